@@ -1,0 +1,65 @@
+import next from "eslint-config-next/core-web-vitals";
+import { defineConfig, globalIgnores } from "eslint/config";
+import typescript from "typescript-eslint";
+
+/** Each folder of lib/ may import only those before it. */
+const layers = [
+  "hcl",
+  "values",
+  "language",
+  "config",
+  "state",
+  "engine",
+  "providers",
+  "review",
+  "server",
+  "worker",
+  "cli",
+];
+const tests = ["**/*.test.ts", "**/testing.ts", "**/testing/**", "e2e/**"];
+
+const folders = (names) => names.map((name) => `@/lib/${name}/*`);
+const noParents = { group: ["../*"], message: "Import from another folder with @/, so that the layer rule sees it." };
+const noFrameworks = {
+  regex: "^(next|react|react-dom|@prisma/[^/]+)(/|$)",
+  message: "From hcl/ to review/, nothing knows of Next, React or Prisma.",
+};
+const engineTypesOnly = {
+  group: folders(["engine", "providers"]),
+  allowTypeImports: true,
+  message: "Only the worker and the CLI run the engine; take types alone.",
+};
+const restrict = (files, ...patterns) => ({
+  files,
+  ignores: tests,
+  rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns: [noParents, ...patterns] }] },
+});
+
+const layerRules = layers.map((layer, index) =>
+  restrict(
+    [`lib/${layer}/**`],
+    {
+      group: [...folders(layers.slice(index + 1)), "@/app/*", "@/components/*"],
+      message: `${layer}/ may import only the layers above it.`,
+    },
+    ...(index < layers.indexOf("server") ? [noFrameworks] : []),
+    ...(layer === "server" ? [engineTypesOnly] : []),
+  ),
+);
+
+export default defineConfig(
+  globalIgnores(["dist", ".next", "lib/server/database/generated", "next-env.d.ts", "test-results"]),
+  { files: ["app/**", "components/**"], extends: [next] },
+  typescript.configs.recommended,
+  { rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }] } },
+  {
+    files: ["{app,components,lib}/**/*.{ts,tsx}"],
+    ignores: tests,
+    rules: { "@typescript-eslint/explicit-module-boundary-types": "error" },
+  },
+  layerRules,
+  restrict(["app/**", "components/**"], engineTypesOnly, {
+    group: folders(["worker", "cli"]),
+    message: "Pages call the services in server/.",
+  }),
+);

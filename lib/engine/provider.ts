@@ -1,0 +1,71 @@
+import type { Files } from "@/lib/language/files";
+import type { Json } from "@/lib/values/json";
+import type { Path, Value } from "@/lib/values/value";
+import type { ProviderSchema } from "./schema";
+
+/** A problem as a provider sees it. The engine turns `path` into a place in the source. */
+export type Problem = Readonly<{ severity: "error" | "warning"; summary: string; detail: string; path?: Path }>;
+
+export class ProviderError extends Error {
+  constructor(readonly problems: readonly Problem[]) {
+    super(problems.map(({ summary, detail }) => `${summary}: ${detail}`).join("\n"));
+  }
+}
+
+export type CallContext = Readonly<{
+  files: Files;
+  signal: AbortSignal;
+  /** A line for whoever is watching, such as how far a pull is. */
+  progress(message: string): void;
+  warn(problem: Omit<Problem, "severity">): void;
+}>;
+
+export type ApplyContext = CallContext &
+  Readonly<{
+    /** Adds to this call's intent what `settle` will need, such as that a name was free. Await it before the change. */
+    intend(note: Json): Promise<void>;
+    /** Puts a new object on record at once. If the call then fails, the object stays in state, tainted. */
+    identify(id: string): Promise<void>;
+  }>;
+
+/** An object's attributes, which carry no flags here, and the provider's own data about it. */
+export type Stored = Readonly<{ value: Value; private?: string }>;
+
+export type PlannedChange = Stored & Readonly<{ replacePaths: readonly Path[] }>;
+
+/** `prior` is absent for a create, and `planned` for a delete. */
+export type Change = Readonly<{ type: string; prior?: Stored; planned?: Stored; config?: Value }>;
+
+/** One configuration of one provider, shaped like Terraform's plugin protocol. A call fails by throwing a ProviderError. */
+export type Provider = Readonly<{
+  schema: ProviderSchema;
+  /** For a built-in provider: the release that it stands in for, which version pins are compared with. */
+  version?: string;
+  validate(mode: "managed" | "data", type: string, config: Value): Promise<readonly Problem[]>;
+  /** Contacts nothing: a plan that needs no host works without one. */
+  configure(config: Value, context: CallContext): Promise<void>;
+  upgrade(type: string, schemaVersion: number, attributes: Json): Promise<Value>;
+  /** Undefined when the object is gone. */
+  read(type: string, prior: Stored, context: CallContext): Promise<Stored | undefined>;
+  /** `proposed` is the configuration, with the prior value of each computed attribute that it leaves unset. */
+  planChange(
+    type: string,
+    change: Readonly<{ prior?: Stored; config: Value; proposed: Value }>,
+    context: CallContext,
+  ): Promise<PlannedChange>;
+  /** Undefined after a delete. */
+  applyChange(change: Change, context: ApplyContext): Promise<Stored | undefined>;
+  import(type: string, id: string, context: CallContext): Promise<Stored>;
+  readData(type: string, config: Value, context: CallContext): Promise<Value>;
+  /** Called once before an apply's first step, with all of this provider's changes as planned. */
+  prepare?(changes: readonly Change[], context: CallContext): Promise<void>;
+  /** After a crash in a create: the id of the object that the call made, given what it noted, if there is one. */
+  settle?(type: string, note: Json, context: CallContext): Promise<string | undefined>;
+  /** Attributes of older releases that expressions may still read. They never reach a plan or state. */
+  legacyAttributes?: Readonly<Record<string, Readonly<Record<string, LegacyAttribute>>>>;
+}>;
+
+export type LegacyAttribute = Readonly<{ replacement: string; read(resource: Value): Value }>;
+
+/** Makes a new, unconfigured provider for a source such as `kreuzwerker/docker`, or throws a ProviderError that says why not. */
+export type ProviderFactory = (source: string) => Promise<Provider>;

@@ -1,0 +1,40 @@
+import type { Span } from "./source";
+
+export type Diagnostic = Readonly<{
+  severity: "error" | "warning";
+  /** Terraform's wording, where Terraform has the same problem. */
+  summary: string;
+  /** Names the thing and the way out. Never holds a sensitive value. */
+  detail: string;
+  span?: Span;
+  /** The resource instance that the problem belongs to. */
+  address?: string;
+}>;
+
+/** One or more problems that the user can mend. Any other exception is a fault of ours. */
+export class DiagnosticError extends Error {
+  constructor(readonly diagnostics: readonly Diagnostic[]) {
+    super(diagnostics.map(({ summary, detail }) => `${summary}: ${detail}`).join("\n"));
+  }
+}
+
+export const error = (span: Span | undefined, summary: string, detail: string): Diagnostic => ({
+  severity: "error",
+  summary,
+  detail,
+  span,
+});
+
+export const warning = (span: Span | undefined, summary: string, detail: string): Diagnostic => ({
+  severity: "warning",
+  summary,
+  detail,
+  span,
+});
+
+export function fail(span: Span | undefined, summary: string, detail: string): never {
+  throw new DiagnosticError([error(span, summary, detail)]);
+}
+
+export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>
+  diagnostics.some(({ severity }) => severity === "error");

@@ -1,0 +1,35 @@
+import { formatAddress, type InstanceAddress } from "@/lib/config/address";
+import type { Json } from "@/lib/values/json";
+import type { Path, Value } from "@/lib/values/value";
+
+/** One real object. A record that did not change is the same object, and encodes to the same text, in the next state. */
+export type StateRecord = Readonly<{
+  address: InstanceAddress;
+  /** Set on an old object that a create-before-destroy replacement has not yet removed. */
+  deposed?: string;
+  /** As in Terraform's state file: `provider["registry.terraform.io/kreuzwerker/docker"].alias`. */
+  provider: string;
+  schemaVersion: number;
+  attributes: Json;
+  sensitivePaths: readonly Path[];
+  private?: string;
+  tainted: boolean;
+  createBeforeDestroy: boolean;
+  /** Block addresses. */
+  dependencies: readonly string[];
+  /** The run that last created or updated the object. */
+  writtenBy?: string;
+}>;
+
+export type State = Readonly<{
+  lineage: string;
+  serial: number;
+  /** By `recordKey`. */
+  records: ReadonlyMap<string, StateRecord>;
+  outputs: ReadonlyMap<string, Value>;
+}>;
+
+export const recordKey = ({ address, deposed }: Pick<StateRecord, "address" | "deposed">): string =>
+  deposed ? `${formatAddress(address)} (deposed object ${deposed})` : formatAddress(address);
+
+export const emptyState = (lineage: string): State => ({ lineage, serial: 0, records: new Map(), outputs: new Map() });

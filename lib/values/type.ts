@@ -1,0 +1,26 @@
+export type PrimitiveType = Readonly<{ kind: "string" | "number" | "bool" }>;
+/** `any` in a constraint; in a value, a type that is not yet known. */
+export type DynamicType = Readonly<{ kind: "dynamic" }>;
+export type CollectionType = Readonly<{ kind: "list" | "set" | "map"; element: Type }>;
+export type TupleType = Readonly<{ kind: "tuple"; elements: readonly Type[] }>;
+export type ObjectType = Readonly<{
+  kind: "object";
+  attributes: ReadonlyMap<string, Type>;
+  optional?: ReadonlySet<string>;
+}>;
+export type Type = PrimitiveType | DynamicType | CollectionType | TupleType | ObjectType;
+
+export const t = {
+  string: { kind: "string" },
+  number: { kind: "number" },
+  bool: { kind: "bool" },
+  dynamic: { kind: "dynamic" },
+  list: <const Element extends Type>(element: Element) => ({ kind: "list", element }) as const,
+  set: <const Element extends Type>(element: Element) => ({ kind: "set", element }) as const,
+  map: <const Element extends Type>(element: Element) => ({ kind: "map", element }) as const,
+  tuple: (elements: readonly Type[]): TupleType => ({ kind: "tuple", elements }),
+  object: (attributes: Readonly<Record<string, Type>>): ObjectType => ({
+    kind: "object",
+    attributes: new Map(Object.entries(attributes)),
+  }),
+} as const;
