@@ -24,3 +24,15 @@ export const t = {
     attributes: new Map(Object.entries(attributes)),
   }),
 } as const;
+
+export const isPrimitive = (type: Type): type is PrimitiveType =>
+  type.kind === "string" || type.kind === "number" || type.kind === "bool";
+
+/** The types directly inside a type. */
+export function innerTypes(type: Type): readonly Type[] {
+  if ("element" in type) return [type.element];
+  if (type.kind === "tuple") return type.elements;
+  return type.kind === "object" ? [...type.attributes.values()] : [];
+}
+
+export const hasDynamic = (type: Type): boolean => type.kind === "dynamic" || innerTypes(type).some(hasDynamic);

@@ -1,5 +1,7 @@
-import type { Num } from "./number";
-import type { Type } from "./type";
+import { type Num, parseNumber } from "./number";
+import { inSetOrder } from "./set-order";
+import { compareStrings, normalize } from "./text";
+import { type Type, t } from "./type";
 
 /** Flags cover the value that bears them and everything inside it. */
 export type Flags = Readonly<{ sensitive?: boolean; ephemeral?: boolean }>;
@@ -10,9 +12,12 @@ export type Sequence = Tagged<"list" | "set" | "tuple", { items: readonly Value[
 /** Entries are in key order. */
 export type Mapping = Tagged<"map" | "object", { entries: ReadonlyMap<string, Value> }>;
 
+/** What is known of an unknown. The bounds are on a number, or on the length of a collection. */
+export type Facts = Readonly<{ notNull?: boolean; prefix?: string; min?: number; max?: number }>;
+
 export type Value =
   | Tagged<"null">
-  | Tagged<"unknown">
+  | Tagged<"unknown", { facts?: Facts }>
   | Tagged<"string", { value: string }>
   | Tagged<"number", { value: Num }>
   | Tagged<"bool", { value: boolean }>
@@ -21,3 +26,78 @@ export type Value =
 
 /** Attribute names and map keys are strings; positions in a list, set or tuple are numbers. */
 export type Path = readonly (string | number)[];
+
+type Entries = Iterable<readonly [string, Value]> | Readonly<Record<string, Value>>;
+
+const TRUE: Value = { kind: "bool", type: t.bool, value: true };
+const FALSE: Value = { kind: "bool", type: t.bool, value: false };
+
+export const bool = (value: boolean): Value => (value ? TRUE : FALSE);
+export const string = (value: string): Value => ({ kind: "string", type: t.string, value: normalize(value) });
+export const nullOf = (type: Type = t.dynamic): Value => ({ kind: "null", type });
+export const unknown = (type: Type = t.dynamic): Value => ({ kind: "unknown", type });
+
+/** A JavaScript fraction is read as it prints, so `number(0.1)` is what `0.1` is in a file. */
+export function number(value: Num): Value {
+  const isExact = typeof value !== "number" || Number.isSafeInteger(value);
+  return { kind: "number", type: t.number, value: isExact ? value : (parseNumber(String(value)) ?? value) };
+}
+
+export const list = (element: Type, items: readonly Value[]): Sequence => ({
+  kind: "list",
+  type: t.list(element),
+  items,
+});
+
+export const set = (element: Type, items: readonly Value[]): Sequence => ({
+  kind: "set",
+  type: t.set(element),
+  items: inSetOrder(items),
+});
+
+export const tuple = (items: readonly Value[]): Sequence => ({
+  kind: "tuple",
+  type: t.tuple(items.map((item) => item.type)),
+  items,
+});
+
+export const map = (element: Type, entries: Entries): Mapping => ({
+  kind: "map",
+  type: t.map(element),
+  entries: inKeyOrder(entries),
+});
+
+export function object(entries: Entries): Mapping {
+  const sorted = inKeyOrder(entries);
+  const attributes = new Map<string, Type>();
+  sorted.forEach((value, name) => attributes.set(name, value.type));
+  return { kind: "object", type: { kind: "object", attributes }, entries: sorted };
+}
+
+/** Of two entries with one key, the later wins. */
+function inKeyOrder(entries: Entries): Map<string, Value> {
+  const result = new Map<string, Value>();
+  let previous = "";
+  let isSorted = true;
+  for (const [name, value] of Symbol.iterator in entries ? entries : Object.entries(entries)) {
+    const key = normalize(name);
+    isSorted &&= compareStrings(previous, key) <= 0;
+    result.set((previous = key), value);
+  }
+  return isSorted ? result : new Map([...result].sort((a, b) => compareStrings(a[0], b[0])));
+}
+
+/** The values directly inside a value. */
+export function children(value: Value): readonly Value[] {
+  if ("items" in value) return value.items;
+  return "entries" in value ? [...value.entries.values()] : [];
+}
+
+/** The same value with each child replaced by one of the same type. */
+export function mapChildren(value: Value, change: (child: Value, step: string | number) => Value): Value {
+  if ("items" in value) return { ...value, items: value.items.map(change) };
+  if (!("entries" in value)) return value;
+  const entries = new Map<string, Value>();
+  value.entries.forEach((child, key) => entries.set(key, change(child, key)));
+  return { ...value, entries };
+}

@@ -1,0 +1,23 @@
+import { DiagnosticError, error } from "./diagnostic";
+import type { Span } from "./source";
+
+/** Far above real use: they turn a stack overflow, a hang or exhausted memory into a refusal. */
+const limits = {
+  nesting: { most: 256, of: "levels of nesting" },
+  chain: { most: 1_000, of: "operators and steps in one chain" },
+  templateDepth: { most: 32, of: "templates rendered inside one another" },
+  elements: { most: 1_000_000, of: "elements in one collection" },
+  characters: { most: 64_000_000, of: "characters in one string" },
+  steps: { most: 10_000_000, of: "loop steps in one expression" },
+  digits: { most: 10_000, of: "digits in one number" },
+} as const;
+
+/** `try` and `can` let this through: falling back would give a value that Terraform does not. */
+export class LimitError extends DiagnosticError {}
+
+export function checkLimit(name: keyof typeof limits, amount: number, span?: Span): void {
+  const { most, of } = limits[name];
+  if (amount <= most) return;
+  const detail = `Plandock allows at most ${most.toLocaleString("en-US")} ${of}. Split this into smaller parts.`;
+  throw new LimitError([error(span, "Limit exceeded", detail)]);
+}
