@@ -18,3 +18,6 @@ export function formatAddress({ module, mode, type, name, key }: InstanceAddress
 /** The block that declares an instance: its address without any key. */
 export const blockAddress = (address: InstanceAddress): string =>
   formatAddress({ ...address, module: address.module.map(({ name }) => ({ name, key: undefined })), key: undefined });
+
+/** An address, or the start of one, as steps named `module.db`, `docker_image.web` or `data.docker_network.back`. */
+export type AddressPattern = readonly Readonly<{ name: string; key: InstanceKey }>[];

@@ -56,6 +56,8 @@ export type Provider = Readonly<{
   /** Undefined after a delete. */
   applyChange(change: Change, context: ApplyContext): Promise<Stored | undefined>;
   import(type: string, id: string, context: CallContext): Promise<Stored>;
+  /** For a `moved` block between two types: the old object as one of this type, or undefined if it cannot be. */
+  move?(type: string, from: Readonly<{ type: string; attributes: Json }>): Promise<Value | undefined>;
   readData(type: string, config: Value, context: CallContext): Promise<Value>;
   /** Called once before an apply's first step, with all of this provider's changes as planned. */
   prepare?(changes: readonly Change[], context: CallContext): Promise<void>;

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
-import type { State } from "@/lib/state/state";
-import type { Value } from "@/lib/values/value";
+import type { CheckResult, State } from "@/lib/state/state";
+import type { Path, Value } from "@/lib/values/value";
 import type { OutputChange, ResourceChange } from "./changes";
 
 export type PlanOptions = Readonly<{
@@ -12,16 +12,30 @@ export type PlanOptions = Readonly<{
   replaces: readonly string[];
 }>;
 
+/** Part of an apply: a declaration of the configuration, or the deletes of one block. It waits for the stages in `after`. */
+export type Stage = Readonly<{
+  name: string;
+  after: readonly string[];
+  /** The `recordKey`s that it deletes, as they are in the plan. */
+  deletes?: readonly string[];
+}>;
+
 export type Plan = Readonly<{
   options: PlanOptions;
   variables: ReadonlyMap<string, Value>;
   /** The state that was planned against, refreshed and with its moves made. Its serial is unchanged. */
   priorState: State;
+  /** The keys at which `priorState` differs from the stored state. */
+  revisedKeys: readonly string[];
   /** Every instance in scope, no-ops included, in address order. */
   changes: readonly ResourceChange[];
   /** What the refresh found changed or gone. */
   drift: readonly ResourceChange[];
+  /** The attributes, by block address, that feed a change. Drift elsewhere is of no consequence to this plan. */
+  relevantAttributes: readonly Readonly<{ block: string; path: Path }>[];
   outputs: readonly OutputChange[];
+  checks: readonly CheckResult[];
+  order: readonly Stage[];
   /** False when applying would write nothing. A move or a changed output makes it true. */
   applyable: boolean;
   timestamp: string;

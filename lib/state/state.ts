@@ -21,12 +21,24 @@ export type StateRecord = Readonly<{
   writtenBy?: string;
 }>;
 
+export type CheckStatus = "pass" | "fail" | "error" | "unknown";
+
+/** How the conditions of one block came out, for each of its instances. */
+export type CheckResult = Readonly<{
+  kind: "resource" | "output" | "check" | "var";
+  /** The block, such as `check.health` or `module.db.output.url`. */
+  address: string;
+  status: CheckStatus;
+  objects: readonly Readonly<{ address: string; status: CheckStatus; messages: readonly string[] }>[];
+}>;
+
 export type State = Readonly<{
   lineage: string;
   serial: number;
   /** By `recordKey`. */
   records: ReadonlyMap<string, StateRecord>;
   outputs: ReadonlyMap<string, Value>;
+  checks?: readonly CheckResult[];
 }>;
 
 export const recordKey = ({ address, deposed }: Pick<StateRecord, "address" | "deposed">): string =>
