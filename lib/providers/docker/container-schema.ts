@@ -1,0 +1,243 @@
+import { parseDuration, validateDuration } from "@/lib/providers/duration";
+import { computed, optional, optionalComputed, replacing, required, type Attributes } from "@/lib/providers/fields";
+import { atLeast, matching, oneOf } from "@/lib/providers/validation";
+import { t, type Type } from "@/lib/values/type";
+import { labelsBlock, timeoutsBlock, unsupported } from "./shared";
+
+const text = optional(t.string);
+const textSet = optional(t.set(t.string));
+const textMap = optional(t.map(t.string));
+const flag = optional(t.bool);
+const off = { ...flag, default: false };
+const on = { ...flag, default: true };
+const amount = { ...optional(t.number), validate: atLeast(0) };
+
+/** Unset, it comes from the image or the engine. */
+const inherited = <const Of extends Type>(type: Of) =>
+  ({ ...optionalComputed(type), resetsWhenRemoved: true }) as const;
+
+const duration = {
+  ...text,
+  default: "0s",
+  validate: validateDuration,
+  equivalent: (prior: string, next: string) => parseDuration(prior) === parseDuration(next),
+};
+
+const capabilityNames = (names: string[]): string =>
+  names
+    .map((name) => name.toUpperCase().replace(/^CAP_/, ""))
+    .sort()
+    .join();
+const capabilities = {
+  ...textSet,
+  equivalent: (prior: string[], next: string[]) => capabilityNames(prior) === capabilityNames(next),
+};
+
+const throttle = {
+  nesting: "set",
+  fields: { path: required(t.string), rate: { ...required(t.number), validate: atLeast(0) } },
+} as const;
+
+const mounts = {
+  nesting: "set",
+  fields: {
+    target: required(t.string),
+    type: { ...required(t.string), validate: oneOf("bind", "volume", "tmpfs") },
+    source: text,
+    read_only: flag,
+    bind_options: {
+      nesting: "list",
+      maxItems: 1,
+      fields: {
+        propagation: { ...text, validate: oneOf("private", "rprivate", "shared", "rshared", "slave", "rslave") },
+      },
+    },
+    volume_options: {
+      nesting: "list",
+      maxItems: 1,
+      fields: { no_copy: flag, labels: labelsBlock, driver_name: text, driver_options: textMap, subpath: text },
+    },
+    tmpfs_options: { nesting: "list", maxItems: 1, fields: { size_bytes: amount, mode: amount } },
+  },
+} as const;
+
+/** What Docker cannot change on a container that exists. */
+const fixed = replacing({
+  name: required(t.string),
+  image: required(t.string),
+  command: inherited(t.list(t.string)),
+  entrypoint: inherited(t.list(t.string)),
+  env: inherited(t.set(t.string)),
+  hostname: inherited(t.string),
+  init: inherited(t.bool),
+  ipc_mode: inherited(t.string),
+  log_driver: inherited(t.string),
+  platform: inherited(t.string),
+  runtime: inherited(t.string),
+  security_opts: inherited(t.set(t.string)),
+  shm_size: { ...inherited(t.number), validate: atLeast(0) },
+  stop_signal: inherited(t.string),
+  stop_timeout: inherited(t.number),
+  cgroup_parent: text,
+  cgroupns_mode: text,
+  cpu_period: amount,
+  cpu_quota: amount,
+  cpus: { ...text, validate: matching(/^\d*\.?\d*$/, 'a number of processors such as "1.5"') },
+  dns: textSet,
+  dns_opts: textSet,
+  dns_search: textSet,
+  domainname: text,
+  gpus: { ...text, validate: oneOf("all", "") },
+  group_add: textSet,
+  log_opts: textMap,
+  network_mode: {
+    ...text,
+    default: "bridge",
+    equivalent: (prior: string, next: string) =>
+      [prior, next].every((mode) => ["", "default", "bridge"].includes(mode)),
+  },
+  pid_mode: text,
+  privileged: flag,
+  publish_all_ports: flag,
+  read_only: off,
+  rm: off,
+  stdin_open: off,
+  storage_opts: textMap,
+  sysctls: textMap,
+  tmpfs: textMap,
+  tty: off,
+  user: text,
+  userns_mode: text,
+  working_dir: text,
+  capabilities: { nesting: "set", maxItems: 1, fields: { add: capabilities, drop: capabilities } },
+  device_read_bps: throttle,
+  device_read_iops: throttle,
+  device_write_bps: throttle,
+  device_write_iops: throttle,
+  device_requests: {
+    nesting: "set",
+    conflictsWith: ["gpus"],
+    fields: {
+      driver: { ...text, default: "cdi" },
+      count: optional(t.number),
+      device_ids: textSet,
+      capabilities: textSet,
+      options: textMap,
+    },
+  },
+  devices: {
+    nesting: "set",
+    fields: { host_path: required(t.string), container_path: text, permissions: { ...text, default: "rwm" } },
+  },
+  healthcheck: {
+    nesting: "list",
+    maxItems: 1,
+    computed: true,
+    resetsWhenRemoved: true,
+    fields: {
+      test: optional(t.list(t.string)),
+      interval: duration,
+      timeout: duration,
+      start_period: duration,
+      start_interval: duration,
+      retries: { ...amount, default: 0 },
+    },
+  },
+  host: { nesting: "set", fields: { host: required(t.string), ip: required(t.string) } },
+  labels: { ...labelsBlock, computed: true, resetsWhenRemoved: true },
+  mounts,
+  networks_advanced: {
+    nesting: "set",
+    fields: {
+      name: required(t.string),
+      aliases: textSet,
+      ipv4_address: text,
+      ipv6_address: text,
+      link_local_ips: textSet,
+      mac_address: text,
+      driver_opts: textSet,
+      gw_priority: amount,
+    },
+  },
+  ports: {
+    nesting: "list",
+    fields: replacing({
+      internal: required(t.number),
+      external: optionalComputed(t.number),
+      ip: { ...text, default: "0.0.0.0" },
+      protocol: { ...text, default: "tcp" },
+    }),
+  },
+  ulimit: { nesting: "set", fields: { name: required(t.string), soft: required(t.number), hard: required(t.number) } },
+  upload: {
+    nesting: "set",
+    fields: {
+      file: required(t.string),
+      content: { ...text, conflictsWith: ["content_base64", "source"] },
+      content_base64: {
+        ...text,
+        conflictsWith: ["source"],
+        validate: matching(/^[A-Za-z0-9+/\r\n]*={0,2}\s*$/, "Base64"),
+      },
+      source: text,
+      source_hash: text,
+      executable: off,
+      permissions: { ...text, validate: matching(/^0[0-7]{3}$/, 'an octal mode such as "0644"') },
+    },
+  },
+  volumes: {
+    nesting: "set",
+    fields: {
+      container_path: text,
+      from_container: text,
+      host_path: { ...text, validate: matching(/^($|\/|[a-zA-Z]:[\\/])/, "an absolute path; abspath() makes one") },
+      volume_name: text,
+      read_only: flag,
+      selinux_relabel: { ...text, validate: oneOf("z", "Z") },
+    },
+  },
+});
+
+const networkData = t.object({
+  gateway: t.string,
+  global_ipv6_address: t.string,
+  global_ipv6_prefix_length: t.number,
+  ip_address: t.string,
+  ip_prefix_length: t.number,
+  ipv6_gateway: t.string,
+  mac_address: t.string,
+  network_name: t.string,
+});
+
+export const containerSchema = {
+  ...fixed,
+
+  // Docker changes these on a live container.
+  restart: { ...text, default: "no", validate: oneOf("no", "on-failure", "always", "unless-stopped") },
+  max_retry_count: amount,
+  memory: amount,
+  memory_reservation: { ...amount, default: 0 },
+  memory_swap: { ...amount, validate: atLeast(-1) },
+  cpu_shares: amount,
+  cpu_set: { ...text, validate: matching(/^(\d+([,-]\d+)*)?$/, 'a list of processors such as "0-2,4"') },
+
+  // These steer the provider and never reach Docker.
+  start: on,
+  must_run: on,
+  attach: off,
+  logs: { ...off, validate: (logs: boolean) => (logs ? unsupported() : undefined) },
+  wait: off,
+  wait_timeout: { ...amount, default: 60 },
+  remove_volumes: on,
+  destroy_grace_seconds: amount,
+  container_read_refresh_timeout_milliseconds: { ...amount, default: 15000 },
+  timeouts: timeoutsBlock,
+
+  id: optionalComputed(t.string),
+  bridge: computed(t.string),
+  container_logs: computed(t.string),
+  exit_code: computed(t.number),
+  network_data: computed(t.list(networkData)),
+} as const;
+
+export type Container = Attributes<typeof containerSchema>;

@@ -1,0 +1,85 @@
+import { randomBytes } from "node:crypto";
+import type { VolumeInspectInfo } from "dockerode";
+import { computed, optional, optionalComputed, replacing } from "@/lib/providers/fields";
+import { defineResource } from "@/lib/providers/resource";
+import { refuse } from "@/lib/providers/validation";
+import { t } from "@/lib/values/type";
+import type { DockerClient } from "./client";
+import { adopt, intendName, labelsBlock, labelsFromDocker, labelsToDocker, unsupported } from "./shared";
+
+const inspect = (
+  docker: DockerClient,
+  name: string,
+): Promise<(VolumeInspectInfo & { CreatedAt?: string }) | undefined> =>
+  docker.find(`read volume ${name}`, (api) => api.getVolume(name).inspect());
+
+const text = optional(t.string);
+
+export const volume = defineResource({
+  version: 1,
+  schema: {
+    id: optionalComputed(t.string),
+    mountpoint: computed(t.string),
+    ...replacing({
+      name: optionalComputed(t.string),
+      driver: optionalComputed(t.string),
+      driver_opts: optional(t.map(t.string)),
+      labels: labelsBlock,
+    }),
+    cluster: {
+      nesting: "list",
+      maxItems: 1,
+      validate: unsupported,
+      fields: {
+        id: computed(t.string),
+        availability: text,
+        group: text,
+        limit_bytes: text,
+        required_bytes: text,
+        scope: text,
+        sharing: text,
+        topology_preferred: text,
+        topology_required: text,
+        type: text,
+      },
+    },
+  },
+  async create(docker: DockerClient, planned, context) {
+    const name = planned.name || randomBytes(32).toString("hex");
+    // Docker's create succeeds on an existing volume. Users count on that to keep data, so it is adopted with a warning.
+    if (await inspect(docker, name)) {
+      context.warn({
+        summary: "The volume already exists",
+        detail: `Volume ${name} is now managed by this configuration, so a destroy will delete it and its data.`,
+      });
+    } else await intendName(docker, name, context);
+    const options = { Name: name, Driver: planned.driver, DriverOpts: planned.driver_opts };
+    await docker.call(`create volume ${name}`, (api) =>
+      api.createVolume({ ...options, Labels: labelsToDocker(planned.labels) }),
+    );
+    await context.identify(name);
+    return { id: name };
+  },
+  async read(docker, { id }) {
+    const found = await inspect(docker, id!);
+    return (
+      found && {
+        name: found.Name,
+        driver: found.Driver,
+        driver_opts: found.Options ?? undefined,
+        labels: labelsFromDocker(found.Labels),
+        mountpoint: found.Mountpoint,
+      }
+    );
+  },
+  delete: (docker, { id }) => docker.find(`remove volume ${id}`, (api) => api.getVolume(id!).remove()),
+  async import(docker, name) {
+    const found = await inspect(docker, name);
+    return { id: found?.Name ?? refuse("Cannot import non-existent remote object", `Docker has no volume ${name}.`) };
+  },
+  settle: (docker, note) =>
+    adopt(note, async (name) => {
+      const found = await inspect(docker, name);
+      return found && { id: name, created: found.CreatedAt ?? "" };
+    }),
+});

@@ -1,0 +1,122 @@
+import type { ApplyContext, CallContext, Change, PlannedChange, Stored } from "@/lib/engine/provider";
+import { fromJson, typeFromJson, type Json } from "@/lib/values/json";
+import type { Type } from "@/lib/values/type";
+import { list, object, set, type Value } from "@/lib/values/value";
+import { isBlock, objectType, type Fields } from "./fields";
+import { attribute, toAttributes, toDraft, UNKNOWN, withAttributes } from "./plain";
+import { completePlanned, isUnset, keepEquivalent, planFields, replacePaths, type Rules } from "./planning";
+import type { Resource } from "./resource";
+import { refuse } from "./validation";
+
+type Bound<Client> = Readonly<{ resource: Resource<Client>; client: Client; rules: Rules }>;
+
+/** State cannot tell a value that was configured from one that was computed, so the private data lists the former. */
+type PrivateData = { configured?: string[] };
+
+const readPrivate = (stored: Stored | undefined): PrivateData =>
+  stored?.private ? (JSON.parse(Buffer.from(stored.private, "base64").toString()) ?? {}) : {};
+
+const resettable = (schema: Fields): string[] => Object.keys(schema).filter((name) => schema[name].resetsWhenRemoved);
+
+export async function planChange<Client>(
+  { resource, client, rules }: Bound<Client>,
+  { prior, config }: Readonly<{ prior?: Stored; config: Value }>,
+  context: CallContext,
+): Promise<PlannedChange> {
+  const { schema } = resource;
+  let value = planFields(schema, prior?.value, config, rules);
+  let privateData = prior?.private;
+
+  if (resettable(schema).length > 0) {
+    const configured = resettable(schema).filter((name) => !isUnset(schema[name], attribute(config, name)!));
+    const before = readPrivate(prior);
+    const removed = before.configured?.filter((name) => !configured.includes(name)) ?? [];
+    value = withAttributes(schema, value, Object.fromEntries(removed.map((name) => [name, UNKNOWN])));
+    privateData = Buffer.from(JSON.stringify({ ...before, configured })).toString("base64");
+  }
+
+  const amendment = await resource.plan?.(
+    client,
+    {
+      prior: prior && toAttributes(schema, prior.value),
+      planned: toDraft(schema, value),
+      config: toDraft(schema, config),
+    },
+    context,
+  );
+  if (amendment?.planned) value = withAttributes(schema, value, amendment.planned);
+  const named = amendment?.replace?.map((name) => [name]) ?? [];
+  return {
+    value,
+    private: privateData,
+    replacePaths: prior ? [...named, ...replacePaths(schema, prior.value, value, rules)] : [],
+  };
+}
+
+export async function readResource<Client>(
+  { resource, client, rules }: Bound<Client>,
+  prior: Stored,
+  context: CallContext,
+): Promise<Stored | undefined> {
+  const { schema } = resource;
+  if (!resource.read) return prior;
+  const found = await resource.read(client, toAttributes(schema, prior.value), context);
+  return (
+    found && { ...prior, value: keepEquivalent(schema, prior.value, withAttributes(schema, prior.value, found), rules) }
+  );
+}
+
+export async function applyChange<Client>(
+  { resource, client }: Bound<Client>,
+  change: Change,
+  context: ApplyContext,
+): Promise<Stored | undefined> {
+  const { schema } = resource;
+  const prior = change.prior && toAttributes(schema, change.prior.value);
+  if (!change.planned) {
+    if (prior) await resource.delete?.(client, prior, context);
+    return undefined;
+  }
+  const planned = toAttributes(schema, change.planned.value);
+  const made = prior
+    ? await resource.update?.(client, { prior, planned }, context)
+    : await resource.create(client, planned, context);
+  const found = await resource.read?.(client, { ...planned, ...made }, context);
+  const result = withAttributes(schema, change.planned.value, { ...made, ...found });
+  return { value: completePlanned(change.planned.value, result), private: change.planned.private };
+}
+
+export async function importResource<Client>(
+  { resource, client }: Bound<Client>,
+  type: string,
+  id: string,
+  context: CallContext,
+): Promise<Stored> {
+  if (!resource.import)
+    refuse("Resource Import Not Implemented", `A ${type} cannot be imported. Let an apply create it.`);
+  return { value: withAttributes(resource.schema, undefined, await resource.import(client, id, context)) };
+}
+
+/** State holds a dynamic attribute together with its type. */
+function storedValue(json: Json, type: Type): Value {
+  if (type.kind !== "dynamic") return fromJson(json, type);
+  const typed = json as Readonly<{ value: Json; type: Json }>;
+  return fromJson(typed.value, typeFromJson(typed.type));
+}
+
+/** Reads attributes that any release wrote: those that have since gone are dropped, and new ones take their default. */
+export function upgradeState(fields: Fields, json: Json): Value {
+  const stored = json as Readonly<Record<string, Json | undefined>>;
+  const entries: [string, Value][] = [];
+  for (const [name, field] of Object.entries(fields)) {
+    const item = stored[name];
+    if (item === undefined || item === null) continue;
+    if (!isBlock(field)) entries.push([name, storedValue(item, field.type)]);
+    else if (field.nesting === "single") entries.push([name, upgradeState(field.fields, item)]);
+    else {
+      const blocks = (item as readonly Json[]).map((block) => upgradeState(field.fields, block));
+      entries.push([name, (field.nesting === "list" ? list : set)(objectType(field.fields), blocks)]);
+    }
+  }
+  return withAttributes(fields, object(entries), {});
+}

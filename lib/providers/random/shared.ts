@@ -1,0 +1,46 @@
+import { createHash, randomBytes } from "node:crypto";
+import { optional, required, type Complaint } from "@/lib/providers/fields";
+import { atLeast, invalid, refuse } from "@/lib/providers/validation";
+import { t } from "@/lib/values/type";
+
+const setEntries = (entries: Record<string, string> = {}): string => JSON.stringify(entries);
+
+/** A keeper that is null counts for nothing. */
+export const keepers = {
+  ...optional(t.map(t.string)),
+  forcesReplacement: true,
+  equivalent: (prior: Record<string, string>, next: Record<string, string>) => setEntries(prior) === setEntries(next),
+} as const;
+
+const longest = 1_000_000;
+
+export const withinLimit =
+  (minimum: number) =>
+  (length: number): Complaint | undefined =>
+    length > longest ? invalid(`The value must be at most ${longest}.`) : atLeast(minimum)(length);
+
+export const length = { ...required(t.number), validate: withinLimit(1) } as const;
+
+/** Gives whole numbers from 0 up to, but not including, a bound. */
+export type Picker = (bound: number) => number;
+
+/** With a seed, the same numbers every time. */
+export function picker(seed?: string): Picker {
+  let count = 0;
+  return (bound) => {
+    const bytes = seed ? createHash("sha256").update(`${count++}:${seed}`).digest() : randomBytes(16);
+    // 128 bits make the remainder's bias too small to matter.
+    return Number(BigInt(`0x${bytes.toString("hex", 0, 16)}`) % BigInt(bound));
+  };
+}
+
+export function shuffled<Item>(items: readonly Item[], pick: Picker): Item[] {
+  const result = [...items];
+  for (let last = result.length - 1; last > 0; last--) {
+    const other = pick(last + 1);
+    [result[last], result[other]] = [result[other], result[last]];
+  }
+  return result;
+}
+
+export const refuseImport = (expected: string): never => refuse("Invalid import ID", `The ID must be ${expected}.`);
