@@ -1,6 +1,6 @@
 import type { Span } from "./source";
 
-type Node<Kind extends string, Fields> = Readonly<{ kind: Kind; span: Span } & Fields>;
+type Tagged<Kind extends string, Fields> = Readonly<{ kind: Kind; span: Span } & Fields>;
 
 export type Body = Readonly<{ attributes: ReadonlyMap<string, Attribute>; blocks: readonly Block[]; span: Span }>;
 export type Attribute = Readonly<{ name: string; nameSpan: Span; value: Expression; span: Span }>;
@@ -12,26 +12,29 @@ export type UnaryOperator = "-" | "!";
 export type BinaryOperator = "||" | "&&" | "==" | "!=" | "<" | "<=" | ">" | ">=" | "+" | "-" | "*" | "/" | "%";
 
 export type Expression =
-  | Node<"literal", { value: string | boolean | null }>
-  | Node<"number", { text: string }>
-  | Node<"template", { parts: readonly Expression[] }>
-  | Node<"variable", { name: string }>
-  | Node<"attribute", { object: Expression; name: string }>
-  | Node<"index", { collection: Expression; key: Expression }>
+  | Tagged<"literal", { value: string | boolean | null }>
+  | Tagged<"number", { text: string }>
+  // Always gives a string. `"text"` alone is a literal, and `"${x}"` alone is x in "parentheses".
+  | Tagged<"template", { parts: readonly Expression[] }>
+  | Tagged<"variable", { name: string }>
+  | Tagged<"attribute", { object: Expression; name: string }>
+  | Tagged<"index", { collection: Expression; key: Expression }>
   // `each` is evaluated once per element of `source`, with "splat-item" standing for that element.
-  | Node<"splat", { source: Expression; each: Expression }>
-  | Node<"splat-item", object>
-  | Node<"call", { name: string; nameSpan: Span; args: readonly Expression[]; expandFinal: boolean }>
-  | Node<"unary", { operator: UnaryOperator; operand: Expression }>
-  | Node<"binary", { operator: BinaryOperator; left: Expression; right: Expression }>
-  | Node<"conditional", { condition: Expression; whenTrue: Expression; whenFalse: Expression }>
-  | Node<"parentheses", { inner: Expression }>
-  | Node<"tuple", { items: readonly Expression[] }>
+  | Tagged<"splat", { source: Expression; each: Expression }>
+  | Tagged<"splat-item", object>
+  | Tagged<"call", { name: string; nameSpan: Span; args: readonly Expression[]; expandFinal: boolean }>
+  | Tagged<"unary", { operator: UnaryOperator; operand: Expression }>
+  | Tagged<"binary", { operator: BinaryOperator; left: Expression; right: Expression }>
+  | Tagged<"conditional", { condition: Expression; whenTrue: Expression; whenFalse: Expression }>
+  | Tagged<"parentheses", { inner: Expression }>
+  | Tagged<"tuple", { items: readonly Expression[] }>
   // A bare name as a key is parsed as a string literal.
-  | Node<"object", { entries: readonly Readonly<{ key: Expression; value: Expression }>[] }>
-  | Node<"for", ForFields>
+  | Tagged<"object", { entries: readonly Readonly<{ key: Expression; value: Expression }>[] }>
+  | Tagged<"for", ForFields>
   // A `%{ for }` directive: the strings of a tuple, joined.
-  | Node<"join", { items: Expression }>;
+  | Tagged<"join", { items: Expression }>;
+
+export type Node<Kind extends Expression["kind"]> = Extract<Expression, { kind: Kind }>;
 
 type ForFields = {
   keyName?: string;

@@ -7,6 +7,7 @@ const limits = {
   chain: { most: 1_000, of: "operators and steps in one chain" },
   templateDepth: { most: 32, of: "templates rendered inside one another" },
   elements: { most: 1_000_000, of: "elements in one collection" },
+  parts: { most: 10_000_000, of: "parts in one value, at all depths together" },
   characters: { most: 64_000_000, of: "characters in one string" },
   steps: { most: 10_000_000, of: "loop steps in one expression" },
   digits: { most: 10_000, of: "digits in one number" },

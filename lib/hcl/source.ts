@@ -1,4 +1,5 @@
-export type SourceFile = Readonly<{ name: string; text: string }>;
+/** `lossy` says that some bytes were not UTF-8, and stand as U+FFFD in the text. */
+export type SourceFile = Readonly<{ name: string; text: string; lossy?: boolean }>;
 
 /** Offsets into `file.text`; lines are worked out only when a span is shown. */
 export type Span = Readonly<{ file: SourceFile; start: number; end: number }>;

@@ -1,0 +1,19 @@
+import { isUtf8 } from "node:buffer";
+import { fail } from "./diagnostic";
+import type { SourceFile } from "./source";
+
+/** Drops a byte order mark. Bytes that are not UTF-8 are an error later, and only outside comments. */
+export function sourceFile(name: string, bytes: Uint8Array): SourceFile {
+  if (isUtf16(bytes)) {
+    const detail = `${name} is saved as UTF-16, which PowerShell's ">" and Notepad's "Unicode" write. Save it as UTF-8.`;
+    fail({ file: { name, text: "" }, start: 0, end: 0 }, "Invalid character encoding", detail);
+  }
+  const text = new TextDecoder().decode(bytes);
+  return isUtf8(bytes) ? { name, text } : { name, text, lossy: true };
+}
+
+const isUtf16 = ([first, second, third, fourth]: Uint8Array): boolean =>
+  (first === 0xff && second === 0xfe) ||
+  (first === 0xfe && second === 0xff) ||
+  (first === 0 && third === 0) ||
+  (second === 0 && fourth === 0);

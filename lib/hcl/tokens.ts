@@ -1,0 +1,112 @@
+import { type Diagnostic, DiagnosticError, error } from "./diagnostic";
+import { Lexer, type Token, type TokenType } from "./lexer";
+import { checkLimit } from "./limits";
+import { syntaxError } from "./slips";
+import type { SourceFile, Span } from "./source";
+
+type Range = Readonly<{ start: number; end: number }>;
+
+/** The parser's view of a file: one token ahead, without comments, and without newlines inside brackets. */
+export class Tokens {
+  private readonly lexer: Lexer;
+  private readonly problems: Diagnostic[] = [];
+  private ahead: Token;
+  private lastEnd = 0;
+  private depth = 0;
+  private height = 0;
+  private seesNewlines = true;
+
+  constructor(
+    readonly file: SourceFile,
+    isTemplate = false,
+  ) {
+    this.lexer = new Lexer(file, isTemplate);
+    this.ahead = this.lexer.next();
+  }
+
+  peek(): Token {
+    while (this.ahead.type === "comment" || (this.ahead.type === "newline" && !this.seesNewlines)) {
+      this.ahead = this.lexer.next();
+    }
+    return this.ahead;
+  }
+
+  read(): Token {
+    const token = this.peek();
+    this.lastEnd = token.end;
+    this.ahead = this.lexer.next();
+    return token;
+  }
+
+  at(type: TokenType): boolean {
+    return this.peek().type === type;
+  }
+
+  atWord(word: string): boolean {
+    return this.at("name") && this.text(this.ahead) === word;
+  }
+
+  accept(type: TokenType): Token | undefined {
+    return this.at(type) ? this.read() : undefined;
+  }
+
+  expect(type: TokenType, summary: string, detail: string): Token {
+    return this.accept(type) ?? this.fail(this.peek(), summary, detail);
+  }
+
+  text({ start, end }: Range): string {
+    return this.file.text.slice(start, end);
+  }
+
+  span({ start, end }: Range): Span {
+    return { file: this.file, start, end };
+  }
+
+  /** From there to the end of the last token read. */
+  since({ start }: Range): Span {
+    return { file: this.file, start, end: this.lastEnd };
+  }
+
+  withNewlines<T>(seesNewlines: boolean, parse: () => T): T {
+    const outer = this.seesNewlines;
+    this.seesNewlines = seesNewlines;
+    const result = parse();
+    this.seesNewlines = outer;
+    return result;
+  }
+
+  /** Parses one level down. With `lengthen`, this bounds the tree's height for all that later recurses over it. */
+  nested<T>(parse: (tokens: Tokens) => T): T {
+    const outer = this.height;
+    this.height = 0;
+    checkLimit("nesting", ++this.depth, this.span(this.ahead));
+    const result = parse(this);
+    this.depth--;
+    this.height = Math.max(outer, this.height + 1);
+    return result;
+  }
+
+  lengthen(): void {
+    checkLimit("chain", ++this.height, this.span(this.ahead));
+  }
+
+  /** A problem after which parsing can go on. */
+  report(range: Range, summary: string, detail: string): void {
+    this.problems.push(error(this.span(range), summary, detail));
+  }
+
+  fail(range: Range, summary: string, detail: string): never {
+    while (this.lexer.next().type !== "end");
+    throw new DiagnosticError([
+      ...this.lexer.problems,
+      ...this.problems,
+      syntaxError(this.span(range), summary, detail),
+    ]);
+  }
+
+  finish<T>(result: T): T {
+    const problems = [...this.lexer.problems, ...this.problems];
+    if (problems.length > 0) throw new DiagnosticError(problems);
+    return result;
+  }
+}

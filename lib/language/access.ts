@@ -1,0 +1,128 @@
+import type { Node } from "@/lib/hcl/ast";
+import type { Span } from "@/lib/hcl/source";
+import { didYouMean } from "@/lib/hcl/suggest";
+import { tryConvert } from "@/lib/values/convert";
+import { typeName } from "@/lib/values/describe";
+import { joinFlags, ownFlags, withFlags } from "@/lib/values/flags";
+import { normalize } from "@/lib/values/text";
+import { type Type, t } from "@/lib/values/type";
+import { type Value, list, tuple, unknown } from "@/lib/values/value";
+import { type Context, bind, report, showKey } from "./context";
+import { compute } from "./evaluate";
+import { bounds, isNotNull, refined } from "./unknowns";
+
+/** No name can clash with this one. */
+export const SPLAT_ITEM = "*";
+
+/** From the end of what is stepped into, to the end of the step. */
+const stepSpan = (whole: Span, from: Span): Span => (from.end < whole.end ? { ...whole, start: from.end } : whole);
+
+/** Of a map or an object. */
+function member(container: Value, key: string): Value | undefined {
+  if ("entries" in container) return container.entries.get(key);
+  const { type } = container;
+  const inner = type.kind === "map" ? type.element : type.kind === "object" ? type.attributes.get(key) : undefined;
+  return inner && unknown(inner);
+}
+
+function suggestion(context: Context, container: Value, key: string): string {
+  if (context.secret || container.sensitive) return "";
+  if (container.type.kind === "object") return didYouMean(key, container.type.attributes.keys());
+  return "entries" in container ? didYouMean(key, container.entries.keys()) : "";
+}
+
+export function attribute(node: Node<"attribute">, context: Context): Value {
+  const container = compute(node.object, context);
+  const name = normalize(node.name);
+  const found =
+    container.kind === "null" ? undefined : container.type.kind === "dynamic" ? unknown() : member(container, name);
+  if (found) return withFlags(found, container);
+
+  const fail = (summary: string, detail: string): Value =>
+    report(context, stepSpan(node.span, node.object.span), summary, detail);
+  const { kind } = container.type;
+  if (container.kind === "null")
+    return fail("Attempt to get attribute from null value", `This is null, so it has no "${name}".`);
+  if (kind === "map")
+    return fail("Missing map element", `This map has no key "${name}".${suggestion(context, container, name)}`);
+  const advice = isSequence(container.type)
+    ? ` Pick one element first, or use [*].${name} for all.`
+    : suggestion(context, container, name);
+  return fail("Unsupported attribute", `This ${kind} has no attribute "${name}".${advice}`);
+}
+
+const isSequence = ({ kind }: Type): boolean => kind === "list" || kind === "set" || kind === "tuple";
+
+export function index(node: Node<"index">, context: Context): Value {
+  const container = compute(node.collection, context);
+  const given = compute(node.key, context);
+  const span = (): Span => stepSpan(node.span, node.collection.span);
+  const fail = (detail: string): Value => report(context, span(), "Invalid index", detail);
+  const { type } = container;
+  if (container.kind === "null")
+    return report(context, span(), "Attempt to index null value", "This is null, so it has no elements.");
+  if (given.kind === "null") return fail("The index is null.");
+  const flags = joinFlags(container, given);
+  if (type.kind === "dynamic" || given.type.kind === "dynamic") return withFlags(unknown(), flags);
+  if (type.kind === "set")
+    return fail("The elements of a set have no index. Loop over it, or convert it with tolist().");
+  if (!isSequence(type) && type.kind !== "map" && type.kind !== "object")
+    return fail(`A ${type.kind} has no elements.`);
+
+  const keyType = isSequence(type) ? t.number : t.string;
+  const key = tryConvert(given, keyType);
+  if (!key) return fail(`A ${type.kind} is indexed by a ${keyType.kind}, and this ${typeName(given.type)} is not one.`);
+  if (key.kind === "string") {
+    const found = member(container, key.value);
+    if (found) return withFlags(found, flags);
+    const advice = key.sensitive ? "" : suggestion(context, container, key.value);
+    return fail(`This ${type.kind} has no key ${showKey(context, key.value, key.sensitive)}.${advice}`);
+  }
+  if (key.kind !== "number" || (container.kind === "unknown" && type.kind === "list")) {
+    return withFlags(unknown("element" in type ? type.element : t.dynamic), flags);
+  }
+  const items =
+    "items" in container ? container.items : type.kind === "tuple" ? type.elements.map((inner) => unknown(inner)) : [];
+  const found = typeof key.value === "number" ? items[key.value + 0] : undefined;
+  if (found) return withFlags(found, flags);
+  if (context.secret || container.sensitive) return fail(`This ${type.kind} has no element at that index.`);
+  return fail(
+    items.length === 0
+      ? `This ${type.kind} is empty.`
+      : `The index must be a whole number from 0 to ${items.length - 1}.`,
+  );
+}
+
+export function splat(node: Node<"splat">, context: Context): Value {
+  const source = compute(node.source, context);
+  const flags = ownFlags(source);
+  const inner = flags.sensitive ? { ...context, secret: true } : context;
+  const each = (item: Value): Value => compute(node.each, bind(inner, SPLAT_ITEM, item));
+  const { type } = source;
+  if (source.kind === "null" && isSequence(type)) {
+    return report(
+      context,
+      node.source.span,
+      "Splat of null value",
+      `This ${type.kind} is null, so [*] has nothing to go over.`,
+    );
+  }
+  return withFlags(spread(source, each), flags);
+}
+
+function spread(source: Value, each: (item: Value) => Value): Value {
+  const { type } = source;
+  if (source.kind === "null") return tuple([]);
+  if (type.kind === "dynamic") return unknown();
+  if (type.kind === "list" || type.kind === "set") {
+    const items = "items" in source ? source.items.map(each) : undefined;
+    const element = (items?.[0] ?? each(unknown(type.element))).type;
+    return items ? list(element, items) : refined(t.list(element), { notNull: true, ...bounds(source) });
+  }
+  if ("items" in source) return tuple(source.items.map(each));
+  if (type.kind === "tuple")
+    return refined(t.tuple(type.elements.map((inner) => each(unknown(inner)).type)), { notNull: true });
+  // Anything else counts as a tuple of one, unless it turns out to be null.
+  const only = each(source);
+  return isNotNull(source) ? tuple([only]) : unknown();
+}

@@ -1,0 +1,95 @@
+import type { Node } from "@/lib/hcl/ast";
+import { didYouMean } from "@/lib/hcl/suggest";
+import { containsSensitive, ownFlags, withFlags } from "@/lib/values/flags";
+import { isPrimitive } from "@/lib/values/type";
+import { type Value, unknown } from "@/lib/values/value";
+import { type Context, report } from "./context";
+import { compute } from "./evaluate";
+import { specialForm } from "./forms";
+import { FunctionError, type TerraformFunction } from "./functions/define";
+import { functions } from "./functions/table";
+
+export function call(node: Node<"call">, context: Context): Value {
+  if (context.scope.constant)
+    return report(context, node.span, "Function calls not allowed", "Only a fixed value can go here.");
+  const name = node.name.replace(/^core::(?!provider::)/, "");
+  const special = specialForm(name, node, context);
+  if (special) return special;
+  const callee = functions.get(name);
+  if (!callee) return unknownFunction(node, context);
+  const before = context.problems.length;
+  const args = argumentValues(node, context);
+  if (!args || !checkArity(node, args.length, callee, context) || context.problems.length > before) return unknown();
+  try {
+    return callee.call(args, context);
+  } catch (problem) {
+    if (!(problem instanceof FunctionError)) throw problem;
+    const isSecret = context.secret || args.some(containsSensitive);
+    const reason =
+      isSecret && problem.quotesInput ? "the reason is not shown, as an argument is sensitive" : problem.message;
+    if (problem.argument === undefined)
+      return report(context, node.nameSpan, "Error in function call", `${name}() failed: ${reason}.`);
+    const parameter = callee.parameters[Math.min(problem.argument, callee.parameters.length - 1)];
+    const { span } = node.args[Math.min(problem.argument, node.args.length - 1)] ?? node;
+    return report(
+      context,
+      span,
+      "Invalid function argument",
+      `${name}() cannot use this as "${parameter}": ${reason}.`,
+    );
+  }
+}
+
+function unknownFunction({ name, nameSpan }: Node<"call">, context: Context): Value {
+  if (name === "type") {
+    return report(
+      context,
+      nameSpan,
+      "Invalid use of type function",
+      "type() works only in the console, around a whole expression.",
+    );
+  }
+  if (/^provider::[^:]+::[^:]+$/.test(name) && !name.startsWith("provider::terraform::")) {
+    return report(
+      context,
+      nameSpan,
+      "Unknown provider function",
+      `Plandock has no "${name}": only provider::terraform has functions.`,
+    );
+  }
+  const suggestion = didYouMean(name, ["try", "can", ...functions.keys()]);
+  return report(context, nameSpan, "Call to unknown function", `There is no function "${name}".${suggestion}`);
+}
+
+/** Undefined if a final `...` is wrong, or stands for an unknown number of arguments. */
+export function argumentValues(node: Node<"call">, context: Context): Value[] | undefined {
+  const args = node.args.map((argument) => compute(argument, context));
+  if (!node.expandFinal) return args;
+  const last = args.pop()!;
+  if ("items" in last) return args.concat(last.items.map((item) => withFlags(item, ownFlags(last))));
+  const { type } = last;
+  if (last.kind === "null" || isPrimitive(type) || type.kind === "map" || type.kind === "object") {
+    report(
+      context,
+      node.args.at(-1)!.span,
+      "Invalid expanding argument value",
+      'Only a list, set or tuple can be expanded with "...".',
+    );
+  }
+  return undefined;
+}
+
+export function checkArity(
+  node: Node<"call">,
+  count: number,
+  { parameters, variadic }: Pick<TerraformFunction, "parameters" | "variadic">,
+  context: Context,
+): boolean {
+  const required = parameters.length - Number(variadic);
+  if (count === required || (count > required && variadic)) return true;
+  const detail = `The call is written ${node.name}(${parameters.join(", ")}${variadic ? "..." : ""}).`;
+  if (count < required)
+    report(context, { ...node.span, start: node.span.end - 1 }, "Not enough function arguments", detail);
+  else report(context, (node.args[required] ?? node).span, "Too many function arguments", detail);
+  return false;
+}

@@ -1,0 +1,49 @@
+import { type Diagnostic, error } from "@/lib/hcl/diagnostic";
+import type { Span } from "@/lib/hcl/source";
+import { quote } from "@/lib/values/text";
+import type { Type } from "@/lib/values/type";
+import { type Value, unknown } from "@/lib/values/value";
+import type { Scope } from "./evaluate";
+
+/** The working state of one evaluation. */
+export type Context = Readonly<{
+  scope: Scope;
+  problems: Diagnostic[];
+  work: { steps: number };
+  /** The innermost loop variable. */
+  binding?: Binding;
+  templateDepth: number;
+  /** Inside a loop over something sensitive, whose elements bear no flag. */
+  secret: boolean;
+}>;
+
+export type Binding = Readonly<{ name: string; value: Value; outer?: Binding }>;
+
+export const bind = (context: Context, name: string, value: Value): Context => ({
+  ...context,
+  binding: { name, value, outer: context.binding },
+});
+
+/** A failed expression stands as an unknown: even in the branch of a conditional that is not taken, its type counts. */
+export function report(context: Context, span: Span, summary: string, detail: string, type?: Type): Value {
+  context.problems.push(error(span, summary, detail));
+  return unknown(type);
+}
+
+export type Outcome = Readonly<{ value: Value; problems: readonly Diagnostic[] }>;
+
+/** Holds back the problems of what it runs, for the caller to pass on with `accept` or to drop. */
+export function attempt(context: Context, run: () => Value): Outcome {
+  const before = context.problems.length;
+  const value = run();
+  return { value, problems: context.problems.splice(before) };
+}
+
+export function accept(context: Context, { value, problems }: Outcome): Value {
+  for (const problem of problems) context.problems.push(problem);
+  return value;
+}
+
+/** A key, fit for a message. */
+export const showKey = (context: Context, key: string, isSensitive: boolean | undefined): string =>
+  context.secret || isSensitive ? "(sensitive value)" : quote(key);

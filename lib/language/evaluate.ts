@@ -1,0 +1,169 @@
+import type { Expression, Node } from "@/lib/hcl/ast";
+import { type Diagnostic, DiagnosticError, fail } from "@/lib/hcl/diagnostic";
+import { LimitError, checkLimit } from "@/lib/hcl/limits";
+import { didYouMean } from "@/lib/hcl/suggest";
+import { tryConvert } from "@/lib/values/convert";
+import { typeName } from "@/lib/values/describe";
+import { joinFlags, withFlags } from "@/lib/values/flags";
+import { parseNumber } from "@/lib/values/number";
+import { t } from "@/lib/values/type";
+import { type Flags, type Value, bool, nullOf, number, object, string, tuple, unknown } from "@/lib/values/value";
+import { SPLAT_ITEM, attribute, index, splat } from "./access";
+import { call } from "./call";
+import { type Context, report } from "./context";
+import { type Files, memoryFiles } from "./files";
+import { loop } from "./loops";
+import { binary, conditional, unary } from "./operators";
+import { checkSize } from "./size";
+import { asTraversal } from "./traversals";
+import { startingWith } from "./unknowns";
+
+export type Scope = Readonly<{
+  variables: ReadonlyMap<string, Value>;
+  files: Files;
+  /** Functions whose result differs from call to call are unknown before apply. */
+  phase: "validate" | "plan" | "apply";
+  planTime: string;
+  constant?: boolean;
+}>;
+
+/** Throws a DiagnosticError. */
+export function evaluate(expression: Expression, scope: Scope): Value {
+  const context: Context = {
+    scope,
+    problems: [],
+    work: { steps: 0 },
+    binding: undefined,
+    templateDepth: 0,
+    secret: false,
+  };
+  try {
+    const value = compute(expression, context);
+    if (context.problems.length > 0) throw new DiagnosticError(firstAtEachPlace(context.problems));
+    checkSize(value);
+    return value;
+  } catch (problem) {
+    // The engine's own limits on a stack or a string, for whatever ours do not foresee.
+    if (problem instanceof RangeError)
+      fail(expression.span, "Limit exceeded", "This is too large or too deep to evaluate.");
+    if (!(problem instanceof LimitError)) throw problem;
+    throw new DiagnosticError(problem.diagnostics.map((found) => ({ ...found, span: found.span ?? expression.span })));
+  }
+}
+
+/** For a variable's default or a `.tfvars` file, where neither references nor calls are allowed. */
+export function evaluateConstant(expression: Expression): Value {
+  const files = memoryFiles(new Map(), { root: "", cwd: "/" });
+  return evaluate(expression, { variables: new Map(), files, phase: "validate", planTime: "", constant: true });
+}
+
+/** A loop would repeat its error for every element. */
+function firstAtEachPlace(problems: readonly Diagnostic[]): Diagnostic[] {
+  const places = new Set<string>();
+  return problems.filter(({ summary, span }) => places.size < places.add(`${span?.start} ${summary}`).size);
+}
+
+/** Reports problems to the context; only a limit throws. */
+export function compute(node: Expression, context: Context): Value {
+  switch (node.kind) {
+    case "literal":
+      return node.value === null ? nullOf() : typeof node.value === "string" ? string(node.value) : bool(node.value);
+    case "number":
+      return number(parseNumber(node.text)!);
+    case "variable":
+      return variable(node.name, node, context);
+    case "splat-item":
+      return variable(SPLAT_ITEM, node, context);
+    case "parentheses":
+      return compute(node.inner, context);
+    case "tuple":
+      return tuple(node.items.map((item) => compute(item, context)));
+    case "object":
+      return objectOf(node, context);
+    case "template":
+      return concatenate(node.parts.map((part) => templatePart(part, context)));
+    case "join": {
+      const items = compute(node.items, context);
+      return withFlags("items" in items ? concatenate(items.items) : unknown(t.string), items);
+    }
+    case "attribute":
+      return attribute(node, context);
+    case "index":
+      return index(node, context);
+    case "splat":
+      return splat(node, context);
+    case "call":
+      return call(node, context);
+    case "unary":
+      return unary(node, context);
+    case "binary":
+      return binary(node, context);
+    case "conditional":
+      return conditional(node, context);
+    case "for":
+      return loop(node, context);
+  }
+}
+
+function variable(name: string, { span }: Expression, context: Context): Value {
+  for (let binding = context.binding; binding; binding = binding.outer) if (binding.name === name) return binding.value;
+  const { variables, constant } = context.scope;
+  if (constant)
+    return report(
+      context,
+      span,
+      "Variables not allowed",
+      "Only a fixed value can go here. If this is text, put it in quotes.",
+    );
+  return (
+    variables.get(name) ??
+    report(context, span, "Unknown variable", `Nothing here is named "${name}".${didYouMean(name, variables.keys())}`)
+  );
+}
+
+function objectOf(node: Node<"object">, context: Context): Value {
+  const entries: [string, Value][] = [];
+  let flags: Flags = {};
+  for (const entry of node.entries) {
+    const key = objectKey(entry.key, context);
+    const value = compute(entry.value, context);
+    flags = joinFlags(flags, key);
+    if (key.kind === "string") entries.push([key.value, value]);
+  }
+  return withFlags(entries.length === node.entries.length ? object(entries) : unknown(), flags);
+}
+
+function objectKey(node: Expression, context: Context): Value {
+  if (node.kind !== "literal" && asTraversal(node)) {
+    const detail = "Put parentheses around this key if it is a reference, or quotes if it is text.";
+    return report(context, node.span, "Ambiguous attribute key", detail);
+  }
+  const key = compute(node, context);
+  if (key.kind === "null")
+    return report(context, node.span, "Null value as key", "A key must be a string, but this is null.");
+  return (
+    tryConvert(key, t.string) ??
+    report(context, node.span, "Incorrect key type", `A key must be a string, but this is ${typeName(key.type)}.`)
+  );
+}
+
+function templatePart(node: Expression, context: Context): Value {
+  const value = compute(node, context);
+  const text = value.kind === "null" ? undefined : value.kind === "unknown" ? value : tryConvert(value, t.string);
+  if (text) return text;
+  const detail =
+    value.kind === "null"
+      ? "This is null, which cannot be part of a string. Give it a default, as with coalesce()."
+      : `This is ${typeName(value.type)}, which cannot be part of a string. Use join() or jsonencode().`;
+  return report(context, node.span, "Invalid template interpolation value", detail);
+}
+
+function concatenate(parts: readonly Value[]): Value {
+  let text = "";
+  let known = true;
+  for (const part of parts) {
+    if (part.kind !== "string") known = false;
+    else if (known) checkLimit("characters", (text += part.value).length);
+  }
+  return withFlags(known ? string(text) : startingWith(text), parts.reduce<Flags>(joinFlags, {}));
+}

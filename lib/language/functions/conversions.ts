@@ -1,0 +1,32 @@
+import { someValue } from "@/lib/values/compare";
+import { ownFlags, sensitive, withFlags, withoutOwnFlags } from "@/lib/values/flags";
+import { type Type, t } from "@/lib/values/type";
+import { type Value, mapChildren, nullOf, unknown } from "@/lib/values/value";
+import { type TerraformFunction, convertArgument, fn } from "./define";
+import { anything } from "./parameters";
+
+const onValue = (change: (value: Value) => Value | boolean): TerraformFunction =>
+  fn({ value: anything }, t.dynamic, ({ value }) => change(value), { unknowns: "any", flags: "manual" });
+
+const to = (type: Type): TerraformFunction => onValue((value) => convertArgument(value, type, 0));
+
+function ephemeralAsNull(value: Value): Value {
+  if (!someValue(value, (inner) => inner.ephemeral === true)) return value;
+  if (!ownFlags(value).ephemeral) return mapChildren(value, ephemeralAsNull);
+  return withFlags(value.kind === "unknown" ? unknown(value.type) : nullOf(value.type), {
+    sensitive: ownFlags(value).sensitive,
+  });
+}
+
+export const conversionFunctions = {
+  tostring: to(t.string),
+  tonumber: to(t.number),
+  tobool: to(t.bool),
+  tolist: to(t.list(t.dynamic)),
+  toset: to(t.set(t.dynamic)),
+  tomap: to(t.map(t.dynamic)),
+  sensitive: onValue(sensitive),
+  nonsensitive: onValue((value) => withFlags(withoutOwnFlags(value), { ephemeral: ownFlags(value).ephemeral })),
+  issensitive: onValue((value) => ownFlags(value).sensitive || (value.kind === "unknown" && unknown(t.bool))),
+  ephemeralasnull: onValue(ephemeralAsNull),
+};

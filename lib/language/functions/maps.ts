@@ -1,0 +1,107 @@
+import { notNull } from "@/lib/language/unknowns";
+import { isKnown, sameType } from "@/lib/values/compare";
+import { deepFlags, withFlags } from "@/lib/values/flags";
+import { compareStrings, quote } from "@/lib/values/text";
+import { type Type, t } from "@/lib/values/type";
+import { type Value, children, list, map, object, string, tuple, unknown } from "@/lib/values/value";
+import { convertArgument, fn, refuse, refuseQuoting, rest } from "./define";
+import { elementType, rearranges } from "./lists";
+import { anything, mapping, oneOf, ordered, strings, valueOf } from "./parameters";
+
+function keys(value: Value): Value {
+  const { type } = value;
+  if (type.kind === "object") return tuple([...type.attributes.keys()].sort(compareStrings).map(string));
+  if ("entries" in value) return list(t.string, Array.from(value.entries.keys(), string));
+  return type.kind === "map" ? notNull(t.list(t.string)) : unknown();
+}
+
+/** Maps of one type merge into that type, and anything else into an object. */
+function mergedType(maps: readonly Value[]): Type {
+  if (maps.length > 0 && maps.every(({ type }) => sameType(type, maps[0].type))) return maps[0].type;
+  if (maps.some(({ kind, type }) => type.kind === "dynamic" || (kind === "unknown" && type.kind === "map")))
+    return t.dynamic;
+  const attributes = maps.flatMap((value): (readonly [string, Type])[] => {
+    if ("entries" in value) return Array.from(value.entries, ([key, { type }]) => [key, type]);
+    return value.kind === "unknown" && value.type.kind === "object" ? [...value.type.attributes] : [];
+  });
+  return { kind: "object", attributes: new Map(attributes) };
+}
+
+function merge(maps: readonly Value[]): Value {
+  const entries = maps.flatMap((value) => ("entries" in value ? [...value.entries] : []));
+  const isMap = maps.length > 0 && maps.every(({ type }) => type.kind === "map" && sameType(type, maps[0].type));
+  return isMap ? map(elementType(maps[0]), entries) : object(entries);
+}
+
+function lookup(container: Value, key: Value, fallbacks: readonly Value[]): Value {
+  if (fallbacks.length > 1) refuse("it takes at most three arguments");
+  const { type } = container;
+  const fallback = fallbacks[0] && convertArgument(fallbacks[0], elementType(container), 2);
+  if (key.kind !== "string" || type.kind === "dynamic") return unknown(elementType(container));
+  if (!("entries" in container)) {
+    return unknown(
+      type.kind === "object" ? (type.attributes.get(key.value) ?? fallback?.type) : elementType(container),
+    );
+  }
+  return (
+    container.entries.get(key.value) ??
+    fallback ??
+    refuseQuoting(`there is no key ${quote(key.value)}, and no default`, type.kind === "object" ? 0 : undefined)
+  );
+}
+
+export const mapFunctions = {
+  keys: fn({ inputMap: oneOf(["map", "object"], "argument") }, t.dynamic, ({ inputMap }) => keys(inputMap), {
+    unknowns: "any",
+    flags: "outer",
+  }),
+  values: fn(
+    { mapping: mapping("call") },
+    ([given]) => (given.type.kind === "map" ? t.list(given.type.element) : t.dynamic),
+    ({ mapping: given }) => (given.kind === "map" ? list(elementType(given), children(given)) : tuple(children(given))),
+    rearranges,
+  ),
+  merge: fn(
+    { maps: rest({ ...oneOf(["map", "object"], "call"), nullable: true }) },
+    mergedType,
+    ({ maps }) => merge(maps),
+    rearranges,
+  ),
+  lookup: fn(
+    { inputMap: oneOf(["map", "object"], "argument"), key: valueOf(t.string), default: rest(anything) },
+    t.dynamic,
+    ({ inputMap, key, default: fallbacks }) => withFlags(withFlags(lookup(inputMap, key, fallbacks), inputMap), key),
+    { unknowns: "any", flags: "manual" },
+  ),
+  transpose: fn({ values: t.map(t.list(t.string)) }, t.map(t.list(t.string)), ({ values }) => {
+    const groups = new Map<string, Value[]>();
+    for (const [key, members] of values.entries) {
+      if (members.kind === "null") refuse("one of its lists is null", 0);
+      for (const member of strings("argument").read(members, 0)) {
+        if (!groups.has(member)) groups.set(member, []);
+        groups.get(member)!.push(string(key));
+      }
+    }
+    return map(
+      t.list(t.string),
+      Array.from(groups, ([key, items]) => [key, list(t.string, items)] as const),
+    );
+  }),
+  zipmap: fn(
+    { keys: t.list(t.string), values: ordered("call") },
+    ([, values]) => (values.type.kind === "list" ? t.map(values.type.element) : t.dynamic),
+    ({ keys: names, values }) => {
+      if (!isKnown(names))
+        return withFlags(values.kind === "list" ? notNull(t.map(elementType(values))) : unknown(), deepFlags(names));
+      if (names.items.length !== values.items.length) refuse("there must be as many keys as values");
+      const entries = strings("call")
+        .read(names, 0)
+        .map((name, position) => [name, values.items[position]] as const);
+      return withFlags(values.kind === "list" ? map(elementType(values), entries) : object(entries), deepFlags(names));
+    },
+    rearranges,
+  ),
+  map: fn({ vals: rest(anything) }, t.dynamic, () => refuse("it was removed in Terraform 0.15; write tomap({…})"), {
+    unknowns: "any",
+  }),
+};

@@ -1,0 +1,100 @@
+import type { Expression, Node } from "@/lib/hcl/ast";
+import { checkLimit } from "@/lib/hcl/limits";
+import { tryConvert } from "@/lib/values/convert";
+import { typeName } from "@/lib/values/describe";
+import { joinFlags, ownFlags, withFlags, withoutOwnFlags } from "@/lib/values/flags";
+import { isPrimitive, t } from "@/lib/values/type";
+import {
+  type Flags,
+  type Mapping,
+  type Sequence,
+  type Value,
+  number,
+  object,
+  string,
+  tuple,
+  unknown,
+} from "@/lib/values/value";
+import { type Context, bind, report, showKey } from "./context";
+import { compute } from "./evaluate";
+
+function pairs(collection: Sequence | Mapping): [Value, Value][] {
+  if ("entries" in collection) return Array.from(collection.entries, ([key, item]) => [string(key), item]);
+  return collection.items.map((item, position) => [collection.kind === "set" ? item : number(position), item]);
+}
+
+function enter({ keyName, valueName }: Node<"for">, context: Context, key: Value, item: Value): Context {
+  return bind(keyName === undefined ? context : bind(context, keyName, key), valueName, item);
+}
+
+function test(condition: Expression, context: Context, summaryIfNull: string): Value {
+  const value = compute(condition, context);
+  const detail = "What follows `if` must be true or false.";
+  if (value.kind === "null") return report(context, condition.span, summaryIfNull, detail);
+  return tryConvert(value, t.bool) ?? report(context, condition.span, "Invalid 'for' condition", detail);
+}
+
+function keyOf(node: Expression, context: Context): Value {
+  const value = compute(node, context);
+  const key = value.kind === "null" ? undefined : tryConvert(value, t.string);
+  const found = value.kind === "null" ? "null" : typeName(value.type);
+  return key ?? report(context, node.span, "Invalid object key", `A key must be a string, but this is ${found}.`);
+}
+
+export function loop(node: Node<"for">, outer: Context): Value {
+  const given = compute(node.collection, outer);
+  const { span } = node.collection;
+  if (given.kind === "null")
+    return report(outer, span, "Iteration over null value", "This is null. Default it to [] or {} first.");
+  if (isPrimitive(given.type)) {
+    return report(
+      outer,
+      span,
+      "Iteration over non-iterable value",
+      `A loop needs a collection, but this is a ${given.type.kind}.`,
+    );
+  }
+  let flags: Flags = ownFlags(given);
+  const collection = withoutOwnFlags(given);
+  if (!("items" in collection || "entries" in collection)) return withFlags(unknown(), flags);
+  const context = flags.sensitive ? { ...outer, secret: true } : outer;
+  const before = context.problems.length;
+  // A condition that can never work is an error even if there are no elements.
+  if (node.condition) test(node.condition, enter(node, context, unknown(), unknown()), "Condition is null");
+
+  const items: Value[] = [];
+  const groups = new Map<string, Value[]>();
+  let known = context.problems.length === before;
+  for (const [position, item] of known ? pairs(collection) : []) {
+    checkLimit("steps", ++context.work.steps, node.span);
+    const inner = enter(node, context, position, item);
+    const condition = node.condition && test(node.condition, inner, "Invalid 'for' condition");
+    if (condition) flags = joinFlags(flags, condition);
+    if (condition?.kind === "unknown") known = false;
+    if (condition && (condition.kind !== "bool" || !condition.value)) continue;
+    if (!node.key) {
+      items.push(compute(node.value, inner));
+      continue;
+    }
+    const key = keyOf(node.key, inner);
+    flags = joinFlags(flags, key);
+    if (key.kind !== "string") {
+      known = false;
+      continue;
+    }
+    const value = compute(node.value, inner);
+    const group = groups.get(key.value);
+    if (!group) groups.set(key.value, [value]);
+    else if (node.grouped) group.push(value);
+    else {
+      const detail = `Two elements give the key ${showKey(context, key.value, flags.sensitive)}. To group their values, put "..." after the value.`;
+      report(context, node.key.span, "Duplicate object key", detail);
+    }
+  }
+  if (!known) return withFlags(unknown(), flags);
+  if (!node.key) return withFlags(tuple(items), flags);
+  return withFlags(
+    object(Array.from(groups, ([key, group]) => [key, node.grouped ? tuple(group) : group[0]] as const)),
+    flags,
+  );
+}
