@@ -5,12 +5,12 @@ import type { Span } from "./source";
 const limits = {
   nesting: { most: 256, of: "levels of nesting" },
   chain: { most: 1_000, of: "operators and steps in one chain" },
-  templateDepth: { most: 32, of: "templates rendered inside one another" },
   elements: { most: 1_000_000, of: "elements in one collection" },
   parts: { most: 10_000_000, of: "parts in one value, at all depths together" },
   characters: { most: 64_000_000, of: "characters in one string" },
   steps: { most: 10_000_000, of: "loop steps in one expression" },
   digits: { most: 10_000, of: "digits in one number" },
+  bcryptCost: { most: 16, of: "as the cost of bcrypt" },
 } as const;
 
 /** `try` and `can` let this through: falling back would give a value that Terraform does not. */
@@ -19,6 +19,6 @@ export class LimitError extends DiagnosticError {}
 export function checkLimit(name: keyof typeof limits, amount: number, span?: Span): void {
   const { most, of } = limits[name];
   if (amount <= most) return;
-  const detail = `Plandock allows at most ${most.toLocaleString("en-US")} ${of}. Split this into smaller parts.`;
+  const detail = `Plandock allows at most ${most.toLocaleString("en-US")} ${of}.`;
   throw new LimitError([error(span, "Limit exceeded", detail)]);
 }

@@ -28,17 +28,19 @@ export function call(node: Node<"call">, context: Context): Value {
     const reason =
       isSecret && problem.quotesInput ? "the reason is not shown, as an argument is sensitive" : problem.message;
     if (problem.argument === undefined)
-      return report(context, node.nameSpan, "Error in function call", `${name}() failed: ${reason}.`);
+      return report(context, node.nameSpan, "Error in function call", sentence(`${name}() failed: ${reason}`));
     const parameter = callee.parameters[Math.min(problem.argument, callee.parameters.length - 1)];
     const { span } = node.args[Math.min(problem.argument, node.args.length - 1)] ?? node;
     return report(
       context,
       span,
       "Invalid function argument",
-      `${name}() cannot use this as "${parameter}": ${reason}.`,
+      sentence(`${name}() cannot use this as "${parameter}": ${reason}`),
     );
   }
 }
+
+const sentence = (text: string): string => (text.endsWith("?") ? text : `${text}.`);
 
 function unknownFunction({ name, nameSpan }: Node<"call">, context: Context): Value {
   if (name === "type") {

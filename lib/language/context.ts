@@ -12,7 +12,8 @@ export type Context = Readonly<{
   work: { steps: number };
   /** The innermost loop variable. */
   binding?: Binding;
-  templateDepth: number;
+  /** Set while `templatefile` or `templatestring` renders. */
+  template?: "file" | "string";
   /** Inside a loop over something sensitive, whose elements bear no flag. */
   secret: boolean;
 }>;

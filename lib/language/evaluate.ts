@@ -34,7 +34,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     problems: [],
     work: { steps: 0 },
     binding: undefined,
-    templateDepth: 0,
+
     secret: false,
   };
   try {
@@ -51,11 +51,16 @@ export function evaluate(expression: Expression, scope: Scope): Value {
   }
 }
 
+const constantScope: Scope = {
+  variables: new Map(),
+  files: memoryFiles(new Map(), { root: "", cwd: "/" }),
+  phase: "validate",
+  planTime: "",
+  constant: true,
+};
+
 /** For a variable's default or a `.tfvars` file, where neither references nor calls are allowed. */
-export function evaluateConstant(expression: Expression): Value {
-  const files = memoryFiles(new Map(), { root: "", cwd: "/" });
-  return evaluate(expression, { variables: new Map(), files, phase: "validate", planTime: "", constant: true });
-}
+export const evaluateConstant = (expression: Expression): Value => evaluate(expression, constantScope);
 
 /** A loop would repeat its error for every element. */
 function firstAtEachPlace(problems: readonly Diagnostic[]): Diagnostic[] {

@@ -1,6 +1,6 @@
+import { graphemes } from "@/lib/hcl/graphemes";
 import { isKnown } from "@/lib/values/compare";
 import { toJsNumber } from "@/lib/values/number";
-import { graphemes } from "@/lib/values/text";
 import { type Type, t } from "@/lib/values/type";
 import { type Facts, type Value, children, list, number, unknown } from "@/lib/values/value";
 

@@ -10,17 +10,6 @@ export function compareStrings(left: string, right: string): number {
   return left.length - right.length;
 }
 
-let segmenter: Intl.Segmenter | undefined;
-
-/** What a reader takes for characters: "é" and a family emoji are one each. */
-export function graphemes(text: string): string[] {
-  segmenter ??= new Intl.Segmenter("en");
-  // Segmenting is slow on long text, so it gets only the runs in which characters may combine.
-  return (text.match(/[^][^\0-\x7f]+(?:[^][^\0-\x7f]+)*|\r\n|[^]/g) ?? []).flatMap((run) =>
-    run.length === 1 ? run : Array.from(segmenter!.segment(run), ({ segment }) => segment),
-  );
-}
-
 const shortEscapes = new Map(Array.from('\x07\b\f\n\r\t\v"\\', (character, index) => [character, 'abfnrtv"\\'[index]]));
 
 export function unicodeEscape(character: string): string {

@@ -1,3 +1,4 @@
+import { graphemes } from "@/lib/hcl/graphemes";
 import { checkLimit } from "@/lib/hcl/limits";
 import { equals } from "@/lib/language/equality";
 import { bounds, notNull, refined } from "@/lib/language/unknowns";
@@ -5,7 +6,6 @@ import { isKnown, sameValue } from "@/lib/values/compare";
 import { convert } from "@/lib/values/convert";
 import { joinFlags, ownFlags, withFlags, withoutOwnFlags } from "@/lib/values/flags";
 import { sortText } from "@/lib/values/set-order";
-import { graphemes } from "@/lib/values/text";
 import { type Type, innerTypes, t } from "@/lib/values/type";
 import { unify } from "@/lib/values/unify";
 import { type Flags, type Sequence, type Value, children, list, nullOf, tuple, unknown } from "@/lib/values/value";

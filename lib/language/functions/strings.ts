@@ -1,6 +1,7 @@
+import { graphemes } from "@/lib/hcl/graphemes";
 import { checkLimit } from "@/lib/hcl/limits";
 import { notNull } from "@/lib/language/unknowns";
-import { compareStrings, graphemes } from "@/lib/values/text";
+import { compareStrings } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
 import { type TerraformFunction, fn, refuse, rest } from "./define";
 import { integer, strings, valueOf } from "./parameters";
