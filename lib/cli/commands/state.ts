@@ -1,0 +1,59 @@
+import type { Command, Flags } from "@/lib/cli/flags";
+import { noState, readState, statePath } from "@/lib/cli/folder/state-file";
+import { inspectRecords, sortedRecords } from "@/lib/cli/resources";
+import { print, write } from "@/lib/cli/terminal";
+import { formatResource } from "@/lib/cli/text/state";
+import { covers, formatAddress, parseAddress, parsePattern } from "@/lib/config/address";
+import { fail } from "@/lib/hcl/diagnostic";
+import { writeStateFile } from "@/lib/state/file";
+import type { State } from "@/lib/state/state";
+import { isJsonObject } from "@/lib/values/json";
+
+function existingState(flags: Flags): State {
+  const path = statePath(flags);
+  return readState(path) ?? noState(path);
+}
+
+export const list: Command = {
+  operands: "[ADDRESS...]",
+  flags: ["state", "id"],
+  async run(flags, addresses) {
+    const all = sortedRecords(existingState(flags));
+    const matches = addresses.flatMap((text) => {
+      const pattern = parsePattern(text);
+      const found = all.filter(({ address }) => covers(pattern, address));
+      return found.length > 0
+        ? found
+        : fail(undefined, "Unknown resource", `The state has no ${text}. If it is new, apply first.`);
+    });
+    const id = flags.text("id");
+    const records = (addresses.length > 0 ? matches : all).filter(
+      ({ attributes }) => !id || (isJsonObject(attributes) && attributes.id === id),
+    );
+    for (const name of new Set(records.map(({ address }) => formatAddress(address)))) print(name);
+  },
+};
+
+export const show: Command = {
+  operands: "ADDRESS",
+  flags: ["state"],
+  async run(flags, [text]) {
+    const record = existingState(flags).records.get(formatAddress(parseAddress(text)));
+    if (!record)
+      fail(
+        undefined,
+        "No instance found for the given address!",
+        'Name one instance, as "plandock state list" prints it.',
+      );
+    const [resource] = await inspectRecords([record]);
+    print(formatResource(resource));
+  },
+};
+
+export const pull: Command = {
+  flags: [],
+  async run(flags) {
+    const state = readState(statePath(flags));
+    if (state) write(writeStateFile(state));
+  },
+};

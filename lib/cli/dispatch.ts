@@ -1,0 +1,115 @@
+import { DiagnosticError, error, fail } from "@/lib/hcl/diagnostic";
+import { didYouMean } from "@/lib/hcl/suggest";
+import { commandHelp, parseArguments, shellWords, type Command } from "./flags";
+import { print, printError, turnColourOff } from "./terminal";
+
+const state = () => import("./commands/state");
+const stateEdits = () => import("./commands/state-edit");
+const workspace = () => import("./commands/workspace");
+
+/** Each command is loaded only when it runs. */
+const commands = new Map<string, readonly [summary: string, load: () => Promise<Command>]>([
+  ["init", ["Check the configuration and fetch its modules", async () => (await import("./commands/init")).init]],
+  [
+    "validate",
+    ["Check whether the configuration is valid", async () => (await import("./commands/validate")).validate],
+  ],
+  ["plan", ["Show the changes that the configuration asks for", async () => (await import("./commands/plan")).plan]],
+  ["apply", ["Make those changes", async () => (await import("./commands/apply")).apply]],
+  ["destroy", ["Destroy everything in state", async () => (await import("./commands/apply")).destroy]],
+  ["refresh", ["Bring the state up to date", async () => (await import("./commands/apply")).refresh]],
+  ["console", ["Evaluate expressions", async () => (await import("./commands/console")).evaluateLines]],
+  ["fmt", ["Rewrite files in the standard style", async () => (await import("./commands/fmt")).fmt]],
+  ["graph", ["Print the dependency graph for Graphviz", async () => (await import("./commands/graph")).graph]],
+  ["import", ["Put an existing object under management", async () => (await import("./commands/import")).importObject]],
+  ["output", ["Show the output values", async () => (await import("./commands/output")).output]],
+  ["show", ["Show the state or a saved plan", async () => (await import("./commands/show")).show]],
+  ["state list", ["List the resources in state", async () => (await state()).list]],
+  ["state show", ["Show one resource", async () => (await state()).show]],
+  ["state pull", ["Print the state file", async () => (await state()).pull]],
+  ["state push", ["Replace the state with a file's", async () => (await stateEdits()).push]],
+  ["state mv", ["Give objects a new address", async () => (await import("./commands/state-move")).move]],
+  ["state rm", ["Forget objects without destroying them", async () => (await stateEdits()).remove]],
+  ["taint", ["Mark an instance for replacement", async () => (await stateEdits()).taint]],
+  ["untaint", ["Take that mark away", async () => (await stateEdits()).untaint]],
+  ["workspace list", ["List this folder's workspaces", async () => (await workspace()).list]],
+  ["workspace show", ["Print the current workspace's name", async () => (await workspace()).show]],
+  ["workspace new", ["Create a workspace and switch to it", async () => (await workspace()).create]],
+  ["workspace select", ["Switch to a workspace", async () => (await workspace()).select]],
+  ["workspace delete", ["Delete a workspace", async () => (await workspace()).remove]],
+  ["version", ["Show the version", async () => (await import("./commands/version")).version]],
+]);
+
+const serverCommands = new Map([
+  ["serve", "Run the dashboard and a worker"],
+  ["worker", "Run one more worker"],
+  ["push", "Upload this folder to a dashboard as a run"],
+  ["admin", "Add accounts and API tokens"],
+]);
+
+function overview(group?: string): string {
+  const rows = (entries: Iterable<readonly [string, string]>): string =>
+    Array.from(entries, ([name, summary]) => `  ${name.padEnd(18)}${summary}`).join("\n");
+  const own = Array.from(commands, ([name, [summary]]) => [name, summary] as const);
+  const usage = "Usage: plandock [-chdir=DIR] COMMAND [-help] [options]";
+  if (group) return `${usage}\n\n${rows(own.filter(([name]) => name.startsWith(`${group} `)))}`;
+  return `${usage}\n\nThe dashboard:\n${rows(serverCommands)}\n\nIn a folder of Terraform files:\n${rows(own)}`;
+}
+
+const isHelp = (word: string): boolean => /^--?h(elp)?$/.test(word);
+
+function changeFolder(folder: string): void {
+  try {
+    process.chdir(folder);
+  } catch (cause) {
+    fail(undefined, "Invalid -chdir option", `${(cause as Error).message}. Write it as -chdir=FOLDER.`);
+  }
+}
+
+async function run(argv: readonly string[]): Promise<number> {
+  const words = [...argv];
+  if (words[0]?.startsWith("-chdir")) changeFolder(words.shift()!.slice("-chdir=".length));
+  if (/^--?v(ersion)?$/.test(words[0])) words[0] = "version";
+
+  const group = words[0] === "state" || words[0] === "workspace" ? words[0] : undefined;
+  const title = words.splice(0, group ? 2 : 1).join(" ");
+  const [summary, load] = commands.get(title) ?? [];
+  if (!summary || !load) {
+    if (argv.some(isHelp)) {
+      print(overview(group));
+      return 0;
+    }
+    const unknown = `Plandock has no command named "${title}".${didYouMean(title, [...commands.keys(), ...serverCommands.keys()])}\n\n`;
+    printError((title && title !== group ? unknown : "") + overview(group));
+    return 1;
+  }
+
+  const command = await load();
+  if (words.some(isHelp)) {
+    print(commandHelp(title, summary, command));
+    return 0;
+  }
+  const { env } = process;
+  const preset = [env[`TF_CLI_ARGS_${title.replace(" ", "_")}`], env.TF_CLI_ARGS].flatMap((text) =>
+    shellWords(text ?? ""),
+  );
+  const all = [...preset, ...words];
+  const remaining = all.filter((word) => !/^--?no-color$/.test(word));
+  if (remaining.length < all.length) turnColourOff();
+  return (await command.run(...parseArguments(title, command, remaining))) ?? 0;
+}
+
+/** Runs a command line and gives its exit code. */
+export async function dispatch(argv: readonly string[]): Promise<number> {
+  try {
+    return await run(argv);
+  } catch (cause) {
+    const { printDiagnostics } = await import("./text/diagnostics");
+    const { syscall, message } = cause as NodeJS.ErrnoException;
+    if (cause instanceof DiagnosticError) printDiagnostics(cause.diagnostics);
+    else if (syscall)
+      printDiagnostics([error(undefined, "Cannot use a file", `${message}. Check the path and its permissions.`)]);
+    else throw cause;
+    return 1;
+  }
+}

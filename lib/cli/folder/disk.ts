@@ -1,0 +1,37 @@
+import fs from "node:fs";
+import { homedir } from "node:os";
+import { dirname } from "node:path";
+import type { Files } from "@/lib/language/files";
+
+/** Taken before `-chdir` has its effect, since `path.cwd` is where the user was. */
+const cwd = process.cwd();
+
+export const diskFiles: Files = {
+  cwd,
+  home: homedir(),
+  stat(path) {
+    if (!fs.existsSync(path)) return undefined;
+    const found = fs.statSync(path);
+    return { kind: found.isDirectory() ? "directory" : "file", mode: found.mode & 0o777 };
+  },
+  read: (path) => fs.readFileSync(path),
+  list: (directory) => fs.readdirSync(directory).sort(),
+};
+
+export const readIfPresent = (path: string): string | undefined =>
+  fs.existsSync(path) ? fs.readFileSync(path, "utf8") : undefined;
+
+/** A crash leaves the old file or the new one, never a part. A new file is private, as state and plans hold secrets. */
+export function writeAtomically(path: string, text: string): void {
+  const existing = fs.statSync(path, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) return fs.writeFileSync(path, text);
+  const target = existing ? fs.realpathSync(path) : path;
+  const temporary = `${target}.${process.pid}.tmp`;
+  fs.mkdirSync(dirname(target), { recursive: true });
+  try {
+    fs.writeFileSync(temporary, text, { mode: existing?.mode ?? 0o600, flush: true });
+    fs.renameSync(temporary, target);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}

@@ -1,0 +1,62 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { loadBackend } from "@/lib/config/load";
+import type { Backend } from "@/lib/config/module";
+import { fail } from "@/lib/hcl/diagnostic";
+import { diskFiles, readIfPresent, writeAtomically } from "./disk";
+
+const selection = ".terraform/environment";
+
+export function checkWorkspaceName(name: string): string {
+  if (/^[\w~$&+:=@.-]+$/.test(name) && !/^\.\.?$/.test(name)) return name;
+  fail(undefined, "Invalid workspace name", `"${name}" cannot name a workspace. Use letters, digits, "-" and "_".`);
+}
+
+export const currentWorkspace = (): string =>
+  checkWorkspaceName(process.env.TF_WORKSPACE || readIfPresent(selection)?.trim() || "default");
+
+export const selectWorkspace = (name: string): void => writeAtomically(selection, name);
+
+/** Refuses any backend but the local one: its state is elsewhere, and a plan against none would create everything again. */
+export function checkBackend(backend: Backend | undefined): void {
+  if (!backend || backend.type === "local") return;
+  const block = backend.type === "cloud" ? "cloud" : `backend "${backend.type}"`;
+  fail(
+    backend.span,
+    "Unsupported backend",
+    `Plandock keeps state in a local file and cannot reach the state of ${block}. To bring it over, run\n` +
+      `  terraform state pull > terraform.tfstate\nand then remove the ${block} block.`,
+  );
+}
+
+/** Where a folder's state files are. */
+export class StateLocation {
+  readonly #settings: ReadonlyMap<string, string>;
+
+  constructor(backend: Backend | undefined) {
+    checkBackend(backend);
+    this.#settings = backend?.settings ?? new Map();
+  }
+
+  static ofFolder(): StateLocation {
+    return new StateLocation(loadBackend(diskFiles));
+  }
+
+  get #root(): string {
+    return this.#settings.get("workspace_dir") ?? "terraform.tfstate.d";
+  }
+
+  folder(workspace: string): string {
+    return join(this.#root, workspace);
+  }
+
+  path(workspace = currentWorkspace()): string {
+    if (workspace !== "default") return join(this.folder(workspace), "terraform.tfstate");
+    return this.#settings.get("path") ?? "terraform.tfstate";
+  }
+
+  workspaces(): string[] {
+    const entries = existsSync(this.#root) ? readdirSync(this.#root, { withFileTypes: true }) : [];
+    return ["default", ...entries.flatMap((entry) => (entry.isDirectory() ? entry.name : [])).sort()];
+  }
+}

@@ -1,0 +1,25 @@
+import { createRequire } from "node:module";
+import type Database from "better-sqlite3";
+import { fail } from "@/lib/hcl/diagnostic";
+
+/**
+ * Takes a lock that the operating system drops when its process dies, and gives the function that releases it.
+ * Node has no call for that, but an exclusive SQLite transaction is just such a lock, on every platform.
+ */
+export function lockFile(path: string, waitMilliseconds: number): () => void {
+  const Sqlite: typeof Database = createRequire(import.meta.url)("better-sqlite3");
+  try {
+    const database = new Sqlite(path, { timeout: Math.min(Math.ceil(waitMilliseconds), 2 ** 31 - 1) });
+    database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    return () => database.close();
+  } catch (cause) {
+    const { code, message } = cause as NodeJS.ErrnoException;
+    fail(
+      undefined,
+      "Error acquiring the state lock",
+      code === "SQLITE_BUSY"
+        ? "Another Plandock command is using this state. Let it finish, or wait for it with -lock-timeout=5m."
+        : `${path}: ${message}. If nothing else can be using this state, -lock=false goes without the lock.`,
+    );
+  }
+}

@@ -1,0 +1,103 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { FlagName, Flags } from "@/lib/cli/flags";
+import type { Environment } from "@/lib/engine/environment";
+import { DiagnosticError, fail, hasErrors, warning, type Diagnostic } from "@/lib/hcl/diagnostic";
+import { parseDuration } from "@/lib/providers/duration";
+import { writeStateFile } from "@/lib/state/file";
+import { emptyState, type State } from "@/lib/state/state";
+import { readIfPresent, writeAtomically } from "./disk";
+import { JournalFile, readJournal, resetJournal } from "./journal";
+import { lockFile } from "./lock";
+import { readState } from "./state-file";
+
+export const storeFlags: readonly FlagName[] = ["state", "state-out", "backup", "lock", "lock-timeout"];
+
+/** A state file for a command that may change it, with its lock and its journal. */
+export class Store {
+  /** Undefined until there is a file. */
+  stored: State | undefined;
+  #empty = emptyState(randomUUID());
+  #openEntries: readonly string[] = [];
+
+  constructor(
+    readonly path: string,
+    private readonly flags: Flags,
+  ) {}
+
+  get state(): State {
+    return this.stored ?? this.#empty;
+  }
+
+  #ownFile(extension: string): string {
+    return join(dirname(this.path), ".plandock", `${basename(this.path)}.${extension}`);
+  }
+
+  /** Runs `work` with the lock held and the state read. */
+  async locked<Result>(work: () => Promise<Result>): Promise<Result> {
+    const release = this.flags.isOn("lock", true) ? this.#lock() : undefined;
+    try {
+      this.stored = readState(this.path);
+      return await work();
+    } finally {
+      release?.();
+    }
+  }
+
+  #lock(): () => void {
+    const wait = parseDuration(this.flags.text("lock-timeout") ?? "0") / 1e6;
+    if (Number.isNaN(wait)) fail(undefined, "Invalid -lock-timeout option", 'Give a duration such as "30s".');
+    const folder = dirname(this.#ownFile("lock"));
+    // The journal holds secrets, as state does, but no project's .gitignore knows of it.
+    if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");
+    return lockFile(this.#ownFile("lock"), wait);
+  }
+
+  /** Puts on record what an apply that died had done. */
+  async recover(environment: () => Promise<Environment> | Environment): Promise<readonly Diagnostic[]> {
+    const path = this.#ownFile("journal");
+    // Without the lock, the journal may be that of an apply that is still running.
+    const journal = this.flags.isOn("lock", true) ? readJournal(path) : undefined;
+    if (!journal) return [];
+    this.#empty = emptyState(journal.base.lineage);
+    if (this.state.lineage !== journal.base.lineage || this.state.serial !== journal.base.serial) {
+      renameSync(path, `${path}.old`);
+      const detail = `The state has changed since an apply was interrupted, so its journal was set aside as ${path}.old.`;
+      return [
+        warning(undefined, "Journal not replayed", `${detail} Import any object that the plan would create again.`),
+      ];
+    }
+    const { settle } = await import("@/lib/engine/settle");
+    const { state, openEntries, diagnostics } = await settle(await environment(), {
+      state: this.state,
+      entries: journal.entries,
+    });
+    this.save(state, openEntries);
+    if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+    return diagnostics;
+  }
+
+  get openEntries(): readonly string[] {
+    return this.#openEntries;
+  }
+
+  /** `state` is what a plan started from, which names the lineage when there is no file yet. */
+  openJournal(state: State): JournalFile {
+    return new JournalFile(this.#ownFile("journal"), state, this.#openEntries);
+  }
+
+  /** Writes the state if its serial says that it is new, after a backup of the old one. */
+  save(state: State, openEntries = this.#openEntries): void {
+    const target = this.flags.text("state-out") ?? this.path;
+    if (state.serial !== this.state.serial || state.lineage !== this.stored?.lineage || !existsSync(target)) {
+      const backup = this.flags.text("backup") ?? `${target}.backup`;
+      const previous = backup !== "-" && readIfPresent(this.path);
+      if (previous) writeAtomically(backup, previous);
+      writeAtomically(target, writeStateFile(state));
+    }
+    resetJournal(this.#ownFile("journal"), state, openEntries);
+    this.stored = state;
+    this.#openEntries = openEntries;
+  }
+}

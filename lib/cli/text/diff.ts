@@ -1,0 +1,205 @@
+import { diffArrays } from "diff/lib/diff/array.js";
+import type { BlockSchema, NestedBlockSchema } from "@/lib/engine/schema";
+import { sameValue } from "@/lib/values/compare";
+import { ownFlags, withoutFlags } from "@/lib/values/flags";
+import { t, type Type } from "@/lib/values/type";
+import { children, type Path, type Value } from "@/lib/values/value";
+
+export type Mark = "same" | "create" | "delete" | "update";
+
+/** What changed between two values, before any of it is drawn. */
+export type Diff = Readonly<{ mark: Mark; forces: boolean }> &
+  (
+    | Readonly<{ kind: "scalar"; before?: Value; after?: Value }>
+    | Readonly<{ kind: "unknown"; before?: Diff }>
+    | Readonly<{ kind: "sensitive"; becomes?: "sensitive" | "plain"; isValueSame: boolean }>
+    | Readonly<{ kind: "retyped"; before: Diff; after: Diff }>
+    | Readonly<{ kind: "list" | "set"; items: readonly Diff[] }>
+    | Readonly<{ kind: "map" | "object"; entries: Entries }>
+    | Readonly<{ kind: "block"; entries: Entries; blocks: Entries }>
+  );
+export type Entries = readonly (readonly [string, Diff])[];
+
+/** Undefined is a value that is not there at all. `forcing` holds the replace paths, from here down. */
+type Pair = Readonly<{ before?: Value; after?: Value; forcing: readonly Path[] }>;
+
+const below = (paths: readonly Path[], step: string | number): readonly Path[] =>
+  paths.length === 0 ? paths : paths.filter(([first]) => first === step).map((path) => path.slice(1));
+const isForcing = ({ forcing }: Pair): boolean => forcing.some((path) => path.length === 0);
+export const present = (value: Value | undefined): Value | undefined => (value?.kind === "null" ? undefined : value);
+const entryOf = (value: Value | undefined, key: string): Value | undefined =>
+  value && "entries" in value ? value.entries.get(key) : undefined;
+const isSensitive = (value: Value | undefined): boolean => Boolean(value && ownFlags(value).sensitive);
+
+function markOf({ before, after }: Pair, isChanged: () => boolean): Mark {
+  if (!before || !after) return before ? "delete" : after ? "create" : "same";
+  return isChanged() ? "update" : "same";
+}
+const containerMark = (pair: Pair, inside: readonly Diff[]): Mark =>
+  markOf(pair, () => inside.some(({ mark }) => mark !== "same"));
+
+/** A sensitive value shows only that it changed, and an unknown one only what it was. */
+function concealed(pair: Pair, diffOpenly: (pair: Pair) => Diff): Diff | undefined {
+  const { before, after } = pair;
+  const forces = isForcing(pair);
+  if (isSensitive(before) || isSensitive(after)) {
+    const [was, is] = [isSensitive(before), isSensitive(after)];
+    const inner = diffOpenly({
+      ...pair,
+      before: before && withoutFlags(before),
+      after: after && withoutFlags(after),
+    }).mark;
+    const becomes = before && after && was !== is ? (is ? "sensitive" : "plain") : undefined;
+    return { kind: "sensitive", mark: becomes ? "update" : inner, forces, becomes, isValueSame: inner === "same" };
+  }
+  if (after?.kind !== "unknown") return undefined;
+  const old = present(before) && diffOpenly({ before, forcing: [] });
+  return { kind: "unknown", mark: old ? "update" : "create", forces, before: old };
+}
+
+/** Lines up two sequences as `[index before, index after]`. `isEdited` pairs a removed item with an added one. */
+export function align<Item>(
+  before: readonly Item[],
+  after: readonly Item[],
+  same: (one: Item, other: Item) => boolean,
+  isEdited: (one: Item, other: Item) => boolean = () => false,
+): [number?, number?][] {
+  const isReordered = (): boolean =>
+    before.some((item, at) => !same(item, after[at])) &&
+    before.every((item) => after.some((other) => same(item, other)));
+  if (before.length === after.length && !isReordered()) return before.map((_, at) => [at, at]);
+
+  const pairs: [number?, number?][] = [];
+  let [from, to, fromEnd, toEnd] = [0, 0, 0, 0];
+  function pairGap(): void {
+    for (; from < fromEnd; from++)
+      pairs.push([from, to < toEnd && isEdited(before[from], after[to]) ? to++ : undefined]);
+    while (to < toEnd) pairs.push([undefined, to++]);
+  }
+  const runs = before.length && after.length ? diffArrays([...before], [...after], { comparator: same }) : [];
+  for (const { added, removed, count } of runs) {
+    if (!added && !removed) {
+      pairGap();
+      for (let left = count; left > 0; left--) pairs.push([from++, to++]);
+    }
+    fromEnd += added ? 0 : count;
+    toEnd += removed ? 0 : count;
+  }
+  [fromEnd, toEnd] = [before.length, after.length];
+  pairGap();
+  return pairs;
+}
+
+/** A set's elements have no identity: each is kept, removed or added. */
+function alignSets(before: readonly Value[], after: readonly Value[]): [number?, number?][] {
+  const unmatched = new Set(after.keys());
+  const pairs = before.map((item, from): [number?, number?] => {
+    for (const to of unmatched) if (sameValue(item, after[to]) && unmatched.delete(to)) return [from, to];
+    return [from, undefined];
+  });
+  return [...pairs, ...Array.from(unmatched, (to): [number?, number?] => [undefined, to])];
+}
+
+function itemPairs(pair: Pair, arrange: typeof alignSets): Pair[] {
+  const [before, after] = [pair.before, pair.after].map((value) => (value ? children(value) : []));
+  return arrange(before, after).map(([from = -1, to = -1]) => ({
+    before: before[from],
+    after: after[to],
+    forcing: below(pair.forcing, to < 0 ? from : to),
+  }));
+}
+
+const entryPair = ({ before, after, forcing }: Pair, key: string): Pair => ({
+  before: entryOf(before, key),
+  after: entryOf(after, key),
+  forcing: below(forcing, key),
+});
+
+function keysOf({ before, after }: Pair): string[] {
+  const [old, next] = [before, after].map((value) => (value && "entries" in value ? [...value.entries.keys()] : []));
+  return old.length && next.length ? [...new Set([...old, ...next])].sort() : [...old, ...next];
+}
+
+const shapeOf = (value: Value): string => ("items" in value ? "sequence" : "entries" in value ? "mapping" : value.kind);
+const areMappings = (one: Value, other: Value): boolean => "entries" in one && "entries" in other;
+
+/** With a dynamic `type`, only the shape counts, as in JSON: every sequence is a list and every mapping an object. */
+export function diffValues(pair: Pair, type: Type = t.dynamic): Diff {
+  const hidden = concealed(pair, (open) => diffValues(open, type));
+  if (hidden) return hidden;
+  const { before, after } = pair;
+  const forces = type.kind !== "dynamic" && isForcing(pair);
+  if (
+    before &&
+    after &&
+    shapeOf(before) !== shapeOf(after) &&
+    (type.kind === "dynamic" || [before, after].some((one) => children(one).length))
+  ) {
+    const [old, next] = [diffValues({ before, forcing: [] }, type), diffValues({ after, forcing: [] }, type)];
+    return { kind: "retyped", mark: "update", forces, before: old, after: next };
+  }
+  const sample = present(after) ?? before ?? after;
+  const element = "element" in type ? type.element : t.dynamic;
+  if (sample && "items" in sample) {
+    const kind = type.kind === "set" ? "set" : "list";
+    const pairs = itemPairs(pair, kind === "set" ? alignSets : (old, next) => align(old, next, sameValue, areMappings));
+    const items = pairs.map((item) => diffValues(item, element));
+    return { kind, mark: containerMark(pair, items), forces, items };
+  }
+  if (sample && "entries" in sample) {
+    const typeAt = (key: string): Type => (type.kind === "object" && type.attributes.get(key)) || element;
+    const entries = keysOf(pair).map((key) => [key, diffValues(entryPair(pair, key), typeAt(key))] as const);
+    const mark = containerMark(
+      pair,
+      entries.map(([, diff]) => diff),
+    );
+    return { kind: type.kind === "map" ? "map" : "object", mark, forces, entries };
+  }
+  return { kind: "scalar", mark: markOf(pair, () => !sameValue(before!, after!)), forces, before, after };
+}
+
+/** Terraform shows an empty string in a block as if it were null, because older providers cannot tell the two apart. */
+const filled = (value: Value | undefined, type: Type): Value | undefined =>
+  type.kind === "string" && value?.kind === "string" && value.value === "" && !value.sensitive
+    ? undefined
+    : present(value);
+
+function diffNested(pair: Pair, schema: NestedBlockSchema): Diff[] {
+  const { before, after } = pair;
+  if (schema.nesting === "single") return before || after ? [diffBlock(pair, schema)] : [];
+  const isHidden = isSensitive(before) || isSensitive(after);
+  const open = { ...pair, after: after?.kind === "unknown" ? undefined : after };
+  const byIndex: typeof alignSets = (old, next) =>
+    Array.from(old.length > next.length ? old : next, (_, at) => [at, at]);
+  const blocks = itemPairs(open, schema.nesting === "set" ? alignSets : byIndex).map((item): Diff => {
+    const diff = diffBlock(item, schema);
+    const forces = diff.forces || (isForcing(pair) && diff.mark !== "same");
+    return isHidden ? { kind: "sensitive", mark: diff.mark, forces, isValueSame: false } : { ...diff, forces };
+  });
+  if (after?.kind !== "unknown") return blocks;
+  return [{ kind: "unknown", mark: before ? "update" : "create", forces: isForcing(pair) }, ...blocks];
+}
+
+export function diffBlock(pair: Pair, schema: BlockSchema): Diff {
+  const hidden = concealed(pair, (open) => diffBlock(open, schema));
+  if (hidden) return hidden;
+  const entries: [string, Diff][] = [];
+  const blocks: [string, Diff][] = [];
+  for (const name of keysOf(pair)) {
+    const { before, after, forcing } = entryPair(pair, name);
+    if (!present(before) && !present(after)) continue;
+    const nested = schema.blocks?.[name];
+    if (nested) {
+      for (const diff of diffNested({ before: present(before), after: present(after), forcing }, nested))
+        blocks.push([name, diff]);
+    } else {
+      const { type } = schema.attributes[name];
+      entries.push([name, diffValues({ before: filled(before, type), after: filled(after, type), forcing }, type)]);
+    }
+  }
+  const mark = containerMark(
+    pair,
+    [...entries, ...blocks].map(([, diff]) => diff),
+  );
+  return { kind: "block", mark, forces: isForcing(pair), entries, blocks };
+}

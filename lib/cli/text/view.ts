@@ -1,0 +1,22 @@
+import type { Flags } from "@/lib/cli/flags";
+import { trackProgress } from "@/lib/cli/progress";
+import { applySummary, tally } from "@/lib/cli/resources";
+import { paint, print } from "@/lib/cli/terminal";
+import type { View } from "@/lib/cli/view";
+import { printDiagnostics } from "./diagnostics";
+import { formatOutputs } from "./outputs";
+import { printPlan } from "./plan";
+
+export const textView = (flags: Flags): View => ({
+  event: trackProgress(({ kind, step, line }) => {
+    if (kind === "failed" || (kind === "done" && step?.action === "refresh")) return;
+    print(kind === "progress" ? line : paint("bold", line));
+  }),
+  diagnostics: (diagnostics) => printDiagnostics(diagnostics, { compact: flags.isOn("compact-warnings") }),
+  plan: printPlan,
+  applying() {},
+  applied(plan, state, isDestroy) {
+    print(paint(["bold", "green"], `\n${applySummary(tally(plan.changes), isDestroy)}`));
+    if (state.outputs.size > 0) print(`${paint(["bold", "green"], "\nOutputs:")}\n\n${formatOutputs(state)}`);
+  },
+});
