@@ -1,4 +1,5 @@
 import { compareAddresses } from "@/lib/config/address";
+import { parseProviderAddress } from "@/lib/config/provider-source";
 import type { ResourceChange } from "@/lib/engine/changes";
 import { recordValue } from "@/lib/engine/inspect";
 import type { ResourceSchema } from "@/lib/engine/schema";
@@ -16,7 +17,7 @@ export async function loadSchemas(resources: Iterable<Provided>): Promise<Schema
   const schemas = new Map();
   for (const { provider } of resources) {
     if (schemas.has(provider)) continue;
-    schemas.set(provider, (await providers(providerName(provider).replace(/^registry\.[^/]+\//, ""))).schema);
+    schemas.set(provider, (await providers(parseProviderAddress(provider).source)).schema);
   }
   return ({ provider, address }) =>
     schemas.get(provider)[address.mode === "data" ? "dataSources" : "resources"][address.type];

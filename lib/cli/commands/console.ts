@@ -10,8 +10,8 @@ import { missingVariables, resolveVariables, type VariableInput } from "@/lib/co
 import { evaluateInState } from "@/lib/engine/inspect";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { parseExpression } from "@/lib/hcl/parser";
+import { consoleAnswer } from "@/lib/language/console";
 import { emptyState } from "@/lib/state/state";
-import { showType, showValue } from "@/lib/values/describe";
 import { unknown } from "@/lib/values/value";
 
 const help = 'Type an expression, such as var.name or cidrhost("10.0.0.0/24", 5), to see its value. Leave with "exit".';
@@ -41,14 +41,7 @@ export const evaluateLines: Command = {
       if (!text.trim()) return "";
       if (text.trim() === "help") return help;
       const expression = parseExpression({ name: "<console-input>", text });
-      // `type` exists only here, and only around a whole expression.
-      const asksType = expression.kind === "call" && expression.name === "type" && expression.args.length === 1;
-      const value = await evaluateInState(
-        environment,
-        { state, variables },
-        asksType ? expression.args[0] : expression,
-      );
-      return asksType ? showType(value.type) : showValue(value);
+      return consoleAnswer(expression, (part) => evaluateInState(environment, { state, variables }, part));
     }
 
     const isInteractive = process.stdin.isTTY;

@@ -6,23 +6,23 @@ import {
   formatAddress,
   parseAddress,
   parsePattern,
-  type AddressPattern,
+  toModuleSteps,
   type InstanceAddress,
 } from "@/lib/config/address";
+import { endsInModule } from "@/lib/config/pattern";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { StateRecord } from "@/lib/state/state";
 import { editRecords } from "./state-edit";
 
-const isModule = (pattern: AddressPattern): boolean => pattern.at(-1)!.name.startsWith("module.");
 const badTarget = (detail: string): never => fail(undefined, "Invalid target address", detail);
 
 /** The new address of each instance that the source covers. Without a key on either side, instances keep theirs. */
 function destination(source: string, target: string): (address: InstanceAddress) => InstanceAddress {
   const [from, to] = [parsePattern(source), parsePattern(target)];
   const keepsKeys = from.at(-1)!.key === undefined && to.at(-1)!.key === undefined;
-  if (isModule(to)) {
-    const steps = to.map(({ name, key }) => ({ name: name.slice("module.".length), key }));
-    if (!isModule(from)) return (address) => ({ ...address, module: steps });
+  if (endsInModule(to)) {
+    const steps = toModuleSteps(to);
+    if (!endsInModule(from)) return (address) => ({ ...address, module: steps });
     return (address) => {
       const [own, ...inner] = address.module.slice(from.length - 1);
       return {
@@ -31,7 +31,7 @@ function destination(source: string, target: string): (address: InstanceAddress)
       };
     };
   }
-  if (isModule(from)) badTarget(`${source} is a module, so its new address must be a module's too.`);
+  if (endsInModule(from)) badTarget(`${source} is a module, so its new address must be a module's too.`);
   const moved = parseAddress(target);
   return (address) => {
     if (address.mode !== moved.mode || address.type !== moved.type) {

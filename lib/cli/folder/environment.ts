@@ -1,4 +1,5 @@
 import type { Flags } from "@/lib/cli/flags";
+import { configurationFiles } from "@/lib/config/folder";
 import { loadConfiguration } from "@/lib/config/load";
 import type { Configuration } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
@@ -10,8 +11,7 @@ import { currentWorkspace } from "./location";
 
 export const providers = builtinProviders({ docker: localDockerAccess, localFiles: true });
 
-export const hasConfigurationFiles = (): boolean =>
-  diskFiles.list(".").some((name) => /^[^.#].*\.(tf|tofu)(\.json)?$/.test(name));
+export const hasConfigurationFiles = (): boolean => configurationFiles(diskFiles, ".").length > 0;
 
 /** The world as the engine sees it from the current folder. */
 export function folderEnvironment(

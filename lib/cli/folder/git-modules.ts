@@ -2,7 +2,8 @@ import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { posix } from "node:path";
 import { print } from "@/lib/cli/terminal";
-import { missingModules } from "@/lib/config/installed-modules";
+import type { RemoteModule } from "@/lib/config/installed-modules";
+import { missingModules } from "@/lib/config/load";
 import { fail } from "@/lib/hcl/diagnostic";
 import { diskFiles, readIfPresent, writeAtomically } from "./disk";
 
@@ -30,7 +31,7 @@ export function parseGitSource(source: string): GitSource | undefined {
 
 const withoutLogin = (text: string): string => text.replace(/\/\/[^/@\s]+@/g, "//");
 
-function fetchModule({ key, source, span }: ReturnType<typeof missingModules>[number]): string {
+function fetchModule({ key, source, span }: RemoteModule): string {
   const { url, subfolder, ref } =
     parseGitSource(source) ??
     fail(

@@ -1,7 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { loadBackend } from "@/lib/config/load";
+import { configurationFiles, readSource } from "@/lib/config/folder";
 import type { Backend } from "@/lib/config/module";
+import { readModule } from "@/lib/config/read-module";
+import { Report } from "@/lib/config/report";
 import { fail } from "@/lib/hcl/diagnostic";
 import { diskFiles, readIfPresent, writeAtomically } from "./disk";
 
@@ -29,6 +31,30 @@ export function checkBackend(backend: Backend | undefined): void {
   );
 }
 
+/** Reads no more of the configuration than it must, so that a mistake elsewhere does not keep anyone from their state. */
+function readBackend(): Backend | undefined {
+  const sources = configurationFiles(diskFiles, ".")
+    .map((path) => readSource(diskFiles, path))
+    .filter(({ text }) => /\bbackend\s+[\w"]|\bcloud\s*\{|"(backend|cloud)"\s*:/.test(text));
+  const report = new Report();
+  const { backend } = readModule(".", sources, report);
+  if (!backend) report.throwErrors();
+  return backend;
+}
+
+/** Terraform's `init` notes where the state is. If ours is missing and that is another place, ours is not just new. */
+function checkNotMisplaced(path: string): void {
+  const note = ".terraform/terraform.tfstate";
+  const { backend } = JSON.parse((!existsSync(path) && readIfPresent(note)) || "{}");
+  if (!backend?.type || (backend.type === "local" && (backend.config?.path ?? path) === path)) return;
+  fail(
+    undefined,
+    "State is kept elsewhere",
+    `There is no ${path}, and Terraform last used a ${backend.type} backend here with its state in another place. ` +
+      `Copy that state to ${path}, with "terraform state pull", or delete ${note} to start with none.`,
+  );
+}
+
 /** Where a folder's state files are. */
 export class StateLocation {
   readonly #settings: ReadonlyMap<string, string>;
@@ -39,7 +65,7 @@ export class StateLocation {
   }
 
   static ofFolder(): StateLocation {
-    return new StateLocation(loadBackend(diskFiles));
+    return new StateLocation(readBackend());
   }
 
   get #root(): string {
@@ -52,7 +78,9 @@ export class StateLocation {
 
   path(workspace = currentWorkspace()): string {
     if (workspace !== "default") return join(this.folder(workspace), "terraform.tfstate");
-    return this.#settings.get("path") ?? "terraform.tfstate";
+    const path = this.#settings.get("path") ?? "terraform.tfstate";
+    checkNotMisplaced(path);
+    return path;
   }
 
   workspaces(): string[] {

@@ -1,10 +1,13 @@
 import { providers } from "@/lib/cli/folder/environment";
+import { providerName } from "@/lib/cli/resources";
 import type { Configuration, ModuleCall, ModuleTree, Resource } from "@/lib/config/module";
+import { formatKey } from "@/lib/config/pattern";
+import { parseProviderAddress } from "@/lib/config/provider-source";
+import { resolveProvider } from "@/lib/config/provider-resolution";
 import type { BlockSchema, ProviderSchema } from "@/lib/engine/schema";
 import type { Body, Expression } from "@/lib/hcl/ast";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
-import { evaluate } from "@/lib/language/evaluate";
-import { diskFiles } from "@/lib/cli/folder/disk";
+import { evaluateConstant } from "@/lib/language/evaluate";
 import { traversals } from "@/lib/language/traversals";
 import { toJson, type Json, type JsonObject } from "@/lib/values/json";
 import { byName, unlessEmpty } from "./values";
@@ -14,9 +17,7 @@ const sourceText = ({ span }: Expression): string => span.file.text.slice(span.s
 /** Each reference, then its shorter forms down to the object that it names. */
 const referencesOf = (expression: Expression): string[] =>
   traversals(expression).flatMap(({ root, steps }) => {
-    const texts = steps.map((step) =>
-      typeof step === "string" && /^[\w-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
-    );
+    const texts = steps.map((step) => (step.kind === "attribute" ? `.${step.name}` : formatKey(step.key)));
     const shortest = root === "self" ? 0 : root === "data" ? 2 : 1;
     return Array.from(
       { length: texts.length - shortest + 1 },
@@ -27,14 +28,8 @@ const referencesOf = (expression: Expression): string[] =>
 function expressionJson(expression: Expression): JsonObject {
   const references = referencesOf(expression);
   if (references.length > 0) return { references };
-  // Terraform calls no function here, so such an expression has no constant value.
-  if (/\w\(/.test(sourceText(expression).replace(/"(?:\\.|[^"\\$])*"/g, ""))) return {};
   try {
-    return {
-      constant_value: toJson(
-        evaluate(expression, { variables: new Map(), files: diskFiles, phase: "validate", planTime: "" }),
-      ),
-    };
+    return { constant_value: toJson(evaluateConstant(expression)) };
   } catch (cause) {
     if (cause instanceof DiagnosticError) return {};
     throw cause;
@@ -54,41 +49,41 @@ const metaArguments = ({ repetition, dependsOn }: Resource | ModuleCall): JsonOb
   depends_on: unlessEmpty(dependsOn.map(sourceText)),
 });
 
-/** The module whose provider configuration a name stands for, and its name there. */
-function providerOwner(module: ModuleTree, name: string): readonly [ModuleTree, string] {
-  if (!module.caller || module.providers.has(name)) return [module, name];
-  return providerOwner(module.caller.module, module.caller.call.providers.get(name)?.name ?? name);
-}
-
-function sourceOf(module: ModuleTree, name: string): string {
-  const [local] = name.split(".");
-  const implied = { terraform: "terraform.io/builtin/terraform", docker: "kreuzwerker/docker" }[local as string];
-  return module.requirements.get(local)?.source ?? implied ?? `hashicorp/${local}`;
+/** The provider configuration that a name in a module leads to, and the key that Terraform gives it. */
+function providerAt(modules: readonly ModuleTree[], user: ModuleTree, used: string) {
+  const address = resolveProvider(user, used);
+  const { prefix, source, alias } = parseProviderAddress(address);
+  const module = modules.find((candidate) => candidate.prefix === prefix)!;
+  const name =
+    [...module.requirements].find(([, requirement]) => requirement.source === source)?.[0] ?? used.split(".")[0];
+  const aliased = alias ? `${name}.${alias}` : name;
+  return {
+    key: prefix.replace(/\.$/, ":") + aliased,
+    address,
+    module,
+    name,
+    alias,
+    source,
+    block: module.providers.get(aliased),
+  };
 }
 
 /** The `configuration` member of a plan's JSON. */
 export async function configurationJson({ root, modules }: Configuration): Promise<JsonObject> {
   const providerConfig: Record<string, Json> = {};
   const schemas = new Map<string, ProviderSchema>();
-  const keyOf = (user: ModuleTree, used: string): string => {
-    const [module, name] = providerOwner(user, used);
-    return module.prefix.replace(/\.$/, ":") + name;
-  };
 
   for (const user of modules) {
     const resources = Array.from(user.resources.values(), ({ provider }) => provider.name);
     for (const used of new Set([...user.providers.keys(), ...resources])) {
-      const [module, name] = providerOwner(user, used);
-      const [local, alias] = name.split(".");
-      const source = sourceOf(user, used);
+      const { key, address, module, name, alias, source, block } = providerAt(modules, user, used);
       const { schema } = await providers(source);
-      const block = module.providers.get(name);
-      schemas.set(keyOf(user, used), schema);
-      providerConfig[keyOf(user, used)] = {
-        name: local,
-        full_name: source.split("/").length === 2 ? `registry.terraform.io/${source}` : source,
+      schemas.set(key, schema);
+      providerConfig[key] = {
+        name,
+        full_name: providerName(address),
         alias,
-        version_constraint: module.requirements.get(local)?.pin?.text,
+        version_constraint: module.requirements.get(name)?.pin?.text,
         module_address: module.prefix.slice(0, -1) || undefined,
         expressions: block && bodyJson(block.body, schema.provider),
       };
@@ -97,7 +92,7 @@ export async function configurationJson({ root, modules }: Configuration): Promi
 
   function resourceJson(module: ModuleTree, address: string, resource: Resource): JsonObject {
     const { mode, type, name, provisioners } = resource;
-    const key = keyOf(module, resource.provider.name);
+    const { key } = providerAt(modules, module, resource.provider.name);
     const schema = schemas.get(key)![mode === "data" ? "dataSources" : "resources"][type];
     return {
       address,

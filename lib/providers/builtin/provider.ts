@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Provider } from "@/lib/engine/provider";
-import { computed, optional } from "@/lib/providers/fields";
-import { defineProvider, defineResource } from "@/lib/providers/resource";
+import { computed, optional, required } from "@/lib/providers/fields";
+import { defineDataSource, defineProvider, defineResource } from "@/lib/providers/resource";
+import { refuse } from "@/lib/providers/validation";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { fromJson, type Json } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
@@ -23,6 +24,23 @@ const data = defineResource({
   import: (_client, id) => ({ id }),
 });
 
+const noRemoteState = {
+  summary: "Unsupported data source terraform_remote_state",
+  detail: "Plandock does not read another configuration's state. Pass the outputs that you need as variables.",
+};
+
+const remoteState = defineDataSource({
+  schema: {
+    backend: required(t.string),
+    config: optional(t.dynamic),
+    defaults: optional(t.dynamic),
+    outputs: computed(t.dynamic),
+    workspace: optional(t.string),
+  },
+  validate: () => noRemoteState,
+  read: () => refuse(noRemoteState.summary, noRemoteState.detail),
+});
+
 async function fromNullResource(
   _type: string,
   from: Readonly<{ type: string; attributes: Json }>,
@@ -33,4 +51,8 @@ async function fromNullResource(
 }
 
 export const terraformProvider = (): Provider =>
-  defineProvider({ resources: { terraform_data: data }, move: fromNullResource });
+  defineProvider({
+    resources: { terraform_data: data },
+    dataSources: { terraform_remote_state: remoteState },
+    move: fromNullResource,
+  });
