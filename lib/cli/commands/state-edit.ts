@@ -42,7 +42,7 @@ export const remove: Command = {
     await editRecords(flags, (state) => {
       const records = sortedRecords(state);
       for (const { address } of records.filter(isNamed)) removed.add(formatAddress(address));
-      if (removed.size === 0)
+      if (removed.size === 0 && !flags.isOn("dry-run"))
         fail(
           undefined,
           "Invalid target address",
@@ -52,6 +52,7 @@ export const remove: Command = {
     });
     for (const name of removed) print(`${flags.isOn("dry-run") ? "Would remove" : "Removed"} ${name}`);
     if (!flags.isOn("dry-run")) print(`Successfully removed ${removed.size} resource instance(s).`);
+    else if (removed.size === 0) print("Would have removed nothing.");
   },
 };
 

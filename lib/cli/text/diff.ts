@@ -147,8 +147,13 @@ export function diffValues(pair: Pair, type: Type = t.dynamic): Diff {
     return { kind, mark: containerMark(pair, items), forces, items };
   }
   if (sample && "entries" in sample) {
-    const typeAt = (key: string): Type => (type.kind === "object" && type.attributes.get(key)) || element;
-    const entries = keysOf(pair).map((key) => [key, diffValues(entryPair(pair, key), typeAt(key))] as const);
+    const entries = keysOf(pair).map((key) => {
+      const declared = type.kind === "object" && type.attributes.get(key);
+      return [
+        key,
+        declared ? diffAttribute(entryPair(pair, key), declared) : diffValues(entryPair(pair, key), element),
+      ] as const;
+    });
     const mark = containerMark(
       pair,
       entries.map(([, diff]) => diff),
@@ -158,11 +163,12 @@ export function diffValues(pair: Pair, type: Type = t.dynamic): Diff {
   return { kind: "scalar", mark: markOf(pair, () => !sameValue(before!, after!)), forces, before, after };
 }
 
-/** Terraform shows an empty string in a block as if it were null, because older providers cannot tell the two apart. */
-const filled = (value: Value | undefined, type: Type): Value | undefined =>
-  type.kind === "string" && value?.kind === "string" && value.value === "" && !value.sensitive
-    ? undefined
-    : present(value);
+/** Terraform shows an attribute's empty string as if it were null, because older providers cannot tell the two apart. */
+function diffAttribute({ before, after, forcing }: Pair, type: Type): Diff {
+  const filled = (value: Value | undefined): Value | undefined =>
+    type.kind === "string" && value?.kind === "string" && value.value === "" ? undefined : present(value);
+  return diffValues({ before: filled(before), after: filled(after), forcing }, type);
+}
 
 function diffNested(pair: Pair, schema: NestedBlockSchema): Diff[] {
   const { before, after } = pair;
@@ -192,10 +198,7 @@ export function diffBlock(pair: Pair, schema: BlockSchema): Diff {
     if (nested) {
       for (const diff of diffNested({ before: present(before), after: present(after), forcing }, nested))
         blocks.push([name, diff]);
-    } else {
-      const { type } = schema.attributes[name];
-      entries.push([name, diffValues({ before: filled(before, type), after: filled(after, type), forcing }, type)]);
-    }
+    } else entries.push([name, diffAttribute({ before, after, forcing }, schema.attributes[name].type)]);
   }
   const mark = containerMark(
     pair,

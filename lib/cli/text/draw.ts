@@ -98,7 +98,7 @@ function drawNested(name: string, diff: Diff, layout: Layout): string {
     "At least one attribute in this block is (or was) sensitive,",
     "so its contents will not be displayed.",
   ];
-  const lines = note.map((text) => `${margin(deeper(layout, false))}# ${text}`).join("");
+  const lines = note.map((text) => `${margin(layout)}  # ${text}`).join("");
   return `${margin(layout, diff.mark)}${name} {${forcesNote(diff)}${lines}${margin(layout)}}`;
 }
 
