@@ -1,7 +1,7 @@
 import type { Attribute, Block, Body, Expression } from "@/lib/hcl/ast";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import type { SourceFile, Span } from "@/lib/hcl/source";
-import type { Type } from "@/lib/values/type";
+import type { TypeConstraint } from "@/lib/language/type-constraint";
 import type { Path, Value } from "@/lib/values/value";
 import type { AddressPattern } from "./address";
 
@@ -9,9 +9,8 @@ import type { AddressPattern } from "./address";
 
 export type Condition = Readonly<{ condition: Expression; message: Expression; span: Span }>;
 export type Repetition = Readonly<{ kind: "count" | "for_each"; expression: Expression }>;
-export type Constraint = Readonly<{ type: Type; applyDefaults(value: Value): Value }>;
 
-export type Variable = Constraint &
+export type Variable = TypeConstraint &
   Readonly<{
     name: string;
     /** Whether `-var` text is an expression. It is a plain string for a primitive type, and for none. */
@@ -30,7 +29,7 @@ export type Variable = Constraint &
 export type Output = Readonly<{
   name: string;
   value: Expression;
-  constraint?: Constraint;
+  constraint?: TypeConstraint;
   description?: string;
   deprecated?: string;
   sensitive: boolean;

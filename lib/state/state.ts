@@ -11,7 +11,10 @@ export type StateRecord = Readonly<{
   provider: string;
   schemaVersion: number;
   attributes: Json;
+  /** A set with sensitive elements is listed whole, as Terraform has it, and then each of those elements. */
   sensitivePaths: readonly Path[];
+  /** For each sensitive path, which of its steps are keys of a map. Terraform's file tells those from attributes. */
+  mapKeySteps?: readonly (readonly number[])[];
   private?: string;
   tainted: boolean;
   createBeforeDestroy: boolean;

@@ -1,0 +1,35 @@
+import { fail } from "@/lib/hcl/diagnostic";
+import type { Span } from "@/lib/hcl/source";
+import type { Files } from "@/lib/language/files";
+import { type Json, isJsonArray, isJsonObject } from "@/lib/values/json";
+import { opened } from "./folder";
+
+const MANIFEST = ".terraform/modules/modules.json";
+
+/** A call to a module that is not a local folder. `key` joins the names of the calls that lead to it with dots. */
+export type RemoteModule = Readonly<{ key: string; source: string; version?: string; span: Span }>;
+
+/** Terraform writes a source out in full, so the two are compared without what it adds. */
+const essence = (source: string): string =>
+  source
+    .replace(/^git::|^registry\.(terraform\.io|opentofu\.org)\//, "")
+    .replace(/^\w+:\/\//, "")
+    .replace(/\.git(?=$|[/?])/, "")
+    .replace(/\W+/g, "/");
+
+/** The folder that `init` fetched the module into, unless it has not, or the source has changed since. */
+export function installedDirectory(files: Files, { key, source }: RemoteModule): string | undefined {
+  if (!files.stat(MANIFEST)) return undefined;
+  const manifest = opened<Json>("Failed to read module manifest", () => JSON.parse(files.read(MANIFEST).toString()));
+  const entries = isJsonObject(manifest) && isJsonArray(manifest.Modules) ? manifest.Modules.filter(isJsonObject) : [];
+  const entry = entries.find(({ Key, Source }) => Key === key && essence(String(Source)) === essence(source));
+  const directory = entry && String(entry.Dir).replaceAll("\\", "/");
+  return directory && opened("Unreadable module directory", () => files.stat(directory)) ? directory : undefined;
+}
+
+export function refuseMissing({ source, span }: RemoteModule): never {
+  // A source may carry a password.
+  const shown = source.replace(/\/\/[^/]*@/, "//");
+  const detail = `${shown} has not been fetched. Run "plandock init", and for the dashboard upload .terraform/modules too.`;
+  fail(span, "Module not installed", detail);
+}

@@ -1,0 +1,69 @@
+import { posix } from "node:path";
+import { fail } from "@/lib/hcl/diagnostic";
+import type { SourceFile } from "@/lib/hcl/source";
+import type { Files } from "@/lib/language/files";
+import { isLocalSource } from "./call-block";
+import { checkCall, checkImports } from "./call-checks";
+import { configurationFiles, readSource } from "./folder";
+import { type RemoteModule, installedDirectory, refuseMissing } from "./installed-modules";
+import type { Configuration, Module, ModuleCall, ModuleTree } from "./module";
+import { readModule } from "./read-module";
+import { Report } from "./report";
+
+const MOST_CALLS = 10_000;
+const MOST_DEPTH = 64;
+
+function loadTree(files: Files, onMissing: (module: RemoteModule) => void): Configuration {
+  const report = new Report();
+  const sources: SourceFile[] = [];
+  const folders = new Map<string, Module>();
+  const modules: (ModuleTree & { children: Map<string, ModuleTree> })[] = [];
+
+  function place(directory: string, prefix: string, caller?: ModuleTree["caller"]): ModuleTree {
+    if (!folders.has(directory)) {
+      const paths = configurationFiles(files, directory);
+      const read = paths.flatMap((path) => report.attempt(() => readSource(files, path)) ?? []);
+      sources.push(...read);
+      folders.set(directory, readModule(directory, read, report));
+    }
+    modules.push({ ...folders.get(directory)!, prefix, caller, children: new Map() });
+    return modules[modules.length - 1];
+  }
+
+  function follow(parent: (typeof modules)[number], call: ModuleCall): void {
+    const { name, source, version, span } = call;
+    const prefix = `${parent.prefix}module.${name}.`;
+    const names = prefix.split(".").filter((_, index) => index % 2 === 1);
+    if (modules.length > MOST_CALLS || names.length > MOST_DEPTH) {
+      const limits = `Plandock allows ${MOST_CALLS.toLocaleString("en-US")} module calls, nested ${MOST_DEPTH} deep.`;
+      fail(span, "Limit exceeded", `${limits} Does a module call itself?`);
+    }
+    const remote = { key: names.join("."), source, version, span };
+    const directory = isLocalSource(source)
+      ? posix.join(parent.directory, source.replaceAll("\\", "/"), ".")
+      : installedDirectory(files, remote);
+    if (directory) parent.children.set(name, place(directory, prefix, { module: parent, call }));
+    else onMissing(remote);
+  }
+
+  const root = place(".", "");
+  report.throwErrors();
+  for (const module of modules) for (const call of module.calls.values()) report.attempt(() => follow(module, call));
+  report.throwErrors();
+  for (const module of modules) {
+    checkCall(module, report);
+    checkImports(module, report);
+  }
+  report.throwErrors();
+  return { root, modules, backend: root.backend, sources, warnings: report.diagnostics };
+}
+
+/** Reads the root module and every module below it. Throws a DiagnosticError. */
+export const loadConfiguration = (files: Files): Configuration => loadTree(files, refuseMissing);
+
+/** What `init` has to fetch. What those modules call in turn shows once they are there. */
+export function missingModules(files: Files): RemoteModule[] {
+  const missing: RemoteModule[] = [];
+  loadTree(files, (module) => missing.push(module));
+  return missing;
+}

@@ -1,0 +1,74 @@
+import type { Attribute, Block, Expression } from "@/lib/hcl/ast";
+import { fail } from "@/lib/hcl/diagnostic";
+import { evaluateConstant } from "@/lib/language/evaluate";
+import { asTraversal } from "@/lib/language/traversals";
+import { takeContent } from "./body";
+import { isName } from "./common-arguments";
+import { constantString, literalText, parsedText, staticList } from "./constants";
+import type { ProviderBlock, ProviderName, Requirement } from "./module";
+import { keysOf } from "./pattern";
+import { canonicalSource, parseSource } from "./provider-source";
+import type { Report } from "./report";
+import { readPin } from "./versions";
+
+export function readProviderName(expression: Expression, report: Report): ProviderName {
+  const { span } = expression;
+  // The parser takes the null provider's name for the keyword.
+  const isNull = (part: Expression): boolean => part.kind === "literal" && part.value === null;
+  const written = parsedText(expression);
+  if (isNull(written)) return { name: "null", span };
+  if (written.kind === "attribute" && isNull(written.object)) return { name: `null.${written.name}`, span };
+  const traversal = asTraversal(written);
+  if (traversal && traversal.steps.length <= 1 && traversal.steps[0]?.kind !== "index") {
+    return { name: keysOf(traversal).join("."), span };
+  }
+  report.error(span, "Invalid provider configuration reference", "Write a provider's name, or NAME.ALIAS.");
+  return { name: "", span };
+}
+
+const reserved = ["count", "for_each", "depends_on", "source"];
+
+export function readProvider({ labels: [{ text }], body, header }: Block, report: Report): ProviderBlock {
+  const { attributes, rest } = takeContent(body, { optional: ["alias", "version", ...reserved] }, report);
+  for (const { name, nameSpan } of attributes.values()) {
+    if (reserved.includes(name)) {
+      report.error(nameSpan, "Reserved argument name in provider block", `A provider block cannot have "${name}".`);
+    } else if (name === "version") {
+      const summary = "Version constraints inside provider configuration blocks are deprecated";
+      report.warn(nameSpan, summary, "It has no effect in Plandock. Move it to required_providers.");
+    }
+  }
+  const alias = constantString(attributes.get("alias"), report);
+  if (alias !== undefined && !isName(alias)) {
+    const detail = `"${alias}" is no name: use letters, digits, underscores and dashes.`;
+    report.error(undefined, "Invalid provider configuration alias", detail);
+  }
+  return { name: alias === undefined ? text : `${text}.${alias}`, body: rest, span: header };
+}
+
+/** One entry of `required_providers`: an object, or the version alone. */
+export function readRequirement(attribute: Attribute, report: Report): Requirement {
+  const { name, value, span } = attribute;
+  const invalid = (where: Expression): never =>
+    fail(where.span, "Invalid required_providers object", 'Write { source = "NAMESPACE/NAME", version = "…" }.');
+  if (value.kind === "tuple") invalid(value);
+  if (value.kind !== "object") return { source: canonicalSource(name), pin: readPin(value), aliases: [], span };
+
+  const fields = new Map<string, Expression>();
+  for (const { key, value: field } of value.entries) {
+    const fieldName = literalText(key) ?? "";
+    if (!["source", "version", "configuration_aliases"].includes(fieldName)) invalid(key);
+    fields.set(fieldName, field);
+  }
+  const [source, version, aliases] = [fields.get("source"), fields.get("version"), fields.get("configuration_aliases")];
+  const text = source && evaluateConstant(source);
+  if (text && text.kind !== "string") fail(source.span, "Invalid source", "A provider's source is a string.");
+  return {
+    source: text ? parseSource(text.value, source.span) : canonicalSource(name),
+    pin: version && readPin(version),
+    aliases: staticList(aliases && { ...attribute, name: "configuration_aliases", value: aliases }, report).map(
+      (alias) => readProviderName(alias, report).name,
+    ),
+    span,
+  };
+}

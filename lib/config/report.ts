@@ -1,0 +1,45 @@
+import { type Diagnostic, DiagnosticError, error, hasErrors, warning } from "@/lib/hcl/diagnostic";
+import type { Span } from "@/lib/hcl/source";
+
+/** Gathers problems, so that one mistake does not hide the next. */
+export class Report {
+  private readonly found = new Map<string, Diagnostic>();
+
+  get diagnostics(): Diagnostic[] {
+    return [...this.found.values()];
+  }
+
+  /** A repeat is dropped: a module that is called twice has its mistakes once. */
+  add(diagnostics: readonly Diagnostic[]): void {
+    for (const diagnostic of diagnostics) {
+      const { summary, detail, span, address } = diagnostic;
+      this.found.set([summary, detail, span?.file.name, span?.start, address].join("\n"), diagnostic);
+    }
+  }
+
+  error(span: Span | undefined, summary: string, detail: string): undefined {
+    this.add([error(span, summary, detail)]);
+  }
+
+  warn(span: Span | undefined, summary: string, detail: string): void {
+    this.add([warning(span, summary, detail)]);
+  }
+
+  /** Keeps what a DiagnosticError holds. Anything else is a fault of ours, and is thrown on. */
+  caught(thrown: unknown): undefined {
+    if (!(thrown instanceof DiagnosticError)) throw thrown;
+    this.add(thrown.diagnostics);
+  }
+
+  attempt<Result>(work: () => Result): Result | undefined {
+    try {
+      return work();
+    } catch (thrown) {
+      return this.caught(thrown);
+    }
+  }
+
+  throwErrors(): void {
+    if (this.found.size > 0 && hasErrors(this.diagnostics)) throw new DiagnosticError(this.diagnostics);
+  }
+}

@@ -1,0 +1,47 @@
+import * as z from "zod/mini";
+import { type Json, isJsonObject } from "@/lib/values/json";
+
+const json = z.custom<Json>((value) => value !== undefined);
+const key = z.union([z.string(), z.number()]);
+const status = z.enum(["pass", "fail", "error", "unknown"]);
+const names = z.nullish(z.array(z.string()));
+
+const instance = z.object({
+  index_key: z.optional(key),
+  status: z.optional(z.string()),
+  deposed: z.optional(z.string()),
+  schema_version: z._default(z.number(), 0),
+  attributes: z.custom<Json>((value) => isJsonObject(value as Json)),
+  sensitive_attributes: z.nullish(z.array(z.array(z.object({ value: z.union([z.string(), z.object({ value: key })]) })))),
+  private: z.optional(z.string()),
+  dependencies: names,
+  create_before_destroy: z.optional(z.boolean()),
+});
+
+const resource = z.object({
+  module: z.optional(z.string()),
+  mode: z.enum(["managed", "data"]),
+  type: z.string(),
+  name: z.string(),
+  provider: z.string(),
+  instances: z.array(instance),
+});
+
+const checkResult = z.object({
+  object_kind: z.enum(["resource", "output", "check", "var"]),
+  config_addr: z.string(),
+  status,
+  objects: z.nullish(z.array(z.object({ object_addr: z.string(), status, failure_messages: names }))),
+});
+
+/** Terraform's state file, as far as Plandock reads it. */
+export const stateFile = z.object({
+  version: z.literal(4),
+  serial: z.int(),
+  lineage: z.string(),
+  outputs: z._default(z.record(z.string(), z.object({ value: json, type: json, sensitive: z.optional(z.boolean()) })), {}),
+  resources: z._default(z.array(resource), []),
+  check_results: z.nullish(z.array(checkResult)),
+});
+
+export type StateFile = z.infer<typeof stateFile>;

@@ -1,0 +1,138 @@
+import * as z from "zod/mini";
+import { compareAddresses, formatAddress, formatModule, parsePattern, toModuleSteps } from "@/lib/config/address";
+import { groupBy } from "@/lib/config/ordering";
+import { canonicalProvider } from "@/lib/config/provider-source";
+import { fail } from "@/lib/hcl/diagnostic";
+import { ConversionError } from "@/lib/values/convert";
+import { containsSensitive, withFlags } from "@/lib/values/flags";
+import { type Json, fromJson, parseJson, stringifyJson, toJson, typeFromJson, typeToJson } from "@/lib/values/json";
+import { compareStrings } from "@/lib/values/text";
+import type { Value } from "@/lib/values/value";
+import { type StateFile, stateFile } from "./file-format";
+import { type CheckResult, type State, type StateRecord, recordKey } from "./state";
+
+const TERRAFORM_VERSION = "1.15.5";
+
+const refuse = (reason: string): never =>
+  fail(undefined, "Unsupported state file format", `This is not a state file of Terraform's version 4: ${reason}`);
+
+function readRecords({ module, mode, type, name, provider, instances }: StateFile["resources"][number]): StateRecord[] {
+  const steps = module ? toModuleSteps(parsePattern(module)) : [];
+  const canonical = canonicalProvider(provider);
+  return instances.map((instance) => ({
+    address: { module: steps, mode, type, name, key: instance.index_key },
+    deposed: instance.deposed,
+    provider: canonical,
+    schemaVersion: instance.schema_version,
+    attributes: instance.attributes,
+    sensitivePaths: (instance.sensitive_attributes ?? []).map((path) =>
+      path.map(({ value }) => (typeof value === "string" ? value : value.value)),
+    ),
+    mapKeySteps: instance.sensitive_attributes?.length
+      ? instance.sensitive_attributes.map((path) =>
+          path.flatMap(({ value }, position) => (typeof value === "object" && typeof value.value === "string" ? [position] : [])),
+        )
+      : undefined,
+    private: instance.private,
+    tainted: instance.status === "tainted",
+    createBeforeDestroy: instance.create_before_destroy ?? false,
+    dependencies: instance.dependencies ?? [],
+  }));
+}
+
+function readState(json: Json): State {
+  const { data: file, error } = z.safeParse(stateFile, json);
+  if (!file) return refuse(`"${error.issues[0].path.join(".")}" is missing, or not as expected.`);
+  const records = new Map<string, StateRecord>();
+  for (const record of file.resources.flatMap(readRecords)) {
+    if (records.has(recordKey(record))) refuse(`it holds ${recordKey(record)} twice.`);
+    records.set(recordKey(record), record);
+  }
+  const outputs = Object.entries(file.outputs).map(([name, { value, type, sensitive }]): [string, Value] => [
+    name,
+    withFlags(fromJson(value, typeFromJson(type)), { sensitive }),
+  ]);
+  const checks = file.check_results?.map(({ object_kind, config_addr, status, objects }) => ({
+    kind: object_kind,
+    address: config_addr,
+    status,
+    objects: (objects ?? []).map((object) => ({
+      address: object.object_addr,
+      status: object.status,
+      messages: object.failure_messages ?? [],
+    })),
+  }));
+  return { lineage: file.lineage, serial: file.serial, records, outputs: new Map(outputs), checks };
+}
+
+/** Throws a DiagnosticError, which quotes nothing of the file's values. */
+export function readStateFile(text: string): State {
+  try {
+    return readState(parseJson(text.replace(/^\uFEFF/, "")));
+  } catch (thrown) {
+    if (thrown instanceof SyntaxError) refuse("it is not JSON, or is cut short.");
+    if (thrown instanceof ConversionError) refuse("an output does not fit its type.");
+    throw thrown;
+  }
+}
+
+const unlessEmpty = <Item>(items: readonly Item[]): readonly Item[] | undefined => (items.length > 0 ? items : undefined);
+
+const writeInstance = (record: StateRecord): Json => ({
+  index_key: record.address.key,
+  status: record.tainted ? "tainted" : undefined,
+  deposed: record.deposed,
+  schema_version: record.schemaVersion,
+  attributes: record.attributes,
+  sensitive_attributes: record.sensitivePaths.map((path, index) =>
+    path.map((step, position) =>
+      typeof step === "string" && !record.mapKeySteps?.[index].includes(position)
+        ? { type: "get_attr", value: step }
+        : { type: "index", value: { value: step, type: typeof step } },
+    ),
+  ),
+  private: record.private,
+  dependencies: unlessEmpty(record.dependencies),
+  create_before_destroy: record.createBeforeDestroy || undefined,
+});
+
+function writeResource(records: readonly StateRecord[]): Json {
+  const [{ address, provider }] = records;
+  const { module, mode, type, name } = address;
+  return { module: formatModule(module) || undefined, mode, type, name, provider, instances: records.map(writeInstance) };
+}
+
+const writeCheck = ({ kind, address, status, objects }: CheckResult): Json => ({
+  object_kind: kind,
+  config_addr: address,
+  status,
+  objects:
+    unlessEmpty(objects)?.map((object) => ({
+      object_addr: object.address,
+      status: object.status,
+      failure_messages: unlessEmpty(object.messages),
+    })) ?? null,
+});
+
+export function writeStateFile({ serial, lineage, outputs, records, checks = [] }: State): string {
+  const sorted = [...records.values()].sort(
+    (a, b) => compareAddresses(a.address, b.address) || compareStrings(a.deposed ?? "", b.deposed ?? ""),
+  );
+  const resources = groupBy(sorted, ({ address }) => formatAddress({ ...address, key: undefined }));
+  const written = [...outputs]
+    .sort(([a], [b]) => compareStrings(a, b))
+    .map(([name, value]) => [
+      name,
+      { value: toJson(value), type: typeToJson(value.type), sensitive: containsSensitive(value) || undefined },
+    ]);
+  const file = {
+    version: 4,
+    terraform_version: TERRAFORM_VERSION,
+    serial,
+    lineage,
+    outputs: Object.fromEntries(written),
+    resources: [...resources.values()].map(writeResource),
+    check_results: unlessEmpty(checks)?.map(writeCheck) ?? null,
+  };
+  return `${stringifyJson(file, 2)}\n`;
+}
