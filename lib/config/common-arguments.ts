@@ -1,11 +1,10 @@
 import type { Block, Expression, Label } from "@/lib/hcl/ast";
+import { isName } from "@/lib/hcl/lexer";
 import { traversals } from "@/lib/language/traversals";
 import { type Content, blocksOfType, expressionOf, readContent } from "./body";
 import { staticList, staticTraversal, unquoted } from "./constants";
 import type { Condition, Repetition } from "./module";
 import type { Report } from "./report";
-
-export const isName = (text: string): boolean => /^[\p{ID_Start}_][\p{ID_Continue}-]*$/u.test(text);
 
 export function readName({ text, span }: Label, summary: string, report: Report): string {
   const detail = "A name starts with a letter or an underscore, and goes on with those, digits and dashes.";

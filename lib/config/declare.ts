@@ -10,12 +10,17 @@ import { addressOf, configuresProvider, resolveProvider, sourceOf } from "./prov
 import { replaceKeys } from "./refactoring-blocks";
 import { type Reference, type Surroundings, resolveReference } from "./references";
 
-export function newNode<Of extends Subject>(subject: Of, module: ModuleTree, name: string, span: Span): GraphNode & Of {
+export function newNode(subject: Subject, module: ModuleTree, name: string, span: Span): GraphNode {
   const lists = { references: [], argumentReferences: [], orderings: [], needs: [], problems: [], planProblems: [] };
   return Object.assign({ address: module.prefix + name, name, module, span, ...lists }, subject);
 }
 
-function resolveAll(found: readonly Traversal[], module: ModuleTree, where: Surroundings, problems: Diagnostic[]): Reference[] {
+function resolveAll(
+  found: readonly Traversal[],
+  module: ModuleTree,
+  where: Surroundings,
+  problems: Diagnostic[],
+): Reference[] {
   return found.flatMap((traversal) => {
     try {
       return resolveReference(traversal, module, where) ?? [];
@@ -32,7 +37,12 @@ const within = (expressions: readonly (Expression | undefined)[]): Traversal[] =
 const inConditions = (conditions: readonly Condition[]): Traversal[] =>
   within(conditions.flatMap(({ condition, message }) => [condition, message]));
 
-function refer(node: GraphNode, found: readonly Traversal[], where: Surroundings = {}, into = node.references): Reference[] {
+function refer(
+  node: GraphNode,
+  found: readonly Traversal[],
+  where: Surroundings = {},
+  into = node.references,
+): Reference[] {
   const references = resolveAll(found, node.module, where, node.problems);
   for (const reference of references) into.push(reference);
   return references;
@@ -46,10 +56,16 @@ function linkResource(node: NodeOf<"resource">): void {
   refer(node, bodyTraversals(resource.body), { repetition, check });
   refer(node, within(resource.dependsOn), {}, node.orderings);
   for (const { span } of own([...node.references, ...node.orderings])) {
-    node.planProblems.push(error(span, "Self-referential block", `${name} cannot use its own value. Use a local value.`));
+    node.planProblems.push(
+      error(span, "Self-referential block", `${name} cannot use its own value. Use a local value.`),
+    );
   }
   for (const kind of ["precondition", "postcondition"] as const) {
-    const found = refer(node, inConditions(resource[`${kind}s`]), { repetition, check, self: kind === "postcondition" });
+    const found = refer(node, inConditions(resource[`${kind}s`]), {
+      repetition,
+      check,
+      self: kind === "postcondition",
+    });
     for (const { span } of own(found)) {
       node.problems.push(error(span, `Invalid reference in ${kind}`, "A postcondition reaches its resource as self."));
     }
@@ -84,7 +100,9 @@ function link(node: GraphNode): void {
       const keys: Expression[] = [];
       replaceKeys(to, (key) => void keys.push(key));
       refer(node, within([forEach]));
-      return void refer(node, within([id, ...keys]), { repetition: forEach && { kind: "for_each", expression: forEach } });
+      return void refer(node, within([id, ...keys]), {
+        repetition: forEach && { kind: "for_each", expression: forEach },
+      });
     }
     case "check":
       return void refer(node, inConditions(node.check.assertions), { check: node.check.name });

@@ -21,7 +21,8 @@ export function opened<Result>(summary: string, open: () => Result): Result {
 /** In name order, without hidden files. An editor's backups have other endings. */
 export function configurationFiles(files: Files, directory: string): string[] {
   const names = new Set(opened("Unreadable module directory", () => files.list(directory)));
-  const hasTofuTwin = (name: string): boolean => /\.tf(\.json)?$/.test(name) && names.has(name.replace(/\.tf(?=(\.json)?$)/, ".tofu"));
+  const hasTofuTwin = (name: string): boolean =>
+    /\.tf(\.json)?$/.test(name) && names.has(name.replace(/\.tf(?=(\.json)?$)/, ".tofu"));
   return [...names]
     .filter((name) => /^[^.].*\.(tf|tofu)(\.json)?$/.test(name) && !hasTofuTwin(name))
     .sort(compareStrings)

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { fail } from "@/lib/hcl/diagnostic";
+import { checkLimit } from "@/lib/hcl/limits";
 import type { SourceFile } from "@/lib/hcl/source";
 import type { Files } from "@/lib/language/files";
 import { isLocalSource } from "./call-block";
@@ -9,9 +9,6 @@ import { type RemoteModule, installedDirectory, refuseMissing } from "./installe
 import type { Configuration, Module, ModuleCall, ModuleTree } from "./module";
 import { readModule } from "./read-module";
 import { Report } from "./report";
-
-const MOST_CALLS = 10_000;
-const MOST_DEPTH = 64;
 
 function loadTree(files: Files, onMissing: (module: RemoteModule) => void): Configuration {
   const report = new Report();
@@ -34,10 +31,8 @@ function loadTree(files: Files, onMissing: (module: RemoteModule) => void): Conf
     const { name, source, version, span } = call;
     const prefix = `${parent.prefix}module.${name}.`;
     const names = prefix.split(".").filter((_, index) => index % 2 === 1);
-    if (modules.length > MOST_CALLS || names.length > MOST_DEPTH) {
-      const limits = `Plandock allows ${MOST_CALLS.toLocaleString("en-US")} module calls, nested ${MOST_DEPTH} deep.`;
-      fail(span, "Limit exceeded", `${limits} Does a module call itself?`);
-    }
+    checkLimit("moduleDepth", names.length, span);
+    checkLimit("moduleCalls", modules.length, span);
     const remote = { key: names.join("."), source, version, span };
     const directory = isLocalSource(source)
       ? posix.join(parent.directory, source.replaceAll("\\", "/"), ".")

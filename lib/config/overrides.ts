@@ -36,7 +36,9 @@ function mergeBodies(baseBody: Body, overrideBody: Body, report: Report): Body {
     blocks: [
       ...base.blocks.filter((block) => !replaced.has(generatedType(block))),
       ...override.blocks.map((block) =>
-        lifecycle && block.type === "lifecycle" ? { ...block, body: mergeBodies(lifecycle.body, block.body, report) } : block,
+        lifecycle && block.type === "lifecycle"
+          ? { ...block, body: mergeBodies(lifecycle.body, block.body, report) }
+          : block,
       ),
     ],
     span: baseBody.span,
@@ -44,7 +46,11 @@ function mergeBodies(baseBody: Body, overrideBody: Body, report: Report): Body {
 }
 
 /** Merges the blocks of override files into those that they override. */
-export function applyOverrides(primary: readonly Block[], overrides: readonly Block[], report: Report): readonly Block[] {
+export function applyOverrides(
+  primary: readonly Block[],
+  overrides: readonly Block[],
+  report: Report,
+): readonly Block[] {
   if (overrides.length === 0) return primary;
   const blocks = [...primary];
   const positions = new Map(blocks.map((block, index) => [identity(block), index]));
@@ -62,10 +68,17 @@ export function applyOverrides(primary: readonly Block[], overrides: readonly Bl
         if (index >= 0) mergeInto(index, { ...body, attributes: new Map([[name, local]]) });
         else report.error(local.span, "Missing base local value definition to override", `There is no local.${name}.`);
       }
-    } else if (!summary) report.error(header, `Cannot override '${type}' blocks`, "Put this block in an ordinary file.");
+    } else if (!summary)
+      report.error(header, `Cannot override '${type}' blocks`, "Put this block in an ordinary file.");
     else if (position !== undefined) mergeInto(position, body);
-    else if (type === "provider" && !body.attributes.has("alias")) positions.set(identity(override), blocks.push(override) - 1);
-    else report.error(header, summary, `An override file changes what another declares, and none has ${identity(override)}.`);
+    else if (type === "provider" && !body.attributes.has("alias"))
+      positions.set(identity(override), blocks.push(override) - 1);
+    else
+      report.error(
+        header,
+        summary,
+        `An override file changes what another declares, and none has ${identity(override)}.`,
+      );
   }
   return blocks;
 }

@@ -1,9 +1,9 @@
 import type { Attribute, Block, Expression } from "@/lib/hcl/ast";
 import { fail } from "@/lib/hcl/diagnostic";
+import { isName } from "@/lib/hcl/lexer";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import { asTraversal } from "@/lib/language/traversals";
 import { takeContent } from "./body";
-import { isName } from "./common-arguments";
 import { constantString, literalText, parsedText, staticList } from "./constants";
 import type { ProviderBlock, ProviderName, Requirement } from "./module";
 import { keysOf } from "./pattern";

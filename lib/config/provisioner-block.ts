@@ -21,7 +21,11 @@ function readProvisioner({ labels: [type], body, header }: Block, report: Report
     report.error(type.span, "Unsupported provisioner", detail);
   }
   // A connection block serves the remote provisioners alone; local-exec passes over it in Terraform too.
-  const { attributes, rest } = takeContent(body, { optional: ["when", "on_failure"], blocks: { connection: [] } }, report);
+  const { attributes, rest } = takeContent(
+    body,
+    { optional: ["when", "on_failure"], blocks: { connection: [] } },
+    report,
+  );
   const when = readChoice(attributes.get("when"), ["create", "destroy"], report) === "destroy" ? "destroy" : "create";
   for (const traversal of when === "destroy" ? bodyTraversals(rest) : []) {
     if (knownAtDestroy.test(headOf(traversal))) continue;

@@ -65,7 +65,11 @@ export function readModule(directory: string, sources: readonly SourceFile[], re
       if (!first) byKey.set(keyOf(item), item);
       else {
         const place = `${first.file.name} line ${positionAt(first.file, first.start).line}`;
-        report.error(item.span, `Duplicate ${kind(item)}`, `"${item.name}" is already in ${place}. Rename or remove one.`);
+        report.error(
+          item.span,
+          `Duplicate ${kind(item)}`,
+          `"${item.name}" is already in ${place}. Rename or remove one.`,
+        );
       }
     }
     return byKey;
@@ -78,7 +82,11 @@ export function readModule(directory: string, sources: readonly SourceFile[], re
   return {
     directory,
     blocks,
-    ...readSettings(byType.get("terraform") ?? [], overrides.filter(({ type }) => type === "terraform"), report),
+    ...readSettings(
+      byType.get("terraform") ?? [],
+      overrides.filter(({ type }) => type === "terraform"),
+      report,
+    ),
     variables: index(read("variable", readVariable), () => "variable declaration"),
     locals: index(read("locals", readLocals), () => "local value definition"),
     outputs: index(read("output", readOutput), () => "output definition"),

@@ -36,7 +36,11 @@ export function readRemoval({ body, header }: Block, report: Report): Removal | 
   }
   const provisioners = readProvisioners(content, report);
   for (const { span } of provisioners.filter(({ when }) => when !== "destroy" || endsInModule(from))) {
-    report.error(span, "Invalid provisioner block", "Here a provisioner needs when = destroy, and a resource to run for.");
+    report.error(
+      span,
+      "Invalid provisioner block",
+      "Here a provisioner needs when = destroy, and a resource to run for.",
+    );
   }
   const [lifecycle] = blocksOfType(content, "lifecycle");
   const destroy = lifecycle && readContent(lifecycle.body, { optional: ["destroy"] }, report).attributes.get("destroy");
@@ -61,5 +65,11 @@ export function readImport({ body, header }: Block, report: Report): Import | un
   const to = nativeSyntax(written.value);
   const block = patternOf(staticTraversal(replaceKeys(to, () => undefined)));
   if (endsInModule(block) || isData(block)) fail(to.span, "Invalid import address", "Name an instance of a resource.");
-  return { block: formatPattern(block), to, id: expressionOf(id), forEach: forEach && expressionOf(forEach), span: header };
+  return {
+    block: formatPattern(block),
+    to,
+    id: expressionOf(id),
+    forEach: forEach && expressionOf(forEach),
+    span: header,
+  };
 }

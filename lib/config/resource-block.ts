@@ -16,7 +16,11 @@ const shapes = {
 export function readResource(block: Block, report: Report): Resource {
   const [mode, noun] = block.type === "data" ? (["data", "data source"] as const) : (["managed", "resource"] as const);
   const content = takeContent(block.body, shapes[mode], report);
-  const type = readName(block.labels[0], mode === "data" ? "Invalid data source name" : "Invalid resource type name", report);
+  const type = readName(
+    block.labels[0],
+    mode === "data" ? "Invalid data source name" : "Invalid resource type name",
+    report,
+  );
   const provider = content.attributes.get("provider");
   for (const { header } of blocksOfType(content, "locals")) {
     report.error(header, `Reserved block type name in ${noun} block`, "Move this locals block to the top level.");

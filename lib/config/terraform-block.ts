@@ -29,7 +29,8 @@ export function readSettings(
   const [base, overriding] = [read(primary), read(overrides)];
   const all = [...base, ...overriding];
 
-  const versions = (contents: typeof all) => contents.flatMap(({ attributes }) => attributes.get("required_version") ?? []);
+  const versions = (contents: typeof all) =>
+    contents.flatMap(({ attributes }) => attributes.get("required_version") ?? []);
   for (const { value } of versions(overriding).length > 0 ? versions(overriding).slice(-1) : versions(base)) {
     report.attempt(() => checkRequiredVersion(readPin(value), report));
   }
@@ -39,7 +40,11 @@ export function readSettings(
 
   const lists = (contents: typeof all) => contents.flatMap((content) => blocksOfType(content, "required_providers"));
   for (const { header } of lists(base).slice(1)) {
-    report.error(header, "Duplicate required providers configuration", "List all of a module's providers in one block.");
+    report.error(
+      header,
+      "Duplicate required providers configuration",
+      "List all of a module's providers in one block.",
+    );
   }
   const requirements = new Map<string, Requirement>();
   for (const entry of lists(all).flatMap(({ body }) => [...body.attributes.values()])) {

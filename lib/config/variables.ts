@@ -15,8 +15,7 @@ import { conform } from "./variable-block";
 /** `source` says where the input came from: a file's path, say. `text` is read as `-var` reads it. */
 export type VariableInput = Readonly<
   { name: string; origin: "environment" | "file" | "flag"; source: string } & (
-    | { text: string; sensitive?: boolean }
-    | { value: Value; span?: Span }
+    { text: string; sensitive?: boolean } | { value: Value; span?: Span }
   )
 >;
 
@@ -55,13 +54,15 @@ export function variableValue(variable: Variable, given: Value | undefined, span
   const blame = { span, summary: "Invalid value for input variable", subject: `The value of var.${name}`, secret };
   const converted = given && conform(given, variable, blame);
   const value = converted && (nullable || converted.kind !== "null") ? converted : variable.default;
-  if (!value) fail(span, "Required variable not set", `var.${name} has nullable = false and no default. Give it a value.`);
+  if (!value)
+    fail(span, "Required variable not set", `var.${name} has nullable = false and no default. Give it a value.`);
   return withFlags(value, { sensitive: sensitive || value.sensitive, ephemeral: ephemeral || value.ephemeral });
 }
 
 function inputValue(variable: Variable, input: VariableInput): Value {
   if ("value" in input) return input.value;
-  const parse = (): Value => evaluateConstant(parseExpression({ name: `<value for var.${input.name}>`, text: input.text }));
+  const parse = (): Value =>
+    evaluateConstant(parseExpression({ name: `<value for var.${input.name}>`, text: input.text }));
   if (!variable.parsesText) return withFlags(string(input.text), input);
   if (!variable.sensitive && !input.sensitive) return parse();
   // A syntax error would show the text.
@@ -93,7 +94,8 @@ export function resolveVariables(
   for (const [name, variable] of variables) {
     const input = latest.get(name);
     if (input && "span" in input && input.span && !variable.sensitive) spans.set(name, input.span);
-    if (input && variable.deprecated) report.warn(variable.span, "Deprecated variable got a value", variable.deprecated);
+    if (input && variable.deprecated)
+      report.warn(variable.span, "Deprecated variable got a value", variable.deprecated);
     const span = spans.get(name) ?? variable.span;
     report.attempt(() => values.set(name, variableValue(variable, input && inputValue(variable, input), span)));
   }

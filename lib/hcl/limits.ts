@@ -11,6 +11,9 @@ const limits = {
   steps: { most: 10_000_000, of: "loop steps in one expression" },
   digits: { most: 10_000, of: "digits in one number" },
   bcryptCost: { most: 16, of: "as the cost of bcrypt" },
+  moduleDepth: { most: 64, of: "modules that call one another" },
+  moduleCalls: { most: 10_000, of: "module blocks, counting those of a module once for each call to it" },
+  instances: { most: 200_000, of: "instances of resources and modules" },
 } as const;
 
 /** `try` and `can` let this through: falling back would give a value that Terraform does not. */

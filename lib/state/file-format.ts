@@ -12,7 +12,9 @@ const instance = z.object({
   deposed: z.optional(z.string()),
   schema_version: z._default(z.number(), 0),
   attributes: z.custom<Json>((value) => isJsonObject(value as Json)),
-  sensitive_attributes: z.nullish(z.array(z.array(z.object({ value: z.union([z.string(), z.object({ value: key })]) })))),
+  sensitive_attributes: z.nullish(
+    z.array(z.array(z.object({ value: z.union([z.string(), z.object({ value: key })]) }))),
+  ),
   private: z.optional(z.string()),
   dependencies: names,
   create_before_destroy: z.optional(z.boolean()),
@@ -39,7 +41,10 @@ export const stateFile = z.object({
   version: z.literal(4),
   serial: z.int(),
   lineage: z.string(),
-  outputs: z._default(z.record(z.string(), z.object({ value: json, type: json, sensitive: z.optional(z.boolean()) })), {}),
+  outputs: z._default(
+    z.record(z.string(), z.object({ value: json, type: json, sensitive: z.optional(z.boolean()) })),
+    {},
+  ),
   resources: z._default(z.array(resource), []),
   check_results: z.nullish(z.array(checkResult)),
 });

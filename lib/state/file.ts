@@ -30,7 +30,9 @@ function readRecords({ module, mode, type, name, provider, instances }: StateFil
     ),
     mapKeySteps: instance.sensitive_attributes?.length
       ? instance.sensitive_attributes.map((path) =>
-          path.flatMap(({ value }, position) => (typeof value === "object" && typeof value.value === "string" ? [position] : [])),
+          path.flatMap(({ value }, position) =>
+            typeof value === "object" && typeof value.value === "string" ? [position] : [],
+          ),
         )
       : undefined,
     private: instance.private,
@@ -76,7 +78,8 @@ export function readStateFile(text: string): State {
   }
 }
 
-const unlessEmpty = <Item>(items: readonly Item[]): readonly Item[] | undefined => (items.length > 0 ? items : undefined);
+const unlessEmpty = <Item>(items: readonly Item[]): readonly Item[] | undefined =>
+  items.length > 0 ? items : undefined;
 
 const writeInstance = (record: StateRecord): Json => ({
   index_key: record.address.key,
@@ -99,7 +102,14 @@ const writeInstance = (record: StateRecord): Json => ({
 function writeResource(records: readonly StateRecord[]): Json {
   const [{ address, provider }] = records;
   const { module, mode, type, name } = address;
-  return { module: formatModule(module) || undefined, mode, type, name, provider, instances: records.map(writeInstance) };
+  return {
+    module: formatModule(module) || undefined,
+    mode,
+    type,
+    name,
+    provider,
+    instances: records.map(writeInstance),
+  };
 }
 
 const writeCheck = ({ kind, address, status, objects }: CheckResult): Json => ({

@@ -1,0 +1,170 @@
+import { isDeepStrictEqual } from "node:util";
+import { referenceGraph } from "@/lib/config/graph";
+import { groupBy } from "@/lib/config/ordering";
+import type { Diagnostic } from "@/lib/hcl/diagnostic";
+import { type State, recordKey } from "@/lib/state/state";
+import { isKnown, sameValue } from "@/lib/values/compare";
+import { withoutFlags } from "@/lib/values/flags";
+import type { Value } from "@/lib/values/value";
+import { applyDelete } from "./apply-delete";
+import { applyInstance, refuseDeparture } from "./apply-resource";
+import type { Applying } from "./applying";
+import type { ResourceChange } from "./changes";
+import { createdFirst } from "./dependencies";
+import type { Environment } from "./environment";
+import { walkState } from "./inspect";
+import { Ledger } from "./ledger";
+import { deleteStage } from "./order";
+import { outputValue, withOutputs } from "./outputs";
+import type { Change } from "./provider";
+import { runSchedule } from "./schedule";
+import { Session } from "./session";
+import { select } from "./targeting";
+import type { Journal, Plan, Stage } from "./types";
+import { Walk } from "./walk";
+
+export type ApplyInput = Readonly<{
+  plan: Plan;
+  journal: Journal;
+  runId?: string;
+  /** Sees each create or update as re-planned, and may throw a DiagnosticError to stop it. */
+  beforeStep?(change: ResourceChange): Promise<void>;
+}>;
+
+function providerChanges({ address: { type }, action, before, after }: ResourceChange): Change[] {
+  const [prior, planned] = [{ value: withoutFlags(before) }, { value: withoutFlags(after) }];
+  if (action === "update") return [{ type, prior, planned }];
+  return action
+    .split("-")
+    .flatMap((part) => (part === "create" ? { type, planned } : part === "delete" ? { type, prior } : []));
+}
+
+/** Configures the providers against the state as it is before any step, and lets each get ready. */
+async function prepare(session: Session, plan: Plan): Promise<Walk> {
+  const byProvider = groupBy(
+    plan.changes.filter(({ action }) => action !== "no-op"),
+    ({ provider }) => provider,
+  );
+  const purpose = { variables: plan.variables, planTime: plan.timestamp };
+  const before = await walkState(session, plan.priorState, purpose, (graph) =>
+    [...byProvider.keys()].flatMap((address) => graph.get(address) ?? []),
+  );
+  await session.each([...byProvider], async ([address, changes]) => {
+    const { provider, config } = await before.connection(address);
+    if (!provider.prepare || !isKnown(config)) return;
+    const site = { values: changes.map(({ after }) => after) };
+    await session.call(site, async (context) => provider.prepare?.(changes.flatMap(providerChanges), context));
+  });
+  return before;
+}
+
+async function runStages(applying: Applying, plan: Plan): Promise<void> {
+  const { session, walk, ledger, done } = applying;
+  const before = await prepare(session, plan);
+  // The refreshed state is written first, so that the journal alone leads from the stored state to the true one.
+  for (const key of plan.revisedKeys) {
+    const record = plan.priorState.records.get(key);
+    if (record) ledger.put(record);
+    else ledger.remove(key);
+  }
+  for (const change of plan.changes.filter(({ importId }) => importId !== undefined)) {
+    const step = { key: recordKey(change), action: "import" } as const;
+    await session.perform(
+      step,
+      change.importId,
+      async () => undefined,
+      () => change.importId,
+    );
+  }
+
+  const stages = new Map(plan.order.map((stage) => [stage.name, stage]));
+  const nodeOf = ({ name }: Stage) => walk.graph.get(name)!;
+  const succeeded = await runSchedule(session, {
+    items: plan.order,
+    needs: ({ after }) => after.map((name) => stages.get(name)!),
+    run: (stage) =>
+      stage.deletes
+        ? session.each(stage.deletes, (key) => applyDelete(applying, before, key))
+        : walk.visit(nodeOf(stage)),
+    // The two halves of a replacement wait for each other by block, but fail by instance.
+    survives: (stage, failed) =>
+      failed.name === deleteStage(stage.name, false) ||
+      stage.name === deleteStage(failed.name, true) ||
+      (!stage.deletes && !failed.deletes && walk.survives(nodeOf(stage), nodeOf(failed))),
+  });
+  if (!succeeded) return;
+  const missed = plan.changes.find(
+    (change) => !["delete", "forget"].includes(change.action) && !done.has(recordKey(change)),
+  );
+  if (missed) refuseDeparture(recordKey(missed), "the configuration no longer has it");
+  if (plan.options.mode === "destroy" && select(walk.graph, plan.options).isWhole) {
+    for (const key of [...ledger.records.keys()]) ledger.remove(key);
+  }
+}
+
+const sameEntries = <Item>(
+  a: ReadonlyMap<string, Item>,
+  b: ReadonlyMap<string, Item>,
+  same: (a: Item, b: Item) => boolean,
+): boolean => a.size === b.size && [...a].every(([key, item]) => b.has(key) && same(item, b.get(key)!));
+
+function resultingState({ walk, ledger }: Applying, plan: Plan): State {
+  const { priorState: prior, options } = plan;
+  const isEvaluated = options.mode === "normal";
+  const updates = plan.outputs.map(({ name, action, after }): [string, Value | undefined] => [
+    name,
+    isEvaluated && action !== "delete" ? outputValue(walk, name) : after,
+  ]);
+  const outputs = withOutputs(prior.outputs, updates);
+  const checks = isEvaluated ? walk.conditions.results(walk.graph.values()) : plan.checks;
+  const isUnchanged =
+    plan.revisedKeys.length === 0 &&
+    sameEntries(ledger.records, prior.records, Object.is) &&
+    sameEntries(outputs, prior.outputs, (a, b) => sameValue(a, b) && !a.sensitive === !b.sensitive) &&
+    isDeepStrictEqual(checks, prior.checks ?? checks);
+  return isUnchanged
+    ? prior
+    : { lineage: prior.lineage, serial: prior.serial + 1, records: ledger.records, outputs, checks };
+}
+
+/** Does what the plan says and nothing else. The state is the true one, whether or not that succeeded. */
+export async function apply(
+  environment: Environment,
+  { plan, journal, runId, beforeStep }: ApplyInput,
+): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
+  const session = new Session(environment);
+  const graph = referenceGraph(environment.configuration);
+  const selection = select(graph, plan.options);
+  const applying: Applying = {
+    session,
+    ledger: new Ledger(plan.priorState.records, journal, () => session.halt()),
+    changes: new Map(plan.changes.map((change) => [recordKey(change), change])),
+    createdFirst: createdFirst(graph),
+    runId,
+    beforeStep,
+    done: new Set(),
+    deposed: new Map(),
+    walk: new Walk(session, {
+      phase: "apply",
+      planTime: plan.timestamp,
+      variables: plan.variables,
+      failedCondition: "error",
+      visitInstance: (instance) =>
+        applyInstance(applying, instance, selection.hasInstance(instance.node, instance.address)),
+    }),
+  };
+  await session.attempt(() => runStages(applying, plan));
+  await session.attempt(() => applying.ledger.commit());
+  if (!selection.isWhole) {
+    session.report.warn(
+      undefined,
+      "Applied changes may be incomplete",
+      "The plan left out part of the configuration. Plan all of it next.",
+    );
+  }
+  return {
+    state: resultingState(applying, plan),
+    openEntries: applying.ledger.openEntries(),
+    diagnostics: session.diagnostics(),
+  };
+}

@@ -1,0 +1,110 @@
+import type { GraphNode } from "@/lib/config/nodes";
+import { type StateRecord, recordKey } from "@/lib/state/state";
+import { encodeValue } from "@/lib/values/encoding";
+import { type Value, mapChildren, nullOf } from "@/lib/values/value";
+import type { ResourceChange } from "./changes";
+import type { Intent, Ledger } from "./ledger";
+import type { ApplyContext, Change, Stored } from "./provider";
+import { recordedId } from "./records";
+import type { Connection, Session, Site } from "./session";
+import { findCreated, reread, unfinished } from "./settle";
+import type { Walk } from "./walk";
+
+/** An apply under way. The maps and sets are by the `recordKey` that a change has in the plan. */
+export type Applying = Readonly<{
+  session: Session;
+  walk: Walk;
+  ledger: Ledger;
+  changes: ReadonlyMap<string, ResourceChange>;
+  createdFirst: ReadonlySet<GraphNode>;
+  runId?: string;
+  beforeStep?(change: ResourceChange): Promise<void>;
+  /** The creates, updates and reads that have succeeded. */
+  done: Set<string>;
+  /** The old object of each replacement that has made its new one first. */
+  deposed: Map<string, StateRecord>;
+}>;
+
+const withoutEphemeral = (value: Value): Value =>
+  value.ephemeral ? nullOf(value.type) : mapChildren(value, withoutEphemeral);
+
+/** Records a new object, deposing the old one if that is still there. */
+export function putCreated({ ledger, deposed }: Applying, record: StateRecord): void {
+  const old = ledger.putBeside(record);
+  if (old) deposed.set(recordKey(record), old);
+}
+
+type Call = Readonly<{
+  connection: Connection;
+  site: Site & Readonly<{ key: string }>;
+  change: Change;
+  /** For a create, the object as planned; otherwise as it is on record. */
+  record(): StateRecord;
+  /** Puts the outcome on record. `isNew` is false once `identify` has made room for the object. */
+  finish(result: Stored | undefined, isNew: boolean): void;
+}>;
+
+/**
+ * Has the provider change one object. The intent is durable before the call, and whatever happens, the ledger ends up
+ * with what exists or with the intent still open. A provider that cannot settle changes nothing outside, and needs none.
+ */
+export async function applyChange(
+  applying: Applying,
+  { connection, site, change, record, finish }: Call,
+): Promise<void> {
+  const { session, ledger } = applying;
+  const key = site.key;
+  const action = !change.prior ? "create" : change.planned ? "update" : "delete";
+  let intent: Intent | undefined;
+  let isIdentified = false;
+
+  async function intend(note?: Intent["note"]): Promise<void> {
+    const old = action === "create" ? ledger.records.get(key) : undefined;
+    const providerConfig = encodeValue(withoutEphemeral(connection.config));
+    intent = ledger.open({
+      id: intent?.id,
+      action,
+      record: record(),
+      providerConfig,
+      replaces: old && recordedId(old),
+      note,
+    });
+    await ledger.commit();
+  }
+  function identify(id: string): void {
+    if (action !== "create") return;
+    if (isIdentified) ledger.put(unfinished(record(), id));
+    else putCreated(applying, unfinished(record(), id));
+    isIdentified = true;
+    if (intent) ledger.close(intent);
+  }
+  async function recover(): Promise<void> {
+    const id =
+      intent && action === "create" && !isIdentified ? await findCreated(session, connection, intent) : undefined;
+    if (id !== undefined) identify(id);
+    if (action !== "create" || isIdentified) await reread(session, ledger, connection, ledger.records.get(key)!);
+    const old = applying.deposed.get(key);
+    if (old && !ledger.records.has(key)) {
+      ledger.remove(recordKey(old));
+      ledger.put({ ...old, deposed: undefined });
+    }
+    if (intent) ledger.close(intent);
+  }
+
+  if (connection.provider.settle) await intend();
+  try {
+    const extras: Pick<ApplyContext, "intend" | "identify"> = {
+      intend,
+      identify: (id) => (identify(id), ledger.commit()),
+    };
+    const result = await session.call(site, (context) =>
+      connection.provider.applyChange(change, { ...context, ...extras }),
+    );
+    finish(result, action === "create" && !isIdentified);
+    if (intent) ledger.close(intent);
+  } catch (thrown) {
+    // If the provider cannot be asked either, the intent stays open for `settle`.
+    await recover().catch(() => undefined);
+    throw thrown;
+  }
+}

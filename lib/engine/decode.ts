@@ -1,0 +1,147 @@
+import { type Shape, blocksOfType, expressionOf, opening, readContent } from "@/lib/config/body";
+import { keyword } from "@/lib/config/constants";
+import { Report } from "@/lib/config/report";
+import type { Attribute, Block, Body } from "@/lib/hcl/ast";
+import { fail } from "@/lib/hcl/diagnostic";
+import { didYouMean } from "@/lib/hcl/suggest";
+import { type Scope, evaluate } from "@/lib/language/evaluate";
+import { ConversionError, convert } from "@/lib/values/convert";
+import { containsSensitive, ownFlags, withFlags } from "@/lib/values/flags";
+import type { Type } from "@/lib/values/type";
+import { type Value, list, map, nullOf, number, object, set, string, unknown } from "@/lib/values/value";
+import { type BlockSchema, type NestedBlockSchema, blockType, nestedType, own } from "./schema";
+import { bind } from "./scope";
+
+const shapes = new WeakMap<BlockSchema, Shape>();
+
+function shapeOf(schema: BlockSchema): Shape {
+  if (!shapes.has(schema)) {
+    const names = Object.keys(schema.attributes);
+    const blocks = Object.entries(schema.blocks ?? {}).map(([type, { nesting }]) => [
+      type,
+      nesting === "map" ? ["key"] : [],
+    ]);
+    shapes.set(schema, {
+      required: names.filter((name) => schema.attributes[name].required),
+      optional: names.filter((name) => !schema.attributes[name].required),
+      blocks: { ...Object.fromEntries(blocks), dynamic: ["type"] },
+    });
+  }
+  return shapes.get(schema)!;
+}
+
+function decodeAttribute(attribute: Attribute, type: Type, scope: Scope): Value {
+  const value = evaluate(expressionOf(attribute), scope);
+  try {
+    return convert(value, type);
+  } catch (thrown) {
+    if (!(thrown instanceof ConversionError)) throw thrown;
+    const reason = containsSensitive(value) ? "" : `: ${thrown.message}`;
+    fail(
+      attribute.value.span,
+      "Incorrect attribute value type",
+      `This value does not fit "${attribute.name}"${reason}.`,
+    );
+  }
+}
+
+/** A block as written or generated. It has no value if it stands for an unknown number of blocks. */
+type Decoded = Readonly<{ block: Block; value?: Value }>;
+
+function iterations(collection: Value): [Value, Value][] {
+  if ("entries" in collection) return Array.from(collection.entries, ([key, value]) => [string(key), value]);
+  if (!("items" in collection)) return [[unknown(), unknown()]];
+  return collection.items.map((value, index) => [collection.kind === "set" ? value : number(index), value]);
+}
+
+function expandDynamic(block: Block, schema: NestedBlockSchema, scope: Scope, report: Report): Decoded[] {
+  const shape = { required: ["for_each"], optional: ["iterator"], blocks: { content: [] } };
+  const {
+    attributes,
+    blocks: [content, extra],
+  } = readContent(block.body, shape, report);
+  const [forEach, renamed] = [attributes.get("for_each"), attributes.get("iterator")];
+  if (!forEach) return [];
+  if (!content)
+    fail(opening(block.body), "Missing dynamic content block", "Add content { … }, with the block's arguments.");
+  if (extra) fail(extra.header, "Extraneous dynamic content block", "A dynamic block has one content block.");
+  const iterator = renamed
+    ? (keyword(renamed.value) ?? fail(renamed.value.span, "Invalid dynamic iterator name", "Write one plain name."))
+    : block.labels[0].text;
+  const collection = evaluate(expressionOf(forEach), scope);
+  if (collection.kind === "null" || ["string", "number", "bool"].includes(collection.type.kind)) {
+    fail(
+      forEach.value.span,
+      "Invalid dynamic for_each value",
+      "for_each takes a list, a set or a map. For no blocks, use [].",
+    );
+  }
+  const flags = ownFlags(collection);
+  return iterations(collection).map(([key, value]) => {
+    const inner = bind(scope, [iterator, withFlags(object({ key, value }), flags)]);
+    const decoded = decode(content.body, schema, inner, report);
+
+    return { block, value: collection.kind === "unknown" ? undefined : withFlags(decoded, flags) };
+  });
+}
+
+function collect(
+  type: string,
+  schema: NestedBlockSchema,
+  found: readonly Decoded[],
+  body: Body,
+  report: Report,
+): Value {
+  const values = found.flatMap(({ value }) => value ?? []);
+  if (values.length < found.length) return unknown(nestedType(schema));
+  const { nesting, minItems = 0, maxItems = nesting === "single" ? 1 : Infinity } = schema;
+  if (values.length > maxItems) {
+    const summary = nesting === "single" ? `Duplicate ${type} block` : `Too many ${type} blocks`;
+    report.error(found[maxItems].block.header, summary, `There can be at most ${maxItems}.`);
+  } else if (values.length < minItems) {
+    const summary = nesting === "single" ? `Missing ${type} block` : `Insufficient ${type} blocks`;
+    report.error(opening(body), summary, `There must be at least ${minItems}.`);
+  }
+  const element = blockType(schema);
+  if (nesting === "single") return values[0] ?? nullOf(element);
+  if (nesting === "map")
+    return map(
+      element,
+      found.map(({ block }, index) => [block.labels[0].text, values[index]] as const),
+    );
+  return (nesting === "list" ? list : set)(element, values);
+}
+
+function decode(body: Body, schema: BlockSchema, scope: Scope, report: Report): Value {
+  const content = readContent(body, shapeOf(schema), report);
+  for (const {
+    labels: [{ text, span }],
+  } of blocksOfType(content, "dynamic")) {
+    if (own(schema.blocks, text)) continue;
+    const hint = didYouMean(text, Object.keys(schema.blocks ?? {}));
+    report.error(span, "Unsupported block type", `There is no block named "${text}" here.${hint}`);
+  }
+  function member(name: string, type: Type): Value {
+    const nested = own(schema.blocks, name);
+    const attribute = content.attributes.get(name);
+    if (!nested)
+      return attribute
+        ? (report.attempt(() => decodeAttribute(attribute, type, scope)) ?? unknown(type))
+        : nullOf(type);
+    const found = content.blocks.flatMap((block) => {
+      if (block.type === name) return [{ block, value: decode(block.body, nested, scope, report) }];
+      const generates = block.type === "dynamic" && block.labels[0].text === name;
+      return (generates && report.attempt(() => expandDynamic(block, nested, scope, report))) || [];
+    });
+    return collect(name, nested, found, body, report);
+  }
+  return object(Array.from(blockType(schema).attributes, ([name, type]) => [name, member(name, type)] as const));
+}
+
+/** Evaluates a block's body as an object with every attribute of the schema. Throws a DiagnosticError. */
+export function decodeBody(body: Body, schema: BlockSchema, scope: Scope): Value {
+  const report = new Report();
+  const value = decode(body, schema, scope, report);
+  report.throwErrors();
+  return value;
+}

@@ -1,0 +1,46 @@
+import type { Resource } from "@/lib/config/module";
+import { type StateRecord, recordKey } from "@/lib/state/state";
+import { withoutFlags } from "@/lib/values/flags";
+import type { Value } from "@/lib/values/value";
+import { forProvider } from "./diff";
+import { siteOf } from "./instance";
+import { type Held, decodeRecord, shownId } from "./records";
+import { inheritFlags, withSchemaFlags } from "./secrets";
+import { type Connection, type Session, schemaOf } from "./session";
+import type { Instance } from "./walk";
+
+// The provider calls that look at an object and change nothing.
+
+/** The object that a record describes, in the provider's present schema. */
+export async function openRecord(session: Session, { provider }: Connection, record: StateRecord): Promise<Held> {
+  const schema = schemaOf(provider, record.address);
+  const value = await session.call({ key: recordKey(record) }, () => decodeRecord(provider, schema, record));
+  return { value, private: record.private };
+}
+
+/** The object as it is now, or undefined if it is gone. */
+export async function readObject(
+  session: Session,
+  { provider }: Connection,
+  record: Pick<StateRecord, "address" | "deposed">,
+  prior: Held,
+  block?: Resource,
+): Promise<Held | undefined> {
+  const site = { key: recordKey(record), block, values: [prior.value] };
+  const found = await session.call(site, (context) => provider.read(record.address.type, forProvider(prior), context));
+  const schema = schemaOf(provider, record.address);
+  return found && { ...found, value: withSchemaFlags(schema, inheritFlags(found.value, prior.value)) };
+}
+
+export function readData(session: Session, instance: Instance, config: Value): Promise<Value> {
+  const { key, address, connection, schema } = instance;
+  const step = { key, action: "read" } as const;
+  async function read(): Promise<Value> {
+    const site = { ...siteOf(instance, config), step };
+    const found = await session.call(site, (context) =>
+      connection.provider.readData(address.type, withoutFlags(config), context),
+    );
+    return withSchemaFlags(schema, inheritFlags(found, config));
+  }
+  return session.perform(step, undefined, read, shownId);
+}

@@ -1,0 +1,23 @@
+import type { GraphNode } from "@/lib/config/nodes";
+import type { ResourceChange } from "./changes";
+import type { ImportRequest } from "./imports";
+import type { Prior } from "./prior";
+import type { Selection } from "./targeting";
+import type { PlanOptions } from "./types";
+import type { Walk } from "./walk";
+
+/** A plan in the making. The maps and sets are by `recordKey`. */
+export type Planning = Readonly<{
+  walk: Walk;
+  options: PlanOptions;
+  selection: Selection;
+  prior: Prior;
+  changes: Map<string, ResourceChange>;
+  /** Every instance that the configuration has, selected or not. */
+  visited: Set<string>;
+  imports: Map<string, ImportRequest>;
+  replaces: ReadonlySet<string>;
+  createdFirst: ReadonlySet<GraphNode>;
+  /** The keys of a block's instances, both in state and in the configuration, as far as the walk has come. */
+  keysByBlock: Map<string, string[]>;
+}>;

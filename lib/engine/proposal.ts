@@ -1,0 +1,92 @@
+import type { Resource } from "@/lib/config/module";
+import { sameValue } from "@/lib/values/compare";
+import { withFlags } from "@/lib/values/flags";
+import { valueAt } from "@/lib/values/path";
+import {
+  type Path,
+  type Value,
+  children,
+  map,
+  mapChildren,
+  nullOf,
+  object,
+  set,
+  tuple,
+  unknown,
+} from "@/lib/values/value";
+import { type BlockSchema, type NestedBlockSchema, isReadOnly, mapBlocks, own } from "./schema";
+
+// What the provider is asked to plan: pure functions of a schema, the prior object and the configuration.
+
+/** Like `mapChildren`, for children whose type may change. */
+function rebuild(value: Value, change: (child: Value, step: string | number) => Value): Value {
+  const changed = mapChildren(value, change);
+  if (changed.kind === "object") return withFlags(object(changed.entries), value);
+  if (changed.kind === "set" && "element" in changed.type)
+    return withFlags(set(changed.type.element, changed.items), value);
+  return changed.kind === "tuple" ? withFlags(tuple(changed.items), value) : changed;
+}
+
+function proposeBlocks(schema: NestedBlockSchema, prior: Value | undefined, config: Value): Value {
+  if (schema.nesting === "single") return propose(schema, prior, config);
+  if (schema.nesting !== "set")
+    return rebuild(config, (block, step) => propose(schema, prior && valueAt(prior, [step]), block));
+  // A set's elements have no identity, so one counts as the same if nothing but computed attributes differ.
+  const candidates = prior ? children(prior) : [];
+  return rebuild(
+    config,
+    (block) => candidates.find((other) => sameValue(propose(schema, other, block), other)) ?? block,
+  );
+}
+
+/** The configuration, with the prior value of each computed attribute that it leaves unset. */
+export function propose(schema: BlockSchema, prior: Value | undefined, config: Value): Value {
+  if (prior?.kind !== "object") return config;
+  return rebuild(config, (value, name) => {
+    const [before, nested] = [prior.entries.get(String(name)), own(schema.blocks, String(name))];
+    if (nested) return proposeBlocks(nested, before, value);
+    return value.kind === "null" && own(schema.attributes, String(name))?.computed ? (before ?? value) : value;
+  });
+}
+
+/** What a data source that cannot be read yet is known to hold. */
+export function withUnknownResults(schema: BlockSchema, config: Value): Value {
+  return mapChildren(config, (value, name) => {
+    const nested = own(schema.blocks, String(name));
+    if (nested) return mapBlocks(nested, value, (block) => withUnknownResults(nested, block));
+    return value.kind === "null" && own(schema.attributes, String(name))?.computed ? unknown(value.type) : value;
+  });
+}
+
+function asConfigured(schema: BlockSchema, prior: Value): Value {
+  return rebuild(prior, (value, name) => {
+    const nested = own(schema.blocks, String(name));
+    if (nested) return mapBlocks(nested, value, (block) => asConfigured(nested, block));
+    const attribute = schema.attributes[name];
+    return isReadOnly(attribute) ? nullOf(attribute.type) : value;
+  });
+}
+
+function keepPrior(config: Value, prior: Value | undefined, [step, ...rest]: Path): Value {
+  if (step === undefined || !prior) return prior ?? config;
+  const before = valueAt(prior, [step]);
+  if (rest.length > 0 || !("element" in config.type) || config.type.kind !== "map" || config.kind === "unknown") {
+    return rebuild(config, (child, key) => (key === step ? keepPrior(child, before, rest) : child));
+  }
+  // An ignored key of a map stays or goes as it was, whether or not the configuration has it.
+  if (config.kind === "null" && !before) return config;
+  const others = [...(config.kind === "map" ? config.entries : [])].filter(([key]) => key !== step);
+  return withFlags(map(config.type.element, before ? [...others, [String(step), before]] : others), config);
+}
+
+/** The configuration as if what `ignore_changes` names had been written as it is now. */
+export function ignoringChanges(
+  schema: BlockSchema,
+  ignored: Resource["ignoreChanges"],
+  prior: Value,
+  config: Value,
+): Value {
+  if (ignored !== "all" && ignored.length === 0) return config;
+  const before = asConfigured(schema, prior);
+  return ignored === "all" ? before : ignored.reduce((result, { path }) => keepPrior(result, before, path), config);
+}

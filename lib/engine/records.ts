@@ -1,0 +1,90 @@
+import { isDeepStrictEqual } from "node:util";
+import type { StateRecord } from "@/lib/state/state";
+import { markSensitive } from "@/lib/values/flags";
+import { type Json, isJsonObject, fromJson, toJson, typeFromJson, typeToJson } from "@/lib/values/json";
+import { valueAt } from "@/lib/values/path";
+import { type Path, type Value, object } from "@/lib/values/value";
+import type { Provider, Stored } from "./provider";
+import { type ResourceSchema, blockType, own } from "./schema";
+import { recordedPaths, withSchemaFlags } from "./secrets";
+
+/** An object as the engine holds it. Unlike what a provider gets, its value has flags. */
+export type Held = Stored;
+
+/** State holds an attribute of dynamic type together with its type. */
+function attributesJson(schema: ResourceSchema, value: Value): Json {
+  if (value.kind !== "object") return null;
+  const entries = Array.from(value.entries, ([name, child]) => {
+    const isTyped = own(schema.attributes, name)?.type.kind === "dynamic" && child.type.kind !== "dynamic";
+    return [name, isTyped ? { value: toJson(child), type: typeToJson(child.type) } : toJson(child)];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Providers upgrade resources only. A data source is read again at each plan, so its record needs no upgrading. */
+function dataValue(schema: ResourceSchema, attributes: Json): Value {
+  return object(
+    Array.from(blockType(schema).attributes, ([name, type]) => {
+      const json = (isJsonObject(attributes) ? own(attributes, name) : null) ?? null;
+      const isTyped = type.kind === "dynamic" && isJsonObject(json);
+      return [
+        name,
+        isTyped ? fromJson(json.value ?? null, typeFromJson(json.type ?? null)) : fromJson(json, type),
+      ] as const;
+    }),
+  );
+}
+
+const startsWith = (path: Path, start: Path): boolean => start.every((step, index) => step === path[index]);
+
+export async function decodeRecord(provider: Provider, schema: ResourceSchema, record: StateRecord): Promise<Value> {
+  const { address, schemaVersion, attributes, sensitivePaths } = record;
+  const value =
+    address.mode === "data"
+      ? dataValue(schema, attributes)
+      : await provider.upgrade(address.type, schemaVersion, attributes);
+  const isRefined = (path: Path): boolean =>
+    valueAt(value, path)?.kind === "set" &&
+    sensitivePaths.some((other) => other.length > path.length && startsWith(other, path));
+  return withSchemaFlags(
+    schema,
+    markSensitive(
+      value,
+      sensitivePaths.filter((path) => !isRefined(path)),
+    ),
+  );
+}
+
+type FlagFields = Pick<StateRecord, "sensitivePaths" | "mapKeySteps">;
+type ObjectFields = FlagFields & Pick<StateRecord, "schemaVersion" | "attributes" | "private">;
+
+export function flagFields(value: Value): FlagFields {
+  const sensitivePaths = recordedPaths(value);
+  const mapKeys = (path: Path): number[] =>
+    [...path.keys()].filter((position) => valueAt(value, path.slice(0, position))?.kind === "map");
+  return { sensitivePaths, mapKeySteps: sensitivePaths.length > 0 ? sensitivePaths.map(mapKeys) : undefined };
+}
+
+/** The part of a record that describes the object itself. What is still unknown is stored as null. */
+export const objectFields = (schema: ResourceSchema, held: Held): ObjectFields => ({
+  schemaVersion: schema.version ?? 0,
+  attributes: attributesJson(schema, held.value),
+  ...flagFields(held.value),
+  private: held.private,
+});
+
+/** The very same record unless a field differs, so that what did not change is not stored again. */
+export function revise(record: StateRecord, fields: Partial<StateRecord>): StateRecord {
+  const names = Object.keys(fields) as (keyof StateRecord)[];
+  return names.every((name) => isDeepStrictEqual(record[name], fields[name])) ? record : { ...record, ...fields };
+}
+
+export function recordedId({ attributes }: StateRecord): string | undefined {
+  return isJsonObject(attributes) && typeof attributes.id === "string" ? attributes.id : undefined;
+}
+
+/** For progress lines, so not an id that is a secret. */
+export function shownId(value: Value): string | undefined {
+  const id = valueAt(value, ["id"]);
+  return id?.kind === "string" && !id.sensitive ? id.value : undefined;
+}

@@ -1,0 +1,69 @@
+import type { ModuleStep } from "@/lib/config/address";
+import type { ModuleTree } from "@/lib/config/module";
+import { groupBy } from "@/lib/config/ordering";
+import type { Reference } from "@/lib/config/references";
+import type { Scope } from "@/lib/language/evaluate";
+import { t } from "@/lib/values/type";
+import { type Value, object, unknown } from "@/lib/values/value";
+import { type Repeat, gather } from "./expansion";
+
+export type ModuleInstance = Repeat &
+  Readonly<{
+    module: ModuleTree;
+    steps: readonly ModuleStep[];
+    prefix: string;
+    parent?: ModuleInstance;
+    /** A scope with `path` and `terraform` alone. */
+    base: Scope;
+    /** By the name of each node that has been evaluated. */
+    values: Map<string, Value>;
+    /** By the name of each call. There is no entry while its instances are unknown. */
+    children: Map<string, readonly ModuleInstance[]>;
+  }>;
+
+/** It holds only the outputs that are read, as the others may not have been evaluated yet. */
+function moduleValue(parent: ModuleInstance, name: string, references: readonly Reference[]): Value {
+  const { outputs } = parent.module.children.get(name)!;
+  const { repetition } = parent.module.calls.get(name)!;
+  const read = references.map(({ output }) => output);
+  const names = [...outputs.keys()].filter((output) => read.includes(output) || read.includes(undefined));
+  if (parent.base.phase === "validate") {
+    const type = object(names.map((output) => [output, unknown()] as const)).type;
+    return unknown(repetition ? t[repetition.kind === "count" ? "list" : "map"](type) : type);
+  }
+  const instances = parent.children.get(name);
+  if (!instances) return unknown();
+  const key = `module.${name} ${names.join()}`;
+  if (!parent.values.has(key)) {
+    const values = instances.map(({ values }) =>
+      object(names.map((output) => [output, values.get(`output.${output}`) ?? unknown()] as const)),
+    );
+    parent.values.set(key, gather(repetition, instances, values));
+  }
+  return parent.values.get(key)!;
+}
+
+/** Small objects that hold only what is referenced. */
+function nest(instance: ModuleInstance, references: readonly Reference[], depth: number): [string, Value][] {
+  return Array.from(
+    groupBy(references, ({ names }) => names[depth]),
+    ([name, group]) => {
+      const [{ names, name: declared }] = group;
+      if (depth < names.length - 1) return [name, object(nest(instance, group, depth + 1))];
+      return [
+        name,
+        names[0] === "module" ? moduleValue(instance, name, group) : (instance.values.get(declared) ?? unknown()),
+      ];
+    },
+  );
+}
+
+export function scopeOf(instance: ModuleInstance, references: readonly Reference[]): Scope {
+  const { base } = instance;
+  return references.length === 0
+    ? base
+    : { ...base, variables: new Map([...base.variables, ...nest(instance, references, 0)]) };
+}
+
+export const bind = (scope: Scope, binding: Repeat["binding"]): Scope =>
+  binding ? { ...scope, variables: new Map(scope.variables).set(...binding) } : scope;

@@ -1,0 +1,179 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import type { InstanceAddress } from "@/lib/config/address";
+import type { Resource } from "@/lib/config/module";
+import { Report } from "@/lib/config/report";
+import type { Body } from "@/lib/hcl/ast";
+import { type Diagnostic, DiagnosticError, error, fail } from "@/lib/hcl/diagnostic";
+import type { Span } from "@/lib/hcl/source";
+import { didYouMean } from "@/lib/hcl/suggest";
+import { parseProviderAddress } from "@/lib/config/provider-source";
+import { sameValue } from "@/lib/values/compare";
+import { withoutFlags } from "@/lib/values/flags";
+import type { Path, Value } from "@/lib/values/value";
+import type { Environment } from "./environment";
+import { type CallContext, type Problem, type Provider, ProviderError } from "./provider";
+import { type ResourceSchema, own } from "./schema";
+import { mask } from "./secrets";
+import type { EngineEvent, Step } from "./types";
+
+/** A provider, configured. */
+export type Connection = Readonly<{ address: string; source: string; provider: Provider; config: Value }>;
+
+/** Whom a provider call is about: where its problems point, and what they must not reveal. */
+export type Site = Readonly<{
+  key?: string;
+  block?: Pick<Resource, "body" | "span">;
+  values?: readonly Value[];
+  step?: Step;
+}>;
+
+/** Ends a piece of work whose reason is on record already: something that it needs has failed, or the run was stopped. */
+export const skipped = (): DiagnosticError => new DiagnosticError([]);
+
+export function schemaOf(
+  provider: Provider,
+  { mode, type }: Pick<InstanceAddress, "mode" | "type">,
+  span?: Span,
+): ResourceSchema {
+  const { resources, dataSources } = provider.schema;
+  const [schemas, others, noun] =
+    mode === "data" ? [dataSources, resources, "data source"] : [resources, dataSources, "resource type"];
+  const schema = own(schemas, type);
+  if (schema) return schema;
+  const hint = own(others, type)
+    ? ` Use a ${mode === "data" ? "resource" : "data"} block.`
+    : didYouMean(type, Object.keys(schemas));
+  fail(span, `Invalid ${noun}`, `In Plandock this provider has no ${noun} "${type}".${hint}`);
+}
+
+function spanAt(body: Body, [name, ...rest]: Path): Span | undefined {
+  const blocks = body.blocks.filter(({ type }) => type === name);
+  const isIndexed = typeof rest[0] === "number";
+  const block = blocks[isIndexed ? Number(rest[0]) : 0];
+  if (block) return spanAt(block.body, rest.slice(isIndexed ? 1 : 0)) ?? block.header;
+  return body.attributes.get(String(name))?.value.span;
+}
+
+/** One run of the engine: its problems so far, and its way to the providers. */
+export class Session {
+  readonly report = new Report();
+  /** Masked in whatever a provider says. */
+  readonly secrets: Value[] = [];
+  private readonly limit: LimitFunction;
+  private readonly halter = new AbortController();
+  private readonly connections: Readonly<{ address: string; config: Value; made: Promise<Connection> }>[] = [];
+
+  constructor(readonly environment: Environment) {
+    this.limit = pLimit(environment.parallelism ?? 10);
+  }
+
+  get isStopped(): boolean {
+    return this.halter.signal.aborted || this.environment.signal?.aborted === true;
+  }
+
+  /** Starts nothing new from here on. */
+  halt(): void {
+    this.halter.abort();
+  }
+
+  emit(event: EngineEvent): void {
+    this.environment.onEvent?.(event);
+  }
+
+  /** Everything that the run has to say, once it is over. */
+  diagnostics(): Diagnostic[] {
+    const stopped = error(undefined, "Operation interrupted", "The run was stopped before it finished. Plan again.");
+    return [...this.report.diagnostics, ...(this.environment.signal?.aborted ? [stopped] : [])];
+  }
+
+  /** Whether the work succeeded. A fault of ours is reported too: an apply must return its state whatever happens. */
+  async attempt(work: () => Promise<unknown> | void): Promise<boolean> {
+    try {
+      await work();
+      return true;
+    } catch (thrown) {
+      this.report.add(this.explain(thrown, {}, "Internal error"));
+      return false;
+    }
+  }
+
+  /** Does all of the work that can be done, then fails if any did. */
+  async each<Item>(items: readonly Item[], work: (item: Item) => Promise<unknown> | void): Promise<void> {
+    const outcomes = await Promise.all(items.map((item) => this.attempt(() => work(item))));
+    if (outcomes.includes(false)) throw skipped();
+  }
+
+  load(source: string, span?: Span): Promise<Provider> {
+    const block = span && { span, body: { attributes: new Map(), blocks: [], span } };
+    return this.call({ block }, () => this.environment.providers(source));
+  }
+
+  /** One configuration is connected once, however often it is evaluated. */
+  connect(address: string, config: Value, block?: Site["block"]): Promise<Connection> {
+    const known = this.connections.find((other) => other.address === address && sameValue(other.config, config));
+    if (known) return known.made;
+    const { source } = parseProviderAddress(address);
+    this.secrets.push(config);
+    const made = this.load(source, block?.span).then(async (provider) => {
+      await this.call({ block }, (context) => provider.configure(withoutFlags(config), context));
+      return { address, source, provider, config };
+    });
+    this.connections.push({ address, config, made });
+    return made;
+  }
+
+  /** Calls a provider, and turns whatever goes wrong into a DiagnosticError. */
+  async call<Result>(site: Site, work: (context: CallContext) => Promise<Result>): Promise<Result> {
+    try {
+      return await work({
+        files: this.environment.files,
+        signal: this.environment.signal ?? this.halter.signal,
+        progress: (message) => this.emit({ kind: "progress", step: site.step, message: this.mask(message, site) }),
+        warn: (problem) => this.report.add([this.place({ ...problem, severity: "warning" }, site)]),
+      });
+    } catch (thrown) {
+      throw new DiagnosticError(this.explain(thrown, site, "Provider error"));
+    }
+  }
+
+  /** Work that reaches outside: it waits its turn, and is announced. It resolves to the object's id, with its result. */
+  perform<Result>(
+    step: Step,
+    id: string | undefined,
+    work: () => Promise<Result>,
+    idOf: (result: Result) => string | undefined,
+  ): Promise<Result> {
+    return this.limit(async () => {
+      if (this.isStopped) throw skipped();
+      this.emit({ kind: "started", step, id });
+      try {
+        const result = await work();
+        this.emit({ kind: "done", step, id: idOf(result) });
+        return result;
+      } catch (thrown) {
+        this.emit({ kind: "failed", step, diagnostics: this.explain(thrown, {}, "Internal error") });
+        throw thrown;
+      }
+    });
+  }
+
+  place({ severity, summary, detail, path }: Problem, site: Site): Diagnostic {
+    const span = site.block && ((path && spanAt(site.block.body, path)) ?? site.block.span);
+    return { severity, summary: this.mask(summary, site), detail: this.mask(detail, site), span, address: site.key };
+  }
+
+  private mask(text: string, { values = [] }: Site): string {
+    return mask(text, [...this.secrets, ...values]);
+  }
+
+  private explain(thrown: unknown, site: Site, summary: string): readonly Diagnostic[] {
+    if (thrown instanceof DiagnosticError) return thrown.diagnostics;
+    if (thrown instanceof ProviderError) return thrown.problems.map((problem) => this.place(problem, site));
+    return [
+      this.place(
+        { severity: "error", summary, detail: thrown instanceof Error ? thrown.message : String(thrown) },
+        site,
+      ),
+    ];
+  }
+}

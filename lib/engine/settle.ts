@@ -1,0 +1,97 @@
+import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
+import { encodeRecord } from "@/lib/state/encoding";
+import { type State, type StateRecord, recordKey } from "@/lib/state/state";
+import { decodeValue } from "@/lib/values/encoding";
+import { isJsonObject } from "@/lib/values/json";
+import type { Environment } from "./environment";
+import { type Intent, Ledger } from "./ledger";
+import { openRecord, readObject } from "./objects";
+import { objectFields, recordedId, revise } from "./records";
+import { type Connection, Session, schemaOf } from "./session";
+
+/** An object whose making did not finish: it may lack anything but its id, so the next plan replaces it. */
+export const unfinished = (planned: StateRecord, id: string): StateRecord => ({
+  ...planned,
+  attributes: { ...(isJsonObject(planned.attributes) && planned.attributes), id },
+  tainted: true,
+});
+
+/** Makes the record say what is there now. */
+export async function reread(
+  session: Session,
+  ledger: Ledger,
+  connection: Connection,
+  record: StateRecord,
+): Promise<void> {
+  const found = await readObject(session, connection, record, await openRecord(session, connection, record));
+  if (found) ledger.put(revise(record, objectFields(schemaOf(connection.provider, record.address), found)));
+  else ledger.remove(recordKey(record));
+}
+
+/** The id of the object that an interrupted create made, if there is one. */
+export async function findCreated(
+  session: Session,
+  { provider }: Connection,
+  { record, note }: Intent,
+): Promise<string | undefined> {
+  if (note === undefined) return undefined;
+  return session.call({ key: recordKey(record) }, async (context) =>
+    provider.settle?.(record.address.type, note, context),
+  );
+}
+
+async function settleIntent(session: Session, ledger: Ledger, intent: Intent): Promise<void> {
+  const { action, record, replaces, note } = intent;
+  const current = ledger.records.get(recordKey(record));
+  const isOvertaken =
+    action === "create"
+      ? note === undefined || (current && recordedId(current) !== replaces)
+      : !current || recordedId(current) !== recordedId(record);
+  if (isOvertaken) return ledger.close(intent);
+
+  const connection = await session.connect(record.provider, decodeValue(intent.providerConfig));
+  if (action !== "create") {
+    await reread(session, ledger, connection, current!);
+    return ledger.close(intent);
+  }
+  const id = await findCreated(session, connection, intent);
+  // The engine outside may yet finish the call, so an intent that matches nothing stays open.
+  if (id === undefined) return;
+  ledger.close(intent);
+  const isHeld = [...ledger.records.values()].some(
+    (other) => other.address.type === record.address.type && recordedId(other) === id,
+  );
+  if (!isHeld) ledger.putBeside(unfinished(record, id));
+}
+
+const isSame = (a: StateRecord, b: StateRecord | undefined): boolean =>
+  a === b || (b !== undefined && encodeRecord(a) === encodeRecord(b));
+
+/**
+ * Replays a dead apply's journal over the state that it started from, and asks the providers what became of the calls
+ * in flight. Keep `openEntries`, and pass them again before the next run.
+ */
+export async function settle(
+  environment: Environment,
+  { state, entries }: Readonly<{ state: State; entries: readonly string[] }>,
+): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
+  const session = new Session(environment);
+  const ledger = new Ledger(state.records);
+  for (const entry of entries) ledger.replay(entry);
+  for (const intent of [...ledger.intents.values()]) {
+    await settleIntent(session, ledger, intent).catch((thrown) => {
+      if (!(thrown instanceof DiagnosticError)) throw thrown;
+      const detail = `An earlier apply was cut off at ${recordKey(intent.record)}, and it cannot be looked at now. ${thrown.message}`;
+      session.report.warn(undefined, "Interrupted change not yet settled", detail);
+    });
+  }
+  const { records } = ledger;
+  const isUnchanged =
+    records.size === state.records.size &&
+    [...records].every(([key, record]) => isSame(record, state.records.get(key)));
+  return {
+    state: isUnchanged ? state : { ...state, records, serial: state.serial + 1 },
+    openEntries: ledger.openEntries(),
+    diagnostics: session.report.diagnostics,
+  };
+}

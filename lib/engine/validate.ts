@@ -1,0 +1,105 @@
+import { type GraphNode, targetOf } from "@/lib/config/nodes";
+import { Report } from "@/lib/config/report";
+import { admits } from "@/lib/config/versions";
+import type { Diagnostic } from "@/lib/hcl/diagnostic";
+import { evaluate } from "@/lib/language/evaluate";
+import { type Value, unknown } from "@/lib/values/value";
+import { attributePath, checkSchemaPath, placedReferences } from "./attribute-checks";
+import type { Environment } from "./environment";
+import { evaluateImport } from "./imports";
+import { evaluateConfig, withSelf } from "./instance";
+import { decodeProvisioner } from "./provisioners";
+import { blockType, isReadOnly, own } from "./schema";
+import { Session } from "./session";
+import { type Instance, Walk } from "./walk";
+
+/** Each resource as validation saw it, for checking the references to it. */
+type Seen = Map<GraphNode, Instance>;
+
+function checkReferences(walk: Walk, seen: Seen, node: GraphNode): void {
+  const report = new Report();
+  for (const [reference, module] of placedReferences(node)) {
+    const target = walk.graph.get(targetOf(reference, module))!;
+    if (target.kind === "output" && target.output.deprecated) {
+      walk.session.report.warn(reference.span, "Deprecated value used", target.output.deprecated);
+    }
+    const instance = seen.get(target);
+    if (!instance || reference.rest.length === 0) continue;
+    const path = attributePath(reference, instance.node);
+    if (own(own(instance.connection.provider.legacyAttributes, instance.address.type), String(path[0]))) continue;
+    if (path[0] === "count" && !own(instance.schema.attributes, "count")) {
+      report.error(reference.span, "Invalid resource count attribute", `Write length(${reference.name}) instead.`);
+    } else report.attempt(() => checkSchemaPath(instance.schema, path, reference.span));
+  }
+  for (const { name, rest, span } of node.orderings) {
+    if (name.startsWith("module.") || !rest.some(({ kind }) => kind === "attribute")) continue;
+    report.error(span, "Invalid depends_on reference", `List ${name} itself, not one of its attributes.`);
+  }
+  report.throwErrors();
+}
+
+async function validateInstance(session: Session, instance: Instance): Promise<Value> {
+  const { node, schema, scope } = instance;
+  const { preconditions, postconditions, provisioners, ignoreChanges } = node.resource;
+  const self = unknown(blockType(schema));
+  const report = new Report();
+  await evaluateConfig(session, instance).catch((thrown) => report.caught(thrown));
+  for (const { condition, message } of [...preconditions, ...postconditions]) {
+    for (const expression of [condition, message]) report.attempt(() => evaluate(expression, withSelf(scope, self)));
+  }
+  for (const provisioner of provisioners) report.attempt(() => decodeProvisioner(provisioner, withSelf(scope, self)));
+  for (const { path, span } of ignoreChanges === "all" ? [] : ignoreChanges) {
+    report.attempt(() => checkSchemaPath(schema, path, span));
+    const attribute = own(schema.attributes, String(path[0]));
+    if (attribute && isReadOnly(attribute)) {
+      session.report.warn(
+        span,
+        "Redundant ignore_changes element",
+        `Only the provider sets "${path[0]}", so this has no effect.`,
+      );
+    }
+  }
+  report.throwErrors();
+  return self;
+}
+
+function checkPins({ environment, report }: Session, seen: Seen): void {
+  const versions = new Map(
+    Array.from(seen.values(), ({ connection }) => [connection.source, connection.provider.version]),
+  );
+  for (const { source, pin } of environment.configuration.modules.flatMap(({ requirements }) => [
+    ...requirements.values(),
+  ])) {
+    const version = versions.get(source);
+    if (!pin || !version || admits(pin, version)) continue;
+    const detail = `This asks for ${source} ${pin.text}. Plandock has one version, which behaves as ${version}, and uses it.`;
+    report.warn(pin.span, "Provider version pin not met", detail);
+  }
+}
+
+/** Evaluates every declaration once, with whatever comes from outside unknown. Resolves to whether all is well. */
+export async function validateIn(session: Session): Promise<boolean> {
+  const seen: Seen = new Map();
+  const walk: Walk = new Walk(session, {
+    phase: "validate",
+    planTime: "",
+    failedCondition: "error",
+    inspect: (node) => checkReferences(walk, seen, node),
+    visitImport: evaluateImport,
+    visitInstance(instance) {
+      seen.set(instance.node, instance);
+      return validateInstance(session, instance);
+    },
+  });
+  const used = new Set([...walk.graph.values()].flatMap((node) => (node.kind === "resource" ? node.provider : [])));
+  const isValid = await walk.run((node) => node.kind !== "provider" || used.has(node.address));
+  checkPins(session, seen);
+  return isValid;
+}
+
+/** The configuration's own warnings are not among these. */
+export async function validate(environment: Environment): Promise<Diagnostic[]> {
+  const session = new Session(environment);
+  await session.attempt(() => validateIn(session));
+  return session.diagnostics();
+}

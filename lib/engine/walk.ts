@@ -1,0 +1,225 @@
+import { type InstanceAddress, formatAddress } from "@/lib/config/address";
+import { needsOf, referenceGraph } from "@/lib/config/graph";
+import type { ModuleTree, Repetition } from "@/lib/config/module";
+import type { Graph, GraphNode, NodeOf } from "@/lib/config/nodes";
+import { append } from "@/lib/config/ordering";
+import { formatKey } from "@/lib/config/pattern";
+import { parseProviderAddress } from "@/lib/config/provider-source";
+import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
+import { checkLimit } from "@/lib/hcl/limits";
+import type { Span } from "@/lib/hcl/source";
+import { type Scope, evaluate } from "@/lib/language/evaluate";
+import { withFlags } from "@/lib/values/flags";
+import { type Value, bool, object, string, unknown } from "@/lib/values/value";
+import { type Blame, Conditions } from "./conditions";
+import { decodeBody } from "./decode";
+import { type Repeat, expand, gather, refuseUnknown } from "./expansion";
+import { withLegacyAttributes } from "./legacy";
+import { evaluateCheck, evaluateOutput, evaluateVariable } from "./named-values";
+import { runSchedule } from "./schedule";
+import type { ResourceSchema } from "./schema";
+import { type ModuleInstance, bind, scopeOf } from "./scope";
+import { type Connection, type Session, schemaOf, skipped } from "./session";
+
+/** One instance of a resource or a data source, with all that it refers to evaluated. */
+export type Instance = Readonly<{
+  node: NodeOf<"resource">;
+  module: ModuleInstance;
+  address: InstanceAddress;
+  /** The address, printed. */
+  key: string;
+  scope: Scope;
+  connection: Connection;
+  schema: ResourceSchema;
+}>;
+
+/** What tells validating, planning, applying and looking at state apart. */
+export type Purpose = Readonly<{
+  phase: Scope["phase"];
+  planTime: string;
+  /** Without them, every variable of the root module is unknown. */
+  variables?: ReadonlyMap<string, Value>;
+  variableSpans?: ReadonlyMap<string, Span>;
+  failedCondition: Blame["severity"];
+  /** A walk that changes nothing can go on without the instances of a block whose `count` is unknown. */
+  allowsUnknownInstances?: boolean;
+  /** Gives the value that references to the instance see. */
+  visitInstance(instance: Instance): Promise<Value>;
+  visitImport?(node: NodeOf<"import">, module: ModuleInstance): void;
+  /** Called before a node is evaluated, and may refuse it. */
+  inspect?(node: GraphNode): void;
+}>;
+
+/** Evaluates the nodes of a configuration, each in every instance of its module. */
+export class Walk {
+  readonly graph: Graph;
+  readonly root: ModuleInstance;
+  readonly conditions: Conditions;
+  private readonly connections = new Map<string, Connection>();
+  private readonly instances = new Map<ModuleTree, ModuleInstance[]>();
+  /** The module instances in which a resource failed. */
+  private readonly failures = new Map<GraphNode, Set<ModuleInstance>>();
+  private readonly baseScopes = new Map<string, Scope>();
+  private instanceCount = 0;
+
+  constructor(
+    readonly session: Session,
+    readonly purpose: Purpose,
+  ) {
+    const { configuration } = session.environment;
+    this.graph = referenceGraph(configuration);
+    this.conditions = new Conditions(session.report);
+    this.root = this.instantiate(configuration.root, { key: undefined });
+    session.secrets.push(...(purpose.variables?.values() ?? []));
+  }
+
+  /** Visits the given nodes, which must include all that they need. */
+  run(includes: (node: GraphNode) => boolean = () => true): Promise<boolean> {
+    const items = [...this.graph.values()].filter(includes);
+    return runSchedule(this.session, { items, needs: needsOf, run: (node) => this.visit(node) });
+  }
+
+  instancesOf(module: ModuleTree): readonly ModuleInstance[] {
+    return this.instances.get(module) ?? [];
+  }
+
+  /** A resource can still be visited in the module instances where the resource that it needs did not fail. */
+  survives(node: GraphNode, failed: GraphNode): boolean {
+    return node.kind === "resource" && node.module === failed.module && this.failures.has(failed);
+  }
+
+  /** A default provider that only state still names gets an empty configuration. */
+  async connection(address: string): Promise<Connection> {
+    const known = this.connections.get(address);
+    if (known) return known;
+    const { prefix, source, alias } = parseProviderAddress(address);
+    if (this.graph.has(address)) throw skipped();
+    if (prefix || alias) {
+      const detail = `State has objects that were made with ${address}. Put its block back until they are destroyed.`;
+      fail(undefined, "Provider configuration not present", detail);
+    }
+    const { schema } = await this.session.load(source);
+    const span = { file: { name: address, text: "" }, start: 0, end: 0 };
+    const connection = await this.session.connect(
+      address,
+      decodeBody({ attributes: new Map(), blocks: [], span }, schema.provider, this.root.base),
+    );
+    this.connections.set(address, connection);
+    return connection;
+  }
+
+  /** The scope of an expression in the module that refers to no declaration. */
+  baseScope({ directory }: ModuleTree): Scope {
+    if (!this.baseScopes.has(directory)) {
+      const { files, workspace } = this.session.environment;
+      const { phase, planTime } = this.purpose;
+      const applying = withFlags(bool(phase === "apply"), { ephemeral: true });
+      const variables = new Map([
+        ["path", object({ module: string(directory), root: string("."), cwd: string(files.cwd) })],
+        ["terraform", object({ workspace: string(workspace), applying })],
+      ]);
+      this.baseScopes.set(directory, { variables, files, phase, planTime });
+    }
+    return this.baseScopes.get(directory)!;
+  }
+
+  async visit(node: GraphNode): Promise<void> {
+    const problems = this.purpose.phase === "validate" ? node.problems : [...node.problems, ...node.planProblems];
+    if (problems.length > 0) throw new DiagnosticError(problems);
+    this.purpose.inspect?.(node);
+    this.conditions.reach(node);
+    if (node.kind === "resource") return this.visitResource(node);
+    if (node.kind === "provider") return this.visitProvider(node);
+    const failed = this.instancesOf(node.module).filter(
+      (module) => !this.session.report.attempt(() => (this.evaluate(node, module), true)),
+    );
+    if (failed.length > 0) throw skipped();
+  }
+
+  private evaluate(node: GraphNode, module: ModuleInstance): void {
+    if (node.kind === "variable") evaluateVariable(this, node, module);
+    else if (node.kind === "local")
+      module.values.set(node.name, evaluate(node.local.value, scopeOf(module, node.references)));
+    else if (node.kind === "output") evaluateOutput(this, node, module);
+    else if (node.kind === "check") evaluateCheck(this, node, module);
+    else if (node.kind === "import") this.purpose.visitImport?.(node, module);
+    else if (node.kind === "module") {
+      const repeats = this.expand(node.call.repetition, scopeOf(module, node.references), node.span);
+      if (repeats)
+        module.children.set(
+          node.call.name,
+          repeats.map((repeat) => this.instantiate(node.child, repeat, module)),
+        );
+    }
+  }
+
+  private instantiate(module: ModuleTree, { key, binding }: Repeat, parent?: ModuleInstance): ModuleInstance {
+    const name = module.caller?.call.name ?? "";
+    const steps = parent ? [...parent.steps, { name, key }] : [];
+    const prefix = parent ? `${parent.prefix}module.${name}${formatKey(key)}.` : "";
+    const base = this.baseScope(module);
+    const instance = { key, binding, module, steps, prefix, parent, base, values: new Map(), children: new Map() };
+    append(this.instances, module, instance);
+    return instance;
+  }
+
+  private expand(repetition: Repetition | undefined, scope: Scope, span: Span): Repeat[] | undefined {
+    checkLimit("instances", this.instanceCount, span);
+    const repeats = expand(repetition, scope);
+    if (!repeats && !this.purpose.allowsUnknownInstances) refuseUnknown(repetition!);
+    checkLimit("instances", (this.instanceCount += repeats?.length ?? 0), span);
+    return repeats;
+  }
+
+  private async visitProvider({ address, source, block, module, references, span }: NodeOf<"provider">): Promise<void> {
+    const provider = await this.session.load(source, span);
+    const body = block?.body ?? { attributes: new Map(), blocks: [], span };
+    for (const instance of this.instancesOf(module)) {
+      const config = decodeBody(body, provider.schema.provider, scopeOf(instance, references));
+      const isValidating = this.purpose.phase === "validate";
+      this.connections.set(
+        address,
+        isValidating ? { address, source, provider, config } : await this.session.connect(address, config, block),
+      );
+    }
+  }
+
+  private async visitResource(node: NodeOf<"resource">): Promise<void> {
+    const { session, purpose } = this;
+    const { mode, type, name, repetition, typeSpan } = node.resource;
+    const connection = this.connections.get(node.provider)!;
+    const schema = schemaOf(connection.provider, node.resource, typeSpan);
+
+    const visitIn = async (module: ModuleInstance): Promise<void> => {
+      if (this.failures.size > 0 && node.needs.some((need) => this.failures.get(need)?.has(module))) throw skipped();
+      const outer = scopeOf(module, node.references);
+      const repeats = this.expand(repetition, outer, node.span);
+      const values: Value[] = [];
+      await session.each([...(repeats?.entries() ?? [])], async ([index, repeat]) => {
+        const address = { module: module.steps, mode, type, name, key: repeat.key };
+        const scope = bind(outer, repeat.binding);
+        const value = await purpose.visitInstance({
+          node,
+          module,
+          address,
+          key: formatAddress(address),
+          scope,
+          connection,
+          schema,
+        });
+        values[index] = withLegacyAttributes(session, connection, node, value);
+      });
+      const isKnown = repeats && !(repetition && purpose.phase === "validate");
+      module.values.set(node.name, isKnown ? gather(repetition, repeats, values) : unknown());
+    };
+    const failed = new Set<ModuleInstance>();
+    await Promise.all(
+      this.instancesOf(node.module).map(
+        async (module) => (await session.attempt(() => visitIn(module))) || failed.add(module),
+      ),
+    );
+    if (failed.size === 0) return;
+    this.failures.set(node, failed);
+    throw skipped();
+  }
+}
