@@ -1,0 +1,110 @@
+import { blockAddress, formatAddress } from "@/lib/config/address";
+import type { Action, OutputChange, ResourceChange } from "@/lib/engine/changes";
+import { recordKey } from "@/lib/state/state";
+import { diffValues, type DiffRow } from "./diff";
+import { type ChangeKind, countKinds, type KindCounts } from "./kinds";
+import type { Redactor } from "./redact";
+
+export type ChangeView = Readonly<{
+  /** The instance's address, as in state. */
+  key: string;
+  /** Its node in the graph. */
+  block: string;
+  kind: ChangeKind;
+  order?: "stops first" | "starts first";
+  /** Sentences that say more than the rows can. */
+  notes: readonly string[];
+  rows: readonly DiffRow[];
+}>;
+
+/** `add`, `change` and `destroy` count as Terraform does: a replacement is one add and one destroy. */
+export type Summary = Readonly<{
+  add: number;
+  change: number;
+  destroy: number;
+  kinds: KindCounts;
+  stoppedContainers: number;
+}>;
+
+const KINDS: Record<Action, ChangeKind> = {
+  "no-op": "unchanged",
+  create: "create",
+  read: "read",
+  update: "update",
+  delete: "destroy",
+  "delete-create": "replace",
+  "create-delete": "replace",
+  forget: "forget",
+};
+
+const ORDERS: Partial<Record<Action, ChangeView["order"]>> = {
+  "delete-create": "stops first",
+  "create-delete": "starts first",
+};
+
+const REASONS: Readonly<Record<string, string>> = {
+  replace_because_tainted: "It is tainted: an earlier apply did not finish making it.",
+  replace_by_request: "Its replacement was asked for.",
+  replace_by_triggers: "Something in its replace_triggered_by changes.",
+  delete_because_no_resource_config: "It is no longer in the configuration.",
+  delete_because_no_module: "Its module is no longer in the configuration.",
+  delete_because_wrong_repetition: "Its block has changed how it uses count or for_each.",
+  delete_because_count_index: "Its index is now past count.",
+  delete_because_each_key: "Its key is no longer in for_each.",
+  delete_because_no_move_target: "It was moved to an address that is not in the configuration.",
+  read_because_config_unknown: "It is read during the apply, when its arguments are known.",
+  read_because_dependency_pending: "It is read during the apply, after what it depends on has changed.",
+};
+
+/** Enough to recognise what is being destroyed. */
+const IDENTIFYING = ["name", "id", "input"];
+
+function kindOf({ action, importId, previousAddress }: ResourceChange): ChangeKind {
+  if (action !== "no-op") return KINDS[action];
+  return importId !== undefined ? "import" : previousAddress ? "move" : "unchanged";
+}
+
+export function viewChange(change: ResourceChange, redact: Redactor): ChangeView {
+  const { before, after, replacePaths, previousAddress, importId, reason } = change;
+  const kind = kindOf(change);
+  const featured = after.kind === "null" ? IDENTIFYING : change.configured;
+  const notes = [
+    previousAddress && `Moves from ${formatAddress(previousAddress)}.`,
+    importId !== undefined && `Imports ${redact.text(importId)}.`,
+    reason && REASONS[reason],
+  ];
+  return {
+    key: recordKey(change),
+    block: blockAddress(change.address),
+    kind,
+    order: ORDERS[change.action],
+    notes: notes.filter((note) => typeof note === "string"),
+    rows:
+      kind === "unchanged"
+        ? []
+        : diffValues(redact.value(before, after), redact.value(after, before), { replacePaths, featured }),
+  };
+}
+
+export const viewOutputChange = ({ name, action, before, after }: OutputChange, redact: Redactor): ChangeView => ({
+  key: `output.${name}`,
+  block: `output.${name}`,
+  kind: KINDS[action],
+  notes: [],
+  rows: diffValues(redact.value(before, after), redact.value(after, before), { name }),
+});
+
+export function summarize(changes: readonly ResourceChange[]): Summary {
+  const kinds = countKinds(changes.map((change) => ({ kind: kindOf(change) })));
+  const { create = 0, update = 0, replace = 0, destroy = 0 } = kinds;
+  const stopped = changes.filter(
+    ({ address, action }) => address.type === "docker_container" && action.includes("delete"),
+  );
+  return {
+    add: create + replace,
+    change: update,
+    destroy: destroy + replace,
+    kinds,
+    stoppedContainers: stopped.length,
+  };
+}

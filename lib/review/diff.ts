@@ -1,0 +1,143 @@
+import type { Path } from "@/lib/values/value";
+import { field, isIdentifier, type Redacted, show, type Shown, textOf } from "./redacted";
+
+export type DiffRow = Readonly<{
+  /** As the author would write it, such as `labels["env"]` or `ports[0].external`. */
+  path: string;
+  change: "add" | "remove" | "change" | "same";
+  before?: Shown;
+  after?: Shown;
+  forcesReplacement?: boolean;
+  /** Unchanged, a default, or the provider's to fill in. */
+  folded?: boolean;
+}>;
+
+type Child = Readonly<{ step: string | number; label: string; value: Redacted }>;
+type Leaf = Readonly<{ path: string; steps: Path; before?: Redacted; after?: Redacted }>;
+
+/** The argument that tells one block of a set from the others. */
+const KEY_FIELDS = ["label", "file", "container_path", "target", "host", "name", "subnet"];
+
+const keyed = (key: string, value: Redacted): Child => ({ step: key, label: `[${JSON.stringify(key)}]`, value });
+
+function envEntry(entry: Redacted): Child | undefined {
+  if (entry.kind === "secret") return entry.name ? keyed(entry.name, entry) : undefined;
+  const [, name, text] = textOf(entry)?.match(/^([^=]+)=(.*)$/s) ?? [];
+  return name ? keyed(name, { kind: "string", text }) : undefined;
+}
+
+function setElement(element: Redacted): Child | undefined {
+  const name = KEY_FIELDS.find((name) => textOf(field(element, name)));
+  if (!name || !("entries" in element)) return undefined;
+  const rest = element.entries.filter(([key, value]) => key !== name && !isEmpty(value));
+  const key = textOf(field(element, name)) ?? "";
+  return keyed(
+    key,
+    name === "label"
+      ? (field(element, "value") ?? element)
+      : rest.length > 0
+        ? { ...element, entries: element.entries.filter(([key]) => key !== name) }
+        : element,
+  );
+}
+
+/** What a value is compared by; undefined for one that is compared, and shown, whole. */
+function childrenOf(value: Redacted, attribute: string | number | undefined): Child[] | undefined {
+  if ("entries" in value) {
+    if (value.entries.length === 0) return undefined;
+    return value.entries.map(([name, entry]) =>
+      value.kind === "object" && isIdentifier(name)
+        ? { step: name, label: `.${name}`, value: entry }
+        : keyed(name, entry),
+    );
+  }
+  if (!("items" in value) || value.items.length === 0) return undefined;
+  if (attribute !== "env" && !value.items.some((item) => "entries" in item)) return undefined;
+
+  const taken = new Set<string | number>();
+  return value.items.map((item, index) => {
+    const child = attribute === "env" ? envEntry(item) : value.kind === "set" ? setElement(item) : undefined;
+    if (!child || taken.has(child.step)) return { step: index, label: `[${index}]`, value: item };
+    taken.add(child.step);
+    return child;
+  });
+}
+
+function isEmpty(value: Redacted | undefined): boolean {
+  if (!value || value.kind === "null") return true;
+  return ("items" in value && value.items.length === 0) || ("entries" in value && value.entries.length === 0);
+}
+
+/** Providers write an unset argument now as null, now as its type's zero. */
+const isUnset = (value: Redacted | undefined): boolean =>
+  isEmpty(value) || ["", "0", "false"].includes(textOf(value) ?? "set");
+
+function* leaves(leaf: Leaf): Generator<Leaf> {
+  const [before, after] = [leaf.before, leaf.after].map((side) =>
+    !side || isEmpty(side) ? [] : childrenOf(side, leaf.steps.at(-1)),
+  );
+  if (!before || !after || before.length + after.length === 0) return yield leaf;
+
+  const [olds, news] = [before, after].map((side) => new Map(side.map((child) => [child.label, child])));
+  for (const [label, { step }] of new Map([...news, ...olds])) {
+    yield* leaves({
+      path: leaf.path + label,
+      steps: [...leaf.steps, step],
+      before: olds.get(label)?.value,
+      after: news.get(label)?.value,
+    });
+  }
+}
+
+function changeOf({ before, after }: Leaf): DiffRow["change"] {
+  if (!before) return "add";
+  if (!after) return "remove";
+  return after.kind !== "unknown" && JSON.stringify(before) === JSON.stringify(after) ? "same" : "change";
+}
+
+const overlap = (one: Path, other: Path): boolean =>
+  one.every((step, index) => index >= other.length || other[index] === step);
+
+export type DiffOptions = Readonly<{
+  /** What the rows' paths start with. */
+  name?: string;
+  replacePaths?: readonly Path[];
+  /** The attributes to show even if they only become known, and which fold the others away. */
+  featured?: readonly string[];
+}>;
+
+/** One row for each value inside either side. Rows hold no hash of a secret, so they are safe to send to a page. */
+export function diffValues(
+  before: Redacted,
+  after: Redacted,
+  { name = "", replacePaths = [], featured }: DiffOptions = {},
+): DiffRow[] {
+  const rows: DiffRow[] = [];
+  for (const found of leaves({ path: name, steps: [], before, after })) {
+    if (isEmpty(found.before) && isEmpty(found.after) && found.steps.length > 0) continue;
+    const [old, next] = [found.before, found.after].map((side) => (side?.kind === "null" ? undefined : side));
+    if (!old && !next) continue;
+    const change = changeOf({ ...found, before: old, after: next });
+
+    const isFeatured = !featured || featured.includes(String(found.steps[0]));
+    const bothExist = before.kind !== "null" && after.kind !== "null";
+    // Inside a block that the author wrote, an unset argument is still only a default.
+    const isNoise = featured && isUnset(old) && isUnset(next) && (!isFeatured || found.steps.length > 1);
+    const isNews = change !== "same" && !isNoise;
+    const forcesReplacement = isNews && replacePaths.some((path) => overlap(path, found.steps));
+    const matters = forcesReplacement || (isNews && (isFeatured || (bothExist && next?.kind !== "unknown")));
+    rows.push({
+      path: found.path.replace(/^\./, ""),
+      change,
+      before: old && show(old),
+      after: next && show(next),
+      forcesReplacement: forcesReplacement || undefined,
+      folded: !matters || undefined,
+    });
+  }
+  return rows;
+}
+
+/** A single value in the same rows as a diff. */
+export const listValue = (value: Redacted, name?: string): DiffRow[] =>
+  diffValues(value, value, { name }).map(({ path, after }) => ({ path, change: "same", after }));

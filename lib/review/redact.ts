@@ -1,0 +1,96 @@
+import { createHmac } from "node:crypto";
+import type { Plan } from "@/lib/engine/types";
+import { formatNumber } from "@/lib/values/number";
+import { children, type Value } from "@/lib/values/value";
+import { type Redacted, SECRET_TEXT } from "./redacted";
+
+/** Shorter secrets are masked only where they are a whole value, or they would hide half of every plan. */
+const SHORTEST_EMBEDDED_SECRET = 8;
+const SHORTEST_WHOLE_SECRET = 4;
+
+export type Redactor = Readonly<{
+  /** `alongside` is a value shown next to this one: what is secret there is secret here. */
+  value(value: Value, alongside?: Value): Redacted;
+  text(text: string): string;
+}>;
+
+/** The strings inside a value that are flagged sensitive. */
+export function secretsIn(value: Value, inherited = false): string[] {
+  const sensitive = inherited || value.sensitive === true;
+  if (value.kind === "string") return sensitive ? [value.value] : [];
+  return children(value).flatMap((child) => secretsIn(child, sensitive));
+}
+
+/** The name in `NAME=value`. Base64 padding is not taken for one. */
+const envName = (text = ""): string | undefined => text.match(/^([A-Za-z_][\w.-]*)=(?!=*$)/)?.[1];
+
+function plain(value: Value, redactChild: (child: Value, name?: string) => Redacted): Redacted {
+  switch (value.kind) {
+    case "null":
+    case "unknown":
+      return { kind: value.kind };
+    case "number":
+      return { kind: "number", text: formatNumber(value.value) };
+    case "string":
+    case "bool":
+      return { kind: value.kind, text: String(value.value) };
+    case "map":
+    case "object":
+      return {
+        kind: value.kind,
+        entries: Array.from(value.entries, ([name, child]) => [name, redactChild(child, name)]),
+      };
+    default:
+      return { kind: value.kind === "set" ? "set" : "list", items: value.items.map((item) => redactChild(item)) };
+  }
+}
+
+const revealed = (value: Value): Redacted => plain(value, revealed);
+
+/** Masks what is flagged sensitive, and also the given secrets wherever they turn up without a flag. */
+export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
+  const whole = new Set([...secrets].filter(({ length }) => length >= SHORTEST_WHOLE_SECRET));
+  const embedded = [...whole]
+    .filter(({ length }) => length >= SHORTEST_EMBEDDED_SECRET)
+    .sort((a, b) => b.length - a.length);
+  const hash = (value: Value): string =>
+    createHmac("sha256", key)
+      .update(JSON.stringify(revealed(value)))
+      .digest("base64url");
+  const isSecret = (text: string): boolean => whole.has(text) || embedded.some((secret) => text.includes(secret));
+
+  function value(root: Value, alongside?: Value): Redacted {
+    const nearby = new Set(alongside ? secretsIn(alongside) : []);
+
+    function redact(value: Value, name?: string): Redacted {
+      if (name === "env" && "items" in value)
+        return plain(value, (entry) => redactEnvEntry(value.sensitive ? { ...entry, sensitive: true } : entry));
+      if (value.kind === "null" || value.kind === "unknown") return { kind: value.kind };
+      const secret = value.sensitive || (value.kind === "string" && (nearby.has(value.value) || isSecret(value.value)));
+      return secret ? { kind: "secret", hash: hash(value) } : plain(value, redact);
+    }
+
+    function redactEnvEntry(entry: Value): Redacted {
+      const redacted = redact(entry);
+      if (entry.kind !== "string") return redacted;
+      const name = envName(entry.value);
+      if (redacted.kind === "secret") return name && !isSecret(name) ? { ...redacted, name } : redacted;
+      return name && whole.has(entry.value.slice(name.length + 1))
+        ? { kind: "secret", hash: hash(entry), name }
+        : redacted;
+    }
+
+    return redact(root);
+  }
+
+  return { value, text: (text) => embedded.reduce((masked, secret) => masked.replaceAll(secret, SECRET_TEXT), text) };
+}
+
+/** The secrets that a resource holds as whole attributes, such as a random password. */
+export const secretAttributes = (resource: Value): string[] =>
+  children(resource).flatMap((attribute) => (attribute.kind === "string" ? secretsIn(attribute) : []));
+
+export const secretsOfPlan = ({ variables, changes }: Plan): string[] => [
+  ...[...variables.values()].flatMap((value) => secretsIn(value)),
+  ...changes.flatMap(({ before, after }) => [...secretAttributes(before), ...secretAttributes(after)]),
+];

@@ -1,0 +1,31 @@
+import { blockAddress } from "@/lib/config/address";
+import type { Plan } from "@/lib/engine/types";
+import { type ChangeView, viewChange, viewOutputChange } from "./changes";
+import { type GraphNode, isResource, keepNodes } from "./graph";
+import type { Redactor } from "./redact";
+
+/** All of a plan that a page may show. */
+export type Review = Readonly<{
+  changes: readonly ChangeView[];
+  drift: readonly ChangeView[];
+  outputs: readonly ChangeView[];
+  graph: readonly GraphNode[];
+}>;
+
+/** A module's own variables, locals and outputs are plumbing to a reviewer, and so are providers. */
+const isWorthDrawing = (node: GraphNode): boolean => isResource(node) || /^(var|local|output)\./.test(node.id);
+
+export function reviewPlan(plan: Plan, declared: readonly GraphNode[], redact: Redactor): Review {
+  const nodes = new Map(declared.map((node) => [node.id, node]));
+  // What has left the configuration is drawn with the edges that state remembers.
+  for (const { address, dependencies } of plan.priorState.records.values()) {
+    const id = blockAddress(address);
+    if (!nodes.has(id) && address.mode === "managed") nodes.set(id, { id, kind: "resource", needs: dependencies });
+  }
+  return {
+    changes: plan.changes.map((change) => viewChange(change, redact)),
+    drift: plan.drift.map((change) => viewChange(change, redact)),
+    outputs: plan.outputs.map((change) => viewOutputChange(change, redact)),
+    graph: keepNodes([...nodes.values()], isWorthDrawing),
+  };
+}

@@ -1,0 +1,21 @@
+import type { DiagnosticView } from "./location";
+
+export const variableTypes = ["string", "number", "bool", "expression"] as const;
+
+/** How a variable's text is read. An expression is HCL, for lists, maps and objects. */
+export type VariableType = (typeof variableTypes)[number];
+
+export type VariableView = Readonly<{
+  name: string;
+  description?: string;
+  /** The declared type, as HCL. */
+  constraint: string;
+  type: VariableType;
+  sensitive: boolean;
+  /** Where the value comes from; absent if there is none yet. */
+  origin?: string;
+  /** Absent for a secret. */
+  text?: string;
+}>;
+
+export type Inspection = Readonly<{ variables: readonly VariableView[]; diagnostics: readonly DiagnosticView[] }>;
