@@ -1,10 +1,11 @@
 // Bundles the CLI and the worker into dist/. Splitting lets each command load only what it uses.
-import { rmSync } from "node:fs";
-import { build } from "esbuild";
+import { existsSync, rmSync } from "node:fs";
+import { build, context } from "esbuild";
 
-rmSync("dist", { recursive: true, force: true });
-await build({
-  entryPoints: { cli: "lib/cli/main.ts" },
+if (!existsSync("lib/server/database/generated")) await import("./generate-client.mjs");
+
+const options = {
+  entryPoints: { cli: "lib/cli/main.ts", evaluation: "lib/worker/evaluation/main.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -12,4 +13,10 @@ await build({
   platform: "node",
   format: "esm",
   target: "node20",
-});
+};
+
+if (process.argv.includes("--watch")) await (await context(options)).watch();
+else {
+  rmSync("dist", { recursive: true, force: true });
+  await build(options);
+}

@@ -71,6 +71,8 @@ async function run(argv: readonly string[]): Promise<number> {
   if (words[0]?.startsWith("-chdir")) changeFolder(words.shift()!.slice("-chdir=".length));
   if (/^--?v(ersion)?$/.test(words[0])) words[0] = "version";
 
+  if (serverCommands.has(words[0])) return (await import("./server/main")).serverCommand(words);
+
   const group = words[0] === "state" || words[0] === "workspace" ? words[0] : undefined;
   const title = words.splice(0, group ? 2 : 1).join(" ");
   const [summary, load] = commands.get(title) ?? [];

@@ -37,6 +37,8 @@ export type RegistryLogin = Readonly<{ address: string; username: string; passwo
 export type DockerEndpoint = Readonly<{
   /** `unix://`, `npipe://`, `tcp://` or `ssh://`. */
   host: string;
+  /** Why there is no engine to ask. New objects can still be planned. */
+  unavailable?: string;
   /** PEM text. */
   tls?: Readonly<{ ca?: string; cert?: string; key?: string }>;
   ssh?: Readonly<{ privateKey?: string; fingerprint?: string }>;
@@ -46,8 +48,11 @@ export type DockerEndpoint = Readonly<{
 /** Decides where a provider block points. It contacts nothing, and throws a ProviderError to refuse. */
 export type DockerAccess = (block: DockerBlock, context: CallContext) => DockerEndpoint;
 
-/** The host of an endpoint that can plan new objects, but cannot be asked about existing ones. */
-export const hostNotYetKnown = "(known after apply)";
+const hostNotYetKnown: DockerEndpoint = {
+  host: "",
+  unavailable:
+    "The provider block depends on a value that is known only after apply. Apply its source first, with -target.",
+};
 
 /** The logins that a block spells out itself. */
 export const inlineLogins = ({ registry_auth }: DockerBlock): RegistryLogin[] =>
@@ -70,7 +75,7 @@ function readCertificates(folder: string): DockerEndpoint["tls"] {
 
 /** The CLI's access: the block, then Docker's own environment variables. */
 export const localDockerAccess: DockerAccess = (draft) => {
-  if (Object.values(draft).includes(UNKNOWN)) return { host: hostNotYetKnown };
+  if (Object.values(draft).includes(UNKNOWN)) return hostNotYetKnown;
   const block = draft as { [Name in keyof DockerBlock]: Exclude<DockerBlock[Name], typeof UNKNOWN> };
   const { env } = process;
   if (block.context || block.ssh_opts?.length) {

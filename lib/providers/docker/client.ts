@@ -1,7 +1,7 @@
 import type Dockerode from "dockerode";
 import { ProviderError } from "@/lib/engine/provider";
 import { refuse } from "@/lib/providers/validation";
-import { hostNotYetKnown, type DockerEndpoint } from "./access";
+import type { DockerEndpoint } from "./access";
 
 const answerSeconds = 60;
 
@@ -39,12 +39,7 @@ export class DockerClient {
   constructor(readonly endpoint: DockerEndpoint) {}
 
   async #connect(): Promise<Dockerode> {
-    if (this.endpoint.host === hostNotYetKnown) {
-      refuse(
-        "The Docker host is not yet known",
-        "The provider block depends on a value that is known only after apply. Apply its source first, with -target.",
-      );
-    }
+    if (this.endpoint.unavailable) refuse("No Docker host", this.endpoint.unavailable);
     const { default: Docker } = await import("dockerode");
     // dockerode fills whatever is left out from DOCKER_HOST, which must not redirect this endpoint.
     const unset = { host: undefined, port: undefined, socketPath: undefined, protocol: undefined };

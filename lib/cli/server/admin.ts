@@ -1,0 +1,33 @@
+import { text } from "node:stream/consumers";
+import { type Command, Option } from "commander";
+import { type Role, roles } from "@/lib/server/access/permissions";
+import { commandLine } from "@/lib/server/audit";
+
+async function readPassword(): Promise<string> {
+  if (process.stdin.isTTY) console.error("Type the password, then Enter and Ctrl+D:");
+  return (await text(process.stdin)).replace(/\r?\n$/, "");
+}
+
+export function addAdminCommands(admin: Command, withData: (command: Command) => Command): void {
+  admin.hook("preAction", async () => (await import("@/lib/server/startup")).openData());
+
+  withData(admin.command("add-user <email>"))
+    .description("add an account; the password is read from standard input")
+    .addOption(new Option("--role <role>", "what the person may do").choices(roles).makeOptionMandatory())
+    .action(async (email: string, { role }: { role: Role }) => {
+      const { addUser } = await import("@/lib/server/accounts/users");
+      const user = await addUser(commandLine, { email, role, password: await readPassword() });
+      console.log(`Added ${user.email} as ${role}.`);
+    });
+
+  withData(admin.command("add-token <email>"))
+    .description("print a new API token for an account")
+    .action(async (email: string) => {
+      const [{ userByEmail }, { issueToken }] = await Promise.all([
+        import("@/lib/server/accounts/users"),
+        import("@/lib/server/accounts/tokens"),
+      ]);
+      const user = await userByEmail(email);
+      console.log(await issueToken(commandLine, user, { name: "from the command line", role: user.role }));
+    });
+}

@@ -1,0 +1,76 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { secureRequest } from "@/lib/server/access/headers";
+import { firstAdminLink } from "@/lib/server/accounts/password-links";
+import { refuse } from "@/lib/server/errors";
+import { settings } from "@/lib/server/settings";
+import { openData } from "@/lib/server/startup";
+import { hasHost, seedFirstHost } from "@/lib/server/workspaces/hosts";
+import { shutdownSignal } from "./signals";
+
+const RESTART_DELAY_MS = 1000;
+
+async function listen(server: Server, host: string, port: number): Promise<number> {
+  try {
+    await once(server.listen(port, host), "listening");
+    return (server.address() as AddressInfo).port;
+  } catch (error) {
+    return refuse(
+      "conflict",
+      `Cannot listen on ${host}, port ${port} (${(error as NodeJS.ErrnoException).code}). Choose another with --port or --host.`,
+    );
+  }
+}
+
+/** Resolves once the last worker has finished what it had in flight. */
+async function keepWorkerRunning(shutdown: AbortSignal): Promise<void> {
+  while (!shutdown.aborted) {
+    const worker = fork(join(settings().home, "bin/plandock.js"), ["worker"], { execArgv: [] });
+    const stop = (): boolean => worker.kill("SIGTERM");
+    shutdown.addEventListener("abort", stop);
+    await once(worker, "exit");
+    shutdown.removeEventListener("abort", stop);
+    if (shutdown.aborted) return;
+    console.error("The worker stopped. Starting another.");
+    await sleep(RESTART_DELAY_MS);
+  }
+}
+
+export async function serve({ host, port: wantedPort }: Readonly<{ host: string; port: number }>): Promise<never> {
+  const dev = process.env.NODE_ENV === "development";
+  Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
+  await openData();
+  await seedFirstHost();
+
+  const server = createServer();
+  const port = await listen(server, host, wantedPort);
+  const hostName = ["0.0.0.0", "::"].includes(host) ? "localhost" : isIPv6(host) ? `[${host}]` : host;
+  process.env.PLANDOCK_URL ||= `http://${hostName}:${port}`;
+
+  const ready = import("next").then(async ({ default: next }) => {
+    const app = next({ dev, dir: settings().home, hostname: host, port, httpServer: server, webpack: true });
+    await app.prepare();
+    return app.getRequestHandler();
+  });
+  server.on("request", (request, response) => {
+    secureRequest(request, response, { dev });
+    void ready.then((handle) => handle(request, response));
+  });
+  await ready;
+
+  const workerStopped = keepWorkerRunning(shutdownSignal());
+  const { url, data, notice } = settings();
+  console.log(`Plandock is at ${url}, with its data in ${data}.`);
+  if (notice) console.log(notice);
+  else if (!(await hasHost()))
+    console.log("No Docker host was found. First plans work, but applying needs one: set DOCKER_HOST and start again.");
+  const link = await firstAdminLink();
+  if (link) console.log(`\nOpen this link to make the first admin's account. It works once:\n\n  ${link}\n`);
+
+  await workerStopped;
+  process.exit(0);
+}

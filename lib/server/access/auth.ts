@@ -1,0 +1,44 @@
+import { betterAuth } from "better-auth";
+import { prismaAdapter } from "better-auth/adapters/prisma";
+import { APIError } from "better-auth/api";
+import { nextCookies } from "better-auth/next-js";
+import { audit } from "@/lib/server/audit";
+import { db, transaction } from "@/lib/server/database/client";
+import { settings } from "@/lib/server/settings";
+import { singleton } from "@/lib/server/singleton";
+import { keyFor } from "@/lib/server/vault";
+import { CLIENT_ADDRESS_HEADER } from "./headers";
+
+/** Every way of signing in ends by creating a session, so that is where it is checked and audited. */
+const auditedDatabase = (): object =>
+  db().$extends({
+    query: {
+      session: {
+        create: ({ args }) =>
+          transaction(async (tx) => {
+            const user = await tx.user.findUniqueOrThrow({ where: { id: args.data.userId } });
+            if (user.disabled) throw new APIError("FORBIDDEN", { message: "This account is disabled. Ask an admin." });
+            await audit(tx, { actor: user }, "sign-in", args.data.ipAddress ?? "");
+            return tx.session.create({ data: args.data });
+          }),
+      },
+    },
+  });
+
+/** Better Auth's own HTTP routes include public sign-up, so the services call it directly instead. */
+export const auth = singleton("auth", () =>
+  betterAuth({
+    baseURL: settings().url,
+    secret: keyFor("sessions").toString("base64"),
+    database: prismaAdapter(auditedDatabase(), { provider: "sqlite" }),
+    emailAndPassword: { enabled: true, disableSignUp: true },
+    advanced: {
+      cookiePrefix: "plandock",
+      useSecureCookies: settings().url.startsWith("https:"),
+      ipAddress: { ipAddressHeaders: [CLIENT_ADDRESS_HEADER] },
+    },
+    logger: { level: "error" },
+    telemetry: { enabled: false },
+    plugins: [nextCookies()],
+  }),
+);

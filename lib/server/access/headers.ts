@@ -1,0 +1,46 @@
+import { randomBytes } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+
+/** `secureRequest` sets these two on every request, over whatever the client sent. */
+export const CLIENT_ADDRESS_HEADER = "x-plandock-client";
+export const PATH_HEADER = "x-plandock-path";
+
+const isLoopback = (address: string): boolean => /^(::1$|(::ffff:)?127\.)/.test(address);
+
+/** A proxy on this machine is trusted to append the address that it saw. */
+function clientAddress({ socket, headersDistinct }: IncomingMessage): string {
+  const peer = socket.remoteAddress ?? "";
+  const forwarded = headersDistinct["x-forwarded-for"]?.join().split(",").at(-1)?.trim();
+  return (isLoopback(peer) && forwarded) || peer;
+}
+
+export function secureRequest(
+  request: IncomingMessage,
+  response: ServerResponse,
+  { dev }: Readonly<{ dev: boolean }>,
+): void {
+  const policy = [
+    "default-src 'self'",
+    `script-src 'self' 'nonce-${randomBytes(16).toString("base64")}'${dev ? " 'unsafe-eval'" : ""}`,
+    // The graph and the editor position things with inline styles.
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data:",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+
+  // Next reads the nonce for its scripts from the request.
+  request.headers["content-security-policy"] = policy;
+  request.headers[CLIENT_ADDRESS_HEADER] = clientAddress(request);
+  request.headers[PATH_HEADER] = request.url;
+  response.setHeader("Content-Security-Policy", policy);
+  response.setHeader("X-Content-Type-Options", "nosniff");
+  response.setHeader("Referrer-Policy", "same-origin");
+}
+
+/** Cookies go along with any page's requests, so a change made with one must come from a page of ours. */
+export function isSameOrigin(headers: Headers): boolean {
+  const origin = URL.parse(headers.get("origin") ?? "");
+  return origin?.host === (headers.get("x-forwarded-host") ?? headers.get("host"));
+}

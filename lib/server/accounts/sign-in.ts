@@ -1,0 +1,44 @@
+import { isAPIError } from "better-auth/api";
+import { auth } from "@/lib/server/access/auth";
+import { CLIENT_ADDRESS_HEADER } from "@/lib/server/access/headers";
+import { audit } from "@/lib/server/audit";
+import { db, transaction } from "@/lib/server/database/client";
+import { refuse } from "@/lib/server/errors";
+
+const WINDOW_MINUTES = 5;
+const TRIES_PER_EMAIL = 10;
+const TRIES_PER_ADDRESS = 50;
+
+/** Counted before the password is checked, so that guesses sent at once cannot slip under the limit. */
+function countAttempt(email: string, address: string): Promise<void> {
+  return transaction(async (tx) => {
+    await tx.signInAttempt.deleteMany({ where: { createdAt: { lt: new Date(Date.now() - WINDOW_MINUTES * 60_000) } } });
+    const forEmail = await tx.signInAttempt.count({ where: { email } });
+    const fromAddress = await tx.signInAttempt.count({ where: { address } });
+    if (forEmail >= TRIES_PER_EMAIL || fromAddress >= TRIES_PER_ADDRESS) {
+      refuse("rate-limited", `Too many failed sign-ins. Try again in ${WINDOW_MINUTES} minutes.`);
+    }
+    await tx.signInAttempt.create({ data: { email, address } });
+  });
+}
+
+/** Sets the session cookie on the current server action's reply. */
+export async function signIn(
+  headers: Headers,
+  { email, password }: Readonly<{ email: string; password: string }>,
+): Promise<void> {
+  const address = headers.get(CLIENT_ADDRESS_HEADER) ?? "";
+  await countAttempt(email, address);
+  try {
+    await auth().api.signInEmail({ body: { email, password }, headers });
+  } catch (error) {
+    if (!isAPIError(error)) throw error;
+    await transaction((tx) => audit(tx, { actor: { email } }, "sign-in.failed", address));
+    refuse("forbidden", error.status === "FORBIDDEN" ? error.message : "That email and password do not match.");
+  }
+  await db().signInAttempt.deleteMany({ where: { email } });
+}
+
+export async function signOut(headers: Headers): Promise<void> {
+  await auth().api.signOut({ headers });
+}

@@ -1,0 +1,54 @@
+import { hashPassword } from "better-auth/crypto";
+import { z } from "zod";
+import type { Role } from "@/lib/server/access/permissions";
+import { audit, type AuditSubject } from "@/lib/server/audit";
+import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import type { User } from "@/lib/server/database/generated/client";
+import { parseInput, refuse } from "@/lib/server/errors";
+
+export const emailSchema = z.string().trim().toLowerCase().max(254).pipe(z.email("That is not an email address."));
+
+const passwordSchema = z
+  .string()
+  .min(8, "A password needs at least 8 characters.")
+  .max(128, "A password can have at most 128 characters.");
+
+/** Slow on purpose, so call it before a transaction begins. */
+export const hashNewPassword = (password: string): Promise<string> =>
+  hashPassword(parseInput(passwordSchema, password));
+
+export async function createUser(tx: Transaction, by: AuditSubject, email: string, role: Role): Promise<User> {
+  if (await tx.user.findUnique({ where: { email } })) refuse("conflict", `${email} already has an account.`);
+  await audit(tx, by, "user.create", `${email} as ${role}`);
+  return tx.user.create({ data: { email, name: email, role } });
+}
+
+/** Also signs the person out everywhere, and voids their other password links. */
+export async function storePassword(tx: Transaction, userId: string, passwordHash: string): Promise<void> {
+  const account = { providerId: "credential", accountId: userId };
+  await tx.account.upsert({
+    where: { providerId_accountId: account },
+    create: { ...account, userId, password: passwordHash },
+    update: { password: passwordHash },
+  });
+  await tx.session.deleteMany({ where: { userId } });
+  await tx.passwordLink.deleteMany({ where: { userId } });
+}
+
+export async function addUser(
+  by: AuditSubject,
+  person: Readonly<{ email: string; role: Role; password: string }>,
+): Promise<User> {
+  const email = parseInput(emailSchema, person.email);
+  const passwordHash = await hashNewPassword(person.password);
+  return transaction(async (tx) => {
+    const user = await createUser(tx, by, email, person.role);
+    await storePassword(tx, user.id, passwordHash);
+    return user;
+  });
+}
+
+export async function userByEmail(email: string): Promise<User> {
+  const user = await db().user.findUnique({ where: { email: parseInput(emailSchema, email) } });
+  return user ?? refuse("not-found", `${email} has no account.`);
+}

@@ -1,0 +1,21 @@
+import type { PlanOptions as Options } from "@/lib/engine/types";
+import type { Summary as PlanSummary } from "@/lib/review/changes";
+import type { Finding } from "@/lib/review/finding";
+import type { DiagnosticView } from "@/lib/review/location";
+import type { VariableView } from "@/lib/review/variables";
+import type { ApprovalRule as Rule } from "@/lib/server/runs/approval-rule";
+import type { EventData } from "@/lib/server/runs/events";
+
+declare global {
+  // eslint-disable-next-line @typescript-eslint/no-namespace -- The generated client looks its JSON types up here.
+  namespace PrismaJson {
+    type ApprovalRule = Rule;
+    type Diagnostics = readonly DiagnosticView[];
+    type Event = EventData;
+    type Findings = readonly Finding[];
+    type PlanOptions = Options;
+    type Strings = readonly string[];
+    type Summary = PlanSummary;
+    type Variables = readonly VariableView[];
+  }
+}

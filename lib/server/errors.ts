@@ -1,0 +1,41 @@
+import { z } from "zod";
+
+export type RefusalCode =
+  | "invalid"
+  | "unauthenticated"
+  | "forbidden"
+  | "not-found"
+  | "conflict"
+  | "too-large"
+  | "rate-limited"
+  | "unavailable"
+  | "internal";
+
+/** Something the server will not do, with a message written for the user. No other error's message is ever shown. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: RefusalCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function refuse(code: RefusalCode, message: string): never {
+  throw new Refusal(code, message);
+}
+
+/** What a user is told of an exception. Anything but a Refusal is a fault of ours, and goes to the log instead. */
+export function toRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  console.error(error);
+  return new Refusal("internal", "Plandock hit a fault of its own. The server's log has the details.");
+}
+
+export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues;
+  // Our own messages are whole sentences; Zod's need the field's name.
+  return refuse("invalid", message.endsWith(".") ? message : `${z.core.toDotPath(path) || "Input"}: ${message}.`);
+}

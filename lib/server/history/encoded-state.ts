@@ -1,0 +1,25 @@
+import type { Redacted } from "@/lib/review/redacted";
+import type { ResourceView } from "@/lib/review/resources";
+import { decodeRecord } from "@/lib/state/encoding";
+import { recordKey, type State } from "@/lib/state/state";
+import { decodeValue } from "@/lib/values/encoding";
+import { parseJson } from "@/lib/values/json";
+import type { Mapping } from "@/lib/values/value";
+
+export type NewState = Readonly<{
+  records: readonly Readonly<{ full: string; redacted: ResourceView }>[];
+  /** An object of all the outputs. */
+  outputs: Readonly<{ full: string; redacted: Redacted }>;
+  /** The secrets that went into it, which later plans go on masking after the variables have changed. */
+  secrets: readonly string[];
+}>;
+
+/** A state in its full form, still encoded, as it is handed to an evaluation. */
+export type EncodedState = Readonly<{ lineage: string; serial: number; records: readonly string[]; outputs?: string }>;
+
+export const decodeState = ({ lineage, serial, records, outputs }: EncodedState): State => ({
+  lineage,
+  serial,
+  records: new Map(records.map(decodeRecord).map((record) => [recordKey(record), record])),
+  outputs: outputs ? (decodeValue(parseJson(outputs)) as Mapping).entries : new Map(),
+});

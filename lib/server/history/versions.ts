@@ -1,0 +1,86 @@
+import { type DiffRow, listValue } from "@/lib/review/diff";
+import type { Redacted } from "@/lib/review/redacted";
+import type { ResourceView } from "@/lib/review/resources";
+import type { Grant } from "@/lib/server/access/authorize";
+import { audit } from "@/lib/server/audit";
+import { readRedacted } from "@/lib/server/blobs";
+import { db, transaction } from "@/lib/server/database/client";
+import type { StateVersion } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { type Page, pageQuery } from "@/lib/server/paging";
+import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
+import { writeStateFile } from "@/lib/state/file";
+import { decodeState } from "./encoded-state";
+import { heldBy, readState } from "./store";
+
+type Reader = Grant<"workspace.read" | "run.read">;
+
+export type VersionListing = Readonly<
+  Pick<StateVersion, "serial" | "resourceCount" | "added" | "changed" | "removed"> & {
+    createdAt: string;
+    run: RunListing;
+  }
+>;
+
+export type ResourceListing = Omit<ResourceView, "attributes">;
+
+export async function listVersions({ workspace }: Reader, page: Page): Promise<VersionListing[]> {
+  const versions = await db().stateVersion.findMany({
+    where: { workspaceId: workspace.id },
+    include: { run: { include: runListing } },
+    orderBy: { serial: "desc" },
+    ...pageQuery(page),
+  });
+  return versions.map(({ serial, resourceCount, added, changed, removed, createdAt, run }) => ({
+    serial,
+    resourceCount,
+    added,
+    changed,
+    removed,
+    createdAt: createdAt.toISOString(),
+    run: toRunListing(run),
+  }));
+}
+
+/** Serial 0 is the empty state that every workspace starts with. */
+async function findVersion(workspaceId: string, serial: number): Promise<StateVersion | null> {
+  const version = await db().stateVersion.findUnique({ where: { workspaceId_serial: { workspaceId, serial } } });
+  return version || serial === 0 ? version : refuse("not-found", `There is no state version ${serial}.`);
+}
+
+export async function readOutputs(
+  { workspace }: Reader,
+  serial = workspace.serial,
+): Promise<readonly (readonly [string, Redacted])[]> {
+  const version = await findVersion(workspace.id, serial);
+  const [outputs] = await readRedacted<Redacted>(version ? [version.outputsHash] : []);
+  return outputs && "entries" in outputs ? outputs.entries : [];
+}
+
+export const outputRows = async (grant: Reader, serial?: number): Promise<DiffRow[]> =>
+  (await readOutputs(grant, serial)).flatMap(([name, value]) => listValue(value, name));
+
+async function readResources({ workspace }: Reader, serial: number, key?: string): Promise<ResourceView[]> {
+  await findVersion(workspace.id, serial);
+  const revisions = await db().resourceRevision.findMany({ where: { ...heldBy(workspace.id, serial), key } });
+  return readRedacted(revisions.map(({ recordHash }) => recordHash));
+}
+
+const inAddressOrder = new Intl.Collator("en", { numeric: true });
+
+export const listResources = async (grant: Reader, serial: number): Promise<ResourceListing[]> =>
+  (await readResources(grant, serial))
+    .map(({ attributes, ...resource }) => resource)
+    .sort((a, b) => inAddressOrder.compare(a.key, b.key));
+
+export async function attributeRows(grant: Reader, serial: number, key: string): Promise<DiffRow[] | undefined> {
+  const [resource] = await readResources(grant, serial, key);
+  return resource && listValue(resource.attributes);
+}
+
+/** The one way that secrets leave the server. */
+export async function downloadState(grant: Grant<"workspace.download-state">, serial: number): Promise<string> {
+  await findVersion(grant.workspace.id, serial);
+  await transaction((tx) => audit(tx, grant, "state.download", `serial ${serial}`));
+  return writeStateFile(decodeState(await readState(grant.workspace, serial)));
+}

@@ -1,0 +1,17 @@
+import { z } from "zod";
+
+export const PAGE_SIZE = 50;
+
+export const pageSchema = z.coerce.number().int().min(1).max(1_000_000).default(1);
+
+/** Counts from 1. */
+export type Page = number;
+
+/** Asks for one row more than a page holds, which is how `splitPage` knows of a next one. With no page, all rows. */
+export const pageQuery = (page?: Page): { skip?: number; take?: number } =>
+  page ? { skip: (page - 1) * PAGE_SIZE, take: PAGE_SIZE + 1 } : {};
+
+export const splitPage = <Row>(rows: readonly Row[]): { rows: Row[]; hasMore: boolean } => ({
+  rows: rows.slice(0, PAGE_SIZE),
+  hasMore: rows.length > PAGE_SIZE,
+});

@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Inspection } from "@/lib/review/variables";
+import { db } from "./database/client";
+import { refuse, toRefusal } from "./errors";
+import type { RunInputs } from "./runs/inputs";
+import { sealJson, unsealJson } from "./vault";
+
+const PATIENCE_MS = 45_000;
+const POLL_MS = 40;
+
+/** What a web process may ask a worker, since only a worker evaluates a configuration or talks to Docker. */
+export type Questions = {
+  inspect(inputs: RunInputs): Promise<Inspection>;
+};
+
+type Kind = keyof Questions;
+type Asked = Readonly<{ kind: Kind; argument: never }>;
+type Reply<Answer> = Readonly<{ answer: Answer } | { failure: string }>;
+
+export async function ask<K extends Kind>(
+  kind: K,
+  argument: Parameters<Questions[K]>[0],
+): Promise<Awaited<ReturnType<Questions[K]>>> {
+  const { id } = await db().question.create({ data: { sealedQuestion: sealJson({ kind, argument }) } });
+  try {
+    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+      const { sealedAnswer } = await db().question.findUniqueOrThrow({ where: { id } });
+      if (!sealedAnswer) continue;
+      const reply = unsealJson<Reply<Awaited<ReturnType<Questions[K]>>>>(sealedAnswer);
+      return "answer" in reply ? reply.answer : refuse("unavailable", reply.failure);
+    }
+    return refuse("unavailable", "No worker answered. Check that one is running, and try again.");
+  } finally {
+    await db().question.delete({ where: { id } });
+  }
+}
+
+/** Takes a waiting question, if there is one, and returns the work of answering it. */
+export async function takeQuestion(answers: Questions): Promise<(() => Promise<void>) | undefined> {
+  const question = await db().question.findFirst({ where: { taken: false }, orderBy: { createdAt: "asc" } });
+  if (!question) return undefined;
+  const { id } = question;
+  const { count } = await db().question.updateMany({ where: { id, taken: false }, data: { taken: true } });
+  if (count === 0) return undefined;
+
+  return async () => {
+    const { kind, argument } = unsealJson<Asked>(question.sealedQuestion);
+    const reply: Reply<unknown> = await answers[kind](argument).then(
+      (answer) => ({ answer }),
+      (error: unknown) => ({ failure: toRefusal(error).message }),
+    );
+    await db().question.updateMany({ where: { id }, data: { sealedAnswer: sealJson(reply) } });
+  };
+}

@@ -1,0 +1,50 @@
+import type { Grant } from "@/lib/server/access/authorize";
+import { audit } from "@/lib/server/audit";
+import { type Transaction, transaction } from "@/lib/server/database/client";
+import { refuse } from "@/lib/server/errors";
+import { tally } from "./approval-rule";
+import { type Gate, readGate, whyCannotApply } from "./gate";
+import { advance } from "./status";
+
+/** Takes the workspace's lock and queues the run's plan. `gate` must have been read in `tx`. */
+export async function startApply(
+  tx: Transaction,
+  grant: Grant<"run.apply" | "run.approve">,
+  gate: Gate,
+): Promise<void> {
+  const obstacle = whyCannotApply(gate);
+  if (obstacle) refuse("conflict", obstacle);
+
+  const { run, workspace, ballot } = gate;
+  const approvedBy = tally(ballot).approvals.flatMap((approval) => (approval.void ? [] : [approval.email]));
+  await tx.workspace.update({ where: { id: workspace.id }, data: { applyingRunId: run.id } });
+  await advance(tx, run, "apply", { by: grant.actor.email, data: { approvedBy } });
+  await audit(tx, grant, "run.apply", `plan ${run.digest}, approved by ${approvedBy.join(", ")}`);
+}
+
+export function applyRun(grant: Grant<"run.apply">, digest?: string): Promise<void> {
+  return transaction(async (tx) => {
+    const gate = await readGate(tx, grant.run.id);
+    if (digest !== undefined && digest !== gate.run.digest) refuse("conflict", "That digest is not this run's plan.");
+    await startApply(tx, grant, gate);
+  });
+}
+
+export function discardRun(grant: Grant<"run.discard">): Promise<void> {
+  return transaction(async (tx) => {
+    await advance(tx, await tx.run.findUniqueOrThrow({ where: { id: grant.run.id } }), "discard", {
+      by: grant.actor.email,
+    });
+    await audit(tx, grant, "run.discard");
+  });
+}
+
+/** The worker sees the new status, finishes the calls in flight, records them, and ends the run. */
+export function cancelRun(grant: Grant<"run.cancel">): Promise<void> {
+  return transaction(async (tx) => {
+    if (grant.run.status !== "applying")
+      refuse("conflict", `This run is ${grant.run.status}, so there is no apply to cancel.`);
+    await advance(tx, grant.run, "cancel", { by: grant.actor.email });
+    await audit(tx, grant, "run.cancel");
+  });
+}

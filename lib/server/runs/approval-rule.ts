@@ -1,0 +1,91 @@
+import { z } from "zod";
+
+const count = z.number().int().min(1, "A plan needs at least one approval.").max(20);
+
+export const approvalRuleSchema = z.object({
+  approvals: count.default(1),
+  /** For a plan that destroys or replaces; it never lowers `approvals`. */
+  destructiveApprovals: count.default(1),
+  /** If not empty, only these people's approvals count. */
+  approverIds: z.array(z.string()).default([]),
+  authorsMayApprove: z.boolean().default(false),
+  applyOnLastApproval: z.boolean().default(false),
+  expiryHours: z.number().positive().max(8760).nullable().default(null),
+});
+
+export type ApprovalRule = z.output<typeof approvalRuleSchema>;
+
+type Verdict = Readonly<{ userId: string; email: string; digest: string; objection: string | null; createdAt: Date }>;
+
+export type Ballot = Readonly<{
+  rule: ApprovalRule;
+  digest: string | null;
+  destroys: boolean;
+  authorIds: readonly string[];
+  /** Everyone whose role lets them approve here today. */
+  approverIds: readonly string[];
+  verdicts: readonly Verdict[];
+  now: Date;
+}>;
+
+export type Tally = Readonly<{
+  required: number;
+  counted: number;
+  approvals: readonly Readonly<{ userId: string; email: string; /** Why it does not count. */ void?: string }>[];
+  objections: readonly Readonly<{ userId: string; email: string; reason: string }>[];
+}>;
+
+const requiredBy = ({ rule, destroys }: Ballot): number =>
+  Math.max(rule.approvals, destroys ? rule.destructiveApprovals : 1);
+
+const isListed = ({ rule }: Ballot, userId: string): boolean =>
+  rule.approverIds.length === 0 || rule.approverIds.includes(userId);
+
+/** Authors may fill only the places that there is no one else for. */
+function placesForAuthors(ballot: Ballot): number {
+  if (ballot.rule.authorsMayApprove) return Infinity;
+  const others = ballot.approverIds.filter((id) => isListed(ballot, id) && !ballot.authorIds.includes(id));
+  return requiredBy(ballot) - others.length;
+}
+
+/** Why this person's approval would not count, given how many by authors count already. */
+function whyNot(ballot: Ballot, userId: string, authorApprovals: number): string | undefined {
+  if (!ballot.approverIds.includes(userId)) return "not an approver here";
+  if (!isListed(ballot, userId)) return "not on this workspace's list of approvers";
+  if (ballot.authorIds.includes(userId) && authorApprovals >= placesForAuthors(ballot)) return "an author of this run";
+  return undefined;
+}
+
+const authorsAmong = ({ authorIds }: Ballot, approvals: Tally["approvals"]): number =>
+  approvals.filter((approval) => !approval.void && authorIds.includes(approval.userId)).length;
+
+export function tally(ballot: Ballot): Tally {
+  const { rule, digest, verdicts, now } = ballot;
+  const approvals: Tally["approvals"][number][] = [];
+  for (const { userId, email, ...verdict } of verdicts.filter(({ objection }) => objection === null)) {
+    const expired =
+      rule.expiryHours !== null && now.getTime() - verdict.createdAt.getTime() >= rule.expiryHours * 3600_000;
+    const reason =
+      verdict.digest !== digest
+        ? "for another plan"
+        : expired
+          ? "expired"
+          : whyNot(ballot, userId, authorsAmong(ballot, approvals));
+    approvals.push({ userId, email, void: reason });
+  }
+  return {
+    required: requiredBy(ballot),
+    counted: approvals.filter((approval) => !approval.void).length,
+    approvals,
+    objections: verdicts.flatMap(({ userId, email, objection }) =>
+      objection === null ? [] : [{ userId, email, reason: objection }],
+    ),
+  };
+}
+
+/** A sentence, or undefined if this person's approval would count. */
+export function whyCannotApprove(ballot: Ballot, userId: string): string | undefined {
+  const others = tally(ballot).approvals.filter((approval) => approval.userId !== userId);
+  const reason = whyNot(ballot, userId, authorsAmong(ballot, others));
+  return reason && `You are ${reason}, so someone else must approve.`;
+}

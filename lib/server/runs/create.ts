@@ -1,0 +1,137 @@
+import { z } from "zod";
+import type { PlanOptions } from "@/lib/engine/types";
+import type { Grant } from "@/lib/server/access/authorize";
+import { audit } from "@/lib/server/audit";
+import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import type { Run } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { chooseRoot } from "@/lib/server/uploads/roots";
+import { findUpload } from "@/lib/server/uploads/uploads";
+import { sealJson } from "@/lib/server/vault";
+import { recordEvents } from "./events";
+import { carryVariables, inputsOf, type RunInputs, runVariableSchema } from "./inputs";
+import { advance, nextStatus } from "./status";
+
+const addresses = z.array(z.string().trim().min(1).max(2000)).max(1000).readonly().default([]);
+
+export const planOptionsSchema = z.object({
+  mode: z.enum(["normal", "destroy", "refresh-only"]).default("normal"),
+  refresh: z.boolean().default(true),
+  targets: addresses,
+  excludes: addresses,
+  replaces: addresses,
+});
+
+export const draftSchema = z.object({
+  uploadId: z.string(),
+  /** The root module's folder. It is needed only when the upload has several. */
+  root: z.string().optional(),
+  varFiles: z.array(z.string()).max(100).default([]),
+  variables: z.array(runVariableSchema).max(5000).default([]),
+  /** The run whose variables this one starts from. If that run still waits, this one replaces it. */
+  basedOnId: z.string().optional(),
+});
+
+export const newRunSchema = draftSchema.extend({
+  options: planOptionsSchema.prefault({}),
+  message: z.string().trim().max(2000).default(""),
+  commit: z
+    .string()
+    .regex(/^[0-9a-f]{7,64}$/, "A commit is 7 to 64 hexadecimal digits.")
+    .optional(),
+});
+
+export type Draft = z.output<typeof draftSchema>;
+export type NewRun = z.output<typeof newRunSchema>;
+type Planner = Grant<"workspace.plan" | "run.plan-again">;
+
+export async function resolveDraft(grant: Planner, draft: Draft): Promise<{ inputs: RunInputs; base: Run | null }> {
+  const workspaceId = grant.workspace.id;
+  const upload = await findUpload(grant, draft.uploadId);
+  const base = draft.basedOnId
+    ? ((await db().run.findUnique({ where: { id: draft.basedOnId, workspaceId } })) ??
+      refuse("not-found", "There is no such run."))
+    : null;
+  const root = await chooseRoot(upload, draft.root);
+  const inputs = {
+    workspaceId,
+    uploadId: upload.id,
+    root,
+    varFiles: draft.varFiles,
+    ...(await carryVariables(base, draft.variables)),
+  };
+  return { inputs, base };
+}
+
+/** Whoever had a hand in what this run would change: its files, its variables, or a workspace variable not yet applied. */
+async function authorsOf(tx: Transaction, { workspaceId, uploadId }: RunInputs, base: Run | null): Promise<string[]> {
+  const upload = await tx.upload.findUniqueOrThrow({ where: { id: uploadId } });
+  const applied = await tx.run.findFirst({ where: { workspaceId, status: "applied" }, orderBy: { number: "desc" } });
+  const variables = await tx.variable.findMany({ where: { workspaceId, updatedAt: { gt: applied?.createdAt } } });
+  const earlier = base && base.status !== "applied" ? base.authorIds : [];
+  return [...upload.authorIds, ...earlier, ...variables.map(({ updatedById }) => updatedById)];
+}
+
+/** Approvals die with their plan, but planning again is no way around a request for changes. */
+async function succeed(tx: Transaction, baseId: string, run: Run): Promise<void> {
+  const { verdicts, ...base } = await tx.run.findUniqueOrThrow({
+    where: { id: baseId },
+    include: { verdicts: { where: { objection: { not: null } } } },
+  });
+  await tx.verdict.createMany({ data: verdicts.map((verdict) => ({ ...verdict, runId: run.id })) });
+  if (nextStatus(base, "supersede"))
+    await advance(tx, base, "supersede", { note: `It was planned again as run ${run.number}.` });
+}
+
+export async function createRun(grant: Planner, { options, message, commit, ...draft }: NewRun): Promise<Run> {
+  if (grant.workspace.archived)
+    refuse("conflict", "This workspace is archived. An admin can bring it back in its settings.");
+  const { inputs, base } = await resolveDraft(grant, draft);
+  const { variables, ...plainInputs } = inputs;
+
+  return transaction(async (tx) => {
+    const { runCount } = await tx.workspace.update({
+      where: { id: inputs.workspaceId },
+      data: { runCount: { increment: 1 } },
+    });
+    const run = await tx.run.create({
+      data: {
+        ...plainInputs,
+        sealedVariables: sealJson(variables),
+        number: runCount,
+        options,
+        message,
+        commit,
+        basedOnId: base?.id,
+        createdById: grant.actor.id,
+        authorIds: [...new Set([grant.actor.id, ...(await authorsOf(tx, inputs, base))])],
+        findings: [],
+        variableOrigins: [],
+        diagnostics: [],
+        approvedBy: [],
+      },
+    });
+    await recordEvents(tx, run.id, [{ kind: "status", status: "queued", by: grant.actor.email }]);
+    if (base) await succeed(tx, base.id, run);
+    await audit(tx, { ...grant, run }, "run.create", message);
+    return run;
+  });
+}
+
+/** The same files, variables and options, against today's state. */
+export function planAgain(grant: Grant<"run.plan-again">): Promise<Run> {
+  const { id, message, commit, options } = grant.run;
+  const { uploadId, root, varFiles } = inputsOf(grant.run);
+  return createRun(
+    grant,
+    newRunSchema.parse({
+      uploadId,
+      root,
+      varFiles,
+      basedOnId: id,
+      options,
+      message,
+      commit: commit ?? undefined,
+    }),
+  );
+}

@@ -1,0 +1,63 @@
+import type { DiagnosticView } from "@/lib/review/location";
+import type { Review } from "@/lib/review/review";
+import type { VariableView } from "@/lib/review/variables";
+import type { Grant } from "@/lib/server/access/authorize";
+import { readRedacted } from "@/lib/server/blobs";
+import { db } from "@/lib/server/database/client";
+import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
+import { type Tally, tally, whyCannotApprove } from "./approval-rule";
+import { readGate, whyCannotApply } from "./gate";
+import { runListing, type RunListing, toRunListing } from "./listing";
+
+export type RunDetails = RunListing &
+  Readonly<{
+    host: string | null;
+    variables: readonly VariableView[];
+    diagnostics: readonly QuotedDiagnostic[];
+    tally: Tally;
+    whyCannotApprove?: string;
+    whyCannotApply?: string;
+    /** The state version that it wrote. */
+    serial: number | null;
+    editedInBrowser: boolean;
+    /** The applied run whose browser edits this run's files do not have. */
+    undoesEditsOf?: Readonly<{ id: string; number: number }>;
+    plannedAgainAs?: Readonly<{ id: string; number: number }>;
+  }>;
+
+export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails> {
+  const { id, workspaceId, number } = grant.run;
+  const gate = await readGate(db(), id);
+  const run = await db().run.findUniqueOrThrow({
+    where: { id },
+    include: { ...runListing, workspace: { include: { host: true } }, upload: true, version: true },
+  });
+  const previous = await db().run.findFirst({
+    where: { workspaceId, number: { lt: number }, version: { isNot: null } },
+    orderBy: { number: "desc" },
+    include: { upload: true },
+  });
+  const successor = await db().run.findFirst({
+    where: { basedOnId: id },
+    select: { id: true, number: true },
+    orderBy: { number: "desc" },
+  });
+  const undoesEdits =
+    previous?.upload.originalId && !run.upload.originalId && previous.upload.manifestHash !== run.upload.manifestHash;
+  return {
+    ...toRunListing(run),
+    host: run.workspace.host?.name ?? null,
+    variables: run.variableOrigins,
+    diagnostics: await quoteDiagnostics(grant, run.uploadId, run.diagnostics),
+    tally: tally(gate.ballot),
+    whyCannotApprove: whyCannotApprove(gate.ballot, grant.actor.id),
+    whyCannotApply: whyCannotApply(gate),
+    serial: run.version?.serial ?? null,
+    editedInBrowser: run.upload.originalId !== null,
+    undoesEditsOf: undoesEdits ? { id: previous.id, number: previous.number } : undefined,
+    plannedAgainAs: run.status === "applied" ? undefined : (successor ?? undefined),
+  };
+}
+
+export const readReview = async ({ run }: Grant<"run.read">): Promise<Review | undefined> =>
+  run.planHash ? (await readRedacted<Review>([run.planHash]))[0] : undefined;

@@ -1,0 +1,62 @@
+import type { PlanOptions } from "@/lib/engine/types";
+import type { Inspection } from "@/lib/review/variables";
+import type { Grant } from "@/lib/server/access/authorize";
+import { db } from "@/lib/server/database/client";
+import { ask } from "@/lib/server/questions";
+import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
+import { describeUpload, findUpload, type UploadView } from "@/lib/server/uploads/uploads";
+import { type Draft, planOptionsSchema, resolveDraft } from "./create";
+
+export type DraftStart = Readonly<{
+  upload?: UploadView;
+  root?: string;
+  varFiles: readonly string[];
+  basedOnId?: string;
+  message: string;
+  options: PlanOptions;
+  /** The errors of the run that it starts from. */
+  diagnostics: readonly QuotedDiagnostic[];
+}>;
+
+export type DraftInspection = Readonly<{
+  variables: Inspection["variables"];
+  diagnostics: readonly QuotedDiagnostic[];
+}>;
+
+/**
+ * What the New run form starts from: all of the run `fromRunId`, or else the last upload with the variables of the last
+ * applied run. A destroy starts from the last applied files too.
+ */
+export async function startDraft(
+  grant: Grant<"workspace.plan">,
+  { fromRunId, uploadId, destroy }: Readonly<{ fromRunId?: string; uploadId?: string; destroy: boolean }>,
+): Promise<DraftStart> {
+  const workspaceId = grant.workspace.id;
+  const orderBy = { number: "desc" } as const;
+  const from = fromRunId ? await db().run.findUnique({ where: { id: fromRunId, workspaceId } }) : null;
+  const base = from ?? (await db().run.findFirst({ where: { workspaceId, version: { isNot: null } }, orderBy }));
+  const last = from ?? (destroy ? base : null) ?? (await db().run.findFirst({ where: { workspaceId }, orderBy }));
+  const startingUploadId = uploadId ?? last?.uploadId;
+  return {
+    upload: startingUploadId ? await describeUpload(await findUpload(grant, startingUploadId)) : undefined,
+    root: uploadId ? undefined : last?.root,
+    varFiles: uploadId ? [] : (last?.varFiles ?? []),
+    basedOnId: base?.id,
+    message: from?.message ?? "",
+    options: from?.options ?? planOptionsSchema.parse({ mode: destroy ? "destroy" : "normal" }),
+    diagnostics: from
+      ? await quoteDiagnostics(
+          grant,
+          from.uploadId,
+          from.diagnostics.filter(({ severity }) => severity === "error"),
+        )
+      : [],
+  };
+}
+
+/** Which variables a draft has and lacks, and what stops its files from loading. */
+export async function inspectDraft(grant: Grant<"workspace.plan">, draft: Draft): Promise<DraftInspection> {
+  const { inputs } = await resolveDraft(grant, draft);
+  const { variables, diagnostics } = await ask("inspect", inputs);
+  return { variables, diagnostics: await quoteDiagnostics(grant, inputs.uploadId, diagnostics) };
+}

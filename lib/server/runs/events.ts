@@ -1,0 +1,47 @@
+import type { Step } from "@/lib/engine/types";
+import type { Grant } from "@/lib/server/access/authorize";
+import type { WorkspacePermission } from "@/lib/server/access/permissions";
+import { db, type Transaction } from "@/lib/server/database/client";
+import type { RunStatus } from "@/lib/server/database/generated/client";
+
+export type EventData =
+  | Readonly<{ kind: "status"; status: RunStatus; by?: string; note?: string }>
+  | Readonly<{
+      kind: "review";
+      action: "approved" | "withdrew" | "requested-changes" | "dismissed";
+      by: string;
+      note?: string;
+    }>
+  | Readonly<{ kind: "step"; address: string; action: Step["action"]; state: "started" | "done" | "failed" }>
+  | Readonly<{ kind: "note"; by: string; note: string }>
+  | Readonly<{ kind: "progress"; address?: string; message: string }>;
+
+export type RunEvent = EventData & Readonly<{ id: number; at: string }>;
+
+export async function recordEvents(
+  tx: Transaction,
+  runId: string,
+  events: readonly (EventData & Readonly<{ at?: Date }>)[],
+): Promise<void> {
+  await tx.runEvent.createMany({ data: events.map(({ at, ...data }) => ({ runId, at, data })) });
+}
+
+export async function listEvents({ run }: Grant<"run.read">, afterId = 0, take?: number): Promise<RunEvent[]> {
+  const rows = await db().runEvent.findMany({
+    where: { runId: run.id, id: { gt: afterId } },
+    orderBy: { id: "asc" },
+    take,
+  });
+  return rows.map(({ id, at, data }) => ({ id, at: at.toISOString(), ...data }));
+}
+
+/** Logs a change to the workspace that bears on whether its waiting runs may be applied, so that their pages follow it. */
+export async function tellWaitingRuns(
+  tx: Transaction,
+  { workspace, actor }: Grant<WorkspacePermission>,
+  note: string,
+): Promise<void> {
+  for (const { id } of await tx.run.findMany({ where: { workspaceId: workspace.id, status: "planned" } })) {
+    await recordEvents(tx, id, [{ kind: "note", by: actor.email, note }]);
+  }
+}

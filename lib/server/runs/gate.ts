@@ -1,0 +1,50 @@
+import type { Summary } from "@/lib/review/changes";
+import type { WorkspaceWithMembers } from "@/lib/server/access/authorize";
+import { allows, roleIn } from "@/lib/server/access/permissions";
+import type { Transaction } from "@/lib/server/database/client";
+import type { Run } from "@/lib/server/database/generated/client";
+import { approvalRuleSchema, type Ballot, tally } from "./approval-rule";
+
+/** All that decides whether a run may be applied, as it is now. */
+export type Gate = Readonly<{ run: Run; workspace: WorkspaceWithMembers; ballot: Ballot }>;
+
+export async function readGate(tx: Transaction, runId: string): Promise<Gate> {
+  const { workspace, verdicts, ...run } = await tx.run.findUniqueOrThrow({
+    where: { id: runId },
+    include: {
+      workspace: { include: { members: true } },
+      verdicts: { include: { user: true }, orderBy: { createdAt: "asc" } },
+    },
+  });
+  // Someone who was invited and has never signed in has no account row, and is no one to wait for.
+  const people = await tx.user.findMany({ where: { disabled: false, accounts: { some: {} } } });
+  const ballot: Ballot = {
+    rule: approvalRuleSchema.parse(workspace.approvalRule),
+    digest: run.digest,
+    destroys: (run.summary?.destroy ?? 0) > 0,
+    authorIds: run.authorIds,
+    approverIds: people
+      .filter((person) => allows(roleIn(workspace, person) ?? "viewer", "run.approve"))
+      .map(({ id }) => id),
+    verdicts: verdicts.map(({ user, ...verdict }) => ({ ...verdict, email: user.email })),
+    now: new Date(),
+  };
+  return { run, workspace, ballot };
+}
+
+/** The page's disabled button and the transaction that starts an apply both ask this. */
+export function whyCannotApply({ run, workspace, ballot }: Gate): string | undefined {
+  if (run.status === "applying" || run.status === "stopping" || run.status === "applied")
+    return "This run's apply has already started.";
+  if (run.status === "stale" || (run.status === "planned" && run.revision !== workspace.revision))
+    return "This plan is stale. Plan again.";
+  if (run.status !== "planned") return `This run is ${run.status}, so it has no plan to apply.`;
+  if (workspace.archived) return "The workspace is archived.";
+  if (workspace.lockedBy) return `The workspace is locked by ${workspace.lockedBy}: ${workspace.lockReason}`;
+  if (workspace.applyingRunId) return "The workspace is locked while another run applies.";
+
+  const { required, counted, objections } = tally(ballot);
+  if (objections.length > 0) return `Changes were requested by ${objections.map(({ email }) => email).join(", ")}.`;
+  const missing = required - counted;
+  return missing > 0 ? `Needs ${missing} more ${missing === 1 ? "approval" : "approvals"}.` : undefined;
+}

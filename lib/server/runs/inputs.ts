@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { type VariableType, variableTypes } from "@/lib/review/variables";
+import { db } from "@/lib/server/database/client";
+import type { Run } from "@/lib/server/database/generated/client";
+import { unsealJson } from "@/lib/server/vault";
+
+export const variableNameSchema = z
+  .string()
+  .trim()
+  .max(200)
+  .regex(
+    /^[\p{L}_][\p{L}\p{N}_-]*$/u,
+    "A variable's name has letters, digits, dashes and underscores, and starts with a letter.",
+  );
+
+export const variableTextSchema = z.string().max(1_000_000, "A variable can hold at most a million characters.");
+
+/** With no type, the text is read as `-var` reads it. A null text takes back the value of the run that this one is based on. */
+export const runVariableSchema = z.object({
+  name: variableNameSchema,
+  type: z.enum(variableTypes).optional(),
+  text: variableTextSchema.nullable(),
+});
+
+export type RunVariable = Readonly<{
+  name: string;
+  type?: VariableType;
+  text: string;
+  /** The number of the earlier run that it was given to. */ fromRun?: number;
+}>;
+
+/** What a run's author chose to plan. */
+export type RunInputs = Readonly<{
+  workspaceId: string;
+  uploadId: string;
+  root: string;
+  varFiles: readonly string[];
+  variables: readonly RunVariable[];
+  /** Variables that were once secret, and stay so whatever the upload declares. */
+  sensitiveNames: readonly string[];
+}>;
+
+export const inputsOf = ({
+  workspaceId,
+  uploadId,
+  root,
+  varFiles,
+  sealedVariables,
+  sensitiveNames,
+}: Run): RunInputs => ({
+  workspaceId,
+  uploadId,
+  root,
+  varFiles,
+  variables: unsealJson(sealedVariables),
+  sensitiveNames,
+});
+
+/** An earlier run's variables under the new ones. A workspace variable set since then wins over the earlier run's. */
+export async function carryVariables(
+  base: Run | null,
+  given: readonly z.output<typeof runVariableSchema>[],
+): Promise<Pick<RunInputs, "variables" | "sensitiveNames">> {
+  const fresh = given.flatMap(({ text, ...variable }) => (text === null ? [] : [{ ...variable, text }]));
+  if (!base) return { variables: fresh, sensitiveNames: [] };
+
+  const newer = await db().variable.findMany({
+    where: { workspaceId: base.workspaceId, updatedAt: { gt: base.createdAt } },
+  });
+  const overridden = new Set([...given, ...newer].map(({ name }) => name));
+  const { variables, sensitiveNames } = inputsOf(base);
+  return {
+    variables: [
+      ...variables
+        .filter(({ name }) => !overridden.has(name))
+        .map((variable) => ({ fromRun: base.number, ...variable })),
+      ...fresh,
+    ],
+    sensitiveNames: sensitiveNames.filter((name) => !fresh.some((variable) => variable.name === name)),
+  };
+}

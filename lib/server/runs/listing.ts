@@ -1,0 +1,51 @@
+import type { PlanOptions } from "@/lib/engine/types";
+import type { Summary } from "@/lib/review/changes";
+import type { Finding } from "@/lib/review/finding";
+import type { Grant } from "@/lib/server/access/authorize";
+import { db } from "@/lib/server/database/client";
+import type { Prisma, RunStatus } from "@/lib/server/database/generated/client";
+import { type Page, pageQuery } from "@/lib/server/paging";
+
+export type RunListing = Readonly<{
+  id: string;
+  workspace: string;
+  number: number;
+  status: RunStatus;
+  message: string;
+  commit: string | null;
+  createdBy: string;
+  createdAt: string;
+  options: PlanOptions;
+  digest: string | null;
+  summary: Summary | null;
+  findings: readonly Finding[];
+  approvedBy: readonly string[];
+}>;
+
+export const runListing = { workspace: { select: { name: true } }, createdBy: { select: { email: true } } } as const;
+
+export const toRunListing = (run: Prisma.RunGetPayload<{ include: typeof runListing }>): RunListing => ({
+  id: run.id,
+  workspace: run.workspace.name,
+  number: run.number,
+  status: run.status,
+  message: run.message,
+  commit: run.commit,
+  createdBy: run.createdBy.email,
+  createdAt: run.createdAt.toISOString(),
+  options: run.options,
+  digest: run.digest,
+  summary: run.summary,
+  findings: run.findings,
+  approvedBy: run.approvedBy,
+});
+
+export async function listRuns({ workspace }: Grant<"workspace.read">, page: Page): Promise<RunListing[]> {
+  const runs = await db().run.findMany({
+    where: { workspaceId: workspace.id },
+    include: runListing,
+    orderBy: { number: "desc" },
+    ...pageQuery(page),
+  });
+  return runs.map(toRunListing);
+}

@@ -1,0 +1,91 @@
+import { randomBytes } from "node:crypto";
+import type { Summary } from "@/lib/review/changes";
+import type { Finding } from "@/lib/review/finding";
+import type { DiagnosticView } from "@/lib/review/location";
+import type { Review } from "@/lib/review/review";
+import type { VariableView } from "@/lib/review/variables";
+import { storeBlobs } from "@/lib/server/blobs";
+import { db } from "@/lib/server/database/client";
+import type { NewState } from "@/lib/server/history/encoded-state";
+import { writeVersion } from "@/lib/server/history/store";
+import { keyedHash, seal, sealJson, unseal } from "@/lib/server/vault";
+import { type EventData, recordEvents } from "./events";
+import { type Lease, noLease, underLease } from "./leases";
+import { advance, outdatePlans } from "./status";
+
+export type PlanResult = Readonly<{
+  diagnostics: readonly DiagnosticView[];
+  variables: readonly VariableView[];
+  plan?: Readonly<{
+    encoded: string;
+    applyable: boolean;
+    review: Review;
+    summary: Summary;
+    findings: readonly Finding[];
+  }>;
+}>;
+
+/** `state` is absent when nothing was done. `stopped` says that a cancel left steps undone. */
+export type ApplyResult = Readonly<{
+  diagnostics: readonly DiagnosticView[];
+  state?: NewState;
+  openIntents?: readonly string[];
+  stopped?: boolean;
+}>;
+
+/** `revision` is the workspace's from before its variables and state were read. */
+export function finishPlan(
+  lease: Lease,
+  revision: number,
+  { diagnostics, variables, plan }: PlanResult,
+): Promise<void> {
+  return underLease(lease, async (tx, run) => {
+    if (run.status !== "planning") return;
+    const secretNames = variables.filter(({ sensitive }) => sensitive).map(({ name }) => name);
+    const sensitiveNames = [...new Set([...run.sensitiveNames, ...secretNames])];
+    const outcome = { ...noLease, revision, diagnostics, variableOrigins: variables, sensitiveNames };
+    if (!plan) return advance(tx, run, "fail", { data: outcome });
+
+    // The plan holds the variables, the options, the state's lineage and serial, and the changes. The revision stands for the hosts.
+    const [planHash] = await storeBlobs(tx, [{ full: plan.encoded, redacted: plan.review }]);
+    const digest = keyedHash([planHash, run.uploadId, run.root, revision, randomBytes(32).toString("hex")].join("\n"));
+    const data = { ...outcome, planHash, digest, summary: plan.summary, findings: plan.findings };
+
+    const workspace = await tx.workspace.findUniqueOrThrow({ where: { id: run.workspaceId } });
+    if (workspace.revision === revision) return advance(tx, run, plan.applyable ? "propose" : "finish", { data });
+    await advance(tx, run, "supersede", { data, note: "The workspace changed while this plan was being made." });
+  });
+}
+
+export function recordProgress(
+  lease: Lease,
+  events: readonly (EventData & Readonly<{ at: Date }>)[],
+  journal: readonly string[],
+): Promise<void> {
+  return underLease(lease, async (tx, { id: runId }) => {
+    await recordEvents(tx, runId, events);
+    await tx.journalEntry.createMany({ data: journal.map((entry) => ({ runId, sealed: seal(entry) })) });
+  });
+}
+
+export async function readJournal({ run }: Lease): Promise<string[]> {
+  const rows = await db().journalEntry.findMany({ where: { runId: run.id }, orderBy: { id: "asc" } });
+  return rows.map(({ sealed }) => unseal(sealed).toString());
+}
+
+/** Writes the state version, ends the run and frees the workspace, all or nothing. */
+export function finishApply(lease: Lease, { diagnostics, state, openIntents, stopped }: ApplyResult): Promise<void> {
+  return underLease(lease, async (tx, run) => {
+    if (state && (await writeVersion(tx, run, state)))
+      await outdatePlans(tx, run.workspaceId, `run ${run.number} changed the state`);
+    await tx.journalEntry.deleteMany({ where: { runId: run.id } });
+    await tx.workspace.update({
+      where: { id: run.workspaceId },
+      data: { applyingRunId: null, sealedIntents: openIntents && sealJson(openIntents) },
+    });
+
+    const failed = diagnostics.some(({ severity }) => severity === "error") || (stopped && run.status !== "stopping");
+    const data = { ...noLease, diagnostics: [...diagnostics, ...run.diagnostics] };
+    await advance(tx, run, failed ? "fail" : stopped ? "cancel" : "finish", { data });
+  });
+}

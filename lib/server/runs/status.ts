@@ -1,0 +1,42 @@
+import type { Transaction } from "@/lib/server/database/client";
+import type { Prisma, Run, RunStatus } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { recordEvents } from "./events";
+
+export type Move = "start" | "propose" | "finish" | "fail" | "apply" | "discard" | "supersede" | "cancel";
+
+const transitions: Partial<Record<RunStatus, Partial<Record<Move, RunStatus>>>> = {
+  queued: { start: "planning", discard: "discarded" },
+  planning: { propose: "planned", finish: "unchanged", fail: "failed", discard: "discarded", supersede: "stale" },
+  planned: { apply: "applying", discard: "discarded", supersede: "stale" },
+  applying: { finish: "applied", fail: "failed", cancel: "stopping" },
+  stopping: { finish: "applied", fail: "failed", cancel: "canceled" },
+};
+
+export const nextStatus = ({ status }: Pick<Run, "status">, move: Move): RunStatus | undefined =>
+  transitions[status]?.[move];
+
+export const hasEnded = ({ status }: Pick<Run, "status">): boolean => !transitions[status];
+
+type Details = Readonly<{ by?: string; note?: string; data?: Prisma.RunUpdateManyMutationInput }>;
+
+/** The only way that a run's status changes. It refuses if someone else changed it first. */
+export async function advance(
+  tx: Transaction,
+  run: Pick<Run, "id" | "status">,
+  move: Move,
+  { by, note, data }: Details = {},
+): Promise<void> {
+  const status = nextStatus(run, move) ?? refuse("conflict", `This run is already ${run.status}.`);
+  const { count } = await tx.run.updateMany({ where: { id: run.id, status: run.status }, data: { ...data, status } });
+  if (count === 0) refuse("conflict", "This run has just changed. Reload to see how.");
+  await recordEvents(tx, run.id, [{ kind: "status", status, by, note }]);
+}
+
+/** Call it with any change to what a plan reads. `what` finishes the sentence "Since this plan was made, …". */
+export async function outdatePlans(tx: Transaction, workspaceId: string, what: string): Promise<void> {
+  await tx.workspace.update({ where: { id: workspaceId }, data: { revision: { increment: 1 } } });
+  for (const run of await tx.run.findMany({ where: { workspaceId, status: "planned" } })) {
+    await advance(tx, run, "supersede", { note: `Since this plan was made, ${what}.` });
+  }
+}

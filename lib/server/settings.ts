@@ -1,0 +1,45 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { parseInput } from "./errors";
+
+const environment = z.object({
+  /** Where the package is, for its migrations and examples. The command sets it. */
+  PLANDOCK_HOME: z.string().default("."),
+  PLANDOCK_DATA: z.string().default("data"),
+  PLANDOCK_URL: z
+    .url({ protocol: /^https?$/, error: "PLANDOCK_URL must be an address such as https://plandock.example.com." })
+    .default("http://127.0.0.1:3000"),
+  PLANDOCK_KEY: z
+    .string()
+    .min(32, "PLANDOCK_KEY must have at least 32 characters: try `openssl rand -base64 32`.")
+    .optional(),
+  PLANDOCK_NOTICE: z.string().optional(),
+  DOCKER_HOST: z.string().optional(),
+  DATABASE_URL: z
+    .undefined("DATABASE_URL is set, but this version keeps its data in SQLite only. Unset it.")
+    .optional(),
+});
+
+export type Settings = Readonly<{
+  home: string;
+  data: string;
+  url: string;
+  key?: string;
+  notice?: string;
+  dockerHost?: string;
+}>;
+
+export function settings(): Settings {
+  const values = parseInput(
+    environment,
+    Object.fromEntries(Object.keys(environment.shape).map((name) => [name, process.env[name] || undefined])),
+  );
+  return {
+    home: resolve(values.PLANDOCK_HOME),
+    data: resolve(values.PLANDOCK_DATA),
+    url: new URL(values.PLANDOCK_URL).origin,
+    key: values.PLANDOCK_KEY,
+    notice: values.PLANDOCK_NOTICE,
+    dockerHost: values.DOCKER_HOST,
+  };
+}

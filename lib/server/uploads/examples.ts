@@ -1,0 +1,28 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { refuse } from "@/lib/server/errors";
+import { settings } from "@/lib/server/settings";
+import { Collector, type FileSet } from "./collector";
+
+export type Example = Readonly<{ name: string; title: string; description: string }>;
+
+const examplesFolder = (): string => join(settings().home, "examples");
+
+/** Each example's README starts with its title and then says in one paragraph what it shows. */
+export function listExamples(): Example[] {
+  return readdirSync(examplesFolder()).map((name) => {
+    const [heading, description] = readFileSync(join(examplesFolder(), name, "README.md"), "utf8").split(/\r?\n\r?\n/);
+    return { name, title: heading.replace(/^# /, ""), description: description.replaceAll("`", "").trim() };
+  });
+}
+
+export async function exampleFiles(name: string): Promise<FileSet> {
+  if (!listExamples().some((example) => example.name === name)) refuse("not-found", "There is no such example.");
+  const folder = join(examplesFolder(), name);
+  const collector = new Collector();
+  for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())) {
+    const file = join(entry.parentPath, entry.name);
+    await collector.addFile(relative(folder, file), () => [readFileSync(file)]);
+  }
+  return collector.finish();
+}

@@ -1,0 +1,32 @@
+import { readFull, storeBlobs } from "@/lib/server/blobs";
+import { db, type Transaction } from "@/lib/server/database/client";
+import type { Upload } from "@/lib/server/database/generated/client";
+import type { FileSet } from "./collector";
+
+export type ManifestEntry = Readonly<{ path: string; hash: string; mode: number; size: number }>;
+
+/** Returns the hash of the list of files, which is the same for the same files. */
+export async function storeFiles(tx: Transaction, files: FileSet): Promise<string> {
+  const sorted = [...files].sort(([a], [b]) => (a < b ? -1 : 1));
+  const hashes = await storeBlobs(
+    tx,
+    sorted.map(([, { content }]) => ({ full: content })),
+  );
+  const entries: ManifestEntry[] = sorted.map(([path, { mode, content }], index) => ({
+    path,
+    hash: hashes[index],
+    mode,
+    size: content.length,
+  }));
+  return (await storeBlobs(tx, [{ full: JSON.stringify(entries) }]))[0];
+}
+
+export const readManifest = async ({ manifestHash }: Upload): Promise<ManifestEntry[]> =>
+  JSON.parse(String((await readFull([manifestHash]))[0]));
+
+export async function readFiles(uploadId: string, wanted: (path: string) => boolean = () => true): Promise<FileSet> {
+  const upload = await db().upload.findUniqueOrThrow({ where: { id: uploadId } });
+  const entries = (await readManifest(upload)).filter(({ path }) => wanted(path));
+  const contents = await readFull(entries.map(({ hash }) => hash));
+  return new Map(entries.map(({ path, mode }, index) => [path, { content: contents[index], mode }]));
+}

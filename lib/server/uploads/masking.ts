@@ -1,0 +1,104 @@
+import { isUtf8 } from "node:buffer";
+import type { Expression } from "@/lib/hcl/ast";
+import { DiagnosticError } from "@/lib/hcl/diagnostic";
+import { parseJsonFile } from "@/lib/hcl/json";
+import { parseFile } from "@/lib/hcl/parser";
+import type { SourceFile, Span } from "@/lib/hcl/source";
+import { isConfiguration, isVariableFile } from "./rules";
+
+const MAX_SHOWN_BYTES = 1024 * 1024;
+
+export type Source = Readonly<{ text: string } | { /** Why it is not shown. */ withheld: string }>;
+
+type Declaration = Readonly<{ name: string; default?: Expression; sensitive?: Expression }>;
+
+const membersOf = (json?: Expression): [string, Expression][] => {
+  if (json?.kind === "tuple") return json.items.flatMap(membersOf);
+  return json?.kind === "object"
+    ? json.entries.map(({ key, value }) => [key.kind === "literal" ? String(key.value) : "", value])
+    : [];
+};
+
+function declarations(file: SourceFile): Declaration[] {
+  if (file.name.endsWith(".json")) {
+    const blocks = membersOf(parseJsonFile(file, { templates: false })).filter(([type]) => type === "variable");
+    return blocks
+      .flatMap(([, named]) => membersOf(named))
+      .map(([name, body]) => ({ ...Object.fromEntries(membersOf(body)), name }));
+  }
+  return parseFile(file)
+    .blocks.filter(({ type }) => type === "variable")
+    .map(({ labels, body: { attributes } }) => ({
+      name: labels[0]?.text,
+      default: attributes.get("default")?.value,
+      sensitive: attributes.get("sensitive")?.value,
+    }));
+}
+
+/** The defaults of sensitive variables, last first. An override file's may belong to one, so they all count. */
+function secretDefaults(file: SourceFile): [name: string, span: Span][] {
+  const isOverride = /(^|[/_])override\.[^/]+$/.test(file.name);
+  const isFalse = (flag?: Expression): boolean => !flag || (flag.kind === "literal" && flag.value === false);
+  return declarations(file)
+    .flatMap(({ name, default: value, sensitive }): [string, Span][] =>
+      value && (isOverride || !isFalse(sensitive)) ? [[name, value.span]] : [],
+    )
+    .reverse();
+}
+
+/** Not valid HCL, so a masked file can never be planned by mistake. It keeps the lines below it where they were. */
+const placeholder = (name: string, secret: string): string =>
+  `(sensitive default of ${name}${"\n".repeat(secret.split("\n").length - 1)})`;
+
+function unlessMalformed<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof DiagnosticError) return undefined;
+    throw error;
+  }
+}
+
+const decode = (name: string, content: Buffer): SourceFile => ({ name, text: new TextDecoder().decode(content) });
+
+/** Puts the secrets of `original` back into an edited copy of its masked text. */
+export function restoreSecrets(path: string, edited: Buffer, original: Buffer): Buffer {
+  if (!isConfiguration(path)) return edited;
+  const secrets = new Map(unlessMalformed(() => secretDefaults(decode(path, original))));
+  const restore = (placeholder: string, name: string): string => {
+    const span = secrets.get(name);
+    return span ? span.file.text.slice(span.start, span.end) : placeholder;
+  };
+  return Buffer.from(String(edited).replace(/\(sensitive default of ([^\s)]+)\s*\)/g, restore));
+}
+
+const isState = (path: string): boolean => /\.tfstate([./]|$)/.test(path);
+const isTemplate = (path: string): boolean => /\.(tftpl|tpl|tmpl)$/.test(path);
+
+/** A file as a page or a download may have it. Planners see a file that does not parse as it is, since they must mend it. */
+export function maskSource(path: string, content: Buffer, reader: "viewer" | "planner"): Source {
+  if (isState(path)) return { withheld: "A state file holds secrets, and is never shown." };
+  if (!isUtf8(content)) return { withheld: "This file is not UTF-8 text." };
+  if (content.length > MAX_SHOWN_BYTES) return { withheld: "This file is over 1 MB, too large to show." };
+
+  const file = decode(path, content);
+  const forPlanners =
+    reader === "planner" ? { text: file.text } : { withheld: "This file may hold secrets, so only planners see it." };
+  if (isVariableFile(path)) {
+    const parses = unlessMalformed(() =>
+      path.endsWith(".json") ? parseJsonFile(file, { templates: false }) : parseFile(file),
+    );
+    return parses ? { withheld: "This file may hold secrets. Its values are shown as variables." } : forPlanners;
+  }
+  if (!isConfiguration(path)) return isTemplate(path) ? { text: file.text } : forPlanners;
+
+  const secrets = unlessMalformed(() => secretDefaults(file));
+  if (!secrets) return /sensitive|override/.test(path + file.text) ? forPlanners : { text: file.text };
+  return {
+    text: secrets.reduce(
+      (text, [name, { start, end }]) =>
+        text.slice(0, start) + placeholder(name, text.slice(start, end)) + text.slice(end),
+      file.text,
+    ),
+  };
+}

@@ -1,0 +1,77 @@
+import { on } from "node:events";
+import { createReadStream, createWriteStream } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { ReadableStream } from "node:stream/web";
+import busboy, { type FileInfo } from "busboy";
+import { Refusal, refuse } from "@/lib/server/errors";
+import { MAX_BYTES_WITH_CLUTTER, unpack } from "./archives";
+import { Collector, type FileSet } from "./collector";
+import { isArchive, TOO_LARGE } from "./rules";
+
+const LIMITS = { fields: 10_000, fieldSize: 1024 * 1024 };
+
+export type Form = Readonly<{ files: FileSet; fields: URLSearchParams }>;
+
+async function* limited(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > MAX_BYTES_WITH_CLUTTER) refuse("too-large", TOO_LARGE);
+    yield chunk;
+  }
+}
+
+async function readParts(request: Request, spool: string, unpackArchive: boolean): Promise<Form> {
+  const collector = new Collector();
+  const fields = new URLSearchParams();
+  const parser = busboy({
+    headers: Object.fromEntries(request.headers),
+    preservePath: true,
+    defParamCharset: "utf8",
+    limits: LIMITS,
+  });
+  const tooMuchText = (): unknown =>
+    parser.destroy(new Refusal("too-large", "A request can have at most 10,000 fields, of 1 MB each."));
+  parser.on("fieldsLimit", tooMuchText);
+  parser.on("field", (name, value, { valueTruncated }) =>
+    valueTruncated ? tooMuchText() : fields.append(name, value),
+  );
+  // A part fails only when the parser does, which the loop below reports.
+  parser.on("file", (_name, content) => content.on("error", () => {}));
+  const parts = on(parser, "file", { close: ["close"] }) as AsyncIterable<[string, Readable, FileInfo]>;
+  Readable.from(limited(Readable.fromWeb(request.body as ReadableStream)))
+    .on("error", (error) => parser.destroy(error))
+    .pipe(parser);
+
+  // An archive on its own is the upload. Beside other files it is one of them, and that shows only at the end.
+  let archive: string | undefined;
+  let count = 0;
+  for await (const [field, content, { filename = "" }] of parts) {
+    if (field !== "files") refuse("invalid", `Each file must be in a part named files, not ${field}.`);
+    if (count++ === 0 && unpackArchive && isArchive(filename)) {
+      archive = filename;
+      await pipeline(content, createWriteStream(spool));
+    } else await collector.addFile(filename, () => content);
+    content.resume();
+  }
+  if (archive && count === 1) await unpack(spool, archive, collector);
+  else if (archive) await collector.addFile(archive, () => createReadStream(spool));
+  return { files: collector.finish(), fields };
+}
+
+/** Reads a multipart request whose parts named `files` have relative paths as their file names. */
+export async function readForm(request: Request, { unpackArchive = true } = {}): Promise<Form> {
+  const folder = await mkdtemp(join(tmpdir(), "plandock-upload-"));
+  try {
+    return await readParts(request, join(folder, "archive"), unpackArchive);
+  } catch (error) {
+    if (error instanceof Refusal || "syscall" in (error as object)) throw error;
+    return refuse("invalid", `The request is not a whole multipart/form-data upload (${(error as Error).message}).`);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

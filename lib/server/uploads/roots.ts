@@ -1,0 +1,45 @@
+import { posix } from "node:path";
+import type { Upload } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import type { FileSet } from "./collector";
+import { readFiles } from "./manifest";
+import { isConfiguration } from "./rules";
+
+/** An archive or a dropped folder wraps everything in a folder whose name means nothing. */
+export function withoutTopFolder(files: FileSet): FileSet {
+  const tops = new Set(Array.from(files.keys(), (path) => path.slice(0, path.indexOf("/") + 1)));
+  const [top] = tops;
+  return tops.size === 1 && top ? new Map(Array.from(files, ([path, file]) => [path.slice(top.length), file])) : files;
+}
+
+const isOwnConfiguration = (path: string): boolean => isConfiguration(path) && !/(^|\/)\./.test(path);
+
+/** The folders that could be the root module: the top one if it has a configuration, else those that nothing calls as a module. */
+export function rootFolders(files: FileSet): string[] {
+  const configurations = [...files].filter(([path]) => isOwnConfiguration(path));
+  const folders = [...new Set(configurations.map(([path]) => posix.dirname(path)))].sort();
+  if (folders.includes(".")) return ["."];
+  // A pattern, not the parser, so that a syntax error is reported as that and not as a question about folders.
+  const called = configurations.flatMap(([path, { content }]) =>
+    Array.from(String(content).matchAll(/\bsource"?[ \t]*[=:][ \t]*"(\.[^"\n]*)"/g), ([, source]) =>
+      posix.join(posix.dirname(path), source, "."),
+    ),
+  );
+  const uncalled = folders.filter((folder) => !called.includes(folder));
+  return uncalled.length > 0 ? uncalled : folders;
+}
+
+export const rootsOf = async ({ id }: Upload): Promise<string[]> => rootFolders(await readFiles(id, isConfiguration));
+
+export async function chooseRoot(upload: Upload, wanted: string | undefined): Promise<string> {
+  const files = await readFiles(upload.id, isConfiguration);
+  const roots = rootFolders(files);
+  if (wanted === undefined) {
+    return roots.length === 1
+      ? roots[0]
+      : refuse("invalid", `The upload has several configurations: ${roots.join(", ")}. Say which is the root.`);
+  }
+  const root = posix.join(wanted, ".");
+  const exists = [...files.keys()].some((path) => posix.dirname(path) === root);
+  return exists ? root : refuse("invalid", `The folder ${wanted} has no .tf file. These have: ${roots.join(", ")}.`);
+}

@@ -1,0 +1,51 @@
+import type { DiagnosticView } from "@/lib/review/location";
+import type { Grant } from "@/lib/server/access/authorize";
+import { allows, type WorkspacePermission } from "@/lib/server/access/permissions";
+import { refuse } from "@/lib/server/errors";
+import { readFiles } from "./manifest";
+import { maskSource, type Source } from "./masking";
+import { findUpload } from "./uploads";
+
+const CONTEXT_LINES = 1;
+const MAX_QUOTED_LINES = 8;
+
+type Reader = Grant<WorkspacePermission>;
+
+export type QuotedDiagnostic = DiagnosticView &
+  Readonly<{ quote?: Readonly<{ firstLine: number; lines: readonly string[] }> }>;
+
+async function readSources(
+  grant: Reader,
+  uploadId: string,
+  paths: ReadonlySet<string | undefined>,
+): Promise<Map<string, Source>> {
+  const upload = await findUpload(grant, uploadId);
+  const reader = allows(grant.role, "workspace.plan") ? "planner" : "viewer";
+  const files = await readFiles(upload.id, (path) => paths.has(path));
+  return new Map(Array.from(files, ([path, { content }]) => [path, maskSource(path, content, reader)]));
+}
+
+export async function readSource(grant: Reader, uploadId: string, path: string): Promise<Source> {
+  return (
+    (await readSources(grant, uploadId, new Set([path]))).get(path) ??
+    refuse("not-found", `The upload has no file ${path}.`)
+  );
+}
+
+/** Adds to each diagnostic its lines of source, where this reader may see them. */
+export async function quoteDiagnostics(
+  grant: Reader,
+  uploadId: string,
+  diagnostics: readonly DiagnosticView[],
+): Promise<QuotedDiagnostic[]> {
+  if (diagnostics.length === 0) return [];
+  const sources = await readSources(grant, uploadId, new Set(diagnostics.map(({ location }) => location?.file)));
+  return diagnostics.map((diagnostic) => {
+    const { location } = diagnostic;
+    const source = location && sources.get(location.file);
+    if (!source || !("text" in source)) return diagnostic;
+    const firstLine = Math.max(1, location.line - CONTEXT_LINES);
+    const lastLine = Math.min(location.endLine + CONTEXT_LINES, firstLine + MAX_QUOTED_LINES - 1);
+    return { ...diagnostic, quote: { firstLine, lines: source.text.split(/\r?\n/, lastLine).slice(firstLine - 1) } };
+  });
+}

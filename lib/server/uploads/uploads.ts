@@ -1,0 +1,89 @@
+import type { PlanOptions } from "@/lib/engine/types";
+import type { Grant } from "@/lib/server/access/authorize";
+import type { WorkspacePermission } from "@/lib/server/access/permissions";
+import { audit } from "@/lib/server/audit";
+import { db, transaction } from "@/lib/server/database/client";
+import type { Upload } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { Collector, type FileSet } from "./collector";
+import { readFiles, readManifest, storeFiles } from "./manifest";
+import { restoreSecrets } from "./masking";
+import { rootFolders, rootsOf, withoutTopFolder } from "./roots";
+
+type Planner = Grant<"workspace.plan">;
+
+export type UploadView = Readonly<{ id: string; paths: readonly string[]; roots: readonly string[] }>;
+
+export async function findUpload({ workspace }: Grant<WorkspacePermission>, id: string): Promise<Upload> {
+  return (
+    (await db().upload.findUnique({ where: { id, workspaceId: workspace.id } })) ??
+    refuse("not-found", "There is no such upload.")
+  );
+}
+
+export const describeUpload = async (upload: Upload): Promise<UploadView> => ({
+  id: upload.id,
+  paths: (await readManifest(upload)).map(({ path }) => path),
+  roots: await rootsOf(upload),
+});
+
+function store(
+  grant: Planner,
+  files: FileSet,
+  history: Readonly<{ originalId?: string; authorIds?: readonly string[] }> = {},
+): Promise<Upload> {
+  if (rootFolders(files).length === 0) {
+    const has =
+      files.size === 0
+        ? "It is empty."
+        : `It has ${[...files.keys()].slice(0, 5).join(", ")}${files.size > 5 ? " and more" : ""}.`;
+    refuse("invalid", `The upload has no .tf file. ${has} Upload the folder that holds your Terraform configuration.`);
+  }
+  return transaction(async (tx) => {
+    const authorIds = [...new Set([grant.actor.id, ...(history.authorIds ?? [])])];
+    const manifestHash = await storeFiles(tx, files);
+    await audit(
+      tx,
+      grant,
+      history.originalId ? "upload.edit" : "upload.create",
+      `${files.size} ${files.size === 1 ? "file" : "files"}`,
+    );
+    return tx.upload.create({
+      data: { workspaceId: grant.workspace.id, manifestHash, authorIds, originalId: history.originalId },
+    });
+  });
+}
+
+/** With `keepPaths` the paths stay as sent, for a sender that names the root by one of them. */
+export const createUpload = (grant: Planner, files: FileSet, { keepPaths = false } = {}): Promise<Upload> =>
+  store(grant, keepPaths ? files : withoutTopFolder(files));
+
+/** A new upload: an earlier one with the editor's changes. */
+export async function editUpload(
+  grant: Planner,
+  baseId: string,
+  edited: FileSet,
+  removed: readonly string[],
+): Promise<Upload> {
+  const base = await findUpload(grant, baseId);
+  const files = new Map(await readFiles(base.id));
+  for (const [path, { content }] of edited) {
+    const old = files.get(path);
+    files.set(path, { content: old ? restoreSecrets(path, content, old.content) : content, mode: old?.mode ?? 0o644 });
+  }
+  for (const path of removed) files.delete(path);
+
+  const collector = new Collector();
+  for (const [path, { content, mode }] of files) await collector.addFile(path, () => [content], mode);
+
+  // Work that has been approved and applied whole no longer makes its authors those of the next change.
+  const applied = await db().run.findMany({ where: { uploadId: base.id, status: "applied" } });
+  const settled = applied.some(({ options }) => isWhole(options));
+  return store(grant, collector.finish(), {
+    originalId: base.originalId ?? base.id,
+    authorIds: settled ? [] : base.authorIds,
+  });
+}
+
+const isWhole = ({ mode, targets, excludes }: PlanOptions): boolean =>
+  mode === "normal" && targets.length + excludes.length === 0;

@@ -1,0 +1,93 @@
+import { apply as applyPlan } from "@/lib/engine/apply";
+import type { ResourceChange } from "@/lib/engine/changes";
+import type { Environment } from "@/lib/engine/environment";
+import { recordValue } from "@/lib/engine/inspect";
+import { decodePlan } from "@/lib/engine/plan-file";
+import { settle as settleJournal } from "@/lib/engine/settle";
+import type { Plan } from "@/lib/engine/types";
+import { fail } from "@/lib/hcl/diagnostic";
+import type { Finding } from "@/lib/review/finding";
+import { findProblems } from "@/lib/review/run-checks";
+import { secretAttributes, secretsIn, secretsOfPlan } from "@/lib/review/redact";
+import { viewResource } from "@/lib/review/resources";
+import type { NewState } from "@/lib/server/history/encoded-state";
+import type { ApplyResult } from "@/lib/server/runs/results";
+import { encodeRecord } from "@/lib/state/encoding";
+import type { State } from "@/lib/state/state";
+import { encodeValue } from "@/lib/values/encoding";
+import { stringifyJson } from "@/lib/values/json";
+import { object } from "@/lib/values/value";
+import type { ApprovedPlan } from "./job";
+import type { Session } from "./session";
+
+function open(session: Session, { encoded }: ApprovedPlan): { plan: Plan; environment: Environment } {
+  const plan = decodePlan(encoded);
+  session.conceal(secretsOfPlan(plan));
+  return { plan, environment: session.environment() };
+}
+
+async function encodeState(session: Session, { providers }: Environment, plan: Plan, state: State): Promise<NewState> {
+  const records = await Promise.all(
+    Array.from(state.records.values(), async (record) => ({ record, value: await recordValue(providers, record) })),
+  );
+  session.conceal(records.flatMap(({ value }) => secretAttributes(value)));
+  const outputs = object(state.outputs);
+  return {
+    records: records.map(({ record, value }) => ({
+      full: encodeRecord(record),
+      redacted: viewResource(record, session.redact.value(value)),
+    })),
+    outputs: { full: stringifyJson(encodeValue(outputs)), redacted: session.redact.value(outputs) },
+    secrets: [...plan.variables.values()].flatMap((value) => secretsIn(value)),
+  };
+}
+
+/** A value that was unknown to the approvers must not bring in a danger that they did not see. */
+function refuseNewFindings(session: Session, approved: readonly Finding[], change: ResourceChange): void {
+  const findings = findProblems([change], [], session.redact);
+  const seen = ({ address, code }: Finding): number =>
+    approved.filter((other) => other.address === address && other.code === code).length;
+  // Counted and not compared, since a message may now name a value that was unknown.
+  const fresh = findings.find((finding) => findings.filter(({ code }) => code === finding.code).length > seen(finding));
+  if (!fresh) return;
+  const messages = findings.filter(({ code }) => code === fresh.code).map(({ message }) => message);
+  fail(
+    undefined,
+    "This step was not approved",
+    `Now that its values are known, ${fresh.address} has a danger that the plan could not show. ${messages.join(" ")} Plan again to review it.`,
+  );
+}
+
+export async function apply(session: Session, approved: ApprovedPlan): Promise<ApplyResult> {
+  const { plan, environment } = open(session, approved);
+  const { state, diagnostics, openEntries } = await applyPlan(environment, {
+    plan,
+    runId: approved.runId,
+    journal: { append: (entry) => session.link.reporter.journal(entry) },
+    beforeStep: async (change) => refuseNewFindings(session, approved.findings, change),
+  });
+  const earlier = await settleJournal(environment, { state, entries: session.job.openIntents });
+  return {
+    state: await encodeState(session, environment, plan, earlier.state),
+    openIntents: [...earlier.openEntries, ...openEntries],
+    diagnostics: session.view(diagnostics),
+    stopped: session.link.signal.aborted,
+  };
+}
+
+export async function settle(
+  session: Session,
+  approved: ApprovedPlan,
+  entries: readonly string[],
+): Promise<ApplyResult> {
+  const { plan, environment } = open(session, approved);
+  const { state, diagnostics, openEntries } = await settleJournal(environment, {
+    state: plan.priorState,
+    entries: [...session.job.openIntents, ...entries],
+  });
+  return {
+    state: await encodeState(session, environment, plan, state),
+    openIntents: openEntries,
+    diagnostics: session.view(diagnostics),
+  };
+}

@@ -1,0 +1,45 @@
+import type { PlanOptions } from "@/lib/engine/types";
+import type { DockerEndpoint } from "@/lib/providers/docker/access";
+import type { Finding } from "@/lib/review/finding";
+import type { Inspection } from "@/lib/review/variables";
+import type { EncodedState } from "@/lib/server/history/encoded-state";
+import type { EventData } from "@/lib/server/runs/events";
+import type { RunInputs } from "@/lib/server/runs/inputs";
+import type { ApplyResult, PlanResult } from "@/lib/server/runs/results";
+import type { FileSet } from "@/lib/server/uploads/collector";
+import type { WorkspaceVariable } from "@/lib/server/workspaces/variables";
+
+/** `names` are what a provider block's `host` may say to mean it. */
+export type JobHost = Readonly<{ names: readonly string[]; endpoint: DockerEndpoint; isWorkspaceHost: boolean }>;
+
+/** All that an evaluation gets: it has no database, no environment and no key but the one for hashing secrets. */
+export type Job = RunInputs &
+  Readonly<{
+    files: FileSet;
+    workspaceVariables: readonly WorkspaceVariable[];
+    terraformWorkspace: string;
+    workingDirectory: string;
+    hosts: readonly JobHost[];
+    earlierSecrets: readonly string[];
+    openIntents: readonly string[];
+    redactionKey: Uint8Array;
+  }>;
+
+export type ApprovedPlan = Readonly<{ runId: string; encoded: string; findings: readonly Finding[] }>;
+
+/** What the worker calls in the child process. */
+export type Evaluator = {
+  inspect(job: Job): Promise<Inspection>;
+  plan(job: Job, state: EncodedState, options: PlanOptions): Promise<PlanResult>;
+  apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;
+  settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;
+  /** Starts nothing new, and lets the calls in flight finish. */
+  stop(): void;
+};
+
+/** What the child process calls in the worker. */
+export type Reporter = {
+  event(data: EventData): void;
+  /** Resolves once the entry is in the database. */
+  journal(entry: string): Promise<void>;
+};

@@ -1,0 +1,80 @@
+import type { Backend } from "@/lib/config/module";
+import { plan as makePlan } from "@/lib/engine/plan";
+import { encodePlan } from "@/lib/engine/plan-file";
+import { settle } from "@/lib/engine/settle";
+import type { PlanOptions } from "@/lib/engine/types";
+import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
+import { summarize } from "@/lib/review/changes";
+import { findProblems } from "@/lib/review/run-checks";
+import { secretsIn, secretsOfPlan } from "@/lib/review/redact";
+import { reviewPlan } from "@/lib/review/review";
+import type { Inspection, VariableView } from "@/lib/review/variables";
+import { decodeState, type EncodedState } from "@/lib/server/history/encoded-state";
+import type { PlanResult } from "@/lib/server/runs/results";
+import type { Session } from "./session";
+import { resolve, variableInputs, viewVariables } from "./variables";
+
+export function inspect(session: Session): Inspection {
+  const { job, files } = session;
+  let variables: VariableView[] = [];
+  try {
+    const { configuration } = session.environment();
+    variables = viewVariables(job, configuration, [], new Map(), session.redact);
+    const inputs = variableInputs(job, files);
+    variables = viewVariables(job, configuration, inputs, new Map(), session.redact);
+    const { values } = resolve(job, configuration, inputs, { partial: true });
+    session.conceal([...values.values()].flatMap((value) => secretsIn(value)));
+    return { variables: viewVariables(job, configuration, inputs, values, session.redact), diagnostics: [] };
+  } catch (error) {
+    return { variables, diagnostics: session.explain(error) };
+  }
+}
+
+const backendWarning = ({ type, span }: Backend): Diagnostic =>
+  warning(
+    span,
+    "State is kept in this workspace",
+    `The ${type === "cloud" ? "cloud block" : `${type} backend`} is not used here. This plan is against the workspace's own state, which knows only what was applied here.`,
+  );
+
+export async function plan(session: Session, state: EncodedState, options: PlanOptions): Promise<PlanResult> {
+  const { variables } = inspect(session);
+  try {
+    const environment = session.environment();
+    const { configuration } = environment;
+    const { values, spans, warnings } = resolve(session.job, configuration, variableInputs(session.job, session.files));
+    const stored = decodeState(state);
+    // Docker may since have finished a create that a dead apply left open.
+    const { records } = (await settle(environment, { state: stored, entries: session.job.openIntents })).state;
+    const result = await makePlan(environment, {
+      state: { ...stored, records },
+      variables: values,
+      variableSpans: spans,
+      options,
+    });
+
+    const { plan } = result;
+    if (plan) session.conceal(secretsOfPlan(plan));
+    const diagnostics = session.view([
+      ...result.diagnostics,
+      ...warnings,
+      ...(configuration.backend ? [backendWarning(configuration.backend)] : []),
+    ]);
+    if (!plan || diagnostics.some(({ severity }) => severity === "error")) return { variables, diagnostics };
+
+    const graph = session.graph(configuration);
+    return {
+      variables,
+      diagnostics,
+      plan: {
+        encoded: encodePlan(plan),
+        applyable: plan.applyable,
+        review: reviewPlan(plan, graph, session.redact),
+        summary: summarize(plan.changes),
+        findings: findProblems(plan.changes, graph, session.redact),
+      },
+    };
+  } catch (error) {
+    return { variables, diagnostics: session.explain(error) };
+  }
+}

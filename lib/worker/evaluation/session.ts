@@ -1,0 +1,80 @@
+import { declarationGraph } from "@/lib/config/graph";
+import { loadConfiguration } from "@/lib/config/load";
+import type { Configuration } from "@/lib/config/module";
+import type { Environment } from "@/lib/engine/environment";
+import type { EngineEvent } from "@/lib/engine/types";
+import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
+import { type Files, memoryFiles } from "@/lib/language/files";
+import { builtinProviders } from "@/lib/providers/registry";
+import type { GraphNode } from "@/lib/review/graph";
+import { type DiagnosticView, locate, viewDiagnostic } from "@/lib/review/location";
+import { type Redactor, redactor } from "@/lib/review/redact";
+import type { EventData } from "@/lib/server/runs/events";
+import { registeredHostsOnly } from "./hosts";
+import type { Job, Reporter } from "./job";
+
+export type Link = Readonly<{ reporter: Reporter; signal: AbortSignal }>;
+
+function viewEvent(event: EngineEvent, redact: Redactor): EventData | undefined {
+  if (event.kind === "progress")
+    return { kind: "progress", address: event.step?.key, message: redact.text(event.message) };
+  // There is one refresh for each resource in every plan, which would drown the log.
+  return event.step.action === "refresh"
+    ? undefined
+    : { kind: "step", address: event.step.key, action: event.step.action, state: event.kind };
+}
+
+/** One job's view of the engine. All that leaves it goes through `redact`, which grows as secrets turn up. */
+export class Session {
+  readonly files: Files;
+  redact: Redactor;
+  private readonly secrets: Set<string>;
+
+  constructor(
+    readonly job: Job,
+    readonly link: Link,
+  ) {
+    this.files = memoryFiles(job.files, { root: job.root, cwd: job.workingDirectory });
+    const stored = job.workspaceVariables.filter(({ sensitive }) => sensitive).map(({ text }) => text);
+    this.secrets = new Set([...job.earlierSecrets, ...stored]);
+    this.redact = redactor(job.redactionKey, this.secrets);
+  }
+
+  conceal(secrets: Iterable<string>): void {
+    for (const secret of secrets) this.secrets.add(secret);
+    this.redact = redactor(this.job.redactionKey, this.secrets);
+  }
+
+  environment(): Environment {
+    return {
+      configuration: loadConfiguration(this.files),
+      files: this.files,
+      providers: builtinProviders({ docker: registeredHostsOnly(this.job.hosts), localFiles: false }),
+      workspace: this.job.terraformWorkspace,
+      signal: this.link.signal,
+      onEvent: (event) => {
+        const data = viewEvent(event, this.redact);
+        if (data) this.link.reporter.event(data);
+      },
+    };
+  }
+
+  graph(configuration: Configuration): GraphNode[] {
+    return declarationGraph(configuration).map(({ address, kind, span, dependsOn }) => ({
+      id: address,
+      kind,
+      needs: dependsOn,
+      location: locate(span, this.job.root),
+    }));
+  }
+
+  view(diagnostics: readonly Diagnostic[]): DiagnosticView[] {
+    return diagnostics.map((diagnostic) => viewDiagnostic(diagnostic, this.job.root, this.redact));
+  }
+
+  /** The diagnostics of a DiagnosticError. Anything else is a fault of ours, and is thrown on. */
+  explain(error: unknown): DiagnosticView[] {
+    if (!(error instanceof DiagnosticError)) throw error;
+    return this.view(error.diagnostics);
+  }
+}
