@@ -1,0 +1,24 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { RunList } from "@/components/run/run-list";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Page } from "@/components/ui/page";
+import { runsWaitingFor } from "@/lib/server/runs/approvals";
+
+export const metadata: Metadata = { title: "Approvals" };
+
+export default async function ApprovalsPage(): Promise<ReactNode> {
+  const runs = await runsWaitingFor(await authorizePage("server.read", {}));
+  return (
+    <Page title="Approvals" description="The plans that wait for you, oldest first.">
+      {runs.length > 0 ? (
+        <RunList runs={runs} withWorkspace />
+      ) : (
+        <EmptyState title="Nothing waits for you">
+          A plan appears here when your approval would count towards applying it.
+        </EmptyState>
+      )}
+    </Page>
+  );
+}

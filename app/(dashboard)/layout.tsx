@@ -1,0 +1,45 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { signOutAction } from "@/app/actions/session";
+import { ActionButton } from "@/components/ui/action-button";
+import { Badge } from "@/components/ui/badge";
+import { Logo } from "@/components/ui/logo";
+import { NavTabs } from "@/components/ui/nav-tabs";
+import { runsWaitingFor } from "@/lib/server/runs/approvals";
+import { settings } from "@/lib/server/settings";
+import { hasHost } from "@/lib/server/workspaces/hosts";
+
+const NO_HOST =
+  "There is no Docker host. A first plan that reads nothing from Docker works, but applying needs a host: start Plandock with DOCKER_HOST set.";
+
+export default async function DashboardLayout({ children }: Readonly<{ children: ReactNode }>): Promise<ReactNode> {
+  const grant = await authorizePage("server.read", {});
+  const waiting = (await runsWaitingFor(grant)).length;
+  const notice = settings().notice ?? ((await hasHost()) ? undefined : NO_HOST);
+  return (
+    <div className="flex min-h-dvh flex-col">
+      <header className="border-b bg-surface">
+        {notice && <p className="border-b bg-amber/10 px-4 py-1.5 text-center text-xs">{notice}</p>}
+        <div className="flex flex-wrap items-center gap-x-4 px-4">
+          <Link href="/" className="py-2">
+            <Logo />
+          </Link>
+          <NavTabs
+            label="Main"
+            className="-mb-px max-sm:order-last max-sm:-mx-2.5 max-sm:w-full"
+            tabs={[
+              { href: "/", label: "Workspaces", also: ["/workspaces/", "/runs/"] },
+              { href: "/approvals", label: <>Approvals {waiting > 0 && <Badge tone="amber">{waiting}</Badge>}</> },
+            ]}
+          />
+          <span className="min-w-0 flex-1 truncate text-right text-sm text-muted">{grant.actor.email}</span>
+          <ActionButton look="quiet" action={signOutAction} input={{}} className="-mx-3">
+            Sign out
+          </ActionButton>
+        </div>
+      </header>
+      <main className="flex flex-1 flex-col">{children}</main>
+    </div>
+  );
+}

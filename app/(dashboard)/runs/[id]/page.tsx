@@ -1,0 +1,34 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { RunView } from "@/components/run/run-view";
+import { outputRows } from "@/lib/server/history/versions";
+import { describeRun, readReview } from "@/lib/server/runs/details";
+import { listEvents } from "@/lib/server/runs/events";
+import { describeUpload, findUpload } from "@/lib/server/uploads/uploads";
+
+type Props = Readonly<{ params: Promise<{ id: string }> }>;
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  const { run, workspace } = await authorizePage("run.read", { runId: (await params).id });
+  return { title: `Run ${run.number} · ${workspace.name}` };
+}
+
+export default async function RunPage({ params }: Props): Promise<ReactNode> {
+  const grant = await authorizePage("run.read", { runId: (await params).id });
+  // Events come first: whatever happens after them reaches the page live, and loads the rest again.
+  const events = await listEvents(grant);
+  const run = await describeRun(grant);
+  return (
+    <RunView
+      key={run.id}
+      run={run}
+      events={events}
+      review={await readReview(grant)}
+      upload={await describeUpload(await findUpload(grant, grant.run.uploadId))}
+      outputs={run.serial === null ? undefined : await outputRows(grant, run.serial)}
+      role={grant.role}
+      userId={grant.actor.id}
+    />
+  );
+}

@@ -1,0 +1,89 @@
+import type { Metadata } from "next";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { lockWorkspaceAction, unlockWorkspaceAction } from "@/app/actions/workspaces";
+import type { WorkspaceParams } from "@/app/params";
+import { ActionButton } from "@/components/ui/action-button";
+import { Badge } from "@/components/ui/badge";
+import { buttonStyle } from "@/components/ui/button-style";
+import { Input } from "@/components/ui/fields";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { NavTabs } from "@/components/ui/nav-tabs";
+import { Notice } from "@/components/ui/notice";
+import { Page } from "@/components/ui/page";
+import { plural } from "@/components/ui/plural";
+import { allows } from "@/lib/server/access/permissions";
+import { describeWorkspace } from "@/lib/server/workspaces/workspaces";
+
+type Props = Pick<WorkspaceParams, "params">;
+
+export const generateMetadata = async ({ params }: Props): Promise<Metadata> => ({ title: (await params).name });
+
+export default async function WorkspaceLayout({
+  params,
+  children,
+}: Props & Readonly<{ children: ReactNode }>): Promise<ReactNode> {
+  const grant = await authorizePage("workspace.read", { workspace: (await params).name });
+  const { name: workspace, host, resourceCount, archived, lock } = await describeWorkspace(grant);
+  const base = `/workspaces/${workspace}`;
+  const mayPlan = allows(grant.role, "workspace.plan") && !archived;
+  const mayLock = allows(grant.role, "workspace.lock");
+  return (
+    <Page
+      title={
+        <>
+          {workspace} {archived && <Badge>Archived</Badge>}
+        </>
+      }
+      description={`${host ? `Host ${host}` : "No host"} · ${plural(resourceCount, "resource")}`}
+      actions={
+        <>
+          {mayLock && !lock && (
+            <FormDialog
+              opener="Lock"
+              title={`Lock ${workspace}`}
+              description="No run is applied while it is locked. People can still plan and approve."
+              action={lockWorkspaceAction}
+              input={{ workspace }}
+              submit="Lock workspace"
+            >
+              <Input name="reason" label="Reason" placeholder="Release freeze until Monday" required />
+            </FormDialog>
+          )}
+          {mayPlan && resourceCount > 0 && (
+            <Link href={`${base}/new?destroy`} prefetch={false} className={buttonStyle("danger")}>
+              Destroy…
+            </Link>
+          )}
+        </>
+      }
+    >
+      {lock && (
+        <Notice
+          tone="amber"
+          action={
+            mayLock && (
+              <ActionButton action={unlockWorkspaceAction} input={{ workspace }}>
+                Unlock
+              </ActionButton>
+            )
+          }
+        >
+          <b className="font-semibold">Locked by {lock.by}:</b> {lock.reason}
+        </Notice>
+      )}
+      <NavTabs
+        label="Workspace"
+        className="-mt-2 border-b"
+        tabs={[
+          { href: base, label: "Runs" },
+          mayPlan && { href: `${base}/new`, label: "New run" },
+          { href: `${base}/resources`, label: "Resources" },
+          { href: `${base}/history`, label: "History" },
+        ]}
+      />
+      {children}
+    </Page>
+  );
+}

@@ -1,0 +1,34 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { pageParam, type WorkspaceParams } from "@/app/params";
+import { RunList } from "@/components/run/run-list";
+import { buttonStyle } from "@/components/ui/button-style";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Pager } from "@/components/ui/pager";
+import { allows } from "@/lib/server/access/permissions";
+import { splitPage } from "@/lib/server/paging";
+import { listRuns } from "@/lib/server/runs/listing";
+
+export default async function RunsPage({ params, searchParams }: WorkspaceParams): Promise<ReactNode> {
+  const grant = await authorizePage("workspace.read", { workspace: (await params).name });
+  const page = await pageParam(searchParams);
+  const { rows, hasMore } = splitPage(await listRuns(grant, page));
+  const upload = allows(grant.role, "workspace.plan") && (
+    <Link href={`/workspaces/${grant.workspace.name}/new`} className={buttonStyle("primary")}>
+      Upload a configuration
+    </Link>
+  );
+  return (
+    <>
+      {rows.length > 0 ? (
+        <RunList runs={rows} />
+      ) : (
+        <EmptyState title="No runs yet" action={upload}>
+          A run starts when a planner uploads a configuration.
+        </EmptyState>
+      )}
+      <Pager page={page} hasMore={hasMore} />
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import type { Metadata } from "next";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { choosePasswordAction } from "@/app/actions/session";
+import { type SearchParams, textParams } from "@/app/params";
+import { ActionForm } from "@/components/ui/action-form";
+import { Input } from "@/components/ui/fields";
+import { findPasswordLink } from "@/lib/server/accounts/password-links";
+
+export const metadata: Metadata = { title: "Welcome" };
+
+export default async function WelcomePage({ searchParams }: SearchParams): Promise<ReactNode> {
+  const { token = "" } = await textParams(searchParams);
+  const link = await findPasswordLink(token);
+  if (!link) {
+    return (
+      <>
+        <h1 className="text-lg font-semibold">This link no longer works</h1>
+        <p className="text-muted">
+          It has been used, or has expired. Ask an admin for a new one, or{" "}
+          <Link href="/sign-in" className="link">
+            sign in
+          </Link>
+          .
+        </p>
+      </>
+    );
+  }
+  return (
+    <>
+      <h1 className="text-lg font-semibold">{link.user ? "Choose your password" : "Make the first admin’s account"}</h1>
+      <ActionForm action={choosePasswordAction} input={{ token }} submit="Continue" goTo="/">
+        <Input
+          name="email"
+          type="email"
+          label="Email"
+          autoComplete="username"
+          defaultValue={link.user?.email}
+          readOnly={!!link.user}
+          required
+        />
+        <Input
+          name="password"
+          type="password"
+          label="Password"
+          hint="At least 8 characters."
+          autoComplete="new-password"
+          minLength={8}
+          required
+        />
+      </ActionForm>
+    </>
+  );
+}

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { currentActor } from "@/app/access";
+import { authorize, type Grant, targetSchema, type Target } from "@/lib/server/access/authorize";
+import type { Permission } from "@/lib/server/access/permissions";
+import { parseInput, type RefusalCode, toRefusal } from "@/lib/server/errors";
+
+export type ActionResult<Data> = Readonly<{ data: Data } | { error: string; code: RefusalCode }>;
+export type Action<Input, Data = void> = (input: Input) => Promise<ActionResult<Data>>;
+
+/** The input of an action that needs only its target. */
+export const nothing = z.unknown();
+
+async function attempt<Data>(work: () => Promise<Data>): Promise<ActionResult<Data>> {
+  try {
+    return { data: await work() };
+  } catch (error) {
+    const { code, message } = toRefusal(error);
+    return { error: message, code };
+  }
+}
+
+/** A server action: it authorises, then checks its input, then makes one service call. */
+export function action<P extends Permission, Schema extends z.ZodType, Data>(
+  permission: P,
+  schema: Schema,
+  run: (grant: Grant<P>, input: z.output<Schema>) => Promise<Data>,
+): Action<Target<P> & z.input<Schema>, Data> {
+  return (input) =>
+    attempt(async () => {
+      const grant = await authorize(await currentActor(), permission, parseInput(targetSchema, input) as Target<P>);
+      return run(grant, parseInput(schema, input));
+    });
+}
+
+/** For the few actions that come before signing in. */
+export function publicAction<Schema extends z.ZodType, Data>(
+  schema: Schema,
+  run: (input: z.output<Schema>) => Promise<Data>,
+): Action<z.input<Schema>, Data> {
+  return (input) => attempt(() => run(parseInput(schema, input)));
+}

@@ -1,0 +1,36 @@
+"use server";
+import { z } from "zod";
+import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
+import { approveRun, dismissObjection, requestChanges, withdrawApproval } from "@/lib/server/runs/approvals";
+import { planAgain } from "@/lib/server/runs/create";
+import { action, nothing } from "./action";
+
+const plan = z.object({ digest: z.string() });
+
+export const approveRunAction = action(
+  "run.approve",
+  plan.extend({ acceptsDataLoss: z.boolean().default(false) }),
+  approveRun,
+);
+
+export const requestChangesAction = action(
+  "run.approve",
+  plan.extend({ reason: z.string().trim().min(1, "Say what should change.").max(2000) }),
+  requestChanges,
+);
+
+export const withdrawApprovalAction = action("run.approve", nothing, withdrawApproval);
+
+export const dismissObjectionAction = action("run.dismiss", z.object({ userId: z.string() }), (grant, { userId }) =>
+  dismissObjection(grant, userId),
+);
+
+export const applyRunAction = action("run.apply", plan, (grant, { digest }) => applyRun(grant, digest));
+
+export const discardRunAction = action("run.discard", nothing, discardRun);
+
+export const cancelRunAction = action("run.cancel", nothing, cancelRun);
+
+export const planAgainAction = action("run.plan-again", nothing, async (grant) => ({
+  id: (await planAgain(grant)).id,
+}));

@@ -1,0 +1,42 @@
+import { authorize, type Grant, type Target } from "@/lib/server/access/authorize";
+import { isSameOrigin } from "@/lib/server/access/headers";
+import { requestActor } from "@/lib/server/access/identify";
+import type { Permission } from "@/lib/server/access/permissions";
+import { type RefusalCode, refuse, toRefusal } from "@/lib/server/errors";
+
+const STATUS: Record<RefusalCode, number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  "not-found": 404,
+  conflict: 409,
+  "too-large": 413,
+  "rate-limited": 429,
+  internal: 500,
+  unavailable: 503,
+};
+
+/** Gives every route the one error shape. */
+export async function respond(work: () => Promise<Response>): Promise<Response> {
+  const response = await work().catch((error: unknown) => {
+    const { code, message } = toRefusal(error);
+    return Response.json(
+      { error: { code, message } },
+      { status: STATUS[code], headers: code === "unauthenticated" ? { "WWW-Authenticate": "Bearer" } : {} },
+    );
+  });
+  response.headers.set("Cache-Control", "no-store, no-transform");
+  return response;
+}
+
+/** Takes an API token, or the session of a page of ours. */
+export async function authorizeRequest<P extends Permission>(
+  request: Request,
+  permission: P,
+  target: Target<P>,
+): Promise<Grant<P>> {
+  const actor = await requestActor(request.headers);
+  if (actor?.sessionId && request.method !== "GET" && !isSameOrigin(request.headers))
+    refuse("forbidden", "This request came from another site.");
+  return authorize(actor, permission, target);
+}

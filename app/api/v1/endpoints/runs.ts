@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { endpoint, nextLink } from "@/app/api/v1/endpoint";
+import { eventStream } from "@/app/api/v1/event-stream";
+import { RunStatus } from "@/lib/server/database/generated/enums";
+import { applyRun } from "@/lib/server/runs/apply";
+import { createRun, newRunSchema } from "@/lib/server/runs/create";
+import { describeRun } from "@/lib/server/runs/details";
+import { listEvents } from "@/lib/server/runs/events";
+import { listRuns } from "@/lib/server/runs/listing";
+import { readForm } from "@/lib/server/uploads/multipart";
+import { createUpload } from "@/lib/server/uploads/uploads";
+
+const EVENTS_PER_PAGE = 1000;
+
+const location = z.object({ file: z.string(), line: z.int() }).optional();
+
+const runListing = z.object({
+  id: z.string(),
+  workspace: z.string(),
+  number: z.int(),
+  status: z.enum(RunStatus),
+  message: z.string(),
+  commit: z.string().nullable(),
+  createdBy: z.string(),
+  createdAt: z.iso.datetime(),
+  digest: z.string().nullable(),
+  summary: z.object({ add: z.int(), change: z.int(), destroy: z.int() }).nullable(),
+  findings: z.array(
+    z.object({
+      code: z.string(),
+      severity: z.enum(["error", "danger", "warning"]),
+      address: z.string(),
+      message: z.string(),
+      location,
+      fix: z.string(),
+    }),
+  ),
+});
+
+const run = runListing.extend({
+  diagnostics: z.array(
+    z.object({
+      severity: z.enum(["error", "warning"]),
+      summary: z.string(),
+      detail: z.string(),
+      address: z.string().optional(),
+      location,
+    }),
+  ),
+});
+
+export const runEndpoints = [
+  endpoint({
+    method: "GET",
+    path: "/workspaces/:workspace/runs",
+    summary: "List a workspace's runs, newest first",
+    permission: "workspace.read",
+    response: z.array(runListing),
+    paged: true,
+    handle: ({ grant, page }) => listRuns(grant, page),
+  }),
+  endpoint({
+    method: "POST",
+    path: "/workspaces/:workspace/runs",
+    summary: "Upload a configuration and plan it",
+    permission: "workspace.plan",
+    status: 201,
+    response: z.object({ id: z.string() }),
+    async handle({ grant, request }) {
+      const upload = await createUpload(grant, (await readForm(request)).files);
+      return createRun(grant, newRunSchema.parse({ uploadId: upload.id }));
+    },
+  }),
+  endpoint({
+    method: "GET",
+    path: "/runs/:runId",
+    summary: "Get a run",
+    permission: "run.read",
+    response: run,
+    handle: ({ grant }) => describeRun(grant),
+  }),
+  endpoint({
+    method: "GET",
+    path: "/runs/:runId/events",
+    summary: "List a run's events, or with `Accept: text/event-stream` follow them until it ends",
+    permission: "run.read",
+    query: z.object({
+      after: z.coerce
+        .number()
+        .int()
+        .min(0)
+        .max(2 ** 31 - 1)
+        .default(0)
+        .describe("The id of the last event that you have"),
+    }),
+    async handle({ grant, query, request }) {
+      if (request.headers.get("accept")?.includes("text/event-stream"))
+        return eventStream(request, grant.run.id, query.after);
+      const events = await listEvents(grant, query.after, EVENTS_PER_PAGE);
+      return Response.json(events, {
+        headers: events.length === EVENTS_PER_PAGE ? nextLink(request, "after", events[events.length - 1].id) : {},
+      });
+    },
+  }),
+  endpoint({
+    method: "POST",
+    path: "/runs/:runId/apply",
+    summary: "Apply an approved plan",
+    permission: "run.apply",
+    body: z.object({
+      digest: z.string().optional().describe("If given, the apply is refused unless this is the plan's digest"),
+    }),
+    status: 202,
+    response: z.object({ id: z.string() }),
+    async handle({ grant, body }) {
+      await applyRun(grant, body.digest);
+      return grant.run;
+    },
+  }),
+];

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { endpoint } from "@/app/api/v1/endpoint";
+import { downloadState, listVersions } from "@/lib/server/history/versions";
+
+export const stateEndpoints = [
+  endpoint({
+    method: "GET",
+    path: "/workspaces/:workspace/states",
+    summary: "List a workspace's state versions, newest first",
+    permission: "workspace.read",
+    response: z.array(
+      z.object({ serial: z.int(), runId: z.string(), createdAt: z.iso.datetime(), resourceCount: z.int() }),
+    ),
+    paged: true,
+    handle: async ({ grant, page }) =>
+      (await listVersions(grant, page)).map((version) => ({ ...version, runId: version.run.id })),
+  }),
+  endpoint({
+    method: "GET",
+    path: "/workspaces/:workspace/states/:serial",
+    summary: "Download a state version as a Terraform state file, secrets included",
+    permission: "workspace.download-state",
+    query: z.object({
+      serial: z.coerce
+        .number()
+        .int()
+        .min(1)
+        .max(2 ** 31 - 1),
+    }),
+    handle: async ({ grant, query: { serial } }) =>
+      new Response(await downloadState(grant, serial), {
+        headers: {
+          "Content-Type": "application/json",
+          "Content-Disposition": `attachment; filename="${grant.workspace.name}-${serial}.tfstate"`,
+        },
+      }),
+  }),
+];

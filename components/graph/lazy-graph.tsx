@@ -1,0 +1,4 @@
+"use client";
+import dynamic from "next/dynamic";
+
+export const LazyGraph = dynamic(() => import("./graph"), { ssr: false });

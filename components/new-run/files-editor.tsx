@@ -1,0 +1,107 @@
+"use client";
+import clsx from "clsx";
+import { Plus, Trash2 } from "lucide-react";
+import { type FormEvent, type ReactNode, useState } from "react";
+import { firstFile } from "@/components/source/first-file";
+import { SourceFile } from "@/components/source/source-file";
+import { Button } from "@/components/ui/button";
+import { Input } from "@/components/ui/fields";
+import { Modal } from "@/components/ui/form-dialog";
+import type { Location } from "@/lib/review/location";
+import type { DraftFiles } from "./use-draft-files";
+
+/** Opens the marked file, until the user picks another. */
+export function FilesEditor({
+  workspace,
+  files,
+  mark,
+}: Readonly<{ workspace: string; files: DraftFiles; mark?: Location }>): ReactNode {
+  const [picked, setPicked] = useState<{ path: string; despite?: Location }>();
+  const wanted = picked && (!mark || picked.despite === mark) ? picked.path : mark?.file;
+  const path = wanted && files.paths.includes(wanted) ? wanted : firstFile(files.paths);
+  const open = (path: string): void => setPicked({ path, despite: mark });
+
+  const addFile = (event: FormEvent<HTMLFormElement>): void => {
+    event.preventDefault();
+    const name = String(new FormData(event.currentTarget).get("path"))
+      .trim()
+      .replace(/^\.?\//, "");
+    if (!files.paths.includes(name)) files.edit(name, "");
+    open(name);
+  };
+
+  return (
+    <div className="flex h-[min(34rem,65dvh)] max-sm:flex-col">
+      <div className="flex shrink-0 flex-col max-sm:max-h-36 max-sm:border-b sm:w-48 sm:border-r">
+        <ul aria-label="Files" className="min-h-0 flex-1 overflow-y-auto p-1.5">
+          {files.paths.map((each) => (
+            <li key={each} className={clsx("flex items-center rounded", each === path && "bg-subtle font-semibold")}>
+              <button
+                type="button"
+                aria-current={each === path}
+                onClick={() => open(each)}
+                className="min-w-0 flex-1 px-2 py-1 text-left font-mono text-xs wrap-anywhere"
+              >
+                {each}
+                {files.edits.has(each) && <span className="font-sans font-normal text-muted"> edited</span>}
+              </button>
+              {each === path && files.paths.length > 1 && (
+                <button
+                  type="button"
+                  aria-label={`Remove ${each}`}
+                  onClick={() => files.edit(each, null)}
+                  className="p-1.5 text-muted hover:text-red"
+                >
+                  <Trash2 className="size-3.5!" />
+                </button>
+              )}
+            </li>
+          ))}
+        </ul>
+        <Modal
+          title="Add a file"
+          description="A path with slashes puts it in a folder."
+          openerLook="quiet"
+          opener={
+            <>
+              <Plus /> Add a file
+            </>
+          }
+        >
+          {(close) => (
+            <form
+              className="grid gap-4"
+              onSubmit={(event) => {
+                addFile(event);
+                close();
+              }}
+            >
+              <Input
+                name="path"
+                label="Path"
+                placeholder="outputs.tf"
+                required
+                pattern=".*[^\/\s]\s*"
+                className="font-mono"
+              />
+              <Button type="submit" look="primary" className="justify-self-end">
+                Add
+              </Button>
+            </form>
+          )}
+        </Modal>
+      </div>
+      <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+        <SourceFile
+          key={path}
+          workspace={workspace}
+          uploadId={files.upload?.id}
+          path={path}
+          edited={files.edits.get(path) ?? undefined}
+          mark={mark}
+          onChange={(text) => files.edit(path, text)}
+        />
+      </div>
+    </div>
+  );
+}

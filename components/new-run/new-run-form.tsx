@@ -1,0 +1,163 @@
+"use client";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { createRunAction } from "@/app/actions/drafts";
+import { Diagnostics } from "@/components/source/diagnostics";
+import { Button } from "@/components/ui/button";
+import { Checkbox, Input, Select } from "@/components/ui/fields";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page";
+import { dataOf, useTask } from "@/components/ui/use-task";
+import type { DraftStart } from "@/lib/server/runs/drafts";
+import type { Example } from "@/lib/server/uploads/examples";
+import { isVariableFile } from "@/lib/server/uploads/rules";
+import { FilesEditor } from "./files-editor";
+import { PlanOptionFields, withoutBlankLines } from "./plan-options";
+import { type Choice, uploadChoice } from "./send-files";
+import { SourcePicker } from "./source-picker";
+import { type DraftState, useDraft } from "./use-draft";
+import { useDraftFiles } from "./use-draft-files";
+import { VariableField } from "./variable-field";
+
+type Props = Readonly<{ workspace: string; start: DraftStart; examples: readonly Example[]; paste: boolean }>;
+
+/** The root's variable files that Terraform does not load by itself, by their paths from the root. */
+function optionalVarFiles(paths: readonly string[], root = "."): string[] {
+  const prefix = root === "." ? "" : `${root}/`;
+  const own = paths
+    .filter((path) => path.startsWith(prefix) && isVariableFile(path))
+    .map((path) => path.slice(prefix.length));
+  return own.filter((path) => !/^(terraform|[^/]*\.auto)\.tfvars(\.json)?$/.test(path));
+}
+
+function Variables({ draft, paths }: Readonly<{ draft: DraftState; paths: readonly string[] }>): ReactNode {
+  const variables = draft.inspection?.variables ?? [];
+  const varFiles = [...new Set([...optionalVarFiles(paths, draft.root), ...draft.varFiles])];
+  if (variables.length + varFiles.length === 0) return null;
+  return (
+    <Section title="Variables">
+      <div className="grid grid-cols-1 gap-4 p-4">
+        {varFiles.map((path) => (
+          <Checkbox
+            key={path}
+            label={`Use ${path}`}
+            checked={draft.varFiles.includes(path)}
+            onChange={({ target }) =>
+              draft.choose({
+                varFiles: target.checked ? [...draft.varFiles, path] : draft.varFiles.filter((other) => other !== path),
+              })
+            }
+          />
+        ))}
+        {variables.map((variable) => (
+          <VariableField
+            key={variable.name}
+            variable={variable}
+            typed={draft.typed.get(variable.name) ?? undefined}
+            onChange={(text) => draft.choose({ typed: new Map(draft.typed).set(variable.name, text) })}
+          />
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+export function NewRunForm({ workspace, start, examples, paste }: Props): ReactNode {
+  const router = useRouter();
+  const [error, setError] = useState<string>();
+  const uploading = useTask({ refresh: false, onError: setError });
+  const planning = useTask({ refresh: false, onError: setError });
+  const files = useDraftFiles(workspace, start.upload, paste);
+  const draft = useDraft(workspace, start, files.upload, files.generation, setError);
+  const [replacing, setReplacing] = useState(false);
+  const [options, setOptions] = useState(start.options);
+  const [message, setMessage] = useState(start.message);
+
+  const replaceFiles: typeof files.replace = (upload) => {
+    files.replace(upload);
+    draft.choose({ varFiles: [] });
+    setReplacing(false);
+    setError(undefined);
+  };
+  const choose = (choice: Choice): void =>
+    uploading.run(async () => replaceFiles(await uploadChoice(workspace, choice)));
+  const plan = (): void => {
+    setError(undefined);
+    planning.run(async () => {
+      const ready = await draft.check(await files.save());
+      if (!ready) return;
+      const { id } = await dataOf(
+        createRunAction({ workspace, ...ready, message, options: withoutBlankLines(options) }),
+      );
+      router.push(`/runs/${id}`);
+    });
+  };
+
+  const problem = error && <Notice tone="red">{error}</Notice>;
+  if (replacing || files.paths.length === 0) {
+    return (
+      <>
+        {problem}
+        <SourcePicker
+          examples={examples}
+          busy={uploading.busy}
+          onChoose={choose}
+          onPaste={() => replaceFiles(undefined)}
+        />
+        {replacing && (
+          <Button onClick={() => setReplacing(false)} className="justify-self-start">
+            Keep the current files
+          </Button>
+        )}
+      </>
+    );
+  }
+
+  // The failed run's errors stand until its files are saved anew, as only a plan can find most of them.
+  const earlier = files.upload === start.upload ? start.diagnostics : [];
+  const diagnostics = draft.inspection?.diagnostics.length ? draft.inspection.diagnostics : earlier;
+  const roots = [...new Set([...(files.upload?.roots ?? []), ...(draft.root ? [draft.root] : [])])];
+  return (
+    <div className="grid grid-cols-1 items-start gap-5 lg:grid-cols-[minmax(0,1fr)_21rem]">
+      <div className="grid grid-cols-1 gap-3">
+        <Diagnostics diagnostics={diagnostics} />
+        <Section title="Files" actions={<Button onClick={() => setReplacing(true)}>Upload other files</Button>}>
+          <FilesEditor key={files.generation} workspace={workspace} files={files} mark={diagnostics[0]?.location} />
+        </Section>
+      </div>
+      <div className="grid grid-cols-1 gap-5">
+        {roots.length > 1 && (
+          <div className="card p-4">
+            <Select
+              label="Which folder is the configuration?"
+              hint="The upload has several."
+              value={draft.root ?? ""}
+              onChange={({ target }) => draft.choose({ root: target.value, varFiles: [] })}
+              className="font-mono"
+            >
+              <option value="" disabled />
+              {roots.map((root) => (
+                <option key={root}>{root}</option>
+              ))}
+            </Select>
+          </div>
+        )}
+        <Variables draft={draft} paths={files.paths} />
+        <div className="card grid grid-cols-1 gap-4 p-4">
+          <Input
+            label="Message"
+            placeholder="What is this change for?"
+            value={message}
+            onChange={({ target }) => setMessage(target.value)}
+          />
+          <PlanOptionFields options={options} onChange={setOptions} />
+          {problem}
+          <Button look="primary" busy={planning.busy} onClick={plan}>
+            Plan
+          </Button>
+          <p className="-mt-2 text-center text-xs text-muted">Nothing changes until the plan is approved.</p>
+        </div>
+      </div>
+    </div>
+  );
+}

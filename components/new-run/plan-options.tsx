@@ -1,0 +1,51 @@
+import type { ReactNode } from "react";
+import { Select, Textarea } from "@/components/ui/fields";
+import type { PlanOptions } from "@/lib/engine/types";
+
+const ADDRESS_LISTS = [
+  ["targets", "Only these", "-target: these and what they need."],
+  ["excludes", "Leave out", "-exclude: these and what needs them."],
+  ["replaces", "Replace", "-replace: even if nothing about them changed."],
+] as const;
+
+export const withoutBlankLines = (options: PlanOptions): PlanOptions => ({
+  ...options,
+  ...Object.fromEntries(ADDRESS_LISTS.map(([name]) => [name, options[name].filter((line) => line.trim())])),
+});
+
+export function PlanOptionFields({
+  options,
+  onChange,
+}: Readonly<{ options: PlanOptions; onChange(options: PlanOptions): void }>): ReactNode {
+  return (
+    <>
+      <Select
+        label="What to do"
+        value={options.mode}
+        onChange={({ target }) => onChange({ ...options, mode: target.value as PlanOptions["mode"] })}
+      >
+        <option value="normal">Make the host match the files</option>
+        <option value="destroy">Destroy everything</option>
+        <option value="refresh-only">Only bring state up to date</option>
+      </Select>
+      <details open={ADDRESS_LISTS.some(([name]) => options[name].length > 0) || undefined}>
+        <summary className="text-sm text-muted hover:text-ink">Limit it to some addresses</summary>
+        <div className="mt-3 grid gap-3">
+          {ADDRESS_LISTS.map(([name, label, hint]) => (
+            <Textarea
+              key={name}
+              label={label}
+              hint={`${hint} One to a line.`}
+              placeholder="docker_container.web"
+              rows={1}
+              spellCheck={false}
+              className="font-mono"
+              value={options[name].join("\n")}
+              onChange={({ target }) => onChange({ ...options, [name]: target.value.split("\n") })}
+            />
+          ))}
+        </div>
+      </details>
+    </>
+  );
+}

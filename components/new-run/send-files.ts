@@ -1,0 +1,48 @@
+import type { ActionResult } from "@/app/actions/action";
+import { uploadExampleAction } from "@/app/actions/drafts";
+import { dataOf } from "@/components/ui/use-task";
+import {
+  isArchive,
+  isClutter,
+  MAX_UPLOAD_BYTES,
+  MAX_UPLOAD_FILES,
+  TOO_LARGE,
+  TOO_MANY_FILES,
+} from "@/lib/server/uploads/rules";
+import type { UploadView } from "@/lib/server/uploads/uploads";
+
+export type LocalFile = Readonly<{ path: string; content: Blob }>;
+
+/** Where a new run's files come from. */
+export type Choice = Readonly<{ files: readonly LocalFile[] } | { example: string }>;
+
+/** With `base`, the files and `removed` are changes to that upload. */
+export async function sendFiles(
+  workspace: string,
+  chosen: readonly LocalFile[],
+  { base, removed = [] }: Readonly<{ base?: string; removed?: readonly string[] }> = {},
+): Promise<UploadView> {
+  const files = chosen.filter(({ path }) => !isClutter(path));
+  // Only the server can tell how much of an archive counts.
+  const isOneArchive = files.length === 1 && isArchive(files[0].path);
+  if (files.length > MAX_UPLOAD_FILES) throw new Error(TOO_MANY_FILES);
+  if (!isOneArchive && files.reduce((sum, { content }) => sum + content.size, 0) > MAX_UPLOAD_BYTES)
+    throw new Error(TOO_LARGE);
+
+  const body = new FormData();
+  for (const { path, content } of files) body.append("files", content, path);
+  for (const path of removed) body.append("removed", path);
+  const reply = fetch(`/api/uploads?${new URLSearchParams({ workspace, base: base ?? "" })}`, {
+    method: "POST",
+    body,
+  }).then(async (response): Promise<ActionResult<UploadView>> => {
+    const json = await response.json();
+    return response.ok ? { data: json } : { error: json.error.message, code: json.error.code };
+  });
+  return dataOf(reply);
+}
+
+export const uploadChoice = (workspace: string, choice: Choice): Promise<UploadView> =>
+  "example" in choice
+    ? dataOf(uploadExampleAction({ workspace, example: choice.example }))
+    : sendFiles(workspace, choice.files);

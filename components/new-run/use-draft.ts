@@ -1,0 +1,79 @@
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { inspectDraftAction } from "@/app/actions/drafts";
+import { dataOf } from "@/components/ui/use-task";
+import type { Draft } from "@/lib/server/runs/create";
+import type { DraftInspection, DraftStart } from "@/lib/server/runs/drafts";
+import type { UploadView } from "@/lib/server/uploads/uploads";
+
+type Choices = Readonly<{ root?: string; varFiles: readonly string[]; typed: ReadonlyMap<string, string | null> }>;
+
+export type DraftState = Choices &
+  Readonly<{
+    inspection?: DraftInspection;
+    choose(choices: Partial<Choices>): void;
+    /** The draft for an upload, if nothing stands in the way of planning it. Otherwise the form shows what does. */
+    check(upload: UploadView): Promise<Draft | undefined>;
+  }>;
+
+/** The root folder and the variables of a new run, and what the worker makes of them. */
+export function useDraft(
+  workspace: string,
+  start: DraftStart,
+  upload: UploadView | undefined,
+  generation: number,
+  onError: (message: string) => void,
+): DraftState {
+  const [choices, setChoices] = useState<Choices>({ root: start.root, varFiles: start.varFiles, typed: new Map() });
+  const [inspection, setInspection] = useState<DraftInspection>();
+  const asked = useRef(0);
+
+  const rootIn = ({ roots, paths }: UploadView): string | undefined => {
+    const stands = roots.includes(choices.root ?? "") || paths.some((path) => path.startsWith(`${choices.root}/`));
+    return stands ? choices.root : roots.length === 1 ? roots[0] : undefined;
+  };
+
+  async function inspect(upload: UploadView): Promise<{ draft: Draft; found: DraftInspection }> {
+    const root = rootIn(upload);
+    const draftWith = (variables: Draft["variables"]): Draft => ({
+      uploadId: upload.id,
+      root,
+      varFiles: [...choices.varFiles],
+      variables,
+      basedOnId: start.basedOnId,
+    });
+    const typeOf = (name: string): Draft["variables"][number]["type"] =>
+      inspection?.variables.find((variable) => variable.name === name)?.type;
+    const variables = Array.from(choices.typed, ([name, text]) => ({ name, text, type: typeOf(name) }));
+
+    const question = ++asked.current;
+    const found = await dataOf(inspectDraftAction({ workspace, ...draftWith(variables) }));
+    const loaded = found.variables.length > 0 || found.diagnostics.length === 0;
+    // A file that does not parse should not empty the form.
+    if (question === asked.current)
+      setInspection((earlier) => (loaded ? found : { ...found, variables: earlier?.variables ?? [] }));
+    return {
+      found,
+      draft: draftWith(variables.filter(({ name }) => found.variables.some((variable) => variable.name === name))),
+    };
+  }
+
+  const resets = [...choices.typed].filter(([, text]) => text === null).join();
+  const inspectStored = useEffectEvent(() => {
+    if (upload && rootIn(upload)) inspect(upload).catch(({ message }: Error) => onError(message));
+  });
+  useEffect(() => inspectStored(), [generation, choices.root, choices.varFiles, resets]);
+
+  return {
+    ...choices,
+    root: upload && rootIn(upload),
+    inspection,
+    choose: (changed) => setChoices({ ...choices, ...changed }),
+    async check(upload) {
+      const { draft, found } = await inspect(upload);
+      if (found.diagnostics.length > 0) return undefined;
+      const missing = found.variables.filter(({ origin }) => !origin).map(({ name }) => name);
+      if (missing.length > 0) throw new Error(`Give ${missing.join(", ")} a value first.`);
+      return draft;
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Input, Select, Textarea } from "@/components/ui/fields";
+import type { VariableView } from "@/lib/review/variables";
+
+type Props = Readonly<{
+  variable: VariableView;
+  /** What the user has typed for this run. */
+  typed?: string;
+  /** Null takes back this run's value, and any carried from an earlier one. */
+  onChange(text: string | null): void;
+}>;
+
+export function VariableField({
+  variable: { name, description, constraint, type, sensitive, origin, text },
+  typed,
+  onChange,
+}: Props): ReactNode {
+  const missing = typed === undefined && !origin;
+  const canReset = typed !== undefined || origin?.startsWith("run ");
+  const control = {
+    label: <span className="font-mono wrap-anywhere">{name}</span>,
+    hint: (
+      <>
+        {description && <span className="block">{description}</span>}
+        <span className="flex flex-wrap items-center gap-x-1.5">
+          {missing && <Badge tone="amber">needs a value</Badge>}
+          <span className="max-w-full truncate font-mono" title={constraint}>
+            {constraint}
+          </span>
+          {sensitive && <span>· sensitive</span>}
+          {!missing && <span>· from {typed === undefined ? origin : "this run"}</span>}
+          {canReset && (
+            <button type="button" aria-label={`Reset ${name}`} onClick={() => onChange(null)} className="link">
+              Reset
+            </button>
+          )}
+        </span>
+      </>
+    ),
+    value: typed ?? text ?? "",
+    placeholder: sensitive && origin ? "Unchanged" : undefined,
+    onChange: ({ target }: Readonly<{ target: { value: string } }>) => onChange(target.value),
+    className: "font-mono",
+    spellCheck: false,
+    autoComplete: "off",
+  };
+
+  if (type === "bool") {
+    return (
+      <Select {...control}>
+        <option value="" disabled />
+        <option>true</option>
+        <option>false</option>
+      </Select>
+    );
+  }
+  if (type === "number") return <Input {...control} inputMode="decimal" type={sensitive ? "password" : "text"} />;
+  // A password field would drop the line breaks of a pasted key.
+  const hidden = sensitive ? " [-webkit-text-security:disc] placeholder-shown:[-webkit-text-security:none]" : "";
+  return <Textarea {...control} rows={1} className={`max-h-64 resize-none font-mono${hidden}`} />;
+}

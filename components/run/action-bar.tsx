@@ -1,0 +1,152 @@
+"use client";
+import { Check } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import {
+  applyRunAction,
+  approveRunAction,
+  cancelRunAction,
+  discardRunAction,
+  planAgainAction,
+  requestChangesAction,
+  withdrawApprovalAction,
+} from "@/app/actions/runs";
+import { ActionButton } from "@/components/ui/action-button";
+import { Badge } from "@/components/ui/badge";
+import { buttonStyle } from "@/components/ui/button-style";
+import { Checkbox, Textarea } from "@/components/ui/fields";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { erasesData } from "@/lib/review/finding";
+import { allows, type Role } from "@/lib/server/access/permissions";
+import type { RunDetails } from "@/lib/server/runs/details";
+
+type Props = Readonly<{ run: RunDetails; role: Role; userId: string }>;
+
+function Approvals({ run: { status, tally, approvedBy } }: Pick<Props, "run">): ReactNode {
+  if (status !== "planned")
+    return approvedBy.length > 0 && <span className="text-muted">Approved by {approvedBy.join(", ")}</span>;
+  return (
+    <>
+      <span className="font-medium">
+        Approvals {tally.counted} of {tally.required}
+      </span>
+      {tally.approvals.map(({ email, void: why }) => (
+        <Badge key={email} tone={why ? "grey" : "green"}>
+          {!why && <Check />}
+          {why ? `${email}: does not count, ${why}` : email}
+        </Badge>
+      ))}
+    </>
+  );
+}
+
+function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
+  const [acceptsDataLoss, setAcceptsDataLoss] = useState(false);
+  const plan = { runId: run.id, digest: run.digest ?? "" };
+  const approved = run.tally.approvals.some((approval) => approval.userId === userId && !approval.void);
+  const mustAccept = !approved && !run.whyCannotApprove && erasesData(run.findings);
+  const whyNot = (!approved && run.whyCannotApprove) || run.whyCannotApply;
+  return (
+    <>
+      {whyNot && (
+        <p id="why-not" className="text-muted max-sm:w-full">
+          {whyNot}
+        </p>
+      )}
+      {mustAccept && (
+        <Checkbox
+          label="I understand that this erases data"
+          checked={acceptsDataLoss}
+          onChange={({ target }) => setAcceptsDataLoss(target.checked)}
+        />
+      )}
+      <FormDialog
+        opener="Request changes"
+        title="Request changes"
+        description="The run cannot be applied until you approve it, or an admin dismisses your request."
+        action={requestChangesAction}
+        input={plan}
+        submit="Send request"
+      >
+        <Textarea name="reason" label="What should change?" required className="min-h-20" />
+      </FormDialog>
+      {approved ? (
+        <ActionButton key="withdraw" action={withdrawApprovalAction} input={plan}>
+          Withdraw
+        </ActionButton>
+      ) : (
+        <ActionButton
+          key="approve"
+          look="primary"
+          action={approveRunAction}
+          input={{ ...plan, acceptsDataLoss }}
+          disabled={!!run.whyCannotApprove || (mustAccept && !acceptsDataLoss)}
+          aria-describedby="why-not"
+        >
+          Approve
+        </ActionButton>
+      )}
+      <ActionButton
+        look="primary"
+        action={applyRunAction}
+        input={plan}
+        disabled={!!run.whyCannotApply}
+        aria-describedby={whyNot ? "why-not" : undefined}
+      >
+        Apply
+      </ActionButton>
+    </>
+  );
+}
+
+export function ActionBar({ run, role, userId }: Props): ReactNode {
+  const router = useRouter();
+  const { id: runId, status } = run;
+  const waiting = status === "planned";
+  const active = ["queued", "planning", "applying", "stopping"].includes(status);
+  const mayPlan = allows(role, "run.plan-again");
+  return (
+    <footer className="sticky bottom-0 z-20 flex min-h-13 flex-wrap items-center justify-end gap-2 border-t bg-surface px-4 py-2.5 text-sm">
+      <div className="mr-auto flex min-w-0 flex-wrap items-center gap-2">
+        <Approvals run={run} />
+        {mayPlan && !active && (
+          <Link
+            href={`/workspaces/${run.workspace}/new?from=${runId}`}
+            prefetch={false}
+            className={buttonStyle(waiting ? "quiet" : "plain")}
+          >
+            Edit
+          </Link>
+        )}
+        {mayPlan && !active && (
+          <ActionButton
+            look={waiting ? "quiet" : "plain"}
+            action={planAgainAction}
+            input={{ runId }}
+            onDone={({ id }) => router.push(`/runs/${id}`)}
+          >
+            Plan again
+          </ActionButton>
+        )}
+        {allows(role, "run.discard") && (waiting || status === "queued" || status === "planning") && (
+          <ActionButton look="quiet" action={discardRunAction} input={{ runId }}>
+            Discard
+          </ActionButton>
+        )}
+      </div>
+      {status === "applying" && allows(role, "run.cancel") && (
+        <ActionButton look="danger" action={cancelRunAction} input={{ runId }}>
+          Cancel
+        </ActionButton>
+      )}
+      {status === "stopping" && <p className="text-muted">Finishing the steps that have started.</p>}
+      {waiting &&
+        (allows(role, "run.approve") ? (
+          <Verdict run={run} userId={userId} />
+        ) : (
+          <p className="text-muted">It takes the approver role to approve or apply.</p>
+        ))}
+    </footer>
+  );
+}

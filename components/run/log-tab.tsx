@@ -1,0 +1,50 @@
+import type { ReactNode } from "react";
+import { Clock } from "@/components/ui/time";
+import type { RunEvent } from "@/lib/server/runs/events";
+import { STATUS_LOOKS } from "./status-badge";
+
+const STEP_WORDS = {
+  create: ["creating", "created"],
+  update: ["updating", "updated"],
+  delete: ["destroying", "destroyed"],
+  read: ["reading", "read"],
+  refresh: ["refreshing", "refreshed"],
+  import: ["importing", "imported"],
+} as const;
+
+const REVIEW_WORDS = {
+  approved: "Approved",
+  withdrew: "Approval withdrawn",
+  "requested-changes": "Changes requested",
+  dismissed: "Request for changes dismissed",
+} as const;
+
+function describe(event: RunEvent): string {
+  if (event.kind === "progress") return event.address ? `${event.address}: ${event.message}` : event.message;
+  if (event.kind === "note") return `${event.by}: ${event.note}`;
+  if (event.kind === "step") {
+    const [doing, done] = STEP_WORDS[event.action];
+    return `${event.address}: ${{ started: `${doing}…`, done, failed: `${doing} failed` }[event.state]}`;
+  }
+  const what = event.kind === "status" ? STATUS_LOOKS[event.status].label : REVIEW_WORDS[event.action];
+  return `${what}${event.by ? ` by ${event.by}` : ""}. ${event.note ?? ""}`;
+}
+
+export function LogTab({ events }: Readonly<{ events: readonly RunEvent[] }>): ReactNode {
+  return (
+    <ol className="p-3 text-xs leading-6">
+      {events.map((event) => (
+        <li key={event.id} className="flex gap-3">
+          <span className="w-14 shrink-0 font-mono text-muted">
+            <Clock at={event.at} />
+          </span>
+          <span
+            className={`min-w-0 wrap-anywhere ${event.kind === "step" || event.kind === "progress" ? "font-mono" : "text-sm font-medium"} ${event.kind === "step" && event.state === "failed" ? "text-red" : ""}`}
+          >
+            {describe(event)}
+          </span>
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,22 @@
+import { CircleCheck, CircleDashed, CircleSlash, CircleX, LoaderCircle } from "lucide-react";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Elapsed } from "@/components/ui/time";
+import type { Progress } from "./progress";
+
+const LOOKS = {
+  waiting: { tone: "grey", icon: <CircleDashed /> },
+  running: { tone: "blue", icon: <LoaderCircle className="animate-spin" /> },
+  done: { tone: "green", icon: <CircleCheck /> },
+  failed: { tone: "red", icon: <CircleX /> },
+  "not done": { tone: "grey", icon: <CircleSlash /> },
+} as const;
+
+export function ProgressLabel({ progress: { state, from, until } }: Readonly<{ progress: Progress }>): ReactNode {
+  return (
+    <Badge tone={LOOKS[state].tone}>
+      {LOOKS[state].icon}
+      {state} {from && <Elapsed from={from} until={until} />}
+    </Badge>
+  );
+}

@@ -1,0 +1,66 @@
+import { Pencil } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Counts } from "@/components/diff/kinds";
+import { Badge } from "@/components/ui/badge";
+import { plural } from "@/components/ui/plural";
+import { Time } from "@/components/ui/time";
+import type { RunDetails } from "@/lib/server/runs/details";
+import { runTitle } from "./run-list";
+import { StatusBadge } from "./status-badge";
+
+function waitingLabel({ status, tally }: RunDetails): string | undefined {
+  if (status !== "planned") return undefined;
+  return tally.objections.length > 0
+    ? "Changes requested"
+    : tally.counted < tally.required
+      ? "Waiting for approval"
+      : "Approved";
+}
+
+export function RunHeader({ run }: Readonly<{ run: RunDetails }>): ReactNode {
+  const stopping = run.status === "planned" ? run.summary?.stoppedContainers : 0;
+  return (
+    <header className="grid grid-cols-1 gap-1 border-b bg-surface px-4 py-3">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+        <h1 className="min-w-0 flex-1 basis-48 text-lg wrap-anywhere">
+          <Link href={`/workspaces/${run.workspace}`} className="text-muted hover:text-ink hover:underline">
+            {run.workspace}
+          </Link>
+          <span className="text-muted"> › </span>
+          <span className="mr-2 font-semibold">Run {run.number}</span> {runTitle(run)}
+        </h1>
+        {run.editedInBrowser && (
+          <Badge>
+            <Pencil />
+            Edited in the browser
+          </Badge>
+        )}
+        <span role="status">
+          <StatusBadge status={run.status} label={waitingLabel(run)} />
+        </span>
+      </div>
+      <div className="flex flex-wrap items-center gap-x-3 text-sm">
+        <p className="mr-auto min-w-0 wrap-anywhere text-muted">
+          {run.createdBy} · <Time at={run.createdAt} /> · {run.host ? `host ${run.host}` : "no host"}
+          {run.commit && (
+            <>
+              {" · commit "}
+              <span className="font-mono">{run.commit.slice(0, 7)}</span>
+            </>
+          )}
+          {run.digest && (
+            <>
+              {" · plan "}
+              <span className="font-mono" title={run.digest}>
+                {run.digest.slice(0, 7)}
+              </span>
+            </>
+          )}
+        </p>
+        {run.summary && <Counts counts={run.summary.kinds} />}
+        {!!stopping && <span className="text-muted">{plural(stopping, "container")} will stop</span>}
+      </div>
+    </header>
+  );
+}

@@ -1,0 +1,54 @@
+import { TriangleAlert } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Counts } from "@/components/diff/kinds";
+import { Badge } from "@/components/ui/badge";
+import { Time } from "@/components/ui/time";
+import type { RunListing } from "@/lib/server/runs/listing";
+import { FINDING_TITLES } from "./finding-titles";
+import { StatusBadge } from "./status-badge";
+
+export const runTitle = ({ message, options }: RunListing): string =>
+  message.split("\n")[0] || (options.mode === "destroy" ? "Destroy everything" : "");
+
+export function RunList({
+  runs,
+  withWorkspace,
+}: Readonly<{ runs: readonly RunListing[]; withWorkspace?: boolean }>): ReactNode {
+  return (
+    <ul className="card divide-y overflow-hidden">
+      {runs.map((run) => (
+        <li key={run.id}>
+          <Link
+            href={`/runs/${run.id}`}
+            prefetch={false}
+            className="flex flex-wrap items-center gap-x-4 gap-y-1 px-4 py-3 -outline-offset-2 hover:bg-subtle"
+          >
+            <span className="min-w-0 flex-1 basis-64">
+              <span className="block truncate">
+                <span className="mr-2 font-semibold">
+                  {withWorkspace && `${run.workspace} › `}Run {run.number}
+                </span>{" "}
+                {runTitle(run)}
+              </span>
+              <span className="text-sm text-muted">
+                {run.createdBy} · <Time at={run.createdAt} />
+                {run.commit && <span className="font-mono"> · {run.commit.slice(0, 7)}</span>}
+              </span>
+            </span>
+            {run.status === "planned" && run.findings[0] && (
+              <Badge tone="red">
+                <TriangleAlert />
+                {FINDING_TITLES[run.findings[0].code]}
+              </Badge>
+            )}
+            <span className="text-sm">{run.summary && <Counts counts={run.summary.kinds} />}</span>
+            <span className="flex justify-end sm:w-28">
+              <StatusBadge status={run.status} />
+            </span>
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,30 @@
+import { Ban, CircleCheck, CircleDot, CircleX, Equal, History, LoaderCircle } from "lucide-react";
+import type { ReactNode } from "react";
+import { Badge, type Tone } from "@/components/ui/badge";
+import type { RunStatus } from "@/lib/server/database/generated/enums";
+
+const spinner = <LoaderCircle className="animate-spin" />;
+
+export const STATUS_LOOKS: Record<RunStatus, Readonly<{ label: string; tone: Tone; icon: ReactNode }>> = {
+  queued: { label: "Queued", tone: "grey", icon: spinner },
+  planning: { label: "Planning", tone: "blue", icon: spinner },
+  planned: { label: "Planned", tone: "amber", icon: <CircleDot /> },
+  unchanged: { label: "No changes", tone: "grey", icon: <Equal /> },
+  failed: { label: "Failed", tone: "red", icon: <CircleX /> },
+  discarded: { label: "Discarded", tone: "grey", icon: <Ban /> },
+  stale: { label: "Stale", tone: "grey", icon: <History /> },
+  applying: { label: "Applying", tone: "blue", icon: spinner },
+  applied: { label: "Applied", tone: "green", icon: <CircleCheck /> },
+  stopping: { label: "Stopping", tone: "amber", icon: spinner },
+  canceled: { label: "Canceled", tone: "grey", icon: <Ban /> },
+};
+
+export function StatusBadge({ status, label }: Readonly<{ status: RunStatus; label?: string }>): ReactNode {
+  const look = STATUS_LOOKS[status];
+  return (
+    <Badge tone={look.tone}>
+      {look.icon}
+      {label ?? look.label}
+    </Badge>
+  );
+}

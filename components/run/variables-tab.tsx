@@ -1,0 +1,41 @@
+import type { ReactNode } from "react";
+import { ValueText } from "@/components/diff/value";
+import { EmptyState } from "@/components/ui/empty-state";
+import { SECRET_TEXT, type Shown } from "@/lib/review/redacted";
+import type { VariableView } from "@/lib/review/variables";
+
+function shown({ sensitive, type, text }: VariableView): Shown {
+  if (sensitive) return { kind: "secret", text: SECRET_TEXT };
+  return text === undefined
+    ? { kind: "literal", text: "null" }
+    : { kind: type === "string" ? "string" : "literal", text };
+}
+
+export function VariablesTab({
+  variables,
+  selection,
+}: Readonly<{ variables: readonly VariableView[]; selection: string }>): ReactNode {
+  if (variables.length === 0)
+    return (
+      <EmptyState title="No variables">
+        Declare one with a variable block, and New run will ask for its value.
+      </EmptyState>
+    );
+  return (
+    <ul className="divide-y border-b">
+      {variables.map((variable) => (
+        <li key={variable.name} className={`px-4 py-2.5 ${selection === `var.${variable.name}` ? "bg-accent/6" : ""}`}>
+          <div className="flex flex-wrap justify-between gap-x-3">
+            <span className="font-mono text-sm font-semibold wrap-anywhere">var.{variable.name}</span>
+            <span className="text-xs text-muted">{variable.origin ? `from ${variable.origin}` : "has no value"}</span>
+          </div>
+          {variable.origin && (
+            <div className="mt-0.5 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap">
+              <ValueText value={shown(variable)} />
+            </div>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,61 @@
+"use client";
+import type { FormEvent, ReactNode } from "react";
+import type { Action } from "@/app/actions/action";
+import { Button } from "./button";
+import type { Look } from "./button-style";
+import { Notice } from "./notice";
+import { dataOf, useTask } from "./use-task";
+
+export type ActionFormProps<Input, Data> = Readonly<{
+  action: Action<Input, Data>;
+  /** Sent along with the fields. */
+  input?: Partial<NoInfer<Input>>;
+  submit: string;
+  look?: Look;
+  /** A page to load afresh afterwards. Without one, this page's data is loaded again. */
+  goTo?: string;
+  onDone?(data: Data): void;
+  children?: ReactNode;
+}>;
+
+/** Each field's text by its name. A checkbox with no value is a boolean, and those with values gather in a list. */
+function readFields(form: HTMLFormElement): Record<string, unknown> {
+  const data = new FormData(form);
+  const fields: Record<string, unknown> = Object.fromEntries(data);
+  for (const box of form.querySelectorAll<HTMLInputElement>("input[type=checkbox][name]")) {
+    fields[box.name] = box.hasAttribute("value") ? data.getAll(box.name) : box.checked;
+  }
+  return fields;
+}
+
+/** Sends its fields to a server action. On a refusal it says why, and keeps what was typed. */
+export function ActionForm<Input, Data>({
+  action,
+  input,
+  submit,
+  look = "primary",
+  goTo,
+  onDone,
+  children,
+}: ActionFormProps<Input, Data>): ReactNode {
+  const task = useTask({ refresh: !goTo });
+  const send = (event: FormEvent<HTMLFormElement>): void => {
+    event.preventDefault();
+    event.stopPropagation();
+    const fields = readFields(event.currentTarget);
+    task.run(async () => {
+      const data = await dataOf(action({ ...fields, ...input } as Input));
+      onDone?.(data);
+      if (goTo) location.assign(goTo);
+    });
+  };
+  return (
+    <form method="post" onSubmit={send} className="grid gap-4">
+      {children}
+      {task.error && <Notice tone="red">{task.error}</Notice>}
+      <Button type="submit" look={look} busy={task.busy} className="justify-self-end">
+        {submit}
+      </Button>
+    </form>
+  );
+}

@@ -1,0 +1,65 @@
+"use client";
+import { X } from "lucide-react";
+import { Dialog } from "radix-ui";
+import { type ReactNode, useState } from "react";
+import { ActionForm, type ActionFormProps } from "./action-form";
+import { Button, type ButtonProps } from "./button";
+
+type DialogProps = Readonly<{
+  title: string;
+  description: string;
+  /** The label of the button that opens it. */ opener: ReactNode;
+  openerLook?: ButtonProps["look"];
+}>;
+
+export function Modal({
+  title,
+  description,
+  opener,
+  openerLook,
+  children,
+}: DialogProps & Readonly<{ children(close: () => void): ReactNode }>): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <Dialog.Root open={open} onOpenChange={setOpen}>
+      <Dialog.Trigger asChild>
+        <Button look={openerLook}>{opener}</Button>
+      </Dialog.Trigger>
+      <Dialog.Portal>
+        <Dialog.Overlay className="fixed inset-0 z-40 grid items-start justify-items-center overflow-y-auto bg-backdrop p-4 sm:pt-24">
+          <Dialog.Content className="card relative w-full max-w-md p-5 shadow-xl">
+            <Dialog.Title className="pr-8 text-lg font-semibold">{title}</Dialog.Title>
+            <Dialog.Description className="mt-1 mb-4 text-muted">{description}</Dialog.Description>
+            {children(() => setOpen(false))}
+            <Dialog.Close aria-label="Close" className="absolute top-4 right-4 rounded p-1 text-muted hover:text-ink">
+              <X />
+            </Dialog.Close>
+          </Dialog.Content>
+        </Dialog.Overlay>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
+
+export function FormDialog<Input, Data>({
+  title,
+  description,
+  opener,
+  openerLook,
+  onDone,
+  ...form
+}: DialogProps & ActionFormProps<Input, Data>): ReactNode {
+  return (
+    <Modal {...{ title, description, opener, openerLook }}>
+      {(close) => (
+        <ActionForm
+          {...form}
+          onDone={(data) => {
+            close();
+            onDone?.(data);
+          }}
+        />
+      )}
+    </Modal>
+  );
+}

@@ -1,0 +1,35 @@
+"use client";
+import clsx from "clsx";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import type { ReactNode } from "react";
+
+/** `also` lists the path prefixes that belong to a tab, besides its own address. */
+export type NavTab = Readonly<{ href: string; label: ReactNode; also?: readonly string[] }>;
+
+export function NavTabs({
+  label,
+  tabs,
+  className,
+}: Readonly<{ label: string; tabs: readonly (NavTab | false)[]; className?: string }>): ReactNode {
+  const path = usePathname();
+  return (
+    <nav aria-label={label} className={clsx("flex min-w-0 overflow-x-auto pb-px", className)}>
+      {tabs.map(
+        (tab) =>
+          tab && (
+            <Link
+              key={tab.href}
+              href={tab.href}
+              className="tab"
+              aria-current={
+                path === tab.href || tab.also?.some((prefix) => path.startsWith(prefix)) ? "page" : undefined
+              }
+            >
+              {tab.label}
+            </Link>
+          ),
+      )}
+    </nav>
+  );
+}

@@ -1,0 +1,24 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { buttonStyle } from "./button-style";
+
+type Props = Readonly<{
+  page: number;
+  hasMore: boolean;
+  /** The rest of the page's query. */ query?: Readonly<Record<string, string | undefined>>;
+}>;
+
+export function Pager({ page, hasMore, query }: Props): ReactNode {
+  if (page === 1 && !hasMore) return null;
+  const link = (to: number, label: string): ReactNode => (
+    <Link href={{ query: { ...query, page: to } }} className={buttonStyle()}>
+      {label}
+    </Link>
+  );
+  return (
+    <nav aria-label="Pages" className="flex justify-center gap-2">
+      {page > 1 && link(page - 1, "Newer")}
+      {hasMore && link(page + 1, "Older")}
+    </nav>
+  );
+}

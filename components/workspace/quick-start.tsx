@@ -1,0 +1,43 @@
+"use client";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useRef, useState } from "react";
+import { createWorkspaceAction } from "@/app/actions/workspaces";
+import { type Choice, uploadChoice } from "@/components/new-run/send-files";
+import { SourcePicker } from "@/components/new-run/source-picker";
+import { Input } from "@/components/ui/fields";
+import { Notice } from "@/components/ui/notice";
+import { dataOf, useTask } from "@/components/ui/use-task";
+import type { Example } from "@/lib/server/uploads/examples";
+
+/** Makes the first workspace and its first upload in one go. */
+export function QuickStart({ examples }: Readonly<{ examples: readonly Example[] }>): ReactNode {
+  const router = useRouter();
+  const task = useTask({ refresh: false });
+  const [name, setName] = useState("");
+  // After a refused upload, the next try goes to the workspace that the first one made.
+  const made = useRef<string>(undefined);
+
+  const start = (choice?: Choice): void =>
+    task.run(async () => {
+      const wanted = name.trim() || (choice && "example" in choice ? choice.example : "default");
+      const workspace = (made.current ??= (await dataOf(createWorkspaceAction({ name: wanted }))).name);
+      const query = choice ? `upload=${(await uploadChoice(workspace, choice)).id}` : "paste";
+      router.push(`/workspaces/${workspace}/new?${query}`);
+    });
+
+  return (
+    <>
+      <div className="max-w-sm">
+        <Input
+          label="Name of your first workspace"
+          hint="A workspace holds one configuration, its state and its history."
+          placeholder="default"
+          value={name}
+          onChange={({ target }) => setName(target.value)}
+        />
+      </div>
+      {task.error && <Notice tone="red">{task.error}</Notice>}
+      <SourcePicker examples={examples} busy={task.busy} onChoose={start} onPaste={() => start()} />
+    </>
+  );
+}
