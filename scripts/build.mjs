@@ -1,0 +1,3 @@
+import { build, main } from "./setup.mjs";
+
+await main(build);

@@ -1,0 +1,18 @@
+import { existsSync } from "node:fs";
+
+/** Runs `work` with the environment that gives `serve` a Docker engine: the user's own, else a sandbox, else none. */
+export async function withDocker(work) {
+  if (process.env.DOCKER_HOST || existsSync("/var/run/docker.sock")) return work({});
+
+  console.log(
+    "There is no DOCKER_HOST and no local Docker socket, so Plandock will run on a sandbox: a private engine in /var/lib/plandock-lab.",
+  );
+  let sandbox;
+  try {
+    sandbox = (await import("./sandbox.mjs")).startSandbox();
+  } catch (error) {
+    console.error(`${error.message} Going on without Docker.`);
+    return work({});
+  }
+  return work(sandbox.env).finally(sandbox.stop);
+}
