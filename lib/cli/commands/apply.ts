@@ -24,13 +24,11 @@ async function execute(
   warnings: readonly Diagnostic[],
   isDestroy: boolean,
 ): Promise<number> {
-  const journal = store.openJournal(plan.priorState);
   return interruptible(async (signal) => {
     const { state, diagnostics, openEntries } = await applyChanges(
       { ...environment, signal, onEvent: view.event },
-      { plan, journal, runId: randomUUID() },
+      { plan, journal: store.journal(plan.priorState), runId: randomUUID() },
     );
-    await journal.close();
     store.save(state, [...store.openEntries, ...openEntries]);
     view.diagnostics([...warnings, ...diagnostics]);
     if (hasErrors(diagnostics)) return 1;

@@ -18,14 +18,6 @@ export const importObject: Command = {
       const store = storeOf(flags, environment);
       const options = { mode: "refresh-only", refresh: false, targets: [key], excludes: [], replaces: [] } as const;
       return store.locked(async () => {
-        view.diagnostics(await store.recover(() => environment));
-        if (store.state.records.has(key)) {
-          fail(
-            undefined,
-            "Resource already managed by Terraform",
-            `${key} is already in state. Forget it first with "plandock state rm".`,
-          );
-        }
         print(paint("bold", `${key}: Importing from ID ${JSON.stringify(id)}...`));
         const { plan } = await makePlan({ flags, environment, store, view }, { options, imports: [{ address, id }] });
         const record =

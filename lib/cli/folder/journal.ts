@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { open, type FileHandle } from "node:fs/promises";
+import { appendFile } from "node:fs/promises";
 import type { Journal } from "@/lib/engine/types";
 import type { State } from "@/lib/state/state";
 import { readIfPresent, writeAtomically } from "./disk";
@@ -22,35 +22,14 @@ export function resetJournal(path: string, base: Base, openEntries: readonly str
   else rmSync(path, { force: true });
 }
 
-/** Appends that arrive while one write is under way share the next write and its sync. */
-export class JournalFile implements Journal {
-  #file?: FileHandle;
-  #waiting: string[] = [];
-  #lastWrite: Promise<void> = Promise.resolve();
-
-  constructor(
-    private readonly path: string,
-    private readonly base: Base,
-    private readonly openEntries: readonly string[],
-  ) {}
-
-  append(entry: string): Promise<void> {
-    if (this.#waiting.push(entry) === 1) this.#lastWrite = this.#lastWrite.then(() => this.#write());
-    return this.#lastWrite;
-  }
-
-  async #write(): Promise<void> {
-    if (!this.#file) {
-      writeAtomically(this.path, lines([header(this.base), ...this.openEntries]));
-      this.#file = await open(this.path, "a");
-    }
-    await this.#file.appendFile(lines(this.#waiting.splice(0)));
-    await this.#file.datasync();
-  }
-
-  async close(): Promise<void> {
-    // Whoever appended has already been told of a failure.
-    await this.#lastWrite.catch(() => {});
-    await this.#file?.close();
-  }
+/** The engine appends one entry at a time, and gathers concurrent steps into it, so that they share a sync. */
+export function openJournal(path: string, base: Base, openEntries: readonly string[]): Journal {
+  let isStarted = false;
+  return {
+    async append(entry) {
+      if (!isStarted) writeAtomically(path, lines([header(base), ...openEntries]));
+      isStarted = true;
+      await appendFile(path, lines([entry]), { flush: true });
+    },
+  };
 }

@@ -3,12 +3,13 @@ import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { FlagName, Flags } from "@/lib/cli/flags";
 import type { Environment } from "@/lib/engine/environment";
-import { DiagnosticError, fail, hasErrors, warning, type Diagnostic } from "@/lib/hcl/diagnostic";
+import type { Journal } from "@/lib/engine/types";
+import { fail, warning, type Diagnostic } from "@/lib/hcl/diagnostic";
 import { parseDuration } from "@/lib/providers/duration";
 import { writeStateFile } from "@/lib/state/file";
 import { emptyState, type State } from "@/lib/state/state";
 import { readIfPresent, writeAtomically } from "./disk";
-import { JournalFile, readJournal, resetJournal } from "./journal";
+import { openJournal, readJournal, resetJournal } from "./journal";
 import { lockFile } from "./lock";
 import { readState } from "./state-file";
 
@@ -74,7 +75,6 @@ export class Store {
       entries: journal.entries,
     });
     this.save(state, openEntries);
-    if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
     return diagnostics;
   }
 
@@ -83,8 +83,8 @@ export class Store {
   }
 
   /** `state` is what a plan started from, which names the lineage when there is no file yet. */
-  openJournal(state: State): JournalFile {
-    return new JournalFile(this.#ownFile("journal"), state, this.#openEntries);
+  journal(state: State): Journal {
+    return openJournal(this.#ownFile("journal"), state, this.#openEntries);
   }
 
   /** Writes the state if its serial says that it is new, after a backup of the old one. */
