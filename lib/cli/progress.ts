@@ -52,10 +52,11 @@ export function trackProgress(report: (progress: Progress) => void): (event: Eng
       return report({ kind, step, seconds: 0, line: subject + message });
     }
     const { step } = event;
-    const id = kind === "failed" ? undefined : event.id;
+    const name = `${step.action} ${step.key}`;
+    const id =
+      kind === "failed" ? undefined : (event.id ?? (step.action === "refresh" ? running.get(name)?.id : undefined));
     const [doing, done] = wording[step.action];
     const idNote = id && !(kind === "done" && step.action === "delete") ? ` [id=${id}]` : "";
-    const name = `${step.action} ${step.key}`;
     if (kind === "started") {
       running.set(name, { step, id, since: Date.now(), reminders: 0 });
       return report({ kind, step, id, seconds: 0, line: `${step.key}: ${doing}...${idNote}` });

@@ -33,13 +33,15 @@ function comparable(line, stdout) {
       .join("\n");
   }
   if (/^show -json/.test(line)) {
-    const members = Object.entries(JSON.parse(text)).sort();
+    // Terraform's prior state already has the new outputs and dependencies; we name relevant attributes only under drift.
+    const { prior_state, relevant_attributes, ...compared } = JSON.parse(text);
+    const members = Object.entries(compared).sort();
     return members.map(([name, json]) => `${name}: ${JSON.stringify(json, sortedKeys)}`).join("\n");
   }
   if (/^(apply|destroy)/.test(line)) return text.slice(text.search(/^(Apply|Destroy) complete/m)).trimEnd();
   if (!/^plan/.test(line)) return text.trimEnd();
   const isKept = (one) =>
-    /^( +\S|[-+]\/[-+] |Plan: |No changes\.|Changes to Outputs:)/.test(one) &&
+    /^( {2,}\S| [#.<]|[-+]\/[-+] |Plan: |No changes\.|Changes to Outputs:)/.test(one) &&
     !/^ +(\w+ apply "|\d+: |on \S+ line|with )/.test(one);
   const lines = text.split("\n");
   return lines

@@ -50,8 +50,11 @@ export const graph: Command = {
       }
       if (module) print("  }");
     });
-    for (const address of ordered.flat())
-      for (const other of edges.get(address)!) print(`  "${address}" -> "${other}";`);
+    const rank = new Map(ordered.flat().map((address, at) => [address, at]));
+    for (const address of rank.keys()) {
+      const needed = edges.get(address)!.toSorted((one, other) => rank.get(one)! - rank.get(other)!);
+      for (const other of needed) print(`  "${address}" -> "${other}";`);
+    }
     print("}");
   },
 };

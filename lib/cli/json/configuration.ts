@@ -45,7 +45,7 @@ function bodyJson({ attributes, blocks }: Body, schema?: BlockSchema): JsonObjec
 }
 
 const metaArguments = ({ repetition, dependsOn }: Resource | ModuleCall): JsonObject => ({
-  ...(repetition && { [`${repetition.kind}_expression`]: expressionJson(repetition.expression) }),
+  ...(repetition && { [`${repetition.kind}_expression`]: unlessEmpty(expressionJson(repetition.expression)) }),
   depends_on: unlessEmpty(dependsOn.map(sourceText)),
 });
 

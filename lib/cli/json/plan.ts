@@ -51,16 +51,16 @@ export async function planJson(plan: Plan, configuration: Configuration): Promis
   const changes = plan.changes.filter(({ address, action }) => address.mode === "managed" || action === "read");
   const schemaOf = await loadSchemas(changes);
   const remaining = changes
-    .filter(({ action }) => action !== "delete" && action !== "forget")
+    .filter(({ action }) => action !== "delete")
     .map((change) => {
-      const values = { values: knownPart(change.after), sensitive_values: sensitiveMask(change.after) };
+      const values = { values: knownPart(change.after) ?? undefined, sensitive_values: sensitiveMask(change.after) };
       return [
         change.address,
         { ...identityJson(change), schema_version: schemaOf(change).version ?? 0, ...values },
       ] as const;
     });
   const outputs = plan.outputs.map((output) => [output.name, output] as const);
-  const priorState = await stateJson(plan.priorState);
+  const priorState = await stateJson({ ...plan.priorState, checks: undefined });
   return {
     format_version: "1.2",
     terraform_version: terraformVersion,

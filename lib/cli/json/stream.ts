@@ -109,8 +109,8 @@ export function jsonView(): View {
       if (plan.outputs.length === 0) return;
       const outputs = plan.outputs.map((output) => [output.name, output] as const);
       emitOutputs(
-        byName(outputs, ({ action, after }) => ({
-          sensitive: containsSensitive(after),
+        byName(outputs, ({ action, before, after }) => ({
+          sensitive: [before, after].some(containsSensitive),
           action: action.replace("-", ""),
         })),
       );
@@ -120,6 +120,7 @@ export function jsonView(): View {
       const counts = tally(plan.changes);
       const changes = { ...counts, action_invocation: 0, operation: isDestroy ? "destroy" : "apply" };
       emit("change_summary", applySummary(counts, isDestroy), { changes });
+      if (isDestroy) return;
       emitOutputs(
         byName(state.outputs, (value) => ({
           ...outputJson(value),

@@ -31,6 +31,12 @@ const entryOf = (value: Value | undefined, key: string): Value | undefined =>
   value && "entries" in value ? value.entries.get(key) : undefined;
 const isSensitive = (value: Value | undefined): boolean => Boolean(value && ownFlags(value).sensitive);
 
+const unflagged = ({ before, after, forcing }: Pair): Pair => ({
+  before: before && withoutFlags(before),
+  after: after && withoutFlags(after),
+  forcing,
+});
+
 function markOf({ before, after }: Pair, isChanged: () => boolean): Mark {
   if (!before || !after) return before ? "delete" : after ? "create" : "same";
   return isChanged() ? "update" : "same";
@@ -44,11 +50,7 @@ function concealed(pair: Pair, diffOpenly: (pair: Pair) => Diff): Diff | undefin
   const forces = isForcing(pair);
   if (isSensitive(before) || isSensitive(after)) {
     const [was, is] = [isSensitive(before), isSensitive(after)];
-    const inner = diffOpenly({
-      ...pair,
-      before: before && withoutFlags(before),
-      after: after && withoutFlags(after),
-    }).mark;
+    const inner = diffOpenly(unflagged(pair)).mark;
     const becomes = before && after && was !== is ? (is ? "sensitive" : "plain") : undefined;
     return { kind: "sensitive", mark: becomes ? "update" : inner, forces, becomes, isValueSame: inner === "same" };
   }
@@ -178,7 +180,7 @@ function diffNested(pair: Pair, schema: NestedBlockSchema): Diff[] {
   const byIndex: typeof alignSets = (old, next) =>
     Array.from(old.length > next.length ? old : next, (_, at) => [at, at]);
   const blocks = itemPairs(open, schema.nesting === "set" ? alignSets : byIndex).map((item): Diff => {
-    const diff = diffBlock(item, schema);
+    const diff = diffBlock(isHidden ? unflagged(item) : item, schema);
     const forces = diff.forces || (isForcing(pair) && diff.mark !== "same");
     return isHidden ? { kind: "sensitive", mark: diff.mark, forces, isValueSame: false } : { ...diff, forces };
   });

@@ -27,7 +27,7 @@ export function draw(diff: Diff, layout: Layout): string {
     case "object":
       return enclose(
         "{",
-        drawEntries(diff.entries, diff.kind, deeper(layout, diff.kind === "object")),
+        drawEntries(diff.entries, diff.kind, deeper(layout, diff.kind === "object" || diff.mark === "delete")),
         "}",
         diff,
         layout,

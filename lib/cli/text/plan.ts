@@ -6,7 +6,8 @@ import type { Plan } from "@/lib/engine/types";
 import { recordKey } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { containsSensitive, sensitive } from "@/lib/values/flags";
-import { mapChildren, type Value } from "@/lib/values/value";
+import { valueAt } from "@/lib/values/path";
+import { mapChildren, nullOf, type Value } from "@/lib/values/value";
 import { diffBlock, diffValues, present } from "./diff";
 import { draw } from "./draw";
 import { headline } from "./headline";
@@ -53,10 +54,10 @@ function relevantDrift({ drift, relevantAttributes, options }: Plan): readonly R
       .filter(({ block }) => block === blockAddress(change.address))
       .map(({ path }) => path);
     if (paths.length === 0 || change.action === "no-op") return [];
-    if (change.before.kind !== "object" || change.after.kind !== "object") return [change];
-    const { entries } = change.before;
     const isRelevant = (name: unknown): boolean => paths.some(([first]) => first === undefined || first === name);
-    const after = mapChildren(change.after, (value, name) => (isRelevant(name) ? value : entries.get(name as string)!));
+    const after = mapChildren(change.before, (value, name) =>
+      isRelevant(name) ? (valueAt(change.after, [name]) ?? nullOf()) : value,
+    );
     return sameValue(change.before, after) ? [] : [{ ...change, after }];
   });
 }
@@ -88,7 +89,7 @@ function printOutputChanges(outputs: readonly OutputChange[]): void {
     const side = (value: Value): Value | undefined => present(isSecret ? sensitive(value) : value);
     const diff = diffValues({ before: side(before), after: side(after), forcing: [] });
     print(
-      `${actionSymbol(action)} ${name.padEnd(width)} = ${draw(diff, { depth: 0, hasMarks: true, showsUnchanged: false })}`,
+      `  ${symbol(diff.mark === "same" ? action : diff.mark)} ${name.padEnd(width)} = ${draw(diff, { depth: 0, hasMarks: true, showsUnchanged: false })}`,
     );
   }
 }

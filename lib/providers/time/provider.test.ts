@@ -23,6 +23,7 @@ test.each([
 
 test.each([
   ["static", "2020-02-12T06:36:13Z", { unix: 1581489373 }],
+  ["offset", "2020-02-12T06:36:13Z,,,2,,,", { offset_days: 2, offset_years: null, rfc3339: "2020-02-14T06:36:13Z" }],
   ["sleep", ",2s", { create_duration: null, destroy_duration: "2s" }],
   ["rotating", "2020-01-01T00:00:00Z,2090-01-02T00:00:00Z", { rotation_rfc3339: "2090-01-02T00:00:00Z", day: 2 }],
 ])("time_%s imports %s", async (kind, id, attributes) => expect(await time(kind).import(id)).toMatchObject(attributes));

@@ -20,7 +20,7 @@ import {
 
 const refuseImport = (expected: string): never => refuse("Unexpected Format of ID", `The ID must be ${expected}.`);
 
-const staticAt = (rfc3339: string) => ({ id: shift(rfc3339, {}), rfc3339, ...partsOf(rfc3339) });
+const staticAt = (rfc3339: string) => ({ id: rfc3339, rfc3339, ...partsOf(rfc3339) });
 
 const staticTime = defineResource({
   schema: { ...momentFields, rfc3339: { ...timestamp, forcesReplacement: true } },
