@@ -45,7 +45,9 @@ export function layOut(file: SourceFile): string {
       words.length > 1 && last?.type === "comment" && !last.text.startsWith("/*") ? words.pop() : undefined;
     const equals = words.findIndex(({ type }) => type === "=");
     const split = equals > 0 && netBrackets(words.slice(equals)) === 0 ? equals : words.length;
-    const indent = INDENT.repeat(indentLevel(open, netBrackets(words)));
+    // Brackets inside a heredoc do not indent its line.
+    const heredoc = words.slice(0, split).findIndex(({ type }) => type === "open-heredoc");
+    const indent = INDENT.repeat(indentLevel(open, netBrackets(heredoc < 0 ? words : words.slice(0, heredoc))));
     const text = words.length === 0 ? "" : indent + spaced(words.slice(0, split));
     return { text, cells: [spaced(words.slice(split)) || undefined, comment?.text], ending };
   });
@@ -66,7 +68,8 @@ function lines(file: SourceFile): { words: Word[]; ending: string }[] {
       result.push({ words: [], ending: "" });
     }
   }
-  if (result.at(-1)!.words.length > 0) result.at(-1)!.ending = "\n";
+  const last = result.at(-1)!;
+  if (last.words.length === 0) last.ending = file.text.slice(file.text.lastIndexOf("\n") + 1);
   return result;
 }
 

@@ -34,7 +34,7 @@ export class Lexer {
   readonly problems: Diagnostic[] = [];
   private readonly text: string;
   private readonly modes: Mode[];
-  private readonly reported = new Set<string>();
+  private readonly invalidCounts = new Map<string, number>();
   private offset = 0;
   private unclosedComment = false;
 
@@ -119,9 +119,10 @@ export class Lexer {
   private invalid(): Token {
     const character = String.fromCodePoint(this.text.codePointAt(this.offset)!);
     const token = this.take("invalid", character.length);
-    // A habit such as semicolons runs through a whole file, and once is enough to hear of it.
-    if (this.reported.has(character)) return token;
-    this.reported.add(character);
+    const count = this.invalidCounts.get(character) ?? 0;
+    this.invalidCounts.set(character, count + 1);
+    // A habit from another language runs through a whole file, and need not be pointed out on every line.
+    if (character === ";" ? count > 0 : "'`".includes(character) && count !== 0 && count !== 2) return token;
     return this.report(token, invalidCharacter);
   }
 

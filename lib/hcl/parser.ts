@@ -99,7 +99,11 @@ function label(tokens: Tokens): Label {
       "A label is fixed text, so it cannot hold a template sequence.",
     );
   }
-  tokens.expect("close-quote", "Unterminated string literal", "This label has no closing quote.");
+  tokens.expect(
+    "close-quote",
+    tokens.at("end") ? "Unterminated string literal" : "Invalid string literal",
+    "This label has no closing quote.",
+  );
   return { text: content ? unescapeQuoted(tokens, content) : "", span: tokens.since(first) };
 }
 

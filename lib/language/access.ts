@@ -3,16 +3,17 @@ import type { Span } from "@/lib/hcl/source";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";
-import { joinFlags, ownFlags, withFlags } from "@/lib/values/flags";
+import { joinFlags, ownFlags, withFlags, withoutOwnFlags } from "@/lib/values/flags";
 import { normalize } from "@/lib/values/text";
 import { type Type, t } from "@/lib/values/type";
-import { type Value, list, tuple, unknown } from "@/lib/values/value";
+import { type Value, children, list, tuple, unknown } from "@/lib/values/value";
 import { type Context, bind, report, showKey } from "./context";
 import { compute } from "./evaluate";
-import { bounds, isNotNull, refined } from "./unknowns";
+import { bounds, isNotNull, refined, withUnknownParts } from "./unknowns";
 
 /** No name can clash with this one. */
 export const SPLAT_ITEM = "*";
+const MOST_TO_COMPARE = 200;
 
 /** From the end of what is stepped into, to the end of the step. */
 const stepSpan = (whole: Span, from: Span): Span => (from.end < whole.end ? { ...whole, start: from.end } : whole);
@@ -26,9 +27,11 @@ function member(container: Value, key: string): Value | undefined {
 }
 
 function suggestion(context: Context, container: Value, key: string): string {
-  if (context.secret || container.sensitive) return "";
-  if (container.type.kind === "object") return didYouMean(key, container.type.attributes.keys());
-  return "entries" in container ? didYouMean(key, container.entries.keys()) : "";
+  const names =
+    container.type.kind === "object" ? container.type.attributes : "entries" in container && container.entries;
+  // Inside `try`, a miss is routine and must stay cheap.
+  if (!names || names.size > MOST_TO_COMPARE || context.secret || container.sensitive) return "";
+  return didYouMean(key, names.keys());
 }
 
 export function attribute(node: Node<"attribute">, context: Context): Value {
@@ -62,7 +65,8 @@ export function index(node: Node<"index">, context: Context): Value {
   if (container.kind === "null")
     return report(context, span(), "Attempt to index null value", "This is null, so it has no elements.");
   if (given.kind === "null") return fail("The index is null.");
-  const flags = joinFlags(container, given);
+  // In Terraform a sensitive key taints the element of a map, but not the attribute of an object.
+  const flags = type.kind === "object" ? container : joinFlags(container, given);
   if (type.kind === "dynamic" || given.type.kind === "dynamic") return withFlags(unknown(), flags);
   if (type.kind === "set")
     return fail("The elements of a set have no index. Loop over it, or convert it with tolist().");
@@ -81,8 +85,7 @@ export function index(node: Node<"index">, context: Context): Value {
   if (key.kind !== "number" || (container.kind === "unknown" && type.kind === "list")) {
     return withFlags(unknown("element" in type ? type.element : t.dynamic), flags);
   }
-  const items =
-    "items" in container ? container.items : type.kind === "tuple" ? type.elements.map((inner) => unknown(inner)) : [];
+  const items = children(withUnknownParts(container));
   const found = typeof key.value === "number" ? items[key.value + 0] : undefined;
   if (found) return withFlags(found, flags);
   if (context.secret || container.sensitive) return fail(`This ${type.kind} has no element at that index.`);
@@ -107,7 +110,7 @@ export function splat(node: Node<"splat">, context: Context): Value {
       `This ${type.kind} is null, so [*] has nothing to go over.`,
     );
   }
-  return withFlags(spread(source, each), flags);
+  return withFlags(spread(withoutOwnFlags(source), each), flags);
 }
 
 function spread(source: Value, each: (item: Value) => Value): Value {

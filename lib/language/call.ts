@@ -51,13 +51,9 @@ function unknownFunction({ name, nameSpan }: Node<"call">, context: Context): Va
       "type() works only in the console, around a whole expression.",
     );
   }
-  if (/^provider::[^:]+::[^:]+$/.test(name) && !name.startsWith("provider::terraform::")) {
-    return report(
-      context,
-      nameSpan,
-      "Unknown provider function",
-      `Plandock has no "${name}": only provider::terraform has functions.`,
-    );
+  if (name.includes("::")) {
+    const detail = `Plandock has no "${name}".${didYouMean(name, functions.keys())} Of the providers, only "terraform" has functions.`;
+    return report(context, nameSpan, "Unknown provider function", detail);
   }
   const suggestion = didYouMean(name, ["try", "can", ...functions.keys()]);
   return report(context, nameSpan, "Call to unknown function", `There is no function "${name}".${suggestion}`);

@@ -1,8 +1,8 @@
-import type { Node } from "@/lib/hcl/ast";
+import type { Expression, Node } from "@/lib/hcl/ast";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { isKnown } from "@/lib/values/compare";
 import { ConversionError, convert } from "@/lib/values/convert";
-import { deepFlags, withFlags } from "@/lib/values/flags";
+
 import { t } from "@/lib/values/type";
 import { type Value, bool, unknown } from "@/lib/values/value";
 import { argumentValues, checkArity } from "./call";
@@ -32,7 +32,7 @@ function firstThatWorks(node: Node<"call">, context: Context): Value {
   for (const candidate of candidates) {
     const { value, problems } = attempt(context, candidate);
     // What is partly unknown may yet fail, and then a later argument would be the result.
-    if (problems.length === 0) return isKnown(value) ? value : withFlags(unknown(), deepFlags(value));
+    if (problems.length === 0) return isKnown(value) ? value : unknown();
     reasons.push(`\n- ${problems[0].summary}: ${problems[0].detail}`);
   }
   return report(
@@ -70,12 +70,14 @@ function converted(node: Node<"call">, context: Context): Value {
   }
 }
 
+function isReference(node: Expression): boolean {
+  if (node.kind === "attribute") return isReference(node.object);
+  if (node.kind === "index") return isReference(node.collection);
+  return node.kind === "splat" ? isReference(node.source) : node.kind === "variable";
+}
+
 function refuseInlineTemplate({ args: [template] }: Node<"call">, context: Context): Value | undefined {
-  let node = template;
-  const opener = (): string => node.span.file.text[node.span.start];
-  while (node?.kind === "parentheses" && opener() === "(") node = node.inner;
-  const isInline = node?.kind === "template" || (node?.kind === "literal" && typeof node.value === "string");
-  if (!isInline) return undefined;
+  if (!template || isReference(template)) return undefined;
   const detail = "templatestring() renders a template kept elsewhere, so give it a reference such as local.template.";
   return report(context, template.span, "Invalid function argument", detail);
 }

@@ -17,6 +17,7 @@ import {
 } from "@/lib/values/value";
 import { type Context, bind, report, showKey } from "./context";
 import { compute } from "./evaluate";
+import { checkSize } from "./size";
 
 function pairs(collection: Sequence | Mapping): [Value, Value][] {
   if ("entries" in collection) return Array.from(collection.entries, ([key, item]) => [string(key), item]);
@@ -92,9 +93,8 @@ export function loop(node: Node<"for">, outer: Context): Value {
     }
   }
   if (!known) return withFlags(unknown(), flags);
-  if (!node.key) return withFlags(tuple(items), flags);
-  return withFlags(
-    object(Array.from(groups, ([key, group]) => [key, node.grouped ? tuple(group) : group[0]] as const)),
-    flags,
-  );
+  const members = Array.from(groups, ([key, group]) => [key, node.grouped ? tuple(group) : group[0]] as const);
+  const result = node.key ? object(members) : tuple(items);
+  checkSize(result);
+  return withFlags(result, flags);
 }

@@ -57,10 +57,9 @@ export function binary(node: Node<"binary">, context: Context): Value {
   if (operator !== "==" && operator !== "!=")
     return withFlags(numeric(node, left, right, context), joinFlags(left, right));
   const same = equals(left, right);
-  // A test for null tells nothing of what is inside.
-  const flags = left.kind === "null" || right.kind === "null" ? ownFlags : deepFlags;
+
   const result = same === undefined ? notNull(t.bool) : bool(same === (operator === "=="));
-  return withFlags(result, joinFlags(flags(left), flags(right)));
+  return withFlags(result, joinFlags(deepFlags(left), deepFlags(right)));
 }
 
 function numeric(node: Node<"binary">, first: Value, second: Value, context: Context): Value {

@@ -1,8 +1,8 @@
 import { graphemes } from "@/lib/hcl/graphemes";
-import { isKnown } from "@/lib/values/compare";
+import { isKnown, sameType } from "@/lib/values/compare";
 import { toJsNumber } from "@/lib/values/number";
 import { type Type, t } from "@/lib/values/type";
-import { type Facts, type Value, children, list, number, unknown } from "@/lib/values/value";
+import { type Facts, type Value, children, list, number, object, tuple, unknown } from "@/lib/values/value";
 
 // What is known of an unknown decides some conditions at plan time, such as `"web-${id}" != ""`.
 
@@ -23,6 +23,16 @@ export function refined(type: Type, facts: Facts): Value {
 }
 
 export const notNull = (type: Type): Value => refined(type, { notNull: true });
+
+/** An unknown tuple or object, as a known one whose parts are unknown. Anything else is left as it is. */
+export function withUnknownParts(value: Value): Value {
+  const { kind, type } = value;
+  if (kind !== "unknown") return value;
+  if (type.kind === "tuple") return tuple(type.elements.map((element) => unknown(element)));
+  return type.kind === "object"
+    ? object(Array.from(type.attributes, ([name, inner]) => [name, unknown(inner)] as const))
+    : value;
+}
 
 export const isNotNull = (value: Value): boolean =>
   value.kind === "unknown" ? value.facts?.notNull === true : value.kind !== "null";
@@ -51,7 +61,7 @@ export function bounds(value: Value): Bounds {
 /** One of two values of a type, and it is not yet known which. */
 export function either(a: Value, b: Value, type: Type): Value {
   const facts = { notNull: isNotNull(a) && isNotNull(b) };
-  const isBounded = a.type.kind === b.type.kind && (a.type.kind === "number" || "element" in a.type);
+  const isBounded = sameType(a.type, b.type) && (a.type.kind === "number" || "element" in a.type);
   if (!isBounded) return refined(type, facts);
   const [first, second] = [bounds(a), bounds(b)];
   return refined(type, { ...facts, min: Math.min(first.min, second.min), max: Math.max(first.max, second.max) });

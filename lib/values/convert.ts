@@ -1,6 +1,6 @@
 import { isKnown, sameType } from "./compare";
 import { typeName } from "./describe";
-import { ownFlags, withFlags } from "./flags";
+import { deepFlags, withFlags, withoutFlags } from "./flags";
 import { formatNumber, parseNumber } from "./number";
 import { quote } from "./text";
 import { type CollectionType, type ObjectType, type Type, hasDynamic, innerTypes, t } from "./type";
@@ -22,7 +22,8 @@ export class ConversionError extends Error {
 export function convert(value: Value, type: Type): Value {
   if (type.kind === "dynamic" || sameType(value.type, type)) return value;
   // Only a set that stays a set can keep flags on its elements alone.
-  return withFlags(convertContent(value, type), type.kind === "set" ? value : ownFlags(value));
+  if (type.kind === "set" || value.kind !== "set") return withFlags(convertContent(value, type), value);
+  return withFlags(convertContent(withoutFlags(value), type), deepFlags(value));
 }
 
 /** Undefined where `convert` would throw. */

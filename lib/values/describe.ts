@@ -32,7 +32,13 @@ function bracketed(open: string, lines: readonly string[], close: string, indent
 export function showType(type: Type, indent = ""): string {
   const step = "    ";
   const line = (inner: Type): string => `${showType(inner, indent + step)},`;
-  if ("element" in type) return `${type.kind}(${showType(type.element, indent)})`;
+  if ("element" in type) {
+    const { element } = type;
+    const isLong = element.kind === "object" || element.kind === "tuple";
+    return isLong
+      ? bracketed(`${type.kind}(`, [line(element)], ")", indent, step)
+      : `${type.kind}(${showType(element, indent)})`;
+  }
   if (type.kind === "tuple") return bracketed("tuple([", type.elements.map(line), "])", indent, step);
   if (type.kind !== "object") return type.kind;
   const lines = sortedAttributes(type).map(([name, inner]) => `${name}: ${line(inner)}`);

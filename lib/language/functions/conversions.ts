@@ -8,7 +8,11 @@ import { anything } from "./parameters";
 const onValue = (change: (value: Value) => Value | boolean): TerraformFunction =>
   fn({ value: anything }, t.dynamic, ({ value }) => change(value), { unknowns: "any", flags: "manual" });
 
-const to = (type: Type): TerraformFunction => onValue((value) => convertArgument(value, type, 0));
+const to = (type: Type): TerraformFunction =>
+  onValue((value) => {
+    const converted = convertArgument(value, type, 0);
+    return value.kind === "unknown" ? withFlags(unknown(type), value) : converted;
+  });
 
 function ephemeralAsNull(value: Value): Value {
   if (!someValue(value, (inner) => inner.ephemeral === true)) return value;

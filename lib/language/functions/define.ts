@@ -15,7 +15,7 @@ import {
   unknown,
 } from "@/lib/values/value";
 import type { Context } from "@/lib/language/context";
-import { notNull } from "@/lib/language/unknowns";
+import { notNull, withUnknownParts } from "@/lib/language/unknowns";
 
 export type TerraformFunction = Readonly<{
   parameters: readonly string[];
@@ -116,12 +116,16 @@ export function fn<const Signature extends Record<string, Declared>>(
   const [flagsOf, strip] = options.flags === "outer" ? [ownFlags, withoutOwnFlags] : [deepFlags, withoutFlags];
   const isReady = options.unknowns === "inside" ? (value: Value): boolean => value.kind !== "unknown" : isKnown;
 
+  function resultType(args: readonly Value[], context: Context): Type {
+    const shells = args.map(withUnknownParts);
+    if (options.unknowns === "inside" && shells.every(isReady)) return run(shells, context).type;
+    if (args.some(({ kind, type }) => kind === "unknown" && type.kind === "dynamic")) return t.dynamic;
+    return typeof returns === "function" ? returns(args) : returns;
+  }
+
   function run(args: readonly Value[], context: Context): Value {
-    if (options.unknowns !== "any" && !args.every(isReady)) {
-      const isTyped = args.every(({ kind, type }) => kind !== "unknown" || type.kind !== "dynamic");
-      const type = !isTyped ? t.dynamic : typeof returns === "function" ? returns(args) : returns;
-      return options.nullable ? unknown(type) : notNull(type);
-    }
+    if (options.unknowns !== "any" && !args.every(isReady))
+      return (options.nullable ? unknown : notNull)(resultType(args, context));
     const plain: Record<string, unknown> = {};
     parameters.forEach(({ variadic, read }, position) => {
       plain[names[position]] = variadic

@@ -13,7 +13,7 @@ import { stringifyJson, toJson } from "@/lib/values/json";
 import { formatNumber, isInfinite } from "@/lib/values/number";
 import { quote, unicodeEscape } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
-import { type Value, list, object, string, tuple } from "@/lib/values/value";
+import { type Value, list, object, string, tuple, unknown } from "@/lib/values/value";
 import { fn, orRefuse, refuse, refuseQuoting } from "./define";
 import { library } from "./libraries";
 import { anything, mapping } from "./parameters";
@@ -66,7 +66,10 @@ function decodeJson(node: Expression): Value {
 
 function decodeCsv(text: string): Value {
   const [header, ...rows] = orRefuse(() =>
-    library("csv-parse/sync").parse(text.replaceAll("\r\n", "\n"), { skip_empty_lines: true, record_delimiter: "\n" }),
+    library("csv-parse/sync").parse(text.replace(/\r(\n|$)/g, "\n"), {
+      skip_empty_lines: true,
+      record_delimiter: "\n",
+    }),
   );
   if (!header) refuse("there is no header line");
   if (new Set(header).size < header.length) refuse("two columns have the same name");
@@ -100,16 +103,21 @@ export const documentFunctions = {
   jsondecode: fn({ str: t.string }, t.dynamic, ({ str }) =>
     decodeJson(reading(() => parseJsonFile({ name: "JSON", text: str }, { templates: false }))),
   ),
-  yamlencode: fn({ value: anything }, t.string, ({ value }) => encodeYaml(value), { nullable: true }),
+  yamlencode: fn(
+    { value: anything },
+    t.string,
+    ({ value }) => (isKnown(value) ? encodeYaml(value) : unknown(t.string)),
+    { unknowns: "any" },
+  ),
   yamldecode: fn({ src: t.string }, t.dynamic, ({ src }) => decodeYaml(src)),
   csvdecode: fn({ str: t.string }, t.dynamic, ({ str }) => decodeCsv(str)),
-  "provider::terraform::encode_expr": fn({ value: anything }, t.string, ({ value }) =>
+  "provider::terraform::encode_expr": fn({ value: t.dynamic }, t.string, ({ value }) =>
     layOut({ name: "", text: hclText(value) }).trimEnd(),
   ),
-  "provider::terraform::encode_tfvars": fn({ value: mapping("argument") }, t.string, ({ value: { entries } }) =>
+  "provider::terraform::encode_tfvars": fn({ value: mapping("call") }, t.string, ({ value: { entries } }) =>
     [...entries.keys()].every(isName)
       ? layOut({ name: "", text: hclEntries(entries) })
-      : refuse("a key is not a valid variable name", 0),
+      : refuse("a key is not a valid variable name"),
   ),
   "provider::terraform::decode_tfvars": fn({ src: t.string }, t.dynamic, ({ src }) =>
     reading(() => {

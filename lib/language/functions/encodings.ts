@@ -15,13 +15,10 @@ export function decodeBase64(text: string, argument?: number): Buffer {
 function gzip(text: string): Buffer {
   const header = Buffer.from("1f8b08000000000000ff", "hex");
   const lastBlock = Buffer.from("010000ffff", "hex");
+  // zlib finds no repeat of its very first byte, as Terraform does; a dictionary of a byte that no text has moves that.
+  const body = deflateRawSync(text, { finishFlush: constants.Z_SYNC_FLUSH, dictionary: Buffer.of(0xff) });
   const checksumAndSize = gzipSync(text, { level: 0 }).subarray(-8);
-  return Buffer.concat([
-    header,
-    deflateRawSync(text, { finishFlush: constants.Z_SYNC_FLUSH }),
-    lastBlock,
-    checksumAndSize,
-  ]);
+  return Buffer.concat([header, body, lastBlock, checksumAndSize]);
 }
 
 function codec(name: string): Readonly<{ encode(text: string): Buffer; decode(bytes: Buffer): string }> {

@@ -39,7 +39,7 @@ export function readFile(path: string, context: Context, argumentIfMissing?: num
       argumentIfMissing,
     );
   }
-  return orRefuse(() => files.read(expandHome(path, files)));
+  return orRefuse(() => files.read(expandHome(path, files)), argumentIfMissing);
 }
 
 export const onFile = (change: (content: Buffer) => string, blame: "argument" | "call"): TerraformFunction =>
@@ -50,13 +50,12 @@ export const onFile = (change: (content: Buffer) => string, blame: "argument" | 
 function glob(directory: string, written: string, files: Files): string[] {
   const pattern = posix.join(".", written);
   const options = { dot: true, nonegate: true, noextglob: true, strictBrackets: true, posix: true };
-  // Parentheses, "+" and "|" are plain characters in Terraform's patterns.
-  const isMatch = orRefuse(() =>
-    library("picomatch")(
-      pattern.replace(/\\.|([()+|])/g, (found, plain?: string) => (plain ? `\\${plain}` : found)),
-      options,
-    ),
-  );
+  // In Terraform's patterns "()+|" and the "!" of "[!" are plain, and "**" is "*" unless it is a whole segment.
+  const translated = pattern
+    .replace(/\\.|([()+|!])/g, (found, plain?: string) => (plain ? `\\${plain}` : found))
+    .split("/")
+    .map((segment) => (segment === "**" ? segment : segment.replace(/\*+/g, "*")));
+  const isMatch = orRefuse(() => library("picomatch")(translated.join("/"), options));
   const segments = pattern.split("/");
   const fixed = segments.findIndex((segment) => /[*?[{\\]/.test(segment));
   const deepest = pattern.includes("**") ? Infinity : segments.length;

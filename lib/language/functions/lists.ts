@@ -6,7 +6,7 @@ import { isKnown, sameValue } from "@/lib/values/compare";
 import { convert } from "@/lib/values/convert";
 import { joinFlags, ownFlags, withFlags, withoutOwnFlags } from "@/lib/values/flags";
 import { sortText } from "@/lib/values/set-order";
-import { type Type, innerTypes, t } from "@/lib/values/type";
+import { type Type, t } from "@/lib/values/type";
 import { unify } from "@/lib/values/unify";
 import { type Flags, type Sequence, type Value, children, list, nullOf, tuple, unknown } from "@/lib/values/value";
 import { type TerraformFunction, convertArgument, fn, refuse, rest } from "./define";
@@ -106,7 +106,10 @@ export const listFunctions = {
   ),
   coalesce: fn({ vals: rest(anything) }, t.dynamic, ({ vals }) => coalesce(vals), { unknowns: "any" }),
   coalescelist: fn({ vals: rest(anything) }, t.dynamic, ({ vals }) => firstNonEmpty(vals), { unknowns: "any" }),
-  flatten: fn({ list: sequence("call") }, t.dynamic, ({ list: outer }) => flatten(outer), rearranges),
+  flatten: fn({ list: sequence("call") }, t.dynamic, ({ list: outer }) => flatten(outer), {
+    unknowns: "any",
+    flags: "outer",
+  }),
   reverse: fn(
     { list: sequence("argument") },
     listTypeOf,
@@ -121,13 +124,7 @@ export const listFunctions = {
   ),
   concat: fn(
     { seqs: rest(ordered("argument")) },
-    (seqs) =>
-      concatType(seqs) ??
-      (seqs.some(({ kind, type }) => kind === "unknown" && type.kind === "list")
-        ? t.dynamic
-        : t.tuple(
-            seqs.flatMap((seq) => (seq.kind === "list" ? seq.items.map(({ type }) => type) : innerTypes(seq.type))),
-          )),
+    (seqs) => concatType(seqs) ?? t.dynamic,
     ({ seqs }) => {
       if (seqs.length === 0) refuse("at least one list is required");
       checkLimit(
@@ -144,10 +141,10 @@ export const listFunctions = {
     rearranges,
   ),
   chunklist: fn(
-    { list: anyList, size: integer("argument") },
+    { list: anyList, size: integer("call") },
     ([given]) => t.list(given.type),
     ({ list: given, size }) => {
-      if (size < 0) refuse("it is negative", 1);
+      if (size < 0) refuse("the size is negative");
       const step = size || given.items.length || 1;
       const chunk = (_: unknown, index: number): Value =>
         like(given, given.items.slice(index * step, (index + 1) * step));

@@ -1,7 +1,7 @@
-import { notNull } from "@/lib/language/unknowns";
+import { notNull, withUnknownParts } from "@/lib/language/unknowns";
 import { isKnown, sameType } from "@/lib/values/compare";
 import { deepFlags, withFlags } from "@/lib/values/flags";
-import { compareStrings, quote } from "@/lib/values/text";
+import { quote } from "@/lib/values/text";
 import { type Type, t } from "@/lib/values/type";
 import { type Value, children, list, map, object, string, tuple, unknown } from "@/lib/values/value";
 import { convertArgument, fn, refuse, refuseQuoting, rest } from "./define";
@@ -10,42 +10,32 @@ import { anything, mapping, oneOf, ordered, strings, valueOf } from "./parameter
 
 function keys(value: Value): Value {
   const { type } = value;
-  if (type.kind === "object") return tuple([...type.attributes.keys()].sort(compareStrings).map(string));
+  const content = withUnknownParts(value);
+  if (content.kind === "object") return tuple(Array.from(content.entries.keys(), string));
   if ("entries" in value) return list(t.string, Array.from(value.entries.keys(), string));
   return type.kind === "map" ? notNull(t.list(t.string)) : unknown();
 }
 
 /** Maps of one type merge into that type, and anything else into an object. */
-function mergedType(maps: readonly Value[]): Type {
-  if (maps.length > 0 && maps.every(({ type }) => sameType(type, maps[0].type))) return maps[0].type;
-  if (maps.some(({ kind, type }) => type.kind === "dynamic" || (kind === "unknown" && type.kind === "map")))
-    return t.dynamic;
-  const attributes = maps.flatMap((value): (readonly [string, Type])[] => {
-    if ("entries" in value) return Array.from(value.entries, ([key, { type }]) => [key, type]);
-    return value.kind === "unknown" && value.type.kind === "object" ? [...value.type.attributes] : [];
-  });
-  return { kind: "object", attributes: new Map(attributes) };
-}
+const mergedType = (maps: readonly Value[]): Type =>
+  maps.length > 0 && maps.every(({ type }) => sameType(type, maps[0].type)) ? maps[0].type : t.dynamic;
 
 function merge(maps: readonly Value[]): Value {
   const entries = maps.flatMap((value) => ("entries" in value ? [...value.entries] : []));
-  const isMap = maps.length > 0 && maps.every(({ type }) => type.kind === "map" && sameType(type, maps[0].type));
-  return isMap ? map(elementType(maps[0]), entries) : object(entries);
+  const type = mergedType(maps);
+  return type.kind === "map" ? map(type.element, entries) : object(entries);
 }
 
 function lookup(container: Value, key: Value, fallbacks: readonly Value[]): Value {
   if (fallbacks.length > 1) refuse("it takes at most three arguments");
   const { type } = container;
   const fallback = fallbacks[0] && convertArgument(fallbacks[0], elementType(container), 2);
-  if (key.kind !== "string" || type.kind === "dynamic") return unknown(elementType(container));
-  if (!("entries" in container)) {
-    return unknown(
-      type.kind === "object" ? (type.attributes.get(key.value) ?? fallback?.type) : elementType(container),
-    );
-  }
+  if (key.kind !== "string") return unknown(elementType(container));
+  const content = withUnknownParts(container);
+  if (!("entries" in content)) return unknown(elementType(container));
+  const found = content.entries.get(key.value) ?? fallback;
   return (
-    container.entries.get(key.value) ??
-    fallback ??
+    (found && (container.kind === "unknown" ? unknown(found.type) : found)) ??
     refuseQuoting(`there is no key ${quote(key.value)}, and no default`, type.kind === "object" ? 0 : undefined)
   );
 }
@@ -76,8 +66,8 @@ export const mapFunctions = {
   transpose: fn({ values: t.map(t.list(t.string)) }, t.map(t.list(t.string)), ({ values }) => {
     const groups = new Map<string, Value[]>();
     for (const [key, members] of values.entries) {
-      if (members.kind === "null") refuse("one of its lists is null", 0);
-      for (const member of strings("argument").read(members, 0)) {
+      if (members.kind === "null") refuse("one of its lists is null");
+      for (const member of strings("call").read(members, 0)) {
         if (!groups.has(member)) groups.set(member, []);
         groups.get(member)!.push(string(key));
       }

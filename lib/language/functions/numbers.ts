@@ -13,7 +13,7 @@ import {
 import { t } from "@/lib/values/type";
 import { type Value, list, number } from "@/lib/values/value";
 import { type TerraformFunction, convertArgument, fn, refuse, rest } from "./define";
-import { integer, oneOf, sequence } from "./parameters";
+import { integer, sequence, unconvertedString } from "./parameters";
 
 const DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 /** Terraform's own limit. */
@@ -34,6 +34,19 @@ const extreme = (direction: 1 | -1): TerraformFunction =>
 function inDoubles(operation: (a: number, b: number) => number, a: Num, b: Num): Num {
   const result = operation(toJsNumber(a), toJsNumber(b));
   return Number.isNaN(result) ? result : fromDouble(result);
+}
+
+/** By repeated squaring, as Terraform does: `**` rounds differently, and gives 0.000009999999999999999 for 10⁻⁵. */
+function raise(base: number, power: number): number {
+  if (base === 1) return 1;
+  if (base === 0 || !Number.isFinite(base) || !Number.isFinite(power)) return base ** power;
+  if (power < 0) return 1 / raise(base, -power) || base ** power;
+  if (power === 0.5) return Math.sqrt(base);
+  let whole = power % 1 > 0.5 ? Math.ceil(power) : Math.floor(power);
+  let result = whole === power ? 1 : Math.exp((power - whole) * Math.log(base));
+  for (let square = base; whole > 0; whole = Math.floor(whole / 2), square *= square)
+    if (whole % 2 === 1) result *= square;
+  return result;
 }
 
 function parseInteger(text: string, base: number): Num {
@@ -69,12 +82,10 @@ export const numberFunctions = {
   log: fn({ num: t.number, base: t.number }, t.number, ({ num, base }) =>
     inDoubles((a, b) => Math.log(a) / Math.log(b), num, base),
   ),
-  pow: fn({ num: t.number, power: t.number }, t.number, ({ num, power }) => inDoubles(Math.pow, num, power)),
+  pow: fn({ num: t.number, power: t.number }, t.number, ({ num, power }) => inDoubles(raise, num, power)),
   signum: fn({ num: integer("call") }, t.number, ({ num }) => Math.sign(num)),
-  parseint: fn(
-    { number: oneOf<Extract<Value, { kind: "string" }>>(["string"], "argument"), base: integer("argument") },
-    t.number,
-    ({ number: text, base }) => parseInteger(text.value, base),
+  parseint: fn({ number: unconvertedString, base: integer("argument") }, t.number, ({ number: text, base }) =>
+    parseInteger(text.value, base),
   ),
   range: fn({ params: rest(t.number) }, t.list(t.number), ({ params }) => range(params)),
   sum: fn({ list: sequence("argument") }, t.number, ({ list: { items } }) => {

@@ -29,6 +29,8 @@ export const ordered = (blame: Blame): Parameter<Sequence> => oneOf(["list", "tu
 export const sequence = (blame: Blame): Parameter<Sequence> => oneOf(["list", "set", "tuple"], blame);
 export const mapping = (blame: Blame): Parameter<Mapping> => oneOf(["map", "object"], blame);
 
+export const unconvertedString = oneOf<Extract<Value, { kind: "string" }>>(["string"], "argument");
+
 export const bigInteger = (blame: Blame): Parameter<bigint> => ({
   type: t.number,
   read: (value, position) =>

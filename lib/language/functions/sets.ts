@@ -1,8 +1,8 @@
 import { checkLimit } from "@/lib/hcl/limits";
-import { bounds, refined } from "@/lib/language/unknowns";
+import { bounds, notNull } from "@/lib/language/unknowns";
 import { type Type, innerTypes, t } from "@/lib/values/type";
 import { unify } from "@/lib/values/unify";
-import { type Sequence, type Value, children, list, set, tuple } from "@/lib/values/value";
+import { type Sequence, type Value, children, list, set, tuple, unknown } from "@/lib/values/value";
 import { convertArgument, fn, refuse, rest } from "./define";
 import { elementType, valueSet } from "./lists";
 import { oneOf } from "./parameters";
@@ -43,15 +43,12 @@ function product(factors: readonly Value[]): Value {
       : (unify(innerTypes(type)) ?? refuse("its elements have no type in common", position)),
   );
   const isSet = factors.some(({ type }) => type.kind === "set");
+  if (factors.some(({ type }) => type.kind === "dynamic")) return unknown();
   const sizes = factors.map(bounds);
-  if (factors.some(({ type }) => type.kind === "dynamic")) return refined(t.dynamic, {});
-  const most = sizes.reduce((count, { max }) => (max === 0 ? 0 : count * max), 1);
   if (factors.some(({ kind }, position) => kind === "unknown" || sizes[position].min < sizes[position].max)) {
-    return refined((isSet ? t.set : t.list)(t.tuple(types)), {
-      notNull: true,
-      ...(most < Infinity && { min: Math.min(1, most), max: most }),
-    });
+    return notNull((isSet ? t.set : t.list)(t.tuple(types)));
   }
+  const most = sizes.reduce((count, { max }) => count * max, 1);
   checkLimit("elements", most);
   let rows: Value[][] = most === 0 ? [] : [[]];
   for (const [position, factor] of factors.entries()) {

@@ -1,6 +1,7 @@
 import { graphemes } from "@/lib/hcl/graphemes";
 import { checkLimit } from "@/lib/hcl/limits";
-import { notNull } from "@/lib/language/unknowns";
+import { bounds, notNull, refined } from "@/lib/language/unknowns";
+import { isKnown } from "@/lib/values/compare";
 import { compareStrings } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
 import { type TerraformFunction, fn, refuse, rest } from "./define";
@@ -74,11 +75,19 @@ export const stringFunctions = {
     if (separator === "") checkLimit("elements", str.length);
     return separator === "" ? [...str] : str.split(separator);
   }),
-  sort: fn({ list: strings("call") }, t.list(t.string), ({ list }) => list.sort(compareStrings)),
+  sort: fn(
+    { list: valueOf(t.list(t.string)) },
+    t.list(t.string),
+    ({ list }) =>
+      isKnown(list)
+        ? strings("call").read(list, 0).sort(compareStrings)
+        : refined(list.type, { notNull: true, ...bounds(list) }),
+    { unknowns: "any" },
+  ),
   substr: fn({ str: t.string, offset: integer("call"), length: integer("call") }, t.string, ({ str, offset, length }) =>
     graphemes(str)
       .slice(offset)
-      .slice(0, length < 0 ? undefined : length)
+      .slice(0, length < 0 || (length === 0 && offset < 0) ? undefined : length)
       .join(""),
   ),
   replace: fn({ str: t.string, substr: t.string, replace: t.string }, t.string, ({ str, substr, replace }) => {

@@ -13,7 +13,7 @@ import type { Mapping, Value } from "@/lib/values/value";
 import { convertArgument, fn, refuse, refuseQuoting } from "./define";
 import { reading } from "./documents";
 import { readFile } from "./filesystem";
-import { mapping } from "./parameters";
+import { mapping, unconvertedString } from "./parameters";
 
 type Template = Readonly<{ text: string; tree: Expression; references: readonly Traversal[] }>;
 
@@ -57,7 +57,7 @@ function render(
   return reading(() => {
     const value = compute(tree, context);
     if (context.problems.length > 0) throw new DiagnosticError(context.problems);
-    return value;
+    return value.kind === "null" ? refuse("the template gives null") : value;
   });
 }
 
@@ -72,10 +72,10 @@ export const templateFunctions = {
     { unknowns: "inside" },
   ),
   templatestring: fn(
-    { template: t.string, vars: mapping("argument") },
+    { template: unconvertedString, vars: mapping("argument") },
     t.string,
     ({ template: text, vars }, context) => {
-      const template = reading(() => parsed({ name: "the template", text }, context), 0);
+      const template = reading(() => parsed({ name: "the template", text: text.value }, context), 0);
       return convertArgument(render(template, vars, context, "string"), t.string, undefined);
     },
     { unknowns: "inside" },

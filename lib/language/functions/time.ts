@@ -115,10 +115,15 @@ export const timeFunctions = {
   formatdate: fn({ format: t.string, time: t.string }, t.string, ({ format, time }) =>
     formatDate(format, timestampArgument(time, 1)),
   ),
-  timeadd: fn({ timestamp: t.string, duration: t.string }, t.string, ({ timestamp, duration }) => {
-    const { nanoseconds, offset } = timestampArgument(timestamp);
-    return formatTimestamp({ nanoseconds: nanoseconds + parseDuration(duration), offset });
-  }),
+  timeadd: fn(
+    { timestamp: t.string, duration: t.string },
+    t.string,
+    ({ timestamp, duration }) => {
+      const { nanoseconds, offset } = timestampArgument(timestamp);
+      return formatTimestamp({ nanoseconds: nanoseconds + parseDuration(duration), offset });
+    },
+    { nullable: true },
+  ),
   timecmp: fn({ timestamp_a: t.string, timestamp_b: t.string }, t.number, ({ timestamp_a, timestamp_b }) =>
     Math.sign(Number(timestampArgument(timestamp_a, 0).nanoseconds - timestampArgument(timestamp_b, 1).nanoseconds)),
   ),

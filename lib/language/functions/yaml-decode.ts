@@ -6,10 +6,11 @@ import { parseNumber, rounded } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
 import { type Value, bool, nullOf, number, object, string, tuple } from "@/lib/values/value";
 import { refuse, refuseQuoting } from "./define";
+import { decodeBase64 } from "./encodings";
 import { library } from "./libraries";
 import { formatTimestamp, parseTimestamp } from "./time";
 
-const STANDARD_TAG = "tag:yaml.org,2002:";
+const TAG = /^tag:yaml\.org,2002:(map|seq|str|binary|int|float|bool|null|timestamp)$/;
 
 /** The library reads the structure. What plain words mean is Terraform's own mix of YAML 1.1 and 1.2. */
 export function decodeYaml(source: string): Value {
@@ -25,6 +26,7 @@ export function decodeYaml(source: string): Value {
     if (yaml.isAlias(node))
       return anchors.get(node.source) ?? refuseQuoting(`the anchor "${node.source}" is not complete before its use`);
     if (!yaml.isScalar(node) && !yaml.isCollection(node)) return nullOf();
+    if (node.tag && !TAG.test(node.tag)) refuseQuoting(`the tag ${node.tag} is not supported`);
     const value = yaml.isScalar(node)
       ? scalar(node)
       : yaml.isSeq(node)
@@ -39,20 +41,18 @@ export function decodeYaml(source: string): Value {
     const key = tryConvert(decode(keyNode, depth), t.string);
     const value = decode(valueNode, depth);
     if (key?.kind !== "string") refuse("a key must be a string, a number or a bool");
-    if (key.value !== "<<" || !yaml.isScalar(keyNode) || keyNode.type !== "PLAIN") return [[key.value, value]];
-    const merged = "items" in value ? value.items : [value];
-    return merged.flatMap((item) =>
-      "entries" in item ? [...item.entries] : refuse('only mappings can be merged with "<<"'),
-    );
+    if (key.value !== "<<") return [[key.value, value]];
+    return "entries" in value ? [...value.entries] : refuse('only one mapping can be merged with "<<"');
   }
 
   return decode(contents, 0);
 }
 
 function scalar({ source = "", tag, type }: Scalar): Value {
-  if (tag === undefined || tag === "!") return type === "PLAIN" ? plain(source) : string(source);
-  const name = tag.replace(STANDARD_TAG, "");
-  if (name === "str" || name === "binary") return string(source);
+  const name = tag?.replace(TAG, "$1");
+  if (name === undefined) return type === "PLAIN" ? plain(source) : string(source);
+  if (name === "binary") decodeBase64(source);
+  if (name === "str" || name === "binary" || type !== "PLAIN") return string(source);
   const kinds = new Map([
     ["int", "number"],
     ["float", "number"],
@@ -61,9 +61,7 @@ function scalar({ source = "", tag, type }: Scalar): Value {
     ["timestamp", "string"],
   ]);
   const value = plain(source);
-  return value.kind === kinds.get(name)
-    ? value
-    : refuseQuoting(`the tag ${name} is not supported, or does not fit its value`);
+  return value.kind === kinds.get(name) ? value : refuseQuoting(`the tag !!${name} does not fit its value`);
 }
 
 function plain(text: string): Value {

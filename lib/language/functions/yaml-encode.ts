@@ -1,4 +1,4 @@
-import { formatNumber, isInfinite } from "@/lib/values/number";
+import { formatNumber } from "@/lib/values/number";
 import { unicodeEscape } from "@/lib/values/text";
 import { type Value, children } from "@/lib/values/value";
 
@@ -27,7 +27,7 @@ function node(value: Value, indent: number, column: number): string {
   if ("entries" in value)
     return Array.from(value.entries, ([key, item]) => entry(key, item, indent)).join(margin) || "{}\n";
   if (value.kind !== "number") return value.kind === "bool" ? `${value.value}\n` : "null\n";
-  return `${isInfinite(value.value) ? formatNumber(value.value).replace("Inf", ".Inf") : formatNumber(value.value)}\n`;
+  return `${formatNumber(value.value)}\n`;
 }
 
 function entry(key: string, value: Value, indent: number): string {
