@@ -124,3 +124,7 @@ describe("uploaded files", () => {
     },
   );
 });
+
+test("long text is counted by what a reader takes for characters", () => {
+  expect(valueOf("length(var.text)", { text: string("a👍🏽🇺🇦".repeat(2000)) }).value).toBe(6000);
+});

@@ -7,7 +7,7 @@ export type BigFloat = Readonly<{ mantissa: bigint; exponent: number; precision:
 /** A safe integer or an infinity is a plain `number`. */
 export type Num = number | BigFloat;
 
-export const PRECISION = 512;
+const PRECISION = 512;
 const DOUBLE_PRECISION = 53;
 
 /** The nearest number of `precision` bits, with ties going to the even one. */

@@ -52,7 +52,7 @@ async function formatFile(path: string, flags: Flags): Promise<boolean> {
     if (writes) writeFileSync(path, after);
     if (shows) await printDiff(name, before, after);
   }
-  if (!lists && !writes && !shows && !checks) write(after);
+  if (!lists && !writes && !shows && !checks) write(after.endsWith("\n") ? after : `${after}\n`);
   return before === after;
 }
 
