@@ -13,7 +13,10 @@ const evaluator: Evaluator = {
   plan: (job, state, options) => plan(session(job), state, options),
   apply: (job, approved) => apply(session(job), approved),
   settle: (job, approved, journal) => settle(session(job), approved, journal),
-  stop: () => stopping.abort(),
+  stop() {
+    stopping.abort();
+    reporter.event({ kind: "progress", message: "Starting nothing more, and waiting for the steps in flight." });
+  },
 };
 
 const reporter: Reporter = createBirpc<Reporter, Evaluator>(evaluator, {

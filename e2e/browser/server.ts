@@ -1,0 +1,85 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const PASSWORD = "correct horse battery";
+
+/** `plandock serve` on a free port and an empty data folder. */
+export async function startServer(env = {}) {
+  const data = mkdtempSync(join(tmpdir(), "plandock-data-"));
+  const child = spawn(process.execPath, ["bin/plandock.js", "serve", "--port", "0", "--data", data], {
+    env: { ...process.env, ...env },
+  });
+  const exited = once(child, "exit");
+  let log = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log += text));
+  while (!/welcome\?token=\S+\s/.test(log)) {
+    if (child.exitCode !== null) throw new Error(`The server did not start:\n${log}`);
+    await sleep(50);
+  }
+  const url = log.match(/Plandock is at (\S+),/)[1];
+  const admin = (args, input = "") =>
+    execFileSync(process.execPath, ["bin/plandock.js", "admin", ...args, "--data", data], {
+      input,
+      encoding: "utf8",
+    }).trim();
+
+  return {
+    url,
+    data,
+    pid: child.pid,
+    setupLink: log.match(/\S+welcome\?token=\S+/)[0],
+    log: () => log,
+    admin,
+    /** Adds ROLE@example.com, or the given email. */
+    addUser(role, email = `${role}@example.com`) {
+      admin(["add-user", email, "--role", role], PASSWORD);
+      return email;
+    },
+    apiAs: (email) => apiClient(url, admin(["add-token", email])),
+    async stop() {
+      child.kill();
+      await exited;
+      rmSync(data, { recursive: true });
+    },
+  };
+}
+
+function apiClient(url, token) {
+  const send = (method, path, body?) =>
+    fetch(`${url}/api/v1${path}`, {
+      method,
+      headers: { Authorization: `Bearer ${token}` },
+      body: body instanceof FormData ? body : JSON.stringify(body),
+    });
+  async function json(method, path, body?) {
+    const response = await send(method, path, body);
+    if (!response.ok) throw new Error(`${method} ${path} gave ${response.status}: ${await response.text()}`);
+    return response.json();
+  }
+  /** The run, once no worker is busy with it. */
+  async function settled(id) {
+    for (; ; await sleep(100)) {
+      const run = await json("GET", `/runs/${id}`);
+      if (!["queued", "planning", "applying", "stopping"].includes(run.status)) return run;
+    }
+  }
+  const formOf = (files, fields = {}) => {
+    const form = new FormData();
+    for (const [path, content] of Object.entries<string>(files)) form.append("files", new Blob([content]), path);
+    for (const [name, value] of Object.entries<string>(fields)) form.append(name, value);
+    return form;
+  };
+  return {
+    token,
+    send,
+    json,
+    settled,
+    formOf,
+    plan: async (workspace, files, fields = {}) =>
+      settled((await json("POST", `/workspaces/${workspace}/runs`, formOf(files, fields))).id),
+  };
+}

@@ -1,0 +1,17 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: "e2e/browser",
+  // The tests share one engine.
+  workers: 1,
+  timeout: 240_000,
+  expect: { timeout: 60_000 },
+  forbidOnly: true,
+  reporter: "list",
+  use: {
+    viewport: { width: 1440, height: 900 },
+    actionTimeout: 60_000,
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: process.env.CHROMIUM },
+  },
+});
