@@ -3,6 +3,7 @@ import type { Summary as PlanSummary } from "@/lib/review/changes";
 import type { Finding } from "@/lib/review/finding";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { VariableView } from "@/lib/review/variables";
+import type { DeliveryResult as Result, Notification as Message } from "@/lib/server/notifications/messages";
 import type { ApprovalRule as Rule } from "@/lib/server/runs/approval-rule";
 import type { EventData } from "@/lib/server/runs/events";
 
@@ -10,9 +11,11 @@ declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- The generated client looks its JSON types up here.
   namespace PrismaJson {
     type ApprovalRule = Rule;
+    type DeliveryResult = Result;
     type Diagnostics = readonly DiagnosticView[];
     type Event = EventData;
     type Findings = readonly Finding[];
+    type Notification = Message;
     type PlanOptions = Options;
     type Strings = readonly string[];
     type Summary = PlanSummary;
