@@ -60,7 +60,10 @@ export async function ask(question: string, description: string, { secret = fals
   } else {
     // Piped answers arrive together, so one reader serves every question.
     answers ??= createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+    process.stdin.resume();
     answer = (await answers.next()).value;
+    // A pipe that stays open must not keep the process alive.
+    process.stdin.pause();
   }
   print();
   return answer?.trimEnd();

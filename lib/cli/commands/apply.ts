@@ -125,7 +125,8 @@ async function applySaved(flags: Flags, view: View, path: string): Promise<numbe
   return store.locked(async () => {
     view.diagnostics(await store.recover(() => environment));
     const { lineage, serial } = plan.priorState;
-    if (serial > 0 && store.stored && store.stored.lineage !== lineage) {
+    // A plan that was made with no state has a lineage of its own, and is merely stale once there is one.
+    if (store.stored && store.stored.lineage !== lineage && (serial > 0 || store.stored.serial === 0)) {
       fail(undefined, "Saved plan does not match the given state", "It was made from another state file. Plan again.");
     }
     if (store.state.serial !== serial)

@@ -18,6 +18,19 @@ export const diskFiles: Files = {
   list: (directory) => fs.readdirSync(directory).sort(),
 };
 
+/** Keeps answers until the event loop turns, before which nothing that the engine awaits can have changed a file. */
+function briefly<Answer>(ask: (path: string) => Answer): (path: string) => Answer {
+  const answers = new Map<string, Answer>();
+  return (path) => {
+    if (answers.size === 0) process.nextTick(() => answers.clear());
+    if (!answers.has(path)) answers.set(path, ask(path));
+    return answers.get(path)!;
+  };
+}
+
+/** For evaluation, where thousands of instances may read one template. */
+export const evaluationFiles: Files = { ...diskFiles, stat: briefly(diskFiles.stat), read: briefly(diskFiles.read) };
+
 export const readIfPresent = (path: string): string | undefined =>
   fs.existsSync(path) ? fs.readFileSync(path, "utf8") : undefined;
 

@@ -6,7 +6,7 @@ import type { Environment } from "@/lib/engine/environment";
 import { fail } from "@/lib/hcl/diagnostic";
 import { localDockerAccess } from "@/lib/providers/docker/access";
 import { builtinProviders } from "@/lib/providers/registry";
-import { diskFiles } from "./disk";
+import { diskFiles, evaluationFiles } from "./disk";
 import { currentWorkspace } from "./location";
 
 export const providers = builtinProviders({ docker: localDockerAccess, localFiles: true });
@@ -24,7 +24,7 @@ export function folderEnvironment(
   }
   return {
     configuration,
-    files: diskFiles,
+    files: evaluationFiles,
     providers,
     workspace: currentWorkspace(),
     parallelism,

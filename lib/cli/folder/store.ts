@@ -74,8 +74,14 @@ export class Store {
       state: this.state,
       entries: journal.entries,
     });
+    const isNews = state.serial !== this.state.serial;
     this.save(state, openEntries);
-    return diagnostics;
+    const notice = warning(
+      undefined,
+      "Interrupted apply recovered",
+      "The last apply was cut off. The state now holds what it had done.",
+    );
+    return isNews ? [notice, ...diagnostics] : diagnostics;
   }
 
   get openEntries(): readonly string[] {

@@ -20,11 +20,12 @@ export function formatDiagnostic({ severity, summary, detail, span, address }: D
   return [paint(colour, "╷"), text.replace(/^/gm, `${paint(colour, "│")} `), paint(colour, "╵")].join("\n");
 }
 
-/** Warnings of one kind are shown once, with a count of the others. */
+/** Warnings of one kind are shown once, with a count of the others. Each failed check says something of its own. */
 function consolidate(warnings: readonly Diagnostic[]): Diagnostic[] {
   const groups = new Map<unknown, Diagnostic[]>();
   for (const warning of warnings) {
-    const key = warning.summary + (warning.span ? "" : warning.detail);
+    const standsAlone = !warning.span || warning.summary.startsWith("Check block");
+    const key = warning.summary + (standsAlone ? `${warning.span?.start} ${warning.detail}` : "");
     groups
       .set(key, groups.get(key) ?? [])
       .get(key)!

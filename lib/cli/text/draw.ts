@@ -81,7 +81,7 @@ export const attributeName = (name: string): string => (/^[\p{L}_][\p{L}\p{N}_-]
 
 function drawEntries(entries: Entries, kind: "map" | "object", layout: Layout): string {
   const names = entries.map(([key]) => (kind === "map" ? quote(key) : attributeName(key)));
-  const width = names.reduce((widest, name) => Math.max(widest, Buffer.byteLength(name)), 0);
+  const width = names.reduce((widest, name) => Math.max(widest, name.length), 0);
   let [text, skipped] = ["", 0];
   entries.forEach(([key, diff], at) => {
     const label = `${names[at].padEnd(width)} = `;
