@@ -87,3 +87,5 @@ export function expressionOf(attribute: Attribute): Expression {
   if (!templates.has(attribute)) templates.set(attribute, withTemplates(attribute.value));
   return templates.get(attribute)!;
 }
+
+export const emptyBody = (span: Span): Body => ({ attributes: new Map(), blocks: [], span });

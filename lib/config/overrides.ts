@@ -1,5 +1,5 @@
 import type { Block, Body } from "@/lib/hcl/ast";
-import { takeContent } from "./body";
+import { emptyBody, takeContent } from "./body";
 import { literalText } from "./constants";
 import type { Report } from "./report";
 
@@ -36,8 +36,7 @@ function mergeBodies(baseBody: Body, overrideBody: Body, report: Report): Body {
     blocks: [
       ...base.blocks.filter((block) => !replaced.has(generatedType(block))),
       ...override.blocks.map((block) =>
-        lifecycle && block.type === "lifecycle"
-          ? { ...block, body: mergeBodies(lifecycle.body, block.body, report) }
+        block.type === "lifecycle" ? { ...block, body: mergeBodies(lifecycle?.body ?? emptyBody(block.span), block.body, report) }
           : block,
       ),
     ],

@@ -61,7 +61,7 @@ export function readImport({ body, header }: Block, report: Report): Import | un
   const { attributes } = readContent(body, shape, report);
   const [written, id, forEach] = [attributes.get("to"), attributes.get("id"), attributes.get("for_each")];
   if (!written) return undefined;
-  if (!id) fail(written.span, "Invalid import block", "Set id to the object's identifier.");
+  if (!id) fail(header, "Invalid import block", "Set id to the object's identifier.");
   const to = nativeSyntax(written.value);
   const block = patternOf(staticTraversal(replaceKeys(to, () => undefined)));
   if (endsInModule(block) || isData(block)) fail(to.span, "Invalid import address", "Name an instance of a resource.");

@@ -97,9 +97,10 @@ async function runStages(applying: Applying, plan: Plan): Promise<void> {
     (change) => !["delete", "forget"].includes(change.action) && !done.has(recordKey(change)),
   );
   if (missed) refuseDeparture(recordKey(missed), "the configuration no longer has it");
-  if (plan.options.mode === "destroy" && select(walk.graph, plan.options).isWhole) {
-    for (const key of [...ledger.records.keys()]) ledger.remove(key);
-  }
+  if (plan.options.mode !== "destroy") return;
+  // Data sources go last, as a provider's configuration may have needed them.
+  const { names } = select(walk.graph, plan.options);
+  for (const [key, { address }] of [...ledger.records]) if (address.mode === "data" && names(address)) ledger.remove(key);
 }
 
 const sameEntries = <Item>(

@@ -1,9 +1,11 @@
-import type { NodeOf } from "@/lib/config/nodes";
+import type { GraphNode } from "@/lib/config/nodes";
+import type { Span } from "@/lib/hcl/source";
 import { withFlags } from "@/lib/values/flags";
 import { type Value, object, unknown } from "@/lib/values/value";
 import type { LegacyAttribute } from "./provider";
 import { own } from "./schema";
-import type { Connection, Session } from "./session";
+import type { Session } from "./session";
+import type { Instance } from "./walk";
 
 /** Entries that answer for more names than they list, so that the extra ones reach no plan and no state. */
 class OpenEntries extends Map<string, Value> {
@@ -14,20 +16,20 @@ class OpenEntries extends Map<string, Value> {
   }
 }
 
-export const legacyAttributes = (
-  { provider }: Connection,
-  { resource }: NodeOf<"resource">,
-): Readonly<Record<string, LegacyAttribute>> | undefined =>
-  resource.mode === "managed" ? own(provider.legacyAttributes, resource.type) : undefined;
+export const legacyAttributes = ({ connection, address }: Instance): Readonly<Record<string, LegacyAttribute>> | undefined =>
+  address.mode === "managed" ? own(connection.provider.legacyAttributes, address.type) : undefined;
+
+/** By resource and attribute, a place that reads it in plain sight. Failing that, the warning points at the resource. */
+const uses = new WeakMap<GraphNode, Map<string, Span>>();
+
+export function noteLegacyUse(node: GraphNode, name: string, span: Span): void {
+  uses.set(node, (uses.get(node) ?? new Map()).set(name, span));
+}
 
 /** Lets expressions read the attributes of a provider's older releases, by whatever way the object reaches them. */
-export function withLegacyAttributes(
-  session: Session,
-  connection: Connection,
-  node: NodeOf<"resource">,
-  value: Value,
-): Value {
-  const legacy = legacyAttributes(connection, node);
+export function withLegacyAttributes({ report }: Session, instance: Instance, value: Value): Value {
+  const { node, scope } = instance;
+  const legacy = legacyAttributes(instance);
   if (!legacy || value.type.kind !== "object") return value;
   const known =
     value.kind === "object"
@@ -38,7 +40,7 @@ export function withLegacyAttributes(
     const attribute = own(legacy, name);
     if (!attribute) return undefined;
     const detail = `The provider has dropped ${node.resource.type}'s "${name}", which Plandock still reads. Use ${attribute.replacement} instead.`;
-    session.report.warn(node.span, "Deprecated attribute", detail);
+    if (scope.phase !== "apply") report.warn(uses.get(node)?.get(name) ?? node.span, "Deprecated attribute", detail);
     return value.kind === "unknown" ? unknown() : withFlags(attribute.read(value), value);
   };
   return { ...known, entries };

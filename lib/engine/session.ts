@@ -1,12 +1,14 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { InstanceAddress } from "@/lib/config/address";
+import { emptyBody } from "@/lib/config/body";
 import type { Resource } from "@/lib/config/module";
+import { parseProviderAddress } from "@/lib/config/provider-source";
 import { Report } from "@/lib/config/report";
 import type { Body } from "@/lib/hcl/ast";
 import { type Diagnostic, DiagnosticError, error, fail } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import { didYouMean } from "@/lib/hcl/suggest";
-import { parseProviderAddress } from "@/lib/config/provider-source";
+
 import { sameValue } from "@/lib/values/compare";
 import { withoutFlags } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
@@ -104,7 +106,7 @@ export class Session {
   }
 
   load(source: string, span?: Span): Promise<Provider> {
-    const block = span && { span, body: { attributes: new Map(), blocks: [], span } };
+    const block = span && { span, body: emptyBody(span) };
     return this.call({ block }, () => this.environment.providers(source));
   }
 

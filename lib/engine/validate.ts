@@ -8,6 +8,7 @@ import { attributePath, checkSchemaPath, placedReferences } from "./attribute-ch
 import type { Environment } from "./environment";
 import { evaluateImport } from "./imports";
 import { evaluateConfig, withSelf } from "./instance";
+import { legacyAttributes, noteLegacyUse } from "./legacy";
 import { decodeProvisioner } from "./provisioners";
 import { blockType, isReadOnly, own } from "./schema";
 import { Session } from "./session";
@@ -26,8 +27,8 @@ function checkReferences(walk: Walk, seen: Seen, node: GraphNode): void {
     const instance = seen.get(target);
     if (!instance || reference.rest.length === 0) continue;
     const path = attributePath(reference, instance.node);
-    if (own(own(instance.connection.provider.legacyAttributes, instance.address.type), String(path[0]))) continue;
-    if (path[0] === "count" && !own(instance.schema.attributes, "count")) {
+    if (own(legacyAttributes(instance), String(path[0]))) noteLegacyUse(target, String(path[0]), reference.span);
+    else if (path[0] === "count" && !own(instance.schema.attributes, "count")) {
       report.error(reference.span, "Invalid resource count attribute", `Write length(${reference.name}) instead.`);
     } else report.attempt(() => checkSchemaPath(instance.schema, path, reference.span));
   }

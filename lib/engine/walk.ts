@@ -1,4 +1,5 @@
 import { type InstanceAddress, formatAddress } from "@/lib/config/address";
+import { emptyBody } from "@/lib/config/body";
 import { needsOf, referenceGraph } from "@/lib/config/graph";
 import type { ModuleTree, Repetition } from "@/lib/config/module";
 import type { Graph, GraphNode, NodeOf } from "@/lib/config/nodes";
@@ -102,7 +103,7 @@ export class Walk {
     const span = { file: { name: address, text: "" }, start: 0, end: 0 };
     const connection = await this.session.connect(
       address,
-      decodeBody({ attributes: new Map(), blocks: [], span }, schema.provider, this.root.base),
+      decodeBody(emptyBody(span), schema.provider, this.root.base),
     );
     this.connections.set(address, connection);
     return connection;
@@ -173,7 +174,7 @@ export class Walk {
 
   private async visitProvider({ address, source, block, module, references, span }: NodeOf<"provider">): Promise<void> {
     const provider = await this.session.load(source, span);
-    const body = block?.body ?? { attributes: new Map(), blocks: [], span };
+    const body = block?.body ?? emptyBody(span);
     for (const instance of this.instancesOf(module)) {
       const config = decodeBody(body, provider.schema.provider, scopeOf(instance, references));
       const isValidating = this.purpose.phase === "validate";
@@ -198,16 +199,8 @@ export class Walk {
       await session.each([...(repeats?.entries() ?? [])], async ([index, repeat]) => {
         const address = { module: module.steps, mode, type, name, key: repeat.key };
         const scope = bind(outer, repeat.binding);
-        const value = await purpose.visitInstance({
-          node,
-          module,
-          address,
-          key: formatAddress(address),
-          scope,
-          connection,
-          schema,
-        });
-        values[index] = withLegacyAttributes(session, connection, node, value);
+        const instance = { node, module, address, key: formatAddress(address), scope, connection, schema };
+        values[index] = withLegacyAttributes(session, instance, await purpose.visitInstance(instance));
       });
       const isKnown = repeats && !(repetition && purpose.phase === "validate");
       module.values.set(node.name, isKnown ? gather(repetition, repeats, values) : unknown());

@@ -29,6 +29,8 @@ const resource = z.object({
   instances: z.array(instance),
 });
 
+const output = z.object({ value: json, type: json, sensitive: z.optional(z.boolean()) });
+
 const checkResult = z.object({
   object_kind: z.enum(["resource", "output", "check", "var"]),
   config_addr: z.string(),
@@ -41,10 +43,8 @@ export const stateFile = z.object({
   version: z.literal(4),
   serial: z.int(),
   lineage: z.string(),
-  outputs: z._default(
-    z.record(z.string(), z.object({ value: json, type: json, sensitive: z.optional(z.boolean()) })),
-    {},
-  ),
+  // As pairs, because zod drops a key named __proto__ from a record.
+  outputs: z.pipe(z.transform((outputs) => Object.entries(outputs ?? {})), z.array(z.tuple([z.string(), output]))),
   resources: z._default(z.array(resource), []),
   check_results: z.nullish(z.array(checkResult)),
 });

@@ -50,7 +50,7 @@ function readState(json: Json): State {
     if (records.has(recordKey(record))) refuse(`it holds ${recordKey(record)} twice.`);
     records.set(recordKey(record), record);
   }
-  const outputs = Object.entries(file.outputs).map(([name, { value, type, sensitive }]): [string, Value] => [
+  const outputs = file.outputs.map(([name, { value, type, sensitive }]): [string, Value] => [
     name,
     withFlags(fromJson(value, typeFromJson(type)), { sensitive }),
   ]);
