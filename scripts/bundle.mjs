@@ -10,6 +10,8 @@ const options = {
   bundle: true,
   splitting: true,
   packages: "external",
+  // Bundled and tree-shaken, it saves every command 80 ms of loading.
+  alias: { "zod/mini": "./node_modules/zod/mini/index.js" },
   platform: "node",
   format: "esm",
   target: "node20",

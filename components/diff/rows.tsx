@@ -50,7 +50,7 @@ export function Rows({ rows, linked }: Readonly<{ rows: readonly DiffRow[]; link
   const hasChanges = rows.some(({ change }) => change !== "same");
   return (
     <div className="@container">
-      <dl className="grid gap-x-4 font-mono text-xs leading-5 wrap-anywhere @md:grid-cols-[fit-content(45%)_minmax(0,1fr)]">
+      <dl className="grid gap-x-4 font-mono text-xs leading-5 wrap-anywhere @md:grid-cols-[fit-content(55%)_minmax(0,1fr)]">
         {rows.map((row) => (
           <div key={row.path} className="col-span-full grid grid-cols-subgrid">
             <dt data-tone={LOOKS[row.change].tone} className="flex">

@@ -5,7 +5,7 @@ import { changingKinds, KIND_LOOKS } from "@/components/diff/kinds";
 import type { Progress } from "@/components/run/progress";
 import { ProgressLabel } from "@/components/run/progress-label";
 import { type GraphNode, isResource } from "@/lib/review/graph";
-import type { ChangeKind, KindCounts } from "@/lib/review/kinds";
+import { type KindCounts, worstFirst } from "@/lib/review/kinds";
 
 /** `counts` is absent where the graph shows a state and not a plan. */
 export type BlockData = Readonly<{
@@ -17,21 +17,10 @@ export type BlockData = Readonly<{
 }>;
 export type BlockNode = Node<BlockData, "block">;
 
-const WORST_FIRST: readonly ChangeKind[] = [
-  "destroy",
-  "replace",
-  "update",
-  "create",
-  "forget",
-  "import",
-  "move",
-  "read",
-];
-
 function Verdict({ counts }: Readonly<{ counts: KindCounts }>): ReactNode {
   const kinds = changingKinds(counts);
   if (kinds.length === 0)
-    return <span className="text-muted">{counts.unchanged ? "unchanged" : "not in this plan"}</span>;
+    return <span className="text-muted">{counts.unchanged ? "unchanged" : "nothing planned"}</span>;
   return kinds.map((kind) => (
     <span key={kind} data-tone={KIND_LOOKS[kind].tone} className="font-medium text-tone">
       {KIND_LOOKS[kind].symbol}
@@ -42,7 +31,7 @@ function Verdict({ counts }: Readonly<{ counts: KindCounts }>): ReactNode {
 }
 
 export function BlockNodeView({ data: { node, counts, state, chosen, dimmed } }: NodeProps<BlockNode>): ReactNode {
-  const worst = WORST_FIRST.find((kind) => counts?.[kind]);
+  const worst = worstFirst.find((kind) => kind !== "unchanged" && counts?.[kind]);
   const instances = Object.values(counts ?? {}).reduce((sum, count) => sum + count, 0);
   const [, modules, type, name] = node.id.match(/^((?:module\.[^.]+\.)*)(.*)\.([^.]+)$/) ?? [];
   return (

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { createRunAction } from "@/app/actions/drafts";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { Button } from "@/components/ui/button";
-import { Checkbox, Input, Select } from "@/components/ui/fields";
+import { Checkbox, controlStyle, Select } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { dataOf, useTask } from "@/components/ui/use-task";
@@ -120,6 +120,11 @@ export function NewRunForm({ workspace, start, examples, paste }: Props): ReactN
   return (
     <div className="grid grid-cols-1 items-start gap-5 lg:grid-cols-[minmax(0,1fr)_21rem]">
       <div className="grid grid-cols-1 gap-3">
+        {options.mode === "destroy" && (
+          <Notice tone="amber">
+            This run plans to destroy what the workspace manages. Like any other, it must be approved first.
+          </Notice>
+        )}
         <Diagnostics diagnostics={diagnostics} />
         <Section title="Files" actions={<Button onClick={() => setReplacing(true)}>Upload other files</Button>}>
           <FilesEditor key={files.generation} workspace={workspace} files={files} mark={diagnostics[0]?.location} />
@@ -144,18 +149,23 @@ export function NewRunForm({ workspace, start, examples, paste }: Props): ReactN
         )}
         <Variables draft={draft} paths={files.paths} />
         <div className="card grid grid-cols-1 gap-4 p-4">
-          <Input
-            label="Message"
+          <PlanOptionFields options={options} onChange={setOptions} />
+        </div>
+      </div>
+      <div className="card sticky bottom-2 z-10 col-span-full grid grid-cols-1 gap-2 p-3 shadow-lg">
+        {problem}
+        <div className="flex items-center gap-3">
+          <input
+            aria-label="Message"
             placeholder="What is this change for?"
             value={message}
             onChange={({ target }) => setMessage(target.value)}
+            className={controlStyle}
           />
-          <PlanOptionFields options={options} onChange={setOptions} />
-          {problem}
+          <p className="shrink-0 text-xs text-muted max-md:hidden">Nothing changes until the plan is approved.</p>
           <Button look="primary" busy={planning.busy} onClick={plan}>
             Plan
           </Button>
-          <p className="-mt-2 text-center text-xs text-muted">Nothing changes until the plan is approved.</p>
         </div>
       </div>
     </div>

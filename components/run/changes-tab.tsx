@@ -8,7 +8,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { controlStyle } from "@/components/ui/fields";
 import { useUrlState } from "@/components/ui/use-url-state";
 import type { ChangeView } from "@/lib/review/changes";
-import { changeKinds, countKinds } from "@/lib/review/kinds";
+import { changeKinds, countKinds, worstFirst } from "@/lib/review/kinds";
 import type { Review } from "@/lib/review/review";
 import type { QuotedDiagnostic } from "@/lib/server/uploads/sources";
 import type { Progress } from "./progress";
@@ -34,10 +34,10 @@ export function ChangesTab({ review, diagnostics, progress, selection, onSelect,
     (kindFilter ? kind === kindFilter : kind !== "unchanged");
   const shown = (changes: readonly ChangeView[]): ChangeView[] =>
     changes.filter((change) => passes(change) || isSelected(change));
-  const failedFirst = (a: ChangeView, b: ChangeView): number =>
-    Number(progress.get(b.key)?.state === "failed") - Number(progress.get(a.key)?.state === "failed");
+  const rank = ({ key, kind }: ChangeView): number =>
+    progress.get(key)?.state === "failed" ? -1 : worstFirst.indexOf(kind);
   const sections = [
-    { title: "Resources", changes: shown(review.changes).sort(failedFirst) },
+    { title: "Resources", changes: shown(review.changes).sort((a, b) => rank(a) - rank(b)) },
     { title: "Outputs", changes: shown(review.outputs) },
     { title: "Changed outside Plandock", changes: shown(review.drift) },
   ].filter(({ changes }) => changes.length > 0);

@@ -1,14 +1,17 @@
 "use client";
 import clsx from "clsx";
+import { Download } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type ReactNode, useCallback, useMemo, useState } from "react";
 import { Rows } from "@/components/diff/rows";
 import { LazyGraph } from "@/components/graph/lazy-graph";
 import { SourceBrowser } from "@/components/source/source-browser";
+import { buttonStyle } from "@/components/ui/button-style";
 import { EmptyState } from "@/components/ui/empty-state";
 import { useUrlState } from "@/components/ui/use-url-state";
 import type { DiffRow } from "@/lib/review/diff";
 import type { Review } from "@/lib/review/review";
+import { allows, type Role } from "@/lib/server/access/permissions";
 import type { RunDetails } from "@/lib/server/runs/details";
 import type { RunEvent } from "@/lib/server/runs/events";
 import type { UploadView } from "@/lib/server/uploads/uploads";
@@ -19,6 +22,7 @@ import { VariablesTab } from "./variables-tab";
 
 type Props = Readonly<{
   run: RunDetails;
+  role: Role;
   review: Review;
   upload: UploadView;
   events: readonly RunEvent[];
@@ -28,7 +32,7 @@ type Props = Readonly<{
 const TABS = ["Changes", "Graph", "Source", "Variables", "Outputs", "Log"];
 
 /** The graph and the tabs beside it, which share one selection: the address of a block or of one instance. */
-export function ReviewPanes({ run, review: loaded, upload, events, outputs }: Props): ReactNode {
+export function ReviewPanes({ run, role, review: loaded, upload, events, outputs }: Props): ReactNode {
   // A plan never changes, and keeping the first copy spares the graph a new layout each time the page's data is loaded.
   const [review] = useState(loaded);
   const [selection, select] = useUrlState("select");
@@ -50,6 +54,11 @@ export function ReviewPanes({ run, review: loaded, upload, events, outputs }: Pr
     setTab(id.startsWith("var.") ? "variables" : id.startsWith("local.") ? "source" : "changes");
   };
   const outputRows = outputs ?? review.outputs.flatMap(({ rows }) => rows);
+  const download = (what: string, label: string): ReactNode => (
+    <a href={`/api/v1/runs/${run.id}/${what}`} className={buttonStyle()}>
+      <Download aria-label="Download" /> {label}
+    </a>
+  );
   const panel = "min-h-0 flex-1 overflow-y-auto bg-surface -outline-offset-2";
 
   return (
@@ -101,7 +110,10 @@ export function ReviewPanes({ run, review: loaded, upload, events, outputs }: Pr
           workspace={run.workspace}
           upload={upload}
           mark={review.graph.find(({ id }) => id === selectedBlock)?.location}
-        />
+        >
+          {allows(role, "run.download") && download("files", "Files")}
+          {allows(role, "run.download") && run.editedInBrowser && download("patch", "Edits as a patch")}
+        </SourceBrowser>
       </Tabs.Content>
       <Tabs.Content value="variables" className={panel}>
         <VariablesTab variables={run.variables} selection={selection} />

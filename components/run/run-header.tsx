@@ -23,7 +23,7 @@ export function RunHeader({ run }: Readonly<{ run: RunDetails }>): ReactNode {
   return (
     <header className="grid grid-cols-1 gap-1 border-b bg-surface px-4 py-3">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
-        <h1 className="min-w-0 flex-1 basis-48 text-lg wrap-anywhere">
+        <h1 className="min-w-0 flex-1 basis-64 text-lg wrap-anywhere">
           <Link href={`/workspaces/${run.workspace}`} className="text-muted hover:text-ink hover:underline">
             {run.workspace}
           </Link>

@@ -61,7 +61,7 @@ export function RunView({ run, review, upload, events: loaded, outputs, role, us
       <RunHeader run={run} />
       <RunNotices {...{ run, role, events, outputs }} />
       {review ? (
-        <ReviewPanes {...{ run, review, upload, events, outputs }} />
+        <ReviewPanes {...{ run, role, review, upload, events, outputs }} />
       ) : (
         <WithoutPlan {...{ run, role, events }} />
       )}

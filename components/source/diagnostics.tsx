@@ -31,7 +31,7 @@ function QuotedLine({ text, number, at }: Readonly<{ text: string; number: numbe
 export function Diagnostics({ diagnostics }: Readonly<{ diagnostics: readonly QuotedDiagnostic[] }>): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-2 empty:hidden">
-      {diagnostics.map(({ severity, summary, detail, location, quote }, index) => (
+      {diagnostics.map(({ severity, summary, detail, log, location, quote }, index) => (
         <Notice key={index} tone={severity === "error" ? "red" : "amber"}>
           <div className="flex flex-wrap justify-between gap-x-3">
             <b className="font-semibold">{summary}</b>
@@ -42,6 +42,15 @@ export function Diagnostics({ diagnostics }: Readonly<{ diagnostics: readonly Qu
             )}
           </div>
           <p className="mt-0.5 whitespace-pre-wrap">{detail}</p>
+          {log && (
+            <pre
+              aria-label="The container's log"
+              tabIndex={0}
+              className="mt-2 max-h-64 overflow-auto rounded border bg-surface p-2 font-mono text-xs whitespace-pre-wrap"
+            >
+              {log}
+            </pre>
+          )}
           {location && quote && (
             <div className="mt-2 mb-1 rounded border bg-surface py-1.5 pr-2 font-mono text-xs leading-5">
               {quote.lines.map((text, index) => (

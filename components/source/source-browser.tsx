@@ -11,7 +11,13 @@ export function SourceBrowser({
   workspace,
   upload,
   mark,
-}: Readonly<{ workspace: string; upload: UploadView; mark?: Location }>): ReactNode {
+  children,
+}: Readonly<{
+  workspace: string;
+  upload: UploadView;
+  mark?: Location;
+  /** Shown beside the list of files. */ children?: ReactNode;
+}>): ReactNode {
   const [picked, setPicked] = useState<{ path: string; despite?: Location }>();
   const path = picked && picked.despite === mark ? picked.path : (mark?.file ?? firstFile(upload.paths));
   return (
@@ -27,6 +33,7 @@ export function SourceBrowser({
             <option key={path}>{path}</option>
           ))}
         </select>
+        {children}
       </div>
       <SourceFile key={path} workspace={workspace} uploadId={upload.id} path={path} mark={mark} />
     </div>

@@ -5,7 +5,7 @@ type Labelled = Readonly<{ label: ReactNode; hint?: ReactNode }>;
 type ControlProps = Readonly<{ id: string; "aria-describedby"?: string }>;
 
 export const controlStyle =
-  "w-full min-w-0 rounded-md border border-edge/60 bg-surface px-2.5 py-1.5 text-sm placeholder:text-muted read-only:not-[select]:bg-subtle aria-invalid:border-red";
+  "w-full min-w-0 rounded-md border border-edge/60 bg-surface px-2.5 py-1.5 text-sm placeholder:text-muted [[readonly]]:bg-subtle aria-invalid:border-red";
 
 function Field({
   label,
@@ -14,7 +14,7 @@ function Field({
 }: Labelled & Readonly<{ children(props: ControlProps): ReactNode }>): ReactNode {
   const id = useId();
   return (
-    <div className="grid content-start gap-1">
+    <div className="grid grid-cols-1 content-start gap-1">
       <label htmlFor={id} className="text-sm font-medium">
         {label}
       </label>

@@ -20,9 +20,9 @@ export function Page({ title, description, actions, children }: Props): ReactNod
 /** A titled card. Its content brings its own padding, so that a list can run from edge to edge. */
 export function Section({ title, description, actions, children }: Props): ReactNode {
   return (
-    <section className="card min-w-0">
+    <section className="card min-w-0 overflow-clip">
       <header className="flex flex-wrap items-center gap-2 border-b px-4 py-2.5">
-        <div className="min-w-0 flex-1">
+        <div className="min-w-0 flex-1 basis-40">
           <h2 className="font-semibold wrap-anywhere">{title}</h2>
           {description && <p className="text-sm text-muted">{description}</p>}
         </div>

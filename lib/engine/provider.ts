@@ -4,7 +4,13 @@ import type { Path, Value } from "@/lib/values/value";
 import type { ProviderSchema } from "./schema";
 
 /** A problem as a provider sees it. The engine turns `path` into a place in the source. */
-export type Problem = Readonly<{ severity: "error" | "warning"; summary: string; detail: string; path?: Path }>;
+export type Problem = Readonly<{
+  severity: "error" | "warning";
+  summary: string;
+  detail: string;
+  path?: Path;
+  /** As in a Diagnostic. */ log?: string;
+}>;
 
 export class ProviderError extends Error {
   constructor(readonly problems: readonly Problem[]) {

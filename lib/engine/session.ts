@@ -159,9 +159,16 @@ export class Session {
     });
   }
 
-  place({ severity, summary, detail, path }: Problem, site: Site): Diagnostic {
+  place({ severity, summary, detail, path, log }: Problem, site: Site): Diagnostic {
     const span = site.block && ((path && spanAt(site.block.body, path)) ?? site.block.span);
-    return { severity, summary: this.mask(summary, site), detail: this.mask(detail, site), span, address: site.key };
+    return {
+      severity,
+      summary: this.mask(summary, site),
+      detail: this.mask(detail, site),
+      span,
+      address: site.key,
+      log: log && this.mask(log, site),
+    };
   }
 
   private mask(text: string, { values = [] }: Site): string {

@@ -9,6 +9,8 @@ export type Diagnostic = Readonly<{
   span?: Span;
   /** The resource instance that the problem belongs to. */
   address?: string;
+  /** What a container wrote. It is kept apart because not everyone who sees the problem may read it. */
+  log?: string;
 }>;
 
 /** One or more problems that the user can mend. Any other exception is a fault of ours. */
@@ -35,6 +37,9 @@ export const warning = (span: Span | undefined, summary: string, detail: string)
 export function fail(span: Span | undefined, summary: string, detail: string): never {
   throw new DiagnosticError([error(span, summary, detail)]);
 }
+
+export const detailWithLog = ({ detail, log }: Diagnostic): string =>
+  log ? `${detail}\n\nIts log ends:\n${log.replace(/^/gm, "  ")}` : detail;
 
 export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>
   diagnostics.some(({ severity }) => severity === "error");

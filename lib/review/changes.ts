@@ -1,9 +1,11 @@
 import { blockAddress, formatAddress } from "@/lib/config/address";
 import type { Action, OutputChange, ResourceChange } from "@/lib/engine/changes";
 import { recordKey } from "@/lib/state/state";
+import { markSensitive } from "@/lib/values/flags";
 import { diffValues, type DiffRow } from "./diff";
 import { type ChangeKind, countKinds, type KindCounts } from "./kinds";
 import type { Redactor } from "./redact";
+import { objectIdOf } from "./resources";
 
 export type ChangeView = Readonly<{
   /** The instance's address, as in state. */
@@ -24,6 +26,8 @@ export type Summary = Readonly<{
   destroy: number;
   kinds: KindCounts;
   stoppedContainers: number;
+  /** The Docker objects that it takes over. */
+  imports: readonly Readonly<{ address: string; objectId: string }>[];
 }>;
 
 const KINDS: Record<Action, ChangeKind> = {
@@ -65,7 +69,9 @@ function kindOf({ action, importId, previousAddress }: ResourceChange): ChangeKi
 }
 
 export function viewChange(change: ResourceChange, redact: Redactor): ChangeView {
-  const { before, after, replacePaths, previousAddress, importId, reason } = change;
+  const { after, replacePaths, previousAddress, importId, reason } = change;
+  // No one has said which parts of an imported container's env are secret.
+  const before = importId === undefined ? change.before : markSensitive(change.before, [["env"]]);
   const kind = kindOf(change);
   const featured = after.kind === "null" ? IDENTIFYING : change.configured;
   const notes = [
@@ -100,7 +106,12 @@ export function summarize(changes: readonly ResourceChange[]): Summary {
   const stopped = changes.filter(
     ({ address, action }) => address.type === "docker_container" && action.includes("delete"),
   );
+  const imports = changes.flatMap(({ address, before, importId }) => {
+    const objectId = importId === undefined ? undefined : objectIdOf(address.type, before);
+    return objectId ? [{ address: formatAddress(address), objectId }] : [];
+  });
   return {
+    imports,
     add: create + replace,
     change: update,
     destroy: destroy + replace,

@@ -12,6 +12,19 @@ export const changeKinds = [
 
 export type ChangeKind = (typeof changeKinds)[number];
 
+/** The order in which a reviewer should meet them. */
+export const worstFirst: readonly ChangeKind[] = [
+  "destroy",
+  "replace",
+  "update",
+  "create",
+  "forget",
+  "import",
+  "move",
+  "read",
+  "unchanged",
+];
+
 export type KindCounts = Partial<Record<ChangeKind, number>>;
 
 export function countKinds(changes: readonly Readonly<{ kind: ChangeKind }>[]): KindCounts {

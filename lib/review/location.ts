@@ -22,5 +22,6 @@ export const viewDiagnostic = (
   ...diagnostic,
   summary: redact.text(diagnostic.summary),
   detail: redact.text(diagnostic.detail),
+  log: diagnostic.log && redact.text(diagnostic.log),
   location: span && locate(span, root),
 });

@@ -1,5 +1,7 @@
 import { blockAddress } from "@/lib/config/address";
 import { recordKey, type StateRecord } from "@/lib/state/state";
+import { valueAt } from "@/lib/values/path";
+import type { Value } from "@/lib/values/value";
 import type { Redacted } from "./redacted";
 
 /** The redacted form of a state record. */
@@ -11,6 +13,14 @@ export type ResourceView = Readonly<{
   needs: readonly string[];
   attributes: Redacted;
 }>;
+
+const OWNED_TYPES = /^docker_(container|network|volume|service|config|secret)$/;
+
+/** For the kinds of Docker object that only one workspace may hold. */
+export function objectIdOf(type: string, resource: Value): string | undefined {
+  const id = valueAt(resource, ["id"]);
+  return OWNED_TYPES.test(type) && id?.kind === "string" ? `${type} ${id.value}` : undefined;
+}
 
 export const viewResource = (record: StateRecord, attributes: Redacted): ResourceView => ({
   key: recordKey(record),

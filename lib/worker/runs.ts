@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { DiagnosticView } from "@/lib/review/location";
 import { readFull } from "@/lib/server/blobs";
 import { toRefusal } from "@/lib/server/errors";
+import { refusedImports } from "@/lib/server/history/ownership";
 import { readState } from "@/lib/server/history/store";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { type Lease, LeaseLost, renewLease } from "@/lib/server/runs/leases";
@@ -30,7 +31,12 @@ async function planRun(lease: Lease, { kill }: Signals): Promise<void> {
     diagnostics: kill.aborted ? [] : [failure("The plan did not finish", toRefusal(error).message)],
   }));
   await reporter.flush();
-  await finishPlan(lease, workspace.revision, result);
+  const refused = result.plan ? await refusedImports(workspace, result.plan.summary) : [];
+  await finishPlan(
+    lease,
+    workspace.revision,
+    refused.length > 0 ? { variables: result.variables, diagnostics: refused } : result,
+  );
 }
 
 /** Finds out what an apply that ended with no result had done. */
@@ -61,6 +67,9 @@ async function applyRun(lease: Lease, signals: Signals): Promise<ApplyResult> {
       diagnostics: [failure("Nothing was applied", "The workspace changed before a worker could start. Plan again.")],
     };
   }
+  const refused = run.summary ? await refusedImports(workspace, run.summary) : [];
+  if (refused.length > 0) return { diagnostics: refused };
+
   const reporter = progressWriter(lease);
   try {
     return await inChild({ minutes: APPLY_MINUTES, reporter, ...signals }, (evaluator) =>

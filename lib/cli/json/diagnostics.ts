@@ -1,5 +1,5 @@
 import { snippetOf } from "@/lib/cli/snippet";
-import type { Diagnostic } from "@/lib/hcl/diagnostic";
+import { detailWithLog, type Diagnostic } from "@/lib/hcl/diagnostic";
 import { positionAt, type Span } from "@/lib/hcl/source";
 import type { JsonObject } from "@/lib/values/json";
 
@@ -24,10 +24,10 @@ function place(span: Span): JsonObject {
   };
 }
 
-export const diagnosticJson = ({ severity, summary, detail, address, span }: Diagnostic): JsonObject => ({
-  severity,
-  summary,
-  detail,
-  address,
-  ...(span && place(span)),
+export const diagnosticJson = (diagnostic: Diagnostic): JsonObject => ({
+  severity: diagnostic.severity,
+  summary: diagnostic.summary,
+  detail: detailWithLog(diagnostic),
+  address: diagnostic.address,
+  ...(diagnostic.span && place(diagnostic.span)),
 });

@@ -1,6 +1,6 @@
 import { snippetOf } from "@/lib/cli/snippet";
 import { columns, hasColour, paint, print, printError, wrap } from "@/lib/cli/terminal";
-import type { Diagnostic } from "@/lib/hcl/diagnostic";
+import { detailWithLog, type Diagnostic } from "@/lib/hcl/diagnostic";
 import { positionAt, type Span } from "@/lib/hcl/source";
 
 function sourceLines(span: Span): string {
@@ -11,10 +11,11 @@ function sourceLines(span: Span): string {
   return `  on ${span.file.name} line ${line}${context ? `, in ${context}` : ""}:\n${numbered}`;
 }
 
-export function formatDiagnostic({ severity, summary, detail, span, address }: Diagnostic): string {
+export function formatDiagnostic(diagnostic: Diagnostic): string {
+  const { severity, summary, span, address } = diagnostic;
   const [label, colour] = severity === "error" ? (["Error: ", "red"] as const) : (["Warning: ", "yellow"] as const);
   const place = (address && span ? `  with ${address},\n` : "") + (span ? `${sourceLines(span)}\n` : "");
-  const explanation = wrap(detail, columns() - (hasColour() ? 2 : 0));
+  const explanation = wrap(detailWithLog(diagnostic), columns() - (hasColour() ? 2 : 0));
   const text = `${paint(["bold", colour], label)}${paint("bold", summary)}\n\n${place}${explanation}`.trimEnd();
   if (!hasColour()) return `\n${text}`;
   return [paint(colour, "╷"), text.replace(/^/gm, `${paint(colour, "│")} `), paint(colour, "╵")].join("\n");

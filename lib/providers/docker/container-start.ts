@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ContainerInspectInfo } from "dockerode";
+import { ProviderError } from "@/lib/engine/provider";
 import { refuse } from "@/lib/providers/validation";
 import type { DockerClient } from "./client";
 import type { Container } from "./container-schema";
@@ -32,12 +33,11 @@ async function requireRunning(
   const info = await inspectContainer(docker, id);
   if (info?.State.Running) return info;
   const ending = info ? `with exit code ${info.State.ExitCode}` : "and removed itself";
-  const log = (await lastLogLines(docker, id, tty)).trimEnd().replace(/^/gm, "  ");
-  refuse(
-    "Container exited immediately",
+  const log = (await lastLogLines(docker, id, tty)).trimEnd();
+  const detail =
     `Container ${name} ended ${ending}, but must_run is true. Give it a command that keeps running, or set ` +
-      `must_run = false if it is a job.${log.trim() && `\n\nIts log ends:\n${log}`}`,
-  );
+    "must_run = false if it is a job.";
+  throw new ProviderError([{ severity: "error", summary: "Container exited immediately", detail, log }]);
 }
 
 async function awaitHealthy(docker: DockerClient, id: string, container: Container): Promise<void> {

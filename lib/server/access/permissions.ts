@@ -1,4 +1,6 @@
-export const roles = ["viewer", "planner", "approver", "admin"] as const;
+/** The roles that someone can have in just one workspace. */
+export const memberRoles = ["viewer", "planner", "approver"] as const;
+export const roles = [...memberRoles, "admin"] as const;
 export type Role = (typeof roles)[number];
 
 type Rule = Readonly<{ role: Role; to: string; inPerson?: true }>;
@@ -27,6 +29,7 @@ export const permissions = {
   "run.plan-again": { role: "planner", to: "plan again" },
   "run.discard": { role: "planner", to: "discard a run" },
   "run.approve": { role: "approver", to: "approve or request changes", inPerson: true },
+  "run.read-logs": { role: "approver", to: "read a container's log" },
   "run.apply": { role: "approver", to: "apply" },
   "run.cancel": { role: "approver", to: "cancel an apply" },
   "run.dismiss": { role: "admin", to: "dismiss a request for changes", inPerson: true },

@@ -7,7 +7,7 @@ import { parseJson } from "@/lib/values/json";
 import type { Mapping } from "@/lib/values/value";
 
 export type NewState = Readonly<{
-  records: readonly Readonly<{ full: string; redacted: ResourceView }>[];
+  records: readonly Readonly<{ full: string; redacted: ResourceView; objectId?: string }>[];
   /** An object of all the outputs. */
   outputs: Readonly<{ full: string; redacted: Redacted }>;
   /** The secrets that went into it, which later plans go on masking after the variables have changed. */

@@ -32,9 +32,10 @@ export async function writeVersion(
   const current = await tx.resourceRevision.findMany({ where: { workspaceId, untilSerial: null } });
 
   const before = new Map(current.map(({ key, recordHash }) => [key, recordHash]));
-  const after = new Map(records.map(({ redacted }, index) => [redacted.key, hashes[index]]));
+  const rows = records.map(({ redacted: { key }, objectId }, index) => ({ key, objectId, recordHash: hashes[index] }));
+  const after = new Map(rows.map(({ key, recordHash }) => [key, recordHash]));
   const ended = [...before.keys()].filter((key) => after.get(key) !== before.get(key));
-  const begun = [...after].filter(([key, hash]) => before.get(key) !== hash);
+  const begun = rows.filter(({ key, recordHash }) => before.get(key) !== recordHash);
   const sameOutputs = latest
     ? latest.outputsHash === outputsHash
     : "entries" in outputs.redacted && outputs.redacted.entries.length === 0;
@@ -48,10 +49,10 @@ export async function writeVersion(
     });
   }
   await tx.resourceRevision.createMany({
-    data: begun.map(([key, recordHash]) => ({ workspaceId, key, recordHash, fromSerial: serial })),
+    data: begun.map((row) => ({ ...row, workspaceId, fromSerial: serial })),
   });
 
-  const changed = begun.filter(([key]) => before.has(key)).length;
+  const changed = begun.filter(({ key }) => before.has(key)).length;
   const counts = { resourceCount: after.size, added: begun.length - changed, changed, removed: ended.length - changed };
   await tx.stateVersion.create({ data: { workspaceId, serial, runId, outputsHash, ...counts } });
   await tx.workspace.update({ where: { id: workspaceId }, data: { serial, sealedSecrets: sealJson(secrets) } });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-const count = z.number().int().min(1, "A plan needs at least one approval.").max(20);
+const count = z.coerce.number().int().min(1, "A plan needs at least one approval.").max(20);
 
 export const approvalRuleSchema = z.object({
   approvals: count.default(1),
@@ -10,7 +10,8 @@ export const approvalRuleSchema = z.object({
   approverIds: z.array(z.string()).default([]),
   authorsMayApprove: z.boolean().default(false),
   applyOnLastApproval: z.boolean().default(false),
-  expiryHours: z.number().positive().max(8760).nullable().default(null),
+  // An empty field means never.
+  expiryHours: z.preprocess((hours) => hours || null, z.coerce.number().positive().max(8760).nullable()).default(null),
 });
 
 export type ApprovalRule = z.output<typeof approvalRuleSchema>;

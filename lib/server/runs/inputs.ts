@@ -65,7 +65,7 @@ export async function carryVariables(
   if (!base) return { variables: fresh, sensitiveNames: [] };
 
   const newer = await db().variable.findMany({
-    where: { workspaceId: base.workspaceId, updatedAt: { gt: base.createdAt } },
+    where: { workspaceId: base.workspaceId, updatedAt: { gt: base.createdAt }, sealedText: { not: null } },
   });
   const overridden = new Set([...given, ...newer].map(({ name }) => name));
   const { variables, sensitiveNames } = inputsOf(base);

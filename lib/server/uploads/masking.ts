@@ -73,6 +73,8 @@ export function restoreSecrets(path: string, edited: Buffer, original: Buffer): 
 }
 
 const isState = (path: string): boolean => /\.tfstate([./]|$)/.test(path);
+export const holdsOnlyValues = (path: string): boolean => isState(path) || isVariableFile(path);
+
 const isTemplate = (path: string): boolean => /\.(tftpl|tpl|tmpl)$/.test(path);
 
 /** A file as a page or a download may have it. Planners see a file that does not parse as it is, since they must mend it. */

@@ -32,7 +32,7 @@ export async function readSource(grant: Reader, uploadId: string, path: string):
   );
 }
 
-/** Adds to each diagnostic its lines of source, where this reader may see them. */
+/** Adds to each diagnostic its lines of source, and keeps its container's log, where this reader may see them. */
 export async function quoteDiagnostics(
   grant: Reader,
   uploadId: string,
@@ -40,7 +40,8 @@ export async function quoteDiagnostics(
 ): Promise<QuotedDiagnostic[]> {
   if (diagnostics.length === 0) return [];
   const sources = await readSources(grant, uploadId, new Set(diagnostics.map(({ location }) => location?.file)));
-  return diagnostics.map((diagnostic) => {
+  return diagnostics.map(({ log, ...rest }) => {
+    const diagnostic = allows(grant.role, "run.read-logs") ? { ...rest, log } : rest;
     const { location } = diagnostic;
     const source = location && sources.get(location.file);
     if (!source || !("text" in source)) return diagnostic;

@@ -9,7 +9,7 @@ import { fail } from "@/lib/hcl/diagnostic";
 import type { Finding } from "@/lib/review/finding";
 import { findProblems } from "@/lib/review/run-checks";
 import { secretAttributes, secretsIn, secretsOfPlan } from "@/lib/review/redact";
-import { viewResource } from "@/lib/review/resources";
+import { objectIdOf, viewResource } from "@/lib/review/resources";
 import type { NewState } from "@/lib/server/history/encoded-state";
 import type { ApplyResult } from "@/lib/server/runs/results";
 import { encodeRecord } from "@/lib/state/encoding";
@@ -35,6 +35,7 @@ async function encodeState(session: Session, { providers }: Environment, plan: P
   return {
     records: records.map(({ record, value }) => ({
       full: encodeRecord(record),
+      objectId: record.address.mode === "managed" ? objectIdOf(record.address.type, value) : undefined,
       redacted: viewResource(record, session.redact.value(value)),
     })),
     outputs: { full: stringifyJson(encodeValue(outputs)), redacted: session.redact.value(outputs) },

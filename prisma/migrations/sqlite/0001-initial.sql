@@ -146,7 +146,7 @@ CREATE TABLE "Variable" (
     "name" TEXT NOT NULL,
     "type" TEXT NOT NULL,
     "sensitive" BOOLEAN NOT NULL,
-    "sealedText" BLOB NOT NULL,
+    "sealedText" BLOB,
     "updatedById" TEXT NOT NULL,
     "updatedAt" DATETIME NOT NULL,
     "workspaceId" TEXT NOT NULL,
@@ -267,6 +267,7 @@ CREATE TABLE "StateVersion" (
 CREATE TABLE "ResourceRevision" (
     "key" TEXT NOT NULL,
     "recordHash" TEXT NOT NULL,
+    "objectId" TEXT,
     "fromSerial" INTEGER NOT NULL,
     "untilSerial" INTEGER,
     "workspaceId" TEXT NOT NULL,
@@ -344,3 +345,6 @@ CREATE UNIQUE INDEX "StateVersion_runId_key" ON "StateVersion"("runId");
 
 -- CreateIndex
 CREATE INDEX "ResourceRevision_workspaceId_untilSerial_idx" ON "ResourceRevision"("workspaceId", "untilSerial");
+
+-- CreateIndex
+CREATE INDEX "ResourceRevision_objectId_idx" ON "ResourceRevision"("objectId");

@@ -81,6 +81,8 @@ export default async function WorkspaceLayout({
           mayPlan && { href: `${base}/new`, label: "New run" },
           { href: `${base}/resources`, label: "Resources" },
           { href: `${base}/history`, label: "History" },
+          { href: `${base}/variables`, label: "Variables" },
+          allows(grant.role, "workspace.settings") && { href: `${base}/settings`, label: "Settings" },
         ]}
       />
       {children}

@@ -1,0 +1,38 @@
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { setArchivedAction } from "@/app/actions/workspace-settings";
+import type { WorkspaceParams } from "@/app/params";
+import { ActionButton } from "@/components/ui/action-button";
+import { Section } from "@/components/ui/page";
+import { AccessForm, ApprovalRuleForm, EngineSettingsForm, RenameDialog } from "@/components/workspace/settings-forms";
+import { listPeople } from "@/lib/server/workspaces/settings";
+
+export default async function WorkspaceSettingsPage({ params }: WorkspaceParams): Promise<ReactNode> {
+  const grant = await authorizePage("workspace.settings", { workspace: (await params).name });
+  const { name: workspace, approvalRule, restricted, archived, terraformWorkspace, workingDirectory } = grant.workspace;
+  const people = await listPeople(grant);
+  return (
+    <div className="grid max-w-3xl grid-cols-1 gap-5 [&>section>form]:p-4">
+      <Section title="Approval rule" description="It also holds for plans that are already waiting.">
+        <ApprovalRuleForm workspace={workspace} people={people} rule={approvalRule} />
+      </Section>
+      <Section title="Access" description="An open workspace gives each account its own role.">
+        <AccessForm workspace={workspace} people={people} restricted={restricted} />
+      </Section>
+      <Section
+        title="Values that Terraform took from its surroundings"
+        description="Set them as they were, so that a configuration that moved here plans no change."
+      >
+        <EngineSettingsForm {...{ workspace, terraformWorkspace, workingDirectory }} />
+      </Section>
+      <Section title="Name and archive" description="Archiving stops new runs. It destroys nothing, here or in Docker.">
+        <div className="flex gap-2 p-4">
+          <RenameDialog workspace={workspace} />
+          <ActionButton action={setArchivedAction} input={{ workspace, archived: !archived }}>
+            {archived ? "Bring back" : "Archive"}
+          </ActionButton>
+        </div>
+      </Section>
+    </div>
+  );
+}

@@ -1,0 +1,73 @@
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { deleteVariableAction } from "@/app/actions/variables";
+import type { WorkspaceParams } from "@/app/params";
+import { ValueText } from "@/components/diff/value";
+import { EmptyState } from "@/components/ui/empty-state";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Section } from "@/components/ui/page";
+import { ImportDialog, VariableDialog } from "@/components/workspace/variable-dialogs";
+import { SECRET_TEXT } from "@/lib/review/redacted";
+import { allows } from "@/lib/server/access/permissions";
+import { listVariables } from "@/lib/server/workspaces/variables";
+
+export default async function VariablesPage({ params }: WorkspaceParams): Promise<ReactNode> {
+  const grant = await authorizePage("workspace.read", { workspace: (await params).name });
+  const workspace = grant.workspace.name;
+  const variables = await listVariables(grant);
+  const mayEdit = allows(grant.role, "workspace.variables");
+  return (
+    <Section
+      title="Variables"
+      description="They win over defaults and uploaded files, and lose to a value given for one run."
+      actions={
+        mayEdit && (
+          <>
+            <ImportDialog workspace={workspace} />
+            <VariableDialog workspace={workspace} />
+          </>
+        )
+      }
+    >
+      {variables.length === 0 && (
+        <EmptyState title="No variables">
+          {mayEdit ? "Add one, and every run here gets its value." : "An approver can add some."}
+        </EmptyState>
+      )}
+      <ul className="divide-y">
+        {variables.map((variable) => {
+          const { name, type, text } = variable;
+          return (
+            <li key={name} aria-label={name} className="flex flex-wrap items-center gap-x-4 gap-y-1 px-4 py-2">
+              <span className="w-56 max-w-full font-mono text-sm font-semibold wrap-anywhere">{name}</span>
+              <span className="max-h-40 min-w-0 flex-1 basis-40 overflow-y-auto font-mono text-xs wrap-anywhere whitespace-pre-wrap">
+                <ValueText
+                  value={
+                    text === null
+                      ? { kind: "secret", text: SECRET_TEXT }
+                      : { kind: type === "string" ? "string" : "literal", text }
+                  }
+                />
+              </span>
+              {mayEdit && (
+                <span className="flex">
+                  <VariableDialog workspace={workspace} variable={variable} />
+                  <FormDialog
+                    opener="Delete"
+                    openerLook="quiet"
+                    title={`Delete ${name}`}
+                    description="Its value cannot be brought back, and plans that wait for approval go stale."
+                    action={deleteVariableAction}
+                    input={{ workspace, name }}
+                    submit="Delete variable"
+                    look="danger"
+                  />
+                </span>
+              )}
+            </li>
+          );
+        })}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,34 @@
+import { endpoint } from "@/app/api/v1/endpoint";
+import type { Grant } from "@/lib/server/access/authorize";
+import { downloadFiles, downloadPatch } from "@/lib/server/uploads/downloads";
+
+const attachment = (
+  { workspace, run }: Grant<"run.download">,
+  extension: string,
+  type: string,
+  content: BodyInit,
+): Response =>
+  new Response(content, {
+    headers: {
+      "Content-Type": type,
+      "Content-Disposition": `attachment; filename="${workspace.name}-run-${run.number}.${extension}"`,
+    },
+  });
+
+export const downloadEndpoints = [
+  endpoint({
+    method: "GET",
+    path: "/runs/:runId/files",
+    summary: "Download a run's files as a .tar.gz, without state, variable files and sensitive defaults",
+    permission: "run.download",
+    handle: async ({ grant }) =>
+      attachment(grant, "tar.gz", "application/gzip", new Uint8Array(await downloadFiles(grant))),
+  }),
+  endpoint({
+    method: "GET",
+    path: "/runs/:runId/patch",
+    summary: "Download the edits made to a run's files in the browser, as a patch",
+    permission: "run.download",
+    handle: async ({ grant }) => attachment(grant, "patch", "text/x-diff; charset=utf-8", await downloadPatch(grant)),
+  }),
+];

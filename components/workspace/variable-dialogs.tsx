@@ -1,0 +1,106 @@
+"use client";
+import { type ChangeEvent, type ReactNode, useState } from "react";
+import { importVariablesAction, setVariableAction } from "@/app/actions/variables";
+import { Checkbox, Input, Select, Textarea } from "@/components/ui/fields";
+import { FormDialog } from "@/components/ui/form-dialog";
+import type { VariableListing } from "@/lib/server/workspaces/variables";
+
+const GOES_STALE = "Plans that wait for approval go stale.";
+const WRITE_ONLY = "It can be replaced, but is never shown again.";
+
+/** Adds a variable, or edits the one given. */
+export function VariableDialog({
+  workspace,
+  variable,
+}: Readonly<{ workspace: string; variable?: VariableListing }>): ReactNode {
+  return (
+    <FormDialog
+      opener={variable ? "Edit" : "Add a variable"}
+      openerLook={variable ? "quiet" : "primary"}
+      title={variable ? `Edit ${variable.name}` : "Add a variable"}
+      description={GOES_STALE}
+      action={setVariableAction}
+      input={{ workspace }}
+      submit="Save"
+    >
+      <Input
+        name="name"
+        label="Name"
+        defaultValue={variable?.name}
+        readOnly={!!variable}
+        required
+        autoComplete="off"
+        className="font-mono"
+      />
+      <Select name="type" label="Type" defaultValue={variable?.type}>
+        <option>string</option>
+        <option>number</option>
+        <option>bool</option>
+        <option value="expression">list, map or object, in HCL</option>
+      </Select>
+      <Textarea
+        name="text"
+        label="Value"
+        defaultValue={variable?.text ?? ""}
+        required={variable?.sensitive}
+        spellCheck={false}
+        autoComplete="off"
+        className="max-h-72 font-mono"
+      />
+      <Checkbox
+        name="sensitive"
+        label="Sensitive"
+        hint={WRITE_ONLY}
+        defaultChecked={variable?.sensitive}
+        disabled={variable?.sensitive}
+      />
+    </FormDialog>
+  );
+}
+
+function TfvarsFields(): ReactNode {
+  const [text, setText] = useState("");
+  const load = async ({ target }: ChangeEvent<HTMLInputElement>): Promise<void> =>
+    setText((await target.files?.[0]?.text()) ?? text);
+  return (
+    <>
+      <Input
+        type="file"
+        label="File"
+        accept=".tfvars,.json"
+        onChange={load}
+        className="file:mr-3 file:font-medium file:text-accent"
+      />
+      <Textarea
+        name="text"
+        label="Or paste it"
+        placeholder={'stage = "prod"'}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+        required
+        spellCheck={false}
+        className="max-h-72 min-h-24 font-mono"
+      />
+      <Checkbox
+        name="sensitive"
+        label="All of these are sensitive"
+        hint="They can be replaced, but are never shown again."
+      />
+    </>
+  );
+}
+
+export function ImportDialog({ workspace }: Readonly<{ workspace: string }>): ReactNode {
+  return (
+    <FormDialog
+      opener="Import .tfvars"
+      title="Import a .tfvars file"
+      description={`Its values replace those with the same names. ${GOES_STALE}`}
+      action={importVariablesAction}
+      input={{ workspace }}
+      submit="Import"
+    >
+      <TfvarsFields />
+    </FormDialog>
+  );
+}

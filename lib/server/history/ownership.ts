@@ -1,0 +1,17 @@
+import type { Summary } from "@/lib/review/changes";
+import type { DiagnosticView } from "@/lib/review/location";
+import { db } from "@/lib/server/database/client";
+import type { Workspace } from "@/lib/server/database/generated/client";
+
+/** An error for each import of an object that another workspace holds. It does not say which, as that may be hidden. */
+export async function refusedImports({ id, hostId }: Workspace, { imports }: Summary): Promise<DiagnosticView[]> {
+  const refused: DiagnosticView[] = [];
+  for (const { address, objectId } of imports) {
+    // A volume's id is its name, which means nothing on another host.
+    const workspace = { id: { not: id }, ...(objectId.startsWith("docker_volume ") && { hostId }) };
+    if (!(await db().resourceRevision.findFirst({ where: { objectId, untilSerial: null, workspace } }))) continue;
+    const detail = `Another workspace manages what ${address} would import. Have that one forget it first, with a removed block.`;
+    refused.push({ severity: "error", summary: "Object belongs to another workspace", detail, address });
+  }
+  return refused;
+}

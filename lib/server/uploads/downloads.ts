@@ -1,0 +1,60 @@
+import { buffer } from "node:stream/consumers";
+import { createGzip } from "node:zlib";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { pack } from "tar-stream";
+import type { Grant } from "@/lib/server/access/authorize";
+import { audit } from "@/lib/server/audit";
+import { transaction } from "@/lib/server/database/client";
+import { refuse } from "@/lib/server/errors";
+import type { FileSet } from "./collector";
+import { readFiles } from "./manifest";
+import { holdsOnlyValues, maskSource } from "./masking";
+import { isConfiguration } from "./rules";
+import { findUpload } from "./uploads";
+
+const MAX_EDITS = 20_000;
+
+type Downloader = Grant<"run.download">;
+
+/** Without state and variable files, and with the defaults of sensitive variables masked. */
+async function withoutSecrets(uploadId: string): Promise<FileSet> {
+  const files = await readFiles(uploadId, (path) => !holdsOnlyValues(path));
+  return new Map(
+    [...files].flatMap(([path, file]) => {
+      if (!isConfiguration(path)) return [[path, file] as const];
+      const source = maskSource(path, file.content, "planner");
+      return "text" in source ? [[path, { ...file, content: Buffer.from(source.text) }] as const] : [];
+    }),
+  );
+}
+
+/** As a .tar.gz. */
+export async function downloadFiles(grant: Downloader): Promise<Buffer> {
+  const archive = pack();
+  for (const [name, { content, mode }] of await withoutSecrets(grant.run.uploadId))
+    archive.entry({ name, mode }, content);
+  archive.finalize();
+  await transaction((tx) => audit(tx, grant, "run.download", "files"));
+  return buffer(archive.pipe(createGzip()));
+}
+
+/** All that was edited in the browser since the files were uploaded, for `git apply` or `patch -p1`. */
+export async function downloadPatch(grant: Downloader): Promise<string> {
+  const { id, originalId } = await findUpload(grant, grant.run.uploadId);
+  if (!originalId) refuse("not-found", "This run's files were not edited in the browser.");
+  const [before, after] = [await withoutSecrets(originalId), await withoutSecrets(id)];
+  await transaction((tx) => audit(tx, grant, "run.download", "patch"));
+
+  const patches = [...new Set([...before.keys(), ...after.keys()])].sort().map((path) => {
+    const [old, edited] = [before.get(path)?.content, after.get(path)?.content];
+    if (old && edited?.equals(old)) return "";
+    const names = [old ? `a/${path}` : "/dev/null", edited ? `b/${path}` : "/dev/null"] as const;
+    const patch = createTwoFilesPatch(...names, String(old ?? ""), String(edited ?? ""), undefined, undefined, {
+      context: 3,
+      maxEditLength: MAX_EDITS,
+      headerOptions: FILE_HEADERS_ONLY,
+    });
+    return patch ?? refuse("too-large", `${path} changed too much for a patch. Download the files instead.`);
+  });
+  return patches.join("");
+}
