@@ -14,3 +14,6 @@ export async function textParams(
 
 export const pageParam = async (searchParams: SearchParams["searchParams"]): Promise<Page> =>
   pageSchema.catch(1).parse((await searchParams).page);
+
+/** Only a path of ours: browsers read `//host` and `/\host` as another site. */
+export const ownPath = (path = ""): string => (/^\/(?![/\\])[^\s]*$/.test(path) ? path : "/");

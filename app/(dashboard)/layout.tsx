@@ -6,6 +6,7 @@ import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { Logo } from "@/components/ui/logo";
 import { NavTabs } from "@/components/ui/nav-tabs";
+import { allows } from "@/lib/server/access/permissions";
 import { runsWaitingFor } from "@/lib/server/runs/approvals";
 import { settings } from "@/lib/server/settings";
 import { hasHost } from "@/lib/server/workspaces/hosts";
@@ -31,9 +32,15 @@ export default async function DashboardLayout({ children }: Readonly<{ children:
             tabs={[
               { href: "/", label: "Workspaces", also: ["/workspaces/", "/runs/"] },
               { href: "/approvals", label: <>Approvals {waiting > 0 && <Badge tone="amber">{waiting}</Badge>}</> },
+              allows(grant.role, "server.audit") && { href: "/audit", label: "Audit" },
+              allows(grant.role, "server.settings") && { href: "/settings", label: "Settings", also: ["/settings/"] },
             ]}
           />
-          <span className="min-w-0 flex-1 truncate text-right text-sm text-muted">{grant.actor.email}</span>
+          <span className="flex min-w-0 flex-1 justify-end text-sm text-muted">
+            <Link href="/account" title="Your account" className="truncate hover:text-ink hover:underline">
+              {grant.actor.email}
+            </Link>
+          </span>
           <ActionButton look="quiet" action={signOutAction} input={{}} className="-mx-3">
             Sign out
           </ActionButton>

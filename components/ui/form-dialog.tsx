@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { ActionForm, type ActionFormProps } from "./action-form";
 import { Button, type ButtonProps } from "./button";
 
-type DialogProps = Readonly<{
+export type DialogProps = Readonly<{
   title: string;
   description: string;
   /** The label of the button that opens it. */ opener: ReactNode;

@@ -1,25 +1,35 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { signInAction } from "@/app/actions/session";
-import { type SearchParams, textParams } from "@/app/params";
+import { ownPath, type SearchParams, textParams } from "@/app/params";
+import { SingleSignOn } from "@/components/account/single-sign-on";
 import { ActionForm } from "@/components/ui/action-form";
 import { Input } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { hasAdmin } from "@/lib/server/accounts/password-links";
+import { settings } from "@/lib/server/settings";
 
 export const metadata: Metadata = { title: "Sign in" };
 
-/** Only a path of ours: browsers read `//host` and `/\host` as another site. */
-const ownPath = (path = ""): string => (/^\/(?![/\\])[^\s]*$/.test(path) ? path : "/");
+const SINGLE_SIGN_ON_PROBLEMS = new Map([
+  ["signup_disabled", "That email has no account here. Ask an admin to invite you."],
+  ["email_unverified", "Your provider has not verified your email. Verify it there, and try again."],
+  ["account_disabled", "This account is disabled. Ask an admin."],
+  ["access_denied", "Single sign-on was canceled, or your provider refused it."],
+]);
+const OTHER_PROBLEM =
+  "Single sign-on did not finish. Try again; if it keeps failing, an admin can find why in the server's log.";
 
 export default async function SignInPage({ searchParams }: SearchParams): Promise<ReactNode> {
-  const { next } = await textParams(searchParams);
+  const { next, error } = await textParams(searchParams);
   return (
     <>
       <h1 className="text-lg font-semibold">Welcome back</h1>
       {!(await hasAdmin()) && (
         <Notice>There is no admin yet. Open the link that the server printed when it started.</Notice>
       )}
+      {error && <Notice tone="red">{SINGLE_SIGN_ON_PROBLEMS.get(error) ?? OTHER_PROBLEM}</Notice>}
+      {settings().oidc && <SingleSignOn next={next} />}
       <ActionForm action={signInAction} submit="Sign in" goTo={ownPath(next)}>
         <Input name="email" type="email" label="Email" autoComplete="username" required autoFocus />
         <Input name="password" type="password" label="Password" autoComplete="current-password" required />

@@ -3,9 +3,11 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { choosePasswordAction } from "@/app/actions/session";
 import { type SearchParams, textParams } from "@/app/params";
+import { SingleSignOn } from "@/components/account/single-sign-on";
 import { ActionForm } from "@/components/ui/action-form";
 import { Input } from "@/components/ui/fields";
 import { findPasswordLink } from "@/lib/server/accounts/password-links";
+import { settings } from "@/lib/server/settings";
 
 export const metadata: Metadata = { title: "Welcome" };
 
@@ -28,7 +30,8 @@ export default async function WelcomePage({ searchParams }: SearchParams): Promi
   }
   return (
     <>
-      <h1 className="text-lg font-semibold">{link.user ? "Choose your password" : "Make the first admin’s account"}</h1>
+      <h1 className="text-lg font-semibold">{link.user ? "Welcome to Plandock" : "Make the first admin’s account"}</h1>
+      {link.user && settings().oidc && <SingleSignOn />}
       <ActionForm action={choosePasswordAction} input={{ token }} submit="Continue" goTo="/">
         <Input
           name="email"
@@ -43,7 +46,7 @@ export default async function WelcomePage({ searchParams }: SearchParams): Promi
           name="password"
           type="password"
           label="Password"
-          hint="At least 8 characters."
+          hint="Choose one of at least 8 characters."
           autoComplete="new-password"
           minLength={8}
           required

@@ -20,6 +20,16 @@ export function addAdminCommands(admin: Command, withData: (command: Command) =>
       console.log(`Added ${user.email} as ${role}.`);
     });
 
+  withData(admin.command("recover <email>"))
+    .description("let a locked-out person back in; the new password is read from standard input")
+    .addOption(new Option("--role <role>", "also give the account this role").choices(roles))
+    .action(async (email: string, options: { role?: Role }) => {
+      const { recoverUser, userByEmail } = await import("@/lib/server/accounts/users");
+      const user = { ...(await userByEmail(email)), ...options };
+      await recoverUser(commandLine, user, await readPassword());
+      console.log(`${user.email} can sign in with the new password, as ${user.role}.`);
+    });
+
   withData(admin.command("add-token <email>"))
     .description("print a new API token for an account")
     .action(async (email: string) => {
@@ -28,6 +38,6 @@ export function addAdminCommands(admin: Command, withData: (command: Command) =>
         import("@/lib/server/accounts/tokens"),
       ]);
       const user = await userByEmail(email);
-      console.log(await issueToken(commandLine, user, { name: "from the command line", role: user.role }));
+      console.log(await issueToken(commandLine, user, { name: "from the command line" }));
     });
 }

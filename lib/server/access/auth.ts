@@ -1,4 +1,4 @@
-import { betterAuth } from "better-auth";
+import { betterAuth, type BetterAuthOptions } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
 import { APIError } from "better-auth/api";
 import { nextCookies } from "better-auth/next-js";
@@ -19,26 +19,35 @@ const auditedDatabase = (): object =>
             const user = await tx.user.findUniqueOrThrow({ where: { id: args.data.userId } });
             if (user.disabled) throw new APIError("FORBIDDEN", { message: "This account is disabled. Ask an admin." });
             await audit(tx, { actor: user }, "sign-in", args.data.ipAddress ?? "");
+            // An invitation that was taken up through single sign-on must not stay open.
+            await tx.passwordLink.deleteMany({ where: { userId: user.id } });
             return tx.session.create({ data: args.data });
           }),
       },
     },
   });
 
+export const sessionOptions = (): Pick<
+  BetterAuthOptions,
+  "baseURL" | "secret" | "database" | "advanced" | "logger" | "telemetry"
+> => ({
+  baseURL: settings().url,
+  secret: keyFor("sessions").toString("base64"),
+  database: prismaAdapter(auditedDatabase(), { provider: "sqlite" }),
+  advanced: {
+    cookiePrefix: "plandock",
+    useSecureCookies: settings().url.startsWith("https:"),
+    ipAddress: { ipAddressHeaders: [CLIENT_ADDRESS_HEADER] },
+  },
+  logger: { level: "error" },
+  telemetry: { enabled: false },
+});
+
 /** Better Auth's own HTTP routes include public sign-up, so the services call it directly instead. */
 export const auth = singleton("auth", () =>
   betterAuth({
-    baseURL: settings().url,
-    secret: keyFor("sessions").toString("base64"),
-    database: prismaAdapter(auditedDatabase(), { provider: "sqlite" }),
+    ...sessionOptions(),
     emailAndPassword: { enabled: true, disableSignUp: true },
-    advanced: {
-      cookiePrefix: "plandock",
-      useSecureCookies: settings().url.startsWith("https:"),
-      ipAddress: { ipAddressHeaders: [CLIENT_ADDRESS_HEADER] },
-    },
-    logger: { level: "error" },
-    telemetry: { enabled: false },
     plugins: [nextCookies()],
   }),
 );

@@ -10,7 +10,7 @@ const TRIES_PER_EMAIL = 10;
 const TRIES_PER_ADDRESS = 50;
 
 /** Counted before the password is checked, so that guesses sent at once cannot slip under the limit. */
-function countAttempt(email: string, address: string): Promise<void> {
+export function countAttempt(email: string, address: string): Promise<void> {
   return transaction(async (tx) => {
     await tx.signInAttempt.deleteMany({ where: { createdAt: { lt: new Date(Date.now() - WINDOW_MINUTES * 60_000) } } });
     const forEmail = await tx.signInAttempt.count({ where: { email } });

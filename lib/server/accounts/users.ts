@@ -23,16 +23,25 @@ export async function createUser(tx: Transaction, by: AuditSubject, email: strin
   return tx.user.create({ data: { email, name: email, role } });
 }
 
-/** Also signs the person out everywhere, and voids their other password links. */
-export async function storePassword(tx: Transaction, userId: string, passwordHash: string): Promise<void> {
+/** Signs the person out everywhere but in `keptSessionId`, and voids their password links. */
+export async function endAccess(tx: Transaction, userId: string, keptSessionId?: string): Promise<void> {
+  await tx.session.deleteMany({ where: { userId, id: { not: keptSessionId } } });
+  await tx.passwordLink.deleteMany({ where: { userId } });
+}
+
+export async function storePassword(
+  tx: Transaction,
+  userId: string,
+  passwordHash: string,
+  keptSessionId?: string,
+): Promise<void> {
   const account = { providerId: "credential", accountId: userId };
   await tx.account.upsert({
     where: { providerId_accountId: account },
     create: { ...account, userId, password: passwordHash },
     update: { password: passwordHash },
   });
-  await tx.session.deleteMany({ where: { userId } });
-  await tx.passwordLink.deleteMany({ where: { userId } });
+  await endAccess(tx, userId, keptSessionId);
 }
 
 export async function addUser(
@@ -51,4 +60,20 @@ export async function addUser(
 export async function userByEmail(email: string): Promise<User> {
   const user = await db().user.findUnique({ where: { email: parseInput(emailSchema, email) } });
   return user ?? refuse("not-found", `${email} has no account.`);
+}
+
+/** For `plandock admin`: clears whatever keeps someone from signing in. */
+export async function recoverUser(
+  by: AuditSubject,
+  { id, email, role }: Pick<User, "id" | "email" | "role">,
+  password: string,
+): Promise<void> {
+  const passwordHash = await hashNewPassword(password);
+  await transaction(async (tx) => {
+    await tx.user.update({ where: { id }, data: { disabled: false, role } });
+    await storePassword(tx, id, passwordHash);
+    // The limit may have been reached by an address as well as by the email.
+    await tx.signInAttempt.deleteMany();
+    await audit(tx, by, "user.recover", `${email} as ${role}`);
+  });
 }

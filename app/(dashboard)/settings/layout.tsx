@@ -1,0 +1,21 @@
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { NavTabs } from "@/components/ui/nav-tabs";
+import { Page } from "@/components/ui/page";
+
+export default async function SettingsLayout({ children }: Readonly<{ children: ReactNode }>): Promise<ReactNode> {
+  await authorizePage("server.settings", {});
+  return (
+    <Page title="Settings">
+      <NavTabs
+        label="Settings"
+        className="-mt-2 border-b"
+        tabs={[
+          { href: "/settings", label: "People" },
+          { href: "/settings/notifications", label: "Notifications" },
+        ]}
+      />
+      {children}
+    </Page>
+  );
+}

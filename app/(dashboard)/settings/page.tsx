@@ -1,0 +1,121 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { changeRoleAction, invitePersonAction, resetPasswordAction, setDisabledAction } from "@/app/actions/people";
+import { RoleSelect } from "@/components/account/role-select";
+import { ActionButton } from "@/components/ui/action-button";
+import { Badge } from "@/components/ui/badge";
+import { Input } from "@/components/ui/fields";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { ListRow } from "@/components/ui/list-row";
+import { Section } from "@/components/ui/page";
+import { SecretDialog } from "@/components/ui/secret-dialog";
+import { listPeople, type Person } from "@/lib/server/accounts/people";
+
+export const metadata: Metadata = { title: "People" };
+
+const LINK = {
+  label: "Their link",
+  hint: "Send it to them privately. It works once, within 7 days, and is not shown again.",
+};
+
+type RowProps = Person & Readonly<{ isMe: boolean }>;
+
+function PersonActions({ id: userId, email, role, disabled, invited, isMe }: RowProps): ReactNode {
+  if (disabled)
+    return (
+      <ActionButton action={setDisabledAction} input={{ userId, disabled: false }}>
+        Enable
+      </ActionButton>
+    );
+  return (
+    <>
+      <FormDialog
+        opener="Change role"
+        title="Change role"
+        description={`What ${email} may do. In a workspace limited to members, the role there counts, except for admins.`}
+        action={changeRoleAction}
+        input={{ userId }}
+        submit="Save role"
+        goTo={isMe ? "/" : undefined}
+      >
+        <RoleSelect initial={role} />
+      </FormDialog>
+      {!isMe && (
+        <>
+          <SecretDialog
+            opener={invited ? "Invite again" : "Reset password"}
+            title={invited ? "Invite again" : "Reset password"}
+            description={
+              invited
+                ? `The earlier link for ${email} stops working.`
+                : `This signs ${email} out everywhere, and their password stops working.`
+            }
+            action={resetPasswordAction}
+            input={{ userId }}
+            submit="Make a link"
+            secret={LINK}
+          />
+          <FormDialog
+            opener="Disable"
+            openerLook="danger"
+            title="Disable account"
+            description={`This signs ${email} out everywhere. Their API tokens and approvals do not count while the account is disabled.`}
+            action={setDisabledAction}
+            input={{ userId, disabled: true }}
+            submit="Disable account"
+            look="danger"
+          />
+        </>
+      )}
+    </>
+  );
+}
+
+function PersonRow(person: RowProps): ReactNode {
+  const { email, role, disabled, invited, isMe } = person;
+  return (
+    <ListRow
+      title={
+        <>
+          {email}
+          {isMe && <Badge>You</Badge>}
+          {disabled ? <Badge tone="red">Disabled</Badge> : invited && <Badge tone="amber">Invited</Badge>}
+        </>
+      }
+      detail={<span className="capitalize">{role}</span>}
+    >
+      <PersonActions {...person} />
+    </ListRow>
+  );
+}
+
+export default async function PeoplePage(): Promise<ReactNode> {
+  const grant = await authorizePage("server.people", {});
+  return (
+    <Section
+      title="People"
+      description="Only those you invite can sign in."
+      actions={
+        <SecretDialog
+          opener="Invite"
+          openerLook="primary"
+          title="Invite someone"
+          description="Plandock sends no email: you get a link to pass on."
+          action={invitePersonAction}
+          submit="Make a link"
+          secret={LINK}
+        >
+          <Input name="email" type="email" label="Email" required autoComplete="off" />
+          <RoleSelect initial="viewer" />
+        </SecretDialog>
+      }
+    >
+      <ul aria-label="People" className="divide-y">
+        {(await listPeople(grant)).map((person) => (
+          <PersonRow key={person.id} {...person} isMe={person.id === grant.actor.id} />
+        ))}
+      </ul>
+    </Section>
+  );
+}

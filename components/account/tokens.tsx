@@ -1,0 +1,106 @@
+import type { ReactNode } from "react";
+import { createTokenAction, revokeTokenAction } from "@/app/actions/account";
+import { Badge } from "@/components/ui/badge";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Input, Select } from "@/components/ui/fields";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { ListRow } from "@/components/ui/list-row";
+import { Section } from "@/components/ui/page";
+import { SecretDialog } from "@/components/ui/secret-dialog";
+import { Time } from "@/components/ui/time";
+import type { Role } from "@/lib/server/access/permissions";
+import type { TokenListing } from "@/lib/server/accounts/tokens";
+import { RoleSelect } from "./role-select";
+
+function NewToken({ roles }: Readonly<{ roles: readonly Role[] }>): ReactNode {
+  return (
+    <SecretDialog
+      opener="New token"
+      openerLook="primary"
+      title="New API token"
+      description="A token acts as you, but can never approve a run."
+      action={createTokenAction}
+      submit="Create token"
+      secret={{
+        label: "Your token",
+        hint: "Copy it now: it is not shown again. plandock push reads it from PLANDOCK_TOKEN.",
+      }}
+    >
+      <Input name="name" label="Name" placeholder="GitHub Actions" required autoComplete="off" />
+      <RoleSelect
+        choices={roles}
+        initial={roles.includes("planner") ? "planner" : "viewer"}
+        hint="It never exceeds your own."
+      />
+      <Select name="days" label="Expires" defaultValue={90}>
+        {[7, 30, 90, 365].map((days) => (
+          <option key={days} value={days}>
+            In {days} days
+          </option>
+        ))}
+        <option value={0}>Never</option>
+      </Select>
+    </SecretDialog>
+  );
+}
+
+function TokenRow({ id, name, role, expiresAt, expired, lastUsedAt }: TokenListing): ReactNode {
+  return (
+    <ListRow
+      title={
+        <>
+          {name} <Badge>{role}</Badge> {expired && <Badge tone="red">Expired</Badge>}
+        </>
+      }
+      detail={
+        <>
+          {lastUsedAt ? (
+            <>
+              Last used <Time at={lastUsedAt} />
+            </>
+          ) : (
+            "Never used"
+          )}
+          {" · "}
+          {expiresAt ? (
+            <>
+              {expired ? "expired" : "expires"} <Time at={expiresAt} />
+            </>
+          ) : (
+            "never expires"
+          )}
+        </>
+      }
+    >
+      <FormDialog
+        opener="Revoke"
+        openerLook="danger"
+        title={`Revoke ${name}`}
+        description="Whatever uses this token stops working at once."
+        action={revokeTokenAction}
+        input={{ id }}
+        submit="Revoke token"
+        look="danger"
+      />
+    </ListRow>
+  );
+}
+
+export function Tokens({
+  tokens,
+  roles,
+}: Readonly<{ tokens: readonly TokenListing[]; roles: readonly Role[] }>): ReactNode {
+  return (
+    <Section title="API tokens" actions={<NewToken roles={roles} />}>
+      {tokens.length === 0 ? (
+        <EmptyState title="No tokens yet">Make one to push runs from your terminal or a pipeline.</EmptyState>
+      ) : (
+        <ul aria-label="API tokens" className="divide-y">
+          {tokens.map((token) => (
+            <TokenRow key={token.id} {...token} />
+          ))}
+        </ul>
+      )}
+    </Section>
+  );
+}

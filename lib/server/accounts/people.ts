@@ -1,0 +1,80 @@
+import type { Grant } from "@/lib/server/access/authorize";
+import type { Role } from "@/lib/server/access/permissions";
+import { audit } from "@/lib/server/audit";
+import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import type { User } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { issuePasswordLink } from "./password-links";
+import { createUser, endAccess } from "./users";
+
+type Admin = Grant<"server.people">;
+
+/** `invited` is true until the person has chosen a password or used single sign-on. */
+export type Person = Pick<User, "id" | "email" | "role" | "disabled"> & Readonly<{ invited: boolean }>;
+
+export async function listPeople(_grant: Admin): Promise<Person[]> {
+  const users = await db().user.findMany({
+    include: { _count: { select: { accounts: true } } },
+    orderBy: [{ disabled: "asc" }, { email: "asc" }],
+  });
+  return users.map(({ id, email, role, disabled, _count }) => ({
+    id,
+    email,
+    role,
+    disabled,
+    invited: _count.accounts === 0,
+  }));
+}
+
+/** Returns the link to pass on. */
+export const invitePerson = (grant: Admin, { email, role }: Pick<User, "email" | "role">): Promise<string> =>
+  transaction(async (tx) => issuePasswordLink(tx, (await createUser(tx, grant, email, role)).id));
+
+const findPerson = async (tx: Transaction, id: string): Promise<User> =>
+  (await tx.user.findUnique({ where: { id } })) ?? refuse("not-found", "There is no such person.");
+
+/** An admin who has only been invited may never come, so does not count. */
+async function keepAnAdmin(tx: Transaction, { id, email, role }: User): Promise<void> {
+  if (role !== "admin") return;
+  const others = await tx.user.count({ where: { id: { not: id }, role, disabled: false, accounts: { some: {} } } });
+  if (others === 0) refuse("conflict", `${email} is the last admin. Make someone else an admin first.`);
+}
+
+export function changeRole(grant: Admin, { userId, role }: Readonly<{ userId: string; role: Role }>): Promise<void> {
+  return transaction(async (tx) => {
+    const user = await findPerson(tx, userId);
+    if (user.role === role) return;
+    await keepAnAdmin(tx, user);
+    await tx.user.update({ where: { id: userId }, data: { role } });
+    await audit(tx, grant, "user.change-role", `${user.email} from ${user.role} to ${role}`);
+  });
+}
+
+export function setDisabled(
+  grant: Admin,
+  { userId, disabled }: Readonly<{ userId: string; disabled: boolean }>,
+): Promise<void> {
+  return transaction(async (tx) => {
+    const user = await findPerson(tx, userId);
+    if (user.disabled === disabled) return;
+    if (disabled) {
+      await keepAnAdmin(tx, user);
+      await endAccess(tx, userId);
+    }
+    await tx.user.update({ where: { id: userId }, data: { disabled } });
+    await audit(tx, grant, disabled ? "user.disable" : "user.enable", user.email);
+  });
+}
+
+/** The old password stops working at once. Returns a link to choose another, which also renews an invitation. */
+export function resetPassword(grant: Admin, userId: string): Promise<string> {
+  return transaction(async (tx) => {
+    const { email, disabled } = await findPerson(tx, userId);
+    if (userId === grant.actor.id) refuse("conflict", "Change your own password on your account page.");
+    if (disabled) refuse("conflict", `${email} is disabled. Enable the account first.`);
+    await tx.account.updateMany({ where: { userId }, data: { password: null } });
+    await endAccess(tx, userId);
+    await audit(tx, grant, "user.reset-password", email);
+    return issuePasswordLink(tx, userId);
+  });
+}
