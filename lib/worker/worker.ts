@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { takeDelivery } from "@/lib/server/notifications/queue";
 import { type Questions, takeQuestion } from "@/lib/server/questions";
 import { claimRun } from "@/lib/server/runs/leases";
 import { inChild } from "./child";
@@ -7,6 +8,7 @@ import { workOn } from "./runs";
 
 const RUNS_AT_ONCE = 8;
 const QUESTIONS_AT_ONCE = 4;
+const DELIVERIES_AT_ONCE = 16;
 const POLL_MS = 100;
 
 type Work = () => Promise<void>;
@@ -41,5 +43,6 @@ export async function runWorker(shutdown: AbortSignal): Promise<void> {
   await Promise.all([
     serve(RUNS_AT_ONCE, takeRun, shutdown),
     serve(QUESTIONS_AT_ONCE, () => takeQuestion(answers), shutdown),
+    serve(DELIVERIES_AT_ONCE, takeDelivery, shutdown),
   ]);
 }

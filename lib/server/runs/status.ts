@@ -1,6 +1,7 @@
 import type { Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run, RunStatus } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { queueNotifications } from "@/lib/server/notifications/queue";
 import { recordEvents } from "./events";
 
 export type Move = "start" | "propose" | "finish" | "fail" | "apply" | "discard" | "supersede" | "cancel";
@@ -31,6 +32,7 @@ export async function advance(
   const { count } = await tx.run.updateMany({ where: { id: run.id, status: run.status }, data: { ...data, status } });
   if (count === 0) refuse("conflict", "This run has just changed. Reload to see how.");
   await recordEvents(tx, run.id, [{ kind: "status", status, by, note }]);
+  await queueNotifications(tx, run.id, status);
 }
 
 /** Call it with any change to what a plan reads. `what` finishes the sentence "Since this plan was made, …". */

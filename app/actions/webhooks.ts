@@ -1,0 +1,12 @@
+"use server";
+import { z } from "zod";
+import { addWebhook, removeWebhook, testWebhook, webhookSchema } from "@/lib/server/notifications/webhooks";
+import { action } from "./action";
+
+const byId = z.object({ id: z.string() });
+
+export const addWebhookAction = action("server.settings", webhookSchema, addWebhook);
+
+export const testWebhookAction = action("server.settings", byId, (grant, { id }) => testWebhook(grant, id));
+
+export const removeWebhookAction = action("server.settings", byId, (grant, { id }) => removeWebhook(grant, id));
