@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { authorize, type Grant, type Target } from "@/lib/server/access/authorize";
 import { isSameOrigin } from "@/lib/server/access/headers";
 import { requestActor } from "@/lib/server/access/identify";
@@ -16,14 +17,21 @@ const STATUS: Record<RefusalCode, number> = {
   unavailable: 503,
 };
 
+export const errorSchema = z.object({
+  error: z.object({
+    code: z.enum(Object.keys(STATUS)),
+    message: z.string().describe("What went wrong, in words for a person"),
+  }),
+});
+
 /** Gives every route the one error shape. */
 export async function respond(work: () => Promise<Response>): Promise<Response> {
   const response = await work().catch((error: unknown) => {
     const { code, message } = toRefusal(error);
-    return Response.json(
-      { error: { code, message } },
-      { status: STATUS[code], headers: code === "unauthenticated" ? { "WWW-Authenticate": "Bearer" } : {} },
-    );
+    return Response.json({ error: { code, message } } satisfies z.infer<typeof errorSchema>, {
+      status: STATUS[code],
+      headers: code === "unauthenticated" ? { "WWW-Authenticate": "Bearer" } : {},
+    });
   });
   response.headers.set("Cache-Control", "no-store, no-transform");
   return response;

@@ -25,9 +25,13 @@ type Definition<P extends Permission, Query extends z.ZodObject, Body extends z.
   /** The query string, and any other parameter in the path. */
   query?: Query;
   body?: Body;
+  /** The fields of a multipart upload, for the OpenAPI document. The handler reads them. */
+  form?: z.ZodObject;
   status?: number;
   /** It also strips the reply of any field that is not promised. */
   response?: z.ZodType;
+  /** The media types of a reply that the handler makes itself. */
+  produces?: readonly string[];
   /** The handler returns a page's rows, as `pageQuery` asks for them. */
   paged?: boolean;
   handle(call: Call<P, z.output<Query>, z.output<Body>>): Promise<unknown>;

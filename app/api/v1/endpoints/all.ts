@@ -1,12 +1,16 @@
 import type { Endpoint } from "@/app/api/v1/endpoint";
+import { auditEndpoint } from "./audit";
 import { downloadEndpoints } from "./downloads";
 import { runEndpoints } from "./runs";
 import { stateEndpoints } from "./states";
+import { variableEndpoints } from "./variables";
 import { workspaceEndpoints } from "./workspaces";
 
 export const endpoints: readonly Endpoint[] = [
   ...workspaceEndpoints,
+  ...variableEndpoints,
   ...runEndpoints,
   ...downloadEndpoints,
   ...stateEndpoints,
+  auditEndpoint,
 ];

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { endpoint, nextLink } from "@/app/api/v1/endpoint";
 import { eventStream } from "@/app/api/v1/event-stream";
+import { readRunFields, runFormSchema } from "@/app/api/v1/run-form";
+import { changeKinds } from "@/lib/review/kinds";
 import { RunStatus } from "@/lib/server/database/generated/enums";
-import { applyRun } from "@/lib/server/runs/apply";
-import { createRun, newRunSchema } from "@/lib/server/runs/create";
-import { describeRun } from "@/lib/server/runs/details";
+import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
+import { createRun } from "@/lib/server/runs/create";
+import { describeRun, readReview } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
 import { listRuns } from "@/lib/server/runs/listing";
 import { readForm } from "@/lib/server/uploads/multipart";
@@ -13,6 +15,8 @@ import { createUpload } from "@/lib/server/uploads/uploads";
 const EVENTS_PER_PAGE = 1000;
 
 const location = z.object({ file: z.string(), line: z.int() }).optional();
+
+const runId = z.object({ id: z.string() });
 
 const runListing = z.object({
   id: z.string(),
@@ -38,6 +42,10 @@ const runListing = z.object({
 });
 
 const run = runListing.extend({
+  undoesEditsOf: z
+    .object({ id: z.string(), number: z.int() })
+    .optional()
+    .describe("The applied run whose edits in the browser these files do not have"),
   diagnostics: z.array(
     z.object({
       severity: z.enum(["error", "warning"]),
@@ -48,6 +56,8 @@ const run = runListing.extend({
     }),
   ),
 });
+
+const event = z.looseObject({ id: z.int(), at: z.iso.datetime(), kind: z.string() });
 
 export const runEndpoints = [
   endpoint({
@@ -64,11 +74,14 @@ export const runEndpoints = [
     path: "/workspaces/:workspace/runs",
     summary: "Upload a configuration and plan it",
     permission: "workspace.plan",
+    form: runFormSchema,
     status: 201,
-    response: z.object({ id: z.string() }),
+    response: runId,
     async handle({ grant, request }) {
-      const upload = await createUpload(grant, (await readForm(request)).files);
-      return createRun(grant, newRunSchema.parse({ uploadId: upload.id }));
+      const { files, fields } = await readForm(request);
+      const wanted = readRunFields(fields);
+      const upload = await createUpload(grant, files, { keepPaths: wanted.root !== undefined });
+      return createRun(grant, { ...wanted, uploadId: upload.id });
     },
   }),
   endpoint({
@@ -78,6 +91,17 @@ export const runEndpoints = [
     permission: "run.read",
     response: run,
     handle: ({ grant }) => describeRun(grant),
+  }),
+  endpoint({
+    method: "GET",
+    path: "/runs/:runId/changes",
+    summary: "List the resources that a run's plan changes",
+    permission: "run.read",
+    response: z.array(z.object({ address: z.string(), kind: z.enum(changeKinds).exclude(["unchanged"]) })),
+    async handle({ grant }) {
+      const changes = (await readReview(grant))?.changes ?? [];
+      return changes.flatMap(({ key, kind }) => (kind === "unchanged" ? [] : [{ address: key, kind }]));
+    },
   }),
   endpoint({
     method: "GET",
@@ -93,6 +117,8 @@ export const runEndpoints = [
         .default(0)
         .describe("The id of the last event that you have"),
     }),
+    response: z.array(event),
+    produces: ["text/event-stream"],
     async handle({ grant, query, request }) {
       if (request.headers.get("accept")?.includes("text/event-stream"))
         return eventStream(request, grant.run.id, query.after);
@@ -107,14 +133,28 @@ export const runEndpoints = [
     path: "/runs/:runId/apply",
     summary: "Apply an approved plan",
     permission: "run.apply",
-    body: z.object({
+    body: z.strictObject({
       digest: z.string().optional().describe("If given, the apply is refused unless this is the plan's digest"),
     }),
     status: 202,
-    response: z.object({ id: z.string() }),
-    async handle({ grant, body }) {
-      await applyRun(grant, body.digest);
-      return grant.run;
-    },
+    response: runId,
+    handle: ({ grant, body }) => applyRun(grant, body.digest).then(() => grant.run),
+  }),
+  endpoint({
+    method: "POST",
+    path: "/runs/:runId/discard",
+    summary: "Discard a run whose apply has not started",
+    permission: "run.discard",
+    response: runId,
+    handle: ({ grant }) => discardRun(grant).then(() => grant.run),
+  }),
+  endpoint({
+    method: "POST",
+    path: "/runs/:runId/cancel",
+    summary: "Stop an apply once its calls in flight have finished",
+    permission: "run.cancel",
+    status: 202,
+    response: runId,
+    handle: ({ grant }) => cancelRun(grant).then(() => grant.run),
   }),
 ];

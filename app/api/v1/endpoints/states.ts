@@ -1,8 +1,18 @@
 import { z } from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
-import { downloadState, listVersions } from "@/lib/server/history/versions";
+import { outputsJson } from "@/app/api/v1/outputs";
+import { downloadState, listVersions, readOutputs } from "@/lib/server/history/versions";
 
 export const stateEndpoints = [
+  endpoint({
+    method: "GET",
+    path: "/workspaces/:workspace/outputs",
+    summary: "Get a workspace's outputs by name, with null in place of each secret",
+    permission: "workspace.read",
+    response: z.record(z.string(), z.object({ sensitive: z.boolean(), value: z.unknown() })),
+    handle: async ({ grant }) =>
+      new Response(outputsJson(await readOutputs(grant)), { headers: { "Content-Type": "application/json" } }),
+  }),
   endpoint({
     method: "GET",
     path: "/workspaces/:workspace/states",
@@ -27,6 +37,7 @@ export const stateEndpoints = [
         .min(1)
         .max(2 ** 31 - 1),
     }),
+    produces: ["application/json"],
     handle: async ({ grant, query: { serial } }) =>
       new Response(await downloadState(grant, serial), {
         headers: {

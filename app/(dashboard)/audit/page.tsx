@@ -1,0 +1,105 @@
+import type { Metadata } from "next";
+import Form from "next/form";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { pageParam, type SearchParams, textParams } from "@/app/params";
+import { buttonStyle } from "@/components/ui/button-style";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Input, Select } from "@/components/ui/fields";
+import { Notice } from "@/components/ui/notice";
+import { Page } from "@/components/ui/page";
+import { Pager } from "@/components/ui/pager";
+import { auditChoices, auditFilterSchema, listAudit } from "@/lib/server/audit-log";
+import type { AuditEntry } from "@/lib/server/database/generated/client";
+import { splitPage } from "@/lib/server/paging";
+
+export const metadata: Metadata = { title: "Audit" };
+
+function Entry({ at, actor, token, action, workspace, runId, detail }: AuditEntry): ReactNode {
+  return (
+    <li className="grid gap-x-4 px-4 py-2 text-sm wrap-anywhere lg:grid-cols-[9.5rem_14rem_12rem_1fr]">
+      <time dateTime={at.toISOString()} className="text-muted tabular-nums">
+        {at.toISOString().slice(0, 19).replace("T", " ")}
+      </time>
+      <span>
+        {actor} {token && <span className="block text-xs text-muted">with the token “{token}”</span>}
+      </span>
+      <span className="font-mono">{action}</span>
+      <span>
+        {workspace && <b className="mr-2 font-semibold">{workspace}</b>}
+        {runId && (
+          <Link href={`/runs/${runId}`} prefetch={false} className="mr-2 link">
+            Run
+          </Link>
+        )}
+        <span className="text-muted">{detail}</span>
+      </span>
+    </li>
+  );
+}
+
+/** What the address asks for stays among the choices, even if the log has none of it. */
+function Choice({
+  name,
+  label,
+  values,
+  chosen,
+}: Readonly<{ name: string; label: string; values: string[]; chosen?: string }>): ReactNode {
+  return (
+    <Select name={name} label={label} defaultValue={chosen}>
+      <option value="">Any</option>
+      {Array.from(new Set(values.concat(chosen ?? [])), (value) => (
+        <option key={value}>{value}</option>
+      ))}
+    </Select>
+  );
+}
+
+export default async function AuditPage({ searchParams }: SearchParams): Promise<ReactNode> {
+  const grant = await authorizePage("server.audit", {});
+  const filled = Object.entries(await textParams(searchParams)).filter(([, value]) => value);
+  const { data: filter = {}, error } = auditFilterSchema.safeParse(Object.fromEntries(filled));
+  const query = new URLSearchParams(filter).toString();
+  const page = await pageParam(searchParams);
+  const { rows, hasMore } = splitPage(await listAudit(grant, filter, page));
+  const { actions, workspaces } = await auditChoices(grant);
+  return (
+    <Page
+      title="Audit"
+      description="Who did what, newest first. Times are in UTC."
+      actions={["csv", "json"].map((format) => (
+        <a key={format} href={`/api/v1/audit?format=${format}&${query}`} className={buttonStyle()}>
+          Export {format.toUpperCase()}
+        </a>
+      ))}
+    >
+      <Form key={query} action="/audit" className="grid grid-cols-2 items-end gap-3 lg:grid-cols-[repeat(5,1fr)_auto]">
+        <Input name="person" label="Person" placeholder="Email" defaultValue={filter.person} />
+        <Choice name="action" label="Action" values={actions} chosen={filter.action} />
+        <Input name="from" type="date" label="From" defaultValue={filter.from} />
+        <Input name="to" type="date" label="To" defaultValue={filter.to} />
+        <Choice name="workspace" label="Workspace" values={workspaces} chosen={filter.workspace} />
+        <div className="flex gap-2">
+          <button className={buttonStyle("primary")}>Filter</button>
+          {query && (
+            <Link href="/audit" className={buttonStyle("quiet")}>
+              Clear
+            </Link>
+          )}
+        </div>
+      </Form>
+      {error && <Notice tone="red">The log is not filtered. {error.issues[0].message}</Notice>}
+      {rows.length === 0 ? (
+        <EmptyState title="Nothing matches">Widen the dates, or clear the filter.</EmptyState>
+      ) : (
+        <ol aria-label="Audit log" className="card divide-y">
+          {rows.map((entry) => (
+            <Entry key={entry.id} {...entry} />
+          ))}
+        </ol>
+      )}
+      <Pager page={page} hasMore={hasMore} query={filter} />
+    </Page>
+  );
+}

@@ -1,0 +1,20 @@
+import type { Redacted } from "@/lib/review/redacted";
+import { type Json, parseJson, stringifyJson } from "@/lib/values/json";
+
+function masked(value: Redacted): Json {
+  if ("items" in value) return value.items.map(masked);
+  if ("entries" in value) return Object.fromEntries(value.entries.map(([name, entry]) => [name, masked(entry)]));
+  if ("text" in value) return value.kind === "string" ? value.text : parseJson(value.text);
+  return null;
+}
+
+function holdsSecret(value: Redacted): boolean {
+  if ("items" in value) return value.items.some(holdsSecret);
+  return "entries" in value ? value.entries.some(([, entry]) => holdsSecret(entry)) : value.kind === "secret";
+}
+
+/** Shaped as `terraform output -json` is, and as text so that a big number keeps its digits. */
+export const outputsJson = (outputs: readonly (readonly [string, Redacted])[]): string =>
+  stringifyJson(
+    Object.fromEntries(outputs.map(([name, value]) => [name, { sensitive: holdsSecret(value), value: masked(value) }])),
+  );
