@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { Refusal } from "@/lib/server/errors";
 import { addAdminCommands } from "./admin";
+import { addPushCommand, withDoubleDashes } from "./push/command";
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("A port is a number up to 65535.");
@@ -29,9 +30,10 @@ export async function serverCommand(argv: readonly string[]): Promise<number> {
     .description("run one more worker")
     .action(async () => (await import("./worker")).work());
   addAdminCommands(program.command("admin").description("manage accounts, with or without a running server"), withData);
+  const push = addPushCommand(program);
 
   try {
-    await program.parseAsync(argv, { from: "user" });
+    await program.parseAsync(argv[0] === "push" ? withDoubleDashes(push, argv) : argv, { from: "user" });
     return Number(process.exitCode ?? 0);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
