@@ -42,7 +42,7 @@ function comparable(line, stdout) {
   if (!/^plan/.test(line)) return text.trimEnd();
   const isKept = (one) =>
     /^( {2,}\S| [#.<]|[-+]\/[-+] |Plan: |No changes\.|Changes to Outputs:)/.test(one) &&
-    !/^ +(\w+ apply "|\d+: |on \S+ line|with )/.test(one);
+    !/^ +(\w+ apply "|\d+: |on \S+ line|with |[├│])/.test(one);
   const lines = text.split("\n");
   return lines
     .filter((one, at) => isKept(one) || (/^ *$/.test(one) && /^ {4}/.test(lines[at + 1]) && isKept(lines[at + 1])))

@@ -32,9 +32,22 @@ export function parseJson(text: string): Json {
   );
 }
 
+/** Whether `JSON.stringify`, which is several times faster, would write the same as `write`. */
+function isOrdinary(json: Json | undefined): boolean {
+  if (typeof json !== "object" || json === null) return true;
+  if (isJsonArray(json)) return json.every(isOrdinary);
+  if (json instanceof JsonNumber) return false;
+  for (const key in json) if (key < ":" || !isOrdinary(json[key])) return false;
+  return true;
+}
+
 /** Escapes what Terraform's JSON escapes. */
-export const stringifyJson = (json: Json, indent = 0): string =>
-  write(json, indent > 0 ? "\n" : "", " ".repeat(indent)).replace(/[<>&\u2028\u2029]/g, unicodeEscape);
+export function stringifyJson(json: Json, indent = 0): string {
+  const text = isOrdinary(json)
+    ? JSON.stringify(json, null, indent)
+    : write(json, indent > 0 ? "\n" : "", " ".repeat(indent));
+  return text.replace(/[<>&\u2028\u2029]/g, unicodeEscape);
+}
 
 function write(json: Json, margin: string, step: string): string {
   if (typeof json !== "object" || json === null) return JSON.stringify(json);

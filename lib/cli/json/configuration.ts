@@ -75,7 +75,11 @@ export async function configurationJson({ root, modules }: Configuration): Promi
 
   for (const user of modules) {
     const resources = Array.from(user.resources.values(), ({ provider }) => provider.name);
-    for (const used of new Set([...user.providers.keys(), ...resources])) {
+    for (const used of new Set([
+      ...(user.caller ? [] : user.requirements.keys()),
+      ...user.providers.keys(),
+      ...resources,
+    ])) {
       const { key, address, module, name, alias, source, block } = providerAt(modules, user, used);
       const { schema } = await providers(source);
       schemas.set(key, schema);

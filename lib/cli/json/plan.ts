@@ -6,7 +6,7 @@ import type { Action, OutputChange, ResourceChange } from "@/lib/engine/changes"
 import type { Plan } from "@/lib/engine/types";
 import { isKnown } from "@/lib/values/compare";
 import { containsSensitive } from "@/lib/values/flags";
-import { toJson, type JsonObject } from "@/lib/values/json";
+import { isJsonObject, toJson, type JsonObject } from "@/lib/values/json";
 import { configurationJson } from "./configuration";
 import { checksJson, identityJson, moduleTree, stateJson } from "./state";
 import { byName, knownPart, outputJson, sensitiveMask, unknownMask, unlessEmpty } from "./values";
@@ -53,7 +53,9 @@ export async function planJson(plan: Plan, configuration: Configuration): Promis
   const remaining = changes
     .filter(({ action }) => action !== "delete")
     .map((change) => {
-      const values = { values: knownPart(change.after) ?? undefined, sensitive_values: sensitiveMask(change.after) };
+      const known = knownPart(change.after);
+      const hasValues = isJsonObject(known) && Object.values(known).some((json) => json !== undefined);
+      const values = { values: hasValues ? known : undefined, sensitive_values: sensitiveMask(change.after) };
       return [
         change.address,
         { ...identityJson(change), schema_version: schemaOf(change).version ?? 0, ...values },

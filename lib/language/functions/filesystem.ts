@@ -86,6 +86,10 @@ export const fileFunctions = {
     const kind = stat(path, filesOf(context))?.kind;
     return kind === "directory" ? refuse("the path is a folder, not a file") : kind === "file";
   }),
+  "provider::local::direxists": fn({ path: t.string }, t.bool, ({ path }, context) => {
+    const kind = stat(path, filesOf(context))?.kind;
+    return kind === "file" ? refuse("the path is a file, not a folder", 0) : kind === "directory";
+  }),
   fileset: fn({ path: t.string, pattern: t.string }, t.set(t.string), ({ path, pattern }, context) =>
     set(t.string, glob(path, pattern, filesOf(context)).map(string)),
   ),

@@ -14,6 +14,7 @@ import { setFunctions } from "./sets";
 import { stringFunctions } from "./strings";
 import { templateFunctions } from "./templates";
 import { timeFunctions } from "./time";
+import { timeProviderFunctions } from "./time-provider";
 
 export const functions: ReadonlyMap<string, TerraformFunction> = new Map(
   Object.entries({
@@ -32,5 +33,6 @@ export const functions: ReadonlyMap<string, TerraformFunction> = new Map(
     ...stringFunctions,
     ...templateFunctions,
     ...timeFunctions,
+    ...timeProviderFunctions,
   }),
 );

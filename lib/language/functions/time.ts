@@ -3,7 +3,7 @@ import { t } from "@/lib/values/type";
 import { fn, refuse, refuseQuoting } from "./define";
 
 /** Nanoseconds since 1970, and the zone's offset in minutes. */
-type Timestamp = Readonly<{ nanoseconds: bigint; offset: number }>;
+export type Timestamp = Readonly<{ nanoseconds: bigint; offset: number }>;
 
 const MILLISECOND = 1_000_000n;
 const SECOND = 1000n * MILLISECOND;
@@ -32,32 +32,42 @@ export function parseTimestamp(text: string): Timestamp | undefined {
   };
 }
 
-const timestampArgument = (text: string, argument?: number): Timestamp =>
+export const timestampArgument = (text: string, argument?: number): Timestamp =>
   parseTimestamp(text) ?? refuse('a timestamp such as "2024-03-09T07:05:01Z" is required', argument);
 
-function parseDuration(text: string): bigint {
+/** In nanoseconds. */
+export function parseDuration(text: string): bigint | undefined {
   const unsigned = text.replace(/^[+-]/, "");
   const parts = [...unsigned.matchAll(/(?=\.?\d)(\d{0,40})(?:\.(\d{0,40}))?(ns|[uµμm]?s|m|h)/gy)];
-  if (unsigned !== "0" && (unsigned === "" || parts.map(([part]) => part).join("") !== unsigned)) {
-    refuse('a duration such as "1h30m" is required; its units are h, m, s, ms, us and ns');
-  }
+  if (unsigned !== "0" && (unsigned === "" || parts.map(([part]) => part).join("") !== unsigned)) return undefined;
   const total = parts.reduce(
     (sum, [, whole, fraction = "", unit]) =>
       sum + (BigInt(whole + fraction) * units[unit]) / 10n ** BigInt(fraction.length),
     0n,
   );
-  const signed = text.startsWith("-") ? -total : total;
-  return BigInt.asIntN(64, signed) === signed ? signed : refuse("a duration is at most 292 years");
+  return text.startsWith("-") ? -total : total;
+}
+
+export function durationArgument(text: string, argument?: number): bigint {
+  const signed =
+    parseDuration(text) ??
+    refuse('a duration such as "1h30m" is required; its units are h, m, s, ms, us and ns', argument);
+  return BigInt.asIntN(64, signed) === signed ? signed : refuse("a duration is at most 292 years", argument);
 }
 
 const two = (value: number): string => String(value).padStart(2, "0");
 const monthNames = "January February March April May June July August September October November December".split(" ");
 const dayNames = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
 
-/** What each verb of `formatdate` stands for. */
-function dateFields({ nanoseconds, offset }: Timestamp): Readonly<Record<string, string | number>> {
+/** A Date whose UTC fields are what a clock in the timestamp's zone shows, in whole seconds. */
+export function wallClock({ nanoseconds, offset }: Timestamp): Date {
   const seconds = nanoseconds / SECOND - (nanoseconds % SECOND < 0n ? 1n : 0n);
-  const date = new Date((Number(seconds) + offset * 60) * 1000);
+  return new Date((Number(seconds) + offset * 60) * 1000);
+}
+
+/** What each verb of `formatdate` stands for. */
+export function dateFields(time: Timestamp): Readonly<Record<string, string | number>> {
+  const [date, offset] = [wallClock(time), time.offset];
   const [year, month, day] = [date.getUTCFullYear(), date.getUTCMonth() + 1, date.getUTCDate()];
   const [hour, minute, second] = [date.getUTCHours(), date.getUTCMinutes(), date.getUTCSeconds()];
   const [monthName, dayName] = [monthNames[month - 1], dayNames[date.getUTCDay()]];
@@ -120,7 +130,7 @@ export const timeFunctions = {
     t.string,
     ({ timestamp, duration }) => {
       const { nanoseconds, offset } = timestampArgument(timestamp);
-      return formatTimestamp({ nanoseconds: nanoseconds + parseDuration(duration), offset });
+      return formatTimestamp({ nanoseconds: nanoseconds + durationArgument(duration), offset });
     },
     { nullable: true },
   ),
