@@ -59,6 +59,9 @@ export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
       .digest("base64url");
   const isSecret = (text: string): boolean => whole.has(text) || embedded.some((secret) => text.includes(secret));
 
+  const text = (text: string): string =>
+    embedded.reduce((masked, secret) => masked.replaceAll(secret, SECRET_TEXT), text);
+
   function value(root: Value, alongside?: Value): Redacted {
     const nearby = new Set(alongside ? secretsIn(alongside) : []);
 
@@ -67,7 +70,11 @@ export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
         return plain(value, (entry) => redactEnvEntry(value.sensitive ? { ...entry, sensitive: true } : entry));
       if (value.kind === "null" || value.kind === "unknown") return { kind: value.kind };
       const secret = value.sensitive || (value.kind === "string" && (nearby.has(value.value) || isSecret(value.value)));
-      return secret ? { kind: "secret", hash: hash(value) } : plain(value, redact);
+      if (secret) return { kind: "secret", hash: hash(value) };
+      const redacted = plain(value, redact);
+      return "entries" in redacted
+        ? { ...redacted, entries: redacted.entries.map(([key, entry]) => [text(key), entry]) }
+        : redacted;
     }
 
     function redactEnvEntry(entry: Value): Redacted {
@@ -83,7 +90,7 @@ export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
     return redact(root);
   }
 
-  return { value, text: (text) => embedded.reduce((masked, secret) => masked.replaceAll(secret, SECRET_TEXT), text) };
+  return { value, text };
 }
 
 /** The secrets that a resource holds as whole attributes, such as a random password. */

@@ -46,7 +46,7 @@ export class Collector {
     const path = uploadPath(name);
     if (isClutter(path)) return;
     const resolved = posix.join(from, target).replace(/\/$/, "").normalize("NFC");
-    if (leaves(target) || leaves(resolved))
+    if (posix.isAbsolute(target) || leaves(resolved))
       refuse(
         "invalid",
         `The link ${path} points outside the upload, to ${target}. Put a copy of the file in its place.`,

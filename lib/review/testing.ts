@@ -1,0 +1,25 @@
+import { parseAddress } from "@/lib/config/address";
+import { parseExpression } from "@/lib/hcl/parser";
+import { evaluate } from "@/lib/language/evaluate";
+import { t } from "@/lib/values/type";
+import { unknown } from "@/lib/values/value";
+import { redactor } from "./redact";
+
+/** HCL, in which `later` is not yet known. */
+export const valueOf = (text) =>
+  evaluate(parseExpression({ name: "test", text }), {
+    variables: new Map([["later", unknown(t.string)]]),
+    phase: "plan",
+  });
+
+export const redacting = (...secrets) => redactor(Buffer.from("key"), secrets);
+
+export const changeOf = (address, action, before, after, rest = {}) => ({
+  address: parseAddress(address),
+  action,
+  before: valueOf(before),
+  after: valueOf(after),
+  replacePaths: [],
+  configured: [],
+  ...rest,
+});

@@ -1,0 +1,40 @@
+import Database from "better-sqlite3";
+import { expect, test } from "vitest";
+import { withDatabase } from "@/lib/server/testing";
+import { databaseFile, db, transaction } from "./client";
+import { migrate } from "./migrate";
+
+withDatabase();
+
+test("a write made during another request's transaction is not rolled back with it", async () => {
+  let outside;
+  const failing = transaction(async (tx) => {
+    await tx.setting.create({ data: { name: "inside", value: "" } });
+    outside = db()
+      .setting.create({ data: { name: "outside", value: "" } })
+      .then();
+    for (let turn = 0; turn < 20; turn++) await tx.setting.count();
+    throw new Error("rolled back");
+  });
+  await expect(failing).rejects.toThrow("rolled back");
+  await outside;
+  expect(await db().setting.findMany({ where: { value: "" } })).toEqual([{ name: "outside", value: "" }]);
+});
+
+test("a transaction holds the write lock from its first read", async () => {
+  const other = new Database(databaseFile(), { timeout: 0 });
+  await transaction(async (tx) => {
+    await tx.setting.count();
+    expect(() => other.exec("BEGIN IMMEDIATE")).toThrow("database is locked");
+  });
+  other.close();
+});
+
+test("commits are synced to disk", async () => {
+  expect(Number((await db().$queryRaw`PRAGMA synchronous`)[0].synchronous)).toBe(2);
+});
+
+test("a database from a newer release is refused", () => {
+  new Database(databaseFile()).exec("PRAGMA user_version = 9999").close();
+  expect(migrate).toThrow("written by a newer Plandock");
+});

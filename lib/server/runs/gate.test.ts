@@ -1,0 +1,228 @@
+import { beforeEach, describe, expect, test } from "vitest";
+import { summarize } from "@/lib/review/changes";
+import { authorize } from "@/lib/server/access/authorize";
+import { db } from "@/lib/server/database/client";
+import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
+import { setAccess, setApprovalRule, setArchived } from "@/lib/server/workspaces/settings";
+import { deleteVariable, setVariable, variableSchema } from "@/lib/server/workspaces/variables";
+import { lockWorkspace, unlockWorkspace } from "@/lib/server/workspaces/workspaces";
+import { applyRun, cancelRun, discardRun } from "./apply";
+import { approvalRuleSchema } from "./approval-rule";
+import { dismissObjection, requestChanges, runsWaitingFor, withdrawApproval } from "./approvals";
+import { planAgain } from "./create";
+import { claimRun, LeaseLost } from "./leases";
+import { finishApply, finishPlan, recordProgress } from "./results";
+
+withDatabase();
+
+let admin, planner, first, second, workspace;
+
+beforeEach(async () => {
+  await db().user.updateMany({ data: { disabled: true } });
+  await db().run.updateMany({ data: { status: "discarded" } });
+  [admin, planner, first, second] = [
+    await person("admin"),
+    await person("planner"),
+    await person("approver"),
+    await person("approver"),
+  ];
+  workspace = await newWorkspace(admin);
+});
+
+const as = (actor, permission, run?) => authorize(actor, permission, { workspace, runId: run?.id });
+const setRule = async (rule) => setApprovalRule(await as(admin, "workspace.settings"), approvalRuleSchema.parse(rule));
+const setStage = async (actor, text) =>
+  setVariable(await as(actor, "workspace.variables"), variableSchema.parse({ name: "stage", text }));
+
+/** Stands in for the worker: the gate does not look inside a plan. */
+async function propose({ destroy = 0, findings = [], meanwhile = async () => {} } = {}) {
+  const lease = await claimRun();
+  const { revision } = await db().workspace.findUnique({ where: { name: workspace } });
+  await meanwhile();
+  const plan = { encoded: "plan", applyable: true, review: {}, summary: { ...summarize([]), destroy }, findings };
+  await finishPlan(lease, revision, { diagnostics: [], variables: [], plan });
+  return viewRun(admin, lease.run);
+}
+
+async function planned(author = planner, options = {}) {
+  await queueRun(author, workspace, { "main.tf": "" });
+  return propose(options);
+}
+
+const obstacle = async (run) => (await viewRun(admin, run)).whyCannotApply;
+
+describe("approvals", () => {
+  test("come from different people, and more of them for a plan that destroys", async () => {
+    await setRule({ approvals: 1, destructiveApprovals: 2 });
+    const run = await planned(planner, { destroy: 1 });
+    await approve(first, run);
+    await approve(first, run);
+    await expect(apply(first, run)).rejects.toThrow("Needs 1 more approval.");
+    await approve(second, run);
+    await apply(first, run);
+    expect(await viewRun(admin, run)).toMatchObject({ status: "applying", approvedBy: [first.email, second.email] });
+  });
+
+  test("belong to one digest, which differs even for the same plan", async () => {
+    const [run, twin] = [await planned(), await planned()];
+    await expect(approve(first, { id: run.id, digest: twin.digest })).rejects.toThrow(
+      "not the plan that you were shown",
+    );
+  });
+
+  test.each([
+    ["is demoted", () => db().user.update({ where: { id: first.id }, data: { role: "planner" } })],
+    ["is disabled", () => db().user.update({ where: { id: first.id }, data: { disabled: true } })],
+    ["loses access", async () => setAccess(await as(admin, "workspace.settings"), { restricted: true, members: [] })],
+    ["is not on a new list", () => setRule({ approverIds: [second.id] })],
+    ["withdraws", async (run) => withdrawApproval(await as(first, "run.approve", run))],
+    [
+      "approved too long ago",
+      async () => {
+        await setRule({ expiryHours: 1 });
+        await db().verdict.updateMany({ data: { createdAt: new Date(Date.now() - 3601_000) } });
+      },
+    ],
+  ])("stop counting when the approver %s", async (_what, change) => {
+    const run = await planned();
+    await approve(first, run);
+    expect(await obstacle(run)).toBeUndefined();
+    await change(run);
+    await expect(apply(admin, run)).rejects.toThrow("Needs 1 more approval.");
+  });
+
+  test("of a plan that erases data need an acknowledgement", async () => {
+    await expect(approve(first, await planned(planner, { findings: [{ code: "data-loss" }] }))).rejects.toThrow(
+      "erases data",
+    );
+  });
+
+  test("can start the apply", async () => {
+    await setRule({ approvals: 2, applyOnLastApproval: true });
+    const run = await planned();
+    await approve(first, run);
+    expect((await viewRun(admin, run)).status).toBe("planned");
+    await approve(second, run);
+    expect((await viewRun(admin, run)).status).toBe("applying");
+  });
+
+  test("are asked of those whose approval would count", async () => {
+    const run = await planned(first);
+    const waitsFor = async (actor) =>
+      (await runsWaitingFor(await as(actor, "server.read"))).some(({ id }) => id === run.id);
+    expect([await waitsFor(planner), await waitsFor(first), await waitsFor(second)]).toEqual([false, false, true]);
+    await approve(admin, run);
+    expect(await waitsFor(second)).toBe(false);
+  });
+});
+
+describe("authors", () => {
+  test("are whoever uploaded, planned again, or changed a variable", async () => {
+    await setStage(admin, "prod");
+    await deleteVariable(await as(second, "workspace.variables"), "stage");
+    await planAgain(await as(first, "run.plan-again", await planned()));
+    const run = await propose();
+    for (const author of [first, second]) await expect(approve(author, run)).rejects.toThrow("You are an author");
+    await approve(admin, run);
+  });
+
+  test("fill only the places that no one else could", async () => {
+    await setRule({ approvals: 2 });
+    await setStage(second, "prod");
+    const run = await planned(first);
+    await approve(first, run);
+    await expect(approve(second, run)).rejects.toThrow("You are an author");
+    await approve(admin, run);
+    expect(await obstacle(run)).toBeUndefined();
+  });
+
+  test("may approve if the workspace allows it", async () => {
+    await setRule({ authorsMayApprove: true });
+    const run = await planned(first);
+    await approve(first, run);
+    expect(await obstacle(run)).toBeUndefined();
+  });
+});
+
+test("a request for changes outlives a new plan, until that person approves or an admin dismisses it", async () => {
+  const old = await planned();
+  for (const reviewer of [first, second])
+    await requestChanges(await as(reviewer, "run.approve", old), { digest: old.digest, reason: "No." });
+  await approve(admin, old);
+  await planAgain(await as(planner, "run.plan-again", old));
+  const run = await propose();
+  expect(await obstacle(old)).toMatch("stale");
+  expect(run.tally.counted).toBe(0);
+
+  await approve(first, run);
+  expect(await obstacle(run)).toBe(`Changes were requested by ${second.email}.`);
+  await dismissObjection(await as(admin, "run.dismiss", run), second.id);
+  expect(await obstacle(run)).toBeUndefined();
+});
+
+test.each([
+  ["a changed variable", () => setStage(admin, "prod"), "stale"],
+  ["archiving", async () => setArchived(await as(admin, "workspace.settings"), true), "stale"],
+  ["a discard", async (run) => discardRun(await as(planner, "run.discard", run)), "discarded"],
+])("%s stops an approved run", async (_what, change, reason) => {
+  const run = await planned();
+  await approve(first, run);
+  await change(run);
+  await expect(apply(first, run)).rejects.toThrow(reason);
+});
+
+test("a plan made while the workspace changed is stale at once", async () => {
+  expect((await planned(planner, { meanwhile: () => setStage(admin, "prod") })).status).toBe("stale");
+});
+
+test("a lock holds applies back, and so does another apply", async () => {
+  const [run, other] = [await planned(), await planned()];
+  for (const each of [run, other]) await approve(first, each);
+  await lockWorkspace(await as(second, "workspace.lock"), "Freeze");
+  await expect(apply(first, run)).rejects.toThrow(`locked by ${second.email}: Freeze`);
+  await unlockWorkspace(await as(first, "workspace.lock"));
+  await apply(first, run);
+  await expect(apply(first, other)).rejects.toThrow("another run applies");
+
+  await cancelRun(await as(first, "run.cancel", run));
+  await finishApply(await claimRun(), { diagnostics: [], stopped: true });
+  expect((await viewRun(admin, run)).status).toBe("canceled");
+  await apply(first, other);
+});
+
+test("twenty applies at once start one, with one audit row", async () => {
+  const run = await planned();
+  await approve(first, run);
+  const results = await Promise.allSettled(Array.from({ length: 20 }, () => apply(first, run)));
+  expect(results.filter(({ status }) => status === "fulfilled")).toHaveLength(1);
+  expect(await db().auditEntry.count({ where: { runId: run.id, action: "run.apply" } })).toBe(1);
+});
+
+test("a withdrawal against an apply ends one way or the other", async () => {
+  const outcomes = new Set();
+  for (const applyFirst of [true, false]) {
+    workspace = await newWorkspace(admin);
+    const run = await planned();
+    await approve(first, run);
+    const [applier, withdrawer] = [await as(second, "run.apply", run), await as(first, "run.approve", run)];
+    const racers = [() => applyRun(applier), () => withdrawApproval(withdrawer)];
+    const results = await Promise.allSettled((applyFirst ? racers : racers.reverse()).map((race) => race()));
+    expect(results.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
+    const { status, tally } = await viewRun(admin, run);
+    outcomes.add(`${status} with ${tally.counted}`);
+    await db().run.updateMany({ data: { status: "discarded" } });
+  }
+  expect([...outcomes].sort()).toEqual(["applying with 1", "planned with 0"]);
+});
+
+test("a worker that has lost its lease can write nothing", async () => {
+  const run = await planned();
+  await approve(first, run);
+  await apply(first, run);
+  const lost = await claimRun();
+  expect(await claimRun()).toBeUndefined();
+  await db().run.update({ where: { id: run.id }, data: { leaseExpiresAt: new Date(0) } });
+  expect(await claimRun()).toMatchObject({ abandoned: true });
+  await expect(recordProgress(lost, [], ["entry"])).rejects.toThrow(LeaseLost);
+  await expect(finishApply(lost, { diagnostics: [] })).rejects.toThrow(LeaseLost);
+});

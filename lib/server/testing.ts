@@ -1,0 +1,55 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, vi } from "vitest";
+import { authorize } from "./access/authorize";
+import { storePassword } from "./accounts/users";
+import { db } from "./database/client";
+import { applyRun } from "./runs/apply";
+import { approveRun } from "./runs/approvals";
+import { createRun, newRunSchema } from "./runs/create";
+import { describeRun } from "./runs/details";
+import { openData } from "./startup";
+import { createUpload } from "./uploads/uploads";
+import { createWorkspace } from "./workspaces/workspaces";
+
+/** A real database in a folder of its own, for one test file. */
+export function withDatabase() {
+  const data = mkdtempSync(join(tmpdir(), "plandock-test-"));
+  vi.stubEnv("PLANDOCK_DATA", data);
+  beforeAll(openData);
+  afterAll(async () => {
+    await db().$disconnect();
+    rmSync(data, { recursive: true });
+  });
+  return data;
+}
+
+let made = 0;
+
+export async function person(role) {
+  const email = `${role}-${++made}@example.com`;
+  const user = await db().user.create({ data: { email, name: email, role } });
+  await storePassword(db(), user.id, "no password matches this");
+  return user;
+}
+
+export async function newWorkspace(admin) {
+  return (await createWorkspace(await authorize(admin, "server.create-workspace", {}), `app-${++made}`)).name;
+}
+
+export const fileSet = (files) =>
+  new Map(Object.entries<string>(files).map(([path, text]) => [path, { content: Buffer.from(text), mode: 0o644 }]));
+
+export async function queueRun(actor, workspace, files, request = {}) {
+  const grant = await authorize(actor, "workspace.plan", { workspace });
+  const upload = await createUpload(grant, fileSet(files));
+  return createRun(grant, newRunSchema.parse({ uploadId: upload.id, ...request }));
+}
+
+export const viewRun = async (actor, { id }) => describeRun(await authorize(actor, "run.read", { runId: id }));
+
+export const approve = async (actor, { id, digest }) =>
+  approveRun(await authorize(actor, "run.approve", { runId: id }), { digest, acceptsDataLoss: false });
+
+export const apply = async (actor, { id }) => applyRun(await authorize(actor, "run.apply", { runId: id }));

@@ -1,0 +1,150 @@
+import { buffer } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
+import { pack } from "tar-stream";
+import { describe, expect, test } from "vitest";
+import { ZipFile } from "yazl";
+import { fileSet } from "@/lib/server/testing";
+import { readForm } from "./multipart";
+import { rootFolders, withoutTopFolder } from "./roots";
+import { MAX_UPLOAD_BYTES } from "./rules";
+
+async function upload(parts) {
+  const body = new FormData();
+  for (const [name, content] of parts) body.append("files", new Blob([content]), name);
+  const { files } = await readForm(new Request("http://localhost/", { method: "POST", body }));
+  return Object.fromEntries(Array.from(withoutTopFolder(files), ([path, { content }]) => [path, String(content)]));
+}
+
+// An entry is a file's text, or `{ linkTo }`.
+const archives = {
+  async "a.tar.gz"(entries) {
+    const tar = pack();
+    for (const [name, entry] of Object.entries<never>(entries)) {
+      if (entry["linkTo"]) tar.entry({ name, type: "symlink", linkname: entry["linkTo"] });
+      else tar.entry({ name }, entry);
+    }
+    tar.finalize();
+    return gzipSync(await buffer(tar), { level: 1 });
+  },
+  async "a.zip"(entries) {
+    const zip = new ZipFile();
+    // yazl will not write a path that leaves the archive, so those are patched in afterwards.
+    for (const [name, entry] of Object.entries<never>(entries)) {
+      zip.addBuffer(Buffer.from(entry["linkTo"] ?? entry), name.replace("../", "UP/"), {
+        mode: entry["linkTo"] ? 0o120777 : 0o100644,
+        compressionLevel: 1,
+      });
+    }
+    zip.end();
+    return Buffer.from((await buffer(zip.outputStream)).toString("latin1").replaceAll("UP/", "../"), "latin1");
+  },
+};
+
+describe.each(Object.entries(archives))("%s", (name, make) => {
+  const unpacked = async (entries) => upload([[name, await make(entries)]]);
+
+  test("loses its top folder and its clutter, and keeps its names", async () => {
+    const clutter = {
+      "__MACOSX/app/._main.tf": "x",
+      "app/.DS_Store": "x",
+      "app/.git/HEAD": "x",
+      "app/.terraform/providers/p": "x",
+    };
+    const kept = { "app/main.tf": "a", "app/сайт/index.html": "b", "app/.terraform/modules/modules.json": "c" };
+    expect(await unpacked({ ...clutter, ...kept })).toEqual({
+      "main.tf": "a",
+      "сайт/index.html": "b",
+      ".terraform/modules/modules.json": "c",
+    });
+  });
+
+  test("has its links replaced by copies", async () => {
+    expect(
+      await unpacked({ "dev/common": { linkTo: "../shared" }, "shared/b.tf": { linkTo: "a.tf" }, "shared/a.tf": "a" }),
+    ).toEqual({
+      "shared/a.tf": "a",
+      "shared/b.tf": "a",
+      "dev/common/a.tf": "a",
+      "dev/common/b.tf": "a",
+    });
+  });
+
+  test.each([
+    [{ "../main.tf": "" }, "The path ../main.tf leads outside the upload"],
+    [{ key: { linkTo: "/somewhere/else" } }, "The link key points outside the upload"],
+    [{ "a/key": { linkTo: "../../key" } }, "The link a/key points outside the upload"],
+    [{ "a/loop": { linkTo: ".." } }, "leads in a circle"],
+    [{ key: { linkTo: "missing" } }, "which is not in the upload"],
+    [{ a: "", "a/b": "" }, "both a file and a folder named a"],
+  ])("with %j is refused", (entries, message) => expect(unpacked(entries)).rejects.toThrow(message));
+
+  test("that is cut short is refused", async () => {
+    const whole = await make({ "main.tf": "x".repeat(5000) });
+    await expect(upload([[name, whole.subarray(0, whole.length - 30)]])).rejects.toThrow(
+      `The archive ${name} is broken`,
+    );
+  });
+
+  test("counts what it unpacks to, but not a provider binary", async () => {
+    const huge = Buffer.alloc(MAX_UPLOAD_BYTES + 1);
+    await expect(unpacked({ huge })).rejects.toThrow("at most 100 MB");
+    expect(await unpacked({ ".terraform/providers/aws": huge, "main.tf": "a" })).toEqual({ "main.tf": "a" });
+  });
+});
+
+test("an archive beside other files is just a file", async () => {
+  expect(
+    await upload([
+      ["site.zip", "zip"],
+      ["main.tf", "a"],
+    ]),
+  ).toEqual({ "site.zip": "zip", "main.tf": "a" });
+});
+
+test("backslashes are folders", async () => {
+  expect(
+    await upload([
+      ["main.tf", "a"],
+      ["modules\\db\\main.tf", "b"],
+    ]),
+  ).toEqual({ "main.tf": "a", "modules/db/main.tf": "b" });
+});
+
+test.each([
+  [[["/main.tf", ""]], "leads outside"],
+  [[["C:\\main.tf", ""]], "leads outside"],
+  [
+    [
+      ["main.tf", ""],
+      ["./main.tf", ""],
+    ],
+    "two files named main.tf",
+  ],
+  [Array.from({ length: 5001 }, (_, index) => [`${index}.tf`, ""]), "at most 5,000 files"],
+])("bad parts are refused (%#)", (parts, message) => expect(upload(parts)).rejects.toThrow(message));
+
+test.each([
+  ["application/json", "{}"],
+  [
+    "multipart/form-data; boundary=b",
+    '--b\r\nContent-Disposition: form-data; name="files"; filename="main.tf"\r\n\r\ncut sh',
+  ],
+])("a broken %s body is refused", (type, body) =>
+  expect(
+    readForm(new Request("http://localhost/", { method: "POST", body, headers: { "Content-Type": type } })),
+  ).rejects.toThrow("not a whole multipart/form-data upload"),
+);
+
+test.each([
+  [{ "main.tf": "", "examples/a/main.tf": "" }, ["."]],
+  [
+    {
+      "infra/main.tf": 'module "m" {\n source = "./db/"\n}',
+      "infra/db/main.tf": "",
+      "infra/.terraform/modules/x/main.tf": "",
+    },
+    ["infra"],
+  ],
+  [{ "dev/main.tf": "", "prod/main.tf.json": "" }, ["dev", "prod"]],
+  [{ "main.tf~": "", ".#main.tf": "" }, []],
+])("the roots of %j are %j", (files, roots) => expect(rootFolders(fileSet(files))).toEqual(roots));
