@@ -38,8 +38,11 @@ function emitProgress({ kind, step, line, id, seconds }: Progress): void {
   const resource = resourceJson(parseAddress(step.key.replace(/ \(deposed object \w+\)$/, "")));
   if (kind === "progress") {
     const [, output] = line.split(/ \(local-exec\): (.*)/s);
-    if (output === undefined) return emit("log", line, {});
-    return emit("provision_progress", line, { hook: { resource, provisioner: "local-exec", output } });
+    const hook = { resource, provisioner: "local-exec", output };
+    if (output !== undefined) return emit("provision_progress", `${step.key}: (local-exec): ${output}`, { hook });
+    return line.endsWith("Provisioning with 'local-exec'...")
+      ? emit("provision_start", line, { hook })
+      : emit("log", line, {});
   }
   const identity = id ? { id_key: "id", id_value: id } : {};
   if (step.action === "refresh") {

@@ -9,6 +9,7 @@ test.each([
   ["id", { byte_length: 2, prefix: "p-" }, "hex", /^p-[0-9a-f]{4}$/],
   ["bytes", { length: 3 }, "base64", /^[A-Za-z0-9+/]{4}$/],
   ["integer", { min: -1, max: -1 }, "id", /^-1$/],
+  ["integer", { min: 0, max: 2 ** 63 }, "id", /^\d{1,16}$/],
   ["pet", { length: 4, prefix: "a", separator: "_" }, "id", /^a(_[a-z]+){4}$/],
   ["string", { length: 30, number: false, special: false }, "result", /^[A-Za-z]{30}$/],
   ["string", { length: 3, min_special: 3, override_special: "🙂" }, "result", /^🙂🙂🙂$/u],

@@ -10,6 +10,9 @@ import { password, string } from "./strings";
 
 const common = { id: computed(t.string), keepers };
 
+/** Any range within this bound has a length that a JavaScript number holds exactly. */
+const largest = 2 ** 52 - 1;
+
 const integer = defineResource({
   schema: {
     ...common,
@@ -18,7 +21,10 @@ const integer = defineResource({
   },
   create(_client, { min, max, seed }) {
     if (max < min) refuse("Create Random Integer Error", "min is greater than max. Lower min or raise max.");
-    const result = min + picker(seed)(max - min + 1);
+    const [lowest, highest] = [Math.max(min, -largest), Math.min(max, largest)];
+    if (highest < lowest)
+      refuse("Create Random Integer Error", `The range must include a number within ${largest} of zero.`);
+    const result = lowest + picker(seed)(highest - lowest + 1);
     return { id: String(result), result };
   },
   import(_client, id) {
