@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { EngineEvent, Plan } from "@/lib/engine/types";
 import { DiagnosticError, type Diagnostic } from "@/lib/hcl/diagnostic";
 import type { State } from "@/lib/state/state";
@@ -12,10 +13,16 @@ export type View = Readonly<{
   applied(plan: Plan, state: State, isDestroy: boolean): void;
 }>;
 
+/** Most runs end before optimising their warm code pays; waiting longer nearly halves their CPU time. Node 20 only. */
+function optimiseLater(): void {
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=600000");
+}
+
 export async function withView(flags: Flags, work: (view: View) => Promise<number>): Promise<number> {
   const view = flags.isOn("json")
     ? (await import("./json/stream")).jsonView()
     : (await import("./text/view")).textView(flags);
+  optimiseLater();
   try {
     return await work(view);
   } catch (cause) {
