@@ -4,11 +4,16 @@ import { PASSWORD, startServer } from "./server";
 
 export { expect };
 
-export const test = base.extend<{ serverEnv: object; server: Awaited<ReturnType<typeof startServer>> }>({
+export const test = base.extend<{
+  serverEnv: object;
+  serverPort: number;
+  server: Awaited<ReturnType<typeof startServer>>;
+}>({
   serverEnv: [{}, { option: true }],
-  async server({ serverEnv }, provide) {
+  serverPort: [0, { option: true }],
+  async server({ serverEnv, serverPort }, provide) {
     resetEngine();
-    const server = await startServer(serverEnv);
+    const server = await startServer(serverEnv, serverPort);
     await provide(server);
     await server.stop();
     expect(server.log(), "the server logged a fault").not.toMatch(/^\s+at /m);

@@ -1,4 +1,5 @@
 import { containerNames, docker } from "@/e2e/lab/engine";
+import { WAITS_UNTIL_TOLD } from "./configurations";
 import { adminWithWorkspace, approveAndApply, button, expect, expectServed, runStatus, test } from "./fixtures";
 import { PASSWORD } from "./server";
 
@@ -76,29 +77,12 @@ test("from an empty data folder to a served page, a replacement, the history and
   await expect(page.getByRole("heading")).toHaveText("This link no longer works");
 });
 
-const SLOW = `
-resource "docker_container" "slow" {
-  name    = "slow"
-  image   = "alpine:3.22"
-  command = ["sleep", "infinity"]
-  wait    = true
-  wait_timeout = 200
-  healthcheck {
-    test     = ["CMD", "test", "-e", "/tmp/go"]
-    interval = "1s"
-    start_period = "5m"
-  }
-}
-resource "terraform_data" "after" {
-  input = docker_container.slow.id
-}`;
-
 test("progress shows live on nodes and rows, survives a reload, and a double click applies once", async ({
   page,
   server,
 }) => {
   const api = await adminWithWorkspace(page, server);
-  const { id } = await api.plan("app", { "main.tf": SLOW });
+  const { id } = await api.plan("app", WAITS_UNTIL_TOLD);
   await page.goto(`${server.url}/runs/${id}`);
   await button(page, "Approve").click();
   await button(page, "Apply").dblclick();
@@ -120,7 +104,7 @@ test("progress shows live on nodes and rows, survives a reload, and a double cli
 
 test("a cancel finishes the call in flight, records it, and starts nothing more", async ({ page, server }) => {
   const api = await adminWithWorkspace(page, server);
-  const { id } = await api.plan("app", { "main.tf": SLOW });
+  const { id } = await api.plan("app", WAITS_UNTIL_TOLD);
   await page.goto(`${server.url}/runs/${id}`);
   await approveAndApply(page, "Applying");
   await expect.poll(containerNames).toEqual(["slow"]);
@@ -132,7 +116,7 @@ test("a cancel finishes the call in flight, records it, and starts nothing more"
 
   await expect(runStatus(page)).toHaveText("Canceled");
   await expect(node(page, "terraform_data.after")).toContainText("not done");
-  expect((await api.plan("app", { "main.tf": SLOW })).summary).toEqual({ add: 1, change: 0, destroy: 0 });
+  expect((await api.plan("app", WAITS_UNTIL_TOLD)).summary).toEqual({ add: 1, change: 0, destroy: 0 });
 });
 
 test("an error shows its place, and is fixed in the editor", async ({ page, server }) => {
@@ -190,7 +174,7 @@ test("a plan goes stale when another is applied, and planning again voids its ap
 
 test("without an approval, neither the apply route nor the apply action changes anything", async ({ page, server }) => {
   const api = await adminWithWorkspace(page, server);
-  const { id } = await api.plan("app", { "main.tf": SLOW });
+  const { id } = await api.plan("app", WAITS_UNTIL_TOLD);
   const refused = await api.send("POST", `/runs/${id}/apply`);
   expect([refused.status, (await refused.json()).error.message]).toEqual([409, "Needs 1 more approval."]);
 

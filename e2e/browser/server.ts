@@ -7,10 +7,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export const PASSWORD = "correct horse battery";
 
-/** `plandock serve` on a free port and an empty data folder. */
-export async function startServer(env = {}) {
+/** `plandock serve` on an empty data folder, and by default a free port. */
+export async function startServer(env = {}, port = 0) {
   const data = mkdtempSync(join(tmpdir(), "plandock-data-"));
-  const child = spawn(process.execPath, ["bin/plandock.js", "serve", "--port", "0", "--data", data], {
+  const child = spawn(process.execPath, ["bin/plandock.js", "serve", "--port", String(port), "--data", data], {
     env: { ...process.env, ...env },
   });
   const exited = once(child, "exit");

@@ -56,6 +56,12 @@ function spanAt(body: Body, [name, ...rest]: Path): Span | undefined {
   return body.attributes.get(String(name))?.value.span;
 }
 
+export const interrupted = error(
+  undefined,
+  "Operation interrupted",
+  "The run was stopped before it finished. Plan again.",
+);
+
 /** One run of the engine: its problems so far, and its way to the providers. */
 export class Session {
   readonly report = new Report();
@@ -84,8 +90,7 @@ export class Session {
 
   /** Everything that the run has to say, once it is over. */
   diagnostics(): Diagnostic[] {
-    const stopped = error(undefined, "Operation interrupted", "The run was stopped before it finished. Plan again.");
-    return [...this.report.diagnostics, ...(this.environment.signal?.aborted ? [stopped] : [])];
+    return [...this.report.diagnostics, ...(this.environment.signal?.aborted ? [interrupted] : [])];
   }
 
   /** Whether the work succeeded. A fault of ours is reported too: an apply must return its state whatever happens. */

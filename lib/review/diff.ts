@@ -122,7 +122,8 @@ export function diffValues(
     const isFeatured = !featured || featured.includes(String(found.steps[0]));
     const bothExist = before.kind !== "null" && after.kind !== "null";
     // Inside a block that the author wrote, an unset argument is still only a default.
-    const isNoise = featured && isUnset(old) && isUnset(next) && (!isFeatured || found.steps.length > 1);
+    const mayBeDefault = isFeatured ? /\]\.\w+$/.test(found.path) : !found.path.endsWith("]");
+    const isNoise = featured && mayBeDefault && (isEmpty(old) ? isUnset(next) : isEmpty(next) && isUnset(old));
     const isNews = change !== "same" && !isNoise;
     const forcesReplacement = isNews && replacePaths.some((path) => overlap(path, found.steps));
     const matters = forcesReplacement || (isNews && (isFeatured || (bothExist && next?.kind !== "unknown")));

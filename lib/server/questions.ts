@@ -23,7 +23,9 @@ export async function ask<K extends Kind>(
 ): Promise<Awaited<ReturnType<Questions[K]>>> {
   const { id } = await db().question.create({ data: { sealedQuestion: sealJson({ kind, argument }) } });
   try {
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const deadline = Date.now() + PATIENCE_MS;
+    while (Date.now() < deadline) {
+      await sleep(POLL_MS);
       const { sealedAnswer } = await db().question.findUniqueOrThrow({ where: { id } });
       if (!sealedAnswer) continue;
       const reply = unsealJson<Reply<Awaited<ReturnType<Questions[K]>>>>(sealedAnswer);

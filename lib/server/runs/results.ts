@@ -25,7 +25,7 @@ export type PlanResult = Readonly<{
   }>;
 }>;
 
-/** `state` is absent when nothing was done. `stopped` says that a cancel left steps undone. */
+/** `state` is absent when nothing was done. `stopped` says that a cancel or a shutdown left steps undone. */
 export type ApplyResult = Readonly<{
   diagnostics: readonly DiagnosticView[];
   state?: NewState;
@@ -84,8 +84,12 @@ export function finishApply(lease: Lease, { diagnostics, state, openIntents, sto
       data: { applyingRunId: null, sealedIntents: openIntents && sealJson(openIntents) },
     });
 
-    const failed = diagnostics.some(({ severity }) => severity === "error") || (stopped && run.status !== "stopping");
+    const shutDown = stopped && run.status !== "stopping";
+    const failed = shutDown || diagnostics.some(({ severity }) => severity === "error");
     const data = { ...noLease, diagnostics: [...diagnostics, ...run.diagnostics] };
-    await advance(tx, run, failed ? "fail" : stopped ? "cancel" : "finish", { data });
+    await advance(tx, run, failed ? "fail" : stopped ? "cancel" : "finish", {
+      data,
+      note: shutDown ? "Its worker was shut down." : undefined,
+    });
   });
 }

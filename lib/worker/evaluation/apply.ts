@@ -3,6 +3,7 @@ import type { ResourceChange } from "@/lib/engine/changes";
 import type { Environment } from "@/lib/engine/environment";
 import { recordValue } from "@/lib/engine/inspect";
 import { decodePlan } from "@/lib/engine/plan-file";
+import { interrupted } from "@/lib/engine/session";
 import { settle as settleJournal } from "@/lib/engine/settle";
 import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
@@ -71,8 +72,8 @@ export async function apply(session: Session, approved: ApprovedPlan): Promise<A
   return {
     state: await encodeState(session, environment, plan, earlier.state),
     openIntents: [...earlier.openEntries, ...openEntries],
-    diagnostics: session.view(diagnostics),
-    stopped: session.link.signal.aborted,
+    diagnostics: session.view(diagnostics.filter((diagnostic) => diagnostic !== interrupted)),
+    stopped: diagnostics.includes(interrupted),
   };
 }
 
