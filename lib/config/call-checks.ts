@@ -39,7 +39,15 @@ export function checkCall(module: ModuleTree, report: Report): void {
   }
 }
 
-export function checkImports({ imports }: ModuleTree, report: Report): void {
+export function checkImports({ imports, resources }: ModuleTree, report: Report): void {
+  for (const { block, provider } of imports) {
+    if (!provider || provider.name === resources.get(block)?.provider.name) continue;
+    report.error(
+      provider.span,
+      "Invalid import provider argument",
+      "An import uses the provider of its resource block. Set it there.",
+    );
+  }
   const seen = new Set<string>();
   for (const target of imports.flatMap(({ to }) => asTraversal(to) ?? [])) {
     const address = formatPattern(patternOf(target));

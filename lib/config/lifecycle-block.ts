@@ -4,7 +4,7 @@ import { readContent } from "./body";
 import { readConditions } from "./common-arguments";
 import { constantBool, keyword, literalText, nativeSyntax, staticList, staticTraversal, unquoted } from "./constants";
 import type { Resource } from "./module";
-import { headOf, keysOf, namesResource } from "./pattern";
+import { headOf, namesResource } from "./pattern";
 import type { Report } from "./report";
 
 const shape = {
@@ -28,7 +28,7 @@ function readIgnoreChanges(attribute: Attribute | undefined, report: Report): Re
       literalText(item) === "*"
         ? report.error(item.span, "Invalid ignore_changes wildcard", "Write ignore_changes = all.")
         : report.attempt(() => staticTraversal(unquoted(item, report)));
-    return traversal ? [{ path: keysOf(traversal), span: item.span }] : [];
+    return traversal ?? [];
   });
 }
 

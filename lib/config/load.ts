@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
 import type { SourceFile } from "@/lib/hcl/source";
 import type { Files } from "@/lib/language/files";
@@ -9,6 +10,14 @@ import { type RemoteModule, installedDirectory, refuseMissing } from "./installe
 import type { Configuration, Module, ModuleCall, ModuleTree } from "./module";
 import { readModule } from "./read-module";
 import { Report } from "./report";
+import { UNSUPPORTED_VERSION } from "./versions";
+
+/** In a module for a later Terraform, every other error may be no more than a feature that is new. */
+function throwErrors(report: Report): void {
+  const tooNew = report.diagnostics.filter(({ summary }) => summary === UNSUPPORTED_VERSION);
+  if (tooNew.length > 0) throw new DiagnosticError(tooNew);
+  report.throwErrors();
+}
 
 function loadTree(files: Files, onMissing: (module: RemoteModule) => void): Configuration {
   const report = new Report();
@@ -32,7 +41,7 @@ function loadTree(files: Files, onMissing: (module: RemoteModule) => void): Conf
     const prefix = `${parent.prefix}module.${name}.`;
     const names = prefix.split(".").filter((_, index) => index % 2 === 1);
     checkLimit("moduleDepth", names.length, span);
-    checkLimit("moduleCalls", modules.length, span);
+
     const remote = { key: names.join("."), source, version, span };
     const directory = isLocalSource(source)
       ? posix.join(parent.directory, source.replaceAll("\\", "/"), ".")
@@ -42,9 +51,12 @@ function loadTree(files: Files, onMissing: (module: RemoteModule) => void): Conf
   }
 
   const root = place(".", "");
-  report.throwErrors();
-  for (const module of modules) for (const call of module.calls.values()) report.attempt(() => follow(module, call));
-  report.throwErrors();
+  throwErrors(report);
+  for (const module of modules) {
+    checkLimit("moduleCalls", modules.length, module.caller?.call.span);
+    for (const call of module.calls.values()) report.attempt(() => follow(module, call));
+  }
+  throwErrors(report);
   for (const module of modules) {
     checkCall(module, report);
     checkImports(module, report);

@@ -1,8 +1,9 @@
 import type { Attribute, Block, Body, Expression } from "@/lib/hcl/ast";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import type { SourceFile, Span } from "@/lib/hcl/source";
+import type { Traversal } from "@/lib/language/traversals";
 import type { TypeConstraint } from "@/lib/language/type-constraint";
-import type { Path, Value } from "@/lib/values/value";
+import type { Value } from "@/lib/values/value";
 import type { AddressPattern } from "./address";
 
 // A declaration's `span` is its header, where an error about the whole of it points.
@@ -60,7 +61,7 @@ export type Resource = Readonly<{
   dependsOn: readonly Expression[];
   createBeforeDestroy: boolean;
   preventDestroy: boolean;
-  ignoreChanges: "all" | readonly Readonly<{ path: Path; span: Span }>[];
+  ignoreChanges: "all" | readonly Traversal[];
   replaceTriggeredBy: readonly Expression[];
   preconditions: readonly Condition[];
   postconditions: readonly Condition[];
@@ -93,7 +94,14 @@ export type Backend = Readonly<{ type: string; settings: ReadonlyMap<string, str
 
 export type Check = Readonly<{ name: string; assertions: readonly Condition[]; span: Span }>;
 export type Move = Readonly<{ from: AddressPattern; to: AddressPattern; span: Span }>;
-export type Import = Readonly<{ block: string; to: Expression; id: Expression; forEach?: Expression; span: Span }>;
+export type Import = Readonly<{
+  block: string;
+  to: Expression;
+  id: Expression;
+  forEach?: Expression;
+  provider?: ProviderName;
+  span: Span;
+}>;
 export type Removal = Readonly<{
   from: AddressPattern;
   destroy: boolean;

@@ -36,7 +36,8 @@ function mergeBodies(baseBody: Body, overrideBody: Body, report: Report): Body {
     blocks: [
       ...base.blocks.filter((block) => !replaced.has(generatedType(block))),
       ...override.blocks.map((block) =>
-        block.type === "lifecycle" ? { ...block, body: mergeBodies(lifecycle?.body ?? emptyBody(block.span), block.body, report) }
+        block.type === "lifecycle"
+          ? { ...block, body: mergeBodies(lifecycle?.body ?? emptyBody(block.span), block.body, report) }
           : block,
       ),
     ],

@@ -38,6 +38,9 @@ export function readProvider({ labels: [{ text }], body, header }: Block, report
       report.warn(nameSpan, summary, "It has no effect in Plandock. Move it to required_providers.");
     }
   }
+  if (!/^[a-z\d]+(-[a-z\d]+)*$/.test(text)) {
+    report.error(header, "Invalid provider local name", "A provider's name has lower-case letters, digits and dashes.");
+  }
   const alias = constantString(attributes.get("alias"), report);
   if (alias !== undefined && !isName(alias)) {
     const detail = `"${alias}" is no name: use letters, digits, underscores and dashes.`;

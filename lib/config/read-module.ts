@@ -30,6 +30,7 @@ const blockLabels = {
   removed: [],
   import: [],
   check: ["name"],
+  required_providers: [],
   ...unsupported,
 };
 
@@ -77,6 +78,9 @@ export function readModule(directory: string, sources: readonly SourceFile[], re
 
   for (const { type, header } of Object.keys(unsupported).flatMap((type) => byType.get(type) ?? [])) {
     report.error(header, "Unsupported block type", `Plandock does not support ${type} blocks.`);
+  }
+  for (const { header } of byType.get("required_providers") ?? []) {
+    report.error(header, "Invalid required_providers block", "Put this block inside terraform { … }.");
   }
   const checks = read("check", readCheck);
   return {

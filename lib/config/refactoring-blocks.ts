@@ -5,6 +5,7 @@ import { blocksOfType, expressionOf, readContent } from "./body";
 import { constantBool, nativeSyntax, staticTraversal } from "./constants";
 import type { Import, Move, Removal } from "./module";
 import { endsInModule, formatPattern, patternOf } from "./pattern";
+import { readProviderName } from "./provider-blocks";
 import { readProvisioners } from "./provisioner-block";
 import type { Report } from "./report";
 
@@ -59,7 +60,7 @@ export function replaceKeys(reference: Expression, replace: (key: Expression) =>
 export function readImport({ body, header }: Block, report: Report): Import | undefined {
   const shape = { required: ["to"], optional: ["id", "for_each", "provider"] };
   const { attributes } = readContent(body, shape, report);
-  const [written, id, forEach] = [attributes.get("to"), attributes.get("id"), attributes.get("for_each")];
+  const [written, id, forEach, provider] = ["to", ...shape.optional].map((name) => attributes.get(name));
   if (!written) return undefined;
   if (!id) fail(header, "Invalid import block", "Set id to the object's identifier.");
   const to = nativeSyntax(written.value);
@@ -70,6 +71,7 @@ export function readImport({ body, header }: Block, report: Report): Import | un
     to,
     id: expressionOf(id),
     forEach: forEach && expressionOf(forEach),
+    provider: provider && readProviderName(provider.value, report),
     span: header,
   };
 }

@@ -46,6 +46,9 @@ export function readSettings(
       "List all of a module's providers in one block.",
     );
   }
+  for (const { type, header } of lists(all).flatMap(({ body }) => body.blocks)) {
+    report.error(header, `Unexpected "${type}" block`, `A provider needs an equals sign: ${type} = { source = "…" }.`);
+  }
   const requirements = new Map<string, Requirement>();
   for (const entry of lists(all).flatMap(({ body }) => [...body.attributes.values()])) {
     report.attempt(() => requirements.set(entry.name, readRequirement(entry, report)));

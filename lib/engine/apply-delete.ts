@@ -17,7 +17,7 @@ import type { Walk } from "./walk";
 /** `before` has the providers as they were configured before the apply, which is where the old objects are. */
 async function deleteObject(applying: Applying, before: Walk, record: StateRecord): Promise<void> {
   const { session, ledger } = applying;
-  const { address, tainted } = record;
+  const { address, tainted, deposed } = record;
   const key = recordKey(record);
   const step = { key, action: "delete" } as const;
   const connection = await before.connection(record.provider);
@@ -26,7 +26,8 @@ async function deleteObject(applying: Applying, before: Walk, record: StateRecor
   const owner = node
     ? { ...node.resource, module: node.module }
     : removalOf(removalsOf(session.environment.configuration), blockAddress(address));
-  const provisioners = tainted ? [] : (owner?.provisioners.filter(({ when }) => when === "destroy") ?? []);
+  // Terraform runs none for these, and so none in a create-before-destroy replacement.
+  const provisioners = tainted || deposed ? [] : (owner?.provisioners.filter(({ when }) => when === "destroy") ?? []);
 
   async function run(): Promise<void> {
     if (owner && provisioners.length > 0) {

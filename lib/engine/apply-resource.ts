@@ -113,10 +113,10 @@ async function applyManaged(applying: Applying, instance: Instance, change: Reso
   return write(applying, instance, result, prior);
 }
 
-async function applyRead({ session, ledger }: Applying, instance: Instance, change: ResourceChange): Promise<Value> {
-  const value = await readUnlessChecking(session, instance, await evaluateConfig(session, instance));
-  if (value) ledger.put(newRecord(instance, { value }));
-  return value ?? change.after;
+async function applyRead({ session, walk, ledger }: Applying, instance: Instance): Promise<Value> {
+  const value = await readUnlessChecking(walk, instance, await evaluateConfig(session, instance));
+  ledger.put(newRecord(instance, { value }));
+  return value;
 }
 
 /** `isSelected` tells whether the plan was meant to cover this instance. */
@@ -132,7 +132,8 @@ export async function applyInstance(applying: Applying, instance: Instance, isSe
   let value: Value;
   if (!change) value = await storedValue(session, ledger.records, instance);
   else if (change.action === "no-op") value = change.after;
-  else value = await (change.action === "read" ? applyRead : applyManaged)(applying, instance, change);
+  else if (change.action === "read") value = await applyRead(applying, instance);
+  else value = await applyManaged(applying, instance, change);
   checkPostconditions(walk, instance, value);
   applying.done.add(key);
   return value;

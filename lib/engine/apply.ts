@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { referenceGraph } from "@/lib/config/graph";
 import { groupBy } from "@/lib/config/ordering";
-import type { Diagnostic } from "@/lib/hcl/diagnostic";
+import { type Diagnostic, error } from "@/lib/hcl/diagnostic";
 import { type State, recordKey } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { withoutFlags } from "@/lib/values/flags";
-import type { Value } from "@/lib/values/value";
+
 import { applyDelete } from "./apply-delete";
 import { applyInstance, refuseDeparture } from "./apply-resource";
 import type { Applying } from "./applying";
@@ -20,7 +20,7 @@ import type { Change } from "./provider";
 import { runSchedule } from "./schedule";
 import { Session } from "./session";
 import { select } from "./targeting";
-import type { Journal, Plan, Stage } from "./types";
+import type { Journal, Plan } from "./types";
 import { Walk } from "./walk";
 
 export type ApplyInput = Readonly<{
@@ -78,19 +78,16 @@ async function runStages(applying: Applying, plan: Plan): Promise<void> {
   }
 
   const stages = new Map(plan.order.map((stage) => [stage.name, stage]));
-  const nodeOf = ({ name }: Stage) => walk.graph.get(name)!;
+
   const succeeded = await runSchedule(session, {
     items: plan.order,
     needs: ({ after }) => after.map((name) => stages.get(name)!),
     run: (stage) =>
       stage.deletes
         ? session.each(stage.deletes, (key) => applyDelete(applying, before, key))
-        : walk.visit(nodeOf(stage)),
+        : walk.visit(walk.graph.get(stage.name)!),
     // The two halves of a replacement wait for each other by block, but fail by instance.
-    survives: (stage, failed) =>
-      failed.name === deleteStage(stage.name, false) ||
-      stage.name === deleteStage(failed.name, true) ||
-      (!stage.deletes && !failed.deletes && walk.survives(nodeOf(stage), nodeOf(failed))),
+    survives: ({ name }, failed) => failed.name === deleteStage(name, false) || name === deleteStage(failed.name, true),
   });
   if (!succeeded) return;
   const missed = plan.changes.find(
@@ -100,7 +97,8 @@ async function runStages(applying: Applying, plan: Plan): Promise<void> {
   if (plan.options.mode !== "destroy") return;
   // Data sources go last, as a provider's configuration may have needed them.
   const { names } = select(walk.graph, plan.options);
-  for (const [key, { address }] of [...ledger.records]) if (address.mode === "data" && names(address)) ledger.remove(key);
+  for (const [key, { address }] of [...ledger.records])
+    if (address.mode === "data" && names(address)) ledger.remove(key);
 }
 
 const sameEntries = <Item>(
@@ -112,10 +110,8 @@ const sameEntries = <Item>(
 function resultingState({ walk, ledger }: Applying, plan: Plan): State {
   const { priorState: prior, options } = plan;
   const isEvaluated = options.mode === "normal";
-  const updates = plan.outputs.map(({ name, action, after }): [string, Value | undefined] => [
-    name,
-    isEvaluated && action !== "delete" ? outputValue(walk, name) : after,
-  ]);
+  // As in Terraform, an output that the plan knew is stored even if the apply did not get as far.
+  const updates = plan.outputs.map(({ name, after }) => [name, outputValue(walk, name) ?? after] as const);
   const outputs = withOutputs(prior.outputs, updates);
   const checks = isEvaluated ? walk.conditions.results(walk.graph.values()) : plan.checks;
   const isUnchanged =
@@ -133,6 +129,15 @@ export async function apply(
   environment: Environment,
   { plan, journal, runId, beforeStep }: ApplyInput,
 ): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
+  const missing = plan.ephemeralVariables.filter((name) => !plan.variables.has(name));
+  if (missing.length > 0) {
+    const detail = `A plan does not keep ephemeral values. Give ${missing.join(", ")} again for the apply.`;
+    return {
+      state: { ...plan.priorState, serial: plan.priorState.serial + Math.sign(plan.revisedKeys.length) },
+      openEntries: [],
+      diagnostics: [error(undefined, "No value for required variable", detail)],
+    };
+  }
   const session = new Session(environment);
   const graph = referenceGraph(environment.configuration);
   const selection = select(graph, plan.options);

@@ -46,6 +46,8 @@ const worst = (statuses: readonly CheckStatus[]): CheckStatus =>
 
 /** Evaluates validations, pre- and postconditions and assertions, and remembers how each came out. */
 export class Conditions {
+  /** The instances of checks whose data source could not be read. */
+  readonly unreadable = new Set<string>();
   private readonly outcomes = new Map<GraphNode, Map<string, Outcome[]>>();
 
   constructor(private readonly report: Report) {}
@@ -61,7 +63,7 @@ export class Conditions {
     const problems: Diagnostic[] = [];
     const outcomes = rules.map((rule): Outcome => {
       try {
-        const outcome = judge(rule, node, scope);
+        const outcome: Outcome = this.unreadable.has(address) ? { status: "fail" } : judge(rule, node, scope);
         const { summary, severity, span = rule.condition.span } = blame;
         if (outcome.message !== undefined && severity !== "none") {
           const diagnostic = {

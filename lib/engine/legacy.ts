@@ -16,7 +16,10 @@ class OpenEntries extends Map<string, Value> {
   }
 }
 
-export const legacyAttributes = ({ connection, address }: Instance): Readonly<Record<string, LegacyAttribute>> | undefined =>
+export const legacyAttributes = ({
+  connection,
+  address,
+}: Instance): Readonly<Record<string, LegacyAttribute>> | undefined =>
   address.mode === "managed" ? own(connection.provider.legacyAttributes, address.type) : undefined;
 
 /** By resource and attribute, a place that reads it in plain sight. Failing that, the warning points at the resource. */

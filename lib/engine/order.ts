@@ -26,24 +26,35 @@ type Input = Readonly<{
   records: ReadonlyMap<string, StateRecord>;
 }>;
 
-/** What each changing block depends on: by its records, and by the configuration where they do not say the opposite. */
-function blockDependencies(
-  { graph, records }: Input,
-  changing: ReadonlyMap<string, ResourceChange[]>,
-): Map<string, string[]> {
-  const stored = new Map<string, Set<string>>();
+type Edges = ReadonlyMap<string, readonly string[]>;
+
+/** What each changing block depends on among the others: by its records alone, and with the configuration too. */
+function blockDependencies({ graph, records }: Input, changing: ReadonlyMap<string, ResourceChange[]>): [Edges, Edges] {
+  const [recorded, all] = [new Map<string, string[]>(), new Map<string, string[]>()];
   for (const [block, changes] of changing) {
-    stored.set(block, new Set(changes.flatMap((change) => records.get(recordKey(change))?.dependencies ?? [])));
+    const node = graph.get(block);
+    const among = (others: readonly string[]): string[] =>
+      [...new Set(others)].filter((other) => other !== block && changing.has(other));
+    recorded.set(block, among(changes.flatMap((change) => records.get(recordKey(change))?.dependencies ?? [])));
+    all.set(block, among([...recorded.get(block)!, ...(node ? dependenciesOf(node) : [])]));
   }
-  return new Map(
-    Array.from(stored, ([block, recorded]) => {
-      const node = graph.get(block);
-      const configured = (node ? dependenciesOf(node) : []).filter(
-        (other) => !recorded.has(other) && !stored.get(other)?.has(block),
-      );
-      return [block, [...recorded, ...configured].filter((other) => other !== block && changing.has(other))];
-    }),
-  );
+  return [recorded, all];
+}
+
+/**
+ * For each block with deletes, the blocks whose deletes come after. The configuration counts unless it contradicts the
+ * records. Records that were written at different times can contradict each other too; such an edge is dropped.
+ */
+function deleteEdges(deleting: ReadonlyMap<string, unknown>, recorded: Edges, all: Edges): Edges {
+  const within = (edges: Edges) => (block: string) => edges.get(block)!.filter((other) => deleting.has(other));
+  const needs = within(inDependencyOrder(deleting.keys(), within(all)).inCycles.length > 0 ? recorded : all);
+  const edges = new Map<string, string[]>();
+  for (const block of inDependencyOrder(deleting.keys(), needs).order)
+    edges.set(
+      block,
+      needs(block).filter((other) => edges.has(other)),
+    );
+  return edges;
 }
 
 /** The stages of an apply, each after those that it waits for, and the changes with `create_before_destroy` spread. */
@@ -58,9 +69,9 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
   );
   const deleting = groupBy(input.changes.filter(deletes), blockOf);
   const writing = new Set(input.changes.filter(writes).map(blockOf));
-  const dependencies = deleting.size > 0 ? blockDependencies(input, changing) : new Map<string, string[]>();
-  const doomedDependencies = (block: string): string[] =>
-    dependencies.get(block)?.filter((other) => deleting.has(other)) ?? [];
+  const [recorded, dependencies] = blockDependencies(input, deleting.size > 0 ? changing : new Map());
+  const edges = deleteEdges(deleting, recorded, dependencies);
+  const doomedDependencies = (block: string): readonly string[] => edges.get(block)!;
 
   const asksToWait = (change: ResourceChange): boolean =>
     change.action === "create-delete" ||
@@ -82,19 +93,19 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
     wait(written, deleteStage(deleted, false));
     wait(deleteStage(deleted, true), written);
   }
-  // Records that were written at different times can contradict each other; such an edge is dropped.
-  const rank = new Map(
-    inDependencyOrder(deleting.keys(), doomedDependencies).order.map((block, index) => [block, index]),
-  );
   for (const [block, others] of dependencies) {
     aroundWrites(block, block);
     for (const other of others) {
       aroundWrites(block, other);
       aroundWrites(other, block);
-      if (!deleting.has(block) || !deleting.has(other) || rank.get(other)! > rank.get(block)!) continue;
-      for (const isLast of [false, true])
-        for (const isOtherLast of [false, true]) wait(deleteStage(other, isOtherLast), deleteStage(block, isLast));
     }
+  }
+  const stagesOf = new Map(
+    Array.from(deleting.keys(), (block) => [block, [deleteStage(block, false), deleteStage(block, true)]]),
+  );
+  for (const [block, others] of edges) {
+    for (const later of others.flatMap((other) => stagesOf.get(other)!))
+      for (const first of stagesOf.get(block)!) wait(later, first);
   }
   // A check's data source looks at the outcome.
   const dependants = dependantsOf(nodes, needsOf);

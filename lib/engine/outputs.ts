@@ -36,12 +36,12 @@ export function outputChanges(
 /** A null output is not stored, and one that is not known keeps its old value. */
 export function withOutputs(
   stored: ReadonlyMap<string, Value>,
-  updates: readonly (readonly [string, Value | undefined])[],
+  updates: readonly (readonly [string, Value])[],
 ): Map<string, Value> {
   const outputs = new Map(stored);
   for (const [name, value] of updates) {
-    if (value?.kind === "null") outputs.delete(name);
-    else if (value && isKnown(value)) outputs.set(name, value);
+    if (value.kind === "null") outputs.delete(name);
+    else if (isKnown(value)) outputs.set(name, value);
   }
   return outputs;
 }

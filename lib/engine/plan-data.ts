@@ -11,8 +11,7 @@ import { newRecord } from "./prior";
 import { withUnknownResults } from "./proposal";
 import { revise } from "./records";
 import { withSchemaFlags } from "./secrets";
-import type { Session } from "./session";
-import type { Instance } from "./walk";
+import type { Instance, Walk } from "./walk";
 
 /** The resources whose changes a data source waits for: those that it names, and those of any `depends_on` around it. */
 function awaitedResources({ walk: { graph } }: Planning, node: NodeOf<"resource">): GraphNode[] {
@@ -29,51 +28,34 @@ function awaitedResources({ walk: { graph } }: Planning, node: NodeOf<"resource"
   return [...named, ...ordered.flatMap((target) => (target.kind === "resource" ? target : resourcesBehind(target)))];
 }
 
-const pendingModules = new WeakMap<Planning, Map<GraphNode, ReadonlySet<string>>>();
-
-/** The prefixes of the module instances in which a resource, planned by now, has something to do. */
-function pendingIn(planning: Planning, resource: GraphNode): ReadonlySet<string> {
-  const { prior, changes, visited, keysByBlock, options } = planning;
-  const known = pendingModules.get(planning) ?? new Map<GraphNode, ReadonlySet<string>>();
-  if (!known.has(resource)) {
-    const isPending = (key: string): boolean =>
-      options.mode === "normal"
-        ? !visited.has(key) || (changes.get(key)?.action ?? "no-op") !== "no-op"
-        : !prior.records.has(key);
-    const keys = (keysByBlock.get(resource.address) ?? []).filter(isPending);
-    pendingModules.set(
-      planning,
-      known.set(resource, new Set(keys.map((key) => key.slice(0, key.lastIndexOf(resource.name))))),
-    );
-  }
-  return known.get(resource)!;
-}
-
 function reasonToWait(planning: Planning, { node, module }: Instance, config: Value): string | undefined {
   if (!isKnown(config)) return "read_because_config_unknown";
   const isPending = (other: GraphNode): boolean => {
     if (other.kind !== "resource" || other.resource.mode === "data") return false;
-    return other.module === node.module
-      ? pendingIn(planning, other).has(module.prefix)
-      : pendingIn(planning, other).size > 0;
+    return planning.progress.isPending(other, other.module === node.module ? module.prefix : undefined);
   };
   return awaitedResources(planning, node).some(isPending) ? "read_because_dependency_pending" : undefined;
 }
 
-/** A check stops nothing, so a failure to read its data source is a warning, and gives undefined. */
+/** A check stops nothing: if its data source cannot be read, that is a warning, and the check fails. */
 export async function readUnlessChecking(
-  session: Session,
+  { session, conditions }: Walk,
   instance: Instance,
   config: Value,
-): Promise<Value | undefined> {
+): Promise<Value> {
+  const { check } = instance.node.resource;
   try {
     return await readData(session, instance, config);
   } catch (thrown) {
-    if (!instance.node.resource.check || !(thrown instanceof DiagnosticError)) throw thrown;
+    if (!check || !(thrown instanceof DiagnosticError)) throw thrown;
     session.report.add(thrown.diagnostics.map((diagnostic) => ({ ...diagnostic, severity: "warning" })));
-    return undefined;
+    conditions.unreadable.add(`${instance.module.prefix}check.${check}`);
+    return unread(instance, config);
   }
 }
+
+const unread = ({ schema }: Instance, config: Value): Value =>
+  withSchemaFlags(schema, withUnknownResults(schema, config));
 
 export async function planData(planning: Planning, instance: Instance): Promise<Value> {
   const { walk, prior, changes, options } = planning;
@@ -81,13 +63,13 @@ export async function planData(planning: Planning, instance: Instance): Promise<
   checkPreconditions(walk, instance);
   const config = await evaluateConfig(walk.session, instance);
   const waits = reasonToWait(planning, instance, config);
-  const read = waits ? undefined : await readUnlessChecking(walk.session, instance, config);
-  const value = read ?? withSchemaFlags(schema, withUnknownResults(schema, config));
+  const read = waits ? undefined : await readUnlessChecking(walk, instance, config);
+  const value = read ?? unread(instance, config);
 
   const [stored, fresh] = [prior.records.get(key), read && newRecord(instance, { value: read })];
   if (fresh) prior.records.set(key, stored ? revise(stored, { ...fresh, address: stored.address }) : fresh);
   else if (options.mode === "normal") prior.records.delete(key);
-  const reason = waits ?? (node.resource.check && "read_because_check_nested_block");
+  const reason = waits ?? (node.resource.check && "read_because_check_nested");
   if (reason && options.mode === "normal") {
     const change = {
       address,

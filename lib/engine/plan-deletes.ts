@@ -1,6 +1,6 @@
 import { type InstanceAddress, blockAddress, modulePrefix } from "@/lib/config/address";
 import type { Graph, NodeOf } from "@/lib/config/nodes";
-import { groupBy, reachable } from "@/lib/config/ordering";
+import { dependantsOf, reachable } from "@/lib/config/ordering";
 import { type StateRecord, recordKey } from "@/lib/state/state";
 import { dependenciesOf } from "./dependencies";
 import { openRecord } from "./objects";
@@ -34,18 +34,17 @@ function deleteReason(
     : "delete_because_wrong_repetition";
 }
 
-/** The selected records that no instance of the configuration claims: old keys, blocks that are gone, deposed objects. */
-export function unclaimedRecords({ walk, prior, visited, selection }: Planning): StateRecord[] {
-  return [...prior.records].flatMap(([key, record]) => {
-    if (visited.has(key)) return [];
-    const node = declaringNode(walk.graph, record.address);
-    return (
-      node ? selection.hasNode(node) && selection.hasInstance(node, record.address) : selection.names(record.address)
-    )
-      ? [record]
-      : [];
-  });
+export function isSelected({ walk, selection }: Planning, { address }: StateRecord): boolean {
+  if (selection.isWhole) return true;
+  const node = declaringNode(walk.graph, address);
+  return node ? selection.hasNode(node) && selection.hasInstance(node, address) : selection.names(address);
 }
+
+/** The selected records that no instance of the configuration claims: old keys, blocks that are gone, deposed objects. */
+export const unclaimedRecords = (planning: Planning): StateRecord[] =>
+  [...planning.prior.records].flatMap(([key, record]) =>
+    !planning.visited.has(key) && isSelected(planning, record) ? record : [],
+  );
 
 /** Refreshes them, and in a normal plan deletes or forgets them. */
 export async function planUnclaimed(planning: Planning, records: readonly StateRecord[]): Promise<void> {
@@ -82,23 +81,31 @@ export function doomedRecords({ walk, prior, selection, options }: Planning): St
     const node = declaringNode(walk.graph, address);
     return [...dependencies, ...(node ? dependenciesOf(node) : [])];
   };
-  const byBlock = groupBy(records, ({ address }) => blockAddress(address));
-  if (options.excludes.length > 0) {
-    const excluded = records.filter(({ address }) => !selection.names(address));
-    const spared = reachable(
-      excluded.flatMap(dependencies),
-      (block) => byBlock.get(block)?.flatMap(dependencies) ?? [],
-    );
-    return records.filter(({ address }) => selection.names(address) && !spared.has(blockAddress(address)));
+  // Within one module, a resource depends on the others of its own module instance alone.
+  const place = ({ module }: InstanceAddress, block: string): string => {
+    const prefix = module.map(({ name }) => `module.${name}.`).join("");
+    const isSibling = block.startsWith(prefix) && !block.startsWith("module.", prefix.length);
+    return isSibling ? modulePrefix(module) + block.slice(prefix.length) : block;
+  };
+  const needed = (record: StateRecord): string[] => dependencies(record).map((block) => place(record.address, block));
+  const offered = ({ address }: StateRecord): string[] => [
+    blockAddress(address),
+    place(address, blockAddress(address)),
+  ];
+  /** The records that `starts` lead to, where a record's `from` names meet the `to` names of others. */
+  function spread(starts: StateRecord[], from: typeof needed, to: typeof needed): Set<StateRecord | string> {
+    const byName = dependantsOf<StateRecord | string>(records, (record) => to(record as StateRecord));
+    return reachable<StateRecord | string>(starts, (item) => (typeof item === "string" ? byName(item) : from(item)));
   }
-  const targeted = new Set(
-    records.filter(({ address }) => selection.names(address)).map(({ address }) => blockAddress(address)),
+  const [named, others] = [true, false].map((wanted) =>
+    records.filter(({ address }) => selection.names(address) === wanted),
   );
-  return records.filter(
-    (record) => selection.names(record.address) || dependencies(record).some((block) => targeted.has(block)),
-  );
+  const isExcluding = options.excludes.length > 0;
+  const reached = isExcluding ? spread(others, needed, offered) : spread(named, offered, needed);
+  return records.filter((record) => reached.has(record) !== isExcluding);
 }
 
+/** As in Terraform, a destroy takes even what a `removed` block would only forget. */
 export async function planDestroy({ walk, prior, changes }: Planning, records: readonly StateRecord[]): Promise<void> {
   const { configuration, runCommand } = walk.session.environment;
   const removals = removalsOf(configuration);
@@ -110,6 +117,6 @@ export async function planDestroy({ walk, prior, changes }: Planning, records: r
     const provisioner = (resource ?? removal)?.provisioners.find(({ when }) => when === "destroy");
     if (provisioner && !runCommand) refuseProvisioner(provisioner);
     const { value } = await openRecord(walk.session, await walk.connection(record.provider), record);
-    changes.set(recordKey(record), prior.changeOf(record, removal?.destroy === false ? "forget" : "delete", value));
+    changes.set(recordKey(record), prior.changeOf(record, "delete", value));
   });
 }

@@ -13,6 +13,7 @@ import { diff } from "./diff";
 import { withKnownKeys } from "./imports";
 import { checkPostconditions, checkPreconditions, configuredNames, evaluateConfig } from "./instance";
 import type { Planning } from "./planning";
+import { alters } from "./progress";
 import { refuseProvisioner } from "./provisioners";
 import { type Held, flagFields } from "./records";
 import { blockType } from "./schema";
@@ -26,25 +27,17 @@ export function refuseDestroy({ span }: Resource, key: string): never {
   );
 }
 
-const isAltered = (change: ResourceChange | undefined): change is ResourceChange =>
-  change !== undefined && ["update", "delete-create", "create-delete"].includes(change.action);
-
-function isTriggeredBy({ changes, keysByBlock }: Planning, { module, scope }: Instance, trigger: Expression): boolean {
+function isTriggeredBy({ changes, progress }: Planning, { module, scope }: Instance, trigger: Expression): boolean {
   const traversal = staticTraversal(withKnownKeys(trigger, scope));
   const { name, rest } = resolveReference(traversal, module.module, {})!;
   const block = module.prefix + name;
-  if (rest.length === 0) {
-    const keys = keysByBlock.get(module.module.prefix + name) ?? [];
-    return changes.has(block)
-      ? isAltered(changes.get(block))
-      : keys.some((key) => key.startsWith(`${block}[`) && isAltered(changes.get(key)));
-  }
+  if (rest.length === 0) return progress.isAltered(block);
   const isKeyed = rest[0].kind === "index";
   const key = block + formatKey(isKeyed ? stepKey(rest[0]) : undefined);
   const change =
     changes.get(key) ?? fail(trigger.span, "Invalid replace_triggered_by expression", `This plan has no ${key}.`);
   const at = (value: Value): Value => valueAt(value, rest.slice(isKeyed ? 1 : 0).map(stepKey)) ?? nullOf();
-  return isAltered(change) && (rest.length === Number(isKeyed) || !sameValue(at(change.before), at(change.after)));
+  return alters(change.action) && (rest.length === Number(isKeyed) || !sameValue(at(change.before), at(change.after)));
 }
 
 /** Why the object must be replaced, whatever the provider says. */
@@ -89,6 +82,7 @@ export async function planResource(planning: Planning, instance: Instance): Prom
   if (request) prior.revise(key, { dependencies: dependenciesOf(node) });
   checkPreconditions(walk, instance);
   if (options.mode !== "normal") {
+    planning.progress.note(instance, before ? "no-op" : "create");
     if (before) checkPostconditions(walk, instance, before.value);
     return before?.value ?? unknown(blockType(schema));
   }
@@ -96,6 +90,7 @@ export async function planResource(planning: Planning, instance: Instance): Prom
   const [provisioner] = node.resource.provisioners;
   if (provisioner && !walk.session.environment.runCommand) refuseProvisioner(provisioner);
   const change = await planChange(planning, instance, before);
+  planning.progress.note(instance, change.action);
   planning.changes.set(key, request ? { ...change, importId: request.id } : change);
   if (before) prior.revise(key, { provider: connection.address, createBeforeDestroy: planning.createdFirst.has(node) });
   // No step will write this record, so it takes what the configuration says of it now.

@@ -7,10 +7,11 @@ import {
 } from "@/lib/config/address";
 import { needsOf, referenceGraph } from "@/lib/config/graph";
 import type { GraphNode } from "@/lib/config/nodes";
-import { append, reachable } from "@/lib/config/ordering";
+import { reachable } from "@/lib/config/ordering";
 import { type Diagnostic, fail, hasErrors } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import type { State } from "@/lib/state/state";
+import { sameValue } from "@/lib/values/compare";
 import { compareStrings } from "@/lib/values/text";
 import type { Value } from "@/lib/values/value";
 import type { ResourceChange } from "./changes";
@@ -22,10 +23,11 @@ import { applyMoves, checkMoves, checkSourcesAreGone, moveStatements } from "./m
 import { applyOrder } from "./order";
 import { outputChanges } from "./outputs";
 import { planData } from "./plan-data";
-import { doomedRecords, planDestroy, planUnclaimed, unclaimedRecords } from "./plan-deletes";
+import { doomedRecords, isSelected, planDestroy, planUnclaimed, unclaimedRecords } from "./plan-deletes";
 import { planResource } from "./plan-resource";
 import type { Planning } from "./planning";
 import { Prior } from "./prior";
+import { Progress } from "./progress";
 import { relevantAttributes } from "./relevance";
 import { checkRemovals, removalsOf } from "./removals";
 import { Session, skipped } from "./session";
@@ -53,10 +55,10 @@ function addImport({ imports }: Planning, request: ImportRequest): void {
 function visitInstance(planning: Planning, instance: Instance): Promise<Value> {
   const { key, node, address } = instance;
   planning.visited.add(key);
-  if (!planning.prior.records.has(key)) append(planning.keysByBlock, node.address, key);
-  if (!planning.selection.hasInstance(node, address))
-    return storedValue(planning.walk.session, planning.prior.records, instance);
-  return (address.mode === "data" ? planData : planResource)(planning, instance);
+  if (planning.selection.hasInstance(node, address))
+    return (address.mode === "data" ? planData : planResource)(planning, instance);
+  planning.progress.note(instance, "no-op");
+  return storedValue(planning.walk.session, planning.prior.records, instance);
 }
 
 function startPlanning(
@@ -91,7 +93,7 @@ function startPlanning(
       options.replaces.map((text) => formatAddress(parseAddress(text, `Invalid force-replace address "${text}"`))),
     ),
     createdFirst: createdFirst(graph),
-    keysByBlock: new Map(),
+    progress: new Progress(records),
     walk: new Walk(session, {
       phase: "plan",
       planTime: new Date().toISOString().replace(/\.\d+/, ""),
@@ -105,7 +107,7 @@ function startPlanning(
       },
     }),
   };
-  for (const [key, { address }] of records) append(planning.keysByBlock, blockAddress(address), key);
+
   for (const request of imports) {
     const key = formatAddress(request.address);
     if (records.has(key))
@@ -120,7 +122,8 @@ function checkRequests({ walk, imports, visited, replaces, selection, prior, opt
   const { report, environment } = walk.session;
   for (const [key, { span, address }] of imports) {
     if (visited.has(key) || !selection.names(address)) continue;
-    report.error(span, "Configuration for import target does not exist", `Add a resource block that declares ${key}.`);
+    const place = walk.graph.has(blockAddress(address)) ? undefined : span;
+    report.error(place, "Configuration for import target does not exist", `Add a resource block that declares ${key}.`);
   }
   for (const key of [...replaces].filter((key) => !visited.has(key))) {
     const detail = `The plan has no instance ${key}. One with count or for_each needs its key.`;
@@ -155,7 +158,7 @@ async function planChanges(planning: Planning): Promise<GraphNode[]> {
       !(isDestroy && (node.kind === "check" || prior.records.size === 0)),
   );
   const needed = reachable(wanted, needsOf);
-  const stranded = [...prior.records.values()].filter(({ address }) => selection.names(address));
+  const stranded = [...prior.records.values()].filter((record) => isSelected(planning, record));
   const providers = new Set([...stranded, ...doomed].map(({ provider }) => provider));
   const included = reachable([...needed, ...all.filter(({ address }) => providers.has(address))], needsOf);
   if (!(await walk.run((node) => included.has(node)))) throw skipped();
@@ -164,6 +167,8 @@ async function planChanges(planning: Planning): Promise<GraphNode[]> {
   if (isDestroy) await planDestroy(planning, doomedRecords(planning));
   return options.mode === "normal" ? all.filter((node) => included.has(node)) : [];
 }
+
+const acts = ({ action }: Pick<ResourceChange, "action">): boolean => action !== "no-op";
 
 const inAddressOrder = (changes: Iterable<ResourceChange>): ResourceChange[] =>
   [...changes].sort(
@@ -185,11 +190,16 @@ async function makePlan(session: Session, input: PlanInput): Promise<Plan> {
     (name) => selection.isWhole && (isDestroy || !walk.root.module.outputs.has(name)),
   );
   const outputs = outputChanges(isDestroy ? undefined : walk, state.outputs, dropped);
-  const drift = inAddressOrder(prior.drift);
+  // Any other plan shows a move among its changes.
+  const isRefresh = options.mode === "refresh-only";
+  const drift = inAddressOrder(prior.drift.filter((change) => isRefresh || acts(change)));
   const keys = new Set([...state.records.keys(), ...records.keys()]);
   return {
     options,
     variables,
+    ephemeralVariables: [...walk.root.module.variables.values()].flatMap(({ name, ephemeral, default: fallback }) =>
+      ephemeral && !(fallback && sameValue(fallback, variables.get(name) ?? fallback)) ? name : [],
+    ),
     priorState: { ...state, records },
     revisedKeys: [...keys].filter((key) => state.records.get(key) !== records.get(key)),
     changes,
@@ -199,10 +209,9 @@ async function makePlan(session: Session, input: PlanInput): Promise<Plan> {
     checks: walk.conditions.results(graph.values()),
     order,
     applyable:
-      changes.some(({ action, importId }) => action !== "no-op" || importId !== undefined) ||
-      outputs.some(({ action }) => action !== "no-op") ||
-      prior.previous.size > 0 ||
-      (options.mode === "refresh-only" && drift.length + planning.imports.size > 0),
+      [...changes, ...outputs, ...(isRefresh ? drift : [])].some(acts) ||
+      (!isRefresh && prior.previous.size > 0) ||
+      [...planning.imports.keys()].some((key) => records.has(key) && !state.records.has(key)),
     timestamp: walk.purpose.planTime,
   };
 }

@@ -2,6 +2,7 @@ import type { GraphNode } from "@/lib/config/nodes";
 import type { ResourceChange } from "./changes";
 import type { ImportRequest } from "./imports";
 import type { Prior } from "./prior";
+import type { Progress } from "./progress";
 import type { Selection } from "./targeting";
 import type { PlanOptions } from "./types";
 import type { Walk } from "./walk";
@@ -18,6 +19,5 @@ export type Planning = Readonly<{
   imports: Map<string, ImportRequest>;
   replaces: ReadonlySet<string>;
   createdFirst: ReadonlySet<GraphNode>;
-  /** The keys of a block's instances, both in state and in the configuration, as far as the walk has come. */
-  keysByBlock: Map<string, string[]>;
+  progress: Progress;
 }>;

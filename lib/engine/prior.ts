@@ -59,8 +59,9 @@ export class Prior {
       : stored;
 
     const hasDrifted = !found || !sameValue(stored.value, found.value);
-    if (hasDrifted && !record.deposed)
-      this.drift.push(this.changeOf(record, found ? "update" : "delete", stored.value, found?.value));
+    const action = !found ? "delete" : hasDrifted ? "update" : "no-op";
+    if ((hasDrifted || this.previous.has(key)) && !record.deposed)
+      this.drift.push(this.changeOf(record, action, stored.value, found?.value));
     const schema = schemaOf(connection.provider, record.address);
     if (!found) this.records.delete(key);
     else if (hasDrifted || record.schemaVersion !== (schema.version ?? 0))

@@ -1,19 +1,11 @@
 import type { Resource } from "@/lib/config/module";
+import { stepKey } from "@/lib/config/pattern";
+import type { Step } from "@/lib/language/traversals";
 import { sameValue } from "@/lib/values/compare";
 import { withFlags } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
-import {
-  type Path,
-  type Value,
-  children,
-  map,
-  mapChildren,
-  nullOf,
-  object,
-  set,
-  tuple,
-  unknown,
-} from "@/lib/values/value";
+import type { Type } from "@/lib/values/type";
+import { type Value, children, map, mapChildren, nullOf, object, set, tuple, unknown } from "@/lib/values/value";
 import { type BlockSchema, type NestedBlockSchema, isReadOnly, mapBlocks, own } from "./schema";
 
 // What the provider is asked to plan: pure functions of a schema, the prior object and the configuration.
@@ -67,16 +59,24 @@ function asConfigured(schema: BlockSchema, prior: Value): Value {
   });
 }
 
-function keepPrior(config: Value, prior: Value | undefined, [step, ...rest]: Path): Value {
-  if (step === undefined || !prior) return prior ?? config;
-  const before = valueAt(prior, [step]);
-  if (rest.length > 0 || !("element" in config.type) || config.type.kind !== "map" || config.kind === "unknown") {
-    return rebuild(config, (child, key) => (key === step ? keepPrior(child, before, rest) : child));
-  }
-  // An ignored key of a map stays or goes as it was, whether or not the configuration has it.
+/** An ignored key of a map stays or goes as it was, whether or not the configuration has it. */
+function keepPriorKey(config: Value, element: Type, before: Value | undefined, key: string): Value {
   if (config.kind === "null" && !before) return config;
-  const others = [...(config.kind === "map" ? config.entries : [])].filter(([key]) => key !== step);
-  return withFlags(map(config.type.element, before ? [...others, [String(step), before]] : others), config);
+  const others = [...(config.kind === "map" ? config.entries : [])].filter(([other]) => other !== key);
+  return withFlags(map(element, before ? [...others, [key, before]] : others), config);
+}
+
+/** As in Terraform, `.name` does not reach into a map, and a last `["name"]` on anything but a map ignores all of it. */
+function keepPrior(config: Value, prior: Value | undefined, [step, ...rest]: readonly Step[]): Value {
+  if (step === undefined || !prior) return prior ?? config;
+  const key = stepKey(step);
+  const before = valueAt(prior, [key]);
+  if (rest.length === 0 && step.kind === "index" && typeof key === "string") {
+    if (config.type.kind !== "map" || config.kind === "unknown") return prior;
+    return keepPriorKey(config, config.type.element, before, key);
+  }
+  if ((step.kind === "attribute") !== (config.kind === "object")) return config;
+  return rebuild(config, (child, name) => (name === key ? keepPrior(child, before, rest) : child));
 }
 
 /** The configuration as if what `ignore_changes` names had been written as it is now. */
@@ -88,5 +88,9 @@ export function ignoringChanges(
 ): Value {
   if (ignored !== "all" && ignored.length === 0) return config;
   const before = asConfigured(schema, prior);
-  return ignored === "all" ? before : ignored.reduce((result, { path }) => keepPrior(result, before, path), config);
+  if (ignored === "all") return before;
+  return ignored.reduce(
+    (result, { root, steps }) => keepPrior(result, before, [{ kind: "attribute", name: root }, ...steps]),
+    config,
+  );
 }

@@ -105,8 +105,11 @@ export class Session {
   }
 
   /** Does all of the work that can be done, then fails if any did. */
-  async each<Item>(items: readonly Item[], work: (item: Item) => Promise<unknown> | void): Promise<void> {
-    const outcomes = await Promise.all(items.map((item) => this.attempt(() => work(item))));
+  async each<Item>(
+    items: readonly Item[],
+    work: (item: Item, index: number) => Promise<unknown> | void,
+  ): Promise<void> {
+    const outcomes = await Promise.all(items.map((item, index) => this.attempt(() => work(item, index))));
     if (outcomes.includes(false)) throw skipped();
   }
 
@@ -143,7 +146,7 @@ export class Session {
     }
   }
 
-  /** Work that reaches outside: it waits its turn, and is announced. It resolves to the object's id, with its result. */
+  /** Work that reaches outside: it waits its turn, and is announced. `idOf` gives the id to announce its end with. */
   perform<Result>(
     step: Step,
     id: string | undefined,

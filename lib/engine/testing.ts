@@ -42,7 +42,11 @@ function fakeProvider(project) {
   }
   return {
     version: "2.0.0",
-    schema: { provider: { attributes: { host: { type: t.string, optional: true } } }, resources: { fake_box: box }, dataSources: {} },
+    schema: {
+      provider: { attributes: { host: { type: t.string, optional: true } } },
+      resources: { fake_box: box },
+      dataSources: {},
+    },
     legacyAttributes: { fake_box: { title: { replacement: "name", read: (value) => value.entries.get("name") } } },
     validate: async (_mode, _type, config) =>
       toJson(config).note?.startsWith("bad") ? refuse(`No "${toJson(config).note}".`, ["note"]) : [],
@@ -59,7 +63,10 @@ function fakeProvider(project) {
       replacePaths: [["name"]],
     }),
     async applyChange({ prior, planned }, context) {
-      const { id = `id${++project.made}`, name } = { ...toJson((planned ?? prior).value), ...(!prior && { id: undefined }) };
+      const { id = `id${++project.made}`, name } = {
+        ...toJson((planned ?? prior).value),
+        ...(!prior && { id: undefined }),
+      };
       const at = this.host ? ` at ${this.host}` : "";
       if (!planned) return void (await change(`delete ${name}${at}`, () => world.delete(id)));
       const value = withId(planned.value, string(id));
@@ -107,13 +114,20 @@ export class Project {
   async preview(options?) {
     const { plan, diagnostics } = await this.plan(options);
     if (!plan) return errorsOf(diagnostics);
-    return plan.changes.filter(({ action }) => action !== "no-op").map((change) => `${change.action} ${recordKey(change)}`);
+    return plan.changes
+      .filter(({ action }) => action !== "no-op")
+      .map((change) => `${change.action} ${recordKey(change)}`);
   }
 
   async applyPlan(plan, input = {}) {
     [this.log, this.entries] = [[], []];
     const journal = { append: async (entry) => void this.entries.push(entry) };
-    const result = await apply(this.environment, { plan: decodePlan(encodePlan(plan)), journal, runId: "run", ...input });
+    const result = await apply(this.environment, {
+      plan: decodePlan(encodePlan(plan)),
+      journal,
+      runId: "run",
+      ...input,
+    });
     this.state = readStateFile(writeStateFile(result.state));
     return result;
   }

@@ -23,13 +23,15 @@ export type Stage = Readonly<{
 export type Plan = Readonly<{
   options: PlanOptions;
   variables: ReadonlyMap<string, Value>;
+  /** The ephemeral variables that were given a value. A saved plan lacks them, so they must be put back in `variables`. */
+  ephemeralVariables: readonly string[];
   /** The state that was planned against, refreshed and with its moves made. Its serial is unchanged. */
   priorState: State;
   /** The keys at which `priorState` differs from the stored state. */
   revisedKeys: readonly string[];
   /** Every instance in scope, no-ops included, in address order. */
   changes: readonly ResourceChange[];
-  /** What the refresh found changed or gone. */
+  /** What the refresh found changed or gone. In a refresh-only plan, what has only moved is here too, as a no-op. */
   drift: readonly ResourceChange[];
   /** The attributes, by block address, that feed a change. Drift elsewhere is of no consequence to this plan. */
   relevantAttributes: readonly Readonly<{ block: string; path: Path }>[];

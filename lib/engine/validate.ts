@@ -1,4 +1,5 @@
 import { type GraphNode, targetOf } from "@/lib/config/nodes";
+import { keysOf } from "@/lib/config/pattern";
 import { Report } from "@/lib/config/report";
 import { admits } from "@/lib/config/versions";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
@@ -49,7 +50,8 @@ async function validateInstance(session: Session, instance: Instance): Promise<V
     for (const expression of [condition, message]) report.attempt(() => evaluate(expression, withSelf(scope, self)));
   }
   for (const provisioner of provisioners) report.attempt(() => decodeProvisioner(provisioner, withSelf(scope, self)));
-  for (const { path, span } of ignoreChanges === "all" ? [] : ignoreChanges) {
+  for (const ignored of ignoreChanges === "all" ? [] : ignoreChanges) {
+    const [path, { span }] = [keysOf(ignored), ignored];
     report.attempt(() => checkSchemaPath(schema, path, span));
     const attribute = own(schema.attributes, String(path[0]));
     if (attribute && isReadOnly(attribute)) {

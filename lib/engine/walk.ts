@@ -58,8 +58,6 @@ export class Walk {
   readonly conditions: Conditions;
   private readonly connections = new Map<string, Connection>();
   private readonly instances = new Map<ModuleTree, ModuleInstance[]>();
-  /** The module instances in which a resource failed. */
-  private readonly failures = new Map<GraphNode, Set<ModuleInstance>>();
   private readonly baseScopes = new Map<string, Scope>();
   private instanceCount = 0;
 
@@ -82,11 +80,6 @@ export class Walk {
 
   instancesOf(module: ModuleTree): readonly ModuleInstance[] {
     return this.instances.get(module) ?? [];
-  }
-
-  /** A resource can still be visited in the module instances where the resource that it needs did not fail. */
-  survives(node: GraphNode, failed: GraphNode): boolean {
-    return node.kind === "resource" && node.module === failed.module && this.failures.has(failed);
   }
 
   /** A default provider that only state still names gets an empty configuration. */
@@ -131,10 +124,7 @@ export class Walk {
     this.conditions.reach(node);
     if (node.kind === "resource") return this.visitResource(node);
     if (node.kind === "provider") return this.visitProvider(node);
-    const failed = this.instancesOf(node.module).filter(
-      (module) => !this.session.report.attempt(() => (this.evaluate(node, module), true)),
-    );
-    if (failed.length > 0) throw skipped();
+    return this.session.each(this.instancesOf(node.module), (module) => this.evaluate(node, module));
   }
 
   private evaluate(node: GraphNode, module: ModuleInstance): void {
@@ -191,28 +181,28 @@ export class Walk {
     const connection = this.connections.get(node.provider)!;
     const schema = schemaOf(connection.provider, node.resource, typeSpan);
 
-    const visitIn = async (module: ModuleInstance): Promise<void> => {
-      if (this.failures.size > 0 && node.needs.some((need) => this.failures.get(need)?.has(module))) throw skipped();
+    // All of them first, so that too many instances are refused before any is planned.
+    const expansions = this.instancesOf(node.module).map((module) => {
       const outer = scopeOf(module, node.references);
-      const repeats = this.expand(repetition, outer, node.span);
+      return { module, outer, repeats: this.expand(repetition, outer, node.span) };
+    });
+    await session.each(expansions, async ({ module, outer, repeats }) => {
       const values: Value[] = [];
-      await session.each([...(repeats?.entries() ?? [])], async ([index, repeat]) => {
-        const address = { module: module.steps, mode, type, name, key: repeat.key };
-        const scope = bind(outer, repeat.binding);
-        const instance = { node, module, address, key: formatAddress(address), scope, connection, schema };
+      await session.each(repeats ?? [], async ({ key, binding }, index) => {
+        const address = { module: module.steps, mode, type, name, key };
+        const instance = {
+          node,
+          module,
+          address,
+          key: formatAddress(address),
+          scope: bind(outer, binding),
+          connection,
+          schema,
+        };
         values[index] = withLegacyAttributes(session, instance, await purpose.visitInstance(instance));
       });
       const isKnown = repeats && !(repetition && purpose.phase === "validate");
       module.values.set(node.name, isKnown ? gather(repetition, repeats, values) : unknown());
-    };
-    const failed = new Set<ModuleInstance>();
-    await Promise.all(
-      this.instancesOf(node.module).map(
-        async (module) => (await session.attempt(() => visitIn(module))) || failed.add(module),
-      ),
-    );
-    if (failed.size === 0) return;
-    this.failures.set(node, failed);
-    throw skipped();
+    });
   }
 }

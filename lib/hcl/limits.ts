@@ -14,6 +14,7 @@ const limits = {
   moduleDepth: { most: 64, of: "modules that call one another" },
   moduleCalls: { most: 10_000, of: "module blocks, counting those of a module once for each call to it" },
   instances: { most: 200_000, of: "instances of resources and modules" },
+  dependencies: { most: 10_000_000, of: "dependencies in state, counting indirect ones and each instance's" },
 } as const;
 
 /** `try` and `can` let this through: falling back would give a value that Terraform does not. */

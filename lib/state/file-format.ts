@@ -44,7 +44,10 @@ export const stateFile = z.object({
   serial: z.int(),
   lineage: z.string(),
   // As pairs, because zod drops a key named __proto__ from a record.
-  outputs: z.pipe(z.transform((outputs) => Object.entries(outputs ?? {})), z.array(z.tuple([z.string(), output]))),
+  outputs: z.pipe(
+    z.transform((outputs) => Object.entries(outputs ?? {})),
+    z.array(z.tuple([z.string(), output])),
+  ),
   resources: z._default(z.array(resource), []),
   check_results: z.nullish(z.array(checkResult)),
 });

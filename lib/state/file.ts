@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { compareAddresses, formatAddress, formatModule, parsePattern, toModuleSteps } from "@/lib/config/address";
+import { compareAddresses, formatModule, parsePattern, resourceName, toModuleSteps } from "@/lib/config/address";
 import { groupBy } from "@/lib/config/ordering";
 import { canonicalProvider } from "@/lib/config/provider-source";
 import { fail } from "@/lib/hcl/diagnostic";
@@ -128,7 +128,12 @@ export function writeStateFile({ serial, lineage, outputs, records, checks = [] 
   const sorted = [...records.values()].sort(
     (a, b) => compareAddresses(a.address, b.address) || compareStrings(a.deposed ?? "", b.deposed ?? ""),
   );
-  const resources = groupBy(sorted, ({ address }) => formatAddress({ ...address, key: undefined }));
+  const modules = [...groupBy(sorted, ({ address }) => formatModule(address.module))].sort(([a], [b]) =>
+    compareStrings(a, b),
+  );
+  const resources = modules.flatMap(([, records]) => [
+    ...groupBy(records, ({ address }) => resourceName(address)).values(),
+  ]);
   const written = [...outputs]
     .sort(([a], [b]) => compareStrings(a, b))
     .map(([name, value]) => [
@@ -141,7 +146,7 @@ export function writeStateFile({ serial, lineage, outputs, records, checks = [] 
     serial,
     lineage,
     outputs: Object.fromEntries(written),
-    resources: [...resources.values()].map(writeResource),
+    resources: resources.map(writeResource),
     check_results: unlessEmpty(checks)?.map(writeCheck) ?? null,
   };
   return `${stringifyJson(file, 2)}\n`;
