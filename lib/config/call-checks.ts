@@ -34,6 +34,13 @@ export function checkCall(module: ModuleTree, report: Report): void {
     const detail = `Move the provider blocks of ${module.directory} to the root module.`;
     if (repeated) report.error(repeated.span, "Module is incompatible with count, for_each, and depends_on", detail);
   }
+  for (const { span } of module.imports) {
+    report.warn(
+      span,
+      "Import block ignored",
+      "As in Terraform, only the root module's import blocks count. Move it there.",
+    );
+  }
   if (module.backend) {
     report.warn(module.backend.span, "Backend configuration ignored", "Only the root module's backend counts.");
   }

@@ -139,7 +139,8 @@ export function declare(module: ModuleTree): GraphNode[] {
   }
   for (const [name, output] of module.outputs) add({ kind: "output", output }, `output.${name}`, output.span);
   for (const [name, check] of module.checks) add({ kind: "check", check }, `check.${name}`, check.span);
-  module.imports.forEach((block, index) => add({ kind: "import", import: block }, `import[${index}]`, block.span));
+  const imports = module.caller ? [] : module.imports;
+  imports.forEach((block, index) => add({ kind: "import", import: block }, `import[${index}]`, block.span));
   nodes.forEach(link);
   return nodes;
 }

@@ -25,7 +25,7 @@ function join(node: GraphNode, nodes: Graph): void {
   addresses.delete(node.address);
   if (node.kind === "resource") addresses.add(node.provider);
   if (node.kind === "module-end") addresses.add(node.address.split(" ")[0]);
-  if (node.kind === "import") nodes.get(module.prefix + node.import.block)?.needs.push(node);
+  if (node.kind === "import") nodes.get(node.import.block)?.needs.push(node);
   if (module.caller) {
     const call = module.prefix.slice(0, -1);
     addresses.add(call);

@@ -57,10 +57,8 @@ function loadTree(files: Files, onMissing: (module: RemoteModule) => void): Conf
     for (const call of module.calls.values()) report.attempt(() => follow(module, call));
   }
   throwErrors(report);
-  for (const module of modules) {
-    checkCall(module, report);
-    checkImports(module, report);
-  }
+  for (const module of modules) checkCall(module, report);
+  checkImports(root, report);
   report.throwErrors();
   return { root, modules, backend: root.backend, sources, warnings: report.diagnostics };
 }

@@ -115,3 +115,11 @@ test("a provisioner with a secret shows neither its output nor its error", async
   expect(JSON.stringify(events, (key, value) => (key === "span" ? undefined : value))).not.toContain("hunter2");
   expect(project.state.records.get("fake_box.a").tainted).toBe(true);
 });
+
+test("an apply that lacks an ephemeral variable changes nothing, even where that has a default", async () => {
+  const project = new Project(
+    `variable "token" {\n ephemeral = true\n default = ""\n}\noutput "o" { value = 1 }\n${pair}`,
+  );
+  expect(await project.apply({ variables: { token: "given" } })).toEqual(["No value for required variable"]);
+  expect([project.log, project.state.serial]).toEqual([[], 0]);
+});

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { referenceGraph } from "@/lib/config/graph";
 import { groupBy } from "@/lib/config/ordering";
-import { type Diagnostic, error } from "@/lib/hcl/diagnostic";
+import { type Diagnostic, fail } from "@/lib/hcl/diagnostic";
 import { type State, recordKey } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { withoutFlags } from "@/lib/values/flags";
@@ -23,7 +23,7 @@ import { select } from "./targeting";
 import type { Journal, Plan } from "./types";
 import { Walk } from "./walk";
 
-export type ApplyInput = Readonly<{
+type ApplyInput = Readonly<{
   plan: Plan;
   journal: Journal;
   runId?: string;
@@ -41,6 +41,9 @@ function providerChanges({ address: { type }, action, before, after }: ResourceC
 
 /** Configures the providers against the state as it is before any step, and lets each get ready. */
 async function prepare(session: Session, plan: Plan): Promise<Walk> {
+  for (const name of plan.ephemeralVariables.filter((name) => !plan.variables.has(name))) {
+    fail(undefined, "No value for required variable", `A plan does not keep ephemeral values. Give "${name}" again.`);
+  }
   const byProvider = groupBy(
     plan.changes.filter(({ action }) => action !== "no-op"),
     ({ provider }) => provider,
@@ -58,9 +61,8 @@ async function prepare(session: Session, plan: Plan): Promise<Walk> {
   return before;
 }
 
-async function runStages(applying: Applying, plan: Plan): Promise<void> {
+async function runStages(applying: Applying, plan: Plan, before: Walk): Promise<void> {
   const { session, walk, ledger, done } = applying;
-  const before = await prepare(session, plan);
   // The refreshed state is written first, so that the journal alone leads from the stored state to the true one.
   for (const key of plan.revisedKeys) {
     const record = plan.priorState.records.get(key);
@@ -107,13 +109,15 @@ const sameEntries = <Item>(
   same: (a: Item, b: Item) => boolean,
 ): boolean => a.size === b.size && [...a].every(([key, item]) => b.has(key) && same(item, b.get(key)!));
 
-function resultingState({ walk, ledger }: Applying, plan: Plan): State {
+function resultingState({ walk, ledger }: Applying, plan: Plan, hasBegun: boolean): State {
   const { priorState: prior, options } = plan;
   const isEvaluated = options.mode === "normal";
   // As in Terraform, an output that the plan knew is stored even if the apply did not get as far.
-  const updates = plan.outputs.map(({ name, after }) => [name, outputValue(walk, name) ?? after] as const);
+  const updates = (hasBegun ? plan.outputs : []).map(
+    ({ name, after }) => [name, outputValue(walk, name) ?? after] as const,
+  );
   const outputs = withOutputs(prior.outputs, updates);
-  const checks = isEvaluated ? walk.conditions.results(walk.graph.values()) : plan.checks;
+  const checks = !hasBegun ? prior.checks : isEvaluated ? walk.conditions.results(walk.graph.values()) : plan.checks;
   const isUnchanged =
     plan.revisedKeys.length === 0 &&
     sameEntries(ledger.records, prior.records, Object.is) &&
@@ -129,15 +133,6 @@ export async function apply(
   environment: Environment,
   { plan, journal, runId, beforeStep }: ApplyInput,
 ): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
-  const missing = plan.ephemeralVariables.filter((name) => !plan.variables.has(name));
-  if (missing.length > 0) {
-    const detail = `A plan does not keep ephemeral values. Give ${missing.join(", ")} again for the apply.`;
-    return {
-      state: { ...plan.priorState, serial: plan.priorState.serial + Math.sign(plan.revisedKeys.length) },
-      openEntries: [],
-      diagnostics: [error(undefined, "No value for required variable", detail)],
-    };
-  }
   const session = new Session(environment);
   const graph = referenceGraph(environment.configuration);
   const selection = select(graph, plan.options);
@@ -159,7 +154,12 @@ export async function apply(
         applyInstance(applying, instance, selection.hasInstance(instance.node, instance.address)),
     }),
   };
-  await session.attempt(() => runStages(applying, plan));
+  let hasBegun = false;
+  await session.attempt(async () => {
+    const before = await prepare(session, plan);
+    hasBegun = true;
+    await runStages(applying, plan, before);
+  });
   await session.attempt(() => applying.ledger.commit());
   if (!selection.isWhole) {
     session.report.warn(
@@ -169,7 +169,7 @@ export async function apply(
     );
   }
   return {
-    state: resultingState(applying, plan),
+    state: resultingState(applying, plan, hasBegun),
     openEntries: applying.ledger.openEntries(),
     diagnostics: session.diagnostics(),
   };

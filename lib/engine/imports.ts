@@ -48,6 +48,6 @@ export function evaluateImport(node: NodeOf<"import">, instance: ModuleInstance)
     if (id.sensitive)
       fail(expression.span, "Invalid import id argument", "The id shows in the plan, so it cannot be sensitive.");
     const address = fromPattern(patternOf(staticTraversal(withKnownKeys(to, scope))));
-    return [{ address: { ...address, module: [...instance.steps, ...address.module] }, id: id.value, span: to.span }];
+    return [{ address, id: id.value, span: to.span }];
   });
 }

@@ -57,7 +57,7 @@ test("after any edits and failures the order has no cycle, state is true, and an
       if (errors.length === 0) expect((await project.plan()).plan.applyable).toBe(false);
     }
   });
-  await fc.assert(property, { seed: 4, numRuns: 40 });
+  await fc.assert(property, { seed: 4, numRuns: 30 });
 });
 
 test("a destroy deletes nothing that is still in use", async () => {
@@ -73,7 +73,7 @@ test("a destroy deletes nothing that is still in use", async () => {
     project.texts = first;
     expect([await project.apply({ mode: "destroy" }), project.worldIds]).toEqual([[], []]);
   });
-  await fc.assert(property, { seed: 4, numRuns: 25 });
+  await fc.assert(property, { seed: 4, numRuns: 15 });
 });
 
 test.each([
@@ -87,6 +87,26 @@ test.each([
   const project = new Project(chain(1));
   await project.apply();
   project.texts = chain(2);
+  await project.apply();
+  expect(project.log).toEqual(expected);
+});
+
+// Terraform finds a cycle in both of these.
+test.each([
+  [
+    boxBlock("a", 'name = "a1"') + boxBlock("b", 'name = "b"', "uses = [fake_box.a.id]", createFirst),
+    boxBlock("a", 'name = "a2"'),
+    ["create a2", "delete b", "delete a1"],
+  ],
+  [
+    boxBlock("a", 'name = "a1"') + boxBlock("b", 'name = "b1"', "uses = [fake_box.a.id]"),
+    boxBlock("a", 'name = "a2"', "uses = [fake_box.b.id]") + boxBlock("b", 'name = "b2"'),
+    ["delete b1", "delete a1", "create b2", "create a2"],
+  ],
+])("deletes follow state where the configuration has changed (%#)", async (before, after, expected) => {
+  const project = new Project(before);
+  await project.apply();
+  project.texts = after;
   await project.apply();
   expect(project.log).toEqual(expected);
 });

@@ -117,6 +117,6 @@ export async function planDestroy({ walk, prior, changes }: Planning, records: r
     const provisioner = (resource ?? removal)?.provisioners.find(({ when }) => when === "destroy");
     if (provisioner && !runCommand) refuseProvisioner(provisioner);
     const { value } = await openRecord(walk.session, await walk.connection(record.provider), record);
-    changes.set(recordKey(record), prior.changeOf(record, "delete", value));
+    changes.set(recordKey(record), { ...prior.changeOf(record, "delete", value), previousAddress: undefined });
   });
 }

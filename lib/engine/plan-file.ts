@@ -32,13 +32,13 @@ const encodePairs = (values: Iterable<readonly [string, Value]>): Pairs =>
 const decodePairs = (pairs: Pairs): Map<string, Value> =>
   new Map(pairs.map(([name, json]) => [name, decodeValue(json)]));
 
-/** It holds secrets, but no ephemeral variable: those are given again for the apply. */
-export function encodePlan(plan: Plan): string {
+/** It holds secrets. Ephemeral variables are left out, to be given again, unless no one will be there to give them. */
+export function encodePlan(plan: Plan, { keepsEphemeral = false } = {}): string {
   const { priorState } = plan;
   const file: PlanFile = {
     format: FORMAT,
     ...plan,
-    variables: encodePairs([...plan.variables].filter(([, value]) => !value.ephemeral)),
+    variables: encodePairs([...plan.variables].filter(([, value]) => keepsEphemeral || !value.ephemeral)),
     priorState: {
       ...priorState,
       records: Array.from(priorState.records.values(), recordToJson),

@@ -36,7 +36,7 @@ import type { Plan, PlanOptions } from "./types";
 import { validateIn } from "./validate";
 import { type Instance, Walk } from "./walk";
 
-export type PlanInput = Readonly<{
+type PlanInput = Readonly<{
   state: State;
   variables: ReadonlyMap<string, Value>;
   /** Where each variable got its value, for pointing at when that fails a validation. */

@@ -1,6 +1,6 @@
 import type { Session } from "./session";
 
-export type Schedule<Item> = Readonly<{
+type Schedule<Item> = Readonly<{
   /** Each after those that it needs. */
   items: Iterable<Item>;
   needs(item: Item): readonly Item[];

@@ -67,7 +67,7 @@ export async function plan(session: Session, state: EncodedState, options: PlanO
       variables,
       diagnostics,
       plan: {
-        encoded: encodePlan(plan),
+        encoded: encodePlan(plan, { keepsEphemeral: true }),
         applyable: plan.applyable,
         review: reviewPlan(plan, graph, session.redact),
         summary: summarize(plan.changes),
