@@ -3,6 +3,7 @@ import type { EngineEvent, Plan } from "@/lib/engine/types";
 import { DiagnosticError, type Diagnostic } from "@/lib/hcl/diagnostic";
 import type { State } from "@/lib/state/state";
 import type { Flags } from "./flags";
+import type { Tally } from "./resources";
 
 /** How a plan or an apply is reported: as text, or as a stream of JSON messages. */
 export type View = Readonly<{
@@ -10,11 +11,13 @@ export type View = Readonly<{
   diagnostics(diagnostics: readonly Diagnostic[]): void;
   plan(plan: Plan): Promise<void>;
   applying(plan: Plan): void;
-  applied(plan: Plan, state: State, isDestroy: boolean): void;
+  applied(done: Tally, state: State, isDestroy: boolean): void;
 }>;
 
-/** Most runs end before optimising their warm code pays; waiting longer nearly halves their CPU time. Node 20 only. */
-function optimiseLater(): void {
+function tuneRuntime(): void {
+  // By default the heap may grow fourfold between collections, most of it garbage.
+  setFlagsFromString("--heap-growing-percent=40");
+  // Most runs end before optimising their warm code pays, and waiting nearly halves their CPU time. Later V8s lack the flag.
   if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=600000");
 }
 
@@ -22,7 +25,7 @@ export async function withView(flags: Flags, work: (view: View) => Promise<numbe
   const view = flags.isOn("json")
     ? (await import("./json/stream")).jsonView()
     : (await import("./text/view")).textView(flags);
-  optimiseLater();
+  tuneRuntime();
   try {
     return await work(view);
   } catch (cause) {

@@ -8,6 +8,8 @@ export type Complaint = Pick<Problem, "summary" | "detail">;
 /** The hooks see only values that are set and wholly known, as plain data. */
 type Behaviour = Readonly<{
   forcesReplacement?: boolean;
+  /** The exceptions to that. Unlike the other hooks, it sees undefined for a null. */
+  changesInPlace?(prior: never, next: never): boolean;
   /** For a field that may be either set or computed: taking it out of the configuration is a change. */
   resetsWhenRemoved?: boolean;
   conflictsWith?: readonly string[];

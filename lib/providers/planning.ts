@@ -95,6 +95,7 @@ export function replacePaths(
   return Object.entries(fields).flatMap(([name, field]): Path[] => {
     const [before, after] = [fieldOf(prior, name), fieldOf(planned, name)];
     if (!forcesReplacement(field) || isEquivalent(field, before, after, rules)) return [];
+    if (isKnown(after) && field.changesInPlace?.(toPlain(before) as never, toPlain(after) as never)) return [];
     if (!isBlock(field) || field.nesting !== "list" || after.kind === "unknown") return [[name]];
 
     const [old, next] = [itemsOf(before), itemsOf(after)];

@@ -5,13 +5,14 @@ import { readSavedPlan } from "@/lib/cli/folder/saved-plan";
 import type { Store } from "@/lib/cli/folder/store";
 import { flagInputs, mayAsk, variableInputs } from "@/lib/cli/folder/variables";
 import { interruptible } from "@/lib/cli/interrupts";
+import type { Tally } from "@/lib/cli/resources";
 import { ask, print } from "@/lib/cli/terminal";
 import { withView, type View } from "@/lib/cli/view";
 import type { Configuration } from "@/lib/config/module";
 import { resolveVariables, type VariableInput } from "@/lib/config/variables";
 import { apply as applyChanges } from "@/lib/engine/apply";
 import type { Environment } from "@/lib/engine/environment";
-import type { Plan, PlanOptions } from "@/lib/engine/types";
+import type { EngineEvent, Plan, PlanOptions, Step } from "@/lib/engine/types";
 import { fail, hasErrors, type Diagnostic } from "@/lib/hcl/diagnostic";
 import { sameValue } from "@/lib/values/compare";
 import type { Value } from "@/lib/values/value";
@@ -19,20 +20,34 @@ import { makePlan, planningFlags, planOptions, storeOf } from "./plan";
 
 type Job = Readonly<{ environment: Environment; store: Store; view: View; plan: Plan }>;
 
+const counters: Partial<Record<Step["action"], keyof Tally>> = {
+  create: "add",
+  update: "change",
+  delete: "remove",
+  import: "import",
+};
+
 async function execute(
   { environment, store, view, plan }: Job,
   warnings: readonly Diagnostic[],
   isDestroy: boolean,
 ): Promise<number> {
+  // Not the plan's counts: an update whose unknown input turns out to be unchanged is not made.
+  const done: Tally = { add: 0, change: 0, remove: 0, import: 0 };
+  function onEvent(event: EngineEvent): void {
+    const counter = event.kind === "done" && counters[event.step.action];
+    if (counter) done[counter]++;
+    view.event(event);
+  }
   return interruptible(async (signal) => {
     const { state, diagnostics, openEntries } = await applyChanges(
-      { ...environment, signal, onEvent: view.event },
+      { ...environment, signal, onEvent },
       { plan, journal: store.journal(plan.priorState), runId: randomUUID() },
     );
     store.save(state, [...store.openEntries, ...openEntries]);
     view.diagnostics([...warnings, ...diagnostics]);
     if (hasErrors(diagnostics)) return 1;
-    view.applied(plan, state, isDestroy);
+    view.applied(done, state, isDestroy);
     return 0;
   });
 }

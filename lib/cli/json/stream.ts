@@ -119,8 +119,7 @@ export function jsonView(): View {
       );
     },
     applying: emitChanges,
-    applied(plan, state, isDestroy) {
-      const counts = tally(plan.changes);
+    applied(counts, state, isDestroy) {
       const changes = { ...counts, action_invocation: 0, operation: isDestroy ? "destroy" : "apply" };
       emit("change_summary", applySummary(counts, isDestroy), { changes });
       if (isDestroy) return;

@@ -58,6 +58,6 @@ export function headline(change: ResourceChange): string {
   const lines = [`${name} ${verdict}`, ...notes.flatMap((note) => (note ? `(${note})` : []))];
   if (isImportedToo && action.includes("delete"))
     lines.push(paint("yellow", "Warning: this will destroy the imported resource"));
-  // Terraform indents these lines by one space less when it forgets an object.
-  return lines.map((line) => `${action === "forget" ? " " : "  "}# ${line}`).join("\n");
+  // Terraform indents the two lines that say so by one space less when it forgets an object.
+  return lines.map((line, at) => `${action === "forget" && at < 2 ? " " : "  "}# ${line}`).join("\n");
 }

@@ -1,6 +1,6 @@
 import type { Flags } from "@/lib/cli/flags";
 import { trackProgress } from "@/lib/cli/progress";
-import { applySummary, tally } from "@/lib/cli/resources";
+import { applySummary } from "@/lib/cli/resources";
 import { paint, print } from "@/lib/cli/terminal";
 import type { View } from "@/lib/cli/view";
 import { printDiagnostics } from "./diagnostics";
@@ -15,8 +15,8 @@ export const textView = (flags: Flags): View => ({
   diagnostics: (diagnostics) => printDiagnostics(diagnostics, { compact: flags.isOn("compact-warnings") }),
   plan: printPlan,
   applying() {},
-  applied(plan, state, isDestroy) {
-    print(paint(["bold", "green"], `\n${applySummary(tally(plan.changes), isDestroy)}`));
+  applied(done, state, isDestroy) {
+    print(paint(["bold", "green"], `\n${applySummary(done, isDestroy)}`));
     if (state.outputs.size > 0) print(`${paint(["bold", "green"], "\nOutputs:")}\n\n${formatOutputs(state)}`);
   },
 });

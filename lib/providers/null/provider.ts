@@ -2,12 +2,13 @@ import { randomBytes } from "node:crypto";
 import type { Provider } from "@/lib/engine/provider";
 import { computed, optional, optionalComputed } from "@/lib/providers/fields";
 import { defineDataSource, defineProvider, defineResource } from "@/lib/providers/resource";
+import { triggers } from "@/lib/providers/triggers";
 import { t } from "@/lib/values/type";
 
 const randomDigits = (): string => String(randomBytes(8).readBigUInt64BE() >> 1n);
 
 const resource = defineResource({
-  schema: { id: computed(t.string), triggers: { ...optional(t.map(t.string)), forcesReplacement: true } },
+  schema: { id: computed(t.string), triggers },
   create: () => ({ id: randomDigits() }),
 });
 

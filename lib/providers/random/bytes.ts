@@ -1,8 +1,9 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { computed, optional, replacing } from "@/lib/providers/fields";
 import { defineResource, type Resource } from "@/lib/providers/resource";
+import { triggers as keepers } from "@/lib/providers/triggers";
 import { t } from "@/lib/values/type";
-import { keepers, length, refuseImport } from "./shared";
+import { length, refuseImport } from "./shared";
 
 const text = computed(t.string);
 

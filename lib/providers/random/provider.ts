@@ -2,10 +2,11 @@ import type { Provider } from "@/lib/engine/provider";
 import { computed, optional, optionalComputed, replacing, required } from "@/lib/providers/fields";
 import { defineProvider, defineResource } from "@/lib/providers/resource";
 import { refuse } from "@/lib/providers/validation";
+import { triggers as keepers } from "@/lib/providers/triggers";
 import { t } from "@/lib/values/type";
 import { bytes, id, uuid, uuid4, uuid7 } from "./bytes";
 import { adjectives, adverbs, animals } from "./pet-names";
-import { keepers, picker, refuseImport, shuffled, withinLimit } from "./shared";
+import { picker, refuseImport, shuffled, withinLimit } from "./shared";
 import { password, string } from "./strings";
 
 const common = { id: computed(t.string), keepers };

@@ -1,16 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
-import { optional, required, type Complaint } from "@/lib/providers/fields";
+import { required, type Complaint } from "@/lib/providers/fields";
 import { atLeast, invalid, refuse } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
-
-const setEntries = (entries: Record<string, string> = {}): string => JSON.stringify(entries);
-
-/** A keeper that is null counts for nothing. */
-export const keepers = {
-  ...optional(t.map(t.string)),
-  forcesReplacement: true,
-  equivalent: (prior: Record<string, string>, next: Record<string, string>) => setEntries(prior) === setEntries(next),
-} as const;
 
 const longest = 1_000_000;
 

@@ -9,8 +9,9 @@ import {
 import { defineResource } from "@/lib/providers/resource";
 import { atLeast, badCombination, invalid, refuse } from "@/lib/providers/validation";
 import type { Draft } from "@/lib/providers/plain";
+import { triggers as keepers } from "@/lib/providers/triggers";
 import { t } from "@/lib/values/type";
-import { keepers, length, picker, shuffled } from "./shared";
+import { length, picker, shuffled } from "./shared";
 
 const enabled = { ...optionalComputed(t.bool), default: true };
 const minimum = { ...optionalComputed(t.number), default: 0, validate: atLeast(0) };
