@@ -4,7 +4,7 @@ import { loadConfiguration } from "@/lib/config/load";
 import type { Configuration } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
 import { fail } from "@/lib/hcl/diagnostic";
-import { localDockerAccess } from "@/lib/providers/docker/access";
+import { localDockerAccess } from "@/lib/providers/docker/local-access";
 import { builtinProviders } from "@/lib/providers/registry";
 import { diskFiles, evaluationFiles } from "./disk";
 import { currentWorkspace } from "./location";

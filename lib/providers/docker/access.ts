@@ -1,11 +1,9 @@
-import { readFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import type { CallContext } from "@/lib/engine/provider";
 import { optional, required } from "@/lib/providers/fields";
 import { UNKNOWN, type Draft } from "@/lib/providers/plain";
-import { refuse } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
+import { parseDockerConfig, storedLogin } from "./config-file";
+import { registryOf } from "./reference";
 
 export const providerSchema = {
   host: optional(t.string),
@@ -32,7 +30,27 @@ export const providerSchema = {
 /** A `provider "docker"` block. An argument that is not yet known is `UNKNOWN`, from providers/plain. */
 export type DockerBlock = Draft<typeof providerSchema>;
 
+/** With no username it only says how to reach the registry: an address that starts with http:// means without TLS. */
 export type RegistryLogin = Readonly<{ address: string; username: string; password: string }>;
+
+export type SshSettings = Readonly<{
+  host: string;
+  port: number;
+  username: string;
+  keys: readonly string[];
+  agent?: string;
+  /** The kinds of host key that are on record, if that is known. */
+  keyTypes?: readonly string[];
+  /** Why this host key must not be trusted, if there is a reason. */
+  distrust(hostKey: Buffer): string | undefined;
+}>;
+
+/** What the user's own machine knows. Only the CLI has one. */
+export type Machine = Readonly<{
+  ssh(address: URL): SshSettings;
+  login(registry: string): RegistryLogin | undefined;
+  variable(name: string): string | undefined;
+}>;
 
 export type DockerEndpoint = Readonly<{
   /** `unix://`, `npipe://`, `tcp://` or `ssh://`. */
@@ -41,52 +59,23 @@ export type DockerEndpoint = Readonly<{
   unavailable?: string;
   /** PEM text. */
   tls?: Readonly<{ ca?: string; cert?: string; key?: string }>;
+  /** The fingerprint is the host key's, as `SHA256:…`. */
   ssh?: Readonly<{ privateKey?: string; fingerprint?: string }>;
   registries?: readonly RegistryLogin[];
+  /** If set, Plandock itself calls only these hosts and Docker Hub, and only `registries` gives credentials. */
+  allowedRegistries?: readonly string[];
+  machine?: Machine;
 }>;
 
 /** Decides where a provider block points. It contacts nothing, and throws a ProviderError to refuse. */
 export type DockerAccess = (block: DockerBlock, context: CallContext) => DockerEndpoint;
 
-const hostNotYetKnown: DockerEndpoint = {
-  host: "",
-  unavailable:
-    "The provider block depends on a value that is known only after apply. Apply its source first, with -target.",
-};
-
 /** The logins that a block spells out itself. */
 export const inlineLogins = ({ registry_auth }: DockerBlock): RegistryLogin[] =>
-  registry_auth === UNKNOWN
-    ? []
-    : registry_auth.flatMap(({ address, username, password = "" }) =>
-        username ? [{ address, username, password }] : [],
-      );
-
-const defaultHost = process.platform === "win32" ? "npipe:////./pipe/docker_engine" : "unix:///var/run/docker.sock";
-
-function readCertificates(folder: string): DockerEndpoint["tls"] {
-  const read = (name: string): string => readFileSync(join(folder, name), "utf8");
-  try {
-    return { ca: read("ca.pem"), cert: read("cert.pem"), key: read("key.pem") };
-  } catch (cause) {
-    refuse("Cannot read the Docker certificates", `${(cause as Error).message}. Check cert_path or DOCKER_CERT_PATH.`);
-  }
-}
-
-/** The CLI's access: the block, then Docker's own environment variables. */
-export const localDockerAccess: DockerAccess = (draft) => {
-  if (Object.values(draft).includes(UNKNOWN)) return hostNotYetKnown;
-  const block = draft as { [Name in keyof DockerBlock]: Exclude<DockerBlock[Name], typeof UNKNOWN> };
-  const { env } = process;
-  if (block.context || block.ssh_opts?.length) {
-    refuse(
-      "Unsupported provider argument",
-      "context and ssh_opts are not supported. Give the engine's address as host.",
-    );
-  }
-  const folder = block.cert_path || env.DOCKER_CERT_PATH || (env.DOCKER_TLS_VERIFY && join(homedir(), ".docker"));
-  const inline = { ca: block.ca_material, cert: block.cert_material, key: block.key_material };
-  const host = block.host || env.DOCKER_HOST || defaultHost;
-  const fromFolder = folder && host.startsWith("tcp:") ? readCertificates(folder) : undefined;
-  return { host, tls: inline.ca || inline.cert ? inline : fromFolder, registries: inlineLogins(block) };
-};
+  (registry_auth === UNKNOWN ? [] : registry_auth).map(
+    ({ address, auth_disabled, username = "", password = "", config_file_content: content }) => {
+      if (auth_disabled) return { address, username: "", password: "" };
+      const stored = !username && content && storedLogin(parseDockerConfig(content), registryOf(address));
+      return { username, password, ...stored, address };
+    },
+  );

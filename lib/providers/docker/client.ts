@@ -2,10 +2,15 @@ import type Dockerode from "dockerode";
 import { ProviderError } from "@/lib/engine/provider";
 import { refuse } from "@/lib/providers/validation";
 import type { DockerEndpoint } from "./access";
+import { transport } from "./transport";
 
 const answerSeconds = 60;
 
-type Failure = Error & { statusCode?: number; json?: { message?: string } | null; code?: string };
+/** The newest Engine API, 1.51, whose fields this provider was written against. */
+const newestApi = 51;
+const minorOf = (version = "1.0"): number => Number(version.split(".")[1]);
+
+export type Failure = Error & { statusCode?: number; json?: { message?: string } | null; code?: string };
 
 /** Advice for what Docker's own message leaves open. */
 const remedies: readonly (readonly [RegExp, string])[] = [
@@ -19,46 +24,70 @@ const remedies: readonly (readonly [RegExp, string])[] = [
   ],
   [/active endpoints|volume is in use/, "Remove or disconnect the containers that use it, then apply again."],
   [/must force|must be forced/, "Remove the container that uses it, or set keep_locally or force_remove."],
+  [/not a swarm manager/, "Run docker swarm init there, or point the provider at a manager."],
   [/network .* not found/, "Create the network, or refer to its docker_network resource so that it is made first."],
 ];
 
-function connectionOptions({ host, tls }: DockerEndpoint): Dockerode.DockerOptions {
-  const [, scheme, rest] = /^(\w+):\/\/(.+)$/.exec(host) ?? [];
-  if (scheme === "unix" || scheme === "npipe") return { socketPath: rest };
-  if (scheme !== "tcp" || !URL.canParse(host)) {
-    refuse("Unsupported Docker host", `${host} is not a unix://, npipe:// or tcp:// address.`);
-  }
-  const { hostname, port } = new URL(host);
-  return { protocol: tls ? "https" : "http", host: hostname, port: port || (tls ? 2376 : 2375), ...tls };
-}
+type Engine = Readonly<{ version: string; api: number }>;
+type Request<Result> = (api: Dockerode) => Promise<Result>;
 
 /** One engine. Nothing is loaded or contacted before the first call. */
 export class DockerClient {
-  #api?: Promise<Dockerode>;
+  /** The images that this apply pulled before its first step. */
+  readonly prefetched = new Set<string>();
+  #options?: Promise<Dockerode.DockerOptions>;
+  #engine?: Promise<Engine>;
+  #clockOffset?: Promise<number>;
 
   constructor(readonly endpoint: DockerEndpoint) {}
 
-  async #connect(): Promise<Dockerode> {
-    if (this.endpoint.unavailable) refuse("No Docker host", this.endpoint.unavailable);
-    const { default: Docker } = await import("dockerode");
-    // dockerode fills whatever is left out from DOCKER_HOST, which must not redirect this endpoint.
-    const unset = { host: undefined, port: undefined, socketPath: undefined, protocol: undefined };
-    return new Docker({ ...unset, ...connectionOptions(this.endpoint) });
+  /** The engine's release, and the minor number of the API version that both sides speak. */
+  engine(): Promise<Engine> {
+    return (this.#engine ??= this.#send("read the engine's version", 20, undefined, async (api) => {
+      const { Version, ApiVersion, MinAPIVersion } = await api.version();
+      if (!ApiVersion) throw new Error("an answer that is not Docker's");
+      return { version: Version, api: Math.max(Math.min(minorOf(ApiVersion), newestApi), minorOf(MinAPIVersion)) };
+    }));
+  }
+
+  /** The time on the engine's clock, or slightly before. */
+  async now(): Promise<Date> {
+    const offset = await (this.#clockOffset ??= this.call(
+      "read the engine's time",
+      async (api) => Date.parse((await api.info()).SystemTime) - Date.now(),
+    ));
+    return new Date(Date.now() + offset);
   }
 
   /** Runs a request. `doing` completes "Unable to …"; a failure names its cause and the way out. */
-  async call<Result>(
+  async call<Result>(doing: string, request: Request<Result>, seconds = answerSeconds): Promise<Result> {
+    return this.#send(doing, seconds, `v1.${(await this.engine()).api}`, request);
+  }
+
+  async #send<Result>(
     doing: string,
-    request: (api: Dockerode) => Promise<Result>,
-    seconds = answerSeconds,
+    seconds: number,
+    version: string | undefined,
+    request: Request<Result>,
   ): Promise<Result> {
-    const api = await (this.#api ??= this.#connect());
+    if (this.endpoint.unavailable) refuse("No Docker host", this.endpoint.unavailable);
+    const options = await (this.#options ??= transport(this.endpoint));
+    const api = new (await import("dockerode")).default({ ...options, version });
+    const overdue = new AbortController();
+    const dial = api.modem.dial.bind(api.modem);
+    api.modem.dial = (call, done) => {
+      // dockerode puts names into paths as they are, so an odd one could address something else.
+      if (/\/\.{0,2}\/|[#%\\\s]|\?./.test(call.path))
+        refuse(`Unable to ${doing}`, "That is not a name that Docker accepts.");
+      dial({ ...call, abortSignal: overdue.signal }, done);
+    };
     let timer: NodeJS.Timeout | undefined;
-    const overdue = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`no answer within ${seconds} s`)), seconds * 1000);
+    const limit = new Promise<never>((_, reject) => {
+      const giveUp = (): void => (reject(new Error(`no answer within ${seconds} s`)), overdue.abort());
+      timer = setTimeout(giveUp, Math.min(seconds * 1000, 2 ** 31 - 1));
     });
     try {
-      return await Promise.race([request(api), overdue]);
+      return await Promise.race([request(api), limit]);
     } catch (cause) {
       if (cause instanceof ProviderError) throw cause;
       return this.#explain(doing, cause as Failure);
@@ -68,13 +97,10 @@ export class DockerClient {
   }
 
   /** As `call`, but undefined if the engine answers that there is no such object. */
-  find<Result>(
-    doing: string,
-    request: (api: Dockerode) => Promise<Result>,
-    seconds?: number,
-  ): Promise<Result | undefined> {
+  find<Result>(doing: string, request: Request<Result>, seconds?: number): Promise<Result | undefined> {
     const unlessMissing = (cause: Failure): undefined => {
-      if (cause.statusCode !== 404) throw cause;
+      // A proxy's own 404 page says nothing about the object.
+      if (cause.statusCode !== 404 || Buffer.isBuffer(cause.json)) throw cause;
     };
     return this.call(doing, (api) => request(api).catch(unlessMissing), seconds);
   }
