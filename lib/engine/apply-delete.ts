@@ -29,13 +29,14 @@ async function deleteObject(applying: Applying, before: Walk, record: StateRecor
   // Terraform runs none for these, and so none in a create-before-destroy replacement.
   const provisioners = tainted || deposed ? [] : (owner?.provisioners.filter(({ when }) => when === "destroy") ?? []);
 
-  async function run(): Promise<void> {
+  async function run(releaseSlot: () => void): Promise<void> {
     if (owner && provisioners.length > 0) {
       const scope: Scope = withSelf(bind(before.baseScope(owner.module), repeatOf(address.key).binding), prior.value);
       await ledger.commit();
       await runProvisioners(session, provisioners, scope, step);
     }
     await applyChange(applying, {
+      releaseSlot,
       connection,
       site: { key, values: [prior.value], step },
       change: { type: address.type, prior: forProvider(prior) },

@@ -55,10 +55,11 @@ async function write(applying: Applying, instance: Instance, { planned, config }
   });
   let made = planned;
 
-  async function run(): Promise<void> {
+  async function run(releaseSlot: () => void): Promise<void> {
     // When only the sensitivity changes, the provider has nothing to do.
     if (prior && sameValue(prior.value, planned.value)) return ledger.put(recordOf(planned));
     await applyChange(applying, {
+      releaseSlot,
       connection,
       site: { ...siteOf(instance, config, planned.value, prior?.value ?? config), key, step },
       change: {

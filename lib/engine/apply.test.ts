@@ -123,3 +123,11 @@ test("an apply that lacks an ephemeral variable changes nothing, even where that
   expect(await project.apply({ variables: { token: "given" } })).toEqual(["No value for required variable"]);
   expect([project.log, project.state.serial]).toEqual([[], 0]);
 });
+
+test("a call that releases its slot lets the next start before it ends", async () => {
+  const project = new Project(boxBlock("a", "count = 2", 'name = "a${count.index}"'));
+  project.extras = { parallelism: 1 };
+  let wakeFirst;
+  project.hooks.identified = () => (wakeFirst ? wakeFirst() : new Promise((resolve) => (wakeFirst = resolve)));
+  expect([await project.apply(), project.worldIds]).toEqual([[], ["id1", "id2"]]);
+});

@@ -56,7 +56,8 @@ async function prepare(session: Session, plan: Plan): Promise<Walk> {
     const { provider, config } = await before.connection(address);
     if (!provider.prepare || !isKnown(config)) return;
     const site = { values: changes.map(({ after }) => after) };
-    await session.call(site, async (context) => provider.prepare?.(changes.flatMap(providerChanges), context));
+    const all = plan.changes.flatMap(providerChanges);
+    await session.call(site, async (context) => provider.prepare?.(changes.flatMap(providerChanges), context, all));
   });
   return before;
 }

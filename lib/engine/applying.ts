@@ -4,7 +4,7 @@ import { encodeValue } from "@/lib/values/encoding";
 import { type Value, mapChildren, nullOf } from "@/lib/values/value";
 import type { ResourceChange } from "./changes";
 import type { Intent, Ledger } from "./ledger";
-import type { ApplyContext, Change, Stored } from "./provider";
+import type { Change, Stored } from "./provider";
 import { recordedId } from "./records";
 import type { Connection, Session, Site } from "./session";
 import { findCreated, reread, unfinished } from "./settle";
@@ -38,6 +38,7 @@ type Call = Readonly<{
   connection: Connection;
   site: Site & Readonly<{ key: string }>;
   change: Change;
+  releaseSlot(): void;
   /** For a create, the object as planned; otherwise as it is on record. */
   record(): StateRecord;
   /** Puts the outcome on record. `isNew` is false once `identify` has made room for the object. */
@@ -50,7 +51,7 @@ type Call = Readonly<{
  */
 export async function applyChange(
   applying: Applying,
-  { connection, site, change, record, finish }: Call,
+  { connection, site, change, releaseSlot, record, finish }: Call,
 ): Promise<void> {
   const { session, ledger } = applying;
   const key = site.key;
@@ -93,10 +94,7 @@ export async function applyChange(
 
   if (connection.provider.settle) await intend();
   try {
-    const extras: Pick<ApplyContext, "intend" | "identify"> = {
-      intend,
-      identify: (id) => (identify(id), ledger.commit()),
-    };
+    const extras = { releaseSlot, intend, identify: (id: string) => (identify(id), ledger.commit()) };
     const result = await session.call(site, (context) =>
       connection.provider.applyChange(change, { ...context, ...extras }),
     );

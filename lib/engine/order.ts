@@ -1,7 +1,7 @@
 import { blockAddress } from "@/lib/config/address";
 import { needsOf } from "@/lib/config/graph";
 import type { Graph, GraphNode } from "@/lib/config/nodes";
-import { dependantsOf, groupBy, inDependencyOrder, reachable } from "@/lib/config/ordering";
+import { append, dependantsOf, groupBy, inDependencyOrder, reachable } from "@/lib/config/ordering";
 import { type StateRecord, recordKey } from "@/lib/state/state";
 import type { ResourceChange } from "./changes";
 import { dependenciesOf } from "./dependencies";
@@ -79,9 +79,12 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
       (change.deposed !== undefined || records.get(recordKey(change))!.createBeforeDestroy));
   const waiting = [...deleting].flatMap(([block, changes]) => (changes.some(asksToWait) ? block : []));
   const forced = reachable(waiting.flatMap(doomedDependencies), doomedDependencies);
+  const deleteStages = new Map<string, string[]>();
   for (const [block, changes] of deleting) {
     for (const [isLast, group] of groupBy(changes, (change) => forced.has(block) || asksToWait(change))) {
-      stages.set(deleteStage(block, isLast), { after: new Set(), deletes: group.map(recordKey) });
+      const name = deleteStage(block, isLast);
+      stages.set(name, { after: new Set(), deletes: group.map(recordKey) });
+      append(deleteStages, block, name);
     }
   }
 
@@ -100,12 +103,10 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
       aroundWrites(other, block);
     }
   }
-  const stagesOf = new Map(
-    Array.from(deleting.keys(), (block) => [block, [deleteStage(block, false), deleteStage(block, true)]]),
-  );
   for (const [block, others] of edges) {
-    for (const later of others.flatMap((other) => stagesOf.get(other)!))
-      for (const first of stagesOf.get(block)!) wait(later, first);
+    const own = deleteStages.get(block)!;
+    for (const other of others)
+      for (const later of deleteStages.get(other)!) for (const first of own) wait(later, first);
   }
   // A check's data source looks at the outcome.
   const dependants = dependantsOf(nodes, needsOf);

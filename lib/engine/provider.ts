@@ -32,6 +32,8 @@ export type ApplyContext = CallContext &
     intend(note: Json): Promise<void>;
     /** Puts a new object on record at once. If the call then fails, the object stays in state, tainted. */
     identify(id: string): Promise<void>;
+    /** Lets another call start, when all that is left of this one is to wait. */
+    releaseSlot(): void;
   }>;
 
 /** An object's attributes, which carry no flags here, and the provider's own data about it. */
@@ -65,8 +67,8 @@ export type Provider = Readonly<{
   /** For a `moved` block between two types: the old object as one of this type, or undefined if it cannot be. */
   move?(type: string, from: Readonly<{ type: string; attributes: Json }>): Promise<Value | undefined>;
   readData(type: string, config: Value, context: CallContext): Promise<Value>;
-  /** Called once before an apply's first step, with all of this provider's changes as planned. */
-  prepare?(changes: readonly Change[], context: CallContext): Promise<void>;
+  /** Called once before an apply's first step, with this configuration's changes as planned, and those of all. */
+  prepare?(changes: readonly Change[], context: CallContext, all: readonly Change[]): Promise<void>;
   /** After a crash in a create: the id of the object that the call made, given what it noted, if there is one. */
   settle?(type: string, note: Json, context: CallContext): Promise<string | undefined>;
   /** Attributes of older releases that expressions may still read. They never reach a plan or state. */

@@ -147,24 +147,28 @@ export class Session {
   }
 
   /** Work that reaches outside: it waits its turn, and is announced. `idOf` gives the id to announce its end with. */
-  perform<Result>(
+  async perform<Result>(
     step: Step,
     id: string | undefined,
-    work: () => Promise<Result>,
+    work: (releaseSlot: () => void) => Promise<Result>,
     idOf: (result: Result) => string | undefined,
   ): Promise<Result> {
-    return this.limit(async () => {
-      if (this.isStopped) throw skipped();
+    const releaseSlot = await new Promise<() => void>((grant) => this.limit(() => new Promise<void>(grant)));
+    if (this.isStopped) {
+      releaseSlot();
+      throw skipped();
+    }
+    try {
       this.emit({ kind: "started", step, id });
-      try {
-        const result = await work();
-        this.emit({ kind: "done", step, id: idOf(result) });
-        return result;
-      } catch (thrown) {
-        this.emit({ kind: "failed", step, diagnostics: this.explain(thrown, {}, "Internal error") });
-        throw thrown;
-      }
-    });
+      const result = await work(releaseSlot);
+      this.emit({ kind: "done", step, id: idOf(result) });
+      return result;
+    } catch (thrown) {
+      this.emit({ kind: "failed", step, diagnostics: this.explain(thrown, {}, "Internal error") });
+      throw thrown;
+    } finally {
+      releaseSlot();
+    }
   }
 
   place({ severity, summary, detail, path, log }: Problem, site: Site): Diagnostic {

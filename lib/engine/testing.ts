@@ -73,6 +73,7 @@ function fakeProvider(project) {
       if (!prior) await context.intend(id);
       await change(`${prior ? "update" : "create"} ${name}${at}`, () => world.set(id, toJson(value)));
       if (!prior) await context.identify(id);
+      if (hooks.identified) context.releaseSlot();
       await hooks.identified?.(id);
       return { value };
     },
