@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { messageBody } from "./messages";
+
+const data = { url: "https://plandock.example.com/runs/1", workspace: "shop", number: 4, createdBy: "ana@example.com" };
+
+test.each([
+  ["<!channel> & <https://example.com|Approve>", "`&lt;!channel&gt; &amp; &lt;https://example.com|Approve&gt;`"],
+  ["` @here\n*Approved*", "`' @here *Approved*`"],
+  ["a".repeat(600), `\`${"a".repeat(500)}\``],
+])("in Slack, a run's message stays text: %#", (message, shown) => {
+  const { text } = JSON.parse(messageBody("slack", { type: "run.applied", data: { ...data, message } }));
+  expect(text).toBe(`<${data.url}|shop, run 4> by ana@example.com was applied.\n${shown}`);
+});
