@@ -134,7 +134,5 @@ test("a pipeline sets variables, pushes, waits for the apply and reads the outpu
   expect((await api.send("POST", `/runs/${canceled.id}/cancel`)).status).toBe(202);
   expect((await api.settled(canceled.id)).status).toBe("canceled");
 
-  expect((await (await fetch(`${server.url}/api/v1/openapi.json`)).json()).servers).toEqual([
-    { url: `${server.url}/api/v1` },
-  ]);
+  expect((await api.json("GET", "/openapi.json")).servers).toEqual([{ url: `${server.url}/api/v1` }]);
 });

@@ -11,9 +11,11 @@ import { settings } from "@/lib/server/settings";
 
 export const metadata: Metadata = { title: "Sign in" };
 
+const UNVERIFIED = "Your provider has not verified your email. Verify it there, and try again.";
 const SINGLE_SIGN_ON_PROBLEMS = new Map([
   ["signup_disabled", "That email has no account here. Ask an admin to invite you."],
-  ["email_unverified", "Your provider has not verified your email. Verify it there, and try again."],
+  ["email_unverified", UNVERIFIED],
+  ["account_not_linked", UNVERIFIED],
   ["account_disabled", "This account is disabled. Ask an admin."],
   ["access_denied", "Single sign-on was canceled, or your provider refused it."],
 ]);

@@ -1,5 +1,9 @@
+import { authorizeRequest, respond } from "@/app/api/respond";
 import { openApiDocument } from "@/app/api/v1/openapi";
 import { settings } from "@/lib/server/settings";
 
-/** It needs no token: it is the same on every server, and tools fetch it without one. */
-export const GET = (): Response => Response.json(openApiDocument(settings().url));
+export const GET = (request: Request): Promise<Response> =>
+  respond(async () => {
+    await authorizeRequest(request, "server.read", {});
+    return Response.json(openApiDocument(settings().url));
+  });
