@@ -110,7 +110,7 @@ export function defineProvider<const Of extends Fields, Client = undefined>(
       const found = await source.read(client, toAttributes(source.schema, config), context);
       return withAttributes(source.schema, planFields(source.schema, config, config, {}), found);
     },
-    prepare: prepare && ((changes, context) => prepare(client, changes, context)),
+    prepare: prepare && ((...call) => prepare(client, ...call)),
     // The engine makes intents durable, which takes time, only for a provider that can settle them.
     settle: Object.values(resources).some(({ settle }) => settle)
       ? async (type, note, context) => resources[type].settle?.(client, note, context)
