@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { containerNames, docker, resetEngine } from "@/e2e/lab/engine";
 import { authorize } from "@/lib/server/access/authorize";
@@ -7,7 +8,7 @@ import { planAgain } from "@/lib/server/runs/create";
 import { readReview } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
 import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
-import { seedFirstHost } from "@/lib/server/workspaces/hosts";
+import { seedFirstHost } from "@/lib/server/hosts/seed";
 import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
 import { runWorker } from "@/lib/worker/worker";
 
@@ -119,6 +120,26 @@ test("a stored secret stays masked whatever the upload does with it, even after 
     await attributeRows(grant, 1, "terraform_data.a"),
   ];
   expect(JSON.stringify(shown)).not.toContain("-secret");
+});
+
+test("what is computed from a secret stays masked on its way through terraform_data", async () => {
+  const text = `variable "pin" {
+    default   = 47110815
+    sensitive = true
+  }
+  resource "terraform_data" "a" { input = { pin = var.pin, hash = md5(var.pin) } }
+  resource "terraform_data" "b" { input = "is \${terraform_data.a.output.hash}" }
+  output "b" { value = terraform_data.b.output }`;
+  const run = await applied(await plan(text));
+  const grant = await authorize(admin, "run.read", { runId: run.id });
+  const shown = [
+    await outputRows(grant),
+    await attributeRows(grant, 1, "terraform_data.a"),
+    await attributeRows(grant, 1, "terraform_data.b"),
+  ];
+  expect(JSON.stringify(shown)).not.toMatch(
+    new RegExp(`47110815|${createHash("md5").update("47110815").digest("hex")}`),
+  );
 });
 
 test("a danger that was unknown to the approvers stops its step, until it is reviewed", async () => {

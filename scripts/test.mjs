@@ -3,14 +3,14 @@ import { spawnSync } from "node:child_process";
 import { LAB, labName, startLab, stopLab } from "./lab.mjs";
 import { build, bundle, install, main, run } from "./setup.mjs";
 
-const SCENARIO_FOLDERS = ["e2e/conformance/scenarios"];
+const SCENARIO_FOLDERS = ["e2e/conformance/scenarios", "e2e/cases/scenarios"];
 
 const node = process.execPath;
-const lab = labName("test");
 const vitest = (project, args) => ["node_modules/vitest/vitest.mjs", "run", "--project", project, ...args];
 
 /** The server, the browser and the containers' ports all meet inside the engine's network namespace. */
-const inLab = (args, env) => run(LAB, ["exec", lab, node, ...args], { PLANDOCK_LAB: lab, ...env });
+const inLab = ({ name, host }, args, env) =>
+  run(LAB, ["exec", name, node, ...args], { PLANDOCK_LAB: name, DOCKER_HOST: host, ...env });
 
 async function findChromium() {
   const find = () =>
@@ -24,40 +24,48 @@ async function findChromium() {
   return find();
 }
 
+async function playScenarios({ name }, args) {
+  const tool = `'${node}' '${process.cwd()}/bin/plandock.js'`;
+  const folders = args.includes("--cases") ? [[]] : SCENARIO_FOLDERS.map((folder) => ["--cases", folder]);
+  for (const cases of folders)
+    await run(node, ["e2e/conformance/scenarios.mjs", "--tool", tool, "--lab", name, ...cases, ...args]);
+}
+
+/** Suites with the same `lab` take turns on one engine, and the two engines work side by side. */
 const suites = {
-  unit: { prepare: bundle, run: (args) => run(node, vitest("unit", args)) },
-  engine: { prepare: bundle, needsLab: true, run: (args) => inLab(vitest("engine", args)) },
-  scenarios: {
-    prepare: bundle,
-    needsLab: true,
-    async run(args) {
-      const tool = `'${node}' '${process.cwd()}/bin/plandock.js'`;
-      for (const cases of SCENARIO_FOLDERS)
-        await run(node, ["e2e/conformance/scenarios.mjs", "--tool", tool, "--lab", lab, "--cases", cases, ...args]);
-    },
-  },
+  unit: { run: (_lab, args) => run(node, vitest("unit", args)) },
+  scenarios: { lab: "cli", run: playScenarios },
+  engine: { lab: "server", run: (lab, args) => inLab(lab, vitest("engine", args)) },
   browser: {
-    prepare: build,
-    needsLab: true,
-    run: async (args) =>
-      inLab(["node_modules/@playwright/test/cli.js", "test", ...args], { CHROMIUM: await findChromium() }),
+    lab: "server",
+    run: async (lab, args) =>
+      inLab(lab, ["node_modules/@playwright/test/cli.js", "test", ...args], { CHROMIUM: await findChromium() }),
   },
 };
 
 await main(async () => {
-  const [name, ...args] = process.argv.slice(2);
-  if (name && !Object.hasOwn(suites, name))
-    throw new Error(`There is no suite ${name}. There are: ${Object.keys(suites).join(", ")}.`);
-  const chosen = name ? [suites[name]] : Object.values(suites);
-  const needsLab = chosen.some((suite) => suite.needsLab);
+  const [only, ...args] = process.argv.slice(2);
+  if (only && !Object.hasOwn(suites, only))
+    throw new Error(`There is no suite ${only}. There are: ${Object.keys(suites).join(", ")}.`);
+  const chosen = only ? [suites[only]] : Object.values(suites);
+  async function runOn(lab) {
+    for (const suite of chosen.filter((suite) => suite.lab === lab?.purpose)) await suite.run(lab, args);
+  }
 
   // Whatever a test forgets, it cannot reach the user's own Docker.
-  process.env.DOCKER_HOST = needsLab ? startLab(lab) : "unix:///nonexistent";
+  process.env.DOCKER_HOST = "unix:///nonexistent";
+  const labs = [];
   try {
+    for (const purpose of new Set(chosen.flatMap((suite) => suite.lab ?? []))) {
+      const name = labName(purpose);
+      labs.push({ purpose, name, host: startLab(name) });
+    }
     await install();
-    for (const prepare of new Set(chosen.map((suite) => suite.prepare))) await prepare();
-    for (const suite of chosen) await suite.run(args);
+    await (chosen.includes(suites.browser) ? build() : bundle());
+    await runOn(undefined);
+    const failure = (await Promise.allSettled(labs.map(runOn))).find(({ status }) => status === "rejected");
+    if (failure) throw failure.reason;
   } finally {
-    if (needsLab) stopLab(lab);
+    for (const { name } of labs) stopLab(name);
   }
 });

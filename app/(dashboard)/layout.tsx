@@ -9,10 +9,10 @@ import { NavTabs } from "@/components/ui/nav-tabs";
 import { allows } from "@/lib/server/access/permissions";
 import { runsWaitingFor } from "@/lib/server/runs/approvals";
 import { settings } from "@/lib/server/settings";
-import { hasHost } from "@/lib/server/workspaces/hosts";
+import { hasHost } from "@/lib/server/hosts/hosts";
 
 const NO_HOST =
-  "There is no Docker host. A first plan that reads nothing from Docker works, but applying needs a host: start Plandock with DOCKER_HOST set.";
+  "There is no Docker host. A first plan that reads nothing from Docker works, but applying needs a host: an admin can add one under Settings.";
 
 export default async function DashboardLayout({ children }: Readonly<{ children: ReactNode }>): Promise<ReactNode> {
   const grant = await authorizePage("server.read", {});

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { authorize, type Grant, type Target } from "@/lib/server/access/authorize";
-import { isSameOrigin } from "@/lib/server/access/headers";
 import { requestActor } from "@/lib/server/access/identify";
 import type { Permission } from "@/lib/server/access/permissions";
-import { type RefusalCode, refuse, toRefusal } from "@/lib/server/errors";
+import { type RefusalCode, toRefusal } from "@/lib/server/errors";
 
 const STATUS: Record<RefusalCode, number> = {
   invalid: 400,
@@ -37,14 +36,11 @@ export async function respond(work: () => Promise<Response>): Promise<Response> 
   return response;
 }
 
-/** Takes an API token, or the session of a page of ours. */
+/** Takes an API token, or a session. */
 export async function authorizeRequest<P extends Permission>(
   request: Request,
   permission: P,
   target: Target<P>,
 ): Promise<Grant<P>> {
-  const actor = await requestActor(request.headers);
-  if (actor?.sessionId && request.method !== "GET" && !isSameOrigin(request.headers))
-    refuse("forbidden", "This request came from another site.");
-  return authorize(actor, permission, target);
+  return authorize(await requestActor(request.headers), permission, target);
 }

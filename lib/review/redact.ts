@@ -1,6 +1,8 @@
 import { createHmac } from "node:crypto";
 import type { Plan } from "@/lib/engine/types";
+import { markSensitive, sensitivePaths } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
+import { valueAt } from "@/lib/values/path";
 import { children, type Value } from "@/lib/values/value";
 import { type Redacted, SECRET_TEXT } from "./redacted";
 
@@ -93,9 +95,24 @@ export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
   return { value, text };
 }
 
-/** The secrets that a resource holds as whole attributes, such as a random password. */
-export const secretAttributes = (resource: Value): string[] =>
-  children(resource).flatMap((attribute) => (attribute.kind === "string" ? secretsIn(attribute) : []));
+/** The secrets that others may repeat with no flag: a whole attribute, such as a random password, and all that `input` holds. */
+export function secretAttributes(resource: Value): string[] {
+  const input = valueAt(resource, ["input"]);
+  return [...children(resource).filter(({ kind }) => kind === "string"), ...(input ? [input] : [])].flatMap(
+    (attribute) => secretsIn(attribute),
+  );
+}
+
+/** As in Terraform, a terraform_data's `output` repeats its `input` without the flags. This puts them back. */
+export function withEchoedSecrets(type: string, resource: Value): Value {
+  const input = type === "terraform_data" ? valueAt(resource, ["input"]) : undefined;
+  return input
+    ? markSensitive(
+        resource,
+        sensitivePaths(input).map((path) => ["output", ...path]),
+      )
+    : resource;
+}
 
 export const secretsOfPlan = ({ variables, changes }: Plan): string[] => [
   ...[...variables.values()].flatMap((value) => secretsIn(value)),

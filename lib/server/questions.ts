@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Inspection } from "@/lib/review/variables";
 import { db } from "./database/client";
 import { refuse, toRefusal } from "./errors";
+import type { Probe } from "./hosts/connections";
 import type { RunInputs } from "./runs/inputs";
 import { sealJson, unsealJson } from "./vault";
 
@@ -11,6 +12,8 @@ const POLL_MS = 40;
 /** What a web process may ask a worker, since only a worker evaluates a configuration or talks to Docker. */
 export type Questions = {
   inspect(inputs: RunInputs): Promise<Inspection>;
+  /** The argument is a host's id. */
+  probe(hostId: string): Promise<Probe>;
 };
 
 type Kind = keyof Questions;

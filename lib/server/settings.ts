@@ -20,6 +20,7 @@ const environment = z.object({
   PLANDOCK_OIDC_CLIENT_SECRET: z.string().optional(),
   PLANDOCK_NOTICE: z.string().optional(),
   DOCKER_HOST: z.string().optional(),
+  DOCKER_CERT_PATH: z.string().optional(),
   DATABASE_URL: z
     .undefined("DATABASE_URL is set, but this version keeps its data in SQLite only. Unset it.")
     .optional(),
@@ -48,6 +49,7 @@ export type Settings = Readonly<{
   oidc?: Oidc;
   notice?: string;
   dockerHost?: string;
+  dockerCertificates?: string;
 }>;
 
 export function settings(): Settings {
@@ -63,5 +65,6 @@ export function settings(): Settings {
     oidc: oidcSettings(values),
     notice: values.PLANDOCK_NOTICE,
     dockerHost: values.DOCKER_HOST,
+    dockerCertificates: values.DOCKER_CERT_PATH,
   };
 }

@@ -1,5 +1,6 @@
 import { db } from "@/lib/server/database/client";
 import type { Workspace } from "@/lib/server/database/generated/client";
+import { usableHosts } from "@/lib/server/hosts/connections";
 import type { RunInputs } from "@/lib/server/runs/inputs";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { keyFor, unsealJson } from "@/lib/server/vault";
@@ -8,17 +9,14 @@ import type { Job } from "./evaluation/job";
 
 /** The workspace is read first, so a change to anything else while this runs shows as a newer revision. */
 export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace: Workspace }> {
-  const { host, ...workspace } = await db().workspace.findUniqueOrThrow({
-    where: { id: inputs.workspaceId },
-    include: { host: true },
-  });
+  const workspace = await db().workspace.findUniqueOrThrow({ where: { id: inputs.workspaceId } });
   const job: Job = {
     ...inputs,
     files: await readFiles(inputs.uploadId),
     workspaceVariables: await readVariables(workspace.id),
     terraformWorkspace: workspace.terraformWorkspace,
     workingDirectory: workspace.workingDirectory,
-    hosts: host ? [{ names: [host.address], endpoint: { host: host.address }, isWorkspaceHost: true }] : [],
+    hosts: await usableHosts(workspace),
     earlierSecrets: workspace.sealedSecrets ? unsealJson(workspace.sealedSecrets) : [],
     openIntents: workspace.sealedIntents ? unsealJson(workspace.sealedIntents) : [],
     redactionKey: keyFor("redaction"),

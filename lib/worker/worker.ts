@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { readEndpoint } from "@/lib/server/hosts/connections";
 import { takeDelivery } from "@/lib/server/notifications/queue";
 import { type Questions, takeQuestion } from "@/lib/server/questions";
 import { claimRun } from "@/lib/server/runs/leases";
@@ -17,6 +18,10 @@ const answers: Questions = {
   async inspect(inputs) {
     const { job } = await loadJob(inputs);
     return inChild({ minutes: 0.5 }, (evaluator) => evaluator.inspect(job));
+  },
+  async probe(hostId) {
+    const endpoint = await readEndpoint(hostId);
+    return inChild({ minutes: 0.5 }, (evaluator) => evaluator.probe(endpoint));
   },
 };
 

@@ -12,6 +12,7 @@ export default async function SettingsLayout({ children }: Readonly<{ children: 
         className="-mt-2 border-b"
         tabs={[
           { href: "/settings", label: "People" },
+          { href: "/settings/hosts", label: "Hosts" },
           { href: "/settings/notifications", label: "Notifications" },
         ]}
       />

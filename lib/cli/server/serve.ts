@@ -4,15 +4,21 @@ import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { secureRequest } from "@/lib/server/access/headers";
+import { isCrossSite, secureRequest } from "@/lib/server/access/headers";
 import { firstAdminLink } from "@/lib/server/accounts/password-links";
 import { refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { openData } from "@/lib/server/startup";
-import { hasHost, seedFirstHost } from "@/lib/server/workspaces/hosts";
+import { hasHost } from "@/lib/server/hosts/hosts";
+import { seedFirstHost } from "@/lib/server/hosts/seed";
 import { shutdownSignal } from "./signals";
 
+const CROSS_SITE = JSON.stringify({
+  error: { code: "forbidden", message: "This request came from another site, or a proxy has changed its Host header." },
+});
 const RESTART_DELAY_MS = 1000;
+/** Longer than a proxy keeps an idle connection, so that we never close one as it is being reused. */
+const KEEP_ALIVE_MS = 130_000;
 
 async function listen(server: Server, host: string, port: number): Promise<number> {
   try {
@@ -46,7 +52,7 @@ export async function serve({ host, port: wantedPort }: Readonly<{ host: string;
   await openData();
   await seedFirstHost();
 
-  const server = createServer();
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   const port = await listen(server, host, wantedPort);
   const hostName = ["0.0.0.0", "::"].includes(host) ? "localhost" : isIPv6(host) ? `[${host}]` : host;
   process.env.PLANDOCK_URL ||= `http://${hostName}:${port}`;
@@ -58,7 +64,8 @@ export async function serve({ host, port: wantedPort }: Readonly<{ host: string;
   });
   server.on("request", (request, response) => {
     secureRequest(request, response, { dev });
-    void ready.then((handle) => handle(request, response));
+    if (isCrossSite(request)) response.writeHead(403, { "Content-Type": "application/json" }).end(CROSS_SITE);
+    else void ready.then((handle) => handle(request, response));
   });
   await ready;
 
@@ -67,7 +74,7 @@ export async function serve({ host, port: wantedPort }: Readonly<{ host: string;
   console.log(`Plandock is at ${url}, with its data in ${data}.`);
   if (notice) console.log(notice);
   else if (!(await hasHost()))
-    console.log("No Docker host was found. First plans work, but applying needs one: set DOCKER_HOST and start again.");
+    console.log("No Docker host was found. First plans work, but applying needs one: add it under Settings.");
   const link = await firstAdminLink();
   if (link) console.log(`\nOpen this link to make the first admin's account. It works once:\n\n  ${link}\n`);
 

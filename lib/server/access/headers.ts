@@ -39,8 +39,9 @@ export function secureRequest(
   response.setHeader("Referrer-Policy", "same-origin");
 }
 
-/** Cookies go along with any page's requests, so a change made with one must come from a page of ours. */
-export function isSameOrigin(headers: Headers): boolean {
-  const origin = URL.parse(headers.get("origin") ?? "");
-  return origin?.host === (headers.get("x-forwarded-host") ?? headers.get("host"));
+/** Cookies go along with any site's requests, so a change that a browser asks for must come from a page of ours. */
+export function isCrossSite({ method, headers }: IncomingMessage): boolean {
+  const fromBrowser = headers.origin ?? (headers.authorization ? undefined : headers.cookie);
+  if (method === "GET" || method === "HEAD" || fromBrowser === undefined) return false;
+  return URL.parse(headers.origin ?? "")?.host !== (headers["x-forwarded-host"] ?? headers.host);
 }

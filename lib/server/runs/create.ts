@@ -6,6 +6,7 @@ import { db, type Transaction, transaction } from "@/lib/server/database/client"
 import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { chooseRoot } from "@/lib/server/uploads/roots";
+import { isVariableFile } from "@/lib/server/uploads/rules";
 import { findUpload } from "@/lib/server/uploads/uploads";
 import { sealJson } from "@/lib/server/vault";
 import { recordEvents } from "./events";
@@ -26,7 +27,11 @@ export const draftSchema = z.object({
   uploadId: z.string(),
   /** The root module's folder. It is needed only when the upload has several. */
   root: z.string().optional(),
-  varFiles: z.array(z.string()).max(100).default([]),
+  // Files are kept off pages by their names.
+  varFiles: z
+    .array(z.string().refine(isVariableFile, "A variable file's name must end in .tfvars or .tfvars.json."))
+    .max(100)
+    .default([]),
   variables: z.array(runVariableSchema).max(5000).default([]),
   /** The run whose variables this one starts from. If that run still waits, this one replaces it. */
   basedOnId: z.string().optional(),

@@ -9,7 +9,7 @@ import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { Finding } from "@/lib/review/finding";
 import { findProblems } from "@/lib/review/run-checks";
-import { secretAttributes, secretsIn, secretsOfPlan } from "@/lib/review/redact";
+import { secretAttributes, secretsIn, secretsOfPlan, withEchoedSecrets } from "@/lib/review/redact";
 import { objectIdOf, viewResource } from "@/lib/review/resources";
 import type { NewState } from "@/lib/server/history/encoded-state";
 import type { ApplyResult } from "@/lib/server/runs/results";
@@ -37,7 +37,7 @@ async function encodeState(session: Session, { providers }: Environment, plan: P
     records: records.map(({ record, value }) => ({
       full: encodeRecord(record),
       objectId: record.address.mode === "managed" ? objectIdOf(record.address.type, value) : undefined,
-      redacted: viewResource(record, session.redact.value(value)),
+      redacted: viewResource(record, session.redact.value(withEchoedSecrets(record.address.type, value))),
     })),
     outputs: { full: stringifyJson(encodeValue(outputs)), redacted: session.redact.value(outputs) },
     secrets: [...plan.variables.values()].flatMap((value) => secretsIn(value)),

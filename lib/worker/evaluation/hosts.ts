@@ -1,7 +1,9 @@
-import { type DockerAccess, inlineLogins } from "@/lib/providers/docker/access";
+import { ProviderError } from "@/lib/engine/provider";
+import { type DockerAccess, type DockerEndpoint, inlineLogins } from "@/lib/providers/docker/access";
+import { engineVersion, sshFingerprint } from "@/lib/providers/docker/probe";
 import { UNKNOWN } from "@/lib/providers/plain";
 import { refuse } from "@/lib/providers/validation";
-import type { JobHost } from "./job";
+import type { Probe, UsableHost } from "@/lib/server/hosts/connections";
 
 const LOCAL_SOCKETS = [
   "unix:///var/run/docker.sock",
@@ -12,13 +14,13 @@ const LOCAL_SOCKETS = [
 const IGNORED = ["context", "ssh_opts", "cert_path", "ca_material", "cert_material", "key_material"] as const;
 
 const NO_HOST =
-  "This workspace has no Docker host. Start Plandock with DOCKER_HOST set, or on a machine that runs Docker.";
+  "This workspace has no Docker host. An admin can add one under Settings, and choose it in the workspace's settings.";
 
 const withoutSlash = (address: string): string => address.replace(/\/+$/, "");
 
 /** An upload chooses among the hosts that its workspace may use, and can point the worker nowhere else. */
 export const registeredHostsOnly =
-  (hosts: readonly JobHost[]): DockerAccess =>
+  (hosts: readonly UsableHost[]): DockerAccess =>
   (block, { warn }) => {
     const { host, registry_auth } = block;
     if (host === UNKNOWN || registry_auth === UNKNOWN) {
@@ -48,3 +50,14 @@ export const registeredHostsOnly =
       `${host} is not a host that this workspace may use. Remove the host argument to use the workspace's own, or ask an admin to add it, or make it an alias of a host, under Settings.`,
     );
   };
+
+export async function probe(endpoint: DockerEndpoint): Promise<Probe> {
+  try {
+    const offered = endpoint.ssh && (await sshFingerprint(endpoint.host));
+    if (offered && offered !== endpoint.ssh?.fingerprint) return { unconfirmedKey: offered };
+    return { version: await engineVersion(endpoint) };
+  } catch (error) {
+    if (error instanceof ProviderError) return { failure: error.message };
+    throw error;
+  }
+}

@@ -3,14 +3,12 @@ import type { DockerEndpoint } from "@/lib/providers/docker/access";
 import type { Finding } from "@/lib/review/finding";
 import type { Inspection } from "@/lib/review/variables";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
+import type { Probe, UsableHost } from "@/lib/server/hosts/connections";
 import type { EventData } from "@/lib/server/runs/events";
 import type { RunInputs } from "@/lib/server/runs/inputs";
 import type { ApplyResult, PlanResult } from "@/lib/server/runs/results";
 import type { FileSet } from "@/lib/server/uploads/collector";
 import type { WorkspaceVariable } from "@/lib/server/workspaces/variables";
-
-/** `names` are what a provider block's `host` may say to mean it. */
-export type JobHost = Readonly<{ names: readonly string[]; endpoint: DockerEndpoint; isWorkspaceHost: boolean }>;
 
 /** All that an evaluation gets: it has no database, no environment and no key but the one for hashing secrets. */
 export type Job = RunInputs &
@@ -19,7 +17,7 @@ export type Job = RunInputs &
     workspaceVariables: readonly WorkspaceVariable[];
     terraformWorkspace: string;
     workingDirectory: string;
-    hosts: readonly JobHost[];
+    hosts: readonly UsableHost[];
     earlierSecrets: readonly string[];
     openIntents: readonly string[];
     redactionKey: Uint8Array;
@@ -33,6 +31,7 @@ export type Evaluator = {
   plan(job: Job, state: EncodedState, options: PlanOptions): Promise<PlanResult>;
   apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;
   settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;
+  probe(endpoint: DockerEndpoint): Promise<Probe>;
   /** Starts nothing new, and lets the calls in flight finish. */
   stop(): void;
 };

@@ -1,6 +1,7 @@
 // The child process in which one configuration is evaluated.
 import { createBirpc } from "birpc";
 import { apply, settle } from "./apply";
+import { probe } from "./hosts";
 import type { Evaluator, Job, Reporter } from "./job";
 import { inspect, plan } from "./plan";
 import { Session } from "./session";
@@ -13,6 +14,7 @@ const evaluator: Evaluator = {
   plan: (job, state, options) => plan(session(job), state, options),
   apply: (job, approved) => apply(session(job), approved),
   settle: (job, approved, journal) => settle(session(job), approved, journal),
+  probe,
   stop() {
     stopping.abort();
     reporter.event({ kind: "progress", message: "Starting nothing more, and waiting for the steps in flight." });

@@ -104,6 +104,9 @@ CREATE TABLE "Host" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "name" TEXT NOT NULL,
     "address" TEXT NOT NULL,
+    "aliases" JSONB NOT NULL,
+    "sealedCredentials" BLOB NOT NULL,
+    "fingerprint" TEXT,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 
@@ -298,6 +301,14 @@ CREATE TABLE "Delivery" (
     CONSTRAINT "Delivery_webhookId_fkey" FOREIGN KEY ("webhookId") REFERENCES "Webhook" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
+-- CreateTable
+CREATE TABLE "_guests" (
+    "A" TEXT NOT NULL,
+    "B" TEXT NOT NULL,
+    CONSTRAINT "_guests_A_fkey" FOREIGN KEY ("A") REFERENCES "Host" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "_guests_B_fkey" FOREIGN KEY ("B") REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
 
@@ -348,3 +359,9 @@ CREATE INDEX "ResourceRevision_workspaceId_untilSerial_idx" ON "ResourceRevision
 
 -- CreateIndex
 CREATE INDEX "ResourceRevision_objectId_idx" ON "ResourceRevision"("objectId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "_guests_AB_unique" ON "_guests"("A", "B");
+
+-- CreateIndex
+CREATE INDEX "_guests_B_index" ON "_guests"("B");

@@ -20,6 +20,7 @@ export const downloadEndpoints = [
     method: "GET",
     path: "/runs/:runId/files",
     summary: "Download a run's files as a .tar.gz, without state, variable files and sensitive defaults",
+    produces: ["application/gzip"],
     permission: "run.download",
     handle: async ({ grant }) =>
       attachment(grant, "tar.gz", "application/gzip", new Uint8Array(await downloadFiles(grant))),
@@ -28,6 +29,7 @@ export const downloadEndpoints = [
     method: "GET",
     path: "/runs/:runId/patch",
     summary: "Download the edits made to a run's files in the browser, as a patch",
+    produces: ["text/x-diff"],
     permission: "run.download",
     handle: async ({ grant }) => attachment(grant, "patch", "text/x-diff; charset=utf-8", await downloadPatch(grant)),
   }),

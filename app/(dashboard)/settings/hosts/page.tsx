@@ -1,0 +1,145 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { removeHostAction, removeLoginAction, setLoginAction, setRegistriesAction } from "@/app/actions/hosts";
+import { ConnectionTest } from "@/components/hosts/connection-test";
+import { HostDialog } from "@/components/hosts/host-dialog";
+import { ActionButton } from "@/components/ui/action-button";
+import { Input, Textarea } from "@/components/ui/fields";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Section } from "@/components/ui/page";
+import { type HostListing, listHosts } from "@/lib/server/hosts/hosts";
+import { listedRegistries } from "@/lib/server/hosts/registries";
+import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
+
+export const metadata: Metadata = { title: "Hosts" };
+
+function Logins({ host: { id, name, logins } }: Readonly<{ host: HostListing }>): ReactNode {
+  return (
+    <div className="flex flex-wrap items-center gap-x-2">
+      {logins.map(({ address, username }) => (
+        <span key={address} className="flex items-center">
+          {username} at {address}
+          <ActionButton
+            look="quiet"
+            action={removeLoginAction}
+            input={{ id, address }}
+            aria-label={`Remove the login for ${address}`}
+          >
+            Remove
+          </ActionButton>
+        </span>
+      ))}
+      <FormDialog
+        opener="Add a login"
+        title={`A registry login for ${name}`}
+        description="Every workspace that may use this host can pull and push with it. The password is stored encrypted, and never shown again."
+        action={setLoginAction}
+        input={{ id }}
+        submit="Save login"
+      >
+        <Input
+          name="address"
+          label="Registry"
+          placeholder="ghcr.io"
+          hint="Docker Hub is docker.io."
+          required
+          autoComplete="off"
+        />
+        <Input name="username" label="Username" required autoComplete="off" />
+        <Input name="password" type="password" label="Password or token" required autoComplete="new-password" />
+      </FormDialog>
+    </div>
+  );
+}
+
+function HostCard({ host, workspaces }: Readonly<{ host: HostListing; workspaces: readonly string[] }>): ReactNode {
+  const facts = {
+    Aliases: host.aliases.join(", "),
+    "Host key": host.address.startsWith("ssh://") && (host.fingerprint ?? "Not confirmed yet. Test the connection."),
+    "Host of": host.workspaces.join(", ") || "no workspace",
+    "Also usable by": host.guests.join(", "),
+    "Registry logins": <Logins host={host} />,
+  };
+  return (
+    <Section
+      title={host.name}
+      description={
+        <span className="font-mono wrap-anywhere">{host.usesTls ? `${host.address} with TLS` : host.address}</span>
+      }
+      actions={
+        <>
+          <HostDialog host={host} workspaces={workspaces} />
+          <FormDialog
+            opener="Remove"
+            openerLook="danger"
+            title={`Remove ${host.name}`}
+            description="Its keys and logins are deleted. Nothing changes on the host itself."
+            action={removeHostAction}
+            input={{ id: host.id }}
+            submit="Remove host"
+            look="danger"
+          />
+        </>
+      }
+    >
+      <div className="grid grid-cols-1 gap-3 p-4">
+        <dl className="grid grid-cols-[7rem_minmax(0,1fr)] items-baseline gap-2 text-sm wrap-anywhere">
+          {Object.entries(facts)
+            .filter(([, value]) => value)
+            .map(([name, value]) => (
+              <div key={name} className="contents">
+                <dt className="text-muted">{name}</dt>
+                <dd>{value}</dd>
+              </div>
+            ))}
+        </dl>
+        <ConnectionTest key={host.address} host={host} />
+      </div>
+    </Section>
+  );
+}
+
+export default async function HostsPage(): Promise<ReactNode> {
+  const hosts = await listHosts(await authorizePage("server.settings", {}));
+  const workspaces = (await listWorkspaces(await authorizePage("server.read", {}))).map(({ name }) => name);
+  const registries = await listedRegistries();
+  return (
+    <>
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <p className="text-muted">
+          {hosts.length > 0
+            ? "A new workspace starts on the first host."
+            : "Add a Docker host, and plans can be applied."}
+        </p>
+        <HostDialog workspaces={workspaces} />
+      </div>
+      {hosts.map((host) => (
+        <HostCard key={host.id} host={host} workspaces={workspaces} />
+      ))}
+      <Section
+        title="Registries that a plan may contact"
+        description="Before approval, Plandock talks only to these, Docker Hub, and those with a login above."
+        actions={
+          <FormDialog
+            opener="Edit list"
+            title="Registries that a plan may contact"
+            description="Include a registry's token service if it is on another host."
+            action={setRegistriesAction}
+            submit="Save list"
+          >
+            <Textarea
+              name="registries"
+              label="One to a line"
+              defaultValue={registries.join("\n")}
+              spellCheck={false}
+              className="font-mono"
+            />
+          </FormDialog>
+        }
+      >
+        <p className="p-4 font-mono text-sm wrap-anywhere">{registries.join(", ") || "none"}</p>
+      </Section>
+    </>
+  );
+}

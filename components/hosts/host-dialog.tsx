@@ -1,0 +1,102 @@
+"use client";
+import { type ReactNode, useState } from "react";
+import { saveHostAction } from "@/app/actions/hosts";
+import { Checkbox, Input, Textarea } from "@/components/ui/fields";
+import { FormDialog } from "@/components/ui/form-dialog";
+import type { HostListing } from "@/lib/server/hosts/hosts";
+
+type Props = Readonly<{ host?: HostListing; workspaces: readonly string[] }>;
+
+function Pem({ name, label, stored }: Readonly<{ name: string; label: string; stored?: boolean }>): ReactNode {
+  return (
+    <Textarea
+      name={name}
+      label={label}
+      placeholder={stored ? "Unchanged" : "-----BEGIN …"}
+      spellCheck={false}
+      autoComplete="off"
+      className="max-h-24 font-mono"
+    />
+  );
+}
+
+function HostFields({ host, workspaces }: Props): ReactNode {
+  const [address, setAddress] = useState(host?.address ?? "");
+  const [useTls, setUseTls] = useState(host?.usesTls ?? true);
+  const users = [...(host?.workspaces ?? []), ...(host?.guests ?? [])];
+  const others = workspaces.filter((name) => !host?.workspaces.includes(name));
+  return (
+    <>
+      <Input name="name" label="Name" placeholder="prod-1" defaultValue={host?.name} required autoComplete="off" />
+      <Input
+        name="address"
+        label="Address"
+        hint="unix://, tcp:// or ssh://user@host"
+        value={address}
+        onChange={({ target }) => setAddress(target.value)}
+        required
+        autoComplete="off"
+        className="font-mono"
+      />
+      {users.length > 0 && address !== host?.address && (
+        <Checkbox
+          name="confirmsRepointing"
+          label={`Repoint it for ${users.join(", ")}`}
+          hint="Nothing is moved. What the new engine lacks will be planned as new."
+        />
+      )}
+      {address.startsWith("ssh://") && (
+        <Pem name="sshKey" label="SSH private key, with no passphrase" stored={host?.hasSshKey} />
+      )}
+      {address.startsWith("tcp://") && (
+        <Checkbox
+          name="useTls"
+          label="Use TLS"
+          hint="Without it, anyone who can reach the port is root on the host."
+          checked={useTls}
+          onChange={({ target }) => setUseTls(target.checked)}
+        />
+      )}
+      {address.startsWith("tcp://") && useTls && (
+        <>
+          <Pem name="ca" label="CA certificate" stored={host?.usesTls} />
+          <Pem name="cert" label="Client certificate" stored={host?.usesTls} />
+          <Pem name="key" label="Client key" stored={host?.usesTls} />
+        </>
+      )}
+      <Textarea
+        name="aliases"
+        label="Aliases"
+        hint="Other addresses that a provider block may use to mean this host, one to a line."
+        defaultValue={host?.aliases.join("\n")}
+        spellCheck={false}
+        className="font-mono"
+      />
+      {others.length > 0 && (
+        <fieldset className="grid gap-2">
+          <legend className="mb-1 text-sm font-medium">Workspaces that may name it in a provider block</legend>
+          {others.map((name) => (
+            <Checkbox key={name} name="guests" value={name} label={name} defaultChecked={host?.guests.includes(name)} />
+          ))}
+        </fieldset>
+      )}
+    </>
+  );
+}
+
+/** Adds a host, or edits the one given. */
+export function HostDialog({ host, workspaces }: Props): ReactNode {
+  return (
+    <FormDialog
+      opener={host ? "Edit" : "Add a host"}
+      openerLook={host ? "plain" : "primary"}
+      title={host ? `Edit ${host.name}` : "Add a host"}
+      description="Keys are stored encrypted, and never shown again."
+      action={saveHostAction}
+      input={{ id: host?.id }}
+      submit="Save host"
+    >
+      <HostFields host={host} workspaces={workspaces} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,47 @@
+import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/access";
+import { db } from "@/lib/server/database/client";
+import type { Host, Workspace } from "@/lib/server/database/generated/client";
+import { unsealJson } from "@/lib/server/vault";
+import { listedRegistries } from "./registries";
+
+export type Credentials = Readonly<{ tls?: DockerEndpoint["tls"]; sshKey?: string; logins: readonly RegistryLogin[] }>;
+
+/** `names` are what a provider block's `host` may say to mean it. */
+export type UsableHost = Readonly<{ names: readonly string[]; endpoint: DockerEndpoint; isWorkspaceHost: boolean }>;
+
+export type Probe = Readonly<{ version: string } | { unconfirmedKey: string } | { failure: string }>;
+
+export const credentialsOf = ({ sealedCredentials }: Host): Credentials => unsealJson(sealedCredentials);
+
+function endpointOf(host: Host, registries: readonly string[]): DockerEndpoint {
+  const { tls, sshKey, logins } = credentialsOf(host);
+  const isSsh = host.address.startsWith("ssh://");
+  return {
+    host: host.address,
+    tls,
+    ssh: isSsh ? { privateKey: sshKey, fingerprint: host.fingerprint ?? undefined } : undefined,
+    unavailable:
+      isSsh && !host.fingerprint
+        ? `No admin has confirmed the SSH host key of ${host.name}. Test the host under Settings.`
+        : undefined,
+    registries: logins,
+    allowedRegistries: [...registries, ...logins.map(({ address }) => address)],
+  };
+}
+
+// These two hold keys and passwords, and are for the worker.
+
+export const readEndpoint = async (id: string): Promise<DockerEndpoint> =>
+  endpointOf(await db().host.findUniqueOrThrow({ where: { id } }), []);
+
+export async function usableHosts({ id, hostId }: Workspace): Promise<UsableHost[]> {
+  const hosts = await db().host.findMany({
+    where: { OR: [{ workspaces: { some: { id } } }, { guests: { some: { id } } }] },
+  });
+  const registries = await listedRegistries();
+  return hosts.map((host) => ({
+    names: [host.address, ...host.aliases],
+    endpoint: endpointOf(host, registries),
+    isWorkspaceHost: host.id === hostId,
+  }));
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import type { Grant } from "@/lib/server/access/authorize";
+import { audit } from "@/lib/server/audit";
+import { db, transaction } from "@/lib/server/database/client";
+
+const name = "registries";
+const BIG_PUBLIC_ONES = [
+  "ghcr.io",
+  "quay.io",
+  "gcr.io",
+  "registry.k8s.io",
+  "public.ecr.aws",
+  "mcr.microsoft.com",
+  "registry.gitlab.com",
+  "gitlab.com",
+  "lscr.io",
+];
+
+export const registrySchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[a-z\d.-]+(:\d+)?$/, "A registry is a host name with an optional port, such as registry.example.com:5000.");
+
+/** The registries, besides Docker Hub, that a plan may contact before anyone has approved it. */
+export async function listedRegistries(): Promise<string[]> {
+  const setting = await db().setting.findUnique({ where: { name } });
+  return setting ? JSON.parse(setting.value) : BIG_PUBLIC_ONES;
+}
+
+export function setRegistries(grant: Grant<"server.settings">, registries: readonly string[]): Promise<void> {
+  const value = JSON.stringify(registries);
+  return transaction(async (tx) => {
+    await tx.setting.upsert({ where: { name }, create: { name, value }, update: { value } });
+    await audit(tx, grant, "registries.set", registries.join(", "));
+  });
+}
