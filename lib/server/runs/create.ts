@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { PlanOptions } from "@/lib/engine/types";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";

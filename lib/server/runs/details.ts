@@ -1,4 +1,3 @@
-import type { DiagnosticView } from "@/lib/review/location";
 import type { Review } from "@/lib/review/review";
 import type { VariableView } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";

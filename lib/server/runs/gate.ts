@@ -1,4 +1,3 @@
-import type { Summary } from "@/lib/review/changes";
 import type { WorkspaceWithMembers } from "@/lib/server/access/authorize";
 import { allows, roleIn } from "@/lib/server/access/permissions";
 import type { Transaction } from "@/lib/server/database/client";
