@@ -12,6 +12,10 @@ type Behaviour = Readonly<{
   changesInPlace?(prior: never, next: never): boolean;
   /** For a field that may be either set or computed: taking it out of the configuration is a change. */
   resetsWhenRemoved?: boolean;
+  /** Unset, it is planned as null, yet the provider may then find a value for it, which is no change. */
+  filledIn?: boolean;
+  /** For a computed field: whether the provider would choose this value unasked. Any other is reset once it is unset. */
+  isDefault?(value: never): boolean;
   conflictsWith?: readonly string[];
   /** The complaint must not repeat the value, which may be a secret. */
   validate?(value: never): Complaint | undefined;

@@ -26,10 +26,10 @@ export async function planChange<Client>(
   const { schema } = resource;
   let value = planFields(schema, prior?.value, config, rules);
   let privateData = prior?.private;
+  const before = readPrivate(prior);
 
   if (resettable(schema).length > 0) {
     const configured = resettable(schema).filter((name) => !isUnset(schema[name], attribute(config, name)!));
-    const before = readPrivate(prior);
     const removed = before.configured?.filter((name) => !configured.includes(name)) ?? [];
     value = withAttributes(schema, value, Object.fromEntries(removed.map((name) => [name, UNKNOWN])));
     privateData = Buffer.from(JSON.stringify({ ...before, configured })).toString("base64");
@@ -41,6 +41,7 @@ export async function planChange<Client>(
       prior: prior && toAttributes(schema, prior.value),
       planned: toDraft(schema, value),
       config: toDraft(schema, config),
+      isAdopted: !before.configured,
     },
     context,
   );
@@ -83,7 +84,9 @@ export async function applyChange<Client>(
     : await resource.create(client, planned, context);
   const found = await resource.read?.(client, { ...planned, ...made }, context);
   const result = withAttributes(schema, change.planned.value, { ...made, ...found });
-  return { value: completePlanned(change.planned.value, result), private: change.planned.private };
+  const filled = Object.entries(found ?? {}).filter(([name]) => schema[name].filledIn && !Reflect.get(planned, name));
+  const value = withAttributes(schema, completePlanned(change.planned.value, result), Object.fromEntries(filled));
+  return { value, private: change.planned.private };
 }
 
 export async function importResource<Client>(

@@ -62,7 +62,9 @@ export function planFields(fields: Fields, prior: Value | undefined, config: Val
 function planField(field: Field, prior: Value | undefined, config: Value, rules: Rules): Value {
   if (!isUnset(field, config)) return isBlock(field) ? planBlocks(field, prior, config, rules) : config;
   if (!isBlock(field) && field.default !== undefined) return fromPlain(field.default, field.type);
-  return field.computed ? (prior ?? unknown(fieldType(field))) : config;
+  if (!field.computed) return (field.filledIn && prior) || config;
+  const isLeftOver = prior && !isZero(prior) && field.isDefault?.(toPlain(prior) as never) === false;
+  return prior && !isLeftOver ? prior : unknown(fieldType(field));
 }
 
 function planBlocks(field: BlockField, prior: Value | undefined, config: Value, rules: Rules): Value {

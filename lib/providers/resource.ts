@@ -12,6 +12,14 @@ type Awaitable<Result> = Result | Promise<Result>;
 /** Attributes that are named replace those on record; the rest stay. */
 type Found<Of> = Partial<Attributes<Of>>;
 
+export type Planning<Of> = Readonly<{
+  prior?: Attributes<Of>;
+  planned: Draft<Of>;
+  config: Draft<Of>;
+  /** Nothing says which of the prior values were configured: they were imported, or another tool wrote them. */
+  isAdopted: boolean;
+}>;
+
 type Definition<Of> = Readonly<{
   schema: Of;
   /** For rules that span several arguments. */
@@ -24,7 +32,7 @@ export type ResourceDefinition<Of, Client> = Definition<Of> &
     /** Amends what the schema planned. `replace` names attributes that force a replacement besides the schema's. */
     plan?(
       client: Client,
-      change: Readonly<{ prior?: Attributes<Of>; planned: Draft<Of>; config: Draft<Of> }>,
+      change: Planning<Of>,
       context: CallContext,
     ): Awaitable<Readonly<{ planned?: Partial<Draft<Of>>; replace?: readonly (keyof Of & string)[] }> | undefined>;
     /** Returns the id, at least. A `read` follows for whatever else the plan left unknown. */

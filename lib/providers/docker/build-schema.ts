@@ -1,11 +1,15 @@
-import { optional, required } from "@/lib/providers/fields";
+import { optional, required, type Attributes, type Complaint } from "@/lib/providers/fields";
+import { oneOf } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
+import { flag, text, textList, textMap, unsupported } from "./shared";
 
-const text = optional(t.string);
-const texts = optional(t.list(t.string));
-const textMap = optional(t.map(t.string));
 const count = optional(t.number);
-const flag = optional(t.bool);
+
+/** For what only a buildx builder can do: the given values, which ask for none of it, pass. */
+const only =
+  (...harmless: string[]) =>
+  (value: string | string[]): Complaint | undefined =>
+    value.length === 0 || harmless.includes(String(value)) ? undefined : unsupported();
 
 export const buildBlock = {
   nesting: "set",
@@ -14,20 +18,20 @@ export const buildBlock = {
     context: required(t.string),
     dockerfile: { ...text, default: "Dockerfile" },
     remove: { ...flag, default: true },
-    additional_contexts: texts,
+    additional_contexts: { ...textList, validate: only() },
     build_args: textMap,
     build_id: text,
-    build_log_file: text,
-    builder: text,
-    cache_from: texts,
-    cache_to: texts,
+    build_log_file: { ...text, validate: only() },
+    builder: { ...text, validate: only("default") },
+    cache_from: textList,
+    cache_to: { ...textList, validate: only() },
     cgroup_parent: text,
     cpu_period: count,
     cpu_quota: count,
     cpu_set_cpus: text,
     cpu_set_mems: text,
     cpu_shares: count,
-    extra_hosts: texts,
+    extra_hosts: textList,
     force_remove: flag,
     isolation: text,
     label: textMap,
@@ -37,19 +41,19 @@ export const buildBlock = {
     network_mode: text,
     no_cache: flag,
     platform: text,
-    provenance: text,
+    provenance: { ...text, validate: only("false") },
     pull_parent: flag,
     remote_context: text,
-    sbom: text,
-    security_opt: texts,
-    session_id: text,
+    sbom: { ...text, validate: only("false") },
+    security_opt: textList,
+    session_id: { ...text, validate: only() },
     shm_size: count,
     squash: flag,
     suppress_output: flag,
-    tag: texts,
+    tag: textList,
     target: text,
     use_legacy_builder: flag,
-    version: text,
+    version: { ...text, validate: oneOf("", "1", "2") },
     auth_config: {
       nesting: "list",
       fields: {
@@ -70,3 +74,5 @@ export const buildBlock = {
     },
   },
 } as const;
+
+export type Build = Attributes<typeof buildBlock.fields>;

@@ -33,8 +33,8 @@ type Request<Result> = (api: Dockerode) => Promise<Result>;
 
 /** One engine. Nothing is loaded or contacted before the first call. */
 export class DockerClient {
-  /** The images that this apply pulled before its first step. */
-  readonly prefetched = new Set<string>();
+  /** The images that this apply made sure of before its first step, by full name. */
+  readonly prefetched = new Map<string, Readonly<{ isFresh?: boolean }>>();
   #options?: Promise<Dockerode.DockerOptions>;
   #engine?: Promise<Engine>;
   #clockOffset?: Promise<number>;

@@ -1,47 +1,59 @@
-import type { ContainerInspectInfo } from "dockerode";
-import { megabyte, portKey } from "./container-request";
+import type { ContainerInspectInfo, ImageInspectInfo } from "dockerode";
+import { publishedPorts } from "./container-ports";
+import { configWire, endpointWire, hostWire, limitsWire } from "./container-request";
 import type { Container } from "./container-schema";
 
-const asList = (words: string | string[] | null | undefined): string[] => [words ?? []].flat();
+type Network = Container["networks_advanced"][number];
 
-/** Each block's port on the host. Docker may have picked it, and picks again at every start. */
-function publishedPorts({ ports }: Container, info: ContainerInspectInfo): Container["ports"] {
-  const taken = new Set<object>();
-  return ports.map((port) => {
-    const free = (info.NetworkSettings.Ports?.[portKey(port)] ?? []).filter(
-      (binding) => binding.HostIp === port.ip && !taken.has(binding),
-    );
-    const binding = free.find(({ HostPort }) => Number(HostPort) === port.external) ?? free[0];
-    if (!binding) return port;
-    taken.add(binding);
-    return { ...port, external: Number(binding.HostPort) };
+export const readConfig = (config: object | undefined): Container => configWire.read(config as never) as Container;
+
+/** The networks that the container has joined. Being on the one that `network_mode` names needs no block. */
+function joinedNetworks(prior: readonly Network[], info: ContainerInspectInfo): Network[] {
+  const mode = info.HostConfig.NetworkMode === "default" ? "bridge" : info.HostConfig.NetworkMode!;
+  return Object.entries(info.NetworkSettings.Networks ?? {}).flatMap(([name, settings]) => {
+    const isNamed = (given: string): boolean => given === name || settings.NetworkID?.startsWith(given);
+    const { aliases: all = [], ...actual } = endpointWire.read(settings as never) as Network;
+    const known = prior.find((network) => isNamed(network.name));
+    // Docker adds aliases and a MAC address of its own.
+    const automatic = [info.Id.slice(0, 12), info.Config.Hostname, info.Name.slice(1)];
+    const aliases = all.filter((alias) => known?.aliases?.includes(alias) || !automatic.includes(alias));
+    if (known)
+      return {
+        ...known,
+        aliases,
+        ipv4_address: actual.ipv4_address,
+        ipv6_address: actual.ipv6_address && known.ipv6_address,
+      };
+    const isPlain = aliases.length === 0 && !actual.ipv4_address && !actual.ipv6_address;
+    return isNamed(mode) && isPlain ? [] : { ...actual, name, aliases, mac_address: undefined };
   });
 }
 
 /** What can differ on a container that exists, and what the configuration left to the image or the engine. */
 export function observe(prior: Container, info: ContainerInspectInfo): Partial<Container> {
-  const { Config: config, HostConfig: host, State: state } = info;
+  const state = info.State;
+  const config = readConfig(info.Config);
+  const host = hostWire.read(info.HostConfig as never) as Container;
+  const limits = limitsWire.read(info.HostConfig as never) as Container;
   const networks = Object.entries(info.NetworkSettings.Networks ?? {});
-  const isConnected = ({ name }: { name: string }): boolean =>
-    networks.some(([joined, { NetworkID }]) => joined === name || NetworkID?.startsWith(name));
-  const [memory, swap] = [host.Memory ?? 0, host.MemorySwap ?? 0];
-  // Unasked, Docker sets the swap limit to twice the memory, or to -1 where the kernel cannot limit swap.
-  const hasDefaultSwap = swap === 2 * memory || swap < 0;
-  const extra = config as { StopSignal?: string; StopTimeout?: number };
+  // Unasked, Docker sets the swap limit to twice the memory; it reports -1 where the kernel cannot limit swap.
+  const hasOwnSwap = limits.memory_swap! >= 0 && (prior.memory_swap || limits.memory_swap !== 2 * limits.memory!);
+  const isCutOff =
+    networks.length === 0 && prior.networks_advanced.length === 0 && !/^container:/.test(prior.network_mode);
 
   return {
+    ...limits,
     name: info.Name.slice(1),
-    must_run: prior.must_run && (state.Running || !prior.start),
+    must_run: prior.must_run && ((state.Running && !state.Paused) || !prior.start),
     exit_code: state.Running ? undefined : state.ExitCode,
-    restart: host.RestartPolicy?.Name || "no",
-    max_retry_count: host.RestartPolicy?.MaximumRetryCount,
-    memory: Math.round(memory / megabyte),
-    memory_reservation: Math.round((host.MemoryReservation ?? 0) / megabyte),
-    memory_swap: hasDefaultSwap ? prior.memory_swap : Math.round(swap / megabyte),
-    cpu_shares: host.CpuShares,
-    cpu_set: host.CpusetCpus,
-    ports: publishedPorts(prior, info),
-    networks_advanced: prior.networks_advanced.filter(isConnected),
+    restart: limits.restart || "no",
+    memory_swap: hasOwnSwap ? limits.memory_swap : prior.memory_swap,
+    cpus: host.cpus,
+    cpu_period: host.cpu_period,
+    cpu_quota: host.cpu_quota,
+    ports: publishedPorts(prior.ports, info),
+    network_mode: isCutOff ? "none" : prior.network_mode === "none" ? host.network_mode : prior.network_mode,
+    networks_advanced: joinedNetworks(prior.networks_advanced, info),
     bridge: (info.NetworkSettings as { Bridge?: string }).Bridge ?? "",
     network_data: networks.map(([name, network]) => ({
       network_name: name,
@@ -54,20 +66,67 @@ export function observe(prior: Container, info: ContainerInspectInfo): Partial<C
       mac_address: network.MacAddress,
     })),
 
-    command: prior.command ?? asList(config.Cmd),
-    entrypoint: prior.entrypoint ?? asList(config.Entrypoint),
     env: prior.env ?? [],
     labels: prior.labels,
-    healthcheck: prior.healthcheck,
-    hostname: prior.hostname ?? config.Hostname,
-    init: prior.init ?? host.Init ?? false,
-    ipc_mode: prior.ipc_mode ?? host.IpcMode,
-    log_driver: prior.log_driver ?? host.LogConfig?.Type,
+    healthcheck: prior.healthcheck.length > 0 ? prior.healthcheck : config.healthcheck,
+    command: prior.command ?? config.command,
+    entrypoint: prior.entrypoint ?? config.entrypoint,
+    hostname: prior.hostname ?? config.hostname,
+    user: prior.user || config.user || undefined,
+    working_dir: prior.working_dir || config.working_dir || undefined,
+    stop_signal: prior.stop_signal ?? config.stop_signal,
+    stop_timeout: prior.stop_timeout ?? config.stop_timeout,
+    init: prior.init ?? host.init,
+    ipc_mode: prior.ipc_mode ?? host.ipc_mode,
+    log_driver: prior.log_driver ?? host.log_driver,
     platform: prior.platform ?? info.Platform,
-    runtime: prior.runtime ?? host.Runtime,
-    security_opts: prior.security_opts ?? host.SecurityOpt ?? [],
-    shm_size: prior.shm_size ?? Math.round((host.ShmSize ?? 0) / megabyte),
-    stop_signal: prior.stop_signal ?? extra.StopSignal ?? "",
-    stop_timeout: prior.stop_timeout ?? extra.StopTimeout ?? 0,
+    runtime: prior.runtime ?? host.runtime,
+    security_opts: prior.security_opts ?? host.security_opts,
+    shm_size: prior.shm_size ?? host.shm_size,
+  };
+}
+
+function volumesOf({ Config, HostConfig }: ContainerInspectInfo, image?: ImageInspectInfo): Container["volumes"] {
+  const bound = (HostConfig.Binds ?? []).map((bind) => {
+    const [source, container_path, options = ""] = bind.split(":");
+    const modes = options.split(",");
+    return {
+      [source.startsWith("/") ? "host_path" : "volume_name"]: source,
+      container_path,
+      read_only: modes.includes("ro"),
+      selinux_relabel: modes.find((mode) => /^z$/i.test(mode)),
+    };
+  });
+  const borrowed = (HostConfig.VolumesFrom ?? []).map((entry: string) => ({
+    from_container: entry.split(":")[0],
+    read_only: entry.endsWith(":ro"),
+  }));
+  const anonymous = Object.keys(Config.Volumes ?? {})
+    .filter((path) => !image?.Config?.Volumes?.[path] && !bound.some(({ container_path }) => container_path === path))
+    .map((container_path) => ({ container_path }));
+  return [...bound, ...borrowed, ...anonymous];
+}
+
+/** The arguments that would make this container, less the variables, labels and volumes that its image brings. */
+export function describe(info: ContainerInspectInfo, image: ImageInspectInfo | undefined): Partial<Container> {
+  const [config, inherited] = [readConfig(info.Config), readConfig(image?.Config)];
+  const host = hostWire.read(info.HostConfig as never) as Container;
+  const { CapAdd: add, CapDrop: drop } = info.HostConfig;
+  const hasAllGpus = host.device_requests.some(
+    ({ count, capabilities }) => count === -1 && capabilities?.join() === "gpu",
+  );
+  return {
+    ...config,
+    ...host,
+    ...(hasAllGpus && { gpus: "all", device_requests: [] }),
+    id: info.Id,
+    image: info.Config.Image,
+    env: config.env!.filter((entry) => !inherited.env!.includes(entry)),
+    labels: config.labels.filter(
+      (own) => !inherited.labels.some(({ label, value }) => label === own.label && value === own.value),
+    ),
+    capabilities: add?.length || drop?.length ? [{ add, drop }] : [],
+    memory_swap: info.HostConfig.MemorySwap === -1 ? -1 : undefined,
+    volumes: volumesOf(info, image),
   };
 }

@@ -1,63 +1,129 @@
-import type { ContainerCreateOptions, EndpointSettings, HostConfig, MountSettings } from "dockerode";
+import type { ContainerCreateOptions, HostConfig } from "dockerode";
 import { parseDuration } from "@/lib/providers/duration";
 import { refuse } from "@/lib/providers/validation";
+import type { DockerClient } from "./client";
+import { healthcheckWire, mountsWire } from "./common-blocks";
 import type { Container } from "./container-schema";
-import { labelsToDocker } from "./shared";
+import { assignments, each, labels, orElse, scaled, shape, type Wire } from "./wire";
 
-export const megabyte = 2 ** 20;
+const megabytes = scaled(2 ** 20);
 
 export const portKey = ({ internal, protocol }: Container["ports"][number]): string =>
   `${internal}/${protocol.toLowerCase()}`;
 
+export const limitsWire = shape({
+  restart: "RestartPolicy.Name",
+  max_retry_count: "RestartPolicy.MaximumRetryCount",
+  memory: ["Memory", megabytes],
+  memory_swap: ["MemorySwap", megabytes],
+  memory_reservation: ["MemoryReservation", megabytes],
+  cpu_shares: "CpuShares",
+  cpu_set: "CpusetCpus",
+});
+
 /** The settings that Docker can also change on a live container. */
-export function limits({ restart, max_retry_count, memory = 0, memory_swap = 0, ...container }: Container): HostConfig {
-  return {
-    RestartPolicy: { Name: restart, MaximumRetryCount: max_retry_count ?? 0 },
-    Memory: memory * megabyte,
-    // Docker's own default is twice the memory, but it applies that only at creation.
-    MemorySwap: memory_swap < 0 ? -1 : (memory_swap || 2 * memory) * megabyte,
-    MemoryReservation: container.memory_reservation * megabyte,
-    CpuShares: container.cpu_shares,
-    CpusetCpus: container.cpu_set,
-  };
+export function limits(container: Container): HostConfig {
+  // Docker's own default is twice the memory, but it applies that only at creation.
+  const memory_swap = container.memory_swap || 2 * (container.memory ?? 0);
+  return limitsWire.write({ ...container, memory_swap } as never) as HostConfig;
 }
 
-export function endpoint(network: Container["networks_advanced"][number]): EndpointSettings {
-  const options = network.driver_opts?.map((option) => option.split(/=(.*)/s, 2));
-  return {
-    Aliases: network.aliases,
-    MacAddress: network.mac_address,
-    DriverOpts: options && Object.fromEntries(options),
-    IPAMConfig: {
-      IPv4Address: network.ipv4_address,
-      IPv6Address: network.ipv6_address,
-      LinkLocalIPs: network.link_local_ips,
-    },
-    ...{ GwPriority: network.gw_priority },
-  };
-}
+export const endpointWire: Readonly<{
+  write(network: Container["networks_advanced"][number]): unknown;
+  read: Wire["read"];
+}> = shape({
+  aliases: "Aliases",
+  mac_address: "MacAddress",
+  driver_opts: ["DriverOpts", assignments],
+  ipv4_address: "IPAMConfig.IPv4Address",
+  ipv6_address: "IPAMConfig.IPv6Address",
+  link_local_ips: "IPAMConfig.LinkLocalIPs",
+  gw_priority: "GwPriority",
+}) as never;
 
-function mount({
-  bind_options: [bind],
-  volume_options: [volume],
-  tmpfs_options: [tmpfs],
-  ...own
-}: Container["mounts"][number]) {
-  return {
-    Type: own.type,
-    Target: own.target,
-    Source: own.source,
-    ReadOnly: own.read_only,
-    BindOptions: bind && { Propagation: bind.propagation },
-    TmpfsOptions: tmpfs && { SizeBytes: tmpfs.size_bytes, Mode: tmpfs.mode },
-    VolumeOptions: volume && {
-      NoCopy: volume.no_copy,
-      Labels: labelsToDocker(volume.labels),
-      Subpath: volume.subpath || undefined,
-      DriverConfig: volume.driver_name ? { Name: volume.driver_name, Options: volume.driver_options } : undefined,
-    },
-  } as MountSettings;
-}
+/** Docker reads an empty list as "none" where the provider means "the image's". */
+const unlessEmpty: Wire = {
+  write: (words: string[]) => (words.length > 0 ? words : undefined),
+  read: (words?: string[]) => words ?? [],
+};
+
+/** What an image can set as well. */
+export const configWire = shape({
+  command: ["Cmd", unlessEmpty],
+  entrypoint: ["Entrypoint", unlessEmpty],
+  env: ["Env", orElse([])],
+  labels: ["Labels", labels],
+  healthcheck: ["Healthcheck", healthcheckWire],
+  user: "User",
+  working_dir: "WorkingDir",
+  stop_signal: ["StopSignal", orElse("")],
+  hostname: "Hostname",
+  domainname: "Domainname",
+  tty: "Tty",
+  stdin_open: "OpenStdin",
+  stop_timeout: ["StopTimeout", { write: (seconds: number) => seconds || undefined, read: (seconds) => seconds ?? 0 }],
+});
+
+const throttles = each(shape({ path: "Path", rate: "Rate" }));
+
+const extraHost: Wire = {
+  write: ({ host, ip }: Container["host"][number]) => `${host}:${ip}`,
+  read: (entry: string) => /^(?<host>[^:=]*)[:=](?<ip>.*)$/.exec(entry)?.groups,
+};
+
+const deviceRequest = shape({
+  driver: "Driver",
+  count: "Count",
+  device_ids: "DeviceIDs",
+  capabilities: ["Capabilities", { write: (all: string[]) => [all], read: (choices?: string[][]) => choices?.[0] }],
+  options: "Options",
+});
+
+const processors: Wire = {
+  write: (count: string) => Math.round(Number(count) * 1e9),
+  read: (billionths?: number) => (billionths ? String(billionths / 1e9) : undefined),
+};
+
+export const hostWire = shape({
+  rm: "AutoRemove",
+  mounts: ["Mounts", mountsWire],
+  tmpfs: "Tmpfs",
+  publish_all_ports: "PublishAllPorts",
+  network_mode: "NetworkMode",
+  host: ["ExtraHosts", each(extraHost)],
+  dns: "Dns",
+  dns_opts: "DnsOptions",
+  dns_search: "DnsSearch",
+  privileged: "Privileged",
+  read_only: "ReadonlyRootfs",
+  security_opts: ["SecurityOpt", orElse([])],
+  group_add: "GroupAdd",
+  init: ["Init", orElse(false)],
+  ipc_mode: "IpcMode",
+  pid_mode: "PidMode",
+  userns_mode: "UsernsMode",
+  cgroup_parent: "CgroupParent",
+  cgroupns_mode: "CgroupnsMode",
+  runtime: "Runtime",
+  log_driver: "LogConfig.Type",
+  log_opts: "LogConfig.Config",
+  shm_size: ["ShmSize", megabytes],
+  cpus: ["NanoCpus", processors],
+  cpu_period: "CpuPeriod",
+  cpu_quota: "CpuQuota",
+  sysctls: "Sysctls",
+  storage_opts: "StorageOpt",
+  ulimit: ["Ulimits", each(shape({ name: "Name", soft: "Soft", hard: "Hard" }))],
+  devices: [
+    "Devices",
+    each(shape({ host_path: "PathOnHost", container_path: "PathInContainer", permissions: "CgroupPermissions" })),
+  ],
+  device_requests: ["DeviceRequests", each(deviceRequest)],
+  device_read_bps: ["BlkioDeviceReadBps", throttles],
+  device_read_iops: ["BlkioDeviceReadIOps", throttles],
+  device_write_bps: ["BlkioDeviceWriteBps", throttles],
+  device_write_iops: ["BlkioDeviceWriteIOps", throttles],
+});
 
 function storage({ volumes }: Container) {
   const [binds, from, anonymous]: string[][] = [[], [], []];
@@ -75,97 +141,54 @@ function storage({ volumes }: Container) {
 }
 
 const keysOnly = (keys: readonly string[]): Record<string, object> => Object.fromEntries(keys.map((key) => [key, {}]));
-const throttles = (devices: Container["device_read_bps"]) =>
-  devices.map(({ path, rate }) => ({ Path: path, Rate: rate }));
 
-function hostConfig(container: Container): HostConfig {
+export function createRequest(container: Container): ContainerCreateOptions {
+  const { binds, from, anonymous } = storage(container);
   const bindings: Record<string, object[]> = {};
   for (const port of container.ports) {
     (bindings[portKey(port)] ??= []).push({ HostIp: port.ip, HostPort: port.external ? String(port.external) : "" });
   }
-  const requests = container.device_requests.map((request) => ({
-    Driver: request.driver,
-    Count: request.count,
-    DeviceIDs: request.device_ids,
-    Capabilities: request.capabilities && [request.capabilities],
-    Options: request.options,
+  const devices = container.devices.map((device) => ({
+    ...device,
+    container_path: device.container_path || device.host_path,
   }));
+  const device_requests = container.gpus ? [{ count: -1, capabilities: ["gpu"] }] : container.device_requests;
+  // Left to itself, dockerode would repeat the whole body, secrets included, in the URL.
   return {
-    ...limits(container),
-    AutoRemove: container.rm,
-    Binds: storage(container).binds,
-    VolumesFrom: storage(container).from,
-    Mounts: container.mounts.map(mount),
-    Tmpfs: container.tmpfs,
-    PortBindings: bindings,
-    PublishAllPorts: container.publish_all_ports,
-    NetworkMode: container.network_mode,
-    ExtraHosts: container.host.map(({ host, ip }) => `${host}:${ip}`),
-    Dns: container.dns,
-    DnsOptions: container.dns_opts,
-    DnsSearch: container.dns_search,
-    CapAdd: container.capabilities[0]?.add,
-    CapDrop: container.capabilities[0]?.drop,
-    Privileged: container.privileged,
-    ReadonlyRootfs: container.read_only,
-    SecurityOpt: container.security_opts,
-    GroupAdd: container.group_add,
-    Init: container.init,
-    IpcMode: container.ipc_mode,
-    PidMode: container.pid_mode,
-    UsernsMode: container.userns_mode,
-    CgroupParent: container.cgroup_parent,
-    ...{ CgroupnsMode: container.cgroupns_mode },
-    Runtime: container.runtime,
-    LogConfig: { Type: container.log_driver ?? "", Config: container.log_opts ?? {} },
-    ShmSize: (container.shm_size ?? 0) * megabyte,
-    NanoCpus: Math.round(Number(container.cpus ?? 0) * 1e9),
-    CpuPeriod: container.cpu_period,
-    CpuQuota: container.cpu_quota,
-    Sysctls: container.sysctls,
-    StorageOpt: container.storage_opts,
-    Ulimits: container.ulimit.map(({ name, soft, hard }) => ({ Name: name, Soft: soft, Hard: hard })),
-    Devices: container.devices.map(({ host_path, container_path, permissions }) => ({
-      PathOnHost: host_path,
-      PathInContainer: container_path || host_path,
-      CgroupPermissions: permissions,
-    })),
-    DeviceRequests: container.gpus ? [{ Count: -1, Capabilities: [["gpu"]] }] : requests,
-    BlkioDeviceReadBps: throttles(container.device_read_bps),
-    BlkioDeviceReadIOps: throttles(container.device_read_iops),
-    BlkioDeviceWriteBps: throttles(container.device_write_bps),
-    BlkioDeviceWriteIOps: throttles(container.device_write_iops),
-  };
+    _query: { name: container.name, platform: container.platform ?? "" },
+    _body: {
+      ...(configWire.write(container as never) as object),
+      Image: container.image,
+      ExposedPorts: keysOnly(container.ports.map(portKey)),
+      Volumes: keysOnly(anonymous),
+      HostConfig: {
+        ...limits(container),
+        ...(hostWire.write({ ...container, devices, device_requests } as never) as object),
+        Binds: binds,
+        VolumesFrom: from,
+        PortBindings: bindings,
+        CapAdd: container.capabilities[0]?.add,
+        CapDrop: container.capabilities[0]?.drop,
+      },
+    },
+  } as ContainerCreateOptions;
 }
 
-export function createRequest(container: Container): ContainerCreateOptions {
-  const [check] = container.healthcheck;
-  return {
-    name: container.name,
-    platform: container.platform,
-    Image: container.image,
-    Cmd: container.command,
-    Entrypoint: container.entrypoint?.length ? container.entrypoint : undefined,
-    Env: container.env,
-    Hostname: container.hostname,
-    Domainname: container.domainname,
-    User: container.user,
-    WorkingDir: container.working_dir,
-    Tty: container.tty,
-    OpenStdin: container.stdin_open,
-    StopSignal: container.stop_signal,
-    StopTimeout: container.stop_timeout || undefined,
-    Labels: labelsToDocker(container.labels),
-    ExposedPorts: keysOnly(container.ports.map(portKey)),
-    Volumes: keysOnly(storage(container).anonymous),
-    Healthcheck: check && {
-      Test: check.test,
-      Interval: parseDuration(check.interval),
-      Timeout: parseDuration(check.timeout),
-      StartPeriod: parseDuration(check.start_period),
-      StartInterval: parseDuration(check.start_interval),
-      Retries: check.retries,
-    },
-    HostConfig: hostConfig(container),
-  };
+/** Arguments that an older engine would silently drop, with the API version and the release that brought each. */
+const newerArguments: readonly (readonly [string, number, number, (container: Container) => boolean])[] = [
+  ["start_interval", 44, 25, ({ healthcheck }) => healthcheck.some((check) => parseDuration(check.start_interval) > 0)],
+  ["mac_address", 44, 25, ({ networks_advanced }) => networks_advanced.some((network) => network.mac_address)],
+  ["subpath", 45, 26, ({ mounts }) => mounts.some((mount) => mount.volume_options[0]?.subpath)],
+  ["gw_priority", 48, 28, ({ networks_advanced }) => networks_advanced.some((network) => network.gw_priority)],
+];
+
+export async function requireEngineSupport(docker: DockerClient, container: Container): Promise<void> {
+  const engine = await docker.engine();
+  for (const [name, api, release, isUsed] of newerArguments) {
+    if (engine.api >= api || !isUsed(container)) continue;
+    refuse(
+      "The engine is too old for an argument",
+      `${name} needs Docker Engine ${release}, and ${docker.endpoint.host} runs ${engine.version}. Remove it, or upgrade the engine.`,
+    );
+  }
 }

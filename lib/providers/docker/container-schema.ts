@@ -1,27 +1,15 @@
-import { parseDuration, validateDuration } from "@/lib/providers/duration";
 import { computed, optional, optionalComputed, replacing, required, type Attributes } from "@/lib/providers/fields";
 import { atLeast, matching, oneOf } from "@/lib/providers/validation";
 import { t, type Type } from "@/lib/values/type";
-import { labelsBlock, timeoutsBlock, unsupported } from "./shared";
-
-const text = optional(t.string);
-const textSet = optional(t.set(t.string));
-const textMap = optional(t.map(t.string));
-const flag = optional(t.bool);
-const off = { ...flag, default: false };
-const on = { ...flag, default: true };
-const amount = { ...optional(t.number), validate: atLeast(0) };
+import { healthcheckFields, mountsBlock } from "./common-blocks";
+import { amount, duration, flag, labelsBlock, off, on, single, text, textMap, textSet, timeoutsBlock } from "./shared";
 
 /** Unset, it comes from the image or the engine. */
 const inherited = <const Of extends Type>(type: Of) =>
   ({ ...optionalComputed(type), resetsWhenRemoved: true }) as const;
 
-const duration = {
-  ...text,
-  default: "0s",
-  validate: validateDuration,
-  equivalent: (prior: string, next: string) => parseDuration(prior) === parseDuration(next),
-};
+/** The same, for what a plan for a new container shows as null. */
+const filledIn = { filledIn: true, resetsWhenRemoved: true } as const;
 
 const capabilityNames = (names: string[]): string =>
   names
@@ -36,29 +24,6 @@ const capabilities = {
 const throttle = {
   nesting: "set",
   fields: { path: required(t.string), rate: { ...required(t.number), validate: atLeast(0) } },
-} as const;
-
-const mounts = {
-  nesting: "set",
-  fields: {
-    target: required(t.string),
-    type: { ...required(t.string), validate: oneOf("bind", "volume", "tmpfs") },
-    source: text,
-    read_only: flag,
-    bind_options: {
-      nesting: "list",
-      maxItems: 1,
-      fields: {
-        propagation: { ...text, validate: oneOf("private", "rprivate", "shared", "rshared", "slave", "rslave") },
-      },
-    },
-    volume_options: {
-      nesting: "list",
-      maxItems: 1,
-      fields: { no_copy: flag, labels: labelsBlock, driver_name: text, driver_options: textMap, subpath: text },
-    },
-    tmpfs_options: { nesting: "list", maxItems: 1, fields: { size_bytes: amount, mode: amount } },
-  },
 } as const;
 
 /** What Docker cannot change on a container that exists. */
@@ -79,17 +44,21 @@ const fixed = replacing({
   stop_signal: inherited(t.string),
   stop_timeout: inherited(t.number),
   cgroup_parent: text,
-  cgroupns_mode: text,
+  cgroupns_mode: { ...text, ...filledIn },
   cpu_period: amount,
   cpu_quota: amount,
-  cpus: { ...text, validate: matching(/^\d*\.?\d*$/, 'a number of processors such as "1.5"') },
+  cpus: {
+    ...text,
+    validate: matching(/^\d*\.?\d*$/, 'a number of processors such as "1.5"'),
+    equivalent: (prior: string, next: string) => Number(prior) === Number(next),
+  },
   dns: textSet,
   dns_opts: textSet,
   dns_search: textSet,
   domainname: text,
   gpus: { ...text, validate: oneOf("all", "") },
   group_add: textSet,
-  log_opts: textMap,
+  log_opts: { ...textMap, ...filledIn },
   network_mode: {
     ...text,
     default: "bridge",
@@ -106,9 +75,9 @@ const fixed = replacing({
   sysctls: textMap,
   tmpfs: textMap,
   tty: off,
-  user: text,
+  user: { ...text, ...filledIn },
   userns_mode: text,
-  working_dir: text,
+  working_dir: { ...text, ...filledIn },
   capabilities: { nesting: "set", maxItems: 1, fields: { add: capabilities, drop: capabilities } },
   device_read_bps: throttle,
   device_read_iops: throttle,
@@ -127,25 +96,20 @@ const fixed = replacing({
   },
   devices: {
     nesting: "set",
-    fields: { host_path: required(t.string), container_path: text, permissions: { ...text, default: "rwm" } },
+    fields: {
+      host_path: required(t.string),
+      container_path: { ...text, filledIn: true },
+      permissions: { ...text, default: "rwm" },
+    },
   },
   healthcheck: {
-    nesting: "list",
-    maxItems: 1,
+    ...single({ ...healthcheckFields, start_interval: { ...duration, default: "0s" } }),
     computed: true,
     resetsWhenRemoved: true,
-    fields: {
-      test: optional(t.list(t.string)),
-      interval: duration,
-      timeout: duration,
-      start_period: duration,
-      start_interval: duration,
-      retries: { ...amount, default: 0 },
-    },
   },
   host: { nesting: "set", fields: { host: required(t.string), ip: required(t.string) } },
   labels: { ...labelsBlock, computed: true, resetsWhenRemoved: true },
-  mounts,
+  mounts: mountsBlock,
   networks_advanced: {
     nesting: "set",
     fields: {
@@ -168,7 +132,11 @@ const fixed = replacing({
       protocol: { ...text, default: "tcp" },
     }),
   },
-  ulimit: { nesting: "set", fields: { name: required(t.string), soft: required(t.number), hard: required(t.number) } },
+  ulimit: {
+    ...filledIn,
+    nesting: "set",
+    fields: { name: required(t.string), soft: required(t.number), hard: required(t.number) },
+  },
   upload: {
     nesting: "set",
     fields: {
@@ -225,7 +193,7 @@ export const containerSchema = {
   start: on,
   must_run: on,
   attach: off,
-  logs: { ...off, validate: (logs: boolean) => (logs ? unsupported() : undefined) },
+  logs: off,
   wait: off,
   wait_timeout: { ...amount, default: 60 },
   remove_volumes: on,

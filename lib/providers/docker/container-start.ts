@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { buffer } from "node:stream/consumers";
 import type { ContainerInspectInfo } from "dockerode";
 import { ProviderError } from "@/lib/engine/provider";
 import { refuse } from "@/lib/providers/validation";
 import type { DockerClient } from "./client";
 import type { Container } from "./container-schema";
+import { logText, readLog } from "./logs";
 import { timeoutSeconds } from "./shared";
 
 /** A container that ends at once can still show as running 160 ms after its start. */
@@ -13,18 +15,6 @@ const pollMilliseconds = 100;
 export const inspectContainer = (docker: DockerClient, id: string): Promise<ContainerInspectInfo | undefined> =>
   docker.find(`read container ${id}`, (api) => api.getContainer(id).inspect());
 
-async function lastLogLines(docker: DockerClient, id: string, tty: boolean): Promise<string> {
-  const request = { stdout: true, stderr: true, tail: 20 };
-  const log = Buffer.from((await docker.find("read the log", (api) => api.getContainer(id).logs(request))) ?? "");
-  if (tty) return log.toString();
-  // Without a terminal, each piece follows an 8-byte header that ends with its length.
-  const pieces = [];
-  for (let at = 0; at + 8 <= log.length; at += 8 + log.readUInt32BE(at + 4)) {
-    pieces.push(log.subarray(at + 8, at + 8 + log.readUInt32BE(at + 4)));
-  }
-  return Buffer.concat(pieces).toString();
-}
-
 async function requireRunning(
   docker: DockerClient,
   id: string,
@@ -33,7 +23,7 @@ async function requireRunning(
   const info = await inspectContainer(docker, id);
   if (info?.State.Running) return info;
   const ending = info ? `with exit code ${info.State.ExitCode}` : "and removed itself";
-  const log = (await lastLogLines(docker, id, tty)).trimEnd();
+  const log = logText(await readLog(docker, id, { stdout: true, stderr: true, tail: 20 }), tty).trimEnd();
   const detail =
     `Container ${name} ended ${ending}, but must_run is true. Give it a command that keeps running, or set ` +
     "must_run = false if it is a job.";
@@ -60,19 +50,38 @@ async function awaitHealthy(docker: DockerClient, id: string, container: Contain
   }
 }
 
+/** Runs a job to its end. Its output is collected as it comes, because a job with `rm` takes its log with it. */
+async function runAttached(
+  docker: DockerClient,
+  id: string,
+  { name, logs, tty, timeouts }: Container,
+): Promise<string | undefined> {
+  const seconds = timeoutSeconds(timeouts?.create);
+  const options = { _query: { stream: true, stdout: true, stderr: true }, _body: {} };
+  const [output] = await docker.call(
+    `run container ${name}`,
+    async (api) => {
+      const stream = logs ? await api.getContainer(id).attach(options as object) : undefined;
+      return Promise.all([stream && buffer(stream), api.getContainer(id).start()]);
+    },
+    seconds,
+  );
+  await docker.find(`wait for container ${name}`, (api) => api.getContainer(id).wait(), seconds);
+  return output && logText(output, tty);
+}
+
 /** Starts a container and waits for whatever its arguments ask: its end, its health, or that it stays up. */
-export async function startContainer(docker: DockerClient, id: string, container: Container): Promise<void> {
-  const { name, attach, wait, must_run, timeouts } = container;
-  await docker.call(`start container ${name}`, (api) => api.getContainer(id).start());
-  if (attach) {
-    await docker.find(
-      `wait for container ${name}`,
-      (api) => api.getContainer(id).wait(),
-      timeoutSeconds(timeouts?.create),
-    );
-  } else if (wait) await awaitHealthy(docker, id, container);
-  else if (must_run) {
+export async function startContainer(
+  docker: DockerClient,
+  id: string,
+  container: Container,
+): Promise<Pick<Container, "container_logs">> {
+  if (container.attach) return { container_logs: await runAttached(docker, id, container) };
+  await docker.call(`start container ${container.name}`, (api) => api.getContainer(id).start());
+  if (container.wait) await awaitHealthy(docker, id, container);
+  else if (container.must_run) {
     await sleep(watchMilliseconds);
     await requireRunning(docker, id, container);
   }
+  return {};
 }

@@ -1,16 +1,18 @@
-import { UNKNOWN } from "@/lib/providers/plain";
 import { defineResource } from "@/lib/providers/resource";
 import type { DockerClient } from "./client";
-import { observe } from "./container-read";
-import { createRequest, endpoint, limits } from "./container-request";
+import { amendPlan } from "./container-plan";
+import { describe, observe } from "./container-read";
+import { createRequest, endpointWire, limits, requireEngineSupport } from "./container-request";
 import { containerSchema, type Container } from "./container-schema";
 import { inspectContainer, startContainer } from "./container-start";
 import { uploadArchive } from "./container-upload";
-import { ensureImage } from "./pull";
-import { adopt, intendName, timeoutSeconds } from "./shared";
+import { ensureImage, inspectImage } from "./pull";
+import { byName, nothingToImport, timeoutSeconds } from "./shared";
 
-/** Docker reads a zero in an update as "leave as it is", so only a new container can lose one of these. */
-const unremovableLimits = ["memory", "memory_reservation", "cpu_shares", "cpu_set"] as const;
+const creation = byName(async (docker, name) => {
+  const found = await inspectContainer(docker, name);
+  return found?.Name === `/${name}` ? { id: found.Id, created: found.Created } : undefined;
+});
 
 async function joinNetworks(
   docker: DockerClient,
@@ -24,7 +26,7 @@ async function joinNetworks(
     await docker.call(`leave network ${first}`, (api) => api.getNetwork(first).disconnect({ Container: id }));
   }
   for (const network of networks_advanced) {
-    const request = { Container: id, EndpointConfig: endpoint(network) };
+    const request = { Container: id, EndpointConfig: endpointWire.write(network) as object };
     await docker.call(`connect to network ${network.name}`, (api) => api.getNetwork(network.name).connect(request));
   }
 }
@@ -32,15 +34,9 @@ async function joinNetworks(
 export const container = defineResource({
   version: 2,
   schema: containerSchema,
-  plan(_docker: DockerClient, { prior, planned }) {
-    if (!prior) return undefined;
-    const restarts = !prior.must_run && planned.must_run;
-    return {
-      planned: restarts ? { exit_code: UNKNOWN, network_data: UNKNOWN } : {},
-      replace: unremovableLimits.filter((name) => prior[name] && !planned[name]),
-    };
-  },
+  plan: amendPlan,
   async create(docker, planned, context) {
+    await requireEngineSupport(docker, planned);
     const request = createRequest(planned);
     const archive = planned.upload.length > 0 && (await uploadArchive(planned, context.files));
     await ensureImage(
@@ -49,7 +45,7 @@ export const container = defineResource({
       { platform: planned.platform, timeout: planned.timeouts?.create },
       context,
     );
-    await intendName(docker, planned.name, context);
+    await creation.intend(docker, planned.name, context);
     const { id } = await docker.call(`create container ${planned.name}`, (api) => api.createContainer(request));
     await context.identify(id);
     await joinNetworks(docker, id, planned);
@@ -58,8 +54,7 @@ export const container = defineResource({
         api.getContainer(id).putArchive(archive, { path: "/" }),
       );
     }
-    if (planned.start) await startContainer(docker, id, planned);
-    return { id };
+    return { id, ...(planned.start && (await startContainer(docker, id, planned))) };
   },
   async read(docker, prior) {
     const found = await inspectContainer(docker, prior.id!);
@@ -71,7 +66,9 @@ export const container = defineResource({
       await docker.call(`update container ${prior.name}`, (api) => api.getContainer(id).update(limits(planned)));
     }
     const shouldStart = planned.start && (planned.must_run || !prior.start);
-    if (shouldStart && !(await inspectContainer(docker, id))?.State.Running) await startContainer(docker, id, planned);
+    const state = shouldStart ? (await inspectContainer(docker, id))?.State : undefined;
+    if (state?.Paused) await docker.call(`unpause container ${prior.name}`, (api) => api.getContainer(id).unpause());
+    else if (state && !state.Running) await startContainer(docker, id, planned);
   },
   async delete(docker, { id, name, destroy_grace_seconds, remove_volumes, timeouts }) {
     const seconds = timeoutSeconds(timeouts?.delete);
@@ -79,18 +76,25 @@ export const container = defineResource({
       await docker.find(
         `stop container ${name}`,
         (api) => api.getContainer(id!).stop({ t: destroy_grace_seconds }),
-        seconds,
+        seconds + destroy_grace_seconds,
       );
     }
     await docker.find(
       `remove container ${name}`,
-      (api) => api.getContainer(id!).remove({ force: true, v: remove_volumes }),
+      async (api) => {
+        const container = api.getContainer(id!);
+        await container.remove({ force: true, v: remove_volumes }).catch((cause: Error) => {
+          // One with `rm` may be removing itself just now.
+          if (!/already in progress/.test(cause.message)) throw cause;
+          return container.wait({ condition: "removed" });
+        });
+      },
       seconds,
     );
   },
-  settle: (docker, note) =>
-    adopt(note, async (name) => {
-      const found = await inspectContainer(docker, name);
-      return found && { id: found.Id, created: found.Created };
-    }),
+  async import(docker, id) {
+    const found = (await inspectContainer(docker, id)) ?? nothingToImport("container", id);
+    return describe(found, await inspectImage(docker, found.Image));
+  },
+  settle: creation.settle,
 });

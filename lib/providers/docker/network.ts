@@ -1,12 +1,14 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { NetworkInspectInfo } from "dockerode";
+import ipaddr from "ipaddr.js";
 import { computed, optional, optionalComputed, replacing, required } from "@/lib/providers/fields";
 import { defineDataSource, defineResource } from "@/lib/providers/resource";
 import { refuse } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./client";
-import { adopt, intendName, labelsBlock, labelsFromDocker, labelsToDocker } from "./shared";
+import { byName, labelsBlock, labelsFromDocker, labelsToDocker, nothingToImport } from "./shared";
 
-const inspect = (docker: DockerClient, idOrName: string): Promise<NetworkInspectInfo | undefined> =>
+export const inspectNetwork = (docker: DockerClient, idOrName: string): Promise<NetworkInspectInfo | undefined> =>
   docker.find(`read network ${idOrName}`, (api) => api.getNetwork(idOrName).inspect());
 
 const addressPools = ({ IPAM }: NetworkInspectInfo) =>
@@ -17,6 +19,49 @@ const addressPools = ({ IPAM }: NetworkInspectInfo) =>
     aux_address: (pool.AuxiliaryAddresses ?? {}) as Record<string, string>,
   }));
 
+const creation = byName(async (docker, name) => {
+  const found = await inspectNetwork(docker, name);
+  return found?.Name === name ? { id: found.Id, created: found.Created } : undefined;
+});
+
+type Pool = Partial<ReturnType<typeof addressPools>[number]>;
+
+/** Unasked, Docker takes a pool's first address for its gateway. */
+function firstAddress(range: string): string {
+  if (!ipaddr.isValidCIDR(range)) return "";
+  const bytes = ipaddr.parseCIDR(range)[0].toByteArray();
+  return ipaddr.fromByteArray(bytes.with(-1, bytes.at(-1)! + 1)).toString();
+}
+
+const poolsKey = (pools: Pool[]): string =>
+  pools
+    .map(({ subnet = "", ip_range = "", gateway, aux_address = {} }) =>
+      [subnet, ip_range, gateway || firstAddress(ip_range || subnet), ...Object.entries(aux_address).sort()].join(),
+    )
+    .sort()
+    .join(" ");
+
+/** Newer engines record these among a network's options, unasked. */
+const ownOptions = (options: Record<string, string>): string =>
+  JSON.stringify(
+    Object.entries(options)
+      .filter(([name]) => !/^com\.docker\.network\.(enable_ipv[46]|driver\.overlay\.vxlanid_list)$/.test(name))
+      .sort(),
+  );
+
+/** A removed service's tasks take a while to let go of their network. */
+async function removeNetwork(docker: DockerClient, id: string, name: string): Promise<void> {
+  await docker.find(`remove network ${name}`, async (api) => {
+    for (const deadline = Date.now() + 45_000; ; await sleep(250)) {
+      try {
+        return await api.getNetwork(id).remove();
+      } catch (cause) {
+        if (!/in use by task/.test((cause as Error).message) || Date.now() > deadline) throw cause;
+      }
+    }
+  });
+}
+
 export const network = defineResource({
   version: 1,
   schema: {
@@ -25,7 +70,13 @@ export const network = defineResource({
     ...replacing({
       name: required(t.string),
       driver: { ...optionalComputed(t.string), resetsWhenRemoved: true },
-      options: { ...optionalComputed(t.map(t.string)), resetsWhenRemoved: true },
+      options: {
+        ...optionalComputed(t.map(t.string)),
+        resetsWhenRemoved: true,
+        equivalent: (prior: Record<string, string>, next: Record<string, string>) =>
+          ownOptions(prior) === ownOptions(next) &&
+          Object.entries(next).every(([name, value]) => prior[name] === value),
+      },
       internal: { ...optionalComputed(t.bool), resetsWhenRemoved: true },
       attachable: optional(t.bool),
       ingress: optional(t.bool),
@@ -37,6 +88,7 @@ export const network = defineResource({
         nesting: "set",
         computed: true,
         resetsWhenRemoved: true,
+        equivalent: (prior: Pool[], next: Pool[]) => poolsKey(prior) === poolsKey(next),
         fields: {
           subnet: optional(t.string),
           ip_range: optional(t.string),
@@ -53,7 +105,7 @@ export const network = defineResource({
       Gateway: gateway,
       AuxiliaryAddresses: aux_address,
     }));
-    await intendName(docker, planned.name, context);
+    await creation.intend(docker, planned.name, context);
     const { id } = await docker.call(`create network ${planned.name}`, (api) =>
       api.createNetwork({
         Name: planned.name,
@@ -72,7 +124,7 @@ export const network = defineResource({
     return { id };
   },
   async read(docker, prior) {
-    const found = await inspect(docker, prior.id!);
+    const found = await inspectNetwork(docker, prior.id!);
     if (!found) return undefined;
     return {
       name: found.Name,
@@ -90,16 +142,12 @@ export const network = defineResource({
       ipam_config: prior.ipam_config.length > 0 ? prior.ipam_config : addressPools(found),
     };
   },
-  delete: (docker, { id, name }) => docker.find(`remove network ${name}`, (api) => api.getNetwork(id!).remove()),
+  delete: (docker, { id, name }) => removeNetwork(docker, id!, name),
   async import(docker, id) {
-    const found = await inspect(docker, id);
-    return { id: found?.Id ?? refuse("Cannot import non-existent remote object", `Docker has no network ${id}.`) };
+    const found = await inspectNetwork(docker, id);
+    return { id: found?.Id ?? nothingToImport("network", id) };
   },
-  settle: (docker, note) =>
-    adopt(note, async (name) => {
-      const found = await inspect(docker, name);
-      return found && { id: found.Id, created: found.Created };
-    }),
+  settle: creation.settle,
 });
 
 const text = t.string;
@@ -127,7 +175,7 @@ export const networkDataSource = defineDataSource({
     ),
   },
   async read(docker: DockerClient, { name }) {
-    const found = await inspect(docker, name);
+    const found = await inspectNetwork(docker, name);
     if (!found) {
       refuse("Could not find docker network", `Docker has no network ${name}. Create it, or correct the name.`, [
         "name",

@@ -6,8 +6,16 @@ import { nullOf, unknown } from "@/lib/values/value";
 import { providerSchema, type DockerAccess } from "./access";
 import { DockerClient } from "./client";
 import { container } from "./container";
-import { image } from "./image";
+import { containersDataSource } from "./containers";
+import { image, imageDataSource, tag } from "./image";
+import { logsDataSource } from "./logs";
 import { network, networkDataSource } from "./network";
+import { prepare } from "./prepare";
+import { manifestsDataSource, registryImageDataSource, tagsDataSource } from "./registry-data";
+import { registryImage } from "./registry-image";
+import { service } from "./service";
+import { config, secret } from "./swarm-files";
+import { buildxBuilder, compose, plugin, pluginDataSource } from "./unavailable";
 import { volume } from "./volume";
 
 const ofFirstNetwork = (name: string, type: Type): LegacyAttribute => ({
@@ -36,7 +44,30 @@ export const dockerProvider = (access: DockerAccess): Provider =>
     zeroIsUnset: true,
     schema: providerSchema,
     configure: (block, context) => new DockerClient(access(block, context)),
-    resources: { docker_container: container, docker_image: image, docker_network: network, docker_volume: volume },
-    dataSources: { docker_network: networkDataSource },
+    prepare,
+    resources: {
+      docker_buildx_builder: buildxBuilder,
+      docker_compose: compose,
+      docker_config: config,
+      docker_container: container,
+      docker_image: image,
+      docker_network: network,
+      docker_plugin: plugin,
+      docker_registry_image: registryImage,
+      docker_secret: secret,
+      docker_service: service,
+      docker_tag: tag,
+      docker_volume: volume,
+    },
+    dataSources: {
+      docker_containers: containersDataSource,
+      docker_image: imageDataSource,
+      docker_logs: logsDataSource,
+      docker_network: networkDataSource,
+      docker_plugin: pluginDataSource,
+      docker_registry_image: registryImageDataSource,
+      docker_registry_image_manifests: manifestsDataSource,
+      docker_registry_image_tags: tagsDataSource,
+    },
     legacyAttributes,
   });

@@ -1,63 +1,49 @@
-import { createInterface } from "node:readline";
 import type { ImageInspectInfo } from "dockerode";
 import type { CallContext } from "@/lib/engine/provider";
 import { refuse } from "@/lib/providers/validation";
 import type { DockerClient } from "./client";
+import { engineLogin, loginFor } from "./logins";
+import { follow } from "./messages";
+import { fullName, isImageId, parseReference } from "./reference";
 import { timeoutSeconds } from "./shared";
 
 export const inspectImage = (docker: DockerClient, name: string): Promise<ImageInspectInfo | undefined> =>
   docker.find(`read image ${name}`, (api) => api.getImage(name).inspect());
 
-const hubAliases = /^((index|registry-1|registry\.hub)\.)?docker\.(io|com)$/;
+/** `isFresh` asks for the registry's image, even where the engine has one of that name. */
+export type PullOptions = Readonly<{ platform?: string; timeout?: string; isFresh?: boolean }>;
 
-/** The registry in an image's name or a login's address. */
-function registryOf(reference: string): string {
-  const [first] = reference.replace(/^https?:\/\//, "").split("/");
-  return /[.:]|^localhost$/.test(first) && !hubAliases.test(first) ? first : "docker.io";
-}
-
-type PullOptions = Readonly<{ platform?: string; timeout?: string }>;
-
-export async function pullImage(
-  docker: DockerClient,
-  name: string,
-  options: PullOptions,
-  context: CallContext,
-): Promise<void> {
-  const registry = name.includes("/") ? registryOf(name) : "docker.io";
-  const login = docker.endpoint.registries?.find(({ address }) => registryOf(address) === registry);
-  const authconfig = login && { username: login.username, password: login.password, serveraddress: login.address };
-  const failed = (message: string): never =>
-    refuse(
-      `Unable to pull image ${name}`,
-      `Docker answered: ${message}\n\nCheck the name and the tag, and that the engine can reach ${registry}. ` +
-        "A private image needs a registry login.",
-    );
-  // With no tag, the engine would pull every tag.
-  const reference = /[:@][^/]+$/.test(name) ? name : `${name}:latest`;
-
+async function pull(docker: DockerClient, name: string, options: PullOptions, context: CallContext): Promise<void> {
+  const { registry, tag, digest } = parseReference(name);
+  const authconfig = engineLogin(loginFor(docker.endpoint, registry));
+  const query = {
+    fromImage: name.replace(/(:[^/:@]+)?(@.*)?$/, ""),
+    tag: digest ?? tag,
+    platform: options.platform ?? "",
+  };
   context.progress(`Pulling ${name}`);
-  await docker.call(
+  const error = await docker.call(
     `pull image ${name}`,
-    async (api) => {
-      const stream = await api
-        .pull(reference, { authconfig, platform: options.platform || undefined })
-        .catch((cause) => {
-          if (cause.statusCode) failed(cause.json?.message ?? cause.message);
-          throw cause;
-        });
-      // A pull that fails part-way still has status 200: the error is one of its messages.
-      for await (const line of createInterface({ input: stream })) {
-        const { error, status, id } = JSON.parse(line) as { error?: string; status?: string; id?: string };
-        if (error) failed(error);
+    (api) =>
+      follow(api.createImage(authconfig, query), ({ status, id }) => {
         if (status === "Pull complete") context.progress(`Pulled layer ${id} of ${name}`);
-      }
-    },
+      }),
     timeoutSeconds(options.timeout),
+  );
+  if (!error) return;
+  refuse(
+    `Unable to pull image ${name}`,
+    `Docker answered: ${error}\n\nCheck the name and the tag, and that the engine can reach ${registry}. ` +
+      "A private image needs a registry login.",
   );
 }
 
-/** The engine's image of that name, pulled first if it has none. */
+function suits({ Os, Architecture }: ImageInspectInfo, platform = ""): boolean {
+  const [system, architecture] = platform.split("/");
+  return !architecture || (system === Os && architecture === Architecture);
+}
+
+/** The engine's image of that name, pulled first if need be. */
 export async function ensureImage(
   docker: DockerClient,
   name: string,
@@ -65,13 +51,17 @@ export async function ensureImage(
   context: CallContext,
 ): Promise<ImageInspectInfo> {
   const present = await inspectImage(docker, name);
-  if (present) return present;
-  if (name.startsWith("sha256:")) {
-    refuse(
-      "Missing image",
-      `The engine has no image ${name}, and an id cannot be pulled. Plan again, or use the image's name.`,
+  if (isImageId(name)) {
+    return (
+      present ??
+      refuse(
+        "Missing image",
+        `The engine has no image ${name}, and an id cannot be pulled. Plan again, or use the image's name.`,
+      )
     );
   }
-  await pullImage(docker, name, options, context);
+  const isStale = options.isFresh && !docker.prefetched.get(fullName(name))?.isFresh;
+  if (present && !isStale && suits(present, options.platform)) return present;
+  await pull(docker, name, options, context);
   return docker.call(`read image ${name}`, (api) => api.getImage(name).inspect());
 }

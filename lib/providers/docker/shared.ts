@@ -1,9 +1,34 @@
 import type { ApplyContext } from "@/lib/engine/provider";
 import { validateDuration, parseDuration } from "@/lib/providers/duration";
-import { optional, required, type Attributes, type Complaint } from "@/lib/providers/fields";
+import { optional, required, type Attributes, type Complaint, type Fields } from "@/lib/providers/fields";
+import { atLeast, refuse } from "@/lib/providers/validation";
 import type { Json } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./client";
+
+export const text = optional(t.string);
+export const textList = optional(t.list(t.string));
+export const textSet = optional(t.set(t.string));
+export const textMap = optional(t.map(t.string));
+export const flag = optional(t.bool);
+export const off = { ...flag, default: false };
+export const on = { ...flag, default: true };
+export const amount = { ...optional(t.number), validate: atLeast(0) };
+
+export const duration = {
+  ...text,
+  validate: validateDuration,
+  equivalent: (prior: string, next: string): boolean => parseDuration(prior) === parseDuration(next),
+};
+
+/** A block that may appear once. */
+export const single = <const Of extends Fields>(
+  fields: Of,
+): Readonly<{ nesting: "list"; maxItems: 1; fields: Of }> => ({
+  nesting: "list",
+  maxItems: 1,
+  fields,
+});
 
 export const labelsBlock = {
   nesting: "set",
@@ -17,10 +42,9 @@ export const labelsToDocker = (labels: Labels): Record<string, string> =>
 export const labelsFromDocker = (labels: Record<string, string> | null | undefined): Labels =>
   Object.entries(labels ?? {}).map(([label, value]) => ({ label, value }));
 
-const timeout = { ...optional(t.string), validate: validateDuration };
 export const timeoutsBlock = {
   nesting: "single",
-  fields: { create: timeout, update: timeout, delete: timeout },
+  fields: { create: duration, update: duration, delete: duration },
 } as const;
 
 /** One of a `timeouts` block's limits, or the 20 minutes that apply without it. */
@@ -31,21 +55,30 @@ export const unsupported = (): Complaint => ({
   detail: "Plandock's Docker provider cannot honour this. Remove it from the configuration.",
 });
 
-/** Records, before a create, that the name is free and the engine's time: what `adopt` needs after a crash. */
-export async function intendName(docker: DockerClient, name: string, context: ApplyContext): Promise<void> {
-  const { SystemTime } = await docker.call("read the engine's time", (api) => api.info());
-  await context.intend({ name, since: SystemTime });
-}
-
 type Made = Readonly<{ id: string; created: string }>;
 
-/** The id of the object with the noted name, if it was made after the note. */
-export async function adopt(
-  note: Json,
-  find: (name: string) => Promise<Made | undefined>,
-): Promise<string | undefined> {
-  const { name, since } = note as { name: string; since: string };
-  const found = await find(name);
-  // A volume's time has whole seconds only.
-  return found && Date.parse(found.created) >= Math.floor(Date.parse(since) / 1000) * 1000 ? found.id : undefined;
+/** Lets a create be settled after a crash. `find` looks up the object that has a name. */
+export function byName(find: (docker: DockerClient, name: string) => Promise<Made | undefined>): Readonly<{
+  /** Notes the engine's time, if the name is free, and tells whether it is. */
+  intend(docker: DockerClient, name: string, context: ApplyContext): Promise<boolean>;
+  /** The id of the object with the noted name, if it was made after the note. */
+  settle(docker: DockerClient, note: Json): Promise<string | undefined>;
+}> {
+  return {
+    async intend(docker, name, context) {
+      const since = (await docker.now()).toISOString();
+      if (await find(docker, name)) return false;
+      await context.intend({ name, since });
+      return true;
+    },
+    async settle(docker, note) {
+      const { name, since } = note as { name: string; since: string };
+      const found = await find(docker, name);
+      // A volume's time has whole seconds only.
+      return found && Date.parse(found.created) >= Math.floor(Date.parse(since) / 1000) * 1000 ? found.id : undefined;
+    },
+  };
 }
+
+export const nothingToImport = (kind: string, id: string): never =>
+  refuse("Cannot import non-existent remote object", `Docker has no ${kind} ${id}.`);

@@ -2,10 +2,9 @@ import { randomBytes } from "node:crypto";
 import type { VolumeInspectInfo } from "dockerode";
 import { computed, optional, optionalComputed, replacing } from "@/lib/providers/fields";
 import { defineResource } from "@/lib/providers/resource";
-import { refuse } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./client";
-import { adopt, intendName, labelsBlock, labelsFromDocker, labelsToDocker, unsupported } from "./shared";
+import { byName, labelsBlock, labelsFromDocker, labelsToDocker, nothingToImport, text, unsupported } from "./shared";
 
 const inspect = (
   docker: DockerClient,
@@ -13,7 +12,10 @@ const inspect = (
 ): Promise<(VolumeInspectInfo & { CreatedAt?: string }) | undefined> =>
   docker.find(`read volume ${name}`, (api) => api.getVolume(name).inspect());
 
-const text = optional(t.string);
+const creation = byName(async (docker, name) => {
+  const found = await inspect(docker, name);
+  return found && { id: name, created: found.CreatedAt ?? "" };
+});
 
 export const volume = defineResource({
   version: 1,
@@ -22,7 +24,7 @@ export const volume = defineResource({
     mountpoint: computed(t.string),
     ...replacing({
       name: optionalComputed(t.string),
-      driver: optionalComputed(t.string),
+      driver: { ...optionalComputed(t.string), resetsWhenRemoved: true },
       driver_opts: optional(t.map(t.string)),
       labels: labelsBlock,
     }),
@@ -47,12 +49,12 @@ export const volume = defineResource({
   async create(docker: DockerClient, planned, context) {
     const name = planned.name || randomBytes(32).toString("hex");
     // Docker's create succeeds on an existing volume. Users count on that to keep data, so it is adopted with a warning.
-    if (await inspect(docker, name)) {
+    if (!(await creation.intend(docker, name, context))) {
       context.warn({
         summary: "The volume already exists",
         detail: `Volume ${name} is now managed by this configuration, so a destroy will delete it and its data.`,
       });
-    } else await intendName(docker, name, context);
+    }
     const options = { Name: name, Driver: planned.driver, DriverOpts: planned.driver_opts };
     await docker.call(`create volume ${name}`, (api) =>
       api.createVolume({ ...options, Labels: labelsToDocker(planned.labels) }),
@@ -75,11 +77,7 @@ export const volume = defineResource({
   delete: (docker, { id }) => docker.find(`remove volume ${id}`, (api) => api.getVolume(id!).remove()),
   async import(docker, name) {
     const found = await inspect(docker, name);
-    return { id: found?.Name ?? refuse("Cannot import non-existent remote object", `Docker has no volume ${name}.`) };
+    return { id: found?.Name ?? nothingToImport("volume", name) };
   },
-  settle: (docker, note) =>
-    adopt(note, async (name) => {
-      const found = await inspect(docker, name);
-      return found && { id: name, created: found.CreatedAt ?? "" };
-    }),
+  settle: creation.settle,
 });

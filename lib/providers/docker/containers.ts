@@ -1,0 +1,37 @@
+import { computed } from "@/lib/providers/fields";
+import { defineDataSource } from "@/lib/providers/resource";
+import { t } from "@/lib/values/type";
+import type { DockerClient } from "./client";
+
+const summary = t.object({
+  command: t.string,
+  created: t.number,
+  id: t.string,
+  image: t.string,
+  image_id: t.string,
+  labels: t.map(t.string),
+  names: t.list(t.string),
+  state: t.string,
+  status: t.string,
+});
+
+export const containersDataSource = defineDataSource({
+  schema: { id: computed(t.string), containers: computed(t.list(summary)) },
+  async read(docker: DockerClient) {
+    const all = await docker.call("list the containers", (api) => api.listContainers({ all: true }));
+    return {
+      id: "docker_containers",
+      containers: all.map((container) => ({
+        command: container.Command,
+        created: container.Created,
+        id: container.Id,
+        image: container.Image,
+        image_id: container.ImageID,
+        labels: container.Labels ?? {},
+        names: container.Names,
+        state: container.State,
+        status: container.Status,
+      })),
+    };
+  },
+});
