@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { buffer } from "node:stream/consumers";
 import type { ContainerInspectInfo } from "dockerode";
-import { ProviderError } from "@/lib/engine/provider";
+import { ProviderError, type ApplyContext } from "@/lib/engine/provider";
 import { refuse } from "@/lib/providers/validation";
 import type { DockerClient } from "./client";
 import type { Container } from "./container-schema";
@@ -75,11 +75,13 @@ export async function startContainer(
   docker: DockerClient,
   id: string,
   container: Container,
+  context: ApplyContext,
 ): Promise<Pick<Container, "container_logs">> {
   if (container.attach) return { container_logs: await runAttached(docker, id, container) };
   await docker.call(`start container ${container.name}`, (api) => api.getContainer(id).start());
   if (container.wait) await awaitHealthy(docker, id, container);
   else if (container.must_run) {
+    context.releaseSlot();
     await sleep(watchMilliseconds);
     await requireRunning(docker, id, container);
   }

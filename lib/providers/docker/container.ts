@@ -54,13 +54,13 @@ export const container = defineResource({
         api.getContainer(id).putArchive(archive, { path: "/" }),
       );
     }
-    return { id, ...(planned.start && (await startContainer(docker, id, planned))) };
+    return { id, ...(planned.start && (await startContainer(docker, id, planned, context))) };
   },
   async read(docker, prior) {
     const found = await inspectContainer(docker, prior.id!);
     return found && observe(prior, found);
   },
-  async update(docker, { prior, planned }) {
+  async update(docker, { prior, planned }, context) {
     const id = prior.id!;
     if (JSON.stringify(limits(prior)) !== JSON.stringify(limits(planned))) {
       await docker.call(`update container ${prior.name}`, (api) => api.getContainer(id).update(limits(planned)));
@@ -68,7 +68,7 @@ export const container = defineResource({
     const shouldStart = planned.start && (planned.must_run || !prior.start);
     const state = shouldStart ? (await inspectContainer(docker, id))?.State : undefined;
     if (state?.Paused) await docker.call(`unpause container ${prior.name}`, (api) => api.getContainer(id).unpause());
-    else if (state && !state.Running) await startContainer(docker, id, planned);
+    else if (state && !state.Running) await startContainer(docker, id, planned, context);
   },
   async delete(docker, { id, name, destroy_grace_seconds, remove_volumes, timeouts }) {
     const seconds = timeoutSeconds(timeouts?.delete);

@@ -35,12 +35,17 @@ const madeNames = (changes: readonly Change[]): string[] =>
   ].flatMap((name) => (name ? fullName(name) : []));
 
 /** Does what may fail before anything is deleted, so that a mistyped tag or an outage takes no service down. */
-export async function prepare(docker: DockerClient, changes: readonly Change[], context: CallContext): Promise<void> {
-  if (changes.every(({ planned }) => planned)) return;
+export async function prepare(
+  docker: DockerClient,
+  changes: readonly Change[],
+  context: CallContext,
+  all: readonly Change[],
+): Promise<void> {
+  if (all.every(({ planned }) => planned)) return;
   const containers = objects(changes, "planned", "docker_container", containerSchema);
   for (const container of containers) await requireEngineSupport(docker, container);
 
-  const made = madeNames(changes);
+  const made = madeNames(all);
   const removed = objects(changes, "prior", "docker_image", imageSchema).filter(({ keep_locally }) => !keep_locally);
   const needed = new Map<string, PullOptions & { name: string }>();
   function need(name: string | undefined, options: PullOptions): void {
