@@ -32,7 +32,7 @@ export function useDraft(
     return stands ? choices.root : roots.length === 1 ? roots[0] : undefined;
   };
 
-  async function inspect(upload: UploadView): Promise<{ draft: Draft; found: DraftInspection }> {
+  async function inspect(upload: UploadView, typed = choices.typed): Promise<{ draft: Draft; found: DraftInspection }> {
     const root = rootIn(upload);
     const draftWith = (variables: Draft["variables"]): Draft => ({
       uploadId: upload.id,
@@ -43,17 +43,24 @@ export function useDraft(
     });
     const typeOf = (name: string): Draft["variables"][number]["type"] =>
       inspection?.variables.find((variable) => variable.name === name)?.type;
-    const variables = Array.from(choices.typed, ([name, text]) => ({ name, text, type: typeOf(name) }));
+    const variables = Array.from(typed, ([name, text]) => ({ name, text, type: typeOf(name) }));
 
     const question = ++asked.current;
     const found = await dataOf(inspectDraftAction({ workspace, ...draftWith(variables) }));
     const loaded = found.variables.length > 0 || found.diagnostics.length === 0;
+    // What was typed for a variable that the files have since lost would be an error with no field to mend it in.
+    const declared = new Map([...typed].filter(([name]) => found.variables.some((variable) => variable.name === name)));
+    if (
+      declared.size < typed.size &&
+      found.diagnostics.some(({ summary }) => summary === "Value for undeclared variable")
+    )
+      return inspect(upload, declared);
     // A file that does not parse should not empty the form.
     if (question === asked.current)
       setInspection((earlier) => (loaded ? found : { ...found, variables: earlier?.variables ?? [] }));
     return {
       found,
-      draft: draftWith(variables.filter(({ name }) => found.variables.some((variable) => variable.name === name))),
+      draft: draftWith(variables),
     };
   }
 

@@ -12,7 +12,7 @@ type Props = Readonly<{
 }>;
 
 export function VariableField({
-  variable: { name, description, constraint, type, sensitive, origin, text },
+  variable: { name, description, constraint, type, sensitive, masked, origin, text },
   typed,
   onChange,
 }: Props): ReactNode {
@@ -39,7 +39,7 @@ export function VariableField({
       </>
     ),
     value: typed ?? text ?? "",
-    placeholder: sensitive && origin ? "Unchanged" : undefined,
+    placeholder: masked && origin ? "Unchanged" : undefined,
     onChange: ({ target }: Readonly<{ target: { value: string } }>) => onChange(target.value),
     className: "font-mono",
     spellCheck: false,

@@ -21,7 +21,7 @@ const REVIEW_WORDS = {
 
 function describe(event: RunEvent): string {
   if (event.kind === "progress") return event.address ? `${event.address}: ${event.message}` : event.message;
-  if (event.kind === "note") return `${event.by}: ${event.note}`;
+  if (event.kind === "note" || event.kind === "comment") return `${event.by}: ${event.note}`;
   if (event.kind === "step") {
     const [doing, done] = STEP_WORDS[event.action];
     return `${event.address}: ${{ started: `${doing}…`, done, failed: `${doing} failed` }[event.state]}`;

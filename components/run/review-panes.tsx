@@ -16,6 +16,7 @@ import type { RunDetails } from "@/lib/server/runs/details";
 import type { RunEvent } from "@/lib/server/runs/events";
 import type { UploadView } from "@/lib/server/uploads/uploads";
 import { ChangesTab } from "./changes-tab";
+import { CommentsTab } from "./comments-tab";
 import { LogTab } from "./log-tab";
 import { progressOf } from "./progress";
 import { VariablesTab } from "./variables-tab";
@@ -29,7 +30,7 @@ type Props = Readonly<{
   /** As applied. */ outputs?: readonly DiffRow[];
 }>;
 
-const TABS = ["Changes", "Graph", "Source", "Variables", "Outputs", "Log"];
+const TABS = ["Changes", "Graph", "Source", "Variables", "Outputs", "Log", "Comments"];
 
 /** The graph and the tabs beside it, which share one selection: the address of a block or of one instance. */
 export function ReviewPanes({ run, role, review: loaded, upload, events, outputs }: Props): ReactNode {
@@ -59,6 +60,7 @@ export function ReviewPanes({ run, role, review: loaded, upload, events, outputs
       <Download aria-label="Download" /> {label}
     </a>
   );
+  const comments = events.flatMap((event) => (event.kind === "comment" ? [event] : []));
   const panel = "min-h-0 flex-1 overflow-y-auto bg-surface -outline-offset-2";
 
   return (
@@ -74,7 +76,7 @@ export function ReviewPanes({ run, role, review: loaded, upload, events, outputs
             value={name.toLowerCase()}
             className={clsx("tab max-sm:px-2", name === "Graph" && "lg:hidden")}
           >
-            {name}
+            {name} {name === "Comments" && comments.length > 0 && `(${comments.length})`}
           </Tabs.Trigger>
         ))}
       </Tabs.List>
@@ -129,6 +131,9 @@ export function ReviewPanes({ run, role, review: loaded, upload, events, outputs
       </Tabs.Content>
       <Tabs.Content value="log" className={panel}>
         <LogTab events={events} />
+      </Tabs.Content>
+      <Tabs.Content value="comments" forceMount className={clsx(panel, tab !== "comments" && "hidden")}>
+        <CommentsTab runId={run.id} comments={comments} mayComment={allows(role, "run.comment")} />
       </Tabs.Content>
     </Tabs.Root>
   );

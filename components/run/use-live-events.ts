@@ -49,5 +49,6 @@ export function useLiveEvents(runId: string, loaded: readonly RunEvent[]): reado
     };
   }, [runId, router]);
 
-  return events;
+  // The stream ends with the run, and a comment written after that arrives with the page's data.
+  return loaded.length > events.length ? loaded : events;
 }

@@ -4,8 +4,8 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { SECRET_TEXT, type Shown } from "@/lib/review/redacted";
 import type { VariableView } from "@/lib/review/variables";
 
-function shown({ sensitive, type, text }: VariableView): Shown {
-  if (sensitive) return { kind: "secret", text: SECRET_TEXT };
+function shown({ masked, type, text }: VariableView): Shown {
+  if (masked) return { kind: "secret", text: SECRET_TEXT };
   return text === undefined
     ? { kind: "literal", text: "null" }
     : { kind: type === "string" ? "string" : "literal", text };

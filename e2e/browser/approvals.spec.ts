@@ -37,6 +37,12 @@ test("one person uploads and cannot approve, a second approves, Apply stays off,
     await expect(button(tab, "Apply")).toBeDisabled();
   }
 
+  await author.getByRole("tab", { name: "Comments" }).click();
+  await author.getByLabel("Your comment").fill("Ready when you are");
+  await button(author, "Comment").click();
+  await second.getByRole("tab", { name: "Comments (1)" }).click();
+  await expect(second.getByRole("article")).toContainText(/author@example.com.*Ready when you are/);
+
   await button(third, "Request changes").click();
   await third.getByLabel("What should change?").fill("<b>Not</b> on a Friday");
   await button(third, "Send request").click();

@@ -149,6 +149,12 @@ test("an error shows its place, and is fixed in the editor", async ({ page, serv
   await editor.fill(configuration("var.size"));
   await button(page, "Plan").click();
   await expect(row(page, "terraform_data.a")).toContainText(/input\s*3/);
+
+  await page.getByRole("link", { name: "Edit", exact: true }).click();
+  await page.getByLabel("size", { exact: true }).fill("4");
+  await editor.fill('output "without_size" { value = 1 }');
+  await button(page, "Plan").click();
+  await expect(row(page, "output.without_size")).toBeVisible();
 });
 
 test("a plan goes stale when another is applied, and planning again voids its approval", async ({ page, server }) => {

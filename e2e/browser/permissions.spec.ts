@@ -65,6 +65,7 @@ const DOORS = {
   "workspace.download-state": ["GET /api/v1/workspaces/{workspace}/states/{serial}"],
   "run.read": [...["", "/changes", "/events"].map((path) => `GET /api/v1/runs/{runId}${path}`), "/runs/[id]"],
   "run.download": ["GET /api/v1/runs/{runId}/files", "GET /api/v1/runs/{runId}/patch"],
+  "run.comment": ["addCommentAction"],
   "run.plan-again": ["planAgainAction"],
   "run.discard": ["discardRunAction", "POST /api/v1/runs/{runId}/discard"],
   "run.approve": ["approveRunAction", "requestChangesAction", "withdrawApprovalAction"],

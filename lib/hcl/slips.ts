@@ -29,10 +29,17 @@ export const invalidEncoding = (span: Span): Diagnostic =>
     "This text is not UTF-8; it may be in a Windows code page. Save the file as UTF-8.",
   );
 
-/** A syntax error, explained by the merge conflict marker on its line if there is one. */
+const lines: readonly (readonly [RegExp, string])[] = [
+  [
+    /^(?:<{7}|={7}|>{7}|\|{7})(?: |$)/,
+    "This line is a merge conflict marker. Keep the right side of the conflict and delete the markers.",
+  ],
+  [/<<-?[\w-]+[ \t]+$/, "A heredoc's marker must end its line, and this one has spaces after it. Delete them."],
+];
+
+/** A syntax error, explained by a slip on its line if there is one. */
 export function syntaxError(span: Span, summary: string, detail: string): Diagnostic {
   const { start, end } = linesOf({ ...span, end: span.start });
-  const isConflict = /^(?:<{7}|={7}|>{7}|\|{7})(?: |$)/.test(span.file.text.slice(start, end));
-  const conflict = "This line is a merge conflict marker. Keep the right side of the conflict and delete the markers.";
-  return error(span, summary, isConflict ? conflict : detail);
+  const line = span.file.text.slice(start, end);
+  return error(span, summary, lines.find(([pattern]) => pattern.test(line))?.[1] ?? detail);
 }

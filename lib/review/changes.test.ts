@@ -60,7 +60,7 @@ test("a known secret is masked where it has lost its flag, and no hash goes with
     "docker_container.a",
     "update",
     "{}",
-    '{ url = "db://me:hunter2222@db", env = ["PIN=4711"], tags = { hunter2222 = 1 } }',
+    '{ url = "db://me:hunter2222@db", env = ["PIN=4711"], pin = 4711, tags = { hunter2222 = 1 } }',
   );
   expect(JSON.stringify(viewChange(change, redacting("hunter2222", "4711")))).not.toMatch(/hunter|4711|hash/);
 });

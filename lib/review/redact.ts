@@ -16,10 +16,14 @@ export type Redactor = Readonly<{
   text(text: string): string;
 }>;
 
-/** The strings inside a value that are flagged sensitive. */
+const secretText = (value: Value): string | undefined =>
+  value.kind === "string" ? value.value : value.kind === "number" ? formatNumber(value.value) : undefined;
+
+/** The strings and numbers inside a value that are flagged sensitive. */
 export function secretsIn(value: Value, inherited = false): string[] {
   const sensitive = inherited || value.sensitive === true;
-  if (value.kind === "string") return sensitive ? [value.value] : [];
+  const text = secretText(value);
+  if (text !== undefined) return sensitive ? [text] : [];
   return children(value).flatMap((child) => secretsIn(child, sensitive));
 }
 
@@ -71,7 +75,8 @@ export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
       if (name === "env" && "items" in value)
         return plain(value, (entry) => redactEnvEntry(value.sensitive ? { ...entry, sensitive: true } : entry));
       if (value.kind === "null" || value.kind === "unknown") return { kind: value.kind };
-      const secret = value.sensitive || (value.kind === "string" && (nearby.has(value.value) || isSecret(value.value)));
+      const written = secretText(value);
+      const secret = value.sensitive || (written !== undefined && (nearby.has(written) || isSecret(written)));
       if (secret) return { kind: "secret", hash: hash(value) };
       const redacted = plain(value, redact);
       return "entries" in redacted

@@ -10,6 +10,7 @@ const messages = (...change) =>
 test.each([
   ["{ privileged = true }", "is privileged"],
   ['{ ports = [{ internal = 80, ip = "0.0.0.0" }] }', "port 80 is published on every interface"],
+  ['{ volumes = [{ volume_name = "/" }] }', "the Docker engine"],
   ['{ pid_mode = "host" }', "through pid_mode"],
   ['{ volumes = [{ host_path = "/srv/../var/run/" }] }', "the Docker engine"],
   ['{ volumes = [{ host_path = sensitive("/") }] }', "Mounting (sensitive value)"],

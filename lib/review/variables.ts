@@ -12,6 +12,8 @@ export type VariableView = Readonly<{
   constraint: string;
   type: VariableType;
   sensitive: boolean;
+  /** It is sensitive, or holds the same text as something that is. */
+  masked: boolean;
   /** Where the value comes from; absent if there is none yet. */
   origin?: string;
   /** Absent for a secret. */

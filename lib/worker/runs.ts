@@ -42,11 +42,12 @@ async function planRun(lease: Lease, { kill }: Signals): Promise<void> {
 /** Finds out what an apply that ended with no result had done. */
 async function settleRun(lease: Lease, job: Job, approved: ApprovedPlan, cause: string): Promise<ApplyResult> {
   const journal = await readJournal(lease);
-  const { state, diagnostics } = await inChild({ minutes: PLAN_MINUTES }, (evaluator) =>
+  if (journal.length === 0) return { diagnostics: [failure("Nothing was applied", `${cause} Plan again.`)] };
+  const { diagnostics, ...settled } = await inChild({ minutes: PLAN_MINUTES }, (evaluator) =>
     evaluator.settle(job, approved, journal),
   );
   return {
-    state,
+    ...settled,
     diagnostics: [
       failure("The apply did not finish", `${cause} What it had done is in state: plan again to do the rest.`),
       ...diagnostics,

@@ -79,7 +79,10 @@ function containerExposures(container: Value): Exposure[] {
     ...NAMESPACES.filter((name) => textAt(container, name) === "host").map((name) =>
       exposed(`It shares the host's namespace through ${name}.`, `Remove ${name}.`),
     ),
-    ...itemsAt(container, "volumes").flatMap((volume) => hostPath(volume, "host_path")),
+    ...itemsAt(container, "volumes").flatMap((volume) => [
+      ...hostPath(volume, "host_path"),
+      ...hostPath(volume, "volume_name"),
+    ]),
     ...mounts.flatMap((mount) => hostPath(mount, "source")),
     ...mounts
       .flatMap((mount) => itemsAt(mount, "volume_options"))

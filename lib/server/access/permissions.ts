@@ -27,6 +27,7 @@ export const permissions = {
   "run.read": { role: "viewer", to: "see this run" },
   "run.download": { role: "planner", to: "download a run's files" },
   "run.plan-again": { role: "planner", to: "plan again" },
+  "run.comment": { role: "planner", to: "comment" },
   "run.discard": { role: "planner", to: "discard a run" },
   "run.approve": { role: "approver", to: "approve or request changes", inPerson: true },
   "run.read-logs": { role: "approver", to: "read a container's log" },

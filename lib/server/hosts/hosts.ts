@@ -101,8 +101,7 @@ export function saveHost(grant: Admin, form: HostForm): Promise<void> {
       });
     } else {
       const host = await tx.host.create({ data: { ...data, guests: { connect: guests } } });
-      for (const workspace of await tx.workspace.findMany({ where: { hostId: null } }))
-        await moveWorkspace(tx, workspace.id, host.id);
+      await adoptHostless(tx, host.id);
     }
     await audit(
       tx,
@@ -166,6 +165,12 @@ async function moveWorkspace(tx: Transaction, id: string, hostId: string): Promi
   const { applyingRunId } = await tx.workspace.update({ where: { id }, data: { hostId } });
   if (applyingRunId) refuse("conflict", "A run is applying. Change the host when that has ended.");
   await outdatePlans(tx, id, "the workspace's host changed");
+}
+
+/** Workspaces made before there was any host get the first one. */
+export async function adoptHostless(tx: Transaction, hostId: string): Promise<void> {
+  for (const { id } of await tx.workspace.findMany({ where: { hostId: null, applyingRunId: null } }))
+    await moveWorkspace(tx, id, hostId);
 }
 
 export function chooseHost(grant: Grant<"workspace.settings">, hostId: string): Promise<void> {

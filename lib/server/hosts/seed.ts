@@ -5,6 +5,7 @@ import { refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { sealJson } from "@/lib/server/vault";
 import type { Credentials } from "./connections";
+import { adoptHostless } from "./hosts";
 
 const LOCAL_SOCKET = "/var/run/docker.sock";
 
@@ -31,6 +32,6 @@ export async function seedFirstHost(): Promise<void> {
     const host = await tx.host.create({
       data: { name: "default", address, aliases: [], sealedCredentials: sealJson(credentials) },
     });
-    await tx.workspace.updateMany({ where: { hostId: null }, data: { hostId: host.id } });
+    await adoptHostless(tx, host.id);
   });
 }

@@ -23,6 +23,8 @@ export type Ballot = Readonly<{
   digest: string | null;
   destroys: boolean;
   authorIds: readonly string[];
+  /** The author who started the run. */
+  starterId: string;
   /** Everyone whose role lets them approve here today. */
   approverIds: readonly string[];
   verdicts: readonly Verdict[];
@@ -42,19 +44,20 @@ const requiredBy = ({ rule, destroys }: Ballot): number =>
 const isListed = ({ rule }: Ballot, userId: string): boolean =>
   rule.approverIds.length === 0 || rule.approverIds.includes(userId);
 
-/** Authors may fill only the places that there is no one else for. */
-function placesForAuthors(ballot: Ballot): number {
+/** How many of the required approvals no one outside this group could give. */
+function placesFor(ballot: Ballot, group: readonly string[]): number {
   if (ballot.rule.authorsMayApprove) return Infinity;
-  const others = ballot.approverIds.filter((id) => isListed(ballot, id) && !ballot.authorIds.includes(id));
-  return requiredBy(ballot) - others.length;
+  return requiredBy(ballot) - ballot.approverIds.filter((id) => isListed(ballot, id) && !group.includes(id)).length;
 }
 
 /** Why this person's approval would not count, given how many by authors count already. */
 function whyNot(ballot: Ballot, userId: string, authorApprovals: number): string | undefined {
   if (!ballot.approverIds.includes(userId)) return "not an approver here";
   if (!isListed(ballot, userId)) return "not on this workspace's list of approvers";
-  if (ballot.authorIds.includes(userId) && authorApprovals >= placesForAuthors(ballot)) return "an author of this run";
-  return undefined;
+  const noPlaceLeft = ballot.authorIds.includes(userId) && authorApprovals >= placesFor(ballot, ballot.authorIds);
+  // Its starter can make authors of everyone else, by building on their runs, and so comes last of all.
+  const othersSuffice = userId === ballot.starterId && placesFor(ballot, [userId]) <= 0;
+  return noPlaceLeft || othersSuffice ? "an author of this run" : undefined;
 }
 
 const authorsAmong = ({ authorIds }: Ballot, approvals: Tally["approvals"]): number =>

@@ -2,12 +2,13 @@ import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";
-import type { Run } from "@/lib/server/database/generated/client";
+import type { Run, Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { chooseRoot } from "@/lib/server/uploads/roots";
 import { isVariableFile } from "@/lib/server/uploads/rules";
 import { findUpload } from "@/lib/server/uploads/uploads";
 import { sealJson } from "@/lib/server/vault";
+import { wasAppliedWhole } from "./authors";
 import { recordEvents } from "./events";
 import { carryVariables, inputsOf, type RunInputs, runVariableSchema } from "./inputs";
 import { advance, nextStatus } from "./status";
@@ -49,7 +50,10 @@ export type Draft = z.output<typeof draftSchema>;
 export type NewRun = z.output<typeof newRunSchema>;
 type Planner = Grant<"workspace.plan" | "run.plan-again">;
 
-export async function resolveDraft(grant: Planner, draft: Draft): Promise<{ inputs: RunInputs; base: Run | null }> {
+export async function resolveDraft(
+  grant: Planner,
+  draft: Draft,
+): Promise<{ inputs: RunInputs; upload: Upload; base: Run | null }> {
   const workspaceId = grant.workspace.id;
   const upload = await findUpload(grant, draft.uploadId);
   const base = draft.basedOnId
@@ -64,25 +68,25 @@ export async function resolveDraft(grant: Planner, draft: Draft): Promise<{ inpu
     varFiles: draft.varFiles,
     ...(await carryVariables(base, draft.variables)),
   };
-  return { inputs, base };
+  return { inputs, upload, base };
 }
 
-/** Whoever had a hand in what this run would change: its files, its variables, or a workspace variable not yet applied. */
-async function authorsOf(tx: Transaction, { workspaceId, uploadId }: RunInputs, base: Run | null): Promise<string[]> {
-  const upload = await tx.upload.findUniqueOrThrow({ where: { id: uploadId } });
-  const applied = await tx.run.findFirst({ where: { workspaceId, status: "applied" }, orderBy: { number: "desc" } });
-  const variables = await tx.variable.findMany({ where: { workspaceId, updatedAt: { gt: applied?.createdAt } } });
-  const earlier = base && base.status !== "applied" ? base.authorIds : [];
-  return [...upload.authorIds, ...earlier, ...variables.map(({ updatedById }) => updatedById)];
-}
-
-/** Approvals die with their plan, but planning again is no way around a request for changes. */
-async function succeed(tx: Transaction, baseId: string, run: Run): Promise<void> {
-  const { verdicts, ...base } = await tx.run.findUniqueOrThrow({
-    where: { id: baseId },
+/** Approvals die with their plan, but planning the same thing again is no way around a request for changes. */
+async function carryObjections(tx: Transaction, run: Run, { manifestHash }: Upload): Promise<void> {
+  const earlier = await tx.run.findFirst({
+    where: {
+      workspaceId: run.workspaceId,
+      number: { lt: run.number },
+      OR: [{ id: run.basedOnId ?? "" }, { upload: { manifestHash } }],
+    },
     include: { verdicts: { where: { objection: { not: null } } } },
+    orderBy: { number: "desc" },
   });
-  await tx.verdict.createMany({ data: verdicts.map((verdict) => ({ ...verdict, runId: run.id })) });
+  await tx.verdict.createMany({ data: earlier?.verdicts.map((verdict) => ({ ...verdict, runId: run.id })) ?? [] });
+}
+
+async function supersede(tx: Transaction, baseId: string, run: Run): Promise<void> {
+  const base = await tx.run.findUniqueOrThrow({ where: { id: baseId } });
   if (nextStatus(base, "supersede"))
     await advance(tx, base, "supersede", { note: `It was planned again as run ${run.number}.` });
 }
@@ -90,7 +94,7 @@ async function succeed(tx: Transaction, baseId: string, run: Run): Promise<void>
 export async function createRun(grant: Planner, { options, message, commit, ...draft }: NewRun): Promise<Run> {
   if (grant.workspace.archived)
     refuse("conflict", "This workspace is archived. An admin can bring it back in its settings.");
-  const { inputs, base } = await resolveDraft(grant, draft);
+  const { inputs, upload, base } = await resolveDraft(grant, draft);
   const { variables, ...plainInputs } = inputs;
 
   return transaction(async (tx) => {
@@ -108,7 +112,10 @@ export async function createRun(grant: Planner, { options, message, commit, ...d
         commit,
         basedOnId: base?.id,
         createdById: grant.actor.id,
-        authorIds: [...new Set([grant.actor.id, ...(await authorsOf(tx, inputs, base))])],
+        // Those of the workspace's variables join them when the plan has read those.
+        authorIds: [
+          ...new Set([grant.actor.id, ...upload.authorIds, ...(base && !wasAppliedWhole(base) ? base.authorIds : [])]),
+        ],
         findings: [],
         variableOrigins: [],
         diagnostics: [],
@@ -116,7 +123,8 @@ export async function createRun(grant: Planner, { options, message, commit, ...d
       },
     });
     await recordEvents(tx, run.id, [{ kind: "status", status: "queued", by: grant.actor.email }]);
-    if (base) await succeed(tx, base.id, run);
+    await carryObjections(tx, run, upload);
+    if (base) await supersede(tx, base.id, run);
     await audit(tx, { ...grant, run }, "run.create", message);
     return run;
   });

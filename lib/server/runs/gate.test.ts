@@ -136,6 +136,20 @@ describe("authors", () => {
     expect(await obstacle(run)).toBeUndefined();
   });
 
+  test("cannot make authors of everyone else, to approve alone", async () => {
+    await setStage(admin, "prod");
+    await planAgain(await as(first, "run.plan-again", await planned(second)));
+    const run = await propose();
+    await expect(approve(first, run)).rejects.toThrow("You are an author");
+    await approve(second, run);
+  });
+
+  test("include someone who sets a variable while the run is queued", async () => {
+    await queueRun(planner, workspace, { "main.tf": "" });
+    await setStage(first, "prod");
+    await expect(approve(first, await propose())).rejects.toThrow("You are an author");
+  });
+
   test("may approve if the workspace allows it", async () => {
     await setRule({ authorsMayApprove: true });
     const run = await planned(first);
@@ -169,6 +183,12 @@ test.each([
   await approve(first, run);
   await change(run);
   await expect(apply(first, run)).rejects.toThrow(reason);
+});
+
+test("a request for changes follows the same files to a new run", async () => {
+  const old = await planned();
+  await requestChanges(await as(first, "run.approve", old), { digest: old.digest, reason: "No." });
+  expect(await obstacle(await planned())).toBe(`Changes were requested by ${first.email}.`);
 });
 
 test("a plan made while the workspace changed is stale at once", async () => {

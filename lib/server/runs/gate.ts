@@ -22,6 +22,7 @@ export async function readGate(tx: Transaction, runId: string): Promise<Gate> {
     digest: run.digest,
     destroys: (run.summary?.destroy ?? 0) > 0,
     authorIds: run.authorIds,
+    starterId: run.createdById,
     approverIds: people
       .filter((person) => allows(roleIn(workspace, person) ?? "viewer", "run.approve"))
       .map(({ id }) => id),

@@ -76,6 +76,6 @@ export async function carryVariables(
         .map((variable) => ({ fromRun: base.number, ...variable })),
       ...fresh,
     ],
-    sensitiveNames: sensitiveNames.filter((name) => !fresh.some((variable) => variable.name === name)),
+    sensitiveNames: sensitiveNames.filter((name) => ![...fresh, ...newer].some((variable) => variable.name === name)),
   };
 }

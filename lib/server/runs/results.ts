@@ -9,6 +9,7 @@ import { db } from "@/lib/server/database/client";
 import type { NewState } from "@/lib/server/history/encoded-state";
 import { writeVersion } from "@/lib/server/history/store";
 import { keyedHash, seal, sealJson, unseal } from "@/lib/server/vault";
+import { variableAuthors } from "./authors";
 import { type EventData, recordEvents } from "./events";
 import { type Lease, noLease, underLease } from "./leases";
 import { advance, outdatePlans } from "./status";
@@ -43,7 +44,8 @@ export function finishPlan(
     if (run.status !== "planning") return;
     const secretNames = variables.filter(({ sensitive }) => sensitive).map(({ name }) => name);
     const sensitiveNames = [...new Set([...run.sensitiveNames, ...secretNames])];
-    const outcome = { ...noLease, revision, diagnostics, variableOrigins: variables, sensitiveNames };
+    const authorIds = [...new Set([...run.authorIds, ...(await variableAuthors(tx, run.workspaceId))])];
+    const outcome = { ...noLease, authorIds, revision, diagnostics, variableOrigins: variables, sensitiveNames };
     if (!plan) return advance(tx, run, "fail", { data: outcome });
 
     // The plan holds the variables, the options, the state's lineage and serial, and the changes. The revision stands for the hosts.

@@ -8,7 +8,7 @@ import { transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
 import type { FileSet } from "./collector";
 import { readFiles } from "./manifest";
-import { holdsOnlyValues, maskSource } from "./masking";
+import { holdsOnlyValues, madeSensitiveByOverrides, maskSource } from "./masking";
 import { isConfiguration } from "./rules";
 import { findUpload } from "./uploads";
 
@@ -19,10 +19,11 @@ type Downloader = Grant<"run.download">;
 /** Without state and variable files, and with the defaults of sensitive variables masked. */
 async function withoutSecrets(uploadId: string): Promise<FileSet> {
   const files = await readFiles(uploadId, (path) => !holdsOnlyValues(path));
+  const overridden = madeSensitiveByOverrides(files);
   return new Map(
     [...files].flatMap(([path, file]) => {
       if (!isConfiguration(path)) return [[path, file] as const];
-      const source = maskSource(path, file.content, "planner");
+      const source = maskSource(path, file.content, "planner", overridden);
       return "text" in source ? [[path, { ...file, content: Buffer.from(source.text) }] as const] : [];
     }),
   );

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { maskSource, restoreSecrets } from "./masking";
+import { madeSensitiveByOverrides, maskSource, restoreSecrets } from "./masking";
 
 const SECRET =
   'variable "key" {\n  default = <<E\nhunter2\nE\n  sensitive = true\n}\nvariable "open" { default = "shown" }\n';
@@ -16,6 +16,22 @@ test("an edit of the masked text gets its secret back", () => {
   const edited = seen("main.tf", SECRET, "planner").replace("shown", "edited");
   expect(String(restoreSecrets("main.tf", Buffer.from(edited), Buffer.from(SECRET)))).toBe(
     SECRET.replace("shown", "edited"),
+  );
+});
+
+test("an edit cannot bare a secret default", () => {
+  const edited = seen("main.tf", SECRET, "planner").replace("sensitive = true", "");
+  expect(() => restoreSecrets("main.tf", Buffer.from(edited), Buffer.from(SECRET))).toThrow(
+    "The default of key in main.tf is a secret",
+  );
+});
+
+test("a default is masked when an override file makes its variable sensitive", () => {
+  const overridden = madeSensitiveByOverrides(
+    new Map([["override.tf", { content: Buffer.from('variable "open" { sensitive = true }') }]]),
+  );
+  expect(maskSource("main.tf", Buffer.from(SECRET), "viewer", overridden)["text"]).toContain(
+    "(sensitive default of open)",
   );
 });
 

@@ -4,8 +4,11 @@ import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { parseJsonFile } from "@/lib/hcl/json";
 import { parseFile } from "@/lib/hcl/parser";
 import type { SourceFile, Span } from "@/lib/hcl/source";
+import { refuse } from "@/lib/server/errors";
+import type { FileSet } from "./collector";
 import { isConfiguration, isVariableFile } from "./rules";
 
+const PLACEHOLDER = /\(sensitive default of ([^\s)]+)\s*\)/g;
 const MAX_SHOWN_BYTES = 1024 * 1024;
 
 export type Source = Readonly<{ text: string } | { /** Why it is not shown. */ withheld: string }>;
@@ -35,16 +38,26 @@ function declarations(file: SourceFile): Declaration[] {
     }));
 }
 
+export const isOverride = (path: string): boolean => isConfiguration(path) && /(^|[/_])override\.[^/]+$/.test(path);
+
+const isSensitive = ({ sensitive: flag }: Declaration): boolean =>
+  !!flag && !(flag.kind === "literal" && flag.value === false);
+
 /** The defaults of sensitive variables, last first. An override file's may belong to one, so they all count. */
-function secretDefaults(file: SourceFile): [name: string, span: Span][] {
-  const isOverride = /(^|[/_])override\.[^/]+$/.test(file.name);
-  const isFalse = (flag?: Expression): boolean => !flag || (flag.kind === "literal" && flag.value === false);
+function secretDefaults(file: SourceFile, overridden: readonly string[]): [name: string, span: Span][] {
   return declarations(file)
-    .flatMap(({ name, default: value, sensitive }): [string, Span][] =>
-      value && (isOverride || !isFalse(sensitive)) ? [[name, value.span]] : [],
-    )
+    .filter((declaration) => isOverride(file.name) || isSensitive(declaration) || overridden.includes(declaration.name))
+    .flatMap(({ name, default: value }): [string, Span][] => (value ? [[name, value.span]] : []))
     .reverse();
 }
+
+/** Their defaults are in other files, which cannot tell that they are secret. */
+export const madeSensitiveByOverrides = (files: FileSet): string[] =>
+  [...files]
+    .filter(([path]) => isOverride(path))
+    .flatMap(([path, { content }]) => unlessMalformed(() => declarations(decode(path, content))) ?? [])
+    .filter(isSensitive)
+    .map(({ name }) => name);
 
 /** Not valid HCL, so a masked file can never be planned by mistake. It keeps the lines below it where they were. */
 const placeholder = (name: string, secret: string): string =>
@@ -61,15 +74,36 @@ function unlessMalformed<Result>(read: () => Result): Result | undefined {
 
 const decode = (name: string, content: Buffer): SourceFile => ({ name, text: new TextDecoder().decode(content) });
 
-/** Puts the secrets of `original` back into an edited copy of its masked text. */
-export function restoreSecrets(path: string, edited: Buffer, original: Buffer): Buffer {
+/** Puts the secrets of `original` back into an edited copy of its masked text, as long as they stay masked there. */
+export function restoreSecrets(
+  path: string,
+  edited: Buffer,
+  original: Buffer,
+  overridden: readonly string[] = [],
+): Buffer {
   if (!isConfiguration(path)) return edited;
-  const secrets = new Map(unlessMalformed(() => secretDefaults(decode(path, original))));
+  const defaults = new Map(
+    unlessMalformed(() => declarations(decode(path, original)))?.map(({ name, default: value }) => [name, value?.span]),
+  );
+  const names: string[] = [];
   const restore = (placeholder: string, name: string): string => {
-    const span = secrets.get(name);
-    return span ? span.file.text.slice(span.start, span.end) : placeholder;
+    const span = defaults.get(name);
+    if (!span) return placeholder;
+    names.push(name);
+    return span.file.text.slice(span.start, span.end);
   };
-  return Buffer.from(String(edited).replace(/\(sensitive default of ([^\s)]+)\s*\)/g, restore));
+  const restored = Buffer.from(String(edited).replace(PLACEHOLDER, restore));
+
+  const shown = maskSource(path, restored, "viewer", overridden);
+  const bared =
+    "text" in shown &&
+    names.find((name) => !Array.from(shown.text.matchAll(PLACEHOLDER), ([, masked]) => masked).includes(name));
+  if (bared)
+    refuse(
+      "invalid",
+      `The default of ${bared} in ${path} is a secret. Keep the variable's name and sensitive = true, or type a new default.`,
+    );
+  return restored;
 }
 
 const isState = (path: string): boolean => /\.tfstate([./]|$)/.test(path);
@@ -78,7 +112,12 @@ export const holdsOnlyValues = (path: string): boolean => isState(path) || isVar
 const isTemplate = (path: string): boolean => /\.(tftpl|tpl|tmpl)$/.test(path);
 
 /** A file as a page or a download may have it. Planners see a file that does not parse as it is, since they must mend it. */
-export function maskSource(path: string, content: Buffer, reader: "viewer" | "planner"): Source {
+export function maskSource(
+  path: string,
+  content: Buffer,
+  reader: "viewer" | "planner",
+  overridden: readonly string[] = [],
+): Source {
   if (isState(path)) return { withheld: "A state file holds secrets, and is never shown." };
   if (!isUtf8(content)) return { withheld: "This file is not UTF-8 text." };
   if (content.length > MAX_SHOWN_BYTES) return { withheld: "This file is over 1 MB, too large to show." };
@@ -94,8 +133,9 @@ export function maskSource(path: string, content: Buffer, reader: "viewer" | "pl
   }
   if (!isConfiguration(path)) return isTemplate(path) ? { text: file.text } : forPlanners;
 
-  const secrets = unlessMalformed(() => secretDefaults(file));
-  if (!secrets) return /sensitive|override/.test(path + file.text) ? forPlanners : { text: file.text };
+  const secrets = unlessMalformed(() => secretDefaults(file, overridden));
+  if (!secrets)
+    return /sensitive|override/.test(path + file.text) || overridden.length > 0 ? forPlanners : { text: file.text };
   return {
     text: secrets.reduce(
       (text, [name, { start, end }]) =>

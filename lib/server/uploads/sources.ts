@@ -3,7 +3,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { allows, type WorkspacePermission } from "@/lib/server/access/permissions";
 import { refuse } from "@/lib/server/errors";
 import { readFiles } from "./manifest";
-import { maskSource, type Source } from "./masking";
+import { isOverride, madeSensitiveByOverrides, maskSource, type Source } from "./masking";
 import { findUpload } from "./uploads";
 
 const CONTEXT_LINES = 1;
@@ -21,8 +21,9 @@ async function readSources(
 ): Promise<Map<string, Source>> {
   const upload = await findUpload(grant, uploadId);
   const reader = allows(grant.role, "workspace.plan") ? "planner" : "viewer";
-  const files = await readFiles(upload.id, (path) => paths.has(path));
-  return new Map(Array.from(files, ([path, { content }]) => [path, maskSource(path, content, reader)]));
+  const files = await readFiles(upload.id, (path) => paths.has(path) || isOverride(path));
+  const overridden = madeSensitiveByOverrides(files);
+  return new Map(Array.from(files, ([path, { content }]) => [path, maskSource(path, content, reader, overridden)]));
 }
 
 export async function readSource(grant: Reader, uploadId: string, path: string): Promise<Source> {

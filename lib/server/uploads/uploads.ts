@@ -1,13 +1,13 @@
-import type { PlanOptions } from "@/lib/engine/types";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { wasAppliedWhole } from "@/lib/server/runs/authors";
 import { Collector, type FileSet } from "./collector";
 import { readFiles, readManifest, storeFiles } from "./manifest";
-import { restoreSecrets } from "./masking";
+import { madeSensitiveByOverrides, restoreSecrets } from "./masking";
 import { rootFolders, rootsOf, withoutTopFolder } from "./roots";
 
 type Planner = Grant<"workspace.plan">;
@@ -67,23 +67,24 @@ export async function editUpload(
 ): Promise<Upload> {
   const base = await findUpload(grant, baseId);
   const files = new Map(await readFiles(base.id));
+  const overridden = madeSensitiveByOverrides(
+    new Map([...files, ...edited].filter(([path]) => !removed.includes(path))),
+  );
   for (const [path, { content }] of edited) {
     const old = files.get(path);
-    files.set(path, { content: old ? restoreSecrets(path, content, old.content) : content, mode: old?.mode ?? 0o644 });
+    files.set(path, {
+      content: old ? restoreSecrets(path, content, old.content, overridden) : content,
+      mode: old?.mode ?? 0o644,
+    });
   }
   for (const path of removed) files.delete(path);
 
   const collector = new Collector();
   for (const [path, { content, mode }] of files) await collector.addFile(path, () => [content], mode);
 
-  // Work that has been approved and applied whole no longer makes its authors those of the next change.
-  const applied = await db().run.findMany({ where: { uploadId: base.id, status: "applied" } });
-  const settled = applied.some(({ options }) => isWhole(options));
+  const settled = (await db().run.findMany({ where: { uploadId: base.id } })).some(wasAppliedWhole);
   return store(grant, collector.finish(), {
     originalId: base.originalId ?? base.id,
     authorIds: settled ? [] : base.authorIds,
   });
 }
-
-const isWhole = ({ mode, targets, excludes }: PlanOptions): boolean =>
-  mode === "normal" && targets.length + excludes.length === 0;

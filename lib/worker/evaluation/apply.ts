@@ -47,12 +47,12 @@ async function encodeState(session: Session, { providers }: Environment, plan: P
 /** A value that was unknown to the approvers must not bring in a danger that they did not see. */
 function refuseNewFindings(session: Session, approved: readonly Finding[], change: ResourceChange): void {
   const findings = findProblems([change], [], session.redact);
-  const seen = ({ address, code }: Finding): number =>
-    approved.filter((other) => other.address === address && other.code === code).length;
-  // Counted and not compared, since a message may now name a value that was unknown.
-  const fresh = findings.find((finding) => findings.filter(({ code }) => code === finding.code).length > seen(finding));
+  // Counted and not compared, since a message may now name a value that was unknown. Each kind of danger has its own fix.
+  const like = ({ address, fix }: Finding, among: readonly Finding[]): Finding[] =>
+    among.filter((other) => other.address === address && other.fix === fix);
+  const fresh = findings.find((finding) => like(finding, findings).length > like(finding, approved).length);
   if (!fresh) return;
-  const messages = findings.filter(({ code }) => code === fresh.code).map(({ message }) => message);
+  const messages = like(fresh, findings).map(({ message }) => message);
   fail(
     undefined,
     "This step was not approved",

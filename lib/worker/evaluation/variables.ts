@@ -11,7 +11,7 @@ import { parseExpression } from "@/lib/hcl/parser";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import type { Files } from "@/lib/language/files";
 import type { Redactor } from "@/lib/review/redact";
-import { expressionText } from "@/lib/review/redacted";
+import { expressionText, SECRET_TEXT } from "@/lib/review/redacted";
 import type { VariableType, VariableView } from "@/lib/review/variables";
 import type { RunVariable } from "@/lib/server/runs/inputs";
 import { typeExpression } from "@/lib/values/describe";
@@ -98,19 +98,17 @@ export function viewVariables(
     const value = values.get(name);
     const secret = isSecret(job, variable) || (value !== undefined && containsSensitive(value));
     const shown = value && !secret && value.kind !== "null" ? redact.value(value) : undefined;
+    const text = shown && (shown.kind === "string" ? shown.text : expressionText(shown, ""));
+    const masked = secret || !!text?.includes(SECRET_TEXT);
     return {
       name,
       description,
       constraint: typeExpression(variable.type),
       type: typeOf(variable, value?.kind === "null" ? undefined : value),
-      sensitive: secret || shown?.kind === "secret",
+      sensitive: secret,
+      masked,
       origin: origins.get(name) ?? (variable.default && "its default"),
-      text:
-        shown && shown.kind !== "secret"
-          ? shown.kind === "string"
-            ? shown.text
-            : expressionText(shown, "")
-          : undefined,
+      text: masked ? undefined : text,
     };
   });
 }
