@@ -6,7 +6,11 @@ import { Textarea } from "@/components/ui/fields";
 import { Time } from "@/components/ui/time";
 import type { RunEvent } from "@/lib/server/runs/events";
 
-type Props = Readonly<{ runId: string; comments: readonly Extract<RunEvent, { note: string }>[]; mayComment: boolean }>;
+type Props = Readonly<{
+  runId: string;
+  comments: readonly Extract<RunEvent, { kind: "comment" }>[];
+  mayComment: boolean;
+}>;
 
 export function CommentsTab({ runId, comments, mayComment }: Props): ReactNode {
   const [text, setText] = useState("");

@@ -46,6 +46,8 @@ describe("files as people save them", () => {
     ["a = 1\nb = “docker”\n", 2, "typographic quote"],
     ["a {\n\u00a0 b = 1\n}\n", 2, "no-break space"],
     ["a = \u200b1\n", 1, "invisible"],
+    ["# a comment\ra = 1\r", 1, "CR alone"],
+    ["a = 1\nb = <<-EOT  \n  text\nEOT\n", 2, "spaces after it"],
     ["a {\n<<<<<<< HEAD\nb = 1\n=======\n>>>>>>> main\n}\n", 2, "merge conflict"],
     ["a = [\n1,\n=======\n]\n", 3, "merge conflict"],
     [Buffer.from("\ufeffa = 1\n", "utf16le"), 1, "UTF-16"],

@@ -13,7 +13,8 @@ export type EventData =
       note?: string;
     }>
   | Readonly<{ kind: "step"; address: string; action: Step["action"]; state: "started" | "done" | "failed" }>
-  | Readonly<{ kind: "note" | "comment"; by: string; note: string }>
+  | Readonly<{ kind: "note"; by: string; note: string }>
+  | Readonly<{ kind: "comment"; by: string; note: string }>
   | Readonly<{ kind: "progress"; address?: string; message: string }>;
 
 export type RunEvent = EventData & Readonly<{ id: number; at: string }>;

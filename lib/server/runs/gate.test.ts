@@ -130,8 +130,8 @@ describe("authors", () => {
     await setRule({ approvals: 2 });
     await setStage(second, "prod");
     const run = await planned(first);
-    await approve(first, run);
-    await expect(approve(second, run)).rejects.toThrow("You are an author");
+    await approve(second, run);
+    await expect(approve(first, run)).rejects.toThrow("You are an author");
     await approve(admin, run);
     expect(await obstacle(run)).toBeUndefined();
   });
