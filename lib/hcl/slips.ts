@@ -5,6 +5,7 @@ import { type Span, linesOf } from "./source";
 
 const characters: readonly (readonly [RegExp, string])[] = [
   [/[«»“”„‟‘’‚‹›]/, 'is a typographic quote, as web pages and word processors make. Use straight double quotes (").'],
+  [/\r/, "is a line ending of CR alone. Save the file with LF or CRLF line endings."],
   [/[\u00a0\u2007\u202f]/, "is a no-break space, probably pasted from a web page. Replace it with an ordinary space."],
   [/[\p{Z}\p{C}]/u, "is invisible, and was probably pasted from elsewhere. Delete it, or retype the line."],
   [/[‐-―−]/, "is a typographic dash. Use a hyphen (-)."],

@@ -9,8 +9,8 @@ export function sourceFile(name: string, bytes: Uint8Array): SourceFile {
     fail({ file: { name, text: "" }, start: 0, end: 0 }, "Invalid character encoding", detail);
   }
   const text = new TextDecoder().decode(bytes);
-  // Read as one line, a file that starts with a comment would be empty, and plan to destroy everything.
-  if (!text.includes("\n") && /\r./.test(text)) {
+  // Read as one line, all after its first comment would be lost, and the plan would destroy that.
+  if (!text.includes("\n") && /(#|\/\/).*\r./.test(text)) {
     const detail = `The lines of ${name} end in CR alone, as on classic Mac OS. Save it with LF or CRLF line endings.`;
     fail({ file: { name, text: "" }, start: 0, end: 0 }, "Invalid line endings", detail);
   }
