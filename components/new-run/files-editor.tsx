@@ -42,7 +42,10 @@ export function FilesEditor({
                 onClick={() => open(each)}
                 className="min-w-0 flex-1 px-2 py-1 text-left font-mono text-xs wrap-anywhere"
               >
-                {each}
+                <span className="block truncate font-normal text-muted">
+                  {each.slice(0, each.lastIndexOf("/") + 1)}
+                </span>
+                {each.slice(each.lastIndexOf("/") + 1)}
                 {files.edits.has(each) && <span className="font-sans font-normal text-muted"> edited</span>}
               </button>
               {each === path && files.paths.length > 1 && (

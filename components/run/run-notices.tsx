@@ -18,7 +18,7 @@ const SHOWN_LINKS = 6;
 const optionSentences = ({ mode, refresh, targets, excludes, replaces }: PlanOptions): string[] =>
   [
     mode === "destroy" &&
-      `This plan destroys ${targets.length + excludes.length > 0 ? "part of" : "all"} that the workspace manages.`,
+      `This plan destroys ${targets.length + excludes.length > 0 ? "part of what" : "everything that"} the workspace manages.`,
     mode === "refresh-only" && "This plan only brings state up to date with the host, and changes nothing there.",
     !refresh && "It did not look at the host, so it may miss drift.",
     targets.length > 0 && `It is limited to ${targets.join(", ")} and what that needs. Every other change is left out.`,
