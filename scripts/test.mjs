@@ -1,4 +1,4 @@
-// `npm test` runs every suite. `npm test -- SUITE ARGS…` runs one, and passes it the arguments.
+// `npm test` runs every suite but those on request. `npm test -- SUITE ARGS…` runs one, and passes it the arguments.
 import { spawnSync } from "node:child_process";
 import { LAB, labName, startLab, stopLab } from "./lab.mjs";
 import { build, bundle, install, main, run } from "./setup.mjs";
@@ -24,17 +24,30 @@ async function findChromium() {
   return find();
 }
 
-async function playScenarios({ name }, args) {
+async function playScenarios({ name }, args, wrapper = []) {
   const tool = `'${node}' '${process.cwd()}/bin/plandock.js'`;
   const folders = args.includes("--cases") ? [[]] : SCENARIO_FOLDERS.map((folder) => ["--cases", folder]);
+  const [command, ...before] = [...wrapper, node];
   for (const cases of folders)
-    await run(node, ["e2e/conformance/scenarios.mjs", "--tool", tool, "--lab", name, ...cases, ...args]);
+    await run(command, [...before, "e2e/conformance/scenarios.mjs", "--tool", tool, "--lab", name, ...cases, ...args]);
 }
 
 /** Suites with the same `lab` take turns on one engine, and the two engines work side by side. */
 const suites = {
   unit: { run: (_lab, args) => run(node, vitest("unit", args)) },
   scenarios: { lab: "cli", run: playScenarios },
+  // These two download Terraform and OpenTofu, and a current Docker engine.
+  handover: {
+    lab: "cli",
+    onRequest: true,
+    run: (lab, args) => playScenarios(lab, ["--cases", "e2e/handover", ...args], ["e2e/lab/reference-tools"]),
+  },
+  "new-engine": {
+    lab: "new",
+    onRequest: true,
+    run: (lab, args) =>
+      playScenarios(lab, ["--cases", SCENARIO_FOLDERS[0], ...(args.length ? args : ["course-", "better-"])]),
+  },
   engine: { lab: "server", run: (lab, args) => inLab(lab, vitest("engine", args)) },
   browser: {
     lab: "server",
@@ -47,7 +60,7 @@ await main(async () => {
   const [only, ...args] = process.argv.slice(2);
   if (only && !Object.hasOwn(suites, only))
     throw new Error(`There is no suite ${only}. There are: ${Object.keys(suites).join(", ")}.`);
-  const chosen = only ? [suites[only]] : Object.values(suites);
+  const chosen = only ? [suites[only]] : Object.values(suites).filter((suite) => !suite.onRequest);
   async function runOn(lab) {
     for (const suite of chosen.filter((suite) => suite.lab === lab?.purpose)) await suite.run(lab, args);
   }
@@ -57,7 +70,7 @@ await main(async () => {
   const labs = [];
   try {
     for (const purpose of new Set(chosen.flatMap((suite) => suite.lab ?? []))) {
-      const name = labName(purpose);
+      const name = labName(purpose) + (purpose === "new" ? "-new" : "");
       labs.push({ purpose, name, host: startLab(name) });
     }
     await install();

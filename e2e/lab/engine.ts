@@ -1,4 +1,6 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { expect, onTestFinished } from "vitest";
 
 const LAB = "e2e/lab/docker-lab";
 
@@ -14,3 +16,17 @@ export const docker = (...args) =>
   execFileSync(LAB, ["exec", labName(), "docker", ...args], { encoding: "utf8" }).trim();
 
 export const containerNames = () => docker("ps", "--all", "--format", "{{.Names}}").split("\n").filter(Boolean).sort();
+
+/** Runs a server through one of the lab's verbs until the test ends, and waits for it to say that it is ready. */
+export async function startInLab(ready: RegExp, verb, ...args) {
+  const server = spawn(LAB, [verb, labName(), ...args], { stdio: ["ignore", "ignore", "pipe"], detached: true });
+  const exited = once(server, "exit");
+  onTestFinished(async () => {
+    if (server.exitCode === null) process.kill(-server.pid!);
+    await exited;
+  });
+  let log = "";
+  server.stderr.on("data", (text) => (log += text));
+  await expect.poll(() => ready.test(log) || server.exitCode !== null, { timeout: 150_000 }).toBe(true);
+  expect(log).toMatch(ready);
+}

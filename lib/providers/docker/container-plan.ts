@@ -48,6 +48,25 @@ async function samePorts({ prior, planned, config: { ports }, inspect }: Update)
   };
 }
 
+/** A network's id is as good as its name, and a container answers to its own names with or without an alias. */
+async function sameNetworks({ prior, planned: { networks_advanced: networks }, inspect }: Update): Promise<Amendment> {
+  if (networks === UNKNOWN || isDeepStrictEqual(networks, prior.networks_advanced)) return {};
+  const joined = Object.entries((await inspect())?.NetworkSettings.Networks ?? {});
+  const keys = (blocks: Container["networks_advanced"]): string[] =>
+    blocks
+      .map(({ name, aliases = [], ...rest }) =>
+        JSON.stringify([
+          joined.find(([, { NetworkID }]) => NetworkID === name)?.[0] ?? name,
+          aliases.filter((alias) => alias !== prior.name && alias !== prior.hostname),
+          Object.entries(rest).filter(([, value]) => !isEmpty(value)),
+        ]),
+      )
+      .sort();
+  return isDeepStrictEqual(keys(networks), keys(prior.networks_advanced))
+    ? { networks_advanced: prior.networks_advanced }
+    : {};
+}
+
 /** With no record of what was configured, an unset argument was removed if its value is not the image's. */
 async function removedArguments({ docker, prior, config, isAdopted, inspect }: Update): Promise<Amendment> {
   const unset = ([...fromImage, "env", "labels"] as const).filter(
@@ -65,8 +84,8 @@ async function removedArguments({ docker, prior, config, isAdopted, inspect }: U
 }
 
 /** The reference records the swap limit that Docker derives from the memory. */
-const derivedSwap = ({ prior, planned, isAdopted }: Update): Amendment =>
-  isAdopted && !planned.memory_swap && planned.memory === prior.memory && prior.memory_swap === 2 * (prior.memory ?? 0)
+const derivedSwap = ({ prior, planned }: Update): Amendment =>
+  !planned.memory_swap && planned.memory === prior.memory && prior.memory_swap === 2 * (prior.memory ?? 0)
     ? { memory_swap: prior.memory_swap }
     : {};
 
@@ -85,6 +104,7 @@ export async function amendPlan(
       ...derivedSwap(update),
       ...(await sameImage(update)),
       ...(await samePorts(update)),
+      ...(await sameNetworks(update)),
       ...(await removedArguments(update)),
     },
     replace: unremovableLimits.filter((name) => prior[name] && !planned[name]),
