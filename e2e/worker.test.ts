@@ -161,6 +161,22 @@ test("a container's log is for approvers", async () => {
   expect(JSON.stringify(await viewRun(await person("planner"), run))).not.toContain("private2");
 });
 
+test("docker_logs shows nothing on a page, and refuses another workspace's container", async () => {
+  const talker = container("talker", "", '["sh", "-c", "echo private$((1+1)); exec sleep infinity"]');
+  const reader =
+    'data "docker_logs" "a" { name = "talker" }\noutput "a" { value = data.docker_logs.a.logs_list_string }';
+  await applied(await plan(talker));
+  const run = await applied(await plan(talker + reader));
+  const grant = await authorize(admin, "run.read", { runId: run.id });
+  expect(await outputRows(grant)).toMatchObject([{ after: { text: "[(sensitive value)]" } }]);
+  expect(JSON.stringify([await readReview(grant), await attributeRows(grant, 2, "data.docker_logs.a")])).not.toContain(
+    "private2",
+  );
+
+  workspace = await newWorkspace(admin);
+  expect(problems(await plan(reader))).toMatch("Object belongs to another workspace");
+});
+
 test("what one workspace holds, another cannot import", async () => {
   const text = 'resource "docker_network" "a" { name = "held" }\n';
   await applied(await plan(text));

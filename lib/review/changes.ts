@@ -4,7 +4,7 @@ import { recordKey } from "@/lib/state/state";
 import { markSensitive } from "@/lib/values/flags";
 import { diffValues, type DiffRow } from "./diff";
 import { type ChangeKind, countKinds, type KindCounts } from "./kinds";
-import { type Redactor, withEchoedSecrets } from "./redact";
+import { type Redactor, withUnflaggedSecrets } from "./redact";
 import { objectIdOf } from "./resources";
 
 export type ChangeView = Readonly<{
@@ -72,7 +72,7 @@ export function viewChange(change: ResourceChange, redact: Redactor): ChangeView
   const { replacePaths, previousAddress, importId, reason } = change;
   // No one has said which parts of an imported container's env are secret.
   const found = importId === undefined ? change.before : markSensitive(change.before, [["env"]]);
-  const [before, after] = [found, change.after].map((side) => withEchoedSecrets(change.address.type, side));
+  const [before, after] = [found, change.after].map((side) => withUnflaggedSecrets(change.address.type, side));
   const kind = kindOf(change);
   const featured = after.kind === "null" ? IDENTIFYING : change.configured;
   const notes = [

@@ -1,8 +1,10 @@
 import { createHmac } from "node:crypto";
 import type { Plan } from "@/lib/engine/types";
 import { markSensitive, sensitivePaths } from "@/lib/values/flags";
+import { fromJson } from "@/lib/values/json";
 import { formatNumber } from "@/lib/values/number";
 import { valueAt } from "@/lib/values/path";
+import { t } from "@/lib/values/type";
 import { children, type Value } from "@/lib/values/value";
 import { type Redacted, SECRET_TEXT } from "./redacted";
 
@@ -100,16 +102,15 @@ export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
   return { value, text };
 }
 
-/** The secrets that others may repeat with no flag: a whole attribute, such as a random password, and all that `input` holds. */
-export function secretAttributes(resource: Value): string[] {
-  const input = valueAt(resource, ["input"]);
-  return [...children(resource).filter(({ kind }) => kind === "string"), ...(input ? [input] : [])].flatMap(
-    (attribute) => secretsIn(attribute),
-  );
-}
+const LOGS = ["container_logs", "logs_list_string"];
 
-/** As in Terraform, a terraform_data's `output` repeats its `input` without the flags. This puts them back. */
-export function withEchoedSecrets(type: string, resource: Value): Value {
+/** Flags what Terraform leaves bare and a viewer must not see: a container's log, and the `output` that repeats a terraform_data's `input`. */
+export function withUnflaggedSecrets(type: string, resource: Value): Value {
+  if (type.startsWith("docker_"))
+    return markSensitive(
+      resource,
+      LOGS.map((name) => [name]),
+    );
   const input = type === "terraform_data" ? valueAt(resource, ["input"]) : undefined;
   return input
     ? markSensitive(
@@ -119,7 +120,22 @@ export function withEchoedSecrets(type: string, resource: Value): Value {
     : resource;
 }
 
-export const secretsOfPlan = ({ variables, changes }: Plan): string[] => [
+/** The secrets that others may repeat with no flag: a whole attribute, such as a random password, a log, and all that `input` holds. */
+export function secretAttributes(type: string, resource: Value): string[] {
+  const flagged = withUnflaggedSecrets(type, resource);
+  const attributes = "entries" in flagged ? [...flagged.entries] : [];
+  return attributes.flatMap(([name, value]) =>
+    value.kind === "string" || name === "input" || LOGS.includes(name) ? secretsIn(value) : [],
+  );
+}
+
+export const secretsOfPlan = ({ variables, changes, priorState }: Plan): string[] => [
   ...[...variables.values()].flatMap((value) => secretsIn(value)),
-  ...changes.flatMap(({ before, after }) => [...secretAttributes(before), ...secretAttributes(after)]),
+  ...changes.flatMap(({ address, before, after }) =>
+    [before, after].flatMap((side) => secretAttributes(address.type, side)),
+  ),
+  // A data source that is read while planning is in the state, and has no change.
+  ...[...priorState.records.values()]
+    .filter(({ address }) => address.type === "docker_logs")
+    .flatMap(({ address, attributes }) => secretAttributes(address.type, fromJson(attributes, t.dynamic))),
 ];

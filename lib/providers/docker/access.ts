@@ -64,6 +64,8 @@ export type DockerEndpoint = Readonly<{
   registries?: readonly RegistryLogin[];
   /** If set, Plandock itself calls only these hosts and Docker Hub, and only `registries` gives credentials. */
   allowedRegistries?: readonly string[];
+  /** The ids of containers that belong to others, whose logs may not be read. */
+  foreignContainers?: readonly string[];
   machine?: Machine;
 }>;
 

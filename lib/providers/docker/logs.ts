@@ -64,6 +64,13 @@ export const logsDataSource = defineDataSource({
   async read(docker: DockerClient, { name, since = "", until = "", tail, timestamps, follow, details, ...config }) {
     const found = await docker.find(`read container ${name}`, (api) => api.getContainer(name).inspect());
     if (!found) refuse("Could not find the container", `Docker has no container ${name}. Correct the name.`, ["name"]);
+    if (docker.endpoint.foreignContainers?.includes(found.Id)) {
+      refuse(
+        "Object belongs to another workspace",
+        `Another workspace manages ${name}, so its log cannot be read here.`,
+        ["name"],
+      );
+    }
     if (!config.logs_list_string_enabled) return { id: found.Id };
     const streams = { stdout: config.show_stdout, stderr: config.show_stderr };
     const range = { since: unixTime(since), until: unixTime(until), tail: tail || "all" };

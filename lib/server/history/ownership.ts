@@ -15,3 +15,12 @@ export async function refusedImports({ id, hostId }: Workspace, { imports }: Sum
   }
   return refused;
 }
+
+export async function containersOfOthers(workspaceId: string): Promise<string[]> {
+  const prefix = "docker_container ";
+  const held = await db().resourceRevision.findMany({
+    where: { objectId: { startsWith: prefix }, untilSerial: null, workspaceId: { not: workspaceId } },
+    select: { objectId: true },
+  });
+  return held.flatMap(({ objectId }) => objectId?.slice(prefix.length) ?? []);
+}

@@ -1,6 +1,7 @@
 import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/access";
 import { db } from "@/lib/server/database/client";
 import type { Host, Workspace } from "@/lib/server/database/generated/client";
+import { containersOfOthers } from "@/lib/server/history/ownership";
 import { unsealJson } from "@/lib/server/vault";
 import { listedRegistries } from "./registries";
 
@@ -38,10 +39,10 @@ export async function usableHosts({ id, hostId }: Workspace): Promise<UsableHost
   const hosts = await db().host.findMany({
     where: { OR: [{ workspaces: { some: { id } } }, { guests: { some: { id } } }] },
   });
-  const registries = await listedRegistries();
+  const [registries, foreignContainers] = [await listedRegistries(), await containersOfOthers(id)];
   return hosts.map((host) => ({
     names: [host.address, ...host.aliases],
-    endpoint: endpointOf(host, registries),
+    endpoint: { ...endpointOf(host, registries), foreignContainers },
     isWorkspaceHost: host.id === hostId,
   }));
 }

@@ -9,7 +9,7 @@ import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { Finding } from "@/lib/review/finding";
 import { findProblems } from "@/lib/review/run-checks";
-import { secretAttributes, secretsIn, secretsOfPlan, withEchoedSecrets } from "@/lib/review/redact";
+import { secretAttributes, secretsIn, secretsOfPlan, withUnflaggedSecrets } from "@/lib/review/redact";
 import { objectIdOf, viewResource } from "@/lib/review/resources";
 import type { NewState } from "@/lib/server/history/encoded-state";
 import type { ApplyResult } from "@/lib/server/runs/results";
@@ -31,13 +31,13 @@ async function encodeState(session: Session, { providers }: Environment, plan: P
   const records = await Promise.all(
     Array.from(state.records.values(), async (record) => ({ record, value: await recordValue(providers, record) })),
   );
-  session.conceal(records.flatMap(({ value }) => secretAttributes(value)));
+  session.conceal(records.flatMap(({ record, value }) => secretAttributes(record.address.type, value)));
   const outputs = object(state.outputs);
   return {
     records: records.map(({ record, value }) => ({
       full: encodeRecord(record),
       objectId: record.address.mode === "managed" ? objectIdOf(record.address.type, value) : undefined,
-      redacted: viewResource(record, session.redact.value(withEchoedSecrets(record.address.type, value))),
+      redacted: viewResource(record, session.redact.value(withUnflaggedSecrets(record.address.type, value))),
     })),
     outputs: { full: stringifyJson(encodeValue(outputs)), redacted: session.redact.value(outputs) },
     secrets: [...plan.variables.values()].flatMap((value) => secretsIn(value)),
