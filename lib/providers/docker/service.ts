@@ -45,6 +45,8 @@ async function request(docker: DockerClient, planned: Service): Promise<{ authco
       networks_advanced,
     },
   ] = service.task_spec;
+  // The reference crashes on a service that has none.
+  service.endpoint_spec[0] ??= { mode: "vip", ports: [] };
   for (const network of networks_advanced) network.id ||= network.name;
   for (const secret of container.secrets)
     secret.secret_name ||= (await inspectFile(docker, "secret", secret.secret_id))?.Spec.Name;
