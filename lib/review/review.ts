@@ -1,5 +1,6 @@
 import { blockAddress } from "@/lib/config/address";
 import type { Plan } from "@/lib/engine/types";
+import type { Causes } from "./causes/cause";
 import { type ChangeView, viewChange, viewOutputChange } from "./changes";
 import { type GraphNode, isResource, keepNodes } from "./graph";
 import type { Redactor } from "./redact";
@@ -10,12 +11,13 @@ export type Review = Readonly<{
   drift: readonly ChangeView[];
   outputs: readonly ChangeView[];
   graph: readonly GraphNode[];
+  causes: Causes;
 }>;
 
 /** A module's own variables, locals and outputs are plumbing to a reviewer, and so are providers. */
 const isWorthDrawing = (node: GraphNode): boolean => isResource(node) || /^(var|local|output)\./.test(node.id);
 
-export function reviewPlan(plan: Plan, declared: readonly GraphNode[], redact: Redactor): Review {
+export function reviewPlan(plan: Plan, declared: readonly GraphNode[], redact: Redactor, causes: Causes = {}): Review {
   const nodes = new Map(declared.map((node) => [node.id, node]));
   // What has left the configuration is drawn with the edges that state remembers.
   for (const { address, dependencies } of plan.priorState.records.values()) {
@@ -27,5 +29,6 @@ export function reviewPlan(plan: Plan, declared: readonly GraphNode[], redact: R
     drift: plan.drift.map((change) => viewChange(change, redact)),
     outputs: plan.outputs.map((change) => viewOutputChange(change, redact)),
     graph: keepNodes([...nodes.values()], isWorthDrawing),
+    causes,
   };
 }
