@@ -224,6 +224,28 @@ CREATE TABLE "Verdict" (
 );
 
 -- CreateTable
+CREATE TABLE "Comment" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "at" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "by" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "address" TEXT,
+    "resolvedBy" TEXT,
+    "runId" TEXT NOT NULL,
+    "threadId" INTEGER,
+    CONSTRAINT "Comment_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "Comment_threadId_fkey" FOREIGN KEY ("threadId") REFERENCES "Comment" ("id") ON DELETE SET NULL ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Sighting" (
+    "runId" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+
+    PRIMARY KEY ("runId", "userId")
+);
+
+-- CreateTable
 CREATE TABLE "RunEvent" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "at" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -344,6 +366,12 @@ CREATE INDEX "Run_status_idx" ON "Run"("status");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Run_workspaceId_number_key" ON "Run"("workspaceId", "number");
+
+-- CreateIndex
+CREATE INDEX "Comment_runId_idx" ON "Comment"("runId");
+
+-- CreateIndex
+CREATE INDEX "Comment_threadId_idx" ON "Comment"("threadId");
 
 -- CreateIndex
 CREATE INDEX "RunEvent_runId_id_idx" ON "RunEvent"("runId", "id");
