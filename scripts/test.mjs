@@ -25,7 +25,8 @@ async function findChromium() {
 }
 
 async function playScenarios({ name }, args, wrapper = []) {
-  const tool = `'${node}' '${process.cwd()}/bin/plandock.js'`;
+  // The runner splits this at spaces, and takes quotes literally.
+  const tool = `${node} ${process.cwd()}/bin/plandock.js`;
   const folders = args.includes("--cases") ? [[]] : SCENARIO_FOLDERS.map((folder) => ["--cases", folder]);
   const [command, ...before] = [...wrapper, node];
   for (const cases of folders)
