@@ -19,6 +19,8 @@ export const permissions = {
 
   "workspace.read": { role: "viewer", to: "see this workspace" },
   "workspace.plan": { role: "planner", to: "upload and plan" },
+  "workspace.read-logs": { role: "approver", to: "read a container's log" },
+  "workspace.adopt": { role: "approver", to: "adopt what runs on a host" },
   "workspace.variables": { role: "approver", to: "edit variables" },
   "workspace.lock": { role: "approver", to: "lock or unlock a workspace" },
   "workspace.settings": { role: "admin", to: "change a workspace's settings", inPerson: true },

@@ -2,10 +2,14 @@ import type { PlanOptions as Options } from "@/lib/engine/types";
 import type { Summary as PlanSummary } from "@/lib/review/changes";
 import type { Finding } from "@/lib/review/finding";
 import type { DiagnosticView } from "@/lib/review/location";
+import type { SearchFact } from "@/lib/review/search-facts";
 import type { VariableView } from "@/lib/review/variables";
+import type { DriftResult as Drift } from "@/lib/server/drift/result";
+import type { TaggedImage as Image } from "@/lib/server/history/encoded-state";
 import type { DeliveryResult as Result, Notification as Message } from "@/lib/server/notifications/messages";
 import type { ApprovalRule as Rule } from "@/lib/server/runs/approval-rule";
 import type { EventData } from "@/lib/server/runs/events";
+import type { Operation as RunOperation } from "@/lib/server/runs/operation";
 
 declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- The generated client looks its JSON types up here.
@@ -13,12 +17,16 @@ declare global {
     type ApprovalRule = Rule;
     type DeliveryResult = Result;
     type Diagnostics = readonly DiagnosticView[];
+    type DriftResult = Drift;
     type Event = EventData;
     type Findings = readonly Finding[];
     type Notification = Message;
+    type Operation = RunOperation;
     type PlanOptions = Options;
+    type SearchFacts = readonly SearchFact[];
     type Strings = readonly string[];
     type Summary = PlanSummary;
+    type TaggedImage = Image;
     type Variables = readonly VariableView[];
   }
 }

@@ -6,6 +6,9 @@ import { decodeValue } from "@/lib/values/encoding";
 import { parseJson } from "@/lib/values/json";
 import type { Mapping } from "@/lib/values/value";
 
+/** An image's name, and what it stood for: the engine's id, and the registry's digest if it came from one. */
+export type TaggedImage = Readonly<{ name: string; id: string; digest?: string }>;
+
 export type NewState = Readonly<{
   records: readonly Readonly<{ full: string; redacted: ResourceView; objectId?: string }>[];
   /** An object of all the outputs. */

@@ -188,6 +188,7 @@ CREATE TABLE "Run" (
     "sealedVariables" BLOB NOT NULL,
     "sensitiveNames" JSONB NOT NULL,
     "options" JSONB NOT NULL,
+    "operation" JSONB,
     "authorIds" JSONB NOT NULL,
     "revision" INTEGER,
     "planHash" TEXT,
@@ -274,6 +275,7 @@ CREATE TABLE "Question" (
 -- CreateTable
 CREATE TABLE "StateVersion" (
     "serial" INTEGER NOT NULL,
+    "lineage" TEXT,
     "outputsHash" TEXT NOT NULL,
     "resourceCount" INTEGER NOT NULL,
     "added" INTEGER NOT NULL,
@@ -293,12 +295,41 @@ CREATE TABLE "ResourceRevision" (
     "key" TEXT NOT NULL,
     "recordHash" TEXT NOT NULL,
     "objectId" TEXT,
+    "movedFrom" TEXT,
+    "image" JSONB,
     "fromSerial" INTEGER NOT NULL,
     "untilSerial" INTEGER,
     "workspaceId" TEXT NOT NULL,
 
     PRIMARY KEY ("workspaceId", "key", "fromSerial"),
     CONSTRAINT "ResourceRevision_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Address" (
+    "key" TEXT NOT NULL,
+    "facts" JSONB NOT NULL,
+    "words" TEXT NOT NULL,
+    "codes" TEXT NOT NULL,
+    "goneAt" INTEGER,
+    "movedTo" TEXT,
+    "workspaceId" TEXT NOT NULL,
+
+    PRIMARY KEY ("workspaceId", "key"),
+    CONSTRAINT "Address_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "DriftCheck" (
+    "everyMinutes" INTEGER,
+    "dueAt" DATETIME,
+    "claimId" TEXT,
+    "checkedAt" DATETIME,
+    "serial" INTEGER,
+    "result" JSONB,
+    "announced" JSONB NOT NULL,
+    "workspaceId" TEXT NOT NULL PRIMARY KEY,
+    CONSTRAINT "DriftCheck_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -386,7 +417,13 @@ CREATE UNIQUE INDEX "StateVersion_runId_key" ON "StateVersion"("runId");
 CREATE INDEX "ResourceRevision_workspaceId_untilSerial_idx" ON "ResourceRevision"("workspaceId", "untilSerial");
 
 -- CreateIndex
+CREATE INDEX "ResourceRevision_workspaceId_movedFrom_idx" ON "ResourceRevision"("workspaceId", "movedFrom");
+
+-- CreateIndex
 CREATE INDEX "ResourceRevision_objectId_idx" ON "ResourceRevision"("objectId");
+
+-- CreateIndex
+CREATE INDEX "DriftCheck_dueAt_idx" ON "DriftCheck"("dueAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "_guests_AB_unique" ON "_guests"("A", "B");
