@@ -1,11 +1,22 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 
 const project = (name, test) => ({ resolve: { alias: { "@": import.meta.dirname } }, test: { name, ...test } });
+
+const databaseTests = ["app", "lib"]
+  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => `${folder}/${path}`))
+  .filter((path) => /(?<!sqlite)\.test\.ts$/.test(path) && readFileSync(path, "utf8").includes("withDatabase()"));
 
 export default defineConfig({
   test: {
     projects: [
       project("unit", { include: ["{app,components,lib}/**/*.test.ts"], testTimeout: 30_000 }),
+      // Every unit test that uses a database, again.
+      project("postgres", {
+        include: databaseTests,
+        globalSetup: "e2e/lab/postgres.mjs",
+        testTimeout: 30_000,
+      }),
       // These share one engine, so they take turns.
       project("engine", {
         include: ["e2e/**/*.test.ts"],

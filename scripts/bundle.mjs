@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { build, context } from "esbuild";
 
-if (!existsSync("lib/server/database/generated")) await import("./generate-client.mjs");
+if (!existsSync("lib/server/database/generated/postgresql")) await import("./generate-client.mjs");
 
 const options = {
   entryPoints: { cli: "lib/cli/main.ts", evaluation: "lib/worker/evaluation/main.ts" },

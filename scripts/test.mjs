@@ -36,6 +36,7 @@ async function playScenarios({ name }, args, wrapper = []) {
 /** Suites with the same `lab` take turns on one engine, and the two engines work side by side. */
 const suites = {
   unit: { run: (_lab, args) => run(node, vitest("unit", args)) },
+  postgres: { run: (_lab, args) => run(node, vitest("postgres", args)) },
   scenarios: { lab: "cli", run: playScenarios },
   // These two download Terraform and OpenTofu, and a current Docker engine.
   handover: {
@@ -66,8 +67,9 @@ await main(async () => {
     for (const suite of chosen.filter((suite) => suite.lab === lab?.purpose)) await suite.run(lab, args);
   }
 
-  // Whatever a test forgets, it cannot reach the user's own Docker.
+  // Whatever a test forgets, it cannot reach the user's own Docker or database.
   process.env.DOCKER_HOST = "unix:///nonexistent";
+  delete process.env.DATABASE_URL;
   const labs = [];
   try {
     for (const purpose of new Set(chosen.flatMap((suite) => suite.lab ?? []))) {

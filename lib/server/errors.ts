@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { isOutage, isOutOfRange } from "./database/failures";
+import { logError } from "./log";
 
 export type RefusalCode =
   | "invalid"
@@ -28,7 +30,10 @@ export function refuse(code: RefusalCode, message: string): never {
 /** What a user is told of an exception. Anything but a Refusal is a fault of ours, and goes to the log instead. */
 export function toRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
-  console.error(error);
+  if (isOutOfRange(error)) return new Refusal("invalid", "A number in the request is too large.");
+  logError(error);
+  if (isOutage(error))
+    return new Refusal("unavailable", "Plandock cannot use its database just now: it is down, or its disk is full.");
   return new Refusal("internal", "Plandock hit a fault of its own. The server's log has the details.");
 }
 

@@ -2,6 +2,11 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { parseInput, refuse } from "./errors";
 
+const amount = (name: string, fallback: number, least = 1, most = 10_000): z.ZodType<number> => {
+  const error = `${name} must be a whole number from ${least} to ${most}.`;
+  return z.coerce.number({ error }).int({ error }).min(least, { error }).max(most, { error }).default(fallback);
+};
+
 const environment = z.object({
   /** Where the package is, for its migrations and examples. The command sets it. */
   PLANDOCK_HOME: z.string().default("."),
@@ -22,8 +27,21 @@ const environment = z.object({
   DOCKER_HOST: z.string().optional(),
   DOCKER_CERT_PATH: z.string().optional(),
   DATABASE_URL: z
-    .undefined("DATABASE_URL is set, but this version keeps its data in SQLite only. Unset it.")
+    .string()
+    .regex(
+      /^postgres(ql)?:\/\//,
+      "DATABASE_URL must look like postgresql://user:password@host/database. For SQLite, unset it.",
+    )
     .optional(),
+  PLANDOCK_LOG_LEVEL: z
+    .enum(["debug", "info", "warn", "error"], "PLANDOCK_LOG_LEVEL must be debug, info, warn or error.")
+    .default("info"),
+  PLANDOCK_WORKER_RUNS: amount("PLANDOCK_WORKER_RUNS", 8),
+  PLANDOCK_LEASE_SECONDS: amount("PLANDOCK_LEASE_SECONDS", 20, 2),
+  PLANDOCK_MAX_MEMORY_MB: amount("PLANDOCK_MAX_MEMORY_MB", 2048, 200, 1_000_000),
+  PLANDOCK_MAX_COMPUTE_SECONDS: amount("PLANDOCK_MAX_COMPUTE_SECONDS", 60),
+  PLANDOCK_MAX_PLAN_MINUTES: amount("PLANDOCK_MAX_PLAN_MINUTES", 10),
+  PLANDOCK_MAX_APPLY_MINUTES: amount("PLANDOCK_MAX_APPLY_MINUTES", 240),
 });
 
 type Oidc = Readonly<{ issuer: string; clientId: string; clientSecret: string }>;
@@ -50,6 +68,12 @@ export type Settings = Readonly<{
   notice?: string;
   dockerHost?: string;
   dockerCertificates?: string;
+  /** Set for PostgreSQL. */
+  databaseUrl?: string;
+  logLevel: string;
+  workerRuns: number;
+  leaseMs: number;
+  limits: Readonly<{ memoryMb: number; computeSeconds: number; planMinutes: number; applyMinutes: number }>;
 }>;
 
 export function settings(): Settings {
@@ -66,5 +90,15 @@ export function settings(): Settings {
     notice: values.PLANDOCK_NOTICE,
     dockerHost: values.DOCKER_HOST,
     dockerCertificates: values.DOCKER_CERT_PATH,
+    databaseUrl: values.DATABASE_URL,
+    logLevel: values.PLANDOCK_LOG_LEVEL,
+    workerRuns: values.PLANDOCK_WORKER_RUNS,
+    leaseMs: values.PLANDOCK_LEASE_SECONDS * 1000,
+    limits: {
+      memoryMb: values.PLANDOCK_MAX_MEMORY_MB,
+      computeSeconds: values.PLANDOCK_MAX_COMPUTE_SECONDS,
+      planMinutes: values.PLANDOCK_MAX_PLAN_MINUTES,
+      applyMinutes: values.PLANDOCK_MAX_APPLY_MINUTES,
+    },
   };
 }

@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, vi } from "vitest";
+import { afterAll, beforeAll, inject, vi } from "vitest";
+import { createDatabase } from "@/e2e/lab/postgres.mjs";
 import { authorize } from "./access/authorize";
 import { storePassword } from "./accounts/users";
 import { db } from "./database/client";
@@ -13,11 +14,16 @@ import { openData } from "./startup";
 import { createUpload } from "./uploads/uploads";
 import { createWorkspace } from "./workspaces/workspaces";
 
-/** A real database in a folder of its own, for one test file. */
+/** A real database of its own, for one test file: on the suite's PostgreSQL if it has one, else SQLite. */
 export function withDatabase() {
   const data = mkdtempSync(join(tmpdir(), "plandock-test-"));
   vi.stubEnv("PLANDOCK_DATA", data);
-  beforeAll(openData);
+  vi.stubEnv("PLANDOCK_LOG_LEVEL", "warn");
+  beforeAll(async () => {
+    const server = inject("postgres");
+    vi.stubEnv("DATABASE_URL", server ? await createDatabase(server) : "");
+    await openData();
+  }, 60_000);
   afterAll(async () => {
     await db().$disconnect();
     rmSync(data, { recursive: true });

@@ -33,7 +33,7 @@ export const sessionOptions = (): Pick<
 > => ({
   baseURL: settings().url,
   secret: keyFor("sessions").toString("base64"),
-  database: prismaAdapter(auditedDatabase(), { provider: "sqlite" }),
+  database: prismaAdapter(auditedDatabase(), { provider: settings().databaseUrl ? "postgresql" : "sqlite" }),
   advanced: {
     cookiePrefix: "plandock",
     useSecureCookies: settings().url.startsWith("https:"),

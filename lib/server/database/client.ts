@@ -1,7 +1,10 @@
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { settings } from "@/lib/server/settings";
 import { singleton } from "@/lib/server/singleton";
 import { type Prisma, PrismaClient } from "./generated/client";
+import { PrismaClient as PostgresClient } from "./generated/postgresql/client";
+import { SerialPostgres } from "./postgres";
 import { SafeSqlite } from "./sqlite";
 
 export type Transaction = Prisma.TransactionClient;
@@ -10,15 +13,24 @@ export const BUSY_TIMEOUT_MS = 30_000;
 
 export const databaseFile = (): string => join(settings().data, "plandock.db");
 
-export const db = singleton(
-  "database",
-  () =>
-    new PrismaClient({
-      adapter: new SafeSqlite({ url: databaseFile(), timeout: BUSY_TIMEOUT_MS }),
-      transactionOptions: { maxWait: BUSY_TIMEOUT_MS, timeout: BUSY_TIMEOUT_MS },
-    }),
-);
+export const db = singleton("database", (): PrismaClient => {
+  const { databaseUrl } = settings();
+  const transactionOptions = { maxWait: BUSY_TIMEOUT_MS, timeout: BUSY_TIMEOUT_MS };
+  // The two clients have the same models, but TypeScript cannot call a union of them.
+  return databaseUrl
+    ? (new PostgresClient({ adapter: new SerialPostgres(databaseUrl), transactionOptions }) as unknown as PrismaClient)
+    : new PrismaClient({
+        adapter: new SafeSqlite({ url: databaseFile(), timeout: BUSY_TIMEOUT_MS }),
+        transactionOptions,
+      });
+});
 
-/** Inside `work`, use only `tx`: a query on `db()` would wait for this very transaction. */
+/** Transactions that wait here hold no connection, which leaves the pool to readers. */
+const turns = singleton("transactions", () => pLimit(1));
+
+/**
+ * On either database, transactions run one at a time across all processes, so what one has read stays true until it
+ * commits. Keep them short. Inside `work`, use only `tx`: a query on `db()` can wait for this very transaction.
+ */
 export const transaction = <Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> =>
-  db().$transaction(work);
+  turns()(() => db().$transaction(work));

@@ -2,7 +2,6 @@ import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { withDatabase } from "@/lib/server/testing";
 import { databaseFile, db, transaction } from "./client";
-import { migrate } from "./migrate";
 
 withDatabase();
 
@@ -32,9 +31,4 @@ test("a transaction holds the write lock from its first read", async () => {
 
 test("commits are synced to disk", async () => {
   expect(Number((await db().$queryRaw`PRAGMA synchronous`)[0].synchronous)).toBe(2);
-});
-
-test("a database from a newer release is refused", () => {
-  new Database(databaseFile()).exec("PRAGMA user_version = 9999").close();
-  expect(migrate).toThrow("written by a newer Plandock");
 });

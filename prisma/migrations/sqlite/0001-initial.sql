@@ -200,6 +200,7 @@ CREATE TABLE "Run" (
     "approvedBy" JSONB NOT NULL,
     "leaseId" TEXT,
     "leaseExpiresAt" DATETIME,
+    "takeovers" INTEGER NOT NULL DEFAULT 0,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updatedAt" DATETIME NOT NULL,
     "basedOnId" TEXT,
@@ -270,6 +271,13 @@ CREATE TABLE "Question" (
     "sealedAnswer" BLOB,
     "taken" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "Worker" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "slots" INTEGER NOT NULL,
+    "seenAt" DATETIME NOT NULL
 );
 
 -- CreateTable
