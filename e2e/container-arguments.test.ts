@@ -184,3 +184,15 @@ test("a network joined by hand is drift", async () => {
   await project.apply();
   expect(Object.keys(inspect("web").NetworkSettings.Networks)).toEqual(["bridge"]);
 });
+
+test("a device's path in the container is its own unless it is given", async () => {
+  const project = folder({
+    "main.tf": container("web", 'devices { host_path = "/dev/null"; container_path = "/dev/one" }'),
+  });
+  await project.apply();
+  project.write({ "main.tf": container("web", 'devices { host_path = "/dev/null" }') });
+  await project.apply();
+  expect(inspect("web").HostConfig.Devices).toMatchObject([{ PathInContainer: "/dev/null" }]);
+  project.write({ "main.tf": container("web", 'devices { host_path = "/dev/null"; container_path = "/dev/null" }') });
+  await project.plansNothing();
+});

@@ -14,7 +14,7 @@ type Behaviour = Readonly<{
   resetsWhenRemoved?: boolean;
   /** Unset, it is planned as null, yet the provider may then find a value for it, which is no change. */
   filledIn?: boolean;
-  /** For a computed field: whether the provider would choose this value unasked. Any other is reset once it is unset. */
+  /** For a computed or filled-in field: whether the provider would choose this value unasked. Any other is reset. */
   isDefault?(value: never): boolean;
   conflictsWith?: readonly string[];
   /** The complaint must not repeat the value, which may be a secret. */

@@ -1,9 +1,10 @@
 import type { ApplyContext, CallContext, Change, PlannedChange, Stored } from "@/lib/engine/provider";
 import { fromJson, typeFromJson, type Json } from "@/lib/values/json";
+import { valueAt } from "@/lib/values/path";
 import type { Type } from "@/lib/values/type";
-import { list, object, set, type Value } from "@/lib/values/value";
-import { isBlock, objectType, type Fields } from "./fields";
-import { attribute, toAttributes, toDraft, UNKNOWN, withAttributes } from "./plain";
+import { list, mapChildren, nullOf, object, set, unknown, type Path, type Value } from "@/lib/values/value";
+import { isBlock, objectType, type Field, type Fields } from "./fields";
+import { toAttributes, toDraft, withAttributes } from "./plain";
 import { completePlanned, isUnset, keepEquivalent, planFields, replacePaths, type Rules } from "./planning";
 import type { Resource } from "./resource";
 import { refuse } from "./validation";
@@ -16,7 +17,18 @@ type PrivateData = { configured?: string[] };
 const readPrivate = (stored: Stored | undefined): PrivateData =>
   stored?.private ? (JSON.parse(Buffer.from(stored.private, "base64").toString()) ?? {}) : {};
 
-const resettable = (schema: Fields): string[] => Object.keys(schema).filter((name) => schema[name].resetsWhenRemoved);
+/** The fields that reset when removed, each with its path, which may lead through blocks that appear once. */
+const resettable = (schema: Fields): [Path, Field][] =>
+  Object.entries(schema).flatMap(([name, field]): [Path, Field][] => {
+    if (field.resetsWhenRemoved) return [[[name], field]];
+    const inner = isBlock(field) && field.nesting === "list" && field.maxItems === 1 ? resettable(field.fields) : [];
+    return inner.map(([path, nested]) => [[name, 0, ...path], nested]);
+  });
+
+const unknownAt = (value: Value, [step, ...rest]: Path): Value =>
+  step === undefined
+    ? unknown(value.type)
+    : mapChildren(value, (child, at) => (at === step ? unknownAt(child, rest) : child));
 
 export async function planChange<Client>(
   { resource, client, rules }: Bound<Client>,
@@ -28,10 +40,14 @@ export async function planChange<Client>(
   let privateData = prior?.private;
   const before = readPrivate(prior);
 
-  if (resettable(schema).length > 0) {
-    const configured = resettable(schema).filter((name) => !isUnset(schema[name], attribute(config, name)!));
-    const removed = before.configured?.filter((name) => !configured.includes(name)) ?? [];
-    value = withAttributes(schema, value, Object.fromEntries(removed.map((name) => [name, UNKNOWN])));
+  const fields = resettable(schema);
+  if (fields.length > 0) {
+    const configured: string[] = [];
+    for (const [path, field] of fields) {
+      const name = path.join(".");
+      if (!isUnset(field, valueAt(config, path) ?? nullOf())) configured.push(name);
+      else if (before.configured?.includes(name)) value = unknownAt(value, path);
+    }
     privateData = Buffer.from(JSON.stringify({ ...before, configured })).toString("base64");
   }
 

@@ -62,9 +62,10 @@ export function planFields(fields: Fields, prior: Value | undefined, config: Val
 function planField(field: Field, prior: Value | undefined, config: Value, rules: Rules): Value {
   if (!isUnset(field, config)) return isBlock(field) ? planBlocks(field, prior, config, rules) : config;
   if (!isBlock(field) && field.default !== undefined) return fromPlain(field.default, field.type);
-  if (!field.computed) return (field.filledIn && prior) || config;
+  if (!field.computed && !field.filledIn) return config;
   const isLeftOver = prior && !isZero(prior) && field.isDefault?.(toPlain(prior) as never) === false;
-  return prior && !isLeftOver ? prior : unknown(fieldType(field));
+  if (prior && !isLeftOver) return prior;
+  return field.computed ? unknown(fieldType(field)) : config;
 }
 
 function planBlocks(field: BlockField, prior: Value | undefined, config: Value, rules: Rules): Value {

@@ -107,8 +107,6 @@ function read(json: Json, type: Type): Value {
   return object(Array.from(type.attributes, ([name, inner]) => [name, read(attribute(name), inner)] as const));
 }
 
-export const impliedType = (json: Json): Type => read(json, t.dynamic).type;
-
 export function typeToJson(type: Type): Json {
   if ("element" in type) return [type.kind, typeToJson(type.element)];
   if (type.kind === "tuple") return ["tuple", type.elements.map(typeToJson)];

@@ -6,7 +6,7 @@ import { convert } from "./convert";
 import { showValue, typeExpression } from "./describe";
 import { decodeValue, encodeValue } from "./encoding";
 import { containsSensitive, markSensitive, sensitive, sensitivePaths, withFlags, withoutFlags } from "./flags";
-import { fromJson, impliedType, parseJson, stringifyJson, toJson, typeFromJson, typeToJson } from "./json";
+import { fromJson, parseJson, stringifyJson, toJson, typeFromJson, typeToJson } from "./json";
 import { formatNumber, fromDouble, parseNumber, toJsNumber } from "./number";
 import { valueAt } from "./path";
 import { t } from "./type";
@@ -77,7 +77,7 @@ test("a JavaScript fraction is read as it prints", () => expect(formatNumber(num
 test("JSON keeps long numbers, and is written as Terraform writes it", () => {
   const json = parseJson('{"10": [12345678901234567890, "1e5"], "9": "<a>", "b": {}}');
   expect(stringifyJson(json)).toBe('{"10":[12345678901234567890,"1e5"],"9":"\\u003ca\\u003e","b":{}}');
-  expect(typeExpression(impliedType(json))).toBe(
+  expect(typeExpression(fromJson(json, t.dynamic).type)).toBe(
     "object({ 10 = tuple([number, string]), 9 = string, b = object({}) })",
   );
 });

@@ -72,7 +72,7 @@ async function removedArguments({ docker, prior, config, isAdopted, inspect }: U
   const unset = ([...fromImage, "env", "labels"] as const).filter(
     (name) => isEmpty(config[name]) && !isEmpty(prior[name]),
   );
-  const info = isAdopted && unset.length > 0 ? await inspect() : undefined;
+  const info = isAdopted && unset.length > 0 && docker.refreshed.has(prior.id!) ? await inspect() : undefined;
   const image = info && (await inspectImage(docker, info.Image));
   if (!image) return {};
   const [actual, inherited] = [describe(info, image), { ...readConfig(image.Config), env: [], labels: [] }];

@@ -21,6 +21,13 @@ const capabilities = {
   equivalent: (prior: string[], next: string[]) => capabilityNames(prior) === capabilityNames(next),
 };
 
+type Device = Readonly<{ host_path: string; container_path?: string; permissions?: string }>;
+const devicesKey = (devices: Device[]): string =>
+  devices
+    .map(({ host_path, container_path, permissions }) => [host_path, container_path || host_path, permissions || "rwm"])
+    .sort()
+    .join(" ");
+
 const throttle = {
   nesting: "set",
   fields: { path: required(t.string), rate: { ...required(t.number), validate: atLeast(0) } },
@@ -96,9 +103,10 @@ const fixed = replacing({
   },
   devices: {
     nesting: "set",
+    equivalent: (prior: Device[], next: Device[]) => devicesKey(prior) === devicesKey(next),
     fields: {
       host_path: required(t.string),
-      container_path: { ...text, filledIn: true },
+      container_path: text,
       permissions: { ...text, default: "rwm" },
     },
   },

@@ -15,19 +15,36 @@ const pollMilliseconds = 100;
 export const inspectContainer = (docker: DockerClient, id: string): Promise<ContainerInspectInfo | undefined> =>
   docker.find(`read container ${id}`, (api) => api.getContainer(id).inspect());
 
-async function requireRunning(
-  docker: DockerClient,
-  id: string,
-  { name, tty }: Container,
-): Promise<ContainerInspectInfo> {
+const lastLines = async (docker: DockerClient, id: string, { tty }: Container): Promise<string> =>
+  logText(await readLog(docker, id, { stdout: true, stderr: true, tail: 20 }), tty).trimEnd();
+
+async function requireRunning(docker: DockerClient, id: string, container: Container): Promise<ContainerInspectInfo> {
   const info = await inspectContainer(docker, id);
   if (info?.State.Running) return info;
   const ending = info ? `with exit code ${info.State.ExitCode}` : "and removed itself";
-  const log = logText(await readLog(docker, id, { stdout: true, stderr: true, tail: 20 }), tty).trimEnd();
+  const log = await lastLines(docker, id, container);
   const detail =
-    `Container ${name} ended ${ending}, but must_run is true. Give it a command that keeps running, or set ` +
+    `Container ${container.name} ended ${ending}, but must_run is true. Give it a command that keeps running, or set ` +
     "must_run = false if it is a job.";
   throw new ProviderError([{ severity: "error", summary: "Container exited immediately", detail, log }]);
+}
+
+/** A restart policy hides an exit. That is only a warning: the container may be waiting for another to come up. */
+async function watchStart(
+  docker: DockerClient,
+  id: string,
+  container: Container,
+  context: ApplyContext,
+): Promise<void> {
+  context.releaseSlot();
+  await sleep(watchMilliseconds);
+  const { State, RestartCount } = await requireRunning(docker, id, container);
+  if (!State.Restarting && RestartCount === 0) return;
+  context.warn({
+    summary: "Container is restarting",
+    detail: `Container ${container.name} ended just after its start, and its restart policy starts it again. Check that it comes up.`,
+    log: await lastLines(docker, id, container),
+  });
 }
 
 async function awaitHealthy(docker: DockerClient, id: string, container: Container): Promise<void> {
@@ -80,10 +97,6 @@ export async function startContainer(
   if (container.attach) return { container_logs: await runAttached(docker, id, container) };
   await docker.call(`start container ${container.name}`, (api) => api.getContainer(id).start());
   if (container.wait) await awaitHealthy(docker, id, container);
-  else if (container.must_run) {
-    context.releaseSlot();
-    await sleep(watchMilliseconds);
-    await requireRunning(docker, id, container);
-  }
+  else if (container.must_run) await watchStart(docker, id, container, context);
   return {};
 }

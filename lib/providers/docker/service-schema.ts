@@ -14,6 +14,7 @@ function isBlank(value: unknown): boolean {
 /** A block that Swarm fills in if it is left out. */
 const filled = <const Of extends Fields>(fields: Of) =>
   ({ ...single(fields), computed: true, isDefault: isBlank }) as const;
+const blankUnlessSet = { filledIn: true, isDefault: isBlank } as const;
 const remembered = { computed: true, resetsWhenRemoved: true } as const;
 
 const choice = <const Default extends string>(usual: Default, ...others: string[]) =>
@@ -74,16 +75,22 @@ const taskSpec = single({
     }),
   }),
   restart_policy: filled({
-    condition: { ...lookedUp, validate: oneOf("none", "on-failure", "any") },
-    delay: duration,
+    condition: { ...text, ...blankUnlessSet, validate: oneOf("none", "on-failure", "any") },
+    delay: { ...duration, ...blankUnlessSet },
     max_attempts: amount,
-    window: duration,
+    window: { ...duration, ...blankUnlessSet },
   }),
   placement: filled({
     constraints: textSet,
     prefs: textSet,
     max_replicas: amount,
-    platforms: { nesting: "set", fields: { architecture: required(t.string), os: required(t.string) } },
+    // Other clients fill these in from the image.
+    platforms: {
+      filledIn: true,
+      resetsWhenRemoved: true,
+      nesting: "set",
+      fields: { architecture: required(t.string), os: required(t.string) },
+    },
   }),
   force_update: optionalComputed(t.number),
   runtime: { ...optionalComputed(t.string), validate: oneOf("container", "plugin") },
