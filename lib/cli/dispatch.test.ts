@@ -98,9 +98,10 @@ test("the local backend and workspaces choose the state file", async () => {
 });
 
 test.each([
-  [{ "backend.tf": 'terraform {\n backend "s3" {}\n}' }, ["init", "plan", "output"]],
+  [{ "backend.tf": 'terraform {\n backend "s3" {}\n}' }, ["init", "init -backend-config=bucket=b", "plan", "output"]],
   [{ "backend.tf": "terraform {\n cloud {}\n}" }, ["init", "destroy -auto-approve", "state pull"]],
   [{ ".terraform/terraform.tfstate": '{"backend": {"type": "s3"}}' }, ["plan"]],
+  [{ ".terraform/terraform.tfstate": '{"backend": {"type": "s3"}}', "terraform.tfstate": "" }, ["plan"]],
 ])("state that is kept elsewhere is never taken for none: %j", async (files, lines) => {
   enterFolder({ ...labelled, ...files });
   for (const line of lines) expect((await plandock(line)).stderr).toMatch(/terraform\s+state\s+pull/);
@@ -112,6 +113,11 @@ test("a damaged state file stops a plan", async () => {
     code: 1,
     stderr: expect.stringContaining("terraform.tfstate.backup"),
   });
+});
+
+test("a state file that PowerShell redirected is named as UTF-16", async () => {
+  enterFolder({ ...labelled, "terraform.tfstate": Buffer.from('\uFEFF{"version": 4}', "utf16le") });
+  expect((await plandock("plan")).stderr).toContain("UTF-16");
 });
 
 test("import adopts an object once, and only into a declared block", async () => {

@@ -1,6 +1,7 @@
 import { constants, generateKeyPairSync, publicEncrypt } from "node:crypto";
 import { gunzipSync } from "node:zlib";
 import { compareSync } from "bcryptjs";
+import { utils } from "ssh2";
 import { describe, expect, test } from "vitest";
 import { showValue } from "@/lib/values/describe";
 import { sensitive } from "@/lib/values/flags";
@@ -76,6 +77,16 @@ test.each([
 ])("what is known at %s", (phase, known) => {
   const { items } = valueOf('[uuid(), timestamp(), bcrypt("a", 4), plantimestamp()]', {}, { phase });
   expect(items.map(({ kind }) => kind === "string")).toEqual(known);
+});
+
+test("rsadecrypt takes a key in OpenSSH's format", () => {
+  const { private: key } = utils.generateKeyPairSync("rsa", { bits: 1024 });
+  const encrypted = publicEncrypt(
+    { key: utils.parseKey(key).getPublicPEM(), padding: constants.RSA_PKCS1_PADDING },
+    "hi",
+  );
+  const variables = { key: string(key), encrypted: string(encrypted.toString("base64")) };
+  expect(valueOf("rsadecrypt(var.encrypted, var.key)", variables).value).toBe("hi");
 });
 
 test("bcrypt, base64gzip and rsadecrypt agree with their inverses", () => {

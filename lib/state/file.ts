@@ -69,6 +69,7 @@ function readState(json: Json): State {
 
 /** Throws a DiagnosticError, which quotes nothing of the file's values. */
 export function readStateFile(text: string): State {
+  if (/^.{0,3}\0.\0/s.test(text)) refuse(`it is saved as UTF-16, which PowerShell's ">" writes. Save it as UTF-8.`);
   try {
     return readState(parseJson(text.replace(/^\uFEFF/, "")));
   } catch (thrown) {

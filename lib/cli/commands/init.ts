@@ -23,6 +23,11 @@ export const init: Command = {
     "migrate-state",
   ],
   async run(flags) {
+    if (!hasConfigurationFiles())
+      return print("Plandock initialized in an empty directory!\n\nWrite a .tf file here to begin.");
+    if (flags.isOn("get", true)) installModules({ upgrade: flags.isOn("upgrade") });
+    const configuration = loadConfiguration(diskFiles);
+    if (flags.isOn("backend", true)) checkBackend(configuration.backend);
     if (flags.text("backend-config")) {
       fail(
         undefined,
@@ -30,11 +35,6 @@ export const init: Command = {
         'Write the settings in the backend "local" block, or give each command -state=PATH.',
       );
     }
-    if (!hasConfigurationFiles())
-      return print("Plandock initialized in an empty directory!\n\nWrite a .tf file here to begin.");
-    if (flags.isOn("get", true)) installModules({ upgrade: flags.isOn("upgrade") });
-    const configuration = loadConfiguration(diskFiles);
-    if (flags.isOn("backend", true)) checkBackend(configuration.backend);
 
     for (const { source, span } of configuration.modules.flatMap(({ requirements }) => [...requirements.values()])) {
       await providers(source).catch((cause) => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { configurationFiles, readSource } from "@/lib/config/folder";
 import type { Backend } from "@/lib/config/module";
@@ -45,12 +45,14 @@ function readBackend(): Backend | undefined {
 /** Terraform's `init` notes where the state is. If ours is missing and that is another place, ours is not just new. */
 function checkNotMisplaced(path: string): void {
   const note = ".terraform/terraform.tfstate";
-  const { backend } = JSON.parse((!existsSync(path) && readIfPresent(note)) || "{}");
+  // A "terraform state pull > FILE" that fails leaves an empty file.
+  const isMissing = !statSync(path, { throwIfNoEntry: false })?.size;
+  const { backend } = JSON.parse((isMissing && readIfPresent(note)) || "{}");
   if (!backend?.type || (backend.type === "local" && (backend.config?.path ?? path) === path)) return;
   fail(
     undefined,
     "State is kept elsewhere",
-    `There is no ${path}, and Terraform last used a ${backend.type} backend here with its state in another place. ` +
+    `${path} is missing or empty, and Terraform last used backend "${backend.type}" here, with its state in another place. ` +
       `Copy that state to ${path}, with "terraform state pull", or delete ${note} to start with none.`,
   );
 }

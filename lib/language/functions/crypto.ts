@@ -44,11 +44,17 @@ function bcrypt(text: string, [cost = BCRYPT.usualCost, ...extra]: readonly numb
   );
 }
 
+/** Node does not read OpenSSH's own format. */
+function asPem(privateKey: string): string {
+  if (!privateKey.includes("BEGIN OPENSSH")) return privateKey;
+  const parsed = library("ssh2").utils.parseKey(privateKey);
+  if (parsed instanceof Error) throw parsed;
+  return parsed.getPrivatePEM();
+}
+
 function rsaDecrypt(ciphertext: string, privateKey: string): string {
   const bytes = decodeBase64(ciphertext, 0);
-  if (privateKey.includes("BEGIN OPENSSH"))
-    refuse("OpenSSH's key format is not supported; convert the key with ssh-keygen -p -m PEM", 1);
-  const key = orRefuse(() => createPrivateKey(privateKey), 1);
+  const key = orRefuse(() => createPrivateKey(asPem(privateKey)), 1);
   // Node no longer removes PKCS #1 v1.5 padding itself.
   const block = orRefuse(() => privateDecrypt({ key, padding: constants.RSA_NO_PADDING }, bytes));
   const paddingEnd = block.indexOf(0, 2);

@@ -7,6 +7,7 @@ type Libraries = {
   "ipaddr.js": typeof import("ipaddr.js");
   picomatch: typeof import("picomatch");
   re2js: typeof import("re2js");
+  ssh2: typeof import("ssh2");
   uuid: typeof import("uuid");
   yaml: typeof import("yaml");
 };
