@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { approveRun, dismissObjection, requestChanges, withdrawApproval } from "@/lib/server/runs/approvals";
-import { addComment } from "@/lib/server/runs/comments";
+
 import { planAgain } from "@/lib/server/runs/create";
 import { action, nothing } from "./action";
 
@@ -31,12 +31,6 @@ export const applyRunAction = action("run.apply", plan, (grant, { digest }) => a
 export const discardRunAction = action("run.discard", nothing, discardRun);
 
 export const cancelRunAction = action("run.cancel", nothing, cancelRun);
-
-export const addCommentAction = action(
-  "run.comment",
-  z.object({ text: z.string().trim().min(1, "Write something first.").max(10_000) }),
-  (grant, { text }) => addComment(grant, text),
-);
 
 export const planAgainAction = action("run.plan-again", nothing, async (grant) => ({
   id: (await planAgain(grant)).id,

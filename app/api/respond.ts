@@ -32,7 +32,9 @@ export async function respond(work: () => Promise<Response>): Promise<Response> 
       headers: code === "unauthenticated" ? { "WWW-Authenticate": "Bearer" } : {},
     });
   });
-  response.headers.set("Cache-Control", "no-store, no-transform");
+  // Compression would hold a stream's events back.
+  const isStream = response.headers.get("Content-Type")?.startsWith("text/event-stream");
+  response.headers.set("Cache-Control", isStream ? "no-store, no-transform" : "no-store");
   return response;
 }
 

@@ -1,8 +1,10 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
+import type { Cause } from "@/lib/review/causes/cause";
 import type { DiffRow } from "@/lib/review/diff";
 import { KIND_LOOKS } from "./kinds";
-import { isMultiline, LineDiff, ValueText } from "./value";
+import { hasLines, LineDiff } from "./line-diff";
+import { ValueText } from "./value";
 
 const LOOKS = {
   add: KIND_LOOKS.create,
@@ -13,7 +15,7 @@ const LOOKS = {
 
 function RowValue({ row: { change, before, after }, linked }: Readonly<{ row: DiffRow; linked?: boolean }>): ReactNode {
   const comparable = [before, after].every((side) => !side || side.kind === "string");
-  if (comparable && (isMultiline(before) || isMultiline(after))) {
+  if (comparable && (hasLines(before?.text) || hasLines(after?.text))) {
     return <LineDiff before={(change === "same" ? after : before)?.text} after={after?.text} />;
   }
   return (
@@ -45,8 +47,21 @@ function RowValue({ row: { change, before, after }, linked }: Readonly<{ row: Di
   );
 }
 
-/** Attributes and their values, with or without changes. With `linked`, web addresses are links. */
-export function Rows({ rows, linked }: Readonly<{ rows: readonly DiffRow[]; linked?: boolean }>): ReactNode {
+type Props = Readonly<{
+  rows: readonly DiffRow[];
+  /** Web addresses are links. */
+  linked?: boolean;
+  /** Told beside the values that are not yet known. */
+  causes?: readonly Cause[];
+}>;
+
+const whyUnknown = ({ path, after }: DiffRow, causes: Props["causes"]): string | undefined =>
+  after?.kind === "unknown"
+    ? causes?.find(({ attribute }) => attribute === path.match(/^[\w-]+/)?.[0])?.sentence
+    : undefined;
+
+/** Attributes and their values, with or without changes. */
+export function Rows({ rows, linked, causes }: Props): ReactNode {
   const hasChanges = rows.some(({ change }) => change !== "same");
   return (
     <div className="@container">
@@ -59,6 +74,9 @@ export function Rows({ rows, linked }: Readonly<{ rows: readonly DiffRow[]; link
             </dt>
             <dd className="min-w-0 @max-md:pb-1 @max-md:pl-4">
               <RowValue row={row} linked={linked} />{" "}
+              {whyUnknown(row, causes) && (
+                <span className="font-sans text-muted">because {whyUnknown(row, causes)}</span>
+              )}
               {row.forcesReplacement && <Badge tone="violet">forces replacement</Badge>}
             </dd>
           </div>

@@ -1,143 +1,98 @@
 "use client";
-import {
-  Background,
-  Controls,
-  MarkerType,
-  MiniMap,
-  Panel,
-  ReactFlow,
-  useReactFlow,
-  useViewportStore,
-} from "@xyflow/react";
-import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useState } from "react";
-import { overall, type Progress } from "@/components/run/progress";
+import { type ReactNode, useMemo, useState } from "react";
+import type { Progress } from "@/components/run/progress";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Checkbox } from "@/components/ui/fields";
-import type { ChangeView } from "@/lib/review/changes";
+import type { BlockChange } from "@/lib/review/changes";
 import { type GraphNode, isResource, keepNodes, lineOf } from "@/lib/review/graph";
-import { countKinds } from "@/lib/review/kinds";
-import { type BlockNode, BlockNodeView } from "./block-node";
-import { type LaneEdge, LaneEdgeView } from "./lane-edge";
-import type { Layout } from "./layout";
-import { NODE_WIDTH } from "./sizes";
-import { heightOf, useLayout } from "./use-layout";
+import { Canvas } from "./canvas";
+import { toFlow } from "./flow";
+import { GraphSearch } from "./graph-search";
+import { MOST_BOXES } from "./items";
+import { useItems } from "./use-items";
+import { useLayout } from "./use-layout";
 
 export type GraphProps = Readonly<{
   nodes: readonly GraphNode[];
-  changes?: readonly ChangeView[];
+  /** Worst first. Absent where the graph shows a state. */
+  changes?: readonly BlockChange[];
   progress?: ReadonlyMap<string, Progress>;
-  /** A node's id, or "" for none. */
+  /** A block's address, or "" for none. */
   selected: string;
-  onSelect(id: string): void;
+  /** One of that block's instances. */
+  selectedKey?: string;
+  /** The nodes through which the selection comes to change. */
+  causePath?: readonly string[];
+  onSelect(address: string): void;
+  /** More controls. */
+  children?: ReactNode;
 }>;
 
-const nodeTypes = { block: BlockNodeView };
-const edgeTypes = { lane: LaneEdgeView };
-const FIT = { padding: { x: "20px", y: "56px" }, maxZoom: 1.15 } as const;
 const VALUES_SHOWN_UP_TO = 16;
-const MINIMAP_FROM = 20;
 
-/** Fits the drawing again when it or its pane changes size. */
-function KeepFitted({ layout }: Readonly<{ layout: Layout }>): null {
-  const { fitView } = useReactFlow();
-  const width = useViewportStore((state) => state.width);
-  useEffect(() => void fitView(FIT), [fitView, layout, width]);
-  return null;
-}
+const addressOf = ({ id, stepOf }: GraphNode): string => stepOf ?? id;
 
-export default function Graph({ nodes: all, changes, progress, selected, onSelect }: GraphProps): ReactNode {
-  const [withValues, setWithValues] = useState(all.length <= VALUES_SHOWN_UP_TO);
-  const nodes = useMemo(() => keepNodes(all, (node) => withValues || isResource(node)), [all, withValues]);
-  const layout = useLayout(nodes);
+export default function Graph(props: GraphProps): ReactNode {
+  const { nodes: all, changes, progress, selected, selectedKey = "", causePath, onSelect, children } = props;
+  const [valuesWanted, setValuesWanted] = useState<boolean>();
+  const withValues = valuesWanted ?? all.length <= VALUES_SHOWN_UP_TO;
+  const causes = useMemo(() => new Set(causePath), [causePath]);
 
-  const changesByBlock = useMemo(() => {
-    const byBlock = new Map(all.map(({ id }): [string, ChangeView[]] => [id, []]));
-    for (const change of changes ?? []) byBlock.get(change.block)?.push(change);
-    return changes && byBlock;
-  }, [all, changes]);
-  const lit = useMemo(
-    () => (nodes.some(({ id }) => id === selected) ? lineOf(nodes, selected) : undefined),
-    [nodes, selected],
-  );
+  // The selection and its causes are drawn whatever they are. As text, so that the same ones do not lay it all out again.
+  const isExtra = (node: GraphNode): boolean => !isResource(node) && (node.id === selected || causes.has(node.id));
+  const extras = withValues ? "" : all.filter(isExtra).map(addressOf).join(" ");
+  const nodes = useMemo(() => {
+    const ids = new Set(extras.split(" "));
+    return keepNodes(all, (node) => withValues || isResource(node) || ids.has(node.id));
+  }, [all, withValues, extras]);
 
-  if (all.length === 0)
-    return <EmptyState title="Nothing to draw">Resources appear here, each to the right of what it needs.</EmptyState>;
-  if (layout === "failed")
-    return <EmptyState title="The graph could not be drawn">The list of changes is whole without it.</EmptyState>;
-  if (!layout) return <p className="p-4 text-muted">Drawing the graph…</p>;
+  const selectedId = nodes.find((node) => addressOf(node) === selected)?.id;
+  const { items, hidden, toggle } = useItems(nodes, changes, selectedId);
+  const drawing = useLayout(items);
+  const line = useMemo(() => (selectedId ? lineOf(nodes, selectedId) : undefined), [nodes, selectedId]);
+  const addresses = useMemo(() => [...new Set(all.map(addressOf))], [all]);
 
-  const flowNodes = nodes.map((node): BlockNode => {
-    const { x, y } = layout.centres.get(node.id) ?? { x: 0, y: 0 };
-    const own = changesByBlock?.get(node.id);
-    const state = overall(own?.flatMap(({ key }) => progress?.get(key)?.state ?? []) ?? []);
-    const size = { width: NODE_WIDTH, height: heightOf(node) };
-    return {
-      id: node.id,
-      type: "block",
-      position: { x: x - size.width / 2, y: y - size.height / 2 },
-      ...size,
-      measured: size,
-      ariaLabel: node.id,
-      data: {
-        node,
-        counts: own && countKinds(own),
-        state,
-        chosen: node.id === selected,
-        dimmed: !!lit && !lit.has(node.id),
-      },
-    };
-  });
-  const flowEdges = layout.edges.map(({ source, target, lanes }): LaneEdge => {
-    const isLit = lit?.has(source) && lit.has(target);
-    const color = isLit ? "var(--color-accent)" : "var(--color-edge)";
-    return {
-      id: `${source} ${target}`,
-      type: "lane",
-      source,
-      target,
-      data: { lanes },
-      ariaLabel: `${target} needs ${source}`,
-      style: { stroke: color, opacity: lit && !isLit ? 0.25 : 1 },
-      markerEnd: { type: MarkerType.ArrowClosed, color, width: 14, height: 14 },
-    };
-  });
-  const selectWithKeyboard = ({ key, target }: KeyboardEvent): void => {
-    const id = (target as HTMLElement).dataset.id;
-    if (key === "Escape") onSelect("");
-    else if (id && (key === "Enter" || key === " ")) onSelect(id);
-  };
+  function content(): ReactNode {
+    if (all.length === 0)
+      return (
+        <EmptyState title="Nothing to draw">Resources appear here, each to the right of what it needs.</EmptyState>
+      );
+    if (drawing === "failed")
+      return <EmptyState title="The graph could not be drawn">The list is whole without it.</EmptyState>;
+    if (!drawing) return <p className="p-4 text-muted">Drawing the graph…</p>;
+    const lighting = { selected: [selected, selectedKey], line, causes };
+    return (
+      <Canvas
+        {...toFlow(drawing, lighting, { progress, isPlan: !!changes, onToggle: toggle })}
+        layout={drawing.layout}
+        selectedId={selectedId}
+        onPick={(item) =>
+          item?.shape !== "module" ? onSelect(item?.address ?? "") : item.open ? onSelect("") : toggle(item.id)
+        }
+      />
+    );
+  }
 
   return (
-    <ReactFlow
-      aria-label="Dependency graph"
-      nodes={flowNodes}
-      edges={flowEdges}
-      nodeTypes={nodeTypes}
-      edgeTypes={edgeTypes}
-      onNodeClick={(_event, { id }) => onSelect(id)}
-      onPaneClick={() => onSelect("")}
-      onKeyDown={selectWithKeyboard}
-      nodesDraggable={false}
-      nodesConnectable={false}
-      edgesFocusable={false}
-      elementsSelectable={false}
-      minZoom={0.05}
-      fitView
-      fitViewOptions={FIT}
-    >
-      <KeepFitted layout={layout} />
-      <Background gap={20} size={1.5} />
-      <Controls showInteractive={false} fitViewOptions={FIT} orientation="horizontal" />
-      {nodes.length >= MINIMAP_FROM && <MiniMap pannable className="max-lg:hidden" />}
-      {!all.every(isResource) && (
-        <Panel position="top-left" className="card px-2.5 py-1.5">
+    <div className="flex size-full flex-col">
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1.5 border-b bg-surface px-3 py-[5.5px]">
+        <GraphSearch addresses={addresses} onPick={onSelect} />
+        {children}
+        {!all.every(isResource) && (
           <Checkbox
             label="Variables and outputs"
             checked={withValues}
-            onChange={({ target }) => setWithValues(target.checked)}
+            onChange={({ target }) => setValuesWanted(target.checked)}
           />
-        </Panel>
+        )}
+      </div>
+      {hidden > 0 && (
+        <p className="border-b bg-subtle px-3 py-1 text-xs text-muted">
+          {MOST_BOXES} of {(MOST_BOXES + hidden).toLocaleString("en")} are drawn, the biggest changes first. Find or
+          select another to see it among its neighbours.
+        </p>
       )}
-    </ReactFlow>
+      <div className="min-h-0 flex-1">{content()}</div>
+    </div>
   );
 }

@@ -1,45 +1,48 @@
-import {
-  coordGreedy,
-  decrossDfs,
-  decrossTwoLayer,
-  graphStratify,
-  layeringLongestPath,
-  layeringSimplex,
-  sugiyama,
-} from "d3-dag";
-import { NODE_GAP, NODE_WIDTH } from "./sizes";
+import { type Arrangement, arrange, type Size } from "./arrange";
+import { GROUP_PADDING, GROUP_TITLE, NODE_WIDTH } from "./sizes";
 
-export type Box = Readonly<{ id: string; needs: readonly string[]; height: number }>;
-export type Point = Readonly<{ x: number; y: number }>;
+export type Box = Readonly<{ id: string; parent?: string; needs: readonly string[]; height: number }>;
+export type Rectangle = Size & Readonly<{ x: number; y: number }>;
 
-/** Points are centres. An edge's are the lanes that it takes through the columns between its ends. */
 export type Layout = Readonly<{
-  centres: ReadonlyMap<string, Point>;
-  edges: readonly Readonly<{ source: string; target: string; lanes: readonly Point[] }>[];
+  rectangles: ReadonlyMap<string, Rectangle>;
+  edges: readonly Readonly<{ source: string; target: string; path: string }>[];
 }>;
 
-/** Up to here, shorter edges and fewer crossings cost no time that anyone would notice. */
-const CAREFUL_UP_TO = 120;
+/** An edge runs level through each column and curves only between them, so it never passes behind a box. */
+function pathOf(runs: Arrangement["edges"][0]["runs"], left: number, top: number): string {
+  return runs
+    .map(({ from, to, y }, index) => {
+      const last = runs[index - 1];
+      const middle = last && left + (last.to + from) / 2;
+      const start = last ? `C ${middle} ${top + last.y} ${middle} ${top + y}` : "M";
+      return `${start} ${left + from} ${top + y} H ${left + to}`;
+    })
+    .join(" ");
+}
 
-/** Left to right, from what is needed to what needs it. */
+/** What a group holds is arranged first, and the group is then one box among its neighbours, so nothing overlaps. */
 export function layOut(boxes: readonly Box[]): Layout {
-  if (boxes.length === 0) return { centres: new Map(), edges: [] };
-  const graph = graphStratify()(boxes.map((box) => ({ ...box, parentIds: box.needs })));
-  const careful = boxes.length <= CAREFUL_UP_TO && graph.acyclic();
-  // d3-dag works from top to bottom, so its x is our y.
-  sugiyama()
-    .layering(careful ? layeringSimplex() : layeringLongestPath())
-    .decross(careful ? decrossTwoLayer() : decrossDfs())
-    .coord(coordGreedy())
-    .nodeSize(({ data }: Readonly<{ data: Box }>) => [data.height, NODE_WIDTH] as const)
-    .gap([NODE_GAP.down, NODE_GAP.across])(graph);
+  const arrangements = new Map<string | undefined, Arrangement>();
+  function arrangeIn(parent?: string): Size | undefined {
+    const inside = boxes.filter((box) => box.parent === parent);
+    if (inside.length === 0) return undefined;
+    const arranged = arrange(inside.map((box) => ({ ...box, width: NODE_WIDTH, ...arrangeIn(box.id) })));
+    arrangements.set(parent, arranged);
+    return { width: arranged.width + 2 * GROUP_PADDING, height: arranged.height + GROUP_TITLE + GROUP_PADDING };
+  }
+  arrangeIn(undefined);
 
-  return {
-    centres: new Map(Array.from(graph.nodes(), ({ data, x, y }) => [data.id, { x: y, y: x }])),
-    edges: Array.from(graph.links(), ({ source, target, points }) => ({
-      source: source.data.id,
-      target: target.data.id,
-      lanes: points.slice(1, -1).map(([y, x]) => ({ x, y })),
-    })),
-  };
+  const rectangles = new Map<string, Rectangle>();
+  const edges: Layout["edges"][0][] = [];
+  function place(parent: string | undefined, left: number, top: number): void {
+    const { placed = [], edges: inside = [] } = arrangements.get(parent) ?? {};
+    for (const { runs, ...ends } of inside) edges.push({ ...ends, path: pathOf(runs, left, top) });
+    for (const { id, x, y, width, height } of placed) {
+      rectangles.set(id, { x: left + x, y: top + y, width, height });
+      place(id, left + x + GROUP_PADDING, top + y + GROUP_TITLE);
+    }
+  }
+  place(undefined, 0, 0);
+  return { rectangles, edges };
 }

@@ -1,19 +1,32 @@
-import { useEffect, useState } from "react";
-import { type GraphNode, isResource } from "@/lib/review/graph";
+import { useEffect, useRef, useState } from "react";
+import type { Item } from "./items";
 import type { Box, Layout } from "./layout";
-import { RESOURCE_HEIGHT, VALUE_HEIGHT } from "./sizes";
+import { HEIGHTS } from "./sizes";
 
-export const heightOf = (node: GraphNode): number => (isResource(node) ? RESOURCE_HEIGHT : VALUE_HEIGHT);
+export type Drawing = Readonly<{ items: readonly Item[]; layout: Layout }>;
 
-/** Lays the nodes out off the main thread. Undefined until that is done. */
-export function useLayout(nodes: readonly GraphNode[]): Layout | "failed" | undefined {
-  const [done, setDone] = useState<{ nodes: readonly GraphNode[]; layout: Layout | "failed" }>();
+/** Lays the items out off the main thread. The last drawing stands until the next is ready. */
+export function useLayout(items: readonly Item[]): Drawing | "failed" | undefined {
+  const [drawing, setDrawing] = useState<Drawing | "failed">();
+  const last = useRef<{ boxes: string; layout: Layout }>(null);
   useEffect(() => {
+    const boxes = items.map(({ id, parent, needs, shape }): Box => ({
+      id,
+      parent,
+      needs: [...needs],
+      height: HEIGHTS[shape],
+    }));
+    const finish = (layout: Layout): void => {
+      last.current = { boxes: JSON.stringify(boxes), layout };
+      setDrawing({ items, layout });
+    };
+    if (last.current?.boxes === JSON.stringify(boxes)) return finish(last.current.layout);
+
     const worker = new Worker(new URL("./layout.worker.ts", import.meta.url));
-    worker.addEventListener("message", ({ data }) => setDone({ nodes, layout: data }));
-    worker.addEventListener("error", () => setDone({ nodes, layout: "failed" }));
-    worker.postMessage(nodes.map((node): Box => ({ id: node.id, needs: node.needs, height: heightOf(node) })));
+    worker.addEventListener("message", ({ data }) => finish(data));
+    worker.addEventListener("error", () => setDrawing("failed"));
+    worker.postMessage(boxes);
     return () => worker.terminate();
-  }, [nodes]);
-  return done?.nodes === nodes ? done.layout : undefined;
+  }, [items]);
+  return drawing;
 }

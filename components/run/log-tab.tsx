@@ -1,5 +1,8 @@
+"use client";
+import clsx from "clsx";
 import type { ReactNode } from "react";
 import { Clock } from "@/components/ui/time";
+import { VirtualList } from "@/components/ui/virtual-list";
 import type { RunEvent } from "@/lib/server/runs/events";
 import { STATUS_LOOKS } from "./status-badge";
 
@@ -30,21 +33,29 @@ function describe(event: RunEvent): string {
   return `${what}${event.by ? ` by ${event.by}` : ""}. ${event.note ?? ""}`;
 }
 
+const keyOf = ({ id }: RunEvent): string => String(id);
+
 export function LogTab({ events }: Readonly<{ events: readonly RunEvent[] }>): ReactNode {
   return (
-    <ol className="p-3 text-xs leading-6">
-      {events.map((event) => (
-        <li key={event.id} className="flex gap-3">
-          <span className="w-14 shrink-0 font-mono text-muted">
-            <Clock at={event.at} />
-          </span>
-          <span
-            className={`min-w-0 wrap-anywhere ${event.kind === "step" || event.kind === "progress" ? "font-mono" : "text-sm font-medium"} ${event.kind === "step" && event.state === "failed" ? "text-red" : ""}`}
-          >
-            {describe(event)}
-          </span>
-        </li>
-      ))}
-    </ol>
+    <div className="flex min-h-0 flex-1 flex-col py-2 text-xs">
+      <VirtualList label="Log" items={events} keyOf={keyOf} usualHeight={24}>
+        {(event) => (
+          <div className="flex gap-3 px-3 leading-6">
+            <span className="w-14 shrink-0 font-mono text-muted">
+              <Clock at={event.at} />
+            </span>
+            <span
+              className={clsx(
+                "min-w-0 leading-6 wrap-anywhere",
+                event.kind === "step" || event.kind === "progress" ? "font-mono" : "text-sm font-medium",
+                event.kind === "step" && event.state === "failed" && "text-red",
+              )}
+            >
+              {describe(event)}
+            </span>
+          </div>
+        )}
+      </VirtualList>
+    </div>
   );
 }

@@ -1,4 +1,4 @@
-import type { ChangeView } from "@/lib/review/changes";
+import type { BlockChange } from "@/lib/review/changes";
 import type { RunEvent } from "@/lib/server/runs/events";
 
 export type Progress = Readonly<{
@@ -8,7 +8,7 @@ export type Progress = Readonly<{
   message?: string;
 }>;
 
-const STEP_COUNTS: Partial<Record<ChangeView["kind"], number>> = {
+const STEP_COUNTS: Partial<Record<BlockChange["kind"], number>> = {
   create: 1,
   update: 1,
   destroy: 1,
@@ -17,10 +17,10 @@ const STEP_COUNTS: Partial<Record<ChangeView["kind"], number>> = {
 };
 
 /** The old half of a replacement that starts first is destroyed under a deposed key, which the plan does not have. */
-const withoutDeposed = (address: string): string => address.replace(/ \(deposed object \w+\)$/, "");
+export const withoutDeposed = (address: string): string => address.replace(/ \(deposed object \w+\)$/, "");
 
 /** Where each change of an apply stands, worked out from the run's events alone, so that a reload loses nothing. */
-export function progressOf(changes: readonly ChangeView[], events: readonly RunEvent[]): Map<string, Progress> {
+export function progressOf(changes: readonly BlockChange[], events: readonly RunEvent[]): Map<string, Progress> {
   const start = events.findIndex((event) => event.kind === "status" && event.status === "applying");
   if (start < 0) return new Map();
 

@@ -6,7 +6,9 @@ import { Badge } from "@/components/ui/badge";
 import { plural } from "@/components/ui/plural";
 import { Time } from "@/components/ui/time";
 import type { RunDetails } from "@/lib/server/runs/details";
+import { LinkToRun } from "./run-link";
 import { runTitle } from "./run-list";
+import type { RunPage } from "./run-page";
 import { StatusBadge } from "./status-badge";
 
 function waitingLabel({ status, tally }: RunDetails): string | undefined {
@@ -18,7 +20,7 @@ function waitingLabel({ status, tally }: RunDetails): string | undefined {
       : "Approved";
 }
 
-export function RunHeader({ run }: Readonly<{ run: RunDetails }>): ReactNode {
+export function RunHeader({ run, lineage }: RunPage): ReactNode {
   const stopping = run.status === "planned" ? run.summary?.stoppedContainers : 0;
   return (
     <header className="grid grid-cols-1 gap-1 border-b bg-surface px-4 py-3">
@@ -47,6 +49,12 @@ export function RunHeader({ run }: Readonly<{ run: RunDetails }>): ReactNode {
             <>
               {" · commit "}
               <span className="font-mono">{run.commit.slice(0, 7)}</span>
+            </>
+          )}
+          {lineage.replaces && (
+            <>
+              {" · replaces "}
+              <LinkToRun run={lineage.replaces} />
             </>
           )}
           {run.digest && (

@@ -5,7 +5,7 @@ import { Counts } from "@/components/diff/kinds";
 import { Badge } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
 import type { RunListing } from "@/lib/server/runs/listing";
-import { FINDING_TITLES } from "./finding-titles";
+import { titleOf, toneOf } from "./finding-looks";
 import { StatusBadge } from "./status-badge";
 
 export const runTitle = ({ message, options }: RunListing): string =>
@@ -37,9 +37,9 @@ export function RunList({
               </span>
             </span>
             {run.status === "planned" && run.findings[0] && (
-              <Badge tone="red">
+              <Badge tone={toneOf(run.findings[0])}>
                 <TriangleAlert />
-                {FINDING_TITLES[run.findings[0].code]}
+                {titleOf(run.findings[0])}
               </Badge>
             )}
             <span className="text-sm">{run.summary && <Counts counts={run.summary.kinds} />}</span>

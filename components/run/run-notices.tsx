@@ -2,42 +2,28 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { dismissObjectionAction } from "@/app/actions/runs";
 import { ValueText } from "@/components/diff/value";
+import type { Place } from "@/components/review/use-place";
 import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
-import type { PlanOptions } from "@/lib/engine/types";
-import type { DiffRow } from "@/lib/review/diff";
-import { allows, type Role } from "@/lib/server/access/permissions";
-import type { RunDetails } from "@/lib/server/runs/details";
-import type { RunEvent } from "@/lib/server/runs/events";
-import { FINDING_TITLES } from "./finding-titles";
-
-type Props = Readonly<{ run: RunDetails; role: Role; events: readonly RunEvent[]; outputs?: readonly DiffRow[] }>;
+import { allows } from "@/lib/server/access/permissions";
+import { Findings } from "./findings";
+import { OptionsNotice } from "./options-notice";
+import { LinkToRun } from "./run-link";
+import type { RunPage } from "./run-page";
 
 const SHOWN_LINKS = 6;
 
-const optionSentences = ({ mode, refresh, targets, excludes, replaces }: PlanOptions): string[] =>
-  [
-    mode === "destroy" &&
-      `This plan destroys ${targets.length + excludes.length > 0 ? "part of what" : "everything that"} the workspace manages.`,
-    mode === "refresh-only" && "This plan only brings state up to date with the host, and changes nothing there.",
-    !refresh && "It did not look at the host, so it may miss drift.",
-    targets.length > 0 && `It is limited to ${targets.join(", ")} and what that needs. Every other change is left out.`,
-    excludes.length > 0 && `It leaves out ${excludes.join(", ")} and what needs that.`,
-    replaces.length > 0 && `It was asked to replace ${replaces.join(", ")}.`,
-  ].filter((sentence) => sentence !== false);
-
-const runLink = ({ id, number }: Readonly<{ id: string; number: number }>): ReactNode => (
-  <Link href={`/runs/${id}`} className="link">
-    run {number}
-  </Link>
-);
-
-function Outcome({ run, events, outputs = [] }: Omit<Props, "role">): ReactNode {
+function Outcome({ run, events, outputs = [] }: RunPage): ReactNode {
   if (run.status === "stale") {
     const why = events.findLast((event) => event.kind === "status")?.note;
     return (
       <Notice tone="amber">
-        This plan is stale and cannot be applied. {why} {run.plannedAgainAs && <>See {runLink(run.plannedAgainAs)}.</>}
+        This plan is stale and cannot be applied. {why}{" "}
+        {run.plannedAgainAs && (
+          <>
+            See <LinkToRun run={run.plannedAgainAs} />.
+          </>
+        )}
       </Notice>
     );
   }
@@ -69,23 +55,17 @@ function Outcome({ run, events, outputs = [] }: Omit<Props, "role">): ReactNode 
 }
 
 /** What a reviewer must know before the changes themselves. */
-export function RunNotices({ run, role, events, outputs }: Props): ReactNode {
+export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place }>): ReactNode {
+  const { run, role, lineage } = page;
   const waiting = run.status === "planned";
-  const options = optionSentences(run.options);
+
   return (
     <div
       tabIndex={0}
       className="grid shrink-0 grid-cols-1 gap-2 overflow-y-auto border-b bg-surface px-4 py-3 -outline-offset-2 empty:hidden lg:max-h-[32dvh]"
     >
-      <Outcome run={run} events={events} outputs={outputs} />
-      {waiting &&
-        run.findings.map(({ code, severity, address, message, fix }, index) => (
-          <Notice key={index} tone={severity === "warning" ? "amber" : "red"}>
-            <b className="mr-2 font-semibold text-tone">{FINDING_TITLES[code]}</b>{" "}
-            <span className="mr-2 font-mono text-xs font-semibold">{address}</span> {message}{" "}
-            <span className="text-muted">{fix}</span>
-          </Notice>
-        ))}
+      <Outcome {...page} />
+      {["planned", "unchanged", "stale"].includes(run.status) && <Findings {...{ run, role, place }} />}
       {waiting &&
         run.tally.objections.map(({ userId, email, reason }) => (
           <Notice
@@ -104,11 +84,19 @@ export function RunNotices({ run, role, events, outputs }: Props): ReactNode {
         ))}
       {waiting && run.undoesEditsOf && (
         <Notice tone="amber">
-          These files undo the edits made in the browser for {runLink(run.undoesEditsOf)}. To keep them, download that
-          run’s patch and upload again.
+          These files undo the edits made in the browser for <LinkToRun run={run.undoesEditsOf} />. To keep them,
+          download that run’s patch and upload again.
         </Notice>
       )}
-      {options.length > 0 && <Notice tone="blue">{options.join(" ")}</Notice>}
+      <OptionsNotice options={run.options} leftOut={lineage.leftOut} />
+      {waiting && lineage.lastSeen && (
+        <Notice tone="blue">
+          You last saw this change as <LinkToRun run={lineage.lastSeen} />.{" "}
+          <button type="button" className="link" onClick={() => place.setTab("new")}>
+            See what differs
+          </button>
+        </Notice>
+      )}
     </div>
   );
 }

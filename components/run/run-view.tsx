@@ -2,32 +2,19 @@
 import { LoaderCircle } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { usePlace } from "@/components/review/use-place";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { buttonStyle } from "@/components/ui/button-style";
-import type { DiffRow } from "@/lib/review/diff";
-import type { Review } from "@/lib/review/review";
-import { allows, type Role } from "@/lib/server/access/permissions";
-import type { RunDetails } from "@/lib/server/runs/details";
-import type { RunEvent } from "@/lib/server/runs/events";
-import type { UploadView } from "@/lib/server/uploads/uploads";
+import { allows } from "@/lib/server/access/permissions";
 import { ActionBar } from "./action-bar";
 import { LogTab } from "./log-tab";
-import { ReviewPanes } from "./review-panes";
 import { RunHeader } from "./run-header";
 import { RunNotices } from "./run-notices";
+import type { RunPage } from "./run-page";
+import { RunPanes } from "./run-panes";
 import { useLiveEvents } from "./use-live-events";
 
-type Props = Readonly<{
-  run: RunDetails;
-  review?: Review;
-  upload: UploadView;
-  events: readonly RunEvent[];
-  outputs?: readonly DiffRow[];
-  role: Role;
-  userId: string;
-}>;
-
-function WithoutPlan({ run, role, events }: Pick<Props, "run" | "role" | "events">): ReactNode {
+function WithoutPlan({ run, role, events }: RunPage): ReactNode {
   return (
     <div className="min-h-0 flex-1 overflow-y-auto">
       <div className="mx-auto grid max-w-3xl grid-cols-1 gap-4 p-4 sm:py-8">
@@ -46,7 +33,7 @@ function WithoutPlan({ run, role, events }: Pick<Props, "run" | "role" | "events
             Fix it in the editor
           </Link>
         )}
-        <div className="card">
+        <div className="card flex h-56 flex-col">
           <LogTab events={events} />
         </div>
       </div>
@@ -54,18 +41,15 @@ function WithoutPlan({ run, role, events }: Pick<Props, "run" | "role" | "events
   );
 }
 
-export function RunView({ run, review, upload, events: loaded, outputs, role, userId }: Props): ReactNode {
-  const events = useLiveEvents(run.id, loaded);
+export function RunView(loaded: RunPage): ReactNode {
+  const page = { ...loaded, events: useLiveEvents(loaded.run.id, loaded.events) };
+  const place = usePlace({ hasSource: true });
   return (
     <div className="flex flex-1 flex-col lg:min-h-0 lg:basis-0">
-      <RunHeader run={run} />
-      <RunNotices {...{ run, role, events, outputs }} />
-      {review ? (
-        <ReviewPanes {...{ run, role, review, upload, events, outputs }} />
-      ) : (
-        <WithoutPlan {...{ run, role, events }} />
-      )}
-      <ActionBar {...{ run, role, userId }} />
+      <RunHeader {...page} />
+      <RunNotices {...page} place={place} />
+      {page.run.digest ? <RunPanes {...page} place={place} /> : <WithoutPlan {...page} />}
+      <ActionBar {...page} />
     </div>
   );
 }

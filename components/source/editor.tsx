@@ -1,18 +1,20 @@
 "use client";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { getChunks, unifiedMergeView } from "@codemirror/merge";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { basicSetup, EditorView } from "codemirror";
 import { hcl } from "codemirror-lang-hcl";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
-import type { Location } from "@/lib/review/location";
+import type { Line } from "@/components/review/use-place";
 import { isConfiguration, isVariableFile } from "@/lib/server/uploads/rules";
 
 type Props = Readonly<{
   path: string;
   /** Read once for each path. */ text: string;
-  mark?: Location;
+  /** An earlier text, whose differences are shown. */ original?: string;
+  mark?: Line;
   onChange?(text: string): void;
 }>;
 
@@ -29,7 +31,9 @@ const look = [
     ".cm-cursor": { borderLeftColor: "var(--color-ink)" },
     ".cm-selectionBackground": { background: `${tint("accent", 25)} !important` },
     ".cm-panels, .cm-tooltip": { backgroundColor: "var(--color-subtle)", color: "var(--color-ink)" },
-    ".cm-line.marked": { backgroundColor: tint("accent", 14) },
+    ".cm-line.marked": { backgroundColor: tint("accent", 10), boxShadow: "inset 3px 0 var(--color-accent)" },
+    "&.cm-merge-b .cm-changedLine": { backgroundColor: tint("green", 9) },
+    "&.cm-merge-b .cm-deletedChunk": { backgroundColor: tint("red", 9), color: "var(--color-red)" },
   }),
   syntaxHighlighting(
     HighlightStyle.define([
@@ -44,7 +48,7 @@ const look = [
 
 const marking = new Compartment();
 
-export default function Editor({ path, text, mark, onChange }: Props): ReactNode {
+export default function Editor({ path, text, original, mark, onChange }: Props): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const reportChange = useEffectEvent((changed: string) => onChange?.(changed));
@@ -53,12 +57,17 @@ export default function Editor({ path, text, mark, onChange }: Props): ReactNode
       basicSetup,
       look,
       marking.of([]),
+      original === undefined
+        ? []
+        : unifiedMergeView({ original, mergeControls: false, syntaxHighlightDeletions: false }),
       isConfiguration(path) || isVariableFile(path) ? hcl() : [],
       EditorState.readOnly.of(!onChange),
       EditorView.contentAttributes.of({ "aria-label": path, tabindex: "0" }),
       EditorView.updateListener.of(({ docChanged, state }) => docChanged && reportChange(state.doc.toString())),
     ];
-    return new EditorView({ parent, doc: text, extensions });
+    const state = EditorState.create({ doc: text, extensions });
+    const firstChange = Math.min(getChunks(state)?.chunks[0]?.fromB ?? 0, state.doc.length);
+    return new EditorView({ parent, state, scrollTo: EditorView.scrollIntoView(firstChange, { y: "center" }) });
   });
 
   useEffect(() => {

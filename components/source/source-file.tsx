@@ -2,34 +2,46 @@
 import dynamic from "next/dynamic";
 import { type ReactNode, useEffect, useState } from "react";
 import { readSourceAction } from "@/app/actions/drafts";
+import type { Line } from "@/components/review/use-place";
 import { EmptyState } from "@/components/ui/empty-state";
 import { dataOf } from "@/components/ui/use-task";
-import type { Location } from "@/lib/review/location";
 import type { Source } from "@/lib/server/uploads/masking";
 
 const Editor = dynamic(() => import("./editor"), { ssr: false });
 
 type Props = Readonly<{
   workspace: string;
+  /** Without one, the file is empty. */
   uploadId?: string;
+  /** The upload to compare it with, or none if the file is new. */
+  earlier?: Readonly<{ uploadId?: string }>;
   path: string;
   /** Text that stands in for the stored file's. */
   edited?: string;
-  mark?: Location;
+  mark?: Line;
   onChange?(text: string): void;
 }>;
 
-/** One file of an upload, fetched when it is first shown. Give it a `key`, so that another file starts afresh. */
-export function SourceFile({ workspace, uploadId, path, edited, mark, onChange }: Props): ReactNode {
-  const [source, setSource] = useState<Source | undefined>(edited === undefined ? undefined : { text: edited });
+function useSource(workspace: string, uploadId: string | undefined, path: string, given?: string): Source | undefined {
+  const [source, setSource] = useState<Source | undefined>(
+    given !== undefined || !uploadId ? { text: given ?? "" } : undefined,
+  );
   useEffect(() => {
     if (source || !uploadId) return;
     dataOf(readSourceAction({ workspace, uploadId, path })).then(setSource, ({ message }: Error) =>
       setSource({ withheld: message }),
     );
   }, [source, workspace, uploadId, path]);
+  return source;
+}
 
-  if (!source) return <p className="p-4 text-muted">Loading…</p>;
+/** One file of an upload, fetched when it is first shown. Give it a `key`, so that another file starts afresh. */
+export function SourceFile({ workspace, uploadId, earlier, path, edited, mark, onChange }: Props): ReactNode {
+  const source = useSource(workspace, uploadId, path, edited);
+  const original = useSource(workspace, earlier?.uploadId, path);
+  if (!source || !original) return <p className="p-4 text-muted">Loading…</p>;
   if ("withheld" in source) return <EmptyState title={path}>{source.withheld}</EmptyState>;
-  return <Editor path={path} text={source.text} mark={mark} onChange={onChange} />;
+  if ("withheld" in original)
+    return <EmptyState title={`${path} cannot be compared`}>As last applied: {original.withheld}</EmptyState>;
+  return <Editor {...{ path, mark, onChange }} text={source.text} original={earlier && original.text} />;
 }

@@ -27,7 +27,12 @@ test.each([
   [
     "{ ports = [{ external = 1, internal = 80 }] }",
     "{ ports = [{ external = 2, internal = 80 }] }",
-    ["ports[0].external: 1 > 2"],
+    ['ports["80/tcp"].external: 1 > 2'],
+  ],
+  [
+    "{ ports = [{ external = 1, internal = 80 }] }",
+    "{ ports = [{ external = 2, internal = 53 }, { external = 1, internal = 80 }] }",
+    ['ports["53/tcp"].external: - > 2', 'ports["53/tcp"].internal: - > 53'],
   ],
   ['{ command = ["a"] }', '{ command = ["a", "b"] }', ['command: ["a"] > ["a", "b"]']],
   ['{ dns = ["a"] }', "{ dns = [] }", ['dns: ["a"] > []']],

@@ -5,6 +5,7 @@ import { markSensitive } from "@/lib/values/flags";
 import { diffValues, type DiffRow } from "./diff";
 import { type ChangeKind, countKinds, type KindCounts } from "./kinds";
 import { type Redactor, withUnflaggedSecrets } from "./redact";
+import { hashesIn } from "./redacted";
 import { objectIdOf } from "./resources";
 
 export type ChangeView = Readonly<{
@@ -17,7 +18,11 @@ export type ChangeView = Readonly<{
   /** Sentences that say more than the rows can. */
   notes: readonly string[];
   rows: readonly DiffRow[];
+  /** The keyed hashes of the secrets that it ends with, which tell two changes apart and stay on the server. */
+  secrets?: readonly string[];
 }>;
+
+export type BlockChange = Pick<ChangeView, "key" | "block" | "kind">;
 
 /** `add`, `change` and `destroy` count as Terraform does: a replacement is one add and one destroy. */
 export type Summary = Readonly<{
@@ -75,6 +80,7 @@ export function viewChange(change: ResourceChange, redact: Redactor): ChangeView
   const [before, after] = [found, change.after].map((side) => withUnflaggedSecrets(change.address.type, side));
   const kind = kindOf(change);
   const featured = after.kind === "null" ? IDENTIFYING : change.configured;
+  const result = redact.value(after, before);
   const notes = [
     previousAddress && `Moves from ${formatAddress(previousAddress)}.`,
     importId !== undefined && `Imports ${redact.text(importId)}.`,
@@ -86,10 +92,8 @@ export function viewChange(change: ResourceChange, redact: Redactor): ChangeView
     kind,
     order: ORDERS[change.action],
     notes: notes.filter((note) => typeof note === "string"),
-    rows:
-      kind === "unchanged"
-        ? []
-        : diffValues(redact.value(before, after), redact.value(after, before), { replacePaths, featured }),
+    rows: kind === "unchanged" ? [] : diffValues(redact.value(before, after), result, { replacePaths, featured }),
+    secrets: hashesIn(result),
   };
 }
 
@@ -99,6 +103,7 @@ export const viewOutputChange = ({ name, action, before, after }: OutputChange, 
   kind: KINDS[action],
   notes: [],
   rows: diffValues(redact.value(before, after), redact.value(after, before), { name }),
+  secrets: hashesIn(redact.value(after, before)),
 });
 
 export function summarize(changes: readonly ResourceChange[]): Summary {

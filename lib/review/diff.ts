@@ -2,7 +2,7 @@ import type { Path } from "@/lib/values/value";
 import { field, isIdentifier, type Redacted, show, type Shown, textOf } from "./redacted";
 
 export type DiffRow = Readonly<{
-  /** As the author would write it, such as `labels["env"]` or `ports[0].external`. */
+  /** As the author would write it, such as `labels["env"]` or `ports["80/tcp"].external`. */
   path: string;
   change: "add" | "remove" | "change" | "same";
   before?: Shown;
@@ -24,6 +24,12 @@ function envEntry(entry: Redacted): Child | undefined {
   if (entry.kind === "secret") return entry.name ? keyed(entry.name, entry) : undefined;
   const [, name, text] = textOf(entry)?.match(/^([^=]+)=(.*)$/s) ?? [];
   return name ? keyed(name, { kind: "string", text }) : undefined;
+}
+
+function port(element: Redacted, index: number): Child | undefined {
+  const [number, protocol, ip] = ["internal", "protocol", "ip"].map((name) => textOf(field(element, name)));
+  const address = ip && ip !== "0.0.0.0" ? ` on ${ip}` : "";
+  return number ? { ...keyed(`${number}/${protocol ?? "tcp"}${address}`, element), step: index } : undefined;
 }
 
 function setElement(element: Redacted): Child | undefined {
@@ -54,11 +60,12 @@ function childrenOf(value: Redacted, attribute: string | number | undefined): Ch
   if (!("items" in value) || value.items.length === 0) return undefined;
   if (attribute !== "env" && !value.items.some((item) => "entries" in item)) return undefined;
 
-  const taken = new Set<string | number>();
+  const taken = new Set<string>();
   return value.items.map((item, index) => {
-    const child = attribute === "env" ? envEntry(item) : value.kind === "set" ? setElement(item) : undefined;
-    if (!child || taken.has(child.step)) return { step: index, label: `[${index}]`, value: item };
-    taken.add(child.step);
+    const byKey = attribute === "env" ? envEntry : attribute === "ports" ? port : value.kind === "set" && setElement;
+    const child = byKey && byKey(item, index);
+    if (!child || taken.has(child.label)) return { step: index, label: `[${index}]`, value: item };
+    taken.add(child.label);
     return child;
   });
 }

@@ -7,6 +7,8 @@ export type GraphNode = Readonly<{
   needs: readonly string[];
   /** Absent for a block that is no longer in the configuration. */
   location?: Location;
+  /** Where the node is a step of an apply: the block that it changes. */
+  stepOf?: string;
 }>;
 
 export const isResource = ({ kind }: GraphNode): boolean => kind === "resource" || kind === "data";
@@ -38,4 +40,11 @@ export function lineOf(nodes: readonly GraphNode[], id: string): Set<string> {
     return reached;
   };
   return new Set([...follow(new Map(nodes.map((node) => [node.id, node.needs]))), ...follow(neededBy)]);
+}
+
+/** The given nodes, and those that they need or that need them directly. */
+export function withNeighbours(nodes: readonly GraphNode[], ids: ReadonlySet<string>): Set<string> {
+  return new Set(
+    nodes.flatMap(({ id, needs }) => (ids.has(id) ? [id, ...needs] : needs.some((need) => ids.has(need)) ? [id] : [])),
+  );
 }

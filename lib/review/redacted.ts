@@ -58,3 +58,10 @@ export const field = (value: Redacted, name: string): Redacted | undefined =>
 
 export const textOf = (value: Redacted | undefined): string | undefined =>
   value && "text" in value ? value.text : undefined;
+
+export function hashesIn(value: Redacted): string[] {
+  if (value.kind === "secret") return [value.hash];
+  return ("items" in value ? value.items : "entries" in value ? value.entries.map(([, entry]) => entry) : []).flatMap(
+    hashesIn,
+  );
+}

@@ -4,6 +4,7 @@ import type { Causes } from "./causes/cause";
 import { type ChangeView, viewChange, viewOutputChange } from "./changes";
 import { type GraphNode, isResource, keepNodes } from "./graph";
 import type { Redactor } from "./redact";
+import { applySteps, type Steps } from "./steps";
 
 /** All of a plan that a page may show. */
 export type Review = Readonly<{
@@ -11,6 +12,8 @@ export type Review = Readonly<{
   drift: readonly ChangeView[];
   outputs: readonly ChangeView[];
   graph: readonly GraphNode[];
+  /** The steps of its apply. */
+  order?: Steps;
   causes: Causes;
 }>;
 
@@ -24,10 +27,12 @@ export function reviewPlan(plan: Plan, declared: readonly GraphNode[], redact: R
     const id = blockAddress(address);
     if (!nodes.has(id) && address.mode === "managed") nodes.set(id, { id, kind: "resource", needs: dependencies });
   }
+  const changes = plan.changes.map((change) => viewChange(change, redact));
   return {
-    changes: plan.changes.map((change) => viewChange(change, redact)),
+    changes,
     drift: plan.drift.map((change) => viewChange(change, redact)),
     outputs: plan.outputs.map((change) => viewOutputChange(change, redact)),
+    order: applySteps(plan.order, changes),
     graph: keepNodes([...nodes.values()], isWorthDrawing),
     causes,
   };

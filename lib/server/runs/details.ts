@@ -1,12 +1,14 @@
 import type { Review } from "@/lib/review/review";
 import type { VariableView } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
-import { readRedacted } from "@/lib/server/blobs";
 import { db } from "@/lib/server/database/client";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { type Tally, tally, whyCannotApprove } from "./approval-rule";
+import { lastAppliedBefore } from "./files";
 import { readGate, whyCannotApply } from "./gate";
+import type { RunLink } from "./lineage";
 import { runListing, type RunListing, toRunListing } from "./listing";
+import { openPlan } from "./plans";
 
 export type RunDetails = RunListing &
   Readonly<{
@@ -20,22 +22,18 @@ export type RunDetails = RunListing &
     serial: number | null;
     editedInBrowser: boolean;
     /** The applied run whose browser edits this run's files do not have. */
-    undoesEditsOf?: Readonly<{ id: string; number: number }>;
-    plannedAgainAs?: Readonly<{ id: string; number: number }>;
+    undoesEditsOf?: RunLink;
+    plannedAgainAs?: RunLink;
   }>;
 
 export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails> {
-  const { id, workspaceId, number } = grant.run;
+  const { id } = grant.run;
   const gate = await readGate(db(), id);
   const run = await db().run.findUniqueOrThrow({
     where: { id },
     include: { ...runListing, workspace: { include: { host: true } }, upload: true, version: true },
   });
-  const previous = await db().run.findFirst({
-    where: { workspaceId, number: { lt: number }, version: { isNot: null } },
-    orderBy: { number: "desc" },
-    include: { upload: true },
-  });
+  const previous = await lastAppliedBefore(run);
   const successor = await db().run.findFirst({
     where: { basedOnId: id },
     select: { id: true, number: true },
@@ -59,4 +57,4 @@ export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails>
 }
 
 export const readReview = async ({ run }: Grant<"run.read">): Promise<Review | undefined> =>
-  run.planHash ? (await readRedacted<Review>([run.planHash]))[0] : undefined;
+  run.planHash ? (await openPlan(run)).review : undefined;

@@ -3,9 +3,11 @@ import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { RunView } from "@/components/run/run-view";
 import { outputRows } from "@/lib/server/history/versions";
+import { listThreads } from "@/lib/server/runs/comments";
 import { describeRun, readReview } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
-import { describeUpload, findUpload } from "@/lib/server/uploads/uploads";
+import { describeFiles } from "@/lib/server/runs/files";
+import { describeLineage } from "@/lib/server/runs/lineage";
 
 type Props = Readonly<{ params: Promise<{ id: string }> }>;
 
@@ -24,9 +26,14 @@ export default async function RunPage({ params }: Props): Promise<ReactNode> {
       key={run.id}
       run={run}
       events={events}
-      review={await readReview(grant)}
-      upload={await describeUpload(await findUpload(grant, grant.run.uploadId))}
-      outputs={run.serial === null ? undefined : await outputRows(grant, run.serial)}
+      threads={await listThreads(grant)}
+      lineage={await describeLineage(grant)}
+      files={await describeFiles(grant)}
+      outputs={
+        run.serial === null
+          ? (await readReview(grant))?.outputs.flatMap(({ rows }) => rows)
+          : await outputRows(grant, run.serial)
+      }
       role={grant.role}
       userId={grant.actor.id}
     />

@@ -1,9 +1,11 @@
+import { z } from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
 import type { Grant } from "@/lib/server/access/authorize";
+import { exportPlan, planText } from "@/lib/server/runs/export";
 import { downloadFiles, downloadPatch } from "@/lib/server/uploads/downloads";
 
 const attachment = (
-  { workspace, run }: Grant<"run.download">,
+  { workspace, run }: Grant<"run.read" | "run.download">,
   extension: string,
   type: string,
   content: BodyInit,
@@ -16,6 +18,19 @@ const attachment = (
   });
 
 export const downloadEndpoints = [
+  endpoint({
+    method: "GET",
+    path: "/runs/:runId/plan",
+    summary: "Download a run's plan with its secrets masked, as JSON or as text",
+    produces: ["application/json", "text/plain"],
+    permission: "run.read",
+    query: z.object({ format: z.enum(["json", "text"]).default("json") }),
+    handle: async ({ grant, query }) =>
+      query.format === "json"
+        ? attachment(grant, "json", "application/json", JSON.stringify(await exportPlan(grant), null, 2))
+        : attachment(grant, "txt", "text/plain; charset=utf-8", planText(await exportPlan(grant))),
+  }),
+
   endpoint({
     method: "GET",
     path: "/runs/:runId/files",

@@ -1,0 +1,29 @@
+"use server";
+import { z } from "zod";
+import { addComment, resolveThread } from "@/lib/server/runs/comments";
+import { markSeen } from "@/lib/server/runs/lineage";
+import { planPart } from "@/lib/server/runs/narrow";
+import { action, nothing } from "./action";
+
+const address = z.string().min(1).max(2000);
+const threadId = z.int32().positive();
+
+export const markSeenAction = action("run.read", nothing, markSeen);
+
+export const addCommentAction = action(
+  "run.comment",
+  z.object({
+    text: z.string().trim().min(1, "Write something first.").max(10_000),
+    address: address.optional(),
+    threadId: threadId.optional(),
+  }),
+  addComment,
+);
+
+export const resolveThreadAction = action("run.comment", z.object({ threadId, resolved: z.boolean() }), resolveThread);
+
+export const planPartAction = action(
+  "run.plan-again",
+  z.object({ address, keep: z.enum(["only", "others"]) }),
+  async (grant, narrowing) => ({ id: (await planPart(grant, narrowing)).id }),
+);

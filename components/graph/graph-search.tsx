@@ -1,0 +1,53 @@
+import { type ReactNode, useState } from "react";
+import { controlStyle } from "@/components/ui/fields";
+
+const SUGGESTIONS = 8;
+
+export function GraphSearch({
+  addresses,
+  onPick,
+}: Readonly<{ addresses: readonly string[]; onPick(address: string): void }>): ReactNode {
+  const [text, setText] = useState("");
+  const wanted = text.trim().toLowerCase();
+  const found = wanted
+    ? addresses
+        .filter((address) => address.toLowerCase().includes(wanted))
+        .sort((one, other) => one.length - other.length)
+    : [];
+  const pick = (address: string | undefined): void => {
+    if (!address) return;
+    setText("");
+    onPick(address);
+  };
+  return (
+    <div className="relative w-40 max-sm:flex-1">
+      <input
+        type="search"
+        aria-label="Find in the graph"
+        placeholder="Find in the graph"
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+        onKeyDown={({ key }) => key === "Enter" && pick(found[0])}
+        className={`${controlStyle} py-1!`}
+      />
+      {wanted && (
+        <div className="card absolute top-full z-10 mt-1 grid w-max max-w-80 min-w-full grid-cols-1 p-1 text-xs shadow-lg">
+          {found.slice(0, SUGGESTIONS).map((address) => (
+            <button
+              key={address}
+              type="button"
+              onClick={() => pick(address)}
+              className="truncate rounded px-2 py-1.5 text-left font-mono hover:bg-subtle"
+            >
+              {address}
+            </button>
+          ))}
+          {found.length === 0 && <p className="px-2 py-1.5 text-muted">No address has that in it.</p>}
+          {found.length > SUGGESTIONS && (
+            <p className="px-2 py-1.5 text-muted">and {found.length - SUGGESTIONS} more</p>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+"use client";
+import { type ReactNode, useMemo } from "react";
+import { LazyGraph } from "@/components/graph/lazy-graph";
+import type { Progress } from "@/components/run/progress";
+import { controlStyle } from "@/components/ui/fields";
+import { useUrlState } from "@/components/ui/use-url-state";
+import { type GraphNode, isResource, keepNodes, withNeighbours } from "@/lib/review/graph";
+import type { Entry } from "@/lib/review/outline";
+import { useDetail, useGraph, useSteps } from "./use-review";
+
+type Props = Readonly<{
+  url: string;
+  entries?: readonly Entry[];
+  progress?: ReadonlyMap<string, Progress>;
+  selection: string;
+  onSelect(id: string): void;
+}>;
+
+const VIEWS = { all: "Everything", changes: "Changes and neighbours", order: "Order of the apply" };
+
+/** A resource is a neighbour even with a local between. */
+function nearChanges(nodes: readonly GraphNode[], entries: readonly Entry[]): GraphNode[] {
+  const changing = new Set(entries.flatMap(({ block, kind }) => (kind === "unchanged" ? [] : block)));
+  const near = [nodes, keepNodes(nodes, isResource)].map((graph) => withNeighbours(graph, changing));
+  return keepNodes(nodes, ({ id }) => near.some((ids) => ids.has(id)));
+}
+
+export function ReviewGraph({ url, entries: all, progress, selection, onSelect }: Props): ReactNode {
+  const [view, setView] = useUrlState("view", "all");
+  const graph = useGraph(url);
+  const steps = useSteps(url, view === "order");
+  const entries = useMemo(() => all?.filter(({ section }) => section !== "drift"), [all]);
+  const drawn = useMemo(() => {
+    if (view === "order") return steps;
+    return graph && entries && { nodes: view === "changes" ? nearChanges(graph, entries) : graph, changes: entries };
+  }, [view, steps, graph, entries]);
+
+  const index = all?.findIndex(({ key, block }) => selection === key || selection === block) ?? -1;
+  const causes = useDetail(url, index)?.causes;
+  const causePath = useMemo(() => causes?.flatMap(({ path }) => path), [causes]);
+
+  if (!drawn) return <p className="p-4 text-muted">Drawing the graph…</p>;
+  return (
+    <LazyGraph
+      {...drawn}
+      {...{ progress, onSelect, causePath }}
+      selected={all?.[index]?.block ?? selection}
+      selectedKey={selection}
+    >
+      <select
+        aria-label="Show"
+        value={view}
+        onChange={({ target }) => setView(target.value)}
+        className={`${controlStyle} w-auto! py-1!`}
+      >
+        {Object.entries(VIEWS).map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
+    </LazyGraph>
+  );
+}

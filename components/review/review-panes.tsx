@@ -1,0 +1,86 @@
+"use client";
+import clsx from "clsx";
+import { Tabs } from "radix-ui";
+import type { ReactNode } from "react";
+import { EmptyState } from "@/components/ui/empty-state";
+import { ChangeList, type ListProps } from "./change-list";
+import { ReviewGraph } from "./review-graph";
+import { type Place, usePlace } from "./use-place";
+import { useEntries } from "./use-review";
+
+export type Tab = Readonly<{
+  id: string;
+  label: string;
+  content: ReactNode;
+  /** For a tab that holds a draft. */ keepMounted?: boolean;
+}>;
+
+type Props = Omit<ListProps, "entries" | "place"> & Readonly<{ place?: Place; tabs?: readonly Tab[] }>;
+
+const panel = "flex min-h-0 flex-col overflow-y-auto bg-surface -outline-offset-2";
+
+/** A graph, and beside it the list of changes and any other tabs. `url` answers as app/api/review-part.ts does. */
+export function ReviewPanes({ place: given, tabs = [], ...list }: Props): ReactNode {
+  const own = usePlace();
+  const place = given ?? own;
+  const { data: entries, error } = useEntries(list.url);
+  const all = [{ id: "changes", label: "Changes" }, { id: "graph", label: "Graph" }, ...tabs];
+  const tab = all.some(({ id }) => id === place.tab) ? place.tab : "changes";
+
+  function selectNode(id: string): void {
+    const home = id.startsWith("var.") ? "variables" : id.startsWith("local.") ? "source" : "changes";
+    place.select(id, !id || ["graph", "source", "comments"].includes(tab) ? undefined : home);
+  }
+
+  return (
+    <Tabs.Root
+      value={tab}
+      onValueChange={place.setTab}
+      className="grid min-h-[75dvh] flex-1 basis-0 grid-cols-1 grid-rows-[auto_minmax(0,1fr)] lg:min-h-80 lg:grid-cols-2"
+    >
+      <Tabs.List aria-label="Review" className="flex overflow-x-auto border-b bg-surface px-1.5 pb-px lg:col-start-2">
+        {all.map(({ id, label }) => (
+          <Tabs.Trigger key={id} value={id} className={clsx("tab max-sm:px-2", id === "graph" && "lg:hidden")}>
+            {label}
+          </Tabs.Trigger>
+        ))}
+      </Tabs.List>
+      <Tabs.Content
+        value="graph"
+        forceMount
+        className="max-lg:data-[state=inactive]:hidden lg:col-start-1 lg:row-span-2 lg:row-start-1 lg:border-r"
+      >
+        <ReviewGraph
+          url={list.url}
+          entries={entries}
+          progress={list.progress}
+          selection={place.selection}
+          onSelect={selectNode}
+        />
+      </Tabs.Content>
+      <Tabs.Content
+        value="changes"
+        forceMount={tab === "graph" || undefined}
+        className={clsx(panel, tab === "graph" && "max-lg:hidden")}
+      >
+        {entries ? (
+          <ChangeList {...list} {...{ entries, place }} />
+        ) : error ? (
+          <EmptyState title="The changes could not be loaded">{error.message} Reload to try again.</EmptyState>
+        ) : (
+          <p className="p-4 text-muted">Loading the changes…</p>
+        )}
+      </Tabs.Content>
+      {tabs.map(({ id, content, keepMounted }) => (
+        <Tabs.Content
+          key={id}
+          value={id}
+          forceMount={keepMounted || undefined}
+          className={clsx(panel, "data-[state=inactive]:hidden")}
+        >
+          {content}
+        </Tabs.Content>
+      ))}
+    </Tabs.Root>
+  );
+}

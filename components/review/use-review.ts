@@ -1,0 +1,27 @@
+import { useJson } from "@/components/ui/use-json";
+import type { GraphNode } from "@/lib/review/graph";
+import { type Detail, DETAILS_PER_CHUNK, type Entry } from "@/lib/review/outline";
+import type { Steps } from "@/lib/review/steps";
+
+// The other end of these is app/api/review-part.ts.
+const part = (url: string, query: Record<string, string>): string =>
+  `${url}${url.includes("?") ? "&" : "?"}${new URLSearchParams(query)}`;
+
+export const useEntries = (url: string): { data?: Entry[]; error?: Error } => useJson(part(url, { part: "entries" }));
+
+export const useGraph = (url: string): GraphNode[] | undefined =>
+  useJson<GraphNode[]>(part(url, { part: "graph" })).data;
+
+export const useSteps = (url: string, wanted: boolean): Steps | undefined =>
+  useJson<Steps>(wanted ? part(url, { part: "order" }) : undefined).data;
+
+/** With an index of -1 it fetches nothing. */
+export function useDetail(url: string, index: number): Detail | undefined {
+  const chunk = String(Math.floor(index / DETAILS_PER_CHUNK));
+  return useJson<Detail[]>(index < 0 ? undefined : part(url, { part: "details", chunk })).data?.[
+    index % DETAILS_PER_CHUNK
+  ];
+}
+
+export const useIndexesContaining = (url: string, text: string): number[] | undefined =>
+  useJson<number[]>(text ? part(url, { part: "containing", text }) : undefined).data;

@@ -1,0 +1,20 @@
+import type { Tone } from "@/components/ui/badge";
+import type { Finding } from "@/lib/review/finding";
+
+const TITLES: Readonly<Record<string, string>> = {
+  "data-loss": "Erases data",
+  "name-conflict": "Name is taken",
+  "port-conflict": "Port is taken",
+  "image-missing": "Image not found",
+  exposure: "Exposes the host",
+  "upload-not-on-host": "Not on the host",
+  "index-shift": "Positions shift",
+  rename: "Looks like a rename",
+  "literal-interpolation": "Not interpolated",
+  "hidden-dependency": "Hidden dependency",
+  "not-checked": "Not checked",
+};
+
+export const titleOf = ({ code }: Finding): string => TITLES[code] ?? code;
+
+export const toneOf = ({ severity }: Finding): Tone => (severity === "warning" ? "amber" : "red");

@@ -1,0 +1,103 @@
+"use client";
+import { Download } from "lucide-react";
+import { type ReactNode, useEffect, useMemo } from "react";
+import { markSeenAction } from "@/app/actions/reviews";
+import { Rows } from "@/components/diff/rows";
+import { ReviewPanes, type Tab } from "@/components/review/review-panes";
+import type { Place } from "@/components/review/use-place";
+import { useEntries } from "@/components/review/use-review";
+import { Diagnostics } from "@/components/source/diagnostics";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { allows } from "@/lib/server/access/permissions";
+import { CommentsTab } from "./comments-tab";
+import { LogTab } from "./log-tab";
+import { progressOf } from "./progress";
+import { RevisionsTab } from "./revisions-tab";
+import type { RunPage } from "./run-page";
+import { SourceTab } from "./source-tab";
+import { useExtras } from "./use-extras";
+import { VariablesTab } from "./variables-tab";
+
+const FORMATS = { text: "As text", json: "As JSON" };
+
+function Downloads({ runId }: Readonly<{ runId: string }>): ReactNode {
+  return (
+    <Menu label="Download the plan" icon={<Download />}>
+      {Object.entries(FORMATS).map(([format, label]) => (
+        <MenuItem key={format} asChild>
+          <a href={`/api/v1/runs/${runId}/plan?format=${format}`}>{label}</a>
+        </MenuItem>
+      ))}
+    </Menu>
+  );
+}
+
+function Outputs({ outputs }: Pick<RunPage, "outputs">): ReactNode {
+  if (!outputs?.length)
+    return <EmptyState title="No outputs">Add an output block to show an address or a name here.</EmptyState>;
+  return (
+    <div className="p-4">
+      <Rows rows={outputs} linked />
+    </div>
+  );
+}
+
+/** A run's plan, with all that is said of it. */
+export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }>): ReactNode {
+  const { run, role, events, threads, lineage, outputs } = page;
+  const url = `/api/runs/${run.id}/review`;
+  const entries = useEntries(url).data;
+  const resources = useMemo(() => entries?.filter(({ section }) => section === "resources") ?? [], [entries]);
+  const progress = useMemo(() => progressOf(resources, events), [resources, events]);
+  const extrasFor = useExtras(page, place);
+
+  const isShown = !!entries;
+  useEffect(() => {
+    // If this is lost, the next plan is only compared with an earlier one.
+    if (isShown) markSeenAction({ runId: run.id }).catch(() => {});
+  }, [isShown, run.id]);
+
+  const loose = useMemo(() => {
+    const listed = new Set(resources.flatMap(({ key, kind }) => (kind === "unchanged" ? [] : key)));
+    return run.diagnostics.filter(({ address }) => !address || !listed.has(address));
+  }, [resources, run.diagnostics]);
+
+  const comments = threads.flatMap((thread) => thread.comments).length;
+  const tabs: (Tab | undefined)[] = [
+    lineage.lastSeen && {
+      id: "new",
+      label: "What’s new",
+      content: <RevisionsTab runId={run.id} since={lineage.lastSeen} place={place} />,
+    },
+    { id: "source", label: "Source", content: <SourceTab {...page} {...{ url, place }} /> },
+    {
+      id: "variables",
+      label: "Variables",
+      content: <VariablesTab variables={run.variables} selection={place.selection} />,
+    },
+    { id: "outputs", label: "Outputs", content: <Outputs outputs={outputs} /> },
+    { id: "log", label: "Log", content: <LogTab events={events} /> },
+    {
+      id: "comments",
+      label: comments > 0 ? `Comments (${comments})` : "Comments",
+      content: <CommentsTab runId={run.id} {...{ threads, place }} mayComment={allows(role, "run.comment")} />,
+      keepMounted: true,
+    },
+  ];
+  return (
+    <ReviewPanes
+      {...{ url, place, progress, extrasFor }}
+      tabs={tabs.filter((tab) => tab !== undefined)}
+      tools={<Downloads runId={run.id} />}
+      whenEmpty="What runs already matches the configuration."
+      preface={
+        loose.length > 0 && (
+          <div tabIndex={0} className="max-h-[40%] shrink-0 overflow-y-auto border-b p-3 -outline-offset-2">
+            <Diagnostics diagnostics={loose} />
+          </div>
+        )
+      }
+    />
+  );
+}

@@ -1,0 +1,14 @@
+import type { ReactNode } from "react";
+import type { Line } from "@/components/review/use-place";
+
+export function LineLink({ line, onClick }: Readonly<{ line: Line; onClick(line: Line): void }>): ReactNode {
+  return (
+    <button
+      type="button"
+      onClick={() => onClick(line)}
+      className="text-left font-mono text-xs text-muted underline decoration-edge/50 underline-offset-2 hover:text-ink"
+    >
+      {line.file}:{line.line}
+    </button>
+  );
+}

@@ -1,0 +1,72 @@
+"use client";
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type ReactNode, useCallback, useEffect, useEffectEvent, useRef } from "react";
+
+type Props<Item> = Readonly<{
+  label: string;
+  items: readonly Item[];
+  /** It must be the same function from one render to the next. */
+  keyOf(item: Item): string;
+  labelOf?(item: Item): string | undefined;
+  usualHeight: number;
+  /** The key of an item to bring into view. */
+  reveal?: string;
+  children(item: Item): ReactNode;
+}>;
+
+const BEYOND_VIEW = 14;
+
+/** A scrolling list that fills its parent, and draws only the items in and near view. */
+export function VirtualList<Item>({
+  label,
+  items,
+  keyOf,
+  labelOf,
+  usualHeight,
+  reveal,
+  children,
+}: Props<Item>): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  // eslint-disable-next-line react-hooks/incompatible-library -- the React Compiler is not used
+  const list = useVirtualizer({
+    count: items.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => keyOf(items[index]), [items, keyOf]),
+    estimateSize: () => usualHeight,
+    overscan: BEYOND_VIEW,
+    useFlushSync: false,
+  });
+
+  const bringIntoView = useEffectEvent((key: string) => {
+    const index = items.findIndex((item) => keyOf(item) === key);
+    const { startIndex = 0, endIndex = 0 } = list.range ?? {};
+    if (index >= 0 && (index < startIndex || index >= endIndex)) list.scrollToIndex(index, { align: "start" });
+  });
+  useEffect(() => {
+    if (reveal) bringIntoView(reveal);
+  }, [reveal]);
+
+  const drawn = list.getVirtualItems();
+  return (
+    <div
+      ref={scroller}
+      tabIndex={0}
+      className="min-h-0 flex-1 overflow-y-auto -outline-offset-2 contain-strict [overflow-anchor:none]"
+    >
+      <ul aria-label={label} style={{ height: list.getTotalSize(), paddingTop: drawn[0]?.start }}>
+        {drawn.map(({ key, index }) => (
+          <li
+            key={key}
+            ref={list.measureElement}
+            data-index={index}
+            aria-label={labelOf?.(items[index])}
+            aria-posinset={index + 1}
+            aria-setsize={items.length}
+          >
+            {children(items[index])}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

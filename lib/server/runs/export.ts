@@ -1,0 +1,38 @@
+import { exportChanges, type ExportedChange, exportedLines } from "@/lib/review/export";
+import type { Finding } from "@/lib/review/finding";
+import type { Section } from "@/lib/review/outline";
+import type { Grant } from "@/lib/server/access/authorize";
+import { openPlan } from "./plans";
+
+type ExportedPlan = Record<Section, ExportedChange[]> &
+  Readonly<{
+    workspace: string;
+    run: number;
+    digest: string | null;
+    summary: Readonly<{ add: number; change: number; destroy: number }>;
+    findings: readonly Finding[];
+  }>;
+
+export async function exportPlan({ run, workspace }: Grant<"run.read">): Promise<ExportedPlan> {
+  const changes = exportChanges(await openPlan(run));
+  const { add = 0, change = 0, destroy = 0 } = run.summary ?? {};
+  return {
+    workspace: workspace.name,
+    run: run.number,
+    digest: run.digest,
+    summary: { add, change, destroy },
+    findings: run.findings,
+    ...changes,
+  };
+}
+
+export function planText({ workspace, run, digest, summary, findings, ...changes }: ExportedPlan): string {
+  return [
+    `${workspace}, run ${run}, plan ${digest}`,
+    `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`,
+    ...(findings.length > 0 ? ["", "FINDINGS", ""] : []),
+    ...findings.map(({ severity, code, address, message }) => `  ${severity} ${code} ${address}: ${message}`),
+    ...exportedLines(changes),
+    "",
+  ].join("\n");
+}

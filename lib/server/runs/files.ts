@@ -1,0 +1,40 @@
+import type { Grant } from "@/lib/server/access/authorize";
+import { db } from "@/lib/server/database/client";
+import type { Run, Upload } from "@/lib/server/database/generated/client";
+import { readManifest } from "@/lib/server/uploads/manifest";
+import { findUpload } from "@/lib/server/uploads/uploads";
+import type { RunLink } from "./lineage";
+
+export type FileChange = "added" | "changed" | "removed";
+
+export type RunFiles = Readonly<{
+  uploadId: string;
+  files: readonly Readonly<{ path: string; change?: FileChange }>[];
+  /** What they are compared with. */
+  lastApplied?: RunLink & Readonly<{ uploadId: string }>;
+}>;
+
+export const lastAppliedBefore = ({ workspaceId, number }: Run): Promise<(Run & { upload: Upload }) | null> =>
+  db().run.findFirst({
+    where: { workspaceId, number: { lt: number }, version: { isNot: null } },
+    orderBy: { number: "desc" },
+    include: { upload: true },
+  });
+
+const hashesOf = async (upload: Upload): Promise<Map<string, string>> =>
+  new Map((await readManifest(upload)).map(({ path, hash }) => [path, hash]));
+
+export async function describeFiles(grant: Grant<"run.read">): Promise<RunFiles> {
+  const applied = await lastAppliedBefore(grant.run);
+  const now = await hashesOf(await findUpload(grant, grant.run.uploadId));
+  const then = applied ? await hashesOf(applied.upload) : now;
+  function changeOf(path: string): FileChange | undefined {
+    if (now.get(path) === then.get(path)) return undefined;
+    return !then.has(path) ? "added" : now.has(path) ? "changed" : "removed";
+  }
+  return {
+    uploadId: grant.run.uploadId,
+    files: Array.from(new Set([...now.keys(), ...then.keys()]), (path) => ({ path, change: changeOf(path) })),
+    lastApplied: applied ? { id: applied.id, number: applied.number, uploadId: applied.uploadId } : undefined,
+  };
+}
