@@ -1,5 +1,5 @@
 // `npm test` runs every suite but those on request. `npm test -- SUITE ARGS…` runs one, and passes it the arguments.
-import { spawnSync } from "node:child_process";
+import { findChromium } from "./chromium.mjs";
 import { LAB, labName, startLab, stopLab } from "./lab.mjs";
 import { build, bundle, install, main, run } from "./setup.mjs";
 
@@ -11,18 +11,6 @@ const vitest = (project, args) => ["node_modules/vitest/vitest.mjs", "run", "--p
 /** The server, the browser and the containers' ports all meet inside the engine's network namespace. */
 const inLab = ({ name, host }, args, env) =>
   run(LAB, ["exec", name, node, ...args], { PLANDOCK_LAB: name, DOCKER_HOST: host, ...env });
-
-async function findChromium() {
-  const find = () =>
-    spawnSync("sh", ["-c", "command -v chromium || command -v chromium-browser || command -v google-chrome"], {
-      encoding: "utf8",
-    }).stdout.trim();
-  if (!find())
-    await run("sh", ["-c", "apt-get update -q && apt-get install -yq --no-install-recommends chromium"], {
-      DEBIAN_FRONTEND: "noninteractive",
-    });
-  return find();
-}
 
 async function playScenarios({ name }, args, wrapper = []) {
   // The runner splits this at spaces, and takes quotes literally.

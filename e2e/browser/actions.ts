@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { PASSWORD } from "./server";
+import { PASSWORD } from "./server.mjs";
 
 /** Every server action in the build, by name. */
 export function serverActions() {

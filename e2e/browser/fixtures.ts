@@ -1,6 +1,6 @@
 import { test as base, expect } from "@playwright/test";
 import { resetEngine } from "@/e2e/lab/engine";
-import { PASSWORD, startServer } from "./server";
+import { PASSWORD, startServer } from "./server.mjs";
 
 export { expect };
 

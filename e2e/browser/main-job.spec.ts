@@ -1,10 +1,9 @@
 import { containerNames, docker } from "@/e2e/lab/engine";
 import { WAITS_UNTIL_TOLD } from "./configurations";
 import { adminWithWorkspace, approveAndApply, button, expect, expectServed, runStatus, test } from "./fixtures";
-import { PASSWORD } from "./server";
+import { node, row } from "./run-page";
+import { PASSWORD } from "./server.mjs";
 
-const node = (page, address) => page.locator(`.react-flow__node[data-id="${address}"]`);
-const row = (page, address) => page.getByRole("listitem", { name: address, exact: true });
 const workspaceTab = (page, name) => page.getByRole("navigation", { name: "Workspace" }).getByRole("link", { name });
 
 test("from an empty data folder to a served page, a replacement, the history and a destroy", async ({

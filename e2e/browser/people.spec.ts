@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { button, expect, signIn, test } from "./fixtures";
-import { PASSWORD } from "./server";
+import { PASSWORD } from "./server.mjs";
 import { alertIn, expectRefusal, row, storedBytes, submitDialog, takeSecret } from "./team";
 
 async function trySignIn(page, server, email, password) {

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { callAction, postAction, sessionOf } from "./actions";
 import { approveAndApply, expect, signIn, test } from "./fixtures";
-import { PASSWORD } from "./server";
+import { PASSWORD } from "./server.mjs";
 
 const FILES = { "main.tf": 'resource "terraform_data" "a" { input = "</script><img src=x onerror=alert(1)>" }' };
 

@@ -49,13 +49,13 @@ export async function startServer(env = {}, port = 0) {
 }
 
 function apiClient(url, token) {
-  const send = (method, path, body?) =>
+  const send = (method, path, body) =>
     fetch(`${url}/api/v1${path}`, {
       method,
       headers: { Authorization: `Bearer ${token}` },
       body: body instanceof FormData ? body : JSON.stringify(body),
     });
-  async function json(method, path, body?) {
+  async function json(method, path, body) {
     const response = await send(method, path, body);
     if (!response.ok) throw new Error(`${method} ${path} gave ${response.status}: ${await response.text()}`);
     return response.json();
@@ -69,8 +69,8 @@ function apiClient(url, token) {
   }
   const formOf = (files, fields = {}) => {
     const form = new FormData();
-    for (const [path, content] of Object.entries<string>(files)) form.append("files", new Blob([content]), path);
-    for (const [name, value] of Object.entries<string>(fields)) form.append(name, value);
+    for (const [path, content] of Object.entries(files)) form.append("files", new Blob([content]), path);
+    for (const [name, value] of Object.entries(fields)) form.append(name, value);
     return form;
   };
   return {

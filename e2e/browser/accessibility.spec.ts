@@ -1,0 +1,55 @@
+import { readdirSync } from "node:fs";
+import AxeBuilder from "@axe-core/playwright";
+import { adminWithWorkspace, expect, test } from "./fixtures";
+import { applyUnseen, filesOfExample, node, openTab, row } from "./run-page";
+
+const pages = readdirSync("app", { recursive: true, encoding: "utf8" })
+  .filter((file) => file.endsWith("page.tsx"))
+  .map((file) => `/${file}`.replace(/\/\([^)]*\)|\/page\.tsx$/g, "") || "/");
+
+test("axe finds no violation on any page, light or dark", async ({ page, server }) => {
+  test.slow();
+  const violations = [];
+  async function scan(place) {
+    await expect(page.getByText(/^(Loading|Drawing|Comparing).*…$/)).toHaveCount(0);
+    for (const colorScheme of ["light", "dark"] as const) {
+      await page.emulateMedia({ colorScheme });
+      const axe = new AxeBuilder({ page }).setLegacyMode();
+      // Nothing but colours differs in the dark.
+      const found = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
+      for (const { id, nodes } of found.violations)
+        violations.push(`${place}, ${colorScheme}: ${id} in ${nodes[0].html} ${nodes[0].failureSummary}`);
+    }
+  }
+
+  const entries = { "/sign-in": `${server.url}/sign-in`, "/welcome": server.setupLink };
+  for (const [path, url] of Object.entries(entries)) {
+    await page.goto(url);
+    await scan(path);
+  }
+
+  const api = await adminWithWorkspace(page, server);
+  const shop = filesOfExample("shop");
+  await applyUnseen(page, server, api, await api.plan("app", shop, { var: "workers=0" }));
+  const exposed = { ...shop, "main.tf": shop["main.tf"].replace('ip       = "127.0.0.1"', "") };
+  const { id } = await api.plan("app", exposed, { var: "stage=prod" });
+
+  const samples = { name: "app", id };
+  for (const path of pages.filter((path) => !(path in entries))) {
+    const response = await page.goto(server.url + path.replace(/\[\W*(\w+)\]+/g, (_, name) => samples[name]));
+    expect(response.status(), path).toBe(200);
+    await scan(path);
+  }
+
+  await page.goto(`${server.url}/runs/${id}?select=docker_container.web`);
+  await expect(node(page, "docker_container.web")).toBeVisible();
+  await expect(row(page, 'docker_container.web["cart"]')).toContainText("forces replacement");
+  for (const tab of ["Changes", "Source", "Variables", "Outputs", "Log", "Comments"]) {
+    await openTab(page, tab);
+    await scan(`the run's ${tab}`);
+  }
+  await page.setViewportSize({ width: 390, height: 844 });
+  await openTab(page, "Changes");
+  await scan("the run on a phone");
+  expect(violations).toEqual([]);
+});

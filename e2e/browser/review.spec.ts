@@ -1,0 +1,211 @@
+import { readFileSync } from "node:fs";
+import { adminWithWorkspace, button, expect, runStatus, signIn, test } from "./fixtures";
+import { applyUnseen, chooseFromMenu, expectListed, node, openTab, row } from "./run-page";
+
+const SECRET = "planted-secret-5512";
+
+const files = ({ later }) => ({
+  "main.tf": `
+variable "stage" { default = "dev" }
+variable "key" {
+  default   = "${SECRET}"
+  sensitive = true
+}
+locals { labels = { stage = var.stage } }
+resource "terraform_data" "base" {}
+resource "terraform_data" "web" {
+  count = 6
+  input = { labels = local.labels, base = terraform_data.base.id }
+}
+resource "terraform_data" "settings" {
+  input = {
+    json = jsonencode({ kept = 1, size = ${later ? 3 : 2} })
+    text = "first\\n${later ? "<b>new</b>" : "old"}\\nlast\\n"
+    key  = "\${var.key}${later ? 2 : 1}"
+  }
+}
+resource "terraform_data" "${later ? "arrived" : "left"}" {}
+${later ? "moved {\n  from = terraform_data.left\n  to = terraform_data.arrived\n}" : ""}
+resource "terraform_data" "alone" {}
+module "db" {
+  source = "./db"
+  size   = "\${terraform_data.base.id}-${later ? "large" : "small"}"
+}
+output "stage" { value = var.stage }
+`,
+  "db/main.tf": 'variable "size" {}\nresource "terraform_data" "disk" { triggers_replace = var.size }\n',
+  [later ? "added.tf" : "removed.tf"]: `# ${later ? "A new note" : "An old note"}\n`,
+});
+
+const [DISK, SETTINGS, WEB] = ["module.db.terraform_data.disk", "terraform_data.settings", "terraform_data.web"];
+
+async function openSecondPlan(page, server) {
+  const api = await adminWithWorkspace(page, server);
+  await applyUnseen(page, server, api, await api.plan("app", files({ later: false })));
+  const { id } = await api.plan("app", files({ later: true }), { var: "stage=prod" });
+  await page.goto(`${server.url}/runs/${id}`);
+  return api;
+}
+
+test("the diff, the source and the graph of a plan", async ({ page, server, context }) => {
+  await openSecondPlan(page, server);
+
+  await test.step("sections, groups and line diffs", async () => {
+    await expectListed(page, [DISK, SETTINGS, `${WEB}[0]`, "terraform_data.arrived", "output.stage"]);
+    await expect(page.getByRole("list", { name: "Changes" }).getByRole("heading")).toHaveText(["Moves 1", "Outputs 1"]);
+    await expect(row(page, SETTINGS)).toContainText(/−\s*"size": 2\+\s*"size": 3/);
+    await expect(row(page, SETTINGS)).toContainText(/first−old\+<b>new<\/b>\s*last/);
+    await expect(row(page, SETTINGS)).toContainText("(sensitive value)");
+    await button(page, "5 more with the same change").click();
+    await expect(row(page, `${WEB}[5]`)).toContainText("the same change");
+    await button(page, "5 more with the same change").click();
+  });
+
+  await test.step("three depths", async () => {
+    const attribute = (name) => row(page, SETTINGS).getByRole("term").filter({ hasText: name });
+    await button(page, "Everything").click();
+    await expect(attribute(/^id$/)).toBeVisible();
+    await button(page, "Summary").click();
+    await expect(row(page, SETTINGS).getByRole("term")).toHaveCount(0);
+    await button(page, "Changed").click();
+    await expect(attribute("json").first()).toBeVisible();
+    await expect(attribute(/^id$/)).toHaveCount(0);
+  });
+
+  await test.step("filters, which a reload keeps", async () => {
+    await page.getByLabel("Filter by address or value").fill("-LARGE");
+    await expectListed(page, [DISK]);
+    await page.getByLabel("Filter by address or value").fill("");
+    await page.getByLabel("Module", { exact: true }).selectOption("root");
+    await button(page, "= unchanged 2").click();
+    await page.reload();
+    await expectListed(page, ["terraform_data.alone", "terraform_data.base"]);
+    await page.goto(page.url().split("?")[0]);
+  });
+
+  await test.step("copying and downloading", async () => {
+    await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+    await chooseFromMenu(page, `${WEB}[0]`, "Copy the address");
+    await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(`${WEB}[0]`);
+    const downloads = [];
+    for (const name of ["As text", "As JSON"]) {
+      await button(page, "Download the plan").click();
+      const [download] = await Promise.all([
+        page.waitForEvent("download"),
+        page.getByRole("menuitem", { name }).click(),
+      ]);
+      downloads.push(readFileSync(await download.path(), "utf8"));
+    }
+    expect(downloads[0]).toContain('"dev" → "prod"');
+    expect(JSON.parse(downloads[1]).resources).toHaveLength(8);
+    expect(downloads.join()).not.toContain(SECRET);
+  });
+
+  await test.step("the source against the last applied", async () => {
+    await row(page, DISK).getByRole("button", { name: "db/main.tf:2" }).last().click();
+    await expect(page.locator(".cm-line.marked")).toContainText('"disk"');
+    await expect(page.getByText("3 files changed since run 1 was applied.")).toBeVisible();
+    const picker = page.getByLabel("File", { exact: true });
+    await picker.selectOption({ label: "main.tf (changed)" });
+    await expect(page.locator(".cm-deletedChunk").last()).toContainText("-small");
+    await expect(page.locator(".cm-changedLine").last()).toContainText("-large");
+    await expect(page.locator(".cm-editor")).not.toContainText(SECRET);
+    await picker.selectOption({ label: "removed.tf (removed)" });
+    await expect(page.locator(".cm-deletedChunk")).toContainText("An old note");
+    await openTab(page, "Changes");
+  });
+
+  await test.step("the graph's selection, groups, search and views", async () => {
+    const light = (address) => node(page, address).locator("[data-light]");
+    await node(page, "terraform_data.base").click();
+    await expect(light("terraform_data.alone")).toHaveAttribute("data-light", "dimmed");
+    await expect(light(DISK)).toHaveCount(0);
+
+    await button(page, `Open ${WEB}`).click();
+    await node(page, `${WEB} ${WEB}[4]`).click();
+    await expect(row(page, `${WEB}[4]`).getByRole("button", { pressed: true })).toBeVisible();
+    await button(page, "Close module.db").click();
+    await expect(node(page, DISK)).toHaveCount(0);
+    await expect(node(page, "module.db")).toContainText("± replace");
+    await page.getByLabel("Find in the graph").fill("disk");
+    await page.keyboard.press("Enter");
+    await expect(light(DISK)).toHaveAttribute("data-light", "chosen");
+
+    await expect(node(page, "output.stage")).toBeVisible();
+    await page.getByLabel("Variables and outputs").uncheck();
+    await expect(node(page, "output.stage")).toHaveCount(0);
+    await page.getByLabel("Show", { exact: true }).selectOption("Changes and neighbours");
+    await expect(node(page, "terraform_data.alone")).toHaveCount(0);
+    await expect(node(page, "terraform_data.base")).toBeVisible();
+    await page.getByLabel("Show", { exact: true }).selectOption("Order of the apply");
+    const step = (word) => page.locator(".react-flow__node").filter({ hasText: "disk" }).filter({ hasText: word });
+    expect((await step("destroy").boundingBox()).x).toBeLessThan((await step("create").boundingBox()).x);
+  });
+});
+
+test("comments carry over to a narrower plan, which tells each reviewer what differs", async ({
+  page,
+  server,
+  browser,
+}) => {
+  await openSecondPlan(page, server);
+  const other = await browser.newPage();
+  await signIn(other, server, server.addUser("approver"));
+
+  await chooseFromMenu(page, DISK, "Comment on it");
+  await page.getByLabel("Your comment").fill("Is <i>this</i> needed?");
+  await button(page, "Comment").click();
+  const thread = page.getByRole("article", { name: `About ${DISK}` });
+  await button(thread, "Reply").click();
+  await thread.getByLabel("Your reply").fill("Not today.");
+  await button(thread, "Send reply").click();
+  await expect(thread).toContainText(/Is <i>this<\/i> needed\?.*Not today\./);
+  await button(thread, "Show the change").click();
+  await expect(row(page, DISK)).toContainText("Is <i>this</i> needed?");
+
+  await chooseFromMenu(page, DISK, "Plan again without it");
+  await expect(page.getByText(`Left out: 1 change of run 2, ${DISK}.`)).toBeVisible();
+  await expect(page.locator("main header")).toContainText("replaces run 2");
+  await button(page, "See what differs").click();
+  await expect(page.getByRole("list", { name: "Differences" }).getByRole("listitem")).toContainText([
+    /disk.*no longer planned \(was replace\)/,
+  ]);
+  await openTab(page, "Comments (2)");
+  await expect(thread).toContainText("on run 2");
+  await button(thread, "Resolve").click();
+  await expect(thread).toContainText("Resolved by admin@example.com");
+  await expect(thread.getByText("Not today.")).toBeHidden();
+
+  const seen = other.waitForResponse((response) => response.request().method() === "POST");
+  await other.goto(page.url().split("?")[0]);
+  await seen;
+  await expect(other.getByRole("tab", { name: "What’s new" })).toHaveCount(0);
+
+  await openTab(page, "Changes");
+  await chooseFromMenu(page, "terraform_data.arrived", "Plan again with only it");
+  await expect(page.getByText("It is limited to terraform_data.arrived")).toBeVisible();
+  await expect(runStatus(page)).toHaveText("Waiting for approval");
+  await other.goto(page.url());
+  await expect(other.getByText("You last saw this change as run 3.")).toBeVisible();
+  await other.close();
+});
+
+test("a long plan draws only what is in view, and its end can be reached", async ({ page, server }) => {
+  const api = await adminWithWorkspace(page, server);
+  const blocks = Array.from(
+    { length: 400 },
+    (_, index) => `resource "terraform_data" "n${1000 + index}" { input = "value ${index}." }`,
+  );
+  await page.goto(`${server.url}/runs/${(await api.plan("app", { "main.tf": blocks.join("\n") })).id}`);
+  const list = page.getByRole("list", { name: "Changes" });
+  await expect(row(page, "terraform_data.n1000")).toContainText("value 0.");
+  expect(await list.getByRole("listitem").count()).toBeLessThan(40);
+  await expect(page.getByText("150 of 400 are drawn")).toBeVisible();
+  await expect(page.locator(".react-flow__minimap")).toBeVisible();
+
+  await page.getByLabel("Find in the graph").fill("n1399");
+  await page.keyboard.press("Enter");
+  await expect(row(page, "terraform_data.n1399")).toContainText("value 399.");
+  await expect(row(page, "terraform_data.n1399")).toBeInViewport();
+  await expect(node(page, "terraform_data.n1399")).toBeInViewport();
+});
