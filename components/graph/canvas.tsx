@@ -44,13 +44,16 @@ function Camera({ layout, selectedId = "" }: Pick<Props, "layout" | "selectedId"
   }, [fitView, layout, width]);
   useEffect(() => {
     const box = layout.rectangles.get(selectedId);
-    if (!box) return;
+    if (!box || !width || !height) return;
+    let isWanted = true;
     void fitted.current?.then(() => {
+      if (!isWanted) return;
       const { x, y, zoom } = getViewport();
       const [across, down] = [box.x + box.width / 2, box.y + box.height / 2];
       const isInView = [(x + across * zoom) / width, (y + down * zoom) / height].every((part) => part > 0 && part < 1);
       if (!isInView || zoom < READABLE_ZOOM) void setCenter(across, down, { zoom: Math.max(zoom, 0.8), duration: 200 });
     });
+    return () => void (isWanted = false);
   }, [layout, selectedId, width, height, getViewport, setCenter]);
   return null;
 }

@@ -96,7 +96,7 @@ test("the diff, the source and the graph of a plan", async ({ page, server, cont
       ]);
       downloads.push(readFileSync(await download.path(), "utf8"));
     }
-    expect(downloads[0]).toContain('"dev" → "prod"');
+    expect(downloads[0]).toContain('~ input.labels.stage = "dev" -> "prod"');
     expect(JSON.parse(downloads[1]).resources).toHaveLength(8);
     expect(downloads.join()).not.toContain(SECRET);
   });
@@ -182,8 +182,9 @@ test("comments carry over to a narrower plan, which tells each reviewer what dif
   await expect(other.getByRole("tab", { name: "What’s new" })).toHaveCount(0);
 
   await openTab(page, "Changes");
-  await chooseFromMenu(page, "terraform_data.arrived", "Plan again with only it");
-  await expect(page.getByText("It is limited to terraform_data.arrived")).toBeVisible();
+  await chooseFromMenu(page, SETTINGS, "Plan again with only it");
+  await expect(page.getByText(`It is limited to ${SETTINGS}`)).toBeVisible();
+  await expectListed(page, [SETTINGS, "terraform_data.arrived"]);
   await expect(runStatus(page)).toHaveText("Waiting for approval");
   await other.goto(page.url());
   await expect(other.getByText("You last saw this change as run 3.")).toBeVisible();

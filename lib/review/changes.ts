@@ -15,6 +15,7 @@ export type ChangeView = Readonly<{
   block: string;
   kind: ChangeKind;
   order?: "stops first" | "starts first";
+  movedFrom?: string;
   /** Sentences that say more than the rows can. */
   notes: readonly string[];
   rows: readonly DiffRow[];
@@ -91,6 +92,7 @@ export function viewChange(change: ResourceChange, redact: Redactor): ChangeView
     block: blockAddress(change.address),
     kind,
     order: ORDERS[change.action],
+    movedFrom: previousAddress && formatAddress(previousAddress),
     notes: notes.filter((note) => typeof note === "string"),
     rows: kind === "unchanged" ? [] : diffValues(redact.value(before, after), result, { replacePaths, featured }),
     secrets: hashesIn(result),
