@@ -1,4 +1,5 @@
 import { Agent } from "node:http";
+import { inspect } from "node:util";
 import type { DockerOptions } from "dockerode";
 import { refuse } from "@/lib/providers/validation";
 import type { DockerEndpoint } from "./access";
@@ -27,7 +28,9 @@ async function route(endpoint: DockerEndpoint): Promise<DockerOptions & { agent:
   return { protocol: "https", host: address, port: port || 2376, agent };
 }
 
-export const transport = async (endpoint: DockerEndpoint): Promise<DockerOptions> => ({
-  ...nothingInherited,
-  ...(await route(endpoint)),
-});
+export async function transport(endpoint: DockerEndpoint): Promise<DockerOptions> {
+  const options = await route(endpoint);
+  // dockerode prints each request for a debug log, read or not. With the agent's sockets that takes most of a plan's time.
+  Object.assign(options.agent, { [inspect.custom]: () => "Agent" });
+  return { ...nothingInherited, ...options };
+}
