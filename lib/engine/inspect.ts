@@ -17,6 +17,11 @@ import { scopeOf } from "./scope";
 import { Session, schemaOf } from "./session";
 import { type Instance, type Purpose, Walk } from "./walk";
 
+/** Turns a value into what an expression may see of it. `type` is given for a resource. */
+export type Veil = (value: Value, type?: string) => Value;
+
+export type Snapshot = Readonly<{ state: State; variables: ReadonlyMap<string, Value> }>;
+
 const loaded = new WeakMap<ProviderFactory, Map<string, Promise<Provider>>>();
 
 /** A record's attributes, typed, and with every sensitive flag. */
@@ -44,36 +49,49 @@ export async function walkState(
   { records }: State,
   purpose: Pick<Purpose, "variables" | "planTime">,
   wanted: (graph: Walk["graph"]) => GraphNode[],
+  veil: Veil = (value) => value,
 ): Promise<Walk> {
   const walk = new Walk(session, {
     ...purpose,
     phase: "apply",
     failedCondition: "none",
     allowsUnknownInstances: true,
-    visitInstance: (instance) => storedValue(session, records, instance),
+    visitInstance: async (instance) => veil(await storedValue(session, records, instance), instance.address.type),
   });
   const included = reachable(wanted(walk.graph), needsOf);
   await walk.run((node) => included.has(node));
   return walk;
 }
 
-/** For a console: an expression of the root module. A variable without a value is unknown. Throws a DiagnosticError. */
+/** For a walk outside any plan, in which a variable without a value is unknown. */
+export function atPresent(
+  { configuration }: Environment,
+  given: Snapshot["variables"],
+): Pick<Purpose, "variables" | "planTime"> {
+  const filled = Array.from(
+    configuration.root.variables,
+    ([name, variable]) => [name, given.get(name) ?? variable.default ?? unknown(variable.type)] as const,
+  );
+  return { variables: new Map(filled), planTime: new Date().toISOString().replace(/\.\d+/, "") };
+}
+
+/** For a console: an expression of the root module. Throws a DiagnosticError. */
 export async function evaluateInState(
   environment: Environment,
-  { state, variables }: Readonly<{ state: State; variables: ReadonlyMap<string, Value> }>,
+  { state, variables }: Snapshot,
   expression: Expression,
+  veil: Veil = (value) => value,
 ): Promise<Value> {
   const { root } = environment.configuration;
   const session = new Session(environment);
   const references = traversals(expression).flatMap((traversal) => resolveReference(traversal, root, {}) ?? []);
-  const filled = Array.from(
-    root.variables,
-    ([name, variable]) => [name, variables.get(name) ?? variable.default ?? unknown(variable.type)] as const,
-  );
-  const purpose = { variables: new Map(filled), planTime: new Date().toISOString().replace(/\.\d+/, "") };
-  const walk = await walkState(session, state, purpose, (graph) =>
-    references.map((reference) => graph.get(targetOf(reference, root))!),
-  );
+  const purpose = atPresent(environment, new Map(Array.from(variables, ([name, value]) => [name, veil(value)])));
+  const targets = (graph: Walk["graph"]): GraphNode[] =>
+    references.map((reference) => graph.get(targetOf(reference, root))!);
+  const walk = await walkState(session, state, purpose, targets, veil);
   session.report.throwErrors();
-  return evaluate(expression, scopeOf(walk.root, references));
+  const scope = scopeOf(walk.root, references);
+  // A local or a module can make a secret of its own.
+  const veiled = new Map(Array.from(scope.variables, ([name, value]) => [name, veil(value)]));
+  return evaluate(expression, { ...scope, variables: veiled });
 }

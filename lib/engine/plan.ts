@@ -20,6 +20,7 @@ import type { Environment } from "./environment";
 import { type ImportRequest, evaluateImport } from "./imports";
 import { storedValue } from "./inspect";
 import { applyMoves, checkMoves, checkSourcesAreGone, moveStatements } from "./moves";
+import { applyMovesAfter } from "./given-moves";
 import { applyOrder } from "./order";
 import { outputChanges } from "./outputs";
 import { planData } from "./plan-data";
@@ -44,6 +45,8 @@ type PlanInput = Readonly<{
   options: PlanOptions;
   /** Imports besides those of `import` blocks. Unlike those, they are made in a refresh-only plan too. */
   imports?: readonly ImportRequest[];
+  /** Moves to make before those of `moved` blocks: the new address of a record, by its key. */
+  moves?: ReadonlyMap<string, InstanceAddress>;
 }>;
 
 function addImport({ imports }: Planning, request: ImportRequest): void {
@@ -63,7 +66,7 @@ function visitInstance(planning: Planning, instance: Instance): Promise<Value> {
 
 function startPlanning(
   session: Session,
-  { state, variables, variableSpans, options, imports = [] }: PlanInput,
+  { state, variables, variableSpans, options, imports = [], moves = new Map() }: PlanInput,
 ): Planning {
   const { environment, report } = session;
   const graph = referenceGraph(environment.configuration);
@@ -80,7 +83,9 @@ function startPlanning(
   checkMoves(statements, report);
   checkRemovals(removalsOf(environment.configuration), graph, report);
   report.throwErrors();
-  const { records, previous } = applyMoves(state.records, statements, graph, report);
+  const { records, previous } = applyMovesAfter(moves, state.records, (moved) =>
+    applyMoves(moved, statements, graph, report),
+  );
 
   const planning: Planning = {
     options,

@@ -3,6 +3,8 @@ import type { ResourceView } from "./resources";
 
 export type SearchFact = Readonly<{ label: "name" | "id" | "image" | "port"; text: string }>;
 
+const LONGEST_FACT = 500;
+
 const PATHS = {
   name: ["name"],
   id: ["id"],
@@ -16,7 +18,7 @@ function textsAt(value: Redacted | undefined, steps: readonly string[]): string[
   if ("items" in value) return value.items.flatMap((item) => textsAt(item, steps));
   if (steps.length > 0) return textsAt(field(value, steps[0]), steps.slice(1));
   const text = textOf(value);
-  return text ? [text] : [];
+  return text && text.length <= LONGEST_FACT && !/\p{Cc}/u.test(text) ? [text] : [];
 }
 
 const isImage = ({ block }: ResourceView): boolean => /(^|\.)docker_image\.[^.]+$/.test(block);

@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { DockerObject } from "@/lib/providers/docker/inventory";
 import type { Inspection } from "@/lib/review/variables";
 import { db } from "./database/client";
 import { refuse, toRefusal } from "./errors";
-import type { Probe } from "./hosts/connections";
+import type { ConsoleAnswer } from "./history/console";
+import type { Live } from "./history/live";
+import type { FromHost, Probe } from "./hosts/connections";
 import type { RunInputs } from "./runs/inputs";
 import { sealJson, unsealJson } from "./vault";
 
@@ -14,6 +17,14 @@ export type Questions = {
   inspect(inputs: RunInputs): Promise<Inspection>;
   /** The argument is a host's id. */
   probe(hostId: string): Promise<Probe>;
+  evaluate(asked: Readonly<{ inputs: RunInputs; expression: string }>): Promise<ConsoleAnswer>;
+  /** `id` is that of a container in the workspace's state. */
+  container(asked: Readonly<{ inputs: RunInputs; id: string; withLog: boolean }>): Promise<Live>;
+  /** The argument is a host's id. */
+  objects(hostId: string): Promise<FromHost<readonly DockerObject[]>>;
+  adoption(
+    asked: Readonly<{ hostId: string; objects: readonly DockerObject[]; declared: readonly string[] }>,
+  ): Promise<FromHost<string>>;
 };
 
 type Kind = keyof Questions;

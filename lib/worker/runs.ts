@@ -6,11 +6,13 @@ import { refusedImports } from "@/lib/server/history/ownership";
 import { readState } from "@/lib/server/history/store";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { type Lease, LeaseLost, renewLease } from "@/lib/server/runs/leases";
+import { isStateEdit } from "@/lib/server/runs/operation";
 import { type ApplyResult, finishApply, finishPlan, type PlanResult, readJournal } from "@/lib/server/runs/results";
 import { inChild } from "./child";
 import type { ApprovedPlan, Job } from "./evaluation/job";
 import { loadJob } from "./jobs";
 import { progressWriter } from "./progress";
+import { planRevert } from "./revert";
 
 const PLAN_MINUTES = 10;
 const APPLY_MINUTES = 240;
@@ -24,9 +26,12 @@ async function planRun(lease: Lease, { kill }: Signals): Promise<void> {
   const { job, workspace } = await loadJob(inputsOf(lease.run));
   const state = await readState(workspace, workspace.serial);
   const reporter = progressWriter(lease);
-  const result = await inChild({ minutes: PLAN_MINUTES, reporter, kill }, (evaluator) =>
-    evaluator.plan(job, state, lease.run.options),
-  ).catch((error: unknown): PlanResult => ({
+  const result = await inChild({ minutes: PLAN_MINUTES, reporter, kill }, (evaluator) => {
+    const { options, operation } = lease.run;
+    if (isStateEdit(operation)) return evaluator.planEdit(job, state, operation);
+    const plan = (job: Job): Promise<PlanResult> => evaluator.plan(job, state, options);
+    return operation ? planRevert(evaluator, { job, workspace }, operation, plan) : plan(job);
+  }).catch((error: unknown): PlanResult => ({
     variables: [],
     diagnostics: kill.aborted ? [] : [failure("The plan did not finish", toRefusal(error).message)],
   }));

@@ -1,11 +1,11 @@
 import type { PlanOptions as Options } from "@/lib/engine/types";
+import type { TaggedImage as Image } from "@/lib/providers/docker/tags";
 import type { Summary as PlanSummary } from "@/lib/review/changes";
 import type { Finding } from "@/lib/review/finding";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { SearchFact } from "@/lib/review/search-facts";
 import type { VariableView } from "@/lib/review/variables";
 import type { DriftResult as Drift } from "@/lib/server/drift/result";
-import type { TaggedImage as Image } from "@/lib/server/history/encoded-state";
 import type { DeliveryResult as Result, Notification as Message } from "@/lib/server/notifications/messages";
 import type { ApprovalRule as Rule } from "@/lib/server/runs/approval-rule";
 import type { EventData } from "@/lib/server/runs/events";

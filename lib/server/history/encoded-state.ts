@@ -1,3 +1,4 @@
+import type { TaggedImage } from "@/lib/providers/docker/tags";
 import type { Redacted } from "@/lib/review/redacted";
 import type { ResourceView } from "@/lib/review/resources";
 import { decodeRecord } from "@/lib/state/encoding";
@@ -6,11 +7,20 @@ import { decodeValue } from "@/lib/values/encoding";
 import { parseJson } from "@/lib/values/json";
 import type { Mapping } from "@/lib/values/value";
 
-/** An image's name, and what it stood for: the engine's id, and the registry's digest if it came from one. */
-export type TaggedImage = Readonly<{ name: string; id: string; digest?: string }>;
+export type NewRecord = Readonly<{
+  full: string;
+  redacted: ResourceView;
+  objectId?: string;
+  /** The key that it had in the version before. */
+  movedFrom?: string;
+  image?: TaggedImage;
+}>;
 
 export type NewState = Readonly<{
-  records: readonly Readonly<{ full: string; redacted: ResourceView; objectId?: string }>[];
+  /** A state that moves in brings its own lineage and serial. */
+  lineage: string;
+  serial: number;
+  records: readonly NewRecord[];
   /** An object of all the outputs. */
   outputs: Readonly<{ full: string; redacted: Redacted }>;
   /** The secrets that went into it, which later plans go on masking after the variables have changed. */

@@ -16,6 +16,20 @@ export async function refusedImports({ id, hostId }: Workspace, { imports }: Sum
   return refused;
 }
 
+/** The `objectId` of everything that some workspace manages and that may be on this host. */
+export async function managedObjects(hostId: string): Promise<Set<string | null>> {
+  const usesHost = { OR: [{ hostId }, { otherHosts: { some: { id: hostId } } }] };
+  const held = await db().resourceRevision.findMany({
+    where: {
+      untilSerial: null,
+      objectId: { not: null },
+      OR: [{ workspace: usesHost }, { NOT: { objectId: { startsWith: "docker_volume " } } }],
+    },
+    select: { objectId: true },
+  });
+  return new Set(held.map(({ objectId }) => objectId));
+}
+
 export async function containersOfOthers(workspaceId: string): Promise<string[]> {
   const prefix = "docker_container ";
   const held = await db().resourceRevision.findMany({

@@ -2,6 +2,7 @@ import { readFull, storeBlobs } from "@/lib/server/blobs";
 import { batches } from "@/lib/server/database/batches";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run, Workspace } from "@/lib/server/database/generated/client";
+import { indexAddresses } from "@/lib/server/search/indexing";
 import { sealJson } from "@/lib/server/vault";
 import type { EncodedState, NewState } from "./encoded-state";
 
@@ -18,30 +19,43 @@ export async function readState({ id: workspaceId, lineage }: Workspace, serial:
   const [outputs, ...records] = (
     await readFull([version.outputsHash, ...revisions.map(({ recordHash }) => recordHash)])
   ).map(String);
-  return { lineage, serial, records, outputs };
+  return { lineage: version.lineage ?? lineage, serial, records, outputs };
+}
+
+/** Earlier versions keep the lineage that they were written with. */
+async function changeLineage(tx: Transaction, workspaceId: string, lineage: string): Promise<void> {
+  const workspace = await tx.workspace.findUniqueOrThrow({ where: { id: workspaceId } });
+  if (workspace.lineage === lineage) return;
+  await tx.stateVersion.updateMany({ where: { workspaceId, lineage: null }, data: { lineage: workspace.lineage } });
+  await tx.workspace.update({ where: { id: workspaceId }, data: { lineage } });
 }
 
 /** Stores what differs from the current version as the next one. False if nothing does. */
 export async function writeVersion(
   tx: Transaction,
   { id: runId, workspaceId }: Run,
-  { records, outputs, secrets }: NewState,
+  { records, outputs, secrets, ...state }: NewState,
 ): Promise<boolean> {
   const [outputsHash, ...hashes] = await storeBlobs(tx, [outputs, ...records]);
   const latest = await tx.stateVersion.findFirst({ where: { workspaceId }, orderBy: { serial: "desc" } });
   const current = await tx.resourceRevision.findMany({ where: { workspaceId, untilSerial: null } });
 
-  const before = new Map(current.map(({ key, recordHash }) => [key, recordHash]));
-  const rows = records.map(({ redacted: { key }, objectId }, index) => ({ key, objectId, recordHash: hashes[index] }));
+  const before = new Map(current.map((revision) => [revision.key, revision]));
+  const rows = records.map(({ redacted: { key }, objectId, movedFrom, image }, index) => {
+    const earlier = before.get(movedFrom ?? key);
+    // A container goes on running the image that it was made from, whatever becomes of the tag.
+    const kept = objectId && earlier?.objectId === objectId ? earlier.image : undefined;
+    return { key, objectId, recordHash: hashes[index], movedFrom: earlier && movedFrom, image: kept ?? image };
+  });
+  const begun = rows.filter(({ key, recordHash }) => before.get(key)?.recordHash !== recordHash);
   const after = new Map(rows.map(({ key, recordHash }) => [key, recordHash]));
-  const ended = [...before.keys()].filter((key) => after.get(key) !== before.get(key));
-  const begun = rows.filter(({ key, recordHash }) => before.get(key) !== recordHash);
+  const ended = current.filter(({ key, recordHash }) => after.get(key) !== recordHash).map(({ key }) => key);
   const sameOutputs = latest
     ? latest.outputsHash === outputsHash
     : "entries" in outputs.redacted && outputs.redacted.entries.length === 0;
   if (ended.length + begun.length === 0 && sameOutputs) return false;
 
-  const serial = (latest?.serial ?? 0) + 1;
+  const serial = Math.max((latest?.serial ?? 0) + 1, state.serial);
   for (const keys of batches(ended)) {
     await tx.resourceRevision.updateMany({
       where: { workspaceId, untilSerial: null, key: { in: keys } },
@@ -51,9 +65,11 @@ export async function writeVersion(
   await tx.resourceRevision.createMany({
     data: begun.map((row) => ({ ...row, workspaceId, fromSerial: serial })),
   });
+  await indexAddresses(tx, workspaceId, serial, records);
 
-  const changed = begun.filter(({ key }) => before.has(key)).length;
+  const changed = begun.filter(({ key, movedFrom }) => before.has(movedFrom ?? key)).length;
   const counts = { resourceCount: after.size, added: begun.length - changed, changed, removed: ended.length - changed };
+  await changeLineage(tx, workspaceId, state.lineage);
   await tx.stateVersion.create({ data: { workspaceId, serial, runId, outputsHash, ...counts } });
   await tx.workspace.update({ where: { id: workspaceId }, data: { serial, sealedSecrets: sealJson(secrets) } });
   return true;

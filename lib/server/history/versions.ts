@@ -5,7 +5,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { readRedacted } from "@/lib/server/blobs";
 import { db, transaction } from "@/lib/server/database/client";
-import type { StateVersion } from "@/lib/server/database/generated/client";
+import type { Run, StateVersion, Workspace } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { type Page, pageQuery } from "@/lib/server/paging";
 import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
@@ -43,10 +43,22 @@ export async function listVersions({ workspace }: Reader, page: Page): Promise<V
 }
 
 /** Serial 0 is the empty state that every workspace starts with. */
-async function findVersion(workspaceId: string, serial: number): Promise<StateVersion | null> {
+export async function findVersion(workspaceId: string, serial: number): Promise<StateVersion | null> {
   const version = await db().stateVersion.findUnique({ where: { workspaceId_serial: { workspaceId, serial } } });
   return version || serial === 0 ? version : refuse("not-found", `There is no state version ${serial}.`);
 }
+
+export const runOfVersion = async (workspaceId: string, serial: number): Promise<Run> =>
+  (await db()
+    .stateVersion.findUnique({ where: { workspaceId_serial: { workspaceId, serial } } })
+    .run()) ?? refuse("not-found", `There is no state version ${serial}.`);
+
+/** The run that wrote the current version. Its files and variables are the workspace's configuration. */
+export const findLastApplied = async ({ id, serial }: Workspace): Promise<Run | undefined> =>
+  serial > 0 ? runOfVersion(id, serial) : undefined;
+
+export const lastApplied = async (workspace: Workspace): Promise<Run> =>
+  (await findLastApplied(workspace)) ?? refuse("conflict", "Nothing has been applied in this workspace yet.");
 
 export async function readOutputs(
   { workspace }: Reader,

@@ -12,6 +12,9 @@ export type UsableHost = Readonly<{ names: readonly string[]; endpoint: DockerEn
 
 export type Probe = Readonly<{ version: string } | { unconfirmedKey: string } | { failure: string }>;
 
+/** What a host answered, or why it did not. */
+export type FromHost<Found> = Readonly<{ found: Found } | { failure: string }>;
+
 export const credentialsOf = ({ sealedCredentials }: Host): Credentials => unsealJson(sealedCredentials);
 
 function endpointOf(host: Host, registries: readonly string[]): DockerEndpoint {

@@ -27,9 +27,16 @@ type RunFacts = Readonly<{
   error: string | null;
 }>;
 
+/** `addresses` have drifted in a way that no earlier message told of. */
+type DriftFacts = Readonly<{ workspace: string; url: string; addresses: readonly string[] }>;
+
 /** The body of a JSON webhook. */
 export type Notification = Readonly<
-  { timestamp: string } & ({ type: keyof typeof HEADLINES; data: RunFacts } | { type: "test" })
+  { timestamp: string } & (
+    | { type: keyof typeof HEADLINES; data: RunFacts }
+    | { type: "workspace.drifted"; data: DriftFacts }
+    | { type: "test" }
+  )
 >;
 
 export type DeliveryResult = Readonly<{ at: string; delivered: boolean; detail: string }>;
@@ -44,6 +51,10 @@ const quoted = (text: string): string =>
 
 function slackText(notification: Notification): string {
   if (notification.type === "test") return "This is a test from Plandock.";
+  if (notification.type === "workspace.drifted") {
+    const { url, workspace, addresses } = notification.data;
+    return `<${url}|${escapeSlack(workspace)}> has drifted.\n${quoted(addresses.join(", "))}`;
+  }
   const { url, workspace, number, message, createdBy, summary, error } = notification.data;
   return [
     `<${url}|${escapeSlack(workspace)}, run ${number}> by ${escapeSlack(createdBy)} ${HEADLINES[notification.type]}.`,

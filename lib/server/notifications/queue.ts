@@ -32,7 +32,11 @@ export async function queueNotifications(tx: Transaction, id: string, status: Ru
       error: run.diagnostics.find(({ severity }) => severity === "error")?.summary ?? null,
     },
   };
-  const webhooks = await tx.webhook.findMany({ where: { OR: [{ workspaceId: null }, { workspaceId: workspace.id }] } });
+  await queueMessage(tx, workspace.id, message);
+}
+
+export async function queueMessage(tx: Transaction, workspaceId: string, message: Notification): Promise<void> {
+  const webhooks = await tx.webhook.findMany({ where: { OR: [{ workspaceId: null }, { workspaceId }] } });
   await tx.delivery.createMany({ data: webhooks.map((webhook) => ({ webhookId: webhook.id, message })) });
 }
 

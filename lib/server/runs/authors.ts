@@ -1,15 +1,23 @@
 import type { Transaction } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
+import { isStateEdit } from "./operation";
 
 /** Work that was approved and applied whole no longer makes its authors those of the next change. */
-export const wasAppliedWhole = ({ status, options }: Pick<Run, "status" | "options">): boolean =>
-  status === "applied" && options.mode === "normal" && options.targets.length + options.excludes.length === 0;
+export const wasAppliedWhole = ({
+  status,
+  options,
+  operation,
+}: Pick<Run, "status" | "options" | "operation">): boolean =>
+  status === "applied" &&
+  !isStateEdit(operation) &&
+  options.mode === "normal" &&
+  options.targets.length + options.excludes.length === 0;
 
 /** Whoever has set or deleted a workspace variable that no whole apply has used yet. */
 export async function variableAuthors(tx: Transaction, workspaceId: string): Promise<string[]> {
   const applied = await tx.run.findMany({
     where: { workspaceId, status: "applied" },
-    select: { status: true, options: true, createdAt: true },
+    select: { status: true, options: true, operation: true, createdAt: true },
     orderBy: { number: "desc" },
   });
   const since = applied.find(wasAppliedWhole)?.createdAt;

@@ -4,6 +4,8 @@ import { audit } from "@/lib/server/audit";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";
 import type { Run, Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { checkEdit } from "@/lib/server/history/check-edit";
+import { findVersion } from "@/lib/server/history/versions";
 import { chooseRoot } from "@/lib/server/uploads/roots";
 import { isVariableFile } from "@/lib/server/uploads/rules";
 import { findUpload } from "@/lib/server/uploads/uploads";
@@ -11,6 +13,7 @@ import { sealJson } from "@/lib/server/vault";
 import { wasAppliedWhole } from "./authors";
 import { recordEvents } from "./events";
 import { carryVariables, inputsOf, type RunInputs, runVariableSchema } from "./inputs";
+import { isStateEdit, moveInSchema, type Operation, revertSchema } from "./operation";
 import { advance, nextStatus } from "./status";
 
 const addresses = z.array(z.string().trim().min(1).max(2000)).max(1000).readonly().default([]);
@@ -44,10 +47,11 @@ export const newRunSchema = draftSchema.extend({
     .string()
     .regex(/^[0-9a-f]{7,64}$/, "A commit is 7 to 64 hexadecimal digits.")
     .optional(),
+  operation: z.discriminatedUnion("kind", [revertSchema, moveInSchema]).optional(),
 });
 
 export type Draft = z.output<typeof draftSchema>;
-export type NewRun = z.output<typeof newRunSchema>;
+export type NewRun = Omit<z.output<typeof newRunSchema>, "operation"> & Readonly<{ operation?: Operation }>;
 type Planner = Grant<"workspace.plan" | "run.plan-again">;
 
 export async function resolveDraft(
@@ -91,11 +95,16 @@ async function supersede(tx: Transaction, baseId: string, run: Run): Promise<voi
     await advance(tx, base, "supersede", { note: `It was planned again as run ${run.number}.` });
 }
 
-export async function createRun(grant: Planner, { options, message, commit, ...draft }: NewRun): Promise<Run> {
+export async function createRun(
+  grant: Planner,
+  { options, message, commit, operation, ...draft }: NewRun,
+): Promise<Run> {
   if (grant.workspace.archived)
     refuse("conflict", "This workspace is archived. An admin can bring it back in its settings.");
   const { inputs, upload, base } = await resolveDraft(grant, draft);
   const { variables, ...plainInputs } = inputs;
+  if (isStateEdit(operation)) await checkEdit(grant.workspace, upload.id, operation, options);
+  else if (operation) await findVersion(grant.workspace.id, operation.serial);
 
   return transaction(async (tx) => {
     const { runCount } = await tx.workspace.update({
@@ -108,6 +117,7 @@ export async function createRun(grant: Planner, { options, message, commit, ...d
         sealedVariables: sealJson(variables),
         number: runCount,
         options,
+        operation,
         message,
         commit,
         basedOnId: base?.id,
@@ -130,20 +140,17 @@ export async function createRun(grant: Planner, { options, message, commit, ...d
   });
 }
 
+/** A run of the same files and variables as an earlier one, with these changes. */
+export const runLike = ({ id, uploadId, root, varFiles }: Run, changes: Partial<NewRun>): NewRun => ({
+  ...newRunSchema.parse({ uploadId, root, varFiles, basedOnId: id }),
+  ...changes,
+});
+
 /** The same files, variables and options, against today's state. */
 export function planAgain(grant: Grant<"run.plan-again">): Promise<Run> {
-  const { id, message, commit, options } = grant.run;
-  const { uploadId, root, varFiles } = inputsOf(grant.run);
+  const { message, commit, options, operation } = grant.run;
   return createRun(
     grant,
-    newRunSchema.parse({
-      uploadId,
-      root,
-      varFiles,
-      basedOnId: id,
-      options,
-      message,
-      commit: commit ?? undefined,
-    }),
+    runLike(grant.run, { options, message, commit: commit ?? undefined, operation: operation ?? undefined }),
   );
 }

@@ -2,18 +2,22 @@ import { z } from "zod";
 
 const address = z.string().trim().min(1, "Give an address.").max(2000);
 
-export const operationSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("revert"), serial: z.int32().min(1) }),
-  /** `path` is the state file's, in the run's upload. */
-  z.object({ kind: z.literal("move-in"), path: z.string().max(1024) }),
-  z.object({ kind: z.literal("move"), from: address, to: address }),
+export const revertSchema = z.object({ kind: z.literal("revert"), serial: z.int32().min(1) });
+
+/** `path` is the state file's, in the run's upload. */
+export const moveInSchema = z.object({ kind: z.literal("move-in"), path: z.string().max(1024) });
+
+export const addressEditSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("move"), address, to: address }),
   z.object({ kind: z.literal("forget"), address }),
 ]);
 
-export type Operation = z.output<typeof operationSchema>;
+export type Revert = z.output<typeof revertSchema>;
 
 /** An operation that writes state, and asks nothing of a host. */
-export type StateEdit = Exclude<Operation, { kind: "revert" }>;
+export type StateEdit = z.output<typeof moveInSchema | typeof addressEditSchema>;
+
+export type Operation = Revert | StateEdit;
 
 export const isStateEdit = (operation: Operation | null | undefined): operation is StateEdit =>
   !!operation && operation.kind !== "revert";

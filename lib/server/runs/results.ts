@@ -6,6 +6,7 @@ import type { Review } from "@/lib/review/review";
 import type { VariableView } from "@/lib/review/variables";
 import { storeBlobs } from "@/lib/server/blobs";
 import { db } from "@/lib/server/database/client";
+import { recheckDrift } from "@/lib/server/drift/checks";
 import type { NewState } from "@/lib/server/history/encoded-state";
 import { writeVersion } from "@/lib/server/history/store";
 import { keyedHash, seal, sealJson, unseal } from "@/lib/server/vault";
@@ -80,6 +81,7 @@ export function finishApply(lease: Lease, { diagnostics, state, openIntents, sto
   return underLease(lease, async (tx, run) => {
     if (state && (await writeVersion(tx, run, state)))
       await outdatePlans(tx, run.workspaceId, `run ${run.number} changed the state`);
+    await recheckDrift(tx, run.workspaceId);
     await tx.journalEntry.deleteMany({ where: { runId: run.id } });
     await tx.workspace.update({
       where: { id: run.workspaceId },

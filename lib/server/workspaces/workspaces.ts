@@ -4,6 +4,8 @@ import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";
 import type { Prisma } from "@/lib/server/database/generated/client";
+import { currentResult } from "@/lib/server/drift/drift";
+import type { DriftResult } from "@/lib/server/drift/result";
 import { refuse } from "@/lib/server/errors";
 import { type Page, pageQuery } from "@/lib/server/paging";
 import { approvalRuleSchema } from "@/lib/server/runs/approval-rule";
@@ -25,10 +27,12 @@ export type WorkspaceListing = Readonly<{
   archived: boolean;
   lock: Readonly<{ by: string; reason: string }> | null;
   lastRun: RunListing | null;
+  drift?: DriftResult["status"];
 }>;
 
 const listing = {
   host: true,
+  drift: true,
   runs: { orderBy: { number: "desc" }, take: 1, include: runListing },
   versions: { orderBy: { serial: "desc" }, take: 1 },
 } as const;
@@ -41,6 +45,7 @@ const toListing = ({
   lockedBy,
   lockReason,
   runs,
+  drift,
 }: Prisma.WorkspaceGetPayload<{ include: typeof listing }>): WorkspaceListing => ({
   name,
   host: host?.name ?? null,
@@ -48,6 +53,7 @@ const toListing = ({
   archived,
   lock: lockedBy ? { by: lockedBy, reason: lockReason ?? "" } : null,
   lastRun: runs.map(toRunListing)[0] ?? null,
+  drift: currentResult(drift)?.status,
 });
 
 export async function listWorkspaces({ actor }: Grant<"server.read">, page?: Page): Promise<WorkspaceListing[]> {

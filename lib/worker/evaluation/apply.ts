@@ -1,7 +1,6 @@
 import { apply as applyPlan } from "@/lib/engine/apply";
 import type { ResourceChange } from "@/lib/engine/changes";
 import type { Environment } from "@/lib/engine/environment";
-import { recordValue } from "@/lib/engine/inspect";
 import { decodePlan } from "@/lib/engine/plan-file";
 import { interrupted } from "@/lib/engine/session";
 import { settle as settleJournal } from "@/lib/engine/settle";
@@ -9,39 +8,16 @@ import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { Finding } from "@/lib/review/finding";
 import { findProblems } from "@/lib/review/run-checks";
-import { secretAttributes, secretsIn, secretsOfPlan, withUnflaggedSecrets } from "@/lib/review/redact";
-import { objectIdOf, viewResource } from "@/lib/review/resources";
-import type { NewState } from "@/lib/server/history/encoded-state";
+import { secretsOfPlan } from "@/lib/review/redact";
 import type { ApplyResult } from "@/lib/server/runs/results";
-import { encodeRecord } from "@/lib/state/encoding";
-import type { State } from "@/lib/state/state";
-import { encodeValue } from "@/lib/values/encoding";
-import { stringifyJson } from "@/lib/values/json";
-import { object } from "@/lib/values/value";
 import type { ApprovedPlan } from "./job";
 import type { Session } from "./session";
+import { encodeState } from "./state";
 
 function open(session: Session, { encoded }: ApprovedPlan): { plan: Plan; environment: Environment } {
   const plan = decodePlan(encoded);
   session.conceal(secretsOfPlan(plan));
   return { plan, environment: session.environment() };
-}
-
-async function encodeState(session: Session, { providers }: Environment, plan: Plan, state: State): Promise<NewState> {
-  const records = await Promise.all(
-    Array.from(state.records.values(), async (record) => ({ record, value: await recordValue(providers, record) })),
-  );
-  session.conceal(records.flatMap(({ record, value }) => secretAttributes(record.address.type, value)));
-  const outputs = object(state.outputs);
-  return {
-    records: records.map(({ record, value }) => ({
-      full: encodeRecord(record),
-      objectId: record.address.mode === "managed" ? objectIdOf(record.address.type, value) : undefined,
-      redacted: viewResource(record, session.redact.value(withUnflaggedSecrets(record.address.type, value))),
-    })),
-    outputs: { full: stringifyJson(encodeValue(outputs)), redacted: session.redact.value(outputs) },
-    secrets: [...plan.variables.values()].flatMap((value) => secretsIn(value)),
-  };
 }
 
 /** A value that was unknown to the approvers must not bring in a danger that they did not see. */

@@ -3,7 +3,7 @@ import { type DockerAccess, type DockerEndpoint, inlineLogins } from "@/lib/prov
 import { engineVersion, sshFingerprint } from "@/lib/providers/docker/probe";
 import { UNKNOWN } from "@/lib/providers/plain";
 import { refuse } from "@/lib/providers/validation";
-import type { Probe, UsableHost } from "@/lib/server/hosts/connections";
+import type { FromHost, Probe, UsableHost } from "@/lib/server/hosts/connections";
 
 const LOCAL_SOCKETS = [
   "unix:///var/run/docker.sock",
@@ -51,13 +51,20 @@ export const registeredHostsOnly =
     );
   };
 
-export async function probe(endpoint: DockerEndpoint): Promise<Probe> {
+export async function fromHost<Found>(work: () => Promise<Found>): Promise<FromHost<Found>> {
   try {
-    const offered = endpoint.ssh && (await sshFingerprint(endpoint.host));
-    if (offered && offered !== endpoint.ssh?.fingerprint) return { unconfirmedKey: offered };
-    return { version: await engineVersion(endpoint) };
+    return { found: await work() };
   } catch (error) {
     if (error instanceof ProviderError) return { failure: error.message };
     throw error;
   }
+}
+
+export async function probe(endpoint: DockerEndpoint): Promise<Probe> {
+  const answer = await fromHost(async (): Promise<Probe> => {
+    const offered = endpoint.ssh && (await sshFingerprint(endpoint.host));
+    if (offered && offered !== endpoint.ssh?.fingerprint) return { unconfirmedKey: offered };
+    return { version: await engineVersion(endpoint) };
+  });
+  return "found" in answer ? answer.found : answer;
 }

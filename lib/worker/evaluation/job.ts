@@ -1,11 +1,19 @@
+import type { InstanceAddress } from "@/lib/config/address";
 import type { PlanOptions } from "@/lib/engine/types";
 import type { DockerEndpoint } from "@/lib/providers/docker/access";
+import type { DockerObject } from "@/lib/providers/docker/inventory";
+import type { TaggedImage } from "@/lib/providers/docker/tags";
 import type { Finding } from "@/lib/review/finding";
+import type { DiagnosticView } from "@/lib/review/location";
 import type { Inspection } from "@/lib/review/variables";
+import type { DriftResult } from "@/lib/server/drift/result";
+import type { ConsoleAnswer } from "@/lib/server/history/console";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
-import type { Probe, UsableHost } from "@/lib/server/hosts/connections";
+import type { Live } from "@/lib/server/history/live";
+import type { FromHost, Probe, UsableHost } from "@/lib/server/hosts/connections";
 import type { EventData } from "@/lib/server/runs/events";
 import type { RunInputs } from "@/lib/server/runs/inputs";
+import type { StateEdit } from "@/lib/server/runs/operation";
 import type { ApplyResult, PlanResult } from "@/lib/server/runs/results";
 import type { FileSet } from "@/lib/server/uploads/collector";
 import type { WorkspaceVariable } from "@/lib/server/workspaces/variables";
@@ -21,6 +29,8 @@ export type Job = RunInputs &
     earlierSecrets: readonly string[];
     openIntents: readonly string[];
     redactionKey: Uint8Array;
+    /** For a revert: where each record that has moved since was, by its key. */
+    movesBack?: ReadonlyMap<string, InstanceAddress>;
   }>;
 
 export type ApprovedPlan = Readonly<{ runId: string; encoded: string; findings: readonly Finding[] }>;
@@ -31,7 +41,18 @@ export type Evaluator = {
   plan(job: Job, state: EncodedState, options: PlanOptions): Promise<PlanResult>;
   apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;
   settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;
+  planEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;
+  checkTags(hosts: Job["hosts"], images: readonly TaggedImage[]): Promise<DiagnosticView[]>;
+  checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
+  evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;
+  watch(job: Job, containerId: string, state?: EncodedState): Promise<Live>;
   probe(endpoint: DockerEndpoint): Promise<Probe>;
+  listObjects(endpoint: DockerEndpoint): Promise<FromHost<DockerObject[]>>;
+  writeAdoption(
+    endpoint: DockerEndpoint,
+    objects: readonly DockerObject[],
+    declared: readonly string[],
+  ): Promise<FromHost<string>>;
   /** Starts nothing new, and lets the calls in flight finish. */
   stop(): void;
 };

@@ -1,10 +1,17 @@
 // The child process in which one configuration is evaluated.
 import { createBirpc } from "birpc";
+import { DockerClient } from "@/lib/providers/docker/client";
+import { listObjects } from "@/lib/providers/docker/inventory";
 import { apply, settle } from "./apply";
-import { probe } from "./hosts";
+import { evaluateLine } from "./console";
+import { checkDrift } from "./drift";
+import { fromHost, probe } from "./hosts";
+import { checkTags } from "./images";
 import type { Evaluator, Job, Reporter } from "./job";
+import { watch } from "./live";
 import { inspect, plan } from "./plan";
 import { Session } from "./session";
+import { planEdit } from "./state-edit";
 
 const stopping = new AbortController();
 const session = (job: Job): Session => new Session(job, { reporter, signal: stopping.signal });
@@ -14,7 +21,18 @@ const evaluator: Evaluator = {
   plan: (job, state, options) => plan(session(job), state, options),
   apply: (job, approved) => apply(session(job), approved),
   settle: (job, approved, journal) => settle(session(job), approved, journal),
+  planEdit: (job, state, edit) => planEdit(session(job), state, edit),
+  checkTags,
+  checkDrift: (job, state) => checkDrift(session(job), state),
+  evaluate: (job, state, expression) => evaluateLine(session(job), state, expression),
+  watch: (job, id, state) => watch(session(job), id, state),
   probe,
+  listObjects: (endpoint) => fromHost(() => listObjects(new DockerClient(endpoint))),
+  async writeAdoption(endpoint, objects, declared) {
+    // Like the rest of the Docker provider, it loads on first use.
+    const { writeAdoption } = await import("@/lib/providers/docker/adopt");
+    return fromHost(() => writeAdoption(new DockerClient(endpoint), objects, declared));
+  },
   stop() {
     stopping.abort();
     reporter.event({ kind: "progress", message: "Starting nothing more, and waiting for the steps in flight." });

@@ -50,6 +50,7 @@ export async function plan(session: Session, state: EncodedState, options: PlanO
       state: { ...stored, records },
       variables: values,
       variableSpans: spans,
+      moves: session.job.movesBack,
       options,
     });
 

@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from "node:util";
+import type { CallContext } from "@/lib/engine/provider";
+import { format } from "@/lib/hcl/format";
+import { importResource, readResource } from "@/lib/providers/lifecycle";
+import { toAttributes } from "@/lib/providers/plain";
+import { Code, literal, writeBlock } from "@/lib/providers/write-block";
+import type { DockerClient } from "./client";
+import { container } from "./container";
+import { requestedPorts } from "./container-ports";
+import { readConfig } from "./container-read";
+import type { Container } from "./container-schema";
+import { inspectContainer } from "./container-start";
+import type { DockerObject } from "./inventory";
+import { network } from "./network";
+import { inspectImage } from "./pull";
+import { nothingToImport } from "./shared";
+import { volume } from "./volume";
+
+const RESOURCES = { docker_network: network, docker_volume: volume, docker_container: container };
+
+/** What an engine gives a container that did not ask. */
+const ENGINE_DEFAULTS = {
+  ipc_mode: "private",
+  log_driver: "json-file",
+  runtime: "runc",
+  shm_size: 64,
+  platform: "linux",
+};
+
+type Refer = (type: DockerObject["type"], name: string | undefined) => Code | string | undefined;
+
+/** Exactly what an import will find. Neither call uses its context. */
+async function readAttributes(client: DockerClient, { type, id }: DockerObject): Promise<object> {
+  const [bound, context] = [{ resource: RESOURCES[type], client, rules: { zeroIsUnset: true } }, {} as CallContext];
+  const found = await readResource(bound, await importResource(bound, type, id, context), context);
+  return toAttributes(bound.resource.schema, (found ?? nothingToImport(type, id)).value);
+}
+
+/** Less what the image or the engine chose, and with references in place of the names of what is adopted with it. */
+async function askedFor(docker: DockerClient, found: Container, refer: Refer): Promise<object> {
+  const info = (await inspectContainer(docker, found.id!)) ?? nothingToImport("container", found.name);
+  const image = readConfig((await inspectImage(docker, info.Image))?.Config);
+  const unasked = {
+    ...image,
+    ...ENGINE_DEFAULTS,
+    // Docker drops the image's command for a container with an entry point of its own.
+    command: isDeepStrictEqual(found.entrypoint, image.entrypoint) ? image.command : undefined,
+    hostname: info.Id.slice(0, 12),
+    cgroupns_mode: found.cgroupns_mode === "private" ? "private" : undefined,
+  };
+  return {
+    ...Object.fromEntries(
+      Object.entries(found).filter(([name, value]) => !isDeepStrictEqual(value, Reflect.get(unasked, name))),
+    ),
+    ports: requestedPorts(info),
+    network_mode: refer("docker_network", found.network_mode),
+    networks_advanced: found.networks_advanced.map((block) => ({
+      ...block,
+      name: refer("docker_network", block.name),
+    })),
+    volumes: found.volumes.map((block) => ({ ...block, volume_name: refer("docker_volume", block.volume_name) })),
+    mounts: found.mounts.map((block) => ({ ...block, source: refer("docker_volume", block.source) })),
+  };
+}
+
+/** Configuration, with `import` blocks, whose plan takes the objects over as they are. It avoids the `declared` addresses. */
+export async function writeAdoption(
+  docker: DockerClient,
+  objects: readonly DockerObject[],
+  declared: readonly string[],
+): Promise<string> {
+  const taken = new Set(declared);
+  function freeName(prefix: string, wanted: string): string {
+    const base = wanted.replace(/\W/g, "_").replace(/^\d/, "_$&");
+    let name = base;
+    for (let count = 2; taken.has(`${prefix}.${name}`); count++) name = `${base}_${count}`;
+    taken.add(`${prefix}.${name}`);
+    return name;
+  }
+  const labelled = Object.keys(RESOURCES)
+    .flatMap((type) => objects.filter((object) => object.type === type))
+    .map((object) => ({ ...object, label: freeName(object.type, object.name) }));
+  const refer: Refer = (type, name) => {
+    const adopted = labelled.find((object) => object.type === type && object.name === name);
+    return adopted ? new Code(`${type}.${adopted.label}.name`) : name;
+  };
+
+  const blocks: string[] = [];
+  for (const object of labelled) {
+    const { type, id, label } = object;
+    const found = await readAttributes(docker, object);
+    const attributes = {
+      ...(type === "docker_container" ? await askedFor(docker, found as Container, refer) : found),
+      id: undefined,
+    };
+    const { env } = found as Partial<Container>;
+    // No one has said which parts of it are secret. Marking it in state as well would make the import an update.
+    const variable = env?.length ? freeName("var", `${label}_env`) : undefined;
+    if (variable)
+      blocks.push(`variable "${variable}" {\ntype = list(string)\nsensitive = true\ndefault = ${literal(env)}\n}\n`);
+    blocks.push(
+      writeBlock(`resource "${type}" "${label}"`, RESOURCES[type].schema, {
+        ...attributes,
+        env: variable && new Code(`nonsensitive(var.${variable})`),
+      }),
+      `import {\nto = ${type}.${label}\nid = ${literal(id)}\n}\n`,
+    );
+  }
+  return format({ name: "adopted.tf", text: blocks.join("\n") });
+}

@@ -1,0 +1,29 @@
+import type { DockerClient } from "./client";
+
+export type DockerObject = Readonly<{
+  type: "docker_container" | "docker_network" | "docker_volume";
+  id: string;
+  name: string;
+  detail: string;
+}>;
+
+const ENGINE_NETWORKS = ["bridge", "host", "none", "ingress", "docker_gwbridge"];
+
+/** What a configuration could manage: not the engine's own networks, a service's tasks, or volumes with no name. */
+export async function listObjects(docker: DockerClient): Promise<DockerObject[]> {
+  const [containers, networks, { Volumes: volumes }] = await docker.call("list what the engine holds", (api) =>
+    Promise.all([api.listContainers({ all: true }), api.listNetworks(), api.listVolumes()]),
+  );
+  const objects: DockerObject[] = [];
+  for (const { Id: id, Names, Image, Status, Labels } of containers) {
+    // A link gives a container further names, each below another's.
+    const name = Names.find((name) => name.lastIndexOf("/") === 0)?.slice(1);
+    if (name && !Labels?.["com.docker.swarm.task.id"])
+      objects.push({ type: "docker_container", id, name, detail: `${Image} · ${Status}` });
+  }
+  for (const { Id: id, Name: name, Driver: detail } of networks)
+    if (!ENGINE_NETWORKS.includes(name)) objects.push({ type: "docker_network", id, name, detail });
+  for (const { Name: name, Driver: detail } of volumes ?? [])
+    if (!/^[0-9a-f]{64}$/.test(name)) objects.push({ type: "docker_volume", id: name, name, detail });
+  return objects.sort((a, b) => a.name.localeCompare(b.name, "en"));
+}

@@ -1,0 +1,68 @@
+import { z } from "zod";
+import type { Grant } from "@/lib/server/access/authorize";
+import { audit } from "@/lib/server/audit";
+import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import type { DriftCheck } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { lastApplied } from "@/lib/server/history/versions";
+import type { DriftResult } from "./result";
+
+export const DRIFT_SCHEDULES = new Map([
+  [0, "Only on demand"],
+  [5, "Every 5 minutes"],
+  [15, "Every 15 minutes"],
+  [60, "Every hour"],
+  [360, "Every 6 hours"],
+  [1440, "Every day"],
+]);
+
+export const scheduleSchema = z.coerce
+  .number()
+  .refine((minutes) => DRIFT_SCHEDULES.has(minutes), "Choose one of the schedules.");
+
+export type DriftView = Readonly<{
+  everyMinutes: number;
+  checking: boolean;
+  /** Absent if there has been no check since the last apply. */
+  last?: Readonly<{ at: string; result: DriftResult }>;
+}>;
+
+export const currentResult = (check: DriftCheck | null): DriftResult | undefined =>
+  check?.serial ? (check.result ?? undefined) : undefined;
+
+export async function describeDrift({ workspace }: Grant<"workspace.read">): Promise<DriftView> {
+  const check = await db().driftCheck.findUnique({ where: { workspaceId: workspace.id } });
+  const result = currentResult(check);
+  return {
+    everyMinutes: check?.everyMinutes ?? 0,
+    checking: !workspace.archived && !!check?.dueAt && (check.claimId !== null || check.dueAt <= new Date()),
+    last: result && check?.checkedAt ? { at: check.checkedAt.toISOString(), result } : undefined,
+  };
+}
+
+async function update(
+  tx: Transaction,
+  workspaceId: string,
+  data: Partial<Pick<DriftCheck, "dueAt" | "everyMinutes">>,
+): Promise<void> {
+  const fields = { ...data, claimId: null };
+  await tx.driftCheck.upsert({
+    where: { workspaceId },
+    create: { workspaceId, announced: [], ...fields },
+    update: fields,
+  });
+}
+
+export async function requestDriftCheck({ workspace }: Grant<"workspace.plan">): Promise<void> {
+  if (workspace.archived) refuse("conflict", "This workspace is archived.");
+  await lastApplied(workspace);
+  await update(db(), workspace.id, { dueAt: new Date() });
+}
+
+/** With 0 minutes, there is no schedule. */
+export function scheduleDriftChecks(grant: Grant<"workspace.settings">, minutes: number): Promise<void> {
+  return transaction(async (tx) => {
+    await update(tx, grant.workspace.id, { everyMinutes: minutes || null, dueAt: minutes ? new Date() : null });
+    await audit(tx, grant, "workspace.drift-schedule", DRIFT_SCHEDULES.get(minutes));
+  });
+}

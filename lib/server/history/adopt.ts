@@ -1,0 +1,70 @@
+import { posix } from "node:path";
+import type { DockerObject } from "@/lib/providers/docker/inventory";
+import type { Review } from "@/lib/review/review";
+import { authorize, type Grant } from "@/lib/server/access/authorize";
+import { readRedacted } from "@/lib/server/blobs";
+import type { Run } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import type { FromHost } from "@/lib/server/hosts/connections";
+import { ask } from "@/lib/server/questions";
+import { readFiles } from "@/lib/server/uploads/manifest";
+import { createUpload, editUpload } from "@/lib/server/uploads/uploads";
+import { managedObjects } from "./ownership";
+import { findLastApplied } from "./versions";
+
+type Adopter = Grant<"workspace.adopt">;
+
+const REQUIREMENTS = `terraform {
+  required_providers {
+    docker = {
+      source = "kreuzwerker/docker"
+    }
+  }
+}
+
+`;
+
+export type Stray = DockerObject & Readonly<{ objectId: string }>;
+
+const hostOf = ({ workspace }: Adopter): string =>
+  workspace.hostId ?? refuse("conflict", "This workspace has no Docker host. An admin can choose one in its settings.");
+
+const foundOn = <Found>(answer: FromHost<Found>): Found =>
+  "found" in answer ? answer.found : refuse("unavailable", answer.failure);
+
+/** What is on the workspace's host, and in no workspace's state. */
+export async function listStrays(grant: Adopter): Promise<Stray[]> {
+  const objects = foundOn(await ask("objects", hostOf(grant)));
+  const managed = await managedObjects(hostOf(grant));
+  return objects
+    .map((object) => ({ ...object, objectId: `${object.type} ${object.id}` }))
+    .filter(({ objectId }) => !managed.has(objectId));
+}
+
+async function freePath({ uploadId, root }: Run): Promise<string> {
+  const files = await readFiles(uploadId, (path) => path.includes("adopted"));
+  let path = posix.join(root, "adopted.tf");
+  for (let count = 2; files.has(path); count++) path = posix.join(root, `adopted_${count}.tf`);
+  return path;
+}
+
+/** An upload of the last applied files and one more, at `path`, which imports these objects. */
+export async function adoptStrays(
+  grant: Adopter,
+  objectIds: readonly string[],
+): Promise<{ uploadId: string; path: string }> {
+  const objects = (await listStrays(grant)).filter(({ objectId }) => objectIds.includes(objectId));
+  if (objects.length < new Set(objectIds).size)
+    refuse("conflict", "One of these is gone, or a workspace has taken it. Reload to see what is left.");
+
+  const base = await findLastApplied(grant.workspace);
+  const [review] = await readRedacted<Review>(base?.planHash ? [base.planHash] : []);
+  const declared = review?.graph.map(({ id }) => id) ?? [];
+  const text = foundOn(await ask("adoption", { hostId: hostOf(grant), objects, declared }));
+
+  const planner = await authorize(grant.actor, "workspace.plan", { workspace: grant.workspace.name });
+  const path = base ? await freePath(base) : "main.tf";
+  const added = new Map([[path, { content: Buffer.from(base ? text : REQUIREMENTS + text), mode: 0o644 }]]);
+  const upload = await (base ? editUpload(planner, base.uploadId, added, []) : createUpload(planner, added));
+  return { uploadId: upload.id, path };
+}

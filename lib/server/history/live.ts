@@ -1,0 +1,31 @@
+import type { LiveContainer } from "@/lib/providers/docker/live";
+import type { Grant } from "@/lib/server/access/authorize";
+import { allows } from "@/lib/server/access/permissions";
+import { db } from "@/lib/server/database/client";
+import { refuse } from "@/lib/server/errors";
+import type { FromHost } from "@/lib/server/hosts/connections";
+import { ask } from "@/lib/server/questions";
+import { inputsOf } from "@/lib/server/runs/inputs";
+import { lastApplied } from "./versions";
+
+const PREFIX = "docker_container ";
+
+/** Null for a container that is gone. */
+export type Live = FromHost<LiveContainer | null>;
+
+export const containerIdOf = (objectId: string | null | undefined): string | undefined =>
+  objectId?.startsWith(PREFIX) ? objectId.slice(PREFIX.length) : undefined;
+
+/** The container at an address, as it is now. Its log comes only for those who may read it. */
+export async function watchContainer({ workspace, role }: Grant<"workspace.read">, key: string): Promise<Live> {
+  const revision = await db().resourceRevision.findFirst({
+    where: { workspaceId: workspace.id, key, untilSerial: null },
+  });
+  const id =
+    containerIdOf(revision?.objectId) ?? refuse("not-found", "The workspace has no container at this address.");
+  return ask("container", {
+    inputs: inputsOf(await lastApplied(workspace)),
+    id,
+    withLog: allows(role, "workspace.read-logs"),
+  });
+}

@@ -1,0 +1,58 @@
+import { posix } from "node:path";
+import type { VariableView } from "@/lib/review/variables";
+import type { Grant } from "@/lib/server/access/authorize";
+import type { Run } from "@/lib/server/database/generated/client";
+import { createRun, type NewRun, planOptionsSchema, runLike } from "@/lib/server/runs/create";
+import { readFiles } from "@/lib/server/uploads/manifest";
+import { isVariableFile } from "@/lib/server/uploads/rules";
+import { readTfvars } from "@/lib/server/workspaces/variable-text";
+import { readVariables, type WorkspaceVariable } from "@/lib/server/workspaces/variables";
+import { lastApplied, runOfVersion } from "./versions";
+
+type Given = NewRun["variables"][number];
+
+/** A value is pinned only where it must be, as later runs inherit a run's variables over what their files say. */
+function asItWas({ name, type, origin = "", text }: VariableView, stored: WorkspaceVariable | undefined): Given {
+  const holds = stored ? stored.text === text : origin === "its default" || isVariableFile(origin);
+  if (holds) return { name, text: null };
+  return text === undefined ? { name, type: "expression", text: "null" } : { name, type, text };
+}
+
+/** The secrets that a run took from its variable files. Those of the workspace, and those typed in, carry over anyway. */
+async function secretsFromFiles({ uploadId, root, variableOrigins }: Run): Promise<Given[]> {
+  const sources = new Map(
+    variableOrigins.flatMap(({ name, masked, origin = "" }) =>
+      masked && isVariableFile(origin) ? [[name, posix.join(root, origin)]] : [],
+    ),
+  );
+  const files = await readFiles(uploadId, (path) => [...sources.values()].includes(path));
+  return [...files].flatMap(([path, { content }]) =>
+    readTfvars(String(content), true).filter(({ name }) => sources.get(name) === path),
+  );
+}
+
+/** An ordinary run of a version's files and plain variables, with today's secrets. Its plan reverses the moves since. */
+export async function revertTo(grant: Grant<"workspace.plan">, serial: number): Promise<Run> {
+  const { workspace } = grant;
+  const [then, today] = [await runOfVersion(workspace.id, serial), await lastApplied(workspace)];
+  const stored = new Map((await readVariables(workspace.id)).map((variable) => [variable.name, variable]));
+  const secretToday = new Set(today.variableOrigins.filter(({ masked }) => masked).map(({ name }) => name));
+  const filed = then.uploadId === today.uploadId ? [] : await secretsFromFiles(today);
+
+  const variables = then.variableOrigins.flatMap((variable): Given[] => {
+    const { name, masked } = variable;
+    if (!masked && !secretToday.has(name) && !stored.get(name)?.sensitive) return [asItWas(variable, stored.get(name))];
+    return stored.has(name) ? [] : filed.filter((secret) => secret.name === name);
+  });
+  return createRun(
+    grant,
+    runLike(then, {
+      basedOnId: today.id,
+      variables,
+      options: then.options.mode === "destroy" ? then.options : planOptionsSchema.parse({}),
+      message: `Revert to version ${serial}`,
+      commit: then.commit ?? undefined,
+      operation: { kind: "revert", serial },
+    }),
+  );
+}

@@ -1,0 +1,59 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import type { Grant } from "@/lib/server/access/authorize";
+import { db } from "@/lib/server/database/client";
+import type { Run } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { createRun, newRunSchema, planOptionsSchema, runLike } from "@/lib/server/runs/create";
+import { addressEditSchema } from "@/lib/server/runs/operation";
+import type { FileSet } from "@/lib/server/uploads/collector";
+import { readFiles } from "@/lib/server/uploads/manifest";
+import { createUpload } from "@/lib/server/uploads/uploads";
+import { findLastApplied, lastApplied } from "./versions";
+
+// Runs that start from what was last applied, and not from a form.
+
+type Planner = Grant<"workspace.plan">;
+
+const STATE_FILE = "terraform.tfstate";
+const NO_CONFIGURATION = {
+  content: Buffer.from("# Upload the configuration that this state belongs to.\n"),
+  mode: 0o644,
+};
+
+export const addressChangeSchema = z.discriminatedUnion("kind", [
+  ...addressEditSchema.options,
+  addressEditSchema.options[1].extend({ kind: z.literal("replace") }),
+]);
+
+export async function changeAddress(grant: Planner, change: z.output<typeof addressChangeSchema>): Promise<Run> {
+  const { kind, address } = change;
+  const message =
+    { replace: "Replace", move: "Move", forget: "Forget" }[kind] +
+    ` ${address}` +
+    (kind === "move" ? ` to ${change.to}` : "");
+  const wanted =
+    kind === "replace" ? { options: planOptionsSchema.parse({ replaces: [address] }) } : { operation: change };
+  return createRun(grant, runLike(await lastApplied(grant.workspace), { message, ...wanted }));
+}
+
+export async function resolveDrift(grant: Planner, way: "repair" | "accept"): Promise<Run> {
+  const message = way === "repair" ? "Put the host back" : "Accept drift into state";
+  const options = planOptionsSchema.parse({ mode: way === "repair" ? "normal" : "refresh-only" });
+  return createRun(grant, runLike(await lastApplied(grant.workspace), { message, options }));
+}
+
+/** For a state file that comes by itself. It joins the files that the workspace has. */
+export async function moveStateIn(grant: Planner, sent: FileSet): Promise<Run> {
+  const [file, ...others] = sent.values();
+  if (!file || others.length > 0) refuse("invalid", "Choose one state file.");
+  const { workspace } = grant;
+  const base =
+    (await findLastApplied(workspace)) ??
+    (await db().run.findFirst({ where: { workspaceId: workspace.id }, orderBy: { number: "desc" } }));
+  const files: FileSet = base ? await readFiles(base.uploadId) : new Map([["main.tf", NO_CONFIGURATION]]);
+  const path = posix.join(base?.root ?? ".", STATE_FILE);
+  const { id: uploadId } = await createUpload(grant, new Map(files).set(path, file), { keepPaths: true });
+  const wanted = { uploadId, message: "Move a state in", operation: { kind: "move-in", path } } as const;
+  return createRun(grant, base ? runLike(base, wanted) : newRunSchema.parse(wanted));
+}

@@ -1,0 +1,37 @@
+import { readState } from "@/lib/server/history/store";
+import { readEndpoint } from "@/lib/server/hosts/connections";
+import type { Questions } from "@/lib/server/questions";
+import { inChild } from "./child";
+import { loadJob } from "./jobs";
+
+/** Someone is waiting for a page. */
+const BRIEFLY = { minutes: 0.5 };
+
+export const answers: Questions = {
+  async inspect(inputs) {
+    const { job } = await loadJob(inputs);
+    return inChild(BRIEFLY, (evaluator) => evaluator.inspect(job));
+  },
+  async evaluate({ inputs, expression }) {
+    const { job, workspace } = await loadJob(inputs);
+    const state = await readState(workspace, workspace.serial);
+    return inChild(BRIEFLY, (evaluator) => evaluator.evaluate(job, state, expression));
+  },
+  async container({ inputs, id, withLog }) {
+    const { job, workspace } = await loadJob(inputs);
+    const state = withLog ? await readState(workspace, workspace.serial) : undefined;
+    return inChild(BRIEFLY, (evaluator) => evaluator.watch(job, id, state));
+  },
+  async probe(hostId) {
+    const endpoint = await readEndpoint(hostId);
+    return inChild(BRIEFLY, (evaluator) => evaluator.probe(endpoint));
+  },
+  async objects(hostId) {
+    const endpoint = await readEndpoint(hostId);
+    return inChild(BRIEFLY, (evaluator) => evaluator.listObjects(endpoint));
+  },
+  async adoption({ hostId, objects, declared }) {
+    const endpoint = await readEndpoint(hostId);
+    return inChild(BRIEFLY, (evaluator) => evaluator.writeAdoption(endpoint, objects, declared));
+  },
+};

@@ -1,0 +1,60 @@
+import { evaluateInState, type Veil } from "@/lib/engine/inspect";
+import { parseExpression } from "@/lib/hcl/parser";
+import { consoleAnswer } from "@/lib/language/console";
+import { memoryFiles } from "@/lib/language/files";
+import { builtinProviders } from "@/lib/providers/registry";
+import { withUnflaggedSecrets } from "@/lib/review/redact";
+import type { Redacted } from "@/lib/review/redacted";
+import type { ConsoleAnswer } from "@/lib/server/history/console";
+import type { EncodedState } from "@/lib/server/history/encoded-state";
+import { holdsOnlyValues } from "@/lib/server/uploads/masking";
+import { sensitive } from "@/lib/values/flags";
+import { mapChildren, nullOf, unknown, type Value } from "@/lib/values/value";
+import type { Session } from "./session";
+import { openSnapshot } from "./state";
+
+const LONGEST_ANSWER = 100_000;
+
+/** The value, with an unknown wherever a page would show a secret. */
+function withSecretsUnknown(value: Value, shown: Redacted): Value {
+  if (shown.kind === "secret") return sensitive(unknown(value.type));
+  const parts = "items" in shown ? [...shown.items] : "entries" in shown ? shown.entries.map(([, entry]) => entry) : [];
+  parts.reverse();
+  return mapChildren(value, (child) => withSecretsUnknown(child, parts.pop()!));
+}
+
+/** So that what comes of a secret prints as sensitive, and not as known after apply. */
+const printable = (value: Value): Value =>
+  value.sensitive ? sensitive(nullOf(value.type)) : mapChildren(value, printable);
+
+export async function evaluateLine(session: Session, encoded: EncodedState, text: string): Promise<ConsoleAnswer> {
+  const { job } = session;
+  try {
+    const expression = parseExpression({ name: "<console-input>", text });
+    const environment = {
+      ...session.environment(),
+      files: memoryFiles(new Map([...job.files].filter(([path]) => !holdsOnlyValues(path))), {
+        root: job.root,
+        cwd: job.workingDirectory,
+      }),
+      providers: builtinProviders({
+        docker: () => ({ host: "", unavailable: "The console reads only state." }),
+        localFiles: false,
+      }),
+    };
+    const snapshot = await openSnapshot(session, environment, encoded);
+    const veil: Veil = (value, type = "") =>
+      withSecretsUnknown(value, session.redact.value(withUnflaggedSecrets(type, value)));
+    const valueOf = async (part: typeof expression): Promise<Value> =>
+      printable(veil(await evaluateInState(environment, snapshot, part, veil)));
+    const answer = session.redact.text(await consoleAnswer(expression, valueOf));
+    return {
+      text:
+        answer.length > LONGEST_ANSWER
+          ? `${answer.slice(0, LONGEST_ANSWER)}\n… The rest is left out. Ask for a part of it.`
+          : answer,
+    };
+  } catch (error) {
+    return { diagnostics: session.explain(error) };
+  }
+}

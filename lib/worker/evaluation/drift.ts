@@ -1,0 +1,63 @@
+import { compareAddresses } from "@/lib/config/address";
+import type { ResourceChange } from "@/lib/engine/changes";
+import { findDrift } from "@/lib/engine/drift";
+import { type ChangeView, viewChange } from "@/lib/review/changes";
+import type { DiagnosticView } from "@/lib/review/location";
+import type { DriftResult } from "@/lib/server/drift/result";
+import type { EncodedState } from "@/lib/server/history/encoded-state";
+import { sameValue } from "@/lib/values/compare";
+import { valueAt } from "@/lib/values/path";
+import { bool, mapChildren } from "@/lib/values/value";
+import type { Session } from "./session";
+import { openSnapshot } from "./state";
+
+/** What changes while all is well. A container's ports cannot be edited, so they differ only where Docker picks them. */
+const VOLATILE: Readonly<Record<string, readonly string[]>> = {
+  docker_container: ["network_data", "bridge", "exit_code", "ports"],
+  docker_image: ["repo_digest"],
+};
+
+const UNREACHABLE = ["Cannot reach Docker", "No Docker host"];
+
+function withoutNoise(change: ResourceChange): ResourceChange[] {
+  const { address, action, before } = change;
+  const is = (name: string, flag: boolean): boolean => sameValue(valueAt(before, [name]) ?? before, bool(flag));
+  // A job that removes itself is meant to be gone.
+  if (action === "delete") return is("rm", true) && is("must_run", false) ? [] : [change];
+  const after = mapChildren(change.after, (value, name) =>
+    VOLATILE[address.type]?.includes(String(name)) ? valueAt(before, [name])! : value,
+  );
+  return sameValue(before, after) ? [] : [{ ...change, after }];
+}
+
+function failure(errors: readonly DiagnosticView[]): DriftResult {
+  const outage = errors.find(({ summary }) => UNREACHABLE.includes(summary));
+  return outage
+    ? { status: "unreachable", reason: outage.detail }
+    : { status: "failed", reason: `${errors[0].summary}: ${errors[0].detail}` };
+}
+
+export async function checkDrift(session: Session, encoded: EncodedState): Promise<DriftResult> {
+  try {
+    const environment = session.environment();
+    const snapshot = await openSnapshot(session, environment, encoded);
+    const onHosts = [...snapshot.state.records.values()].filter(
+      ({ address }) => address.mode === "managed" && address.type.startsWith("docker_"),
+    );
+    const { drift, diagnostics } = await findDrift(environment, snapshot, onHosts);
+    const errors = session.view(diagnostics).filter(({ severity }) => severity === "error");
+    if (errors.length > 0) return failure(errors);
+
+    const view = (change: ResourceChange): ChangeView => {
+      const shown = viewChange(change, session.redact);
+      return {
+        ...shown,
+        rows: shown.rows.filter((row) => (change.action === "delete" ? !row.folded : row.change !== "same")),
+      };
+    };
+    const changes = drift.flatMap(withoutNoise).sort((a, b) => compareAddresses(a.address, b.address));
+    return changes.length > 0 ? { status: "drifted", changes: changes.map(view) } : { status: "clean" };
+  } catch (error) {
+    return failure(session.explain(error));
+  }
+}

@@ -1,0 +1,126 @@
+import type { OutputChange, ResourceChange } from "@/lib/engine/changes";
+import type { Environment } from "@/lib/engine/environment";
+import { encodePlan } from "@/lib/engine/plan-file";
+import { ProviderError } from "@/lib/engine/provider";
+import { shownId } from "@/lib/engine/records";
+import type { Plan, PlanOptions } from "@/lib/engine/types";
+import { DiagnosticError, fail, warning } from "@/lib/hcl/diagnostic";
+import { summarize } from "@/lib/review/changes";
+import { reviewPlan } from "@/lib/review/review";
+import { type Edited, editState } from "@/lib/server/history/edits";
+import type { EncodedState } from "@/lib/server/history/encoded-state";
+import type { StateEdit } from "@/lib/server/runs/operation";
+import type { PlanResult } from "@/lib/server/runs/results";
+import { recordKey, type State } from "@/lib/state/state";
+import { sameValue } from "@/lib/values/compare";
+import { nullOf } from "@/lib/values/value";
+import { inspect } from "./plan";
+import type { Session } from "./session";
+import { type OpenRecord, openRecords, openSnapshot } from "./state";
+
+const OPTIONS: PlanOptions = { mode: "refresh-only", refresh: false, targets: [], excludes: [], replaces: [] };
+
+const WHAT_NEXT = {
+  "move-in": "Once it is applied, plan the configuration to see how it differs from what runs.",
+  move: "Give it the new address in the configuration too, or the next plan will destroy it and make it again.",
+  forget:
+    "What it forgets goes on running. Take it out of the configuration too, or the next plan will try to make it again.",
+};
+
+/** A file's records are whatever someone wrote in it. */
+const openEdited = (session: Session, environment: Environment, state: State): Promise<OpenRecord[]> =>
+  openRecords(session, environment, state).catch((error: unknown) => {
+    if (error instanceof DiagnosticError) throw error;
+    const detail =
+      error instanceof ProviderError
+        ? error.message
+        : "The attributes of one of its resources do not fit that resource's type.";
+    return fail(undefined, "The state cannot move in", detail);
+  });
+
+function resourceChanges(
+  old: readonly OpenRecord[],
+  edited: readonly OpenRecord[],
+  origins: Edited["origins"],
+): ResourceChange[] {
+  const isManaged = ({ record }: OpenRecord): boolean =>
+    record.address.mode === "managed" || origins.has(recordKey(record));
+  const changeOf = ({ record: { address, deposed, provider }, value }: OpenRecord): ResourceChange => ({
+    ...{ address, deposed, provider, replacePaths: [], configured: [] },
+    ...{ action: "no-op", before: value, after: value },
+  });
+  const unclaimed = new Map(old.map((open) => [recordKey(open.record), open]));
+  const kept = edited.filter(isManaged).map((open): ResourceChange => {
+    const origin = origins.get(recordKey(open.record));
+    const key = recordKey(origin ?? open.record);
+    const before = unclaimed.get(key)?.value;
+    unclaimed.delete(key);
+    const change = { ...changeOf(open), previousAddress: origin?.address };
+    if (before && sameValue(before, open.value)) return change;
+    // Another object at an old address is taken over just as a new one is.
+    const importId = before && shownId(before) === shownId(open.value) ? undefined : (shownId(open.value) ?? "it");
+    return importId ? { ...change, importId } : { ...change, action: "update", before: before ?? change.before };
+  });
+  const forgotten = [...unclaimed.values()]
+    .filter(isManaged)
+    .map((open): ResourceChange => ({ ...changeOf(open), action: "forget", after: nullOf(open.value.type) }));
+  return [...kept, ...forgotten];
+}
+
+const outputChanges = (old: State["outputs"], edited: State["outputs"]): OutputChange[] =>
+  Array.from(new Set([...old.keys(), ...edited.keys()]), (name) => {
+    const [before, after] = [old.get(name), edited.get(name)];
+    const action = !before ? "create" : !after ? "delete" : sameValue(before, after) ? "no-op" : "update";
+    return { name, action, before: before ?? nullOf(), after: after ?? nullOf() };
+  });
+
+/** To the engine, an edit is a refresh that found the edited state: applying it has no step, and only stores that. */
+export async function planEdit(session: Session, encoded: EncodedState, edit: StateEdit): Promise<PlanResult> {
+  const { variables } = inspect(session);
+  try {
+    const environment = session.environment();
+    const current = await openSnapshot(session, environment, encoded);
+    const { state, origins } = editState(current.state, edit, session.job.files);
+    const changes = resourceChanges(current.records, await openEdited(session, environment, state), origins);
+    const plan: Plan = {
+      options: OPTIONS,
+      variables: current.variables,
+      priorState: { ...state, serial: state.serial - 1 },
+      drift: changes.filter(({ previousAddress }) => previousAddress),
+      ...{
+        ephemeralVariables: [],
+        revisedKeys: [],
+        changes: [],
+        relevantAttributes: [],
+        outputs: [],
+        checks: [],
+        order: [],
+      },
+      applyable: true,
+      timestamp: new Date().toISOString().replace(/\.\d+/, ""),
+    };
+    const records = new Map([...current.state.records, ...state.records]);
+    const shown = {
+      ...plan,
+      priorState: { ...state, records },
+      changes,
+      drift: [],
+      outputs: outputChanges(current.state.outputs, state.outputs),
+    };
+    return {
+      variables,
+      diagnostics: session.view([
+        warning(undefined, "This run changes only state, and nothing on the host", WHAT_NEXT[edit.kind]),
+      ]),
+      plan: {
+        encoded: encodePlan(plan, { keepsEphemeral: true }),
+        applyable: true,
+        review: reviewPlan(shown, session.graph(environment.configuration), session.redact),
+        summary: summarize(changes),
+        findings: [],
+      },
+    };
+  } catch (error) {
+    return { variables, diagnostics: session.explain(error) };
+  }
+}

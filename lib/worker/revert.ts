@@ -1,0 +1,42 @@
+import { type InstanceAddress, parseAddress } from "@/lib/config/address";
+import type { TaggedImage } from "@/lib/providers/docker/tags";
+import type { DiagnosticView } from "@/lib/review/location";
+import { db } from "@/lib/server/database/client";
+import type { Workspace } from "@/lib/server/database/generated/client";
+import { movesBetween } from "@/lib/server/history/moves";
+import { heldBy } from "@/lib/server/history/store";
+import type { Revert } from "@/lib/server/runs/operation";
+import type { PlanResult } from "@/lib/server/runs/results";
+import type { Evaluator, Job } from "./evaluation/job";
+
+/** Has `plan` plan the job with the moves since the old version reversed, and warns of what will not come back. */
+export async function planRevert(
+  evaluator: Evaluator,
+  { job, workspace }: Readonly<{ job: Job; workspace: Workspace }>,
+  { serial }: Revert,
+  plan: (job: Job) => Promise<PlanResult>,
+): Promise<PlanResult> {
+  const then = await db().resourceRevision.findMany({
+    where: heldBy(workspace.id, serial),
+    select: { key: true, image: true },
+  });
+  const keys = new Set(then.map(({ key }) => key));
+  const movesBack = new Map<string, InstanceAddress>();
+  for (const [key, origin] of await movesBetween(workspace.id, serial, workspace.serial))
+    if (keys.has(origin)) movesBack.set(key, parseAddress(origin));
+  const result = await plan({ ...job, movesBack });
+  if (!result.plan) return result;
+
+  const images = new Map(
+    then.flatMap(({ image }): [string, TaggedImage][] => (image ? [[image.name + image.id, image]] : [])),
+  );
+  const data: DiagnosticView = {
+    severity: "warning",
+    summary: "Volume data does not come back",
+    detail: `This run brings back the files and variables of version ${serial}, with today's secrets. A volume keeps what it holds now, and one that was destroyed is made empty.`,
+  };
+  return {
+    ...result,
+    diagnostics: [data, ...(await evaluator.checkTags(job.hosts, [...images.values()])), ...result.diagnostics],
+  };
+}
