@@ -40,13 +40,14 @@ async function readAttributes(client: DockerClient, { type, id }: DockerObject):
 async function askedFor(docker: DockerClient, found: Container, refer: Refer): Promise<object> {
   const info = (await inspectContainer(docker, found.id!)) ?? nothingToImport("container", found.name);
   const image = readConfig((await inspectImage(docker, info.Image))?.Config);
+  const { CgroupVersion } = await docker.call("read the engine's settings", (api) => api.info());
   const unasked = {
     ...image,
     ...ENGINE_DEFAULTS,
     // Docker drops the image's command for a container with an entry point of its own.
     command: isDeepStrictEqual(found.entrypoint, image.entrypoint) ? image.command : undefined,
     hostname: info.Id.slice(0, 12),
-    cgroupns_mode: found.cgroupns_mode === "private" ? "private" : undefined,
+    cgroupns_mode: CgroupVersion === "2" ? "private" : "host",
   };
   return {
     ...Object.fromEntries(

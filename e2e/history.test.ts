@@ -1,0 +1,250 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { containerNames, docker } from "@/e2e/lab/engine";
+import { db } from "@/lib/server/database/client";
+import { describeDrift, requestDriftCheck } from "@/lib/server/drift/drift";
+import { adoptStrays, listStrays } from "@/lib/server/history/adopt";
+import { evaluateExpression } from "@/lib/server/history/console";
+import { watchContainer } from "@/lib/server/history/live";
+import { revertTo } from "@/lib/server/history/revert";
+import { changeAddress, moveStateIn, resolveDrift } from "@/lib/server/history/state-runs";
+import { attributeRows, downloadState, outputRows } from "@/lib/server/history/versions";
+import { createRun, newRunSchema } from "@/lib/server/runs/create";
+import { fileSet, newWorkspace, person } from "@/lib/server/testing";
+import { readSource } from "@/lib/server/uploads/sources";
+import { container, problems, withWorker } from "./with-worker";
+
+const team = withWorker();
+const { may, plan, applied, settled, changes } = team;
+const planner = () => may("workspace.plan");
+const idOf = (name) => docker("inspect", "--format", "{{.Id}}", name);
+
+test("a revert reverses moves, takes the old variables and today's secrets, and warns of a tag that has moved", async () => {
+  const text = (label, more = "") => `
+    variable "size" {}
+    variable "password" { sensitive = true }
+    output "size" { value = var.size }
+    output "password" {
+      value = var.password
+      sensitive = true
+    }
+    ${container("web", "", label)}${more}`;
+  const settings = (size, password) => [
+    { variables: [{ name: "size", text: size }] },
+    { "terraform.tfvars": `password = "${password}"` },
+  ];
+  await applied(plan(text("old"), ...settings("small", "first-password")));
+  const id = idOf("web");
+  await applied(
+    plan(
+      text("new", "moved {\n from = docker_container.old\n to = docker_container.new\n}"),
+      ...settings("large", "second-password"),
+    ),
+  );
+  docker("pull", "nginx:alpine");
+  docker("tag", "nginx:alpine", "alpine:3.22");
+
+  const revert = await settled(revertTo(await planner(), 1));
+  docker("pull", "alpine:3.22");
+  expect(await changes(revert)).toEqual({ "docker_container.old": "move" });
+  expect(problems(revert)).toMatch(
+    /Volume data does not come back.*\nalpine:3.22 is now a different image.*alpine:3.22@sha256:/,
+  );
+  await applied(revert);
+  expect(idOf("web")).toBe(id);
+  const { outputs } = JSON.parse(await downloadState(await may("workspace.download-state"), 3));
+  expect([outputs.size.value, outputs.password.value]).toEqual(["small", "second-password"]);
+});
+
+test("moving and forgetting change state alone, and replacing makes a new container", async () => {
+  await applied(plan(container("a") + container("b")));
+  const [a, b] = ["a", "b"].map(idOf);
+  const change = async (wanted) => changeAddress(await planner(), wanted);
+  const to = 'module.m["x/y"].docker_container.web["цена"]';
+
+  await applied(change({ kind: "replace", address: "docker_container.b" }));
+  expect(idOf("b")).not.toBe(b);
+  await expect(change({ kind: "move", address: "docker_container.a", to: "docker_container.b" })).rejects.toThrow(
+    /two objects/,
+  );
+  expect(await changes(await applied(change({ kind: "move", address: "docker_container.a", to })))).toEqual({
+    [to]: "move",
+  });
+  expect(await watchContainer(await may("workspace.read"), to)).toMatchObject({ found: { status: "running" } });
+  expect(await changes(await applied(change({ kind: "forget", address: to })))).toEqual({ [to]: "forget" });
+  expect(await attributeRows(await may("workspace.read"), 4, to)).toBeUndefined();
+  expect([containerNames(), idOf("a")]).toEqual([["a", "b"], a]);
+});
+
+test("a state that Terraform made moves in, plans no changes, and moves out again", async () => {
+  const [main, recorded] = ["main.tf", "terraform.tfstate"].map((name) =>
+    readFileSync(`e2e/from-terraform/${name}`, "utf8"),
+  );
+  const attributes = (type) =>
+    JSON.parse(recorded).resources.find((resource) => resource.type === type).instances[0].attributes;
+  const password = attributes("random_password").result;
+  docker(
+    "run",
+    "-d",
+    "--name=web",
+    `--env=PASSWORD=${password}`,
+    "-p",
+    "0.0.0.0:8080:80",
+    "-v",
+    "pages:/pages:rw",
+    "nginx:1.27-alpine",
+  );
+  // Only the ids are this engine's.
+  const state = recorded
+    .replaceAll(attributes("docker_container").id, idOf("web"))
+    .replaceAll(attributes("docker_image").image_id, idOf("nginx:1.27-alpine"));
+
+  const operation = { kind: "move-in", path: "terraform.tfstate" };
+  const run = await applied(plan(main, { operation }, { "terraform.tfstate": state }));
+  expect(run.summary.kinds).toEqual({ import: 4 });
+  const shown = [
+    await team.review(run),
+    await attributeRows(await may("workspace.read"), run.serial, "docker_container.web"),
+  ];
+  expect(JSON.stringify(shown)).not.toContain(password);
+  expect(await outputRows(await may("workspace.read"))).toMatchObject([{ path: "url" }]);
+  const again = await plan(main);
+  expect([again.status, await changes(again)]).toEqual(["unchanged", {}]);
+
+  const { lineage, serial } = JSON.parse(state);
+  expect(JSON.parse(await downloadState(await may("workspace.download-state"), serial))).toMatchObject({
+    lineage,
+    serial,
+  });
+
+  team.workspace = await newWorkspace(team.admin);
+  expect(problems(await settled(moveStateIn(await planner(), fileSet({ state }))))).toMatch(
+    /belongs to another workspace/,
+  );
+  const foreign = state.replaceAll("kreuzwerker/docker", "example/cloud");
+  expect(problems(await settled(moveStateIn(await planner(), fileSet({ foreign }))))).toMatch(
+    /no provider example\/cloud/,
+  );
+});
+
+async function drift() {
+  await requestDriftCheck(await planner());
+  const describe = async () => describeDrift(await may("workspace.read"));
+  await expect.poll(async () => (await describe()).checking, { timeout: 60_000 }).toBe(false);
+  return (await describe()).last.result;
+}
+
+test("a restart and a new address are no drift, an edit is, and a host that is down is neither", async () => {
+  await applied(plan(container("web", "ports { internal = 80 }")));
+  docker("stop", "--time=0", "web");
+  docker("run", "-d", "alpine:3.22", "sleep", "infinity");
+  docker("start", "web");
+  expect(await drift()).toEqual({ status: "clean" });
+
+  docker("update", "--restart=always", "web");
+  const rows = [{ path: "restart", before: { text: "no" }, after: { text: "always" } }];
+  expect(await drift()).toMatchObject({ status: "drifted", changes: [{ key: "docker_container.web", rows }] });
+  await applied(resolveDrift(await planner(), "accept"));
+  expect(await drift()).toEqual({ status: "clean" });
+  expect(docker("inspect", "--format", "{{.HostConfig.RestartPolicy.Name}}", "web")).toBe("always");
+
+  const { address } = await db().host.findFirst();
+  await db().host.updateMany({ data: { address: `${address}.missing` } });
+  const outage = await drift().finally(() => db().host.updateMany({ data: { address } }));
+  expect(outage).toMatchObject({ status: "unreachable" });
+});
+
+test("what is adopted is imported with no change, and its env stays off pages", async () => {
+  await applied(plan(container("mine", "", "shop_db")));
+  docker("network", "create", "--label=team=a", "back");
+  docker("volume", "create", "data");
+  const run = (name, ...words) => docker("run", "-d", `--name=${name}`, ...words);
+  run(
+    "shop-db",
+    ...[
+      "--network=back",
+      "--network-alias=db",
+      "-v",
+      "data:/data",
+      "-e",
+      "PASSWORD=hunter2-${x}",
+      "-p",
+      "127.0.0.1:8081:80",
+      "-p",
+      "81/udp",
+    ],
+    ...[
+      "--restart=unless-stopped",
+      "--label",
+      'note=say "%{hi}"\n\b',
+      "--cap-add=NET_ADMIN",
+      "--tmpfs=/run",
+      "--add-host=a:10.0.0.1",
+    ],
+    ...[
+      "--health-cmd=true",
+      "--workdir=/tmp",
+      "--mount=type=volume,src=data,dst=/again,ro",
+      "alpine:3.22",
+      "sleep",
+      "infinity",
+    ],
+  );
+  run("1st", "nginx:alpine");
+  docker("create", "--name=idle", "--entrypoint=sleep", "--user=1000", "alpine:3.22", "5");
+
+  const strays = await listStrays(await may("workspace.adopt"));
+  expect(strays.map(({ name }) => name)).toEqual(["1st", "back", "data", "idle", "shop-db"]);
+  const { uploadId, path } = await adoptStrays(
+    await may("workspace.adopt"),
+    strays.map(({ objectId }) => objectId),
+  );
+  const viewer = await may("workspace.read", await person("viewer"));
+  const { text } = await readSource(viewer, uploadId, path);
+  expect(text).toMatch(/volume_name += docker_volume.data.name/);
+  expect(text).toContain('resource "docker_container" "_1st" {\n  name  = "1st"\n  image = "nginx:alpine"\n}');
+
+  const adoption = await settled(createRun(await planner(), newRunSchema.parse({ uploadId })));
+  expect(adoption.summary?.kinds, problems(adoption)).toEqual({ import: 5, unchanged: 1 });
+  await applied(adoption);
+  const shown = [text, await team.review(adoption), await attributeRows(viewer, 2, "docker_container.shop_db_2")];
+  expect(shown[2]).toContainEqual(expect.objectContaining({ path: 'env["PASSWORD"]' }));
+  expect(JSON.stringify(shown)).not.toContain("hunter2");
+  expect(await listStrays(await may("workspace.adopt"))).toEqual([]);
+});
+
+test("the console and a container's log tell no secret", async () => {
+  const text = `
+    variable "token" { sensitive = true }
+    locals {
+      own  = sensitive("a-local-secret")
+      bare = nonsensitive(var.token)
+    }
+    resource "random_password" "db" { length = 16 }
+    resource "docker_container" "web" {
+      name    = "web"
+      image   = "alpine:3.22"
+      env     = ["TOKEN=\${var.token}", "DB=\${random_password.db.result}"]
+      command = ["sh", "-c", "echo token $TOKEN db $DB; exec sleep infinity"]
+    }`;
+  await applied(plan(text, {}, { "terraform.tfvars": 'token = "the-secret-token"' }));
+  const answers = {
+    "upper(docker_container.web.name)": '"WEB"',
+    "var.token": "(sensitive value)",
+    "base64encode(local.bare)": "(known after apply)",
+    "base64encode(nonsensitive(local.own))": "(known after apply)",
+    "length(nonsensitive(random_password.db.result))": "(known after apply)",
+    'filebase64("terraform.tfvars")': "Invalid function argument",
+    "var.tokn": "Reference to undeclared input variable",
+  };
+  for (const [expression, wanted] of Object.entries(answers)) {
+    const { text, diagnostics } = await evaluateExpression(await planner(), expression);
+    expect(text ?? diagnostics[0].summary, expression).toBe(wanted);
+  }
+
+  const live = async (role) =>
+    (await watchContainer(await may("workspace.read", await person(role)), "docker_container.web")).found;
+  expect((await live("approver")).log).toBe("token (sensitive value) db (sensitive value)\n");
+  expect(await live("planner")).toMatchObject({ status: "running", ports: [] });
+  expect((await live("planner")).log).toBeUndefined();
+});
