@@ -57,13 +57,13 @@ test("a revert reverses moves, takes the old variables and today's secrets, and 
 });
 
 test("moving and forgetting change state alone, and replacing makes a new container", async () => {
-  await applied(plan(container("a") + container("b")));
-  const [a, b] = ["a", "b"].map(idOf);
+  await applied(plan(container("one", "", "a") + container("two", "", "b")));
+  const [a, b] = ["one", "two"].map(idOf);
   const change = async (wanted) => changeAddress(await planner(), wanted);
   const to = 'module.m["x/y"].docker_container.web["цена"]';
 
   await applied(change({ kind: "replace", address: "docker_container.b" }));
-  expect(idOf("b")).not.toBe(b);
+  expect(idOf("two")).not.toBe(b);
   await expect(change({ kind: "move", address: "docker_container.a", to: "docker_container.b" })).rejects.toThrow(
     /two objects/,
   );
@@ -73,7 +73,7 @@ test("moving and forgetting change state alone, and replacing makes a new contai
   expect(await watchContainer(await may("workspace.read"), to)).toMatchObject({ found: { status: "running" } });
   expect(await changes(await applied(change({ kind: "forget", address: to })))).toEqual({ [to]: "forget" });
   expect(await attributeRows(await may("workspace.read"), 4, to)).toBeUndefined();
-  expect([containerNames(), idOf("a")]).toEqual([["a", "b"], a]);
+  expect([containerNames(), idOf("one")]).toEqual([["one", "two"], a]);
 });
 
 test("a state that Terraform made moves in, plans no changes, and moves out again", async () => {

@@ -12,7 +12,7 @@ import { findUpload } from "@/lib/server/uploads/uploads";
 import { sealJson } from "@/lib/server/vault";
 import { wasAppliedWhole } from "./authors";
 import { recordEvents } from "./events";
-import { carryVariables, inputsOf, type RunInputs, runVariableSchema } from "./inputs";
+import { carryVariables, type RunInputs, runVariableSchema } from "./inputs";
 import { isStateEdit, moveInSchema, type Operation, revertSchema } from "./operation";
 import { advance, nextStatus } from "./status";
 
