@@ -5,9 +5,16 @@ import { valueAt } from "@/lib/values/path";
 import { type Path, type Value, children, mapChildren } from "@/lib/values/value";
 import { type BlockSchema, mapBlocks, own } from "./schema";
 
-const hasSecrets = (schema: BlockSchema): boolean =>
-  Object.values(schema.attributes).some((attribute) => attribute.sensitive) ||
-  Object.values(schema.blocks ?? {}).some(hasSecrets);
+const secretive = new WeakMap<BlockSchema, boolean>();
+
+function hasSecrets(schema: BlockSchema): boolean {
+  const answer =
+    secretive.get(schema) ??
+    (Object.values(schema.attributes).some((attribute) => attribute.sensitive) ||
+      Object.values(schema.blocks ?? {}).some(hasSecrets));
+  secretive.set(schema, answer);
+  return answer;
+}
 
 /** Flags the attributes that the provider calls sensitive. */
 export function withSchemaFlags(schema: BlockSchema, value: Value): Value {

@@ -2,6 +2,7 @@ import type Dockerode from "dockerode";
 import { ProviderError } from "@/lib/engine/provider";
 import { refuse } from "@/lib/providers/validation";
 import type { DockerEndpoint } from "./access";
+import { dockerode } from "./library";
 import { transport } from "./transport";
 
 const answerSeconds = 60;
@@ -74,7 +75,7 @@ export class DockerClient {
   ): Promise<Result> {
     if (this.endpoint.unavailable) refuse("No Docker host", this.endpoint.unavailable);
     const options = await (this.#options ??= transport(this.endpoint));
-    const api = new (await import("dockerode")).default({ ...options, version });
+    const api = new (dockerode())({ ...options, version });
     const overdue = new AbortController();
     const dial = api.modem.dial.bind(api.modem);
     api.modem.dial = (call, done) => {
