@@ -151,7 +151,7 @@ test("a danger that was unknown to the approvers stops its step, until it is rev
   expect(containerNames()).not.toContain("sly");
 
   const again = await settled(await planAgain(await authorize(admin, "run.plan-again", { runId: run.id })));
-  expect(again.findings).toMatchObject([{ code: "exposure", location: { file: "main.tf", line: 2 } }]);
+  expect(again.findings).toMatchObject([{ code: "exposure", location: { file: "main.tf", line: 6 } }]);
   expect((await applied(again)).status).toBe("applied");
 });
 

@@ -24,7 +24,7 @@ export function ApprovalRuleForm({ workspace, people, rule }: Props & Readonly<{
   );
   return (
     <ActionForm action={setApprovalRuleAction} input={{ workspace }} submit="Save rule" onDone={saved}>
-      <div className="grid gap-4 sm:grid-cols-3">
+      <div className="grid gap-4 sm:grid-cols-2">
         <Input
           name="approvals"
           type="number"
@@ -39,10 +39,20 @@ export function ApprovalRuleForm({ workspace, people, rule }: Props & Readonly<{
           name="destructiveApprovals"
           type="number"
           label="If it destroys or replaces"
-          hint="The higher of the two counts."
+          hint="The highest number that applies counts."
           min={1}
           max={20}
           defaultValue={rule.destructiveApprovals}
+          required
+        />
+        <Input
+          name="dangerApprovals"
+          type="number"
+          label="If it has a danger finding"
+          hint="It erases data, or exposes the host."
+          min={1}
+          max={20}
+          defaultValue={rule.dangerApprovals}
           required
         />
         <Input

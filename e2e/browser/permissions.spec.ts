@@ -72,7 +72,7 @@ const DOORS = {
   ],
   "run.download": ["GET /api/v1/runs/{runId}/files", "GET /api/v1/runs/{runId}/patch"],
   "run.comment": ["addCommentAction", "resolveThreadAction"],
-  "run.plan-again": ["planAgainAction", "planPartAction"],
+  "run.plan-again": ["planWithMovesAction", "planAgainAction", "planPartAction"],
   "run.discard": ["discardRunAction", "POST /api/v1/runs/{runId}/discard"],
   "run.approve": ["approveRunAction", "requestChangesAction", "withdrawApprovalAction"],
   "run.apply": ["applyRunAction", "POST /api/v1/runs/{runId}/apply"],

@@ -24,6 +24,13 @@ const commands = new Map<string, readonly [summary: string, load: () => Promise<
   ["import", ["Put an existing object under management", async () => (await import("./commands/import")).importObject]],
   ["output", ["Show the output values", async () => (await import("./commands/output")).output]],
   ["show", ["Show the state or a saved plan", async () => (await import("./commands/show")).show]],
+  [
+    "review",
+    [
+      "Say why a saved plan changes things, and what it will break",
+      async () => (await import("./commands/review")).review,
+    ],
+  ],
   ["state list", ["List the resources in state", async () => (await state()).list]],
   ["state show", ["Show one resource", async () => (await state()).show]],
   ["state pull", ["Print the state file", async () => (await state()).pull]],

@@ -16,6 +16,8 @@ export type Command = Readonly<{
 export type Environment = Readonly<{
   configuration: Configuration;
   files: Files;
+  /** What functions such as `file` read through, if not `files`. */
+  expressionFiles?: Files;
   providers: ProviderFactory;
   workspace: string;
   /** How many provider calls may run at once. */

@@ -61,6 +61,8 @@ function readFile(text: string): PlanFile {
   fail(undefined, "Failed to read plan", "This is not a plan that this release of Plandock saved. Plan again.");
 }
 
+export const decodeVariables = (text: string): Plan["variables"] => decodePairs(readFile(text).variables);
+
 export function decodePlan(text: string): Plan {
   const { format, ...file } = readFile(text);
   const records = file.priorState.records.map(recordFromJson);

@@ -105,7 +105,8 @@ export class Walk {
   /** The scope of an expression in the module that refers to no declaration. */
   baseScope({ directory }: ModuleTree): Scope {
     if (!this.baseScopes.has(directory)) {
-      const { files, workspace } = this.session.environment;
+      const { environment } = this.session;
+      const { expressionFiles: files = environment.files, workspace } = environment;
       const { phase, planTime } = this.purpose;
       const applying = withFlags(bool(phase === "apply"), { ephemeral: true });
       const variables = new Map([

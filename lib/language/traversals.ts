@@ -41,7 +41,7 @@ export function traversals(expression: Expression): Traversal[] {
   return found;
 }
 
-function operands(node: Expression): readonly Expression[] {
+export function operands(node: Expression): readonly Expression[] {
   switch (node.kind) {
     case "template":
       return node.parts;

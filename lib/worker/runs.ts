@@ -4,6 +4,7 @@ import { readFull } from "@/lib/server/blobs";
 import { toRefusal } from "@/lib/server/errors";
 import { refusedImports } from "@/lib/server/history/ownership";
 import { readState } from "@/lib/server/history/store";
+import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { type Lease, LeaseLost, renewLease } from "@/lib/server/runs/leases";
 import { isStateEdit } from "@/lib/server/runs/operation";
@@ -25,11 +26,12 @@ const failure = (summary: string, detail: string): DiagnosticView => ({ severity
 async function planRun(lease: Lease, { kill }: Signals): Promise<void> {
   const { job, workspace } = await loadJob(inputsOf(lease.run));
   const state = await readState(workspace, workspace.serial);
+  const earlier = await readEarlierRuns(lease.run);
   const reporter = progressWriter(lease);
   const result = await inChild({ minutes: PLAN_MINUTES, reporter, kill }, (evaluator) => {
     const { options, operation } = lease.run;
     if (isStateEdit(operation)) return evaluator.planEdit(job, state, operation);
-    const plan = (job: Job): Promise<PlanResult> => evaluator.plan(job, state, options);
+    const plan = (job: Job): Promise<PlanResult> => evaluator.plan(job, state, options, earlier);
     return operation ? planRevert(evaluator, { job, workspace }, operation, plan) : plan(job);
   }).catch((error: unknown): PlanResult => ({
     variables: [],

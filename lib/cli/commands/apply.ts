@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Command, FlagName, Flags } from "@/lib/cli/flags";
+import { keepInputs } from "@/lib/cli/folder/applied-inputs";
 import { folderEnvironment } from "@/lib/cli/folder/environment";
-import { readSavedPlan } from "@/lib/cli/folder/saved-plan";
+import { loadWithSnapshot, readSavedPlan, type Snapshot } from "@/lib/cli/folder/saved-plan";
+import { watchFiles } from "@/lib/cli/folder/seen-files";
 import type { Store } from "@/lib/cli/folder/store";
 import { flagInputs, mayAsk, variableInputs } from "@/lib/cli/folder/variables";
 import { interruptible } from "@/lib/cli/interrupts";
@@ -18,7 +20,7 @@ import { sameValue } from "@/lib/values/compare";
 import type { Value } from "@/lib/values/value";
 import { makePlan, planningFlags, planOptions, storeOf } from "./plan";
 
-type Job = Readonly<{ environment: Environment; store: Store; view: View; plan: Plan }>;
+type Job = Readonly<{ environment: Environment; store: Store; view: View; plan: Plan; snapshot: Snapshot }>;
 
 const counters: Partial<Record<Step["action"], keyof Tally>> = {
   create: "add",
@@ -28,7 +30,7 @@ const counters: Partial<Record<Step["action"], keyof Tally>> = {
 };
 
 async function execute(
-  { environment, store, view, plan }: Job,
+  { environment, store, view, plan, snapshot }: Job,
   warnings: readonly Diagnostic[],
   isDestroy: boolean,
 ): Promise<number> {
@@ -39,12 +41,15 @@ async function execute(
     if (counter) done[counter]++;
     view.event(event);
   }
+  const [runId, files] = [randomUUID(), watchFiles(environment.files)];
   return interruptible(async (signal) => {
     const { state, diagnostics, openEntries } = await applyChanges(
-      { ...environment, signal, onEvent },
-      { plan, journal: store.journal(plan.priorState), runId: randomUUID() },
+      { ...environment, expressionFiles: files, signal, onEvent },
+      { plan, journal: store.journal(plan.priorState), runId },
     );
     store.save(state, [...store.openEntries, ...openEntries]);
+    const sources = { snapshot, seen: files.seen(), cwd: files.cwd, workspace: environment.workspace };
+    keepInputs(store.path, sources, plan, state, runId);
     view.diagnostics([...warnings, ...diagnostics]);
     if (hasErrors(diagnostics)) return 1;
     view.applied(done, state, isDestroy);
@@ -80,7 +85,8 @@ async function planAndApply(flags: Flags, view: View, forced?: PlanOptions["mode
     );
   }
   const options = planOptions(flags, forced);
-  const environment = folderEnvironment(flags);
+  const { configuration, snapshot } = loadWithSnapshot();
+  const environment = folderEnvironment(flags, configuration);
   const store = storeOf(flags, environment);
   return store.locked(async () => {
     const { plan, warnings } = await makePlan({ flags, environment, store, view }, { options });
@@ -92,7 +98,7 @@ async function planAndApply(flags: Flags, view: View, forced?: PlanOptions["mode
         return 1;
       }
     }
-    return execute({ environment, store, view, plan }, warnings, forced === "destroy");
+    return execute({ environment, store, view, plan, snapshot }, warnings, forced === "destroy");
   });
 }
 
@@ -119,7 +125,7 @@ function savedVariables(flags: Flags, plan: Plan, configuration: Configuration):
 const planningOnly: readonly FlagName[] = ["target", "exclude", "replace", "refresh-only"];
 
 async function applySaved(flags: Flags, view: View, path: string): Promise<number> {
-  const { plan, configuration, workspace } = readSavedPlan(path);
+  const { plan, configuration, workspace, snapshot } = readSavedPlan(path);
   const late = planningOnly.find((name) => flags.text(name));
   if (late)
     fail(
@@ -147,7 +153,7 @@ async function applySaved(flags: Flags, view: View, path: string): Promise<numbe
     if (store.state.serial !== serial)
       fail(undefined, "Saved plan is stale", "The state has changed since this plan was made. Plan again.");
     view.applying(plan);
-    return execute({ environment, store, view, plan: { ...plan, variables } }, [], false);
+    return execute({ environment, store, view, plan: { ...plan, variables }, snapshot }, [], false);
   });
 }
 

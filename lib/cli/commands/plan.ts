@@ -92,7 +92,7 @@ export const plan: Command = {
       const { plan, warnings } = await store.locked(() => makePlan({ flags, environment, store, view }, { options }));
 
       const out = flags.text("out");
-      if (out) writeSavedPlan(out, plan, { workspace: environment.workspace, snapshot });
+      if (out) writeSavedPlan(out, plan, { workspace: environment.workspace, snapshot, statePath: store.path });
       await view.plan(plan);
       view.diagnostics(warnings);
       if (plan.applyable && !flags.isOn("json") && !process.env.TF_IN_AUTOMATION) printNextStep(out);

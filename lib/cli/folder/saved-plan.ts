@@ -3,7 +3,7 @@ import type { Configuration } from "@/lib/config/module";
 import { decodePlan, encodePlan } from "@/lib/engine/plan-file";
 import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
-import type { FileInfo, Files } from "@/lib/language/files";
+import type { FileInfo } from "@/lib/language/files";
 import { diskFiles, readIfPresent, writeAtomically } from "./disk";
 
 const magic = "plandock plan ";
@@ -27,20 +27,21 @@ export function loadWithSnapshot(): { configuration: Configuration; snapshot: Sn
   return { configuration, snapshot };
 }
 
-const replay = (snapshot: Snapshot): Files => ({
-  ...diskFiles,
-  stat: (path) => snapshot[`stat ${path}`] as FileInfo | undefined,
-  list: (path) => snapshot[`list ${path}`] as string[],
-  read: (path) => Buffer.from(snapshot[`read ${path}`] as string, "base64"),
-});
+export const loadSnapshot = (snapshot: Snapshot): Configuration =>
+  loadConfiguration({
+    ...diskFiles,
+    stat: (path) => snapshot[`stat ${path}`] as FileInfo | undefined,
+    list: (path) => snapshot[`list ${path}`] as string[],
+    read: (path) => Buffer.from(snapshot[`read ${path}`] as string, "base64"),
+  });
 
-type Origin = Readonly<{ workspace: string; snapshot: Snapshot }>;
+type Origin = Readonly<{ workspace: string; snapshot: Snapshot; statePath: string }>;
 
 export const writeSavedPlan = (path: string, plan: Plan, origin: Origin): void =>
   writeAtomically(path, [magic + formatVersion, JSON.stringify(origin), encodePlan(plan)].join("\n"));
 
 /** The plan with the configuration that it was made from, whatever the folder holds now. */
-export function readSavedPlan(path: string): { plan: Plan; configuration: Configuration; workspace: string } {
+export function readSavedPlan(path: string): Origin & { plan: Plan; configuration: Configuration } {
   const refuse = (reason: string): never =>
     fail(undefined, `Failed to load "${path}" as a plan file`, `${reason} Make a plan with "plandock plan -out=FILE".`);
   const text = readIfPresent(path) ?? refuse("There is no such file.");
@@ -49,9 +50,9 @@ export function readSavedPlan(path: string): { plan: Plan; configuration: Config
   const [first, origin = ""] = text.split("\n", 2);
   if (first !== magic + formatVersion) refuse("Another release of Plandock wrote it.");
   try {
-    const { workspace, snapshot }: Origin = JSON.parse(origin);
+    const saved: Origin = JSON.parse(origin);
     const plan = decodePlan(text.slice(first.length + origin.length + 2));
-    return { plan, workspace, configuration: loadConfiguration(replay(snapshot)) };
+    return { ...saved, plan, configuration: loadSnapshot(saved.snapshot) };
   } catch (cause) {
     if (cause instanceof SyntaxError) refuse("It is damaged.");
     throw cause;

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { Flags } from "@/lib/cli/flags";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { readStateFile } from "@/lib/state/file";
@@ -6,6 +8,16 @@ import { readIfPresent } from "./disk";
 import { StateLocation } from "./location";
 
 export const statePath = (flags: Flags): string => flags.text("state") ?? StateLocation.ofFolder().path();
+
+/** One of the files that Plandock keeps beside a state file. */
+export const ownFile = (statePath: string, extension: string): string =>
+  join(dirname(statePath), ".plandock", `${basename(statePath)}.${extension}`);
+
+/** They hold secrets, as state does, but no project's .gitignore knows of them. */
+export function makeOwnFolder(statePath: string): void {
+  const folder = dirname(ownFile(statePath, ""));
+  if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");
+}
 
 /** Undefined if there is no state yet. */
 export function readState(path: string): State | undefined {

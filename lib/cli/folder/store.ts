@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, renameSync } from "node:fs";
 import type { FlagName, Flags } from "@/lib/cli/flags";
 import type { Environment } from "@/lib/engine/environment";
 import type { Journal } from "@/lib/engine/types";
@@ -11,7 +10,7 @@ import { emptyState, type State } from "@/lib/state/state";
 import { readIfPresent, writeAtomically } from "./disk";
 import { openJournal, readJournal, resetJournal } from "./journal";
 import { lockFile } from "./lock";
-import { readState } from "./state-file";
+import { makeOwnFolder, ownFile, readState } from "./state-file";
 
 export const storeFlags: readonly FlagName[] = ["state", "state-out", "backup", "lock", "lock-timeout"];
 
@@ -32,7 +31,7 @@ export class Store {
   }
 
   #ownFile(extension: string): string {
-    return join(dirname(this.path), ".plandock", `${basename(this.path)}.${extension}`);
+    return ownFile(this.path, extension);
   }
 
   /** Runs `work` with the lock held and the state read. */
@@ -49,9 +48,7 @@ export class Store {
   #lock(): () => void {
     const wait = parseDuration(this.flags.text("lock-timeout") ?? "0") / 1e6;
     if (Number.isNaN(wait)) fail(undefined, "Invalid -lock-timeout option", 'Give a duration such as "30s".');
-    const folder = dirname(this.#ownFile("lock"));
-    // The journal holds secrets, as state does, but no project's .gitignore knows of it.
-    if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");
+    makeOwnFolder(this.path);
     return lockFile(this.#ownFile("lock"), wait);
   }
 

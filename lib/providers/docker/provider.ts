@@ -7,6 +7,7 @@ import { providerSchema, type DockerAccess } from "./access";
 import { DockerClient } from "./client";
 import { container } from "./container";
 import { containersDataSource } from "./containers";
+import { Host } from "./host";
 import { image, imageDataSource, tag } from "./image";
 import { logsDataSource } from "./logs";
 import { network, networkDataSource } from "./network";
@@ -38,12 +39,15 @@ const legacyAttributes: Provider["legacyAttributes"] = {
   },
 };
 
-export const dockerProvider = (access: DockerAccess): Provider =>
-  defineProvider({
+export type DockerProvider = Provider & Readonly<{ /** Once it is configured. */ host(): Host }>;
+
+export function dockerProvider(access: DockerAccess): DockerProvider {
+  let client: DockerClient;
+  const provider = defineProvider({
     version: "4.6.0",
     zeroIsUnset: true,
     schema: providerSchema,
-    configure: (block, context) => new DockerClient(access(block, context)),
+    configure: (block, context) => (client = new DockerClient(access(block, context))),
     prepare,
     resources: {
       docker_buildx_builder: buildxBuilder,
@@ -71,3 +75,5 @@ export const dockerProvider = (access: DockerAccess): Provider =>
     },
     legacyAttributes,
   });
+  return { ...provider, host: () => new Host(client) };
+}

@@ -1,124 +1,89 @@
-import { posix } from "node:path";
-import type { Value } from "@/lib/values/value";
-import { type Check, itemsAt, mention, type Remark, textAt } from "./check";
+import type { ResourceChange } from "@/lib/engine/changes";
+import { string } from "@/lib/values/value";
+import { type Check, type Context, hostKey, type Remark, textAt, writes } from "./check";
+import { hostPathOf, type Mount, mountsOf } from "./mounts";
+import { type Exposure, privilegesOf } from "./privileges";
+import { reachOf } from "./sensitive-paths";
 
-/** `identity` tells whether the old object had the same exposure, which the message cannot where it is masked. */
-type Exposure = Remark & Readonly<{ identity: string }>;
+type Side = "before" | "after";
 
-const ENGINE_SOCKETS = ["/var/run/docker.sock", "/run/docker.sock", "/run/containerd", "/var/run/containerd"];
-const SYSTEM_PATHS = [
-  "/etc",
-  "/root",
-  "/proc",
-  "/sys",
-  "/dev",
-  "/boot",
-  "/bin",
-  "/sbin",
-  "/lib",
-  "/usr",
-  "/var/lib/docker",
-  "/var/spool/cron",
-];
-const HARMLESS_TO_READ = ["/etc/localtime", "/etc/timezone", "/etc/ssl/certs", "/usr/share"];
-const NAMESPACES = ["network_mode", "pid_mode", "ipc_mode", "userns_mode", "cgroupns_mode"];
+/** Gives a function for the host's paths that an object reaches: by itself, through a volume, or through another container. */
+function pathFinder(context: Context, side: Side): (change: ResourceChange) => Promise<Mount[]> {
+  const keyOf = (change: ResourceChange, type: string, name?: string): string =>
+    `${hostKey(context, change)} ${type} ${name}`;
+  const planned = new Map(
+    context.changes.map((change) => [keyOf(change, change.address.type, textAt(change[side], "name")), change]),
+  );
 
-const isWithin = (path: string, folder: string): boolean =>
-  folder === "/" || path === folder || path.startsWith(`${folder}/`);
-const overlaps = (path: string, places: readonly string[]): boolean =>
-  places.some((place) => isWithin(path, place) || isWithin(place, path));
-
-const exposed = (message: string, fix: string, identity = message): Exposure => ({ message, fix, identity });
-
-function hostPath(holder: Value, ...at: string[]): Exposure[] {
-  const written = textAt(holder, ...at);
-  if (!written?.startsWith("/")) return [];
-  const path = posix.resolve(written);
-  const readOnly = textAt(holder, "read_only") === "true";
-  const [shown, identity] = [mention(holder, ...at), `${path} ${readOnly}`];
-  if (overlaps(path, ENGINE_SOCKETS)) {
-    return [
-      exposed(
-        `Mounting ${shown} gives it the Docker engine, which is root on the host.`,
-        "Remove the mount, or put a socket proxy in between.",
-        identity,
-      ),
-    ];
+  async function behind(
+    change: ResourceChange,
+    { kind, source, readOnly, at }: Mount,
+    seen: Set<ResourceChange>,
+  ): Promise<Mount[]> {
+    const [type, name] = [kind === "volume" ? "docker_volume" : "docker_container", textAt(source)!] as const;
+    const lender = planned.get(keyOf(change, type, name));
+    const found = lender
+      ? await pathsOf(lender, seen)
+      : (await context.ask(change, (host) => host.pathsBehind(type, name)))
+          ?.filter(({ path }) => path.startsWith("/"))
+          .map(({ path, readOnly }) => ({ source: string(path), readOnly }));
+    return (found ?? []).map((inner) => ({
+      kind: "path",
+      source: inner.source,
+      readOnly: readOnly || inner.readOnly,
+      at,
+    }));
   }
-  const harmless = readOnly && HARMLESS_TO_READ.some((place) => isWithin(path, place));
-  if (harmless || !(overlaps(path, SYSTEM_PATHS) || path === "/home" || path.split("/").includes(".ssh"))) return [];
-  return [
-    exposed(
-      `It can ${readOnly ? "read" : "change"} the host's ${shown}.`,
-      "Mount a narrower folder, or use a volume.",
-      identity,
-    ),
-  ];
+
+  async function pathsOf(change: ResourceChange, seen = new Set<ResourceChange>()): Promise<Mount[]> {
+    if (seen.has(change)) return [];
+    seen.add(change);
+    const paths: Mount[] = [];
+    for (const mount of mountsOf(change.address.type, change[side]))
+      paths.push(...(mount.kind === "path" ? [mount] : await behind(change, mount, seen)));
+    return paths;
+  }
+  return pathsOf;
 }
 
-function publicPort(port: Value): Exposure[] {
-  if (!["0.0.0.0", "::", ""].includes(textAt(port, "ip") ?? "unknown")) return [];
-  const fix = 'Set ip = "127.0.0.1", or the one address that should reach it.';
-  return [
-    exposed(
-      `Its port ${mention(port, "internal")} is published on every interface of the host.`,
-      fix,
-      `port ${textAt(port, "internal")}/${textAt(port, "protocol")}`,
-    ),
-  ];
-}
-
-function containerExposures(container: Value): Exposure[] {
-  const ifTrue = (name: string, message: string): Exposure[] =>
-    textAt(container, name) === "true" ? [exposed(message, `Remove ${name}.`)] : [];
-  const mounts = itemsAt(container, "mounts");
-  return [
-    ...ifTrue("privileged", "It is privileged, which is root on the host."),
-    ...ifTrue("publish_all_ports", "Every port of its image is published on every interface of the host."),
-    ...itemsAt(container, "ports").flatMap(publicPort),
-    ...NAMESPACES.filter((name) => textAt(container, name) === "host").map((name) =>
-      exposed(`It shares the host's namespace through ${name}.`, `Remove ${name}.`),
-    ),
-    ...itemsAt(container, "volumes").flatMap((volume) => [
-      ...hostPath(volume, "host_path"),
-      ...hostPath(volume, "volume_name"),
-    ]),
-    ...mounts.flatMap((mount) => hostPath(mount, "source")),
-    ...mounts
-      .flatMap((mount) => itemsAt(mount, "volume_options"))
-      .flatMap((options) => hostPath(options, "driver_options", "device")),
-    ...itemsAt(container, "capabilities")
-      .flatMap((capabilities) => itemsAt(capabilities, "add"))
-      .filter((name) => textAt(name))
-      .map((name) =>
-        exposed(
-          `It gains the capability ${mention(name)}.`,
-          "Add only the capabilities that it needs.",
-          `capability ${textAt(name)?.replace(/^CAP_/, "")}`,
-        ),
-      ),
-    ...itemsAt(container, "devices")
-      .filter((device) => textAt(device, "host_path"))
-      .map((device) =>
-        exposed(
-          `It gets the host's device ${mention(device, "host_path")}.`,
-          "Remove the device unless it needs it.",
-          `device ${textAt(device, "host_path")}`,
-        ),
-      ),
-  ];
-}
-
-function exposuresOf(type: string, resource: Value): Exposure[] {
-  if (type === "docker_container") return containerExposures(resource);
-  return type === "docker_volume" ? hostPath(resource, "driver_opts", "device") : [];
+function ofPath({ mention }: Context, mount: Mount): Exposure[] {
+  const { source, readOnly, at } = mount;
+  const path = hostPathOf(mount);
+  const reach = reachOf(path, readOnly);
+  if (reach === "engine") {
+    const message = `Mounting ${mention(source)} gives it the Docker engine, which is root on the host.`;
+    return [{ at, identity: path, message, fix: "Remove the mount, or put a socket proxy in between." }];
+  }
+  const verb = readOnly ? "read" : "change";
+  const message = `It can ${verb} the host's ${mention(source)}.`;
+  return reach ? [{ at, identity: `${verb} ${path}`, message, fix: "Mount a narrower folder, or use a volume." }] : [];
 }
 
 export const exposure: Check = {
   code: "exposure",
   severity: "danger",
-  inspect({ address, before, after }) {
-    const already = new Set(exposuresOf(address.type, before).map(({ identity }) => identity));
-    return exposuresOf(address.type, after).filter(({ identity }) => !already.has(identity));
+  async inspect(context) {
+    const paths = { before: pathFinder(context, "before"), after: pathFinder(context, "after") };
+    async function exposuresOf(change: ResourceChange, side: Side): Promise<Exposure[]> {
+      // What could change a path could read it too.
+      const mounts = (await paths[side](change)).flatMap((mount) =>
+        side === "before" ? [mount, { ...mount, readOnly: true }] : mount,
+      );
+      return [
+        ...privilegesOf(context.mention, change.address.type, change[side]),
+        ...mounts.flatMap((mount) => ofPath(context, mount)),
+      ];
+    }
+    const remarks: Remark[] = [];
+    for (const change of context.changes.filter(writes)) {
+      const now = await exposuresOf(change, "after");
+      const already = new Set(
+        now.length > 0 ? (await exposuresOf(change, "before")).map(({ identity }) => identity) : [],
+      );
+      remarks.push(
+        ...now.filter(({ identity }) => !already.has(identity)).map((found) => ({ ...found, about: [change] })),
+      );
+    }
+    return remarks;
   },
 };

@@ -6,6 +6,8 @@ export const approvalRuleSchema = z.object({
   approvals: count.default(1),
   /** For a plan that destroys or replaces; it never lowers `approvals`. */
   destructiveApprovals: count.default(1),
+  /** The same, for a plan with a finding whose severity is `danger`. */
+  dangerApprovals: count.default(1),
   /** If not empty, only these people's approvals count. */
   approverIds: z.array(z.string()).default([]),
   authorsMayApprove: z.boolean().default(false),
@@ -22,6 +24,7 @@ export type Ballot = Readonly<{
   rule: ApprovalRule;
   digest: string | null;
   destroys: boolean;
+  isDangerous: boolean;
   authorIds: readonly string[];
   /** The author who started the run. */
   starterId: string;
@@ -38,8 +41,8 @@ export type Tally = Readonly<{
   objections: readonly Readonly<{ userId: string; email: string; reason: string }>[];
 }>;
 
-const requiredBy = ({ rule, destroys }: Ballot): number =>
-  Math.max(rule.approvals, destroys ? rule.destructiveApprovals : 1);
+const requiredBy = ({ rule, destroys, isDangerous }: Ballot): number =>
+  Math.max(rule.approvals, destroys ? rule.destructiveApprovals : 1, isDangerous ? rule.dangerApprovals : 1);
 
 const isListed = ({ rule }: Ballot, userId: string): boolean =>
   rule.approverIds.length === 0 || rule.approverIds.includes(userId);

@@ -54,8 +54,11 @@ export function approveRun(
     if (erases && !acceptsDataLoss)
       refuse("conflict", "This plan erases data. Say that you understand that, then approve.");
 
+    const erased = [
+      ...new Set(gate.run.findings.filter((finding) => erasesData([finding])).map(({ address }) => address)),
+    ].join(", ");
     await giveVerdict(tx, grant, gate, digest, null);
-    await record(tx, grant, "approved", erases ? "Understands that it erases data." : undefined);
+    await record(tx, grant, "approved", erases ? `Understands that it erases data: ${erased}.` : undefined);
     if (!gate.ballot.rule.applyOnLastApproval) return;
     const now = await readGate(tx, grant.run.id);
     if (!whyCannotApply(now)) await startApply(tx, grant, now);

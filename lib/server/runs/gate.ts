@@ -1,3 +1,4 @@
+import { isDangerous } from "@/lib/review/finding";
 import type { WorkspaceWithMembers } from "@/lib/server/access/authorize";
 import { allows, roleIn } from "@/lib/server/access/permissions";
 import type { Transaction } from "@/lib/server/database/client";
@@ -21,6 +22,7 @@ export async function readGate(tx: Transaction, runId: string): Promise<Gate> {
     rule: approvalRuleSchema.parse(workspace.approvalRule),
     digest: run.digest,
     destroys: (run.summary?.destroy ?? 0) > 0,
+    isDangerous: isDangerous(run.findings),
     authorIds: run.authorIds,
     starterId: run.createdById,
     approverIds: people

@@ -33,6 +33,8 @@ export type ApplyResult = Readonly<{
   state?: NewState;
   openIntents?: readonly string[];
   stopped?: boolean;
+  /** Why nothing was done: the host is no longer as the approvers saw it. */
+  stale?: string;
 }>;
 
 /** `revision` is the workspace's from before its variables and state were read. */
@@ -77,7 +79,10 @@ export async function readJournal({ run }: Lease): Promise<string[]> {
 }
 
 /** Writes the state version, ends the run and frees the workspace, all or nothing. */
-export function finishApply(lease: Lease, { diagnostics, state, openIntents, stopped }: ApplyResult): Promise<void> {
+export function finishApply(
+  lease: Lease,
+  { diagnostics, state, openIntents, stopped, stale }: ApplyResult,
+): Promise<void> {
   return underLease(lease, async (tx, run) => {
     if (state && (await writeVersion(tx, run, state)))
       await outdatePlans(tx, run.workspaceId, `run ${run.number} changed the state`);
@@ -91,6 +96,7 @@ export function finishApply(lease: Lease, { diagnostics, state, openIntents, sto
     const shutDown = stopped && run.status !== "stopping";
     const failed = shutDown || diagnostics.some(({ severity }) => severity === "error");
     const data = { ...noLease, diagnostics: [...diagnostics, ...run.diagnostics] };
+    if (stale) return advance(tx, run, "outdate", { data, note: stale });
     await advance(tx, run, failed ? "fail" : stopped ? "cancel" : "finish", {
       data,
       note: shutDown ? "Its worker was shut down." : undefined,

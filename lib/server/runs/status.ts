@@ -4,14 +4,14 @@ import { refuse } from "@/lib/server/errors";
 import { queueNotifications } from "@/lib/server/notifications/queue";
 import { recordEvents } from "./events";
 
-export type Move = "start" | "propose" | "finish" | "fail" | "apply" | "discard" | "supersede" | "cancel";
+export type Move = "start" | "propose" | "finish" | "fail" | "apply" | "discard" | "supersede" | "outdate" | "cancel";
 
 const transitions: Partial<Record<RunStatus, Partial<Record<Move, RunStatus>>>> = {
   queued: { start: "planning", discard: "discarded" },
   planning: { propose: "planned", finish: "unchanged", fail: "failed", discard: "discarded", supersede: "stale" },
   planned: { apply: "applying", discard: "discarded", supersede: "stale" },
-  applying: { finish: "applied", fail: "failed", cancel: "stopping" },
-  stopping: { finish: "applied", fail: "failed", cancel: "canceled" },
+  applying: { finish: "applied", fail: "failed", cancel: "stopping", outdate: "stale" },
+  stopping: { finish: "applied", fail: "failed", cancel: "canceled", outdate: "stale" },
 };
 
 export const nextStatus = ({ status }: Pick<Run, "status">, move: Move): RunStatus | undefined =>

@@ -10,7 +10,7 @@ import { readFiles, readManifest, storeFiles } from "./manifest";
 import { madeSensitiveByOverrides, restoreSecrets } from "./masking";
 import { rootFolders, rootsOf, withoutTopFolder } from "./roots";
 
-type Planner = Grant<"workspace.plan">;
+type Planner = Grant<"workspace.plan" | "run.plan-again">;
 
 export type UploadView = Readonly<{ id: string; paths: readonly string[]; roots: readonly string[] }>;
 

@@ -67,7 +67,7 @@ export function setArchived(grant: Admin, archived: boolean): Promise<void> {
 export function setApprovalRule(grant: Admin, rule: ApprovalRule): Promise<void> {
   return transaction(async (tx) => {
     const { approverIds, ...rest } = rule;
-    const needed = Math.max(rule.approvals, rule.destructiveApprovals);
+    const needed = Math.max(rule.approvals, rule.destructiveApprovals, rule.dangerApprovals);
     if (approverIds.length > 0 && approverIds.length < needed)
       refuse(
         "invalid",

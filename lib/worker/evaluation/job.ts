@@ -11,6 +11,7 @@ import type { ConsoleAnswer } from "@/lib/server/history/console";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
 import type { Live } from "@/lib/server/history/live";
 import type { FromHost, Probe, UsableHost } from "@/lib/server/hosts/connections";
+import type { EarlierRuns } from "@/lib/server/runs/earlier";
 import type { EventData } from "@/lib/server/runs/events";
 import type { RunInputs } from "@/lib/server/runs/inputs";
 import type { StateEdit } from "@/lib/server/runs/operation";
@@ -38,7 +39,7 @@ export type ApprovedPlan = Readonly<{ runId: string; encoded: string; findings: 
 /** What the worker calls in the child process. */
 export type Evaluator = {
   inspect(job: Job): Promise<Inspection>;
-  plan(job: Job, state: EncodedState, options: PlanOptions): Promise<PlanResult>;
+  plan(job: Job, state: EncodedState, options: PlanOptions, earlier: EarlierRuns): Promise<PlanResult>;
   apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;
   settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;
   planEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;

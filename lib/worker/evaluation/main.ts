@@ -18,7 +18,7 @@ const session = (job: Job): Session => new Session(job, { reporter, signal: stop
 
 const evaluator: Evaluator = {
   inspect: async (job) => inspect(session(job)),
-  plan: (job, state, options) => plan(session(job), state, options),
+  plan: (job, state, options, earlier) => plan(session(job), state, options, earlier),
   apply: (job, approved) => apply(session(job), approved),
   settle: (job, approved, journal) => settle(session(job), approved, journal),
   planEdit: (job, state, edit) => planEdit(session(job), state, edit),

@@ -5,12 +5,14 @@ import { settle } from "@/lib/engine/settle";
 import type { PlanOptions } from "@/lib/engine/types";
 import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
 import { summarize } from "@/lib/review/changes";
-import { findProblems } from "@/lib/review/run-checks";
+import { examine } from "@/lib/review/examine";
 import { secretsIn, secretsOfPlan } from "@/lib/review/redact";
 import { reviewPlan } from "@/lib/review/review";
 import type { Inspection, VariableView } from "@/lib/review/variables";
 import { decodeState, type EncodedState } from "@/lib/server/history/encoded-state";
+import type { EarlierRuns } from "@/lib/server/runs/earlier";
 import type { PlanResult } from "@/lib/server/runs/results";
+import { earlierInputs } from "./earlier";
 import type { Session } from "./session";
 import { resolve, variableInputs, viewVariables } from "./variables";
 
@@ -37,7 +39,12 @@ const backendWarning = ({ type, span }: Backend): Diagnostic =>
     `The ${type === "cloud" ? "cloud block" : `${type} backend`} is not used here. This plan is against the workspace's own state, which knows only what was applied here.`,
   );
 
-export async function plan(session: Session, state: EncodedState, options: PlanOptions): Promise<PlanResult> {
+export async function plan(
+  session: Session,
+  state: EncodedState,
+  options: PlanOptions,
+  runs: EarlierRuns,
+): Promise<PlanResult> {
   const { variables } = inspect(session);
   try {
     const environment = session.environment();
@@ -63,16 +70,23 @@ export async function plan(session: Session, state: EncodedState, options: PlanO
     ]);
     if (!plan || diagnostics.some(({ severity }) => severity === "error")) return { variables, diagnostics };
 
-    const graph = session.graph(configuration);
+    const earlier = earlierInputs(session, plan, runs);
+    const { findings, causes } = await examine(environment, plan, {
+      stored: stored.records.values(),
+      earlier: (change) => earlier.get(change),
+      redact: session.redact,
+      root: session.job.root,
+      upload: session.files,
+    });
     return {
       variables,
       diagnostics,
       plan: {
         encoded: encodePlan(plan, { keepsEphemeral: true }),
         applyable: plan.applyable,
-        review: reviewPlan(plan, graph, session.redact),
+        review: reviewPlan(plan, session.graph(configuration), session.redact, causes),
         summary: summarize(plan.changes),
-        findings: findProblems(plan.changes, graph, session.redact),
+        findings,
       },
     };
   } catch (error) {

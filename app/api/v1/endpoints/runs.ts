@@ -3,6 +3,7 @@ import { endpoint, nextLink } from "@/app/api/v1/endpoint";
 import { eventStream } from "@/app/api/v1/event-stream";
 import { readRunFields, runFormSchema } from "@/app/api/v1/run-form";
 import { changeKinds } from "@/lib/review/kinds";
+import type { Review } from "@/lib/review/review";
 import { RunStatus } from "@/lib/server/database/generated/enums";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { createRun } from "@/lib/server/runs/create";
@@ -15,6 +16,8 @@ import { createUpload } from "@/lib/server/uploads/uploads";
 const EVENTS_PER_PAGE = 1000;
 
 const location = z.object({ file: z.string(), line: z.int() }).optional();
+
+const cause = z.object({ attribute: z.string(), origin: z.string(), sentence: z.string(), location });
 
 const runId = z.object({ id: z.string() });
 
@@ -95,12 +98,16 @@ export const runEndpoints = [
   endpoint({
     method: "GET",
     path: "/runs/:runId/changes",
-    summary: "List the resources that a run's plan changes",
+    summary: "List the resources that a run's plan changes, and why",
     permission: "run.read",
-    response: z.array(z.object({ address: z.string(), kind: z.enum(changeKinds).exclude(["unchanged"]) })),
+    response: z.array(
+      z.object({ address: z.string(), kind: z.enum(changeKinds).exclude(["unchanged"]), causes: z.array(cause) }),
+    ),
     async handle({ grant }) {
-      const changes = (await readReview(grant))?.changes ?? [];
-      return changes.flatMap(({ key, kind }) => (kind === "unchanged" ? [] : [{ address: key, kind }]));
+      const { changes = [], causes = {} }: Partial<Review> = (await readReview(grant)) ?? {};
+      return changes.flatMap(({ key, kind }) =>
+        kind === "unchanged" ? [] : [{ address: key, kind, causes: causes[key] ?? [] }],
+      );
     },
   }),
   endpoint({

@@ -1,0 +1,127 @@
+import type Dockerode from "dockerode";
+import type { DockerClient, Failure } from "./client";
+import { engineLogin, loginFor, type OwnLogin } from "./logins";
+import { inspectImage } from "./pull";
+import { parseReference } from "./reference";
+import { requireAllowed } from "./registry-client";
+
+const SLOW_ANSWER_SECONDS = 15;
+
+export type HostPort = Readonly<{ ip: string; port: number; protocol: string }>;
+export type HostPath = Readonly<{ path: string; readOnly: boolean }>;
+
+export type HostObject = Readonly<{
+  id: string;
+  name: string;
+  /** Those that it holds now. A stopped container has none. */
+  ports?: readonly HostPort[];
+  volumes?: readonly Readonly<{ name: string; target: string }>[];
+}>;
+
+const unlessNoSwarm = (cause: Failure): never[] => {
+  if (cause.statusCode !== 503) throw cause;
+  return [];
+};
+
+const ofSwarm = ({ ID, Spec }: Readonly<{ ID: string; Spec?: Readonly<{ Name?: string }> }>): HostObject => ({
+  id: ID,
+  name: Spec?.Name ?? "",
+});
+
+const listings = {
+  docker_container: async (api) =>
+    (await api.listContainers({ all: true })).map(({ Id, Names, Ports, Mounts }) => ({
+      id: Id,
+      // A link gives a container a second name, under another's.
+      name: Names.find((name) => name.lastIndexOf("/") === 0)?.slice(1) ?? Id,
+      ports: (Ports ?? []).flatMap(({ IP, PublicPort, Type }) =>
+        PublicPort ? { ip: IP, port: PublicPort, protocol: Type } : [],
+      ),
+      volumes: (Mounts ?? []).flatMap(({ Name, Destination }) => (Name ? { name: Name, target: Destination } : [])),
+    })),
+  docker_network: async (api) => (await api.listNetworks()).map(({ Id, Name }) => ({ id: Id, name: Name })),
+  docker_volume: async (api) => ((await api.listVolumes()).Volumes ?? []).map(({ Name }) => ({ id: Name, name: Name })),
+  docker_service: async (api) =>
+    (await api.listServices().catch(unlessNoSwarm)).map((service) => ({
+      ...ofSwarm(service),
+      ports: (service.Endpoint?.Ports ?? []).flatMap(({ PublishedPort, Protocol = "tcp", PublishMode }) =>
+        PublishedPort && PublishMode !== "host" ? { ip: "0.0.0.0", port: PublishedPort, protocol: Protocol } : [],
+      ),
+    })),
+  docker_config: async (api) => (await api.listConfigs().catch(unlessNoSwarm)).map(ofSwarm),
+  docker_secret: async (api) => (await api.listSecrets().catch(unlessNoSwarm)).map(ofSwarm),
+} satisfies Record<string, (api: Dockerode) => Promise<HostObject[]>>;
+
+/** The resource types whose names are unique on a host. */
+export type NamedType = keyof typeof listings;
+
+/** A registry answers for a repository that it lacks as for one that needs a login. Either way a pull would fail. */
+const NOT_ON_OFFER =
+  /manifest unknown|name unknown|not found|denied|unauthorized|no basic auth credentials|invalid reference format/i;
+
+/** What a review may ask of an engine. It changes nothing, and lists each kind of object once. Questions fail with a ProviderError. */
+export class Host {
+  readonly #lists = new Map<NamedType, Promise<readonly HostObject[]>>();
+  #sizes?: Promise<ReadonlyMap<string, number>>;
+
+  constructor(private readonly docker: DockerClient) {}
+
+  get address(): string {
+    return this.docker.endpoint.host;
+  }
+
+  objects(type: NamedType): Promise<readonly HostObject[]> {
+    if (!this.#lists.has(type))
+      this.#lists.set(type, this.docker.call<HostObject[]>("list what is on the host", listings[type]));
+    return this.#lists.get(type)!;
+  }
+
+  /** In bytes, for the volumes that Docker can measure. */
+  volumeSizes(): Promise<ReadonlyMap<string, number>> {
+    async function measure(api: Dockerode): Promise<Map<string, number>> {
+      const volumes: Dockerode.VolumeInspectInfo[] = (await api.df()).Volumes ?? [];
+      return new Map(
+        volumes.flatMap(({ Name, UsageData }) => (UsageData && UsageData.Size >= 0 ? [[Name, UsageData.Size]] : [])),
+      );
+    }
+    return (this.#sizes ??= this.docker.call("measure the volumes", measure, SLOW_ANSWER_SECONDS));
+  }
+
+  /** The host's own files that come with mounting a volume, or all the volumes of a container. */
+  async pathsBehind(type: "docker_volume" | "docker_container", name: string): Promise<HostPath[]> {
+    if (type === "docker_volume") {
+      const path = (await this.docker.find("read a volume", (api) => api.getVolume(name).inspect()))?.Options?.device;
+      return path ? [{ path, readOnly: false }] : [];
+    }
+    const found = await this.docker.find("read a container", (api) => api.getContainer(name).inspect());
+    const paths = (found?.Mounts ?? []).map(async ({ Name, Source, RW }) =>
+      (Name ? await this.pathsBehind("docker_volume", Name) : [{ path: Source }]).map(({ path }) => ({
+        path,
+        readOnly: !RW,
+      })),
+    );
+    return (await Promise.all(paths)).flat();
+  }
+
+  async hasImage(name: string): Promise<boolean> {
+    return (await inspectImage(this.docker, name)) !== undefined;
+  }
+
+  /** The engine asks, so that its mirrors and its way to the registry count. */
+  async canPull(name: string, login?: OwnLogin): Promise<boolean> {
+    const { endpoint } = this.docker;
+    const { registry } = parseReference(name);
+    requireAllowed(endpoint, registry);
+    const authconfig = engineLogin(loginFor(endpoint, registry, login)) as Dockerode.AuthConfig;
+    const unlessAbsent = (cause: Failure): false => {
+      if (!NOT_ON_OFFER.test(cause.json?.message ?? "")) throw cause;
+      return false;
+    };
+    const ask = (api: Dockerode): Promise<boolean> =>
+      api
+        .getImage(name)
+        .distribution({ authconfig })
+        .then(() => true, unlessAbsent);
+    return this.docker.call(`look for ${name} in ${registry}`, ask, SLOW_ANSWER_SECONDS);
+  }
+}

@@ -1,0 +1,99 @@
+import { type InstanceAddress, resourceName } from "@/lib/config/address";
+import type { Configuration } from "@/lib/config/module";
+import type { NodeOf } from "@/lib/config/nodes";
+import { type Inputs, World } from "@/lib/review/world";
+import type { Path, Value } from "@/lib/values/value";
+import { both, type Comparison, type Pair } from "./frame";
+import type { Origin, Origins } from "./origins";
+import { membersOf, traceMember } from "./trace-body";
+import { frameOf, repeated, traceRepetition } from "./trace-reference";
+
+// `plantimestamp()` gave some other time then. Which one does not matter.
+const EARLIER = "1970-01-01T00:00:00Z";
+
+const sameSource = (old: Configuration, now: Configuration): boolean =>
+  old.sources.length === now.sources.length &&
+  old.sources.every(({ name, text }, at) => name === now.sources[at].name && text === now.sources[at].text);
+
+export type Surroundings = Readonly<{
+  now: World;
+  origins: Origins;
+  /** An instance as the last apply left it: by its address in the plan, and by its address before the plan's moves. */
+  stored(key: string): Value | undefined;
+  storedBeforeMoves(key: string): Value | undefined;
+  upstream(era: Era, key: string, attribute?: string): Origin[];
+}>;
+
+/**
+ * The way from an earlier run to this plan, in two steps. Between the two stands today's source with that run's
+ * inputs: what differs before that point is an edit, and what differs after it is an input.
+ */
+export class Era {
+  readonly #steps: readonly Comparison[];
+
+  /** Without `then`, only what state and the plan tell can be found. With `now` itself, only why a value is unknown. */
+  constructor({ now, origins, stored, storedBeforeMoves, upstream }: Surroundings, then?: Inputs | World) {
+    const compare = (worlds: Pair<World>, follows: boolean): Comparison => ({
+      worlds,
+      origins,
+      upstream: (key, attribute) => (follows ? upstream(this, key, attribute) : []),
+      frames: new Map(),
+      traced: new Map(),
+    });
+    if (then instanceof World) {
+      this.#steps = [compare([now, now], true)];
+      return;
+    }
+    const { configuration } = now.inputs;
+    const old = then ?? now.inputs;
+    // A variable that is new since then is taken to have had its default.
+    const variables = new Map(
+      [...now.inputs.variables].map(([name, value]) => [
+        name,
+        old.variables.get(name) ??
+          (value.sensitive ? undefined : configuration.root.variables.get(name)?.default) ??
+          value,
+      ]),
+    );
+    const between = new World({ ...old, configuration, variables }, stored, EARLIER);
+    const isEdited = !sameSource(old.configuration, configuration);
+    this.#steps = [
+      compare([between, now], true),
+      ...(isEdited ? [compare([new World(old, storedBeforeMoves, EARLIER), between], false)] : []),
+    ];
+  }
+
+  /** Why parts of an instance's arguments differ; without `paths`, why any do. `was` is its address before a move. */
+  arguments(address: InstanceAddress, was = address, paths?: readonly Path[]): Origin[] {
+    return this.#steps.flatMap((comparison, step) => {
+      const addresses: Pair<InstanceAddress> = [step === 0 ? address : was, address];
+      const [old, now] = both(comparison.worlds, (world, side) => {
+        const [module, name] = [world.moduleAt(addresses[side].module), resourceName(addresses[side])];
+        const [node, repeat] = module
+          ? [world.node(module, name), world.repeats(module, name).get(addresses[side].key)]
+          : [];
+        return module && repeat && { module, repeat, node: node as NodeOf<"resource"> };
+      });
+      if (!old || !now) return [];
+      const outer = frameOf(comparison, [old.module, now.module], [old.node, now.node]);
+      const frame = repeated(outer, now.node.name, [old.repeat, now.repeat]);
+      const bodies = both([old, now], ({ node }) => node.resource.body);
+      return (paths ?? membersOf(...bodies).map((name) => [name])).flatMap(([name, ...path]) =>
+        traceMember(frame, bodies, String(name), path),
+      );
+    });
+  }
+
+  /** Why a block no longer has an instance. */
+  absence(address: InstanceAddress): Origin[] {
+    const names = [...address.module.map(({ name }) => `module.${name}`), resourceName(address)];
+    const keys = [...address.module.map(({ key }) => key), address.key];
+    return this.#steps.flatMap((comparison) =>
+      names.flatMap((name, depth) => {
+        const [old, now] = both(comparison.worlds, (world) => world.moduleAt(address.module.slice(0, depth)));
+        if (!old || !now || comparison.worlds[1].repeats(now, name).has(keys[depth])) return [];
+        return traceRepetition(comparison, [old, now], name, keys[depth] === undefined ? [] : [keys[depth]]);
+      }),
+    );
+  }
+}

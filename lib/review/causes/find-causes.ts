@@ -1,0 +1,55 @@
+import { blockAddress } from "@/lib/config/address";
+import { groupBy } from "@/lib/config/ordering";
+import type { ResourceChange } from "@/lib/engine/changes";
+import { remember } from "@/lib/review/memo";
+import { recordKey } from "@/lib/state/state";
+import type { Causes } from "./cause";
+import { type Found, Inquiry, type Question } from "./inquiry";
+
+/** Why each update, replacement and unknown value of a plan comes about, and why `count` or `for_each` drops an instance. */
+export function findCauses(question: Question): Causes {
+  const { plan, now, redact } = question;
+  if (plan.options.mode !== "normal") return {};
+  const inquiry = new Inquiry(question);
+  const byBlock = groupBy(plan.changes, ({ address }) => blockAddress(address));
+  const masked = new Map<string, string>();
+  const mask = (text: string): string => remember(masked, text, () => redact.text(text));
+  // In the graph's order, each answer that is needed is there already, however long a chain is.
+  const found = new Map<ResourceChange, Found[]>();
+  for (const block of now.graph.keys()) {
+    for (const change of byBlock.get(block) ?? [])
+      found.set(
+        change,
+        unlessTooDeep(() => inquiry.causesOf(change)),
+      );
+  }
+  return Object.fromEntries(
+    plan.changes.flatMap((change) => {
+      const causes = (found.get(change) ?? []).map(({ root, ...cause }) => ({
+        ...cause,
+        origin: mask(cause.origin),
+        sentence: mask(cause.sentence),
+        location: cause.location && { ...cause.location, file: mask(cause.location.file) },
+      }));
+      return causes.length > 0 ? [[recordKey(change), causes]] : [];
+    }),
+  );
+}
+
+/** Thousands of locals in a row are more than the stack holds. That must not cost the plan. */
+function unlessTooDeep(explain: () => Found[]): Found[] {
+  try {
+    return explain();
+  } catch (thrown) {
+    if (!(thrown instanceof RangeError)) throw thrown;
+    return [
+      {
+        attribute: "",
+        origin: "unknown",
+        kind: "unknown",
+        sentence: "of a chain of references too long to follow",
+        path: [],
+      },
+    ];
+  }
+}

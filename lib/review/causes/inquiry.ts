@@ -1,0 +1,196 @@
+import { blockAddress, formatAddress, parseAddress } from "@/lib/config/address";
+import type { ResourceChange } from "@/lib/engine/changes";
+import { alters } from "@/lib/engine/progress";
+import type { Plan } from "@/lib/engine/types";
+import { remember } from "@/lib/review/memo";
+import type { Objects } from "@/lib/review/objects";
+import { type Redactor, withUnflaggedSecrets } from "@/lib/review/redact";
+import type { Inputs, World } from "@/lib/review/world";
+import { recordKey } from "@/lib/state/state";
+import { isKnown, sameValue } from "@/lib/values/compare";
+import type { Cause } from "./cause";
+import { changedParts } from "./changed-parts";
+import { Era, type Surroundings } from "./era";
+import { both, differs, partAt } from "./frame";
+import { distinct, type Origin, Origins, via } from "./origins";
+import { spanOf } from "./trace-body";
+import { pulledTriggers, triggerIndex } from "./triggers";
+
+export type Question = Readonly<{
+  plan: Plan;
+  now: World;
+  objects: Objects;
+  /** The inputs of the run that last wrote the object, if they were kept. */
+  earlier(change: ResourceChange): Inputs | undefined;
+  redact: Redactor;
+  /** The root module's folder in the upload. */
+  root: string;
+}>;
+
+export type Found = Origin & Pick<Cause, "attribute">;
+
+const LOST_INSTANCE = /^delete_because_(count_index|each_key|no_module)$/;
+
+/** Whether its causes lie in what has changed since an earlier run. */
+export const looksBack = ({ action, reason = "" }: ResourceChange): boolean =>
+  alters(action) || LOST_INSTANCE.test(reason);
+
+/** Finds the causes of one change at a time, and remembers them for the changes downstream. */
+export class Inquiry {
+  readonly #origins: Origins;
+  readonly #surroundings: Surroundings;
+  readonly #changes: ReadonlyMap<string, ResourceChange>;
+  readonly #drift: ReadonlyMap<string, ResourceChange>;
+  readonly #triggers: ReadonlyMap<string, ResourceChange>;
+  readonly #eras = new Map<Inputs | World | undefined, Era>();
+  readonly #found = new Map<ResourceChange, Found[]>();
+
+  constructor(private readonly question: Question) {
+    const { plan, now, objects, redact, root } = question;
+    const moves = new Map(
+      plan.changes.flatMap((change) =>
+        change.previousAddress ? [[formatAddress(change.previousAddress), recordKey(change)]] : [],
+      ),
+    );
+    this.#origins = new Origins(redact, root);
+    this.#changes = new Map(plan.changes.map((change) => [recordKey(change), change]));
+    this.#drift = new Map(plan.drift.map((change) => [recordKey(change), change]));
+    this.#triggers = triggerIndex(plan.changes);
+    this.#surroundings = {
+      now,
+      origins: this.#origins,
+      stored: objects.stored,
+      storedBeforeMoves: (key) => objects.stored(moves.get(key) ?? key),
+      upstream: (era, key, attribute) =>
+        (this.#changes.get(key) ?? plan.priorState.records.get(key))?.address.mode === "data"
+          ? this.#ofData(era, key, attribute)
+          : this.#ofResource(key, attribute),
+    };
+  }
+
+  causesOf(change: ResourceChange): Found[] {
+    return remember(this.#found, change, () => {
+      const found = this.#explain(change).flatMap(([attribute, origins]) =>
+        via(origins, blockAddress(change.address)).map((origin) => ({ ...origin, attribute })),
+      );
+      return found.length > 0 || !alters(change.action) ? found : [{ ...this.#unexplained(change), attribute: "" }];
+    });
+  }
+
+  #era(then: Inputs | World | undefined): Era {
+    return remember(this.#eras, then, () => new Era(this.#surroundings, then));
+  }
+
+  #explain(change: ResourceChange): [attribute: string, origins: Origin[]][] {
+    const { address, previousAddress, action, after, configured } = change;
+    if (action === "create" || action === "read") {
+      const unknowns = configured.filter((name) => !isKnown(partAt(after, [name])));
+      const era = this.#era(this.question.now);
+      const origins = unknowns.map((name): [string, Origin[]] => [name, era.arguments(address, address, [[name]])]);
+      return [["", this.#drifted(change)], ...origins];
+    }
+    if (!looksBack(change)) return [];
+    const era = this.#era(this.question.earlier(change));
+    if (!alters(action)) return [["", era.absence(address)]];
+    const parts = changedParts(change).map(({ attribute, paths, needsCause }): [string, Origin[]] => {
+      const written = era.arguments(address, previousAddress, paths);
+      const isOwn = needsCause || action === "update" || configured.includes(attribute);
+      const found = [...written, ...(isOwn ? this.#drifted(change, attribute) : [])];
+      return [attribute, found.length === 0 && needsCause ? [this.#unexplained(change, attribute)] : found];
+    });
+    return [["", this.#forced(change)], ...parts];
+  }
+
+  #forced({ address, reason }: ResourceChange): Origin[] {
+    if (reason === "replace_by_request")
+      return [this.#origins.of("request", "-replace", "its replacement was asked for")];
+    if (reason === "replace_because_tainted") return [this.#origins.of("taint", "taint", "it is tainted")];
+    if (reason !== "replace_by_triggers") return [];
+    return pulledTriggers(this.question.now, this.#triggers, address).map(({ change, span }) => ({
+      ...this.#chained("trigger", change, "changes and is in its replace_triggered_by"),
+      location: this.#origins.place(span),
+    }));
+  }
+
+  /** Without an attribute, whether the object is gone. */
+  #drifted(change: ResourceChange, attribute?: string): Origin[] {
+    const key = recordKey(change);
+    const drift = this.#drift.get(key);
+    if (drift?.action !== (attribute ? "update" : "delete")) return [];
+    if (!attribute) return [this.#origins.of("drift", "drift", `${key} was deleted outside Plandock`)];
+    const values = both([drift.before, drift.after], (side) => withUnflaggedSecrets(change.address.type, side));
+    if (!differs(both(values, (side) => partAt(side, [attribute])))) return [];
+    // What turned up outside bears no flags, so only a number or a bool is safe to quote.
+    const isPlain = values.every((side) => /number|bool|null/.test(partAt(side, [attribute]).kind));
+    const verb = "changed outside Plandock";
+    return [
+      this.#origins.of(
+        "drift",
+        "drift",
+        isPlain ? this.#origins.difference(key, verb, values, [attribute]) : `${key}.${attribute} ${verb}`,
+      ),
+    ];
+  }
+
+  #unexplained(change: ResourceChange, attribute?: string): Origin {
+    const block = blockAddress(change.address);
+    const node = this.question.now.graph.get(block);
+    const span = attribute && node?.kind === "resource" ? spanOf(node.resource.body, attribute) : undefined;
+    const sentence = sameValue(change.before, change.after)
+      ? "what counts as sensitive in it changes"
+      : change.importId !== undefined
+        ? "the imported object differs from the configuration"
+        : this.question.earlier(change)
+          ? "it differs from the configuration, though nothing that it reads has changed in this plan"
+          : "it differs from the configuration, and the inputs that it was last applied with are not on record";
+    return { ...this.#origins.of("unknown", "unknown", sentence, span ?? node?.span), path: [block] };
+  }
+
+  /** Another resource as the origin, with the first reason for its own change. */
+  #chained(kind: Cause["kind"], change: ResourceChange, verb: string): Origin {
+    const [key, block] = [recordKey(change), blockAddress(change.address)];
+    const first = this.causesOf(change).find(
+      (cause) => cause.kind !== "unknown" && (alters(change.action) || cause.kind === "drift"),
+    );
+    const root = first?.root ?? first?.sentence;
+    const sentence = `${key} ${verb}${root ? ` (${root})` : ""}`;
+    const origin = this.#origins.of(kind, key, sentence, this.question.now.graph.get(block)?.span);
+    return { ...origin, root, path: first?.path ?? [block] };
+  }
+
+  #ofResource(key: string, attribute?: string): Origin[] {
+    const change = this.#changes.get(key);
+    if (!change) return [];
+    const { action, address } = change;
+    if (action === "create")
+      return [
+        this.#drift.has(key)
+          ? this.#chained("replacement", change, "is made anew")
+          : this.#chained("upstream", change, "is still to be created"),
+      ];
+    const all = this.causesOf(change);
+    const own = all.filter((cause) => cause.attribute === attribute && cause.kind !== "unknown");
+    if (action !== "update" && action !== "no-op")
+      return own.length > 0 && isKnown(partAt(change.after, [attribute!]))
+        ? own
+        : [this.#chained("replacement", change, "is replaced")];
+    if (own.length > 0) return own;
+    const outside = attribute ? this.#drifted(change, attribute) : [];
+    if (outside.length > 0 || action === "no-op") return via(outside, blockAddress(address));
+    const known = all.filter(({ kind }) => kind !== "unknown");
+    return known.length > 0 ? distinct(known) : [this.#chained("upstream", change, "is updated")];
+  }
+
+  #ofData(era: Era, key: string, attribute?: string): Origin[] {
+    const { now, objects } = this.question;
+    const address = parseAddress(key);
+    const block = blockAddress(address);
+    const asked = era.arguments(address);
+    if (asked.length > 0) return via(asked, block);
+    const [stored, planned] = [objects.stored(key)!, objects.planned(key)!];
+    const sentence = isKnown(planned)
+      ? this.#origins.difference(key, "has a new result", [stored, planned], attribute ? [attribute] : [])
+      : `${key} is read only during the apply`;
+    return via([this.#origins.of("data", key, sentence, now.graph.get(block)?.span)], block);
+  }
+}

@@ -1,0 +1,79 @@
+import { bind } from "@/lib/engine/scope";
+import type { Expression, Node } from "@/lib/hcl/ast";
+import type { Scope } from "@/lib/language/evaluate";
+import { remember } from "@/lib/review/memo";
+import { isKnown } from "@/lib/values/compare";
+import { containsSensitive } from "@/lib/values/flags";
+import type { Path, Value } from "@/lib/values/value";
+import { changedFiles } from "./changed-files";
+import { both, differs, type Frame, type Pair, partAt, valueIn, valuesIn } from "./frame";
+import { distinct, type Origin } from "./origins";
+import { trace, traceLookup } from "./trace-expression";
+
+const IMPURE = ["timestamp", "plantimestamp", "uuid", "bcrypt"];
+/** A part of their result is the same part of an argument. */
+const TRANSPARENT = ["merge", "try", "coalesce", "coalescelist", "tomap", "tolist", "sensitive", "nonsensitive"];
+
+const undone = new WeakMap<Frame, Map<Expression, Value>>();
+
+/** What the call would give now, had one argument stayed as it was. */
+function withOldArgument(frame: Frame, nodes: Pair<Node<"call">>, at: number): Value {
+  const [old, now] = nodes;
+  return remember(
+    remember(undone, frame, () => new Map()),
+    now.args[at],
+    () => {
+      const stand: Expression = { kind: "variable", name: "(old)", span: now.span };
+      const scope: Scope = bind(frame.scopes[1], [stand.name, valueIn(frame.scopes[0], old.args[at])]);
+      return valueIn(scope, { ...now, args: now.args.with(at, stand) });
+    },
+  );
+}
+
+function traceArguments(frame: Frame, nodes: Pair<Node<"call">>, name: string, path: Path): Origin[] {
+  const argument = (at: number): Pair<Expression> => both(nodes, ({ args }) => args[at]);
+  const { args, expandFinal } = nodes[1];
+  if (!expandFinal && (name === "lookup" || name === "element")) {
+    const found = traceLookup(frame, argument(0), argument(1), path, name === "element");
+    if (found.length > 0) return found;
+  }
+  const result = partAt(valuesIn(frame, nodes)[1], path);
+  const changed = [...args.keys()].filter((at) => differs(valuesIn(frame, argument(at))));
+  const matters = (at: number): boolean => differs([partAt(withOldArgument(frame, nodes, at), path), result]);
+  const needed = changed.length > 1 ? changed.filter(matters) : changed;
+  const inner = TRANSPARENT.includes(name) && !expandFinal ? path : [];
+  // Where any one of several changes would do, each is a cause.
+  return (needed.length > 0 ? needed : changed).flatMap((at) => trace(frame, argument(at), inner));
+}
+
+function traceFiles(frame: Frame, call: Node<"call">, name: string): Origin[] {
+  const { origins } = frame.comparison;
+  const [old, now] = frame.scopes;
+  if (old.files === now.files || !/^(file|templatefile)|direxists$/.test(name)) return [];
+  const changed = changedFiles(
+    [old.files, now.files],
+    (files) => valueIn({ ...now, files }, call),
+    /set$|exists$/.test(name),
+  );
+  if (changed.length > 0 && containsSensitive(valueIn(now, call.args[0])))
+    return [origins.of("file", "(sensitive value)", "a file with a sensitive name changed", call.span)];
+  return changed.map(([path, verb]) => origins.file(path, verb));
+}
+
+export function traceCall(frame: Frame, nodes: Pair<Node<"call">>, path: Path): Origin[] {
+  const { origins, worlds } = frame.comparison;
+  const [, call] = nodes;
+  const name = call.name.replace(/^core::/, "");
+  const found = distinct([...traceArguments(frame, nodes, name, path), ...traceFiles(frame, call, name)]);
+  if (worlds[0].graph !== worlds[1].graph) return found;
+
+  const isImpureTemplate = () =>
+    name.startsWith("template") &&
+    !isKnown(valueIn(frame.scopes[1], call)) &&
+    call.args.every((arg) => isKnown(valueIn(frame.scopes[1], arg)));
+  if (IMPURE.includes(name) || isImpureTemplate())
+    return [...found, origins.of("impure", `${name}()`, `${name}() gives a new value in every run`, call.span)];
+  if (name === "abspath" && frame.scopes[0].files.cwd !== frame.scopes[1].files.cwd)
+    return [...found, origins.of("setting", "path.cwd", "the configuration is in another folder", call.span)];
+  return found;
+}

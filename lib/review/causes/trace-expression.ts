@@ -1,0 +1,147 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Expression, Node } from "@/lib/hcl/ast";
+import { operands } from "@/lib/language/traversals";
+import { remember } from "@/lib/review/memo";
+import { formatNumber } from "@/lib/values/number";
+import type { Path, Value } from "@/lib/values/value";
+import { both, differingSteps, differs, type Frame, narrow, type Pair, partAt, valueIn, valuesIn } from "./frame";
+import { distinct, type Origin } from "./origins";
+import { traceCall } from "./trace-call";
+import { traceFor } from "./trace-loop";
+import { traceName } from "./trace-reference";
+
+/** All of a node but the expressions in it. */
+function shapeOf(node: Expression): unknown {
+  if (node.kind === "literal") return node.value;
+  if (node.kind === "number") return node.text;
+  if (node.kind === "for") return [node.keyName, node.valueName, !node.key, !node.condition, node.grouped].join();
+  return "name" in node ? node.name : "operator" in node ? node.operator : undefined;
+}
+
+const isSameShape = (old: Expression, now: Expression): boolean =>
+  old === now ||
+  (old.kind === now.kind && shapeOf(old) === shapeOf(now) && operands(old).length === operands(now).length);
+
+/** Why the part of an expression's value at `path` differs. It follows only the operands that differ themselves. */
+export function trace(frame: Frame, nodes: Pair<Expression>, wanted: Path = []): Origin[] {
+  const values = valuesIn(frame, nodes);
+  const path = narrow(values, wanted);
+  if (!differs(both(values, (value) => partAt(value, path)))) return [];
+  const [old, now] = nodes;
+  const edited = (): Origin[] => [frame.comparison.origins.edit(old.span, now.span)];
+  const entry = path.length > 0 && both(nodes, (node, side) => entryAt(frame, node, side, path[0]));
+  if (entry && entry[0] && entry[1]) return trace(frame, [entry[0], entry[1]], path.slice(1));
+  if (!isSameShape(old, now)) return edited();
+
+  const as = <Kind extends Expression["kind"]>(_kind: Kind): Pair<Node<Kind>> => nodes as Pair<Node<Kind>>;
+  switch (now.kind) {
+    case "variable":
+      return traceName(frame, now.name, path);
+    case "parentheses":
+      return trace(
+        frame,
+        both(as(now.kind), ({ inner }) => inner),
+        path,
+      );
+    case "attribute":
+      return trace(
+        frame,
+        both(as(now.kind), ({ object }) => object),
+        [now.name, ...path],
+      );
+    case "index":
+      return traceLookup(
+        frame,
+        both(as(now.kind), ({ collection }) => collection),
+        both(as(now.kind), ({ key }) => key),
+        path,
+      );
+    case "conditional":
+      return traceConditional(frame, as(now.kind), path);
+    case "splat":
+      return traceSplat(frame, as(now.kind), values, path) ?? edited();
+    case "call":
+      return traceCall(frame, as(now.kind), path);
+    case "for":
+      return traceFor(frame, as(now.kind), path);
+    default: {
+      const olds = operands(old);
+      return distinct(operands(now).flatMap((operand, at) => trace(frame, [olds[at], operand])));
+    }
+  }
+}
+
+const entryMaps = new WeakMap<Expression, ReadonlyMap<unknown, Expression>>();
+
+/** The item of a tuple or an object that is written at one position or key. */
+function entryAt({ scopes }: Frame, node: Expression, side: 0 | 1, step: Path[number]): Expression | undefined {
+  if (node.kind === "tuple") return node.items[Number(step)];
+  if (node.kind !== "object") return undefined;
+  const plain = remember(
+    entryMaps,
+    node,
+    () => new Map(node.entries.map(({ key, value }) => [key.kind === "literal" && key.value, value])),
+  );
+  if (plain.has(step) || !plain.has(false)) return plain.get(step);
+  return node.entries.findLast(({ key }) => stepOf(valueIn(scopes[side], key)) === step)?.value;
+}
+
+/** A known key as a step into a collection. A secret one is not followed, since a sentence would show it. */
+export function stepOf(key: Value, collection?: Value): Path[number] | undefined {
+  if (key.sensitive || !("value" in key)) return undefined;
+  const text = key.kind === "number" ? formatNumber(key.value) : String(key.value);
+  return collection && "items" in collection ? Number(text) : text;
+}
+
+/** `wraps` takes the position modulo the length, as `element` does. */
+export function traceLookup(
+  frame: Frame,
+  collections: Pair<Expression>,
+  keys: Pair<Expression>,
+  path: Path,
+  wraps = false,
+): Origin[] {
+  const [key, collection] = [valuesIn(frame, keys)[1], valuesIn(frame, collections)[1]];
+  const written = stepOf(key, collection);
+  const length = "items" in collection ? collection.items.length : 0;
+  const step = wraps && typeof written === "number" ? (written + length) % length : written;
+  const inside = key.kind === "unknown" ? [] : trace(frame, collections, step === undefined ? [] : [step, ...path]);
+  const found = [...trace(frame, keys), ...inside];
+  // The same key can pick another element when the collection has grown.
+  return found.length === 0 && wraps ? trace(frame, collections) : found;
+}
+
+function traceConditional(frame: Frame, nodes: Pair<Node<"conditional">>, path: Path): Origin[] {
+  const conditions = both(nodes, ({ condition }) => condition);
+  const taken = stepOf({ ...valuesIn(frame, conditions)[1], sensitive: false });
+  const branches = both(nodes, (node) => (taken === "true" ? node.whenTrue : node.whenFalse));
+  const branch = taken === undefined ? [] : trace(frame, branches, path);
+  // Where both branches now give the same, the branch alone accounts for the difference.
+  const isMoot = !differs(
+    both([nodes[1].whenTrue, nodes[1].whenFalse], (node) => partAt(valueIn(frame.scopes[1], node), path)),
+  );
+  return isMoot && branch.length > 0 ? branch : [...trace(frame, conditions), ...branch];
+}
+
+/** The steps that a splat takes into each element, with NaN for one that is not fixed. */
+function stepsOfEach(node: Expression): Path {
+  if (node.kind === "attribute") return [...stepsOfEach(node.object), node.name];
+  if (node.kind !== "index") return [];
+  const { collection, key } = node;
+
+  return [
+    ...stepsOfEach(collection),
+    key.kind === "number" ? Number(key.text) : key.kind === "literal" ? String(key.value) : NaN,
+  ];
+}
+
+function traceSplat(frame: Frame, nodes: Pair<Node<"splat">>, values: Pair<Value>, path: Path): Origin[] | undefined {
+  if (!isDeepStrictEqual(...both(nodes, ({ each }) => stepsOfEach(each)))) return undefined;
+  const sources = both(nodes, ({ source }) => source);
+  const written = stepsOfEach(nodes[1].each);
+  const steps = written.includes(NaN) ? [] : written;
+  const source = valuesIn(frame, sources)[1];
+  if (!("items" in source)) return trace(frame, sources, source.kind === "null" ? [] : steps);
+  const positions = path.length > 0 ? path.slice(0, 1) : differingSteps(values);
+  return distinct(positions.flatMap((position) => trace(frame, sources, [position, ...steps])));
+}

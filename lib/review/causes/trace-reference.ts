@@ -1,0 +1,159 @@
+import type { InstanceKey } from "@/lib/config/address";
+import type { GraphNode, NodeOf } from "@/lib/config/nodes";
+import { formatKey } from "@/lib/config/pattern";
+import type { Repeat } from "@/lib/engine/expansion";
+import { bind, type ModuleInstance } from "@/lib/engine/scope";
+import { remember } from "@/lib/review/memo";
+import { repetitionOf } from "@/lib/review/world";
+import type { Path } from "@/lib/values/value";
+import { both, type Comparison, differingSteps, differs, type Frame, narrow, type Pair, partAt } from "./frame";
+import { distinct, type Origin, via } from "./origins";
+import { trace } from "./trace-expression";
+
+type Modules = Pair<ModuleInstance>;
+
+const idOf = ([old, now]: Modules, name: string): string => `${old.prefix} ${now.prefix} ${name}`;
+
+/** Undefined unless both worlds declare it. */
+export function nodesOf({ worlds }: Comparison, modules: Modules, name: string): Pair<GraphNode> | undefined {
+  const [old, now] = both(worlds, (world, side) => world.node(modules[side], name));
+  return old && now && [old, now];
+}
+
+export const frameOf = (comparison: Comparison, modules: Modules, nodes: Pair<GraphNode>): Frame =>
+  remember(comparison.frames, idOf(modules, nodes[1].name), () => ({
+    comparison,
+    modules,
+    scopes: both(comparison.worlds, (world, side) => world.scope(modules[side], nodes[side])),
+    bound: new Map(),
+  }));
+
+/** Why the `count` or `for_each` of a resource or a module call differs. */
+export function traceRepetition(comparison: Comparison, modules: Modules, name: string, path: Path = []): Origin[] {
+  const nodes = nodesOf(comparison, modules, name);
+  if (!nodes) return [];
+  const [old, now] = both(nodes, repetitionOf);
+  if (!old || old.kind !== now?.kind)
+    return old === now ? [] : [comparison.origins.edit(undefined, now?.expression.span ?? nodes[1].span)];
+  const found = trace(
+    frameOf(comparison, modules, nodes),
+    [old.expression, now.expression],
+    now.kind === "count" ? [] : path,
+  );
+  return via(found, nodes[1].address);
+}
+
+/** The frame of one instance of the resource or module call `name`. */
+export function repeated(frame: Frame, name: string, repeats: Pair<Repeat>): Frame {
+  const { comparison, modules } = frame;
+  const [old, { key, binding }] = repeats;
+  if (!binding && !old.binding) return frame;
+  function why([, ...path]: Path): Origin[] {
+    if (old.key === key) return traceRepetition(comparison, modules, name, [key!, ...path]);
+    const { span } = comparison.worlds[1].node(modules[1], name)!;
+    return [comparison.origins.edit(undefined, span, () => `a moved block gives ${name} another key`)];
+  }
+  return {
+    ...frame,
+    scopes: both(frame.scopes, (scope, side) => bind(scope, repeats[side].binding)),
+    bound: new Map([[binding?.[0] ?? "", why]]),
+  };
+}
+
+function traceVariable(
+  comparison: Comparison,
+  modules: Modules,
+  nodes: Pair<NodeOf<"variable">>,
+  path: Path,
+): Origin[] {
+  const { worlds, origins } = comparison;
+  const [old, now] = nodes;
+  const { name, span, variable } = now;
+  if (!modules[1].parent || !modules[0].parent) {
+    if (old !== now) return [];
+    const values = both(worlds, (world, side) => world.value(modules[side], name));
+    return [origins.of("variable", name, origins.difference(name, "changed", values, path), span)];
+  }
+  if (!old.argument || !now.argument) {
+    const place = now.argument?.span ?? (old.argument ? now.module.caller!.call.span : variable.defaultSpan);
+    return old === now ? [] : [origins.edit(undefined, place ?? span)];
+  }
+  const parents = both(modules, ({ parent }) => parent!);
+  const frame = remember(comparison.frames, idOf(modules, `${name} given`), () => {
+    const scopes = both(worlds, (world, side) => world.argumentScope(parents[side], nodes[side]));
+    return repeated(
+      { comparison, modules: parents, scopes, bound: new Map() },
+      `module.${now.module.caller!.call.name}`,
+      modules,
+    );
+  });
+  const found = trace(frame, [old.argument, now.argument], path);
+  // Its type, and the defaults within that, shape the value too.
+  return found.length > 0 || old === now ? found : [origins.edit(undefined, span)];
+}
+
+function traceResource(comparison: Comparison, modules: Modules, node: GraphNode, path: Path): Origin[] {
+  const { name } = node;
+  const upstream = (key: InstanceKey, [attribute]: Path): Origin[] =>
+    comparison.upstream(modules[1].prefix + name + formatKey(key), attribute?.toString());
+  if (!repetitionOf(node)) return upstream(undefined, path);
+  const values = both(comparison.worlds, (world, side) => world.value(modules[side], name));
+  const repeats = both(comparison.worlds, (world, side) => world.repeats(modules[side], name));
+  return (path.length > 0 ? path.slice(0, 1) : differingSteps(values)).flatMap((key) =>
+    repeats.every((side) => side.has(key))
+      ? upstream(key, path.slice(1))
+      : traceRepetition(comparison, modules, name, [key]),
+  );
+}
+
+/** Why a variable, a local, an output or a resource differs. */
+function traceDeclared(comparison: Comparison, modules: Modules, name: string, wanted: Path): Origin[] {
+  const nodes = nodesOf(comparison, modules, name);
+  const values = both(comparison.worlds, (world, side) => world.value(modules[side], name));
+  const path = narrow(values, wanted);
+  if (!nodes || !differs(both(values, (value) => partAt(value, path)))) return [];
+  return remember(comparison.traced, idOf(modules, name + JSON.stringify(path)), () => {
+    const [old, now] = nodes;
+    if (now.kind === "resource") return distinct(traceResource(comparison, modules, now, path));
+    if (old.kind === "variable" && now.kind === "variable")
+      return via(traceVariable(comparison, modules, [old, now], path), now.address);
+    const written = both(
+      nodes,
+      (node) => (node.kind === "local" ? node.local : (node as NodeOf<"output">).output).value,
+    );
+    return via(trace(frameOf(comparison, modules, nodes), written, path), now.address);
+  });
+}
+
+function traceModule({ comparison, modules, scopes }: Frame, name: string, path: Path): Origin[] {
+  const children = both(comparison.worlds, (world, side) => world.children(modules[side], name));
+  const values = both(scopes, ({ variables }) => partAt(variables.get("module")!, [name]));
+  const isRepeated = modules[1].module.calls.get(name)?.repetition !== undefined;
+  const keys = !isRepeated ? [undefined] : path.length > 0 ? path.slice(0, 1) : differingSteps(values);
+  const [output, ...rest] = path.slice(isRepeated ? 1 : 0);
+  return distinct(
+    keys.flatMap((key) => {
+      const [old, now] = both(children, (side) => side.get(key));
+      if (!old || !now) return traceRepetition(comparison, modules, `module.${name}`, key === undefined ? [] : [key]);
+      const outputs = output === undefined ? [...now.module.outputs.keys()] : [output];
+      return outputs.flatMap((read) => traceDeclared(comparison, [old, now], `output.${read}`, rest));
+    }),
+  );
+}
+
+/** Why a reference differs. `path` holds all that follows its first name. */
+export function traceName(frame: Frame, root: string, path: Path): Origin[] {
+  const { comparison, modules, scopes, bound } = frame;
+  const { origins } = comparison;
+  if (bound.has(root)) return bound.get(root)!(path);
+  if (root === "module") return traceModule(frame, String(path[0]), path.slice(1));
+  if (root === "path" || root === "terraform") {
+    const values = both(scopes, ({ variables }) => variables.get(root)!);
+    if (path[0] !== "module")
+      return [origins.of("setting", `${root}.${path[0]}`, origins.difference(root, "changed", values, path))];
+    return [origins.edit(undefined, modules[1].module.caller!.call.sourceSpan)];
+  }
+  const length = root === "data" || root === "resource" ? 2 : 1;
+  const name = [...(root === "resource" ? [] : [root]), ...path.slice(0, length)].join(".");
+  return traceDeclared(comparison, modules, name, path.slice(length));
+}

@@ -1,0 +1,45 @@
+import type { NamedType } from "@/lib/providers/docker/host";
+import { type Check, type Context, type Remark, textAt } from "./check";
+import { findClashes, type Rival } from "./claims";
+
+const TYPES: readonly NamedType[] = [
+  "docker_container",
+  "docker_network",
+  "docker_volume",
+  "docker_service",
+  "docker_config",
+  "docker_secret",
+];
+
+const FIXES: Record<Rival["kind"], string> = {
+  host: "Choose another name, remove the object that has this one, or import it.",
+  plan: "Give each a name of its own.",
+  old: "Give each new object a new name, or remove create_before_destroy from it and from what depends on it.",
+};
+
+const claimTo = (name: string | undefined): Readonly<{ key: string }>[] =>
+  name ? [{ key: name.replace(/^\//, "") }] : [];
+
+async function ofType(context: Context, type: NamedType): Promise<Remark[]> {
+  const clashes = await findClashes(context, {
+    types: [type],
+    planned: (_, resource) => claimTo(textAt(resource, "name")),
+    onHost: ({ name }) => claimTo(name),
+  });
+  return clashes.map(({ change, rival }) => {
+    const message = `The name ${context.mention(change.after, "name")} is taken by ${rival.name}.`;
+    const remark = { about: [change], at: "name", message, fix: FIXES[rival.kind] };
+    if (type !== "docker_volume" || rival.kind === "old") return remark;
+    return {
+      ...remark,
+      severity: "warning",
+      message: `${message} Docker will hand over that volume, and a later destroy will erase its data.`,
+    };
+  });
+}
+
+export const nameConflict: Check = {
+  code: "name-conflict",
+  severity: "error",
+  inspect: async (context) => (await Promise.all(TYPES.map((type) => ofType(context, type)))).flat(),
+};

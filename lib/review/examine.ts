@@ -1,0 +1,86 @@
+import { blockAddress } from "@/lib/config/address";
+import type { ResourceChange } from "@/lib/engine/changes";
+import { decodeBody } from "@/lib/engine/decode";
+import { dependenciesOf } from "@/lib/engine/dependencies";
+import { diff } from "@/lib/engine/diff";
+import type { Environment } from "@/lib/engine/environment";
+import { openRecord } from "@/lib/engine/objects";
+import { deleteStage } from "@/lib/engine/order";
+import { reconnect, type Reconnection } from "@/lib/engine/recheck";
+import { bind } from "@/lib/engine/scope";
+import { schemaOf } from "@/lib/engine/session";
+import type { Plan } from "@/lib/engine/types";
+import type { DockerProvider } from "@/lib/providers/docker/provider";
+import { recordKey, type StateRecord } from "@/lib/state/state";
+import type { Causes } from "./causes/cause";
+import { findCauses } from "./causes/find-causes";
+import type { Question } from "./causes/inquiry";
+import type { Subject } from "./checks/check";
+import type { Finding } from "./finding";
+import { objectsOf } from "./objects";
+import type { Redactor } from "./redact";
+import { findProblems } from "./run-checks";
+import { World } from "./world";
+
+/** A plan of our own engine, as the checks against the host take it. */
+export function subjectOf(plan: Plan, { connections }: Reconnection, redact: Redactor): Subject {
+  const hosts = [...connections].flatMap(([address, { provider }]) =>
+    "host" in provider ? [[address, (provider as DockerProvider).host()] as const] : [],
+  );
+  const lastStages = plan.order.filter(({ name }) => name.startsWith(deleteStage("", true)));
+  return {
+    changes: plan.changes,
+    redact,
+    hosts: new Map(hosts),
+    deletedLast: new Set(lastStages.flatMap(({ deletes = [] }) => deletes)),
+  };
+}
+
+/** Plans the new instance as if it had the old one's object. */
+async function survives(
+  plan: Plan,
+  source: World,
+  { session, connections }: Reconnection,
+  old: ResourceChange,
+  made: ResourceChange,
+): Promise<boolean> {
+  const { address } = made;
+  const [node, module] = [source.graph.get(blockAddress(address)), source.moduleAt(address.module)];
+  const [connection, record] = [connections.get(made.provider), plan.priorState.records.get(recordKey(old))];
+  if (node?.kind !== "resource" || !module || !connection || !record) return false;
+  const scope = bind(source.scope(module, node), source.repeats(module, node.name).get(address.key)?.binding);
+  const schema = schemaOf(connection.provider, address);
+  const instance = { node, module, address, key: recordKey(made), scope, connection, schema };
+  let isKept = false;
+  await session.attempt(async () => {
+    const prior = await openRecord(session, connection, record);
+    isKept = (await diff(session, instance, decodeBody(node.resource.body, schema, scope), prior)).action !== "replace";
+  });
+  return isKept;
+}
+
+export type Circumstances = Pick<Question, "earlier" | "redact" | "root"> &
+  Pick<Subject, "upload"> &
+  Readonly<{ /** The records from before the plan read its data sources again. */ stored: Iterable<StateRecord> }>;
+
+/** Why each change of a plan comes about, and what it will break. */
+export async function examine(
+  environment: Environment,
+  plan: Plan,
+  { stored, earlier, redact, root, upload }: Circumstances,
+): Promise<{ findings: Finding[]; causes: Causes }> {
+  if ([...plan.changes, ...plan.outputs].every(({ action }) => action === "no-op")) return { findings: [], causes: {} };
+  const objects = await objectsOf(plan, stored, environment.providers);
+  const source = new World({ ...environment, variables: plan.variables }, objects.planned, plan.timestamp);
+  const reconnection = await reconnect(environment, plan);
+  const findings = await findProblems({
+    ...subjectOf(plan, reconnection, redact),
+    outputs: plan.outputs,
+    source,
+    root,
+    upload,
+    dependenciesOf: (block) => source.graph.get(block) && dependenciesOf(source.graph.get(block)!),
+    survives: (old, made) => survives(plan, source, reconnection, old, made),
+  });
+  return { findings, causes: findCauses({ plan, now: source, objects, earlier, redact, root }) };
+}
