@@ -111,7 +111,9 @@ test("a pipeline sets variables, pushes, waits for the apply and reads the outpu
     "-wait",
   ]);
   const doomed = await discarded.runId();
-  expect(await api.json("GET", `/runs/${doomed}/changes`)).toEqual([{ address: "terraform_data.db", kind: "destroy" }]);
+  expect(await api.json("GET", `/runs/${doomed}/changes`)).toEqual([
+    { address: "terraform_data.db", kind: "destroy", causes: [] },
+  ]);
   expect((await api.json("GET", `/runs/${doomed}`)).message).toBe("Tidy (with uncommitted changes)");
   expect((await api.send("POST", `/runs/${doomed}/cancel`)).status).toBe(409);
   await planner.json("POST", `/runs/${doomed}/discard`);
