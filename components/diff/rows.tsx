@@ -1,3 +1,4 @@
+"use client";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import type { Cause } from "@/lib/review/causes/cause";
