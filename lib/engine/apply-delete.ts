@@ -53,5 +53,7 @@ export async function applyDelete(applying: Applying, before: Walk, key: string)
   const { action } = changes.get(key)!;
   if (action === "forget") return ledger.remove(key);
   if (action === "create-delete" && !done.has(key)) throw skipped();
-  await deleteObject(applying, before, (action === "create-delete" ? deposed : ledger.records).get(key)!);
+  const record = (action === "create-delete" ? deposed : ledger.records).get(key);
+  // A tainted object that had its successor's name has made way already.
+  if (record) await deleteObject(applying, before, record);
 }

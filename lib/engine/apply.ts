@@ -27,6 +27,8 @@ type ApplyInput = Readonly<{
   plan: Plan;
   journal: Journal;
   runId?: string;
+  /** What `settle` left open. The result's `openEntries` include them. */
+  openEntries?: readonly string[];
   /** Sees each create or update as re-planned, and may throw a DiagnosticError to stop it. */
   beforeStep?(change: ResourceChange): Promise<void>;
 }>;
@@ -132,13 +134,15 @@ function resultingState({ walk, ledger }: Applying, plan: Plan, hasBegun: boolea
 /** Does what the plan says and nothing else. The state is the true one, whether or not that succeeded. */
 export async function apply(
   environment: Environment,
-  { plan, journal, runId, beforeStep }: ApplyInput,
+  { plan, journal, runId, openEntries = [], beforeStep }: ApplyInput,
 ): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
   const session = new Session(environment);
   const graph = referenceGraph(environment.configuration);
   const selection = select(graph, plan.options);
+  const earlier = Ledger.replaying(new Map(), openEntries);
   const applying: Applying = {
     session,
+    earlier: [...earlier.intents.values()],
     ledger: new Ledger(plan.priorState.records, journal, () => session.halt()),
     changes: new Map(plan.changes.map((change) => [recordKey(change), change])),
     createdFirst: createdFirst(graph),
@@ -171,7 +175,7 @@ export async function apply(
   }
   return {
     state: resultingState(applying, plan, hasBegun),
-    openEntries: applying.ledger.openEntries(),
+    openEntries: [...earlier.openEntries(), ...applying.ledger.openEntries()],
     diagnostics: session.diagnostics(),
   };
 }

@@ -1,10 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { GraphNode } from "@/lib/config/nodes";
 import { type StateRecord, recordKey } from "@/lib/state/state";
 import { encodeValue } from "@/lib/values/encoding";
 import { type Value, mapChildren, nullOf } from "@/lib/values/value";
 import type { ResourceChange } from "./changes";
 import type { Intent, Ledger } from "./ledger";
-import type { Change, Stored } from "./provider";
+import { earlierCreates, recordLeftover } from "./leftovers";
+import { type CallContext, type Change, NameTaken, type Stored, Unanswered } from "./provider";
 import { recordedId } from "./records";
 import type { Connection, Session, Site } from "./session";
 import { findCreated, reread, unfinished } from "./settle";
@@ -18,12 +20,16 @@ export type Applying = Readonly<{
   changes: ReadonlyMap<string, ResourceChange>;
   createdFirst: ReadonlySet<GraphNode>;
   runId?: string;
+  /** What dead applies left open. */
+  earlier: readonly Intent[];
   beforeStep?(change: ResourceChange): Promise<void>;
   /** The creates, updates and reads that have succeeded. */
   done: Set<string>;
   /** The old object of each replacement that has made its new one first. */
   deposed: Map<string, StateRecord>;
 }>;
+
+const LATE_CREATE_MS = 2000;
 
 const withoutEphemeral = (value: Value): Value =>
   value.ephemeral ? nullOf(value.type) : mapChildren(value, withoutEphemeral);
@@ -58,6 +64,7 @@ export async function applyChange(
   const action = !change.prior ? "create" : change.planned ? "update" : "delete";
   let intent: Intent | undefined;
   let isIdentified = false;
+  let isUnanswered = false;
 
   async function intend(note?: Intent["note"]): Promise<void> {
     const old = action === "create" ? ledger.records.get(key) : undefined;
@@ -79,25 +86,54 @@ export async function applyChange(
     isIdentified = true;
     if (intent) ledger.close(intent);
   }
+  async function makeWay(id: string): Promise<boolean> {
+    const leftover = await recordLeftover(applying, connection, key, id);
+    if (!leftover) return false;
+    const step = { key: recordKey(leftover.record), action: "delete" } as const;
+    session.emit({ kind: "started", step, id });
+    await applyChange(applying, {
+      connection,
+      site: { ...site, key: step.key },
+      change: leftover.change,
+      releaseSlot() {},
+      record: () => leftover.record,
+      finish: () => ledger.remove(step.key),
+    });
+    session.emit({ kind: "done", step });
+    return true;
+  }
+  async function call(context: CallContext, mayRetry: boolean): Promise<Stored | undefined> {
+    const extras = { releaseSlot, intend, makeWay, identify: (id: string) => (identify(id), ledger.commit()) };
+    try {
+      return await connection.provider.applyChange(change, { ...context, ...extras });
+    } catch (thrown) {
+      isUnanswered = thrown instanceof Unanswered;
+      if (!(thrown instanceof NameTaken) || isIdentified) throw thrown;
+      await intend();
+      // Docker reserves a name before it shows the object, so a dead apply's create may be just ending.
+      if (!mayRetry || earlierCreates(applying, key).length === 0) throw thrown;
+      await sleep(LATE_CREATE_MS);
+      return call(context, false);
+    }
+  }
   async function recover(): Promise<void> {
     const id =
       intent && action === "create" && !isIdentified ? await findCreated(session, connection, intent) : undefined;
     if (id !== undefined) identify(id);
+    // A call whose connection dropped goes on without us.
+    const mayYetFinish = isUnanswered && !isIdentified;
     if (action !== "create" || isIdentified) await reread(session, ledger, connection, ledger.records.get(key)!);
     const old = applying.deposed.get(key);
     if (old && !ledger.records.has(key)) {
       ledger.remove(recordKey(old));
       ledger.put({ ...old, deposed: undefined });
     }
-    if (intent) ledger.close(intent);
+    if (intent && !mayYetFinish) ledger.close(intent);
   }
 
   if (connection.provider.settle) await intend();
   try {
-    const extras = { releaseSlot, intend, identify: (id: string) => (identify(id), ledger.commit()) };
-    const result = await session.call(site, (context) =>
-      connection.provider.applyChange(change, { ...context, ...extras }),
-    );
+    const result = await session.call(site, (context) => call(context, true));
     finish(result, action === "create" && !isIdentified);
     if (intent) ledger.close(intent);
   } catch (thrown) {

@@ -4,6 +4,7 @@ import { fail } from "@/lib/hcl/diagnostic";
 import { recordFromJson, recordToJson } from "@/lib/state/encoding";
 import { type StateRecord, recordKey } from "@/lib/state/state";
 import { type Json, parseJson, stringifyJson } from "@/lib/values/json";
+import { recordedId } from "./records";
 import type { Journal } from "./types";
 
 /** A call that may have changed something outside, with all that it takes to find out. */
@@ -17,6 +18,8 @@ export type Intent = Readonly<{
   /** For a create beside an old object: that object's id. */
   replaces?: string;
   note?: Json;
+  /** When the call was about to be made, by this machine's clock. */
+  at: string;
 }>;
 
 /** A journal entry is a list of these. Replaying one that has taken effect already does no harm. */
@@ -59,8 +62,8 @@ export class Ledger {
     return deposed;
   }
 
-  open(intent: Omit<Intent, "id"> & Partial<Intent>): Intent {
-    const identified = { ...intent, id: intent.id ?? randomUUID() };
+  open(intent: Omit<Intent, "id" | "at"> & Partial<Intent>): Intent {
+    const identified = { at: new Date().toISOString(), ...intent, id: intent.id ?? randomUUID() };
     this.intents.set(identified.id, identified);
     this.write(opening(identified));
     return identified;
@@ -82,8 +85,19 @@ export class Ledger {
     return Array.from(this.intents.values(), (intent) => stringifyJson([opening(intent)]));
   }
 
+  /** The records and open intents that a journal leads to. */
+  static replaying(records: ReadonlyMap<string, StateRecord>, entries: readonly string[]): Ledger {
+    const ledger = new Ledger(records);
+    for (const entry of entries) ledger.replay(entry);
+    return ledger;
+  }
+
+  holds(type: string, id: string): boolean {
+    return [...this.records.values()].some((record) => record.address.type === type && recordedId(record) === id);
+  }
+
   /** A line that is not JSON is the torn end of a write that never counted as durable. */
-  replay(entry: string): void {
+  private replay(entry: string): void {
     let operations: Json = [];
     try {
       operations = parseJson(entry);

@@ -18,6 +18,12 @@ export class ProviderError extends Error {
   }
 }
 
+/** A create that was refused because another object has its name, so that object is not this call's doing. */
+export class NameTaken extends ProviderError {}
+
+/** A call that got no answer, and so may still take effect. */
+export class Unanswered extends ProviderError {}
+
 export type CallContext = Readonly<{
   files: Files;
   signal: AbortSignal;
@@ -30,6 +36,8 @@ export type ApplyContext = CallContext &
   Readonly<{
     /** Adds to this call's intent what `settle` will need, such as that a name was free. Await it before the change. */
     intend(note: Json): Promise<void>;
+    /** Says that an object has the name that this create needs. If it is an unfinished one of ours, it is deleted. */
+    makeWay(id: string): Promise<boolean>;
     /** Puts a new object on record at once. If the call then fails, the object stays in state, tainted. */
     identify(id: string): Promise<void>;
     /** Lets another call start, when all that is left of this one is to wait. */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
 import { encodeRecord } from "@/lib/state/encoding";
 import { type State, type StateRecord, recordKey } from "@/lib/state/state";
@@ -8,6 +9,13 @@ import { type Intent, Ledger } from "./ledger";
 import { openRecord, readObject } from "./objects";
 import { objectFields, recordedId, revise } from "./records";
 import { type Connection, Session, schemaOf } from "./session";
+
+/** A call goes on without its caller. This is how long after it began a patient `settle` waits to see its effect. */
+const PATIENCE_MS = 5000;
+/** After this long, a create that has made nothing never will. */
+const EXPIRY_MS = 3600_000;
+
+const ageOf = ({ at }: Intent): number => Math.abs(Date.now() - Date.parse(at));
 
 /** An object whose making did not finish: it may lack anything but its id, so the next plan replaces it. */
 export const unfinished = (planned: StateRecord, id: string): StateRecord => ({
@@ -40,7 +48,7 @@ export async function findCreated(
   );
 }
 
-async function settleIntent(session: Session, ledger: Ledger, intent: Intent): Promise<void> {
+async function settleIntent(session: Session, ledger: Ledger, intent: Intent, patience: number): Promise<void> {
   const { action, record, replaces, note } = intent;
   const current = ledger.records.get(recordKey(record));
   const isOvertaken =
@@ -50,18 +58,18 @@ async function settleIntent(session: Session, ledger: Ledger, intent: Intent): P
   if (isOvertaken) return ledger.close(intent);
 
   const connection = await session.connect(record.provider, decodeValue(intent.providerConfig));
-  if (action !== "create") {
+  if (action === "create") {
+    const id = await findCreated(session, connection, intent);
+    if (id !== undefined && !ledger.holds(record.address.type, id)) ledger.putBeside(unfinished(record, id));
+    // The engine outside may yet finish the call, so an intent that matches nothing stays open.
+    if (id !== undefined || ageOf(intent) > EXPIRY_MS) return ledger.close(intent);
+  } else {
     await reread(session, ledger, connection, current!);
-    return ledger.close(intent);
+    if (action === "update" || ageOf(intent) >= patience) return ledger.close(intent);
   }
-  const id = await findCreated(session, connection, intent);
-  // The engine outside may yet finish the call, so an intent that matches nothing stays open.
-  if (id === undefined) return;
-  ledger.close(intent);
-  const isHeld = [...ledger.records.values()].some(
-    (other) => other.address.type === record.address.type && recordedId(other) === id,
-  );
-  if (!isHeld) ledger.putBeside(unfinished(record, id));
+  if (ageOf(intent) >= patience) return;
+  await sleep(200);
+  return settleIntent(session, ledger, intent, patience);
 }
 
 const isSame = (a: StateRecord, b: StateRecord | undefined): boolean =>
@@ -69,17 +77,16 @@ const isSame = (a: StateRecord, b: StateRecord | undefined): boolean =>
 
 /**
  * Replays a dead apply's journal over the state that it started from, and asks the providers what became of the calls
- * in flight. Keep `openEntries`, and pass them again before the next run.
+ * in flight. Keep `openEntries`, and pass them again before the next plan, and to its apply.
  */
 export async function settle(
   environment: Environment,
-  { state, entries }: Readonly<{ state: State; entries: readonly string[] }>,
+  { state, entries, isPatient }: Readonly<{ state: State; entries: readonly string[]; isPatient?: boolean }>,
 ): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
   const session = new Session(environment);
-  const ledger = new Ledger(state.records);
-  for (const entry of entries) ledger.replay(entry);
+  const ledger = Ledger.replaying(state.records, entries);
   for (const intent of [...ledger.intents.values()]) {
-    await settleIntent(session, ledger, intent).catch((thrown) => {
+    await settleIntent(session, ledger, intent, isPatient ? PATIENCE_MS : 0).catch((thrown) => {
       if (!(thrown instanceof DiagnosticError)) throw thrown;
       const detail = `An earlier apply was cut off at ${recordKey(intent.record)}, and it cannot be looked at now. ${thrown.message}`;
       session.report.warn(undefined, "Interrupted change not yet settled", detail);
@@ -94,4 +101,16 @@ export async function settle(
     openEntries: ledger.openEntries(),
     diagnostics: session.report.diagnostics,
   };
+}
+
+/** If the state holds all that a journal did, the entries that are left to settle. */
+export function stillOpen(state: State, entries: readonly string[]): string[] | undefined {
+  const ledger = Ledger.replaying(state.records, entries);
+  const isHeld = ([key, record]: [string, StateRecord]): boolean => {
+    const stored = state.records.get(key);
+    return stored !== undefined && recordedId(stored) === recordedId(record) && stored.tainted === record.tainted;
+  };
+  return ledger.records.size === state.records.size && [...ledger.records].every(isHeld)
+    ? ledger.openEntries()
+    : undefined;
 }

@@ -7,6 +7,7 @@ const context = {
   progress() {},
   warn() {},
   async intend() {},
+  makeWay: async () => false,
   async identify() {},
 };
 

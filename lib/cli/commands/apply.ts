@@ -45,12 +45,15 @@ async function execute(
   return interruptible(async (signal) => {
     const { state, diagnostics, openEntries } = await applyChanges(
       { ...environment, expressionFiles: files, signal, onEvent },
-      { plan, journal: store.journal(plan.priorState), runId },
+      { plan, journal: store.journal(plan.priorState), runId, openEntries: store.openEntries },
     );
-    store.save(state, [...store.openEntries, ...openEntries]);
-    const sources = { snapshot, seen: files.seen(), cwd: files.cwd, workspace: environment.workspace };
-    keepInputs(store.path, sources, plan, state, runId);
-    view.diagnostics([...warnings, ...diagnostics]);
+    try {
+      store.save(state, openEntries);
+      const sources = { snapshot, seen: files.seen(), cwd: files.cwd, workspace: environment.workspace };
+      keepInputs(store.path, sources, plan, state, runId);
+    } finally {
+      view.diagnostics([...warnings, ...diagnostics]);
+    }
     if (hasErrors(diagnostics)) return 1;
     view.applied(done, state, isDestroy);
     return 0;

@@ -1,5 +1,5 @@
 import type { Command } from "@/lib/cli/flags";
-import { readState, statePath } from "@/lib/cli/folder/state-file";
+import { currentState } from "@/lib/cli/folder/store";
 import { byName, outputJson } from "@/lib/cli/json/values";
 import { print, write } from "@/lib/cli/terminal";
 import { printDiagnostics } from "@/lib/cli/text/diagnostics";
@@ -29,7 +29,7 @@ export const output: Command = {
     const [isJson, isRaw] = [flags.isOn("json"), flags.isOn("raw")];
     if (isJson && isRaw) fail(undefined, "Invalid output format", "Choose either -raw or -json.");
     if (isRaw && !name) fail(undefined, "Output name required", "-raw prints one output. Give its name.");
-    const state = readState(statePath(flags)) ?? emptyState("");
+    const state = (await currentState(flags)) ?? emptyState("");
 
     if (state.outputs.size === 0 && !isJson) {
       return printDiagnostics([

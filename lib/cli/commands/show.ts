@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import type { Command } from "@/lib/cli/flags";
 import { readSavedPlan } from "@/lib/cli/folder/saved-plan";
-import { readState, statePath } from "@/lib/cli/folder/state-file";
+import { readState } from "@/lib/cli/folder/state-file";
+import { currentState } from "@/lib/cli/folder/store";
 import { planJson } from "@/lib/cli/json/plan";
 import { stateJson } from "@/lib/cli/json/state";
 import { print } from "@/lib/cli/terminal";
@@ -18,7 +19,7 @@ export const show: Command = {
       const { plan, configuration } = readSavedPlan(path);
       return isJson ? print(stringifyJson(await planJson(plan, configuration))) : printPlan(plan);
     }
-    const state = readState(path ?? statePath(flags));
+    const state = path ? readState(path) : await currentState(flags);
     print(isJson ? stringifyJson(await stateJson(state)) : state ? await formatState(state) : "No state.");
   },
 };

@@ -1,5 +1,6 @@
 import type { Command, Flags } from "@/lib/cli/flags";
-import { noState, readState, statePath } from "@/lib/cli/folder/state-file";
+import { noState, statePath } from "@/lib/cli/folder/state-file";
+import { currentState } from "@/lib/cli/folder/store";
 import { inspectRecords, sortedRecords } from "@/lib/cli/resources";
 import { print, write } from "@/lib/cli/terminal";
 import { formatResource } from "@/lib/cli/text/state";
@@ -9,16 +10,13 @@ import { writeStateFile } from "@/lib/state/file";
 import type { State } from "@/lib/state/state";
 import { isJsonObject } from "@/lib/values/json";
 
-function existingState(flags: Flags): State {
-  const path = statePath(flags);
-  return readState(path) ?? noState(path);
-}
+const existingState = async (flags: Flags): Promise<State> => (await currentState(flags)) ?? noState(statePath(flags));
 
 export const list: Command = {
   operands: "[ADDRESS...]",
   flags: ["state", "id"],
   async run(flags, addresses) {
-    const all = sortedRecords(existingState(flags));
+    const all = sortedRecords(await existingState(flags));
     const matches = addresses.flatMap((text) => {
       const pattern = parsePattern(text);
       const found = all.filter(({ address }) => covers(pattern, address));
@@ -38,7 +36,7 @@ export const show: Command = {
   operands: "ADDRESS",
   flags: ["state"],
   async run(flags, [text]) {
-    const record = existingState(flags).records.get(formatAddress(parseAddress(text)));
+    const record = (await existingState(flags)).records.get(formatAddress(parseAddress(text)));
     if (!record)
       fail(
         undefined,
@@ -53,7 +51,7 @@ export const show: Command = {
 export const pull: Command = {
   flags: [],
   async run(flags) {
-    const state = readState(statePath(flags));
+    const state = await currentState(flags);
     if (state) write(writeStateFile(state));
   },
 };

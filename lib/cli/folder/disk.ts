@@ -34,6 +34,20 @@ export const evaluationFiles: Files = { ...diskFiles, stat: briefly(diskFiles.st
 export const readIfPresent = (path: string): string | undefined =>
   fs.existsSync(path) ? fs.readFileSync(path, "utf8") : undefined;
 
+/** A new name outlasts a power cut only once its folder is synced. Windows and some file systems cannot do that. */
+function syncFolder(path: string): void {
+  let folder: number | undefined;
+  try {
+    folder = fs.openSync(path, "r");
+    fs.fsyncSync(folder);
+  } catch (cause) {
+    if (!["EPERM", "EACCES", "EISDIR", "EINVAL", "ENOTSUP"].includes((cause as NodeJS.ErrnoException).code!))
+      throw cause;
+  } finally {
+    if (folder !== undefined) fs.closeSync(folder);
+  }
+}
+
 /** A crash leaves the old file or the new one, never a part. A new file is private, as state and plans hold secrets. */
 export function writeAtomically(path: string, text: string): void {
   const existing = fs.statSync(path, { throwIfNoEntry: false });
@@ -44,6 +58,7 @@ export function writeAtomically(path: string, text: string): void {
   try {
     fs.writeFileSync(temporary, text, { mode: existing?.mode ?? 0o600, flush: true });
     fs.renameSync(temporary, target);
+    syncFolder(dirname(target));
   } finally {
     fs.rmSync(temporary, { force: true });
   }

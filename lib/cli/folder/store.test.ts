@@ -54,6 +54,15 @@ test("a journal is not replayed over a state that has moved on", async () => {
   expect(existsSync(`${journal}.old`)).toBe(true);
 });
 
+test("a command that only reads settles a dead apply too, and leaves a running one alone", async () => {
+  await deadApply();
+  rmSync("terraform.tfstate");
+  const release = lockFile(".plandock/terraform.tfstate.lock", 0);
+  expect(await plandock("state pull")).toMatchObject({ code: 0, stdout: "" });
+  release();
+  expect((await plandock("state list")).stdout).toBe("terraform_data.first\nterraform_data.held\n");
+});
+
 test("a locked state is refused until its lock is released", async () => {
   enterFolder({ "main.tf": "", ".plandock/.gitignore": "*" });
   const release = lockFile(".plandock/terraform.tfstate.lock", 0);

@@ -3,14 +3,14 @@ import { existsSync, renameSync } from "node:fs";
 import type { FlagName, Flags } from "@/lib/cli/flags";
 import type { Environment } from "@/lib/engine/environment";
 import type { Journal } from "@/lib/engine/types";
-import { fail, warning, type Diagnostic } from "@/lib/hcl/diagnostic";
+import { DiagnosticError, fail, warning, type Diagnostic } from "@/lib/hcl/diagnostic";
 import { parseDuration } from "@/lib/providers/duration";
 import { writeStateFile } from "@/lib/state/file";
 import { emptyState, type State } from "@/lib/state/state";
 import { readIfPresent, writeAtomically } from "./disk";
 import { openJournal, readJournal, resetJournal } from "./journal";
 import { lockFile } from "./lock";
-import { makeOwnFolder, ownFile, readState } from "./state-file";
+import { makeOwnFolder, ownFile, readState, statePath } from "./state-file";
 
 export const storeFlags: readonly FlagName[] = ["state", "state-out", "backup", "lock", "lock-timeout"];
 
@@ -53,23 +53,31 @@ export class Store {
   }
 
   /** Puts on record what an apply that died had done. */
-  async recover(environment: () => Promise<Environment> | Environment): Promise<readonly Diagnostic[]> {
+  async recover(
+    environment: () => Promise<Environment> | Environment,
+    { mayDiscard = true } = {},
+  ): Promise<readonly Diagnostic[]> {
     const path = this.#ownFile("journal");
     // Without the lock, the journal may be that of an apply that is still running.
     const journal = this.flags.isOn("lock", true) ? readJournal(path) : undefined;
     if (!journal) return [];
     this.#empty = emptyState(journal.base.lineage);
-    if (this.state.lineage !== journal.base.lineage || this.state.serial !== journal.base.serial) {
+    const { settle, stillOpen } = await import("@/lib/engine/settle");
+    const isBase = this.state.serial === journal.base.serial;
+    // An apply can die between writing the state and clearing its journal.
+    const entries = isBase ? journal.entries : stillOpen(this.state, journal.entries);
+    if (this.state.lineage !== journal.base.lineage || !entries) {
+      if (!mayDiscard) return [];
       renameSync(path, `${path}.old`);
       const detail = `The state has changed since an apply was interrupted, so its journal was set aside as ${path}.old.`;
       return [
         warning(undefined, "Journal not replayed", `${detail} Import any object that the plan would create again.`),
       ];
     }
-    const { settle } = await import("@/lib/engine/settle");
     const { state, openEntries, diagnostics } = await settle(await environment(), {
       state: this.state,
-      entries: journal.entries,
+      entries,
+      isPatient: true,
     });
     const isNews = state.serial !== this.state.serial;
     this.save(state, openEntries);
@@ -79,6 +87,17 @@ export class Store {
       "The last apply was cut off. The state now holds what it had done.",
     );
     return isNews ? [notice, ...diagnostics] : diagnostics;
+  }
+
+  /** For a command that only reads. It settles a dead apply if it can, and in silence, as its output may be parsed. */
+  async read(): Promise<State | undefined> {
+    if (!existsSync(this.#ownFile("journal"))) return readState(this.path);
+    const { folderEnvironment } = await import("./environment");
+    await this.locked(() => this.recover(() => folderEnvironment(this.flags), { mayDiscard: false })).catch((cause) => {
+      // The apply is still running, or the folder is read-only, or its configuration is broken.
+      if (!(cause instanceof DiagnosticError) && !cause.syscall) throw cause;
+    });
+    return readState(this.path);
   }
 
   get openEntries(): readonly string[] {
@@ -96,11 +115,19 @@ export class Store {
     if (state.serial !== this.state.serial || state.lineage !== this.stored?.lineage || !existsSync(target)) {
       const backup = this.flags.text("backup") ?? `${target}.backup`;
       const previous = backup !== "-" && readIfPresent(this.path);
-      if (previous) writeAtomically(backup, previous);
-      writeAtomically(target, writeStateFile(state));
+      try {
+        if (previous) writeAtomically(backup, previous);
+        writeAtomically(target, writeStateFile(state));
+      } catch (cause) {
+        if (!(cause as NodeJS.ErrnoException).syscall || !existsSync(this.#ownFile("journal"))) throw cause;
+        const detail = `${(cause as Error).message}. The journal in .plandock has what was done: put this right, and the next command records it.`;
+        fail(undefined, "Failed to save the state", detail);
+      }
     }
     resetJournal(this.#ownFile("journal"), state, openEntries);
     this.stored = state;
     this.#openEntries = openEntries;
   }
 }
+
+export const currentState = (flags: Flags): Promise<State | undefined> => new Store(statePath(flags), flags).read();

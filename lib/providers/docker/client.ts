@@ -1,5 +1,5 @@
 import type Dockerode from "dockerode";
-import { ProviderError } from "@/lib/engine/provider";
+import { NameTaken, ProviderError, Unanswered } from "@/lib/engine/provider";
 import { refuse } from "@/lib/providers/validation";
 import type { DockerEndpoint } from "./access";
 import { dockerode } from "./library";
@@ -13,10 +13,12 @@ const minorOf = (version = "1.0"): number => Number(version.split(".")[1]);
 
 export type Failure = Error & { statusCode?: number; json?: { message?: string } | null; code?: string };
 
+const nameTaken = /is already in use by container|already exists/;
+
 /** Advice for what Docker's own message leaves open. */
 const remedies: readonly (readonly [RegExp, string])[] = [
   [
-    /is already in use by container|already exists/,
+    nameTaken,
     "Choose another name, remove the object that has this one, or import it so that this configuration manages it.",
   ],
   [
@@ -114,10 +116,13 @@ export class DockerClient {
         failure.code === "EACCES"
           ? "Give this user access to the socket, usually by adding it to the docker group."
           : "Check that Docker is running there, or point the provider's host (or DOCKER_HOST) at an engine that is.";
-      refuse("Cannot reach Docker", `Unable to ${doing}: ${this.endpoint.host} gave "${failure.message}". ${remedy}`);
+      const detail = `Unable to ${doing}: ${this.endpoint.host} gave "${failure.message}". ${remedy}`;
+      throw new Unanswered([{ severity: "error", summary: "Cannot reach Docker", detail }]);
     }
     const message = (failure.json?.message ?? failure.message).trim();
     const remedy = remedies.find(([pattern]) => pattern.test(message))?.[1] ?? "";
-    refuse(`Unable to ${doing}`, `Docker answered: ${message}\n\n${remedy}`.trim());
+    const detail = `Docker answered: ${message}\n\n${remedy}`.trim();
+    const Kind = nameTaken.test(message) && doing.startsWith("create ") ? NameTaken : ProviderError;
+    throw new Kind([{ severity: "error", summary: `Unable to ${doing}`, detail }]);
   }
 }

@@ -11,7 +11,9 @@ import { byName, nothingToImport, timeoutSeconds } from "./shared";
 
 const creation = byName(async (docker, name) => {
   const found = await inspectContainer(docker, name);
-  return found?.Name === `/${name}` ? { id: found.Id, created: found.Created } : undefined;
+  return found?.Name === `/${name}`
+    ? { id: found.Id, created: found.Created, isUsed: found.State.Status !== "created" }
+    : undefined;
 });
 
 async function joinNetworks(

@@ -55,7 +55,11 @@ export const unsupported = (): Complaint => ({
   detail: "Plandock's Docker provider cannot honour this. Remove it from the configuration.",
 });
 
-type Made = Readonly<{ id: string; created: string }>;
+/** `isUsed` tells of something that we do only once the object is on record, such as starting a container. */
+type Made = Readonly<{ id: string; created: string; isUsed?: boolean }>;
+
+/** No create takes Docker this long, so an object that turns up later is someone else's. */
+const latestCreateMilliseconds = 10 * 60_000;
 
 /** Lets a create be settled after a crash. `find` looks up the object that has a name. */
 export function byName(find: (docker: DockerClient, name: string) => Promise<Made | undefined>): Readonly<{
@@ -67,15 +71,18 @@ export function byName(find: (docker: DockerClient, name: string) => Promise<Mad
   return {
     async intend(docker, name, context) {
       const since = (await docker.now()).toISOString();
-      if (await find(docker, name)) return false;
+      const holder = await find(docker, name);
+      if (holder && !(await context.makeWay(holder.id))) return false;
       await context.intend({ name, since });
       return true;
     },
     async settle(docker, note) {
       const { name, since } = note as { name: string; since: string };
       const found = await find(docker, name);
+      if (!found || found.isUsed) return undefined;
       // A volume's time has whole seconds only.
-      return found && Date.parse(found.created) >= Math.floor(Date.parse(since) / 1000) * 1000 ? found.id : undefined;
+      const delay = Date.parse(found.created) - Math.floor(Date.parse(since) / 1000) * 1000;
+      return delay >= 0 && delay < latestCreateMilliseconds ? found.id : undefined;
     },
   };
 }

@@ -49,7 +49,8 @@ export const volume = defineResource({
   async create(docker: DockerClient, planned, context) {
     const name = planned.name || randomBytes(32).toString("hex");
     // Docker's create succeeds on an existing volume. Users count on that to keep data, so it is adopted with a warning.
-    if (!(await creation.intend(docker, name, context))) {
+    const isNew = await creation.intend(docker, name, context);
+    if (!isNew) {
       context.warn({
         summary: "The volume already exists",
         detail: `Volume ${name} is now managed by this configuration, so a destroy will delete it and its data.`,
@@ -59,7 +60,8 @@ export const volume = defineResource({
     await docker.call(`create volume ${name}`, (api) =>
       api.createVolume({ ...options, Labels: labelsToDocker(planned.labels) }),
     );
-    await context.identify(name);
+    // One that was there already must never be left tainted, as its replacement would erase it.
+    if (isNew) await context.identify(name);
     return { id: name };
   },
   async read(docker, { id }) {

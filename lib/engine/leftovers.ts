@@ -1,0 +1,36 @@
+import { type StateRecord, recordKey } from "@/lib/state/state";
+import type { Applying } from "./applying";
+import { forProvider } from "./diff";
+import type { Intent } from "./ledger";
+import { openRecord } from "./objects";
+import type { Change } from "./provider";
+import { recordedId } from "./records";
+import type { Connection } from "./session";
+import { findCreated, unfinished } from "./settle";
+
+/** The creates at this key that dead applies left open. */
+export const earlierCreates = ({ earlier }: Applying, key: string): Intent[] =>
+  earlier.filter(({ action, record }) => action === "create" && recordKey(record) === key);
+
+/**
+ * Puts the object with this id on record, and gives its delete, if it is an attempt at the very instance that is being
+ * created: the tainted one that the plan replaces, or one that a dead apply's call made late.
+ */
+export async function recordLeftover(
+  applying: Applying,
+  connection: Connection,
+  key: string,
+  id: string,
+): Promise<{ record: StateRecord; change: Change } | undefined> {
+  const { session, ledger } = applying;
+  const current = ledger.records.get(key);
+  let record = current?.tainted && recordedId(current) === id ? current : undefined;
+  for (const intent of earlierCreates(applying, key)) {
+    if (!ledger.holds(intent.record.address.type, id) && (await findCreated(session, connection, intent)) === id)
+      record = { ...unfinished(intent.record, id), deposed: intent.id.slice(0, 8) };
+  }
+  if (!record) return undefined;
+  ledger.put(record);
+  const prior = forProvider(await openRecord(session, connection, record));
+  return { record, change: { type: record.address.type, prior } };
+}
