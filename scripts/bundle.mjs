@@ -5,7 +5,11 @@ import { build, context } from "esbuild";
 if (!existsSync("lib/server/database/generated/postgresql")) await import("./generate-client.mjs");
 
 const options = {
-  entryPoints: { cli: "lib/cli/main.ts", evaluation: "lib/worker/evaluation/main.ts" },
+  entryPoints: {
+    cli: "lib/cli/main.ts",
+    evaluation: "lib/worker/evaluation/main.ts",
+    watchdog: "lib/worker/evaluation/watchdog.ts",
+  },
   outdir: "dist",
   bundle: true,
   splitting: true,

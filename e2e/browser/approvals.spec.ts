@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { containerNames } from "@/e2e/lab/engine";
-import { callAction, sessionOf } from "./actions";
+import { callAction, sessionOf } from "./actions.mjs";
 import { adminWithWorkspace, approveAndApply, button, expect, runStatus, signIn, test } from "./fixtures";
 
 test("one person uploads and cannot approve, a second approves, Apply stays off, a third approves, and it applies", async ({

@@ -14,7 +14,8 @@ test("when the worker is killed in an apply, the next one records what it made a
   process.kill(Number(readFileSync(`/proc/${server.pid}/task/${server.pid}/children`, "utf8")), "SIGKILL");
 
   await expect(runStatus(page)).toHaveText("Failed");
-  await expect(page.getByText("Its worker stopped.")).toBeVisible();
+  await expect(page.getByText("Begun but not finished: docker_container.slow")).toBeAttached();
+  await expect(page.getByText("Its worker stopped")).toBeVisible();
   const { resources } = await api.json("GET", "/workspaces/app/states/1");
   expect(resources).toMatchObject([
     { instances: [{ status: "tainted", attributes: { id: docker("inspect", "--format", "{{.Id}}", "slow") } }] },

@@ -16,7 +16,7 @@ export const test = base.extend<{
     const server = await startServer(serverEnv, serverPort);
     await provide(server);
     await server.stop();
-    expect(server.log(), "the server logged a fault").not.toMatch(/^\s+at /m);
+    expect(server.log(), "the server logged a fault").not.toMatch(/^\s+at |"stack":/m);
   },
   async page({ page }, provide) {
     const faults = [];

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { allows, permissions, roles } from "@/lib/server/access/permissions";
-import { callAction, serverActions, sessionOf } from "./actions";
+import { callAction, serverActions, sessionOf } from "./actions.mjs";
 import { adminWithWorkspace, button, expect, test } from "./fixtures";
 
 /** Every way in, under the permission that it must ask for. */
@@ -14,7 +14,7 @@ const DOORS = {
     "/sign-in",
     "/welcome",
   ],
-  "server.read": ["GET /api/v1/workspaces", "GET /api/v1/openapi.json", "/", "/approvals"],
+  "server.read": ["GET /api/v1/workspaces", "GET /api/v1/openapi.json", "GET /api/metrics", "/", "/approvals"],
   "server.create-workspace": ["createWorkspaceAction", "POST /api/v1/workspaces"],
   "server.people": ["invitePersonAction", "changeRoleAction", "setDisabledAction", "resetPasswordAction", "/settings"],
   "server.settings": [

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { callAction } from "./actions";
+import { callAction } from "./actions.mjs";
 import { button, expect } from "./fixtures";
 
 export const node = (page, address) => page.locator(`.react-flow__node[data-id=${JSON.stringify(address)}]`);

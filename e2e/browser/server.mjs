@@ -2,17 +2,19 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const PASSWORD = "correct horse battery";
 
+/** The checkout's command, unless the suite has installed the package. */
+export const PLANDOCK = process.env.PLANDOCK_BIN ?? resolve("bin/plandock.js");
+
 /** `plandock serve` on an empty data folder, and by default a free port. */
-export async function startServer(env = {}, port = 0) {
+export async function startServer(env = {}, port = 0, flags = []) {
   const data = mkdtempSync(join(tmpdir(), "plandock-data-"));
-  const child = spawn(process.execPath, ["bin/plandock.js", "serve", "--port", String(port), "--data", data], {
-    env: { ...process.env, ...env },
-  });
+  const options = { cwd: tmpdir(), env: { ...process.env, ...env } };
+  const child = spawn(process.execPath, [PLANDOCK, "serve", "--port", String(port), "--data", data, ...flags], options);
   const exited = once(child, "exit");
   let log = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log += text));
@@ -22,7 +24,8 @@ export async function startServer(env = {}, port = 0) {
   }
   const url = log.match(/Plandock is at (\S+),/)[1];
   const admin = (args, input = "") =>
-    execFileSync(process.execPath, ["bin/plandock.js", "admin", ...args, "--data", data], {
+    execFileSync(process.execPath, [PLANDOCK, "admin", ...args, "--data", data], {
+      ...options,
       input,
       encoding: "utf8",
     }).trim();
@@ -82,4 +85,16 @@ function apiClient(url, token) {
     plan: async (workspace, files, fields = {}) =>
       settled((await json("POST", `/workspaces/${workspace}/runs`, formOf(files, fields))).id),
   };
+}
+
+export function startWorker(env) {
+  const child = spawn(process.execPath, [PLANDOCK, "worker"], {
+    cwd: tmpdir(),
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "inherit", "pipe"],
+  });
+  const exited = once(child, "exit");
+  let log = "";
+  child.stderr.on("data", (text) => (log += text));
+  return { log: () => log, stop: (signal) => (child.kill(signal), exited) };
 }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { callAction, postAction, sessionOf } from "./actions";
+import { callAction, postAction, sessionOf } from "./actions.mjs";
 import { approveAndApply, expect, signIn, test } from "./fixtures";
 import { PASSWORD } from "./server.mjs";
 

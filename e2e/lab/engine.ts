@@ -12,6 +12,8 @@ function labName() {
 /** Removes every container, network, volume and pulled image from the tests' engine. */
 export const resetEngine = () => void execFileSync(LAB, ["reset", labName()]);
 
+export const restartEngine = () => void execFileSync(LAB, ["restart", labName()]);
+
 export const docker = (...args) =>
   execFileSync(LAB, ["exec", labName(), "docker", ...args], { encoding: "utf8" }).trim();
 

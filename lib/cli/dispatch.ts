@@ -1,4 +1,5 @@
 import { DiagnosticError, error, fail } from "@/lib/hcl/diagnostic";
+import { adjustLimits } from "@/lib/hcl/limits";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { commandHelp, parseArguments, shellWords, type Command } from "./flags";
 import { print, printError, turnColourOff } from "./terminal";
@@ -51,7 +52,7 @@ const serverCommands = new Map([
   ["serve", "Run the dashboard and a worker"],
   ["worker", "Run one more worker"],
   ["push", "Upload this folder to a dashboard as a run"],
-  ["admin", "Add accounts and API tokens"],
+  ["admin", "Add accounts and API tokens, back up and restore"],
 ]);
 
 function overview(group?: string): string {
@@ -99,6 +100,7 @@ async function run(argv: readonly string[]): Promise<number> {
     return 0;
   }
   const { env } = process;
+  adjustLimits(env);
   const preset = [env[`TF_CLI_ARGS_${title.replace(" ", "_")}`], env.TF_CLI_ARGS].flatMap((text) =>
     shellWords(text ?? ""),
   );

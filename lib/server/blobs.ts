@@ -1,5 +1,5 @@
 import { batches } from "./database/batches";
-import { db, type Transaction } from "./database/client";
+import { db, type Transaction, transaction } from "./database/client";
 import { keyedHash, seal, unseal } from "./vault";
 
 /** `full` is encrypted. `redacted` is what pages may read, and is stored as plain JSON. */
@@ -20,6 +20,11 @@ export async function storeBlobs(tx: Transaction, blobs: readonly NewBlob[]): Pr
     });
   }
   return rows.map(({ hash }) => hash);
+}
+
+/** Stores blobs a few at a time, so that the transaction which then needs them holds no one else up for long. */
+export async function stageBlobs(blobs: readonly NewBlob[]): Promise<void> {
+  for (const batch of batches(blobs)) await transaction((tx) => storeBlobs(tx, batch));
 }
 
 async function readColumn<Content>(column: "sealed" | "redacted", hashes: readonly string[]): Promise<Content[]> {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { limitSettings } from "@/lib/hcl/limits";
 import { parseInput, refuse } from "./errors";
 
 const amount = (name: string, fallback: number, least = 1, most = 10_000): z.ZodType<number> => {
@@ -74,6 +75,8 @@ export type Settings = Readonly<{
   workerRuns: number;
   leaseMs: number;
   limits: Readonly<{ memoryMb: number; computeSeconds: number; planMinutes: number; applyMinutes: number }>;
+  /** Those of the language's limits that have been moved, by their variable's name. */
+  languageLimits: Readonly<Record<string, number>>;
 }>;
 
 export function settings(): Settings {
@@ -100,5 +103,10 @@ export function settings(): Settings {
       planMinutes: values.PLANDOCK_MAX_PLAN_MINUTES,
       applyMinutes: values.PLANDOCK_MAX_APPLY_MINUTES,
     },
+    languageLimits: Object.fromEntries(
+      limitSettings
+        .filter((name) => process.env[name])
+        .map((name) => [name, parseInput(amount(name, 1, 1, 1_000_000_000), process.env[name])]),
+    ),
   };
 }

@@ -55,7 +55,7 @@ export async function queueRun(actor, workspace, files, request = {}) {
 
 export const viewRun = async (actor, { id }) => describeRun(await authorize(actor, "run.read", { runId: id }));
 
-export const approve = async (actor, { id, digest }) =>
-  approveRun(await authorize(actor, "run.approve", { runId: id }), { digest, acceptsDataLoss: false });
+export const approve = async (actor, { id, digest }, { acceptsDataLoss = false } = {}) =>
+  approveRun(await authorize(actor, "run.approve", { runId: id }), { digest, acceptsDataLoss });
 
 export const apply = async (actor, { id }) => applyRun(await authorize(actor, "run.apply", { runId: id }));

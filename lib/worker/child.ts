@@ -1,16 +1,12 @@
-import { fork } from "node:child_process";
-import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import type { Readable } from "node:stream";
 import { createBirpc } from "birpc";
 import { Refusal } from "@/lib/server/errors";
-import { settings } from "@/lib/server/settings";
 import type { Evaluator, Reporter } from "./evaluation/job";
-
-const MEMORY_MB = 2048;
+import { overLimit, takeProcess } from "./processes";
 
 type Options = Readonly<{
   minutes: number;
+  /** The variable that sets `minutes`, if one does. */
+  setting?: string;
   reporter?: Reporter;
   /** Lets the calls in flight finish. */
   stop?: AbortSignal;
@@ -22,15 +18,10 @@ const silent: Reporter = { event: () => {}, journal: () => Promise.reject(new Er
 
 /** Runs `work` against a new child process, so that a configuration that loops or eats memory takes nothing else down. */
 export async function inChild<Result>(
-  { minutes, reporter = silent, stop, kill }: Options,
+  { minutes, setting, reporter = silent, stop, kill }: Options,
   work: (evaluator: Evaluator) => Promise<Result>,
 ): Promise<Result> {
-  const child = fork(join(settings().home, "dist/evaluation.js"), {
-    env: {} as NodeJS.ProcessEnv,
-    execArgv: [`--max-old-space-size=${MEMORY_MB}`],
-    serialization: "advanced",
-    stdio: ["ignore", "ignore", "pipe", "ipc"],
-  });
+  const { child, ended } = takeProcess();
   const evaluator = createBirpc<Evaluator, Reporter>(reporter, {
     post: (message) => child.send(message, () => {}),
     on: (listener) => child.on("message", listener),
@@ -42,21 +33,16 @@ export async function inChild<Result>(
     child.kill("SIGKILL");
   };
 
+  const overdue = `took longer than the limit of ${minutes} min`;
   const timer = setTimeout(
-    () => end(new Refusal("too-large", `It took longer than the limit of ${minutes} min.`)),
+    () => end(setting ? overLimit(overdue, setting) : new Refusal("too-large", `It ${overdue}.`)),
     minutes * 60_000,
   );
-  child.on("error", end);
-  void text(child.stderr as Readable).then((output) =>
-    end(
-      output.includes("out of memory")
-        ? new Refusal("too-large", `It needed more memory than the limit of ${MEMORY_MB} MB.`)
-        : new Error(`The evaluation's process ended early. ${output}`),
-    ),
-  );
+  void ended.then(end);
 
+  const over = new AbortController();
   const onAbort = (signal: AbortSignal | undefined, act: () => void): void =>
-    signal?.aborted ? act() : signal?.addEventListener("abort", act);
+    signal?.aborted ? act() : signal?.addEventListener("abort", act, { signal: over.signal });
   try {
     const result = work(evaluator);
     onAbort(stop, () => evaluator.$closed || void evaluator.stop());
@@ -64,6 +50,7 @@ export async function inChild<Result>(
     return await result;
   } finally {
     clearTimeout(timer);
+    over.abort();
     child.kill("SIGKILL");
   }
 }

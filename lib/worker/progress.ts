@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { EventData } from "@/lib/server/runs/events";
-import type { Lease } from "@/lib/server/runs/leases";
 import { recordProgress } from "@/lib/server/runs/results";
 import type { Reporter } from "./evaluation/job";
+import type { Tenure } from "./tenure";
 
 const EVENT_DELAY_MS = 100;
 
 /** Writes a run's events and journal. Whatever arrives during one write shares the next. */
-export function progressWriter(lease: Lease): Reporter & Readonly<{ flush(): Promise<void> }> {
+export function progressWriter({ lease, persist }: Tenure): Reporter & Readonly<{ flush(): Promise<void> }> {
   let events: (EventData & { at: Date })[] = [];
   let entries: string[] = [];
   let writing = Promise.resolve();
@@ -18,7 +18,7 @@ export function progressWriter(lease: Lease): Reporter & Readonly<{ flush(): Pro
     next ??= writing = writing.then(() => {
       const batch = [events, entries] as const;
       [events, entries, next] = [[], [], undefined];
-      return recordProgress(lease, ...batch);
+      return persist(() => recordProgress(lease, ...batch));
     });
     return next;
   }

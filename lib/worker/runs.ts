@@ -1,34 +1,39 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { DiagnosticView } from "@/lib/review/location";
-import { readFull } from "@/lib/server/blobs";
+import { readFull, stageBlobs } from "@/lib/server/blobs";
 import { toRefusal } from "@/lib/server/errors";
 import { refusedImports } from "@/lib/server/history/ownership";
 import { readState } from "@/lib/server/history/store";
+import { log } from "@/lib/server/log";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
+import { giveUp } from "@/lib/server/runs/give-up";
 import { inputsOf } from "@/lib/server/runs/inputs";
-import { type Lease, LeaseLost, renewLease } from "@/lib/server/runs/leases";
+import { type Lease, LeaseLost, releaseLease } from "@/lib/server/runs/leases";
 import { isStateEdit } from "@/lib/server/runs/operation";
 import { type ApplyResult, finishApply, finishPlan, type PlanResult, readJournal } from "@/lib/server/runs/results";
+import { settings } from "@/lib/server/settings";
 import { inChild } from "./child";
 import type { ApprovedPlan, Job } from "./evaluation/job";
 import { loadJob } from "./jobs";
 import { progressWriter } from "./progress";
 import { planRevert } from "./revert";
+import { holding, type Tenure } from "./tenure";
 
-const PLAN_MINUTES = 10;
-const APPLY_MINUTES = 240;
-const HEARTBEAT_MS = 1000;
+/** A run that no worker can finish must not hold its workspace, or end one worker after another, for ever. */
+const MOST_TAKEOVERS = 3;
 
-type Signals = Readonly<{ stop: AbortSignal; kill: AbortSignal }>;
+const planTime = () => ({ minutes: settings().limits.planMinutes, setting: "PLANDOCK_MAX_PLAN_MINUTES" });
+const applyTime = () => ({ minutes: settings().limits.applyMinutes, setting: "PLANDOCK_MAX_APPLY_MINUTES" });
 
 const failure = (summary: string, detail: string): DiagnosticView => ({ severity: "error", summary, detail });
 
-async function planRun(lease: Lease, { kill }: Signals): Promise<void> {
+async function planRun(tenure: Tenure, shutdown: AbortSignal): Promise<void> {
+  const { lease, lost, persist } = tenure;
+  const kill = AbortSignal.any([lost, shutdown]);
   const { job, workspace } = await loadJob(inputsOf(lease.run));
   const state = await readState(workspace, workspace.serial);
   const earlier = await readEarlierRuns(lease.run);
-  const reporter = progressWriter(lease);
-  const result = await inChild({ minutes: PLAN_MINUTES, reporter, kill }, (evaluator) => {
+  const reporter = progressWriter(tenure);
+  const result = await inChild({ ...planTime(), reporter, kill }, (evaluator) => {
     const { options, operation } = lease.run;
     if (isStateEdit(operation)) return evaluator.planEdit(job, state, operation);
     const plan = (job: Job): Promise<PlanResult> => evaluator.plan(job, state, options, earlier);
@@ -38,19 +43,17 @@ async function planRun(lease: Lease, { kill }: Signals): Promise<void> {
     diagnostics: kill.aborted ? [] : [failure("The plan did not finish", toRefusal(error).message)],
   }));
   await reporter.flush();
+  if (kill.aborted) return releaseLease(lease);
   const refused = result.plan ? await refusedImports(workspace, result.plan.summary) : [];
-  await finishPlan(
-    lease,
-    workspace.revision,
-    refused.length > 0 ? { variables: result.variables, diagnostics: refused } : result,
-  );
+  const outcome = refused.length > 0 ? { variables: result.variables, diagnostics: refused } : result;
+  await persist(() => finishPlan(lease, workspace.revision, outcome));
 }
 
 /** Finds out what an apply that ended with no result had done. */
 async function settleRun(lease: Lease, job: Job, approved: ApprovedPlan, cause: string): Promise<ApplyResult> {
   const journal = await readJournal(lease);
   if (journal.length === 0) return { diagnostics: [failure("Nothing was applied", `${cause} Plan again.`)] };
-  const { diagnostics, ...settled } = await inChild({ minutes: PLAN_MINUTES }, (evaluator) =>
+  const { diagnostics, ...settled } = await inChild(planTime(), (evaluator) =>
     evaluator.settle(job, approved, journal),
   );
   return {
@@ -62,13 +65,15 @@ async function settleRun(lease: Lease, job: Job, approved: ApprovedPlan, cause: 
   };
 }
 
-async function applyRun(lease: Lease, signals: Signals): Promise<ApplyResult> {
+async function applyRun(tenure: Tenure, shutdown: AbortSignal): Promise<ApplyResult> {
+  const { lease } = tenure;
   const { run } = lease;
   const { job, workspace } = await loadJob(inputsOf(run));
   const [encoded] = await readFull([run.planHash as string]);
   const approved = { runId: run.id, encoded: String(encoded), findings: run.findings };
 
-  if (lease.abandoned) return settleRun(lease, job, approved, "Its worker stopped.");
+  if (lease.abandoned)
+    return settleRun(lease, job, approved, "Its worker stopped, or could not write to the database.");
   if (run.status === "stopping") return { diagnostics: [], stopped: true };
   if (workspace.revision !== run.revision) {
     return {
@@ -78,9 +83,10 @@ async function applyRun(lease: Lease, signals: Signals): Promise<ApplyResult> {
   const refused = run.summary ? await refusedImports(workspace, run.summary) : [];
   if (refused.length > 0) return { diagnostics: refused };
 
-  const reporter = progressWriter(lease);
+  const reporter = progressWriter(tenure);
+  const signals = { stop: AbortSignal.any([tenure.canceled, shutdown]), kill: tenure.lost };
   try {
-    return await inChild({ minutes: APPLY_MINUTES, reporter, ...signals }, (evaluator) =>
+    return await inChild({ ...applyTime(), reporter, ...signals }, (evaluator) =>
       evaluator.apply(job, approved),
     ).finally(reporter.flush);
   } catch (error) {
@@ -89,25 +95,27 @@ async function applyRun(lease: Lease, signals: Signals): Promise<ApplyResult> {
   }
 }
 
-/** Does a claimed run's next part, and keeps its lease meanwhile. `shutdown` stops an apply as a cancel does. */
-export async function workOn(lease: Lease, shutdown: AbortSignal): Promise<void> {
-  const [cancel, kill] = [new AbortController(), new AbortController()];
-  let working = true;
-  const heartbeat = async (): Promise<void> => {
-    for (await sleep(HEARTBEAT_MS); working; await sleep(HEARTBEAT_MS)) {
-      const status = await renewLease(lease);
-      if (status === "stopping") cancel.abort();
-      else if (status !== lease.run.status) kill.abort();
-    }
-  };
-  heartbeat().catch((error: unknown) => kill.abort(error));
+async function applyAndRecord(tenure: Tenure, shutdown: AbortSignal): Promise<void> {
+  const result = await applyRun(tenure, shutdown);
+  await tenure.persist(async () => {
+    await stageBlobs(result.state?.records ?? []);
+    await finishApply(tenure.lease, result);
+  });
+}
 
-  const signals = { stop: AbortSignal.any([cancel.signal, shutdown]), kill: kill.signal };
-  try {
-    await (lease.run.status === "planning"
-      ? planRun(lease, signals)
-      : finishApply(lease, await applyRun(lease, signals)));
-  } finally {
-    working = false;
+/**
+ * Does a claimed run's next part. `shutdown` stops an apply as a cancel does, and leaves a plan to another worker.
+ * If this throws, the lease runs out, and whoever takes over puts the run in order.
+ */
+export async function workOn(lease: Lease, shutdown: AbortSignal): Promise<void> {
+  const { id: run, status, takeovers } = lease.run;
+  const [phase, work] = status === "planning" ? ["plan", planRun] : ["apply", applyAndRecord];
+  if (takeovers > MOST_TAKEOVERS) {
+    log().error({ run, phase }, "Gave up on a run");
+    return giveUp(lease);
   }
+  const started = performance.now();
+  log().info({ run, phase, takeovers }, "Took a run");
+  await holding(lease, (tenure) => work(tenure, shutdown));
+  log().info({ run, phase, ms: Math.round(performance.now() - started) }, "Finished with a run");
 }

@@ -9,9 +9,10 @@ async function readPassword(): Promise<string> {
 }
 
 export function addAdminCommands(admin: Command, withData: (command: Command) => Command): void {
-  admin.hook("preAction", async () => (await import("@/lib/server/startup")).openData());
+  const withAccounts = (usage: string): Command =>
+    withData(admin.command(usage)).hook("preAction", async () => (await import("@/lib/server/startup")).openData());
 
-  withData(admin.command("add-user <email>"))
+  withAccounts("add-user <email>")
     .description("add an account; the password is read from standard input")
     .addOption(new Option("--role <role>", "what the person may do").choices(roles).makeOptionMandatory())
     .action(async (email: string, { role }: { role: Role }) => {
@@ -20,7 +21,7 @@ export function addAdminCommands(admin: Command, withData: (command: Command) =>
       console.log(`Added ${user.email} as ${role}.`);
     });
 
-  withData(admin.command("recover <email>"))
+  withAccounts("recover <email>")
     .description("let a locked-out person back in; the new password is read from standard input")
     .addOption(new Option("--role <role>", "also give the account this role").choices(roles))
     .action(async (email: string, options: { role?: Role }) => {
@@ -30,7 +31,7 @@ export function addAdminCommands(admin: Command, withData: (command: Command) =>
       console.log(`${user.email} can sign in with the new password, as ${user.role}.`);
     });
 
-  withData(admin.command("add-token <email>"))
+  withAccounts("add-token <email>")
     .description("print a new API token for an account")
     .action(async (email: string) => {
       const [{ userByEmail }, { issueToken }] = await Promise.all([
@@ -39,5 +40,22 @@ export function addAdminCommands(admin: Command, withData: (command: Command) =>
       ]);
       const user = await userByEmail(email);
       console.log(await issueToken(commandLine, user, { name: "from the command line" }));
+    });
+
+  withData(admin.command("backup <file>"))
+    .description("copy the database, without its key, into a new file")
+    .action(async (file: string) => {
+      await (await import("@/lib/server/backup")).backUp(file);
+      console.log(`Backed up to ${file}.`);
+      console.log(
+        "The key is not in it, and a restore needs the key: keep a copy of PLANDOCK_KEY, or of the data folder's file named key, somewhere else.",
+      );
+    });
+
+  withData(admin.command("restore <file>"))
+    .description("fill a new database, SQLite or PostgreSQL, from a backup")
+    .action(async (file: string) => {
+      await (await import("@/lib/server/backup")).restore(file);
+      console.log(`Restored ${file}. Objects made since the backup are not in its state: plan before you rely on it.`);
     });
 }

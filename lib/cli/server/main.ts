@@ -25,11 +25,15 @@ export async function serverCommand(argv: readonly string[]): Promise<number> {
     .description("serve the dashboard, with a worker")
     .option("--port <port>", "the port to listen on", parsePort, 3000)
     .option("--host <host>", "the address to listen on", "127.0.0.1")
+    .option("--no-worker", "leave the runs to other processes")
     .action(async (options) => (await import("./serve")).serve(options));
   withData(program.command("worker"))
     .description("run one more worker")
     .action(async () => (await import("./worker")).work());
-  addAdminCommands(program.command("admin").description("manage accounts, with or without a running server"), withData);
+  addAdminCommands(
+    program.command("admin").description("manage accounts and backups, with or without a running server"),
+    withData,
+  );
   const push = addPushCommand(program);
 
   try {

@@ -7,6 +7,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isCrossSite, secureRequest } from "@/lib/server/access/headers";
 import { firstAdminLink } from "@/lib/server/accounts/password-links";
 import { refuse } from "@/lib/server/errors";
+import { log } from "@/lib/server/log";
+import { observeRequest } from "@/lib/server/metrics";
 import { settings } from "@/lib/server/settings";
 import { openData } from "@/lib/server/startup";
 import { hasHost } from "@/lib/server/hosts/hosts";
@@ -17,6 +19,7 @@ const CROSS_SITE = JSON.stringify({
   error: { code: "forbidden", message: "This request came from another site, or a proxy has changed its Host header." },
 });
 const RESTART_DELAY_MS = 1000;
+const DRAIN_MS = 1000;
 /** Longer than a proxy keeps an idle connection, so that we never close one as it is being reused. */
 const KEEP_ALIVE_MS = 130_000;
 
@@ -38,46 +41,52 @@ async function keepWorkerRunning(shutdown: AbortSignal): Promise<void> {
     const worker = fork(join(settings().home, "bin/plandock.js"), ["worker"], { execArgv: [] });
     const stop = (): boolean => worker.kill("SIGTERM");
     shutdown.addEventListener("abort", stop);
-    await once(worker, "exit");
+    const [code, signal] = await once(worker, "exit");
     shutdown.removeEventListener("abort", stop);
     if (shutdown.aborted) return;
-    console.error("The worker stopped. Starting another.");
+    log().error({ code, signal }, "The worker stopped. Starting another");
     await sleep(RESTART_DELAY_MS);
   }
 }
 
-export async function serve({ host, port: wantedPort }: Readonly<{ host: string; port: number }>): Promise<never> {
+type Options = Readonly<{ host: string; port: number; worker: boolean }>;
+
+export async function serve({ host, port: wantedPort, worker }: Options): Promise<never> {
   const dev = process.env.NODE_ENV === "development";
   Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
   await openData();
-  await seedFirstHost();
+  if (worker) await seedFirstHost();
 
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   const port = await listen(server, host, wantedPort);
   const hostName = ["0.0.0.0", "::"].includes(host) ? "localhost" : isIPv6(host) ? `[${host}]` : host;
   process.env.PLANDOCK_URL ||= `http://${hostName}:${port}`;
 
+  const shutdown = shutdownSignal();
+  const stopped = Promise.all([once(shutdown, "abort"), worker && keepWorkerRunning(shutdown)]);
   const ready = import("next").then(async ({ default: next }) => {
     const app = next({ dev, dir: settings().home, hostname: host, port, httpServer: server, webpack: true });
     await app.prepare();
     return app.getRequestHandler();
   });
   server.on("request", (request, response) => {
+    observeRequest(request, response);
     secureRequest(request, response, { dev });
     if (isCrossSite(request)) response.writeHead(403, { "Content-Type": "application/json" }).end(CROSS_SITE);
     else void ready.then((handle) => handle(request, response));
   });
   await ready;
 
-  const workerStopped = keepWorkerRunning(shutdownSignal());
-  const { url, data, notice } = settings();
-  console.log(`Plandock is at ${url}, with its data in ${data}.`);
+  const { url, data, databaseUrl, notice } = settings();
+  console.log(`Plandock is at ${url}, with its data in ${databaseUrl ? "PostgreSQL" : data}.`);
   if (notice) console.log(notice);
-  else if (!(await hasHost()))
+  else if (worker && !(await hasHost()))
     console.log("No Docker host was found. First plans work, but applying needs one: add it under Settings.");
   const link = await firstAdminLink();
   if (link) console.log(`\nOpen this link to make the first admin's account. It works once:\n\n  ${link}\n`);
 
-  await workerStopped;
+  await stopped;
+  // Requests in flight get a moment to end. An event stream never would.
+  await Promise.race([once(server.close(), "close"), sleep(DRAIN_MS)]);
   process.exit(0);
 }

@@ -1,3 +1,4 @@
+import { seedFirstHost } from "@/lib/server/hosts/seed";
 import { openData } from "@/lib/server/startup";
 import { runWorker } from "@/lib/worker/worker";
 import { shutdownSignal } from "./signals";
@@ -5,6 +6,8 @@ import { shutdownSignal } from "./signals";
 export async function work(): Promise<never> {
   const shutdown = shutdownSignal();
   await openData();
+  // The worker may be the only process that has the socket.
+  await seedFirstHost();
   await runWorker(shutdown);
   process.exit(0);
 }

@@ -37,7 +37,9 @@ async function onOneHost<Claim extends Readonly<{ key: string }>>(
     const key = recordKey(change);
     const old = before.kind === "null" ? [] : planned(address.type, before, false);
     if (action !== "forget" && (action !== "no-op" || old.length > 0)) covered.add(textAt(before, "id"));
-    if (action === "create-delete" || (deletes(change) && context.deletedLast?.has(key))) {
+    // The engine deletes a tainted object that has its successor's name just before that create.
+    const makesWay = change.reason === "replace_because_tainted" && textAt(before, "name") === textAt(after, "name");
+    if (!makesWay && (action === "create-delete" || (deletes(change) && context.deletedLast?.has(key)))) {
       const rival = { kind: "old", name: `the old object of ${key}, which stays until the new one is there` } as const;
       for (const claim of old)
         append(held, claim.key, { claim, rival, block: creates(change) ? undefined : blockAddress(address) });

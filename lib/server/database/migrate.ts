@@ -9,11 +9,12 @@ import { BUSY_TIMEOUT_MS, databaseFile } from "./client";
 import { withPostgres, WRITE_LOCK } from "./postgres";
 
 /** The SQL that a database still needs, after the first `applied` migrations. */
-function missingMigrations(dialect: "sqlite" | "postgresql", applied: number, name: string): string[] {
+function missingMigrations(dialect: "sqlite" | "postgresql", applied: number, name: string, version = 0): string[] {
   const folder = join(settings().home, "prisma/migrations", dialect);
   const files = readdirSync(folder).sort();
-  if (applied > files.length) refuse("conflict", `${name} was written by a newer Plandock. Upgrade to open it.`);
-  return files.slice(applied).map((file) => readFileSync(join(folder, file), "utf8"));
+  if (Math.max(applied, version) > files.length)
+    refuse("conflict", `${name} was written by a newer Plandock. Upgrade to open it.`);
+  return files.slice(applied, version || undefined).map((file) => readFileSync(join(folder, file), "utf8"));
 }
 
 /** A consistent copy, whoever is writing meanwhile. */
@@ -34,11 +35,12 @@ function backUpBeforeUpgrade(file: string, applied: number): void {
   log().info({ copy }, "Backed the database up, before upgrading it");
 }
 
-export function migrateSqlite(file: string, name = file): void {
+/** `name` is for messages. With `version`, it stops at that one. */
+export function migrateSqlite(file: string, { name = file, version = 0 } = {}): void {
   const database = new Database(file, { timeout: BUSY_TIMEOUT_MS });
   const applyMissing = database.transaction(() => {
     const applied = database.pragma("user_version", { simple: true }) as number;
-    const missing = missingMigrations("sqlite", applied, name);
+    const missing = missingMigrations("sqlite", applied, name, version);
     if (missing.length === 0) return;
     if (applied > 0 && file === databaseFile()) backUpBeforeUpgrade(file, applied);
     for (const sql of missing) database.exec(sql);

@@ -19,7 +19,8 @@ export const connection = (connectionString: string): pg.PoolConfig => ({
 });
 
 /** PostgreSQL refuses a NUL in text, which SQLite stores. */
-const withoutNul = (value: unknown): unknown => (typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value);
+export const withoutNul = (value: unknown): unknown =>
+  typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value;
 
 function adapt<Target extends Queryable>(target: Target, queriesAtOnce: number): Target {
   const inTurn = pLimit(queriesAtOnce);
@@ -33,7 +34,8 @@ function adapt<Target extends Queryable>(target: Target, queriesAtOnce: number):
 /** Gives transactions the guarantee that they have on SQLite: no other one writes until this one ends. */
 export class SerialPostgres extends PrismaPg {
   constructor(url: string) {
-    super(connection(url), { onPoolError: logError, onConnectionError: logError });
+    // An idle connection must not keep a finished command from exiting.
+    super({ ...connection(url), allowExitOnIdle: true }, { onPoolError: logError, onConnectionError: logError });
   }
 
   override async connect(): Promise<Adapter> {

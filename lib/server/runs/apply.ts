@@ -4,6 +4,7 @@ import { type Transaction, transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
 import { tally } from "./approval-rule";
 import { type Gate, readGate, whyCannotApply } from "./gate";
+import { offerRun } from "./jobs";
 import { advance } from "./status";
 
 /** Takes the workspace's lock and queues the run's plan. `gate` must have been read in `tx`. */
@@ -19,6 +20,7 @@ export async function startApply(
   const approvedBy = tally(ballot).approvals.flatMap((approval) => (approval.void ? [] : [approval.email]));
   await tx.workspace.update({ where: { id: workspace.id }, data: { applyingRunId: run.id } });
   await advance(tx, run, "apply", { by: grant.actor.email, data: { approvedBy } });
+  await offerRun(tx, run.id);
   await audit(tx, grant, "run.apply", `plan ${run.digest}, approved by ${approvedBy.join(", ")}`);
 }
 

@@ -13,6 +13,7 @@ import { sealJson } from "@/lib/server/vault";
 import { wasAppliedWhole } from "./authors";
 import { recordEvents } from "./events";
 import { carryVariables, type RunInputs, runVariableSchema } from "./inputs";
+import { offerRun } from "./jobs";
 import { isStateEdit, moveInSchema, type Operation, revertSchema } from "./operation";
 import { advance, nextStatus } from "./status";
 
@@ -133,6 +134,7 @@ export async function createRun(
       },
     });
     await recordEvents(tx, run.id, [{ kind: "status", status: "queued", by: grant.actor.email }]);
+    await offerRun(tx, run.id);
     await carryObjections(tx, run, upload);
     if (base) await supersede(tx, base.id, run);
     await audit(tx, { ...grant, run }, "run.create", message);

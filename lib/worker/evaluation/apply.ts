@@ -6,6 +6,7 @@ import { settle as settleJournal } from "@/lib/engine/settle";
 import type { Plan } from "@/lib/engine/types";
 import { secretsOfPlan } from "@/lib/review/redact";
 import type { ApplyResult } from "@/lib/server/runs/results";
+import { accountFor } from "./account";
 import { guardOf } from "./guard";
 import type { ApprovedPlan } from "./job";
 import type { Session } from "./session";
@@ -29,13 +30,14 @@ export async function apply(session: Session, approved: ApprovedPlan): Promise<A
   const { state, diagnostics, openEntries } = await applyPlan(environment, {
     plan,
     runId: approved.runId,
+    openEntries: session.job.openIntents,
     journal: { append: (entry) => session.link.reporter.journal(entry) },
     beforeStep,
   });
-  const earlier = await settleJournal(environment, { state, entries: session.job.openIntents });
+  const settled = await settleJournal(environment, { state, entries: openEntries, isPatient: true });
   return {
-    state: await encodeState(session, environment, plan, earlier.state),
-    openIntents: [...earlier.openEntries, ...openEntries],
+    state: await encodeState(session, environment, plan, settled.state),
+    openIntents: settled.openEntries,
     diagnostics: session.view(diagnostics.filter((diagnostic) => diagnostic !== interrupted)),
     stopped: diagnostics.includes(interrupted),
   };
@@ -50,10 +52,11 @@ export async function settle(
   const { state, diagnostics, openEntries } = await settleJournal(environment, {
     state: plan.priorState,
     entries: [...session.job.openIntents, ...entries],
+    isPatient: true,
   });
   return {
     state: await encodeState(session, environment, plan, state),
     openIntents: openEntries,
-    diagnostics: session.view(diagnostics),
+    diagnostics: session.view([accountFor(plan, state, approved.runId), ...diagnostics]),
   };
 }

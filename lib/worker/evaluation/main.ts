@@ -1,5 +1,7 @@
 // The child process in which one configuration is evaluated.
+import { Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
+import { adjustLimits } from "@/lib/hcl/limits";
 import { DockerClient } from "@/lib/providers/docker/client";
 import { listObjects } from "@/lib/providers/docker/inventory";
 import { apply, settle } from "./apply";
@@ -12,6 +14,13 @@ import { watch } from "./live";
 import { inspect, plan } from "./plan";
 import { Session } from "./session";
 import { planEdit } from "./state-edit";
+import type { Watch } from "./watchdog";
+
+const { memoryMb, computeSeconds, languageLimits, parent } = JSON.parse(process.argv[2]);
+adjustLimits(languageLimits);
+const workerData: Watch = { memoryMb, computeSeconds, pulse: new Int32Array(new SharedArrayBuffer(4)), parent };
+new Worker(new URL("watchdog.js", import.meta.url), { workerData });
+setInterval(() => Atomics.store(workerData.pulse, 0, 1), 100);
 
 const stopping = new AbortController();
 const session = (job: Job): Session => new Session(job, { reporter, signal: stopping.signal });
@@ -50,3 +59,6 @@ const reporter: Reporter = createBirpc<Reporter, Evaluator>(evaluator, {
 process.on("disconnect", () => process.exit(1));
 // A terminal sends Ctrl+C to the whole process group. The worker decides how this one ends.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+
+// A spare process has time to load what nearly every job needs.
+if (process.argv[3] === "spare") await Promise.all([import("dockerode"), import("@/lib/providers/docker/provider")]);

@@ -83,7 +83,8 @@ export async function plan(
       diagnostics,
       plan: {
         encoded: encodePlan(plan, { keepsEphemeral: true }),
-        applyable: plan.applyable,
+        // What was settled above reaches the stored state only through an apply.
+        applyable: plan.applyable || records !== stored.records,
         review: reviewPlan(plan, session.graph(configuration), session.redact, causes),
         summary: summarize(plan.changes),
         findings,

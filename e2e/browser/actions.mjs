@@ -5,7 +5,7 @@ import { PASSWORD } from "./server.mjs";
 export function serverActions() {
   const { node } = JSON.parse(readFileSync(".next/server/server-reference-manifest.json", "utf8"));
   return new Map(
-    Object.entries<never>(node).map(([id, { exportedName, workers }]) => [
+    Object.entries(node).map(([id, { exportedName, workers }]) => [
       exportedName,
       { id, page: Object.keys(workers)[0] },
     ]),

@@ -1,0 +1,58 @@
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer, request as send } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+
+/**
+ * Stands between Plandock and the lab's engine. Each call that changes something goes through
+ * `proxy.intercept(call, forward, drop)`, which may delay it, or do something around it. As in Docker itself, a call
+ * goes on when its caller has gone.
+ */
+export async function startProxy(engine = process.env.DOCKER_HOST) {
+  const folder = mkdtempSync(join(tmpdir(), "plandock-proxy-"));
+  const pass = (_call, forward) => forward();
+
+  async function relay(request, response) {
+    const { method, url: path, headers } = request;
+    const body = await buffer(request);
+    let answer, content;
+    async function forward() {
+      const options = { socketPath: engine.replace("unix://", ""), method, path, headers, agent: false };
+      [answer] = await once(send(options).end(body), "response");
+      content = await buffer(answer);
+    }
+    if (["GET", "HEAD"].includes(method)) await forward();
+    else {
+      const call = `${method} ${path.replace(/^\/v[\d.]+/, "")}`;
+      proxy.calls.push(call);
+      await proxy.intercept(call, forward, () => response.destroy());
+    }
+    response.writeHead(answer.statusCode, answer.headers).end(content);
+  }
+
+  const server = createServer((request, response) => relay(request, response).catch(() => response.destroy()));
+  await once(server.listen(join(folder, "docker.sock")), "listening");
+  const proxy = {
+    host: `unix://${join(folder, "docker.sock")}`,
+    calls: [],
+    intercept: pass,
+    /** Intercepts the next call that matches, and resolves when that has been dealt with. */
+    next: (matches, intercept) =>
+      new Promise((resolve) => {
+        proxy.intercept = async (call, ...rest) => {
+          if (!matches(call)) return pass(call, ...rest);
+          proxy.intercept = pass;
+          const done = intercept(...rest);
+          resolve(done);
+          await done;
+        };
+      }),
+    stop() {
+      server.close().closeAllConnections();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+  return proxy;
+}

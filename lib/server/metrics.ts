@@ -1,0 +1,72 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import type { Grant } from "./access/authorize";
+import { db } from "./database/client";
+import { RunStatus } from "./database/generated/client";
+import { log } from "./log";
+import { withoutWorker } from "./runs/leases";
+import { singleton } from "./singleton";
+import { liveWorkers } from "./workers";
+
+/** These come from the database, so every web process gives the same. No label names a workspace or a person. */
+function addSharedGauges(registry: Registry): void {
+  const gauge = (name: string, help: string, read: () => Promise<number>): Gauge =>
+    new Gauge({
+      name: `plandock_${name}`,
+      help,
+      registers: [registry],
+      async collect() {
+        this.set(await read());
+      },
+    });
+  gauge("workers", "Workers that are running", async () => (await liveWorkers()).count);
+  gauge("worker_slots", "Runs that the workers can have in hand at once", async () => (await liveWorkers()).slots);
+  gauge("waiting_runs", "Runs that wait for a worker", () => db().run.count({ where: withoutWorker() }));
+  gauge("longest_wait_seconds", "How long the oldest of those has waited", async () => {
+    const { _min } = await db().run.aggregate({ where: withoutWorker(), _min: { updatedAt: true } });
+    return _min.updatedAt ? (Date.now() - _min.updatedAt.getTime()) / 1000 : 0;
+  });
+  gauge("waiting_notifications", "Notifications that are yet to be delivered", () => db().delivery.count());
+  new Gauge({
+    name: "plandock_runs",
+    help: "Runs, by status",
+    labelNames: ["status"],
+    registers: [registry],
+    async collect() {
+      const groups = await db().run.groupBy({ by: ["status"], _count: true });
+      for (const status of Object.values(RunStatus))
+        this.set({ status }, groups.find((group) => group.status === status)?._count ?? 0);
+    },
+  });
+}
+
+const metrics = singleton("metrics", () => {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  addSharedGauges(registry);
+  const requests = new Histogram({
+    name: "plandock_http_request_duration_seconds",
+    help: "Time to answer a request, event streams aside",
+    labelNames: ["kind", "status"],
+    registers: [registry],
+  });
+  return { registry, requests };
+});
+
+export function observeRequest({ method, url = "" }: IncomingMessage, response: ServerResponse): void {
+  const stop = metrics().requests.startTimer();
+  // A query can hold a one-time link's token.
+  const [path] = url.split("?");
+  response.on("finish", () => {
+    if (String(response.getHeader("Content-Type")).startsWith("text/event-stream")) return;
+    const kind = path.startsWith("/api/") ? "api" : path.startsWith("/_next/") ? "asset" : "page";
+    const status = response.statusCode;
+    const ms = Math.round(stop({ kind, status }) * 1000);
+    log()[status >= 500 ? "warn" : "debug"]({ method, path, status, ms }, "Answered a request");
+  });
+}
+
+export async function readMetrics(_grant: Grant<"server.read">): Promise<{ text: string; contentType: string }> {
+  const { registry } = metrics();
+  return { text: await registry.metrics(), contentType: registry.contentType };
+}

@@ -1,0 +1,18 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { settings } from "./settings";
+
+afterEach(() => vi.unstubAllEnvs());
+
+test.each([
+  ["DATABASE_URL", "mysql://user:hunter2@host/db", "DATABASE_URL must look like postgresql://"],
+  ["PLANDOCK_KEY", "hunter2", "PLANDOCK_KEY must have at least 32 characters"],
+  ["PLANDOCK_URL", "example.com", "PLANDOCK_URL must be an address"],
+  ["PLANDOCK_LOG_LEVEL", "loud", "PLANDOCK_LOG_LEVEL must be debug, info, warn or error."],
+  ["PLANDOCK_WORKER_RUNS", "0", "PLANDOCK_WORKER_RUNS must be a whole number from 1"],
+  ["PLANDOCK_MAX_MEMORY_MB", "2GB", "PLANDOCK_MAX_MEMORY_MB must be a whole number"],
+  ["PLANDOCK_MAX_INSTANCES", "1.5", "PLANDOCK_MAX_INSTANCES must be a whole number"],
+])("%s=%s is refused by name, without its value", (name, value, message) => {
+  vi.stubEnv(name, value);
+  expect(settings).toThrow(message);
+  expect(settings).not.toThrow("hunter2");
+});

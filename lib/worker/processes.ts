@@ -1,0 +1,73 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { getPriority, setPriority } from "node:os";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { Refusal } from "@/lib/server/errors";
+import { settings } from "@/lib/server/settings";
+
+/** Evaluations give way to the dashboard when the processor is short. */
+const NICENESS = 5;
+
+/** `ended` tells why, should the process end by itself. */
+export type Evaluation = Readonly<{ child: ChildProcess; ended: Promise<Error> }>;
+
+export const overLimit = (what: string, setting: string): Refusal =>
+  new Refusal("too-large", `It ${what}. If that is as intended, an admin can raise ${setting}.`);
+
+function start(...flags: string[]): Evaluation {
+  const { home, limits, languageLimits } = settings();
+  const { memoryMb, computeSeconds } = limits;
+  const child = fork(
+    join(home, "dist/evaluation.js"),
+    [JSON.stringify({ ...limits, languageLimits, parent: process.pid }), ...flags],
+    {
+      env: {} as NodeJS.ProcessEnv,
+      execArgv: [`--max-old-space-size=${memoryMb}`],
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "pipe", "ipc"],
+    },
+  );
+  if (child.pid) setPriority(child.pid, Math.min(getPriority() + NICENESS, 19));
+
+  function explain(output: string): Error {
+    if (output.includes("out of memory"))
+      return overLimit(`needed more memory than the limit of ${memoryMb} MB`, "PLANDOCK_MAX_MEMORY_MB");
+    if (output.includes("out of time"))
+      return overLimit(`computed for over ${computeSeconds} s without a pause`, "PLANDOCK_MAX_COMPUTE_SECONDS");
+    return output
+      ? new Error(`The evaluation's process ended early. ${output}`)
+      : new Refusal("unavailable", "Its process was killed, perhaps because the machine ran short of memory.");
+  }
+  const ended = new Promise<Error>((resolve) => {
+    child.on("error", resolve);
+    text(child.stderr as Readable).then((output) => resolve(explain(output)), resolve);
+  });
+  return { child, ended };
+}
+
+let spare: Evaluation | undefined;
+let keepsSpare = false;
+
+/** Starting a process takes longer than most plans do, so a worker has the next one waiting. */
+export function keepSpareProcess(until: AbortSignal): void {
+  keepsSpare = !until.aborted;
+  until.addEventListener("abort", () => {
+    keepsSpare = false;
+    spare?.child.kill("SIGKILL");
+    spare = undefined;
+  });
+  prepareSpare();
+}
+
+function prepareSpare(): void {
+  if (keepsSpare) spare ??= start("spare");
+}
+
+/** A process serves one job, so nothing of one workspace's is left in it for the next. */
+export function takeProcess(): Evaluation {
+  const taken = spare?.child.connected ? spare : start();
+  spare = undefined;
+  void taken.ended.then(prepareSpare);
+  return taken;
+}
