@@ -110,3 +110,12 @@ test.each([
   await project.apply();
   expect(project.log).toEqual(expected);
 });
+
+test("an object that takes the name of another block's waits for that to be deleted", async () => {
+  const project = new Project(boxBlock("old", 'name = "x"'));
+  await project.apply();
+  project.texts = boxBlock("new", 'name = "x"') + boxBlock("other", 'name = "y"');
+  const { plan } = await project.plan();
+  const waiting = plan.order.filter(({ after }) => after.includes("delete fake_box.old"));
+  expect(waiting.map(({ name }) => name)).toEqual(["fake_box.new"]);
+});

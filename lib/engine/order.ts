@@ -3,6 +3,9 @@ import { needsOf } from "@/lib/config/graph";
 import type { Graph, GraphNode } from "@/lib/config/nodes";
 import { append, dependantsOf, groupBy, inDependencyOrder, reachable } from "@/lib/config/ordering";
 import { type StateRecord, recordKey } from "@/lib/state/state";
+import { stringifyJson, toJson } from "@/lib/values/json";
+import { valueAt } from "@/lib/values/path";
+import { children, nullOf, type Value } from "@/lib/values/value";
 import type { ResourceChange } from "./changes";
 import { dependenciesOf } from "./dependencies";
 import type { Stage } from "./types";
@@ -15,6 +18,14 @@ const deletes = ({ action }: ResourceChange): boolean =>
 const writes = ({ action }: ResourceChange): boolean =>
   ["create", "update", "delete-create", "create-delete"].includes(action);
 const blockOf = ({ address }: ResourceChange): string => blockAddress(address);
+
+/** What no two objects can have at once: a name, or a published port. */
+function holdingsOf(type: string, resource: Value): string[] {
+  const ports = children(valueAt(resource, ["ports"]) ?? nullOf()).map((port) => valueAt(port, ["external"]));
+  return [valueAt(resource, ["name"]), ...ports].flatMap((held) =>
+    held && "value" in held ? `${type} ${stringifyJson(toJson(held))}` : [],
+  );
+}
 
 export const deleteStage = (block: string, isLast: boolean): string => `delete ${isLast ? "last " : ""}${block}`;
 
@@ -107,6 +118,16 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
     const own = deleteStages.get(block)!;
     for (const other of others)
       for (const later of deleteStages.get(other)!) for (const first of own) wait(later, first);
+  }
+  // A block that is renamed has no edge to its old self, and would race it for the name.
+  const holders = new Map(
+    [...deleting].flatMap(([block, changes]) =>
+      changes.flatMap(({ address, before }) => holdingsOf(address.type, before).map((held) => [held, block])),
+    ),
+  );
+  for (const change of holders.size > 0 ? input.changes.filter(writes) : []) {
+    for (const held of holdingsOf(change.address.type, change.after))
+      if (holders.has(held)) wait(blockOf(change), deleteStage(holders.get(held)!, false));
   }
   // A check's data source looks at the outcome.
   const dependants = dependantsOf(nodes, needsOf);

@@ -77,7 +77,13 @@ export async function findProblems(subject: Subject, checks: readonly Check[] = 
     checks.map(async (check) => {
       const skip: Context["skip"] = (change, reason) =>
         remember(skipped, reason, () => ({ about: [change], codes: new Set<string>() })).codes.add(check.code);
-      return (await check.inspect(contextOf(subject, skip))).map((remark) => toFinding(subject, check, remark));
+      try {
+        return (await check.inspect(contextOf(subject, skip))).map((remark) => toFinding(subject, check, remark));
+      } catch (thrown) {
+        if (!(thrown instanceof RangeError)) throw thrown;
+        skip(subject.changes[0], "A chain of references is too long to follow.");
+        return [];
+      }
     }),
   );
   const gaps = Array.from(skipped, ([reason, { about, codes }]) => {

@@ -40,6 +40,11 @@ describe("causes", () => {
     expect(sentences(await review("-var x=2 -var y=2"))).toEqual(['var.x changed: "1" → "2"']);
   });
 
+  test("a number that is given again as text is no cause, beside one that is", async () => {
+    await applied(variables({ port: 80, x: "1" }) + box("a", 'input = "${var.port}-${var.x}"'));
+    expect(sentences(await review("-var port=80 -var x=2"))).toEqual(['var.x changed: "1" → "2"']);
+  });
+
   test("a cause has its place, and its path through modules", async () => {
     await applied({
       "main.tf": `${xy}locals { x = upper(var.x) }\nmodule "m" {\nfor_each = { k = local.x }\nsource = "./m"\nin = each.value\nother = var.y\n}\n${box("a", 'input = module.m["k"].out')}`,

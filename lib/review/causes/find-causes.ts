@@ -25,7 +25,7 @@ export function findCauses(question: Question): Causes {
   }
   return Object.fromEntries(
     plan.changes.flatMap((change) => {
-      const causes = (found.get(change) ?? []).map(({ root, ...cause }) => ({
+      const causes = (found.get(change) ?? []).map(({ root, isLastResort, ...cause }) => ({
         ...cause,
         origin: mask(cause.origin),
         sentence: mask(cause.sentence),

@@ -73,6 +73,8 @@ export class Inquiry {
       const found = this.#explain(change).flatMap(([attribute, origins]) =>
         via(origins, blockAddress(change.address)).map((origin) => ({ ...origin, attribute })),
       );
+      const firm = found.filter(({ isLastResort }) => !isLastResort);
+      if (firm.length > 0) return firm;
       return found.length > 0 || !alters(change.action) ? found : [{ ...this.#unexplained(change), attribute: "" }];
     });
   }
@@ -96,7 +98,9 @@ export class Inquiry {
       const written = era.arguments(address, previousAddress, paths);
       const isOwn = needsCause || action === "update" || configured.includes(attribute);
       const found = [...written, ...(isOwn ? this.#drifted(change, attribute) : [])];
-      return [attribute, found.length === 0 && needsCause ? [this.#unexplained(change, attribute)] : found];
+      if (found.length > 0 || !needsCause) return [attribute, found];
+      const isLastResort = !configured.includes(attribute) && !isKnown(partAt(after, [attribute]));
+      return [attribute, [{ ...this.#unexplained(change, attribute), isLastResort }]];
     });
     return [["", this.#forced(change)], ...parts];
   }

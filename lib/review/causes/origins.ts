@@ -8,8 +8,13 @@ import type { Path, Value } from "@/lib/values/value";
 import type { Cause, CauseKind } from "./cause";
 import { both, differingSteps, type Pair, partAt } from "./frame";
 
-/** `root` is the sentence at the far end of a chain of replacements. */
-export type Origin = Omit<Cause, "attribute"> & Readonly<{ root?: string }>;
+export type Origin = Omit<Cause, "attribute"> &
+  Readonly<{
+    /** The sentence at the far end of a chain of replacements. */
+    root?: string;
+    /** It counts only if nothing else explains the change. */
+    isLastResort?: boolean;
+  }>;
 
 // A reviewer reads no more than this, and without limits a long chain would cost its length squared.
 const MOST_ORIGINS = 20;

@@ -5,10 +5,11 @@ import type { Repeat } from "@/lib/engine/expansion";
 import { bind, type ModuleInstance } from "@/lib/engine/scope";
 import { remember } from "@/lib/review/memo";
 import { repetitionOf } from "@/lib/review/world";
+import { withoutFlags } from "@/lib/values/flags";
 import type { Path } from "@/lib/values/value";
 import { both, type Comparison, differingSteps, differs, type Frame, narrow, type Pair, partAt } from "./frame";
 import { distinct, type Origin, via } from "./origins";
-import { trace } from "./trace-expression";
+import { stepOf, trace } from "./trace-expression";
 
 type Modules = Pair<ModuleInstance>;
 
@@ -72,7 +73,10 @@ function traceVariable(
   if (!modules[1].parent || !modules[0].parent) {
     if (old !== now) return [];
     const values = both(worlds, (world, side) => world.value(modules[side], name));
-    return [origins.of("variable", name, origins.difference(name, "changed", values, path), span)];
+    // `-var` gives a string where the default is a number, and most uses convert one to the other.
+    const [was, is] = both(values, (value) => stepOf(withoutFlags(partAt(value, path))));
+    const isLastResort = was !== undefined && was === is;
+    return [{ ...origins.of("variable", name, origins.difference(name, "changed", values, path), span), isLastResort }];
   }
   if (!old.argument || !now.argument) {
     const place = now.argument?.span ?? (old.argument ? now.module.caller!.call.span : variable.defaultSpan);

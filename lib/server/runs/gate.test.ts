@@ -8,7 +8,7 @@ import { deleteVariable, setVariable, variableSchema } from "@/lib/server/worksp
 import { lockWorkspace, unlockWorkspace } from "@/lib/server/workspaces/workspaces";
 import { applyRun, cancelRun, discardRun } from "./apply";
 import { approvalRuleSchema } from "./approval-rule";
-import { dismissObjection, requestChanges, runsWaitingFor, withdrawApproval } from "./approvals";
+import { approveRun, dismissObjection, requestChanges, runsWaitingFor, withdrawApproval } from "./approvals";
 import { planAgain } from "./create";
 import { claimRun, LeaseLost } from "./leases";
 import { finishApply, finishPlan, recordProgress } from "./results";
@@ -61,6 +61,21 @@ describe("approvals", () => {
     await approve(second, run);
     await apply(first, run);
     expect(await viewRun(admin, run)).toMatchObject({ status: "applying", approvedBy: [first.email, second.email] });
+  });
+
+  test("are more for a plan with a danger, and one that erases data is acknowledged on record", async () => {
+    await setRule({ dangerApprovals: 2 });
+    const finding = { code: "data-loss", severity: "danger", address: "docker_volume.a", message: "", fix: "" };
+    const harmless = await planned(planner, { findings: [{ ...finding, code: "rename", severity: "warning" }] });
+    expect(await obstacle(harmless)).toBe("Needs 1 more approval.");
+    const run = await planned(planner, { findings: [finding] });
+    await expect(approve(first, run)).rejects.toThrow("erases data");
+    expect(await obstacle(run)).toBe("Needs 2 more approvals.");
+    await approveRun(await as(first, "run.approve", run), { digest: run.digest, acceptsDataLoss: true });
+    expect(await obstacle(run)).toBe("Needs 1 more approval.");
+    expect(JSON.stringify(await db().auditEntry.findMany())).toContain(
+      "Understands that it erases data: docker_volume.a.",
+    );
   });
 
   test("belong to one digest, which differs even for the same plan", async () => {
