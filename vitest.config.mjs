@@ -17,6 +17,7 @@ export default defineConfig({
         globalSetup: "e2e/lab/postgres.mjs",
         testTimeout: 30_000,
       }),
+      project("record-release", { include: ["e2e/releases/record.ts"], testTimeout: 180_000 }),
       // These share one engine, so they take turns.
       project("engine", {
         include: ["e2e/**/*.test.ts"],

@@ -13,7 +13,7 @@ export async function run(command, args, env = {}) {
   const child = spawn(command, args, {
     stdio: "inherit",
     shell,
-    env: { ...process.env, NEXT_TELEMETRY_DISABLED: "1", ...env },
+    env: { ...process.env, NEXT_TELEMETRY_DISABLED: "1", CHECKPOINT_DISABLE: "1", ...env },
   });
   const forward = (signal) => child.kill(signal);
   process.on("SIGINT", forward).on("SIGTERM", forward);
@@ -24,6 +24,13 @@ export async function run(command, args, env = {}) {
 
 /** Runs a script's work, and ends with its error's message in place of a stack trace. */
 export async function main(work) {
+  // npm passes a signal on only to the shell that runs its script, and Debian's shell just ends.
+  const parent = process.ppid;
+  const watch = setInterval(() => {
+    if (process.ppid === parent || !process.env.npm_lifecycle_event) return;
+    clearInterval(watch);
+    process.kill(process.pid, "SIGTERM");
+  }, 200).unref();
   try {
     await work();
   } catch (error) {

@@ -1,6 +1,10 @@
 // `npm test` runs every suite but those on request. `npm test -- SUITE ARGS…` runs one, and passes it the arguments.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { findChromium } from "./chromium.mjs";
 import { LAB, labName, startLab, stopLab } from "./lab.mjs";
+import { installPackage } from "./package.mjs";
 import { build, bundle, install, main, run } from "./setup.mjs";
 
 const SCENARIO_FOLDERS = ["e2e/conformance/scenarios", "e2e/cases/scenarios"];
@@ -21,10 +25,14 @@ async function playScenarios({ name }, args, wrapper = []) {
     await run(command, [...before, "e2e/conformance/scenarios.mjs", "--tool", tool, "--lab", name, ...cases, ...args]);
 }
 
+const browse = async (lab, args, env) =>
+  inLab(lab, ["node_modules/@playwright/test/cli.js", "test", ...args], { CHROMIUM: await findChromium(), ...env });
+
 /** Suites with the same `lab` take turns on one engine, and the two engines work side by side. */
 const suites = {
   unit: { run: (_lab, args) => run(node, vitest("unit", args)) },
   postgres: { run: (_lab, args) => run(node, vitest("postgres", args)) },
+  "record-release": { onRequest: true, run: (_lab, args) => run(node, vitest("record-release", args)) },
   scenarios: { lab: "cli", run: playScenarios },
   // These two download Terraform and OpenTofu, and a current Docker engine.
   handover: {
@@ -39,10 +47,18 @@ const suites = {
       playScenarios(lab, ["--cases", SCENARIO_FOLDERS[0], ...(args.length ? args : ["course-", "better-"])]),
   },
   engine: { lab: "server", run: (lab, args) => inLab(lab, vitest("engine", args)) },
-  browser: {
+  browser: { lab: "server", onRequest: true, run: browse },
+  // The browser suite again, but on the package, installed outside the checkout.
+  package: {
     lab: "server",
-    run: async (lab, args) =>
-      inLab(lab, ["node_modules/@playwright/test/cli.js", "test", ...args], { CHROMIUM: await findChromium() }),
+    async run(lab, args) {
+      const folder = mkdtempSync(join(tmpdir(), "plandock-package-"));
+      try {
+        await browse(lab, args, { PLANDOCK_BIN: await installPackage(folder) });
+      } finally {
+        rmSync(folder, { recursive: true });
+      }
+    },
   },
 };
 
@@ -65,7 +81,9 @@ await main(async () => {
       labs.push({ purpose, name, host: startLab(name) });
     }
     await install();
-    await (chosen.includes(suites.browser) ? build() : bundle());
+    // Inside a lab there is no route to Debian's packages.
+    if (labs.some(({ purpose }) => purpose === "server")) (await import("../e2e/lab/postgres.mjs")).postgresPrograms();
+    await (chosen.includes(suites.browser) || chosen.includes(suites.package) ? build() : bundle());
     await runOn(undefined);
     const failure = (await Promise.allSettled(labs.map(runOn))).find(({ status }) => status === "rejected");
     if (failure) throw failure.reason;
