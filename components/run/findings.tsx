@@ -1,10 +1,14 @@
 "use client";
+import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import { planWithMovesAction } from "@/app/actions/moves";
 import type { Place } from "@/components/review/use-place";
 import { LineLink } from "@/components/source/line-link";
+import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
 import { useToggles } from "@/components/ui/use-toggles";
 import type { Finding } from "@/lib/review/finding";
+import { allows } from "@/lib/server/access/permissions";
 import { titleOf, toneOf } from "./finding-looks";
 import type { RunPage } from "./run-page";
 
@@ -37,14 +41,24 @@ function Said({ finding, withFix, place }: Readonly<{ finding: Finding; withFix:
 }
 
 /** One notice for each kind of finding, worst first. */
-export function Findings({ run, place }: Props): ReactNode {
+export function Findings({ run, role, place }: Props): ReactNode {
+  const router = useRouter();
   const [opened, toggle] = useToggles<string>();
   const kindOf = ({ severity, code }: Finding): string => `${severity} ${code}`;
   return Array.from(new Set(run.findings.map(kindOf)), (kind) => {
     const all = run.findings.filter((finding) => kindOf(finding) === kind);
     const shown = opened.has(kind) ? all : all.slice(0, SHOWN_OF_A_KIND);
+    const mend = all[0].moves && allows(role, "run.plan-again") && (
+      <ActionButton
+        action={planWithMovesAction}
+        input={{ runId: run.id }}
+        onDone={({ id }) => router.push(`/runs/${id}`)}
+      >
+        Plan with these moves
+      </ActionButton>
+    );
     return (
-      <Notice key={kind} tone={toneOf(all[0])}>
+      <Notice key={kind} tone={toneOf(all[0])} action={mend}>
         <div className="flex gap-x-3 max-sm:flex-col">
           <b className="shrink-0 font-semibold text-tone">{titleOf(all[0])}</b>
           <ul aria-label={titleOf(all[0])} className="grid min-w-0 grid-cols-1 gap-1">

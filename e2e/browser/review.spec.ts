@@ -61,6 +61,20 @@ test("the diff, the source and the graph of a plan", async ({ page, server, cont
     await button(page, "5 more with the same change").click();
   });
 
+  await test.step("a cause, its path and its line", async () => {
+    await expect(row(page, `${WEB}[0]`)).toContainText('because var.stage changed: "dev" → "prod"');
+    await node(page, WEB).click();
+    for (const address of ["var.stage", "local.labels"])
+      await expect(node(page, address).locator("[data-light=cause]")).toBeVisible();
+    await expect(node(page, "terraform_data.base").locator("[data-light=cause]")).toHaveCount(0);
+    await row(page, SETTINGS)
+      .getByRole("button", { name: /^main\.tf:/ })
+      .first()
+      .click();
+    await expect(page.locator(".cm-line.marked")).toContainText("size = 3");
+    await page.goto(page.url().split("?")[0]);
+  });
+
   await test.step("three depths", async () => {
     const attribute = (name) => row(page, SETTINGS).getByRole("term").filter({ hasText: name });
     await button(page, "Everything").click();
@@ -189,6 +203,23 @@ test("comments carry over to a narrower plan, which tells each reviewer what dif
   await other.goto(page.url());
   await expect(other.getByText("You last saw this change as run 3.")).toBeVisible();
   await other.close();
+});
+
+test("a renamed volume would lose its data, and one click plans again with the move", async ({ page, server }) => {
+  const api = await adminWithWorkspace(page, server);
+  const volume = (name) => ({ "main.tf": `resource "docker_volume" "${name}" { name = "orders" }` });
+  await applyUnseen(page, server, api, await api.plan("app", volume("old")));
+  await page.goto(`${server.url}/runs/${(await api.plan("app", volume("new"))).id}`);
+  await expect(row(page, "docker_volume.old")).toContainText("Erases data");
+  await expect(page.getByRole("list", { name: "Looks like a rename" })).toContainText(
+    /from = docker_volume.old\s+to += docker_volume.new/,
+  );
+  await expect(button(page, "Approve")).toBeDisabled();
+
+  await button(page, "Plan with these moves").click();
+  await expect(row(page, "docker_volume.new")).toContainText("Moves from docker_volume.old.");
+  await expect(button(page, "Approve")).toBeEnabled();
+  await expect(page.getByText("Erases data")).toHaveCount(0);
 });
 
 test("a long plan draws only what is in view, and its end can be reached", async ({ page, server }) => {
