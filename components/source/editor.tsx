@@ -33,7 +33,7 @@ const look = [
     ".cm-panels, .cm-tooltip": { backgroundColor: "var(--color-subtle)", color: "var(--color-ink)" },
     ".cm-line.marked": { backgroundColor: tint("accent", 10), boxShadow: "inset 3px 0 var(--color-accent)" },
     "&.cm-merge-b .cm-changedLine": { backgroundColor: tint("green", 9) },
-    "&.cm-merge-b .cm-deletedChunk": { backgroundColor: tint("red", 9), color: "var(--color-red)" },
+    "&.cm-merge-b .cm-deletedChunk": { backgroundColor: tint("red", 9) },
   }),
   syntaxHighlighting(
     HighlightStyle.define([
