@@ -9,6 +9,7 @@ const databaseTests = ["app", "lib"]
 
 export default defineConfig({
   test: {
+    maxWorkers: "100%",
     projects: [
       project("unit", { include: ["{app,components,lib}/**/*.test.ts"], testTimeout: 30_000 }),
       // Every unit test that uses a database, again.

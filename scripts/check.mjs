@@ -5,6 +5,6 @@ await main(async () => {
   await install();
   await run(process.execPath, ["scripts/generate-client.mjs"]);
   await run(process.execPath, ["scripts/migration.mjs", "--check"]);
-  for (const command of ["prettier --check .", "eslint --max-warnings 0", "tsc"])
-    await run("npm", ["exec", "--", ...command.split(" ")]);
+  const commands = ["prettier --check .", "eslint --max-warnings 0", "tsc"];
+  await Promise.all(commands.map((command) => run("npm", ["exec", "--", ...command.split(" ")])));
 });

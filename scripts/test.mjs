@@ -1,4 +1,5 @@
-// `npm test` runs every suite but those on request. `npm test -- SUITE ARGS…` runs one, and passes it the arguments.
+// `npm test` runs every suite but those on request, and `npm test -- all` adds the two that download other tools.
+// `npm test -- SUITE ARGS…` runs one, and passes it the arguments.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,11 +11,13 @@ import { build, bundle, install, main, run } from "./setup.mjs";
 const SCENARIO_FOLDERS = ["e2e/conformance/scenarios", "e2e/cases/scenarios"];
 
 const node = process.execPath;
+// Reading these costs each of a suite's many processes a fifth of a second, and a suite downloads nothing with Node.
+const QUICK_START = { NODE_EXTRA_CA_CERTS: "" };
 const vitest = (project, args) => ["node_modules/vitest/vitest.mjs", "run", "--project", project, ...args];
 
 /** The server, the browser and the containers' ports all meet inside the engine's network namespace. */
 const inLab = ({ name, host }, args, env) =>
-  run(LAB, ["exec", name, node, ...args], { PLANDOCK_LAB: name, DOCKER_HOST: host, ...env });
+  run(LAB, ["exec", name, node, ...args], { ...QUICK_START, PLANDOCK_LAB: name, DOCKER_HOST: host, ...env });
 
 async function playScenarios({ name }, args, wrapper = []) {
   // The runner splits this at spaces, and takes quotes literally.
@@ -22,21 +25,25 @@ async function playScenarios({ name }, args, wrapper = []) {
   const folders = args.includes("--cases") ? [[]] : SCENARIO_FOLDERS.map((folder) => ["--cases", folder]);
   const [command, ...before] = [...wrapper, node];
   for (const cases of folders)
-    await run(command, [...before, "e2e/conformance/scenarios.mjs", "--tool", tool, "--lab", name, ...cases, ...args]);
+    await run(
+      command,
+      [...before, "e2e/conformance/scenarios.mjs", "--tool", tool, "--lab", name, ...cases, ...args],
+      QUICK_START,
+    );
 }
 
 const browse = async (lab, args, env) =>
   inLab(lab, ["node_modules/@playwright/test/cli.js", "test", ...args], { CHROMIUM: await findChromium(), ...env });
 
-/** Suites with the same `lab` take turns on one engine, and the two engines work side by side. */
+/** Suites with the same `lab` take turns on one engine, and the engines work side by side. */
 const suites = {
-  unit: { run: (_lab, args) => run(node, vitest("unit", args)) },
-  postgres: { run: (_lab, args) => run(node, vitest("postgres", args)) },
+  unit: { run: (_lab, args) => run(node, vitest("unit", args), QUICK_START) },
+  postgres: { run: (_lab, args) => run(node, vitest("postgres", args), QUICK_START) },
   "record-release": { onRequest: true, run: (_lab, args) => run(node, vitest("record-release", args)) },
   scenarios: { lab: "cli", run: playScenarios },
   // These two download Terraform and OpenTofu, and a current Docker engine.
   handover: {
-    lab: "cli",
+    lab: "engine",
     onRequest: true,
     run: (lab, args) => playScenarios(lab, ["--cases", "e2e/handover", ...args], ["e2e/lab/reference-tools"]),
   },
@@ -46,7 +53,7 @@ const suites = {
     run: (lab, args) =>
       playScenarios(lab, ["--cases", SCENARIO_FOLDERS[0], ...(args.length ? args : ["course-", "better-"])]),
   },
-  engine: { lab: "server", run: (lab, args) => inLab(lab, vitest("engine", args)) },
+  engine: { lab: "engine", run: (lab, args) => inLab(lab, vitest("engine", args)) },
   browser: { lab: "server", onRequest: true, run: browse },
   // The browser suite again, but on the package, installed outside the checkout.
   package: {
@@ -62,13 +69,27 @@ const suites = {
   },
 };
 
+function choose(wanted) {
+  const usual = Object.keys(suites).filter((name) => !suites[name].onRequest);
+  if (!wanted) return usual;
+  if (wanted === "all") return [...usual, "handover", "new-engine"];
+  if (Object.hasOwn(suites, wanted)) return [wanted];
+  throw new Error(`There is no suite ${wanted}. There are: ${Object.keys(suites).join(", ")}.`);
+}
+
 await main(async () => {
-  const [only, ...args] = process.argv.slice(2);
-  if (only && !Object.hasOwn(suites, only))
-    throw new Error(`There is no suite ${only}. There are: ${Object.keys(suites).join(", ")}.`);
-  const chosen = only ? [suites[only]] : Object.values(suites).filter((suite) => !suite.onRequest);
+  const [wanted, ...args] = process.argv.slice(2);
+  const chosen = choose(wanted);
+  const outcomes = [];
+  let stopping = false;
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => (stopping = true));
   async function runOn(lab) {
-    for (const suite of chosen.filter((suite) => suite.lab === lab?.purpose)) await suite.run(lab, args);
+    for (const name of chosen.filter((name) => suites[name].lab === lab?.purpose)) {
+      if (stopping) return;
+      const start = Date.now();
+      const error = await suites[name].run(lab, args).catch((error) => error);
+      outcomes.push({ name, error, seconds: Math.round((Date.now() - start) / 1000) });
+    }
   }
 
   // Whatever a test forgets, it cannot reach the user's own Docker or database.
@@ -76,18 +97,20 @@ await main(async () => {
   delete process.env.DATABASE_URL;
   const labs = [];
   try {
-    for (const purpose of new Set(chosen.flatMap((suite) => suite.lab ?? []))) {
+    for (const purpose of new Set(chosen.flatMap((name) => suites[name].lab ?? []))) {
       const name = labName(purpose) + (purpose === "new" ? "-new" : "");
       labs.push({ purpose, name, host: startLab(name) });
     }
     await install();
     // Inside a lab there is no route to Debian's packages.
-    if (labs.some(({ purpose }) => purpose === "server")) (await import("../e2e/lab/postgres.mjs")).postgresPrograms();
-    await (chosen.includes(suites.browser) || chosen.includes(suites.package) ? build() : bundle());
+    if (labs.length > 0) (await import("../e2e/lab/postgres.mjs")).postgresPrograms();
+    await (chosen.includes("browser") || chosen.includes("package") ? build() : bundle());
     await runOn(undefined);
-    const failure = (await Promise.allSettled(labs.map(runOn))).find(({ status }) => status === "rejected");
-    if (failure) throw failure.reason;
+    await Promise.all(labs.map(runOn));
   } finally {
     for (const { name } of labs) stopLab(name);
   }
+  for (const { name, error, seconds } of outcomes)
+    console.log(`${name}: ${error ? `FAILED. ${error.message}` : "passed"} (${seconds} s)`);
+  if (stopping || outcomes.some(({ error }) => error)) process.exitCode = 1;
 });

@@ -11,6 +11,7 @@ import { useDetail, useGraph, useSteps } from "./use-review";
 type Props = Readonly<{
   url: string;
   entries?: readonly Entry[];
+  /** Absent where there is no apply, as between two versions. */
   progress?: ReadonlyMap<string, Progress>;
   selection: string;
   onSelect(id: string): void;
@@ -53,11 +54,13 @@ export function ReviewGraph({ url, entries: all, progress, selection, onSelect }
         onChange={({ target }) => setView(target.value)}
         className={`${controlStyle} w-auto! py-1!`}
       >
-        {Object.entries(VIEWS).map(([value, label]) => (
-          <option key={value} value={value}>
-            {label}
-          </option>
-        ))}
+        {Object.entries(VIEWS)
+          .filter(([value]) => progress || value !== "order")
+          .map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
       </select>
     </LazyGraph>
   );
