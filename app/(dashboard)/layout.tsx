@@ -2,6 +2,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { signOutAction } from "@/app/actions/session";
+import { SearchPalette } from "@/components/search/palette";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { Logo } from "@/components/ui/logo";
@@ -32,11 +33,13 @@ export default async function DashboardLayout({ children }: Readonly<{ children:
             tabs={[
               { href: "/", label: "Workspaces", also: ["/workspaces/", "/runs/"] },
               { href: "/approvals", label: <>Approvals {waiting > 0 && <Badge tone="amber">{waiting}</Badge>}</> },
+              { href: "/resources", label: "Resources" },
               allows(grant.role, "server.audit") && { href: "/audit", label: "Audit" },
               allows(grant.role, "server.settings") && { href: "/settings", label: "Settings", also: ["/settings/"] },
             ]}
           />
-          <span className="flex min-w-0 flex-1 justify-end text-sm text-muted">
+          <span className="flex min-w-0 flex-1 items-center justify-end gap-3 text-sm text-muted">
+            <SearchPalette />
             <Link href="/account" title="Your account" className="truncate hover:text-ink hover:underline">
               {grant.actor.email}
             </Link>

@@ -9,6 +9,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
 import { Time } from "@/components/ui/time";
+import { DriftBadge } from "@/components/workspace/drift-badge";
 import { NewWorkspace } from "@/components/workspace/new-workspace";
 import { QuickStart } from "@/components/workspace/quick-start";
 import { allows } from "@/lib/server/access/permissions";
@@ -38,7 +39,7 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
   return (
     <Page title="Workspaces" actions={mayCreate && <NewWorkspace />}>
       <ul className="card divide-y overflow-hidden">
-        {workspaces.map(({ name, host, resourceCount, archived, lock, lastRun }) => (
+        {workspaces.map(({ name, host, resourceCount, archived, lock, lastRun, drift }) => (
           <li key={name}>
             <Link
               href={`/workspaces/${name}`}
@@ -52,6 +53,7 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
                 </span>
               </span>
               {archived && <Badge>Archived</Badge>}
+              <DriftBadge status={drift} />
               {lock && (
                 <Badge tone="amber">
                   <Lock /> Locked

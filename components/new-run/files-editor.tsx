@@ -14,10 +14,11 @@ import type { DraftFiles } from "./use-draft-files";
 export function FilesEditor({
   workspace,
   files,
+  first,
   mark,
-}: Readonly<{ workspace: string; files: DraftFiles; mark?: Location }>): ReactNode {
+}: Readonly<{ workspace: string; files: DraftFiles; first?: string; mark?: Location }>): ReactNode {
   const [picked, setPicked] = useState<{ path: string; despite?: Location }>();
-  const wanted = picked && (!mark || picked.despite === mark) ? picked.path : mark?.file;
+  const wanted = picked && (!mark || picked.despite === mark) ? picked.path : (mark?.file ?? first);
   const path = wanted && files.paths.includes(wanted) ? wanted : firstFile(files.paths);
   const open = (path: string): void => setPicked({ path, despite: mark });
 

@@ -15,11 +15,18 @@ import { FilesEditor } from "./files-editor";
 import { PlanOptionFields, withoutBlankLines } from "./plan-options";
 import { type Choice, uploadChoice } from "./send-files";
 import { SourcePicker } from "./source-picker";
+import { StateOffer } from "./state-offer";
 import { type DraftState, useDraft } from "./use-draft";
 import { useDraftFiles } from "./use-draft-files";
 import { VariableField } from "./variable-field";
 
-type Props = Readonly<{ workspace: string; start: DraftStart; examples: readonly Example[]; paste: boolean }>;
+type Props = Readonly<{
+  workspace: string;
+  start: DraftStart;
+  examples: readonly Example[];
+  paste: boolean;
+  /** The file to show first. */ open?: string;
+}>;
 
 /** The root's variable files that Terraform does not load by itself, by their paths from the root. */
 function optionalVarFiles(paths: readonly string[], root = "."): string[] {
@@ -62,7 +69,7 @@ function Variables({ draft, paths }: Readonly<{ draft: DraftState; paths: readon
   );
 }
 
-export function NewRunForm({ workspace, start, examples, paste }: Props): ReactNode {
+export function NewRunForm({ workspace, start, examples, paste, open }: Props): ReactNode {
   const router = useRouter();
   const [error, setError] = useState<string>();
   const uploading = useTask({ refresh: false, onError: setError });
@@ -72,6 +79,7 @@ export function NewRunForm({ workspace, start, examples, paste }: Props): ReactN
   const [replacing, setReplacing] = useState(false);
   const [options, setOptions] = useState(start.options);
   const [message, setMessage] = useState(start.message);
+  const [movesIn, setMovesIn] = useState(true);
 
   const replaceFiles: typeof files.replace = (upload) => {
     files.replace(upload);
@@ -86,8 +94,13 @@ export function NewRunForm({ workspace, start, examples, paste }: Props): ReactN
     planning.run(async () => {
       const ready = await draft.check(await files.save());
       if (!ready) return;
+      const { stateOffer, ...inputs } = ready;
+      const wanted =
+        movesIn && stateOffer && "resources" in stateOffer
+          ? { operation: { kind: "move-in", path: stateOffer.path } as const, message: message || "Move a state in" }
+          : { operation: files.generation === 0 ? start.revert : undefined, message };
       const { id } = await dataOf(
-        createRunAction({ workspace, ...ready, message, options: withoutBlankLines(options) }),
+        createRunAction({ workspace, ...inputs, ...wanted, options: withoutBlankLines(options) }),
       );
       router.push(`/runs/${id}`);
     });
@@ -125,9 +138,18 @@ export function NewRunForm({ workspace, start, examples, paste }: Props): ReactN
             This run plans to destroy what the workspace manages. Like any other, it must be approved first.
           </Notice>
         )}
+        {draft.inspection?.stateOffer && (
+          <StateOffer offer={draft.inspection.stateOffer} taken={movesIn} onChange={setMovesIn} />
+        )}
         <Diagnostics diagnostics={diagnostics} />
         <Section title="Files" actions={<Button onClick={() => setReplacing(true)}>Upload other files</Button>}>
-          <FilesEditor key={files.generation} workspace={workspace} files={files} mark={diagnostics[0]?.location} />
+          <FilesEditor
+            key={files.generation}
+            workspace={workspace}
+            files={files}
+            first={open}
+            mark={diagnostics[0]?.location}
+          />
         </Section>
       </div>
       <div className="grid grid-cols-1 gap-5">

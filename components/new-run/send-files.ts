@@ -16,6 +16,13 @@ export type LocalFile = Readonly<{ path: string; content: Blob }>;
 /** Where a new run's files come from. */
 export type Choice = Readonly<{ files: readonly LocalFile[] } | { example: string }>;
 
+/** Answers as a server action does, for a body that is too large for one. */
+export async function postForm<Data>(url: string, body: FormData): Promise<ActionResult<Data>> {
+  const response = await fetch(url, { method: "POST", body });
+  const json = await response.json();
+  return response.ok ? { data: json } : { error: json.error.message, code: json.error.code };
+}
+
 /** With `base`, the files and `removed` are changes to that upload. */
 export async function sendFiles(
   workspace: string,
@@ -32,14 +39,7 @@ export async function sendFiles(
   const body = new FormData();
   for (const { path, content } of files) body.append("files", content, path);
   for (const path of removed) body.append("removed", path);
-  const reply = fetch(`/api/uploads?${new URLSearchParams({ workspace, base: base ?? "" })}`, {
-    method: "POST",
-    body,
-  }).then(async (response): Promise<ActionResult<UploadView>> => {
-    const json = await response.json();
-    return response.ok ? { data: json } : { error: json.error.message, code: json.error.code };
-  });
-  return dataOf(reply);
+  return dataOf(postForm(`/api/uploads?${new URLSearchParams({ workspace, base: base ?? "" })}`, body));
 }
 
 export const uploadChoice = (workspace: string, choice: Choice): Promise<UploadView> =>

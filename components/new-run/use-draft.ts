@@ -12,7 +12,7 @@ export type DraftState = Choices &
     inspection?: DraftInspection;
     choose(choices: Partial<Choices>): void;
     /** The draft for an upload, if nothing stands in the way of planning it. Otherwise the form shows what does. */
-    check(upload: UploadView): Promise<Draft | undefined>;
+    check(upload: UploadView): Promise<(Draft & Pick<DraftInspection, "stateOffer">) | undefined>;
   }>;
 
 /** The root folder and the variables of a new run, and what the worker makes of them. */
@@ -80,7 +80,7 @@ export function useDraft(
       if (found.diagnostics.length > 0) return undefined;
       const missing = found.variables.filter(({ origin }) => !origin).map(({ name }) => name);
       if (missing.length > 0) throw new Error(`Give ${missing.join(", ")} a value first.`);
-      return draft;
+      return { ...draft, stateOffer: found.stateOffer };
     },
   };
 }

@@ -1,6 +1,6 @@
 import useSWRImmutable from "swr/immutable";
 
-async function fetchJson<Data>(url: string): Promise<Data> {
+export async function fetchJson<Data>(url: string): Promise<Data> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   return response.json();

@@ -14,7 +14,15 @@ const DOORS = {
     "/sign-in",
     "/welcome",
   ],
-  "server.read": ["GET /api/v1/workspaces", "GET /api/v1/openapi.json", "GET /api/metrics", "/", "/approvals"],
+  "server.read": [
+    "GET /api/v1/workspaces",
+    "GET /api/v1/openapi.json",
+    "GET /api/metrics",
+    "GET /api/search",
+    "/",
+    "/approvals",
+    "/resources",
+  ],
   "server.create-workspace": ["createWorkspaceAction", "POST /api/v1/workspaces"],
   "server.people": ["invitePersonAction", "changeRoleAction", "setDisabledAction", "resetPasswordAction", "/settings"],
   "server.settings": [
@@ -35,7 +43,10 @@ const DOORS = {
   "workspace.read": [
     "readSourceAction",
     ...["", "/runs", "/outputs", "/states", "/variables"].map((path) => `GET /api/v1/workspaces/{workspace}${path}`),
-    ...["", "/history", "/resources", "/variables"].map((path) => `/workspaces/[name]${path}`),
+    ...["/comparison", "/container"].map((path) => `GET /api/workspaces/[name]${path}`),
+    ...["", "/history", "/history/compare", "/resources", "/drift", "/variables"].map(
+      (path) => `/workspaces/[name]${path}`,
+    ),
   ],
   "workspace.plan": [
     "uploadExampleAction",
@@ -44,7 +55,15 @@ const DOORS = {
     "POST /api/uploads",
     "POST /api/v1/workspaces/{workspace}/runs",
     "/workspaces/[name]/new",
+    "revertAction",
+    "changeAddressAction",
+    "checkDriftAction",
+    "resolveDriftAction",
+    "evaluateAction",
+    "POST /api/workspaces/[name]/state",
+    "/workspaces/[name]/console",
   ],
+  "workspace.adopt": ["adoptAction", "/workspaces/[name]/adopt"],
   "workspace.variables": [
     "setVariableAction",
     "importVariablesAction",
@@ -60,6 +79,7 @@ const DOORS = {
     "setAccessAction",
     "setEngineSettingsAction",
     "chooseHostAction",
+    "scheduleDriftAction",
     "/workspaces/[name]/settings",
   ],
   "workspace.download-state": ["GET /api/v1/workspaces/{workspace}/states/{serial}"],
@@ -192,7 +212,7 @@ test("every page, route and server action answers each caller as the permission 
   expect(wrong).toEqual([]);
 
   const outsider = await sessionOf(server.url, people.approver);
-  for (const path of ["/", "/approvals", "/api/v1/workspaces"]) {
+  for (const path of ["/", "/approvals", "/api/v1/workspaces", "/api/search"]) {
     expect(await (await fetch(server.url + path, { headers: outsider })).text()).not.toContain("private");
   }
 });

@@ -8,14 +8,13 @@ import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { giveUp } from "@/lib/server/runs/give-up";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { type Lease, LeaseLost, releaseLease } from "@/lib/server/runs/leases";
-import { isStateEdit } from "@/lib/server/runs/operation";
 import { type ApplyResult, finishApply, finishPlan, type PlanResult, readJournal } from "@/lib/server/runs/results";
 import { settings } from "@/lib/server/settings";
 import { inChild } from "./child";
 import type { ApprovedPlan, Job } from "./evaluation/job";
 import { loadJob } from "./jobs";
+import { planOperation } from "./operations";
 import { progressWriter } from "./progress";
-import { planRevert } from "./revert";
 import { holding, type Tenure } from "./tenure";
 
 /** A run that no worker can finish must not hold its workspace, or end one worker after another, for ever. */
@@ -33,12 +32,11 @@ async function planRun(tenure: Tenure, shutdown: AbortSignal): Promise<void> {
   const state = await readState(workspace, workspace.serial);
   const earlier = await readEarlierRuns(lease.run);
   const reporter = progressWriter(tenure);
-  const result = await inChild({ ...planTime(), reporter, kill }, (evaluator) => {
-    const { options, operation } = lease.run;
-    if (isStateEdit(operation)) return evaluator.planEdit(job, state, operation);
-    const plan = (job: Job): Promise<PlanResult> => evaluator.plan(job, state, options, earlier);
-    return operation ? planRevert(evaluator, { job, workspace }, operation, plan) : plan(job);
-  }).catch((error: unknown): PlanResult => ({
+  const result = await inChild({ ...planTime(), reporter, kill }, (evaluator) =>
+    planOperation(evaluator, lease.run, { job, workspace, state }, (job) =>
+      evaluator.plan(job, state, lease.run.options, earlier),
+    ),
+  ).catch((error: unknown): PlanResult => ({
     variables: [],
     diagnostics: kill.aborted ? [] : [failure("The plan did not finish", toRefusal(error).message)],
   }));

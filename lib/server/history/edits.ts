@@ -19,8 +19,10 @@ export type Edited = Readonly<{
 const cannotMoveIn = (reason: string): never => fail(undefined, "The state cannot move in", reason);
 
 /** Windows PowerShell writes `terraform state pull > FILE` in UTF-16. */
-const decode = (content: Uint8Array): string =>
-  new TextDecoder(content[0] === 0xff ? "utf-16le" : content[0] === 0xfe ? "utf-16be" : "utf-8").decode(content);
+export const readUploadedState = (content: Uint8Array): State =>
+  readStateFile(
+    new TextDecoder(content[0] === 0xff ? "utf-16le" : content[0] === 0xfe ? "utf-16be" : "utf-8").decode(content),
+  );
 
 /** Docker would take a name or part of an id too, and that would hide whose object it is. */
 function hasWholeId({ address: { mode, type }, attributes }: StateRecord): boolean {
@@ -30,7 +32,7 @@ function hasWholeId({ address: { mode, type }, attributes }: StateRecord): boole
 }
 
 function movedIn(current: State, content: Uint8Array): State {
-  const incoming = readStateFile(decode(content));
+  const incoming = readUploadedState(content);
   const { lineage, serial, records, outputs } = incoming;
   if (lineage !== current.lineage && current.records.size > 0)
     cannotMoveIn(

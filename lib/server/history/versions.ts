@@ -22,11 +22,13 @@ export type VersionListing = Readonly<
   }
 >;
 
-export type ResourceListing = Omit<ResourceView, "attributes">;
-
-export async function listVersions({ workspace }: Reader, page: Page): Promise<VersionListing[]> {
+async function findVersions(
+  { workspace }: Reader,
+  serials: number[] | undefined,
+  page?: Page,
+): Promise<VersionListing[]> {
   const versions = await db().stateVersion.findMany({
-    where: { workspaceId: workspace.id },
+    where: { workspaceId: workspace.id, serial: serials && { in: serials } },
     include: { run: { include: runListing } },
     orderBy: { serial: "desc" },
     ...pageQuery(page),
@@ -41,6 +43,13 @@ export async function listVersions({ workspace }: Reader, page: Page): Promise<V
     run: toRunListing(run),
   }));
 }
+
+export const listVersions = (grant: Reader, page: Page): Promise<VersionListing[]> =>
+  findVersions(grant, undefined, page);
+
+/** By serial. */
+export const describeVersions = async (grant: Reader, serials: number[]): Promise<Map<number, VersionListing>> =>
+  new Map((await findVersions(grant, serials)).map((version) => [version.serial, version]));
 
 /** Serial 0 is the empty state that every workspace starts with. */
 export async function findVersion(workspaceId: string, serial: number): Promise<StateVersion | null> {
@@ -72,7 +81,7 @@ export async function readOutputs(
 export const outputRows = async (grant: Reader, serial?: number): Promise<DiffRow[]> =>
   (await readOutputs(grant, serial)).flatMap(([name, value]) => listValue(value, name));
 
-async function readResources({ workspace }: Reader, serial: number, key?: string): Promise<ResourceView[]> {
+export async function readResources({ workspace }: Reader, serial: number, key?: string): Promise<ResourceView[]> {
   await findVersion(workspace.id, serial);
   const revisions = await db().resourceRevision.findMany({ where: { ...heldBy(workspace.id, serial), key } });
   return readRedacted(revisions.map(({ recordHash }) => recordHash));
@@ -80,10 +89,8 @@ async function readResources({ workspace }: Reader, serial: number, key?: string
 
 const inAddressOrder = new Intl.Collator("en", { numeric: true });
 
-export const listResources = async (grant: Reader, serial: number): Promise<ResourceListing[]> =>
-  (await readResources(grant, serial))
-    .map(({ attributes, ...resource }) => resource)
-    .sort((a, b) => inAddressOrder.compare(a.key, b.key));
+export const byKey = (a: Readonly<{ key: string }>, b: Readonly<{ key: string }>): number =>
+  inAddressOrder.compare(a.key, b.key);
 
 export async function attributeRows(grant: Reader, serial: number, key: string): Promise<DiffRow[] | undefined> {
   const [resource] = await readResources(grant, serial, key);

@@ -2,10 +2,12 @@ import type { PlanOptions } from "@/lib/engine/types";
 import type { Inspection } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
+import { findStateOffer, type StateOffer } from "@/lib/server/history/state-offer";
 import { ask } from "@/lib/server/questions";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { describeUpload, findUpload, type UploadView } from "@/lib/server/uploads/uploads";
 import { type Draft, planOptionsSchema, resolveDraft } from "./create";
+import { isStateEdit, type Revert } from "./operation";
 
 export type DraftStart = Readonly<{
   upload?: UploadView;
@@ -14,6 +16,7 @@ export type DraftStart = Readonly<{
   basedOnId?: string;
   message: string;
   options: PlanOptions;
+  revert?: Revert;
   /** The errors of the run that it starts from. */
   diagnostics: readonly QuotedDiagnostic[];
 }>;
@@ -21,6 +24,7 @@ export type DraftStart = Readonly<{
 export type DraftInspection = Readonly<{
   variables: Inspection["variables"];
   diagnostics: readonly QuotedDiagnostic[];
+  stateOffer?: StateOffer;
 }>;
 
 /**
@@ -37,12 +41,16 @@ export async function startDraft(
   const base = from ?? (await db().run.findFirst({ where: { workspaceId, version: { isNot: null } }, orderBy }));
   const last = from ?? (destroy ? base : null) ?? (await db().run.findFirst({ where: { workspaceId }, orderBy }));
   const startingUploadId = uploadId ?? last?.uploadId;
+  const upload = startingUploadId ? await findUpload(grant, startingUploadId) : undefined;
+  // An upload that is named is either new, or the last applied one with something adopted.
+  const settings = !uploadId ? last : upload?.originalId ? base : undefined;
   return {
-    upload: startingUploadId ? await describeUpload(await findUpload(grant, startingUploadId)) : undefined,
-    root: uploadId ? undefined : last?.root,
-    varFiles: uploadId ? [] : (last?.varFiles ?? []),
+    upload: upload && (await describeUpload(upload)),
+    root: settings?.root,
+    varFiles: settings?.varFiles ?? [],
     basedOnId: base?.id,
-    message: from?.message ?? "",
+    message: from && !isStateEdit(from.operation) ? from.message : "",
+    revert: from?.operation?.kind === "revert" ? from.operation : undefined,
     options: from?.options ?? planOptionsSchema.parse({ mode: destroy ? "destroy" : "normal" }),
     diagnostics: from
       ? await quoteDiagnostics(
@@ -58,5 +66,9 @@ export async function startDraft(
 export async function inspectDraft(grant: Grant<"workspace.plan">, draft: Draft): Promise<DraftInspection> {
   const { inputs } = await resolveDraft(grant, draft);
   const { variables, diagnostics } = await ask("inspect", inputs);
-  return { variables, diagnostics: await quoteDiagnostics(grant, inputs.uploadId, diagnostics) };
+  return {
+    variables,
+    diagnostics: await quoteDiagnostics(grant, inputs.uploadId, diagnostics),
+    stateOffer: await findStateOffer(grant.workspace, inputs),
+  };
 }

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { SearchFact } from "@/lib/review/search-facts";
 import { type Grant, visibleTo } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
@@ -8,8 +7,6 @@ import { type Findable, termsOf } from "./terms";
 const MOST_TERMS = 10;
 const MOST_CANDIDATES = 200;
 const MOST_WORKSPACES = 5;
-
-export const querySchema = z.string().max(2000, "A search can have at most 2,000 characters.").default("");
 
 export type Hit = Readonly<{
   workspace: string;

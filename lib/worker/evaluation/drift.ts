@@ -49,7 +49,7 @@ export async function checkDrift(session: Session, encoded: EncodedState): Promi
     if (errors.length > 0) return failure(errors);
 
     const view = (change: ResourceChange): ChangeView => {
-      const shown = viewChange(change, session.redact);
+      const { secrets, ...shown } = viewChange(change, session.redact);
       return {
         ...shown,
         rows: shown.rows.filter((row) => (change.action === "delete" ? !row.folded : row.change !== "same")),

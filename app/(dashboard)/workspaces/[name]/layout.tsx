@@ -13,6 +13,7 @@ import { NavTabs } from "@/components/ui/nav-tabs";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
+import { DriftBadge } from "@/components/workspace/drift-badge";
 import { allows } from "@/lib/server/access/permissions";
 import { describeWorkspace } from "@/lib/server/workspaces/workspaces";
 
@@ -25,7 +26,7 @@ export default async function WorkspaceLayout({
   children,
 }: Props & Readonly<{ children: ReactNode }>): Promise<ReactNode> {
   const grant = await authorizePage("workspace.read", { workspace: (await params).name });
-  const { name: workspace, host, resourceCount, archived, lock } = await describeWorkspace(grant);
+  const { name: workspace, host, resourceCount, archived, lock, drift } = await describeWorkspace(grant);
   const base = `/workspaces/${workspace}`;
   const mayPlan = allows(grant.role, "workspace.plan") && !archived;
   const mayLock = allows(grant.role, "workspace.lock");
@@ -33,7 +34,7 @@ export default async function WorkspaceLayout({
     <Page
       title={
         <>
-          {workspace} {archived && <Badge>Archived</Badge>}
+          {workspace} {archived && <Badge>Archived</Badge>} <DriftBadge status={drift} />
         </>
       }
       description={`${host ? `Host ${host}` : "No host"} · ${plural(resourceCount, "resource")}`}
@@ -79,8 +80,10 @@ export default async function WorkspaceLayout({
         tabs={[
           { href: base, label: "Runs" },
           mayPlan && { href: `${base}/new`, label: "New run" },
-          { href: `${base}/resources`, label: "Resources" },
-          { href: `${base}/history`, label: "History" },
+          { href: `${base}/resources`, label: "Resources", also: [`${base}/adopt`] },
+          { href: `${base}/history`, label: "History", also: [`${base}/history/`] },
+          { href: `${base}/drift`, label: "Drift" },
+          mayPlan && { href: `${base}/console`, label: "Console" },
           { href: `${base}/variables`, label: "Variables" },
           allows(grant.role, "workspace.settings") && { href: `${base}/settings`, label: "Settings" },
         ]}

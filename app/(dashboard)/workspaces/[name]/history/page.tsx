@@ -1,68 +1,71 @@
-import Link from "next/link";
+import Form from "next/form";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { pageParam, type WorkspaceParams } from "@/app/params";
-import { runTitle } from "@/components/run/run-list";
-import { StatusBadge } from "@/components/run/status-badge";
-import { buttonStyle } from "@/components/ui/button-style";
+import { changingKinds, Counts } from "@/components/diff/kinds";
+import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Pager } from "@/components/ui/pager";
 import { plural } from "@/components/ui/plural";
-import { Time } from "@/components/ui/time";
-import { Counts } from "@/components/diff/kinds";
-import { allows } from "@/lib/server/access/permissions";
-import { listVersions } from "@/lib/server/history/versions";
+import { MoveInDialog } from "@/components/workspace/run-starters";
+import { mayPlanIn, VersionActions } from "@/components/workspace/version-actions";
+import { VersionLine } from "@/components/workspace/version-line";
+import type { KindCounts } from "@/lib/review/kinds";
+import { listVersions, type VersionListing } from "@/lib/server/history/versions";
 import { splitPage } from "@/lib/server/paging";
+
+/** A run that stopped part way did not do all that it planned, and one that only refreshed planned nothing. */
+function countsOf({ added, changed, removed, run }: VersionListing): KindCounts {
+  const planned = run.status === "applied" ? run.summary?.kinds : undefined;
+  return planned && changingKinds(planned).length > 0 ? planned : { create: added, update: changed, destroy: removed };
+}
 
 export default async function HistoryPage({ params, searchParams }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.read", { workspace: (await params).name });
-  const { name, serial: current } = grant.workspace;
+  const { name: workspace, serial: current } = grant.workspace;
   const page = await pageParam(searchParams);
   const { rows, hasMore } = splitPage(await listVersions(grant, page));
-  if (current === 0)
-    return <EmptyState title="No state yet">Each apply that changes something adds a version here.</EmptyState>;
+  const moveIn = mayPlanIn(grant) && <MoveInDialog workspace={workspace} />;
+  if (current === 0) {
+    return (
+      <EmptyState title="No state yet" action={moveIn}>
+        Each apply that changes something adds a version here.
+      </EmptyState>
+    );
+  }
   return (
     <>
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
+        <Form id="compare" action={`/workspaces/${workspace}/history/compare`} prefetch={false}>
+          <Button type="submit">Compare</Button>
+        </Form>
+        <p className="flex-1 basis-48 text-sm text-muted">
+          Tick two versions, or one to compare it with the current one.
+        </p>
+        {moveIn}
+      </div>
       <ol aria-label="State versions" className="card divide-y">
-        {rows.map(({ serial, createdAt, resourceCount, added, changed, removed, run }) => (
-          <li key={serial} className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-3">
-            <div className="min-w-0 flex-1 basis-72">
-              <div className="flex flex-wrap items-center gap-x-2">
-                <span className="font-semibold">Version {serial}</span>
-                <Link href={`/runs/${run.id}`} prefetch={false} className="link">
-                  Run {run.number}
-                </Link>
-                <span className="min-w-0 wrap-anywhere">{runTitle(run)}</span>
-                {run.status !== "applied" && <StatusBadge status={run.status} />}
-              </div>
-              <p className="text-sm wrap-anywhere text-muted">
-                <Time at={createdAt} /> · by {run.createdBy} · approved by {run.approvedBy.join(", ")}
-                {run.commit && <span className="font-mono"> · {run.commit.slice(0, 7)}</span>}
-              </p>
-            </div>
-            <span className="text-sm">
-              {/* A run that stopped part way did not do all that it planned. */}
-              <Counts
-                counts={
-                  run.status === "applied" && run.summary
-                    ? run.summary.kinds
-                    : { create: added, update: changed, destroy: removed }
-                }
+        {rows.map((version) => (
+          <li key={version.serial} className="flex gap-3 py-3 pr-4 pl-3">
+            <label className="grid size-6 shrink-0 place-items-center">
+              <input
+                type="checkbox"
+                form="compare"
+                name="version"
+                value={version.serial}
+                aria-label={`Compare version ${version.serial}`}
+                className="size-3.5"
               />
-            </span>
-            <div className="flex gap-2">
-              <Link
-                href={`/workspaces/${name}/resources${serial === current ? "" : `?serial=${serial}`}`}
-                prefetch={false}
-                className={buttonStyle()}
-              >
-                {plural(resourceCount, "resource")}
-              </Link>
-              {allows(grant.role, "workspace.download-state") && (
-                <a href={`/api/v1/workspaces/${name}/states/${serial}`} className={buttonStyle()}>
-                  Download
-                </a>
-              )}
+            </label>
+            <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-4 gap-y-2">
+              <VersionLine version={version} />
+              <div className="text-sm sm:text-right">
+                <Counts counts={countsOf(version)} />
+                <p className="text-muted">{plural(version.resourceCount, "resource")}</p>
+              </div>
+              <div className="flex justify-end gap-2 empty:hidden max-sm:ml-auto sm:w-44">
+                <VersionActions {...{ grant, version }} />
+              </div>
             </div>
           </li>
         ))}

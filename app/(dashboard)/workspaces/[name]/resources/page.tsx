@@ -1,64 +1,134 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { z } from "zod";
 import { authorizePage, orNotFound } from "@/app/access";
-import { textParams, type WorkspaceParams } from "@/app/params";
+import { addressIn, pageParam, serialsIn, textParams, type WorkspaceParams } from "@/app/params";
 import { Rows } from "@/components/diff/rows";
+import { buttonStyle } from "@/components/ui/button-style";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
-import { AddressList, StateGraph } from "@/components/workspace/resource-browser";
-import type { DiffRow } from "@/lib/review/diff";
-import { attributeRows, listResources, outputRows } from "@/lib/server/history/versions";
+import { Pager } from "@/components/ui/pager";
+import { AddressTree } from "@/components/workspace/address-tree";
+import { resourcesHref, versionsQuery } from "@/components/workspace/links";
+import { Resource } from "@/components/workspace/resource";
+import { StateGraph } from "@/components/workspace/state-graph";
+import { Timeline } from "@/components/workspace/timeline";
+import { mayPlanIn, VersionActions } from "@/components/workspace/version-actions";
+import { VersionLine } from "@/components/workspace/version-line";
+import type { Grant } from "@/lib/server/access/authorize";
+import { allows } from "@/lib/server/access/permissions";
+import { describeResource, goneAddresses, type VersionContents, versionContents } from "@/lib/server/history/resources";
+import { resourceTimeline } from "@/lib/server/history/timeline";
+import { describeVersions, outputRows } from "@/lib/server/history/versions";
 
-function Values({ title, rows }: Readonly<{ title: ReactNode; rows: readonly DiffRow[] }>): ReactNode {
+type Shown = Readonly<{
+  grant: Grant<"workspace.read">;
+  serial: number;
+  contents: VersionContents;
+  /** For links, which name a version only if it is an old one. */
+  place: Readonly<{ workspace: string; serial?: number }>;
+}>;
+
+async function OldVersion({ grant, serial, place }: Shown): Promise<ReactNode> {
+  const version = (await describeVersions(grant, [serial])).get(serial);
   return (
-    <Section title={title}>
-      <div className="p-4">
-        <Rows rows={rows} linked />
-      </div>
-    </Section>
+    <section aria-label="An old version" className="card flex flex-wrap items-center gap-2 border-blue/40 px-4 py-3">
+      <p className="basis-full text-sm">
+        This is version {serial}, as it was.{" "}
+        <Link href={resourcesHref(place.workspace)} className="link">
+          See the current one
+        </Link>
+        .
+      </p>
+      {version && <VersionLine version={version} />}
+      <Link
+        href={`/workspaces/${place.workspace}/history/compare?${versionsQuery(serial)}`}
+        prefetch={false}
+        className={buttonStyle()}
+      >
+        Compare with current
+      </Link>
+      {version && <VersionActions {...{ grant, version }} />}
+    </section>
+  );
+}
+
+async function Overview({ grant, serial, contents, place }: Shown): Promise<ReactNode> {
+  const outputs = await outputRows(grant, serial);
+  const adopt = mayPlanIn(grant) && allows(grant.role, "workspace.adopt") && place.serial === undefined && (
+    <Link
+      href={`/workspaces/${place.workspace}/adopt`}
+      prefetch={false}
+      className={`${buttonStyle()} justify-self-start`}
+    >
+      Adopt what already runs…
+    </Link>
+  );
+  return (
+    <>
+      {outputs.length > 0 && (
+        <Section title="Outputs">
+          <div className="p-4">
+            <Rows rows={outputs} linked />
+          </div>
+        </Section>
+      )}
+      {contents.addresses.length > 0 ? (
+        <>
+          <StateGraph key={serial} {...place} {...contents} />
+          {adopt}
+        </>
+      ) : (
+        <EmptyState title="No resources" action={adopt}>
+          What an apply creates is listed here, by address.
+        </EmptyState>
+      )}
+    </>
+  );
+}
+
+async function OneAddress({
+  grant,
+  serial,
+  contents,
+  place,
+  address,
+  page,
+}: Shown & Readonly<{ address: string; page: number }>): Promise<ReactNode> {
+  const resource = await describeResource(grant, serial, contents, address);
+  if (!resource)
+    return <EmptyState title="No such address">This version has no {address}, and no earlier one had it.</EmptyState>;
+  const { happenings, hasMore } = await resourceTimeline(grant, { key: address, serial, page });
+  return (
+    <Resource key={address} {...place} {...{ address, resource }} mayPlan={mayPlanIn(grant)}>
+      <Timeline happenings={happenings} />
+      <Pager page={page} hasMore={hasMore} query={{ address, ...(place.serial && { serial: String(serial) }) }} />
+    </Resource>
   );
 }
 
 export default async function ResourcesPage({ params, searchParams }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.read", { workspace: (await params).name });
-  const { address, ...query } = await textParams(searchParams);
-  const current = grant.workspace.serial;
-  const serial = z.coerce.number().pipe(z.int32()).catch(current).parse(query.serial);
-  const resources = await orNotFound(listResources(grant, serial));
-  const outputs = await outputRows(grant, serial);
-  const attributes = address ? await attributeRows(grant, serial, address) : undefined;
-  const browser = { resources, selected: address, serial: serial === current ? undefined : serial };
+  const query = await textParams(searchParams);
+  const [address, [serial = grant.workspace.serial]] = [addressIn(query.address), serialsIn(query.serial)];
+  const isOld = serial !== grant.workspace.serial;
+  const place = { workspace: grant.workspace.name, serial: isOld ? serial : undefined };
+  const contents = await orNotFound(versionContents(grant, serial));
+  const gone = isOld ? [] : await goneAddresses(grant);
+  const shown = { grant, serial, contents, place };
+  const hasTree = contents.addresses.length + gone.length > 0;
   return (
     <>
-      {serial !== current && (
-        <Notice tone="blue">
-          This is version {serial}, as it was.{" "}
-          <Link href="?" className="link">
-            See the current one
-          </Link>
-          .
-        </Notice>
-      )}
-      {outputs.length > 0 && <Values title="Outputs" rows={outputs} />}
-      {resources.length === 0 ? (
-        <EmptyState title="No resources">What an apply creates is listed here, by address.</EmptyState>
-      ) : (
-        <div className="grid grid-cols-1 items-start gap-5 lg:grid-cols-[22rem_minmax(0,1fr)]">
-          <AddressList {...browser} />
-          <div className="grid grid-cols-1 gap-5">
-            <StateGraph key={serial} {...browser} />
-            {attributes ? (
-              <Values title={<span className="font-mono">{address}</span>} rows={attributes} />
-            ) : (
-              <p className="text-center text-muted">
-                {address ? `This version has no ${address}.` : "Pick an address to see its attributes."}
-              </p>
-            )}
-          </div>
+      {isOld && <OldVersion {...shown} />}
+      <div className={`grid grid-cols-1 items-start gap-5 ${hasTree ? "lg:grid-cols-[20rem_minmax(0,1fr)]" : ""}`}>
+        {hasTree && <AddressTree {...place} selected={address} addresses={contents.addresses} gone={gone} />}
+        <div className="grid grid-cols-1 gap-5">
+          {address ? (
+            <OneAddress {...shown} address={address} page={await pageParam(searchParams)} />
+          ) : (
+            <Overview {...shown} />
+          )}
         </div>
-      )}
+      </div>
     </>
   );
 }

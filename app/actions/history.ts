@@ -1,0 +1,48 @@
+"use server";
+import { z } from "zod";
+import type { Run } from "@/lib/server/database/generated/client";
+import { requestDriftCheck, scheduleDriftChecks, scheduleSchema } from "@/lib/server/drift/drift";
+import { adoptStrays } from "@/lib/server/history/adopt";
+import { evaluateExpression, expressionSchema } from "@/lib/server/history/console";
+import { revertTo } from "@/lib/server/history/revert";
+import { addressChangeSchema, changeAddress, resolveDrift } from "@/lib/server/history/state-runs";
+import { revertSchema } from "@/lib/server/runs/operation";
+import { action, nothing } from "./action";
+
+const idOf = ({ id }: Run): Readonly<{ id: string }> => ({ id });
+
+export const revertAction = action("workspace.plan", revertSchema.pick({ serial: true }), (grant, { serial }) =>
+  revertTo(grant, serial).then(idOf),
+);
+
+export const changeAddressAction = action("workspace.plan", addressChangeSchema, (grant, change) =>
+  changeAddress(grant, change).then(idOf),
+);
+
+export const evaluateAction = action(
+  "workspace.plan",
+  z.object({ expression: expressionSchema }),
+  (grant, { expression }) => evaluateExpression(grant, expression),
+);
+
+export const adoptAction = action(
+  "workspace.adopt",
+  z.object({
+    objectIds: z.array(z.string()).min(1, "Pick something to adopt.").max(200, "Adopt at most 200 objects at a time."),
+  }),
+  (grant, { objectIds }) => adoptStrays(grant, objectIds),
+);
+
+export const checkDriftAction = action("workspace.plan", nothing, requestDriftCheck);
+
+export const resolveDriftAction = action(
+  "workspace.plan",
+  z.object({ way: z.enum(["repair", "accept"]) }),
+  (grant, { way }) => resolveDrift(grant, way).then(idOf),
+);
+
+export const scheduleDriftAction = action(
+  "workspace.settings",
+  z.object({ minutes: scheduleSchema }),
+  (grant, { minutes }) => scheduleDriftChecks(grant, minutes),
+);

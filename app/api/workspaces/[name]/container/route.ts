@@ -1,0 +1,10 @@
+import { authorizeRequest, respond } from "@/app/api/respond";
+import { addressIn, type WorkspaceParams } from "@/app/params";
+import { watchContainer } from "@/lib/server/history/live";
+
+/** The container at an address, as it is now. It is no part of the public API. */
+export const GET = (request: Request, { params }: Pick<WorkspaceParams, "params">): Promise<Response> =>
+  respond(async () => {
+    const grant = await authorizeRequest(request, "workspace.read", { workspace: (await params).name });
+    return Response.json(await watchContainer(grant, addressIn(new URL(request.url).searchParams.get("address"))));
+  });

@@ -1,0 +1,62 @@
+"use client";
+import { type ReactNode, useState } from "react";
+import { KindSymbol } from "@/components/diff/kinds";
+import { Rows } from "@/components/diff/rows";
+import { controlStyle } from "@/components/ui/fields";
+import { Section } from "@/components/ui/page";
+import type { ChangeKind } from "@/lib/review/kinds";
+import type { Happening } from "@/lib/server/history/timeline";
+import { VersionLine } from "./version-line";
+
+const DONE: Partial<Record<ChangeKind, string>> = {
+  create: "Created",
+  update: "Updated",
+  replace: "Replaced",
+  destroy: "Destroyed",
+  import: "Imported",
+  forget: "Forgotten, and left on the host",
+};
+
+export function Timeline({ happenings }: Readonly<{ happenings: readonly Happening[] }>): ReactNode {
+  const [attribute, setAttribute] = useState("");
+  const paths = [...new Set(happenings.flatMap(({ rows }) => rows.map(({ path }) => path)))].sort();
+  const shown = happenings
+    .map((happening) => ({
+      ...happening,
+      rows: happening.rows.filter(({ path, folded }) => (attribute ? path === attribute : !folded)),
+    }))
+    .filter(({ rows }) => !attribute || rows.length > 0);
+  return (
+    <Section
+      title="History"
+      actions={
+        <select
+          aria-label="Attribute"
+          value={attribute}
+          onChange={({ target }) => setAttribute(target.value)}
+          className={`${controlStyle} w-52! py-1!`}
+        >
+          <option value="">Every attribute</option>
+          {paths.map((path) => (
+            <option key={path}>{path}</option>
+          ))}
+        </select>
+      }
+    >
+      <ol aria-label="History of the resource" className="divide-y">
+        {shown.map(({ kind, notes, rows, version }) => (
+          <li key={version.serial} className="flex gap-3 px-4 py-3">
+            <span className="pt-0.5">
+              <KindSymbol kind={kind} />
+            </span>
+            <div className="grid min-w-0 flex-1 grid-cols-1 gap-1.5">
+              <VersionLine version={version} />
+              <p className="text-sm wrap-anywhere">{[DONE[kind] && `${DONE[kind]}.`, ...notes].join(" ")}</p>
+              {rows.length > 0 && <Rows rows={rows} />}
+            </div>
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}

@@ -1,0 +1,47 @@
+import type { ReactNode } from "react";
+import { revertAction } from "@/app/actions/history";
+import { buttonStyle } from "@/components/ui/button-style";
+import { Notice } from "@/components/ui/notice";
+import type { Grant } from "@/lib/server/access/authorize";
+import { allows } from "@/lib/server/access/permissions";
+import type { VersionListing } from "@/lib/server/history/versions";
+import { RunDialog } from "./run-starters";
+
+export const mayPlanIn = ({ role, workspace }: Grant<"workspace.read">): boolean =>
+  allows(role, "workspace.plan") && !workspace.archived;
+
+export function VersionActions({
+  grant,
+  version: { serial, run },
+}: Readonly<{ grant: Grant<"workspace.read">; version: VersionListing }>): ReactNode {
+  const { name: workspace, serial: current } = grant.workspace;
+  const wasPartial = run.status !== "applied" || run.options.targets.length + run.options.excludes.length > 0;
+  return (
+    <>
+      {mayPlanIn(grant) && serial !== current && (
+        <RunDialog
+          opener="Revert…"
+          title={`Revert to version ${serial}`}
+          description={`This plans the files and variables of run ${run.number} with today’s secrets, and reverses the moves made since. Like any run, it must be approved first.`}
+          action={revertAction}
+          input={{ workspace, serial }}
+          submit="Plan the revert"
+        >
+          <Notice tone="amber">
+            Volume data does not come back. A volume keeps what it holds now, and one that was destroyed is made empty.
+          </Notice>
+          {wasPartial && (
+            <Notice tone="amber">
+              Run {run.number} applied only part of its files, so the result may differ from this version.
+            </Notice>
+          )}
+        </RunDialog>
+      )}
+      {allows(grant.role, "workspace.download-state") && (
+        <a href={`/api/v1/workspaces/${workspace}/states/${serial}`} className={buttonStyle()}>
+          Download
+        </a>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import { compareOutputs, compareResources, graphOfRecords } from "@/lib/review/compare";
+import type { Review } from "@/lib/review/review";
+import type { Grant } from "@/lib/server/access/authorize";
+import { db } from "@/lib/server/database/client";
+import { type OpenReview, openReview } from "@/lib/server/reviews";
+import { declaredGraph, handovers, readViews } from "./contents";
+import { movesBetween } from "./moves";
+import { heldBy } from "./store";
+import { byKey, findVersion, readOutputs } from "./versions";
+
+type Reader = Grant<"workspace.read">;
+
+/** `from` is the earlier. */
+export type Range = Readonly<{ from: number; to: number }>;
+
+/** The range that some versions span. One is compared with the current version, and that with the one before it. */
+export async function rangeOf({ workspace }: Reader, serials: readonly number[]): Promise<Range> {
+  const chosen = new Set(serials);
+  if (chosen.size < 2) chosen.add(workspace.serial);
+  const [from, to] = [Math.min(...chosen), Math.max(...chosen)];
+  for (const serial of [from, to]) await findVersion(workspace.id, serial);
+  if (from < to) return { from, to };
+  const before = await db().stateVersion.findFirst({
+    where: { workspaceId: workspace.id, serial: { lt: to } },
+    orderBy: { serial: "desc" },
+  });
+  return { from: before?.serial ?? 0, to };
+}
+
+/** All that differs, in the form of a plan. A record is followed through its moves. */
+export async function compareVersions(grant: Reader, { from, to }: Range): Promise<Review> {
+  const workspaceId = grant.workspace.id;
+  const select = { key: true, recordHash: true, fromSerial: true, untilSerial: true };
+  const [earlier, later] = await Promise.all(
+    [from, to].map((serial) => db().resourceRevision.findMany({ where: heldBy(workspaceId, serial), select })),
+  );
+  const views = await readViews([...earlier, ...later]);
+  const origins = await movesBetween(workspaceId, from, to);
+
+  const left = new Set(origins.values());
+  const unpaired = new Map(earlier.map((revision) => [revision.key, revision]));
+  const pairs = later.map((after) => {
+    const origin = origins.get(after.key) ?? (left.has(after.key) ? "" : after.key);
+    const before = unpaired.get(origin);
+    unpaired.delete(origin);
+    return { before, after, at: before ? undefined : after.fromSerial };
+  });
+  const all = [
+    ...pairs,
+    ...Array.from(unpaired.values(), (before) => ({ before, after: undefined, at: before.untilSerial })),
+  ];
+  const handover = await handovers(
+    workspaceId,
+    all.flatMap(({ at }) => at ?? []),
+  );
+  const changes = all.map(({ before, after, at }) => {
+    const change = compareResources(before && views.get(before.recordHash), after && views.get(after.recordHash));
+    return { ...change, kind: (at && handover(at, change.key)) || change.kind };
+  });
+
+  const drawn = [...later, ...unpaired.values()].map(({ recordHash }) => views.get(recordHash)!);
+  return {
+    changes: changes.sort(byKey),
+    outputs: compareOutputs(await readOutputs(grant, from), await readOutputs(grant, to)),
+    graph: graphOfRecords(await declaredGraph(workspaceId, to), drawn),
+    drift: [],
+    causes: {},
+  };
+}
+
+export const openComparison = (grant: Reader, range: Range): Promise<OpenReview> =>
+  openReview(`${grant.workspace.id} ${range.from} ${range.to}`, () => compareVersions(grant, range));
