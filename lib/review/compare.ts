@@ -1,14 +1,26 @@
 import type { ChangeView } from "./changes";
-import { diffValues } from "./diff";
+import { type DiffRow, diffValues } from "./diff";
 import { type GraphNode, isResource, keepNodes } from "./graph";
 import type { ChangeKind } from "./kinds";
-import { field, hashesIn, type Redacted } from "./redacted";
+import { field, hashesIn, type Redacted, textOf } from "./redacted";
 import type { ResourceView } from "./resources";
 
 const NOTHING: Redacted = { kind: "null" };
 
 /** Enough to recognise what came or went. State does not say which attributes its author wrote. */
 const TELLING = ["name", "id", "input", "image", "command", "env", "ports", "volumes"];
+
+/** What any new object has of its own, and which tells nothing of why it was made. */
+const INCIDENTAL = /^(id$|network_data\[)/;
+
+function withIncidentalsFolded(rows: readonly DiffRow[], id = ""): readonly DiffRow[] {
+  // Docker names a container's host after its id.
+  const isIncidental = ({ path, after }: DiffRow): boolean =>
+    INCIDENTAL.test(path) || (path === "hostname" && after?.text === id.slice(0, 12));
+  return rows.some((row) => !row.folded && !isIncidental(row))
+    ? rows.map((row) => (isIncidental(row) ? { ...row, folded: true } : row))
+    : rows;
+}
 
 const isSame = (one: Redacted | undefined, other: Redacted | undefined): boolean =>
   one === other || JSON.stringify(one) === JSON.stringify(other);
@@ -27,10 +39,13 @@ export function compareResources(before: ResourceView | undefined, after: Resour
   const kind = kindOf(before, after);
   if (kind === "unchanged") return { key, block, kind, notes: [], rows: [] };
   const [old, next] = [before?.attributes ?? NOTHING, after?.attributes ?? NOTHING];
+  const rows = diffValues(old, next, { featured: before && after ? [] : TELLING });
   return {
-    ...{ key, block, kind },
+    key,
+    block,
+    kind,
     notes: before && before.key !== key ? [`Moved from ${before.key}.`] : [],
-    rows: diffValues(old, next, { featured: before && after ? [] : TELLING }),
+    rows: withIncidentalsFolded(rows, textOf(field(next, "id"))),
     secrets: hashesIn(next),
   };
 }

@@ -46,7 +46,7 @@ test("a comparison follows a record through its moves, even once another has its
   const { changes, graph } = await compareVersions(await may("workspace.read"), { from: 1, to: 4 });
   expect(changes.map(({ key, kind, notes, rows }) => [key, kind, ...notes, ...shownRows(rows)])).toEqual([
     ["docker_container.a", "create", "id undefined 3"],
-    ["docker_container.c", "replace", "Moved from docker_container.a.", "id 1 2", "memory 64 256"],
+    ["docker_container.c", "replace", "Moved from docker_container.a.", "memory 64 256"],
     ["docker_container.gone", "destroy", "id 9 undefined"],
   ]);
   expect(graph.map(({ id }) => id).sort()).toEqual(changes.map(({ key }) => key));

@@ -91,7 +91,9 @@ export async function describeResource(
   const around = gone ? await versionContents(grant, held) : contents;
   const location = around.graph.find(({ id }) => id === block)?.location;
   return {
-    ...{ mode, tainted, gone },
+    mode,
+    tainted,
+    gone,
     attributes: listValue(attributes),
     isContainer: containerIdOf(revision.objectId) !== undefined,
     source: location && { uploadId: (await runOfVersion(workspaceId, held)).uploadId, location },

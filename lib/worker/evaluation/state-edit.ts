@@ -46,8 +46,14 @@ function resourceChanges(
   const isManaged = ({ record }: OpenRecord): boolean =>
     record.address.mode === "managed" || origins.has(recordKey(record));
   const changeOf = ({ record: { address, deposed, provider }, value }: OpenRecord): ResourceChange => ({
-    ...{ address, deposed, provider, replacePaths: [], configured: [] },
-    ...{ action: "no-op", before: value, after: value },
+    address,
+    deposed,
+    provider,
+    replacePaths: [],
+    configured: [],
+    action: "no-op",
+    before: value,
+    after: value,
   });
   const unclaimed = new Map(old.map((open) => [recordKey(open.record), open]));
   const kept = edited.filter(isManaged).map((open): ResourceChange => {
@@ -87,15 +93,13 @@ export async function planEdit(session: Session, encoded: EncodedState, edit: St
       variables: current.variables,
       priorState: { ...state, serial: state.serial - 1 },
       drift: changes.filter(({ previousAddress }) => previousAddress),
-      ...{
-        ephemeralVariables: [],
-        revisedKeys: [],
-        changes: [],
-        relevantAttributes: [],
-        outputs: [],
-        checks: [],
-        order: [],
-      },
+      ephemeralVariables: [],
+      revisedKeys: [],
+      changes: [],
+      relevantAttributes: [],
+      outputs: [],
+      checks: [],
+      order: [],
       applyable: true,
       timestamp: new Date().toISOString().replace(/\.\d+/, ""),
     };
