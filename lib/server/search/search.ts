@@ -1,11 +1,10 @@
 import type { SearchFact } from "@/lib/review/search-facts";
 import { type Grant, visibleTo } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { splitPage } from "@/lib/server/paging";
-import { type Findable, termsOf } from "./terms";
+import { pageQuery, splitPage } from "@/lib/server/paging";
+import { plain, termsOf } from "./terms";
 
 const MOST_TERMS = 10;
-const MOST_CANDIDATES = 200;
 const MOST_WORKSPACES = 5;
 
 export type Hit = Readonly<{
@@ -19,9 +18,6 @@ export type Hit = Readonly<{
 
 export type Found = Readonly<{ workspaces: readonly string[]; hits: readonly Hit[]; hasMore: boolean }>;
 
-/** Prisma passes LIKE's own signs on as they are, so the database only narrows the rows down. */
-const loosely = (text: string): { contains: string } => ({ contains: text.replace(/[%\\]/g, "_") });
-
 /** The addresses that match every word, in all the workspaces that the actor may see. Those that exist come first. */
 export async function search({ actor }: Grant<"server.read">, query: string): Promise<Found> {
   const terms = termsOf(query).slice(0, MOST_TERMS);
@@ -30,22 +26,23 @@ export async function search({ actor }: Grant<"server.read">, query: string): Pr
     select: { name: true },
     orderBy: { name: "asc" },
   });
-  const candidates = await db().address.findMany({
-    where: {
-      workspace: visibleTo(actor),
-      AND: terms.map(({ words, codes }) => ({ OR: [{ words: loosely(words) }, { codes: loosely(codes) }] })),
-    },
-    include: { workspace: { select: { name: true } } },
-    orderBy: [{ goneAt: { sort: "desc", nulls: "first" } }, { workspace: { name: "asc" } }, { key: "asc" }],
-    take: MOST_CANDIDATES,
-  });
-  const matches = (row: Findable): boolean =>
-    terms.every(({ words, codes }) => row.words.includes(words) || row.codes.includes(codes));
-  const { rows, hasMore } = splitPage(candidates.filter(matches));
+  const { rows, hasMore } = splitPage(
+    await db().address.findMany({
+      where: {
+        workspace: visibleTo(actor),
+        AND: terms.map(({ words, codes }) => ({
+          OR: [{ words: { contains: words } }, { codes: { contains: codes } }],
+        })),
+      },
+      include: { workspace: { select: { name: true } } },
+      orderBy: [{ goneAt: { sort: "desc", nulls: "first" } }, { workspace: { name: "asc" } }, { key: "asc" }],
+      ...pageQuery(1),
+    }),
+  );
   return {
     workspaces: visible
       .map(({ name }) => name)
-      .filter((name) => matches({ words: name.toLowerCase(), codes: "" }))
+      .filter((name) => terms.every(({ words }) => plain(name).includes(words)))
       .slice(0, MOST_WORKSPACES),
     hits: rows.map(({ workspace, key, facts, goneAt, movedTo }) => ({
       workspace: workspace.name,
@@ -54,6 +51,6 @@ export async function search({ actor }: Grant<"server.read">, query: string): Pr
       goneAt,
       movedTo,
     })),
-    hasMore: hasMore || candidates.length === MOST_CANDIDATES,
+    hasMore,
   };
 }

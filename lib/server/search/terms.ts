@@ -5,12 +5,16 @@ const SHORTEST_ID = 6;
 /** What an address is found by. `words` match in any part; `codes` are between spaces, and match from their start. */
 export type Findable = Readonly<{ words: string; codes: string }>;
 
+/** Prisma passes LIKE's own signs on as they are, so the index and the query both have their full-width twins. */
+const widened = (sign: string): string => String.fromCharCode(sign.charCodeAt(0) + 0xfee0);
+
 /** One spelling for what people paste in several. */
-const plain = (text: string): string =>
+export const plain = (text: string): string =>
   text
     .normalize()
     .toLowerCase()
     .replace(/\p{Cc}/gu, " ")
+    .replace(/[%_\\]/g, widened)
     .replace(/^sha256:|^(index\.)?docker\.io\/(library\/)?/, "");
 
 export function findable(key: string, facts: readonly SearchFact[]): Findable {
