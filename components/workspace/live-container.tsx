@@ -24,7 +24,7 @@ const TONES: Readonly<Record<string, Tone>> = {
 
 function Log({ text }: Readonly<{ text: string }>): ReactNode {
   const box = useRef<HTMLPreElement>(null);
-  useEffect(() => box.current?.scrollTo({ top: box.current.scrollHeight }), [text]);
+  useEffect(() => void box.current?.scrollTo({ top: box.current.scrollHeight }), [text]);
   return (
     <pre
       ref={box}

@@ -80,7 +80,8 @@ export function Resource({ workspace, serial, address, resource, mayPlan, childr
       </div>
       <Section title="Source" description={source && `${source.location.file}:${source.location.line}`}>
         {source ? (
-          <div className="flex h-72 flex-col">
+          // The editor scrolls to its mark, and the page with it unless something sticky is in between.
+          <div className="sticky flex h-72 flex-col">
             <SourceFile
               key={source.uploadId}
               workspace={workspace}

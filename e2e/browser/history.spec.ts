@@ -72,6 +72,7 @@ test("three applies are compared, a container is followed through a move, and a 
     /Version 2.*Moved from docker_container.web/,
     /Version 1.*Created/,
   ]);
+  await expect(page.getByRole("heading", { name: front })).toBeInViewport();
   await expectRefusal(
     await submitDialog(page, button(page, "Move…"), { "New address": "docker_image.nginx" }),
     "not of the same type",

@@ -44,7 +44,7 @@ function Result({
   return (
     <Section
       title={`${plural(changes.length, "resource")} changed outside Plandock`}
-      description="Each way out is a run, to be approved. Accepting changes only state, so edit the configuration to match, or the next plan will undo it."
+      description="Either way is a run, to be approved. If you accept, edit the configuration to match, or the next plan undoes it."
       actions={
         mayPlan && (
           <>
