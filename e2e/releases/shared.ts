@@ -1,0 +1,23 @@
+import { expect } from "vitest";
+import { viewRun } from "@/lib/server/testing";
+
+export const RELEASES = "e2e/releases";
+export const KEY = "the key of every release's fixture";
+
+export const configuration = (stage) => `variable "secret" {
+  sensitive = true
+  default   = "from the default"
+}
+resource "random_password" "kept" { length = 12 }
+resource "terraform_data" "stage" {
+  count = 2
+  input = { stage = "${stage}", secret = var.secret }
+}
+output "stage" { value = "${stage}" }
+`;
+
+export async function settled(actor, run) {
+  const status = async () => (await viewRun(actor, run)).status;
+  await expect.poll(status, { timeout: 120_000 }).not.toMatch(/queued|planning|applying/);
+  return viewRun(actor, run);
+}
