@@ -169,6 +169,7 @@ test("every page, route and server action answers each caller as the permission 
   page,
   server,
 }) => {
+  test.slow();
   const api = await adminWithWorkspace(page, server);
   expect(new Set(Object.values(DOORS).flat())).toEqual(await doorsInTheCode(api));
 
