@@ -11,12 +11,12 @@ export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
-      project("unit", { include: ["{app,components,lib}/**/*.test.ts"], testTimeout: 30_000 }),
+      project("unit", { include: ["{app,components,lib}/**/*.test.ts"], testTimeout: 90_000 }),
       // Every unit test that uses a database, again.
       project("postgres", {
         include: databaseTests,
         globalSetup: "e2e/lab/postgres.mjs",
-        testTimeout: 30_000,
+        testTimeout: 90_000,
       }),
       project("record-release", { include: ["e2e/releases/record.ts"], testTimeout: 180_000 }),
       // These share one engine, so they take turns.

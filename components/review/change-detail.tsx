@@ -44,12 +44,13 @@ export function ChangeDetail({
 }: Props): ReactNode {
   const [unfolded, setUnfolded] = useState(depth === "everything");
   const [featured, folded] = [rows.filter(({ folded }) => !folded), rows.filter(({ folded }) => folded)];
-  // A new object has no cause but its block. Its causes say why some values are not yet known.
+  // Most causes of a new object say why a value is not yet known, and are told beside that value.
   const isNew = kind === "create" || kind === "read";
+  const told = isNew ? causes.filter(({ attribute }) => !attribute) : causes;
   return (
     <>
-      {!isNew && causes.length > 0 && (
-        <Because {...{ causes, onShowSource }} most={unfolded ? Infinity : TOLD_CAUSES} />
+      {told.length > 0 && (
+        <Because causes={told} onShowSource={onShowSource} most={unfolded ? Infinity : TOLD_CAUSES} />
       )}
       {notes.length > 0 && <p className="text-sm wrap-anywhere text-muted">{notes.join(" ")}</p>}
       {depth !== "summary" && (unfolded || featured.length > 0) && (

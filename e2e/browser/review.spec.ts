@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { docker } from "@/e2e/lab/engine";
 import { adminWithWorkspace, button, expect, runStatus, signIn, test } from "./fixtures";
 import { applyUnseen, chooseFromMenu, expectListed, node, openTab, row } from "./run-page";
 
@@ -220,6 +221,23 @@ test("a renamed volume would lose its data, and one click plans again with the m
   await expect(row(page, "docker_volume.new")).toContainText("Moves from docker_volume.old.");
   await expect(button(page, "Approve")).toBeEnabled();
   await expect(page.getByText("Erases data")).toHaveCount(0);
+});
+
+test("drift and imports have their own sections", async ({ page, server }) => {
+  const api = await adminWithWorkspace(page, server);
+  const network = 'resource "docker_network" "back" { name = "back" }\n';
+  await applyUnseen(page, server, api, await api.plan("app", { "main.tf": network }));
+  docker("network", "rm", "back");
+  docker("volume", "create", "found");
+  const volume =
+    'resource "docker_volume" "found" { name = "found" }\nimport {\n to = docker_volume.found\n id = "found"\n}\n';
+  await page.goto(`${server.url}/runs/${(await api.plan("app", { "main.tf": network + volume })).id}`);
+  await expectListed(page, ["docker_network.back", "docker_volume.found", "docker_network.back (drift)"]);
+  await expect(page.getByRole("list", { name: "Changes" }).getByRole("heading")).toHaveText([
+    "Imports 1",
+    "Changed outside Plandock 1",
+  ]);
+  await expect(row(page, "docker_network.back")).toContainText(/because .*deleted outside Plandock/);
 });
 
 test("a long plan draws only what is in view, and its end can be reached", async ({ page, server }) => {

@@ -6,6 +6,7 @@ import { formatNumber } from "@/lib/values/number";
 import { valueAt } from "@/lib/values/path";
 import { t } from "@/lib/values/type";
 import { children, type Value } from "@/lib/values/value";
+import { remember } from "./memo";
 import { type Redacted, SECRET_TEXT } from "./redacted";
 
 /** Shorter secrets are masked only where they are a whole value, or they would hide half of every plan. */
@@ -67,8 +68,10 @@ export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
       .digest("base64url");
   const isSecret = (text: string): boolean => whole.has(text) || embedded.some((secret) => text.includes(secret));
 
+  // Every object repeats the same attribute names.
+  const masks = new Map<string, string>();
   const text = (text: string): string =>
-    embedded.reduce((masked, secret) => masked.replaceAll(secret, SECRET_TEXT), text);
+    remember(masks, text, () => embedded.reduce((masked, secret) => masked.replaceAll(secret, SECRET_TEXT), text));
 
   function value(root: Value, alongside?: Value): Redacted {
     const nearby = new Set(alongside ? secretsIn(alongside) : []);

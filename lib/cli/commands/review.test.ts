@@ -160,6 +160,13 @@ describe("causes", () => {
     });
   });
 
+  test("a block that leaves its module gets another path.module", async () => {
+    const block = box("a", "input = path.module");
+    await applied({ "main.tf": 'module "m" { source = "./m" }', "m/main.tf": block });
+    writeFiles({ "main.tf": `${block}moved {\nfrom = module.m.terraform_data.a\nto = terraform_data.a\n}` });
+    expect(sentences(await review())).toEqual(["it has moved out of its module"]);
+  });
+
   test("a secret is in no sentence, and the inputs are kept private", async () => {
     await applied(`variable "key" { sensitive = true }\n${box("a", "input = nonsensitive(var.key)")}`, "-var key=old");
     expect(sentences(await review("-var key=new"))).toEqual(["var.key changed (sensitive value)"]);

@@ -1,7 +1,6 @@
 import { blockAddress } from "@/lib/config/address";
 import { groupBy } from "@/lib/config/ordering";
 import type { ResourceChange } from "@/lib/engine/changes";
-import { remember } from "@/lib/review/memo";
 import { recordKey } from "@/lib/state/state";
 import type { Causes } from "./cause";
 import { type Found, Inquiry, type Question } from "./inquiry";
@@ -12,8 +11,7 @@ export function findCauses(question: Question): Causes {
   if (plan.options.mode !== "normal") return {};
   const inquiry = new Inquiry(question);
   const byBlock = groupBy(plan.changes, ({ address }) => blockAddress(address));
-  const masked = new Map<string, string>();
-  const mask = (text: string): string => remember(masked, text, () => redact.text(text));
+
   // In the graph's order, each answer that is needed is there already, however long a chain is.
   const found = new Map<ResourceChange, Found[]>();
   for (const block of now.graph.keys()) {
@@ -27,9 +25,9 @@ export function findCauses(question: Question): Causes {
     plan.changes.flatMap((change) => {
       const causes = (found.get(change) ?? []).map(({ root, isLastResort, ...cause }) => ({
         ...cause,
-        origin: mask(cause.origin),
-        sentence: mask(cause.sentence),
-        location: cause.location && { ...cause.location, file: mask(cause.location.file) },
+        origin: redact.text(cause.origin),
+        sentence: redact.text(cause.sentence),
+        location: cause.location && { ...cause.location, file: redact.text(cause.location.file) },
       }));
       return causes.length > 0 ? [[recordKey(change), causes]] : [];
     }),

@@ -155,7 +155,12 @@ export function traceName(frame: Frame, root: string, path: Path): Origin[] {
     const values = both(scopes, ({ variables }) => variables.get(root)!);
     if (path[0] !== "module")
       return [origins.of("setting", `${root}.${path[0]}`, origins.difference(root, "changed", values, path))];
-    return [origins.edit(undefined, modules[1].module.caller!.call.sourceSpan)];
+    const { caller } = modules[1].module;
+    return [
+      caller
+        ? origins.edit(undefined, caller.call.sourceSpan)
+        : origins.of("setting", "path.module", "it has moved out of its module"),
+    ];
   }
   const length = root === "data" || root === "resource" ? 2 : 1;
   const name = [...(root === "resource" ? [] : [root]), ...path.slice(0, length)].join(".");

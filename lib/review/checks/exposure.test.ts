@@ -27,6 +27,8 @@ test.each([
   ["container", '{ security_opts = ["seccomp=unconfined"] }', "seccomp=unconfined"],
   ["container", '{ devices = [{ host_path = "/dev/sda" }] }', "/dev/sda"],
   ["volume", '{ driver_opts = { device = "/etc", o = "bind" } }', "/etc"],
+  ["volume", '{ driver_opts = { device = "etc", o = "ro,bind" } }', "etc"],
+  ["volume", '{ driver_opts = { type = "overlay", device = "overlay", o = "lowerdir=/srv/a:/etc" } }', "/etc"],
   ["service", service('{ mounts = [{ source = "/var/run/docker.sock" }] }'), "the Docker engine"],
   ["service", service('{ cap_add = ["CAP_NET_ADMIN"] }'), "NET_ADMIN"],
   ["service", "{ endpoint_spec = [{ ports = [{ target_port = 80 }] }] }", "every interface"],
@@ -40,6 +42,7 @@ test.each([
   '{ volumes = [{ host_path = "/srv/site" }, { host_path = "/etc/localtime" }, { host_path = "/etcetera" }, { host_path = "/dev/shm" }] }',
   '{ volumes = [{ host_path = "/etc/nginx/conf.d", read_only = true }, { host_path = "/home/dev/site" }, { volume_name = "data" }] }',
   '{ capabilities = [{ drop = ["ALL"], add = ["NET_BIND_SERVICE", "CAP_CHOWN"] }], security_opts = ["no-new-privileges"] }',
+  '{ volumes = [{ host_path = "/var/lib/docker/volumes/data/_data" }] }',
   "{ volumes = [{ host_path = later }], ports = [{ internal = 80, ip = later }] }",
 ])("%s is no exposure", async (settings) =>
   expect(await said(exposure, [created("docker_container.a", settings)])).toBe(""),
@@ -55,7 +58,7 @@ test("a path is followed through volumes and other containers, of the plan or of
   const changes = [
     kept("docker_volume.run", '{ name = "run", driver_opts = { device = "/run" } }'),
     kept("docker_container.agent", '{ name = "agent", volumes = [{ volume_name = "run" }, { from_container = "a" }] }'),
-    created("docker_container.a", '{ name = "a", volumes = [{ from_container = "agent" }] }'),
+    created("docker_container.a", '{ name = "a", volumes = [{ from_container = "agent:rw" }] }'),
     created("docker_container.b", '{ mounts = [{ type = "volume", source = "theirs" }] }'),
   ];
   const host = hostWith({ paths: { theirs: [{ path: "/root", readOnly: false }] } });

@@ -20,7 +20,9 @@ function pathFinder(context: Context, side: Side): (change: ResourceChange) => P
     { kind, source, readOnly, at }: Mount,
     seen: Set<ResourceChange>,
   ): Promise<Mount[]> {
-    const [type, name] = [kind === "volume" ? "docker_volume" : "docker_container", textAt(source)!] as const;
+    const type = kind === "volume" ? "docker_volume" : "docker_container";
+    // A container's name may be followed by ":ro" or ":rw".
+    const [name] = textAt(source)!.split(":");
     const lender = planned.get(keyOf(change, type, name));
     const found = lender
       ? await pathsOf(lender, seen)

@@ -50,6 +50,9 @@ const HARMLESS = [
   "/dev/log",
 ];
 
+/** A volume's mountpoint, which gives no more than the volume by its name. */
+const ONE_VOLUME = /^\/var\/lib\/docker\/volumes\/[^/]+\/_data$/;
+
 const overlaps = (path: string, places: readonly string[]): boolean =>
   places.some((place) => isWithin(path, place) || isWithin(place, path));
 
@@ -57,7 +60,7 @@ const overlaps = (path: string, places: readonly string[]): boolean =>
 export function reachOf(path: string, readOnly: boolean): "engine" | "files" | undefined {
   // A socket can be written to through a read-only mount.
   if (overlaps(path, ENGINE) || ENGINE_SOCKET.test(path)) return "engine";
-  if (HARMLESS.some((place) => isWithin(path, place))) return undefined;
+  if (HARMLESS.some((place) => isWithin(path, place)) || ONE_VOLUME.test(path)) return undefined;
   const isPrivate = overlaps(path, PRIVATE) || HOME_OR_KEYS.test(path);
   return isPrivate || (!readOnly && (overlaps(path, SYSTEM) || STARTUP_FILE.test(path))) ? "files" : undefined;
 }
