@@ -48,6 +48,13 @@ test("the next command puts a dead apply's work on record, past a torn last line
   expect([names(), existsSync(journal)]).toEqual([["first", "held"], false]);
 });
 
+test("a dead apply's work is put on record with -lock=false too", async () => {
+  await deadApply();
+  rmSync("terraform.tfstate");
+  expect((await plandock("plan -lock=false")).stdout).toContain("Interrupted apply recovered");
+  expect(names()).toEqual(["first", "held"]);
+});
+
 test("a journal is not replayed over a state that has moved on", async () => {
   await deadApply();
   expect((await plandock("plan")).stdout).toMatch(/Journal not replayed.*No changes/s);

@@ -20,6 +20,7 @@ export class Store {
   stored: State | undefined;
   #empty = emptyState(randomUUID());
   #openEntries: readonly string[] = [];
+  #release?: () => void;
 
   constructor(
     readonly path: string,
@@ -36,12 +37,23 @@ export class Store {
 
   /** Runs `work` with the lock held and the state read. */
   async locked<Result>(work: () => Promise<Result>): Promise<Result> {
-    const release = this.flags.isOn("lock", true) ? this.#lock() : undefined;
+    if (this.flags.isOn("lock", true)) this.#release = this.#lock();
+    else if (existsSync(this.#ownFile("journal"))) this.#lockIfFree();
     try {
       this.stored = readState(this.path);
       return await work();
     } finally {
-      release?.();
+      this.#release?.();
+      this.#release = undefined;
+    }
+  }
+
+  /** Even with -lock=false, it is the lock that tells a dead apply's journal from a live one's. */
+  #lockIfFree(): void {
+    try {
+      this.#release ??= this.#lock();
+    } catch (cause) {
+      if (!(cause instanceof DiagnosticError)) throw cause;
     }
   }
 
@@ -59,7 +71,7 @@ export class Store {
   ): Promise<readonly Diagnostic[]> {
     const path = this.#ownFile("journal");
     // Without the lock, the journal may be that of an apply that is still running.
-    const journal = this.flags.isOn("lock", true) ? readJournal(path) : undefined;
+    const journal = this.#release && readJournal(path);
     if (!journal) return [];
     this.#empty = emptyState(journal.base.lineage);
     const { settle, stillOpen } = await import("@/lib/engine/settle");
@@ -106,6 +118,7 @@ export class Store {
 
   /** `state` is what a plan started from, which names the lineage when there is no file yet. */
   journal(state: State): Journal {
+    this.#lockIfFree();
     return openJournal(this.#ownFile("journal"), state, this.#openEntries);
   }
 

@@ -62,7 +62,10 @@ type Made = Readonly<{ id: string; created: string; isUsed?: boolean }>;
 const latestCreateMilliseconds = 10 * 60_000;
 
 /** Lets a create be settled after a crash. `find` looks up the object that has a name. */
-export function byName(find: (docker: DockerClient, name: string) => Promise<Made | undefined>): Readonly<{
+export function byName(
+  find: (docker: DockerClient, name: string) => Promise<Made | undefined>,
+  latest = latestCreateMilliseconds,
+): Readonly<{
   /** Notes the engine's time, if the name is free, and tells whether it is. */
   intend(docker: DockerClient, name: string, context: ApplyContext): Promise<boolean>;
   /** The id of the object with the noted name, if it was made after the note. */
@@ -82,7 +85,7 @@ export function byName(find: (docker: DockerClient, name: string) => Promise<Mad
       if (!found || found.isUsed) return undefined;
       // A volume's time has whole seconds only.
       const delay = Date.parse(found.created) - Math.floor(Date.parse(since) / 1000) * 1000;
-      return delay >= 0 && delay < latestCreateMilliseconds ? found.id : undefined;
+      return delay >= 0 && delay < latest ? found.id : undefined;
     },
   };
 }

@@ -12,10 +12,13 @@ const inspect = (
 ): Promise<(VolumeInspectInfo & { CreatedAt?: string }) | undefined> =>
   docker.find(`read volume ${name}`, (api) => api.getVolume(name).inspect());
 
+/** A volume is made at once. One that turns up later may hold someone's data, and a replacement would erase it. */
+const latestCreateMilliseconds = 30_000;
+
 const creation = byName(async (docker, name) => {
   const found = await inspect(docker, name);
   return found && { id: name, created: found.CreatedAt ?? "" };
-});
+}, latestCreateMilliseconds);
 
 export const volume = defineResource({
   version: 1,

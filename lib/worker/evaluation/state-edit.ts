@@ -3,6 +3,7 @@ import type { Environment } from "@/lib/engine/environment";
 import { encodePlan } from "@/lib/engine/plan-file";
 import { ProviderError } from "@/lib/engine/provider";
 import { shownId } from "@/lib/engine/records";
+import { stillOpen } from "@/lib/engine/settle";
 import type { Plan, PlanOptions } from "@/lib/engine/types";
 import { DiagnosticError, fail, warning } from "@/lib/hcl/diagnostic";
 import { summarize } from "@/lib/review/changes";
@@ -86,6 +87,12 @@ export async function planEdit(session: Session, encoded: EncodedState, edit: St
   try {
     const environment = session.environment();
     const current = await openSnapshot(session, environment, encoded);
+    if (!stillOpen(current.state, session.job.openIntents))
+      fail(
+        undefined,
+        "An earlier apply is not in state yet",
+        "Plan and apply the configuration first, which records what it did.",
+      );
     const { state, origins } = editState(current.state, edit, session.job.files);
     const changes = resourceChanges(current.records, await openEdited(session, environment, state), origins);
     const plan: Plan = {
