@@ -4,15 +4,17 @@ import { containerNames, docker } from "@/e2e/lab/engine";
 import { db } from "@/lib/server/database/client";
 import { describeDrift, requestDriftCheck } from "@/lib/server/drift/drift";
 import { adoptStrays, listStrays } from "@/lib/server/history/adopt";
+import { compareVersions } from "@/lib/server/history/compare";
 import { evaluateExpression } from "@/lib/server/history/console";
 import { watchContainer } from "@/lib/server/history/live";
 import { revertTo } from "@/lib/server/history/revert";
 import { changeAddress, moveStateIn, resolveDrift } from "@/lib/server/history/state-runs";
-import { attributeRows, downloadState, outputRows } from "@/lib/server/history/versions";
+import { downloadState, outputRows } from "@/lib/server/history/versions";
 import { createRun, newRunSchema } from "@/lib/server/runs/create";
-import { fileSet, newWorkspace, person } from "@/lib/server/testing";
+import { apply, approve, fileSet, newWorkspace, person } from "@/lib/server/testing";
 import { readSource } from "@/lib/server/uploads/sources";
-import { container, problems, withWorker } from "./with-worker";
+import { unsealJson } from "@/lib/server/vault";
+import { container, problems, resourcePage, withWorker } from "./with-worker";
 
 const team = withWorker();
 const { may, plan, applied, settled, changes } = team;
@@ -56,6 +58,74 @@ test("a revert reverses moves, takes the old variables and today's secrets, and 
   expect([outputs.size.value, outputs.password.value]).toEqual(["small", "second-password"]);
 });
 
+test("a revert pins only the secrets that differ, and they stay secret in files that did not say so", async () => {
+  const text = (input, flag) => `
+    variable "changed" { ${flag} }
+    variable "same" { ${flag} }
+    resource "terraform_data" "a" { input = "${input}" }`;
+  const secrets = (changed) => ({ "terraform.tfvars": `changed = "${changed}"\nsame = "same-password"` });
+  await applied(plan(text("old", ""), {}, secrets("first-password")));
+  await applied(plan(text("new", "sensitive = true"), {}, secrets("second-password")));
+  const { id } = await settled(revertTo(await planner(), 1));
+  expect((await db().run.findUnique({ where: { id } })).variableOrigins).toMatchObject([
+    { name: "changed", origin: "this run", sensitive: true },
+    { name: "same", origin: "terraform.tfvars", sensitive: true },
+  ]);
+});
+
+test("a secret stays one while state holds it, though its variable is gone", async () => {
+  const holder = (input) =>
+    `resource "docker_volume" "held" {\n name = "held"\n labels {\n label = "a"\n value = ${input}\n }\n}\n`;
+  const other = 'resource "terraform_data" "other" {}';
+  await applied(plan(`variable "key" {\n sensitive = true\n default = "out\\"lives-it"\n}\n${holder("var.key")}`));
+  const kept = async () => unsealJson((await planner()).workspace.sealedSecrets);
+  await applied(plan(other, { options: { targets: ["terraform_data.other"] } }));
+  expect(await kept()).toEqual(['out"lives-it']);
+  const removal = await plan(other);
+  await approve(team.admin, removal, { acceptsDataLoss: true });
+  await apply(team.admin, removal);
+  await settled(removal);
+  expect(await kept()).toEqual([]);
+});
+
+test("a state that moves in alone has no configuration to plan, until files match it", async () => {
+  const main = 'locals { word = "here" }\nresource "terraform_data" "a" { input = local.word }';
+  await applied(plan(main));
+  const state = await downloadState(await may("workspace.download-state"), 1);
+  team.workspace = await newWorkspace(team.admin);
+  await applied(moveStateIn(await planner(), fileSet({ state })));
+  const replace = async () => changeAddress(await planner(), { kind: "replace", address: "terraform_data.a" });
+  const repair = async () => resolveDrift(await planner(), "repair");
+  const adopt = async () => adoptStrays(await may("workspace.adopt"), []);
+  const revert = async () => revertTo(await planner(), 1);
+
+  expect((await plan("", { options: { targets: ["terraform_data.none"] } })).status).toBe("unchanged");
+  for (const refused of [replace, repair, adopt, revert])
+    await expect(refused()).rejects.toThrow(/without its configuration/);
+
+  expect((await plan(main)).status).toBe("unchanged");
+  expect((await settled(repair())).status).toBe("unchanged");
+  expect(await evaluateExpression(await planner(), "local.word")).toEqual({ text: '"here"' });
+  const viewer = await may("workspace.read");
+  const { source } = await resourcePage(viewer, 1, "terraform_data.a");
+  expect(await readSource(viewer, source.uploadId, source.location.file)).toMatchObject({ text: main });
+  expect(await changes(await applied(replace()))).toEqual({ "terraform_data.a": "replace" });
+  expect((await settled(revert())).status).toBe("unchanged");
+
+  const { changes: since } = await compareVersions(await may("workspace.read"), { from: 0, to: 2 });
+  expect(since).toMatchObject([{ kind: "import" }]);
+});
+
+test("adopting after a destroy does not bring back what was destroyed", async () => {
+  const main = 'resource "terraform_data" "a" {}';
+  await applied(plan(main));
+  await applied(plan(main, { options: { mode: "destroy" } }));
+  docker("run", "-d", "--name=stray", "nginx:alpine");
+  const { uploadId } = await adoptStrays(await may("workspace.adopt"), [`docker_container ${idOf("stray")}`]);
+  const adoption = await settled(createRun(await planner(), newRunSchema.parse({ uploadId })));
+  expect(await changes(adoption)).toEqual({ "docker_container.stray": "import" });
+});
+
 test("moving and forgetting change state alone, and replacing makes a new container", async () => {
   await applied(plan(container("one", "", "a") + container("two", "", "b")));
   const [a, b] = ["one", "two"].map(idOf);
@@ -72,7 +142,10 @@ test("moving and forgetting change state alone, and replacing makes a new contai
   });
   expect(await watchContainer(await may("workspace.read"), to)).toMatchObject({ found: { status: "running" } });
   expect(await changes(await applied(change({ kind: "forget", address: to })))).toEqual({ [to]: "forget" });
-  expect(await attributeRows(await may("workspace.read"), 4, to)).toBeUndefined();
+  expect(await resourcePage(await may("workspace.read"), 4, to)).toMatchObject({ gone: { serial: 4 } });
+  const { changes: since } = await compareVersions(await may("workspace.read"), { from: 1, to: 4 });
+  expect(since.map(({ kind }) => kind)).toEqual(["forget", "replace"]);
+  expect(problems(await settled(revertTo(await planner(), 3)))).toMatch(/The result may differ from version 3/);
   expect([containerNames(), idOf("one")]).toEqual([["one", "two"], a]);
 });
 
@@ -104,7 +177,7 @@ test("a state that Terraform made moves in, plans no changes, and moves out agai
   expect(run.summary.kinds).toEqual({ import: 4 });
   const shown = [
     await team.review(run),
-    await attributeRows(await may("workspace.read"), run.serial, "docker_container.web"),
+    await resourcePage(await may("workspace.read"), run.serial, "docker_container.web"),
   ];
   expect(JSON.stringify(shown)).not.toContain(password);
   expect(await outputRows(await may("workspace.read"))).toMatchObject([{ path: "url" }]);
@@ -207,8 +280,8 @@ test("what is adopted is imported with no change, and its env stays off pages", 
   const adoption = await settled(createRun(await planner(), newRunSchema.parse({ uploadId })));
   expect(adoption.summary?.kinds, problems(adoption)).toEqual({ import: 5, unchanged: 1 });
   await applied(adoption);
-  const shown = [text, await team.review(adoption), await attributeRows(viewer, 2, "docker_container.shop_db_2")];
-  expect(shown[2]).toContainEqual(expect.objectContaining({ path: 'env["PASSWORD"]' }));
+  const shown = [text, await team.review(adoption), await resourcePage(viewer, 2, "docker_container.shop_db_2")];
+  expect(shown[2].attributes).toContainEqual(expect.objectContaining({ path: 'env["PASSWORD"]' }));
   expect(JSON.stringify(shown)).not.toContain("hunter2");
   expect(await listStrays(await may("workspace.adopt"))).toEqual([]);
 });
@@ -235,6 +308,7 @@ test("the console and a container's log tell no secret", async () => {
     "base64encode(nonsensitive(local.own))": "(known after apply)",
     "length(nonsensitive(random_password.db.result))": "(known after apply)",
     'filebase64("terraform.tfvars")': "Invalid function argument",
+    'filebase64("main.tf")': "Invalid function argument",
     "var.tokn": "Reference to undeclared input variable",
   };
   for (const [expression, wanted] of Object.entries(answers)) {

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect } from "vitest";
 import { containerNames, docker, resetEngine } from "@/e2e/lab/engine";
 import { authorize } from "@/lib/server/access/authorize";
+import { describeResource, versionContents } from "@/lib/server/history/resources";
 import { seedFirstHost } from "@/lib/server/hosts/seed";
 import { readReview } from "@/lib/server/runs/details";
 import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
@@ -11,6 +12,9 @@ export const container = (name, rest = "", label = name) =>
 
 export const problems = ({ diagnostics }) =>
   diagnostics.map(({ summary, detail }) => `${summary}: ${detail}`).join("\n");
+
+export const resourcePage = async (grant, serial, key) =>
+  describeResource(grant, serial, await versionContents(grant, serial), key);
 
 /** A database and a worker for one test file, and for each test an engine with no container and a new workspace. */
 export function withWorker() {

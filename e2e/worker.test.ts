@@ -3,7 +3,7 @@ import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { containerNames, docker, resetEngine } from "@/e2e/lab/engine";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { attributeRows, outputRows } from "@/lib/server/history/versions";
+import { outputRows } from "@/lib/server/history/versions";
 import { planAgain } from "@/lib/server/runs/create";
 import { readReview } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
@@ -11,6 +11,7 @@ import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase }
 import { seedFirstHost } from "@/lib/server/hosts/seed";
 import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
 import { runWorker } from "@/lib/worker/worker";
+import { resourcePage } from "./with-worker";
 
 const data = withDatabase();
 const shutdown = new AbortController();
@@ -117,7 +118,7 @@ test("a stored secret stays masked whatever the upload does with it, even after 
     await readReview(grant),
     await listEvents(grant),
     await outputRows(grant),
-    await attributeRows(grant, 1, "terraform_data.a"),
+    await resourcePage(grant, 1, "terraform_data.a"),
   ];
   expect(JSON.stringify(shown)).not.toContain("-secret");
 });
@@ -134,8 +135,8 @@ test("what is computed from a secret stays masked on its way through terraform_d
   const grant = await authorize(admin, "run.read", { runId: run.id });
   const shown = [
     await outputRows(grant),
-    await attributeRows(grant, 1, "terraform_data.a"),
-    await attributeRows(grant, 1, "terraform_data.b"),
+    await resourcePage(grant, 1, "terraform_data.a"),
+    await resourcePage(grant, 1, "terraform_data.b"),
   ];
   expect(JSON.stringify(shown)).not.toMatch(
     new RegExp(`47110815|${createHash("md5").update("47110815").digest("hex")}`),
@@ -169,7 +170,7 @@ test("docker_logs shows nothing on a page, and refuses another workspace's conta
   const run = await applied(await plan(talker + reader));
   const grant = await authorize(admin, "run.read", { runId: run.id });
   expect(await outputRows(grant)).toMatchObject([{ after: { text: "[(sensitive value)]" } }]);
-  expect(JSON.stringify([await readReview(grant), await attributeRows(grant, 2, "data.docker_logs.a")])).not.toContain(
+  expect(JSON.stringify([await readReview(grant), await resourcePage(grant, 2, "data.docker_logs.a")])).not.toContain(
     "private2",
   );
 

@@ -45,7 +45,7 @@ export function Timeline({ happenings }: Readonly<{ happenings: readonly Happeni
     >
       <ol aria-label="History of the resource" className="divide-y">
         {shown.map(({ kind, notes, rows, version }) => (
-          <li key={version.serial} className="flex gap-3 px-4 py-3">
+          <li key={`${version.serial} ${kind}`} className="flex gap-3 px-4 py-3">
             <span className="pt-0.5">
               <KindSymbol kind={kind} />
             </span>

@@ -23,15 +23,16 @@ function textsAt(value: Redacted | undefined, steps: readonly string[]): string[
 
 const isImage = ({ block }: ResourceView): boolean => /(^|\.)docker_image\.[^.]+$/.test(block);
 
-/** A container often names its image by id. The `docker_image` that gave it that id knows the tag. */
-function imageNames(resources: readonly ResourceView[]): Map<string, string> {
-  return new Map(
-    resources.filter(isImage).flatMap(({ attributes }) => {
-      const name = textOf(field(attributes, "name"));
-      const ids = ["id", "image_id", "repo_digest"].flatMap((id) => textsAt(attributes, [id]));
-      return name ? ids.map((id) => [id, name] as const) : [];
-    }),
-  );
+/** A container often names its image by id. Each `docker_image` with that id knows one of its tags. */
+function imageNames(resources: readonly ResourceView[]): Map<string, Set<string>> {
+  const names = new Map<string, Set<string>>();
+  for (const { attributes } of resources.filter(isImage)) {
+    const name = textOf(field(attributes, "name"));
+    if (!name) continue;
+    for (const id of ["id", "image_id", "repo_digest"].flatMap((id) => textsAt(attributes, [id])))
+      names.set(id, (names.get(id) ?? new Set<string>()).add(name));
+  }
+  return names;
 }
 
 /** What each resource of one state can be found by, besides its address. */
@@ -44,7 +45,7 @@ export function searchFacts(resources: readonly ResourceView[]): SearchFact[][] 
       Array.from(new Set(found), (text) => ({ label, text }));
     if (isImage(resource))
       return [...facts("image", texts("name")), ...facts("id", textsAt(resource.attributes, ["image_id"]))];
-    const images = texts("image").map((image) => names.get(image) ?? image);
+    const images = texts("image").flatMap((image) => [...(names.get(image) ?? [image])]);
     return [...facts("name"), ...facts("image", images), ...facts("port"), ...facts("id")];
   });
 }

@@ -5,9 +5,17 @@ import { db } from "@/lib/server/database/client";
 import type { Workspace } from "@/lib/server/database/generated/client";
 import { movesBetween } from "@/lib/server/history/moves";
 import { heldBy } from "@/lib/server/history/store";
+import { changesOnlyState, configurationOf } from "@/lib/server/history/versions";
 import type { Revert } from "@/lib/server/runs/operation";
 import type { PlanResult } from "@/lib/server/runs/results";
 import type { Evaluator, Job } from "./evaluation/job";
+
+const filesMayDiffer = (serial: number): DiagnosticView => ({
+  severity: "warning",
+  summary: `The result may differ from version ${serial}`,
+  detail:
+    "That version changed only state, and no files were planned that match it. This run brings back the files that the workspace had then, which may undo that change.",
+});
 
 /** Has `plan` plan the job with the moves since the old version reversed, and warns of what will not come back. */
 export async function planRevert(
@@ -35,8 +43,14 @@ export async function planRevert(
     summary: "Volume data does not come back",
     detail: `This run brings back the files and variables of version ${serial}, with today's secrets. A volume keeps what it holds now, and one that was destroyed is made empty.`,
   };
+  const caveats = changesOnlyState(await configurationOf(workspace.id, serial)) ? [filesMayDiffer(serial)] : [];
   return {
     ...result,
-    diagnostics: [data, ...(await evaluator.checkTags(job.hosts, [...images.values()])), ...result.diagnostics],
+    diagnostics: [
+      data,
+      ...caveats,
+      ...(await evaluator.checkTags(job.hosts, [...images.values()])),
+      ...result.diagnostics,
+    ],
   };
 }

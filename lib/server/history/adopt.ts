@@ -1,16 +1,16 @@
 import { posix } from "node:path";
 import type { DockerObject } from "@/lib/providers/docker/inventory";
-import type { Review } from "@/lib/review/review";
 import { authorize, type Grant } from "@/lib/server/access/authorize";
-import { readRedacted } from "@/lib/server/blobs";
 import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import type { FromHost } from "@/lib/server/hosts/connections";
 import { ask } from "@/lib/server/questions";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { createUpload, editUpload } from "@/lib/server/uploads/uploads";
+import { declaredGraph } from "./contents";
 import { managedObjects } from "./ownership";
-import { findLastApplied } from "./versions";
+import { refusePlaceholder } from "./placeholder";
+import { findLastApplied, findVersion } from "./versions";
 
 type Adopter = Grant<"workspace.adopt">;
 
@@ -57,9 +57,13 @@ export async function adoptStrays(
   if (objects.length < new Set(objectIds).size)
     refuse("conflict", "One of these is gone, or a workspace has taken it. Reload to see what is left.");
 
-  const base = await findLastApplied(grant.workspace);
-  const [review] = await readRedacted<Review>(base?.planHash ? [base.planHash] : []);
-  const declared = review?.graph.map(({ id }) => id) ?? [];
+  const { id: workspaceId, serial } = grant.workspace;
+  // After a destroy, the last applied files would make everything again.
+  const base = (await findVersion(workspaceId, serial))?.resourceCount
+    ? await findLastApplied(grant.workspace)
+    : undefined;
+  if (base) await refusePlaceholder(base);
+  const declared = base ? (await declaredGraph(workspaceId, serial)).map(({ id }) => id) : [];
   const text = foundOn(await ask("adoption", { hostId: hostOf(grant), objects, declared }));
 
   const planner = await authorize(grant.actor, "workspace.plan", { workspace: grant.workspace.name });

@@ -4,7 +4,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { type OpenReview, openReview } from "@/lib/server/reviews";
 import { declaredGraph, handovers, readViews } from "./contents";
-import { movesBetween } from "./moves";
+import { movesBetween, trailsBetween } from "./moves";
 import { heldBy } from "./store";
 import { byKey, findVersion, readOutputs } from "./versions";
 
@@ -43,19 +43,29 @@ export async function compareVersions(grant: Reader, { from, to }: Range): Promi
     const origin = origins.get(after.key) ?? (left.has(after.key) ? "" : after.key);
     const before = unpaired.get(origin);
     unpaired.delete(origin);
-    return { before, after, at: before ? undefined : after.fromSerial };
+    return { before, after };
   });
+  const cameOrWent = unpaired.size > 0 || pairs.some(({ before }) => !before);
+  const trails = cameOrWent ? await trailsBetween(workspaceId, from, to) : undefined;
   const all = [
-    ...pairs,
-    ...Array.from(unpaired.values(), (before) => ({ before, after: undefined, at: before.untilSerial })),
+    ...pairs.map(({ before, after }) => ({
+      before,
+      after,
+      at: before ? undefined : trails?.entry({ key: after.key, serial: after.fromSerial }),
+    })),
+    ...Array.from(unpaired.values(), (before) => ({
+      before,
+      after: undefined,
+      at: trails?.exit({ key: before.key, serial: before.untilSerial! }),
+    })),
   ];
   const handover = await handovers(
     workspaceId,
-    all.flatMap(({ at }) => at ?? []),
+    all.flatMap(({ at }) => at?.serial ?? []),
   );
   const changes = all.map(({ before, after, at }) => {
     const change = compareResources(before && views.get(before.recordHash), after && views.get(after.recordHash));
-    return { ...change, kind: (at && handover(at, change.key)) || change.kind };
+    return { ...change, kind: (at && handover(at.serial, at.key)) || change.kind };
   });
 
   const drawn = [...later, ...unpaired.values()].map(({ recordHash }) => views.get(recordHash)!);

@@ -5,7 +5,7 @@ import { readRedacted } from "@/lib/server/blobs";
 import { batches } from "@/lib/server/database/batches";
 import { db } from "@/lib/server/database/client";
 import { openPlan } from "@/lib/server/runs/plans";
-import { runOfVersion } from "./versions";
+import { configurationOf } from "./versions";
 
 /** Each distinct record once, by its hash. */
 export async function readViews(
@@ -15,9 +15,9 @@ export async function readViews(
   return new Map((await readRedacted<ResourceView>(hashes)).map((view, index) => [hashes[index], view]));
 }
 
-/** The graph of the configuration that a version was applied with. */
+/** The graph of the configuration that a version stands for. */
 export async function declaredGraph(workspaceId: string, serial: number): Promise<readonly GraphNode[]> {
-  const run = serial > 0 ? await runOfVersion(workspaceId, serial) : undefined;
+  const run = serial > 0 ? await configurationOf(workspaceId, serial) : undefined;
   return run?.planHash ? (await openPlan(run)).review.graph : [];
 }
 

@@ -8,7 +8,7 @@ import { describeResource, versionContents } from "./resources";
 import { moveStateIn } from "./state-runs";
 import { addVersion, newRecord } from "./testing";
 import { resourceTimeline } from "./timeline";
-import { downloadState } from "./versions";
+import { describeVersions, downloadState } from "./versions";
 
 withDatabase();
 let admin, workspace;
@@ -69,6 +69,31 @@ test("a timeline goes back through moves and replacements, and what is gone keep
   expect(await describe("b")).toMatchObject({ gone: { serial: 4, movedTo: "docker_container.c" } });
   expect(await describe("gone")).toMatchObject({ gone: { serial: 3 }, attributes: [{ path: "id" }] });
   expect(await describe("never")).toBeUndefined();
+});
+
+test("a record that takes the address another leaves in the same version is a new one", async () => {
+  await write(box("a", { id: "1" }));
+  await write(box("b", { id: "1" }, from("a")), box("a", { id: "2" }));
+  const grant = await may("workspace.read");
+  expect((await describeVersions(grant, [2])).get(2)).toMatchObject({ added: 1, changed: 1, removed: 0 });
+  const { happenings } = await resourceTimeline(grant, { key: "docker_container.a", serial: 2, page: 1 });
+  expect(happenings.map(({ kind }) => kind)).toEqual(["create", "move", "create"]);
+});
+
+test("search finds a container by each tag of its image", async () => {
+  const image = `sha256:${"cd".repeat(32)}`;
+  const tags = ["caddy:2.8", "caddy:stable"];
+  await write(
+    ...tags.map((name, index) => newRecord(`docker_image.n${index}`, { name, image_id: image })),
+    box("a", { image }),
+  );
+  for (const tag of tags) {
+    const { hits } = await search(await authorize(admin, "server.read", {}), tag);
+    expect(
+      hits.map(({ key }) => key),
+      tag,
+    ).toContain("docker_container.a");
+  }
 });
 
 test("search finds by address, name, id, image and port, and finds no secret and no hidden workspace", async () => {

@@ -19,3 +19,39 @@ export async function movesBetween(workspaceId: string, from: number, to: number
   }
   return origins;
 }
+
+/** A key, in the version that a record came to it or left it. */
+export type Place = Readonly<{ key: string; serial: number }>;
+
+export type Trails = Readonly<Record<"entry" | "exit", (place: Place) => Place>>;
+
+/** Follows records through their changes and moves after version `from`, up to `to`: to where they entered state, or left it. */
+export async function trailsBetween(workspaceId: string, from: number, to: number): Promise<Trails> {
+  const revisions = await db().resourceRevision.findMany({
+    where: { workspaceId, fromSerial: { gt: from, lte: to } },
+    select: { key: true, movedFrom: true, fromSerial: true, untilSerial: true },
+    orderBy: { fromSerial: "asc" },
+  });
+  const nameOf = ({ key, serial }: Place): string => `${serial} ${key}`;
+  const left = new Set(
+    revisions.flatMap(({ movedFrom: key, fromSerial: serial }) => (key ? nameOf({ key, serial }) : [])),
+  );
+  const steps = revisions.map(({ key, movedFrom, fromSerial: serial, untilSerial }) => ({
+    start: { key, serial },
+    end: untilSerial ? { key, serial: untilSerial } : undefined,
+    // What is at a key that a record has just moved away from continues nothing.
+    after: movedFrom || !left.has(nameOf({ key, serial })) ? nameOf({ key: movedFrom ?? key, serial }) : "",
+  }));
+
+  const [entries, entriesByEnd, exits] = [new Map<string, Place>(), new Map<string, Place>(), new Map<string, Place>()];
+  for (const { start, end, after } of steps) {
+    const entry = entriesByEnd.get(after) ?? start;
+    entries.set(nameOf(start), entry);
+    if (end) entriesByEnd.set(nameOf(end), entry);
+  }
+  for (const { end, after } of steps.toReversed()) if (end) exits.set(after, exits.get(nameOf(end)) ?? end);
+  return {
+    entry: (place) => entries.get(nameOf(place)) ?? place,
+    exit: (place) => exits.get(nameOf(place)) ?? place,
+  };
+}

@@ -8,7 +8,7 @@ import { db } from "@/lib/server/database/client";
 import { declaredGraph, readViews } from "./contents";
 import { containerIdOf } from "./live";
 import { movedOnFrom } from "./timeline";
-import { byKey, readResources, runOfVersion } from "./versions";
+import { byKey, readResources, configurationOf } from "./versions";
 
 type Reader = Grant<"workspace.read">;
 
@@ -96,7 +96,7 @@ export async function describeResource(
     gone,
     attributes: listValue(attributes),
     isContainer: containerIdOf(revision.objectId) !== undefined,
-    source: location && { uploadId: (await runOfVersion(workspaceId, held)).uploadId, location },
+    source: location && { uploadId: (await configurationOf(workspaceId, held)).uploadId, location },
     ...neighboursOf(block, around),
   };
 }

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { VariableView } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { Run } from "@/lib/server/database/generated/client";
@@ -7,7 +8,8 @@ import { readFiles } from "@/lib/server/uploads/manifest";
 import { isVariableFile } from "@/lib/server/uploads/rules";
 import { readTfvars } from "@/lib/server/workspaces/variable-text";
 import { readVariables, type WorkspaceVariable } from "@/lib/server/workspaces/variables";
-import { lastApplied, runOfVersion } from "./versions";
+import { refusePlaceholder } from "./placeholder";
+import { configurationOf, lastApplied } from "./versions";
 
 type Given = NewRun["variables"][number];
 
@@ -18,11 +20,11 @@ function asItWas({ name, type, origin = "", text }: VariableView, stored: Worksp
   return text === undefined ? { name, type: "expression", text: "null" } : { name, type, text };
 }
 
-/** The secrets that a run took from its variable files. Those of the workspace, and those typed in, carry over anyway. */
-async function secretsFromFiles({ uploadId, root, variableOrigins }: Run): Promise<Given[]> {
+/** Those of these variables that a run took from its variable files. */
+async function takenFromFiles({ uploadId, root, variableOrigins }: Run, names: ReadonlySet<string>): Promise<Given[]> {
   const sources = new Map(
-    variableOrigins.flatMap(({ name, masked, origin = "" }) =>
-      masked && isVariableFile(origin) ? [[name, posix.join(root, origin)]] : [],
+    variableOrigins.flatMap(({ name, origin = "" }) =>
+      names.has(name) && isVariableFile(origin) ? [[name, posix.join(root, origin)]] : [],
     ),
   );
   const files = await readFiles(uploadId, (path) => [...sources.values()].includes(path));
@@ -31,13 +33,21 @@ async function secretsFromFiles({ uploadId, root, variableOrigins }: Run): Promi
   );
 }
 
+/** Today's secrets that the old files would undo. Those of the workspace, and those typed in, carry over anyway. */
+async function secretsToPin(then: Run, today: Run, names: ReadonlySet<string>): Promise<Given[]> {
+  if (then.uploadId === today.uploadId) return [];
+  const old = await takenFromFiles(then, names);
+  return (await takenFromFiles(today, names)).filter((secret) => !old.some((was) => isDeepStrictEqual(was, secret)));
+}
+
 /** An ordinary run of a version's files and plain variables, with today's secrets. Its plan reverses the moves since. */
 export async function revertTo(grant: Grant<"workspace.plan">, serial: number): Promise<Run> {
   const { workspace } = grant;
-  const [then, today] = [await runOfVersion(workspace.id, serial), await lastApplied(workspace)];
+  const [then, today] = [await configurationOf(workspace.id, serial), await lastApplied(workspace)];
+  await refusePlaceholder(then);
   const stored = new Map((await readVariables(workspace.id)).map((variable) => [variable.name, variable]));
   const secretToday = new Set(today.variableOrigins.filter(({ masked }) => masked).map(({ name }) => name));
-  const filed = then.uploadId === today.uploadId ? [] : await secretsFromFiles(today);
+  const filed = await secretsToPin(then, today, secretToday);
 
   const variables = then.variableOrigins.flatMap((variable): Given[] => {
     const { name, masked } = variable;

@@ -9,6 +9,7 @@ import { addressEditSchema } from "@/lib/server/runs/operation";
 import type { FileSet } from "@/lib/server/uploads/collector";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { createUpload } from "@/lib/server/uploads/uploads";
+import { PLACEHOLDER, refusePlaceholder } from "./placeholder";
 import { findLastApplied, lastApplied } from "./versions";
 
 // Runs that start from what was last applied, and not from a form.
@@ -16,10 +17,6 @@ import { findLastApplied, lastApplied } from "./versions";
 type Planner = Grant<"workspace.plan">;
 
 const STATE_FILE = "terraform.tfstate";
-const NO_CONFIGURATION = {
-  content: Buffer.from("# Upload the configuration that this state belongs to.\n"),
-  mode: 0o644,
-};
 
 export const addressChangeSchema = z.discriminatedUnion("kind", [
   ...addressEditSchema.options,
@@ -34,13 +31,17 @@ export async function changeAddress(grant: Planner, change: z.output<typeof addr
     (kind === "move" ? ` to ${change.to}` : "");
   const wanted =
     kind === "replace" ? { options: planOptionsSchema.parse({ replaces: [address] }) } : { operation: change };
-  return createRun(grant, runLike(await lastApplied(grant.workspace), { message, ...wanted }));
+  const base = await lastApplied(grant.workspace);
+  if (kind === "replace") await refusePlaceholder(base);
+  return createRun(grant, runLike(base, { message, ...wanted }));
 }
 
 export async function resolveDrift(grant: Planner, way: "repair" | "accept"): Promise<Run> {
   const message = way === "repair" ? "Put the host back" : "Accept drift into state";
   const options = planOptionsSchema.parse({ mode: way === "repair" ? "normal" : "refresh-only" });
-  return createRun(grant, runLike(await lastApplied(grant.workspace), { message, options }));
+  const base = await lastApplied(grant.workspace);
+  if (way === "repair") await refusePlaceholder(base);
+  return createRun(grant, runLike(base, { message, options }));
 }
 
 /** For a state file that comes by itself. It joins the files that the workspace has. */
@@ -51,7 +52,7 @@ export async function moveStateIn(grant: Planner, sent: FileSet): Promise<Run> {
   const base =
     (await findLastApplied(workspace)) ??
     (await db().run.findFirst({ where: { workspaceId: workspace.id }, orderBy: { number: "desc" } }));
-  const files: FileSet = base ? await readFiles(base.uploadId) : new Map([["main.tf", NO_CONFIGURATION]]);
+  const files: FileSet = base ? await readFiles(base.uploadId) : new Map([["main.tf", PLACEHOLDER]]);
   const path = posix.join(base?.root ?? ".", STATE_FILE);
   const { id: uploadId } = await createUpload(grant, new Map(files).set(path, file), { keepPaths: true });
   const wanted = { uploadId, message: "Move a state in", operation: { kind: "move-in", path } } as const;

@@ -47,9 +47,13 @@ export async function writeVersion(
     const kept = objectId && earlier?.objectId === objectId ? earlier.image : undefined;
     return { key, objectId, recordHash: hashes[index], movedFrom: earlier && movedFrom, image: kept ?? image };
   });
-  const begun = rows.filter(({ key, recordHash }) => before.get(key)?.recordHash !== recordHash);
+  // What is at a key that a record has moved away from is another record, however alike they are.
+  const left = new Set(rows.flatMap(({ key, movedFrom }) => (movedFrom && movedFrom !== key ? [movedFrom] : [])));
+  const begun = rows.filter(({ key, recordHash }) => left.has(key) || before.get(key)?.recordHash !== recordHash);
   const after = new Map(rows.map(({ key, recordHash }) => [key, recordHash]));
-  const ended = current.filter(({ key, recordHash }) => after.get(key) !== recordHash).map(({ key }) => key);
+  const ended = current
+    .filter(({ key, recordHash }) => left.has(key) || after.get(key) !== recordHash)
+    .map(({ key }) => key);
   const sameOutputs = latest
     ? latest.outputsHash === outputsHash
     : "entries" in outputs.redacted && outputs.redacted.entries.length === 0;
@@ -67,7 +71,7 @@ export async function writeVersion(
   });
   await indexAddresses(tx, workspaceId, serial, records);
 
-  const changed = begun.filter(({ key, movedFrom }) => before.has(movedFrom ?? key)).length;
+  const changed = begun.filter(({ key, movedFrom }) => movedFrom || (before.has(key) && !left.has(key))).length;
   const counts = { resourceCount: after.size, added: begun.length - changed, changed, removed: ended.length - changed };
   await changeLineage(tx, workspaceId, state.lineage);
   await tx.stateVersion.create({ data: { workspaceId, serial, runId, outputsHash, ...counts } });

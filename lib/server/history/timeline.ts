@@ -36,16 +36,25 @@ export const movedOnFrom = async ({
     (await db().resourceRevision.findFirst({ where: { workspaceId, movedFrom: key, fromSerial: untilSerial } }))) ||
   undefined;
 
-async function stepsOf(revisions: readonly ResourceRevision[], serial: number): Promise<Step[]> {
+async function stepsOf(workspaceId: string, revisions: readonly ResourceRevision[], serial: number): Promise<Step[]> {
+  const moves = await db().resourceRevision.findMany({
+    where: { workspaceId, movedFrom: { in: [...new Set(revisions.map(({ key }) => key))] } },
+  });
+  const movedTo = ({ key, untilSerial }: ResourceRevision): ResourceRevision | undefined =>
+    moves.find(({ movedFrom, fromSerial }) => movedFrom === key && fromSerial === untilSerial);
+  // One version can move a record away and put a new one at its key.
+  const became = (earlier?: ResourceRevision, later?: ResourceRevision): boolean =>
+    !!earlier && !!later && earlier.untilSerial === later.fromSerial && (movedTo(earlier) ?? earlier).key === later.key;
+
   const steps: Step[] = [];
   for (const [index, revision] of revisions.entries()) {
     const { fromSerial, untilSerial } = revision;
     const [later, earlier] = [revisions[index - 1], revisions[index + 1]];
-    if (untilSerial && untilSerial <= serial && later?.fromSerial !== untilSerial)
-      steps.push({ serial: untilSerial, before: revision, after: await movedOnFrom(revision) });
+    if (untilSerial && untilSerial <= serial && !became(revision, later))
+      steps.push({ serial: untilSerial, before: revision, after: movedTo(revision) });
     steps.push({
       serial: fromSerial,
-      before: earlier?.untilSerial === fromSerial ? earlier : undefined,
+      before: became(earlier, revision) ? earlier : undefined,
       after: revision,
     });
   }
@@ -58,7 +67,7 @@ export async function resourceTimeline(
   { key, serial, page }: Readonly<{ key: string; serial: number; page: Page }>,
 ): Promise<{ happenings: Happening[]; hasMore: boolean }> {
   const workspaceId = grant.workspace.id;
-  const all = await stepsOf(await revisionsOf(workspaceId, key, serial), serial);
+  const all = await stepsOf(workspaceId, await revisionsOf(workspaceId, key, serial), serial);
   const steps = all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
   const views = await readViews(steps.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
   const serials = steps.map(({ serial }) => serial);

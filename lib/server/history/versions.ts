@@ -8,7 +8,9 @@ import { db, transaction } from "@/lib/server/database/client";
 import type { Run, StateVersion, Workspace } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { type Page, pageQuery } from "@/lib/server/paging";
+import { plansEverything } from "@/lib/server/runs/authors";
 import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
+import { isStateEdit } from "@/lib/server/runs/operation";
 import { writeStateFile } from "@/lib/state/file";
 import { decodeState } from "./encoded-state";
 import { heldBy, readState } from "./store";
@@ -57,14 +59,39 @@ export async function findVersion(workspaceId: string, serial: number): Promise<
   return version || serial === 0 ? version : refuse("not-found", `There is no state version ${serial}.`);
 }
 
-export const runOfVersion = async (workspaceId: string, serial: number): Promise<Run> =>
-  (await db()
-    .stateVersion.findUnique({ where: { workspaceId_serial: { workspaceId, serial } } })
-    .run()) ?? refuse("not-found", `There is no state version ${serial}.`);
+/** Such a run leaves a state that its own files need not describe. */
+export const changesOnlyState = ({ operation, options }: Run): boolean =>
+  isStateEdit(operation) || options.mode === "refresh-only";
 
-/** The run that wrote the current version. Its files and variables are the workspace's configuration. */
+/**
+ * The run whose files and variables a version stands for. That is the one that wrote it, unless it changed only state:
+ * files that match such a version plan no changes, so they never write one of their own.
+ */
+export async function configurationOf(workspaceId: string, serial: number): Promise<Run> {
+  const writer =
+    (await db()
+      .stateVersion.findUnique({ where: { workspaceId_serial: { workspaceId, serial } } })
+      .run()) ?? refuse("not-found", `There is no state version ${serial}.`);
+  if (!changesOnlyState(writer)) return writer;
+
+  const next = await db().stateVersion.findFirst({
+    where: { workspaceId, serial: { gt: serial } },
+    select: { run: { select: { revision: true } } },
+    orderBy: { serial: "asc" },
+  });
+  const revision = { gt: writer.revision ?? 0, lte: next?.run.revision ?? undefined };
+  const unchanged = await db().run.findMany({
+    where: { workspaceId, status: "unchanged", revision },
+    select: { id: true, options: true },
+    orderBy: { number: "desc" },
+  });
+  const match = unchanged.find(({ options }) => plansEverything(options));
+  return match ? db().run.findUniqueOrThrow({ where: { id: match.id } }) : writer;
+}
+
+/** Its files and variables are the workspace's configuration. */
 export const findLastApplied = async ({ id, serial }: Workspace): Promise<Run | undefined> =>
-  serial > 0 ? runOfVersion(id, serial) : undefined;
+  serial > 0 ? configurationOf(id, serial) : undefined;
 
 export const lastApplied = async (workspace: Workspace): Promise<Run> =>
   (await findLastApplied(workspace)) ?? refuse("conflict", "Nothing has been applied in this workspace yet.");
@@ -81,9 +108,9 @@ export async function readOutputs(
 export const outputRows = async (grant: Reader, serial?: number): Promise<DiffRow[]> =>
   (await readOutputs(grant, serial)).flatMap(([name, value]) => listValue(value, name));
 
-export async function readResources({ workspace }: Reader, serial: number, key?: string): Promise<ResourceView[]> {
+export async function readResources({ workspace }: Reader, serial: number): Promise<ResourceView[]> {
   await findVersion(workspace.id, serial);
-  const revisions = await db().resourceRevision.findMany({ where: { ...heldBy(workspace.id, serial), key } });
+  const revisions = await db().resourceRevision.findMany({ where: heldBy(workspace.id, serial) });
   return readRedacted(revisions.map(({ recordHash }) => recordHash));
 }
 
@@ -91,11 +118,6 @@ const inAddressOrder = new Intl.Collator("en", { numeric: true });
 
 export const byKey = (a: Readonly<{ key: string }>, b: Readonly<{ key: string }>): number =>
   inAddressOrder.compare(a.key, b.key);
-
-export async function attributeRows(grant: Reader, serial: number, key: string): Promise<DiffRow[] | undefined> {
-  const [resource] = await readResources(grant, serial, key);
-  return resource && listValue(resource.attributes);
-}
 
 /** The one way that secrets leave the server. */
 export async function downloadState(grant: Grant<"workspace.download-state">, serial: number): Promise<string> {

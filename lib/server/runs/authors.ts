@@ -2,16 +2,16 @@ import type { Transaction } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
 import { isStateEdit } from "./operation";
 
+export const plansEverything = ({ mode, targets, excludes }: Run["options"]): boolean =>
+  mode === "normal" && targets.length + excludes.length === 0;
+
 /** Work that was approved and applied whole no longer makes its authors those of the next change. */
 export const wasAppliedWhole = ({
   status,
   options,
   operation,
 }: Pick<Run, "status" | "options" | "operation">): boolean =>
-  status === "applied" &&
-  !isStateEdit(operation) &&
-  options.mode === "normal" &&
-  options.targets.length + options.excludes.length === 0;
+  status === "applied" && !isStateEdit(operation) && plansEverything(options);
 
 /** Whoever has set or deleted a workspace variable that no whole apply has used yet. */
 export async function variableAuthors(tx: Transaction, workspaceId: string): Promise<string[]> {

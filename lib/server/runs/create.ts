@@ -115,6 +115,8 @@ export async function createRun(
     const run = await tx.run.create({
       data: {
         ...plainInputs,
+        // A revert hands today's secrets to files that may not call them sensitive.
+        ...(base && operation?.kind === "revert" && { sensitiveNames: base.sensitiveNames }),
         sealedVariables: sealJson(variables),
         number: runCount,
         options,

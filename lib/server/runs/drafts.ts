@@ -3,6 +3,7 @@ import type { Inspection } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { findStateOffer, type StateOffer } from "@/lib/server/history/state-offer";
+import { findLastApplied } from "@/lib/server/history/versions";
 import { ask } from "@/lib/server/questions";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { describeUpload, findUpload, type UploadView } from "@/lib/server/uploads/uploads";
@@ -38,7 +39,7 @@ export async function startDraft(
   const workspaceId = grant.workspace.id;
   const orderBy = { number: "desc" } as const;
   const from = fromRunId ? await db().run.findUnique({ where: { id: fromRunId, workspaceId } }) : null;
-  const base = from ?? (await db().run.findFirst({ where: { workspaceId, version: { isNot: null } }, orderBy }));
+  const base = from ?? (await findLastApplied(grant.workspace));
   const last = from ?? (destroy ? base : null) ?? (await db().run.findFirst({ where: { workspaceId }, orderBy }));
   const startingUploadId = uploadId ?? last?.uploadId;
   const upload = startingUploadId ? await findUpload(grant, startingUploadId) : undefined;

@@ -25,7 +25,7 @@ export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<E
     include: { run: { include: { upload: true } } },
   });
   const runs = versions.map(({ run }) => run);
-  const at = runs.findIndex((run) => wasAppliedWhole(run) && !isStateEdit(run.operation));
+  const at = runs.findIndex(wasAppliedWhole);
   const since = at < 0 ? runs : runs.slice(0, at);
   const { manifestHash } = await db().upload.findUniqueOrThrow({ where: { id: uploadId } });
 

@@ -8,12 +8,16 @@ import type { Redacted } from "@/lib/review/redacted";
 import type { ConsoleAnswer } from "@/lib/server/history/console";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
 import { holdsOnlyValues } from "@/lib/server/uploads/masking";
+import { isConfiguration } from "@/lib/server/uploads/rules";
 import { sensitive } from "@/lib/values/flags";
 import { mapChildren, nullOf, unknown, type Value } from "@/lib/values/value";
 import type { Session } from "./session";
 import { openSnapshot } from "./state";
 
 const LONGEST_ANSWER = 100_000;
+
+/** A configuration file has the defaults of its sensitive variables. */
+const mayHoldSecrets = (path: string): boolean => holdsOnlyValues(path) || isConfiguration(path);
 
 /** The value, with an unknown wherever a page would show a secret. */
 function withSecretsUnknown(value: Value, shown: Redacted): Value {
@@ -33,7 +37,7 @@ export async function evaluateLine(session: Session, encoded: EncodedState, text
     const expression = parseExpression({ name: "<console-input>", text });
     const environment = {
       ...session.environment(),
-      files: memoryFiles(new Map([...job.files].filter(([path]) => !holdsOnlyValues(path))), {
+      files: memoryFiles(new Map([...job.files].filter(([path]) => !mayHoldSecrets(path))), {
         root: job.root,
         cwd: job.workingDirectory,
       }),

@@ -7,6 +7,7 @@ import { stillOpen } from "@/lib/engine/settle";
 import type { Plan, PlanOptions } from "@/lib/engine/types";
 import { DiagnosticError, fail, warning } from "@/lib/hcl/diagnostic";
 import { summarize } from "@/lib/review/changes";
+import { objectIdOf } from "@/lib/review/resources";
 import { reviewPlan } from "@/lib/review/review";
 import { type Edited, editState } from "@/lib/server/history/edits";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
@@ -14,7 +15,7 @@ import type { StateEdit } from "@/lib/server/runs/operation";
 import type { PlanResult } from "@/lib/server/runs/results";
 import { recordKey, type State } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
-import { nullOf } from "@/lib/values/value";
+import { nullOf, type Value } from "@/lib/values/value";
 import { inspect } from "./plan";
 import type { Session } from "./session";
 import { type OpenRecord, openRecords, openSnapshot } from "./state";
@@ -65,7 +66,8 @@ function resourceChanges(
     const change = { ...changeOf(open), previousAddress: origin?.address };
     if (before && sameValue(before, open.value)) return change;
     // Another object at an old address is taken over just as a new one is.
-    const importId = before && shownId(before) === shownId(open.value) ? undefined : (shownId(open.value) ?? "it");
+    const idOf = (value: Value): string | undefined => objectIdOf(open.record.address.type, value) ?? shownId(value);
+    const importId = before && idOf(before) === idOf(open.value) ? undefined : (shownId(open.value) ?? "it");
     return importId ? { ...change, importId } : { ...change, action: "update", before: before ?? change.before };
   });
   const forgotten = [...unclaimed.values()]

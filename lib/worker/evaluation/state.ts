@@ -38,6 +38,12 @@ export async function openSnapshot(
   return { state, variables, records: await openRecords(session, environment, state) };
 }
 
+/** An object can outlive the variable that gave it a secret. */
+function secretsStillHeld({ job }: Session, values: readonly Value[]): string[] {
+  const held = values.flatMap((value) => secretsIn(value, true)).join("\0");
+  return job.earlierSecrets.filter((secret) => held.includes(secret));
+}
+
 /** What an apply of `plan` has left, ready to be stored. */
 export async function encodeState(
   session: Session,
@@ -67,6 +73,11 @@ export async function encodeState(
       image: images[index],
     })),
     outputs: { full: stringifyJson(encodeValue(outputs)), redacted: session.redact.value(outputs) },
-    secrets: [...plan.variables.values()].flatMap((value) => secretsIn(value)),
+    secrets: [
+      ...new Set([
+        ...[...plan.variables.values()].flatMap((value) => secretsIn(value)),
+        ...secretsStillHeld(session, [outputs, ...records.map(({ value }) => value)]),
+      ]),
+    ],
   };
 }
