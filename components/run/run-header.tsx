@@ -26,7 +26,10 @@ export function RunHeader({ run, lineage }: RunPage): ReactNode {
     <header className="grid grid-cols-1 gap-1 border-b bg-surface px-4 py-3">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
         <h1 className="min-w-0 flex-1 basis-64 text-lg wrap-anywhere">
-          <Link href={`/workspaces/${run.workspace}`} className="text-muted underline decoration-edge/40 underline-offset-4 hover:text-ink">
+          <Link
+            href={`/workspaces/${run.workspace}`}
+            className="text-muted underline decoration-edge/40 underline-offset-4 hover:text-ink"
+          >
             {run.workspace}
           </Link>
           <span className="text-muted"> › </span>
