@@ -3,18 +3,23 @@ import { defineConfig } from "vitest/config";
 
 const project = (name, test) => ({ resolve: { alias: { "@": import.meta.dirname } }, test: { name, ...test } });
 
-const databaseTests = ["app", "lib"]
-  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => `${folder}/${path}`))
-  .filter((path) => /(?<!sqlite)\.test\.ts$/.test(path) && readFileSync(path, "utf8").includes("withDatabase()"));
+const testsThatHave = (pattern) =>
+  ["app", "lib"]
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => `${folder}/${path}`))
+    .filter((path) => path.endsWith(".test.ts") && pattern.test(readFileSync(path, "utf8")));
+
+const serviceTests = testsThatHave(/withDatabase\(\)|server\/testing/);
 
 export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
-      project("unit", { include: ["{app,components,lib}/**/*.test.ts"], testTimeout: 90_000 }),
-      // Every unit test that uses a database, again.
+      project("unit", { include: ["{app,components,lib}/**/*.test.ts"], exclude: serviceTests, testTimeout: 90_000 }),
+      project("services", { include: serviceTests, testTimeout: 90_000 }),
+      // Those of them that use a database, again.
       project("postgres", {
-        include: databaseTests,
+        include: testsThatHave(/withDatabase\(\)/),
+        exclude: ["**/sqlite.test.ts"],
         globalSetup: "e2e/lab/postgres.mjs",
         testTimeout: 90_000,
       }),

@@ -28,7 +28,7 @@ export function withWorker() {
     async settled(queued) {
       const run = await queued;
       const status = async () => (await viewRun(team.admin, run)).status;
-      await expect.poll(status, { timeout: 120_000 }).not.toMatch(/queued|planning|applying/);
+      await expect.poll(status, { timeout: 120_000, interval: 300 }).not.toMatch(/queued|planning|applying/);
       return viewRun(team.admin, run);
     },
     plan: (text, request = {}, files = {}) =>

@@ -28,7 +28,7 @@ afterAll(() => (shutdown.abort(), worker));
 
 async function settled(run) {
   await expect
-    .poll(async () => (await viewRun(admin, run)).status, { timeout: 120_000 })
+    .poll(async () => (await viewRun(admin, run)).status, { timeout: 120_000, interval: 300 })
     .not.toMatch(/queued|planning|applying/);
   return viewRun(admin, run);
 }

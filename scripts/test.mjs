@@ -38,6 +38,7 @@ const browse = async (lab, args, env) =>
 /** Suites with the same `lab` take turns on one engine, and the engines work side by side. */
 const suites = {
   unit: { run: (_lab, args) => run(node, vitest("unit", args), QUICK_START) },
+  services: { run: (_lab, args) => run(node, vitest("services", args), QUICK_START) },
   postgres: { run: (_lab, args) => run(node, vitest("postgres", args), QUICK_START) },
   "record-release": { onRequest: true, run: (_lab, args) => run(node, vitest("record-release", args)) },
   scenarios: { lab: "cli", run: playScenarios },

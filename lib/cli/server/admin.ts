@@ -1,4 +1,5 @@
 import { text } from "node:stream/consumers";
+import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { type Role, roles } from "@/lib/server/access/permissions";
 import { commandLine } from "@/lib/server/audit";
@@ -10,7 +11,11 @@ async function readPassword(): Promise<string> {
 
 export function addAdminCommands(admin: Command, withData: (command: Command) => Command): void {
   const withAccounts = (usage: string): Command =>
-    withData(admin.command(usage)).hook("preAction", async () => (await import("@/lib/server/startup")).openData());
+    withData(admin.command(usage)).hook("preAction", async () => {
+      // Optimising Prisma's WebAssembly would take as long as the whole command.
+      setFlagsFromString("--liftoff-only");
+      await (await import("@/lib/server/startup")).openData();
+    });
 
   withAccounts("add-user <email>")
     .description("add an account; the password is read from standard input")

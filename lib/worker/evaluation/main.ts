@@ -4,6 +4,7 @@ import { createBirpc } from "birpc";
 import { adjustLimits } from "@/lib/hcl/limits";
 import { DockerClient } from "@/lib/providers/docker/client";
 import { listObjects } from "@/lib/providers/docker/inventory";
+import { dockerode } from "@/lib/providers/docker/library";
 import { apply, settle } from "./apply";
 import { evaluateLine } from "./console";
 import { checkDrift } from "./drift";
@@ -61,4 +62,7 @@ process.on("disconnect", () => process.exit(1));
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 
 // A spare process has time to load what nearly every job needs.
-if (process.argv[3] === "spare") await Promise.all([import("dockerode"), import("@/lib/providers/docker/provider")]);
+if (process.argv[3] === "spare") {
+  dockerode();
+  await import("@/lib/providers/docker/provider");
+}
