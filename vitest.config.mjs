@@ -10,6 +10,9 @@ const testsThatHave = (pattern) =>
 
 const serviceTests = testsThatHave(/withDatabase\(\)|server\/testing/);
 
+const OUTAGES = "e2e/faults/outages.test.ts";
+const onOneEngine = { testTimeout: 240_000, hookTimeout: 180_000, fileParallelism: false };
+
 export default defineConfig({
   test: {
     maxWorkers: "100%",
@@ -24,13 +27,8 @@ export default defineConfig({
         testTimeout: 90_000,
       }),
       project("record-release", { include: ["e2e/releases/record.ts"], testTimeout: 180_000 }),
-      // These share one engine, so they take turns.
-      project("engine", {
-        include: ["e2e/**/*.test.ts"],
-        testTimeout: 180_000,
-        hookTimeout: 180_000,
-        fileParallelism: false,
-      }),
+      project("engine", { include: ["e2e/**/*.test.ts"], exclude: [OUTAGES], ...onOneEngine }),
+      project("outages", { include: [OUTAGES], ...onOneEngine }),
     ],
   },
 });

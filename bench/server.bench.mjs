@@ -31,7 +31,7 @@ async function withServer({ workspaces, env, flags }, work) {
   const server = await startServer(env, 0, flags);
   try {
     const email = server.addUser("admin");
-    const [api, session] = [server.apiAs(email), await sessionOf(server.url, email)];
+    const [api, session] = [server.apiAs(email, 100), await sessionOf(server.url, email)];
     const names = range(workspaces).map((index) => `app-${index}`);
     for (const name of names) await api.json("POST", "/workspaces", { name });
     const plan = async (name, text) => expectStatus(await api.plan(name, { "main.tf": text }), "planned", "unchanged");

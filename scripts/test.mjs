@@ -1,14 +1,12 @@
 // `npm test` runs every suite but those on request, and `npm test -- all` adds the two that download other tools.
 // `npm test -- SUITE ARGS…` runs one, and passes it the arguments.
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findChromium } from "./chromium.mjs";
 import { LAB, labName, startLab, stopLab } from "./lab.mjs";
 import { installPackage } from "./package.mjs";
 import { build, bundle, install, main, run } from "./setup.mjs";
-
-const SCENARIO_FOLDERS = ["e2e/conformance/scenarios", "e2e/cases/scenarios"];
 
 const node = process.execPath;
 // Reading these costs each of a suite's many processes a fifth of a second, and a suite downloads nothing with Node.
@@ -19,17 +17,29 @@ const vitest = (project, args) => ["node_modules/vitest/vitest.mjs", "run", "--p
 const inLab = ({ name, host }, args, env) =>
   run(LAB, ["exec", name, node, ...args], { ...QUICK_START, PLANDOCK_LAB: name, DOCKER_HOST: host, ...env });
 
-async function playScenarios({ name }, args, wrapper = []) {
+function play({ name }, args, wrapper = []) {
   // The runner splits this at spaces, and takes quotes literally.
   const tool = `${node} ${process.cwd()}/bin/plandock.js`;
-  const folders = args.includes("--cases") ? [[]] : SCENARIO_FOLDERS.map((folder) => ["--cases", folder]);
   const [command, ...before] = [...wrapper, node];
-  for (const cases of folders)
-    await run(
-      command,
-      [...before, "e2e/conformance/scenarios.mjs", "--tool", tool, "--lab", name, ...cases, ...args],
-      QUICK_START,
-    );
+  return run(
+    command,
+    [...before, "e2e/conformance/scenarios.mjs", "--tool", tool, "--lab", name, ...args],
+    QUICK_START,
+  );
+}
+
+/** It reads a limit through `docker exec`, which a busy runc 1.1.5 sometimes sets wrongly (opencontainers/runc#4195). */
+const RACY = "docker-hardening.scenario";
+
+async function playScenarios(lab, args) {
+  if (args.length > 0) return play(lab, args);
+  await play(
+    lab,
+    readdirSync("e2e/conformance/scenarios").filter((file) => file.endsWith(".scenario") && file !== RACY),
+  );
+  const playRacy = () => play(lab, [RACY]);
+  await playRacy().catch(playRacy).catch(playRacy);
+  await play(lab, ["--cases", "e2e/cases/scenarios"]);
 }
 
 const browse = async (lab, args, env) =>
@@ -46,15 +56,16 @@ const suites = {
   handover: {
     lab: "engine",
     onRequest: true,
-    run: (lab, args) => playScenarios(lab, ["--cases", "e2e/handover", ...args], ["e2e/lab/reference-tools"]),
+    run: (lab, args) => play(lab, ["--cases", "e2e/handover", ...args], ["e2e/lab/reference-tools"]),
   },
   "new-engine": {
     lab: "new",
     onRequest: true,
-    run: (lab, args) =>
-      playScenarios(lab, ["--cases", SCENARIO_FOLDERS[0], ...(args.length ? args : ["course-", "better-"])]),
+    run: (lab, args) => play(lab, args.length ? args : ["course-", "better-"]),
   },
   engine: { lab: "engine", run: (lab, args) => inLab(lab, vitest("engine", args)) },
+  // It would take CI past its 40 minutes. Run it after a change to the journal, the leases or the worker.
+  outages: { lab: "engine", onRequest: true, run: (lab, args) => inLab(lab, vitest("outages", args)) },
   browser: { lab: "server", onRequest: true, run: browse },
   // The browser suite again, but on the package, installed outside the checkout.
   package: {
@@ -98,11 +109,12 @@ await main(async () => {
   delete process.env.DATABASE_URL;
   const labs = [];
   try {
+    const installing = install();
     for (const purpose of new Set(chosen.flatMap((name) => suites[name].lab ?? []))) {
       const name = labName(purpose) + (purpose === "new" ? "-new" : "");
       labs.push({ purpose, name, host: startLab(name) });
     }
-    await install();
+    await installing;
     // Inside a lab there is no route to Debian's packages.
     if (labs.length > 0) (await import("../e2e/lab/postgres.mjs")).postgresPrograms();
     await (chosen.includes("browser") || chosen.includes("package") ? build() : bundle());

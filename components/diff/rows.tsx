@@ -14,9 +14,12 @@ const LOOKS = {
   same: { tone: "grey", symbol: "" },
 } as const;
 
-function RowValue({ row: { change, before, after }, linked }: Readonly<{ row: DiffRow; linked?: boolean }>): ReactNode {
-  const comparable = [before, after].every((side) => !side || side.kind === "string");
-  if (comparable && (hasLines(before?.text) || hasLines(after?.text))) {
+const isByLine = ({ before, after }: DiffRow): boolean =>
+  [before, after].every((side) => !side || side.kind === "string") && (hasLines(before?.text) || hasLines(after?.text));
+
+function RowValue({ row, linked }: Readonly<{ row: DiffRow; linked?: boolean }>): ReactNode {
+  const { change, before, after } = row;
+  if (isByLine(row)) {
     return <LineDiff before={(change === "same" ? after : before)?.text} after={after?.text} />;
   }
   return (
@@ -73,7 +76,7 @@ export function Rows({ rows, linked, causes }: Props): ReactNode {
               {hasChanges && <span className="w-4 shrink-0 font-bold text-tone">{LOOKS[row.change].symbol}</span>}
               <span className={row.change === "same" ? "text-muted" : undefined}>{row.path}</span>
             </dt>
-            <dd className="min-w-0 @max-md:pb-1 @max-md:pl-4">
+            <dd className={isByLine(row) ? "col-span-full min-w-0 pl-4" : "min-w-0 @max-md:pb-1 @max-md:pl-4"}>
               <RowValue row={row} linked={linked} />{" "}
               {whyUnknown(row, causes) && (
                 <span className="font-sans text-muted">because {whyUnknown(row, causes)}</span>

@@ -32,9 +32,12 @@ function Said({ finding, withFix, place }: Readonly<{ finding: Finding; withFix:
       {message} {withFix && code !== "rename" && <span className="text-muted">{fix} </span>}
       {location && <LineLink line={location} onClick={place.showSource} />}
       {code === "rename" && (
-        <pre className="my-1 w-fit rounded border bg-surface px-2 py-1 font-mono text-xs whitespace-pre-wrap">
-          {fix.trim()}
-        </pre>
+        <details>
+          <summary className="text-muted">The moved blocks</summary>
+          <pre className="my-1 w-fit rounded border bg-surface px-2 py-1 font-mono text-xs whitespace-pre-wrap">
+            {fix.trim()}
+          </pre>
+        </details>
       )}
     </li>
   );

@@ -42,7 +42,7 @@ export async function startServer(env = {}, port = 0, flags = []) {
       admin(["add-user", email, "--role", role], PASSWORD);
       return email;
     },
-    apiAs: (email) => apiClient(url, admin(["add-token", email])),
+    apiAs: (email, pollMs = 300) => apiClient(url, admin(["add-token", email]), pollMs),
     async stop() {
       child.kill();
       await exited;
@@ -51,7 +51,7 @@ export async function startServer(env = {}, port = 0, flags = []) {
   };
 }
 
-function apiClient(url, token) {
+function apiClient(url, token, pollMs) {
   const send = (method, path, body) =>
     fetch(`${url}/api/v1${path}`, {
       method,
@@ -65,7 +65,7 @@ function apiClient(url, token) {
   }
   /** The run, once no worker is busy with it. */
   async function settled(id) {
-    for (; ; await sleep(100)) {
+    for (; ; await sleep(pollMs)) {
       const run = await json("GET", `/runs/${id}`);
       if (!["queued", "planning", "applying", "stopping"].includes(run.status)) return run;
     }
