@@ -1,28 +1,63 @@
-// Bundles the CLI and the worker into dist/. Splitting lets each command load only what it uses.
-import { existsSync, rmSync } from "node:fs";
+// Bundles the CLI and the worker into dist/.
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { build, context } from "esbuild";
 
 if (!existsSync("lib/server/database/generated/postgresql")) await import("./generate-client.mjs");
 
-const options = {
-  entryPoints: {
-    cli: "lib/cli/main.ts",
-    evaluation: "lib/worker/evaluation/main.ts",
-    watchdog: "lib/worker/evaluation/watchdog.ts",
-  },
-  outdir: "dist",
+const common = {
   bundle: true,
-  splitting: true,
   packages: "external",
   // Bundled and tree-shaken, it saves every command 80 ms of loading.
   alias: { "zod/mini": "./node_modules/zod/mini/index.js" },
   platform: "node",
-  format: "esm",
   target: "node20",
 };
 
-if (process.argv.includes("--watch")) await (await context(options)).watch();
+/** Splitting lets each command load only what it uses. */
+const server = {
+  ...common,
+  entryPoints: {
+    "server/main": "lib/cli/server/main.ts",
+    evaluation: "lib/worker/evaluation/main.ts",
+    watchdog: "lib/worker/evaluation/watchdog.ts",
+  },
+  outdir: "dist",
+  splitting: true,
+  format: "esm",
+};
+
+/** V8 otherwise compiles each function at its first call, which is a fifth of a small plan's time. */
+function compileAhead() {
+  setFlagsFromString("--no-lazy");
+  const script = new Script(readFileSync("dist/cli.js", "utf8"), { filename: "plandock/dist/cli.js" });
+  setFlagsFromString("--lazy");
+  writeFileSync("dist/cli.cache", script.createCachedData());
+}
+
+/** One function for bin/plandock.js to call: Node 20 can keep the compiled form of a script, but not of a module. */
+const cli = {
+  ...common,
+  entryPoints: ["lib/cli/main.ts"],
+  outfile: "dist/cli.js",
+  external: ["./server/main"],
+  // `require` cannot give the default export of these.
+  alias: {
+    ...common.alias,
+    "p-limit": "./node_modules/p-limit/index.js",
+    "yocto-queue": "./node_modules/yocto-queue/index.js",
+  },
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "bundleUrl" },
+  banner: { js: "(function (require, bundleUrl) {" },
+  footer: { js: "})" },
+  plugins: [{ name: "compile ahead", setup: ({ onEnd }) => onEnd(compileAhead) }],
+};
+
+if (process.argv.includes("--watch")) for (const options of [server, cli]) await (await context(options)).watch();
 else {
   rmSync("dist", { recursive: true, force: true });
-  await build(options);
+  await Promise.all([server, cli].map(build));
 }

@@ -8,7 +8,7 @@ import { type Scope, evaluate } from "@/lib/language/evaluate";
 import { ConversionError, convert } from "@/lib/values/convert";
 import { containsSensitive, ownFlags, withFlags } from "@/lib/values/flags";
 import type { Type } from "@/lib/values/type";
-import { type Value, list, map, nullOf, number, object, set, string, unknown } from "@/lib/values/value";
+import { type Value, list, map, nullOf, number, object, objectLike, set, string, unknown } from "@/lib/values/value";
 import { type BlockSchema, type NestedBlockSchema, blockType, nestedType, own } from "./schema";
 import { bind } from "./scope";
 
@@ -135,7 +135,7 @@ function decode(body: Body, schema: BlockSchema, scope: Scope, report: Report): 
     });
     return collect(name, nested, found, body, report);
   }
-  return object(Array.from(blockType(schema).attributes, ([name, type]) => [name, member(name, type)] as const));
+  return objectLike(blockType(schema), member);
 }
 
 /** Evaluates a block's body as an object with every attribute of the schema. Throws a DiagnosticError. */

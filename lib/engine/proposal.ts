@@ -5,15 +5,21 @@ import { sameValue } from "@/lib/values/compare";
 import { withFlags } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import type { Type } from "@/lib/values/type";
-import { type Value, children, map, mapChildren, nullOf, object, set, tuple, unknown } from "@/lib/values/value";
+import { type Value, children, map, mapChildren, nullOf, objectLike, set, tuple, unknown } from "@/lib/values/value";
 import { type BlockSchema, type NestedBlockSchema, isReadOnly, mapBlocks, own } from "./schema";
 
 // What the provider is asked to plan: pure functions of a schema, the prior object and the configuration.
 
 /** Like `mapChildren`, for children whose type may change. */
 function rebuild(value: Value, change: (child: Value, step: string | number) => Value): Value {
+  if (value.kind === "object" && value.type.kind === "object") {
+    const entries = value.entries;
+    return withFlags(
+      objectLike(value.type, (name) => change(entries.get(name)!, name)),
+      value,
+    );
+  }
   const changed = mapChildren(value, change);
-  if (changed.kind === "object") return withFlags(object(changed.entries), value);
   if (changed.kind === "set" && "element" in changed.type)
     return withFlags(set(changed.type.element, changed.items), value);
   return changed.kind === "tuple" ? withFlags(tuple(changed.items), value) : changed;

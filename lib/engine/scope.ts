@@ -45,24 +45,22 @@ function moduleValue(parent: ModuleInstance, name: string, references: readonly 
 
 /** Small objects that hold only what is referenced. */
 function nest(instance: ModuleInstance, references: readonly Reference[], depth: number): [string, Value][] {
-  return Array.from(
-    groupBy(references, ({ names }) => names[depth]),
-    ([name, group]) => {
-      const [{ names, name: declared }] = group;
-      if (depth < names.length - 1) return [name, object(nest(instance, group, depth + 1))];
-      return [
-        name,
-        names[0] === "module" ? moduleValue(instance, name, group) : (instance.values.get(declared) ?? unknown()),
-      ];
-    },
-  );
+  const members: [string, Value][] = [];
+  groupBy(references, ({ names }) => names[depth]).forEach((group, name) => {
+    const { names, name: declared } = group[0];
+    if (depth < names.length - 1) members.push([name, object(nest(instance, group, depth + 1))]);
+    else if (names[0] === "module") members.push([name, moduleValue(instance, name, group)]);
+    else members.push([name, instance.values.get(declared) ?? unknown()]);
+  });
+  return members;
 }
 
 export function scopeOf(instance: ModuleInstance, references: readonly Reference[]): Scope {
   const { base } = instance;
-  return references.length === 0
-    ? base
-    : { ...base, variables: new Map([...base.variables, ...nest(instance, references, 0)]) };
+  if (references.length === 0) return base;
+  const variables = new Map(base.variables);
+  for (const [name, value] of nest(instance, references, 0)) variables.set(name, value);
+  return { ...base, variables };
 }
 
 export const bind = (scope: Scope, binding: Repeat["binding"]): Scope =>

@@ -10,7 +10,7 @@ const limits = {
   elements: { most: 1_000_000, of: "elements in one collection", setting: "PLANDOCK_MAX_ELEMENTS" },
   parts: { most: 10_000_000, of: "parts in one value, at all depths together", setting: "PLANDOCK_MAX_PARTS" },
   characters: { most: 64_000_000, of: "characters in one string", setting: "PLANDOCK_MAX_CHARACTERS" },
-  steps: { most: 10_000_000, of: "loop steps in one expression", setting: "PLANDOCK_MAX_STEPS" },
+  steps: { most: 5_000_000, of: "loop steps in one expression", setting: "PLANDOCK_MAX_STEPS" },
   digits: { most: 10_000, of: "digits in one number" },
   bcryptCost: { most: 16, of: "as the cost of bcrypt" },
   moduleDepth: { most: 64, of: "modules that call one another" },

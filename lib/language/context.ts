@@ -20,10 +20,14 @@ export type Context = Readonly<{
 
 export type Binding = Readonly<{ name: string; value: Value; outer?: Binding }>;
 
-export const bind = (context: Context, name: string, value: Value): Context => ({
-  ...context,
-  binding: { name, value, outer: context.binding },
-});
+/** It runs at each step of a loop, where a spread would double the time. */
+export function bind(
+  { scope, problems, work, binding, template, secret }: Context,
+  name: string,
+  value: Value,
+): Context {
+  return { scope, problems, work, binding: { name, value, outer: binding }, template, secret };
+}
 
 /** A failed expression stands as an unknown: even in the branch of a conditional that is not taken, its type counts. */
 export function report(context: Context, span: Span, summary: string, detail: string, type?: Type): Value {

@@ -34,7 +34,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     problems: [],
     work: { steps: 0 },
     binding: undefined,
-
+    template: undefined,
     secret: false,
   };
   try {

@@ -66,8 +66,9 @@ export function loop(node: Node<"for">, outer: Context): Value {
   const items: Value[] = [];
   const groups = new Map<string, Value[]>();
   let known = context.problems.length === before;
-  for (const [position, item] of known ? pairs(collection) : []) {
-    checkLimit("steps", ++context.work.steps, node.span);
+  const elements = known ? pairs(collection) : [];
+  checkLimit("steps", (context.work.steps += elements.length), node.span);
+  for (const [position, item] of elements) {
     const inner = enter(node, context, position, item);
     const condition = node.condition && test(node.condition, inner, "Invalid 'for' condition");
     if (condition) flags = joinFlags(flags, condition);

@@ -28,8 +28,10 @@ const comparisons: Partial<Record<BinaryOperator, (left: Num, right: Num) => boo
 };
 
 function asOperand(value: Value, type: Type, node: Expression, context: Context): Value {
-  const detail = (): string => `This operator needs a ${type.kind}, and this ${typeName(value.type)} is not one.`;
-  return tryConvert(value, type) ?? report(context, node.span, "Invalid operand", detail(), type);
+  const operand = value.type === type ? value : tryConvert(value, type);
+  if (operand) return operand;
+  const detail = `This operator needs a ${type.kind}, and this ${typeName(value.type)} is not one.`;
+  return report(context, node.span, "Invalid operand", detail, type);
 }
 
 const nullOperand = (node: Expression, context: Context, type: Type): Value =>

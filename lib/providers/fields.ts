@@ -1,7 +1,7 @@
 import type { Problem } from "@/lib/engine/provider";
 import type { AttributeSchema, BlockSchema } from "@/lib/engine/schema";
 import { t, type ObjectType, type Type } from "@/lib/values/type";
-import type { Value } from "@/lib/values/value";
+import { objectLike, type Value } from "@/lib/values/value";
 
 export type Complaint = Pick<Problem, "summary" | "detail">;
 
@@ -78,6 +78,10 @@ export function objectType(fields: Fields): ObjectType {
   }
   return type;
 }
+
+/** An object with a value for each field. */
+export const mapFields = (fields: Fields, member: (name: string, field: Field) => Value): Value =>
+  objectLike(objectType(fields), (name) => member(name, fields[name]));
 
 export function fieldType(field: Field): Type {
   if (!isBlock(field)) return field.type;

@@ -2,9 +2,9 @@ import type { ApplyContext, CallContext, Change, PlannedChange, Stored } from "@
 import { fromJson, typeFromJson, type Json } from "@/lib/values/json";
 import { valueAt } from "@/lib/values/path";
 import type { Type } from "@/lib/values/type";
-import { list, mapChildren, nullOf, object, set, unknown, type Path, type Value } from "@/lib/values/value";
-import { isBlock, objectType, type Field, type Fields } from "./fields";
-import { toAttributes, toDraft, withAttributes } from "./plain";
+import { list, mapChildren, nullOf, set, unknown, type Path, type Value } from "@/lib/values/value";
+import { isBlock, mapFields, objectType, type Field, type Fields } from "./fields";
+import { defaultOf, toAttributes, toDraft, withAttributes } from "./plain";
 import { completePlanned, isUnset, keepEquivalent, planFields, replacePaths, type Rules } from "./planning";
 import type { Resource } from "./resource";
 import { refuse } from "./validation";
@@ -17,8 +17,13 @@ type PrivateData = { configured?: string[] };
 const readPrivate = (stored: Stored | undefined): PrivateData =>
   stored?.private ? (JSON.parse(Buffer.from(stored.private, "base64").toString()) ?? {}) : {};
 
+const resettables = new WeakMap<Fields, [Path, Field][]>();
+
 /** The fields that reset when removed, each with its path, which may lead through blocks that appear once. */
 const resettable = (schema: Fields): [Path, Field][] =>
+  resettables.get(schema) ?? resettables.set(schema, findResettable(schema)).get(schema)!;
+
+const findResettable = (schema: Fields): [Path, Field][] =>
   Object.entries(schema).flatMap(([name, field]): [Path, Field][] => {
     if (field.resetsWhenRemoved) return [[[name], field]];
     const inner = isBlock(field) && field.nesting === "list" && field.maxItems === 1 ? resettable(field.fields) : [];
@@ -126,16 +131,12 @@ function storedValue(json: Json, type: Type): Value {
 /** Reads attributes that any release wrote: those that have since gone are dropped, and new ones take their default. */
 export function upgradeState(fields: Fields, json: Json): Value {
   const stored = json as Readonly<Record<string, Json | undefined>>;
-  const entries: [string, Value][] = [];
-  for (const [name, field] of Object.entries(fields)) {
+  return mapFields(fields, (name, field) => {
     const item = stored[name];
-    if (item === undefined || item === null) continue;
-    if (!isBlock(field)) entries.push([name, storedValue(item, field.type)]);
-    else if (field.nesting === "single") entries.push([name, upgradeState(field.fields, item)]);
-    else {
-      const blocks = (item as readonly Json[]).map((block) => upgradeState(field.fields, block));
-      entries.push([name, (field.nesting === "list" ? list : set)(objectType(field.fields), blocks)]);
-    }
-  }
-  return withAttributes(fields, object(entries), {});
+    if (item === undefined || item === null) return defaultOf(field);
+    if (!isBlock(field)) return storedValue(item, field.type);
+    if (field.nesting === "single") return upgradeState(field.fields, item);
+    const blocks = (item as readonly Json[]).map((block) => upgradeState(field.fields, block));
+    return (field.nesting === "list" ? list : set)(objectType(field.fields), blocks);
+  });
 }

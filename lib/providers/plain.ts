@@ -2,7 +2,7 @@ import { isKnown } from "@/lib/values/compare";
 import { toJsNumber } from "@/lib/values/number";
 import type { Type } from "@/lib/values/type";
 import { bool, list, map, nullOf, number, object, set, string, unknown, type Value } from "@/lib/values/value";
-import { fieldType, isBlock, type Attributes, type Fields } from "./fields";
+import { fieldType, isBlock, mapFields, type Attributes, type Field, type Fields } from "./fields";
 
 /** Stands for a value that is known only after apply. */
 export const UNKNOWN = Symbol("unknown");
@@ -77,6 +77,12 @@ export function toAttributes<Of extends Fields>(fields: Of, value: Value): Attri
   return attributes as Attributes<Of>;
 }
 
+/** What a field holds when nothing is said of it. */
+export function defaultOf(field: Field): Value {
+  if (!isBlock(field)) return fromPlain(field.default, field.type);
+  return fromPlain(field.nesting === "single" ? undefined : [], fieldType(field));
+}
+
 export function toDraft<Of extends Fields>(fields: Of, value: Value): Draft<Of> {
   const draft: Record<string, unknown> = toAttributes(fields, value);
   for (const name in fields) {
@@ -88,16 +94,15 @@ export function toDraft<Of extends Fields>(fields: Of, value: Value): Draft<Of> 
 
 /** `base` with the attributes that `changes` names. What neither has takes its default. */
 export function withAttributes(fields: Fields, base: Value | undefined, changes: object): Value {
-  const entries = Object.entries(fields).map(([name, field]) => {
+  return mapFields(fields, (name, field) => {
     const kept = name in changes ? undefined : attribute(base, name);
-    if (kept) return [name, kept] as const;
+    if (kept) return kept;
     const plain: unknown = Reflect.get(changes, name);
-    if (!isBlock(field)) return [name, fromPlain(plain ?? field.default, field.type)] as const;
-    if (plain === UNKNOWN) return [name, unknown(fieldType(field))] as const;
-    const block = (one: object): Value => withAttributes(field.fields, undefined, one);
+    if (!isBlock(field)) return fromPlain(plain ?? field.default, field.type);
     const type = fieldType(field);
-    if (type.kind !== "list" && type.kind !== "set") return [name, plain ? block(plain) : nullOf(type)] as const;
-    return [name, (type.kind === "list" ? list : set)(type.element, ((plain ?? []) as object[]).map(block))] as const;
+    if (plain === UNKNOWN) return unknown(type);
+    const block = (one: object): Value => withAttributes(field.fields, undefined, one);
+    if (type.kind !== "list" && type.kind !== "set") return plain ? block(plain) : nullOf(type);
+    return (type.kind === "list" ? list : set)(type.element, ((plain ?? []) as object[]).map(block));
   });
-  return object(entries);
 }

@@ -1,6 +1,6 @@
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { list, nullOf, object, set, unknown, type Path, type Value } from "@/lib/values/value";
-import { fieldType, isBlock, objectType, type BlockField, type Field, type Fields } from "./fields";
+import { fieldType, isBlock, mapFields, objectType, type BlockField, type Field, type Fields } from "./fields";
 import { attribute, fromPlain, itemsOf, toPlain } from "./plain";
 
 /** `zeroIsUnset` is for providers that, like Docker's API, do not tell null from "", 0, false or an empty collection. */
@@ -42,21 +42,19 @@ function isEquivalent(field: Field, prior: Value, next: Value, rules: Rules): bo
 
 /** `next`, but with the prior spelling of every field that means the same. */
 export const keepEquivalent = (fields: Fields, prior: Value, next: Value, rules: Rules): Value =>
-  object(
-    Object.entries(fields).map(([name, field]) => {
-      const [before, after] = [fieldOf(prior, name), fieldOf(next, name)];
-      return [name, isEquivalent(field, before, after, rules) ? before : after] as const;
-    }),
-  );
+  mapFields(fields, (name, field) => {
+    const before = fieldOf(prior, name);
+    const after = fieldOf(next, name);
+    return isEquivalent(field, before, after, rules) ? before : after;
+  });
 
 /** The configuration with its defaults; what it leaves to the provider is as before, or unknown in a new object. */
 export function planFields(fields: Fields, prior: Value | undefined, config: Value, rules: Rules): Value {
-  const entries = Object.entries(fields).map(([name, field]) => {
+  return mapFields(fields, (name, field) => {
     const before = attribute(prior, name);
     const planned = planField(field, before, fieldOf(config, name), rules);
-    return [name, before && isEquivalent(field, before, planned, rules) ? before : planned] as const;
+    return before && isEquivalent(field, before, planned, rules) ? before : planned;
   });
-  return object(entries);
 }
 
 function planField(field: Field, prior: Value | undefined, config: Value, rules: Rules): Value {
@@ -95,8 +93,9 @@ export function replacePaths(
   planned: Value | undefined,
   rules: Rules,
 ): Path[] {
-  return Object.entries(fields).flatMap(([name, field]): Path[] => {
-    const [before, after] = [fieldOf(prior, name), fieldOf(planned, name)];
+  const changed = Object.keys(fields).filter((name) => attribute(prior, name) !== attribute(planned, name));
+  return changed.flatMap((name): Path[] => {
+    const [field, before, after] = [fields[name], fieldOf(prior, name), fieldOf(planned, name)];
     if (!forcesReplacement(field) || isEquivalent(field, before, after, rules)) return [];
     if (isKnown(after) && field.changesInPlace?.(toPlain(before) as never, toPlain(after) as never)) return [];
     if (!isBlock(field) || field.nesting !== "list" || after.kind === "unknown") return [[name]];

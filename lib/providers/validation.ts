@@ -53,7 +53,8 @@ const fieldIsNumber = (field: Field): boolean => !isBlock(field) && field.type.k
 /** Checks what the types cannot. Unknown values pass now, and are checked again once they are known. */
 export function validateFields(fields: Fields, config: Value, parent: Path = []): Problem[] {
   const problems: Problem[] = [];
-  for (const [name, field] of Object.entries(fields)) {
+  for (const name in fields) {
+    const field = fields[name];
     const value = attribute(config, name);
     if (!value || isUnset(field, value)) continue;
     const path = [...parent, name];

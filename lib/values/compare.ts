@@ -5,8 +5,8 @@ import type { Value } from "./value";
 /** Whether the value, or anything inside it, passes the test. */
 export function someValue(value: Value, test: (value: Value) => boolean): boolean {
   if (test(value)) return true;
-  const inside = "items" in value ? value.items : "entries" in value ? value.entries.values() : undefined;
-  if (inside) for (const child of inside) if (someValue(child, test)) return true;
+  if ("items" in value) return value.items.some((child) => someValue(child, test));
+  if ("entries" in value) for (const child of value.entries.values()) if (someValue(child, test)) return true;
   return false;
 }
 
@@ -17,11 +17,10 @@ export const isKnown = (value: Value): boolean => !someValue(value, isUnknown);
 
 function sameEntries<T>(a: ReadonlyMap<string, T>, b: ReadonlyMap<string, T>, same: (a: T, b: T) => boolean): boolean {
   if (a.size !== b.size) return false;
-  for (const [key, item] of a) {
-    const other = b.get(key);
-    if (other === undefined || !same(item, other)) return false;
-  }
-  return true;
+  // Unlike for-of, this makes no pair for each entry.
+  let isSame = true;
+  a.forEach((item, key) => (isSame &&= b.has(key) && same(item, b.get(key)!)));
+  return isSame;
 }
 
 const sameItems = <T>(a: readonly T[], b: readonly T[], same: (a: T, b: T) => boolean): boolean =>

@@ -1,7 +1,8 @@
+import { sameType } from "./compare";
 import { type Num, parseNumber } from "./number";
 import { inSetOrder } from "./set-order";
 import { compareStrings, normalize } from "./text";
-import { type Type, t } from "./type";
+import { type ObjectType, type Type, t } from "./type";
 
 /** Flags cover the value that bears them and everything inside it. */
 export type Flags = Readonly<{ sensitive?: boolean; ephemeral?: boolean }>;
@@ -67,8 +68,21 @@ export const map = (element: Type, entries: Entries): Mapping => ({
   entries: inKeyOrder(entries),
 });
 
-export function object(entries: Entries): Mapping {
-  const sorted = inKeyOrder(entries);
+export const object = (entries: Entries): Mapping => sortedObject(inKeyOrder(entries));
+
+/** An object with the attributes of a schema's type, which are in key order. Where it can, it shares that type. */
+export function objectLike(type: ObjectType, member: (name: string, type: Type) => Value): Mapping {
+  const entries = new Map<string, Value>();
+  let fits = true;
+  type.attributes.forEach((declared, name) => {
+    const value = member(name, declared);
+    fits &&= sameType(value.type, declared);
+    entries.set(name, value);
+  });
+  return fits ? { kind: "object", type, entries } : sortedObject(entries);
+}
+
+function sortedObject(sorted: ReadonlyMap<string, Value>): Mapping {
   const attributes = new Map<string, Type>();
   sorted.forEach((value, name) => attributes.set(name, value.type));
   return { kind: "object", type: { kind: "object", attributes }, entries: sorted };

@@ -11,8 +11,8 @@ function parsePort(text: string): number {
 
 /** `serve`, `worker`, `admin` and `push`: the commands that are Plandock's own, with double-dash flags. */
 export async function serverCommand(argv: readonly string[]): Promise<number> {
-  // Bundled, this file is in dist/.
-  process.env.PLANDOCK_HOME = join(import.meta.dirname, "..");
+  // Bundled, this file is in dist/server/.
+  process.env.PLANDOCK_HOME = join(import.meta.dirname, "../..");
 
   const program = new Command("plandock").hook("preAction", (_program, command) => {
     const { data } = command.opts<{ data?: string }>();

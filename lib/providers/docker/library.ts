@@ -3,11 +3,12 @@ import type Dockerode from "dockerode";
 
 let loaded: typeof Dockerode | undefined;
 
-/** dockerode, less its own BuildKit session and SSH client: we have ours, and theirs take most of its loading time. */
+/** We have our own BuildKit session, SSH client and build context, and dockerode's take most of its loading time. */
+const UNUSED = ["./session", "docker-modem/lib/ssh", "tar-fs"];
+
 export function dockerode(): typeof Dockerode {
   if (loaded) return loaded;
   const load = createRequire(createRequire(import.meta.url).resolve("dockerode"));
-  for (const unused of ["./session", "docker-modem/lib/ssh"])
-    load.cache[load.resolve(unused)] ??= { exports: {}, loaded: true } as NodeJS.Module;
+  for (const unused of UNUSED) load.cache[load.resolve(unused)] ??= { exports: {}, loaded: true } as NodeJS.Module;
   return (loaded = load("./docker"))!;
 }
