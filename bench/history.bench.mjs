@@ -1,105 +1,124 @@
-// Measures what versions of a large workspace take to store and to read. See docs/performance.md.
-import { mkdtempSync, rmSync, statSync } from "node:fs";
+// Measures what the runs of a large workspace take to store, and its history to read. See docs/performance.md.
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
 import { build } from "esbuild";
+import { copierOfLastRun, realRun } from "./history-runs.mjs";
 
-const RESOURCES = 1000;
-const VERSIONS = [100, 1000];
-const TIMINGS = 31;
+const [FEW, MANY] = [100, 1000];
+const TIMINGS = 21;
+const WORKSPACE = "app";
 const SERVICES = [
-  "startup",
-  "database/client",
-  "access/authorize",
-  "workspaces/workspaces",
-  "search/search",
-  "history/testing",
-  "history/versions",
-  "history/compare",
+  ...["startup", "blobs", "database/client", "access/authorize", "workspaces/workspaces", "search/search"],
+  ...["history/versions", "history/compare", "uploads/manifest", "uploads/uploads", "accounts/users"],
+  ...["runs/leases", "runs/create", "runs/approvals", "runs/apply", "runs/details", "../worker/runs"],
 ];
 
-const outfile = join(import.meta.dirname, "../dist/bench/history.js");
-const contents = SERVICES.map((name) => `export * from "@/lib/server/${name}";`).join("\n");
-await build({
-  stdin: { contents, resolveDir: join(import.meta.dirname, "..") },
-  tsconfig: join(import.meta.dirname, "../tsconfig.json"),
-  outfile,
-  bundle: true,
-  packages: "external",
-  platform: "node",
-  format: "esm",
-});
+const home = join(import.meta.dirname, "..");
+const outfile = join(home, "dist/bench/history.js");
+const options = { real: { type: "string", default: "11" }, read: { type: "string" } };
+const { values } = parseArgs({ options });
 
-const data = mkdtempSync(join(tmpdir(), "plandock-bench-"));
-process.on("exit", () => rmSync(data, { recursive: true })).on("SIGINT", () => process.exit(130));
-Object.assign(process.env, { PLANDOCK_DATA: data, DATABASE_URL: "", PLANDOCK_LOG_LEVEL: "warn" });
-const server = await import(pathToFileURL(outfile));
-await server.openData();
-const admin = await server.db().user.create({ data: { email: "admin@example.com", name: "admin", role: "admin" } });
-await server.createWorkspace(await server.authorize(admin, "server.create-workspace", {}), "app");
-
-/** Small, so that what every version costs besides its records weighs the most. */
-const record = (index, release) =>
-  server.newRecord(`docker_container.web[${index}]`, {
-    id: `${index}-${release}`.padEnd(64, "0"),
-    name: `web-${index}`,
-    image: `nginx:1.${release}`,
-    ports: [{ internal: 80, external: 10_000 + index }],
-  });
-
-async function megabytes() {
-  await server.db().$executeRaw`VACUUM`;
-  await server.db().$queryRaw`PRAGMA wal_checkpoint(TRUNCATE)`;
-  return statSync(server.databaseFile()).size / 1e6;
+async function open(data) {
+  const settings = { PLANDOCK_HOME: home, PLANDOCK_DATA: data, DATABASE_URL: "", PLANDOCK_LOG_LEVEL: "warn" };
+  Object.assign(process.env, settings, { DOCKER_HOST: "" });
+  const server = await import(pathToFileURL(outfile));
+  await server.openData();
+  return server;
 }
 
-async function median(work) {
-  const times = [];
-  while (times.length < TIMINGS) {
+const readings = {
+  "the history's first page": (server, { grant }) => server.listVersions(grant, 1),
+  "comparing two versions 50 apart": (server, { grant, serial }) =>
+    server.compareVersions(grant, { from: serial - 50, to: serial }),
+  "comparing the first with the last": (server, { grant, serial }) =>
+    server.compareVersions(grant, { from: 1, to: serial }),
+  "a search for a name": (server, { everywhere }) => server.search(everywhere, "svc_0500"),
+};
+
+/** Each size has a database and a process of its own, which times a reading when it is asked to. */
+async function serveReadings(data) {
+  const server = await open(data);
+  const admin = await server.db().user.findFirst();
+  const grant = await server.authorize(admin, "workspace.read", { workspace: WORKSPACE });
+  const everywhere = await server.authorize(admin, "server.read", {});
+  process.on("message", async (name) => {
     const start = performance.now();
-    await work();
-    times.push(performance.now() - start);
+    await readings[name](server, { grant, everywhere, serial: grant.workspace.serial });
+    process.send(performance.now() - start);
+  });
+  process.send("ready");
+}
+
+async function timeReadings(folders) {
+  const readers = folders.map((folder) => fork(fileURLToPath(import.meta.url), ["--read", folder]));
+  await Promise.all(readers.map((reader) => once(reader, "message")));
+  console.log(`\n| reading | at ${FEW} versions | at ${MANY} versions | ratio |\n| --- | --- | --- | --- |`);
+  for (const name of Object.keys(readings)) {
+    const times = readers.map(() => []);
+    while (times[0].length < TIMINGS) {
+      for (const [index, reader] of readers.entries()) {
+        reader.send(name);
+        times[index].push(...(await once(reader, "message")).slice(0, 1));
+      }
+    }
+    const [few, many] = times.map((all) => all.sort((one, other) => one - other)[TIMINGS >> 1]);
+    console.log(`| ${name} | ${few.toFixed(1)} ms | ${many.toFixed(1)} ms | ${(many / few).toFixed(1)} |`);
   }
-  return times.sort((one, other) => one - other)[TIMINGS >> 1];
+  for (const reader of readers) reader.kill();
 }
 
-async function timeReads(serial) {
-  const [grant, everywhere] = [
-    await server.authorize(admin, "workspace.read", { workspace: "app" }),
-    await server.authorize(admin, "server.read", {}),
-  ];
-  return {
-    "the history's first page": await median(() => server.listVersions(grant, 1)),
-    "comparing two versions 50 apart": await median(() =>
-      server.compareVersions(grant, { from: serial - 50, to: serial }),
-    ),
-    "comparing the first with the last": await median(() => server.compareVersions(grant, { from: 1, to: serial })),
-    "a search for a port": await median(() => server.search(everywhere, "10500")),
-  };
+async function fill(early, data) {
+  const server = await open(data);
+  const admin = await server.db().user.create({ data: { email: "admin@example.com", name: "admin", role: "admin" } });
+  await server.storePassword(server.db(), admin.id, "no password matches this");
+  await server.createWorkspace(await server.authorize(admin, "server.create-workspace", {}), WORKSPACE);
+  async function size() {
+    await server.db().$executeRaw`VACUUM`;
+    await server.db().$queryRaw`PRAGMA wal_checkpoint(TRUNCATE)`;
+    return statSync(server.databaseFile()).size;
+  }
+
+  const real = Math.min(Math.max(Number(values.real), 3), MANY);
+  const sizes = { 0: await size() };
+  let copy;
+  for (let number = 1; number <= MANY; number++) {
+    if (number > real) copy ??= await copierOfLastRun(server);
+    await (copy ? server.transaction((tx) => copy(tx, number)) : realRun(server, admin, WORKSPACE, number));
+    if ([1, 2, real, FEW, MANY].includes(number)) sizes[number] = await size();
+    if (number === FEW) cpSync(data, early, { recursive: true });
+  }
+  await server.db().$disconnect();
+
+  const [first, all] = [1, MANY].map((number) => (sizes[number] - sizes[0]) / 1e6);
+  const each = (from, to) => `${((sizes[to] - sizes[from]) / (to - from) / 1000).toFixed(1)} kB each`;
+  console.log(
+    `The first run takes ${first.toFixed(2)} MB, and ${MANY} take ${all.toFixed(2)} MB: ${(all / first).toFixed(1)} times as much.`,
+  );
+  console.log(
+    `Real runs 3 to ${real} take ${each(2, real)}.`,
+    real < MANY ? `The copies take ${each(real, MANY)}.` : "",
+  );
 }
 
-const empty = await megabytes();
-const records = Array.from({ length: RESOURCES }, (_, index) => record(index, 1));
-await server.addVersion("app", admin, records);
-const first = (await megabytes()) - empty;
-
-const reads = [];
-for (let serial = 2; serial <= VERSIONS.at(-1); serial++) {
-  records[serial % RESOURCES] = record(serial % RESOURCES, serial);
-  await server.addVersion("app", admin, records);
-  if (VERSIONS.includes(serial)) reads.push(await timeReads(serial));
+if (values.read) await serveReadings(values.read);
+else {
+  await build({
+    stdin: { contents: SERVICES.map((name) => `export * from "@/lib/server/${name}";`).join("\n"), resolveDir: home },
+    tsconfig: join(home, "tsconfig.json"),
+    outfile,
+    bundle: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+  });
+  const scratch = mkdtempSync(join(tmpdir(), "plandock-bench-"));
+  process.on("exit", () => rmSync(scratch, { recursive: true })).on("SIGINT", () => process.exit(130));
+  const folders = [FEW, MANY].map((count) => join(scratch, String(count)));
+  await fill(...folders);
+  await timeReadings(folders);
 }
-const all = (await megabytes()) - empty;
-
-console.log(
-  `One version takes ${first.toFixed(2)} MB, and ${VERSIONS.at(-1)} take ${all.toFixed(2)} MB: ${(all / first).toFixed(1)} times as much.\n`,
-);
-console.log(
-  `| reading | ${VERSIONS.map((count) => `at ${count} versions`).join(" | ")} | ratio |\n| --- | --- | --- | --- |`,
-);
-for (const name of Object.keys(reads[0])) {
-  const [few, many] = reads.map((times) => times[name]);
-  console.log(`| ${name} | ${few.toFixed(1)} ms | ${many.toFixed(1)} ms | ${(many / few).toFixed(1)} |`);
-}
-await server.db().$disconnect();

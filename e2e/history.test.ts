@@ -175,6 +175,7 @@ test("a state that Terraform made moves in, plans no changes, and moves out agai
   const operation = { kind: "move-in", path: "terraform.tfstate" };
   const run = await applied(plan(main, { operation }, { "terraform.tfstate": state }));
   expect(run.summary.kinds).toEqual({ import: 4 });
+  expect((await team.review(run)).changes.flatMap(({ notes }) => notes)).not.toContain("Imports none.");
   const shown = [
     await team.review(run),
     await resourcePage(await may("workspace.read"), run.serial, "docker_container.web"),
@@ -198,6 +199,24 @@ test("a state that Terraform made moves in, plans no changes, and moves out agai
   expect(problems(await settled(moveStateIn(await planner(), fileSet({ foreign }))))).toMatch(
     /no provider example\/cloud/,
   );
+});
+
+test("the env of a container that moved in shows only its names, until a run makes it anew", async () => {
+  const main = (env) => container("web", `env = ["${env}"]`);
+  await applied(plan(main("TOKEN=typed-in-plain")));
+  const state = await downloadState(await may("workspace.download-state"), 1);
+  await applied(changeAddress(await planner(), { kind: "forget", address: "docker_container.web" }));
+
+  team.workspace = await newWorkspace(team.admin);
+  const operation = { kind: "move-in", path: "terraform.tfstate" };
+  const moved = await applied(plan(main("TOKEN=other"), { operation }, { "terraform.tfstate": state }));
+  const page = async ({ serial }) => resourcePage(await may("workspace.read"), serial, "docker_container.web");
+  const answer = await evaluateExpression(await planner(), "docker_container.web.env");
+  const replaced = await applied(plan(main("TOKEN=other")));
+  const shown = [await team.review(moved), await page(moved), await team.review(replaced)];
+  for (const part of shown) expect(JSON.stringify(part)).toContain("TOKEN");
+  expect(JSON.stringify([shown, answer, replaced])).not.toContain("typed-in-plain");
+  expect(JSON.stringify(await page(replaced))).toContain('"other"');
 });
 
 async function drift() {

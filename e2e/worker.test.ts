@@ -197,4 +197,5 @@ test("a move is a change to approve, and a version stores only what changed", as
   expect(run).toMatchObject({ status: "planned", summary: { add: 0, destroy: 0, kinds: { move: 1 } } });
   expect((await applied(run)).serial).toBe(2);
   expect(await db().resourceRevision.count({ where: { workspace: { name: workspace } } })).toBe(22);
+  expect(await db().fullPlan.count({ where: { run: { workspace: { name: workspace } } } })).toBe(0);
 });

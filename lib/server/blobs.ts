@@ -1,23 +1,43 @@
 import { batches } from "./database/batches";
 import { db, type Transaction, transaction } from "./database/client";
+import type { Blob } from "./database/generated/client";
+import { deltaBetween, expandFull, expandRedacted, type Forms, suitsDeltas } from "./deltas";
 import { keyedHash, seal, unseal } from "./vault";
 
-/** `full` is encrypted. `redacted` is what pages may read, and is stored as plain JSON. */
-export type NewBlob = Readonly<{ full: string | Uint8Array; redacted?: unknown }>;
+/**
+ * `full` is encrypted. `redacted` is what pages may read, and is stored as plain JSON.
+ * `series` names what it is the latest edition of, such as one file of one workspace: a large one then stores what differs.
+ */
+export type NewBlob = Readonly<{ full: string | Uint8Array; redacted?: unknown; series?: string }>;
+
+const sealForms = ({ full, redacted }: Forms): Pick<Blob, "sealed" | "redacted"> => ({ sealed: seal(full), redacted });
+
+/** A delta against the base of its series, or else the new base. So no read takes more than two rows. */
+async function nextOfSeries(tx: Transaction, series: string, forms: Forms): Promise<Omit<Blob, "hash">> {
+  const base = await tx.blob.findFirst({ where: { series } });
+  const delta = base && deltaBetween({ full: unseal(base.sealed), redacted: base.redacted }, forms);
+  if (delta) return { ...sealForms(delta), baseHash: base.hash, series: null };
+  await tx.blob.updateMany({ where: { series }, data: { series: null } });
+  return { ...sealForms(forms), baseHash: null, series };
+}
 
 /** Stores each blob that is not there yet, and returns their hashes in order. */
 export async function storeBlobs(tx: Transaction, blobs: readonly NewBlob[]): Promise<string[]> {
-  const rows = blobs.map(({ full, redacted: shown }) => {
+  const rows = blobs.map(({ full, redacted: shown, series }) => {
     const redacted = JSON.stringify(shown) ?? null;
-    return { hash: keyedHash(keyedHash(full) + (redacted ?? "")), full, redacted };
+    return { hash: keyedHash(keyedHash(full) + (redacted ?? "")), full, redacted, series };
   });
   for (const batch of batches(rows)) {
     const fresh = new Map(batch.map((row) => [row.hash, row]));
     const stored = await tx.blob.findMany({ where: { hash: { in: [...fresh.keys()] } }, select: { hash: true } });
     for (const { hash } of stored) fresh.delete(hash);
-    await tx.blob.createMany({
-      data: Array.from(fresh.values(), ({ full, ...row }) => ({ ...row, sealed: seal(full) })),
-    });
+    const data = [];
+    for (const { hash, full, redacted, series } of fresh.values()) {
+      const forms = { full: Buffer.from(full), redacted };
+      const inSeries = series && suitsDeltas(forms);
+      data.push({ hash, ...(inSeries ? await nextOfSeries(tx, keyedHash(series), forms) : sealForms(forms)) });
+    }
+    await tx.blob.createMany({ data });
   }
   return rows.map(({ hash }) => hash);
 }
@@ -27,18 +47,30 @@ export async function stageBlobs(blobs: readonly NewBlob[]): Promise<void> {
   for (const batch of batches(blobs)) await transaction((tx) => storeBlobs(tx, batch));
 }
 
-async function readColumn<Content>(column: "sealed" | "redacted", hashes: readonly string[]): Promise<Content[]> {
-  const found = new Map<string, unknown>();
-  for (const batch of batches(hashes)) {
-    const select = { hash: true, sealed: column === "sealed", redacted: column === "redacted" } as const;
-    for (const row of await db().blob.findMany({ where: { hash: { in: batch } }, select }))
-      found.set(row.hash, row[column]);
-  }
-  return hashes.map((hash) => found.get(hash)) as Content[];
+/** By hash, with the bases of those that are deltas. Only the one column is read. */
+async function readRows(column: "sealed" | "redacted", hashes: readonly string[]): Promise<Map<string, Blob>> {
+  const select = { hash: true, baseHash: true, sealed: column === "sealed", redacted: column === "redacted" };
+  const rows: Blob[] = [];
+  for (const batch of batches(hashes))
+    rows.push(...((await db().blob.findMany({ where: { hash: { in: batch } }, select })) as Blob[]));
+  const bases = rows.flatMap(({ baseHash }) => baseHash ?? []);
+  const found = bases.length > 0 ? await readRows(column, bases) : new Map<string, Blob>();
+  for (const row of rows) found.set(row.hash, row);
+  return found;
 }
 
-export const readFull = async (hashes: readonly string[]): Promise<Buffer[]> =>
-  (await readColumn<Uint8Array>("sealed", hashes)).map(unseal);
+export async function readFull(hashes: readonly string[]): Promise<Buffer[]> {
+  const rows = await readRows("sealed", hashes);
+  return hashes.map((hash) => {
+    const { sealed, baseHash } = rows.get(hash)!;
+    return baseHash ? expandFull(unseal(rows.get(baseHash)!.sealed), unseal(sealed)) : unseal(sealed);
+  });
+}
 
-export const readRedacted = async <Shown>(hashes: readonly string[]): Promise<Shown[]> =>
-  (await readColumn<string>("redacted", hashes)).map((text) => JSON.parse(text));
+export async function readRedacted<Shown>(hashes: readonly string[]): Promise<Shown[]> {
+  const rows = await readRows("redacted", hashes);
+  return hashes.map((hash) => {
+    const { redacted, baseHash } = rows.get(hash)!;
+    return JSON.parse(baseHash ? expandRedacted(rows.get(baseHash)!.redacted, redacted!) : redacted!);
+  });
+}

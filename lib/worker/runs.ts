@@ -1,5 +1,5 @@
 import type { DiagnosticView } from "@/lib/review/location";
-import { readFull, stageBlobs } from "@/lib/server/blobs";
+import { stageBlobs } from "@/lib/server/blobs";
 import { toRefusal } from "@/lib/server/errors";
 import { refusedImports } from "@/lib/server/history/ownership";
 import { readState } from "@/lib/server/history/store";
@@ -8,7 +8,14 @@ import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { giveUp } from "@/lib/server/runs/give-up";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { type Lease, LeaseLost, releaseLease } from "@/lib/server/runs/leases";
-import { type ApplyResult, finishApply, finishPlan, type PlanResult, readJournal } from "@/lib/server/runs/results";
+import {
+  type ApplyResult,
+  finishApply,
+  finishPlan,
+  type PlanResult,
+  readFullPlan,
+  readJournal,
+} from "@/lib/server/runs/results";
 import { settings } from "@/lib/server/settings";
 import { inChild } from "./child";
 import type { ApprovedPlan, Job } from "./evaluation/job";
@@ -67,8 +74,7 @@ async function applyRun(tenure: Tenure, shutdown: AbortSignal): Promise<ApplyRes
   const { lease } = tenure;
   const { run } = lease;
   const { job, workspace } = await loadJob(inputsOf(run));
-  const [encoded] = await readFull([run.planHash as string]);
-  const approved = { runId: run.id, encoded: String(encoded), findings: run.findings };
+  const approved = { runId: run.id, encoded: await readFullPlan(lease), findings: run.findings };
 
   if (lease.abandoned)
     return settleRun(lease, job, approved, "Its worker stopped, or could not write to the database.");

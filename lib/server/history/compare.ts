@@ -45,8 +45,8 @@ export async function compareVersions(grant: Reader, { from, to }: Range): Promi
     unpaired.delete(origin);
     return { before, after };
   });
-  const cameOrWent = unpaired.size > 0 || pairs.some(({ before }) => !before);
-  const trails = cameOrWent ? await trailsBetween(workspaceId, from, to) : undefined;
+  const cameOrWent = [...unpaired.keys(), ...pairs.flatMap(({ before, after }) => (before ? [] : after.key))];
+  const trails = cameOrWent.length > 0 ? await trailsBetween(workspaceId, from, to, cameOrWent) : undefined;
   const all = [
     ...pairs.map(({ before, after }) => ({
       before,

@@ -1,13 +1,22 @@
 import { groupBy } from "@/lib/config/ordering";
+import { batches } from "@/lib/server/database/batches";
 import { db } from "@/lib/server/database/client";
+import type { ResourceRevision } from "@/lib/server/database/generated/client";
+
+const select = { key: true, movedFrom: true, fromSerial: true, untilSerial: true };
+
+type Revision = Pick<ResourceRevision, keyof typeof select>;
+
+const listMoves = (workspaceId: string, from: number, to: number): Promise<Revision[]> =>
+  db().resourceRevision.findMany({
+    where: { workspaceId, movedFrom: { not: null }, fromSerial: { gt: from, lte: to } },
+    select,
+    orderBy: { fromSerial: "asc" },
+  });
 
 /** For each record that moved after version `from`, up to `to`: the key that it had first, by the key that it has last. */
 export async function movesBetween(workspaceId: string, from: number, to: number): Promise<Map<string, string>> {
-  const moves = await db().resourceRevision.findMany({
-    where: { workspaceId, movedFrom: { not: null }, fromSerial: { gt: from, lte: to } },
-    select: { key: true, movedFrom: true, fromSerial: true },
-    orderBy: { fromSerial: "asc" },
-  });
+  const moves = await listMoves(workspaceId, from, to);
   const origins = new Map<string, string>();
   for (const together of groupBy(moves, ({ fromSerial }) => fromSerial).values()) {
     // The moves of one version happen at once, so one may take the place that another leaves.
@@ -25,13 +34,20 @@ export type Place = Readonly<{ key: string; serial: number }>;
 
 export type Trails = Readonly<Record<"entry" | "exit", (place: Place) => Place>>;
 
-/** Follows records through their changes and moves after version `from`, up to `to`: to where they entered state, or left it. */
-export async function trailsBetween(workspaceId: string, from: number, to: number): Promise<Trails> {
-  const revisions = await db().resourceRevision.findMany({
-    where: { workspaceId, fromSerial: { gt: from, lte: to } },
-    select: { key: true, movedFrom: true, fromSerial: true, untilSerial: true },
-    orderBy: { fromSerial: "asc" },
-  });
+/** Follows the records at `keys` through their changes and moves after version `from`, up to `to`: to where they entered state, or left it. */
+export async function trailsBetween(
+  workspaceId: string,
+  from: number,
+  to: number,
+  keys: readonly string[],
+): Promise<Trails> {
+  const waypoints = (await listMoves(workspaceId, from, to)).flatMap(({ key, movedFrom }) => [key, movedFrom!]);
+  const revisions: Revision[] = [];
+  for (const batch of batches([...new Set([...keys, ...waypoints])])) {
+    const where = { workspaceId, key: { in: batch }, fromSerial: { gt: from, lte: to } };
+    for (const revision of await db().resourceRevision.findMany({ where, select })) revisions.push(revision);
+  }
+  revisions.sort((one, other) => one.fromSerial - other.fromSerial);
   const nameOf = ({ key, serial }: Place): string => `${serial} ${key}`;
   const left = new Set(
     revisions.flatMap(({ movedFrom: key, fromSerial: serial }) => (key ? nameOf({ key, serial }) : [])),

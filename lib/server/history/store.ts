@@ -36,7 +36,7 @@ export async function writeVersion(
   { id: runId, workspaceId }: Run,
   { records, outputs, secrets, ...state }: NewState,
 ): Promise<boolean> {
-  const [outputsHash, ...hashes] = await storeBlobs(tx, [outputs, ...records]);
+  const [outputsHash, ...hashes] = await storeBlobs(tx, [{ ...outputs, series: `${workspaceId} outputs` }, ...records]);
   const latest = await tx.stateVersion.findFirst({ where: { workspaceId }, orderBy: { serial: "desc" } });
   const current = await tx.resourceRevision.findMany({ where: { workspaceId, untilSerial: null } });
 

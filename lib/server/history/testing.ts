@@ -51,7 +51,11 @@ export async function addVersion(name, user, records, state = {}) {
     approvedBy: [user.email],
   };
   await transaction(async (tx) => {
-    const manifestHash = await storeFiles(tx, new Map([["main.tf", { content: Buffer.from(""), mode: 0o644 }]]));
+    const manifestHash = await storeFiles(
+      tx,
+      workspaceId,
+      new Map([["main.tf", { content: Buffer.from(""), mode: 0o644 }]]),
+    );
     const { id: uploadId } = await tx.upload.create({ data: { workspaceId, manifestHash, authorIds: [user.id] } });
     const run = await tx.run.create({
       data: {

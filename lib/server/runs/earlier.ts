@@ -9,7 +9,7 @@ import { isStateEdit } from "./operation";
 const MOST_PARTIAL_APPLIES = 10;
 
 /** What an apply was made from. `files` is absent where they are those of the run being planned. */
-export type EarlierRun = Readonly<{ id: string; root: string; files?: FileSet; encodedPlan: string }>;
+export type EarlierRun = Readonly<{ id: string; root: string; files?: FileSet; encodedVariables: string }>;
 
 /**
  * The last apply of the whole configuration stands for every object that none of the `partial` ones since has written.
@@ -31,7 +31,7 @@ export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<E
 
   async function load({ id, root, upload, planHash }: (typeof runs)[number]): Promise<EarlierRun> {
     const files = upload.manifestHash === manifestHash ? undefined : await readFiles(upload.id);
-    return { id, root, files, encodedPlan: String((await readFull([planHash!]))[0]) };
+    return { id, root, files, encodedVariables: String((await readFull([planHash!]))[0]) };
   }
   return {
     whole: at < 0 ? undefined : await load(runs[at]),

@@ -39,7 +39,14 @@ async function propose({ destroy = 0, findings = [], meanwhile = async () => {} 
   const lease = await claimRun();
   const { revision } = await db().workspace.findUnique({ where: { name: workspace } });
   await meanwhile();
-  const plan = { encoded: "plan", applyable: true, review: {}, summary: { ...summarize([]), destroy }, findings };
+  const plan = {
+    encoded: "plan",
+    encodedVariables: "",
+    applyable: true,
+    review: {},
+    summary: { ...summarize([]), destroy },
+    findings,
+  };
   await finishPlan(lease, revision, { diagnostics: [], variables: [], plan });
   return viewRun(admin, lease.run);
 }

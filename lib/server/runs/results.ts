@@ -20,6 +20,8 @@ export type PlanResult = Readonly<{
   variables: readonly VariableView[];
   plan?: Readonly<{
     encoded: string;
+    /** They outlast `encoded`, for later plans to find their causes by. */
+    encodedVariables: string;
     applyable: boolean;
     review: Review;
     summary: Summary;
@@ -51,9 +53,12 @@ export function finishPlan(
     const outcome = { ...noLease, authorIds, revision, diagnostics, variableOrigins: variables, sensitiveNames };
     if (!plan) return advance(tx, run, "fail", { data: outcome });
 
+    const series = `${run.workspaceId} plan`;
+    const [planHash] = await storeBlobs(tx, [{ full: plan.encodedVariables, redacted: plan.review, series }]);
+    await tx.fullPlan.create({ data: { runId: run.id, sealed: seal(plan.encoded) } });
     // The plan holds the variables, the options, the state's lineage and serial, and the changes. The revision stands for the hosts.
-    const [planHash] = await storeBlobs(tx, [{ full: plan.encoded, redacted: plan.review }]);
-    const digest = keyedHash([planHash, run.uploadId, run.root, revision, randomBytes(32).toString("hex")].join("\n"));
+    const covered = [keyedHash(plan.encoded), planHash, run.uploadId, run.root, revision];
+    const digest = keyedHash([...covered, randomBytes(32).toString("hex")].join("\n"));
     const data = { ...outcome, planHash, digest, summary: plan.summary, findings: plan.findings };
 
     const workspace = await tx.workspace.findUniqueOrThrow({ where: { id: run.workspaceId } });
@@ -72,6 +77,9 @@ export function recordProgress(
     await tx.journalEntry.createMany({ data: journal.map((entry) => ({ runId, sealed: seal(entry) })) });
   });
 }
+
+export const readFullPlan = async ({ run }: Lease): Promise<string> =>
+  String(unseal((await db().fullPlan.findUniqueOrThrow({ where: { runId: run.id } })).sealed));
 
 export async function readJournal({ run }: Lease): Promise<string[]> {
   const rows = await db().journalEntry.findMany({ where: { runId: run.id }, orderBy: { id: "asc" } });

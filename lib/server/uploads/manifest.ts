@@ -6,11 +6,11 @@ import type { FileSet } from "./collector";
 export type ManifestEntry = Readonly<{ path: string; hash: string; mode: number; size: number }>;
 
 /** Returns the hash of the list of files, which is the same for the same files. */
-export async function storeFiles(tx: Transaction, files: FileSet): Promise<string> {
+export async function storeFiles(tx: Transaction, workspaceId: string, files: FileSet): Promise<string> {
   const sorted = [...files].sort(([a], [b]) => (a < b ? -1 : 1));
   const hashes = await storeBlobs(
     tx,
-    sorted.map(([, { content }]) => ({ full: content })),
+    sorted.map(([path, { content }]) => ({ full: content, series: `${workspaceId} file ${path}` })),
   );
   const entries: ManifestEntry[] = sorted.map(([path, { mode, content }], index) => ({
     path,
@@ -18,7 +18,7 @@ export async function storeFiles(tx: Transaction, files: FileSet): Promise<strin
     mode,
     size: content.length,
   }));
-  return (await storeBlobs(tx, [{ full: JSON.stringify(entries) }]))[0];
+  return (await storeBlobs(tx, [{ full: JSON.stringify(entries), series: `${workspaceId} files` }]))[0];
 }
 
 export const readManifest = async ({ manifestHash }: Upload): Promise<ManifestEntry[]> =>

@@ -41,7 +41,7 @@ function store(
   }
   return transaction(async (tx) => {
     const authorIds = [...new Set([grant.actor.id, ...(history.authorIds ?? [])])];
-    const manifestHash = await storeFiles(tx, files);
+    const manifestHash = await storeFiles(tx, grant.workspace.id, files);
     await audit(
       tx,
       grant,

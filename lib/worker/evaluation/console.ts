@@ -3,7 +3,7 @@ import { parseExpression } from "@/lib/hcl/parser";
 import { consoleAnswer } from "@/lib/language/console";
 import { memoryFiles } from "@/lib/language/files";
 import { builtinProviders } from "@/lib/providers/registry";
-import { withUnflaggedSecrets } from "@/lib/review/redact";
+import { secretsIn, withUnflaggedSecrets } from "@/lib/review/redact";
 import type { Redacted } from "@/lib/review/redacted";
 import type { ConsoleAnswer } from "@/lib/server/history/console";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
@@ -11,6 +11,7 @@ import { holdsOnlyValues } from "@/lib/server/uploads/masking";
 import { isConfiguration } from "@/lib/server/uploads/rules";
 import { sensitive } from "@/lib/values/flags";
 import { mapChildren, nullOf, unknown, type Value } from "@/lib/values/value";
+import { withFoundEnvHidden } from "./found-env";
 import type { Session } from "./session";
 import { openSnapshot } from "./state";
 
@@ -47,6 +48,7 @@ export async function evaluateLine(session: Session, encoded: EncodedState, text
       }),
     };
     const snapshot = await openSnapshot(session, environment, encoded);
+    session.conceal(snapshot.records.flatMap(({ record, value }) => secretsIn(withFoundEnvHidden(record, value))));
     const veil: Veil = (value, type = "") =>
       withSecretsUnknown(value, session.redact.value(withUnflaggedSecrets(type, value)));
     const valueOf = async (part: typeof expression): Promise<Value> =>

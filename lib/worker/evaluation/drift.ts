@@ -8,6 +8,7 @@ import type { EncodedState } from "@/lib/server/history/encoded-state";
 import { sameValue } from "@/lib/values/compare";
 import { valueAt } from "@/lib/values/path";
 import { bool, mapChildren } from "@/lib/values/value";
+import { hidingFoundEnv } from "./found-env";
 import type { Session } from "./session";
 import { openSnapshot } from "./state";
 
@@ -56,7 +57,9 @@ export async function checkDrift(session: Session, encoded: EncodedState): Promi
       };
     };
     const changes = drift.flatMap(withoutNoise).sort((a, b) => compareAddresses(a.address, b.address));
-    return changes.length > 0 ? { status: "drifted", changes: changes.map(view) } : { status: "clean" };
+    return changes.length > 0
+      ? { status: "drifted", changes: changes.map(hidingFoundEnv(snapshot.state, "before", "after")).map(view) }
+      : { status: "clean" };
   } catch (error) {
     return failure(session.explain(error));
   }

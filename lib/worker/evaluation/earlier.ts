@@ -11,14 +11,14 @@ import type { EarlierRun, EarlierRuns } from "@/lib/server/runs/earlier";
 import { recordKey } from "@/lib/state/state";
 import type { Session } from "./session";
 
-function inputsOf(session: Session, { root, files: uploaded, encodedPlan }: EarlierRun): Inputs | undefined {
+function inputsOf(session: Session, { root, files: uploaded, encodedVariables }: EarlierRun): Inputs | undefined {
   const { job } = session;
   const files =
     !uploaded && root === job.root
       ? session.files
       : memoryFiles(uploaded ?? job.files, { root, cwd: job.workingDirectory });
   return unlessInvalid(() => {
-    const variables = decodeVariables(encodedPlan);
+    const variables = decodeVariables(encodedVariables);
     session.conceal([...variables.values()].flatMap((value) => secretsIn(value)));
     return { configuration: loadConfiguration(files), files, variables, workspace: job.terraformWorkspace };
   });

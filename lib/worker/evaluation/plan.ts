@@ -1,6 +1,6 @@
 import type { Backend } from "@/lib/config/module";
 import { plan as makePlan } from "@/lib/engine/plan";
-import { encodePlan } from "@/lib/engine/plan-file";
+import { encodePlan, encodeVariables } from "@/lib/engine/plan-file";
 import { settle } from "@/lib/engine/settle";
 import type { PlanOptions } from "@/lib/engine/types";
 import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
@@ -13,6 +13,7 @@ import { decodeState, type EncodedState } from "@/lib/server/history/encoded-sta
 import type { EarlierRuns } from "@/lib/server/runs/earlier";
 import type { PlanResult } from "@/lib/server/runs/results";
 import { earlierInputs } from "./earlier";
+import { hidingFoundEnv } from "./found-env";
 import type { Session } from "./session";
 import { resolve, variableInputs, viewVariables } from "./variables";
 
@@ -78,14 +79,20 @@ export async function plan(
       root: session.job.root,
       upload: session.files,
     });
+    const shown = {
+      ...plan,
+      changes: plan.changes.map(hidingFoundEnv(stored, "before")),
+      drift: plan.drift.map(hidingFoundEnv(stored, "before", "after")),
+    };
     return {
       variables,
       diagnostics,
       plan: {
         encoded: encodePlan(plan, { keepsEphemeral: true }),
+        encodedVariables: encodeVariables(plan),
         // What was settled above reaches the stored state only through an apply.
         applyable: plan.applyable || records !== stored.records,
-        review: reviewPlan(plan, session.graph(configuration), session.redact, causes),
+        review: reviewPlan(shown, session.graph(configuration), session.redact, causes),
         summary: summarize(plan.changes),
         findings,
       },

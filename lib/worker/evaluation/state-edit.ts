@@ -1,6 +1,6 @@
 import type { OutputChange, ResourceChange } from "@/lib/engine/changes";
 import type { Environment } from "@/lib/engine/environment";
-import { encodePlan } from "@/lib/engine/plan-file";
+import { encodePlan, encodeVariables } from "@/lib/engine/plan-file";
 import { ProviderError } from "@/lib/engine/provider";
 import { shownId } from "@/lib/engine/records";
 import { stillOpen } from "@/lib/engine/settle";
@@ -16,6 +16,7 @@ import type { PlanResult } from "@/lib/server/runs/results";
 import { recordKey, type State } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { nullOf, type Value } from "@/lib/values/value";
+import { hidingFoundEnv } from "./found-env";
 import { inspect } from "./plan";
 import type { Session } from "./session";
 import { type OpenRecord, openRecords, openSnapshot } from "./state";
@@ -39,6 +40,9 @@ const openEdited = (session: Session, environment: Environment, state: State): P
         : "The attributes of one of its resources do not fit that resource's type.";
     return fail(undefined, "The state cannot move in", detail);
   });
+
+/** A random_password's id is the word "none". */
+const nameOf = (value: Value): string => (shownId(value) ?? "none").replace(/^none$/, "it");
 
 function resourceChanges(
   old: readonly OpenRecord[],
@@ -67,7 +71,7 @@ function resourceChanges(
     if (before && sameValue(before, open.value)) return change;
     // Another object at an old address is taken over just as a new one is.
     const idOf = (value: Value): string | undefined => objectIdOf(open.record.address.type, value) ?? shownId(value);
-    const importId = before && idOf(before) === idOf(open.value) ? undefined : (shownId(open.value) ?? "it");
+    const importId = before && idOf(before) === idOf(open.value) ? undefined : nameOf(open.value);
     return importId ? { ...change, importId } : { ...change, action: "update", before: before ?? change.before };
   });
   const forgotten = [...unclaimed.values()]
@@ -116,7 +120,7 @@ export async function planEdit(session: Session, encoded: EncodedState, edit: St
     const shown = {
       ...plan,
       priorState: { ...state, records },
-      changes,
+      changes: changes.map(hidingFoundEnv({ ...state, records }, "before", "after")),
       drift: [],
       outputs: outputChanges(current.state.outputs, state.outputs),
     };
@@ -127,6 +131,7 @@ export async function planEdit(session: Session, encoded: EncodedState, edit: St
       ]),
       plan: {
         encoded: encodePlan(plan, { keepsEphemeral: true }),
+        encodedVariables: encodeVariables(plan),
         applyable: true,
         review: reviewPlan(shown, session.graph(environment.configuration), session.redact),
         summary: summarize(changes),

@@ -10,6 +10,7 @@ import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 import { encodeValue } from "@/lib/values/encoding";
 import { stringifyJson } from "@/lib/values/json";
 import { object, type Value } from "@/lib/values/value";
+import { withFoundEnvHidden } from "./found-env";
 import { taggedImages } from "./images";
 import type { Session } from "./session";
 import { resolve, variableInputs } from "./variables";
@@ -53,7 +54,10 @@ export async function encodeState(
 ): Promise<NewState> {
   const records = await openRecords(session, environment, state);
   const views = records.map(({ record, value }) =>
-    viewResource(record, session.redact.value(withUnflaggedSecrets(record.address.type, value))),
+    viewResource(
+      record,
+      session.redact.value(withUnflaggedSecrets(record.address.type, withFoundEnvHidden(record, value))),
+    ),
   );
   const images = await taggedImages(session.job.hosts, views);
   const origins = new Map(

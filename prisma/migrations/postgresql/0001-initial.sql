@@ -188,10 +188,33 @@ CREATE TABLE "Variable" (
 );
 
 -- CreateTable
+CREATE TABLE "EnvironmentVariable" (
+    "name" TEXT NOT NULL,
+    "sealedValue" BYTEA NOT NULL,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+
+    CONSTRAINT "EnvironmentVariable_pkey" PRIMARY KEY ("workspaceId","name")
+);
+
+-- CreateTable
+CREATE TABLE "Plugin" (
+    "id" TEXT NOT NULL,
+    "source" TEXT NOT NULL,
+    "version" TEXT NOT NULL,
+    "hashes" JSON NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Plugin_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Blob" (
     "hash" TEXT NOT NULL,
     "sealed" BYTEA NOT NULL,
     "redacted" TEXT,
+    "baseHash" TEXT,
+    "series" TEXT,
 
     CONSTRAINT "Blob_pkey" PRIMARY KEY ("hash")
 );
@@ -241,6 +264,14 @@ CREATE TABLE "Run" (
     "createdById" TEXT NOT NULL,
 
     CONSTRAINT "Run_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "FullPlan" (
+    "sealed" BYTEA NOT NULL,
+    "runId" TEXT NOT NULL,
+
+    CONSTRAINT "FullPlan_pkey" PRIMARY KEY ("runId")
 );
 
 -- CreateTable
@@ -404,6 +435,14 @@ CREATE TABLE "_guests" (
     CONSTRAINT "_guests_AB_pkey" PRIMARY KEY ("A","B")
 );
 
+-- CreateTable
+CREATE TABLE "_PluginToWorkspace" (
+    "A" TEXT NOT NULL,
+    "B" TEXT NOT NULL,
+
+    CONSTRAINT "_PluginToWorkspace_AB_pkey" PRIMARY KEY ("A","B")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
 
@@ -433,6 +472,12 @@ CREATE UNIQUE INDEX "Host_name_key" ON "Host"("name");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Workspace_name_key" ON "Workspace"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Plugin_source_version_key" ON "Plugin"("source", "version");
+
+-- CreateIndex
+CREATE INDEX "Blob_series_idx" ON "Blob"("series");
 
 -- CreateIndex
 CREATE INDEX "Run_status_idx" ON "Run"("status");
@@ -470,6 +515,9 @@ CREATE INDEX "DriftCheck_dueAt_idx" ON "DriftCheck"("dueAt");
 -- CreateIndex
 CREATE INDEX "_guests_B_index" ON "_guests"("B");
 
+-- CreateIndex
+CREATE INDEX "_PluginToWorkspace_B_index" ON "_PluginToWorkspace"("B");
+
 -- AddForeignKey
 ALTER TABLE "Session" ADD CONSTRAINT "Session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
@@ -495,6 +543,9 @@ ALTER TABLE "Member" ADD CONSTRAINT "Member_userId_fkey" FOREIGN KEY ("userId") 
 ALTER TABLE "Variable" ADD CONSTRAINT "Variable_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "EnvironmentVariable" ADD CONSTRAINT "EnvironmentVariable_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "Upload" ADD CONSTRAINT "Upload_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -505,6 +556,9 @@ ALTER TABLE "Run" ADD CONSTRAINT "Run_uploadId_fkey" FOREIGN KEY ("uploadId") RE
 
 -- AddForeignKey
 ALTER TABLE "Run" ADD CONSTRAINT "Run_createdById_fkey" FOREIGN KEY ("createdById") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "FullPlan" ADD CONSTRAINT "FullPlan_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Verdict" ADD CONSTRAINT "Verdict_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
@@ -550,3 +604,9 @@ ALTER TABLE "_guests" ADD CONSTRAINT "_guests_A_fkey" FOREIGN KEY ("A") REFERENC
 
 -- AddForeignKey
 ALTER TABLE "_guests" ADD CONSTRAINT "_guests_B_fkey" FOREIGN KEY ("B") REFERENCES "Workspace"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "_PluginToWorkspace" ADD CONSTRAINT "_PluginToWorkspace_A_fkey" FOREIGN KEY ("A") REFERENCES "Plugin"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "_PluginToWorkspace" ADD CONSTRAINT "_PluginToWorkspace_B_fkey" FOREIGN KEY ("B") REFERENCES "Workspace"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -159,10 +159,32 @@ CREATE TABLE "Variable" (
 );
 
 -- CreateTable
+CREATE TABLE "EnvironmentVariable" (
+    "name" TEXT NOT NULL,
+    "sealedValue" BLOB NOT NULL,
+    "updatedAt" DATETIME NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+
+    PRIMARY KEY ("workspaceId", "name"),
+    CONSTRAINT "EnvironmentVariable_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Plugin" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "source" TEXT NOT NULL,
+    "version" TEXT NOT NULL,
+    "hashes" JSONB NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
 CREATE TABLE "Blob" (
     "hash" TEXT NOT NULL PRIMARY KEY,
     "sealed" BLOB NOT NULL,
-    "redacted" TEXT
+    "redacted" TEXT,
+    "baseHash" TEXT,
+    "series" TEXT
 );
 
 -- CreateTable
@@ -210,6 +232,13 @@ CREATE TABLE "Run" (
     CONSTRAINT "Run_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
     CONSTRAINT "Run_uploadId_fkey" FOREIGN KEY ("uploadId") REFERENCES "Upload" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
     CONSTRAINT "Run_createdById_fkey" FOREIGN KEY ("createdById") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "FullPlan" (
+    "sealed" BLOB NOT NULL,
+    "runId" TEXT NOT NULL PRIMARY KEY,
+    CONSTRAINT "FullPlan_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -370,6 +399,14 @@ CREATE TABLE "_guests" (
     CONSTRAINT "_guests_B_fkey" FOREIGN KEY ("B") REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
+-- CreateTable
+CREATE TABLE "_PluginToWorkspace" (
+    "A" TEXT NOT NULL,
+    "B" TEXT NOT NULL,
+    CONSTRAINT "_PluginToWorkspace_A_fkey" FOREIGN KEY ("A") REFERENCES "Plugin" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "_PluginToWorkspace_B_fkey" FOREIGN KEY ("B") REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
 
@@ -399,6 +436,12 @@ CREATE UNIQUE INDEX "Host_name_key" ON "Host"("name");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Workspace_name_key" ON "Workspace"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Plugin_source_version_key" ON "Plugin"("source", "version");
+
+-- CreateIndex
+CREATE INDEX "Blob_series_idx" ON "Blob"("series");
 
 -- CreateIndex
 CREATE INDEX "Run_status_idx" ON "Run"("status");
@@ -438,3 +481,9 @@ CREATE UNIQUE INDEX "_guests_AB_unique" ON "_guests"("A", "B");
 
 -- CreateIndex
 CREATE INDEX "_guests_B_index" ON "_guests"("B");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "_PluginToWorkspace_AB_unique" ON "_PluginToWorkspace"("A", "B");
+
+-- CreateIndex
+CREATE INDEX "_PluginToWorkspace_B_index" ON "_PluginToWorkspace"("B");
