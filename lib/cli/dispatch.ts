@@ -1,6 +1,7 @@
 import { DiagnosticError, error, fail } from "@/lib/hcl/diagnostic";
 import { adjustLimits } from "@/lib/hcl/limits";
 import { didYouMean } from "@/lib/hcl/suggest";
+import { endCommand } from "./cleanup";
 import { commandHelp, parseArguments, shellWords, type Command } from "./flags";
 import { print, printError, turnColourOff } from "./terminal";
 
@@ -10,7 +11,7 @@ const workspace = () => import("./commands/workspace");
 
 /** Each command is loaded only when it runs. */
 const commands = new Map<string, readonly [summary: string, load: () => Promise<Command>]>([
-  ["init", ["Check the configuration and fetch its modules", async () => (await import("./commands/init")).init]],
+  ["init", ["Fetch the configuration's modules and plugins", async () => (await import("./commands/init")).init]],
   [
     "validate",
     ["Check whether the configuration is valid", async () => (await import("./commands/validate")).validate],
@@ -122,5 +123,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
       printDiagnostics([error(undefined, "Cannot use a file", `${message}. Check the path and its permissions.`)]);
     else throw cause;
     return 1;
+  } finally {
+    await endCommand();
   }
 }

@@ -3,9 +3,11 @@ import { traversals } from "@/lib/language/traversals";
 import { takeContent } from "./body";
 import { readDependsOn, readName, readRepetition } from "./common-arguments";
 import { constantString } from "./constants";
+import { parseRegistrySource } from "./installed-modules";
 import type { ModuleCall, ProviderName } from "./module";
 import { readProviderName } from "./provider-blocks";
 import type { Report } from "./report";
+import { isConstraint } from "./versions";
 
 const shape = {
   required: ["source"],
@@ -41,9 +43,12 @@ export function readCall(block: Block, report: Report): ModuleCall | undefined {
   const source = constantString(written, report);
   if (!written || source === undefined) return undefined;
   const version = constantString(content.attributes.get("version"), report);
-  if (isLocalSource(source) && version !== undefined) {
+  if (version !== undefined && !parseRegistrySource(source)) {
     const detail = "Only a module from a registry has versions. Remove the version argument.";
     report.error(written.value.span, "Invalid registry module source address", detail);
+  } else if (version !== undefined && !isConstraint(version)) {
+    const { span } = content.attributes.get("version")!.value;
+    report.error(span, "Invalid version constraint", 'Write a constraint such as "~> 1.5" or ">= 1.2, < 2.0".');
   } else if (!isLocalSource(source) && !/:|\..*\/|\/.*\/|^\//.test(source)) {
     const detail = `The path to a folder starts with ./ or ../, as in "./${source}".`;
     report.error(written.value.span, "Invalid module source address", detail);

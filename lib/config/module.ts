@@ -85,7 +85,7 @@ export type ModuleCall = Readonly<{
   span: Span;
 }>;
 
-export type ProviderBlock = Readonly<{ name: string; body: Body; span: Span }>;
+export type ProviderBlock = Readonly<{ name: string; body: Body; pin?: VersionPin; span: Span }>;
 export type VersionPin = Readonly<{ text: string; span: Span }>;
 export type Requirement = Readonly<{ source: string; pin?: VersionPin; aliases: readonly string[]; span: Span }>;
 

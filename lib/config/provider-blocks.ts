@@ -35,18 +35,20 @@ export function readProvider({ labels: [{ text }], body, header }: Block, report
       report.error(nameSpan, "Reserved argument name in provider block", `A provider block cannot have "${name}".`);
     } else if (name === "version") {
       const summary = "Version constraints inside provider configuration blocks are deprecated";
-      report.warn(nameSpan, summary, "It has no effect in Plandock. Move it to required_providers.");
+      report.warn(nameSpan, summary, "Move it to required_providers.");
     }
   }
   if (!/^[a-z\d]+(-[a-z\d]+)*$/.test(text)) {
     report.error(header, "Invalid provider local name", "A provider's name has lower-case letters, digits and dashes.");
   }
+  const version = attributes.get("version");
+  const pin = version && report.attempt(() => readPin(version.value));
   const alias = constantString(attributes.get("alias"), report);
   if (alias !== undefined && !isName(alias)) {
     const detail = `"${alias}" is no name: use letters, digits, underscores and dashes.`;
     report.error(undefined, "Invalid provider configuration alias", detail);
   }
-  return { name: alias === undefined ? text : `${text}.${alias}`, body: rest, span: header };
+  return { name: alias === undefined ? text : `${text}.${alias}`, body: rest, pin, span: header };
 }
 
 /** One entry of `required_providers`: an object, or the version alone. */

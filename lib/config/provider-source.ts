@@ -3,6 +3,9 @@ import type { Span } from "@/lib/hcl/source";
 
 const REGISTRY = "registry.terraform.io";
 
+/** The public registries, which have the same providers under the same names. The first is asked unless a lock file names the other. */
+export const DEFAULT_HOSTS = ["registry.opentofu.org", REGISTRY];
+
 const aliases = new Map([
   ["hashicorp/docker", "kreuzwerker/docker"],
   ["terraform-providers/docker", "kreuzwerker/docker"],
@@ -17,7 +20,7 @@ export function canonicalSource(text: string): string {
 }
 
 export function parseSource(text: string, span: Span): string {
-  if (/^([\w.:-]+\/)?([\w-]+\/)?[\w-]+$/.test(text)) return canonicalSource(text);
+  if (/^((\w[\w.-]*(:\d+)?\/)?[\w-]+\/)?[\w-]+$/.test(text)) return canonicalSource(text);
   fail(span, "Invalid provider source string", 'Write it as NAMESPACE/NAME, such as "kreuzwerker/docker".');
 }
 

@@ -30,15 +30,46 @@ const operators: Readonly<Record<string, (version: Version, bound: Version) => b
 
 export function readPin(expression: Expression): VersionPin {
   const text = String(toJson(evaluateConstant(expression)));
-  if (text.split(",").every((clause) => CLAUSE.test(clause))) return { text, span: expression.span };
+  if (isConstraint(text)) return { text, span: expression.span };
   fail(expression.span, "Invalid version constraint", 'Write a constraint such as "~> 1.5" or ">= 1.2, < 2.0".');
 }
+
+export const isConstraint = (text: string): boolean => text.split(",").every((clause) => CLAUSE.test(clause));
 
 export const admits = ({ text }: VersionPin, version: string): boolean =>
   text.split(",").every((clause) => {
     const [, operator = "=", bound] = CLAUSE.exec(clause)!;
     return operators[operator](parseVersion(version), parseVersion(bound));
   });
+
+/** A pre-release, such as 2.0.0-beta1, is admitted only by a pin that names it. */
+export function admitsRelease(pins: readonly VersionPin[], release: string): boolean {
+  const [, version, label = ""] = /^v?([^-+]*)(-[^+]*)?/.exec(release)!;
+  const named = pins
+    .flatMap(({ text }) => text.split(","))
+    .flatMap((clause) => /^\s*=?\s*v?[\d.]+(-[^+\s]*)/.exec(clause)?.[1] ?? []);
+  return (label ? named.includes(label) : named.length === 0) && pins.every((pin) => admits(pin, version));
+}
+
+/** As a lock file has them. Terraform refuses any other spelling or order. */
+export function normalizePins(pins: readonly VersionPin[]): string {
+  const order = [">", ">=", "=", "~>", "<=", "<", "!="];
+  const clauses = pins
+    .flatMap(({ text }) => text.split(","))
+    .map((clause) => {
+      const [, operator = "=", bound] = CLAUSE.exec(clause)!;
+      const parts = parseVersion(bound);
+      const version = [...parts, 0, 0].slice(0, operator === "~>" && parts.length < 3 ? 2 : 3);
+      const label = /[-+]\S+/.exec(clause)?.[0] ?? "";
+      return {
+        version,
+        rank: order.indexOf(operator),
+        text: `${operator === "=" ? "" : `${operator} `}${version.join(".")}${label}`,
+      };
+    });
+  clauses.sort((a, b) => compare(a.version, b.version) || a.rank - b.rank || b.version.length - a.version.length);
+  return [...new Set(clauses.map(({ text }) => text))].join(", ");
+}
 
 export function checkRequiredVersion(pin: VersionPin, report: Report): void {
   const admitsMinor = (minor: number): boolean =>

@@ -6,10 +6,11 @@ import { type Value, mapChildren, nullOf } from "@/lib/values/value";
 import type { ResourceChange } from "./changes";
 import type { Intent, Ledger } from "./ledger";
 import { earlierCreates, recordLeftover } from "./leftovers";
-import { type CallContext, type Change, NameTaken, type Stored, Unanswered } from "./provider";
-import { recordedId } from "./records";
-import type { Connection, Session, Site } from "./session";
-import { findCreated, reread, unfinished } from "./settle";
+import { type CallContext, type Change, FailedChange, NameTaken, type Stored, Unanswered } from "./provider";
+import { objectFields, recordedId } from "./records";
+import { inheritFlags, withSchemaFlags } from "./secrets";
+import { type Connection, type Session, type Site, schemaOf } from "./session";
+import { UNTRACEABLE, findCreated, reread, unfinished, unrecorded } from "./settle";
 import type { Walk } from "./walk";
 
 /** An apply under way. The maps and sets are by the `recordKey` that a change has in the plan. */
@@ -53,7 +54,7 @@ type Call = Readonly<{
 
 /**
  * Has the provider change one object. The intent is durable before the call, and whatever happens, the ledger ends up
- * with what exists or with the intent still open. A provider that cannot settle changes nothing outside, and needs none.
+ * with what exists or with the intent still open. A built-in provider that cannot settle changes nothing outside, and needs none.
  */
 export async function applyChange(
   applying: Applying,
@@ -65,6 +66,7 @@ export async function applyChange(
   let intent: Intent | undefined;
   let isIdentified = false;
   let isUnanswered = false;
+  let failed: FailedChange | undefined;
 
   async function intend(note?: Intent["note"]): Promise<void> {
     const old = action === "create" ? ledger.records.get(key) : undefined;
@@ -108,6 +110,7 @@ export async function applyChange(
       return await connection.provider.applyChange(change, { ...context, ...extras });
     } catch (thrown) {
       isUnanswered = thrown instanceof Unanswered;
+      if (thrown instanceof FailedChange) failed = thrown;
       if (!(thrown instanceof NameTaken) || isIdentified) throw thrown;
       await intend();
       // Docker reserves a name before it shows the object, so a dead apply's create may be just ending.
@@ -116,7 +119,20 @@ export async function applyChange(
       return call(context, false);
     }
   }
+  /** An object that a failed create left behind is tainted. */
+  function keep(left: Stored): void {
+    const schema = schemaOf(connection.provider, record().address);
+    const value = withSchemaFlags(schema, (site.values ?? []).reduce(inheritFlags, left.value));
+    const kept = { ...record(), ...objectFields(schema, { ...left, value }) };
+    if (action === "create") putCreated(applying, { ...kept, tainted: true });
+    else ledger.put(kept);
+  }
   async function recover(): Promise<void> {
+    if (failed) {
+      if (failed.left) keep(failed.left);
+      return intent && ledger.close(intent);
+    }
+    if (intent?.note === UNTRACEABLE) return session.report.add([{ severity: "error", ...unrecorded(key) }]);
     const id =
       intent && action === "create" && !isIdentified ? await findCreated(session, connection, intent) : undefined;
     if (id !== undefined) identify(id);
@@ -132,6 +148,7 @@ export async function applyChange(
   }
 
   if (connection.provider.settle) await intend();
+  else if (connection.provider.isPlugin) await intend(action === "create" ? UNTRACEABLE : undefined);
   try {
     const result = await session.call(site, (context) => call(context, true));
     finish(result, action === "create" && !isIdentified);

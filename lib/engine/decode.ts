@@ -7,10 +7,24 @@ import { didYouMean } from "@/lib/hcl/suggest";
 import { type Scope, evaluate } from "@/lib/language/evaluate";
 import { ConversionError, convert } from "@/lib/values/convert";
 import { containsSensitive, ownFlags, withFlags } from "@/lib/values/flags";
-import type { Type } from "@/lib/values/type";
-import { type Value, list, map, nullOf, number, object, objectLike, set, string, unknown } from "@/lib/values/value";
-import { type BlockSchema, type NestedBlockSchema, blockType, nestedType, own } from "./schema";
+import { type Type, t } from "@/lib/values/type";
+import {
+  type Value,
+  children,
+  list,
+  map,
+  nullOf,
+  number,
+  object,
+  objectLike,
+  set,
+  string,
+  tuple,
+  unknown,
+} from "@/lib/values/value";
+import { type BlockSchema, type NestedBlockSchema, blockType, emptyBlocks, nestedType, own } from "./schema";
 import { bind } from "./scope";
+import { writtenSchema, writtenType } from "./written-schema";
 
 const shapes = new WeakMap<BlockSchema, Shape>();
 
@@ -55,7 +69,12 @@ function iterations(collection: Value): [Value, Value][] {
 }
 
 function expandDynamic(block: Block, schema: NestedBlockSchema, scope: Scope, report: Report): Decoded[] {
-  const shape = { required: ["for_each"], optional: ["iterator"], blocks: { content: [] } };
+  const isLabelled = schema.nesting === "map";
+  const shape = {
+    required: isLabelled ? ["for_each", "labels"] : ["for_each"],
+    optional: ["iterator"],
+    blocks: { content: [] },
+  };
   const {
     attributes,
     blocks: [content, extra],
@@ -81,8 +100,18 @@ function expandDynamic(block: Block, schema: NestedBlockSchema, scope: Scope, re
     const inner = bind(scope, [iterator, withFlags(object({ key, value }), flags)]);
     const decoded = decode(content.body, schema, inner, report);
 
-    return { block, value: collection.kind === "unknown" ? undefined : withFlags(decoded, flags) };
+    if (collection.kind === "unknown") return { block };
+    const labels = attributes.get("labels");
+    return { block: labels ? labelled(block, labels, inner) : block, value: withFlags(decoded, flags) };
   });
+}
+
+function labelled(block: Block, labels: Attribute, scope: Scope): Block {
+  const written = decodeAttribute(labels, t.list(t.string), scope);
+  const [[key, extra], { span }] = [children(written), labels.value];
+  if (key?.kind !== "string" || extra || containsSensitive(written))
+    fail(span, "Invalid dynamic block label", "labels takes one string that is known when planning, and no secret.");
+  return { ...block, labels: [{ ...block.labels[0], text: key.value, span }] };
 }
 
 function collect(
@@ -102,17 +131,21 @@ function collect(
     const summary = nesting === "single" ? `Missing ${type} block` : `Insufficient ${type} blocks`;
     report.error(opening(body), summary, `There must be at least ${minItems}.`);
   }
-  const element = blockType(schema);
-  if (nesting === "single") return values[0] ?? nullOf(element);
-  if (nesting === "map")
-    return map(
-      element,
-      found.map(({ block }, index) => [block.labels[0].text, values[index]] as const),
-    );
-  return (nesting === "list" ? list : set)(element, values);
+  if (values.length === 0) return emptyBlocks(schema);
+  if (nesting === "single") return values[0];
+  const [element, isMixed] = [blockType(schema), nestedType(schema).kind === "dynamic"];
+  if (nesting !== "map") return isMixed ? tuple(values) : (nesting === "list" ? list : set)(element, values);
+  const entries = new Map<string, Value>();
+  for (const { block, value } of found) {
+    const [{ text }] = block.labels;
+    if (entries.has(text)) report.error(block.header, `Duplicate ${type} block`, `There is one for "${text}" already.`);
+    entries.set(text, value!);
+  }
+  return isMixed ? object(entries) : map(element, entries);
 }
 
-function decode(body: Body, schema: BlockSchema, scope: Scope, report: Report): Value {
+function decode(body: Body, declared: BlockSchema, scope: Scope, report: Report): Value {
+  const schema = writtenSchema(declared, body);
   const content = readContent(body, shapeOf(schema), report);
   for (const {
     labels: [{ text, span }],
@@ -126,7 +159,8 @@ function decode(body: Body, schema: BlockSchema, scope: Scope, report: Report): 
     const attribute = content.attributes.get(name);
     if (!nested)
       return attribute
-        ? (report.attempt(() => decodeAttribute(attribute, type, scope)) ?? unknown(type))
+        ? (report.attempt(() => decodeAttribute(attribute, writtenType(schema.attributes[name]), scope)) ??
+            unknown(type))
         : nullOf(type);
     const found = content.blocks.flatMap((block) => {
       if (block.type === name) return [{ block, value: decode(block.body, nested, scope, report) }];

@@ -4,9 +4,10 @@ import { sensitivePaths, withoutFlags } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { type Path, type Value, nullOf } from "@/lib/values/value";
 import { siteOf } from "./instance";
-import { ignoringChanges, propose } from "./proposal";
+import { ignoringChanges, keepingIgnored, propose } from "./proposal";
 import type { Stored } from "./provider";
 import type { Held } from "./records";
+import { isWriteOnly } from "./schema";
 import { inheritFlags, withSchemaFlags } from "./secrets";
 import type { Session } from "./session";
 import type { Instance } from "./walk";
@@ -29,11 +30,15 @@ export async function diff(session: Session, instance: Instance, written: Value,
   const change = { prior: stored, config: plain, proposed: propose(schema, stored?.value, plain) };
   const site = siteOf(instance, config, prior?.value ?? config);
   const answer = await session.call(site, (context) => connection.provider.planChange(address.type, change, context));
-  const planned = { value: withSchemaFlags(schema, inheritFlags(answer.value, config)), private: answer.private };
+  const value =
+    answer.isLegacy && stored ? keepingIgnored(node.resource.ignoreChanges, stored.value, answer.value) : answer.value;
+  const planned = { value: withSchemaFlags(schema, inheritFlags(value, config)), private: answer.private };
   if (!prior) return { action: "create", planned, config, replacePaths: [] };
 
   const at = (value: Value, path: Path): Value => valueAt(value, path) ?? nullOf();
-  const replacePaths = answer.replacePaths.filter((path) => !sameValue(at(prior.value, path), at(planned.value, path)));
+  const replacePaths = answer.replacePaths.filter(
+    (path) => !sameValue(at(prior.value, path), at(planned.value, path)) || isWriteOnly(schema, path),
+  );
   if (replacePaths.length > 0) return { action: "replace", planned, config, replacePaths };
   const isSame =
     sameValue(prior.value, planned.value) &&

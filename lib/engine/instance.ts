@@ -4,12 +4,17 @@ import { deepFlags, withoutFlags } from "@/lib/values/flags";
 import { type Path, type Value, children } from "@/lib/values/value";
 import { decodeBody } from "./decode";
 import type { Problem } from "./provider";
-import { type BlockSchema, isReadOnly, own } from "./schema";
+import { type BlockSchema, innerSchema, isReadOnly, own } from "./schema";
 import { bind } from "./scope";
-import type { Session, Site } from "./session";
+import type { Connection, Session, Site } from "./session";
 import type { Instance, Walk } from "./walk";
 
-export const siteOf = ({ key, node }: Instance, ...values: Value[]): Site => ({ key, block: node.resource, values });
+export const siteOf = ({ key, node, schema }: Instance, ...values: Value[]): Site => ({
+  key,
+  block: node.resource,
+  schema,
+  values,
+});
 
 export const withSelf = (scope: Scope, self: Value): Scope => bind(scope, ["self", self]);
 
@@ -26,20 +31,23 @@ function wording(source: string, name: string): Readonly<{ readOnly: string; req
   };
 }
 
-function schemaProblems(schema: BlockSchema, config: Value, source: string, parent: Path): Problem[] {
+function schemaProblems(schema: BlockSchema, config: Value, connection: Connection, parent: Path): Problem[] {
+  const { source, provider } = connection;
   const problems: Problem[] = [];
   for (const [name, value] of config.kind === "object" ? config.entries : []) {
-    const [attribute, nested, path] = [own(schema.attributes, name), own(schema.blocks, name), [...parent, name]];
+    const [attribute, nested, path] = [own(schema.attributes, name), innerSchema(schema, name), [...parent, name]];
     const refuse = (summary: string, detail: string): number =>
       problems.push({ severity: "error", summary, detail, path });
-    if (nested) {
+    if (attribute?.writeOnly) continue;
+    if (nested && !(attribute && value.ephemeral)) {
       const blocks = nested.nesting === "single" ? [value] : children(value);
-      blocks.forEach((block, index) => problems.push(...schemaProblems(nested, block, source, [...path, index])));
+      blocks.forEach((block, index) => problems.push(...schemaProblems(nested, block, connection, [...path, index])));
     } else if (value.kind === "null") {
-      if (attribute?.required) refuse(wording(source, name).required, `"${name}" cannot be null.`);
+      if (attribute?.required && !provider.isPlugin)
+        refuse(wording(source, name).required, `"${name}" cannot be null.`);
     } else if (deepFlags(value).ephemeral) {
       refuse("Invalid use of ephemeral value", `"${name}" is kept in state, so it cannot take an ephemeral value.`);
-    } else if (attribute && isReadOnly(attribute)) {
+    } else if (attribute && isReadOnly(attribute) && !provider.isPlugin) {
       refuse(wording(source, name).readOnly, `The provider sets "${name}". Remove it from this block.`);
     } else if (attribute?.deprecated) {
       problems.push({ severity: "warning", summary: "Argument is deprecated", detail: attribute.deprecated, path });
@@ -54,7 +62,7 @@ export async function evaluateConfig(session: Session, instance: Instance): Prom
   const config = decodeBody(node.resource.body, schema, scope);
   const site = siteOf(instance, config);
   const problems = [
-    ...schemaProblems(schema, config, connection.source, []),
+    ...schemaProblems(schema, config, connection, []),
     ...(await session.call(site, () => connection.provider.validate(address.mode, address.type, withoutFlags(config)))),
   ];
   if (problems.length === 0) return config;

@@ -32,6 +32,18 @@ export async function readObject(
   return found && { ...found, value: withSchemaFlags(schema, inheritFlags(found.value, prior.value)) };
 }
 
+export async function planDelete(
+  session: Session,
+  { provider }: Connection,
+  record: StateRecord,
+  prior: Held,
+  block?: Resource,
+): Promise<void> {
+  if (!provider.planDelete) return;
+  const site = { key: recordKey(record), block, values: [prior.value] };
+  await session.call(site, (context) => provider.planDelete!(record.address.type, forProvider(prior), context));
+}
+
 export function readData(session: Session, instance: Instance, config: Value): Promise<Value> {
   const { key, address, connection, schema } = instance;
   const step = { key, action: "read" } as const;

@@ -3,7 +3,7 @@ import type { Graph, NodeOf } from "@/lib/config/nodes";
 import { dependantsOf, reachable } from "@/lib/config/ordering";
 import { type StateRecord, recordKey } from "@/lib/state/state";
 import { dependenciesOf } from "./dependencies";
-import { openRecord } from "./objects";
+import { openRecord, planDelete } from "./objects";
 import { refuseDestroy } from "./plan-resource";
 import type { Planning } from "./planning";
 import { refuseProvisioner } from "./provisioners";
@@ -68,6 +68,7 @@ export async function planUnclaimed(planning: Planning, records: readonly StateR
     if (resource?.preventDestroy && !record.deposed) refuseDestroy(resource, key);
     const [provisioner] = (resource ?? removal)?.provisioners ?? [];
     if (provisioner && !runCommand) refuseProvisioner(provisioner);
+    if (!isForgotten) await planDelete(walk.session, connection, record, held, resource);
     const change = prior.changeOf(record, isForgotten ? "forget" : "delete", held.value);
     changes.set(key, { ...change, reason: deleteReason(planning, record, modules) });
   });
@@ -116,7 +117,9 @@ export async function planDestroy({ walk, prior, changes }: Planning, records: r
     if (resource?.preventDestroy && !record.deposed) refuseDestroy(resource, recordKey(record));
     const provisioner = (resource ?? removal)?.provisioners.find(({ when }) => when === "destroy");
     if (provisioner && !runCommand) refuseProvisioner(provisioner);
-    const { value } = await openRecord(walk.session, await walk.connection(record.provider), record);
-    changes.set(recordKey(record), { ...prior.changeOf(record, "delete", value), previousAddress: undefined });
+    const connection = await walk.connection(record.provider);
+    const held = await openRecord(walk.session, connection, record);
+    await planDelete(walk.session, connection, record, held, resource);
+    changes.set(recordKey(record), { ...prior.changeOf(record, "delete", held.value), previousAddress: undefined });
   });
 }

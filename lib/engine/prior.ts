@@ -64,7 +64,7 @@ export class Prior {
       this.drift.push(this.changeOf(record, action, stored.value, found?.value));
     const schema = schemaOf(connection.provider, record.address);
     if (!found) this.records.delete(key);
-    else if (hasDrifted || record.schemaVersion !== (schema.version ?? 0))
+    else if (hasDrifted || record.isFlat || record.schemaVersion !== (schema.version ?? 0))
       this.revise(key, objectFields(schema, found));
     else this.revise(key, { private: found.private });
     return found;
@@ -104,9 +104,9 @@ export class Prior {
     { provider, address: providerAddress }: Connection,
     block?: Resource,
   ): Promise<void> {
-    const [{ address, attributes }, from] = [this.records.get(key)!, this.previous.get(key)!];
+    const [{ address, ...recorded }, from] = [this.records.get(key)!, this.previous.get(key)!];
     const value = await this.session.call({ key, block }, async () =>
-      provider.move?.(address.type, { type: from.type, attributes }),
+      provider.move?.(address.type, { ...recorded, type: from.type }),
     );
     const detail = `${formatAddress(from)} cannot become a ${address.type}. Remove the moved block, and it will be replaced.`;
     if (!value) fail(undefined, "Unsupported `moved` across resource types", detail);

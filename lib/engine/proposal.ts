@@ -6,7 +6,7 @@ import { withFlags } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import type { Type } from "@/lib/values/type";
 import { type Value, children, map, mapChildren, nullOf, objectLike, set, tuple, unknown } from "@/lib/values/value";
-import { type BlockSchema, type NestedBlockSchema, isReadOnly, mapBlocks, own } from "./schema";
+import { type BlockSchema, type NestedBlockSchema, innerSchema, isReadOnly, mapBlocks, own } from "./schema";
 
 // What the provider is asked to plan: pure functions of a schema, the prior object and the configuration.
 
@@ -30,27 +30,39 @@ function proposeBlocks(schema: NestedBlockSchema, prior: Value | undefined, conf
   if (schema.nesting !== "set")
     return rebuild(config, (block, step) => propose(schema, prior && valueAt(prior, [step]), block));
   // A set's elements have no identity, so one counts as the same if nothing but computed attributes differ.
-  const candidates = prior ? children(prior) : [];
-  return rebuild(
-    config,
-    (block) => candidates.find((other) => sameValue(propose(schema, other, block), other)) ?? block,
-  );
+  const candidates = prior ? [...children(prior)] : [];
+  return rebuild(config, (block) => {
+    const at = candidates.findIndex((other) => sameValue(propose(schema, other, block), other));
+    return at < 0 ? block : candidates.splice(at, 1)[0];
+  });
+}
+
+/** Whether a nested attribute holds something that only a configuration can have put there. */
+function wasConfigured(schema: NestedBlockSchema, prior: Value): boolean {
+  const isGiven = ([name, value]: [string, Value]): boolean => {
+    const { computed, nested } = schema.attributes[name];
+    return value.kind !== "null" && (!computed || (nested !== undefined && wasConfigured(nested, value)));
+  };
+  const objects = schema.nesting === "single" ? [prior] : children(prior);
+  return objects.some((item) => item.kind === "object" && [...item.entries].some(isGiven));
 }
 
 /** The configuration, with the prior value of each computed attribute that it leaves unset. */
 export function propose(schema: BlockSchema, prior: Value | undefined, config: Value): Value {
   if (prior?.kind !== "object") return config;
   return rebuild(config, (value, name) => {
-    const [before, nested] = [prior.entries.get(String(name)), own(schema.blocks, String(name))];
-    if (nested) return proposeBlocks(nested, before, value);
-    return value.kind === "null" && own(schema.attributes, String(name))?.computed ? (before ?? value) : value;
+    const [before, nested] = [prior.entries.get(String(name)), innerSchema(schema, String(name))];
+    if (value.kind !== "null") return nested ? proposeBlocks(nested, before, value) : value;
+    const attribute = own(schema.attributes, String(name));
+    if (!before || !attribute?.computed) return value;
+    return nested && attribute.optional && wasConfigured(nested, before) ? value : before;
   });
 }
 
 /** What a data source that cannot be read yet is known to hold. */
 export function withUnknownResults(schema: BlockSchema, config: Value): Value {
   return mapChildren(config, (value, name) => {
-    const nested = own(schema.blocks, String(name));
+    const nested = value.kind !== "null" && innerSchema(schema, String(name));
     if (nested) return mapBlocks(nested, value, (block) => withUnknownResults(nested, block));
     return value.kind === "null" && own(schema.attributes, String(name))?.computed ? unknown(value.type) : value;
   });
@@ -58,10 +70,9 @@ export function withUnknownResults(schema: BlockSchema, config: Value): Value {
 
 function asConfigured(schema: BlockSchema, prior: Value): Value {
   return rebuild(prior, (value, name) => {
-    const nested = own(schema.blocks, String(name));
-    if (nested) return mapBlocks(nested, value, (block) => asConfigured(nested, block));
-    const attribute = schema.attributes[name];
-    return isReadOnly(attribute) ? nullOf(attribute.type) : value;
+    const [attribute, nested] = [own(schema.attributes, String(name)), innerSchema(schema, String(name))];
+    if (attribute && isReadOnly(attribute)) return nullOf(attribute.type);
+    return nested ? mapBlocks(nested, value, (block) => asConfigured(nested, block)) : value;
   });
 }
 
@@ -94,9 +105,13 @@ export function ignoringChanges(
 ): Value {
   if (ignored !== "all" && ignored.length === 0) return config;
   const before = asConfigured(schema, prior);
-  if (ignored === "all") return before;
-  return ignored.reduce(
-    (result, { root, steps }) => keepPrior(result, before, [{ kind: "attribute", name: root }, ...steps]),
-    config,
-  );
+  return ignored === "all" ? before : keepingIgnored(ignored, before, config);
 }
+
+export const keepingIgnored = (ignored: Resource["ignoreChanges"], prior: Value, value: Value): Value =>
+  ignored === "all"
+    ? prior
+    : ignored.reduce(
+        (result, { root, steps }) => keepPrior(result, prior, [{ kind: "attribute", name: root }, ...steps]),
+        value,
+      );

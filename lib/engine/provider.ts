@@ -1,4 +1,5 @@
 import type { Files } from "@/lib/language/files";
+import type { StateRecord } from "@/lib/state/state";
 import type { Json } from "@/lib/values/json";
 import type { Path, Value } from "@/lib/values/value";
 import type { ProviderSchema } from "./schema";
@@ -24,6 +25,16 @@ export class NameTaken extends ProviderError {}
 /** A call that got no answer, and so may still take effect. */
 export class Unanswered extends ProviderError {}
 
+/** A change that failed with a known outcome: `left` is the object as it now is, and without it nothing changed. */
+export class FailedChange extends ProviderError {
+  constructor(
+    problems: readonly Problem[],
+    readonly left?: Stored,
+  ) {
+    super(problems);
+  }
+}
+
 export type CallContext = Readonly<{
   files: Files;
   signal: AbortSignal;
@@ -47,7 +58,15 @@ export type ApplyContext = CallContext &
 /** An object's attributes, which carry no flags here, and the provider's own data about it. */
 export type Stored = Readonly<{ value: Value; private?: string }>;
 
-export type PlannedChange = Stored & Readonly<{ replacePaths: readonly Path[] }>;
+export type PlannedChange = Stored &
+  Readonly<{
+    replacePaths: readonly Path[];
+    /** From Terraform's older SDK, which may change even what `ignore_changes` kept. */
+    isLegacy?: boolean;
+  }>;
+
+/** An object as state has it, whatever its schema was. */
+export type Recorded = Pick<StateRecord, "provider" | "schemaVersion" | "attributes" | "isFlat" | "private">;
 
 /** `prior` is absent for a create, and `planned` for a delete. */
 export type Change = Readonly<{ type: string; prior?: Stored; planned?: Stored; config?: Value }>;
@@ -57,10 +76,15 @@ export type Provider = Readonly<{
   schema: ProviderSchema;
   /** For a built-in provider: the release that it stands in for, which version pins are compared with. */
   version?: string;
+  /** A plugin checks all of a configuration itself, and cannot find the object of a create that was cut off. */
+  isPlugin?: boolean;
+  validateProvider?(config: Value): Promise<readonly Problem[]>;
   validate(mode: "managed" | "data", type: string, config: Value): Promise<readonly Problem[]>;
   /** Contacts nothing: a plan that needs no host works without one. */
   configure(config: Value, context: CallContext): Promise<void>;
-  upgrade(type: string, schemaVersion: number, attributes: Json): Promise<Value>;
+  /** Called before a plan or an apply reaches the provider's resources, so that a bad login is told of once. */
+  start?(context: CallContext): Promise<void>;
+  upgrade(type: string, schemaVersion: number, attributes: Json, isFlat?: true): Promise<Value>;
   /** Undefined when the object is gone. */
   read(type: string, prior: Stored, context: CallContext): Promise<Stored | undefined>;
   /** `proposed` is the configuration, with the prior value of each computed attribute that it leaves unset. */
@@ -69,11 +93,13 @@ export type Provider = Readonly<{
     change: Readonly<{ prior?: Stored; config: Value; proposed: Value }>,
     context: CallContext,
   ): Promise<PlannedChange>;
+  /** A chance to refuse a delete, or to warn of it, before it is approved. */
+  planDelete?(type: string, prior: Stored, context: CallContext): Promise<void>;
   /** Undefined after a delete. */
   applyChange(change: Change, context: ApplyContext): Promise<Stored | undefined>;
   import(type: string, id: string, context: CallContext): Promise<Stored>;
   /** For a `moved` block between two types: the old object as one of this type, or undefined if it cannot be. */
-  move?(type: string, from: Readonly<{ type: string; attributes: Json }>): Promise<Value | undefined>;
+  move?(type: string, from: Recorded & Readonly<{ type: string }>): Promise<Value | undefined>;
   readData(type: string, config: Value, context: CallContext): Promise<Value>;
   /** Called once before an apply's first step, with this configuration's changes as planned, and those of all. */
   prepare?(changes: readonly Change[], context: CallContext, all: readonly Change[]): Promise<void>;

@@ -1,38 +1,30 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StateRecord } from "@/lib/state/state";
+import { ConversionError } from "@/lib/values/convert";
 import { markSensitive } from "@/lib/values/flags";
-import { type Json, isJsonObject, fromJson, toJson, typeFromJson, typeToJson } from "@/lib/values/json";
+import { type Json, isJsonObject } from "@/lib/values/json";
 import { valueAt } from "@/lib/values/path";
-import { type Path, type Value, object } from "@/lib/values/value";
+import type { Type } from "@/lib/values/type";
+import { type Path, type Value, nullOf, object } from "@/lib/values/value";
 import type { Provider, Stored } from "./provider";
 import { type ResourceSchema, blockType, own } from "./schema";
 import { recordedPaths, withSchemaFlags } from "./secrets";
+import { fromStoredJson, toStoredJson } from "./stored-json";
 
 /** An object as the engine holds it. Unlike what a provider gets, its value has flags. */
 export type Held = Stored;
 
-/** State holds an attribute of dynamic type together with its type. */
-function attributesJson(schema: ResourceSchema, value: Value): Json {
-  if (value.kind !== "object") return null;
-  const entries = Array.from(value.entries, ([name, child]) => {
-    const isTyped = own(schema.attributes, name)?.type.kind === "dynamic" && child.type.kind !== "dynamic";
-    return [name, isTyped ? { value: toJson(child), type: typeToJson(child.type) } : toJson(child)];
-  });
-  return Object.fromEntries(entries);
-}
-
-/** Providers upgrade resources only. A data source is read again at each plan, so its record needs no upgrading. */
+/** Providers upgrade resources only. A data source is read again at each plan, so what no longer fits is left null. */
 function dataValue(schema: ResourceSchema, attributes: Json): Value {
-  return object(
-    Array.from(blockType(schema).attributes, ([name, type]) => {
-      const json = (isJsonObject(attributes) ? own(attributes, name) : null) ?? null;
-      const isTyped = type.kind === "dynamic" && isJsonObject(json);
-      return [
-        name,
-        isTyped ? fromJson(json.value ?? null, typeFromJson(json.type ?? null)) : fromJson(json, type),
-      ] as const;
-    }),
-  );
+  function attribute(name: string, type: Type): Value {
+    try {
+      return fromStoredJson((isJsonObject(attributes) ? own(attributes, name) : null) ?? null, type);
+    } catch (thrown) {
+      if (thrown instanceof ConversionError) return nullOf(type);
+      throw thrown;
+    }
+  }
+  return object(Array.from(blockType(schema).attributes, ([name, type]) => [name, attribute(name, type)] as const));
 }
 
 const startsWith = (path: Path, start: Path): boolean => start.every((step, index) => step === path[index]);
@@ -42,7 +34,7 @@ export async function decodeRecord(provider: Provider, schema: ResourceSchema, r
   const value =
     address.mode === "data"
       ? dataValue(schema, attributes)
-      : await provider.upgrade(address.type, schemaVersion, attributes);
+      : await provider.upgrade(address.type, schemaVersion, attributes, record.isFlat);
   const isRefined = (path: Path): boolean =>
     valueAt(value, path)?.kind === "set" &&
     sensitivePaths.some((other) => other.length > path.length && startsWith(other, path));
@@ -56,7 +48,7 @@ export async function decodeRecord(provider: Provider, schema: ResourceSchema, r
 }
 
 type FlagFields = Pick<StateRecord, "sensitivePaths" | "mapKeySteps">;
-type ObjectFields = FlagFields & Pick<StateRecord, "schemaVersion" | "attributes" | "private">;
+type ObjectFields = FlagFields & Pick<StateRecord, "schemaVersion" | "attributes" | "isFlat" | "private">;
 
 export function flagFields(value: Value): FlagFields {
   const sensitivePaths = recordedPaths(value);
@@ -68,7 +60,8 @@ export function flagFields(value: Value): FlagFields {
 /** The part of a record that describes the object itself. What is still unknown is stored as null. */
 export const objectFields = (schema: ResourceSchema, held: Held): ObjectFields => ({
   schemaVersion: schema.version ?? 0,
-  attributes: attributesJson(schema, held.value),
+  attributes: toStoredJson(held.value, blockType(schema)),
+  isFlat: undefined,
   ...flagFields(held.value),
   private: held.private,
 });

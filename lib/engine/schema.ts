@@ -1,6 +1,6 @@
 import { compareStrings } from "@/lib/values/text";
-import { type ObjectType, type Type, t } from "@/lib/values/type";
-import { type Value, mapChildren } from "@/lib/values/value";
+import { type ObjectType, type Type, hasDynamic, t } from "@/lib/values/type";
+import { type Path, type Value, list, map, mapChildren, nullOf, object, set, tuple } from "@/lib/values/value";
 
 export type AttributeSchema = Readonly<{
   type: Type;
@@ -10,10 +10,20 @@ export type AttributeSchema = Readonly<{
   sensitive?: boolean;
   /** Why not to use it any more, shown as a warning when it is set. */
   deprecated?: string;
+  /** It goes to the provider, and into no plan or state. */
+  writeOnly?: boolean;
+  /** For an attribute made of attributes, each with its own traits. */
+  nested?: NestedBlockSchema;
 }>;
 
 export type NestedBlockSchema = BlockSchema &
-  Readonly<{ nesting: "single" | "list" | "set" | "map"; minItems?: number; maxItems?: number }>;
+  Readonly<{
+    nesting: "single" | "list" | "set" | "map";
+    minItems?: number;
+    maxItems?: number;
+    /** A single block that, left out, counts as an empty one. */
+    isGroup?: boolean;
+  }>;
 
 export type BlockSchema = Readonly<{
   attributes: Readonly<Record<string, AttributeSchema>>;
@@ -30,8 +40,23 @@ export type ProviderSchema = Readonly<{
 
 const blockTypes = new WeakMap<BlockSchema, ObjectType>();
 
+/** Blocks that hold a dynamic attribute may differ in type, so they make a tuple or an object. */
 export function nestedType(schema: NestedBlockSchema): Type {
-  return schema.nesting === "single" ? blockType(schema) : t[schema.nesting](blockType(schema));
+  const element = blockType(schema);
+  if (schema.nesting === "single") return element;
+  return schema.nesting !== "set" && hasDynamic(element) ? t.dynamic : t[schema.nesting](element);
+}
+
+/** The value of a nested block type when no such block is written. */
+export function emptyBlocks(schema: NestedBlockSchema): Value {
+  const { nesting, isGroup, blocks } = schema;
+  const element = blockType(schema);
+  if (nesting === "set") return set(element, []);
+  if (nesting === "list") return hasDynamic(element) ? tuple([]) : list(element, []);
+  if (nesting === "map") return hasDynamic(element) ? object([]) : map(element, []);
+  if (!isGroup) return nullOf(element);
+  const member = (name: string, type: Type): Value => (own(blocks, name) ? emptyBlocks(blocks![name]) : nullOf(type));
+  return object(Array.from(element.attributes, ([name, type]) => [name, member(name, type)] as const));
 }
 
 /** The type of the object that a block with this schema stands for. */
@@ -48,6 +73,16 @@ export function blockType(schema: BlockSchema): ObjectType {
 /** Looks up a name that a user wrote, which may be `constructor`. */
 export const own = <Item>(record: Readonly<Record<string, Item>> | undefined, name: string): Item | undefined =>
   record && Object.hasOwn(record, name) ? record[name] : undefined;
+
+/** The schema of what is inside a nested block or a nested attribute. */
+export const innerSchema = (schema: BlockSchema, name: string): NestedBlockSchema | undefined =>
+  own(schema.blocks, name) ?? own(schema.attributes, name)?.nested;
+
+export function isWriteOnly(schema: BlockSchema, [name, ...rest]: Path): boolean {
+  if (own(schema.attributes, String(name))?.writeOnly) return true;
+  const inner = rest.length > 0 ? innerSchema(schema, String(name)) : undefined;
+  return inner !== undefined && isWriteOnly(inner, inner.nesting === "single" ? rest : rest.slice(1));
+}
 
 /** Changes each block in the value of a nested block type. `step` is absent for a single block. */
 export function mapBlocks(

@@ -3,14 +3,14 @@ import { containsSensitive, sensitive } from "@/lib/values/flags";
 import { toJson } from "@/lib/values/json";
 import { valueAt } from "@/lib/values/path";
 import { type Path, type Value, children, mapChildren } from "@/lib/values/value";
-import { type BlockSchema, mapBlocks, own } from "./schema";
+import { type BlockSchema, innerSchema, mapBlocks, own } from "./schema";
 
 const secretive = new WeakMap<BlockSchema, boolean>();
 
 function hasSecrets(schema: BlockSchema): boolean {
   const answer =
     secretive.get(schema) ??
-    (Object.values(schema.attributes).some((attribute) => attribute.sensitive) ||
+    (Object.values(schema.attributes).some(({ sensitive, nested }) => sensitive || (nested && hasSecrets(nested))) ||
       Object.values(schema.blocks ?? {}).some(hasSecrets));
   secretive.set(schema, answer);
   return answer;
@@ -20,9 +20,9 @@ function hasSecrets(schema: BlockSchema): boolean {
 export function withSchemaFlags(schema: BlockSchema, value: Value): Value {
   if (!hasSecrets(schema)) return value;
   return mapChildren(value, (child, name) => {
-    const nested = own(schema.blocks, String(name));
-    if (nested) return mapBlocks(nested, child, (block) => withSchemaFlags(nested, block));
-    return own(schema.attributes, String(name))?.sensitive ? sensitive(child) : child;
+    if (own(schema.attributes, String(name))?.sensitive) return sensitive(child);
+    const nested = innerSchema(schema, String(name));
+    return nested ? mapBlocks(nested, child, (block) => withSchemaFlags(nested, block)) : child;
   });
 }
 
@@ -48,7 +48,7 @@ export function recordedPaths(value: Value): Path[] {
 }
 
 function secretTexts(value: Value, isSecret = false): string[] {
-  const secret = isSecret || value.sensitive;
+  const secret = isSecret || value.sensitive || value.ephemeral;
   if (value.kind === "string" || value.kind === "number") return secret ? [String(toJson(value))] : [];
   return children(value).flatMap((child) => secretTexts(child, secret));
 }

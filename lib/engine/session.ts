@@ -14,18 +14,27 @@ import { withoutFlags } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import type { Environment } from "./environment";
 import { type CallContext, type Problem, type Provider, ProviderError } from "./provider";
-import { type ResourceSchema, own } from "./schema";
-import { mask } from "./secrets";
+import { type BlockSchema, type ResourceSchema, own } from "./schema";
+import { mask, withSchemaFlags } from "./secrets";
 import type { EngineEvent, Step } from "./types";
 
 /** A provider, configured. */
-export type Connection = Readonly<{ address: string; source: string; provider: Provider; config: Value }>;
+export type Connection = Readonly<{
+  address: string;
+  source: string;
+  provider: Provider;
+  config: Value;
+  /** Has the provider started, once. */
+  start?(): Promise<void>;
+}>;
 
 /** Whom a provider call is about: where its problems point, and what they must not reveal. */
 export type Site = Readonly<{
   key?: string;
   block?: Pick<Resource, "body" | "span">;
   values?: readonly Value[];
+  /** That of the values, if it may call more of them sensitive than their flags do. */
+  schema?: BlockSchema;
   step?: Step;
 }>;
 
@@ -45,7 +54,11 @@ export function schemaOf(
   const hint = own(others, type)
     ? ` Use a ${mode === "data" ? "resource" : "data"} block.`
     : didYouMean(type, Object.keys(schemas));
-  fail(span, `Invalid ${noun}`, `In Plandock this provider has no ${noun} "${type}".${hint}`);
+  fail(
+    span,
+    `Invalid ${noun}`,
+    `${provider.isPlugin ? "This" : "In Plandock this"} provider has no ${noun} "${type}".${hint}`,
+  );
 }
 
 function spanAt(body: Body, [name, ...rest]: Path): Span | undefined {
@@ -118,15 +131,25 @@ export class Session {
     return this.call({ block }, () => this.environment.providers(source));
   }
 
+  validateProvider(provider: Provider, config: Value, block: Site["block"]): Promise<void> {
+    return this.call({ block, values: [config], schema: provider.schema.provider }, async ({ warn }) => {
+      const problems = (await provider.validateProvider?.(withoutFlags(config))) ?? [];
+      if (problems.some(({ severity }) => severity === "error")) throw new ProviderError(problems);
+      problems.forEach(warn);
+    });
+  }
+
   /** One configuration is connected once, however often it is evaluated. */
   connect(address: string, config: Value, block?: Site["block"]): Promise<Connection> {
     const known = this.connections.find((other) => other.address === address && sameValue(other.config, config));
     if (known) return known.made;
     const { source } = parseProviderAddress(address);
-    this.secrets.push(config);
     const made = this.load(source, block?.span).then(async (provider) => {
+      this.secrets.push(withSchemaFlags(provider.schema.provider, config));
       await this.call({ block }, (context) => provider.configure(withoutFlags(config), context));
-      return { address, source, provider, config };
+      let started: Promise<void> | undefined;
+      const start = (): Promise<void> => (started ??= this.call({ block }, (context) => provider.start!(context)));
+      return { address, source, provider, config, start: provider.start && start };
     });
     this.connections.push({ address, config, made });
     return made;
@@ -183,8 +206,8 @@ export class Session {
     };
   }
 
-  private mask(text: string, { values = [] }: Site): string {
-    return mask(text, [...this.secrets, ...values]);
+  private mask(text: string, { values = [], schema }: Site): string {
+    return mask(text, [...this.secrets, ...values.map((value) => (schema ? withSchemaFlags(schema, value) : value))]);
   }
 
   private explain(thrown: unknown, site: Site, summary: string): readonly Diagnostic[] {

@@ -15,6 +15,17 @@ const PATIENCE_MS = 5000;
 /** After this long, a create that has made nothing never will. */
 const EXPIRY_MS = 3600_000;
 
+/** How long plans warn of a plugin's create that was cut off, unless its address is created or imported first. */
+const REMINDER_MS = 7 * 24 * 3600_000;
+
+/** The note of a create whose provider could not find the object afterwards. */
+export const UNTRACEABLE = "untraceable";
+
+export const unrecorded = (key: string): Pick<Diagnostic, "summary" | "detail"> => ({
+  summary: "Object may exist unrecorded",
+  detail: `${key} was being created when its plugin was cut off, so it may exist unrecorded. Look for it, and import or delete it before it is created again.`,
+});
+
 const ageOf = ({ at }: Intent): number => Math.abs(Date.now() - Date.parse(at));
 
 /** An object whose making did not finish: it may lack anything but its id, so the next plan replaces it. */
@@ -57,6 +68,10 @@ async function settleIntent(session: Session, ledger: Ledger, intent: Intent, pa
       : !current || recordedId(current) !== recordedId(record);
   if (isOvertaken) return ledger.close(intent);
 
+  if (note === UNTRACEABLE) {
+    if (ageOf(intent) > REMINDER_MS) return ledger.close(intent);
+    return session.report.add([{ severity: "warning", ...unrecorded(recordKey(record)) }]);
+  }
   const connection = await session.connect(record.provider, decodeValue(intent.providerConfig));
   if (action === "create") {
     const id = await findCreated(session, connection, intent);

@@ -5,6 +5,7 @@ import type { ModuleTree, Repetition } from "@/lib/config/module";
 import type { Graph, GraphNode, NodeOf } from "@/lib/config/nodes";
 import { append } from "@/lib/config/ordering";
 import { formatKey } from "@/lib/config/pattern";
+import { configuresProvider } from "@/lib/config/provider-resolution";
 import { parseProviderAddress } from "@/lib/config/provider-source";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
@@ -167,8 +168,15 @@ export class Walk {
     const provider = await this.session.load(source, span);
     const body = block?.body ?? emptyBody(span);
     for (const instance of this.instancesOf(module)) {
-      const config = decodeBody(body, provider.schema.provider, scopeOf(instance, references));
       const isValidating = this.purpose.phase === "validate";
+      const isWritten = block !== undefined && configuresProvider(block);
+      // A module is valid on its own, though its caller has yet to configure its providers.
+      const config =
+        isValidating && !isWritten
+          ? unknown()
+          : decodeBody(body, provider.schema.provider, scopeOf(instance, references));
+      if (isValidating && isWritten && provider.validateProvider)
+        await this.session.validateProvider(provider, config, block);
       this.connections.set(
         address,
         isValidating ? { address, source, provider, config } : await this.session.connect(address, config, block),
@@ -181,6 +189,8 @@ export class Walk {
     const { mode, type, name, repetition, typeSpan } = node.resource;
     const connection = this.connections.get(node.provider)!;
     const schema = schemaOf(connection.provider, node.resource, typeSpan);
+
+    if (connection.start && !purpose.allowsUnknownInstances) await connection.start();
 
     // All of them first, so that too many instances are refused before any is planned.
     const expansions = this.instancesOf(node.module).map((module) => {

@@ -52,7 +52,7 @@ function unknownFunction({ name, nameSpan }: Node<"call">, context: Context): Va
     );
   }
   if (name.includes("::")) {
-    const detail = `Plandock has no "${name}".${didYouMean(name, functions.keys())} The providers with functions are terraform, time and local.`;
+    const detail = `Plandock has no "${name}".${didYouMean(name, functions.keys())} Only the built-in terraform, time and local providers have functions here: a plugin's own cannot be called yet.`;
     return report(context, nameSpan, "Unknown provider function", detail);
   }
   const suggestion = didYouMean(name, ["try", "can", ...functions.keys()]);

@@ -2,7 +2,12 @@ import type { Provider, ProviderFactory } from "@/lib/engine/provider";
 import type { DockerAccess } from "./docker/access";
 import { refuse } from "./validation";
 
-type Options = Readonly<{ docker: DockerAccess; localFiles: boolean }>;
+type Options = Readonly<{
+  docker: DockerAccess;
+  localFiles: boolean;
+  /** Gets every source that is not built in. */
+  plugins?: ProviderFactory;
+}>;
 
 const loadDocker = async ({ docker }: Options): Promise<Provider> =>
   (await import("./docker/provider")).dockerProvider(docker);
@@ -28,11 +33,14 @@ const loaders = new Map<string, (options: Options) => Promise<Provider>>([
   ],
 ]);
 
+export const isBuiltin = (source: string): boolean => loaders.has(source);
+
 export const builtinProviders =
   (options: Options): ProviderFactory =>
   async (source) => {
     const load = loaders.get(source);
     if (load) return load(options);
+    if (options.plugins) return options.plugins(source);
     refuse(
       "Unsupported provider",
       `Plandock has no provider ${source}. It has kreuzwerker/docker, and HashiCorp's random, null, local and time. ` +

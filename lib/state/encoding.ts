@@ -10,6 +10,7 @@ export function recordToJson(record: StateRecord): Json {
     provider: record.provider,
     schemaVersion: record.schemaVersion,
     attributes: record.attributes,
+    isFlat: record.isFlat,
     sensitivePaths: record.sensitivePaths,
     mapKeySteps: record.mapKeySteps,
     private: record.private,

@@ -11,7 +11,8 @@ const instance = z.object({
   status: z.optional(z.string()),
   deposed: z.optional(z.string()),
   schema_version: z._default(z.number(), 0),
-  attributes: z.custom<Json>((value) => isJsonObject(value as Json)),
+  attributes: z.optional(z.custom<Json>((value) => isJsonObject(value as Json))),
+  attributes_flat: z.optional(z.record(z.string(), z.string())),
   sensitive_attributes: z.nullish(
     z.array(z.array(z.object({ value: z.union([z.string(), z.object({ value: key })]) }))),
   ),
@@ -26,7 +27,9 @@ const resource = z.object({
   type: z.string(),
   name: z.string(),
   provider: z.string(),
-  instances: z.array(instance),
+  instances: z.array(
+    instance.check(z.refine((one) => one.attributes ?? one.attributes_flat, { path: ["attributes"] })),
+  ),
 });
 
 const output = z.object({ value: json, type: json, sensitive: z.optional(z.boolean()) });

@@ -24,7 +24,8 @@ function readRecords({ module, mode, type, name, provider, instances }: StateFil
     deposed: instance.deposed,
     provider: canonical,
     schemaVersion: instance.schema_version,
-    attributes: instance.attributes,
+    attributes: instance.attributes ?? instance.attributes_flat!,
+    ...(!instance.attributes && { isFlat: true }),
     sensitivePaths: (instance.sensitive_attributes ?? []).map((path) =>
       path.map(({ value }) => (typeof value === "string" ? value : value.value)),
     ),
@@ -87,7 +88,7 @@ const writeInstance = (record: StateRecord): Json => ({
   status: record.tainted ? "tainted" : undefined,
   deposed: record.deposed,
   schema_version: record.schemaVersion,
-  attributes: record.attributes,
+  [record.isFlat ? "attributes_flat" : "attributes"]: record.attributes,
   sensitive_attributes: record.sensitivePaths.map((path, index) =>
     path.map((step, position) =>
       typeof step === "string" && !record.mapKeySteps?.[index].includes(position)

@@ -11,6 +11,8 @@ export type StateRecord = Readonly<{
   provider: string;
   schemaVersion: number;
   attributes: Json;
+  /** The attributes are strings by dotted path, as Terraform 0.11 wrote them. Only a plugin can read those. */
+  isFlat?: true;
   /** A set with sensitive elements is listed whole, as Terraform has it, and then each of those elements. */
   sensitivePaths: readonly Path[];
   /** For each sensitive path, which of its steps are keys of a map. Terraform's file tells those from attributes. */

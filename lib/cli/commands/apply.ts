@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Command, FlagName, Flags } from "@/lib/cli/flags";
 import { keepInputs } from "@/lib/cli/folder/applied-inputs";
-import { folderEnvironment } from "@/lib/cli/folder/environment";
+import { folderEnvironment, pluginVersions } from "@/lib/cli/folder/environment";
 import { loadWithSnapshot, readSavedPlan, type Snapshot } from "@/lib/cli/folder/saved-plan";
 import { watchFiles } from "@/lib/cli/folder/seen-files";
 import type { Store } from "@/lib/cli/folder/store";
@@ -128,7 +128,7 @@ function savedVariables(flags: Flags, plan: Plan, configuration: Configuration):
 const planningOnly: readonly FlagName[] = ["target", "exclude", "replace", "refresh-only"];
 
 async function applySaved(flags: Flags, view: View, path: string): Promise<number> {
-  const { plan, configuration, workspace, snapshot } = readSavedPlan(path);
+  const { plan, configuration, workspace, snapshot, plugins } = readSavedPlan(path);
   const late = planningOnly.find((name) => flags.text(name));
   if (late)
     fail(
@@ -143,6 +143,10 @@ async function applySaved(flags: Flags, view: View, path: string): Promise<numbe
       "Saved plan is for another workspace",
       `Select workspace "${workspace}" to apply it, or plan again in this one.`,
     );
+  }
+  for (const [source, version] of Object.entries(await pluginVersions(plan))) {
+    const detail = `The plan was made with ${source} ${plugins?.[source]}, and ${version} is installed now. Plan again.`;
+    if (plugins?.[source] !== version) fail(undefined, "Inconsistent dependency lock file", detail);
   }
   const variables = savedVariables(flags, plan, configuration);
   const store = storeOf(flags, environment);

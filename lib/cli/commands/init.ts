@@ -1,13 +1,30 @@
-import type { Command } from "@/lib/cli/flags";
+import type { Command, Flags } from "@/lib/cli/flags";
 import { diskFiles } from "@/lib/cli/folder/disk";
-import { hasConfigurationFiles, providers } from "@/lib/cli/folder/environment";
-import { installModules } from "@/lib/cli/folder/git-modules";
-import { checkBackend } from "@/lib/cli/folder/location";
+import { hasConfigurationFiles } from "@/lib/cli/folder/environment";
+import { StateLocation, checkBackend, currentWorkspace } from "@/lib/cli/folder/location";
+import { installModules } from "@/lib/cli/folder/modules";
+import { readState } from "@/lib/cli/folder/state-file";
 import { paint, print } from "@/lib/cli/terminal";
 import { printDiagnostics } from "@/lib/cli/text/diagnostics";
 import { loadConfiguration } from "@/lib/config/load";
-import { ProviderError } from "@/lib/engine/provider";
+import type { Configuration } from "@/lib/config/module";
+import { parseProviderAddress } from "@/lib/config/provider-source";
+import { type Need, requiredProviders } from "@/lib/config/required-providers";
 import { fail } from "@/lib/hcl/diagnostic";
+import { isBuiltin } from "@/lib/providers/registry";
+
+/** What is only in state still needs its plugin, to be destroyed. */
+function neededPlugins(flags: Flags, configuration: Configuration): Map<string, Need> {
+  const needs = requiredProviders(configuration);
+  const state = flags.isOn("backend", true)
+    ? readState(new StateLocation(configuration.backend).path(currentWorkspace()))
+    : undefined;
+  for (const provider of new Set(Array.from(state?.records.values() ?? [], ({ provider }) => provider))) {
+    const { source } = parseProviderAddress(provider);
+    if (!needs.has(source)) needs.set(source, { pins: [] });
+  }
+  return new Map([...needs].filter(([source]) => !isBuiltin(source)));
+}
 
 export const init: Command = {
   flags: [
@@ -19,13 +36,18 @@ export const init: Command = {
     "lock",
     "lock-timeout",
     "lockfile",
+    "plugin-dir",
     "reconfigure",
     "migrate-state",
   ],
   async run(flags) {
+    const [upgrade, mode] = [flags.isOn("upgrade"), flags.text("lockfile")];
+    if (mode && mode !== "readonly") fail(undefined, "Invalid -lockfile option", 'The only mode is "readonly".');
+    if (mode && upgrade)
+      fail(undefined, "Incompatible options", "-upgrade changes the lock file, and -lockfile=readonly forbids that.");
     if (!hasConfigurationFiles())
       return print("Plandock initialized in an empty directory!\n\nWrite a .tf file here to begin.");
-    if (flags.isOn("get", true)) installModules({ upgrade: flags.isOn("upgrade") });
+    if (flags.isOn("get", true)) await installModules({ upgrade });
     const configuration = loadConfiguration(diskFiles);
     if (flags.isOn("backend", true)) checkBackend(configuration.backend);
     if (flags.text("backend-config")) {
@@ -36,14 +58,14 @@ export const init: Command = {
       );
     }
 
-    for (const { source, span } of configuration.modules.flatMap(({ requirements }) => [...requirements.values()])) {
-      await providers(source).catch((cause) => {
-        if (cause instanceof ProviderError) fail(span, cause.problems[0].summary, cause.problems[0].detail);
-        throw cause;
-      });
+    const needs = neededPlugins(flags, configuration);
+    if (needs.size > 0) {
+      const { installPlugins } = await import("@/lib/cli/folder/install-plugins");
+      await installPlugins(needs, { upgrade, isReadOnly: Boolean(mode), folders: flags.all("plugin-dir") });
+      print();
     }
     printDiagnostics(configuration.warnings);
     print(paint(["bold", "green"], "Plandock has been successfully initialized!"));
-    print('\nIts providers are built in. Run "plandock plan" to see what would change.');
+    print(`\n${needs.size > 0 ? "" : "Its providers are built in. "}Run "plandock plan" to see what would change.`);
   },
 };

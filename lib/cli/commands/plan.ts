@@ -1,5 +1,5 @@
 import type { Command, FlagName, Flags } from "@/lib/cli/flags";
-import { folderEnvironment, hasConfigurationFiles } from "@/lib/cli/folder/environment";
+import { folderEnvironment, hasConfigurationFiles, pluginVersions, stopPlugins } from "@/lib/cli/folder/environment";
 import { StateLocation } from "@/lib/cli/folder/location";
 import { loadWithSnapshot, writeSavedPlan } from "@/lib/cli/folder/saved-plan";
 import { Store, storeFlags } from "@/lib/cli/folder/store";
@@ -69,6 +69,7 @@ export async function makePlan(
       { ...goal, state: store.state, variables: values, variableSpans: spans },
     ),
   );
+  await stopPlugins();
   const all = [...warnings, ...diagnostics];
   if (!plan || hasErrors(all)) throw new DiagnosticError(all);
   return { plan, warnings: all };
@@ -92,7 +93,13 @@ export const plan: Command = {
       const { plan, warnings } = await store.locked(() => makePlan({ flags, environment, store, view }, { options }));
 
       const out = flags.text("out");
-      if (out) writeSavedPlan(out, plan, { workspace: environment.workspace, snapshot, statePath: store.path });
+      if (out)
+        writeSavedPlan(out, plan, {
+          workspace: environment.workspace,
+          snapshot,
+          statePath: store.path,
+          plugins: await pluginVersions(plan),
+        });
       await view.plan(plan);
       view.diagnostics(warnings);
       if (plan.applyable && !flags.isOn("json") && !process.env.TF_IN_AUTOMATION) printNextStep(out);

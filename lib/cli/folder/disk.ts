@@ -49,14 +49,14 @@ function syncFolder(path: string): void {
 }
 
 /** A crash leaves the old file or the new one, never a part. A new file is private, as state and plans hold secrets. */
-export function writeAtomically(path: string, text: string): void {
+export function writeAtomically(path: string, text: string | Uint8Array, mode = 0o600): void {
   const existing = fs.statSync(path, { throwIfNoEntry: false });
   if (existing && !existing.isFile()) return fs.writeFileSync(path, text);
   const target = existing ? fs.realpathSync(path) : path;
   const temporary = `${target}.${process.pid}.tmp`;
   fs.mkdirSync(dirname(target), { recursive: true });
   try {
-    fs.writeFileSync(temporary, text, { mode: existing?.mode ?? 0o600, flush: true });
+    fs.writeFileSync(temporary, text, { mode: existing?.mode ?? mode, flush: true });
     fs.renameSync(temporary, target);
     syncFolder(dirname(target));
   } finally {

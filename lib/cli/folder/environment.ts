@@ -2,14 +2,40 @@ import type { Flags } from "@/lib/cli/flags";
 import { configurationFiles } from "@/lib/config/folder";
 import { loadConfiguration } from "@/lib/config/load";
 import type { Configuration } from "@/lib/config/module";
+import { parseProviderAddress } from "@/lib/config/provider-source";
 import type { Environment } from "@/lib/engine/environment";
+import type { ProviderFactory } from "@/lib/engine/provider";
+import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
 import { localDockerAccess } from "@/lib/providers/docker/local-access";
-import { builtinProviders } from "@/lib/providers/registry";
+import { builtinProviders, isBuiltin } from "@/lib/providers/registry";
 import { diskFiles, evaluationFiles } from "./disk";
 import { currentWorkspace } from "./location";
 
-export const providers = builtinProviders({ docker: localDockerAccess, localFiles: true });
+/** Loaded only for a provider that is not built in. */
+let plugins: typeof import("./plugins") | undefined;
+
+const providersOf = (configuration?: Configuration): ProviderFactory =>
+  builtinProviders({
+    docker: localDockerAccess,
+    localFiles: true,
+    plugins: async (source) => (plugins ??= await import("./plugins")).installedProvider(source, configuration),
+  });
+
+export const providers = providersOf();
+
+export const stopPlugins = async (): Promise<void> => plugins?.stopPlugins();
+
+/** The installed version of each plugin that a plan uses. */
+export async function pluginVersions({ changes }: Plan): Promise<Record<string, string>> {
+  const sources = [...new Set(changes.map(({ provider }) => provider))].map(
+    (address) => parseProviderAddress(address).source,
+  );
+  const versions: Record<string, string> = {};
+  for (const source of sources)
+    if (!isBuiltin(source)) versions[source] = (await import("./plugins")).pluginVersion(source);
+  return versions;
+}
 
 export const hasConfigurationFiles = (): boolean => configurationFiles(diskFiles, ".").length > 0;
 
@@ -25,7 +51,7 @@ export function folderEnvironment(
   return {
     configuration,
     files: evaluationFiles,
-    providers,
+    providers: providersOf(configuration),
     workspace: currentWorkspace(),
     parallelism,
     runCommand: async (command) => (await import("./run-command")).runCommand(command),

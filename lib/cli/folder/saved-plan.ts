@@ -35,7 +35,7 @@ export const loadSnapshot = (snapshot: Snapshot): Configuration =>
     read: (path) => Buffer.from(snapshot[`read ${path}`] as string, "base64"),
   });
 
-type Origin = Readonly<{ workspace: string; snapshot: Snapshot; statePath: string }>;
+type Origin = Readonly<{ workspace: string; snapshot: Snapshot; statePath: string; plugins?: Record<string, string> }>;
 
 export const writeSavedPlan = (path: string, plan: Plan, origin: Origin): void =>
   writeAtomically(path, [magic + formatVersion, JSON.stringify(origin), encodePlan(plan)].join("\n"));

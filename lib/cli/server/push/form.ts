@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import { pack } from "tar-stream";
 import type { Flags } from "@/lib/cli/flags";
 import { diskFiles } from "@/lib/cli/folder/disk";
-import { installModules } from "@/lib/cli/folder/git-modules";
+import { installModules } from "@/lib/cli/folder/modules";
 import { flagInputs } from "@/lib/cli/folder/variables";
 import { printError } from "@/lib/cli/terminal";
 import { loadConfiguration } from "@/lib/config/load";
@@ -49,7 +49,7 @@ function differsFromCommit(checkout: Checkout, files: ReadonlySet<string>, folde
 
 /** The request that makes a run of the current folder. */
 export async function runForm({ message, include = [] }: PushOptions, flags: Flags): Promise<FormData> {
-  installModules({ upgrade: false });
+  await installModules({ upgrade: false });
   const configuration = loadConfiguration(diskFiles);
   if (configuration.sources.length === 0)
     refuse("invalid", "This folder has no .tf file. Change to the one that has, or use plandock -chdir=DIR push.");

@@ -1,0 +1,86 @@
+import * as z from "zod/mini";
+import { fail } from "@/lib/hcl/diagnostic";
+import type { CliConfig } from "./cli-config";
+import { type Origin, noPackage } from "./mirrors";
+import { platform } from "./package";
+import { bytesOf, discover, download, getExisting, getJson } from "./web";
+
+const listing = z.object({
+  versions: z.array(z.object({ version: z.string(), protocols: z.nullish(z.array(z.string())) })),
+});
+const release = z.object({
+  filename: z.string(),
+  download_url: z.string(),
+  shasums_url: z.string(),
+  shasums_signature_url: z.nullish(z.string()),
+  shasum: z.string(),
+  signing_keys: z.nullish(z.object({ gpg_public_keys: z.nullish(z.array(z.object({ ascii_armor: z.string() }))) })),
+});
+
+/** The id of the key that made the signature, if any of them did. */
+async function signerOf(
+  document: Uint8Array,
+  signed: Uint8Array,
+  armoredKeys: readonly string[],
+): Promise<string | undefined> {
+  const pgp = await import("openpgp");
+  for (const armored of armoredKeys) {
+    try {
+      const { signatures } = await pgp.verify({
+        message: await pgp.createMessage({ binary: document }),
+        signature: await pgp.readSignature({ binarySignature: signed }),
+        verificationKeys: await pgp.readKeys({ armoredKeys: armored }),
+        // A key that has since been given a later expiry bears only the newer self-signature.
+        config: { allowInsecureVerificationWithReformattedKeys: true },
+      });
+      return await Promise.any(
+        signatures.map(async ({ verified, keyID }) => (await verified, keyID.toHex().toUpperCase())),
+      );
+    } catch {
+      // Another key may fit.
+    }
+  }
+  return undefined;
+}
+
+export function providerRegistry(host: string, config: CliConfig): Origin {
+  const token = config.token(host);
+  let base: Promise<URL> | undefined;
+  const locate = async (address: string, rest: string): Promise<URL> =>
+    new URL(`${address.slice(host.length + 1)}/${rest}`, await (base ??= discover(config, host, "providers.v1")));
+  return {
+    name: host,
+    async versions(address) {
+      const { versions = [] } = (await getJson(await locate(address, "versions"), token, listing)) ?? {};
+      const isSpoken = (protocols?: string[] | null): boolean =>
+        !protocols?.length || protocols.some((one) => /^[56](\.|$)/.test(one));
+      return versions.filter(({ protocols }) => isSpoken(protocols)).map(({ version }) => version);
+    },
+    async deliver(address, version, zip) {
+      const url = await locate(address, `${version}/download/${platform.replace("_", "/")}`);
+      const found = (await getJson(url, token, release)) ?? noPackage(address, version);
+      const distrust = (reason: string): never =>
+        fail(undefined, "Failed to verify provider", `${address} ${version} was not installed: ${reason}.`);
+      const keys = found.signing_keys?.gpg_public_keys?.map(({ ascii_armor }) => ascii_armor) ?? [];
+      if (keys.length === 0 || !found.shasums_signature_url)
+        return distrust("the registry has no signature for it. If you trust it, put it in a filesystem mirror");
+
+      const [sums, signature] = await Promise.all(
+        [found.shasums_url, found.shasums_signature_url].map(async (place) =>
+          bytesOf(await getExisting(new URL(place, url))),
+        ),
+      );
+      const keyId =
+        (await signerOf(sums, signature, keys)) ??
+        distrust("the signature of its checksums is not valid for any of its keys");
+      const lines = Array.from(sums.toString().matchAll(/^([0-9a-f]{64}) [ *]?(\S+)/gm), ([, sum, name]) => ({
+        sum,
+        name,
+      }));
+      if (!lines.some(({ sum, name }) => name === found.filename && sum === found.shasum))
+        distrust("its checksum is not among those that were signed");
+      await download(new URL(found.download_url, url), zip);
+      return { zip, promised: [`zh:${found.shasum}`], signed: { keyId, hashes: lines.map(({ sum }) => `zh:${sum}`) } };
+    },
+  };
+}

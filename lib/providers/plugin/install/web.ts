@@ -1,0 +1,96 @@
+import { createWriteStream } from "node:fs";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import * as z from "zod/mini";
+import { fail } from "@/lib/hcl/diagnostic";
+import type { CliConfig } from "./cli-config";
+
+const SILENCE_MS = 60_000;
+const [LARGEST_DOCUMENT, LARGEST_DOWNLOAD] = [32 << 20, 2 ** 31];
+
+/** A query or a login in a URL may be a secret. */
+export const refuse = (url: URL, reason: string): never =>
+  fail(undefined, "Download failed", `${url.origin}${url.pathname} ${reason}.`);
+
+const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+
+export type Reply = Readonly<{ url: URL; headers: Headers; body: AsyncIterable<Uint8Array> }>;
+
+/** Undefined for a 404. A token goes only to the origin that it is for. */
+export async function get(url: URL, token?: string, most = LARGEST_DOCUMENT, hops = 0): Promise<Reply | undefined> {
+  if (url.protocol !== "https:" && !(url.protocol === "http:" && isLoopback(url)))
+    refuse(url, "is not served over HTTPS");
+  if (url.username || url.password) refuse(url, "has a login in its address. Use a credentials block");
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(new Error("it sent nothing for a minute")), SILENCE_MS).unref();
+  function unreachable(thrown: unknown): never {
+    const { message } = ((thrown as Error).cause ?? thrown) as Error;
+    return refuse(url, `could not be fetched: ${token ? message.replaceAll(token, "…") : message}`);
+  }
+  const request = { headers: token ? { authorization: `Bearer ${token}` } : undefined, signal: controller.signal };
+  const response = await fetch(url, { ...request, redirect: "manual" }).catch(unreachable);
+  const { status, headers } = response;
+  async function* body(): AsyncIterable<Uint8Array> {
+    let size = 0;
+    try {
+      for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+        if ((size += chunk.length) > most) throw new Error(`it is over ${most / 2 ** 20} MB`);
+        timer.refresh();
+        yield chunk;
+      }
+    } catch (thrown) {
+      unreachable(thrown);
+    }
+  }
+  if (response.ok) return { url, headers, body: body() };
+  await response.body?.cancel();
+  if (status === 404) return undefined;
+  const next = status < 400 && hops < 10 && headers.has("location") && new URL(headers.get("location")!, url);
+  if (next) return get(next, next.origin === url.origin ? token : undefined, most, hops + 1);
+  const hint = status === 401 || status === 403 ? ". If it needs a token, set TF_TOKEN_ and its host's name" : "";
+  return refuse(url, `answered ${status}${hint}`);
+}
+
+export async function bytesOf({ body }: Reply): Promise<Buffer> {
+  const chunks = [];
+  for await (const chunk of body) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}
+
+export async function jsonOf<Shape>(reply: Reply, shape: z.ZodMiniType<Shape>): Promise<Shape> {
+  const text = new TextDecoder().decode(await bytesOf(reply));
+  try {
+    return shape.parse(JSON.parse(text));
+  } catch {
+    return refuse(reply.url, "did not answer as a registry or a mirror does");
+  }
+}
+
+export async function getJson<Shape>(
+  url: URL,
+  token: string | undefined,
+  shape: z.ZodMiniType<Shape>,
+): Promise<Shape | undefined> {
+  const reply = await get(url, token);
+  return reply && jsonOf(reply, shape);
+}
+
+export const getExisting = async (url: URL, token?: string, most?: number): Promise<Reply> =>
+  (await get(url, token, most)) ?? refuse(url, "was not found");
+
+export async function download(url: URL, path: string, token?: string): Promise<void> {
+  const { body } = await getExisting(url, token, LARGEST_DOWNLOAD);
+  await pipeline(Readable.from(body), createWriteStream(path));
+}
+
+export const asFolder = (text: string, base?: URL): URL => new URL(text.replace(/\/?$/, "/"), base);
+
+/** Where a host serves one of the registry protocols. */
+export async function discover(config: CliConfig, host: string, service: "providers.v1" | "modules.v1"): Promise<URL> {
+  const url = new URL(`https://${host}/.well-known/terraform.json`);
+  const configured = config.service(host, service);
+  if (configured) return asFolder(configured, url);
+  const reply = await getExisting(url, config.token(host));
+  const location = (await jsonOf(reply, z.record(z.string(), z.unknown())))[service];
+  return typeof location === "string" ? asFolder(location, reply.url) : refuse(url, `does not offer ${service}`);
+}

@@ -1,0 +1,88 @@
+import {
+  type AttributeSchema,
+  type BlockSchema,
+  type NestedBlockSchema,
+  type ProviderSchema,
+  type ResourceSchema,
+  blockType,
+} from "@/lib/engine/schema";
+import { parseJson, typeFromJson } from "@/lib/values/json";
+import { t } from "@/lib/values/type";
+import { type Note, type Version, decodeMessage } from "./protocol";
+
+type WireAttribute = Record<"required" | "optional" | "computed" | "sensitive" | "writeOnly", boolean> & {
+  name: string;
+  type: Uint8Array;
+  structure?: { attributes: WireAttribute[]; nesting: number } | null;
+};
+type WireBlock = {
+  attributes: WireAttribute[];
+  blocks?: { name: string; block: WireBlock | null; nesting: number; minItems: number; maxItems: number }[];
+};
+type Offers = Readonly<{ plansDeletes?: boolean; startsWithoutSchema?: boolean; moves?: boolean }>;
+type WireSchemas = Record<"resources" | "dataSources", Record<string, Uint8Array>> &
+  Record<"provider" | "meta", Uint8Array> & { notes: Note[]; offers: Offers | null };
+
+/** All that a plugin says of itself. */
+export type Description = Offers & Readonly<{ schema: ProviderSchema; hasMeta: boolean; notes: readonly Note[] }>;
+
+const GROUP = 5;
+const nestingOf = (code: number): NestedBlockSchema["nesting"] =>
+  (["list", "set", "map"] as const)[code - 2] ?? "single";
+
+function readAttribute(wire: WireAttribute): AttributeSchema {
+  const { type, structure, required, optional, computed, sensitive, writeOnly } = wire;
+  const traits = { required, optional, computed, sensitive, writeOnly };
+  if (!structure) return { ...traits, type: typeFromJson(parseJson(Buffer.from(type).toString())) };
+  const nested = { ...readBlock(structure), nesting: nestingOf(structure.nesting) };
+  const element = blockType(nested);
+  return { ...traits, nested, type: nested.nesting === "single" ? element : t[nested.nesting](element) };
+}
+
+const readBlock = (wire: WireBlock | null): BlockSchema => ({
+  attributes: Object.fromEntries(
+    (wire?.attributes ?? []).map((attribute) => [attribute.name, readAttribute(attribute)]),
+  ),
+  blocks: Object.fromEntries(
+    (wire?.blocks ?? []).map(({ name, block, nesting, minItems, maxItems }) => [
+      name,
+      {
+        ...readBlock(block),
+        nesting: nestingOf(nesting),
+        isGroup: nesting === GROUP,
+        minItems,
+        maxItems: maxItems || undefined,
+      },
+    ]),
+  ),
+});
+
+function readSchema(protocol: Version, bytes: Uint8Array): ResourceSchema {
+  if (bytes.length === 0) return { attributes: {} };
+  const { version, block } = decodeMessage<{ version: number; block: WireBlock | null }>(protocol, "Schema", bytes);
+  return { ...readBlock(block), version };
+}
+
+/** AWS has over two thousand types, and a configuration uses a few. */
+function onDemand(protocol: Version, encoded: Record<string, Uint8Array>): Record<string, ResourceSchema> {
+  const schemas = {};
+  for (const [type, bytes] of Object.entries(encoded)) {
+    let schema: ResourceSchema | undefined;
+    Object.defineProperty(schemas, type, { enumerable: true, get: () => (schema ??= readSchema(protocol, bytes)) });
+  }
+  return schemas;
+}
+
+export function describe(protocol: Version, bytes: Uint8Array): Description {
+  const { provider, resources, dataSources, meta, notes, offers } = decodeMessage<WireSchemas>(
+    protocol,
+    "Schemas",
+    bytes,
+  );
+  const schema = {
+    provider: readSchema(protocol, provider),
+    resources: onDemand(protocol, resources),
+    dataSources: onDemand(protocol, dataSources),
+  };
+  return { ...offers, schema, notes, hasMeta: meta.length > 0 };
+}

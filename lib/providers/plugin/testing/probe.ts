@@ -1,0 +1,194 @@
+// A provider plugin of protocol 6 that keeps nothing outside, and fails on request. Terraform can run it too.
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import { connect } from "node:net";
+import grpc from "@grpc/grpc-js";
+import { decode, encode, ExtData } from "@msgpack/msgpack";
+import { makeIdentity, toPem } from "../certificate";
+import { messageType, route } from "../protocol";
+
+const [SINGLE, LIST, SET, MAP, GROUP] = [1, 2, 3, 4, 5];
+const UNKNOWN = new ExtData(0, Uint8Array.of(0));
+const [optional, required, computed] = [{ optional: true }, { required: true }, { computed: true }];
+
+const attribute = (name, type, ...traits) =>
+  Object.assign({ name, type: Buffer.from(JSON.stringify(type)) }, ...traits);
+const nested = (name, nesting, attributes) => ({ name, structure: { nesting, attributes }, optional: true });
+const schema = (attributes, blocks = [], version = 0) =>
+  messageType(6, "Schema").encode({ version, block: { attributes, blocks } }).finish();
+
+const rule = [
+  attribute("port", "number", required),
+  attribute("protocol", "string", optional, computed),
+  attribute("key", "string", optional, { sensitive: true }),
+];
+const note = { attributes: [attribute("text", "string", optional)] };
+const thing = [
+  attribute("id", "string", computed),
+  attribute("name", "string", required),
+  attribute("fault", "string", optional),
+  attribute("secret", "string", optional, { sensitive: true }),
+  attribute("password_wo", "string", optional, { writeOnly: true }),
+  attribute("password_length", "number", computed),
+  attribute("payload", "dynamic", optional),
+  attribute("ingress", ["set", ["object", { port: "number", note: "string" }]], optional),
+  nested("settings", SINGLE, rule),
+  nested("rules", LIST, rule),
+  nested("rule_set", SET, rule),
+  nested("rule_map", MAP, rule),
+];
+const thingBlocks = [
+  { name: "group", nesting: GROUP, block: note },
+  { name: "labelled", nesting: MAP, block: note },
+  { name: "mixed", nesting: LIST, block: { attributes: [attribute("value", "dynamic", optional)] } },
+];
+const view = [
+  attribute("path", "string", optional),
+  ...["readable", "connectable"].map((name) => attribute(name, "bool", computed)),
+  ...["processes", "uid", "pid"].map((name) => attribute(name, "number", computed)),
+  ...["cwd", "token"].map((name) => attribute(name, "string", computed)),
+  attribute("environment", ["map", "string"], computed),
+];
+
+const packed = (value) => ({ msgpack: encode(value) });
+const unpacked = ({ msgpack }) => decode(msgpack) as Record<string, never>;
+const refusal = (summary, detail, name?) => ({
+  notes: [{ severity: 1, summary, detail, path: name && { steps: [{ name }] } }],
+});
+const blank = {
+  ...Object.fromEntries(thing.map(({ name }) => [name, null])),
+  group: { text: null },
+  labelled: {},
+  mixed: [Buffer.from('["tuple",[]]'), []],
+};
+const PRIVATE = Buffer.from("kept for the provider");
+
+function attempt(work) {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+function withProtocols(value) {
+  const fill = (item) => item && (item instanceof ExtData ? item : { ...item, protocol: item.protocol ?? "tcp" });
+  const fillAll = (items) =>
+    Array.isArray(items)
+      ? items.map(fill)
+      : items && !(items instanceof ExtData)
+        ? Object.fromEntries(Object.entries(items).map(([key, item]) => [key, fill(item)]))
+        : items;
+  const { settings, rules, rule_set, rule_map } = value;
+  return {
+    ...value,
+    settings: fill(settings),
+    rules: fillAll(rules),
+    rule_set: fillAll(rule_set),
+    rule_map: fillAll(rule_map),
+  };
+}
+
+let token = null;
+let onStop = () => {};
+
+const faults = {
+  crash({ secret }) {
+    fs.writeSync(2, `[DEBUG] routine\npanic: probe was asked to crash, holding ${secret}\n`);
+    process.exit(2);
+  },
+  hang() {
+    const child = spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { stdio: "ignore" });
+    fs.writeSync(2, "probe is hanging\n");
+    attempt(() => fs.writeFileSync("hanging", `${process.pid} ${child.pid}`));
+    return new Promise((resolve) => (onStop = () => resolve(refusal("Stopped", "The create was stopped."))));
+  },
+  freeze: () => process.kill(process.pid, "SIGSTOP"),
+  partial: (made) => ({
+    value: packed({ ...made, password_length: UNKNOWN }),
+    private: PRIVATE,
+    ...refusal("Half made", "It exists."),
+  }),
+  inconsistent: (made) => ({ value: packed({ ...made, name: "other" }), private: PRIVATE }),
+};
+
+const handlers = {
+  schemas: () => ({
+    provider: schema([attribute("token", "string", optional, { sensitive: true })]),
+    resources: { probe_thing: schema(thing, thingBlocks, 1) },
+    dataSources: { probe_view: schema(view) },
+    offers: { startsWithoutSchema: true, plansDeletes: true, moves: true },
+  }),
+  checkProvider: () => ({}),
+  checkData: () => ({}),
+  checkResource: ({ config }) => (unpacked(config).name === "" ? refusal("Empty name", "Give a name.", "name") : {}),
+  configure({ config }) {
+    ({ token } = unpacked(config));
+    return token === "expired" ? refusal("Login refused", `The token ${token} is no good.`, "token") : {};
+  },
+  stop: () => (onStop(), {}),
+  upgrade({ version, raw }) {
+    const stored = raw.json.length > 0 ? JSON.parse(raw.json.toString()) : raw.flatmap;
+    // The first schema called the name a title.
+    if (version === 0) return { value: packed({ ...blank, id: stored.id, name: stored.title, password_length: 0 }) };
+    return { value: { json: raw.json } };
+  },
+  move: ({ raw }) => ({
+    value: packed({ ...blank, id: JSON.parse(raw.json.toString()).id, name: "moved", password_length: 0 }),
+  }),
+  read: ({ prior, private: kept }) => ({ value: prior, private: kept }),
+  import: ({ type, id }) => ({
+    objects: [{ type, value: packed({ ...blank, id, name: id, password_length: 0 }), private: PRIVATE }],
+  }),
+  plan({ prior, proposed, private: kept }) {
+    const [before, after] = [unpacked(prior), unpacked(proposed)];
+    if (!after)
+      return before.fault === "undeletable"
+        ? refusal("Protected", "This cannot be deleted.")
+        : { value: proposed, private: kept };
+    const unset = before ? {} : { id: UNKNOWN, password_length: UNKNOWN };
+    const lie = after.fault === "unfaithful" ? { name: "other" } : {};
+    const value = packed({ ...withProtocols(after), ...unset, ...lie, password_wo: null });
+    return { value, replace: [{ steps: [{ name: "name" }] }], private: kept };
+  },
+  apply({ prior, planned, config, private: kept }) {
+    const [before, after] = [unpacked(prior), unpacked(planned)];
+    if (before && kept.length > 0 && !PRIVATE.equals(kept)) return refusal("Private data changed", String(kept));
+    if (before) return { value: planned, private: kept };
+    const made = {
+      ...after,
+      id: `id-${after.name}`,
+      password_length: String(unpacked(config).password_wo ?? "").length,
+    };
+    return faults[after.fault as keyof typeof faults]?.(made) ?? { value: packed(made), private: PRIVATE };
+  },
+  async readData({ config }) {
+    const { path } = unpacked(config);
+    const readable = Boolean(attempt(() => fs.readdirSync(path)) ?? attempt(() => fs.readFileSync(path)));
+    const connectable = await new Promise((resolve) => {
+      if (!path) return resolve(false);
+      const socket = connect({ path }, () => (socket.destroy(), resolve(true))).on("error", () => resolve(false));
+    });
+    const processes = attempt(() => fs.readdirSync("/proc").filter(Number).length) ?? 0;
+    const own = { uid: process.getuid!(), pid: process.pid, cwd: process.cwd(), environment: { ...process.env } };
+    return { value: packed({ path, readable, connectable, processes, token, ...own }) };
+  },
+};
+
+const server = new grpc.Server();
+for (const [method, handle] of Object.entries(handlers)) {
+  const { path, request, answer } = route(6, method as keyof typeof handlers);
+  const write = (fields) => Buffer.from(messageType(6, answer).encode(fields).finish());
+  const read = (bytes) => messageType(6, request).decode(bytes);
+  server.register(path, async (call, reply) => reply(null, await handle(call.request)), write, read, "unary");
+}
+
+const { key, certificate } = makeIdentity();
+const pair = { private_key: Buffer.from(key), cert_chain: Buffer.from(toPem(certificate)) };
+const credentials = grpc.ServerCredentials.createSsl(Buffer.from(process.env.PLUGIN_CLIENT_CERT!), [pair], true);
+const socket = `${process.env.PLUGIN_UNIX_SOCKET_DIR ?? "/tmp"}/probe-${process.pid}`;
+process.on("SIGINT", () => {});
+server.bindAsync(`unix:${socket}`, credentials, () => {
+  if (!process.env.PROBE_QUIET) console.log("a log line before the handshake");
+  console.log(`1|6|unix|${socket}|grpc|${certificate.toString("base64").replace(/=+$/, "")}`);
+});
