@@ -1,9 +1,11 @@
 "use client";
+import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { createRunAction } from "@/app/actions/drafts";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { Button } from "@/components/ui/button";
+import { buttonStyle } from "@/components/ui/button-style";
 import { Checkbox, controlStyle, Select } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
@@ -25,6 +27,7 @@ type Props = Readonly<{
   start: DraftStart;
   examples: readonly Example[];
   paste: boolean;
+  importing: boolean;
   /** The file to show first. */ open?: string;
 }>;
 
@@ -69,14 +72,14 @@ function Variables({ draft, paths }: Readonly<{ draft: DraftState; paths: readon
   );
 }
 
-export function NewRunForm({ workspace, start, examples, paste, open }: Props): ReactNode {
+export function NewRunForm({ workspace, start, examples, paste, importing, open }: Props): ReactNode {
   const router = useRouter();
   const [error, setError] = useState<string>();
   const uploading = useTask({ refresh: false, onError: setError });
   const planning = useTask({ refresh: false, onError: setError });
   const files = useDraftFiles(workspace, start.upload, paste);
   const draft = useDraft(workspace, start, files.upload, files.generation, setError);
-  const [replacing, setReplacing] = useState(false);
+  const [replacing, setReplacing] = useState(importing);
   const [options, setOptions] = useState(start.options);
   const [message, setMessage] = useState(start.message);
   const [movesIn, setMovesIn] = useState(true);
@@ -114,10 +117,12 @@ export function NewRunForm({ workspace, start, examples, paste, open }: Props): 
         <SourcePicker
           examples={examples}
           busy={uploading.busy}
+          importing={importing && files.generation === 0}
+          workspace={async () => workspace}
           onChoose={choose}
           onPaste={() => replaceFiles(undefined)}
         />
-        {replacing && (
+        {replacing && files.paths.length > 0 && (
           <Button onClick={() => setReplacing(false)} className="justify-self-start">
             Keep the current files
           </Button>
@@ -142,7 +147,17 @@ export function NewRunForm({ workspace, start, examples, paste, open }: Props): 
           <StateOffer offer={draft.inspection.stateOffer} taken={movesIn} onChange={setMovesIn} />
         )}
         <Diagnostics diagnostics={diagnostics} />
-        <Section title="Files" actions={<Button onClick={() => setReplacing(true)}>Upload other files</Button>}>
+        <Section
+          title="Files"
+          actions={
+            <div className="flex flex-wrap gap-2">
+              <Link href="?import" prefetch={false} className={buttonStyle("quiet")}>
+                Import a plan
+              </Link>
+              <Button onClick={() => setReplacing(true)}>Upload other files</Button>
+            </div>
+          }
+        >
           <FilesEditor
             key={files.generation}
             workspace={workspace}

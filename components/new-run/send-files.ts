@@ -4,6 +4,12 @@ import { dataOf } from "@/components/ui/use-task";
 import {
   isArchive,
   isClutter,
+  isPlanJson,
+  isSource,
+  MAX_PLAN_BYTES,
+  PLAN_START_BYTES,
+  PLAN_TOO_LARGE,
+  startsLikePlan,
   MAX_UPLOAD_BYTES,
   MAX_UPLOAD_FILES,
   TOO_LARGE,
@@ -40,6 +46,32 @@ export async function sendFiles(
   for (const { path, content } of files) body.append("files", content, path);
   for (const path of removed) body.append("removed", path);
   return dataOf(postForm(`/api/uploads?${new URLSearchParams({ workspace, base: base ?? "" })}`, body));
+}
+
+const bytesOf = async (blob: Blob): Promise<Uint8Array> => new Uint8Array(await blob.arrayBuffer());
+
+/** The output of `terraform show -json PLAN`, if it is among these files. */
+export async function findPlan(files: readonly LocalFile[]): Promise<LocalFile | undefined> {
+  for (const file of files.filter(({ path }) => !isClutter(path) && !path.includes(".terraform/"))) {
+    if (!startsLikePlan(await bytesOf(file.content.slice(0, PLAN_START_BYTES)))) continue;
+    if (file.content.size > MAX_PLAN_BYTES || isPlanJson(await bytesOf(file.content))) return file;
+  }
+}
+
+export type PlanImport = Readonly<{ plan: LocalFile; files: readonly LocalFile[]; message: string }>;
+
+/** What is sent of the configuration that comes with a plan. */
+export const sourceOf = (files: readonly LocalFile[]): LocalFile[] =>
+  files.filter(({ path }) => !isClutter(path) && (isSource(path) || (files.length === 1 && isArchive(path))));
+
+/** Returns the new run's id. */
+export async function sendPlan(workspace: string, { plan, files, message }: PlanImport): Promise<string> {
+  if (plan.content.size > MAX_PLAN_BYTES) throw new Error(PLAN_TOO_LARGE);
+  const body = new FormData();
+  body.append("plan", plan.content, plan.path);
+  body.append("message", message);
+  for (const { path, content } of files) body.append("files", content, path);
+  return (await dataOf(postForm<{ id: string }>(`/api/v1/workspaces/${workspace}/runs`, body))).id;
 }
 
 export const uploadChoice = (workspace: string, choice: Choice): Promise<UploadView> =>

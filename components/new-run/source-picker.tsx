@@ -1,40 +1,51 @@
 "use client";
 import clsx from "clsx";
-import { type FileWithPath, fromEvent } from "file-selector";
 import { LoaderCircle, Upload } from "lucide-react";
-import { type ChangeEvent, type DragEvent, type ReactNode, useRef, useState } from "react";
+import { type DragEvent, type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import type { Example } from "@/lib/server/uploads/examples";
-import type { Choice } from "./send-files";
+import { FileButton, filesOf } from "./file-button";
+import { type Dropped, ImportForm } from "./import-form";
+import { type Choice, findPlan, type LocalFile } from "./send-files";
 
-type Props = Readonly<{ examples: readonly Example[]; busy: boolean; onChoose(choice: Choice): void; onPaste(): void }>;
+type Props = Readonly<{
+  examples: readonly Example[];
+  busy: boolean;
+  /** Starts with the form for a plan made elsewhere. */
+  importing?: boolean;
+  /** The name of the workspace to import into, once it exists. */
+  workspace(): Promise<string>;
+  onChoose(choice: Choice): void;
+  onPaste(): void;
+}>;
 
-export function SourcePicker({ examples, busy, onChoose, onPaste }: Props): ReactNode {
+export function SourcePicker({ examples, busy, importing, workspace, onChoose, onPaste }: Props): ReactNode {
   const [hovered, setHovered] = useState(false);
+  const [dropped, setDropped] = useState<Dropped | undefined>(importing ? { files: [] } : undefined);
   const disabled = !useHydrated() || busy;
-  const filesInput = useRef<HTMLInputElement>(null);
-  const folderInput = useRef<HTMLInputElement>(null);
 
-  const take = async (event: DragEvent | ChangeEvent<HTMLInputElement>): Promise<void> => {
-    event.preventDefault();
+  const planHere = (files: readonly LocalFile[]): void => {
+    setDropped(undefined);
+    if (files.length > 0) onChoose({ files });
+  };
+  const take = async (files: readonly LocalFile[]): Promise<void> => {
     setHovered(false);
-    const { target } = event;
-    const files = (await fromEvent(event)) as FileWithPath[];
-    // Otherwise choosing the same file again, once it is mended, would do nothing.
-    if (target instanceof HTMLInputElement) target.value = "";
-    if (files.length > 0)
-      onChoose({ files: files.map((file) => ({ path: file.relativePath.replace(/^\.?\//, ""), content: file })) });
+    const plan = await findPlan(files);
+    if (plan) setDropped({ plan, files: files.filter((file) => file !== plan) });
+    else planHere(files);
   };
   const hover = (event: DragEvent): void => {
     event.preventDefault();
     setHovered(true);
   };
 
+  if (dropped)
+    return <ImportForm {...{ dropped, workspace }} onPlanHere={planHere} onCancel={() => setDropped(undefined)} />;
   return (
     <div className="grid grid-cols-1 gap-4">
       <div
-        onDrop={take}
+        onDrop={(event) => filesOf(event).then(take)}
         onDragOver={hover}
         onDragLeave={() => setHovered(false)}
         className={clsx(
@@ -48,36 +59,23 @@ export function SourcePicker({ examples, busy, onChoose, onPaste }: Props): Reac
           <Upload className="size-6! text-muted" />
         )}
         <p className="mt-1 font-semibold">{busy ? "Uploading…" : "Drop a Terraform configuration here"}</p>
-        <p className="text-sm text-muted">Files, a folder, a .zip or a .tar.gz, up to 100 MB and 5,000 files.</p>
+        <p className="text-sm text-muted">
+          Files, a folder, a .zip or a .tar.gz, up to 100 MB and 5,000 files. Or the JSON of a plan made elsewhere.
+        </p>
         <div className="mt-3 flex flex-wrap justify-center gap-2">
-          <Button disabled={busy} onClick={() => filesInput.current?.click()}>
+          <FileButton takes="files" label="Files to upload" disabled={busy} onChoose={take}>
             Choose files
-          </Button>
-          <Button disabled={busy} onClick={() => folderInput.current?.click()}>
+          </FileButton>
+          <FileButton takes="folder" label="Folder to upload" disabled={busy} onChoose={take}>
             Choose a folder
-          </Button>
+          </FileButton>
           <Button disabled={busy} onClick={onPaste}>
             Paste text
           </Button>
+          <Button disabled={busy} onClick={() => setDropped({ files: [] })}>
+            Import a plan
+          </Button>
         </div>
-        <input
-          ref={filesInput}
-          type="file"
-          multiple
-          hidden
-          aria-label="Files to upload"
-          disabled={disabled}
-          onChange={take}
-        />
-        <input
-          ref={folderInput}
-          type="file"
-          hidden
-          aria-label="Folder to upload"
-          disabled={disabled}
-          onChange={take}
-          {...{ webkitdirectory: "" }}
-        />
       </div>
       <div>
         <h2 className="mb-2 text-sm font-medium text-muted">Or start from an example</h2>

@@ -44,7 +44,10 @@ function Approvals({ run: { status, tally, approvedBy } }: Pick<Props, "run">): 
 function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
   const [acceptsDataLoss, setAcceptsDataLoss] = useState(false);
   const plan = { runId: run.id, digest: run.digest ?? "" };
-  const approved = run.tally.approvals.some((approval) => approval.userId === userId && !approval.void);
+  // An import that waits with enough approvals, as after a change of the rule, takes one more click to end.
+  const lacksOnlyClick = !!run.importedFrom && !run.whyCannotApply;
+  const approved =
+    !lacksOnlyClick && run.tally.approvals.some((approval) => approval.userId === userId && !approval.void);
   const mustAccept = !approved && !run.whyCannotApprove && erasesData(run.findings);
   const whyNot = (!approved && run.whyCannotApprove) || run.whyCannotApply;
   return (
@@ -64,7 +67,7 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
       <FormDialog
         opener="Request changes"
         title="Request changes"
-        description="The run cannot be applied until you approve it, or an admin dismisses your request."
+        description="The run cannot go on until you approve it, or an admin dismisses your request."
         action={requestChangesAction}
         input={plan}
         submit="Send request"
@@ -87,15 +90,17 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
           Approve
         </ActionButton>
       )}
-      <ActionButton
-        look="primary"
-        action={applyRunAction}
-        input={plan}
-        disabled={!!run.whyCannotApply}
-        aria-describedby={whyNot ? "why-not" : undefined}
-      >
-        Apply
-      </ActionButton>
+      {!run.importedFrom && (
+        <ActionButton
+          look="primary"
+          action={applyRunAction}
+          input={plan}
+          disabled={!!run.whyCannotApply}
+          aria-describedby={whyNot ? "why-not" : undefined}
+        >
+          Apply
+        </ActionButton>
+      )}
     </>
   );
 }
@@ -105,7 +110,7 @@ export function ActionBar({ run, role, userId }: Props): ReactNode {
   const { id: runId, status } = run;
   const waiting = status === "planned";
   const active = ["queued", "planning", "applying", "stopping"].includes(status);
-  const mayPlan = allows(role, "run.plan-again");
+  const mayPlan = allows(role, "run.plan-again") && !run.importedFrom;
   return (
     <footer className="sticky bottom-0 z-20 flex min-h-13 flex-wrap items-center justify-end gap-2 border-t bg-surface px-4 py-2.5 text-sm">
       <div className="mr-auto flex min-w-0 flex-wrap items-center gap-2">
@@ -129,6 +134,15 @@ export function ActionBar({ run, role, userId }: Props): ReactNode {
             Plan again
           </ActionButton>
         )}
+        {run.importedFrom && !active && allows(role, "workspace.plan") && (
+          <Link
+            href={`/workspaces/${run.workspace}/new?import`}
+            prefetch={false}
+            className={buttonStyle(waiting ? "quiet" : "plain")}
+          >
+            Import a newer plan
+          </Link>
+        )}
         {allows(role, "run.discard") && (waiting || status === "queued" || status === "planning") && (
           <ActionButton look="quiet" action={discardRunAction} input={{ runId }}>
             Discard
@@ -145,7 +159,7 @@ export function ActionBar({ run, role, userId }: Props): ReactNode {
         (allows(role, "run.approve") ? (
           <Verdict run={run} userId={userId} />
         ) : (
-          <p className="text-muted">It takes the approver role to approve or apply.</p>
+          <p className="text-muted">It takes the approver role to approve{!run.importedFrom && " or apply"}.</p>
         ))}
     </footer>
   );

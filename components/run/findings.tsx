@@ -51,7 +51,7 @@ export function Findings({ run, role, place }: Props): ReactNode {
   return Array.from(new Set(run.findings.map(kindOf)), (kind) => {
     const all = run.findings.filter((finding) => kindOf(finding) === kind);
     const shown = opened.has(kind) ? all : all.slice(0, SHOWN_OF_A_KIND);
-    const mend = all[0].moves && allows(role, "run.plan-again") && (
+    const mend = all[0].moves && !run.importedFrom && allows(role, "run.plan-again") && (
       <ActionButton
         action={planWithMovesAction}
         input={{ runId: run.id }}

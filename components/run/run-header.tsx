@@ -9,13 +9,13 @@ import type { RunDetails } from "@/lib/server/runs/details";
 import { LinkToRun } from "./run-link";
 import { runTitle } from "./run-list";
 import type { RunPage } from "./run-page";
-import { StatusBadge } from "./status-badge";
+import { ImportedBadge, StatusBadge } from "./status-badge";
 
-function waitingLabel({ status, tally }: RunDetails): string | undefined {
+function waitingLabel({ status, tally, importedFrom }: RunDetails): string | undefined {
   if (status !== "planned") return undefined;
   return tally.objections.length > 0
     ? "Changes requested"
-    : tally.counted < tally.required
+    : tally.counted < tally.required || importedFrom
       ? "Waiting for approval"
       : "Approved";
 }
@@ -35,6 +35,7 @@ export function RunHeader({ run, lineage }: RunPage): ReactNode {
           <span className="text-muted"> › </span>
           <span className="mr-2 font-semibold">Run {run.number}</span> {runTitle(run)}
         </h1>
+        {run.importedFrom && <ImportedBadge />}
         {run.editedInBrowser && (
           <Badge>
             <Pencil />
@@ -47,7 +48,8 @@ export function RunHeader({ run, lineage }: RunPage): ReactNode {
       </div>
       <div className="flex flex-wrap items-center gap-x-3 text-sm">
         <p className="mr-auto min-w-0 wrap-anywhere text-muted">
-          {run.createdBy} · <Time at={run.createdAt} /> · {run.host ? `host ${run.host}` : "no host"}
+          {run.createdBy} · <Time at={run.createdAt} /> ·{" "}
+          {run.importedFrom ?? (run.host ? `host ${run.host}` : "no host")}
           {run.commit && (
             <>
               {" · commit "}

@@ -6,7 +6,7 @@ import { Badge } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
 import type { RunListing } from "@/lib/server/runs/listing";
 import { titleOf, toneOf } from "./finding-looks";
-import { StatusBadge } from "./status-badge";
+import { ImportedBadge, StatusBadge } from "./status-badge";
 
 export const runTitle = ({ message, options }: RunListing): string =>
   message.split("\n")[0] || (options.mode === "destroy" ? "Destroy everything" : "");
@@ -42,6 +42,7 @@ export function RunList({
                 {titleOf(run.findings[0])}
               </Badge>
             )}
+            {run.importedFrom && <ImportedBadge />}
             <span className="text-sm">{run.summary && <Counts counts={run.summary.kinds} />}</span>
             <span className="flex justify-end sm:w-28">
               <StatusBadge status={run.status} />

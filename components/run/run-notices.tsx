@@ -18,7 +18,7 @@ function Outcome({ run, events, outputs = [] }: RunPage): ReactNode {
     const why = events.findLast((event) => event.kind === "status")?.note;
     return (
       <Notice tone="amber">
-        This plan is stale and cannot be applied. {why}{" "}
+        This plan is stale and cannot be {run.importedFrom ? "approved" : "applied"}. {why}{" "}
         {run.plannedAgainAs && (
           <>
             See <LinkToRun run={run.plannedAgainAs} />.
@@ -27,6 +27,20 @@ function Outcome({ run, events, outputs = [] }: RunPage): ReactNode {
       </Notice>
     );
   }
+  if (run.status === "approved")
+    return (
+      <Notice tone="green">
+        <b className="font-semibold">Applied elsewhere, and not verified.</b> Plandock does not apply this plan, and
+        cannot tell whether it was applied, or another in its place.
+      </Notice>
+    );
+  if (run.importedFrom && run.status === "planned")
+    return (
+      <Notice>
+        This plan was made elsewhere, and is shown as it was sent. Approving it ends the run: it is applied elsewhere,
+        and not verified.
+      </Notice>
+    );
   if (run.serial === null) return null;
   const version = (
     <Link href={`/workspaces/${run.workspace}/resources?serial=${run.serial}`} className="link">
@@ -65,7 +79,7 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
       className="grid shrink-0 grid-cols-1 gap-2 overflow-y-auto border-b bg-surface px-4 py-3 -outline-offset-2 empty:hidden lg:max-h-[32dvh]"
     >
       <Outcome {...page} />
-      {["planned", "unchanged", "stale"].includes(run.status) && <Findings {...{ run, role, place }} />}
+      {["planned", "unchanged", "stale", "approved"].includes(run.status) && <Findings {...{ run, role, place }} />}
       {waiting &&
         run.tally.objections.map(({ userId, email, reason }) => (
           <Notice

@@ -33,6 +33,12 @@ function Downloads({ runId }: Readonly<{ runId: string }>): ReactNode {
   );
 }
 
+const NoSource = (): ReactNode => (
+  <EmptyState title="This plan came without its configuration">
+    Import the next one with it, to see each change’s line, and the causes that lie in locals and edits.
+  </EmptyState>
+);
+
 function Outputs({ outputs }: Pick<RunPage, "outputs">): ReactNode {
   if (!outputs?.length)
     return <EmptyState title="No outputs">Add an output block to show an address or a name here.</EmptyState>;
@@ -49,7 +55,11 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
   const url = `/api/runs/${run.id}/review`;
   const entries = useEntries(url).data;
   const resources = useMemo(() => entries?.filter(({ section }) => section === "resources") ?? [], [entries]);
-  const progress = useMemo(() => progressOf(resources, events), [resources, events]);
+  const isImported = !!run.importedFrom;
+  const progress = useMemo(
+    () => (isImported ? undefined : progressOf(resources, events)),
+    [isImported, resources, events],
+  );
   const extrasFor = useExtras(page, place);
 
   const isShown = !!entries;
@@ -70,11 +80,15 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
       label: "What’s new",
       content: <RevisionsTab runId={run.id} since={lineage.lastSeen} place={place} />,
     },
-    { id: "source", label: "Source", content: <SourceTab {...page} {...{ url, place }} /> },
+    {
+      id: "source",
+      label: "Source",
+      content: place.hasSource ? <SourceTab {...page} {...{ url, place }} /> : <NoSource />,
+    },
     {
       id: "variables",
       label: "Variables",
-      content: <VariablesTab variables={run.variables} selection={place.selection} />,
+      content: <VariablesTab variables={run.variables} selection={place.selection} isImported={isImported} />,
     },
     { id: "outputs", label: "Outputs", content: <Outputs outputs={outputs} /> },
     { id: "log", label: "Log", content: <LogTab events={events} /> },

@@ -21,11 +21,15 @@ function WithoutPlan({ run, role, events }: RunPage): ReactNode {
         {(run.status === "queued" || run.status === "planning") && (
           <p className="flex items-center gap-2 text-muted">
             <LoaderCircle className="animate-spin" />
-            {run.status === "queued" ? "Waiting for a worker…" : "Comparing the configuration with what runs…"}
+            {run.status === "queued"
+              ? "Waiting for a worker…"
+              : run.importedFrom
+                ? "Reading the plan…"
+                : "Comparing the configuration with what runs…"}
           </p>
         )}
         <Diagnostics diagnostics={run.diagnostics} />
-        {run.status === "failed" && allows(role, "workspace.plan") && (
+        {run.status === "failed" && !run.importedFrom && allows(role, "workspace.plan") && (
           <Link
             href={`/workspaces/${run.workspace}/new?from=${run.id}`}
             className={`${buttonStyle("primary")} justify-self-start`}
@@ -43,7 +47,7 @@ function WithoutPlan({ run, role, events }: RunPage): ReactNode {
 
 export function RunView(loaded: RunPage): ReactNode {
   const page = { ...loaded, events: useLiveEvents(loaded.run.id, loaded.events) };
-  const place = usePlace({ hasSource: true });
+  const place = usePlace({ hasSource: page.files.files.length > 0 });
   return (
     <div className="flex flex-1 flex-col lg:min-h-0 lg:basis-0">
       <RunHeader {...page} />

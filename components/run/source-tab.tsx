@@ -59,7 +59,8 @@ export function SourceTab({ run, role, files: { uploadId, files, lastApplied }, 
           <div className="flex flex-wrap justify-between gap-x-3 text-sm">
             <p className="text-muted">
               {changed.length > 0 ? plural(changed.length, "file") : "No file"} changed since{" "}
-              <LinkToRun run={lastApplied} /> was applied.
+              <LinkToRun run={lastApplied} />
+              {run.importedFrom ? "" : " was applied"}.
             </p>
             {changed.length > 0 && (
               <Checkbox

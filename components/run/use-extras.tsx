@@ -21,7 +21,8 @@ export function useExtras({ run, role, threads }: RunPage, place: Place): (entry
   const task = useTask({ refresh: false, onError: toast.error });
   const planPart = (narrowing: Narrowing): void =>
     task.run(async () => router.push(`/runs/${(await dataOf(planPartAction({ runId: run.id, ...narrowing }))).id}`));
-  const mayNarrow = allows(role, "run.plan-again") && ["planned", "stale", "discarded"].includes(run.status);
+  const mayNarrow =
+    !run.importedFrom && allows(role, "run.plan-again") && ["planned", "stale", "discarded"].includes(run.status);
 
   return ({ key, block, section }) => {
     const isAbout = ({ address }: Readonly<{ address?: string | null }>): boolean =>

@@ -14,15 +14,23 @@ function shown({ masked, type, text }: VariableView): Shown {
 export function VariablesTab({
   variables,
   selection,
-}: Readonly<{ variables: readonly VariableView[]; selection: string }>): ReactNode {
+  isImported,
+}: Readonly<{ variables: readonly VariableView[]; selection: string; isImported: boolean }>): ReactNode {
   if (variables.length === 0)
     return (
       <EmptyState title="No variables">
-        Declare one with a variable block, and New run will ask for its value.
+        {isImported
+          ? "This plan was made without any."
+          : "Declare one with a variable block, and New run will ask for its value."}
       </EmptyState>
     );
   return (
     <ul className="divide-y border-b">
+      {isImported && (
+        <li className="px-4 py-2.5 text-sm text-muted">
+          A text that the changes do not show is masked, as it may be a secret.
+        </li>
+      )}
       {variables.map((variable) => (
         <li key={variable.name} className={`px-4 py-2.5 ${selection === `var.${variable.name}` ? "bg-accent/6" : ""}`}>
           <div className="flex flex-wrap justify-between gap-x-3">

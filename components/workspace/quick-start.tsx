@@ -17,10 +17,12 @@ export function QuickStart({ examples }: Readonly<{ examples: readonly Example[]
   // After a refused upload, the next try goes to the workspace that the first one made.
   const made = useRef<string>(undefined);
 
+  const workspaceNamed = async (byDefault = "default"): Promise<string> =>
+    (made.current ??= (await dataOf(createWorkspaceAction({ name: name.trim() || byDefault }))).name);
+
   const start = (choice?: Choice): void =>
     task.run(async () => {
-      const wanted = name.trim() || (choice && "example" in choice ? choice.example : "default");
-      const workspace = (made.current ??= (await dataOf(createWorkspaceAction({ name: wanted }))).name);
+      const workspace = await workspaceNamed(choice && "example" in choice ? choice.example : undefined);
       const query = choice ? `upload=${(await uploadChoice(workspace, choice)).id}` : "paste";
       router.push(`/workspaces/${workspace}/new?${query}`);
     });
@@ -37,7 +39,13 @@ export function QuickStart({ examples }: Readonly<{ examples: readonly Example[]
         />
       </div>
       {task.error && <Notice tone="red">{task.error}</Notice>}
-      <SourcePicker examples={examples} busy={task.busy} onChoose={start} onPaste={() => start()} />
+      <SourcePicker
+        examples={examples}
+        busy={task.busy}
+        workspace={workspaceNamed}
+        onChoose={start}
+        onPaste={() => start()}
+      />
     </>
   );
 }

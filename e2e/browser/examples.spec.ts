@@ -27,7 +27,7 @@ async function applyExample(page, server, { title, url, text, variables = {} }) 
   await expectServed(url, text);
 }
 
-for (const name of readdirSync("examples")) {
+for (const name of readdirSync("examples").filter((name) => name !== "cloud")) {
   test(`the ${name} example applies, then plans no change, then is destroyed`, async ({ page, server }) => {
     await adminWithWorkspace(page, server);
     await applyExample(page, server, examples[name]);

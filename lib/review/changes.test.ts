@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { summarize, viewChange } from "./changes";
+import { secretAttributes } from "./redact";
 import { changeOf, redacting } from "./testing";
 
 function shown(before, after, rest = {}, redact = redacting()) {
@@ -35,6 +36,32 @@ test.each([
     ['ports["53/tcp"].external: - > 2', 'ports["53/tcp"].internal: - > 53'],
   ],
   ['{ command = ["a"] }', '{ command = ["a", "b"] }', ['command: ["a"] > ["a", "b"]']],
+  [
+    "{ rule = [{ port = 2 }, { port = 3 }] }",
+    "{ rule = [{ port = 1 }, { port = 2 }, { port = 3 }] }",
+    ["rule[0].port: - > 1"],
+  ],
+  ["{ rule = toset([{ port = 1 }, { port = 2 }]) }", "{ rule = toset([{ port = 2 }]) }", ["rule[was 0].port: 1 > -"]],
+  [
+    "{ rule = [{ port = 1 }, { port = 2 }] }",
+    "{ rule = [{ port = 0.5 }, { port = 1 }, { port = 3 }] }",
+    ["rule[0].port: - > 0.5", "rule[2].port: 2 > 3"],
+  ],
+  [
+    "{ rule = [{ port = 1 }, { port = 2 }] }",
+    "{ rule = [{ port = 2 }, { port = 1 }] }",
+    ["rule[1].port: - > 1", "rule[was 0].port: 1 > -"],
+  ],
+  [
+    '{ a = toset([{ label = "a", value = 1, on = 1 }]) }',
+    '{ a = toset([{ label = "a", value = 1, on = 2 }]) }',
+    ['a["a"].on: 1 > 2'],
+  ],
+  [
+    '{ auth = { users = toset([{ name = "a", key = sensitive("1") }]) } }',
+    '{ auth = { users = toset([{ name = "a", key = sensitive("2") }]) } }',
+    ['auth.users["a"].key: (sensitive value) > (sensitive value)'],
+  ],
   ['{ dns = ["a"] }', "{ dns = [] }", ['dns: ["a"] > []']],
   ['{ id = "1", memory = 0, dns = [] }', "{ id = later, memory = null, dns = null }", []],
   ['{ key = sensitive("a") }', '{ key = sensitive("b") }', ["key: (sensitive value) > (sensitive value)"]],
@@ -68,6 +95,20 @@ test("a known secret is masked where it has lost its flag, and no hash goes with
     '{ url = "db://me:hunter2222@db", env = ["PIN=4711"], pin = 4711, tags = { hunter2222 = 1 } }',
   );
   expect(JSON.stringify(viewChange(change, redacting("hunter2222", "4711")))).not.toMatch(/hunter|4711|hash/);
+});
+
+test.each([0, 100])("a nested secret is masked where it is repeated, among %i others", (others) => {
+  const change = changeOf(
+    "a_b.c",
+    "create",
+    "null",
+    '{ auth = [{ key = sensitive("hunter2222") }], url = "a://hunter2222@b" }',
+  );
+  const secrets = [
+    ...secretAttributes("a_b", change.after),
+    ...Array.from({ length: others }, (_, at) => `hunter22-${at}`),
+  ];
+  expect(viewChange(change, redacting(...secrets)).rows.map(({ after }) => after.kind)).toEqual(["secret", "secret"]);
 });
 
 test("an imported container's env shows only its names", () => {

@@ -1,5 +1,6 @@
 import { blockAddress, formatAddress } from "@/lib/config/address";
 import type { Action, OutputChange, ResourceChange } from "@/lib/engine/changes";
+import { own } from "@/lib/engine/schema";
 import { recordKey } from "@/lib/state/state";
 import { markSensitive } from "@/lib/values/flags";
 import { diffValues, type DiffRow } from "./diff";
@@ -14,7 +15,7 @@ export type ChangeView = Readonly<{
   /** Its node in the graph. */
   block: string;
   kind: ChangeKind;
-  order?: "stops first" | "starts first";
+  order?: "stops first" | "starts first" | "destroys first" | "creates first";
   movedFrom?: string;
   /** Sentences that say more than the rows can. */
   notes: readonly string[];
@@ -47,10 +48,11 @@ const KINDS: Record<Action, ChangeKind> = {
   forget: "forget",
 };
 
-const ORDERS: Partial<Record<Action, ChangeView["order"]>> = {
-  "delete-create": "stops first",
-  "create-delete": "starts first",
-};
+function orderOf({ action, address }: ResourceChange): ChangeView["order"] {
+  const runs = /^docker_(container|service)$/.test(address.type);
+  if (action === "delete-create") return runs ? "stops first" : "destroys first";
+  if (action === "create-delete") return runs ? "starts first" : "creates first";
+}
 
 const REASONS: Readonly<Record<string, string>> = {
   replace_because_tainted: "It is tainted: an earlier apply did not finish making it.",
@@ -64,10 +66,12 @@ const REASONS: Readonly<Record<string, string>> = {
   delete_because_no_move_target: "It was moved to an address that is not in the configuration.",
   read_because_config_unknown: "It is read during the apply, when its arguments are known.",
   read_because_dependency_pending: "It is read during the apply, after what it depends on has changed.",
+  read_because_check_nested_block: "It is read again during the apply, for its check block.",
+  create_and_forget: "The old object is forgotten, and not destroyed.",
 };
 
 /** Enough to recognise what is being destroyed. */
-const IDENTIFYING = ["name", "id", "input"];
+const IDENTIFYING = ["name", "id", "input", "arn", "tags"];
 
 function kindOf({ action, importId, previousAddress }: ResourceChange): ChangeKind {
   if (action !== "no-op") return KINDS[action];
@@ -85,13 +89,14 @@ export function viewChange(change: ResourceChange, redact: Redactor): ChangeView
   const notes = [
     previousAddress && `Moves from ${formatAddress(previousAddress)}.`,
     importId !== undefined && `Imports ${redact.text(importId)}.`,
-    reason && REASONS[reason],
+    change.deposed && "An earlier replacement left this old object behind.",
+    kind === "forget" ? "It leaves the state, and is not destroyed." : reason && own(REASONS, reason),
   ];
   return {
     key: recordKey(change),
     block: blockAddress(change.address),
     kind,
-    order: ORDERS[change.action],
+    order: orderOf(change),
     movedFrom: previousAddress && formatAddress(previousAddress),
     notes: notes.filter((note) => typeof note === "string"),
     rows: kind === "unchanged" ? [] : diffValues(redact.value(before, after), result, { replacePaths, featured }),

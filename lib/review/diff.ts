@@ -1,3 +1,4 @@
+import { diffArrays } from "diff/lib/diff/array.js";
 import type { Path } from "@/lib/values/value";
 import { field, isIdentifier, type Redacted, show, type Shown, textOf } from "./redacted";
 
@@ -39,7 +40,7 @@ function setElement(element: Redacted): Child | undefined {
   const key = textOf(field(element, name)) ?? "";
   return keyed(
     key,
-    name === "label"
+    name === "label" && rest.every(([key]) => key === "value")
       ? (field(element, "value") ?? element)
       : rest.length > 0
         ? { ...element, entries: element.entries.filter(([key]) => key !== name) }
@@ -79,13 +80,45 @@ function isEmpty(value: Redacted | undefined): boolean {
 const isUnset = (value: Redacted | undefined): boolean =>
   isEmpty(value) || ["", "0", "false"].includes(textOf(value) ?? "set");
 
+/** Past this many blocks that come or go, they are compared by position. */
+const MOST_EDITS = 200;
+
+/** Gives each old block with no key the label of its new self, so that one more rule does not seem to change them all. */
+function aligned(olds: readonly Child[], news: readonly Child[]): readonly Child[] {
+  const isPositional = (side: readonly Child[]): boolean => side.every(({ label }, index) => label === `[${index}]`);
+  if (olds.length + news.length < 3 || !isPositional(olds) || !isPositional(news)) return olds;
+  const [oldTexts, newTexts] = [olds, news].map((side) => side.map(({ value }) => JSON.stringify(value, withoutUnset)));
+  const labels: (string | undefined)[] = [];
+  let [next, unpaired] = [0, 0];
+  for (const { added, removed, count } of diffArrays(oldTexts, newTexts, { maxEditLength: MOST_EDITS }) ?? []) {
+    // What comes in the place of what went is taken for the same block, edited.
+    const [first, pairs] = added
+      ? [labels.length - unpaired, Math.min(count, unpaired)]
+      : [labels.length, removed ? 0 : count];
+    if (!added) labels.length += count;
+    for (let at = 0; at < pairs; at++) labels[first + at] = news[next + at].label;
+    if (!removed) next += count;
+    unpaired = removed ? count : 0;
+  }
+  if (labels.length === 0) return olds;
+  return olds.map((old, index) => ({
+    ...old,
+    label: labels[index] ?? (index < news.length ? `[was ${index}]` : old.label),
+  }));
+}
+
+const withoutUnset = (key: string, part: unknown): unknown =>
+  key === "entries" ? (part as [string, Redacted][]).filter(([, value]) => !isUnset(value)) : part;
+
 function* leaves(leaf: Leaf): Generator<Leaf> {
   const [before, after] = [leaf.before, leaf.after].map((side) =>
     !side || isEmpty(side) ? [] : childrenOf(side, leaf.steps.at(-1)),
   );
   if (!before || !after || before.length + after.length === 0) return yield leaf;
 
-  const [olds, news] = [before, after].map((side) => new Map(side.map((child) => [child.label, child])));
+  const [olds, news] = [aligned(before, after), after].map(
+    (side) => new Map(side.map((child) => [child.label, child])),
+  );
   for (const [label, { step }] of new Map([...news, ...olds])) {
     yield* leaves({
       path: leaf.path + label,

@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { groupBy } from "@/lib/config/ordering";
 import type { Plan } from "@/lib/engine/types";
 import { markSensitive, sensitivePaths } from "@/lib/values/flags";
 import { fromJson } from "@/lib/values/json";
@@ -12,6 +13,7 @@ import { type Redacted, SECRET_TEXT } from "./redacted";
 /** Shorter secrets are masked only where they are a whole value, or they would hide half of every plan. */
 const SHORTEST_EMBEDDED_SECRET = 8;
 const SHORTEST_WHOLE_SECRET = 4;
+const FEW_SECRETS = 32;
 
 export type Redactor = Readonly<{
   /** `alongside` is a value shown next to this one: what is secret there is secret here. */
@@ -56,22 +58,34 @@ function plain(value: Value, redactChild: (child: Value, name?: string) => Redac
 
 const revealed = (value: Value): Redacted => plain(value, revealed);
 
+/** Gives a function for the secrets that a text holds, longest first. With many, it looks up each place in the text. */
+function finderOf(secrets: readonly string[]): (text: string) => string[] {
+  const startOf = (text: string, at = 0): string => text.slice(at, at + SHORTEST_EMBEDDED_SECRET);
+  const byStart = groupBy(secrets, (secret) => startOf(secret));
+  return (text) => {
+    const found = secrets.length > FEW_SECRETS ? [] : secrets.filter((secret) => text.includes(secret));
+    for (let at = 0; secrets.length > FEW_SECRETS && at + SHORTEST_EMBEDDED_SECRET <= text.length; at++)
+      for (const secret of byStart.get(startOf(text, at)) ?? []) if (text.startsWith(secret, at)) found.push(secret);
+    return found.sort((a, b) => b.length - a.length);
+  };
+}
+
 /** Masks what is flagged sensitive, and also the given secrets wherever they turn up without a flag. */
 export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
   const whole = new Set([...secrets].filter(({ length }) => length >= SHORTEST_WHOLE_SECRET));
-  const embedded = [...whole]
-    .filter(({ length }) => length >= SHORTEST_EMBEDDED_SECRET)
-    .sort((a, b) => b.length - a.length);
+  const secretsWithin = finderOf([...whole].filter(({ length }) => length >= SHORTEST_EMBEDDED_SECRET));
   const hash = (value: Value): string =>
     createHmac("sha256", key)
       .update(JSON.stringify(revealed(value)))
       .digest("base64url");
-  const isSecret = (text: string): boolean => whole.has(text) || embedded.some((secret) => text.includes(secret));
+  const isSecret = (text: string): boolean => whole.has(text) || secretsWithin(text).length > 0;
 
   // Every object repeats the same attribute names.
   const masks = new Map<string, string>();
   const text = (text: string): string =>
-    remember(masks, text, () => embedded.reduce((masked, secret) => masked.replaceAll(secret, SECRET_TEXT), text));
+    remember(masks, text, () =>
+      secretsWithin(text).reduce((masked, secret) => masked.replaceAll(secret, SECRET_TEXT), text),
+    );
 
   function value(root: Value, alongside?: Value): Redacted {
     const nearby = new Set(alongside ? secretsIn(alongside) : []);
@@ -123,12 +137,18 @@ export function withUnflaggedSecrets(type: string, resource: Value): Value {
     : resource;
 }
 
+/** The string attributes at any depth that bear a flag of their own. One on all of a block may be for any part of it. */
+function nestedSecrets(value: Value, isAttribute = false): string[] {
+  if (value.kind === "string") return isAttribute ? secretsIn(value) : [];
+  return children(value).flatMap((child) => nestedSecrets(child, "entries" in value));
+}
+
 /** The secrets that others may repeat with no flag: a whole attribute, such as a random password, a log, and all that `input` holds. */
 export function secretAttributes(type: string, resource: Value): string[] {
   const flagged = withUnflaggedSecrets(type, resource);
   const attributes = "entries" in flagged ? [...flagged.entries] : [];
   return attributes.flatMap(([name, value]) =>
-    value.kind === "string" || name === "input" || LOGS.includes(name) ? secretsIn(value) : [],
+    name === "input" || LOGS.includes(name) ? secretsIn(value) : nestedSecrets(value, true),
   );
 }
 

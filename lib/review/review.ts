@@ -30,7 +30,13 @@ export function reviewPlan(plan: Plan, declared: readonly GraphNode[], redact: R
   const changes = plan.changes.map((change) => viewChange(change, redact));
   return {
     changes,
-    drift: plan.drift.map((change) => viewChange(change, redact)),
+    // Plugins report a null that has become empty as drift, on nearly every object.
+    drift: plan.drift
+      .map((change) => viewChange(change, redact))
+      .filter(
+        ({ kind, rows }) =>
+          plan.options.mode === "refresh-only" || kind !== "update" || rows.some(({ folded }) => !folded),
+      ),
     outputs: plan.outputs.map((change) => viewOutputChange(change, redact)),
     order: applySteps(plan.order, changes),
     graph: keepNodes([...nodes.values()], isWorthDrawing),

@@ -24,7 +24,10 @@ import { SECRET_TEXT } from "./redacted";
 export const dangerChecks: readonly Check[] = [dataLoss, exposure];
 /** Those whose findings depend on the host, and so can be new by the time of the apply. */
 export const hostChecks: readonly Check[] = [...dangerChecks, nameConflict, portConflict, imageMissing];
-const allChecks = [...hostChecks, uploadNotOnHost, indexShift, rename, literalInterpolation, hiddenDependency];
+const everyProviderChecks = [indexShift, rename, literalInterpolation, hiddenDependency];
+/** Those that have something to say with no host to ask. */
+export const hostlessChecks: readonly Check[] = [...dangerChecks, nameConflict, portConflict, ...everyProviderChecks];
+const allChecks = [...hostChecks, uploadNotOnHost, ...everyProviderChecks];
 
 function contextOf(subject: Subject, skip: Context["skip"]): Context {
   return {

@@ -1,5 +1,6 @@
 import { createBirpc } from "birpc";
 import { Refusal } from "@/lib/server/errors";
+import { settings } from "@/lib/server/settings";
 import type { Evaluator, Reporter } from "./evaluation/job";
 import { overLimit, takeProcess } from "./processes";
 
@@ -13,6 +14,11 @@ type Options = Readonly<{
   /** Ends the process at once. */
   kill?: AbortSignal;
 }>;
+
+export const planTime = (): Options => ({
+  minutes: settings().limits.planMinutes,
+  setting: "PLANDOCK_MAX_PLAN_MINUTES",
+});
 
 const silent: Reporter = { event: () => {}, journal: () => Promise.reject(new Error("Only an apply has a journal.")) };
 

@@ -17,8 +17,9 @@ import {
   readJournal,
 } from "@/lib/server/runs/results";
 import { settings } from "@/lib/server/settings";
-import { inChild } from "./child";
+import { inChild, planTime } from "./child";
 import type { ApprovedPlan, Job } from "./evaluation/job";
+import { reviewImportedRun } from "./imports";
 import { loadJob } from "./jobs";
 import { planOperation } from "./operations";
 import { progressWriter } from "./progress";
@@ -27,7 +28,6 @@ import { holding, type Tenure } from "./tenure";
 /** A run that no worker can finish must not hold its workspace, or end one worker after another, for ever. */
 const MOST_TAKEOVERS = 3;
 
-const planTime = () => ({ minutes: settings().limits.planMinutes, setting: "PLANDOCK_MAX_PLAN_MINUTES" });
 const applyTime = () => ({ minutes: settings().limits.applyMinutes, setting: "PLANDOCK_MAX_APPLY_MINUTES" });
 
 const failure = (summary: string, detail: string): DiagnosticView => ({ severity: "error", summary, detail });
@@ -113,7 +113,8 @@ async function applyAndRecord(tenure: Tenure, shutdown: AbortSignal): Promise<vo
  */
 export async function workOn(lease: Lease, shutdown: AbortSignal): Promise<void> {
   const { id: run, status, takeovers } = lease.run;
-  const [phase, work] = status === "planning" ? ["plan", planRun] : ["apply", applyAndRecord];
+  const [phase, work] =
+    status === "planning" ? ["plan", lease.run.importedFrom ? reviewImportedRun : planRun] : ["apply", applyAndRecord];
   if (takeovers > MOST_TAKEOVERS) {
     log().error({ run, phase }, "Gave up on a run");
     return giveUp(lease);

@@ -25,7 +25,6 @@ test("it has what the schemas say of parameters and bodies", () => {
   const { get, post } = document.paths["/workspaces/{workspace}/runs"];
   expect(get.parameters[1]).toMatchObject({ name: "page", in: "query", required: false });
   expect(post.requestBody.content["multipart/form-data"].schema).toMatchObject({
-    required: ["files"],
-    properties: { var: { type: "array" } },
+    properties: { var: { type: "array" }, files: { type: "array" }, plan: { format: "binary" } },
   });
 });

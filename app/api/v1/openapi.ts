@@ -10,6 +10,7 @@ const PARAMETER = /:(\w+)/g;
 
 const files = z
   .array(z.file())
+  .optional()
   .describe("Each file with its relative path as its file name, or one zip or tar archive");
 
 /** A reply is described by its input side too, which leaves it open to new fields. */

@@ -25,6 +25,7 @@ function gather(fields: URLSearchParams): Record<string, string | string[]> {
   return Object.fromEntries(
     Array.from(new Set(fields.keys()), (name) => {
       if (name === "files") refuse("invalid", "A part named files needs a file name: its relative path.");
+      if (name === "plan") refuse("invalid", "Send the plan as a file, as curl does for -F plan=@plan.json.");
       const schema =
         known.get(name) ??
         refuse("invalid", `A run has no field named ${name}. It has ${[...known.keys()].join(", ")}.`);
@@ -39,6 +40,18 @@ function assignment(text: string): Readonly<{ name: string; text: string }> {
   // The error leaves the text out, as it may be a secret.
   const parts = /^([^=]+)=(.*)$/s.exec(text) ?? refuse("invalid", "Write each var as NAME=VALUE.");
   return { name: parts[1], text: parts[2] };
+}
+
+const IMPORT_FIELDS = ["message", "commit", "root"];
+
+export function readImportFields(fields: URLSearchParams): Pick<NewRun, "message" | "commit" | "root"> {
+  const other = [...fields.keys()].find((name) => !IMPORT_FIELDS.includes(name));
+  if (other)
+    refuse(
+      "invalid",
+      `An imported plan is already made, so it takes no ${other}. It takes ${IMPORT_FIELDS.join(", ")}.`,
+    );
+  return readRunFields(fields);
 }
 
 export function readRunFields(fields: URLSearchParams): Omit<NewRun, "uploadId"> {

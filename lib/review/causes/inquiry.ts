@@ -25,6 +25,8 @@ export type Question = Readonly<{
   redact: Redactor;
   /** The root module's folder in the upload. */
   root: string;
+  /** The tool that made the objects, if it is not this one. */
+  applier?: string;
 }>;
 
 export type Found = Origin & Pick<Cause, "attribute">;
@@ -119,14 +121,14 @@ export class Inquiry {
   /** Without an attribute, whether the object is gone. */
   #drifted(change: ResourceChange, attribute?: string): Origin[] {
     const key = recordKey(change);
-    const drift = this.#drift.get(key);
+    const [drift, { applier = "Plandock" }] = [this.#drift.get(key), this.question];
     if (drift?.action !== (attribute ? "update" : "delete")) return [];
-    if (!attribute) return [this.#origins.of("drift", "drift", `${key} was deleted outside Plandock`)];
+    if (!attribute) return [this.#origins.of("drift", "drift", `${key} was deleted outside ${applier}`)];
     const values = both([drift.before, drift.after], (side) => withUnflaggedSecrets(change.address.type, side));
     if (!differs(both(values, (side) => partAt(side, [attribute])))) return [];
     // What turned up outside bears no flags, so only a number or a bool is safe to quote.
     const isPlain = values.every((side) => /number|bool|null/.test(partAt(side, [attribute]).kind));
-    const verb = "changed outside Plandock";
+    const verb = `changed outside ${applier}`;
     return [
       this.#origins.of(
         "drift",

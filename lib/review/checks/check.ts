@@ -27,6 +27,10 @@ export type Subject = Readonly<{
   deletedLast?: ReadonlySet<string>;
   /** Every block that one depends on, however indirectly. */
   dependenciesOf?(block: string): readonly string[] | undefined;
+  /** Whether an argument may refer to more than `dependenciesOf` knows of. */
+  hidesReferences?(block: string, argument: string): boolean;
+  /** For a plan made elsewhere: the blocks that it leaves out, each with its name as its `after`. */
+  leftOut?: readonly ResourceChange[];
   /** Whether the old object, moved to the new one's address, would need no replacement. */
   survives?(old: ResourceChange, made: ResourceChange): Promise<boolean>;
 }>;

@@ -53,6 +53,7 @@ test.each([
   ],
   ["docker_volume", "docker_container", '{ networks_advanced = [{ name = "x" }] }'],
   ["aws_iam_role", "aws_instance", '{ tags = { role = "x" } }'],
+  ["aws_iam_user", "aws_transfer_user", '{ user_name = "x" }'],
   ["aws_security_group", "aws_instance", '{ placement_group = "x" }'],
 ])("a %s only shares a word with a %s that has %s", async (type, user, settings) =>
   expect(await said(hiddenDependency, pair(type, "name", user, settings), unrelated)).toBe(""),

@@ -6,7 +6,7 @@ import { valueIn } from "@/lib/review/causes/frame";
 import { remember } from "@/lib/review/memo";
 import type { World } from "@/lib/review/world";
 import { type Check, type Context, creates, type Leaf, textAt, writes, writtenLeaves } from "./check";
-import { nameArguments, nameIn, namesType } from "./naming";
+import { isOwnName, nameArguments, nameIn, namesType } from "./naming";
 
 /** `change` is absent for one that the plan leaves out. */
 type Named = Readonly<{
@@ -42,11 +42,17 @@ function namedElsewhere(source: World, planned: ReadonlySet<string>): Named[] {
 function finder({
   changes,
   source,
+  leftOut,
   dependenciesOf,
+  hidesReferences,
   skip,
 }: Context): (change: ResourceChange, leaf: Leaf) => Named | undefined {
   const planned = new Set(changes.map(({ address }) => blockAddress(address)));
-  const all = [...changes.flatMap(namedInPlan), ...(source ? namedElsewhere(source, planned) : [])];
+  const all = [
+    ...changes.flatMap(namedInPlan),
+    ...(leftOut ?? []).flatMap(namedInPlan).map(({ change, ...named }): Named => named),
+    ...(source && leftOut?.length !== 0 ? namedElsewhere(source, planned) : []),
+  ];
   // One for each block is enough, however many of its instances have the name.
   const byName = groupBy(
     new Map(all.map((one) => [`${one.block} ${one.name}`, one])).values(),
@@ -59,8 +65,9 @@ function finder({
   return (change, leaf) => {
     const { address, provider } = change;
     const namesakes = byName.get(`${provider} ${nameIn(leaf)}`);
-    if (!namesakes || leaf.value.kind !== "string" || leaf.names.join() === "name") return undefined;
+    if (!namesakes || leaf.value.kind !== "string" || isOwnName(address.type, leaf)) return undefined;
     const block = blockAddress(address);
+    if (hidesReferences?.(block, leaf.names[0])) return undefined;
     const meant = namesakes.filter(
       ({ address: { type }, argument }) =>
         namesType(leaf, type) && !(type === address.type && leaf.names[0] === argument),

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { indexShift } from "./index-shift";
-import { created, deleted, kept, replaced, said } from "./testing";
+import { created, deleted, kept, replaced, said, updated } from "./testing";
 
 /** The changes from one list of names to another. Each instance also has a port that goes by its position. */
 function going(from, to, { address = (at) => `aws_subnet.a[${at}]`, release = 1 } = {}) {
@@ -22,6 +22,15 @@ test.each([
 ])("from %s to %s positions shift", async (from, to, message) =>
   expect(await said(indexShift, going(from, to))).toContain(message),
 );
+
+test("positions shift where objects are renamed in place, but not where only a setting moves on", async () => {
+  const shifting = (name) => [
+    updated("aws_iam_user.a[0]", `{ ${name} = "a" }`, `{ ${name} = "b" }`),
+    deleted("aws_iam_user.a[1]", `{ ${name} = "b" }`),
+  ];
+  expect(await said(indexShift, shifting("name"))).toContain("a[0] will be changed into what");
+  expect(await said(indexShift, shifting("path"))).toBe("");
+});
 
 test("positions shift in a counted module too", async () => {
   expect(await said(indexShift, going("abc", "bc", { address: (at) => `module.m[${at}].aws_subnet.a` }))).toMatch(

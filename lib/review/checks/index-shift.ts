@@ -9,8 +9,14 @@ import type { World } from "@/lib/review/world";
 import { recordKey } from "@/lib/state/state";
 import { type Check, creates, deletes, listed, writes, writtenLeaves } from "./check";
 import { factsOf, fitsAt, OldObjects } from "./likeness";
+import { nameArguments } from "./naming";
 
-const isReplaced = (change: ResourceChange): boolean => creates(change) && deletes(change);
+/** Many clouds rename an object in place, which hands one user's rights, say, to the next. */
+const isRenamed = ({ action, address, before, after, configured }: ResourceChange): boolean =>
+  action === "update" &&
+  nameArguments(address.type).some((name) => configured.includes(name) && !fitsAt(name, after, before));
+const comes = (change: ResourceChange): boolean => creates(change) || isRenamed(change);
+const goes = (change: ResourceChange): boolean => deletes(change) || isRenamed(change);
 
 /** The same for instances whose addresses differ only in positions. */
 function rowOf({ address }: ResourceChange): string {
@@ -22,17 +28,17 @@ function rowOf({ address }: ResourceChange): string {
   });
 }
 
-/** The instances that are made anew only to become what another one was. */
+/** The instances that are made anew, or renamed, only to become what another one was. */
 function shifted(row: readonly ResourceChange[]): ResourceChange[] {
-  if (row.length < 2 || !row.some(isReplaced)) return [];
+  if (row.length < 2 || !row.some((change) => comes(change) && goes(change))) return [];
   // What follows from the position itself, such as a port of 8000 + count.index, stays as it is and does not count.
   const differing = row
     .filter(({ action }) => alters(action))
     .flatMap(({ before, after, configured }) => configured.filter((name) => !fitsAt(name, after, before)));
   const names = [...new Set(differing)];
-  const leaving = new OldObjects(row.filter(deletes));
+  const leaving = new OldObjects(row.filter(goes));
   return row
-    .filter(creates)
+    .filter(comes)
     .filter((change) =>
       leaving
         .like(factsOf(writtenLeaves(change, names)))
@@ -75,7 +81,7 @@ export const indexShift: Check = {
       .filter(([block]) => !source || readsList(source, block))
       .map(([block, instances]) => ({
         about: block,
-        message: `Positions in the list behind its count have moved. For that reason alone, ${listed(instances.map(recordKey))} will be made anew as what another instance already is.`,
+        message: `Positions in the list behind its count have moved. For that reason alone, ${listed(instances.map(recordKey))} will be ${instances.some(creates) ? "made anew as" : "changed into"} what another instance already is.`,
         fix: "Use for_each, so that each instance has a key of its own. That plan's review will offer the moved blocks.",
       }));
   },

@@ -2,7 +2,8 @@ import type { Leaf } from "./check";
 
 // Whether an argument names a resource of some type is read from the words in both, so that it works for any provider.
 
-const FREE_TEXT = /^(tags|tags_all|labels|metadata|env|environment|triggers|triggers_replace|keepers|input)$/;
+const FREE_TEXT =
+  /^(tags|tags_all|labels|metadata|annotations|selector|env|environment|triggers|triggers_replace|keepers|input)$/;
 const FILLERS = ["name", "id", "source", "from", "mode"];
 
 const wordsIn = (name: string): string[] => name.split("_").map((word) => word.replace(/(?<!s)s$/, ""));
@@ -18,6 +19,12 @@ export const nameArguments = (type: string): string[] => [
     at === 0 && words.length > 1 ? [`${word}_name`] : at === words.length - 1 ? [word, `${word}_name`] : [],
   ),
 ];
+
+/** The `user_name` of one kind of user is its own name, and not that of another kind. */
+export function isOwnName(type: string, { names }: Leaf): boolean {
+  const noun = wordsOfType(type).at(-1);
+  return ["name", noun, `${noun}_name`].includes(names.join());
+}
 
 /** Docker's arguments whose names do not say what they name. */
 const DOCKER_ARGUMENTS: readonly (readonly [argument: RegExp, type: string])[] = [

@@ -5,11 +5,17 @@ const SLACK_TEXT_LIMIT = 500;
 
 export const SECRET_PREFIX = "whsec_";
 
-const HEADLINES = { "run.needs-approval": "needs approval", "run.applied": "was applied", "run.failed": "failed" };
+const HEADLINES = {
+  "run.needs-approval": "needs approval",
+  "run.applied": "was applied",
+  "run.approved": "was approved, to be applied elsewhere",
+  "run.failed": "failed",
+};
 
 export const EVENTS: Partial<Record<RunStatus, keyof typeof HEADLINES>> = {
   planned: "run.needs-approval",
   applied: "run.applied",
+  approved: "run.approved",
   failed: "run.failed",
 };
 
@@ -20,6 +26,7 @@ type RunFacts = Readonly<{
   number: number;
   message: string;
   commit: string | null;
+  importedFrom: string | null;
   createdBy: string;
   approvedBy: readonly string[];
   summary: Readonly<{ add: number; change: number; destroy: number }> | null;

@@ -26,6 +26,7 @@ export async function queueNotifications(tx: Transaction, id: string, status: Ru
       number,
       message: run.message,
       commit,
+      importedFrom: run.importedFrom,
       createdBy: createdBy.email,
       approvedBy,
       summary: summary && { add: summary.add, change: summary.change, destroy: summary.destroy },

@@ -2,8 +2,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { type Transaction, transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
-import { tally } from "./approval-rule";
-import { type Gate, readGate, whyCannotApply } from "./gate";
+import { approversOf, type Gate, readGate, whyCannotApply } from "./gate";
 import { offerRun } from "./jobs";
 import { advance } from "./status";
 
@@ -16,8 +15,8 @@ export async function startApply(
   const obstacle = whyCannotApply(gate);
   if (obstacle) refuse("conflict", obstacle);
 
-  const { run, workspace, ballot } = gate;
-  const approvedBy = tally(ballot).approvals.flatMap((approval) => (approval.void ? [] : [approval.email]));
+  const { run, workspace } = gate;
+  const approvedBy = approversOf(gate);
   await tx.workspace.update({ where: { id: workspace.id }, data: { applyingRunId: run.id } });
   await advance(tx, run, "apply", { by: grant.actor.email, data: { approvedBy } });
   await offerRun(tx, run.id);

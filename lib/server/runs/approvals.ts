@@ -6,8 +6,9 @@ import { refuse } from "@/lib/server/errors";
 import { startApply } from "./apply";
 import { tally, whyCannotApprove } from "./approval-rule";
 import { type EventData, recordEvents } from "./events";
-import { type Gate, readGate, whyCannotApply } from "./gate";
+import { approversOf, type Gate, readGate, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
 import { runListing, type RunListing, toRunListing } from "./listing";
+import { advance } from "./status";
 
 type Reviewer = Grant<"run.approve" | "run.dismiss">;
 type ReviewAction = Extract<EventData, { kind: "review" }>["action"];
@@ -43,6 +44,15 @@ async function giveVerdict(
   await tx.verdict.upsert({ where: { runId_userId: whose }, create: { ...whose, ...verdict }, update: verdict });
 }
 
+/** A plan made elsewhere has no apply to wait for: it ends as soon as it could have been applied. */
+async function releaseIfApproved(tx: Transaction, grant: Reviewer): Promise<void> {
+  const gate = await readGate(tx, grant.run.id);
+  if (whyHeld(gate) ?? whyUnapproved(gate)) return;
+  const approvedBy = approversOf(gate);
+  await advance(tx, gate.run, "release", { data: { approvedBy }, note: "It may now be applied elsewhere." });
+  await audit(tx, grant, "run.release", `plan ${gate.run.digest}, approved by ${approvedBy.join(", ")}`);
+}
+
 export function approveRun(
   grant: Grant<"run.approve">,
   { digest, acceptsDataLoss }: Readonly<{ digest: string; acceptsDataLoss: boolean }>,
@@ -50,6 +60,8 @@ export function approveRun(
   return whileWaiting(grant, async (tx, gate) => {
     const obstacle = whyCannotApprove(gate.ballot, grant.actor.id);
     if (obstacle) refuse("forbidden", obstacle);
+    const hold = gate.run.importedFrom && whyHeld(gate);
+    if (hold) refuse("conflict", hold);
     const erases = erasesData(gate.run.findings);
     if (erases && !acceptsDataLoss)
       refuse("conflict", "This plan erases data. Say that you understand that, then approve.");
@@ -59,6 +71,7 @@ export function approveRun(
     ].join(", ");
     await giveVerdict(tx, grant, gate, digest, null);
     await record(tx, grant, "approved", erases ? `Understands that it erases data: ${erased}.` : undefined);
+    if (gate.run.importedFrom) return releaseIfApproved(tx, grant);
     if (!gate.ballot.rule.applyOnLastApproval) return;
     const now = await readGate(tx, grant.run.id);
     if (!whyCannotApply(now)) await startApply(tx, grant, now);
@@ -86,12 +99,13 @@ export function withdrawApproval(grant: Grant<"run.approve">): Promise<void> {
 }
 
 export function dismissObjection(grant: Grant<"run.dismiss">, userId: string): Promise<void> {
-  return whileWaiting(grant, async (tx, { ballot }) => {
+  return whileWaiting(grant, async (tx, { run, ballot }) => {
     const objection =
       tally(ballot).objections.find((objection) => objection.userId === userId) ??
       refuse("conflict", "That person has not requested changes.");
     await tx.verdict.delete({ where: { runId_userId: { runId: grant.run.id, userId } } });
     await record(tx, grant, "dismissed", `${objection.email}'s request: ${objection.reason}`);
+    if (run.importedFrom) await releaseIfApproved(tx, grant);
   });
 }
 

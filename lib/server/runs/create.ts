@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";
-import type { Run, Upload } from "@/lib/server/database/generated/client";
+import type { Prisma, Run, Upload, Workspace } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { checkEdit } from "@/lib/server/history/check-edit";
 import { findVersion } from "@/lib/server/history/versions";
@@ -65,6 +65,14 @@ export async function resolveDraft(
     ? ((await db().run.findUnique({ where: { id: draft.basedOnId, workspaceId } })) ??
       refuse("not-found", "There is no such run."))
     : null;
+  // Its files lack their secrets, and their objects are in some other state.
+  if (
+    base?.importedFrom ||
+    (await db().run.count({
+      where: { workspaceId, uploadId: upload.originalId ?? upload.id, importedFrom: { not: null } },
+    }))
+  )
+    refuse("conflict", "That plan was made elsewhere. Plan again there, and import the new one.");
   const root = await chooseRoot(upload, draft.root);
   const inputs = {
     workspaceId,
@@ -90,55 +98,64 @@ async function carryObjections(tx: Transaction, run: Run, { manifestHash }: Uplo
   await tx.verdict.createMany({ data: earlier?.verdicts.map((verdict) => ({ ...verdict, runId: run.id })) ?? [] });
 }
 
-async function supersede(tx: Transaction, baseId: string, run: Run): Promise<void> {
+export async function supersede(tx: Transaction, baseId: string, note: string): Promise<void> {
   const base = await tx.run.findUniqueOrThrow({ where: { id: baseId } });
-  if (nextStatus(base, "supersede"))
-    await advance(tx, base, "supersede", { note: `It was planned again as run ${run.number}.` });
+  if (nextStatus(base, "supersede")) await advance(tx, base, "supersede", { note });
+}
+
+export function refuseIfArchived({ archived }: Workspace): void {
+  if (archived) refuse("conflict", "This workspace is archived. An admin can bring it back in its settings.");
+}
+
+type Given =
+  "number" | "workspaceId" | "uploadId" | "createdById" | "findings" | "variableOrigins" | "diagnostics" | "approvedBy";
+
+/** Numbers a run and queues it. */
+export async function insertRun(
+  tx: Transaction,
+  { actor }: Planner,
+  upload: Upload,
+  data: Omit<Prisma.RunUncheckedCreateInput, Given>,
+): Promise<Run> {
+  const { id: uploadId, workspaceId } = upload;
+  const { runCount } = await tx.workspace.update({ where: { id: workspaceId }, data: { runCount: { increment: 1 } } });
+  const blank = { findings: [], variableOrigins: [], diagnostics: [], approvedBy: [] };
+  const run = await tx.run.create({
+    data: { ...data, ...blank, workspaceId, uploadId, number: runCount, createdById: actor.id },
+  });
+  await recordEvents(tx, run.id, [{ kind: "status", status: "queued", by: actor.email }]);
+  await offerRun(tx, run.id);
+  await carryObjections(tx, run, upload);
+  return run;
 }
 
 export async function createRun(
   grant: Planner,
   { options, message, commit, operation, ...draft }: NewRun,
 ): Promise<Run> {
-  if (grant.workspace.archived)
-    refuse("conflict", "This workspace is archived. An admin can bring it back in its settings.");
+  refuseIfArchived(grant.workspace);
   const { inputs, upload, base } = await resolveDraft(grant, draft);
   const { variables, ...plainInputs } = inputs;
   if (isStateEdit(operation)) await checkEdit(grant.workspace, upload.id, operation, options);
   else if (operation) await findVersion(grant.workspace.id, operation.serial);
 
   return transaction(async (tx) => {
-    const { runCount } = await tx.workspace.update({
-      where: { id: inputs.workspaceId },
-      data: { runCount: { increment: 1 } },
+    const run = await insertRun(tx, grant, upload, {
+      ...plainInputs,
+      // A revert hands today's secrets to files that may not call them sensitive.
+      ...(base && operation?.kind === "revert" && { sensitiveNames: base.sensitiveNames }),
+      sealedVariables: sealJson(variables),
+      options,
+      operation,
+      message,
+      commit,
+      basedOnId: base?.id,
+      // Those of the workspace's variables join them when the plan has read those.
+      authorIds: [
+        ...new Set([grant.actor.id, ...upload.authorIds, ...(base && !wasAppliedWhole(base) ? base.authorIds : [])]),
+      ],
     });
-    const run = await tx.run.create({
-      data: {
-        ...plainInputs,
-        // A revert hands today's secrets to files that may not call them sensitive.
-        ...(base && operation?.kind === "revert" && { sensitiveNames: base.sensitiveNames }),
-        sealedVariables: sealJson(variables),
-        number: runCount,
-        options,
-        operation,
-        message,
-        commit,
-        basedOnId: base?.id,
-        createdById: grant.actor.id,
-        // Those of the workspace's variables join them when the plan has read those.
-        authorIds: [
-          ...new Set([grant.actor.id, ...upload.authorIds, ...(base && !wasAppliedWhole(base) ? base.authorIds : [])]),
-        ],
-        findings: [],
-        variableOrigins: [],
-        diagnostics: [],
-        approvedBy: [],
-      },
-    });
-    await recordEvents(tx, run.id, [{ kind: "status", status: "queued", by: grant.actor.email }]);
-    await offerRun(tx, run.id);
-    await carryObjections(tx, run, upload);
-    if (base) await supersede(tx, base.id, run);
+    if (base) await supersede(tx, base.id, `It was planned again as run ${run.number}.`);
     await audit(tx, { ...grant, run }, "run.create", message);
     return run;
   });

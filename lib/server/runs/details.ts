@@ -5,7 +5,7 @@ import { db } from "@/lib/server/database/client";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { type Tally, tally, whyCannotApprove } from "./approval-rule";
 import { lastAppliedBefore } from "./files";
-import { readGate, whyCannotApply } from "./gate";
+import { readGate, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
 import type { RunLink } from "./lineage";
 import { runListing, type RunListing, toRunListing } from "./listing";
 import { openPlan } from "./plans";
@@ -17,6 +17,7 @@ export type RunDetails = RunListing &
     diagnostics: readonly QuotedDiagnostic[];
     tally: Tally;
     whyCannotApprove?: string;
+    /** For a plan made elsewhere, why it is not yet approved. */
     whyCannotApply?: string;
     /** The state version that it wrote. */
     serial: number | null;
@@ -47,12 +48,12 @@ export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails>
     variables: run.variableOrigins,
     diagnostics: await quoteDiagnostics(grant, run.uploadId, run.diagnostics),
     tally: tally(gate.ballot),
-    whyCannotApprove: whyCannotApprove(gate.ballot, grant.actor.id),
-    whyCannotApply: whyCannotApply(gate),
+    whyCannotApprove: whyCannotApprove(gate.ballot, grant.actor.id) ?? (run.importedFrom ? whyHeld(gate) : undefined),
+    whyCannotApply: run.importedFrom ? whyUnapproved(gate) : whyCannotApply(gate),
     serial: run.version?.serial ?? null,
     editedInBrowser: run.upload.originalId !== null,
     undoesEditsOf: undoesEdits ? { id: previous.id, number: previous.number } : undefined,
-    plannedAgainAs: run.status === "applied" ? undefined : (successor ?? undefined),
+    plannedAgainAs: run.status === "applied" || run.status === "approved" ? undefined : (successor ?? undefined),
   };
 }
 

@@ -38,9 +38,10 @@ export async function startDraft(
 ): Promise<DraftStart> {
   const workspaceId = grant.workspace.id;
   const orderBy = { number: "desc" } as const;
-  const from = fromRunId ? await db().run.findUnique({ where: { id: fromRunId, workspaceId } }) : null;
+  const own = { workspaceId, importedFrom: null };
+  const from = fromRunId ? await db().run.findUnique({ where: { id: fromRunId, ...own } }) : null;
   const base = from ?? (await findLastApplied(grant.workspace));
-  const last = from ?? (destroy ? base : null) ?? (await db().run.findFirst({ where: { workspaceId }, orderBy }));
+  const last = from ?? (destroy ? base : null) ?? (await db().run.findFirst({ where: own, orderBy }));
   const startingUploadId = uploadId ?? last?.uploadId;
   const upload = startingUploadId ? await findUpload(grant, startingUploadId) : undefined;
   // An upload that is named is either new, or the last applied one with something adopted.

@@ -9,6 +9,7 @@ type ExportedPlan = Record<Section, ExportedChange[]> &
     workspace: string;
     run: number;
     digest: string | null;
+    importedFrom: string | null;
     summary: Readonly<{ add: number; change: number; destroy: number }>;
     findings: readonly Finding[];
   }>;
@@ -20,15 +21,25 @@ export async function exportPlan({ run, workspace }: Grant<"run.read">): Promise
     workspace: workspace.name,
     run: run.number,
     digest: run.digest,
+    importedFrom: run.importedFrom,
     summary: { add, change, destroy },
     findings: run.findings,
     ...changes,
   };
 }
 
-export function planText({ workspace, run, digest, summary, findings, ...changes }: ExportedPlan): string {
+export function planText({
+  workspace,
+  run,
+  digest,
+  importedFrom,
+  summary,
+  findings,
+  ...changes
+}: ExportedPlan): string {
   return [
     `${workspace}, run ${run}, plan ${digest}`,
+    ...(importedFrom ? [`Made with ${importedFrom}. Applied elsewhere, and not verified.`] : []),
     `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`,
     ...(findings.length > 0 ? ["", "FINDINGS", ""] : []),
     ...findings.map(({ severity, code, address, message }) => `  ${severity} ${code} ${address}: ${message}`),

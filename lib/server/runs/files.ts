@@ -14,9 +14,20 @@ export type RunFiles = Readonly<{
   lastApplied?: RunLink & Readonly<{ uploadId: string }>;
 }>;
 
-export const lastAppliedBefore = ({ workspaceId, number }: Run): Promise<(Run & { upload: Upload }) | null> =>
+/** For a plan made elsewhere, the last one that was approved or had nothing to change. */
+export const lastAppliedBefore = ({
+  workspaceId,
+  number,
+  importedFrom,
+}: Run): Promise<(Run & { upload: Upload }) | null> =>
   db().run.findFirst({
-    where: { workspaceId, number: { lt: number }, version: { isNot: null } },
+    where: {
+      workspaceId,
+      number: { lt: number },
+      ...(importedFrom
+        ? { importedFrom: { not: null }, status: { in: ["approved", "unchanged"] } }
+        : { version: { isNot: null } }),
+    },
     orderBy: { number: "desc" },
     include: { upload: true },
   });
@@ -27,7 +38,9 @@ const hashesOf = async (upload: Upload): Promise<Map<string, string>> =>
 export async function describeFiles(grant: Grant<"run.read">): Promise<RunFiles> {
   const applied = await lastAppliedBefore(grant.run);
   const now = await hashesOf(await findUpload(grant, grant.run.uploadId));
-  const then = applied ? await hashesOf(applied.upload) : now;
+  const earlier = applied && (await hashesOf(applied.upload));
+  // An import may come without its configuration.
+  const then = earlier?.size && now.size ? earlier : now;
   function changeOf(path: string): FileChange | undefined {
     if (now.get(path) === then.get(path)) return undefined;
     return !then.has(path) ? "added" : now.has(path) ? "changed" : "removed";
@@ -35,6 +48,7 @@ export async function describeFiles(grant: Grant<"run.read">): Promise<RunFiles>
   return {
     uploadId: grant.run.uploadId,
     files: Array.from(new Set([...now.keys(), ...then.keys()]), (path) => ({ path, change: changeOf(path) })),
-    lastApplied: applied ? { id: applied.id, number: applied.number, uploadId: applied.uploadId } : undefined,
+    lastApplied:
+      applied && then !== now ? { id: applied.id, number: applied.number, uploadId: applied.uploadId } : undefined,
   };
 }

@@ -34,19 +34,32 @@ export async function readGate(tx: Transaction, runId: string): Promise<Gate> {
   return { run, workspace, ballot };
 }
 
+export function whyHeld({ workspace }: Gate): string | undefined {
+  if (workspace.archived) return "The workspace is archived.";
+  return workspace.lockedBy ? `The workspace is locked by ${workspace.lockedBy}: ${workspace.lockReason}` : undefined;
+}
+
+export function whyUnapproved({ ballot }: Gate): string | undefined {
+  const { required, counted, objections } = tally(ballot);
+  if (objections.length > 0) return `Changes were requested by ${objections.map(({ email }) => email).join(", ")}.`;
+  const missing = required - counted;
+  return missing > 0 ? `Needs ${missing} more ${missing === 1 ? "approval" : "approvals"}.` : undefined;
+}
+
+export const approversOf = ({ ballot }: Gate): string[] =>
+  tally(ballot).approvals.flatMap((approval) => (approval.void ? [] : [approval.email]));
+
 /** The page's disabled button and the transaction that starts an apply both ask this. */
-export function whyCannotApply({ run, workspace, ballot }: Gate): string | undefined {
+export function whyCannotApply(gate: Gate): string | undefined {
+  const { run, workspace } = gate;
+  if (run.importedFrom) return "This plan was made elsewhere, so Plandock cannot apply it.";
   if (run.status === "applying" || run.status === "stopping" || run.status === "applied")
     return "This run's apply has already started.";
   if (run.status === "stale" || (run.status === "planned" && run.revision !== workspace.revision))
     return "This plan is stale. Plan again.";
   if (run.status !== "planned") return `This run is ${run.status}, so it has no plan to apply.`;
-  if (workspace.archived) return "The workspace is archived.";
-  if (workspace.lockedBy) return `The workspace is locked by ${workspace.lockedBy}: ${workspace.lockReason}`;
-  if (workspace.applyingRunId) return "The workspace is locked while another run applies.";
-
-  const { required, counted, objections } = tally(ballot);
-  if (objections.length > 0) return `Changes were requested by ${objections.map(({ email }) => email).join(", ")}.`;
-  const missing = required - counted;
-  return missing > 0 ? `Needs ${missing} more ${missing === 1 ? "approval" : "approvals"}.` : undefined;
+  return (
+    whyHeld(gate) ??
+    (workspace.applyingRunId ? "The workspace is locked while another run applies." : whyUnapproved(gate))
+  );
 }

@@ -27,7 +27,7 @@ export async function replacedRuns({ basedOnId }: Run): Promise<Run[]> {
   const runs: Run[] = [];
   for (let id = basedOnId; id && runs.length < LONGEST_LINE; id = runs[runs.length - 1].basedOnId) {
     const run = await db().run.findUnique({ where: { id, version: null } });
-    if (!run || ["applying", "stopping", "applied", "unchanged"].includes(run.status)) break;
+    if (!run || ["applying", "stopping", "applied", "approved", "unchanged"].includes(run.status)) break;
     runs.push(run);
   }
   return runs;

@@ -13,6 +13,8 @@ export type RunListing = Readonly<{
   status: RunStatus;
   message: string;
   commit: string | null;
+  /** For a plan made elsewhere, the tool and version that made it. */
+  importedFrom: string | null;
   createdBy: string;
   createdAt: string;
   options: PlanOptions;
@@ -31,6 +33,7 @@ export const toRunListing = (run: Prisma.RunGetPayload<{ include: typeof runList
   status: run.status,
   message: run.message,
   commit: run.commit,
+  importedFrom: run.importedFrom,
   createdBy: run.createdBy.email,
   createdAt: run.createdAt.toISOString(),
   options: run.options,

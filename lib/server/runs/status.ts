@@ -4,12 +4,13 @@ import { refuse } from "@/lib/server/errors";
 import { queueNotifications } from "@/lib/server/notifications/queue";
 import { recordEvents } from "./events";
 
-export type Move = "start" | "propose" | "finish" | "fail" | "apply" | "discard" | "supersede" | "outdate" | "cancel";
+export type Move =
+  "start" | "propose" | "finish" | "fail" | "apply" | "discard" | "supersede" | "outdate" | "cancel" | "release";
 
 const transitions: Partial<Record<RunStatus, Partial<Record<Move, RunStatus>>>> = {
-  queued: { start: "planning", discard: "discarded" },
+  queued: { start: "planning", discard: "discarded", supersede: "stale" },
   planning: { propose: "planned", finish: "unchanged", fail: "failed", discard: "discarded", supersede: "stale" },
-  planned: { apply: "applying", discard: "discarded", supersede: "stale" },
+  planned: { apply: "applying", release: "approved", discard: "discarded", supersede: "stale" },
   applying: { finish: "applied", fail: "failed", cancel: "stopping", outdate: "stale" },
   stopping: { finish: "applied", fail: "failed", cancel: "canceled", outdate: "stale" },
 };
@@ -39,7 +40,7 @@ export async function advance(
 /** Call it with any change to what a plan reads. `what` finishes the sentence "Since this plan was made, …". */
 export async function outdatePlans(tx: Transaction, workspaceId: string, what: string): Promise<void> {
   await tx.workspace.update({ where: { id: workspaceId }, data: { revision: { increment: 1 } } });
-  for (const run of await tx.run.findMany({ where: { workspaceId, status: "planned" } })) {
+  for (const run of await tx.run.findMany({ where: { workspaceId, status: "planned", importedFrom: null } })) {
     await advance(tx, run, "supersede", { note: `Since this plan was made, ${what}.` });
   }
 }

@@ -8,12 +8,16 @@ export type Example = Readonly<{ name: string; title: string; description: strin
 
 const examplesFolder = (): string => join(settings().home, "examples");
 
-/** Each example's README starts with its title and then says in one paragraph what it shows. */
+/** Those that run on Docker, which leaves out the folder of those for clouds. Each README has a title and then one paragraph. */
 export function listExamples(): Example[] {
-  return readdirSync(examplesFolder()).map((name) => {
-    const [heading, description] = readFileSync(join(examplesFolder(), name, "README.md"), "utf8").split(/\r?\n\r?\n/);
-    return { name, title: heading.replace(/^# /, ""), description: description.replaceAll("`", "").trim() };
-  });
+  return readdirSync(examplesFolder())
+    .filter((name) => name !== "cloud")
+    .map((name) => {
+      const [heading, description] = readFileSync(join(examplesFolder(), name, "README.md"), "utf8").split(
+        /\r?\n\r?\n/,
+      );
+      return { name, title: heading.replace(/^# /, ""), description: description.replaceAll("`", "").trim() };
+    });
 }
 
 export async function exampleFiles(name: string): Promise<FileSet> {

@@ -6,7 +6,7 @@ import { parseFile } from "@/lib/hcl/parser";
 import type { SourceFile, Span } from "@/lib/hcl/source";
 import { refuse } from "@/lib/server/errors";
 import type { FileSet } from "./collector";
-import { isConfiguration, isVariableFile } from "./rules";
+import { isConfiguration, isTemplate, isVariableFile } from "./rules";
 
 const PLACEHOLDER = /\(sensitive default of ([^\s)]+)\s*\)/g;
 const MAX_SHOWN_BYTES = 1024 * 1024;
@@ -63,7 +63,7 @@ export const madeSensitiveByOverrides = (files: FileSet): string[] =>
 const placeholder = (name: string, secret: string): string =>
   `(sensitive default of ${name}${"\n".repeat(secret.split("\n").length - 1)})`;
 
-function unlessMalformed<Result>(read: () => Result): Result | undefined {
+export function unlessMalformed<Result>(read: () => Result): Result | undefined {
   try {
     return read();
   } catch (error) {
@@ -108,8 +108,6 @@ export function restoreSecrets(
 
 const isState = (path: string): boolean => /\.tfstate([./]|$)/.test(path);
 export const holdsOnlyValues = (path: string): boolean => isState(path) || isVariableFile(path);
-
-const isTemplate = (path: string): boolean => /\.(tftpl|tpl|tmpl)$/.test(path);
 
 /** A file as a page or a download may have it. Planners see a file that does not parse as it is, since they must mend it. */
 export function maskSource(

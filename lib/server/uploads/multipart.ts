@@ -10,11 +10,24 @@ import busboy, { type FileInfo } from "busboy";
 import { Refusal, refuse } from "@/lib/server/errors";
 import { MAX_BYTES_WITH_CLUTTER, unpack } from "./archives";
 import { Collector, type FileSet } from "./collector";
-import { isArchive, TOO_LARGE } from "./rules";
+import { isArchive, MAX_PLAN_BYTES, PLAN_TOO_LARGE, TOO_LARGE } from "./rules";
 
 const LIMITS = { fields: 10_000, fieldSize: 1024 * 1024 };
 
-export type Form = Readonly<{ files: FileSet; fields: URLSearchParams }>;
+export type PlanFile = Readonly<{ name: string; content: Buffer }>;
+
+export type Form = Readonly<{ files: FileSet; fields: URLSearchParams; plan?: PlanFile }>;
+
+/** It stays in memory, as it must never reach a disk. */
+async function readPlan(name: string, content: Readable): Promise<PlanFile> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of content) {
+    if ((bytes += chunk.length) > MAX_PLAN_BYTES) refuse("too-large", PLAN_TOO_LARGE);
+    chunks.push(chunk);
+  }
+  return { name: name.slice(-200) || "The plan", content: Buffer.concat(chunks) };
+}
 
 async function* limited(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   let bytes = 0;
@@ -49,8 +62,13 @@ async function readParts(request: Request, spool: string, unpackArchive: boolean
 
   // An archive on its own is the upload. Beside other files it is one of them, and that shows only at the end.
   let archive: string | undefined;
+  let plan: PlanFile | undefined;
   let count = 0;
   for await (const [field, content, { filename = "" }] of parts) {
+    if (field === "plan") {
+      plan = plan ? refuse("invalid", "A run has only one plan.") : await readPlan(filename, content);
+      continue;
+    }
     if (field !== "files") refuse("invalid", `Each file must be in a part named files, not ${field}.`);
     if (count++ === 0 && unpackArchive && isArchive(filename)) {
       archive = filename;
@@ -60,10 +78,10 @@ async function readParts(request: Request, spool: string, unpackArchive: boolean
   }
   if (archive && count === 1) await unpack(spool, archive, collector);
   else if (archive) await collector.addFile(archive, () => createReadStream(spool));
-  return { files: collector.finish(), fields };
+  return { files: collector.finish(), fields, plan };
 }
 
-/** Reads a multipart request whose parts named `files` have relative paths as their file names. */
+/** Reads a multipart request whose parts named `files` have relative paths as their file names, and any part named `plan`. */
 export async function readForm(request: Request, { unpackArchive = true } = {}): Promise<Form> {
   const folder = await mkdtemp(join(tmpdir(), "plandock-upload-"));
   try {

@@ -16,3 +16,26 @@ export const isArchive = (path: string): boolean => /\.(zip|tar\.gz|tgz|tar)$/i.
 export const isConfiguration = (path: string): boolean => /\.(tf|tofu)(\.json)?$/.test(path);
 
 export const isVariableFile = (path: string): boolean => /\.tfvars(\.json)?$/.test(path);
+
+export const isTemplate = (path: string): boolean => /\.(tftpl|tpl|tmpl)$/.test(path);
+
+/** What is kept of the configuration that comes with a plan made elsewhere. Any other file may hold secrets. */
+export const isSource = (path: string): boolean =>
+  isConfiguration(path) || isTemplate(path) || /(^|\/)\.terraform\/modules\/modules\.json$/.test(path);
+
+export const MAX_PLAN_BYTES = 50 * 1024 * 1024;
+export const PLAN_TOO_LARGE =
+  "A plan's JSON can be at most 50 MB. Save it as UTF-8 without indentation, or plan a part with -target.";
+
+/** PowerShell's ">" writes UTF-16, with a byte order mark. */
+export const textOfPlan = (bytes: Uint8Array): string =>
+  new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
+
+export const PLAN_START_BYTES = 200;
+
+/** As Terraform writes it, or with its keys sorted. */
+export const startsLikePlan = (bytes: Uint8Array): boolean =>
+  /^\s*\{\s*"(format_version|applyable|checks|configuration)"/.test(textOfPlan(bytes.subarray(0, PLAN_START_BYTES)));
+
+export const isPlanJson = (bytes: Uint8Array): boolean =>
+  startsLikePlan(bytes) && /"(planned_values|resource_changes)"\s*:/.test(textOfPlan(bytes));

@@ -8,7 +8,9 @@ import { wasAppliedWhole } from "@/lib/server/runs/authors";
 import { Collector, type FileSet } from "./collector";
 import { readFiles, readManifest, storeFiles } from "./manifest";
 import { madeSensitiveByOverrides, restoreSecrets } from "./masking";
+import { recognise } from "./plan-file";
 import { rootFolders, rootsOf, withoutTopFolder } from "./roots";
+import { isPlanJson } from "./rules";
 
 type Planner = Grant<"workspace.plan" | "run.plan-again">;
 
@@ -33,12 +35,19 @@ function store(
   history: Readonly<{ originalId?: string; authorIds?: readonly string[] }> = {},
 ): Promise<Upload> {
   if (rootFolders(files).length === 0) {
-    const has =
-      files.size === 0
+    const [path] = files.keys();
+    const what = files.size === 1 ? recognise(files.get(path)!.content) : "";
+    if (typeof what === "object")
+      refuse("invalid", `${path} is a plan made elsewhere. Import it: the API takes it in a part named plan.`);
+    const has = /state|plan/.test(what)
+      ? `${path} ${what}.`
+      : files.size === 0
         ? "It is empty."
         : `It has ${[...files.keys()].slice(0, 5).join(", ")}${files.size > 5 ? " and more" : ""}.`;
     refuse("invalid", `The upload has no .tf file. ${has} Upload the folder that holds your Terraform configuration.`);
   }
+  // A plan's JSON holds every secret, and no configuration reads one.
+  files = new Map([...files].filter(([, { content }]) => !isPlanJson(content)));
   return transaction(async (tx) => {
     const authorIds = [...new Set([grant.actor.id, ...(history.authorIds ?? [])])];
     const manifestHash = await storeFiles(tx, grant.workspace.id, files);

@@ -13,6 +13,7 @@ import type { Live } from "@/lib/server/history/live";
 import type { FromHost, Probe, UsableHost } from "@/lib/server/hosts/connections";
 import type { EarlierRuns } from "@/lib/server/runs/earlier";
 import type { EventData } from "@/lib/server/runs/events";
+import type { ImportResult, StoredImport } from "@/lib/server/runs/import-review";
 import type { RunInputs } from "@/lib/server/runs/inputs";
 import type { StateEdit } from "@/lib/server/runs/operation";
 import type { ApplyResult, PlanResult } from "@/lib/server/runs/results";
@@ -43,6 +44,7 @@ export type Evaluator = {
   apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;
   settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;
   planEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;
+  reviewImport(now: StoredImport, last: StoredImport | undefined, redactionKey: Uint8Array): Promise<ImportResult>;
   checkTags(hosts: Job["hosts"], images: readonly TaggedImage[]): Promise<DiagnosticView[]>;
   checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
   evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;

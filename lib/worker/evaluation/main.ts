@@ -32,6 +32,7 @@ const evaluator: Evaluator = {
   apply: (job, approved) => apply(session(job), approved),
   settle: (job, approved, journal) => settle(session(job), approved, journal),
   planEdit: (job, state, edit) => planEdit(session(job), state, edit),
+  reviewImport: async (...given) => (await import("./imported")).reviewImport(...given),
   checkTags,
   checkDrift: (job, state) => checkDrift(session(job), state),
   evaluate: (job, state, expression) => evaluateLine(session(job), state, expression),

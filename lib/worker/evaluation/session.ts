@@ -1,4 +1,3 @@
-import { declarationGraph } from "@/lib/config/graph";
 import { loadConfiguration } from "@/lib/config/load";
 import type { Configuration } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
@@ -6,8 +5,9 @@ import type { EngineEvent } from "@/lib/engine/types";
 import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
 import { type Files, memoryFiles } from "@/lib/language/files";
 import { builtinProviders } from "@/lib/providers/registry";
+import { graphOfSource } from "@/lib/review/declared";
 import type { GraphNode } from "@/lib/review/graph";
-import { type DiagnosticView, locate, viewDiagnostic } from "@/lib/review/location";
+import { type DiagnosticView, viewDiagnostic } from "@/lib/review/location";
 import { type Redactor, redactor } from "@/lib/review/redact";
 import type { EventData } from "@/lib/server/runs/events";
 import { registeredHostsOnly } from "./hosts";
@@ -60,12 +60,7 @@ export class Session {
   }
 
   graph(configuration: Configuration): GraphNode[] {
-    return declarationGraph(configuration).map(({ address, kind, span, dependsOn }) => ({
-      id: address,
-      kind,
-      needs: dependsOn,
-      location: locate(span, this.job.root),
-    }));
+    return graphOfSource(configuration, this.job.root);
   }
 
   view(diagnostics: readonly Diagnostic[]): DiagnosticView[] {

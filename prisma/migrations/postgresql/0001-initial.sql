@@ -8,7 +8,7 @@ CREATE TYPE "Role" AS ENUM ('viewer', 'planner', 'approver', 'admin');
 CREATE TYPE "VariableType" AS ENUM ('string', 'number', 'bool', 'expression');
 
 -- CreateEnum
-CREATE TYPE "RunStatus" AS ENUM ('queued', 'planning', 'planned', 'unchanged', 'failed', 'discarded', 'stale', 'applying', 'applied', 'stopping', 'canceled');
+CREATE TYPE "RunStatus" AS ENUM ('queued', 'planning', 'planned', 'unchanged', 'failed', 'discarded', 'stale', 'applying', 'applied', 'stopping', 'canceled', 'approved');
 
 -- CreateEnum
 CREATE TYPE "WebhookFormat" AS ENUM ('json', 'slack');
@@ -244,6 +244,8 @@ CREATE TABLE "Run" (
     "sensitiveNames" JSON NOT NULL,
     "options" JSON NOT NULL,
     "operation" JSON,
+    "importedFrom" TEXT,
+    "importHash" TEXT,
     "authorIds" JSON NOT NULL,
     "revision" INTEGER,
     "planHash" TEXT,

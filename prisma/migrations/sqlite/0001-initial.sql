@@ -211,6 +211,8 @@ CREATE TABLE "Run" (
     "sensitiveNames" JSONB NOT NULL,
     "options" JSONB NOT NULL,
     "operation" JSONB,
+    "importedFrom" TEXT,
+    "importHash" TEXT,
     "authorIds" JSONB NOT NULL,
     "revision" INTEGER,
     "planHash" TEXT,

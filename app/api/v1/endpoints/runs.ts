@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { endpoint, nextLink } from "@/app/api/v1/endpoint";
 import { eventStream } from "@/app/api/v1/event-stream";
-import { readRunFields, runFormSchema } from "@/app/api/v1/run-form";
+import { readImportFields, readRunFields, runFormSchema } from "@/app/api/v1/run-form";
 import { changeKinds } from "@/lib/review/kinds";
 import type { Review } from "@/lib/review/review";
 import { RunStatus } from "@/lib/server/database/generated/enums";
@@ -9,6 +9,7 @@ import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { createRun } from "@/lib/server/runs/create";
 import { describeRun, readReview } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
+import { importPlan } from "@/lib/server/runs/imports";
 import { listRuns } from "@/lib/server/runs/listing";
 import { readForm } from "@/lib/server/uploads/multipart";
 import { createUpload } from "@/lib/server/uploads/uploads";
@@ -28,6 +29,7 @@ const runListing = z.object({
   status: z.enum(RunStatus),
   message: z.string(),
   commit: z.string().nullable(),
+  importedFrom: z.string().nullable().describe("For a plan made elsewhere, the tool and version that made it"),
   createdBy: z.string(),
   createdAt: z.iso.datetime(),
   digest: z.string().nullable(),
@@ -75,13 +77,19 @@ export const runEndpoints = [
   endpoint({
     method: "POST",
     path: "/workspaces/:workspace/runs",
-    summary: "Upload a configuration and plan it",
+    summary: "Upload a configuration and plan it, or import a plan made elsewhere",
     permission: "workspace.plan",
-    form: runFormSchema,
+    form: runFormSchema.extend({
+      plan: z
+        .file()
+        .optional()
+        .describe("The output of `terraform show -json PLAN`, to review in place of planning. Then files is optional"),
+    }),
     status: 201,
     response: runId,
     async handle({ grant, request }) {
-      const { files, fields } = await readForm(request);
+      const { files, fields, plan } = await readForm(request);
+      if (plan) return importPlan(grant, plan, files, readImportFields(fields));
       const wanted = readRunFields(fields);
       const upload = await createUpload(grant, files, { keepPaths: wanted.root !== undefined });
       return createRun(grant, { ...wanted, uploadId: upload.id });

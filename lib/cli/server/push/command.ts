@@ -18,15 +18,17 @@ It reads the server's address from PLANDOCK_URL and an API token from PLANDOCK_T
 Options take one dash or two.
 
 Exit codes:
-  0  planned, applied, or nothing to change
+  0  planned, applied, nothing to change, or for --plan approved
   1  the run failed, or could not be made or followed
   2  discarded or canceled
-  3  stale: the workspace changed, or the run was planned again`;
+  3  stale: the workspace changed, the run was planned again, or a newer plan was imported`;
 
 export type PushOptions = Readonly<{
   workspace: string;
   message?: string;
   include?: string[];
+  plan?: string;
+  configuration: boolean;
   wait?: boolean;
   markdown?: string;
 }>;
@@ -38,6 +40,11 @@ export function addPushCommand(program: Command): Command {
     .requiredOption("--workspace <name>", "the workspace to plan in")
     .option("--message <text>", "what the run is for (default: the git commit's subject)")
     .option("--include <path...>", "also send these files or folders from outside this one")
+    .option(
+      "--plan <file>",
+      "review this output of `terraform show -json PLAN` in place of planning; - reads standard input",
+    )
+    .option("--no-configuration", "with --plan, send none of this folder")
     .option("--wait", "follow the run through its approval and apply, until it ends")
     .option("--markdown <file>", "write the summary there as Markdown")
     .addHelpText("after", EPILOGUE);

@@ -17,7 +17,7 @@ import { type Checkout, readCheckout, uncommittedPaths } from "./git";
 import { FETCHED_MODULES, isInside, selectFiles, slashed } from "./selection";
 
 /** An archive, since a form's parts cannot say that a file is executable. `sources` maps names in it to paths on disk. */
-async function archive(sources: ReadonlyMap<string, string>): Promise<Blob> {
+export async function archive(sources: ReadonlyMap<string, string>): Promise<Blob> {
   const entries = pack();
   let bytes = 0;
   for (const [name, path] of sources) {
@@ -47,8 +47,22 @@ function differsFromCommit(checkout: Checkout, files: ReadonlySet<string>, folde
     .some((path) => files.has(path) || (!existsSync(path) && folders.some((folder) => isInside(path, folder))));
 }
 
+export function addCommit(
+  form: FormData,
+  message: string | undefined,
+  checkout: Checkout | undefined,
+  files: ReadonlySet<string>,
+  folders: readonly string[],
+): void {
+  if (checkout) form.set("commit", checkout.commit);
+  const caveat = checkout && differsFromCommit(checkout, files, folders) ? " (with uncommitted changes)" : "";
+  form.set("message", (message ?? checkout?.subject ?? "") + caveat);
+}
+
 /** The request that makes a run of the current folder. */
-export async function runForm({ message, include = [] }: PushOptions, flags: Flags): Promise<FormData> {
+export async function runForm({ message, include = [], ...options }: PushOptions, flags: Flags): Promise<FormData> {
+  if (!options.configuration)
+    refuse("invalid", "--no-configuration goes with --plan: without either, there is nothing to send.");
   await installModules({ upgrade: false });
   const configuration = loadConfiguration(diskFiles);
   if (configuration.sources.length === 0)
@@ -74,9 +88,7 @@ export async function runForm({ message, include = [] }: PushOptions, flags: Fla
     form.append("var-file", name);
   }
 
-  if (checkout) form.set("commit", checkout.commit);
-  const caveat = checkout && differsFromCommit(checkout, files, folders) ? " (with uncommitted changes)" : "";
-  form.set("message", (message ?? checkout?.subject ?? "") + caveat);
+  addCommit(form, message, checkout, files, folders);
   form.set("files", await archive(sources), "upload.tar.gz");
   return form;
 }

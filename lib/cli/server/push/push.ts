@@ -7,6 +7,7 @@ import type { RunEvent } from "@/lib/server/runs/events";
 import { Client } from "./client";
 import type { PushOptions } from "./command";
 import { runForm } from "./form";
+import { importForm } from "./import-form";
 import { type Change, errorsText, headline, markdownSummary, paragraphs, plainSummary, type Run } from "./summary";
 
 const POLL_MS = 500;
@@ -14,6 +15,7 @@ const POLL_MS = 500;
 /** A run ends in one of these. */
 const EXIT_CODES: Partial<Record<RunStatus, number>> = {
   applied: 0,
+  approved: 0,
   unchanged: 0,
   failed: 1,
   discarded: 2,
@@ -52,9 +54,10 @@ export async function push(options: PushOptions, flags: Flags): Promise<number> 
   const workspace = `/workspaces/${encodeURIComponent(options.workspace)}`;
   // A wrong token or name should show before modules are fetched and files are sent.
   await client.call(workspace);
-  const { id } = await client.call<{ id: string }>(`${workspace}/runs`, await runForm(options, flags));
+  const form = await (options.plan === undefined ? runForm : importForm)(options, flags);
+  const { id } = await client.call<{ id: string }>(`${workspace}/runs`, form);
   const link = `${client.url}/runs/${id}`;
-  print("Uploaded. Planning…\n");
+  print(`Uploaded. ${options.plan === undefined ? "Planning" : "Reviewing"}…\n`);
 
   let run = await untilPlanned(client, id);
   const changes = await client.poll<Change[]>(`/runs/${id}/changes`);

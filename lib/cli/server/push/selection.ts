@@ -44,7 +44,11 @@ export type Selection = Readonly<{
 }>;
 
 /** What to send of this folder and of `others`. A link is followed as far as `repository` reaches, or else the upload. */
-export function selectFiles(others: readonly string[], repository?: string): Selection {
+export function selectFiles(
+  others: readonly string[],
+  repository?: string,
+  isWanted = (_path: string): boolean => true,
+): Selection {
   const root = process.cwd();
   const tops = [root, ...others.map((path) => resolve(path)).filter((path) => !isInside(path, root))];
   const base = [root, ...ancestors(root)].find((folder) => tops.every((top) => isInside(top, folder))) ?? root;
@@ -75,7 +79,7 @@ export function selectFiles(others: readonly string[], repository?: string): Sel
     if (visiting.includes(real)) badLink("leads in a circle");
     if (isNeverSent(real)) return;
     if (found.isDirectory()) for (const name of readdirSync(path)) visit(join(path, name), [...visiting, real]);
-    else if (found.isFile() && files.add(path).size > MAX_UPLOAD_FILES)
+    else if (found.isFile() && isWanted(slashed(base, path)) && files.add(path).size > MAX_UPLOAD_FILES)
       refuse("too-large", `${TOO_MANY_FILES} List them in .terraformignore.`);
   }
 

@@ -7,7 +7,7 @@ const MAX_LISTED = 100;
 
 export type Run = Pick<
   RunDetails,
-  "workspace" | "number" | "status" | "summary" | "findings" | "diagnostics" | "undoesEditsOf"
+  "workspace" | "number" | "status" | "importedFrom" | "summary" | "findings" | "diagnostics" | "undoesEditsOf"
 >;
 export type Change = Readonly<{ address: string; kind: Exclude<ChangeKind, "unchanged"> }>;
 export type Report = Readonly<{ run: Run; changes: readonly Change[]; link: string }>;
@@ -24,6 +24,7 @@ const STATES: Record<RunStatus, string> = {
   applied: "was applied",
   stopping: "is stopping",
   canceled: "was canceled",
+  approved: "was approved, to be applied elsewhere",
 };
 
 /** Those that a `diff` block colours. */
@@ -72,10 +73,13 @@ function problemsText({ diagnostics, findings, undoesEditsOf }: Run): string {
   return listed([...diagnostics, ...(undone ? [undone] : []), ...found].map(problemText), "\n\n");
 }
 
+const origin = ({ importedFrom }: Run): string | undefined =>
+  importedFrom ? `Made with ${importedFrom}. Plandock neither applies this plan nor verifies its apply.` : undefined;
+
 export const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join("\n\n");
 
 export const plainSummary = ({ run, changes, link }: Report): string =>
-  paragraphs(changeLines(changes), problemsText(run), counts(run), `${headline(run)}: ${link}`);
+  paragraphs(changeLines(changes), problemsText(run), counts(run), origin(run), `${headline(run)}: ${link}`);
 
 /** What users wrote goes only in these, behind a fence longer than any in it, so that it stays text. */
 function codeBlock(language: string, text: string): string {
@@ -85,4 +89,4 @@ function codeBlock(language: string, text: string): string {
 }
 
 export const markdownSummary = ({ run, changes, link }: Report): string =>
-  `${paragraphs(`### [${headline(run)}](${link})`, counts(run), codeBlock("diff", changeLines(changes)), codeBlock("text", problemsText(run)))}\n`;
+  `${paragraphs(`### [${headline(run)}](${link})`, counts(run), origin(run), codeBlock("diff", changeLines(changes)), codeBlock("text", problemsText(run)))}\n`;

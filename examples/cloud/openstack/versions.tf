@@ -1,0 +1,5 @@
+terraform {
+  required_providers {
+    openstack = { source = "terraform-provider-openstack/openstack", version = ">= 1.31" }
+  }
+}

@@ -1,0 +1,9 @@
+terraform {
+  required_providers {
+    yandex = { source = "yandex-cloud/yandex" }
+  }
+}
+
+provider "yandex" {
+  zone = var.zone
+}

@@ -1,0 +1,125 @@
+import { formatAddress } from "@/lib/config/address";
+import type { ResourceChange } from "@/lib/engine/changes";
+import { diffValues } from "@/lib/review/diff";
+import { remember } from "@/lib/review/memo";
+import { redactor, secretsIn } from "@/lib/review/redact";
+import type { Redacted } from "@/lib/review/redacted";
+import { markSensitive, sensitive } from "@/lib/values/flags";
+import type { Json } from "@/lib/values/json";
+import { mapChildren, type Value } from "@/lib/values/value";
+import { readChanges } from "./changes";
+import { declarationsOf } from "./declarations";
+import type { Masked, MaskedPlan } from "./masked-plan";
+import { noticesOf } from "./notices";
+import { type PlanJson, priorResources } from "./plan-json";
+import { isDeclaredSensitive, secretsOf } from "./secrets";
+import { readValue } from "./values";
+
+/** Each search reads all that the changes show. */
+const MOST_SEARCHES = 200;
+
+const acts = ({ action, previousAddress, importId }: ResourceChange): boolean =>
+  action !== "no-op" || !!previousAddress || importId !== undefined;
+
+function textsOf(value: Redacted): string[] {
+  if ("items" in value) return value.items.flatMap(textsOf);
+  if ("entries" in value) return value.entries.flatMap(([name, entry]) => [name, ...textsOf(entry)]);
+  return value.kind === "string" ? [value.text] : [];
+}
+
+/** Only the attributes that differ. Most of what providers report is no drift at all, but a null that has become empty. */
+function whatDrifted(change: Masked<ResourceChange>): Masked<ResourceChange>[] {
+  const { action, before, after } = change;
+  if (action !== "update") return action === "delete" ? [change] : [];
+  const rows = diffValues(before, after, { featured: [] }).filter(({ folded }) => !folded);
+  const names = new Set(rows.map(({ path }) => path.match(/^[\w-]*/)![0]));
+  const only = (side: Redacted): Redacted =>
+    "entries" in side ? { ...side, entries: side.entries.filter(([name]) => names.has(name)) } : side;
+  return names.size > 0 ? [{ ...change, before: only(before), after: only(after) }] : [];
+}
+
+/** A plan has what was typed after -var as text, whatever the variable's type. */
+function asTyped(value: Json, byDefault: Json | undefined): Json {
+  const isPlain =
+    typeof value === "string" && typeof byDefault !== "string" && /^(true|false|0|-?[1-9]\d{0,5})$/.test(value);
+  return isPlain ? JSON.parse(value) : value;
+}
+
+/** Flags every string as a secret but those that may stay. */
+function veiled(value: Value, mayStay: (text: string) => boolean): Value {
+  if (value.kind === "string") return value.value === "" || mayStay(value.value) ? value : sensitive(value);
+  return mapChildren(value, (child) => veiled(child, mayStay));
+}
+
+/**
+ * A plan's changes with their secrets masked. Variables, data and unchanged objects may hold secrets that nothing flags,
+ * so of their strings only those stay that the changes show anyway. `secrets` are to be taken out of its source.
+ */
+export function maskPlan(plan: PlanJson, key: Uint8Array): { masked: MaskedPlan; secrets: ReadonlySet<string> } {
+  const { changes, drift, outputs, results, leftOut } = readChanges(plan);
+  const secrets = secretsOf(plan, [...changes, ...drift, ...results]);
+  const redact = redactor(key, secrets);
+
+  const mask = <Change extends Pick<ResourceChange, "before" | "after">>(change: Change): Masked<Change> => ({
+    ...change,
+    before: redact.value(change.before, change.after),
+    after: redact.value(change.after, change.before),
+  });
+  const maskActing = ({ importId, ...change }: ResourceChange): Masked<ResourceChange> =>
+    importId === undefined
+      ? mask(change)
+      : mask({ ...change, importId: redact.text(importId), before: markSensitive(change.before, [["env"]]) });
+  const acting = new Map(changes.filter(acts).map((change) => [change, maskActing(change)]));
+  const [maskedDrift, maskedOutputs] = [drift.map(mask).flatMap(whatDrifted), outputs.map(mask)];
+
+  const shown = new Set([
+    ...[...acting.values(), ...maskedDrift, ...maskedOutputs].flatMap(({ before, after }) =>
+      [before, after].flatMap(textsOf),
+    ),
+    ...changes.flatMap(({ address }) => [address.key, ...address.module.map(({ key }) => key)].map(String)),
+  ]);
+  const allShown = [...shown].join("\0");
+  const searched = new Map<string, boolean>();
+  const isPartOfShown = (text: string): boolean =>
+    shown.has(text) || remember(searched, text, () => searched.size < MOST_SEARCHES && allShown.includes(text));
+  const veil = (value: Value): Redacted => redact.value(veiled(value, (text) => shown.has(text)));
+  function veilIdle(change: ResourceChange): Masked<ResourceChange> {
+    const after = veil(change.after);
+    return { ...change, before: after, after };
+  }
+
+  const root = plan.configuration?.root_module;
+  const sensitiveNames = Object.keys(plan.variables).filter((name) => isDeclaredSensitive(plan, name));
+  // OpenTofu does not say whether a plan can be applied. One that only refreshes has drift, and lists no change.
+  const onlyRefreshes = plan.applyable ?? (changes.length === 0 && drift.length > 0);
+  const masked: MaskedPlan = {
+    timestamp: plan.timestamp ?? new Date().toISOString(),
+    applyable:
+      onlyRefreshes ||
+      acting.size > 0 ||
+      plan.action_invocations.length > 0 ||
+      outputs.some(({ action }) => action !== "no-op"),
+    changes: changes.map((change) => acting.get(change) ?? veilIdle(change)),
+    drift: maskedDrift,
+    outputs: maskedOutputs,
+    variables: Object.entries(plan.variables).map(([name, { value }]) => [
+      name,
+      redact.value(
+        veiled(
+          readValue(asTyped(value, root?.variables[name]?.default), null, [sensitiveNames.includes(name)]),
+          isPartOfShown,
+        ),
+      ),
+    ]),
+    sensitiveNames,
+    results: results.map(({ address, after }) => [formatAddress(address), veil(after)]),
+    declarations: root ? declarationsOf(root) : [],
+    leftOut: leftOut.map(veilIdle),
+    dependencies: priorResources(plan).map(({ address, depends_on }) => [address, depends_on]),
+    diagnostics: noticesOf(plan, leftOut).map((notice) => ({ ...notice, detail: redact.text(notice.detail) })),
+  };
+  const flagged = [...changes, ...outputs].flatMap(({ before, after }) =>
+    [before, after].flatMap((side) => secretsIn(side)),
+  );
+  return { masked, secrets: new Set([...secrets, ...flagged]) };
+}
