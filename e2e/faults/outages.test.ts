@@ -94,6 +94,21 @@ test("what someone else makes under the name of a dead create is not adopted", a
   expect([containerNames(), await subject.recordedIds()]).toEqual([["first"], []]);
 });
 
+test("a volume that turns up under the name of a dead create is never erased", async () => {
+  const subject = await cli();
+  const text = 'resource "docker_volume" "data" { name = "data" }';
+  const inVolume = (script) =>
+    docker("run", "--rm", "--network=none", "-v", "data:/v", "alpine:3.22", "sh", "-c", script);
+  void subject.proxy.next(
+    (call) => call.startsWith("POST /volumes"),
+    () => subject.signal("SIGKILL"),
+  );
+  await subject.apply(text);
+  inVolume("echo kept > /v/file");
+  expect(await subject.apply(text)).toMatchObject({ succeeded: true });
+  expect([inVolume("cat /v/file"), await subject.recordedIds()]).toEqual(["kept", ["data"]]);
+});
+
 test("a worker that has lost its lease calls Docker no more, and the run says how far it got", async () => {
   const subject = await worker();
   const frozen = subject.current();

@@ -68,7 +68,7 @@ async function write(applying: Applying, instance: Instance, { planned, config }
         planned: forProvider(planned),
         config: withoutFlags(config),
       },
-      record: () => (prior ? ledger.records.get(key)! : recordOf(planned)),
+      record: () => (prior ? ledger.records.get(key)! : recordOf(planned, provisioners.length > 0)),
       finish(result, isNew) {
         if (!result)
           fail(

@@ -26,7 +26,9 @@ export async function recordLeftover(
   const current = ledger.records.get(key);
   let record = current?.tainted && recordedId(current) === id ? current : undefined;
   for (const intent of earlierCreates(applying, key)) {
-    if (!ledger.holds(intent.record.address.type, id) && (await findCreated(session, connection, intent)) === id)
+    const { type } = intent.record.address;
+    if (connection.provider.isMadeWhole?.(type) || ledger.holds(type, id)) continue;
+    if ((await findCreated(session, connection, intent)) === id)
       record = { ...unfinished(intent.record, id), deposed: intent.id.slice(0, 8) };
   }
   if (!record) return undefined;

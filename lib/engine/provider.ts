@@ -105,6 +105,8 @@ export type Provider = Readonly<{
   prepare?(changes: readonly Change[], context: CallContext, all: readonly Change[]): Promise<void>;
   /** After a crash in a create: the id of the object that the call made, given what it noted, if there is one. */
   settle?(type: string, note: Json, context: CallContext): Promise<string | undefined>;
+  /** Whether one call makes such an object whole. What `settle` finds is then kept, not replaced: it may hold data. */
+  isMadeWhole?(type: string): boolean;
   /** Attributes of older releases that expressions may still read. They never reach a plan or state. */
   legacyAttributes?: Readonly<Record<string, Readonly<Record<string, LegacyAttribute>>>>;
 }>;

@@ -75,7 +75,9 @@ async function settleIntent(session: Session, ledger: Ledger, intent: Intent, pa
   const connection = await session.connect(record.provider, decodeValue(intent.providerConfig));
   if (action === "create") {
     const id = await findCreated(session, connection, intent);
-    if (id !== undefined && !ledger.holds(record.address.type, id)) ledger.putBeside(unfinished(record, id));
+    const { type } = record.address;
+    const tainted = record.tainted || !connection.provider.isMadeWhole?.(type);
+    if (id !== undefined && !ledger.holds(type, id)) ledger.putBeside({ ...unfinished(record, id), tainted });
     // The engine outside may yet finish the call, so an intent that matches nothing stays open.
     if (id !== undefined || ageOf(intent) > EXPIRY_MS) return ledger.close(intent);
   } else {

@@ -29,6 +29,8 @@ type Definition<Of> = Readonly<{
 export type ResourceDefinition<Of, Client> = Definition<Of> &
   Readonly<{
     version?: number;
+    /** See the provider's function of this name. */
+    isMadeWhole?: boolean;
     /** Amends what the schema planned. `replace` names attributes that force a replacement besides the schema's. */
     plan?(
       client: Client,
@@ -119,6 +121,7 @@ export function defineProvider<const Of extends Fields, Client = undefined>(
       return withAttributes(source.schema, planFields(source.schema, config, config, {}), found);
     },
     prepare: prepare && ((...call) => prepare(client, ...call)),
+    isMadeWhole: (type) => resources[type].isMadeWhole === true,
     // The engine makes intents durable, which takes time, only for a provider that can settle them.
     settle: Object.values(resources).some(({ settle }) => settle)
       ? async (type, note, context) => resources[type].settle?.(client, note, context)

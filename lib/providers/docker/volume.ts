@@ -12,7 +12,7 @@ const inspect = (
 ): Promise<(VolumeInspectInfo & { CreatedAt?: string }) | undefined> =>
   docker.find(`read volume ${name}`, (api) => api.getVolume(name).inspect());
 
-/** A volume is made at once. One that turns up later may hold someone's data, and a replacement would erase it. */
+/** A volume is made at once. One that turns up later is someone else's. */
 const latestCreateMilliseconds = 30_000;
 
 const creation = byName(async (docker, name) => {
@@ -85,4 +85,5 @@ export const volume = defineResource({
     return { id: found?.Name ?? nothingToImport("volume", name) };
   },
   settle: creation.settle,
+  isMadeWhole: true,
 });
