@@ -12,6 +12,8 @@ export default defineConfig({
     viewport: { width: 1440, height: 900 },
     actionTimeout: 60_000,
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: process.env.CHROMIUM },
+    // With no graphics processor, emulating one and drawing spinners take more time than the server does.
+    contextOptions: { reducedMotion: "reduce" },
+    launchOptions: { executablePath: process.env.CHROMIUM, args: ["--disable-gpu"] },
   },
 });

@@ -17,7 +17,14 @@ export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
-      project("unit", { include: ["{app,components,lib}/**/*.test.ts"], exclude: serviceTests, testTimeout: 90_000 }),
+      project("unit", {
+        include: ["{app,components,lib}/**/*.test.ts"],
+        exclude: serviceTests,
+        testTimeout: 90_000,
+        // Loading the engine again for each file would take a third of the time.
+        isolate: false,
+        unstubEnvs: true,
+      }),
       project("services", { include: serviceTests, testTimeout: 90_000 }),
       // Those of them that use a database, again.
       project("postgres", {

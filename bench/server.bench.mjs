@@ -27,11 +27,11 @@ function expectStatus(run, ...statuses) {
 }
 
 /** Gives `work` a server with an admin and the workspaces app-0, app-1 and so on. */
-async function withServer({ workspaces, env, flags }, work) {
+async function withServer({ workspaces, env, flags, pollMs = 100 }, work) {
   const server = await startServer(env, 0, flags);
   try {
     const email = server.addUser("admin");
-    const [api, session] = [server.apiAs(email, 100), await sessionOf(server.url, email)];
+    const [api, session] = [server.apiAs(email, pollMs), await sessionOf(server.url, email)];
     const names = range(workspaces).map((index) => `app-${index}`);
     for (const name of names) await api.json("POST", "/workspaces", { name });
     const plan = async (name, text) => expectStatus(await api.plan(name, { "main.tf": text }), "planned", "unchanged");
@@ -80,7 +80,8 @@ const parts = {
 
   load: () =>
     withServer(
-      { workspaces: 11, env: { PLANDOCK_WORKER_RUNS: "10" } },
+      // Each run is followed as `push --wait` does it.
+      { workspaces: 11, env: { PLANDOCK_WORKER_RUNS: "10" }, pollMs: 500 },
       async ({ server, email, names, plan, apply }) => {
         const [read, ...busy] = names;
         const { id } = await apply(await plan(read, smallStack(read, 0)));

@@ -79,8 +79,9 @@ export async function bundle() {
   await run(process.execPath, ["scripts/bundle.mjs"]);
 }
 
-export const build = () =>
+/** The bundle, and the pages, which take a minute or two. */
+export const build = ({ isBundled = false } = {}) =>
   unlessDone(".next/built-from", SOURCES, async () => {
-    await bundle();
+    if (!isBundled) await bundle();
     await run(process.execPath, ["node_modules/next/dist/bin/next", "build", "--webpack"], { NODE_ENV: "production" });
   });

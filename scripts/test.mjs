@@ -66,11 +66,16 @@ const suites = {
   engine: { lab: "engine", run: (lab, args) => inLab(lab, vitest("engine", args)) },
   // It would take CI past its 40 minutes. Run it after a change to the journal, the leases or the worker.
   outages: { lab: "engine", onRequest: true, run: (lab, args) => inLab(lab, vitest("outages", args)) },
-  browser: { lab: "server", onRequest: true, run: browse },
+  browser: {
+    lab: "server",
+    onRequest: true,
+    run: (lab, args) => build({ isBundled: true }).then(() => browse(lab, args)),
+  },
   // The browser suite again, but on the package, installed outside the checkout.
   package: {
     lab: "server",
     async run(lab, args) {
+      await build({ isBundled: true });
       const folder = mkdtempSync(join(tmpdir(), "plandock-package-"));
       try {
         await browse(lab, args, { PLANDOCK_BIN: await installPackage(folder) });
@@ -117,7 +122,7 @@ await main(async () => {
     await installing;
     // Inside a lab there is no route to Debian's packages.
     if (labs.length > 0) (await import("../e2e/lab/postgres.mjs")).postgresPrograms();
-    await (chosen.includes("browser") || chosen.includes("package") ? build() : bundle());
+    await bundle();
     await runOn(undefined);
     await Promise.all(labs.map(runOn));
   } finally {

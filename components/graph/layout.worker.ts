@@ -1,3 +1,10 @@
-import { type Box, layOut } from "./layout";
+import type { Box } from "./layout";
 
-addEventListener("message", ({ data }: MessageEvent<readonly Box[]>) => postMessage(layOut(data)));
+// Its code may fail to load, as when the server has just restarted. That is an answer, not a fault of the page.
+addEventListener("message", async ({ data }: MessageEvent<readonly Box[]>) => {
+  try {
+    postMessage((await import("./layout")).layOut(data));
+  } catch {
+    postMessage("failed");
+  }
+});

@@ -23,7 +23,7 @@ export function useLayout(items: readonly Item[]): Drawing | "failed" | undefine
     if (last.current?.boxes === JSON.stringify(boxes)) return finish(last.current.layout);
 
     const worker = new Worker(new URL("./layout.worker.ts", import.meta.url));
-    worker.addEventListener("message", ({ data }) => finish(data));
+    worker.addEventListener("message", ({ data }) => (data === "failed" ? setDrawing(data) : finish(data)));
     worker.addEventListener("error", () => setDrawing("failed"));
     worker.postMessage(boxes);
     return () => worker.terminate();

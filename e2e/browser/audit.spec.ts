@@ -7,6 +7,9 @@ import { alertIn } from "./team";
 
 const FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1"];
 
+// The entries that the admin commands write are counted.
+test.use({ serverEnv: {} });
+
 test("the audit log filters, pages and exports", async ({ page, server }) => {
   const api = await adminWithWorkspace(page, server);
   const { id } = await api.plan("app", { "main.tf": "" }, { message: 'a "first", <b>run</b>' });

@@ -1,24 +1,44 @@
 import { test as base, expect } from "@playwright/test";
 import { resetEngine } from "@/e2e/lab/engine";
 import { PASSWORD, startServer } from "./server.mjs";
+import { startSharedServer } from "./shared-server.mjs";
 
 export { expect };
 
-export const test = base.extend<{
-  serverEnv: object;
-  serverPort: number;
-  server: Awaited<ReturnType<typeof startServer>>;
-}>({
-  serverEnv: [{}, { option: true }],
+type Server = Awaited<ReturnType<typeof startServer>>;
+
+const expectNoFault = (server) => expect(server.log(), "the server logged a fault").not.toMatch(/^\s+at |"stack":/m);
+
+/** A test that gives `serverEnv`, even an empty one, has a server to itself. */
+export const test = base.extend<
+  { serverEnv?: object; serverPort: number; server: Server },
+  { shared: { server?: Awaited<ReturnType<typeof startSharedServer>> } }
+>({
+  serverEnv: [undefined, { option: true }],
   serverPort: [0, { option: true }],
-  async server({ serverEnv, serverPort }, provide) {
+  shared: [
+    async ({}, provide) => {
+      const shared = { server: undefined };
+      await provide(shared);
+      await shared.server?.stop();
+    },
+    { scope: "worker" },
+  ],
+  async server({ serverEnv, serverPort, shared, browser }, provide) {
     resetEngine();
-    const server = await startServer(serverEnv, serverPort);
+    if (!serverEnv && !(await shared.server?.reset())) {
+      await shared.server?.stop();
+      shared.server = await startSharedServer();
+    }
+    const server = serverEnv ? await startServer(serverEnv, serverPort) : shared.server;
     await provide(server);
-    await server.stop();
-    expect(server.log(), "the server logged a fault").not.toMatch(/^\s+at |"stack":/m);
+    // Pages that the test opened itself would go on asking for things.
+    for (const context of browser.contexts()) await context.close();
+    if (serverEnv) await server.stop();
+    expectNoFault(server);
   },
-  async page({ page }, provide) {
+  // It names the server so that it is done, and its screenshot taken, before the server stops.
+  async page({ page, server: _server }, provide) {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));

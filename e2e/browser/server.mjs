@@ -51,7 +51,7 @@ export async function startServer(env = {}, port = 0, flags = []) {
   };
 }
 
-function apiClient(url, token, pollMs) {
+export function apiClient(url, token, pollMs) {
   const send = (method, path, body) =>
     fetch(`${url}/api/v1${path}`, {
       method,
