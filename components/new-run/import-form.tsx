@@ -105,10 +105,12 @@ export function ImportForm({ dropped, workspace, onPlanHere, onCancel }: Props):
               Plan these files here instead
             </Button>
           )}
-          <Button onClick={onCancel}>Cancel</Button>
-          <Button look="primary" busy={task.busy} disabled={!plan} onClick={() => plan && send(plan)}>
-            Import
-          </Button>
+          <div className="flex gap-2">
+            <Button onClick={onCancel}>Cancel</Button>
+            <Button look="primary" busy={task.busy} disabled={!plan} onClick={() => plan && send(plan)}>
+              Import
+            </Button>
+          </div>
         </div>
       </div>
     </section>

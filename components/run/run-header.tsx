@@ -1,4 +1,4 @@
-import { Pencil } from "lucide-react";
+import { FileInput, Pencil } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Counts } from "@/components/diff/kinds";
@@ -9,7 +9,7 @@ import type { RunDetails } from "@/lib/server/runs/details";
 import { LinkToRun } from "./run-link";
 import { runTitle } from "./run-list";
 import type { RunPage } from "./run-page";
-import { ImportedBadge, StatusBadge } from "./status-badge";
+import { StatusBadge } from "./status-badge";
 
 function waitingLabel({ status, tally, importedFrom }: RunDetails): string | undefined {
   if (status !== "planned") return undefined;
@@ -35,14 +35,19 @@ export function RunHeader({ run, lineage }: RunPage): ReactNode {
           <span className="text-muted"> › </span>
           <span className="mr-2 font-semibold">Run {run.number}</span> {runTitle(run)}
         </h1>
-        {run.importedFrom && <ImportedBadge />}
+        {run.importedFrom && (
+          <Badge>
+            <FileInput />
+            Imported: applied elsewhere, not verified
+          </Badge>
+        )}
         {run.editedInBrowser && (
           <Badge>
             <Pencil />
             Edited in the browser
           </Badge>
         )}
-        <span role="status">
+        <span role="status" className="flex">
           <StatusBadge status={run.status} label={waitingLabel(run)} />
         </span>
       </div>

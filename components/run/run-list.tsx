@@ -6,7 +6,7 @@ import { Badge } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
 import type { RunListing } from "@/lib/server/runs/listing";
 import { titleOf, toneOf } from "./finding-looks";
-import { ImportedBadge, StatusBadge } from "./status-badge";
+import { StatusBadge } from "./status-badge";
 
 export const runTitle = ({ message, options }: RunListing): string =>
   message.split("\n")[0] || (options.mode === "destroy" ? "Destroy everything" : "");
@@ -33,6 +33,7 @@ export function RunList({
               </span>
               <span className="text-sm text-muted">
                 {run.createdBy} · <Time at={run.createdAt} />
+                {run.importedFrom && ` · imported from ${run.importedFrom}`}
                 {run.commit && <span className="font-mono"> · {run.commit.slice(0, 7)}</span>}
               </span>
             </span>
@@ -42,7 +43,7 @@ export function RunList({
                 {titleOf(run.findings[0])}
               </Badge>
             )}
-            {run.importedFrom && <ImportedBadge />}
+
             <span className="text-sm">{run.summary && <Counts counts={run.summary.kinds} />}</span>
             <span className="flex justify-end sm:w-28">
               <StatusBadge status={run.status} />

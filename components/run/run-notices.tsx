@@ -34,13 +34,6 @@ function Outcome({ run, events, outputs = [] }: RunPage): ReactNode {
         cannot tell whether it was applied, or another in its place.
       </Notice>
     );
-  if (run.importedFrom && run.status === "planned")
-    return (
-      <Notice>
-        This plan was made elsewhere, and is shown as it was sent. Approving it ends the run: it is applied elsewhere,
-        and not verified.
-      </Notice>
-    );
   if (run.serial === null) return null;
   const version = (
     <Link href={`/workspaces/${run.workspace}/resources?serial=${run.serial}`} className="link">

@@ -1,4 +1,4 @@
-import { Ban, CircleCheck, CircleDot, CircleX, Equal, FileInput, History, LoaderCircle } from "lucide-react";
+import { Ban, CircleCheck, CircleDot, CircleX, Equal, History, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import type { RunStatus } from "@/lib/server/database/generated/enums";
@@ -19,13 +19,6 @@ export const STATUS_LOOKS: Record<RunStatus, Readonly<{ label: string; tone: Ton
   canceled: { label: "Canceled", tone: "grey", icon: <Ban /> },
   approved: { label: "Approved", tone: "green", icon: <CircleCheck /> },
 };
-
-export const ImportedBadge = (): ReactNode => (
-  <Badge>
-    <FileInput />
-    Imported
-  </Badge>
-);
 
 export function StatusBadge({ status, label }: Readonly<{ status: RunStatus; label?: string }>): ReactNode {
   const look = STATUS_LOOKS[status];

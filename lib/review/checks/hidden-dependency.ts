@@ -108,7 +108,7 @@ export const hiddenDependency: Check = {
           about: [...new Set(alike.map(({ change }) => change))],
           at: leaf.names[0],
           message: `Its ${leaf.names.join(".")} is "${context.mention(leaf.value)}", which names ${other} without referring to it. ${outcome}`,
-          fix: `Take the name from the ${named.argument} of ${other}, or add that to depends_on.`,
+          fix: `Refer to the ${named.argument} of ${other}, or add that to depends_on.`,
         };
       },
     );
