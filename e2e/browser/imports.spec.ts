@@ -6,6 +6,9 @@ import { node, openTab, row } from "./run-page";
 import { PLANDOCK } from "./server.mjs";
 import { alertIn, storedBytes } from "./team";
 
+let pipeline;
+test.afterEach(() => void pipeline?.kill());
+
 test("an imported AWS plan is reviewed and approved, and the pipeline that waits goes on", async ({ page, server }) => {
   const api = await adminWithWorkspace(page, server);
   await page.goto(`${server.url}/workspaces/app/new`);
@@ -21,7 +24,7 @@ test("an imported AWS plan is reviewed and approved, and the pipeline that waits
   await button(page, "Approve").click();
   await expect(runStatus(page)).toHaveText("Approved");
 
-  const pipeline = spawn(process.execPath, [PLANDOCK, "push", "--workspace", "app", "--plan", "-", "--wait"], {
+  pipeline = spawn(process.execPath, [PLANDOCK, "push", "--workspace", "app", "--plan", "-", "--wait"], {
     cwd: "e2e/imports/aws-after",
     env: { ...process.env, PLANDOCK_URL: server.url, PLANDOCK_TOKEN: api.token },
   });

@@ -111,8 +111,12 @@ const withoutUnset = (key: string, part: unknown): unknown =>
   key === "entries" ? (part as [string, Redacted][]).filter(([, value]) => !isUnset(value)) : part;
 
 function* leaves(leaf: Leaf): Generator<Leaf> {
+  // In a plan made elsewhere, what looks like a map on one side may prove an object on the other.
+  const isObject = leaf.before?.kind === "object" || leaf.after?.kind === "object";
   const [before, after] = [leaf.before, leaf.after].map((side) =>
-    !side || isEmpty(side) ? [] : childrenOf(side, leaf.steps.at(-1)),
+    !side || isEmpty(side)
+      ? []
+      : childrenOf(isObject && side.kind === "map" ? { ...side, kind: "object" } : side, leaf.steps.at(-1)),
   );
   if (!before || !after || before.length + after.length === 0) return yield leaf;
 

@@ -120,21 +120,25 @@ export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
 }
 
 const LOGS = ["container_logs", "logs_list_string"];
+const REPEATS = [
+  ["tags", "tags_all"],
+  ["labels", "effective_labels"],
+  ["labels", "terraform_labels"],
+];
 
-/** Flags what Terraform leaves bare and a viewer must not see: a container's log, and the `output` that repeats a terraform_data's `input`. */
+/** Flags what Terraform leaves bare and a viewer must not see: a container's log, and an attribute that repeats another, as `tags_all` does. */
 export function withUnflaggedSecrets(type: string, resource: Value): Value {
   if (type.startsWith("docker_"))
     return markSensitive(
       resource,
       LOGS.map((name) => [name]),
     );
-  const input = type === "terraform_data" ? valueAt(resource, ["input"]) : undefined;
-  return input
-    ? markSensitive(
-        resource,
-        sensitivePaths(input).map((path) => ["output", ...path]),
-      )
-    : resource;
+  const repeats = type === "terraform_data" ? [["input", "output"]] : REPEATS;
+  const paths = repeats.flatMap(([original, copy]) => {
+    const value = valueAt(resource, [original]);
+    return value ? sensitivePaths(value).map((path) => [copy, ...path]) : [];
+  });
+  return markSensitive(resource, paths);
 }
 
 /** The string attributes at any depth that bear a flag of their own. One on all of a block may be for any part of it. */

@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { configuration, recorded } from "@/e2e/imports/testing";
 import { exportedLines } from "@/lib/review/export";
 import { authorize } from "@/lib/server/access/authorize";
-import { readFull } from "@/lib/server/blobs";
+import { readFull, readRedacted } from "@/lib/server/blobs";
 import { db } from "@/lib/server/database/client";
 import { approvalRuleSchema } from "@/lib/server/runs/approval-rule";
 import { dismissObjection, requestChanges } from "@/lib/server/runs/approvals";
@@ -16,6 +16,8 @@ import { importPlan } from "@/lib/server/runs/imports";
 import { claimRun } from "@/lib/server/runs/leases";
 import { apply, approve, fileSet, newWorkspace, person, viewRun, withDatabase } from "@/lib/server/testing";
 import { readFiles } from "@/lib/server/uploads/manifest";
+import { readForm } from "@/lib/server/uploads/multipart";
+import { MAX_PLAN_BYTES } from "@/lib/server/uploads/rules";
 import { createUpload } from "@/lib/server/uploads/uploads";
 import { keyFor } from "@/lib/server/vault";
 import { setApprovalRule } from "@/lib/server/workspaces/settings";
@@ -120,7 +122,7 @@ describe.each([
       ...(await readFull(blobs.map(({ hash }) => hash))),
       ...[...files.values()].map(({ content }) => content),
       JSON.stringify([
-        blobs.map(({ redacted }) => redacted),
+        await readRedacted(blobs.flatMap(({ hash, redacted }) => (redacted ? hash : []))),
         await db().run.findMany(),
         await db().auditEntry.findMany(),
       ]),
@@ -199,6 +201,11 @@ test.each([
   ["another's", configuration("errored"), "not the one that was planned"],
   ["broken", { "main.tf": 'password = "planted' }, "not valid HCL"],
   [
+    "private",
+    { "main.tf": 'module "a" { source = "git::https://planted@example.com/a.git?sshkey=planted" }' },
+    "not been fetched",
+  ],
+  [
     "incomplete",
     { "main.tf": 'module "a" { source = "git::https://me:planted@example.com/a.git" }' },
     "not been fetched",
@@ -211,6 +218,37 @@ test.each([
   });
   const kept = await readFiles((await may("run.read", run)).run.uploadId);
   expect([...kept.values()].map(({ content }) => content).join()).not.toContain("planted");
+});
+
+test("a text that one plan shows and the next only hashes is no cause", async () => {
+  await approve(admin, await imported(recorded("aws-before.terraform.json")));
+  const next = edited("aws-after.terraform.json", (json) => {
+    json.variables.stage.value = "dev";
+    json.resource_changes = json.resource_changes.filter(({ name }) => name === "subnet");
+    [json.resource_drift, json.output_changes] = [[], {}];
+    json.configuration.root_module.resources.find(({ name }) => name === "subnet").expressions.insecure_value = {
+      references: ["var.stage", "var.first_block"],
+    };
+  });
+  const run = await imported(next);
+  expect(run.variables.find(({ name }) => name === "stage").masked).toBe(true);
+  expect((await textOf(run)).match(/because var\.\w+/g)).toEqual(["because var.first_block"]);
+});
+
+test("what is flagged as a whole is masked in its copies, and a nested object keeps its rows", async () => {
+  const before = { timeouts: { create: "1m", delete: null } };
+  const after = {
+    timeouts: { create: "1m", delete: "2m" },
+    tags: { a: "planted" },
+    tags_all: { a: "planted" },
+    copy: "planted",
+  };
+  const change = { actions: ["update"], before, after, after_sensitive: { tags: true } };
+  const text = await textOf(
+    await imported(edited("openstack.tofu.json", (json) => (json.resource_changes[0].change = change))),
+  );
+  expect(text).not.toContain("planted");
+  expect(text.match(/timeouts.*/g)).toEqual(['timeouts.delete = "2m"']);
 });
 
 test("it reads a plan however it was saved, and finds its folder among others", async () => {
@@ -241,6 +279,7 @@ test.each([
   ["is JSON that is cut off", recorded(plan).subarray(0, -50)],
   ["wrapper of setup-terraform", `[command]/bin/terraform-bin show -json\n${recorded(plan)}`],
   ["is empty", ""],
+  ["or too large", String(recorded(plan)).replace('"before":null', '"before":1e9999')],
   ["format 2.0, which is newer", edited(plan, (json) => (json.format_version = "2.0"))],
   ["may not mark its secrets", edited(plan, (json) => (json.format_version = "0.1"))],
   ["see its resource_changes[0].change", edited(plan, (json) => (json.resource_changes[0].change = "planted"))],
@@ -267,4 +306,13 @@ test("an ordinary upload does not keep a plan, and names a file that came by mis
   expect([...(await readFiles(id)).keys()]).toEqual(["data.json", "main.tf"]);
   await expect(upload({ "plan.json": recorded(plan) })).rejects.toThrow("plan.json is a plan made elsewhere");
   await expect(upload({ tfplan: recorded("binary-plan") })).rejects.toThrow("tfplan is a binary plan file");
+});
+
+test("a plan past the limits is refused before it is read", async () => {
+  await expect(send(",".repeat(2_000_001))).rejects.toThrow("two million values");
+  const form = new FormData();
+  form.set("plan", new Blob([Buffer.alloc(MAX_PLAN_BYTES + 1)]), "plan.json");
+  await expect(readForm(new Request("http://localhost", { method: "POST", body: form }))).rejects.toThrow(
+    "at most 50 MB",
+  );
 });

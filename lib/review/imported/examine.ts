@@ -20,6 +20,7 @@ import { causesByReference } from "./causes";
 import { type Declaration, isLocal } from "./declarations";
 import { graphOf } from "./graph";
 import { asPlan, type MaskedPlan, openChange, openValues } from "./masked-plan";
+import { reconciled } from "./reconcile";
 
 export type Source = Omit<Inputs, "variables"> & Readonly<{ graph: readonly GraphNode[] }>;
 
@@ -82,12 +83,14 @@ function isOpaque(declarations: ReadonlyMap<string, Declaration>, block: string,
 
 /** Reviews a plan made elsewhere. With its source, that goes as for one of our own; without, by its references. */
 export async function examineImport(
-  { masked, source }: Import,
+  { masked: given, source }: Import,
   { earlier, redact, root }: Circumstances,
 ): Promise<{ plan: Plan; review: Review; findings: Finding[] }> {
+  const masked = earlier ? reconciled(given, earlier.masked, redact) : given;
+  const last = earlier && reconciled(earlier.masked, given, redact);
   const bare = asPlan(masked);
-  const results = [openValues(earlier?.masked.results ?? []), openValues(masked.results)] as const;
-  const oldVariables = openValues(earlier?.masked.variables ?? []);
+  const results = [openValues(last?.results ?? []), openValues(masked.results)] as const;
+  const oldVariables = openValues(last?.variables ?? []);
   const objects = objectsOf(bare, results);
   const world = source && new World(withVariables(source, bare.variables), objects.planned, bare.timestamp);
   const plan = world ? withWrittenArguments(bare, world) : bare;

@@ -6,7 +6,7 @@ import { redactor, secretsIn } from "@/lib/review/redact";
 import type { Redacted } from "@/lib/review/redacted";
 import { markSensitive, sensitive } from "@/lib/values/flags";
 import type { Json } from "@/lib/values/json";
-import { mapChildren, type Value } from "@/lib/values/value";
+import { mapChildren, tuple, type Value } from "@/lib/values/value";
 import { readChanges } from "./changes";
 import { declarationsOf } from "./declarations";
 import type { Masked, MaskedPlan } from "./masked-plan";
@@ -62,8 +62,8 @@ export function maskPlan(plan: PlanJson, key: Uint8Array): { masked: MaskedPlan;
 
   const mask = <Change extends Pick<ResourceChange, "before" | "after">>(change: Change): Masked<Change> => ({
     ...change,
-    before: redact.value(change.before, change.after),
-    after: redact.value(change.after, change.before),
+    before: redact.value(change.before, tuple([change.before, change.after])),
+    after: redact.value(change.after, tuple([change.before, change.after])),
   });
   const maskActing = ({ importId, ...change }: ResourceChange): Masked<ResourceChange> =>
     importId === undefined

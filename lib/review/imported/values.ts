@@ -1,6 +1,6 @@
 import type { Redacted } from "@/lib/review/redacted";
 import { sensitive } from "@/lib/values/flags";
-import { fromJson, isJsonArray, isJsonObject, type Json } from "@/lib/values/json";
+import { fromJson, isJsonArray, isJsonObject, type Json, JsonNumber } from "@/lib/values/json";
 import { parseNumber } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
 import { bool, map, nullOf, number, object, string, tuple, unknown, type Value } from "@/lib/values/value";
@@ -24,6 +24,8 @@ function shapeOf(json: Mirror, unknowns: Mirror, secrets: readonly Mirror[], isA
       typeof step === "string",
     );
   if (isJsonArray(json)) return tuple(json.map((_, index) => part(index)));
+  // Written out, 1e9999 has ten thousand digits.
+  if (json instanceof JsonNumber && /e[+-]?\d{3}/i.test(json.text)) throw new RangeError("The number is too long.");
   if (!isJsonObject(json)) return fromJson(json ?? null, t.dynamic);
   const entries = Array.from(new Set([...keysOf(json), ...keysOf(unknowns)]), (name) => [name, part(name)] as const);
   // With no schema, an attribute that holds only strings is taken for a map, such as `tags`.

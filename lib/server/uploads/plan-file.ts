@@ -8,6 +8,9 @@ import { textOfPlan } from "./rules";
 
 const HOW = 'Make one with "terraform plan -out=tfplan" and then "terraform show -json tfplan > plan.json".';
 
+const MAX_VALUES = 2_000_000;
+const [COMMA, BRACKET] = Buffer.from(",[");
+
 const NOT_JSON: readonly (readonly [pattern: RegExp, what: string])[] = [
   [/^\s*$/, "is empty"],
   [/^PK\x03\x04[^]*tfplan/, "is a binary plan file, which only Terraform can read"],
@@ -66,7 +69,16 @@ function checkVersion(name: string, { format_version: version }: JsonObject): vo
     );
 }
 
+/** The web process holds a plan while it masks it, and tiny values take far more memory than their text. */
+function hasTooManyValues(content: Buffer): boolean {
+  let count = 0;
+  for (let at = 0; at < content.length; at++) if (content[at] === COMMA || content[at] === BRACKET) count++;
+  return count > MAX_VALUES;
+}
+
 export function readPlanJson(name: string, content: Buffer): PlanJson {
+  if (hasTooManyValues(content))
+    refuse("too-large", `${name} holds over two million values. Plan a part with -target.`);
   const json = recognise(content);
   if (typeof json === "string") refuse("invalid", `${name} ${json}. An import takes the JSON of a saved plan. ${HOW}`);
   checkVersion(name, json);

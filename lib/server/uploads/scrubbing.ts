@@ -7,6 +7,7 @@ import { operands } from "@/lib/language/traversals";
 import { isCredential } from "@/lib/review/imported/secrets";
 import { type Redactor, redactor } from "@/lib/review/redact";
 import { SECRET_TEXT } from "@/lib/review/redacted";
+import { refuse } from "@/lib/server/errors";
 import { keyFor } from "@/lib/server/vault";
 import { string } from "@/lib/values/value";
 import type { FileSet } from "./collector";
@@ -15,7 +16,10 @@ import { isConfiguration, isSource } from "./rules";
 
 /** In a comment or a template nothing tells a secret from a name, so there only a long one is looked for. */
 const SHORTEST_IN_FREE_TEXT = 12;
-const URL_PASSWORD = /(?<=:\/\/[^\s/:@"]{1,200}:)[^\s/@"${}]+(?=@)/g;
+/** A password in any address, a token in place of a web address's user, and the keys that a module's source can carry. */
+const IN_ADDRESS =
+  /(?<=:\/\/[^\s/:@"]{1,200}:|https?:\/\/)[^\s/@"${}]+(?=@)|(?<=(?:[?&]|\\u0026)(?:sshkey|aws_access_key_secret|aws_access_token)=)[^\s&"\\]+/g;
+const MAX_SOURCE_BYTES = 20 * 1024 * 1024;
 
 type Named = Readonly<{ name: string; value: Expression }>;
 
@@ -67,6 +71,9 @@ function withoutSecretStrings(path: string, content: Buffer, redact: Redactor): 
 
 /** What is kept of the configuration that comes with a plan made elsewhere, and the files that could not be read. */
 export function scrubSource(files: FileSet, secrets: ReadonlySet<string>): { kept: FileSet; malformed: string[] } {
+  const sources = [...files].filter(([path]) => isSource(path));
+  if (sources.reduce((sum, [, { content }]) => sum + content.length, 0) > MAX_SOURCE_BYTES)
+    refuse("too-large", "The configuration that comes with a plan can be at most 20 MB. Import the plan without it.");
   const redact = redactor(keyFor("redaction"), secrets);
   const lines = [...secrets].flatMap((secret) => secret.split("\n").map((line) => line.trim()));
   const inFreeText = redactor(
@@ -74,10 +81,10 @@ export function scrubSource(files: FileSet, secrets: ReadonlySet<string>): { kep
     lines.filter((line) => line.length >= SHORTEST_IN_FREE_TEXT && !/^[a-z_]+$/.test(line)),
   );
   const [kept, malformed] = [new Map<string, { content: Buffer; mode: number }>(), [] as string[]];
-  for (const [path, { content, mode }] of [...files].filter(([path]) => isSource(path))) {
+  for (const [path, { content, mode }] of sources) {
     const text = isConfiguration(path) ? withoutSecretStrings(path, content, redact) : String(content);
     if (text === undefined) malformed.push(path);
-    else kept.set(path, { mode, content: Buffer.from(inFreeText.text(text).replace(URL_PASSWORD, SECRET_TEXT)) });
+    else kept.set(path, { mode, content: Buffer.from(inFreeText.text(text).replace(IN_ADDRESS, SECRET_TEXT)) });
   }
   return { kept, malformed };
 }

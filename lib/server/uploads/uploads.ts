@@ -10,7 +10,7 @@ import { readFiles, readManifest, storeFiles } from "./manifest";
 import { madeSensitiveByOverrides, restoreSecrets } from "./masking";
 import { recognise } from "./plan-file";
 import { rootFolders, rootsOf, withoutTopFolder } from "./roots";
-import { isPlanJson } from "./rules";
+import { isPlanJson, MAX_PLAN_BYTES } from "./rules";
 
 type Planner = Grant<"workspace.plan" | "run.plan-again">;
 
@@ -36,7 +36,10 @@ function store(
 ): Promise<Upload> {
   if (rootFolders(files).length === 0) {
     const [path] = files.keys();
-    const what = files.size === 1 ? recognise(files.get(path)!.content) : "";
+    const what =
+      files.size === 1 && files.get(path)!.content.length <= MAX_PLAN_BYTES / 10
+        ? recognise(files.get(path)!.content)
+        : "";
     if (typeof what === "object")
       refuse("invalid", `${path} is a plan made elsewhere. Import it: the API takes it in a part named plan.`);
     const has = /state|plan/.test(what)
