@@ -1,4 +1,4 @@
-// `npm test` runs every suite but those on request, and `npm test -- all` adds the two that download other tools.
+// `npm test` runs every suite but those on request, and `npm test -- all` adds those that download other tools.
 // `npm test -- SUITE ARGS…` runs one, and passes it the arguments.
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -28,6 +28,9 @@ function play({ name }, args, wrapper = []) {
   );
 }
 
+const playWithPlugins = (lab, prefix, ...flags) =>
+  play(lab, ["--cases", "e2e/plugins/scenarios", prefix], ["e2e/lab/reference-tools", ...flags]);
+
 /** It reads a limit through `docker exec`, which a busy runc 1.1.5 sometimes sets wrongly (opencontainers/runc#4195). */
 const RACY = "docker-hardening.scenario";
 
@@ -52,12 +55,15 @@ const suites = {
   postgres: { run: (_lab, args) => run(node, vitest("postgres", args), QUICK_START) },
   "record-release": { onRequest: true, run: (_lab, args) => run(node, vitest("record-release", args)) },
   scenarios: { lab: "cli", run: playScenarios },
-  // These two download Terraform and OpenTofu, and a current Docker engine.
+  // These download Terraform, OpenTofu and real providers, and a current Docker engine.
   handover: {
     lab: "engine",
     onRequest: true,
     run: (lab, args) => play(lab, ["--cases", "e2e/handover", ...args], ["e2e/lab/reference-tools"]),
   },
+  plugins: { lab: "engine", onRequest: true, run: (lab) => playWithPlugins(lab, "plugin-") },
+  // The AWS and OpenStack providers and moto are 2 GB, so this one is not part of `all`.
+  cloud: { lab: "engine", onRequest: true, run: (lab) => playWithPlugins(lab, "cloud-", "--cloud") },
   "new-engine": {
     lab: "new",
     onRequest: true,
@@ -89,7 +95,7 @@ const suites = {
 function choose(wanted) {
   const usual = Object.keys(suites).filter((name) => !suites[name].onRequest);
   if (!wanted) return usual;
-  if (wanted === "all") return [...usual, "handover", "new-engine"];
+  if (wanted === "all") return [...usual, "handover", "plugins", "new-engine"];
   if (Object.hasOwn(suites, wanted)) return [wanted];
   throw new Error(`There is no suite ${wanted}. There are: ${Object.keys(suites).join(", ")}.`);
 }
@@ -109,8 +115,9 @@ await main(async () => {
     }
   }
 
-  // Whatever a test forgets, it cannot reach the user's own Docker or database.
+  // Whatever a test forgets, it cannot reach the user's own Docker or database, or a provider registry.
   process.env.DOCKER_HOST = "unix:///nonexistent";
+  process.env.TF_CLI_CONFIG_FILE = join(process.cwd(), "e2e/lab/no-registry.tfrc");
   delete process.env.DATABASE_URL;
   const labs = [];
   try {

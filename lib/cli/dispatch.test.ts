@@ -171,6 +171,8 @@ test("init fetches a git module at its ref", async () => {
   expect(await label()).toBe("tagged");
   writeFiles({ "main.tf": calling("absent") });
   expect((await plandock("init")).stderr).toContain("Failed to download module");
+  writeFiles({ "main.tf": calling("v1") });
+  expect((await plandock("plan")).stderr).toContain("Module not installed");
 });
 
 test.each([

@@ -3,7 +3,8 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { mirrorTestPlugin } from "@/lib/providers/plugin/testing/build";
 import { shellWords } from "./flags";
 import { enterFolder, plandock, writeFiles } from "./testing";
 
@@ -54,7 +55,10 @@ test.each(readdirSync(folder))(
   { timeout: reference ? 120_000 : undefined },
   async (name) => {
     const transcript = readFileSync(join(folder, name), "utf8");
-    enterFolder();
+    const here = enterFolder();
+    const usesPlugin = name.startsWith("plugin");
+    for (const [key, value] of Object.entries(usesPlugin ? await mirrorTestPlugin(join(here, "mirror")) : {}))
+      vi.stubEnv(key, value);
     let replayed = "";
     for (const section of transcript.split(/^(?=-- \S+ --$|\$ )/m)) {
       const [, path, content] = /^-- (\S+) --\n(.*)/s.exec(section) ?? [];
@@ -64,6 +68,7 @@ test.each(readdirSync(folder))(
         continue;
       }
       const line = section.split("\n")[0].slice(2);
+      if (usesPlugin && !reference) await plandock("init");
       const { code, stdout } = reference ? runReference(line) : await plandock(line);
       replayed += `$ ${line}\n${comparable(line, stdout)}\n[exit ${code}]\n`;
     }

@@ -39,9 +39,11 @@ export function installedDirectory(files: Files, { key, source, version, span }:
   return directory && opened("Unreadable module directory", () => files.stat(directory)) ? directory : undefined;
 }
 
+/** A source may carry a password, or a token in its query. */
+export const withoutSecrets = (text: string): string =>
+  text.replace(/\/\/[^/@\s]+@/g, "//").replace(/([?&](?!ref=)[\w-]+=)[^&\s]+/g, "$1…");
+
 export function refuseMissing({ source, span }: RemoteModule): never {
-  // A source may carry a password.
-  const shown = source.replace(/\/\/[^/]*@/, "//");
-  const detail = `${shown} has not been fetched. Run "plandock init", and for the dashboard upload .terraform/modules too.`;
+  const detail = `${withoutSecrets(source)} has not been fetched. Run "plandock init", and for the dashboard upload .terraform/modules too.`;
   fail(span, "Module not installed", detail);
 }

@@ -70,7 +70,7 @@ export async function applyChange(
 
   async function intend(note?: Intent["note"]): Promise<void> {
     const old = action === "create" ? ledger.records.get(key) : undefined;
-    const providerConfig = encodeValue(withoutEphemeral(connection.config));
+    const providerConfig = note === UNTRACEABLE ? null : encodeValue(withoutEphemeral(connection.config));
     intent = ledger.open({
       id: intent?.id,
       action,
@@ -148,7 +148,8 @@ export async function applyChange(
   }
 
   if (connection.provider.settle) await intend();
-  else if (connection.provider.isPlugin) await intend(action === "create" ? UNTRACEABLE : undefined);
+  // The next refresh shows what became of a plugin's update or delete, and has the credentials of its day.
+  else if (connection.provider.isPlugin && action === "create") await intend(UNTRACEABLE);
   try {
     const result = await session.call(site, (context) => call(context, true));
     finish(result, action === "create" && !isIdentified);

@@ -167,6 +167,8 @@ function decode(body: Body, declared: BlockSchema, scope: Scope, report: Report)
       const generates = block.type === "dynamic" && block.labels[0].text === name;
       return (generates && report.attempt(() => expandDynamic(block, nested, scope, report))) || [];
     });
+    // For an attribute, [] would remove what other resources have added, such as a security group's rules.
+    if (found.length === 0 && own(declared.attributes, name)) return nullOf(type);
     return collect(name, nested, found, body, report);
   }
   return objectLike(blockType(schema), member);

@@ -105,11 +105,11 @@ export class Prior {
     block?: Resource,
   ): Promise<void> {
     const [{ address, ...recorded }, from] = [this.records.get(key)!, this.previous.get(key)!];
-    const value = await this.session.call({ key, block }, async () =>
+    const moved = await this.session.call({ key, block }, async () =>
       provider.move?.(address.type, { ...recorded, type: from.type }),
     );
     const detail = `${formatAddress(from)} cannot become a ${address.type}. Remove the moved block, and it will be replaced.`;
-    if (!value) fail(undefined, "Unsupported `moved` across resource types", detail);
-    this.revise(key, { ...objectFields(schemaOf(provider, address), { value }), provider: providerAddress });
+    if (!moved) fail(undefined, "Unsupported `moved` across resource types", detail);
+    this.revise(key, { ...objectFields(schemaOf(provider, address), moved), provider: providerAddress });
   }
 }

@@ -99,7 +99,7 @@ export type Provider = Readonly<{
   applyChange(change: Change, context: ApplyContext): Promise<Stored | undefined>;
   import(type: string, id: string, context: CallContext): Promise<Stored>;
   /** For a `moved` block between two types: the old object as one of this type, or undefined if it cannot be. */
-  move?(type: string, from: Recorded & Readonly<{ type: string }>): Promise<Value | undefined>;
+  move?(type: string, from: Recorded & Readonly<{ type: string }>): Promise<Stored | undefined>;
   readData(type: string, config: Value, context: CallContext): Promise<Value>;
   /** Called once before an apply's first step, with this configuration's changes as planned, and those of all. */
   prepare?(changes: readonly Change[], context: CallContext, all: readonly Change[]): Promise<void>;

@@ -53,11 +53,20 @@ function secretTexts(value: Value, isSecret = false): string[] {
   return children(value).flatMap((child) => secretTexts(child, secret));
 }
 
+/** A log may hold only some lines of a key, or end them otherwise. */
+const longLines = (secret: string): string[] =>
+  secret.includes("\n")
+    ? secret
+        .split("\n")
+        .map((line) => line.trim())
+        .filter((line) => line.length >= 8)
+    : [];
+
 /** Hides each sensitive string or number of `values` in a text that came from outside the engine. */
 export function mask(text: string, values: readonly Value[]): string {
   const secrets = values
     .flatMap((value) => secretTexts(value))
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), ...longLines(secret)])
     .filter((secret) => secret !== "" && text.includes(secret))
     .sort((a, b) => b.length - a.length);
   if (secrets.length === 0) return text;

@@ -80,6 +80,8 @@ export class Session {
   readonly report = new Report();
   /** Masked in whatever a provider says. */
   readonly secrets: Value[] = [];
+  /** Those of every call, once a plugin is in use: its output may hold what any call gave it. */
+  private sites?: Site[];
   private readonly limit: LimitFunction;
   private readonly halter = new AbortController();
   private readonly connections: Readonly<{ address: string; config: Value; made: Promise<Connection> }>[] = [];
@@ -126,9 +128,11 @@ export class Session {
     if (outcomes.includes(false)) throw skipped();
   }
 
-  load(source: string, span?: Span): Promise<Provider> {
+  async load(source: string, span?: Span): Promise<Provider> {
     const block = span && { span, body: emptyBody(span) };
-    return this.call({ block }, () => this.environment.providers(source));
+    const provider = await this.call({ block }, () => this.environment.providers(source));
+    if (provider.isPlugin) this.sites ??= [];
+    return provider;
   }
 
   validateProvider(provider: Provider, config: Value, block: Site["block"]): Promise<void> {
@@ -157,6 +161,7 @@ export class Session {
 
   /** Calls a provider, and turns whatever goes wrong into a DiagnosticError. */
   async call<Result>(site: Site, work: (context: CallContext) => Promise<Result>): Promise<Result> {
+    if (site.values) this.sites?.push(site);
     try {
       return await work({
         files: this.environment.files,
@@ -202,12 +207,14 @@ export class Session {
       detail: this.mask(detail, site),
       span,
       address: site.key,
-      log: log && this.mask(log, site),
+      log: log && this.mask(log, site, this.sites),
     };
   }
 
-  private mask(text: string, { values = [], schema }: Site): string {
-    return mask(text, [...this.secrets, ...values.map((value) => (schema ? withSchemaFlags(schema, value) : value))]);
+  private mask(text: string, site: Site, others: readonly Site[] = []): string {
+    const flagged = ({ values = [], schema }: Site): Value[] =>
+      values.map((value) => (schema ? withSchemaFlags(schema, value) : value));
+    return mask(text, [...this.secrets, ...[site, ...others].flatMap(flagged)]);
   }
 
   private explain(thrown: unknown, site: Site, summary: string): readonly Diagnostic[] {

@@ -64,7 +64,7 @@ async function settleIntent(session: Session, ledger: Ledger, intent: Intent, pa
   const current = ledger.records.get(recordKey(record));
   const isOvertaken =
     action === "create"
-      ? note === undefined || (current && recordedId(current) !== replaces)
+      ? note === undefined || (current && (replaces === undefined || recordedId(current) !== replaces))
       : !current || recordedId(current) !== recordedId(record);
   if (isOvertaken) return ledger.close(intent);
 

@@ -34,7 +34,11 @@ export function writtenSchema(schema: BlockSchema, body: Body): BlockSchema {
   for (const { type, labels } of body.blocks) {
     const name = type === "dynamic" ? (labels[0]?.text ?? type) : type;
     const attribute = own(attributes, name);
-    const nested = attribute && !attribute.nested && !isReadOnly(attribute) && asBlocks(attribute.type);
+    const nested =
+      attribute &&
+      !isReadOnly(attribute) &&
+      !Object.values(attributes).some(({ nested }) => nested) &&
+      asBlocks(attribute.type);
     if (!nested) continue;
     attributes = Object.fromEntries(Object.entries(attributes).filter(([other]) => other !== name));
     blocks = { ...blocks, [name]: nested };

@@ -21,10 +21,14 @@ export function parseGitSource(source: string): GitSource | undefined {
 /** Throws an Error that says why it could not. */
 export function cloneModule({ url, ref }: GitSource, folder: string): void {
   function git(...words: string[]): void {
-    const { status, stderr, error } = spawnSync("git", words, {
-      encoding: "utf8",
-      stdio: ["inherit", "ignore", "pipe"],
-    });
+    const { status, stderr, error } = spawnSync(
+      "git",
+      ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60", ...words],
+      {
+        encoding: "utf8",
+        stdio: ["inherit", "ignore", "pipe"],
+      },
+    );
     if (status === 0) return;
     throw new Error(
       error ? `${error.message}. Install git.` : `${stderr.trim()}\n\nCheck the address, the ref and your access.`,

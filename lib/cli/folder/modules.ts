@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { posix } from "node:path";
 import { print } from "@/lib/cli/terminal";
-import { type RemoteModule, parseRegistrySource } from "@/lib/config/installed-modules";
+import { type RemoteModule, parseRegistrySource, withoutSecrets } from "@/lib/config/installed-modules";
 import { missingModules } from "@/lib/config/load";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { diskFiles, readIfPresent, writeAtomically } from "./disk";
@@ -11,8 +11,6 @@ const modulesFolder = ".terraform/modules";
 const manifestPath = `${modulesFolder}/modules.json`;
 
 type Entry = { Key: string; Source: string; Version?: string; Dir: string };
-
-const withoutLogin = (text: string): string => text.replace(/\/\/[^/@\s]+@/g, "//");
 
 /** Fills the folder, and gives the subfolder that the source names. */
 async function fetchSource(source: string, folder: string): Promise<string> {
@@ -37,7 +35,7 @@ async function fetchModule(call: RemoteModule): Promise<Entry> {
   try {
     const found =
       registry && (await (await import("./registry-modules")).locateModule(registry.host, registry.name, call));
-    print(`Downloading ${withoutLogin(source)}${found ? ` ${found.version}` : ""} for ${key}...`);
+    print(`Downloading ${withoutSecrets(source)}${found ? ` ${found.version}` : ""} for ${key}...`);
     rmSync(folder, { recursive: true, force: true });
     const subfolder = posix.join(await fetchSource(found?.location ?? source, folder), registry?.subfolder ?? "");
     const directory = posix.join(folder, subfolder);
@@ -51,9 +49,14 @@ async function fetchModule(call: RemoteModule): Promise<Entry> {
     fail(
       span,
       "Failed to download module",
-      withoutLogin(`Could not fetch ${source}: ${first?.detail ?? (thrown as Error).message}`),
+      withoutSecrets(`Could not fetch ${source}: ${first?.detail ?? (thrown as Error).message}`),
     );
   }
+}
+
+function setEntry(key: string, ...entries: Entry[]): void {
+  const { Modules }: { Modules: Entry[] } = JSON.parse(readIfPresent(manifestPath) ?? '{"Modules":[]}');
+  writeAtomically(manifestPath, JSON.stringify({ Modules: [...Modules.filter(({ Key }) => Key !== key), ...entries] }));
 }
 
 /** Fetches until nothing is missing, since a module may call others. The manifest has Terraform's format. */
@@ -61,12 +64,9 @@ export async function installModules({ upgrade }: { upgrade: boolean }): Promise
   if (upgrade) rmSync(manifestPath, { force: true });
   for (let missing; (missing = missingModules(diskFiles)).length > 0;) {
     for (const call of missing) {
-      const entry = await fetchModule(call);
-      const { Modules }: { Modules: Entry[] } = JSON.parse(readIfPresent(manifestPath) ?? '{"Modules":[]}');
-      writeAtomically(
-        manifestPath,
-        JSON.stringify({ Modules: [...Modules.filter(({ Key }) => Key !== call.key), entry] }),
-      );
+      // A fetch that fails half-way must not leave its folder passing for the old module.
+      setEntry(call.key);
+      setEntry(call.key, await fetchModule(call));
     }
   }
 }

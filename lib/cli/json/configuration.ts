@@ -1,29 +1,33 @@
 import { providers } from "@/lib/cli/folder/environment";
 import { providerName } from "@/lib/cli/resources";
+import { bodyTraversals } from "@/lib/config/body-traversals";
 import type { Configuration, ModuleCall, ModuleTree, Resource } from "@/lib/config/module";
+import { groupBy } from "@/lib/config/ordering";
 import { formatKey } from "@/lib/config/pattern";
 import { parseProviderAddress } from "@/lib/config/provider-source";
 import { resolveProvider } from "@/lib/config/provider-resolution";
-import type { BlockSchema, ProviderSchema } from "@/lib/engine/schema";
+import { normalizePins } from "@/lib/config/versions";
+import { type BlockSchema, type ProviderSchema, own } from "@/lib/engine/schema";
 import type { Body, Expression } from "@/lib/hcl/ast";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { evaluateConstant } from "@/lib/language/evaluate";
-import { traversals } from "@/lib/language/traversals";
+import { type Traversal, traversals } from "@/lib/language/traversals";
 import { toJson, type Json, type JsonObject } from "@/lib/values/json";
 import { byName, unlessEmpty } from "./values";
 
 const sourceText = ({ span }: Expression): string => span.file.text.slice(span.start, span.end);
 
 /** Each reference, then its shorter forms down to the object that it names. */
-const referencesOf = (expression: Expression): string[] =>
-  traversals(expression).flatMap(({ root, steps }) => {
-    const texts = steps.map((step) => (step.kind === "attribute" ? `.${step.name}` : formatKey(step.key)));
-    const shortest = root === "self" ? 0 : root === "data" ? 2 : 1;
-    return Array.from(
-      { length: texts.length - shortest + 1 },
-      (_, cut) => root + texts.slice(0, texts.length - cut).join(""),
-    );
-  });
+function traversalForms({ root, steps }: Traversal): string[] {
+  const texts = steps.map((step) => (step.kind === "attribute" ? `.${step.name}` : formatKey(step.key)));
+  const shortest = root === "self" ? 0 : root === "data" ? 2 : 1;
+  return Array.from(
+    { length: texts.length - shortest + 1 },
+    (_, cut) => root + texts.slice(0, texts.length - cut).join(""),
+  );
+}
+
+const referencesOf = (expression: Expression): string[] => traversals(expression).flatMap(traversalForms);
 
 function expressionJson(expression: Expression): JsonObject {
   const references = referencesOf(expression);
@@ -38,10 +42,23 @@ function expressionJson(expression: Expression): JsonObject {
 
 function bodyJson({ attributes, blocks }: Body, schema?: BlockSchema): JsonObject | undefined {
   const nested = Object.entries(schema?.blocks ?? {}).flatMap(([name, inner]) => {
-    const bodies = blocks.filter(({ type }) => type === name).map(({ body }) => bodyJson(body, inner) ?? {});
-    return bodies.length > 0 ? [[name, inner.nesting === "single" ? bodies[0] : bodies] as const] : [];
+    const written = blocks.filter(({ type }) => type === name);
+    if (written.length === 0) return [];
+    const bodies = written.map(({ body }) => bodyJson(body, inner) ?? {});
+    if (inner.nesting !== "map") return [[name, inner.nesting === "single" ? bodies[0] : bodies]];
+    return [[name, Object.fromEntries(written.map(({ labels }, at) => [labels[0].text, bodies[at]]))]];
   });
-  return unlessEmpty({ ...byName(attributes, ({ value }) => expressionJson(value)), ...Object.fromEntries(nested) });
+  // An attribute that is written as blocks has only its references.
+  const spelledOut = [...groupBy(blocks, ({ type }) => type)]
+    .filter(([name]) => own(schema?.attributes, name))
+    .map(([name, group]) => [
+      name,
+      { references: unlessEmpty(group.flatMap(({ body }) => bodyTraversals(body)).flatMap(traversalForms)) },
+    ]);
+  return unlessEmpty({
+    ...byName(attributes, ({ value }) => expressionJson(value)),
+    ...Object.fromEntries([...nested, ...spelledOut]),
+  });
 }
 
 const metaArguments = ({ repetition, dependsOn }: Resource | ModuleCall): JsonObject => ({
@@ -87,7 +104,7 @@ export async function configurationJson({ root, modules }: Configuration): Promi
         name,
         full_name: providerName(address),
         alias,
-        version_constraint: module.requirements.get(name)?.pin?.text,
+        version_constraint: normalizePins([module.requirements.get(name)?.pin ?? []].flat()) || undefined,
         module_address: module.prefix.slice(0, -1) || undefined,
         expressions: block && bodyJson(block.body, schema.provider),
       };

@@ -1,5 +1,4 @@
 import { diffArrays } from "diff/lib/diff/array.js";
-import type { BlockSchema, NestedBlockSchema } from "@/lib/engine/schema";
 import { sameValue } from "@/lib/values/compare";
 import { ownFlags, withoutFlags } from "@/lib/values/flags";
 import { t, type Type } from "@/lib/values/type";
@@ -8,8 +7,16 @@ import { children, type Path, type Value } from "@/lib/values/value";
 export type Mark = "same" | "create" | "delete" | "update";
 
 /** What changed between two values, before any of it is drawn. */
-export type Diff = Readonly<{ mark: Mark; forces: boolean }> &
+export type Diff = Readonly<{
+  mark: Mark;
+  forces: boolean;
+  /** Part of a nested attribute, which is drawn a little differently from a plain value of the same shape. */
+  isNested?: boolean;
+  /** The key of a block in a map of blocks. */
+  label?: string;
+}> &
   (
+    | Readonly<{ kind: "write-only" }>
     | Readonly<{ kind: "scalar"; before?: Value; after?: Value }>
     | Readonly<{ kind: "unknown"; before?: Diff }>
     | Readonly<{ kind: "sensitive"; becomes?: "sensitive" | "plain"; isValueSame: boolean }>
@@ -21,31 +28,32 @@ export type Diff = Readonly<{ mark: Mark; forces: boolean }> &
 export type Entries = readonly (readonly [string, Diff])[];
 
 /** Undefined is a value that is not there at all. `forcing` holds the replace paths, from here down. */
-type Pair = Readonly<{ before?: Value; after?: Value; forcing: readonly Path[] }>;
+export type Pair = Readonly<{ before?: Value; after?: Value; forcing: readonly Path[] }>;
 
 const below = (paths: readonly Path[], step: string | number): readonly Path[] =>
   paths.length === 0 ? paths : paths.filter(([first]) => first === step).map((path) => path.slice(1));
-const isForcing = ({ forcing }: Pair): boolean => forcing.some((path) => path.length === 0);
+export const isForcing = ({ forcing }: Pair): boolean => forcing.some((path) => path.length === 0);
 export const present = (value: Value | undefined): Value | undefined => (value?.kind === "null" ? undefined : value);
+export const isEitherPresent = ({ before, after }: Pair): boolean => Boolean(present(before) ?? present(after));
 const entryOf = (value: Value | undefined, key: string): Value | undefined =>
   value && "entries" in value ? value.entries.get(key) : undefined;
-const isSensitive = (value: Value | undefined): boolean => Boolean(value && ownFlags(value).sensitive);
+export const isSensitive = (value: Value | undefined): boolean => Boolean(value && ownFlags(value).sensitive);
 
-const unflagged = ({ before, after, forcing }: Pair): Pair => ({
+export const unflagged = ({ before, after, forcing }: Pair): Pair => ({
   before: before && withoutFlags(before),
   after: after && withoutFlags(after),
   forcing,
 });
 
-function markOf({ before, after }: Pair, isChanged: () => boolean): Mark {
+export function markOf({ before, after }: Pair, isChanged: () => boolean): Mark {
   if (!before || !after) return before ? "delete" : after ? "create" : "same";
   return isChanged() ? "update" : "same";
 }
-const containerMark = (pair: Pair, inside: readonly Diff[]): Mark =>
+export const containerMark = (pair: Pair, inside: readonly Diff[]): Mark =>
   markOf(pair, () => inside.some(({ mark }) => mark !== "same"));
 
 /** A sensitive value shows only that it changed, and an unknown one only what it was. */
-function concealed(pair: Pair, diffOpenly: (pair: Pair) => Diff): Diff | undefined {
+export function concealed(pair: Pair, diffOpenly: (pair: Pair) => Diff): Diff | undefined {
   const { before, after } = pair;
   const forces = isForcing(pair);
   if (isSensitive(before) || isSensitive(after)) {
@@ -93,7 +101,7 @@ export function align<Item>(
 }
 
 /** A set's elements have no identity: each is kept, removed or added. */
-function alignSets(before: readonly Value[], after: readonly Value[]): [number?, number?][] {
+export function alignSets(before: readonly Value[], after: readonly Value[]): [number?, number?][] {
   const unmatched = new Set(after.keys());
   const pairs = before.map((item, from): [number?, number?] => {
     for (const to of unmatched) if (sameValue(item, after[to]) && unmatched.delete(to)) return [from, to];
@@ -102,7 +110,7 @@ function alignSets(before: readonly Value[], after: readonly Value[]): [number?,
   return [...pairs, ...Array.from(unmatched, (to): [number?, number?] => [undefined, to])];
 }
 
-function itemPairs(pair: Pair, arrange: typeof alignSets): Pair[] {
+export function itemPairs(pair: Pair, arrange: typeof alignSets): Pair[] {
   const [before, after] = [pair.before, pair.after].map((value) => (value ? children(value) : []));
   return arrange(before, after).map(([from = -1, to = -1]) => ({
     before: before[from],
@@ -111,13 +119,13 @@ function itemPairs(pair: Pair, arrange: typeof alignSets): Pair[] {
   }));
 }
 
-const entryPair = ({ before, after, forcing }: Pair, key: string): Pair => ({
+export const entryPair = ({ before, after, forcing }: Pair, key: string): Pair => ({
   before: entryOf(before, key),
   after: entryOf(after, key),
   forcing: below(forcing, key),
 });
 
-function keysOf({ before, after }: Pair): string[] {
+export function keysOf({ before, after }: Pair): string[] {
   const [old, next] = [before, after].map((value) => (value && "entries" in value ? [...value.entries.keys()] : []));
   return old.length && next.length ? [...new Set([...old, ...next])].sort() : [...old, ...next];
 }
@@ -149,13 +157,16 @@ export function diffValues(pair: Pair, type: Type = t.dynamic): Diff {
     return { kind, mark: containerMark(pair, items), forces, items };
   }
   if (sample && "entries" in sample) {
-    const entries = keysOf(pair).map((key) => {
-      const declared = type.kind === "object" && type.attributes.get(key);
-      return [
-        key,
-        declared ? diffAttribute(entryPair(pair, key), declared) : diffValues(entryPair(pair, key), element),
-      ] as const;
-    });
+    const isShown = (key: string): boolean => type.kind !== "object" || isEitherPresent(entryPair(pair, key));
+    const entries = keysOf(pair)
+      .filter(isShown)
+      .map((key) => {
+        const declared = type.kind === "object" && type.attributes.get(key);
+        return [
+          key,
+          declared ? diffAttribute(entryPair(pair, key), declared) : diffValues(entryPair(pair, key), element),
+        ] as const;
+      });
     const mark = containerMark(
       pair,
       entries.map(([, diff]) => diff),
@@ -166,45 +177,8 @@ export function diffValues(pair: Pair, type: Type = t.dynamic): Diff {
 }
 
 /** Terraform shows an attribute's empty string as if it were null, because older providers cannot tell the two apart. */
-function diffAttribute({ before, after, forcing }: Pair, type: Type): Diff {
+export function diffAttribute({ before, after, forcing }: Pair, type: Type): Diff {
   const filled = (value: Value | undefined): Value | undefined =>
     type.kind === "string" && value?.kind === "string" && value.value === "" ? undefined : present(value);
   return diffValues({ before: filled(before), after: filled(after), forcing }, type);
-}
-
-function diffNested(pair: Pair, schema: NestedBlockSchema): Diff[] {
-  const { before, after } = pair;
-  if (schema.nesting === "single") return before || after ? [diffBlock(pair, schema)] : [];
-  const isHidden = isSensitive(before) || isSensitive(after);
-  const open = { ...pair, after: after?.kind === "unknown" ? undefined : after };
-  const byIndex: typeof alignSets = (old, next) =>
-    Array.from(old.length > next.length ? old : next, (_, at) => [at, at]);
-  const blocks = itemPairs(open, schema.nesting === "set" ? alignSets : byIndex).map((item): Diff => {
-    const diff = diffBlock(isHidden ? unflagged(item) : item, schema);
-    const forces = diff.forces || (isForcing(pair) && diff.mark !== "same");
-    return isHidden ? { kind: "sensitive", mark: diff.mark, forces, isValueSame: false } : { ...diff, forces };
-  });
-  if (after?.kind !== "unknown") return blocks;
-  return [{ kind: "unknown", mark: before ? "update" : "create", forces: isForcing(pair) }, ...blocks];
-}
-
-export function diffBlock(pair: Pair, schema: BlockSchema): Diff {
-  const hidden = concealed(pair, (open) => diffBlock(open, schema));
-  if (hidden) return hidden;
-  const entries: [string, Diff][] = [];
-  const blocks: [string, Diff][] = [];
-  for (const name of keysOf(pair)) {
-    const { before, after, forcing } = entryPair(pair, name);
-    if (!present(before) && !present(after)) continue;
-    const nested = schema.blocks?.[name];
-    if (nested) {
-      for (const diff of diffNested({ before: present(before), after: present(after), forcing }, nested))
-        blocks.push([name, diff]);
-    } else entries.push([name, diffAttribute({ before, after, forcing }, schema.attributes[name].type)]);
-  }
-  const mark = containerMark(
-    pair,
-    [...entries, ...blocks].map(([, diff]) => diff),
-  );
-  return { kind: "block", mark, forces: isForcing(pair), entries, blocks };
 }

@@ -18,6 +18,8 @@ export function draw(diff: Diff, layout: Layout): string {
       return `${diff.before ? `${draw(diff.before, bare)} -> ` : ""}(known after apply)${forcesNote(diff)}`;
     case "sensitive":
       return `(sensitive value)${nullNote(diff, layout)}${forcesNote(diff)}`;
+    case "write-only":
+      return `(write-only attribute)${nullNote(diff, layout)}${forcesNote(diff)}`;
     case "retyped":
       return draw(diff.before, bare) + arrow() + draw(diff.after, bare);
     case "list":
@@ -27,7 +29,12 @@ export function draw(diff: Diff, layout: Layout): string {
     case "object":
       return enclose(
         "{",
-        drawEntries(diff.entries, diff.kind, deeper(layout, diff.kind === "object" || diff.mark === "delete")),
+        drawEntries(
+          diff.entries,
+          diff.kind,
+          deeper(layout, diff.kind === "object" ? !diff.isNested : diff.isNested || diff.mark === "delete"),
+          diff.kind === "map" && diff.isNested,
+        ),
         "}",
         diff,
         layout,
@@ -60,7 +67,8 @@ function line(label: string, diff: Diff, layout: Layout): string {
 }
 
 /** A list shows one unchanged element on each side of a change; a set shows none. */
-function drawItems({ kind, items }: Of<"list" | "set">, layout: Layout): string {
+function drawItems({ items, isNested, ...diff }: Of<"list" | "set">, layout: Layout): string {
+  const kind = isNested ? "set" : diff.kind;
   const isChanged = (at: number): boolean => (items[at]?.mark ?? "same") !== "same";
   let [text, skipped] = ["", 0];
   items.forEach((item, at) => {
@@ -79,14 +87,14 @@ const identifying = new Set(["id", "name", "tags"]);
 
 export const attributeName = (name: string): string => (/^[\p{L}_][\p{L}\p{N}_-]*$/u.test(name) ? name : quote(name));
 
-function drawEntries(entries: Entries, kind: "map" | "object", layout: Layout): string {
+function drawEntries(entries: Entries, kind: "map" | "object", layout: Layout, isListed = false): string {
   const names = entries.map(([key]) => (kind === "map" ? quote(key) : attributeName(key)));
   const width = names.reduce((widest, name) => Math.max(widest, name.length), 0);
   let [text, skipped] = ["", 0];
   entries.forEach(([key, diff], at) => {
-    const label = `${names[at].padEnd(width)} = `;
+    const label = `${names[at].padEnd(isListed ? 0 : width)} = `;
     if (kind === "object" && identifying.has(key)) text += line(label, diff, { ...layout, showsUnchanged: true });
-    else if (layout.showsUnchanged || diff.mark !== "same") text += line(label, diff, layout);
+    else if (layout.showsUnchanged || diff.mark !== "same") text += line(label, diff, layout) + (isListed ? "," : "");
     else skipped++;
   });
   return text + hiddenNote(skipped, kind === "map" ? "element" : "attribute", layout);
@@ -106,7 +114,7 @@ function drawBody({ entries, blocks }: Of<"block">, layout: Layout): string {
   const shown = blocks.filter(([, { mark }]) => layout.showsUnchanged || mark !== "same");
   const nested = shown.map(([name, diff], at) => {
     const gap = entries.length > 0 && shown[at - 1]?.[0] !== name ? "\n" : "";
-    return gap + drawNested(name, diff, layout);
+    return gap + drawNested(diff.label === undefined ? name : `${name} ${quote(diff.label)}`, diff, layout);
   });
   const skipped = hiddenNote(blocks.length - shown.length, "block", layout);
   return drawEntries(entries, "object", layout) + nested.join("") + (skipped && `\n${skipped}`);

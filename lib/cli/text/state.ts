@@ -1,7 +1,8 @@
 import { inspectRecords, sortedRecords, type Inspected } from "@/lib/cli/resources";
 import { formatModule } from "@/lib/config/address";
 import { recordKey, type State } from "@/lib/state/state";
-import { diffBlock, diffValues } from "./diff";
+import { diffBlock } from "./block-diff";
+import { diffValues } from "./diff";
 import { draw } from "./draw";
 import { sortedOutputs } from "./outputs";
 import { blockHeader } from "./plan";

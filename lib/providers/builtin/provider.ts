@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { Provider } from "@/lib/engine/provider";
+import type { Provider, Stored } from "@/lib/engine/provider";
 import { computed, optional, required } from "@/lib/providers/fields";
 import { defineDataSource, defineProvider, defineResource } from "@/lib/providers/resource";
 import { refuse } from "@/lib/providers/validation";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { fromJson, type Json } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
-import { nullOf, object, string, unknown, type Value } from "@/lib/values/value";
+import { nullOf, object, string, unknown } from "@/lib/values/value";
 
 const data = defineResource({
   schema: {
@@ -44,10 +44,17 @@ const remoteState = defineDataSource({
 async function fromNullResource(
   _type: string,
   from: Readonly<{ type: string; attributes: Json }>,
-): Promise<Value | undefined> {
+): Promise<Stored | undefined> {
   if (from.type !== "null_resource") return undefined;
   const { id, triggers = null } = from.attributes as Readonly<{ id: string; triggers?: Json }>;
-  return object({ id: string(id), input: nullOf(), output: nullOf(), triggers_replace: fromJson(triggers, t.dynamic) });
+  return {
+    value: object({
+      id: string(id),
+      input: nullOf(),
+      output: nullOf(),
+      triggers_replace: fromJson(triggers, t.dynamic),
+    }),
+  };
 }
 
 export const terraformProvider = (): Provider =>

@@ -32,6 +32,9 @@ const patience = { silence: 60, call: 30 * 60, apply: 12 * 3600 };
 /** Leaves a subshell that waits for our end of standard input to close, as it does however we die, and kills the group. */
 const GUARDED = `exec 3<&0; (read _ <&3; command -p rm -rf -- "$1"; kill -9 0) >/dev/null 2>&1 & shift; exec "$@" </dev/null 3<&-`;
 
+/** A socket's path has room for about 100 bytes. */
+const shortTmpdir = (): string => (tmpdir().length > 60 && process.platform !== "win32" ? "/tmp" : tmpdir());
+
 const HANDSHAKE = /^1\|(\d+)\|(unix|tcp)\|([^|]+)(?:\|(\w+))?(?:\|([^|]*))?/;
 
 /** One running plugin. Once it has crashed or hung, every call fails with an Unanswered that says so. */
@@ -42,12 +45,13 @@ export class PluginProcess {
   private readonly exited: Promise<unknown>;
   private readonly channel: Promise<Channel>;
   private readonly waiting = new Set<(failure: Unanswered) => void>();
-  private failure?: Unanswered;
+  failure?: Unanswered;
+  private isKilled = false;
   private heartbeat?: NodeJS.Timeout;
 
   constructor(private readonly options: ProcessOptions) {
     const identity = makeIdentity();
-    this.folder = mkdtempSync(join(options.socketRoot ?? tmpdir(), "plugin-"));
+    this.folder = mkdtempSync(join(options.socketRoot ?? shortTmpdir(), "plugin-"));
     const handshake = {
       TF_PLUGIN_MAGIC_COOKIE: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
       PLUGIN_PROTOCOL_VERSIONS: "6,5",
@@ -147,8 +151,6 @@ export class PluginProcess {
     this.kill();
     return this.failure;
   }
-
-  private isKilled = false;
 
   /** Only once: later, the group's id could be another's. */
   private kill(): void {

@@ -18,9 +18,9 @@ import { stringifyJson } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
 import type { Value } from "@/lib/values/value";
 import { hasErrors, objectOf, pathOf, pluginBug, problemsOf, throwErrors, tidy, withoutUnknowns } from "./answers";
-import type { Pool } from "./host";
 import { pack } from "./packing";
 import { unfaithfulPath } from "./plan-check";
+import type { Pool } from "./pool";
 import type { PluginProcess } from "./process";
 import type { Answer, Method, Packed } from "./protocol";
 import type { Description } from "./schemas";
@@ -156,6 +156,9 @@ export function pluginProvider(source: string, description: Description, pool: P
       const process = await configured(context).catch((thrown) => {
         throw thrown instanceof ProviderError ? new FailedChange(thrown.problems) : thrown;
       });
+      // A call that is never sent leaves no doubt.
+      if (process.failure) throw new FailedChange(process.failure.problems);
+      if (context.signal.aborted) throw new FailedChange([]);
       const values = {
         prior: packed(type, prior?.value),
         planned: packed(type, planned?.value),
@@ -183,7 +186,7 @@ export function pluginProvider(source: string, description: Description, pool: P
       if (!description.moves) return undefined;
       const origin = { provider: from.provider.split('"')[1], from: from.type, version: from.schemaVersion };
       const answer = await ask("move", { type, ...origin, raw: rawState(from), private: privateOf(from) });
-      return objectOf(schema.resources[type], answer)?.value;
+      return objectOf(schema.resources[type], answer);
     },
 
     async readData(type, config, context) {

@@ -73,6 +73,18 @@ function onDemand(protocol: Version, encoded: Record<string, Uint8Array>): Recor
   return schemas;
 }
 
+/** The legacy SDK calls a setting required only while its environment variable is unset, so the plugin is left to check. */
+const lenient = <Schema extends BlockSchema>(schema: Schema): Schema => ({
+  ...schema,
+  attributes: Object.fromEntries(
+    Object.entries(schema.attributes).map(([name, attribute]) => [
+      name,
+      attribute.required ? { ...attribute, required: false, optional: true } : attribute,
+    ]),
+  ),
+  blocks: Object.fromEntries(Object.entries(schema.blocks ?? {}).map(([name, block]) => [name, lenient(block)])),
+});
+
 export function describe(protocol: Version, bytes: Uint8Array): Description {
   const { provider, resources, dataSources, meta, notes, offers } = decodeMessage<WireSchemas>(
     protocol,
@@ -80,7 +92,7 @@ export function describe(protocol: Version, bytes: Uint8Array): Description {
     bytes,
   );
   const schema = {
-    provider: readSchema(protocol, provider),
+    provider: lenient(readSchema(protocol, provider)),
     resources: onDemand(protocol, resources),
     dataSources: onDemand(protocol, dataSources),
   };

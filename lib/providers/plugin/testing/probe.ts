@@ -34,8 +34,9 @@ const thing = [
   attribute("ingress", ["set", ["object", { port: "number", note: "string" }]], optional),
   nested("settings", SINGLE, rule),
   nested("rules", LIST, rule),
-  nested("rule_set", SET, rule),
+  nested("rule_set", SET, rule.slice(0, 2)),
   nested("rule_map", MAP, rule),
+  { ...nested("login", SINGLE, rule), optional: false, computed: true },
 ];
 const thingBlocks = [
   { name: "group", nesting: GROUP, block: note },
@@ -146,7 +147,7 @@ const handlers = {
       return before.fault === "undeletable"
         ? refusal("Protected", "This cannot be deleted.")
         : { value: proposed, private: kept };
-    const unset = before ? {} : { id: UNKNOWN, password_length: UNKNOWN };
+    const unset = before ? {} : { id: UNKNOWN, password_length: UNKNOWN, login: UNKNOWN };
     const lie = after.fault === "unfaithful" ? { name: "other" } : {};
     const value = packed({ ...withProtocols(after), ...unset, ...lie, password_wo: null });
     return { value, replace: [{ steps: [{ name: "name" }] }], private: kept };
@@ -158,6 +159,7 @@ const handlers = {
     const made = {
       ...after,
       id: `id-${after.name}`,
+      login: { port: 22, protocol: "tcp", key: "made by the plugin" },
       password_length: String(unpacked(config).password_wo ?? "").length,
     };
     return faults[after.fault as keyof typeof faults]?.(made) ?? { value: packed(made), private: PRIVATE };
@@ -189,6 +191,7 @@ const credentials = grpc.ServerCredentials.createSsl(Buffer.from(process.env.PLU
 const socket = `${process.env.PLUGIN_UNIX_SOCKET_DIR ?? "/tmp"}/probe-${process.pid}`;
 process.on("SIGINT", () => {});
 server.bindAsync(`unix:${socket}`, credentials, () => {
-  if (!process.env.PROBE_QUIET) console.log("a log line before the handshake");
+  // As the AWS plugin does. Terraform itself does not put up with it.
+  if (!process.env.RECORD_WITH) console.log("a log line before the handshake");
   console.log(`1|6|unix|${socket}|grpc|${certificate.toString("base64").replace(/=+$/, "")}`);
 });
