@@ -10,7 +10,7 @@ import { build } from "esbuild";
 import { copierOfLastRun, realRun } from "./history-runs.mjs";
 
 const [FEW, MANY] = [100, 1000];
-const TIMINGS = 21;
+const TIMINGS = 15;
 const WORKSPACE = "app";
 const SERVICES = [
   ...["startup", "blobs", "database/client", "access/authorize", "workspaces/workspaces", "search/search"],

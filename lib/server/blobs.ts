@@ -14,9 +14,10 @@ const sealForms = ({ full, redacted }: Forms): Pick<Blob, "sealed" | "redacted">
 
 /** A delta against the base of its series, or else the new base. So no read takes more than two rows. */
 async function nextOfSeries(tx: Transaction, series: string, forms: Forms): Promise<Omit<Blob, "hash">> {
-  const base = await tx.blob.findFirst({ where: { series } });
-  const delta = base && deltaBetween({ full: unseal(base.sealed), redacted: base.redacted }, forms);
-  if (delta) return { ...sealForms(delta), baseHash: base.hash, series: null };
+  const base = await tx.blob.findFirst({ where: { series, baseHash: null } });
+  const editions = await tx.blob.count({ where: { series } });
+  const delta = base && deltaBetween({ full: unseal(base.sealed), redacted: base.redacted }, forms, editions);
+  if (delta) return { ...sealForms(delta), baseHash: base.hash, series };
   await tx.blob.updateMany({ where: { series }, data: { series: null } });
   return { ...sealForms(forms), baseHash: null, series };
 }

@@ -1,5 +1,4 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { applyDelta, createDelta } from "fossil-delta";
 
 /** A blob's two forms, neither of them encrypted. */
 export type Forms = Readonly<{ full: Buffer; redacted: string | null }>;
@@ -7,25 +6,50 @@ export type Forms = Readonly<{ full: Buffer; redacted: string | null }>;
 /** Below the first a delta saves too little, and above the second it holds up its transaction for too long. */
 const [SMALLEST, LARGEST] = [2048, 4 * 2 ** 20];
 
-/** Deltas grow as a series moves away from its base. Past this share of the whole, a new base is cheaper. */
-const LARGEST_SHARE = 1 / 8;
+/** So that no delta is made between two that have little in common. */
+const HEAD_START = 7;
 
 const sizeOf = ({ full, redacted }: Forms): number => full.length + (redacted?.length ?? 0);
 
-const shrink = (base: Uint8Array, whole: Uint8Array): Buffer => deflateRawSync(createDelta(base, whole));
-export const expandFull = (base: Uint8Array, delta: Uint8Array): Buffer =>
-  Buffer.from(applyDelta(base, inflateRawSync(delta)));
+/** Bytes of the base, or new ones as Latin-1. */
+type Part = [start: number, end: number] | string;
+
+/** A line of a file or an object of JSON. Cutting by content lets two editions fall back into step after a change. */
+const PIECE = /[^]{1,16}[^\n}]*[\n}]?/g;
+
+/** It takes linear time whatever the content, which a search for the longest match does not. */
+function shrink(base: Buffer, whole: Buffer): Buffer {
+  const old = base.toString("latin1");
+  const starts = new Map(Array.from(old.matchAll(PIECE), ({ 0: piece, index }) => [piece, index]));
+  const parts: Part[] = [];
+  for (const [piece] of whole.toString("latin1").matchAll(PIECE)) {
+    const [last, start] = [parts.at(-1), starts.get(piece)];
+    if (Array.isArray(last) && old.startsWith(piece, last[1])) last[1] += piece.length;
+    else parts.push(start === undefined ? piece : [start, start + piece.length]);
+  }
+  return deflateRawSync(JSON.stringify(parts));
+}
+
+export function expandFull(base: Buffer, delta: Buffer): Buffer {
+  const parts: Part[] = JSON.parse(String(inflateRawSync(delta)));
+  return Buffer.concat(
+    parts.map((part) => (Array.isArray(part) ? base.subarray(...part) : Buffer.from(part, "latin1"))),
+  );
+}
 
 export const suitsDeltas = (forms: Forms): boolean => sizeOf(forms) >= SMALLEST && sizeOf(forms) <= LARGEST;
 
-/** Undefined if the two have too little in common. */
-export function deltaBetween(base: Forms, whole: Forms): Forms | undefined {
+/**
+ * Undefined once a new base is cheaper. Deltas grow as a series moves away from its base, so that is when the
+ * `editions` that rest on it, at this size, would have paid for one.
+ */
+export function deltaBetween(base: Forms, whole: Forms, editions: number): Forms | undefined {
   const delta = {
     full: shrink(base.full, whole.full),
     redacted:
       whole.redacted && shrink(Buffer.from(base.redacted ?? ""), Buffer.from(whole.redacted)).toString("base64"),
   };
-  return sizeOf(delta) <= sizeOf(whole) * LARGEST_SHARE ? delta : undefined;
+  return sizeOf(delta) * (editions + HEAD_START) <= sizeOf(whole) ? delta : undefined;
 }
 
 export const expandRedacted = (base: string | null, delta: string): string =>
