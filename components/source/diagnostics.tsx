@@ -44,7 +44,7 @@ export function Diagnostics({ diagnostics }: Readonly<{ diagnostics: readonly Qu
           <p className="mt-0.5 whitespace-pre-wrap">{detail}</p>
           {log && (
             <pre
-              aria-label="The container's log"
+              aria-label="Its last output"
               tabIndex={0}
               className="mt-2 max-h-64 overflow-auto rounded border bg-surface p-2 font-mono text-xs whitespace-pre-wrap"
             >

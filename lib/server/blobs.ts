@@ -1,7 +1,7 @@
 import { batches } from "./database/batches";
 import { db, type Transaction, transaction } from "./database/client";
 import type { Blob } from "./database/generated/client";
-import { deltaBetween, expandFull, expandRedacted, type Forms, suitsDeltas } from "./deltas";
+import { deltaAllowance, deltaBetween, expandFull, expandRedacted, type Forms } from "./deltas";
 import { keyedHash, seal, unseal } from "./vault";
 
 /**
@@ -28,6 +28,7 @@ export async function storeBlobs(tx: Transaction, blobs: readonly NewBlob[]): Pr
     const redacted = JSON.stringify(shown) ?? null;
     return { hash: keyedHash(keyedHash(full) + (redacted ?? "")), full, redacted, series };
   });
+  const suitsDeltas = deltaAllowance();
   for (const batch of batches(rows)) {
     const fresh = new Map(batch.map((row) => [row.hash, row]));
     const stored = await tx.blob.findMany({ where: { hash: { in: [...fresh.keys()] } }, select: { hash: true } });

@@ -3,8 +3,10 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 /** A blob's two forms, neither of them encrypted. */
 export type Forms = Readonly<{ full: Buffer; redacted: string | null }>;
 
-/** Below the first a delta saves too little, and above the second it holds up its transaction for too long. */
-const [SMALLEST, LARGEST] = [2048, 4 * 2 ** 20];
+const SMALLEST = 2048;
+
+/** Everyone waits for the transaction that makes them. */
+const [MOST_DELTAS, MOST_BYTES] = [32, 6 * 2 ** 20];
 
 /** So that no delta is made between two that have little in common. */
 const HEAD_START = 7;
@@ -37,7 +39,16 @@ export function expandFull(base: Buffer, delta: Buffer): Buffer {
   );
 }
 
-export const suitsDeltas = (forms: Forms): boolean => sizeOf(forms) >= SMALLEST && sizeOf(forms) <= LARGEST;
+/** Gives a test for which blobs of one transaction are worth a delta. Once its allowance is spent, none is. */
+export function deltaAllowance(): (forms: Forms) => boolean {
+  let [count, bytes] = [MOST_DELTAS, MOST_BYTES];
+  return (forms) => {
+    const size = sizeOf(forms);
+    if (size < SMALLEST || size > bytes || count === 0) return false;
+    [count, bytes] = [count - 1, bytes - size];
+    return true;
+  };
+}
 
 /**
  * Undefined once a new base is cheaper. Deltas grow as a series moves away from its base, so that is when the

@@ -6,6 +6,7 @@ import { refuse, toRefusal } from "./errors";
 import type { ConsoleAnswer } from "./history/console";
 import type { Live } from "./history/live";
 import type { FromHost, Probe } from "./hosts/connections";
+import type { FetchedPlugin, Release } from "./plugins/plugins";
 import type { RunInputs } from "./runs/inputs";
 import { sealJson, unsealJson } from "./vault";
 
@@ -22,6 +23,7 @@ export type Questions = {
   container(asked: Readonly<{ inputs: RunInputs; id: string; withLog: boolean }>): Promise<Live>;
   /** The argument is a host's id. */
   objects(hostId: string): Promise<FromHost<readonly DockerObject[]>>;
+  plugin(release: Release): Promise<FetchedPlugin>;
   adoption(
     asked: Readonly<{ hostId: string; objects: readonly DockerObject[]; declared: readonly string[] }>,
   ): Promise<FromHost<string>>;
@@ -31,16 +33,19 @@ type Kind = keyof Questions;
 type Asked = Readonly<{ kind: Kind; argument: never }>;
 type Reply<Answer> = Readonly<{ answer: Answer } | { failure: string }>;
 
+/** `patienceMs` is for work that takes long once a worker has begun it. */
 export async function ask<K extends Kind>(
   kind: K,
   argument: Parameters<Questions[K]>[0],
+patienceMs = PATIENCE_MS,
 ): Promise<Awaited<ReturnType<Questions[K]>>> {
   const { id } = await db().question.create({ data: { sealedQuestion: sealJson({ kind, argument }) } });
   try {
-    const deadline = Date.now() + PATIENCE_MS;
-    while (Date.now() < deadline) {
+    const askedAt = Date.now();
+    while (Date.now() < askedAt + patienceMs) {
       await sleep(POLL_MS);
-      const { sealedAnswer } = await db().question.findUniqueOrThrow({ where: { id } });
+      const { sealedAnswer, taken } = await db().question.findUniqueOrThrow({ where: { id } });
+if (!taken && Date.now() > askedAt + PATIENCE_MS) break;
       if (!sealedAnswer) continue;
       const reply = unsealJson<Reply<Awaited<ReturnType<Questions[K]>>>>(sealedAnswer);
       return "answer" in reply ? reply.answer : refuse("unavailable", reply.failure);

@@ -25,6 +25,7 @@ const environment = z.object({
   PLANDOCK_OIDC_CLIENT_ID: z.string().optional(),
   PLANDOCK_OIDC_CLIENT_SECRET: z.string().optional(),
   PLANDOCK_NOTICE: z.string().optional(),
+  PLANDOCK_PLUGIN_CACHE: z.string().optional(),
   DOCKER_HOST: z.string().optional(),
   DOCKER_CERT_PATH: z.string().optional(),
   DATABASE_URL: z
@@ -67,6 +68,7 @@ export type Settings = Readonly<{
   key?: string;
   oidc?: Oidc;
   notice?: string;
+  pluginCache: string;
   dockerHost?: string;
   dockerCertificates?: string;
   /** Set for PostgreSQL. */
@@ -91,6 +93,8 @@ export function settings(): Settings {
     key: values.PLANDOCK_KEY,
     oidc: oidcSettings(values),
     notice: values.PLANDOCK_NOTICE,
+    // Root's plugins run as another user, who cannot enter the data folder.
+    pluginCache: resolve(values.PLANDOCK_PLUGIN_CACHE ?? (process.getuid?.() === 0 ? "/var/cache/plandock" : `${values.PLANDOCK_DATA}/plugins`)),
     dockerHost: values.DOCKER_HOST,
     dockerCertificates: values.DOCKER_CERT_PATH,
     databaseUrl: values.DATABASE_URL,

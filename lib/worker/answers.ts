@@ -3,6 +3,7 @@ import { readEndpoint } from "@/lib/server/hosts/connections";
 import type { Questions } from "@/lib/server/questions";
 import { inChild } from "./child";
 import { loadJob } from "./jobs";
+import { fetchNewPlugin } from "./plugins/cache";
 
 /** Someone is waiting for a page. */
 const BRIEFLY = { minutes: 0.5 };
@@ -30,6 +31,7 @@ export const answers: Questions = {
     const endpoint = await readEndpoint(hostId);
     return inChild(BRIEFLY, (evaluator) => evaluator.listObjects(endpoint));
   },
+  plugin: fetchNewPlugin,
   async adoption({ hostId, objects, declared }) {
     const endpoint = await readEndpoint(hostId);
     return inChild(BRIEFLY, (evaluator) => evaluator.writeAdoption(endpoint, objects, declared));

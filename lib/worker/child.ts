@@ -1,7 +1,8 @@
 import { createBirpc } from "birpc";
-import { Refusal } from "@/lib/server/errors";
+import { Refusal, toRefusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
-import type { Evaluator, Reporter } from "./evaluation/job";
+import type { Evaluator, Parent, Reporter } from "./evaluation/job";
+import { installPinned } from "./plugins/cache";
 import { overLimit, takeProcess } from "./processes";
 
 type Options = Readonly<{
@@ -22,13 +23,19 @@ export const planTime = (): Options => ({
 
 const silent: Reporter = { event: () => {}, journal: () => Promise.reject(new Error("Only an apply has a journal.")) };
 
+const install: Parent["install"] = (plugin) =>
+  installPinned(plugin).then(
+    (found) => ({ found }),
+    (error: unknown) => ({ failure: toRefusal(error).message }),
+  );
+
 /** Runs `work` against a new child process, so that a configuration that loops or eats memory takes nothing else down. */
 export async function inChild<Result>(
   { minutes, setting, reporter = silent, stop, kill }: Options,
   work: (evaluator: Evaluator) => Promise<Result>,
 ): Promise<Result> {
   const { child, ended } = takeProcess();
-  const evaluator = createBirpc<Evaluator, Reporter>(reporter, {
+  const evaluator = createBirpc<Evaluator, Parent>({ ...reporter, install }, {
     post: (message) => child.send(message, () => {}),
     on: (listener) => child.on("message", listener),
     eventNames: ["stop"],

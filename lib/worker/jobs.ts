@@ -1,6 +1,8 @@
 import { db } from "@/lib/server/database/client";
 import type { Workspace } from "@/lib/server/database/generated/client";
 import { usableHosts } from "@/lib/server/hosts/connections";
+import { readEnvironment } from "@/lib/server/plugins/environment";
+import { usablePlugins } from "@/lib/server/plugins/plugins";
 import type { RunInputs } from "@/lib/server/runs/inputs";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { keyFor, unsealJson } from "@/lib/server/vault";
@@ -17,6 +19,8 @@ export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace:
     terraformWorkspace: workspace.terraformWorkspace,
     workingDirectory: workspace.workingDirectory,
     hosts: await usableHosts(workspace),
+    plugins: await usablePlugins(workspace),
+    environment: await readEnvironment(workspace.id),
     earlierSecrets: workspace.sealedSecrets ? unsealJson(workspace.sealedSecrets) : [],
     openIntents: workspace.sealedIntents ? unsealJson(workspace.sealedIntents) : [],
     redactionKey: keyFor("redaction"),

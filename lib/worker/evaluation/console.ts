@@ -2,7 +2,6 @@ import { evaluateInState, type Veil } from "@/lib/engine/inspect";
 import { parseExpression } from "@/lib/hcl/parser";
 import { consoleAnswer } from "@/lib/language/console";
 import { memoryFiles } from "@/lib/language/files";
-import { builtinProviders } from "@/lib/providers/registry";
 import { secretsIn, withUnflaggedSecrets } from "@/lib/review/redact";
 import type { Redacted } from "@/lib/review/redacted";
 import type { ConsoleAnswer } from "@/lib/server/history/console";
@@ -37,15 +36,12 @@ export async function evaluateLine(session: Session, encoded: EncodedState, text
   try {
     const expression = parseExpression({ name: "<console-input>", text });
     const environment = {
-      ...session.environment(),
+      ...session.environment(() => ({ host: "", unavailable: "The console reads only state." })),
       files: memoryFiles(new Map([...job.files].filter(([path]) => !mayHoldSecrets(path))), {
         root: job.root,
         cwd: job.workingDirectory,
       }),
-      providers: builtinProviders({
-        docker: () => ({ host: "", unavailable: "The console reads only state." }),
-        localFiles: false,
-      }),
+
     };
     const snapshot = await openSnapshot(session, environment, encoded);
     session.conceal(snapshot.records.flatMap(({ record, value }) => secretsIn(withFoundEnvHidden(record, value))));

@@ -1,13 +1,16 @@
 import { compareAddresses } from "@/lib/config/address";
+import { parseProviderAddress } from "@/lib/config/provider-source";
 import type { ResourceChange } from "@/lib/engine/changes";
 import { findDrift } from "@/lib/engine/drift";
+import { isBuiltin } from "@/lib/providers/registry";
 import { type ChangeView, viewChange } from "@/lib/review/changes";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { DriftResult } from "@/lib/server/drift/result";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
+import type { StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { valueAt } from "@/lib/values/path";
-import { bool, mapChildren } from "@/lib/values/value";
+import { bool, children, mapChildren, type Value } from "@/lib/values/value";
 import { hidingFoundEnv } from "./found-env";
 import type { Session } from "./session";
 import { openSnapshot } from "./state";
@@ -20,13 +23,26 @@ const VOLATILE: Readonly<Record<string, readonly string[]>> = {
 
 const UNREACHABLE = ["Cannot reach Docker", "No Docker host"];
 
+const livesOutside = ({ address, provider }: StateRecord): boolean =>
+  address.mode === "managed" && (address.type.startsWith("docker_") || !isBuiltin(parseProviderAddress(provider).source));
+
+const isBlank = (value: Value): boolean =>
+  value.kind === "null" ||
+  (value.kind === "string" ? value.value === "" : ("items" in value || "entries" in value) && children(value).length === 0);
+
+/** Plugins made with Terraform's older SDK create with null what they then read as empty. */
+const withBlanksOf = (before: Value | undefined, after: Value): Value =>
+  before && isBlank(before) && isBlank(after)
+    ? before
+    : mapChildren(after, (child, step) => withBlanksOf(before && valueAt(before, [step]), child));
+
 function withoutNoise(change: ResourceChange): ResourceChange[] {
   const { address, action, before } = change;
   const is = (name: string, flag: boolean): boolean => sameValue(valueAt(before, [name]) ?? before, bool(flag));
   // A job that removes itself is meant to be gone.
   if (action === "delete") return is("rm", true) && is("must_run", false) ? [] : [change];
   const after = mapChildren(change.after, (value, name) =>
-    VOLATILE[address.type]?.includes(String(name)) ? valueAt(before, [name])! : value,
+    VOLATILE[address.type]?.includes(String(name)) ? valueAt(before, [name])! : withBlanksOf(valueAt(before, [name]), value),
   );
   return sameValue(before, after) ? [] : [{ ...change, after }];
 }
@@ -42,10 +58,8 @@ export async function checkDrift(session: Session, encoded: EncodedState): Promi
   try {
     const environment = session.environment();
     const snapshot = await openSnapshot(session, environment, encoded);
-    const onHosts = [...snapshot.state.records.values()].filter(
-      ({ address }) => address.mode === "managed" && address.type.startsWith("docker_"),
-    );
-    const { drift, diagnostics } = await findDrift(environment, snapshot, onHosts);
+const outside = [...snapshot.state.records.values()].filter(livesOutside);
+    const { drift, diagnostics } = await findDrift(environment, snapshot, outside);
     const errors = session.view(diagnostics).filter(({ severity }) => severity === "error");
     if (errors.length > 0) return failure(errors);
 

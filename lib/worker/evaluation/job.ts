@@ -11,6 +11,8 @@ import type { ConsoleAnswer } from "@/lib/server/history/console";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
 import type { Live } from "@/lib/server/history/live";
 import type { FromHost, Probe, UsableHost } from "@/lib/server/hosts/connections";
+import type { EnvironmentVariable } from "@/lib/server/plugins/environment";
+import type { PinnedPlugin } from "@/lib/server/plugins/plugins";
 import type { EarlierRuns } from "@/lib/server/runs/earlier";
 import type { EventData } from "@/lib/server/runs/events";
 import type { ImportResult, StoredImport } from "@/lib/server/runs/import-review";
@@ -19,8 +21,9 @@ import type { StateEdit } from "@/lib/server/runs/operation";
 import type { ApplyResult, PlanResult } from "@/lib/server/runs/results";
 import type { FileSet } from "@/lib/server/uploads/collector";
 import type { WorkspaceVariable } from "@/lib/server/workspaces/variables";
+import type { Installed } from "@/lib/worker/plugins/cache";
 
-/** All that an evaluation gets: it has no database, no environment and no key but the one for hashing secrets. */
+/** All that an evaluation gets: it has no database, none of the worker's environment, and no key but the one for hashing secrets. */
 export type Job = RunInputs &
   Readonly<{
     files: FileSet;
@@ -28,6 +31,9 @@ export type Job = RunInputs &
     terraformWorkspace: string;
     workingDirectory: string;
     hosts: readonly UsableHost[];
+    /** Newest first. */
+    plugins: readonly PinnedPlugin[];
+    environment: readonly EnvironmentVariable[];
     earlierSecrets: readonly string[];
     openIntents: readonly string[];
     redactionKey: Uint8Array;
@@ -60,9 +66,11 @@ export type Evaluator = {
   stop(): void;
 };
 
-/** What the child process calls in the worker. */
 export type Reporter = {
   event(data: EventData): void;
   /** Resolves once the entry is in the database. */
   journal(entry: string): Promise<void>;
 };
+
+/** What the child process calls in the worker. */
+export type Parent = Reporter & { install(plugin: PinnedPlugin): Promise<FromHost<Installed>> };

@@ -10,7 +10,7 @@ import { evaluateLine } from "./console";
 import { checkDrift } from "./drift";
 import { fromHost, probe } from "./hosts";
 import { checkTags } from "./images";
-import type { Evaluator, Job, Reporter } from "./job";
+import type { Evaluator, Job, Parent } from "./job";
 import { watch } from "./live";
 import { inspect, plan } from "./plan";
 import { Session } from "./session";
@@ -50,7 +50,7 @@ const evaluator: Evaluator = {
   },
 };
 
-const reporter: Reporter = createBirpc<Reporter, Evaluator>(evaluator, {
+const reporter: Parent = createBirpc<Parent, Evaluator>(evaluator, {
   post: (message) => process.send?.(message),
   on: (listener) => process.on("message", listener),
   eventNames: ["event"],

@@ -53,7 +53,8 @@ export async function plan(
     const { values, spans, warnings } = resolve(session.job, configuration, variableInputs(session.job, session.files));
     const stored = decodeState(state);
     // Docker may since have finished a create that a dead apply left open.
-    const { records } = (await settle(environment, { state: stored, entries: session.job.openIntents })).state;
+    const settled = await settle(environment, { state: stored, entries: session.job.openIntents });
+const { records } = settled.state;
     const result = await makePlan(environment, {
       state: { ...stored, records },
       variables: values,
@@ -65,6 +66,7 @@ export async function plan(
     const { plan } = result;
     if (plan) session.conceal(secretsOfPlan(plan));
     const diagnostics = session.view([
+      ...settled.diagnostics,
       ...result.diagnostics,
       ...warnings,
       ...(configuration.backend ? [backendWarning(configuration.backend)] : []),
@@ -79,10 +81,12 @@ export async function plan(
       root: session.job.root,
       upload: session.files,
     });
+    // The plan's own records have made their moves, and lack what is gone.
+    const prior = { ...stored, records: new Map([...stored.records, ...plan.priorState.records]) };
     const shown = {
       ...plan,
-      changes: plan.changes.map(hidingFoundEnv(stored, "before")),
-      drift: plan.drift.map(hidingFoundEnv(stored, "before", "after")),
+      changes: plan.changes.map(hidingFoundEnv(prior, "before")),
+      drift: plan.drift.map(hidingFoundEnv(prior, "before", "after")),
     };
     return {
       variables,

@@ -11,9 +11,10 @@ import { type DiagnosticView, viewDiagnostic } from "@/lib/review/location";
 import { type Redactor, redactor } from "@/lib/review/redact";
 import type { EventData } from "@/lib/server/runs/events";
 import { registeredHostsOnly } from "./hosts";
-import type { Job, Reporter } from "./job";
+import type { Job, Parent } from "./job";
+import { environmentSecrets, workspacePlugins } from "./plugins";
 
-export type Link = Readonly<{ reporter: Reporter; signal: AbortSignal }>;
+export type Link = Readonly<{ reporter: Parent; signal: AbortSignal }>;
 
 function viewEvent(event: EngineEvent, redact: Redactor): EventData | undefined {
   if (event.kind === "progress")
@@ -36,7 +37,7 @@ export class Session {
   ) {
     this.files = memoryFiles(job.files, { root: job.root, cwd: job.workingDirectory });
     const stored = job.workspaceVariables.filter(({ sensitive }) => sensitive).map(({ text }) => text);
-    this.secrets = new Set([...job.earlierSecrets, ...stored]);
+    this.secrets = new Set([...job.earlierSecrets, ...stored, ...environmentSecrets(job)]);
     this.redact = redactor(job.redactionKey, this.secrets);
   }
 
@@ -45,11 +46,13 @@ export class Session {
     this.redact = redactor(this.job.redactionKey, this.secrets);
   }
 
-  environment(): Environment {
+  environment(docker = registeredHostsOnly(this.job.hosts)): Environment {
+    const configuration = loadConfiguration(this.files);
+    const plugins = workspacePlugins(this.job, configuration, this.link.reporter);
     return {
-      configuration: loadConfiguration(this.files),
+      configuration,
       files: this.files,
-      providers: builtinProviders({ docker: registeredHostsOnly(this.job.hosts), localFiles: false }),
+      providers: builtinProviders({ docker, localFiles: false, plugins }),
       workspace: this.job.terraformWorkspace,
       signal: this.link.signal,
       onEvent: (event) => {

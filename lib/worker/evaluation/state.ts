@@ -10,8 +10,9 @@ import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 import { encodeValue } from "@/lib/values/encoding";
 import { stringifyJson } from "@/lib/values/json";
 import { object, type Value } from "@/lib/values/value";
-import { withFoundEnvHidden } from "./found-env";
+import { keepingFound, withFoundEnvHidden } from "./found-env";
 import { taggedImages } from "./images";
+import { environmentSecrets } from "./plugins";
 import type { Session } from "./session";
 import { resolve, variableInputs } from "./variables";
 
@@ -42,7 +43,7 @@ export async function openSnapshot(
 /** An object can outlive the variable that gave it a secret. */
 function secretsStillHeld({ job }: Session, values: readonly Value[]): string[] {
   const held = values.flatMap((value) => secretsIn(value, true)).join("\0");
-  return job.earlierSecrets.filter((secret) => held.includes(secret));
+  return [...job.earlierSecrets, ...environmentSecrets(job)].filter((secret) => held.includes(secret));
 }
 
 /** What an apply of `plan` has left, ready to be stored. */
@@ -52,7 +53,7 @@ export async function encodeState(
   plan: Plan,
   state: State,
 ): Promise<NewState> {
-  const records = await openRecords(session, environment, state);
+  const records = await openRecords(session, environment, keepingFound(plan.priorState, state));
   const views = records.map(({ record, value }) =>
     viewResource(
       record,

@@ -95,7 +95,7 @@ let onStop = () => {};
 
 const faults = {
   crash({ secret }) {
-    fs.writeSync(2, `[DEBUG] routine\npanic: probe was asked to crash, holding ${secret}\n`);
+    fs.writeSync(2, `[DEBUG] routine\npanic: probe was asked to crash, holding ${process.env.PROBE_KEY ?? secret}\n`);
     process.exit(2);
   },
   hang() {
@@ -103,6 +103,11 @@ const faults = {
     fs.writeSync(2, "probe is hanging\n");
     attempt(() => fs.writeFileSync("hanging", `${process.pid} ${child.pid}`));
     return new Promise((resolve) => (onStop = () => resolve(refusal("Stopped", "The create was stopped."))));
+  },
+  hog() {
+    const held = [];
+    setInterval(() => held.length < 20 && held.push(Buffer.alloc(50 * 2 ** 20, 1)), 50);
+    return new Promise(() => {});
   },
   freeze: () => process.kill(process.pid, "SIGSTOP"),
   partial: (made) => ({
@@ -137,7 +142,10 @@ const handlers = {
   move: ({ raw }) => ({
     value: packed({ ...blank, id: JSON.parse(raw.json.toString()).id, name: "moved", password_length: 0 }),
   }),
-  read: ({ prior, private: kept }) => ({ value: prior, private: kept }),
+  read({ prior, private: kept }) {
+    const name = process.env.PROBE_RENAMED;
+    return { value: name ? packed({ ...unpacked(prior), name, ingress: [] }) : prior, private: kept };
+  },
   import: ({ type, id }) => ({
     objects: [{ type, value: packed({ ...blank, id, name: id, password_length: 0 }), private: PRIVATE }],
   }),

@@ -142,7 +142,7 @@ export default async function DriftPage({ params }: WorkspaceParams): Promise<Re
         <Result {...{ workspace, mayPlan }} result={last.result} />
       ) : (
         <EmptyState title="Has anyone changed the host by hand?">
-          A check compares each Docker object with state. A restart or a new IP address is not drift.
+          A check compares each object of Docker or a plugin with state. A restart or a new IP address is not drift.
         </EmptyState>
       )}
     </>

@@ -7,8 +7,11 @@ import { ActionButton } from "@/components/ui/action-button";
 import { Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
+import { PluginSettings } from "@/components/workspace/plugin-settings";
 import { AccessForm, ApprovalRuleForm, EngineSettingsForm, RenameDialog } from "@/components/workspace/settings-forms";
 import { listHosts } from "@/lib/server/hosts/hosts";
+import { listEnvironment } from "@/lib/server/plugins/environment";
+import { usablePlugins } from "@/lib/server/plugins/plugins";
 import { listPeople } from "@/lib/server/workspaces/settings";
 
 export default async function WorkspaceSettingsPage({ params }: WorkspaceParams): Promise<ReactNode> {
@@ -51,6 +54,7 @@ export default async function WorkspaceSettingsPage({ params }: WorkspaceParams)
           </FormDialog>
         </div>
       </Section>
+      <PluginSettings workspace={workspace} plugins={await usablePlugins(grant.workspace)} environment={await listEnvironment(grant)} />
       <Section
         title="Values that Terraform took from its surroundings"
         description="Set them as they were, so that a configuration that moved here plans no change."

@@ -1,0 +1,111 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { authorizePage } from "@/app/access";
+import { addPluginAction, removePluginAction, setPluginUsersAction } from "@/app/actions/plugins";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Checkbox, Input } from "@/components/ui/fields";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { ListRow } from "@/components/ui/list-row";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page";
+import { listPlugins, type PluginListing } from "@/lib/server/plugins/plugins";
+import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
+
+export const metadata: Metadata = { title: "Plugins" };
+
+type Names = readonly string[];
+
+function WorkspaceChoice({ all, chosen = [] }: Readonly<{ all: Names; chosen?: Names }>): ReactNode {
+  return (
+    <fieldset className="grid gap-2">
+      <legend className="mb-1 text-sm font-medium">Workspaces that may use it</legend>
+      {all.length === 0 && <p className="text-sm text-muted">There is no workspace yet.</p>}
+      {[...new Set([...all, ...chosen])].map((name) => (
+        <Checkbox key={name} name="workspaces" value={name} label={name} defaultChecked={chosen.includes(name)} />
+      ))}
+    </fieldset>
+  );
+}
+
+function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names }>): ReactNode {
+  const { id, source, version, checksum, workspaces } = plugin;
+  return (
+    <ListRow
+      title={
+        <>
+          <span className="font-mono">{source}</span> <span className="text-muted">{version}</span>
+        </>
+      }
+      detail={
+        <>
+          <div>{workspaces.length > 0 ? `For ${workspaces.join(", ")}` : "No workspace may use it yet"}</div>
+          <div className="font-mono text-xs">{checksum}</div>
+        </>
+      }
+    >
+      <FormDialog
+        opener="Workspaces"
+        title={`Who may use ${source} ${version}`}
+        description="Plans that wait go stale in a workspace that gains or loses it."
+        action={setPluginUsersAction}
+        input={{ id }}
+        submit="Save workspaces"
+      >
+        <WorkspaceChoice all={all} chosen={workspaces} />
+      </FormDialog>
+      <FormDialog
+        opener="Remove"
+        openerLook="danger"
+        title={`Remove ${source} ${version}`}
+        description="Nothing that it made is destroyed. A workspace with its resources in state cannot plan until it has a version of this plugin again."
+        action={removePluginAction}
+        input={{ id }}
+        submit="Remove plugin"
+        look="danger"
+      />
+    </ListRow>
+  );
+}
+
+export default async function PluginsPage(): Promise<ReactNode> {
+  const plugins = await listPlugins(await authorizePage("server.settings", {}));
+  const all = (await listWorkspaces(await authorizePage("server.read", {}))).map(({ name }) => name);
+  return (
+    <>
+      <Section
+        title="Provider plugins"
+        description="Each runs in a sandbox, with the upload and its workspace's environment variables."
+        actions={
+          <FormDialog
+            opener="Add a plugin"
+            openerLook="primary"
+            title="Add a plugin"
+            description="A worker fetches it, verifies it and pins its checksum. A large one takes a minute or two."
+            action={addPluginAction}
+            submit="Fetch and add"
+          >
+            <Input name="source" label="Address" placeholder="hashicorp/aws" required autoComplete="off" className="font-mono" />
+            <Input name="version" label="Version" placeholder="6.0.0" required autoComplete="off" className="font-mono" />
+            <WorkspaceChoice all={all} />
+          </FormDialog>
+        }
+      >
+        {plugins.length === 0 && (
+          <EmptyState title="No plugins">
+            Docker, random, null and time are built in. Add a plugin to plan and apply any other provider.
+          </EmptyState>
+        )}
+        <ul className="divide-y">
+          {plugins.map((plugin) => (
+            <PluginRow key={plugin.id} plugin={plugin} all={all} />
+          ))}
+        </ul>
+      </Section>
+      <Notice tone="amber">
+        A plugin runs while a plan is made, before anyone approves. Whoever may plan in a workspace that has one can use
+        that workspace&apos;s credentials and reach the worker&apos;s network. Where that is too much, import plans that
+        were made elsewhere.
+      </Notice>
+    </>
+  );
+}

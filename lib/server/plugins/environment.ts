@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { Grant } from "@/lib/server/access/authorize";
+import { audit } from "@/lib/server/audit";
+import { db, transaction } from "@/lib/server/database/client";
+import { refuse } from "@/lib/server/errors";
+import { sealJson, unsealJson } from "@/lib/server/vault";
+import { outdatePluginPlans } from "./plugins";
+
+type Admin = Grant<"workspace.settings">;
+
+const MOST_VARIABLES = 100;
+
+/** The programs that build the sandbox get the same environment, and these would steer them or the handshake. */
+const RESERVED =
+  /^(LD_|GCONV_|GLIBC_|BASH|PLUGIN_|TF_PLUGIN_)|^(PATH|HOME|PWD|TMPDIR|ENV|IFS|SHELLOPTS|PS4|LOCPATH|NLSPATH)$/;
+
+export const environmentVariableSchema = z.object({
+  name: z
+    .string()
+    .trim()
+    .max(200)
+    .regex(/^[A-Za-z_]\w*$/, "A name has letters, digits and underscores, and does not start with a digit.")
+    .refine((name) => !RESERVED.test(name), "That name belongs to the sandbox, and cannot be set."),
+  // A pasted key often brings a line break along.
+  value: z
+    .string()
+    .trim()
+    .min(1, "Give it a value.")
+    .max(16_000, "A value can have at most 16,000 characters.")
+    .refine((value) => !value.includes("\0"), "A value cannot hold a NUL character."),
+  /** A region must not be masked, as it is part of half of a cloud's ids. */
+  masked: z.boolean().default(true),
+});
+
+export type EnvironmentVariable = Readonly<z.output<typeof environmentVariableSchema>>;
+export type EnvironmentListing = Omit<EnvironmentVariable, "value"> & Readonly<{ updatedAt: string }>;
+
+/** For the worker. */
+export async function readEnvironment(workspaceId: string): Promise<(EnvironmentVariable & { updatedAt: Date })[]> {
+  const rows = await db().environmentVariable.findMany({ where: { workspaceId }, orderBy: { name: "asc" } });
+  return rows.map(({ name, updatedAt, sealedValue }) => ({
+    name,
+    updatedAt,
+    ...unsealJson<Omit<EnvironmentVariable, "name">>(sealedValue),
+  }));
+}
+
+export const listEnvironment = async ({ workspace }: Admin): Promise<EnvironmentListing[]> =>
+  (await readEnvironment(workspace.id)).map(({ name, masked, updatedAt }) => ({
+    name,
+    masked,
+    updatedAt: updatedAt.toISOString(),
+  }));
+
+export function setEnvironmentVariable(grant: Admin, { name, ...content }: EnvironmentVariable): Promise<void> {
+  const key = { workspaceId: grant.workspace.id, name };
+  const data = { sealedValue: sealJson(content) };
+  return transaction(async (tx) => {
+    await outdatePluginPlans(tx, key.workspaceId, `the environment variable ${name} was set`);
+    await tx.environmentVariable.upsert({ where: { workspaceId_name: key }, create: { ...key, ...data }, update: data });
+    if ((await tx.environmentVariable.count({ where: { workspaceId: key.workspaceId } })) > MOST_VARIABLES)
+      refuse("too-large", `A workspace can have at most ${MOST_VARIABLES} environment variables.`);
+    await audit(tx, grant, "environment.set", content.masked ? name : `${name}, not masked`);
+  });
+}
+
+export function deleteEnvironmentVariable(grant: Admin, name: string): Promise<void> {
+  const workspaceId = grant.workspace.id;
+  return transaction(async (tx) => {
+    const { count } = await tx.environmentVariable.deleteMany({ where: { workspaceId, name } });
+    if (count === 0) refuse("not-found", "There is no such environment variable.");
+    await outdatePluginPlans(tx, workspaceId, `the environment variable ${name} was deleted`);
+    await audit(tx, grant, "environment.delete", name);
+  });
+}

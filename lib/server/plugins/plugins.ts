@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { canonicalSource } from "@/lib/config/provider-source";
+import type { Grant } from "@/lib/server/access/authorize";
+import { audit } from "@/lib/server/audit";
+import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import type { Plugin, Workspace } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { ask } from "@/lib/server/questions";
+import { outdatePlans } from "@/lib/server/runs/status";
+
+type Admin = Grant<"server.settings">;
+
+/** AWS's package is a download of well over 100 MB. */
+const FETCH_PATIENCE_MS = 10 * 60_000;
+
+export type Release = Pick<Plugin, "source" | "version">;
+
+/** One package exactly: whichever worker fetches it, it must have one of these hashes. */
+export type PinnedPlugin = Pick<Plugin, "source" | "version" | "hashes">;
+
+/** What a worker found. `origin` is a registry or a mirror, and only a registry's packages are signed. */
+export type FetchedPlugin = Readonly<{ hashes: readonly string[]; origin: string; signedBy?: string }>;
+
+export type PluginListing = Release & Readonly<{ id: string; checksum: string; workspaces: readonly string[] }>;
+
+export const usersSchema = z.object({ workspaces: z.array(z.string()).max(500).default([]) });
+
+export const newPluginSchema = usersSchema.extend({
+  source: z
+    .string()
+    .trim()
+    .max(300)
+    .regex(
+      /^(\w[\w.-]*(:\d+)?\/)?[\w-]+\/[\w-]+$/,
+      "Write the address as a configuration's source does, such as hashicorp/aws.",
+    )
+    .transform(canonicalSource),
+  version: z
+    .string()
+    .trim()
+    .max(100)
+    .regex(/^v?\d+\.\d+\.\d+(-[\w.-]+)?$/, "Give one exact version, such as 4.3.0.")
+    .transform((version) => version.replace(/^v/, "")),
+});
+
+const nameOf = ({ source, version }: Release): string => `${source} ${version}`;
+const namesOf = (workspaces: readonly Workspace[]): string[] => workspaces.map(({ name }) => name).sort();
+
+const byVersion = new Intl.Collator("en", { numeric: true });
+/** A release comes before its own prereleases. */
+const ranked = ({ version }: Release): string => (version.includes("-") ? version : `${version}-zzz`);
+const newestFirst = (a: Release, b: Release): number =>
+  a.source.localeCompare(b.source) || byVersion.compare(ranked(b), ranked(a));
+
+export async function listPlugins(_grant: Admin): Promise<PluginListing[]> {
+  const plugins = await db().plugin.findMany({ include: { workspaces: true } });
+  return plugins
+    .sort(newestFirst)
+    .map(({ id, source, version, hashes, workspaces }) => ({
+      id,
+      source,
+      version,
+      checksum: hashes[0],
+      workspaces: namesOf(workspaces),
+    }));
+}
+
+export async function usablePlugins({ id }: Workspace): Promise<PinnedPlugin[]> {
+  const select = { source: true, version: true, hashes: true };
+  return (await db().plugin.findMany({ where: { workspaces: { some: { id } } }, select })).sort(newestFirst);
+}
+
+/** A plan was approved with the plugins and the environment as they were, and an apply that is cut off is settled with them. */
+export async function outdatePluginPlans(tx: Transaction, workspaceId: string, what: string): Promise<void> {
+  const { name, applyingRunId } = await tx.workspace.findUniqueOrThrow({ where: { id: workspaceId } });
+  if (applyingRunId) refuse("conflict", `${name} is applying a run. Make this change when that has ended.`);
+  await outdatePlans(tx, workspaceId, what);
+}
+
+/** Returns the plugin, which the workspaces with these names may now use, and no others. */
+async function setUsers(tx: Transaction, id: string, names: readonly string[]): Promise<Plugin> {
+  const plugin =
+    (await tx.plugin.findUnique({ where: { id }, include: { workspaces: true } })) ??
+    refuse("not-found", "There is no such plugin.");
+  const wanted = await tx.workspace.findMany({ where: { name: { in: [...names] } }, select: { id: true } });
+  if (wanted.length < new Set(names).size) refuse("conflict", "One of these workspaces has been renamed. Reload.");
+
+  const [before, after] = [plugin.workspaces, wanted].map((list) => new Set(list.map(({ id }) => id)));
+  for (const workspaceId of new Set([...before, ...after])) {
+    if (before.has(workspaceId) === after.has(workspaceId)) continue;
+    const what = `the workspace ${after.has(workspaceId) ? "was given" : "lost"} the plugin ${nameOf(plugin)}`;
+    await outdatePluginPlans(tx, workspaceId, what);
+  }
+  return tx.plugin.update({ where: { id }, data: { workspaces: { set: wanted } } });
+}
+
+async function refuseIfAdded(tx: Transaction, release: Release): Promise<void> {
+  if (await tx.plugin.findUnique({ where: { source_version: release } }))
+    refuse("conflict", `${nameOf(release)} has been added already.`);
+}
+
+/** A worker fetches and verifies it, and what that finds is pinned. */
+export async function addPlugin(
+  grant: Admin,
+  { workspaces, ...release }: z.output<typeof newPluginSchema>,
+): Promise<void> {
+  await refuseIfAdded(db(), release);
+  const { hashes, origin, signedBy } = await ask("plugin", release, FETCH_PATIENCE_MS);
+  await transaction(async (tx) => {
+    await refuseIfAdded(tx, release);
+    const { id } = await tx.plugin.create({ data: { ...release, hashes } });
+    await setUsers(tx, id, workspaces);
+    const detail = { ...release, checksum: hashes[0], origin, signedBy, workspaces };
+    await audit(tx, grant, "plugin.add", JSON.stringify(detail));
+  });
+}
+
+export function setPluginUsers(
+  grant: Admin,
+  { id, workspaces }: Readonly<{ id: string; workspaces: readonly string[] }>,
+): Promise<void> {
+  return transaction(async (tx) => {
+    const plugin = await setUsers(tx, id, workspaces);
+    await audit(tx, grant, "plugin.workspaces", `${nameOf(plugin)}: ${workspaces.join(", ") || "none"}`);
+  });
+}
+
+export function removePlugin(grant: Admin, id: string): Promise<void> {
+  return transaction(async (tx) => {
+    const plugin = await setUsers(tx, id, []);
+    await tx.plugin.delete({ where: { id } });
+    await audit(tx, grant, "plugin.remove", nameOf(plugin));
+  });
+}
