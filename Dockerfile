@@ -13,6 +13,9 @@ COPY . .
 RUN npm run build && npm prune --omit=dev --offline --ignore-scripts && rm -rf .next/cache
 
 FROM ${RUN_IMAGE}
+# Set it to run provider plugins. The container then also needs the options in compose.plugins.yaml.
+ARG PLUGINS=
+RUN [ -z "$PLUGINS" ] || { apt-get update && apt-get install --yes --no-install-recommends bubblewrap ca-certificates && rm -rf /var/lib/apt/lists; }
 WORKDIR /app
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/.next .next

@@ -1,7 +1,10 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { inflateRawSync } from "node:zlib";
+import Database from "better-sqlite3";
 import { button, expect } from "./fixtures";
 
 export const alertIn = (scope) => scope.getByRole("alert").filter({ hasText: /./ });
@@ -34,12 +37,17 @@ export async function expectRefusal(dialog, text) {
   await button(dialog, "Close").click();
 }
 
-/** Everything in the database's files, to search for what must not be there in plain. */
-export const storedBytes = ({ data }) =>
-  readdirSync(data)
-    .filter((name) => name.startsWith("plandock.db"))
-    .map((name) => readFileSync(join(data, name), "latin1"))
-    .join();
+/** Everything in the database's files, with its deltas inflated, to search for what must not be there in plain. */
+export function storedBytes({ data }) {
+  const files = readdirSync(data).filter((name) => name.startsWith("plandock.db"));
+  const database = new Database(join(data, "plandock.db"), { readonly: true });
+  const query = "SELECT redacted FROM Blob WHERE baseHash IS NOT NULL AND redacted IS NOT NULL";
+  const deltas = database.prepare<[], string>(query).pluck().all();
+  database.close();
+  // Closing a file drops this process's locks on it, so another one reads them.
+  const bytes = execFileSync("cat", files, { cwd: data, encoding: "latin1", maxBuffer: Infinity });
+  return [bytes, ...deltas.map((delta) => inflateRawSync(Buffer.from(delta, "base64")))].join();
+}
 
 export async function listenOnLoopback(handler) {
   const server = createServer(handler);

@@ -8,6 +8,7 @@ import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 import { isJsonObject } from "@/lib/values/json";
 
 const HIGHEST_SERIAL = 1_000_000_000;
+const IDENTIFIER = /^[\p{ID_Start}_][\p{ID_Continue}-]*$/u;
 
 export type Edited = Readonly<{
   /** Its serial is that of the version to be written. */
@@ -46,8 +47,12 @@ function movedIn(current: State, content: Uint8Array): State {
     cannotMoveIn("The file's serial or lineage is not one that Terraform writes.");
   if (records.size + outputs.size + current.records.size === 0)
     cannotMoveIn("The file holds no resource and no output.");
-  for (const [key, record] of records)
+  for (const [key, record] of records) {
+    // No address could name such a resource, to move or forget it.
+    if (!IDENTIFIER.test(record.address.name))
+      cannotMoveIn(`${JSON.stringify(record.address.name)} is not a name that a resource can have.`);
     if (!hasWholeId(record)) cannotMoveIn(`The id of ${key} is not a whole Docker id.`);
+  }
   return { ...incoming, serial: Math.max(serial, current.serial + 1) };
 }
 

@@ -147,6 +147,7 @@ test("a foreign, older or broken state is refused, and leaves no run", async () 
   await expect(moveIn(own.slice(0, 200))).rejects.toThrow(/cut short/);
   await expect(moveIn(changed({ version: 3 }))).rejects.toThrow(/version 4/);
   await expect(moveIn(changed({ serial: 9 }).replace("b".repeat(64), "web"))).rejects.toThrow(/not a whole Docker id/);
+  await expect(moveIn(changed({ serial: 9 }).replace('"name":"a"', '"name":"a b"'))).rejects.toThrow(/not a name/);
   expect((await may("workspace.read")).workspace.runCount).toBe(2);
 
   const fromPowerShell = Buffer.from(`\uFEFF${changed({ serial: 9 })}`, "utf16le");
