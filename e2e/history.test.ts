@@ -210,12 +210,15 @@ test("the env of a container that moved in shows only its names, until a run mak
   team.workspace = await newWorkspace(team.admin);
   const operation = { kind: "move-in", path: "terraform.tfstate" };
   const moved = await applied(plan(main("TOKEN=other"), { operation }, { "terraform.tfstate": state }));
-  const page = async ({ serial }, name = "web") => resourcePage(await may("workspace.read"), serial, `docker_container.${name}`);
+  const page = async ({ serial }, name = "web") =>
+    resourcePage(await may("workspace.read"), serial, `docker_container.${name}`);
   const answer = await evaluateExpression(await planner(), "docker_container.web.env");
   const renamed = container("web", 'restart = "always"\n lifecycle { ignore_changes = [env] }', "new");
   const updated = await applied(plan(`${renamed}moved {\n from = docker_container.web\n to = docker_container.new\n}`));
   expect(await changes(updated)).toEqual({ "docker_container.new": "update" });
-  const replaced = await applied(plan(`${main("TOKEN=other")}moved {\n from = docker_container.new\n to = docker_container.web\n}`));
+  const replaced = await applied(
+    plan(`${main("TOKEN=other")}moved {\n from = docker_container.new\n to = docker_container.web\n}`),
+  );
   const shown = [await page(moved), await page(updated, "new"), await team.review(moved), await team.review(updated)];
   for (const part of shown) expect(JSON.stringify(part)).toContain("TOKEN");
   expect(JSON.stringify([shown, answer, replaced, await team.review(replaced)])).not.toContain("typed-in-plain");

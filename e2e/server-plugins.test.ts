@@ -13,7 +13,12 @@ import { describeDrift, requestDriftCheck } from "@/lib/server/drift/drift";
 import { evaluateExpression } from "@/lib/server/history/console";
 import { moveStateIn } from "@/lib/server/history/state-runs";
 import { downloadState } from "@/lib/server/history/versions";
-import { deleteEnvironmentVariable, environmentVariableSchema, listEnvironment, setEnvironmentVariable } from "@/lib/server/plugins/environment";
+import {
+  deleteEnvironmentVariable,
+  environmentVariableSchema,
+  listEnvironment,
+  setEnvironmentVariable,
+} from "@/lib/server/plugins/environment";
 import { addPlugin, listPlugins, newPluginSchema, removePlugin, setPluginUsers } from "@/lib/server/plugins/plugins";
 import { search } from "@/lib/server/search/search";
 import { settings } from "@/lib/server/settings";
@@ -27,7 +32,10 @@ const thing = (rest = "") => `${NEEDS}resource "probe_thing" "a" {\n name = "alp
 // Anyone may enter it, so only the sandbox keeps a plugin from what a test puts here.
 const scratch = fs.mkdtempSync(join(tmpdir(), "plandock-plugins-"));
 fs.chmodSync(scratch, 0o755);
-const [cache, mirrored] = [join(scratch, "cache"), join(scratch, "registry.terraform.io/example/probe/1.0.0", platform)];
+const [cache, mirrored] = [
+  join(scratch, "cache"),
+  join(scratch, "registry.terraform.io/example/probe/1.0.0", platform),
+];
 vi.stubEnv("PLANDOCK_PLUGIN_CACHE", cache);
 vi.stubEnv("PLANDOCK_MAX_MEMORY_MB", "600");
 vi.stubEnv("WORKERS_OWN", "not for plugins");
@@ -105,7 +113,9 @@ test("a plugin's resources have drift, a console, pages, search, and a state tha
   ];
   expect(JSON.stringify(shown)).not.toMatch(/planted-cloud-key|kept-in-state/);
   expect(JSON.stringify(shown[4])).toContain("id-alpha");
-  expect((await search(await authorize(team.admin, "server.read", {}), "alpha")).hits).toMatchObject([{ key: "probe_thing.a" }]);
+  expect((await search(await authorize(team.admin, "server.read", {}), "alpha")).hits).toMatchObject([
+    { key: "probe_thing.a" },
+  ]);
 
   const backup = join(scratch, "backup");
   await backUp(backup);
@@ -154,12 +164,14 @@ test("a plugin's memory counts against the limit, and it dies with its run's pro
 test("plans go stale when the environment or the plugins change, and neither changes under an apply", async () => {
   const changes = {
     "the environment variable A was set": () => setEnvironment("A", "1"),
-    "the environment variable A was deleted": async () => deleteEnvironmentVariable(await may("workspace.settings"), "A"),
+    "the environment variable A was deleted": async () =>
+      deleteEnvironmentVariable(await may("workspace.settings"), "A"),
     "the workspace lost the plugin example/probe 1.0.0": () => offerTo(),
   };
   for (const [what, change] of Object.entries(changes)) {
     const run = await plan('resource "terraform_data" "a" {}');
-    const setApplying = (applyingRunId) => db().workspace.update({ where: { name: team.workspace }, data: { applyingRunId } });
+    const setApplying = (applyingRunId) =>
+      db().workspace.update({ where: { name: team.workspace }, data: { applyingRunId } });
     await setApplying(run.id);
     await expect(change()).rejects.toThrow(/is applying a run/);
     await setApplying(null);
@@ -189,7 +201,9 @@ test("what cannot be added or run is refused, with the reason", async () => {
   expect(problems(await plan(thing()))).toMatch(/cannot start it: No namespaces here\..*import/);
 
   await offerTo();
-  const own = { [`terraform.d/plugins/registry.terraform.io/example/probe/1.0.0/${platform}/terraform-provider-probe`]: "" };
+  const own = {
+    [`terraform.d/plugins/registry.terraform.io/example/probe/1.0.0/${platform}/terraform-provider-probe`]: "",
+  };
   expect(problems(await plan(thing(), {}, own))).toMatch(/no admin has added its plugin for this workspace/);
 });
 

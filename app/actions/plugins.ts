@@ -1,6 +1,10 @@
 "use server";
 import { z } from "zod";
-import { deleteEnvironmentVariable, environmentVariableSchema, setEnvironmentVariable } from "@/lib/server/plugins/environment";
+import {
+  deleteEnvironmentVariable,
+  environmentVariableSchema,
+  setEnvironmentVariable,
+} from "@/lib/server/plugins/environment";
 import { addPlugin, newPluginSchema, removePlugin, setPluginUsers, usersSchema } from "@/lib/server/plugins/plugins";
 import { action } from "./action";
 

@@ -14,7 +14,10 @@ import type { Release } from "@/lib/server/plugins/plugins";
 type Props = Readonly<{ workspace: string; plugins: readonly Release[]; environment: readonly EnvironmentListing[] }>;
 
 /** Adds a variable, or gives this one another value. */
-function VariableDialog({ workspace, variable }: Readonly<{ workspace: string; variable?: EnvironmentListing }>): ReactNode {
+function VariableDialog({
+  workspace,
+  variable,
+}: Readonly<{ workspace: string; variable?: EnvironmentListing }>): ReactNode {
   return (
     <FormDialog
       opener={variable ? "Replace" : "Add an environment variable"}
@@ -25,9 +28,23 @@ function VariableDialog({ workspace, variable }: Readonly<{ workspace: string; v
       submit="Save variable"
     >
       {!variable && (
-        <Input name="name" label="Name" placeholder="AWS_ACCESS_KEY_ID" required autoComplete="off" className="font-mono" />
+        <Input
+          name="name"
+          label="Name"
+          placeholder="AWS_ACCESS_KEY_ID"
+          required
+          autoComplete="off"
+          className="font-mono"
+        />
       )}
-      <Textarea name="value" label="Value" required spellCheck={false} autoComplete="off" className="max-h-40 font-mono" />
+      <Textarea
+        name="value"
+        label="Value"
+        required
+        spellCheck={false}
+        autoComplete="off"
+        className="max-h-40 font-mono"
+      />
       <Checkbox
         name="masked"
         label="Mask it in plans, state, errors and logs"

@@ -41,7 +41,10 @@ test.skip(() => {
   return isMissing;
 }, LEFT_OUT);
 
-test("an admin adds the tls plugin, and one run makes a certificate and a container that has it", async ({ page, server }) => {
+test("an admin adds the tls plugin, and one run makes a certificate and a container that has it", async ({
+  page,
+  server,
+}) => {
   const api = await adminWithWorkspace(page, server);
   expect((await api.plan("app", files)).diagnostics[0].detail).toContain("no admin has added its plugin");
 

@@ -37,7 +37,7 @@ type Reply<Answer> = Readonly<{ answer: Answer } | { failure: string }>;
 export async function ask<K extends Kind>(
   kind: K,
   argument: Parameters<Questions[K]>[0],
-patienceMs = PATIENCE_MS,
+  patienceMs = PATIENCE_MS,
 ): Promise<Awaited<ReturnType<Questions[K]>>> {
   const { id } = await db().question.create({ data: { sealedQuestion: sealJson({ kind, argument }) } });
   try {
@@ -45,7 +45,7 @@ patienceMs = PATIENCE_MS,
     while (Date.now() < askedAt + patienceMs) {
       await sleep(POLL_MS);
       const { sealedAnswer, taken } = await db().question.findUniqueOrThrow({ where: { id } });
-if (!taken && Date.now() > askedAt + PATIENCE_MS) break;
+      if (!taken && Date.now() > askedAt + PATIENCE_MS) break;
       if (!sealedAnswer) continue;
       const reply = unsealJson<Reply<Awaited<ReturnType<Questions[K]>>>>(sealedAnswer);
       return "answer" in reply ? reply.answer : refuse("unavailable", reply.failure);

@@ -94,7 +94,10 @@ export function settings(): Settings {
     oidc: oidcSettings(values),
     notice: values.PLANDOCK_NOTICE,
     // Root's plugins run as another user, who cannot enter the data folder.
-    pluginCache: resolve(values.PLANDOCK_PLUGIN_CACHE ?? (process.getuid?.() === 0 ? "/var/cache/plandock" : `${values.PLANDOCK_DATA}/plugins`)),
+    pluginCache: resolve(
+      values.PLANDOCK_PLUGIN_CACHE ??
+        (process.getuid?.() === 0 ? "/var/cache/plandock" : `${values.PLANDOCK_DATA}/plugins`),
+    ),
     dockerHost: values.DOCKER_HOST,
     dockerCertificates: values.DOCKER_CERT_PATH,
     databaseUrl: values.DATABASE_URL,

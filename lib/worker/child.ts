@@ -35,12 +35,15 @@ export async function inChild<Result>(
   work: (evaluator: Evaluator) => Promise<Result>,
 ): Promise<Result> {
   const { child, ended } = takeProcess();
-  const evaluator = createBirpc<Evaluator, Parent>({ ...reporter, install }, {
-    post: (message) => child.send(message, () => {}),
-    on: (listener) => child.on("message", listener),
-    eventNames: ["stop"],
-    timeout: -1,
-  });
+  const evaluator = createBirpc<Evaluator, Parent>(
+    { ...reporter, install },
+    {
+      post: (message) => child.send(message, () => {}),
+      on: (listener) => child.on("message", listener),
+      eventNames: ["stop"],
+      timeout: -1,
+    },
+  );
   const end = (reason: Error): void => {
     evaluator.$close(reason);
     child.kill("SIGKILL");

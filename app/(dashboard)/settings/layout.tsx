@@ -13,7 +13,7 @@ export default async function SettingsLayout({ children }: Readonly<{ children: 
         tabs={[
           { href: "/settings", label: "People" },
           { href: "/settings/hosts", label: "Hosts" },
-{ href: "/settings/plugins", label: "Plugins" },
+          { href: "/settings/plugins", label: "Plugins" },
           { href: "/settings/notifications", label: "Notifications" },
         ]}
       />

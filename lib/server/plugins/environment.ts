@@ -57,7 +57,11 @@ export function setEnvironmentVariable(grant: Admin, { name, ...content }: Envir
   const data = { sealedValue: sealJson(content) };
   return transaction(async (tx) => {
     await outdatePluginPlans(tx, key.workspaceId, `the environment variable ${name} was set`);
-    await tx.environmentVariable.upsert({ where: { workspaceId_name: key }, create: { ...key, ...data }, update: data });
+    await tx.environmentVariable.upsert({
+      where: { workspaceId_name: key },
+      create: { ...key, ...data },
+      update: data,
+    });
     if ((await tx.environmentVariable.count({ where: { workspaceId: key.workspaceId } })) > MOST_VARIABLES)
       refuse("too-large", `A workspace can have at most ${MOST_VARIABLES} environment variables.`);
     await audit(tx, grant, "environment.set", content.masked ? name : `${name}, not masked`);

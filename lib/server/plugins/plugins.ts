@@ -54,15 +54,13 @@ const newestFirst = (a: Release, b: Release): number =>
 
 export async function listPlugins(_grant: Admin): Promise<PluginListing[]> {
   const plugins = await db().plugin.findMany({ include: { workspaces: true } });
-  return plugins
-    .sort(newestFirst)
-    .map(({ id, source, version, hashes, workspaces }) => ({
-      id,
-      source,
-      version,
-      checksum: hashes[0],
-      workspaces: namesOf(workspaces),
-    }));
+  return plugins.sort(newestFirst).map(({ id, source, version, hashes, workspaces }) => ({
+    id,
+    source,
+    version,
+    checksum: hashes[0],
+    workspaces: namesOf(workspaces),
+  }));
 }
 
 export async function usablePlugins({ id }: Workspace): Promise<PinnedPlugin[]> {

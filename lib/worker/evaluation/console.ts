@@ -41,7 +41,6 @@ export async function evaluateLine(session: Session, encoded: EncodedState, text
         root: job.root,
         cwd: job.workingDirectory,
       }),
-
     };
     const snapshot = await openSnapshot(session, environment, encoded);
     session.conceal(snapshot.records.flatMap(({ record, value }) => secretsIn(withFoundEnvHidden(record, value))));

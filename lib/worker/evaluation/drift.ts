@@ -24,11 +24,14 @@ const VOLATILE: Readonly<Record<string, readonly string[]>> = {
 const UNREACHABLE = ["Cannot reach Docker", "No Docker host"];
 
 const livesOutside = ({ address, provider }: StateRecord): boolean =>
-  address.mode === "managed" && (address.type.startsWith("docker_") || !isBuiltin(parseProviderAddress(provider).source));
+  address.mode === "managed" &&
+  (address.type.startsWith("docker_") || !isBuiltin(parseProviderAddress(provider).source));
 
 const isBlank = (value: Value): boolean =>
   value.kind === "null" ||
-  (value.kind === "string" ? value.value === "" : ("items" in value || "entries" in value) && children(value).length === 0);
+  (value.kind === "string"
+    ? value.value === ""
+    : ("items" in value || "entries" in value) && children(value).length === 0);
 
 /** Plugins made with Terraform's older SDK create with null what they then read as empty. */
 const withBlanksOf = (before: Value | undefined, after: Value): Value =>
@@ -42,7 +45,9 @@ function withoutNoise(change: ResourceChange): ResourceChange[] {
   // A job that removes itself is meant to be gone.
   if (action === "delete") return is("rm", true) && is("must_run", false) ? [] : [change];
   const after = mapChildren(change.after, (value, name) =>
-    VOLATILE[address.type]?.includes(String(name)) ? valueAt(before, [name])! : withBlanksOf(valueAt(before, [name]), value),
+    VOLATILE[address.type]?.includes(String(name))
+      ? valueAt(before, [name])!
+      : withBlanksOf(valueAt(before, [name]), value),
   );
   return sameValue(before, after) ? [] : [{ ...change, after }];
 }
@@ -58,7 +63,7 @@ export async function checkDrift(session: Session, encoded: EncodedState): Promi
   try {
     const environment = session.environment();
     const snapshot = await openSnapshot(session, environment, encoded);
-const outside = [...snapshot.state.records.values()].filter(livesOutside);
+    const outside = [...snapshot.state.records.values()].filter(livesOutside);
     const { drift, diagnostics } = await findDrift(environment, snapshot, outside);
     const errors = session.view(diagnostics).filter(({ severity }) => severity === "error");
     if (errors.length > 0) return failure(errors);

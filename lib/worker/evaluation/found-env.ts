@@ -11,7 +11,10 @@ const wasFound = (record?: StateRecord): boolean => record?.address.type === "do
 export function keepingFound(prior: State, state: State): State {
   const kept = Array.from(state.records, ([key, record]): [string, StateRecord] => {
     const old = prior.records.get(key);
-    return [key, wasFound(old) && recordedId(old!) === recordedId(record) ? { ...record, writtenBy: undefined } : record];
+    return [
+      key,
+      wasFound(old) && recordedId(old!) === recordedId(record) ? { ...record, writtenBy: undefined } : record,
+    ];
   });
   return { ...state, records: new Map(kept) };
 }

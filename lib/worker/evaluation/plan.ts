@@ -54,7 +54,7 @@ export async function plan(
     const stored = decodeState(state);
     // Docker may since have finished a create that a dead apply left open.
     const settled = await settle(environment, { state: stored, entries: session.job.openIntents });
-const { records } = settled.state;
+    const { records } = settled.state;
     const result = await makePlan(environment, {
       state: { ...stored, records },
       variables: values,

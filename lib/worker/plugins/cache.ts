@@ -32,7 +32,12 @@ async function fetchEntry(release: Release, pinned?: readonly string[]): Promise
   const staged = await mkdtemp(join(cache, "part-"));
   try {
     const into = join(staged, "package");
-    const { binary, hashes, origin, signedBy } = await fetchPlugin({ ...release, hashes: pinned, into, env: process.env });
+    const { binary, hashes, origin, signedBy } = await fetchPlugin({
+      ...release,
+      hashes: pinned,
+      into,
+      env: process.env,
+    });
     await writeFile(join(staged, "binary"), basename(binary));
     await openToAll(staged);
     const entry = entryOf(pinned ?? hashes);

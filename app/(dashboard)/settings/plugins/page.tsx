@@ -84,8 +84,22 @@ export default async function PluginsPage(): Promise<ReactNode> {
             action={addPluginAction}
             submit="Fetch and add"
           >
-            <Input name="source" label="Address" placeholder="hashicorp/aws" required autoComplete="off" className="font-mono" />
-            <Input name="version" label="Version" placeholder="6.0.0" required autoComplete="off" className="font-mono" />
+            <Input
+              name="source"
+              label="Address"
+              placeholder="hashicorp/aws"
+              required
+              autoComplete="off"
+              className="font-mono"
+            />
+            <Input
+              name="version"
+              label="Version"
+              placeholder="6.0.0"
+              required
+              autoComplete="off"
+              className="font-mono"
+            />
             <WorkspaceChoice all={all} />
           </FormDialog>
         }

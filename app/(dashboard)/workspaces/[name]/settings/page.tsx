@@ -54,7 +54,11 @@ export default async function WorkspaceSettingsPage({ params }: WorkspaceParams)
           </FormDialog>
         </div>
       </Section>
-      <PluginSettings workspace={workspace} plugins={await usablePlugins(grant.workspace)} environment={await listEnvironment(grant)} />
+      <PluginSettings
+        workspace={workspace}
+        plugins={await usablePlugins(grant.workspace)}
+        environment={await listEnvironment(grant)}
+      />
       <Section
         title="Values that Terraform took from its surroundings"
         description="Set them as they were, so that a configuration that moved here plans no change."
