@@ -129,6 +129,8 @@ await main(async () => {
     await installing;
     // Inside a lab there is no route to Debian's packages.
     if (labs.length > 0) (await import("../e2e/lab/postgres.mjs")).postgresPrograms();
+    // Nor to conda-forge, whose tls plugin a browser test needs.
+    if (wanted === "all") await run("e2e/lab/reference-tools", ["true"]);
     await bundle();
     await runOn(undefined);
     await Promise.all(labs.map(runOn));

@@ -39,7 +39,7 @@ function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names
       detail={
         <>
           <div>{workspaces.length > 0 ? `For ${workspaces.join(", ")}` : "No workspace may use it yet"}</div>
-          <div className="font-mono text-xs">{checksum}</div>
+          <div className="truncate font-mono text-xs">{checksum}</div>
         </>
       }
     >
