@@ -135,10 +135,13 @@ test("a plugin's resources have drift, a console, pages, search, and a state tha
   const moved = await applied(moveStateIn(await may("workspace.plan"), fileSet({ state })));
   expect(JSON.stringify(await team.review(moved))).not.toContain("kept-in-state");
   expect(await team.changes(await plan(thing('secret = "kept-in-state"')))).toEqual({});
+
+  await offerTo();
+  expect(JSON.stringify(await evaluate("1"))).toContain("no admin has added its plugin");
 });
 
 test("a crash shows the plugin's output with its variables masked, and says what may exist", async () => {
-  await setEnvironment("PROBE_KEY", KEY);
+  await setEnvironment("PROBE_KEY", "sh0rt");
   const crashed = await settled(startApply(thing('fault = "crash"')));
   expect(crashed.diagnostics.map(({ log }) => log).join()).toContain("asked to crash, holding (sensitive value)");
   expect(problems(crashed)).toMatch(/probe_thing.a was being created .* may exist unrecorded/);

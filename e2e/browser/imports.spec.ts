@@ -6,6 +6,9 @@ import { node, openTab, row } from "./run-page";
 import { PLANDOCK } from "./server.mjs";
 import { alertIn, storedBytes } from "./team";
 
+// It searches the database's bytes, in which other tests must have planted nothing.
+test.use({ serverEnv: {} });
+
 let pipeline;
 test.afterEach(() => void pipeline?.kill());
 

@@ -20,6 +20,8 @@ export type Environment = Readonly<{
   expressionFiles?: Files;
   providers: ProviderFactory;
   workspace: string;
+  /** Secrets that providers have from elsewhere, to be masked in whatever they say. */
+  secrets?: readonly string[];
   /** How many provider calls may run at once. */
   parallelism?: number;
   signal?: AbortSignal;

@@ -1,6 +1,6 @@
 import { sameValue } from "@/lib/values/compare";
 import { containsSensitive, sensitive } from "@/lib/values/flags";
-import { toJson } from "@/lib/values/json";
+import { stringifyJson, toJson } from "@/lib/values/json";
 import { valueAt } from "@/lib/values/path";
 import { type Path, type Value, children, mapChildren } from "@/lib/values/value";
 import { type BlockSchema, innerSchema, mapBlocks, own } from "./schema";
@@ -62,11 +62,19 @@ const longLines = (secret: string): string[] =>
         .filter((line) => line.length >= 8)
     : [];
 
+/** As it is, inside JSON as JavaScript and Go write it, and inside a URL. */
+const spellings = (secret: string): string[] => [
+  secret,
+  JSON.stringify(secret).slice(1, -1),
+  stringifyJson(secret).slice(1, -1),
+  new URLSearchParams({ "": secret }).toString().slice(1),
+];
+
 /** Hides each sensitive string or number of `values` in a text that came from outside the engine. */
 export function mask(text: string, values: readonly Value[]): string {
   const secrets = values
     .flatMap((value) => secretTexts(value))
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), ...longLines(secret)])
+    .flatMap((secret) => [...spellings(secret), ...longLines(secret)])
     .filter((secret) => secret !== "" && text.includes(secret))
     .sort((a, b) => b.length - a.length);
   if (secrets.length === 0) return text;

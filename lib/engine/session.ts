@@ -10,8 +10,8 @@ import type { Span } from "@/lib/hcl/source";
 import { didYouMean } from "@/lib/hcl/suggest";
 
 import { sameValue } from "@/lib/values/compare";
-import { withoutFlags } from "@/lib/values/flags";
-import type { Path, Value } from "@/lib/values/value";
+import { sensitive, withoutFlags } from "@/lib/values/flags";
+import { type Path, type Value, string } from "@/lib/values/value";
 import type { Environment } from "./environment";
 import { type CallContext, type Problem, type Provider, ProviderError } from "./provider";
 import { type BlockSchema, type ResourceSchema, own } from "./schema";
@@ -88,6 +88,7 @@ export class Session {
 
   constructor(readonly environment: Environment) {
     this.limit = pLimit(environment.parallelism ?? 10);
+    for (const secret of environment.secrets ?? []) this.secrets.push(sensitive(string(secret)));
   }
 
   get isStopped(): boolean {

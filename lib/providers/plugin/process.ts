@@ -68,7 +68,7 @@ export class PluginProcess {
       TF_LOG_SDK_HELPER_SCHEMA: "error",
       TF_LOG_SDK_MUX: "error",
     };
-    const { command, args, cwd, ...launch } = options.launch(handshake, this.folder);
+    const { command, args, cwd, ...launch } = this.prepare(handshake);
     const env = launch.env as NodeJS.ProcessEnv;
     // On Windows, Node's children die with it.
     this.child =
@@ -87,6 +87,16 @@ export class PluginProcess {
     child.stderr.on("data", this.output.reader());
     this.channel = this.within(this.connect(identity), patience.silence, "did not finish starting in");
     this.channel.catch(() => {});
+  }
+
+  /** Until the process runs, nothing else would remove its folder, which may hold part of an upload. */
+  private prepare(handshake: Record<string, string>): ReturnType<ProcessOptions["launch"]> {
+    try {
+      return this.options.launch(handshake, this.folder);
+    } catch (thrown) {
+      rmSync(this.folder, { recursive: true, force: true });
+      throw thrown;
+    }
   }
 
   private async connect(identity: ReturnType<typeof makeIdentity>): Promise<Channel> {

@@ -1,6 +1,7 @@
 import { loadConfiguration } from "@/lib/config/load";
 import type { Configuration } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
+import { ProviderError } from "@/lib/engine/provider";
 import type { EngineEvent } from "@/lib/engine/types";
 import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
 import { type Files, memoryFiles } from "@/lib/language/files";
@@ -54,6 +55,7 @@ export class Session {
       files: this.files,
       providers: builtinProviders({ docker, localFiles: false, plugins }),
       workspace: this.job.terraformWorkspace,
+      secrets: this.job.environment.flatMap(({ value, masked }) => (masked ? value : [])),
       signal: this.link.signal,
       onEvent: (event) => {
         const data = viewEvent(event, this.redact);
@@ -70,8 +72,9 @@ export class Session {
     return diagnostics.map((diagnostic) => viewDiagnostic(diagnostic, this.job.root, this.redact));
   }
 
-  /** The diagnostics of a DiagnosticError. Anything else is a fault of ours, and is thrown on. */
+  /** What the engine or a provider has refused. Anything else is a fault of ours, and is thrown on. */
   explain(error: unknown): DiagnosticView[] {
+    if (error instanceof ProviderError) return this.view(error.problems);
     if (!(error instanceof DiagnosticError)) throw error;
     return this.view(error.diagnostics);
   }

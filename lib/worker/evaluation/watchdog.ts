@@ -13,19 +13,29 @@ function secondsUsed(): number {
   return (user + system) / 1e6;
 }
 
-/** Its plugins, and whatever they start. Their binaries' own pages are shared, and do not count. */
-function bytesOfDescendants(pid: number | string): number {
+function unlessEnded(count: () => number): number {
   try {
-    const children = readdirSync(`/proc/${pid}/task`).flatMap(
-      (task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g) ?? [],
-    );
-    const own = (child: string): number =>
-      1024 * Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${child}/status`, "utf8"))?.[1] ?? 0);
-    return children.reduce((sum, child) => sum + own(child) + bytesOfDescendants(child), 0);
+    return count();
   } catch {
-    // One of them has just ended, or this is not Linux.
+    // The process has just ended, or this is not Linux.
     return 0;
   }
+}
+
+const sum = (amounts: readonly number[]): number => amounts.reduce((total, amount) => total + amount, 0);
+
+/** A binary's own pages are shared, and do not count. */
+function bytesOf(pid: string): number {
+  const sizes = readFileSync(`/proc/${pid}/status`, "utf8").matchAll(/^Rss(?:Anon|Shmem):\s*(\d+)/gm);
+  return 1024 * sum(Array.from(sizes, ([, kilobytes]) => Number(kilobytes)));
+}
+
+/** Its plugins, and whatever they start. */
+function bytesOfDescendants(pid: number | string): number {
+  const children = readdirSync(`/proc/${pid}/task`).flatMap(
+    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g) ?? [],
+  );
+  return sum(children.map((child) => unlessEnded(() => bytesOf(child) + bytesOfDescendants(child))));
 }
 
 function end(reason: string): void {
@@ -37,7 +47,7 @@ function end(reason: string): void {
 }
 
 let pluginBytes = 0;
-setInterval(() => (pluginBytes = bytesOfDescendants(process.pid)), 1000);
+setInterval(() => (pluginBytes = unlessEnded(() => bytesOfDescendants(process.pid))), 1000);
 
 let rested = secondsUsed();
 setInterval(() => {
