@@ -34,3 +34,16 @@ test("a renamed container waits for its old self to give up the port", async () 
   expect(await project.apply()).toMatch(/old: Destruction complete.*new: Creating/);
   expect(containerNames()).toEqual(["new"]);
 });
+
+test("a tainted container makes way for a replacement that is created first under its name", async () => {
+  const project = folder(
+    container("app", 'command = ["sleep", "infinity"]\n lifecycle { create_before_destroy = true }'),
+  );
+  await project.apply();
+  const old = docker("ps", "--quiet");
+  await project.exits(0, "taint", "docker_container.app");
+  await project.apply();
+  expect(containerNames()).toEqual(["app"]);
+  expect(docker("ps", "--quiet")).not.toBe(old);
+  await project.plansNothing();
+});

@@ -72,16 +72,11 @@ const suites = {
   engine: { lab: "engine", run: (lab, args) => inLab(lab, vitest("engine", args)) },
   // It would take CI past its 40 minutes. Run it after a change to the journal, the leases or the worker.
   outages: { lab: "engine", onRequest: true, run: (lab, args) => inLab(lab, vitest("outages", args)) },
-  browser: {
-    lab: "server",
-    onRequest: true,
-    run: (lab, args) => build({ isBundled: true }).then(() => browse(lab, args)),
-  },
+  browser: { lab: "server", onRequest: true, run: browse },
   // The browser suite again, but on the package, installed outside the checkout.
   package: {
     lab: "server",
     async run(lab, args) {
-      await build({ isBundled: true });
       const folder = mkdtempSync(join(tmpdir(), "plandock-package-"));
       try {
         await browse(lab, args, { PLANDOCK_BIN: await installPackage(folder) });
@@ -132,7 +127,9 @@ await main(async () => {
     // Nor to conda-forge, whose tls plugin a browser test needs.
     if (wanted === "all") await run("e2e/lab/reference-tools", ["true"]);
     await bundle();
-    await runOn(undefined);
+    // The browser's lane is the longest, so what it needs is built before the others compete with it.
+    const needsPages = chosen.includes("browser") || chosen.includes("package");
+    await Promise.all([runOn(undefined), needsPages && build({ isBundled: true })]);
     await Promise.all(labs.map(runOn));
   } finally {
     for (const { name } of labs) stopLab(name);

@@ -8,7 +8,10 @@ import { runForm } from "./form";
 const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
 
 async function sent({ include = [], flags = [] } = {}) {
-  const form = await runForm({ include }, new Flags(flags.map(([name, value]) => ({ name, value }))));
+  const form = await runForm(
+    { include, configuration: true },
+    new Flags(flags.map(([name, value]) => ({ name, value }))),
+  );
   const input = Buffer.from(await form.get("files").arrayBuffer());
   const tar = (options) => execFileSync("tar", [options], { input, encoding: "utf8" }).trim().split("\n");
   return { form, paths: tar("-tz").sort(), listing: tar("-tvz").join("\n") };
