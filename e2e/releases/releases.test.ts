@@ -17,14 +17,14 @@ describe.each(readdirSync(RELEASES).filter((name) => /^\d/.test(name)))("what re
     const { path } = folder();
     const file = join(path, "plandock.db");
     writeFileSync(file, gunzipSync(readFileSync(join(RELEASES, release, "database.gz"))));
-    globalThis.plandockSingletons?.clear();
     vi.stubEnv("PLANDOCK_KEY", KEY).stubEnv("PLANDOCK_DATA", path).stubEnv("PLANDOCK_LOG_LEVEL", "warn");
     if (kind === "PostgreSQL") {
       const postgres = startPostgres();
       onTestFinished(postgres.stop);
       vi.stubEnv("DATABASE_URL", await createDatabase(postgres.url));
-      await restore(file);
     }
+    globalThis.plandockSingletons?.clear();
+    if (kind === "PostgreSQL") await restore(file);
     await openData();
     const shutdown = new AbortController();
     const worker = runWorker(shutdown.signal);

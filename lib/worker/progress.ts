@@ -30,10 +30,10 @@ export function progressWriter({ lease, persist }: Tenure): Reporter & Readonly<
       return flush();
     },
     event(data) {
-      // A failure here shows again in the next journal write, or the last flush.
+      // By then the last flush may have taken it, and the run be over. A failure here shows again in the next write.
       if (events.push({ ...data, at: new Date() }) === 1)
         sleep(EVENT_DELAY_MS)
-          .then(flush)
+          .then(() => (events.length > 0 ? flush() : undefined))
           .catch(() => {});
     },
   };
