@@ -33,7 +33,7 @@ export default defineConfig({
         globalSetup: "e2e/lab/postgres.mjs",
         testTimeout: 90_000,
       }),
-      project("record-release", { include: ["e2e/releases/record.ts"], testTimeout: 180_000 }),
+      project("record-release", { include: ["e2e/releases/record.ts"], ...onOneEngine }),
       project("engine", { include: ["e2e/**/*.test.ts"], exclude: [OUTAGES], ...onOneEngine }),
       project("outages", { include: [OUTAGES], ...onOneEngine }),
     ],

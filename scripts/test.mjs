@@ -53,7 +53,7 @@ const suites = {
   unit: { run: (_lab, args) => run(node, vitest("unit", args), QUICK_START) },
   services: { run: (_lab, args) => run(node, vitest("services", args), QUICK_START) },
   postgres: { run: (_lab, args) => run(node, vitest("postgres", args), QUICK_START) },
-  "record-release": { onRequest: true, run: (_lab, args) => run(node, vitest("record-release", args)) },
+  "record-release": { lab: "engine", onRequest: true, run: (lab, args) => inLab(lab, vitest("record-release", args)) },
   scenarios: { lab: "cli", run: playScenarios },
   // These download Terraform, OpenTofu and real providers, and a current Docker engine.
   handover: {

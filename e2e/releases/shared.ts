@@ -3,6 +3,10 @@ import { viewRun } from "@/lib/server/testing";
 
 export const RELEASES = "e2e/releases";
 export const KEY = "the key of every release's fixture";
+export const PERSON = { email: "planner@example.com", password: "the password of every fixture" };
+
+export const volumes = (...names) =>
+  names.map((name) => `resource "docker_volume" "${name}" { name = "${name}" }\n`).join("");
 
 export const configuration = (stage) => `variable "secret" {
   sensitive = true
