@@ -105,8 +105,10 @@ const parts = {
           async function reader(headers, index) {
             await sleep(index * 100);
             for (let turn = index; performance.now() < end; turn++) {
+              // Counted from the request, so that a slow server gets no fewer of them.
+              const interval = sleep(5000);
               times.push(await milliseconds(() => open(pages[turn % pages.length], headers)));
-              await sleep(5000);
+              await interval;
             }
           }
           async function writer(name) {

@@ -8,7 +8,7 @@ import { Badge } from "@/components/ui/badge";
 import { Logo } from "@/components/ui/logo";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { allows } from "@/lib/server/access/permissions";
-import { runsWaitingFor } from "@/lib/server/runs/approvals";
+import { idsWaitingFor } from "@/lib/server/runs/approvals";
 import { settings } from "@/lib/server/settings";
 import { hasHost } from "@/lib/server/hosts/hosts";
 
@@ -17,7 +17,7 @@ const NO_HOST =
 
 export default async function DashboardLayout({ children }: Readonly<{ children: ReactNode }>): Promise<ReactNode> {
   const grant = await authorizePage("server.read", {});
-  const waiting = (await runsWaitingFor(grant)).length;
+  const waiting = (await idsWaitingFor(grant)).length;
   const notice = settings().notice ?? ((await hasHost()) ? undefined : NO_HOST);
   return (
     <div className="flex min-h-dvh flex-col">

@@ -5,11 +5,9 @@ import { singleton } from "@/lib/server/singleton";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { PrismaClient as PostgresClient } from "./generated/postgresql/client";
 import { SerialPostgres } from "./postgres";
-import { SafeSqlite } from "./sqlite";
+import { BUSY_TIMEOUT_MS, SafeSqlite } from "./sqlite";
 
 export type Transaction = Prisma.TransactionClient;
-
-export const BUSY_TIMEOUT_MS = 30_000;
 
 export const databaseFile = (): string => join(settings().data, "plandock.db");
 
@@ -21,7 +19,8 @@ export const db = singleton("database", (): PrismaClient => {
     ? (new PostgresClient({ adapter: new SerialPostgres(databaseUrl), transactionOptions }) as unknown as PrismaClient)
     : new PrismaClient({
         adapter: new SafeSqlite({ url: databaseFile(), timeout: BUSY_TIMEOUT_MS }),
-        transactionOptions,
+        // The adapter gives up first, with an error that counts as an outage.
+        transactionOptions: { ...transactionOptions, maxWait: 2 * BUSY_TIMEOUT_MS },
       });
 });
 

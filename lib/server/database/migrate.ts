@@ -5,8 +5,9 @@ import type pg from "pg";
 import { refuse } from "@/lib/server/errors";
 import { log } from "@/lib/server/log";
 import { settings } from "@/lib/server/settings";
-import { BUSY_TIMEOUT_MS, databaseFile } from "./client";
+import { databaseFile } from "./client";
 import { withPostgres, WRITE_LOCK } from "./postgres";
+import { BUSY_TIMEOUT_MS } from "./sqlite";
 
 /** The SQL that a database still needs, after the first `applied` migrations. */
 function missingMigrations(dialect: "sqlite" | "postgresql", applied: number, name: string, version = 0): string[] {

@@ -29,6 +29,15 @@ test("a transaction holds the write lock from its first read", async () => {
   other.close();
 });
 
+test("reads go on while a transaction waits for another process's lock", async () => {
+  const other = new Database(databaseFile());
+  other.exec("BEGIN IMMEDIATE; INSERT INTO Setting VALUES ('theirs', 'first')");
+  const waiting = transaction((tx) => tx.setting.findUnique({ where: { name: "theirs" } }));
+  for (let turn = 0; turn < 20; turn++) expect(await db().setting.count({ where: { name: "theirs" } })).toBe(0);
+  other.exec("COMMIT").close();
+  expect((await waiting).value).toBe("first");
+});
+
 test("commits are synced to disk", async () => {
   expect(Number((await db().$queryRaw`PRAGMA synchronous`)[0].synchronous)).toBe(2);
 });

@@ -1,6 +1,20 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 
 type Adapter = Awaited<ReturnType<PrismaBetterSqlite3["connect"]>>;
+
+export const BUSY_TIMEOUT_MS = 30_000;
+const RETRY_MS = 5;
+
+const isBusy = (error: unknown): boolean => (error as { cause?: { kind: string } }).cause?.kind === "SocketTimeout";
+
+async function lockAtOnce(adapter: Adapter): Promise<void> {
+  try {
+    await adapter.executeScript("COMMIT; PRAGMA busy_timeout=0; BEGIN IMMEDIATE");
+  } finally {
+    await adapter.executeScript(`PRAGMA busy_timeout=${BUSY_TIMEOUT_MS}`);
+  }
+}
 
 /**
  * Prisma's adapter has one connection, so a plain query joins any open transaction and is rolled back with it; and
@@ -27,9 +41,9 @@ export class SafeSqlite extends PrismaBetterSqlite3 {
     adapter.executeRaw = inTurn(adapter.executeRaw.bind(adapter));
 
     const begin = adapter.startTransaction.bind(adapter);
-    adapter.startTransaction = async (level) => {
+    async function tryToBegin(): ReturnType<typeof begin> {
       const release = await takeTurn();
-      const transaction = await begin(level).catch((error: unknown) => {
+      const transaction = await begin().catch((error: unknown) => {
         release();
         throw error;
       });
@@ -38,12 +52,22 @@ export class SafeSqlite extends PrismaBetterSqlite3 {
         transaction[name] = () => end().finally(release);
       }
       try {
-        await adapter.executeScript("COMMIT; BEGIN IMMEDIATE");
+        await lockAtOnce(adapter);
+        return transaction;
       } catch (error) {
         await transaction.rollback();
         throw error;
       }
-      return transaction;
+    }
+    // SQLite's own wait for the lock would stop the whole process, and every reader with it.
+    adapter.startTransaction = async () => {
+      for (const deadline = performance.now() + BUSY_TIMEOUT_MS; ; await sleep(RETRY_MS)) {
+        try {
+          return await tryToBegin();
+        } catch (error) {
+          if (!isBusy(error) || performance.now() > deadline) throw error;
+        }
+      }
     };
     return adapter;
   }

@@ -6,7 +6,7 @@ import { refuse } from "@/lib/server/errors";
 import { startApply } from "./apply";
 import { tally, whyCannotApprove } from "./approval-rule";
 import { type EventData, recordEvents } from "./events";
-import { approversOf, type Gate, readGate, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
+import { approversOf, type Gate, readGate, readGates, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
 import { runListing, type RunListing, toRunListing } from "./listing";
 import { advance } from "./status";
 
@@ -110,15 +110,22 @@ export function dismissObjection(grant: Grant<"run.dismiss">, userId: string): P
 }
 
 /** The runs that this person's approval would move forward, oldest first. */
-export async function runsWaitingFor({ actor }: Grant<"server.read">): Promise<RunListing[]> {
-  const where = { status: "planned", workspace: { ...visibleTo(actor), archived: false } } as const;
-  const waiting: RunListing[] = [];
-  for (const run of await db().run.findMany({ where, include: runListing, orderBy: { createdAt: "asc" } })) {
-    const { ballot } = await readGate(db(), run.id);
+export async function idsWaitingFor({ actor }: Grant<"server.read">): Promise<string[]> {
+  const gates = await readGates(db(), { status: "planned", workspace: { ...visibleTo(actor), archived: false } });
+  return gates.flatMap(({ run, ballot }) => {
     const { required, counted, approvals, objections } = tally(ballot);
     const approved = approvals.some((approval) => approval.userId === actor.id && !approval.void);
     const wanted = counted < required || objections.some(({ userId }) => userId === actor.id);
-    if (wanted && !approved && !whyCannotApprove(ballot, actor.id)) waiting.push(toRunListing(run));
-  }
-  return waiting;
+    return wanted && !approved && !whyCannotApprove(ballot, actor.id) ? run.id : [];
+  });
+}
+
+export async function runsWaitingFor(grant: Grant<"server.read">): Promise<RunListing[]> {
+  const waiting = new Set(await idsWaitingFor(grant));
+  const planned = await db().run.findMany({
+    where: { status: "planned" },
+    include: runListing,
+    orderBy: { createdAt: "asc" },
+  });
+  return planned.filter(({ id }) => waiting.has(id)).map(toRunListing);
 }

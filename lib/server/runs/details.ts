@@ -7,53 +7,68 @@ import { type Tally, tally, whyCannotApprove } from "./approval-rule";
 import { lastAppliedBefore } from "./files";
 import { readGate, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
 import type { RunLink } from "./lineage";
-import { runListing, type RunListing, toRunListing } from "./listing";
+import { type RunListing, toRunListing } from "./listing";
 import { openPlan } from "./plans";
 
-export type RunDetails = RunListing &
+/** What the API tells of a run. Pipelines ask for it again and again, so it reads little. */
+export type RunOutcome = RunListing &
+  Readonly<{
+    diagnostics: readonly QuotedDiagnostic[];
+    editedInBrowser: boolean;
+    /** The applied run whose browser edits this run's files do not have. */
+    undoesEditsOf?: RunLink;
+  }>;
+
+export type RunDetails = RunOutcome &
   Readonly<{
     host: string | null;
     variables: readonly VariableView[];
-    diagnostics: readonly QuotedDiagnostic[];
     tally: Tally;
     whyCannotApprove?: string;
     /** For a plan made elsewhere, why it is not yet approved. */
     whyCannotApply?: string;
     /** The state version that it wrote. */
     serial: number | null;
-    editedInBrowser: boolean;
-    /** The applied run whose browser edits this run's files do not have. */
-    undoesEditsOf?: RunLink;
     plannedAgainAs?: RunLink;
   }>;
 
-export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails> {
-  const { id } = grant.run;
-  const gate = await readGate(db(), id);
-  const run = await db().run.findUniqueOrThrow({
-    where: { id },
-    include: { ...runListing, workspace: { include: { host: true } }, upload: true, version: true },
-  });
-  const previous = await lastAppliedBefore(run);
-  const successor = await db().run.findFirst({
-    where: { basedOnId: id },
-    select: { id: true, number: true },
-    orderBy: { number: "desc" },
-  });
-  const undoesEdits =
-    previous?.upload.originalId && !run.upload.originalId && previous.upload.manifestHash !== run.upload.manifestHash;
+export async function describeOutcome(grant: Grant<"run.read">): Promise<RunOutcome> {
+  const { run, workspace } = grant;
+  const createdBy = await db().user.findUniqueOrThrow({ where: { id: run.createdById }, select: { email: true } });
+  const upload = await db().upload.findUniqueOrThrow({ where: { id: run.uploadId } });
+  const previous = upload.originalId ? null : await lastAppliedBefore(run);
+  const undoesEdits = previous?.upload.originalId && previous.upload.manifestHash !== upload.manifestHash;
   return {
-    ...toRunListing(run),
-    host: run.workspace.host?.name ?? null,
-    variables: run.variableOrigins,
+    ...toRunListing({ ...run, workspace, createdBy }),
     diagnostics: await quoteDiagnostics(grant, run.uploadId, run.diagnostics),
+    editedInBrowser: upload.originalId !== null,
+    undoesEditsOf: undoesEdits ? { id: previous.id, number: previous.number } : undefined,
+  };
+}
+
+export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails> {
+  const gate = await readGate(db(), grant.run.id);
+  // The grant's copy may be older than the events that the page has read since.
+  const { run, workspace } = gate;
+  const host = workspace.hostId ? await db().host.findUnique({ where: { id: workspace.hostId } }) : null;
+  const version = await db().stateVersion.findUnique({ where: { runId: run.id } });
+  const successor =
+    run.status === "applied" || run.status === "approved"
+      ? null
+      : await db().run.findFirst({
+          where: { workspaceId: workspace.id, number: { gt: run.number }, basedOnId: run.id },
+          select: { id: true, number: true },
+          orderBy: { number: "desc" },
+        });
+  return {
+    ...(await describeOutcome({ ...grant, run })),
+    host: host?.name ?? null,
+    variables: run.variableOrigins,
     tally: tally(gate.ballot),
     whyCannotApprove: whyCannotApprove(gate.ballot, grant.actor.id) ?? (run.importedFrom ? whyHeld(gate) : undefined),
     whyCannotApply: run.importedFrom ? whyUnapproved(gate) : whyCannotApply(gate),
-    serial: run.version?.serial ?? null,
-    editedInBrowser: run.upload.originalId !== null,
-    undoesEditsOf: undoesEdits ? { id: previous.id, number: previous.number } : undefined,
-    plannedAgainAs: run.status === "applied" || run.status === "approved" ? undefined : (successor ?? undefined),
+    serial: version?.serial ?? null,
+    plannedAgainAs: successor ?? undefined,
   };
 }
 

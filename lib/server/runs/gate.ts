@@ -2,37 +2,44 @@ import { isDangerous } from "@/lib/review/finding";
 import type { WorkspaceWithMembers } from "@/lib/server/access/authorize";
 import { allows, roleIn } from "@/lib/server/access/permissions";
 import type { Transaction } from "@/lib/server/database/client";
-import type { Run } from "@/lib/server/database/generated/client";
+import type { Prisma, Run } from "@/lib/server/database/generated/client";
 import { approvalRuleSchema, type Ballot, tally } from "./approval-rule";
 
 /** All that decides whether a run may be applied, as it is now. */
 export type Gate = Readonly<{ run: Run; workspace: WorkspaceWithMembers; ballot: Ballot }>;
 
-export async function readGate(tx: Transaction, runId: string): Promise<Gate> {
-  const { workspace, verdicts, ...run } = await tx.run.findUniqueOrThrow({
-    where: { id: runId },
+/** Oldest first. It takes as many queries for a hundred runs as for one. */
+export async function readGates(tx: Transaction, where: Prisma.RunWhereInput): Promise<Gate[]> {
+  const runs = await tx.run.findMany({
+    where,
     include: {
       workspace: { include: { members: true } },
       verdicts: { include: { user: true }, orderBy: { createdAt: "asc" } },
     },
+    orderBy: { createdAt: "asc" },
   });
+  if (runs.length === 0) return [];
   // Someone who was invited and has never signed in has no account row, and is no one to wait for.
   const people = await tx.user.findMany({ where: { disabled: false, accounts: { some: {} } } });
-  const ballot: Ballot = {
-    rule: approvalRuleSchema.parse(workspace.approvalRule),
-    digest: run.digest,
-    destroys: (run.summary?.destroy ?? 0) > 0,
-    isDangerous: isDangerous(run.findings),
-    authorIds: run.authorIds,
-    starterId: run.createdById,
-    approverIds: people
-      .filter((person) => allows(roleIn(workspace, person) ?? "viewer", "run.approve"))
-      .map(({ id }) => id),
-    verdicts: verdicts.map(({ user, ...verdict }) => ({ ...verdict, email: user.email })),
-    now: new Date(),
-  };
-  return { run, workspace, ballot };
+  return runs.map(({ workspace, verdicts, ...run }) => {
+    const ballot: Ballot = {
+      rule: approvalRuleSchema.parse(workspace.approvalRule),
+      digest: run.digest,
+      destroys: (run.summary?.destroy ?? 0) > 0,
+      isDangerous: isDangerous(run.findings),
+      authorIds: run.authorIds,
+      starterId: run.createdById,
+      approverIds: people
+        .filter((person) => allows(roleIn(workspace, person) ?? "viewer", "run.approve"))
+        .map(({ id }) => id),
+      verdicts: verdicts.map(({ user, ...verdict }) => ({ ...verdict, email: user.email })),
+      now: new Date(),
+    };
+    return { run, workspace, ballot };
+  });
 }
+
+export const readGate = async (tx: Transaction, id: string): Promise<Gate> => (await readGates(tx, { id }))[0];
 
 export function whyHeld({ workspace }: Gate): string | undefined {
   if (workspace.archived) return "The workspace is archived.";

@@ -2,15 +2,15 @@ import { z } from "zod";
 import { type Grant, visibleTo } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit";
+import { batches } from "@/lib/server/database/batches";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";
-import type { Prisma } from "@/lib/server/database/generated/client";
+import type { Prisma, RunStatus, StateVersion } from "@/lib/server/database/generated/client";
 import { currentResult } from "@/lib/server/drift/drift";
 import type { DriftResult } from "@/lib/server/drift/result";
 import { refuse } from "@/lib/server/errors";
 import { type Page, pageQuery } from "@/lib/server/paging";
 import { approvalRuleSchema } from "@/lib/server/runs/approval-rule";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
-import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
 
 export const workspaceNameSchema = z
   .string()
@@ -26,50 +26,61 @@ export type WorkspaceListing = Readonly<{
   resourceCount: number;
   archived: boolean;
   lock: Readonly<{ by: string; reason: string }> | null;
-  lastRun: RunListing | null;
   drift?: DriftResult["status"];
 }>;
 
-const listing = {
-  host: true,
-  drift: true,
-  runs: { orderBy: { number: "desc" }, take: 1, include: runListing },
-  versions: { orderBy: { serial: "desc" }, take: 1 },
-} as const;
+type LastRun = Readonly<{ number: number; status: RunStatus; createdAt: string }>;
 
-const toListing = ({
-  name,
-  host,
-  versions,
-  archived,
-  lockedBy,
-  lockReason,
-  runs,
-  drift,
-}: Prisma.WorkspaceGetPayload<{ include: typeof listing }>): WorkspaceListing => ({
+const listing = { host: { select: { name: true } }, drift: true } as const;
+
+const toListing = (
+  { name, host, archived, lockedBy, lockReason, drift }: Prisma.WorkspaceGetPayload<{ include: typeof listing }>,
+  version?: Pick<StateVersion, "resourceCount"> | null,
+): WorkspaceListing => ({
   name,
   host: host?.name ?? null,
-  resourceCount: versions[0]?.resourceCount ?? 0,
+  resourceCount: version?.resourceCount ?? 0,
   archived,
   lock: lockedBy ? { by: lockedBy, reason: lockReason ?? "" } : null,
-  lastRun: runs.map(toRunListing)[0] ?? null,
   drift: currentResult(drift)?.status,
 });
 
-export async function listWorkspaces({ actor }: Grant<"server.read">, page?: Page): Promise<WorkspaceListing[]> {
-  const orderBy = [{ archived: "asc" }, { name: "asc" }] as const;
-  return (
-    await db().workspace.findMany({
-      where: visibleTo(actor),
-      include: listing,
-      orderBy: [...orderBy],
-      ...pageQuery(page),
-    })
-  ).map(toListing);
+export async function listWorkspaces(
+  { actor }: Grant<"server.read">,
+  page?: Page,
+): Promise<(WorkspaceListing & Readonly<{ lastRun?: LastRun }>)[]> {
+  const workspaces = await db().workspace.findMany({
+    where: visibleTo(actor),
+    include: listing,
+    orderBy: [{ archived: "asc" }, { name: "asc" }],
+    ...pageQuery(page),
+  });
+  const [versions, runs] = [new Map<string, StateVersion>(), new Map<string, LastRun>()];
+  // To include the latest of each, Prisma would read every run and version that there is.
+  for (const batch of batches(workspaces)) {
+    const current = { OR: batch.map(({ id, serial }) => ({ workspaceId: id, serial })) };
+    for (const version of await db().stateVersion.findMany({ where: current }))
+      versions.set(version.workspaceId, version);
+    const latest = await db().run.findMany({
+      where: { OR: batch.map(({ id, runCount }) => ({ workspaceId: id, number: runCount })) },
+      select: { workspaceId: true, number: true, status: true, createdAt: true },
+    });
+    for (const { workspaceId, createdAt, ...run } of latest)
+      runs.set(workspaceId, { ...run, createdAt: createdAt.toISOString() });
+  }
+  return workspaces.map((workspace) => ({
+    ...toListing(workspace, versions.get(workspace.id)),
+    lastRun: runs.get(workspace.id),
+  }));
 }
 
-export const describeWorkspace = async ({ workspace }: Grant<WorkspacePermission>): Promise<WorkspaceListing> =>
-  toListing(await db().workspace.findUniqueOrThrow({ where: { id: workspace.id }, include: listing }));
+export const describeWorkspace = async ({
+  workspace: { id, serial },
+}: Grant<WorkspacePermission>): Promise<WorkspaceListing> =>
+  toListing(
+    await db().workspace.findUniqueOrThrow({ where: { id }, include: listing }),
+    await db().stateVersion.findUnique({ where: { workspaceId_serial: { workspaceId: id, serial } } }),
+  );
 
 export async function checkNameIsFree(tx: Transaction, name: string): Promise<void> {
   if (await tx.workspace.findUnique({ where: { name } }))

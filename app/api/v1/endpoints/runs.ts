@@ -7,7 +7,7 @@ import type { Review } from "@/lib/review/review";
 import { RunStatus } from "@/lib/server/database/generated/enums";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { createRun } from "@/lib/server/runs/create";
-import { describeRun, readReview } from "@/lib/server/runs/details";
+import { describeOutcome, readReview } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
 import { importPlan } from "@/lib/server/runs/imports";
 import { listRuns } from "@/lib/server/runs/listing";
@@ -101,7 +101,7 @@ export const runEndpoints = [
     summary: "Get a run",
     permission: "run.read",
     response: run,
-    handle: ({ grant }) => describeRun(grant),
+    handle: ({ grant }) => describeOutcome(grant),
   }),
   endpoint({
     method: "GET",
