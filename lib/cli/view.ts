@@ -1,4 +1,4 @@
-import { setFlagsFromString } from "node:v8";
+import { tuneRuntime } from "@/lib/engine/runtime";
 import type { EngineEvent, Plan } from "@/lib/engine/types";
 import { DiagnosticError, type Diagnostic } from "@/lib/hcl/diagnostic";
 import type { State } from "@/lib/state/state";
@@ -13,13 +13,6 @@ export type View = Readonly<{
   applying(plan: Plan): void;
   applied(done: Tally, state: State, isDestroy: boolean): void;
 }>;
-
-function tuneRuntime(): void {
-  // By default the heap may grow fourfold between collections, most of it garbage.
-  setFlagsFromString("--heap-growing-percent=40");
-  // Most runs end before optimising their warm code pays, and waiting nearly halves their CPU time. Later V8s lack the flag.
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=600000");
-}
 
 export async function withView(flags: Flags, work: (view: View) => Promise<number>): Promise<number> {
   const view = flags.isOn("json")

@@ -107,13 +107,19 @@ function read(json: Json, type: Type): Value {
   return object(Array.from(type.attributes, ([name, inner]) => [name, read(attribute(name), inner)] as const));
 }
 
+/** A plan names the type of each block that is absent, once for every instance. */
+const writtenTypes = new WeakMap<Type, Json>();
+
 export function typeToJson(type: Type): Json {
   if ("element" in type) return [type.kind, typeToJson(type.element)];
   if (type.kind === "tuple") return ["tuple", type.elements.map(typeToJson)];
   if (type.kind !== "object") return type.kind;
+  if (writtenTypes.has(type)) return writtenTypes.get(type)!;
   const names = [...type.attributes.keys()].sort(compareStrings);
   const attributes = Object.fromEntries(names.map((name) => [name, typeToJson(type.attributes.get(name)!)]));
-  return type.optional?.size ? ["object", attributes, [...type.optional].sort(compareStrings)] : ["object", attributes];
+  const json = ["object", attributes, ...(type.optional?.size ? [[...type.optional].sort(compareStrings)] : [])];
+  writtenTypes.set(type, json);
+  return json;
 }
 
 export function typeFromJson(json: Json): Type {

@@ -9,6 +9,21 @@ export type Work = () => Promise<void>;
 export const pause = (milliseconds: number, signal: AbortSignal): Promise<void> =>
   sleep(milliseconds, undefined, { signal }).catch(() => {});
 
+/** A pause that also ends when the `serve` that forked this process says that there may be work. */
+function rest(milliseconds: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(end, milliseconds);
+    function end(): void {
+      clearTimeout(timer);
+      process.off("message", end);
+      signal.removeEventListener("abort", end);
+      resolve();
+    }
+    process.on("message", end);
+    signal.addEventListener("abort", end);
+  });
+}
+
 /** Does `work` now, and again after each pause, until `signal` is set. */
 export async function repeat(milliseconds: number, work: Work, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
@@ -33,7 +48,7 @@ export async function serve(
           .catch(logError)
           .finally(() => running.delete(task));
         running.add(task);
-      } else await pause(pollMs, shutdown);
+      } else await rest(pollMs, shutdown);
     } catch (error) {
       logError(error);
       await pause(AFTER_FAILURE_MS, shutdown);

@@ -6,8 +6,13 @@ import { text } from "node:stream/consumers";
 import { Refusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 
-/** Evaluations give way to the dashboard when the processor is short. */
-const NICENESS = 5;
+let running = 0;
+
+/**
+ * Evaluations give way to the dashboard when the processor is short. A step of niceness divides a process's share by
+ * 1.25, so however many there are beside the spare one, together they get about as much as one would.
+ */
+const niceness = (): number => 5 + Math.round(Math.log(Math.max(running - 1, 1)) / Math.log(1.25));
 
 /** `ended` tells why, should the process end by itself. */
 export type Evaluation = Readonly<{ child: ChildProcess; ended: Promise<Error> }>;
@@ -28,7 +33,8 @@ function start(...flags: string[]): Evaluation {
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     },
   );
-  if (child.pid) setPriority(child.pid, Math.min(getPriority() + NICENESS, 19));
+  running++;
+  if (child.pid) setPriority(child.pid, Math.min(getPriority() + niceness(), 19));
 
   function explain(output: string): Error {
     if (output.includes("out of memory"))
@@ -43,6 +49,7 @@ function start(...flags: string[]): Evaluation {
     child.on("error", resolve);
     text(child.stderr as Readable).then((output) => resolve(explain(output)), resolve);
   });
+  void ended.then(() => running--);
   return { child, ended };
 }
 

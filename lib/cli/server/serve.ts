@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import { createServer, type RequestListener, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -36,13 +36,18 @@ async function listen(server: Server, host: string, port: number): Promise<numbe
 }
 
 /** Resolves once the last worker has finished what it had in flight. */
-async function keepWorkerRunning(shutdown: AbortSignal): Promise<void> {
+async function keepWorkerRunning(server: Server, shutdown: AbortSignal): Promise<void> {
   while (!shutdown.aborted) {
     const worker = fork(join(settings().home, "bin/plandock.js"), ["worker"], { execArgv: [] });
     const stop = (): boolean => worker.kill("SIGTERM");
+    // It would find a new run by itself, a tenth of a second later.
+    const nudge: RequestListener = ({ method }, response) =>
+      method === "POST" && response.once("finish", () => worker.send("look for work", () => {}));
     shutdown.addEventListener("abort", stop);
+    server.on("request", nudge);
     const [code, signal] = await once(worker, "exit");
     shutdown.removeEventListener("abort", stop);
+    server.off("request", nudge);
     if (shutdown.aborted) return;
     log().error({ code, signal }, "The worker stopped. Starting another");
     await sleep(RESTART_DELAY_MS);
@@ -62,8 +67,9 @@ export async function serve({ host, port: wantedPort, worker }: Options): Promis
   const hostName = ["0.0.0.0", "::"].includes(host) ? "localhost" : isIPv6(host) ? `[${host}]` : host;
   process.env.PLANDOCK_URL ||= `http://${hostName}:${port}`;
 
+  const { url, data, databaseUrl, notice, trustedProxies } = settings();
   const shutdown = shutdownSignal();
-  const stopped = Promise.all([once(shutdown, "abort"), worker && keepWorkerRunning(shutdown)]);
+  const stopped = Promise.all([once(shutdown, "abort"), worker && keepWorkerRunning(server, shutdown)]);
   const ready = import("next").then(async ({ default: next }) => {
     const app = next({ dev, dir: settings().home, hostname: host, port, httpServer: server, webpack: true });
     await app.prepare();
@@ -71,13 +77,12 @@ export async function serve({ host, port: wantedPort, worker }: Options): Promis
   });
   server.on("request", (request, response) => {
     observeRequest(request, response);
-    secureRequest(request, response, { dev });
+    secureRequest(request, response, { dev, trustedProxies });
     if (isCrossSite(request)) response.writeHead(403, { "Content-Type": "application/json" }).end(CROSS_SITE);
     else void ready.then((handle) => handle(request, response));
   });
   await ready;
 
-  const { url, data, databaseUrl, notice } = settings();
   console.log(`Plandock is at ${url}, with its data in ${databaseUrl ? "PostgreSQL" : data}.`);
   if (notice) console.log(notice);
   else if (worker && !(await hasHost()))

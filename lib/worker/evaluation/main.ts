@@ -1,10 +1,10 @@
 // The child process in which one configuration is evaluated.
 import { Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
+import { tuneRuntime } from "@/lib/engine/runtime";
 import { adjustLimits } from "@/lib/hcl/limits";
 import { DockerClient } from "@/lib/providers/docker/client";
 import { listObjects } from "@/lib/providers/docker/inventory";
-import { dockerode } from "@/lib/providers/docker/library";
 import { apply, settle } from "./apply";
 import { evaluateLine } from "./console";
 import { checkDrift } from "./drift";
@@ -13,12 +13,14 @@ import { checkTags } from "./images";
 import type { Evaluator, Job, Parent } from "./job";
 import { watch } from "./live";
 import { inspect, plan } from "./plan";
+import { rehearse } from "./rehearsal";
 import { Session } from "./session";
 import { planEdit } from "./state-edit";
 import type { Watch } from "./watchdog";
 
 const { memoryMb, computeSeconds, languageLimits, parent } = JSON.parse(process.argv[2]);
 adjustLimits(languageLimits);
+tuneRuntime();
 const workerData: Watch = { memoryMb, computeSeconds, pulse: new Int32Array(new SharedArrayBuffer(4)), parent };
 new Worker(new URL("watchdog.js", import.meta.url), { workerData });
 setInterval(() => Atomics.store(workerData.pulse, 0, 1), 100);
@@ -62,8 +64,4 @@ process.on("disconnect", () => process.exit(1));
 // A terminal sends Ctrl+C to the whole process group. The worker decides how this one ends.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 
-// A spare process has time to load what nearly every job needs.
-if (process.argv[3] === "spare") {
-  dockerode();
-  await import("@/lib/providers/docker/provider");
-}
+if (process.argv[3] === "spare") await rehearse();

@@ -12,6 +12,7 @@ import type { Inspection, VariableView } from "@/lib/review/variables";
 import { decodeState, type EncodedState } from "@/lib/server/history/encoded-state";
 import type { EarlierRuns } from "@/lib/server/runs/earlier";
 import type { PlanResult } from "@/lib/server/runs/results";
+import { checkAddresses } from "./address-limit";
 import { earlierInputs } from "./earlier";
 import { hidingFoundEnv } from "./found-env";
 import type { Session } from "./session";
@@ -73,6 +74,7 @@ export async function plan(
     ]);
     if (!plan || diagnostics.some(({ severity }) => severity === "error")) return { variables, diagnostics };
 
+    checkAddresses(plan);
     const earlier = earlierInputs(session, plan, runs);
     const { findings, causes } = await examine(environment, plan, {
       stored: stored.records.values(),

@@ -16,6 +16,7 @@ import type { PlanResult } from "@/lib/server/runs/results";
 import { recordKey, type State } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { nullOf, type Value } from "@/lib/values/value";
+import { checkAddresses } from "./address-limit";
 import { hidingFoundEnv } from "./found-env";
 import { inspect } from "./plan";
 import type { Session } from "./session";
@@ -116,6 +117,7 @@ export async function planEdit(session: Session, encoded: EncodedState, edit: St
       applyable: true,
       timestamp: new Date().toISOString().replace(/\.\d+/, ""),
     };
+    checkAddresses(plan);
     const records = new Map([...current.state.records, ...state.records]);
     const shown = {
       ...plan,
