@@ -17,6 +17,8 @@ x-plandock: &plandock
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in .env}
     PLANDOCK_KEY: ${PLANDOCK_KEY:?Set it in .env, to the output of openssl rand -hex 32}
     PLANDOCK_URL: ${PLANDOCK_URL:-http://127.0.0.1:3000}
+    # A proxy on this machine reaches the published port through Docker's bridge.
+    PLANDOCK_TRUSTED_PROXIES: ${PLANDOCK_TRUSTED_PROXIES:-172.16.0.0/12}
 
 services:
   web:

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 
 /** Runs `work` with the environment that gives `serve` a Docker engine: the user's own, else a sandbox, else none. */
 export async function withDocker(work) {
-  if (process.env.DOCKER_HOST || existsSync("/var/run/docker.sock")) return work({});
+  // A shared database must not get a throwaway engine as its first host.
+  if (process.env.DOCKER_HOST || process.env.DATABASE_URL || existsSync("/var/run/docker.sock")) return work({});
 
   console.log(
     "There is no DOCKER_HOST and no local Docker socket, so Plandock will run on a sandbox: a private engine in /var/lib/plandock-lab.",

@@ -52,7 +52,7 @@ export function startSandbox() {
   const host = startLab(name);
   keepPortsForwarded(name, host.replace("unix://", ""));
   return {
-    env: { DOCKER_HOST: host, PLANDOCK_DATA: "data-sandbox", PLANDOCK_NOTICE: NOTICE },
+    env: { DOCKER_HOST: host, PLANDOCK_DATA: process.env.PLANDOCK_DATA || "data-sandbox", PLANDOCK_NOTICE: NOTICE },
     stop: () => stopLab(name),
   };
 }

@@ -1,5 +1,6 @@
 import type { ActionResult } from "@/app/actions/action";
 import { uploadExampleAction } from "@/app/actions/drafts";
+import { fetchJson } from "@/components/ui/use-json";
 import { dataOf } from "@/components/ui/use-task";
 import {
   isArchive,
@@ -10,10 +11,8 @@ import {
   PLAN_START_BYTES,
   PLAN_TOO_LARGE,
   startsLikePlan,
-  MAX_UPLOAD_BYTES,
-  MAX_UPLOAD_FILES,
-  TOO_LARGE,
-  TOO_MANY_FILES,
+  type UploadLimits,
+  whyTooLarge,
 } from "@/lib/server/uploads/rules";
 import type { UploadView } from "@/lib/server/uploads/uploads";
 
@@ -29,6 +28,12 @@ export async function postForm<Data>(url: string, body: FormData): Promise<Actio
   return response.ok ? { data: json } : { error: json.error.message, code: json.error.code };
 }
 
+/** A browser shows no reply that comes while it is still sending, so this asks first. */
+export async function checkUploadSize(files: number, bytes: number): Promise<void> {
+  const reason = whyTooLarge(await fetchJson<UploadLimits>("/api/v1/limits"), { files, bytes });
+  if (reason) throw new Error(reason);
+}
+
 /** With `base`, the files and `removed` are changes to that upload. */
 export async function sendFiles(
   workspace: string,
@@ -38,9 +43,8 @@ export async function sendFiles(
   const files = chosen.filter(({ path }) => !isClutter(path));
   // Only the server can tell how much of an archive counts.
   const isOneArchive = files.length === 1 && isArchive(files[0].path);
-  if (files.length > MAX_UPLOAD_FILES) throw new Error(TOO_MANY_FILES);
-  if (!isOneArchive && files.reduce((sum, { content }) => sum + content.size, 0) > MAX_UPLOAD_BYTES)
-    throw new Error(TOO_LARGE);
+  const bytes = isOneArchive ? 0 : files.reduce((sum, { content }) => sum + content.size, 0);
+  await checkUploadSize(files.length, bytes);
 
   const body = new FormData();
   for (const { path, content } of files) body.append("files", content, path);

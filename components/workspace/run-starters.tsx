@@ -2,13 +2,12 @@
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import type { Action } from "@/app/actions/action";
-import { postForm } from "@/components/new-run/send-files";
+import { checkUploadSize, postForm } from "@/components/new-run/send-files";
 import { ActionButton } from "@/components/ui/action-button";
 import type { ActionFormProps } from "@/components/ui/action-form";
 import type { ButtonProps } from "@/components/ui/button";
 import { Input } from "@/components/ui/fields";
 import { type DialogProps, FormDialog } from "@/components/ui/form-dialog";
-import { MAX_UPLOAD_BYTES } from "@/lib/server/uploads/rules";
 
 // Each of these makes a run, and goes to its page.
 
@@ -31,7 +30,7 @@ export function RunDialog<Given>(props: DialogProps & ActionFormProps<Given, Mad
 
 export function MoveInDialog({ workspace }: Readonly<{ workspace: string }>): ReactNode {
   const send: Action<Readonly<{ file: File }>, Made> = async ({ file }) => {
-    if (file.size > MAX_UPLOAD_BYTES) return { error: "A state file can have at most 100 MB.", code: "too-large" };
+    await checkUploadSize(1, file.size);
     const body = new FormData();
     body.append("files", file, "terraform.tfstate");
     return postForm(`/api/workspaces/${workspace}/state`, body);

@@ -14,7 +14,11 @@ const limits = {
   digits: { most: 10_000, of: "digits in one number" },
   bcryptCost: { most: 16, of: "as the cost of bcrypt" },
   moduleDepth: { most: 64, of: "modules that call one another" },
-  moduleCalls: { most: 10_000, of: "module blocks, counting those of a module once for each call to it" },
+  moduleCalls: {
+    most: 10_000,
+    of: "module blocks, counting those of a module once for each call to it",
+    setting: "PLANDOCK_MAX_MODULE_CALLS",
+  },
   instances: { most: 200_000, of: "instances of resources and modules", setting: "PLANDOCK_MAX_INSTANCES" },
   dependencies: {
     most: 10_000_000,

@@ -6,6 +6,7 @@ import { createDatabase } from "@/e2e/lab/postgres.mjs";
 import { backUp, restore } from "./backup";
 import { db } from "./database/client";
 import { Prisma } from "./database/generated/client";
+import { claimRun } from "./runs/leases";
 import { newWorkspace, person, queueRun, withDatabase } from "./testing";
 import { keyFile } from "./vault";
 
@@ -22,7 +23,7 @@ async function allRows() {
   return {
     ...all,
     auditEntry: all.auditEntry.filter((row) => !row.includes("server.restore")),
-    guests: await db().workspace.findMany({ select: { otherHosts: { select: { name: true } } } }),
+    guests: await db().workspace.findMany({ select: { otherHosts: { select: { name: true } }, plugins: true } }),
   };
 }
 
@@ -44,6 +45,9 @@ beforeAll(async () => {
   });
   const host = { name: "other", address: "", aliases: ["b", "a"], sealedCredentials: Buffer.from([0, 255]) };
   await db().host.create({ data: { ...host, guests: { connect: { name } } } });
+  await db().plugin.create({
+    data: { source: "a/b", version: "1", hashes: ["h1:"], workspaces: { connect: { name } } },
+  });
   await db().setting.createMany({ data: Array.from({ length: 450 }, (_, at) => ({ name: `${at}`, value: "" })) });
   [key, rows] = [readFileSync(keyFile(), "utf8").trim(), await allRows()];
   await backUp(backup);
@@ -67,6 +71,16 @@ test("every row comes back, through each database in turn", async () => {
   }
   // Counters go on from the restored rows.
   expect(await db().auditEntry.count({ where: { action: "server.restore" } })).toBe(2);
+});
+
+test("an apply that waited for a worker at the time of the backup is not done after a restore", async () => {
+  await moveTo(inject("postgres"));
+  await restore(backup);
+  await db().run.updateMany({ data: { status: "applying" } });
+  await backUp(`${backup}-applying`);
+  await moveTo(inject("postgres"));
+  await restore(`${backup}-applying`);
+  expect((await claimRun()).abandoned).toBe(true);
 });
 
 test.each([

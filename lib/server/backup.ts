@@ -83,6 +83,8 @@ export async function restore(path: string): Promise<void> {
     }
     await withSqlite(copy, async (file) => {
       file.exec("DELETE FROM Worker; DELETE FROM Question");
+      // An apply that waited for a worker has probably been done since. Under a dead lease it is settled, and not done again.
+      file.exec(`UPDATE Run SET leaseId = 'restored', leaseExpiresAt = createdAt WHERE status = 'applying'`);
       if (databaseUrl) await withPostgres(databaseUrl, (client) => copyToPostgres(file, client));
       else await file.backup(databaseFile());
     });

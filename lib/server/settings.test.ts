@@ -8,6 +8,7 @@ test.each([
   ["PLANDOCK_KEY", "hunter2", "PLANDOCK_KEY must have at least 32 characters"],
   ["PLANDOCK_URL", "example.com", "PLANDOCK_URL must be an address"],
   ["PLANDOCK_LOG_LEVEL", "loud", "PLANDOCK_LOG_LEVEL must be debug, info, warn or error."],
+  ["PLANDOCK_TRUSTED_PROXIES", "10.0.0.0/8, nginx", "PLANDOCK_TRUSTED_PROXIES must list ranges"],
   ["PLANDOCK_WORKER_RUNS", "0", "PLANDOCK_WORKER_RUNS must be a whole number from 1"],
   ["PLANDOCK_MAX_MEMORY_MB", "2GB", "PLANDOCK_MAX_MEMORY_MB must be a whole number"],
   ["PLANDOCK_MAX_INSTANCES", "1.5", "PLANDOCK_MAX_INSTANCES must be a whole number"],

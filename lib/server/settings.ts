@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
+import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { limitSettings } from "@/lib/hcl/limits";
 import { parseInput, refuse } from "./errors";
+import type { UploadLimits } from "./uploads/rules";
 
 const amount = (name: string, fallback: number, least = 1, most = 10_000): z.ZodType<number> => {
   const error = `${name} must be a whole number from ${least} to ${most}.`;
@@ -24,6 +26,14 @@ const environment = z.object({
     .optional(),
   PLANDOCK_OIDC_CLIENT_ID: z.string().optional(),
   PLANDOCK_OIDC_CLIENT_SECRET: z.string().optional(),
+  PLANDOCK_TRUSTED_PROXIES: z
+    .string()
+    .default("127.0.0.0/8, ::1/128")
+    .transform((text) => text.split(/[\s,]+/).filter(Boolean))
+    .refine(
+      (ranges) => ranges.every((range) => ipaddr.isValidCIDR(range)),
+      "PLANDOCK_TRUSTED_PROXIES must list ranges such as 10.0.0.0/8, 192.0.2.7/32.",
+    ),
   PLANDOCK_NOTICE: z.string().optional(),
   PLANDOCK_PLUGIN_CACHE: z.string().optional(),
   DOCKER_HOST: z.string().optional(),
@@ -44,6 +54,9 @@ const environment = z.object({
   PLANDOCK_MAX_COMPUTE_SECONDS: amount("PLANDOCK_MAX_COMPUTE_SECONDS", 60),
   PLANDOCK_MAX_PLAN_MINUTES: amount("PLANDOCK_MAX_PLAN_MINUTES", 10),
   PLANDOCK_MAX_APPLY_MINUTES: amount("PLANDOCK_MAX_APPLY_MINUTES", 240),
+  // A file passes through PostgreSQL's driver as one string of hexadecimal digits, which V8 caps at 512 MB.
+  PLANDOCK_MAX_UPLOAD_MB: amount("PLANDOCK_MAX_UPLOAD_MB", 100, 1, 250),
+  PLANDOCK_MAX_UPLOAD_FILES: amount("PLANDOCK_MAX_UPLOAD_FILES", 5000, 1, 100_000),
 });
 
 type Oidc = Readonly<{ issuer: string; clientId: string; clientSecret: string }>;
@@ -67,6 +80,7 @@ export type Settings = Readonly<{
   url: string;
   key?: string;
   oidc?: Oidc;
+  trustedProxies: readonly string[];
   notice?: string;
   pluginCache: string;
   dockerHost?: string;
@@ -76,7 +90,8 @@ export type Settings = Readonly<{
   logLevel: string;
   workerRuns: number;
   leaseMs: number;
-  limits: Readonly<{ memoryMb: number; computeSeconds: number; planMinutes: number; applyMinutes: number }>;
+  limits: UploadLimits &
+    Readonly<{ memoryMb: number; computeSeconds: number; planMinutes: number; applyMinutes: number }>;
   /** Those of the language's limits that have been moved, by their variable's name. */
   languageLimits: Readonly<Record<string, number>>;
 }>;
@@ -92,6 +107,7 @@ export function settings(): Settings {
     url: new URL(values.PLANDOCK_URL).origin,
     key: values.PLANDOCK_KEY,
     oidc: oidcSettings(values),
+    trustedProxies: values.PLANDOCK_TRUSTED_PROXIES,
     notice: values.PLANDOCK_NOTICE,
     // Root's plugins run as another user, who cannot enter the data folder.
     pluginCache: resolve(
@@ -109,6 +125,8 @@ export function settings(): Settings {
       computeSeconds: values.PLANDOCK_MAX_COMPUTE_SECONDS,
       planMinutes: values.PLANDOCK_MAX_PLAN_MINUTES,
       applyMinutes: values.PLANDOCK_MAX_APPLY_MINUTES,
+      uploadMb: values.PLANDOCK_MAX_UPLOAD_MB,
+      uploadFiles: values.PLANDOCK_MAX_UPLOAD_FILES,
     },
     languageLimits: Object.fromEntries(
       limitSettings

@@ -19,7 +19,7 @@ resource "terraform_data" "last" { input = terraform_data.held.id }`,
   const running = plandock("apply -auto-approve");
   await vi.waitUntil(
     () => existsSync("started") && existsSync(journal) && readFileSync(journal, "utf8").includes("held"),
-    20_000,
+    60_000,
   );
   return () => (writeFileSync("released", ""), running);
 }

@@ -1,23 +1,24 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import ipaddr from "ipaddr.js";
 
 /** `secureRequest` sets these two on every request, over whatever the client sent. */
 export const CLIENT_ADDRESS_HEADER = "x-plandock-client";
 export const PATH_HEADER = "x-plandock-path";
 
-const isLoopback = (address: string): boolean => /^(::1$|(::ffff:)?127\.)/.test(address);
-
-/** A proxy on this machine is trusted to append the address that it saw. */
-function clientAddress({ socket, headersDistinct }: IncomingMessage): string {
-  const peer = socket.remoteAddress ?? "";
-  const forwarded = headersDistinct["x-forwarded-for"]?.join().split(",").at(-1)?.trim();
-  return (isLoopback(peer) && forwarded) || peer;
+/** Each proxy appends the address that it saw, so the client's is the last that is not a trusted proxy's. */
+export function clientAddress({ socket, headersDistinct }: IncomingMessage, trustedProxies: readonly string[]): string {
+  const ranges = { proxy: trustedProxies.map((range) => ipaddr.parseCIDR(range)) };
+  const isProxy = (hop: string): boolean =>
+    ipaddr.isValid(hop) && ipaddr.subnetMatch(ipaddr.process(hop), ranges) === "proxy";
+  const hops = [...(headersDistinct["x-forwarded-for"]?.join().match(/[^\s,]+/g) ?? []), socket.remoteAddress ?? ""];
+  return hops.findLast((hop) => !isProxy(hop)) ?? hops[0];
 }
 
 export function secureRequest(
   request: IncomingMessage,
   response: ServerResponse,
-  { dev }: Readonly<{ dev: boolean }>,
+  { dev, trustedProxies }: Readonly<{ dev: boolean; trustedProxies: readonly string[] }>,
 ): void {
   const policy = [
     "default-src 'self'",
@@ -32,7 +33,7 @@ export function secureRequest(
 
   // Next reads the nonce for its scripts from the request.
   request.headers["content-security-policy"] = policy;
-  request.headers[CLIENT_ADDRESS_HEADER] = clientAddress(request);
+  request.headers[CLIENT_ADDRESS_HEADER] = clientAddress(request, trustedProxies);
   request.headers[PATH_HEADER] = request.url;
   response.setHeader("Content-Security-Policy", policy);
   response.setHeader("X-Content-Type-Options", "nosniff");

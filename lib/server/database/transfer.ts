@@ -1,6 +1,7 @@
 // Copies every row between a SQLite file and a PostgreSQL database of the same version. The file describes the tables.
+import { once } from "node:events";
 import type { Database } from "better-sqlite3";
-import type pg from "pg";
+import pg from "pg";
 import { withoutNul, WRITE_LOCK } from "./postgres";
 
 const BATCH_ROWS = 200;
@@ -31,17 +32,24 @@ function asInSqlite({ name, type }: Column): string {
   return quoted(name) + ({ BOOLEAN: "::int", JSONB: "::text" }[type] ?? "");
 }
 
+/** A row may be a whole upload, so none is kept once `take` has had it. */
+async function eachRow(client: pg.Client, text: string, take: (row: unknown[]) => void): Promise<void> {
+  const query = new pg.Query({ text, rowMode: "array" } as pg.QueryArrayConfig);
+  query.on("row", (row) => {
+    try {
+      take(row);
+    } catch (error) {
+      query.removeAllListeners("row").emit("error", error);
+    }
+  });
+  await once(client.query(query.on("error", () => {})), "end");
+}
+
 export async function copyFromPostgres(client: pg.Client, file: Database): Promise<void> {
   file.exec("BEGIN; PRAGMA defer_foreign_keys = ON");
   for (const { name, columns } of tablesOf(file)) {
     const insert = file.prepare(`INSERT INTO ${quoted(name)} (${listed(columns)}) VALUES (${columns.map(() => "?")})`);
-    await client.query(`DECLARE source CURSOR FOR SELECT ${columns.map(asInSqlite)} FROM public.${quoted(name)}`);
-    for (;;) {
-      const { rows } = await client.query({ text: `FETCH ${BATCH_ROWS} FROM source`, rowMode: "array" });
-      if (rows.length === 0) break;
-      for (const row of rows) insert.run(row);
-    }
-    await client.query("CLOSE source");
+    await eachRow(client, `SELECT ${columns.map(asInSqlite)} FROM public.${quoted(name)}`, (row) => insert.run(row));
   }
   file.exec("COMMIT");
 }

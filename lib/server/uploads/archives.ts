@@ -7,10 +7,8 @@ import { extract } from "tar-stream";
 import yauzl from "yauzl";
 import { Refusal, refuse } from "@/lib/server/errors";
 import type { Collector } from "./collector";
-import { TOO_LARGE } from "./rules";
+import { MAX_BYTES_WITH_CLUTTER, TOO_MUCH_CLUTTER } from "./rules";
 
-/** Clutter does not count towards an upload's size, but reading past it must end somewhere. */
-export const MAX_BYTES_WITH_CLUTTER = 2 * 1024 ** 3;
 const MAX_LINK_BYTES = 4096;
 
 async function unzip(file: string, collector: Collector): Promise<void> {
@@ -41,7 +39,7 @@ async function untar(file: string, gzipped: boolean, collector: Collector): Prom
     for await (const entry of entries) {
       const { name, type, mode, linkname, size = 0 } = entry.header;
       bytes += size;
-      if (bytes > MAX_BYTES_WITH_CLUTTER) refuse("too-large", TOO_LARGE);
+      if (bytes > MAX_BYTES_WITH_CLUTTER) refuse("too-large", TOO_MUCH_CLUTTER);
       if (type === "file") await collector.addFile(name, () => entry as AsyncIterable<Buffer>, mode);
       else if (type === "symlink") collector.addLink(name, linkname ?? "");
       else if (type === "link") collector.addLink(name, linkname ?? "", ".");

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { refuse } from "@/lib/server/errors";
-import { isClutter, MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES, TOO_LARGE, TOO_MANY_FILES } from "./rules";
+import { settings } from "@/lib/server/settings";
+import { isClutter, whyTooLarge } from "./rules";
 
 const MAX_PATH_LENGTH = 1024;
 
@@ -27,6 +28,7 @@ export function uploadPath(name: string): string {
 export class Collector {
   private readonly files = new Map<string, UploadedFile>();
   private readonly links = new Map<string, string>();
+  private readonly limits = settings().limits;
   private bytes = 0;
 
   /** Reads nothing of a file that is clutter. */
@@ -51,7 +53,7 @@ export class Collector {
         "invalid",
         `The link ${path} points outside the upload, to ${target}. Put a copy of the file in its place.`,
       );
-    if (this.links.set(path, resolved).size > MAX_UPLOAD_FILES) refuse("too-large", TOO_MANY_FILES);
+    this.check(this.links.set(path, resolved).size);
   }
 
   /** Each link becomes a copy of what it points to. */
@@ -90,12 +92,17 @@ export class Collector {
   private put(path: string, file: UploadedFile): void {
     if (this.files.has(path))
       refuse("invalid", `The upload has two files named ${path}. Send each with its folder, or rename one.`);
-    if (this.files.set(path, file).size > MAX_UPLOAD_FILES) refuse("too-large", TOO_MANY_FILES);
+    this.check(this.files.set(path, file).size);
   }
 
   private countBytes(count: number): void {
     this.bytes += count;
-    if (this.bytes > MAX_UPLOAD_BYTES) refuse("too-large", TOO_LARGE);
+    this.check(this.files.size);
+  }
+
+  private check(files: number): void {
+    const reason = whyTooLarge(this.limits, { bytes: this.bytes, files });
+    if (reason) refuse("too-large", reason);
   }
 }
 

@@ -1,12 +1,11 @@
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { pack } from "tar-stream";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { ZipFile } from "yazl";
 import { fileSet } from "@/lib/server/testing";
 import { readForm } from "./multipart";
 import { rootFolders, withoutTopFolder } from "./roots";
-import { MAX_UPLOAD_BYTES } from "./rules";
 
 async function upload(parts) {
   const body = new FormData();
@@ -86,7 +85,7 @@ describe.each(Object.entries(archives))("%s", (name, make) => {
   });
 
   test("counts what it unpacks to, but not a provider binary", async () => {
-    const huge = Buffer.alloc(MAX_UPLOAD_BYTES + 1);
+    const huge = Buffer.alloc(100 * 2 ** 20 + 1);
     await expect(unpacked({ huge })).rejects.toThrow("at most 100 MB");
     expect(await unpacked({ ".terraform/providers/aws": huge, "main.tf": "a" })).toEqual({ "main.tf": "a" });
   });
@@ -99,6 +98,13 @@ test("an archive beside other files is just a file", async () => {
       ["main.tf", "a"],
     ]),
   ).toEqual({ "site.zip": "zip", "main.tf": "a" });
+});
+
+test("the limits are settings", async () => {
+  vi.stubEnv("PLANDOCK_MAX_UPLOAD_MB", "1").stubEnv("PLANDOCK_MAX_UPLOAD_FILES", "2");
+  await expect(upload([["a", "x".repeat(2 ** 20 + 1)]])).rejects.toThrow("at most 1 MB");
+  await expect(upload(["a", "b", "c"].map((name) => [name, ""]))).rejects.toThrow("at most 2 files");
+  expect(await upload(["a", "b"].map((name) => [name, ""]))).toEqual({ a: "", b: "" });
 });
 
 test("backslashes are folders", async () => {

@@ -8,9 +8,9 @@ import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
 import busboy, { type FileInfo } from "busboy";
 import { Refusal, refuse } from "@/lib/server/errors";
-import { MAX_BYTES_WITH_CLUTTER, unpack } from "./archives";
+import { unpack } from "./archives";
 import { Collector, type FileSet } from "./collector";
-import { isArchive, MAX_PLAN_BYTES, PLAN_TOO_LARGE, TOO_LARGE } from "./rules";
+import { isArchive, MAX_BYTES_WITH_CLUTTER, MAX_PLAN_BYTES, PLAN_TOO_LARGE, TOO_MUCH_CLUTTER } from "./rules";
 
 const LIMITS = { fields: 10_000, fieldSize: 1024 * 1024 };
 
@@ -33,7 +33,7 @@ async function* limited(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Ar
   let bytes = 0;
   for await (const chunk of body) {
     bytes += chunk.length;
-    if (bytes > MAX_BYTES_WITH_CLUTTER) refuse("too-large", TOO_LARGE);
+    if (bytes > MAX_BYTES_WITH_CLUTTER) refuse("too-large", TOO_MUCH_CLUTTER);
     yield chunk;
   }
 }

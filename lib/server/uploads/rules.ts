@@ -1,11 +1,22 @@
 // The browser and `push` use these too, to leave out and refuse files before sending them.
 
-export const MAX_UPLOAD_BYTES = 100 * 1024 * 1024;
-export const MAX_UPLOAD_FILES = 5000;
+export type UploadLimits = Readonly<{ uploadMb: number; uploadFiles: number }>;
 
 const WHAT_TO_DO = "Leave out what the configuration does not read, such as build output and node_modules.";
-export const TOO_LARGE = `An upload can hold at most 100 MB. ${WHAT_TO_DO}`;
-export const TOO_MANY_FILES = `An upload can hold at most 5,000 files. ${WHAT_TO_DO}`;
+
+export function whyTooLarge(
+  { uploadMb, uploadFiles }: UploadLimits,
+  { bytes = 0, files = 0 }: Readonly<{ bytes?: number; files?: number }>,
+): string | undefined {
+  const refusal = (most: string, setting: string): string =>
+    `An upload can hold at most ${most}, unless an admin raises ${setting}. ${WHAT_TO_DO}`;
+  if (files > uploadFiles) return refusal(`${uploadFiles.toLocaleString("en-US")} files`, "PLANDOCK_MAX_UPLOAD_FILES");
+  if (bytes > uploadMb * 2 ** 20) return refusal(`${uploadMb} MB`, "PLANDOCK_MAX_UPLOAD_MB");
+}
+
+/** Clutter does not count towards an upload's size, but reading past it must end somewhere. */
+export const MAX_BYTES_WITH_CLUTTER = 2 * 1024 ** 3;
+export const TOO_MUCH_CLUTTER = `An upload can take at most 2 GB, with .git and providers. ${WHAT_TO_DO}`;
 
 /** What tools and operating systems leave in a folder. It is never stored, and does not count towards the limits. */
 export const isClutter = (path: string): boolean =>

@@ -1,6 +1,7 @@
 import type { Endpoint } from "@/app/api/v1/endpoint";
 import { auditEndpoint } from "./audit";
 import { downloadEndpoints } from "./downloads";
+import { limitsEndpoint } from "./limits";
 import { runEndpoints } from "./runs";
 import { stateEndpoints } from "./states";
 import { variableEndpoints } from "./variables";
@@ -13,4 +14,5 @@ export const endpoints: readonly Endpoint[] = [
   ...downloadEndpoints,
   ...stateEndpoints,
   auditEndpoint,
+  limitsEndpoint,
 ];

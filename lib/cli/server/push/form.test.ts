@@ -7,10 +7,11 @@ import { runForm } from "./form";
 
 const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
 
-async function sent({ include = [], flags = [] } = {}) {
+async function sent({ include = [], flags = [], limits = { uploadMb: 1, uploadFiles: 100 } } = {}) {
   const form = await runForm(
     { include, configuration: true },
     new Flags(flags.map(([name, value]) => ({ name, value }))),
+    limits,
   );
   const input = Buffer.from(await form.get("files").arrayBuffer());
   const tar = (options) => execFileSync("tar", [options], { input, encoding: "utf8" }).trim().split("\n");
@@ -99,4 +100,11 @@ test("a link is sent as a copy, unless it leads to what is never sent", async ()
   symlinkSync("site", "copy");
   symlinkSync("terraform.tfstate", "state.txt");
   expect((await sent()).paths).toEqual(["copy/index.html", "main.tf", "site/index.html"]);
+});
+
+test("a folder past the server's limits is refused before it is read", async () => {
+  enterFolder({ "main.tf": "", "a.bin": "x".repeat(2 ** 20), "b.bin": "x" });
+  await expect(sent()).rejects.toThrow(/at most 1 MB.*\.terraformignore/);
+  await expect(sent({ limits: { uploadMb: 2, uploadFiles: 2 } })).rejects.toThrow("at most 2 files");
+  expect((await sent({ limits: { uploadMb: 2, uploadFiles: 3 } })).paths).toHaveLength(3);
 });

@@ -11,7 +11,7 @@ import { printError } from "@/lib/cli/terminal";
 import { loadConfiguration } from "@/lib/config/load";
 import type { Configuration } from "@/lib/config/module";
 import { refuse } from "@/lib/server/errors";
-import { isVariableFile, MAX_UPLOAD_BYTES, TOO_LARGE } from "@/lib/server/uploads/rules";
+import { isVariableFile, type UploadLimits } from "@/lib/server/uploads/rules";
 import type { PushOptions } from "./command";
 import { type Checkout, readCheckout, uncommittedPaths } from "./git";
 import { FETCHED_MODULES, isInside, selectFiles, slashed } from "./selection";
@@ -19,13 +19,7 @@ import { FETCHED_MODULES, isInside, selectFiles, slashed } from "./selection";
 /** An archive, since a form's parts cannot say that a file is executable. `sources` maps names in it to paths on disk. */
 export async function archive(sources: ReadonlyMap<string, string>): Promise<Blob> {
   const entries = pack();
-  let bytes = 0;
-  for (const [name, path] of sources) {
-    const { size, mode } = statSync(path);
-    bytes += size;
-    if (bytes > MAX_UPLOAD_BYTES) refuse("too-large", `${TOO_LARGE} List them in .terraformignore.`);
-    entries.entry({ name, mode }, readFileSync(path));
-  }
+  for (const [name, path] of sources) entries.entry({ name, mode: statSync(path).mode }, readFileSync(path));
   entries.finalize();
   return new Blob([gzipSync(await buffer(entries as AsyncIterable<Buffer>))]);
 }
@@ -60,7 +54,11 @@ export function addCommit(
 }
 
 /** The request that makes a run of the current folder. */
-export async function runForm({ message, include = [], ...options }: PushOptions, flags: Flags): Promise<FormData> {
+export async function runForm(
+  { message, include = [], ...options }: PushOptions,
+  flags: Flags,
+  limits: UploadLimits,
+): Promise<FormData> {
   if (!options.configuration)
     refuse("invalid", "--no-configuration goes with --plan: without either, there is nothing to send.");
   await installModules({ upgrade: false });
@@ -74,7 +72,7 @@ export async function runForm({ message, include = [], ...options }: PushOptions
 
   const checkout = readCheckout();
   const folders = [...configuration.modules.map(({ directory }) => directory), ...include];
-  const { base, files } = selectFiles(folders, checkout?.top);
+  const { base, files } = selectFiles(folders, limits, checkout?.top);
   const root = slashed(base, ".") || ".";
   const sources = new Map(Array.from(files, (path) => [slashed(base, path), path]));
   form.set("root", root);

@@ -6,7 +6,13 @@ import { diskFiles } from "@/lib/cli/folder/disk";
 import { loadConfiguration } from "@/lib/config/load";
 import { unlessInvalid } from "@/lib/review/world";
 import { refuse } from "@/lib/server/errors";
-import { isConfiguration, isSource, MAX_PLAN_BYTES, PLAN_TOO_LARGE } from "@/lib/server/uploads/rules";
+import {
+  isConfiguration,
+  isSource,
+  MAX_PLAN_BYTES,
+  PLAN_TOO_LARGE,
+  type UploadLimits,
+} from "@/lib/server/uploads/rules";
 import type { PushOptions } from "./command";
 import { addCommit, archive } from "./form";
 import { readCheckout } from "./git";
@@ -24,6 +30,7 @@ async function readPlan(path: string): Promise<Buffer> {
 export async function importForm(
   { plan = "-", configuration, message, include = [] }: PushOptions,
   flags: Flags,
+  limits: UploadLimits,
 ): Promise<FormData> {
   if (flags.given.length > 0)
     refuse("invalid", `The plan is already made, so give -${flags.given[0].name} to the command that makes it.`);
@@ -38,7 +45,7 @@ export async function importForm(
   // What our engine cannot load may still be worth reading, and the review says why it was not used.
   const modules = unlessInvalid(() => loadConfiguration(diskFiles))?.modules ?? [];
   const folders = [...modules.map(({ directory }) => directory), ...include];
-  const { base, files } = selectFiles(folders, checkout?.top, isSource);
+  const { base, files } = selectFiles(folders, limits, checkout?.top, isSource);
   addCommit(form, message, checkout, files, folders);
   form.set("root", slashed(base, ".") || ".");
   form.set("files", await archive(new Map(Array.from(files, (path) => [slashed(base, path), path]))), "upload.tar.gz");

@@ -54,7 +54,7 @@ export async function push(options: PushOptions, flags: Flags): Promise<number> 
   const workspace = `/workspaces/${encodeURIComponent(options.workspace)}`;
   // A wrong token or name should show before modules are fetched and files are sent.
   await client.call(workspace);
-  const form = await (options.plan === undefined ? runForm : importForm)(options, flags);
+  const form = await (options.plan === undefined ? runForm : importForm)(options, flags, await client.call("/limits"));
   const { id } = await client.call<{ id: string }>(`${workspace}/runs`, form);
   const link = `${client.url}/runs/${id}`;
   print(`Uploaded. ${options.plan === undefined ? "Planning" : "Reviewing"}…\n`);

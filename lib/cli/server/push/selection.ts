@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { readIfPresent } from "@/lib/cli/folder/disk";
 import { refuse } from "@/lib/server/errors";
-import { isClutter, MAX_UPLOAD_FILES, TOO_MANY_FILES } from "@/lib/server/uploads/rules";
+import { isClutter, type UploadLimits, whyTooLarge } from "@/lib/server/uploads/rules";
 
 export const FETCHED_MODULES = ".terraform/modules";
 
@@ -46,6 +46,7 @@ export type Selection = Readonly<{
 /** What to send of this folder and of `others`. A link is followed as far as `repository` reaches, or else the upload. */
 export function selectFiles(
   others: readonly string[],
+  limits: UploadLimits,
   repository?: string,
   isWanted = (_path: string): boolean => true,
 ): Selection {
@@ -55,6 +56,13 @@ export function selectFiles(
   const fetched = resolve(FETCHED_MODULES);
   const isIgnored = ignoreRules();
   const files = new Set<string>();
+  let bytes = 0;
+
+  function add(path: string, size: number): void {
+    if (!files.has(path)) bytes += size;
+    const reason = whyTooLarge(limits, { files: files.add(path).size, bytes });
+    if (reason) refuse("too-large", `${reason} List them in .terraformignore.`);
+  }
 
   function isNeverSent(path: string): boolean {
     const name = slashed(isInside(path, fetched) ? fetched : base, path);
@@ -79,8 +87,7 @@ export function selectFiles(
     if (visiting.includes(real)) badLink("leads in a circle");
     if (isNeverSent(real)) return;
     if (found.isDirectory()) for (const name of readdirSync(path)) visit(join(path, name), [...visiting, real]);
-    else if (found.isFile() && isWanted(slashed(base, path)) && files.add(path).size > MAX_UPLOAD_FILES)
-      refuse("too-large", `${TOO_MANY_FILES} List them in .terraformignore.`);
+    else if (found.isFile() && isWanted(slashed(base, path))) add(path, found.size);
   }
 
   for (const top of new Set(tops))
