@@ -6,6 +6,7 @@ import { type Choice, uploadChoice } from "@/components/new-run/send-files";
 import { SourcePicker } from "@/components/new-run/source-picker";
 import { Input } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import { dataOf, useTask } from "@/components/ui/use-task";
 import type { Example } from "@/lib/server/uploads/examples";
 
@@ -13,6 +14,8 @@ import type { Example } from "@/lib/server/uploads/examples";
 export function QuickStart({ examples }: Readonly<{ examples: readonly Example[] }>): ReactNode {
   const router = useRouter();
   const task = useTask({ refresh: false });
+  // What is typed before then would not reach `name`.
+  const hydrated = useHydrated();
   const [name, setName] = useState("");
   // After a refused upload, the next try goes to the workspace that the first one made.
   const made = useRef<string>(undefined);
@@ -34,6 +37,7 @@ export function QuickStart({ examples }: Readonly<{ examples: readonly Example[]
           label="Name of your first workspace"
           hint="A workspace holds one configuration, its state and its history."
           placeholder="default"
+          disabled={!hydrated}
           value={name}
           onChange={({ target }) => setName(target.value)}
         />

@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { containerNames, docker } from "@/e2e/lab/engine";
 import { adminWithWorkspace, approveAndApply, button, expect, expectServed, runStatus, test } from "./fixtures";
+import { storedBytes } from "./team";
 
 const SECRET = "planted-secret-7731";
 
@@ -89,7 +89,6 @@ test("a secret variable reaches the container, and no page, event or log", async
     expect(await response.text(), path).not.toContain(SECRET);
   }
   expect(server.log()).not.toContain(SECRET);
-  for (const file of readdirSync(server.data))
-    expect(readFileSync(join(server.data, file)).includes(SECRET), file).toBe(false);
+  expect(storedBytes(server).includes(SECRET)).toBe(false);
   expect(JSON.stringify(await api.json("GET", "/workspaces/app/states/1"))).toContain(SECRET);
 });

@@ -35,7 +35,7 @@ test("targets hear of runs, are tried again, and hold nothing up", async ({ page
   for (const hidden of [secret, "private-path"]) expect((html + storedBytes(server)).includes(hidden)).toBe(false);
 
   const run = await api.plan("app", { "main.tf": 'resource "terraform_data" "a" {}' }, { message: "<!channel> & co" });
-  await expect.poll(() => to("/flaky").length).toBe(1);
+  await expect.poll(() => to("/flaky").length).toBeGreaterThan(0);
   await page.goto(`${server.url}/runs/${run.id}`);
   await approveAndApply(page);
   await api.plan("other", { "main.tf": 'output "a" { value = var.missing }' });

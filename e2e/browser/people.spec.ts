@@ -4,6 +4,9 @@ import { button, expect, signIn, test } from "./fixtures";
 import { PASSWORD } from "./server.mjs";
 import { alertIn, expectRefusal, row, storedBytes, submitDialog, takeSecret } from "./team";
 
+// The audit log must have the making of the first account.
+test.use({ serverEnv: {} });
+
 async function trySignIn(page, server, email, password) {
   await page.goto(`${server.url}/sign-in`);
   await page.getByLabel("Email").fill(email);

@@ -16,6 +16,7 @@ const DOORS = {
   ],
   "server.read": [
     "GET /api/v1/workspaces",
+    "GET /api/v1/limits",
     "GET /api/v1/openapi.json",
     "GET /api/metrics",
     "GET /api/search",

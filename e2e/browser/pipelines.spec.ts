@@ -127,7 +127,7 @@ test("a pipeline sets variables, pushes, waits for the apply and reads the outpu
   await expectEnd(outdated, 3, "deleted the variable password");
 
   const slow =
-    'resource "time_sleep" "a" { create_duration = "5s" }\nresource "terraform_data" "b" { input = time_sleep.a.id }';
+    'resource "time_sleep" "a" { create_duration = "15s" }\nresource "terraform_data" "b" { input = time_sleep.a.id }';
   const canceled = await planner.plan("app", { "main.tf": slow });
   await page.goto(`${server.url}/runs/${canceled.id}`);
   await button(page, "Approve").click();

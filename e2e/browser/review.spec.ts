@@ -154,7 +154,8 @@ test("the diff, the source and the graph of a plan", async ({ page, server, cont
     await expect(node(page, "terraform_data.base")).toBeVisible();
     await page.getByLabel("Show", { exact: true }).selectOption("Order of the apply");
     const step = (word) => page.locator(".react-flow__node").filter({ hasText: "disk" }).filter({ hasText: word });
-    expect((await step("destroy").boundingBox()).x).toBeLessThan((await step("create").boundingBox()).x);
+    const left = async (word) => (await step(word).boundingBox()).x;
+    await expect.poll(async () => (await left("create")) - (await left("destroy"))).toBeGreaterThan(0);
   });
 });
 

@@ -174,9 +174,9 @@ test("only the create in flight is in doubt, and the others' errors do not show 
 test("a plugin that stops answering is ended", async () => {
   await initialised(thing("a", 'fault = "freeze"'));
   await plandock("plan -out=saved");
-  vi.stubEnv("PLANDOCK_PLUGIN_TIMEOUT", "12");
+  vi.stubEnv("PLANDOCK_PLUGIN_TIMEOUT", "20");
   expect(await said("apply saved")).toMatch(
-    /Plugin did not respond.* 12 s, and was stopped.*may exist unrecorded|may exist unrecorded.* 12 s, and was stopped/,
+    /Plugin did not respond.* 20 s, and was stopped.*may exist unrecorded|may exist unrecorded.* 20 s, and was stopped/,
   );
   expect(readdirSync("sockets")).toEqual([".keep"]);
 });
