@@ -100,7 +100,8 @@ test("an archive beside other files is just a file", async () => {
   ).toEqual({ "site.zip": "zip", "main.tf": "a" });
 });
 
-test("the limits are settings", async () => {
+test("the limits are settings", async ({ onTestFinished }) => {
+  onTestFinished(() => void vi.unstubAllEnvs());
   vi.stubEnv("PLANDOCK_MAX_UPLOAD_MB", "1").stubEnv("PLANDOCK_MAX_UPLOAD_FILES", "2");
   await expect(upload([["a", "x".repeat(2 ** 20 + 1)]])).rejects.toThrow("at most 1 MB");
   await expect(upload(["a", "b", "c"].map((name) => [name, ""]))).rejects.toThrow("at most 2 files");
