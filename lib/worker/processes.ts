@@ -9,10 +9,12 @@ import { settings } from "@/lib/server/settings";
 let running = 0;
 
 /**
- * Evaluations give way to the dashboard when the processor is short. A step of niceness divides a process's share by
- * 1.25, so however many there are beside the spare one, together they get about as much as one would.
+ * A step of niceness divides a process's share of the processor by 1.25, so however many evaluations there are beside
+ * the spare one, together they get about as much as one would.
  */
-const niceness = (): number => 5 + Math.round(Math.log(Math.max(running - 1, 1)) / Math.log(1.25));
+const niceness = (): number => Math.round(Math.log(Math.max(running - 1, 1)) / Math.log(1.25));
+
+export const giveWay = (pid: number, steps: number): void => setPriority(pid, Math.min(getPriority() + steps, 19));
 
 /** `ended` tells why, should the process end by itself. */
 export type Evaluation = Readonly<{ child: ChildProcess; ended: Promise<Error> }>;
@@ -34,7 +36,7 @@ function start(...flags: string[]): Evaluation {
     },
   );
   running++;
-  if (child.pid) setPriority(child.pid, Math.min(getPriority() + niceness(), 19));
+  if (child.pid) giveWay(child.pid, niceness());
 
   function explain(output: string): Error {
     if (output.includes("out of memory"))
