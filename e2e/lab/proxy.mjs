@@ -8,7 +8,7 @@ import { buffer } from "node:stream/consumers";
 /**
  * Stands between Plandock and the lab's engine. Each call that changes something goes through
  * `proxy.intercept(call, forward, drop)`, which may delay it, or do something around it. As in Docker itself, a call
- * goes on when its caller has gone.
+ * goes on when its caller has gone. Each reply goes through `proxy.rewrite(content)`.
  */
 export async function startProxy(engine = process.env.DOCKER_HOST) {
   const folder = mkdtempSync(join(tmpdir(), "plandock-proxy-"));
@@ -29,7 +29,9 @@ export async function startProxy(engine = process.env.DOCKER_HOST) {
       proxy.calls.push(call);
       await proxy.intercept(call, forward, () => response.destroy());
     }
-    response.writeHead(answer.statusCode, answer.headers).end(content);
+    const reply = proxy.rewrite(content);
+    if (reply !== content) delete answer.headers["content-length"];
+    response.writeHead(answer.statusCode, answer.headers).end(reply);
   }
 
   const server = createServer((request, response) => relay(request, response).catch(() => response.destroy()));
@@ -38,6 +40,7 @@ export async function startProxy(engine = process.env.DOCKER_HOST) {
     host: `unix://${join(folder, "docker.sock")}`,
     calls: [],
     intercept: pass,
+    rewrite: (content) => content,
     /** Intercepts the next call that matches, and resolves when that has been dealt with. */
     next: (matches, intercept) =>
       new Promise((resolve) => {

@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { docker, resetEngine } from "@/e2e/lab/engine";
 import { folder } from "@/e2e/lab/folder";
 import { createDatabase, startPostgres } from "@/e2e/lab/postgres.mjs";
+import { startProxy } from "@/e2e/lab/proxy.mjs";
 import { container } from "@/e2e/with-worker";
 import { authorize } from "@/lib/server/access/authorize";
 import { auth } from "@/lib/server/access/auth";
@@ -33,7 +34,7 @@ const runsOf = (name) => db().run.findMany({ where: { workspace: { name } }, ord
 describe.each(readdirSync(RELEASES).filter((name) => /^\d/.test(name)))("what release %s wrote", (release) => {
   describe.each(["SQLite", "PostgreSQL"])("on %s", (kind) => {
     const shutdown = new AbortController();
-    let data, postgres, worker, admin, deliveries;
+    let data, postgres, proxy, worker, admin, deliveries;
     const reading = ({ id }) => authorize(admin, "run.read", { runId: id });
 
     beforeAll(async () => {
@@ -50,8 +51,14 @@ describe.each(readdirSync(RELEASES).filter((name) => /^\d/.test(name)))("what re
       if (postgres) await restore(file);
       await openData();
 
+      // A volume made long after it was asked for is someone else's, so this engine dates them back.
+      const asked = (await runsOf("app-4")).at(-1).createdAt;
+      const made = new Date(asked.getTime() + 10_000).toISOString();
+      proxy = await startProxy();
+      proxy.rewrite = (content) => content.toString().replace(/(?<="CreatedAt":")[^"]+/, made);
+
       // The engine and the receiver that it names are gone.
-      await db().host.updateMany({ data: { address: process.env.DOCKER_HOST } });
+      await db().host.updateMany({ data: { address: proxy.host } });
       deliveries = await db().delivery.findMany();
       await db().delivery.deleteMany();
       admin = await db().user.findFirstOrThrow({ where: { role: "admin" } });
@@ -60,6 +67,7 @@ describe.each(readdirSync(RELEASES).filter((name) => /^\d/.test(name)))("what re
     afterAll(async () => {
       shutdown.abort();
       await worker;
+      proxy.stop();
       await db().$disconnect();
       if (postgres) postgres.stop();
       vi.unstubAllEnvs();
