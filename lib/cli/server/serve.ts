@@ -9,6 +9,7 @@ import { firstAdminLink } from "@/lib/server/accounts/password-links";
 import { refuse } from "@/lib/server/errors";
 import { log } from "@/lib/server/log";
 import { observeRequest } from "@/lib/server/metrics";
+import { takeTurn } from "@/lib/server/precedence";
 import { settings } from "@/lib/server/settings";
 import { openData } from "@/lib/server/startup";
 import { hasHost } from "@/lib/server/hosts/hosts";
@@ -79,7 +80,7 @@ export async function serve({ host, port: wantedPort, worker }: Options): Promis
     observeRequest(request, response);
     secureRequest(request, response, { dev, trustedProxies });
     if (isCrossSite(request)) response.writeHead(403, { "Content-Type": "application/json" }).end(CROSS_SITE);
-    else void ready.then((handle) => handle(request, response));
+    else void Promise.all([ready, takeTurn(request, response)]).then(([handle]) => handle(request, response));
   });
   await ready;
 
