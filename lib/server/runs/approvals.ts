@@ -111,8 +111,10 @@ export function dismissObjection(grant: Grant<"run.dismiss">, userId: string): P
 
 /** The runs that this person's approval would move forward, oldest first. */
 export async function idsWaitingFor({ actor }: Grant<"server.read">): Promise<string[]> {
-  const gates = await readGates(db(), { status: "planned", workspace: { ...visibleTo(actor), archived: false } });
-  return gates.flatMap(({ run, ballot }) => {
+  const where = { status: "planned", workspace: { ...visibleTo(actor), archived: false } } as const;
+  // Every page asks, and Prisma queries each included table even when no run matches.
+  if (!(await db().run.findFirst({ where, select: { id: true } }))) return [];
+  return (await readGates(db(), where)).flatMap(({ run, ballot }) => {
     const { required, counted, approvals, objections } = tally(ballot);
     const approved = approvals.some((approval) => approval.userId === actor.id && !approval.void);
     const wanted = counted < required || objections.some(({ userId }) => userId === actor.id);
