@@ -127,12 +127,13 @@ test("a pipeline sets variables, pushes, waits for the apply and reads the outpu
   await expectEnd(outdated, 3, "deleted the variable password");
 
   const slow =
-    'resource "time_sleep" "a" { create_duration = "15s" }\nresource "terraform_data" "b" { input = time_sleep.a.id }';
+    'resource "time_sleep" "a" { create_duration = "10m" }\nresource "terraform_data" "b" { input = time_sleep.a.id }';
   const canceled = await planner.plan("app", { "main.tf": slow });
   await page.goto(`${server.url}/runs/${canceled.id}`);
   await button(page, "Approve").click();
   await expect(button(page, "Apply")).toBeEnabled();
   await api.json("POST", `/runs/${canceled.id}/apply`);
+  await expect(page.getByRole("listitem", { name: "time_sleep.a" })).toContainText("running");
   expect((await api.send("POST", `/runs/${canceled.id}/cancel`)).status).toBe(202);
   expect((await api.settled(canceled.id)).status).toBe("canceled");
 

@@ -232,6 +232,21 @@ test("a lock holds applies back, and so does another apply", async () => {
   await apply(first, other);
 });
 
+test.each([
+  { cancels: true, stopped: true, status: "canceled" },
+  { cancels: true, stopped: false, status: "failed" },
+  { cancels: false, stopped: true, status: "failed" },
+])("an apply with an error keeps it and ends as $status (%#)", async ({ cancels, stopped, status }) => {
+  const run = await planned();
+  await approve(first, run);
+  await apply(first, run);
+  const lease = await claimRun();
+  if (cancels) await cancelRun(await as(first, "run.cancel", run));
+  const diagnostics = [{ severity: "error", summary: "Sleep interrupted", detail: "" }];
+  await finishApply(lease, { diagnostics, stopped });
+  expect(await viewRun(admin, run)).toMatchObject({ status, diagnostics });
+});
+
 test("twenty applies at once start one, with one audit row", async () => {
   const run = await planned();
   await approve(first, run);

@@ -102,7 +102,8 @@ export function finishApply(
     });
 
     const shutDown = stopped && run.status !== "stopping";
-    const failed = shutDown || diagnostics.some(({ severity }) => severity === "error");
+    // A call that a cancel cuts short answers with an error, which the run shows but does not fail for.
+    const failed = stopped ? shutDown : diagnostics.some(({ severity }) => severity === "error");
     const data = { ...noLease, diagnostics: [...diagnostics, ...run.diagnostics] };
     if (stale) return advance(tx, run, "outdate", { data, note: stale });
     await advance(tx, run, failed ? "fail" : stopped ? "cancel" : "finish", {
