@@ -6,15 +6,26 @@ import { text } from "node:stream/consumers";
 import { Refusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 
-let running = 0;
+const running = new Set<ChildProcess>();
+
+/** It never raises a priority, which only root may do. */
+export const giveWay = (pid: number, steps: number): void =>
+  setPriority(pid, Math.max(getPriority(pid), Math.min(getPriority() + steps, 19)));
 
 /**
  * A step of niceness divides a process's share of the processor by 1.25, so however many evaluations there are beside
  * the spare one, together they get about as much as one would.
  */
-const niceness = (): number => Math.round(Math.log(Math.max(running - 1, 1)) / Math.log(1.25));
-
-export const giveWay = (pid: number, steps: number): void => setPriority(pid, Math.min(getPriority() + steps, 19));
+function shareProcessor(): void {
+  const steps = Math.round(Math.log(Math.max(running.size - 1, 1)) / Math.log(1.25));
+  for (const { pid, connected } of running) {
+    try {
+      if (pid && connected) giveWay(pid, steps);
+    } catch {
+      // It has just ended.
+    }
+  }
+}
 
 /** `ended` tells why, should the process end by itself. */
 export type Evaluation = Readonly<{ child: ChildProcess; ended: Promise<Error> }>;
@@ -35,8 +46,8 @@ function start(...flags: string[]): Evaluation {
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     },
   );
-  running++;
-  if (child.pid) giveWay(child.pid, niceness());
+  running.add(child);
+  shareProcessor();
 
   function explain(output: string): Error {
     if (output.includes("out of memory"))
@@ -51,7 +62,7 @@ function start(...flags: string[]): Evaluation {
     child.on("error", resolve);
     text(child.stderr as Readable).then((output) => resolve(explain(output)), resolve);
   });
-  void ended.then(() => running--);
+  void ended.then(() => running.delete(child));
   return { child, ended };
 }
 
