@@ -6,19 +6,19 @@ import { text } from "node:stream/consumers";
 import { Refusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 
-const running = new Set<ChildProcess>();
+const atWork = new Set<ChildProcess>();
 
 /** It never raises a priority, which only root may do. */
 export const giveWay = (pid: number, steps: number): void =>
   setPriority(pid, Math.max(getPriority(pid), Math.min(getPriority() + steps, 19)));
 
 /**
- * A step of niceness divides a process's share of the processor by 1.25, so however many evaluations there are beside
- * the spare one, together they get about as much as one would.
+ * A step of niceness divides a thread's share of the processor by 1.25, so however many evaluations are at work,
+ * their main threads together get about as much as one would.
  */
 function shareProcessor(): void {
-  const steps = Math.round(Math.log(Math.max(running.size - 1, 1)) / Math.log(1.25));
-  for (const { pid, connected } of running) {
+  const steps = Math.round(Math.log(atWork.size) / Math.log(1.25));
+  for (const { pid, connected } of atWork) {
     try {
       if (pid && connected) giveWay(pid, steps);
     } catch {
@@ -46,8 +46,6 @@ function start(...flags: string[]): Evaluation {
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     },
   );
-  running.add(child);
-  shareProcessor();
 
   function explain(output: string): Error {
     if (output.includes("out of memory"))
@@ -62,7 +60,6 @@ function start(...flags: string[]): Evaluation {
     child.on("error", resolve);
     text(child.stderr as Readable).then((output) => resolve(explain(output)), resolve);
   });
-  void ended.then(() => running.delete(child));
   return { child, ended };
 }
 
@@ -88,6 +85,11 @@ function prepareSpare(): void {
 export function takeProcess(): Evaluation {
   const taken = spare?.child.connected ? spare : start();
   spare = undefined;
-  void taken.ended.then(prepareSpare);
+  atWork.add(taken.child);
+  shareProcessor();
+  void taken.ended.then(() => {
+    atWork.delete(taken.child);
+    prepareSpare();
+  });
   return taken;
 }
