@@ -7,6 +7,7 @@ test.each([
   ["DATABASE_URL", "mysql://user:hunter2@host/db", "DATABASE_URL must look like postgresql://"],
   ["PLANDOCK_KEY", "hunter2", "PLANDOCK_KEY must have at least 32 characters"],
   ["PLANDOCK_URL", "example.com", "PLANDOCK_URL must be an address"],
+  ["PLANDOCK_URL", "https://example.com/plandock", "PLANDOCK_URL must have no path"],
   ["PLANDOCK_LOG_LEVEL", "loud", "PLANDOCK_LOG_LEVEL must be debug, info, warn or error."],
   ["PLANDOCK_TRUSTED_PROXIES", "10.0.0.0/8, nginx", "PLANDOCK_TRUSTED_PROXIES must list ranges"],
   ["PLANDOCK_WORKER_RUNS", "0", "PLANDOCK_WORKER_RUNS must be a whole number from 1"],

@@ -16,6 +16,10 @@ const environment = z.object({
   PLANDOCK_DATA: z.string().default("data"),
   PLANDOCK_URL: z
     .url({ protocol: /^https?$/, error: "PLANDOCK_URL must be an address such as https://plandock.example.com." })
+    .refine(
+      (url) => (URL.parse(url)?.pathname ?? "/") === "/",
+      "PLANDOCK_URL must have no path: Plandock needs a host name or a port of its own.",
+    )
     .default("http://127.0.0.1:3000"),
   PLANDOCK_KEY: z
     .string()
