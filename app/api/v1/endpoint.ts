@@ -43,7 +43,7 @@ export type Endpoint = Omit<Definition<Permission, z.ZodObject, z.ZodType>, "han
 async function readJson(request: Request): Promise<unknown> {
   const length = Number(request.headers.get("content-length") ?? (request.headers.has("transfer-encoding") ? NaN : 0));
   if (!(length <= MAX_JSON_BYTES)) refuse("too-large", "A JSON body needs a Content-Length of at most 2 MB.");
-  const text = await request.text();
+  const text = await request.text().catch(() => refuse("invalid", "The request's body was cut off."));
   try {
     return JSON.parse(text || "{}");
   } catch {
