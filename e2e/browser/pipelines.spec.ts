@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
 import { dirname, join, resolve } from "node:path";
 import { adminWithWorkspace, approveAndApply, button, expect, test } from "./fixtures";
 
@@ -138,4 +139,11 @@ test("a pipeline sets variables, pushes, waits for the apply and reads the outpu
   expect((await api.settled(canceled.id)).status).toBe("canceled");
 
   expect((await api.json("GET", "/openapi.json")).servers).toEqual([{ url: `${server.url}/api/v1` }]);
+});
+
+test("a client that offers HTTP/2 is answered in HTTP/1.1", async ({ server }) => {
+  await fetch(`${server.url}/api/health`);
+  const headers = { Connection: "Upgrade, HTTP2-Settings", Upgrade: "h2c", "HTTP2-Settings": "" };
+  const [response] = await once(get(`${server.url}/api/health`, { headers }), "response");
+  expect(response.resume().statusCode).toBe(200);
 });

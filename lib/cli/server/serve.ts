@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { createServer, type RequestListener, type Server } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -72,15 +72,21 @@ export async function serve({ host, port: wantedPort, worker }: Options): Promis
   const shutdown = shutdownSignal();
   const stopped = Promise.all([once(shutdown, "abort"), worker && keepWorkerRunning(server, shutdown)]);
   const ready = import("next").then(async ({ default: next }) => {
-    const app = next({ dev, dir: settings().home, hostname: host, port, httpServer: server, webpack: true });
+    // Next takes over a server's upgrade requests, for hot reloading, and drops the rest, such as an offer of HTTP/2.
+    const httpServer = dev ? server : createServer();
+    const app = next({ dev, dir: settings().home, hostname: host, port, httpServer, webpack: true });
     await app.prepare();
     return app.getRequestHandler();
   });
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [handle] = await Promise.all([ready, takeTurn(request, response, shutdown)]);
+    if (!request.socket.destroyed) await handle(request, response);
+  }
   server.on("request", (request, response) => {
     observeRequest(request, response);
     secureRequest(request, response, { dev, trustedProxies });
     if (isCrossSite(request)) response.writeHead(403, { "Content-Type": "application/json" }).end(CROSS_SITE);
-    else void Promise.all([ready, takeTurn(request, response)]).then(([handle]) => handle(request, response));
+    else void answer(request, response);
   });
   await ready;
 
