@@ -63,6 +63,9 @@ function start(...flags: string[]): Evaluation {
   return { child, ended };
 }
 
+/** With more at work the processor is short, and a spare's start would compete with them at full priority. */
+const MOST_AT_WORK_BESIDE_SPARE = 3;
+
 let spare: Evaluation | undefined;
 let keepsSpare = false;
 
@@ -78,7 +81,7 @@ export function keepSpareProcess(until: AbortSignal): void {
 }
 
 function prepareSpare(): void {
-  if (keepsSpare) spare ??= start("spare");
+  if (keepsSpare && atWork.size <= MOST_AT_WORK_BESIDE_SPARE) spare ??= start("spare");
 }
 
 /** A process serves one job, so nothing of one workspace's is left in it for the next. */
