@@ -31,6 +31,16 @@ const remedies: readonly (readonly [RegExp, string])[] = [
   [/network .* not found/, "Create the network, or refer to its docker_network resource so that it is made first."],
 ];
 
+/**
+ * dockerode repeats a request's body in its URL, which engines and proxies log. Docker's API starts the fields of a body
+ * with a capital and the parameters of a URL without one, so each can go to its own place alone.
+ */
+function keepingBodyOutOfUrl(options: object | undefined): object | undefined {
+  const entries = Object.entries(options ?? {}).filter(([name]) => name !== "authconfig");
+  const [body, query] = [/^[A-Z]/, /^[a-z]/].map((start) => entries.filter(([name]) => start.test(name)));
+  return body.length > 0 ? { _query: Object.fromEntries(query), _body: Object.fromEntries(body) } : options;
+}
+
 type Engine = Readonly<{ version: string; api: number }>;
 type Request<Result> = (api: Dockerode) => Promise<Result>;
 
@@ -84,7 +94,7 @@ export class DockerClient {
       // dockerode puts names into paths as they are, so an odd one could address something else.
       if (/\/\.{0,2}\/|[#%\\\s]|\?./.test(call.path))
         refuse(`Unable to ${doing}`, "That is not a name that Docker accepts.");
-      dial({ ...call, abortSignal: overdue.signal }, done);
+      dial({ ...call, options: keepingBodyOutOfUrl(call.options), abortSignal: overdue.signal }, done);
     };
     let timer: NodeJS.Timeout | undefined;
     const limit = new Promise<never>((_, reject) => {

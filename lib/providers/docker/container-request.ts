@@ -153,23 +153,21 @@ export function createRequest(container: Container): ContainerCreateOptions {
     container_path: device.container_path || device.host_path,
   }));
   const device_requests = container.gpus ? [{ count: -1, capabilities: ["gpu"] }] : container.device_requests;
-  // Left to itself, dockerode would repeat the whole body, secrets included, in the URL.
   return {
-    _query: { name: container.name, platform: container.platform ?? "" },
-    _body: {
-      ...(configWire.write(container as never) as object),
-      Image: container.image,
-      ExposedPorts: keysOnly(container.ports.map(portKey)),
-      Volumes: keysOnly(anonymous),
-      HostConfig: {
-        ...limits(container),
-        ...(hostWire.write({ ...container, devices, device_requests } as never) as object),
-        Binds: binds,
-        VolumesFrom: from,
-        PortBindings: bindings,
-        CapAdd: container.capabilities[0]?.add,
-        CapDrop: container.capabilities[0]?.drop,
-      },
+    name: container.name,
+    platform: container.platform ?? "",
+    ...(configWire.write(container as never) as object),
+    Image: container.image,
+    ExposedPorts: keysOnly(container.ports.map(portKey)),
+    Volumes: keysOnly(anonymous),
+    HostConfig: {
+      ...limits(container),
+      ...(hostWire.write({ ...container, devices, device_requests } as never) as object),
+      Binds: binds,
+      VolumesFrom: from,
+      PortBindings: bindings,
+      CapAdd: container.capabilities[0]?.add,
+      CapDrop: container.capabilities[0]?.drop,
     },
   } as ContainerCreateOptions;
 }

@@ -52,10 +52,9 @@ function lifecycle(kind: Kind) {
         Labels: labelsToDocker(labels),
         Data: data ? canonical(data) : canonical(data_raw, "utf8"),
       };
-      const request = { _query: {}, _body: spec } as never;
       await creation.intend(docker, name, context);
       const { id } = await docker.call(`create ${kind} ${name}`, (api) =>
-        kind === "config" ? api.createConfig(request) : api.createSecret(request),
+        kind === "config" ? api.createConfig(spec) : api.createSecret(spec),
       );
       await context.identify(id);
       return { id: id as string };
