@@ -7,6 +7,7 @@ const layers = [
   "hcl",
   "values",
   "language",
+  "secrets",
   "config",
   "state",
   "engine",

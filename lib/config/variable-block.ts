@@ -5,6 +5,7 @@ import { evaluateConstant } from "@/lib/language/evaluate";
 import { traversals } from "@/lib/language/traversals";
 import { type TypeConstraint, parseTypeConstraint } from "@/lib/language/type-constraint";
 import { ConversionError, convert } from "@/lib/values/convert";
+import { deepFlags, quoteUnlessConcealed } from "@/lib/values/flags";
 import { t } from "@/lib/values/type";
 import type { Value } from "@/lib/values/value";
 import { readContent } from "./body";
@@ -34,17 +35,17 @@ export function readConstraint({ value }: Attribute): TypeConstraint {
   return parseTypeConstraint(written);
 }
 
-/** `secret` keeps the reason out of the error, as it may quote a key of the value. */
+/** The reason may quote a key of the value, so `sensitive` says that the declaration makes it a secret. */
 export function conform(
   value: Value,
   { type, applyDefaults }: TypeConstraint,
-  blame: Readonly<{ span?: Span; summary: string; subject: string; secret?: boolean }>,
+  blame: Readonly<{ span?: Span; summary: string; subject: string; sensitive?: boolean }>,
 ): Value {
   try {
     return convert(applyDefaults(value), type);
   } catch (thrown) {
     if (!(thrown instanceof ConversionError)) throw thrown;
-    const reason = blame.secret ? "" : `: ${thrown.message}`;
+    const reason = quoteUnlessConcealed(`: ${thrown.message}`, [blame, deepFlags(value)], "");
     fail(blame.span, blame.summary, `${blame.subject} does not fit its type${reason}.`);
   }
 }
@@ -65,7 +66,7 @@ export function readVariable(block: Block, report: Report): Variable {
 
   const written = content.attributes.get("default")?.value;
   const summary = "Invalid default value for variable";
-  const blame = { span: written?.span, summary, subject: "The default", secret: sensitive };
+  const blame = { span: written?.span, summary, subject: "The default", sensitive };
   const fallback = written && report.attempt(() => conform(evaluateConstant(written), constraint, blame));
   if (fallback?.kind === "null" && !nullable) {
     report.error(written?.span, summary, "A variable with nullable = false cannot default to null.");

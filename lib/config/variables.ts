@@ -4,7 +4,7 @@ import type { Span } from "@/lib/hcl/source";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import type { Files } from "@/lib/language/files";
-import { containsSensitive, withFlags } from "@/lib/values/flags";
+import { withDeclaredFlags } from "@/lib/values/flags";
 import { compareStrings } from "@/lib/values/text";
 import { type Value, string } from "@/lib/values/value";
 import { parseSource, readSource } from "./folder";
@@ -50,25 +50,24 @@ export function missingVariables({ root }: Configuration, inputs: readonly Varia
 /** What a variable holds, given the value from outside, if there is one. */
 export function variableValue(variable: Variable, given: Value | undefined, span: Span): Value {
   const { name, nullable, sensitive, ephemeral } = variable;
-  const secret = sensitive || (given !== undefined && containsSensitive(given));
-  const blame = { span, summary: "Invalid value for input variable", subject: `The value of var.${name}`, secret };
+  const blame = { span, summary: "Invalid value for input variable", subject: `The value of var.${name}`, sensitive };
   const converted = given && conform(given, variable, blame);
   const value = converted && (nullable || converted.kind !== "null") ? converted : variable.default;
   if (!value)
     fail(span, "Required variable not set", `var.${name} has nullable = false and no default. Give it a value.`);
-  return withFlags(value, { sensitive: sensitive || value.sensitive, ephemeral: ephemeral || value.ephemeral });
+  return withDeclaredFlags(value, { sensitive, ephemeral });
 }
 
 function inputValue(variable: Variable, input: VariableInput): Value {
   if ("value" in input) return input.value;
   const parse = (): Value =>
     evaluateConstant(parseExpression({ name: `<value for var.${input.name}>`, text: input.text }));
-  if (!variable.parsesText) return withFlags(string(input.text), input);
+  if (!variable.parsesText) return withDeclaredFlags(string(input.text), input);
   if (!variable.sensitive && !input.sensitive) return parse();
   // A syntax error would show the text.
   const value = new Report().attempt(parse);
   const detail = `The sensitive value of var.${input.name} is not an expression such as ["a"] or { a = "b" }.`;
-  return value ? withFlags(value, input) : fail(variable.span, "Invalid value for input variable", detail);
+  return value ? withDeclaredFlags(value, input) : fail(variable.span, "Invalid value for input variable", detail);
 }
 
 /** Later inputs win. `spans` has the place of each value that a file gives, unless it is a secret. */

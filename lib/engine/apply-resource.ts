@@ -15,7 +15,6 @@ import { newRecord } from "./prior";
 import { runProvisioners } from "./provisioners";
 import { type Held, shownId } from "./records";
 import { bind } from "./scope";
-import { inheritFlags, withSchemaFlags } from "./secrets";
 import { skipped } from "./session";
 import type { Instance } from "./walk";
 
@@ -76,7 +75,10 @@ async function write(applying: Applying, instance: Instance, { planned, config }
             "Provider produced inconsistent result after apply",
             `The provider returned no object for ${key}.`,
           );
-        made = { ...result, value: withSchemaFlags(instance.schema, inheritFlags(result.value, planned.value)) };
+        made = {
+          ...result,
+          value: session.restoreFlags(connection, instance.schema, result.value, planned.value, config),
+        };
         // Until its provisioners have run, the object is not finished.
         const record = recordOf(made, provisioners.length > 0);
         if (isNew) putCreated(applying, record);

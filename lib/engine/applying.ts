@@ -8,7 +8,6 @@ import type { Intent, Ledger } from "./ledger";
 import { earlierCreates, recordLeftover } from "./leftovers";
 import { type CallContext, type Change, FailedChange, NameTaken, type Stored, Unanswered } from "./provider";
 import { objectFields, recordedId } from "./records";
-import { inheritFlags, withSchemaFlags } from "./secrets";
 import { type Connection, type Session, type Site, schemaOf } from "./session";
 import { UNTRACEABLE, findCreated, reread, unfinished, unrecorded } from "./settle";
 import type { Walk } from "./walk";
@@ -122,7 +121,7 @@ export async function applyChange(
   /** An object that a failed create left behind is tainted. */
   function keep(left: Stored): void {
     const schema = schemaOf(connection.provider, record().address);
-    const value = withSchemaFlags(schema, (site.values ?? []).reduce(inheritFlags, left.value));
+    const value = session.restoreFlags(connection, schema, left.value, ...(site.values ?? []));
     const kept = { ...record(), ...objectFields(schema, { ...left, value }) };
     if (action === "create") putCreated(applying, { ...kept, tainted: true });
     else ledger.put(kept);

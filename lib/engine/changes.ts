@@ -19,6 +19,7 @@ export type ResourceChange = Readonly<{
   /** The top-level arguments and blocks that the configuration sets. */
   configured: readonly string[];
   importId?: string;
+  isImportIdConcealed?: boolean;
 }>;
 
 export type OutputChange = Readonly<{

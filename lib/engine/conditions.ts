@@ -1,14 +1,14 @@
 import type { Condition } from "@/lib/config/module";
 import type { GraphNode } from "@/lib/config/nodes";
-import type { Report } from "@/lib/config/report";
 import { type Diagnostic, DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import { type Scope, evaluate } from "@/lib/language/evaluate";
 import type { CheckResult, CheckStatus } from "@/lib/state/state";
 import { tryConvert } from "@/lib/values/convert";
-import { hasFlags } from "@/lib/values/flags";
+import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { compareStrings } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
+import type { Session } from "./session";
 
 type Outcome = Readonly<{ status: CheckStatus; message?: string }>;
 
@@ -23,20 +23,22 @@ function checkedParts(node: GraphNode): Readonly<{ kind: CheckResult["kind"]; co
   return { kind: "resource", count };
 }
 
-function failureMessage({ message }: Condition, scope: Scope): string {
+const WITHHELD = "The condition failed. Its message is not shown, as it holds a secret.";
+
+function failureMessage({ message }: Condition, scope: Scope, conceals: boolean): string {
   const text = tryConvert(evaluate(message, scope), t.string);
-  if (text && hasFlags(text)) return "The condition failed. Its message is not shown, as it holds a secret.";
+  if (text?.sensitive || text?.ephemeral) return WITHHELD;
   if (text?.kind === "unknown") return "The condition failed. Its message is known only after apply.";
   return text?.kind === "string"
-    ? text.value.trim()
+    ? quoteUnlessConcealed(text.value.trim(), conceals ? [text] : [], WITHHELD)
     : fail(message.span, "Invalid error message", "It must be a string.");
 }
 
-function judge(rule: Condition, node: GraphNode, scope: Scope): Outcome {
+function judge(rule: Condition, node: GraphNode, scope: Scope, conceals: boolean): Outcome {
   const result = tryConvert(evaluate(rule.condition, scope), t.bool);
   if (result?.kind === "unknown") return { status: "unknown" };
   if (result?.kind === "bool")
-    return result.value ? { status: "pass" } : { status: "fail", message: failureMessage(rule, scope) };
+    return result.value ? { status: "pass" } : { status: "fail", message: failureMessage(rule, scope, conceals) };
   const summary = node.kind === "variable" ? "Invalid variable validation result" : "Invalid condition result";
   fail(rule.condition.span, summary, "A condition must come out as true or false.");
 }
@@ -50,7 +52,7 @@ export class Conditions {
   readonly unreadable = new Set<string>();
   private readonly outcomes = new Map<GraphNode, Map<string, Outcome[]>>();
 
-  constructor(private readonly report: Report) {}
+  constructor(private readonly session: Session) {}
 
   /** A node that is reached and has no instances passes; one that is never reached stays unknown. */
   reach(node: GraphNode): void {
@@ -60,10 +62,11 @@ export class Conditions {
   /** Throws a DiagnosticError with every rule that failed as an error. */
   check(node: GraphNode, address: string, rules: readonly Condition[], scope: Scope, blame: Blame): readonly Outcome[] {
     if (rules.length === 0) return [];
+    const conceals = this.session.environment.concealment !== undefined;
     const problems: Diagnostic[] = [];
     const outcomes = rules.map((rule): Outcome => {
       try {
-        const outcome: Outcome = this.unreadable.has(address) ? { status: "fail" } : judge(rule, node, scope);
+        const outcome: Outcome = this.unreadable.has(address) ? { status: "fail" } : judge(rule, node, scope, conceals);
         const { summary, severity, span = rule.condition.span } = blame;
         if (outcome.message !== undefined && severity !== "none") {
           const diagnostic = {
@@ -74,7 +77,7 @@ export class Conditions {
             address: node.kind === "resource" ? address : undefined,
           };
           if (severity === "error") problems.push(diagnostic);
-          else this.report.add([diagnostic]);
+          else this.session.report.add([diagnostic]);
         }
         return outcome;
       } catch (thrown) {

@@ -6,9 +6,10 @@ import { fail } from "@/lib/hcl/diagnostic";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { type Scope, evaluate } from "@/lib/language/evaluate";
 import { ConversionError, convert } from "@/lib/values/convert";
-import { containsSensitive, ownFlags, withFlags } from "@/lib/values/flags";
+import { containsSensitive, deepFlags, ownFlags, quoteUnlessConcealed, withFlags } from "@/lib/values/flags";
 import { type Type, t } from "@/lib/values/type";
 import {
+  type Flags,
   type Value,
   children,
   list,
@@ -50,7 +51,7 @@ function decodeAttribute(attribute: Attribute, type: Type, scope: Scope): Value 
     return convert(value, type);
   } catch (thrown) {
     if (!(thrown instanceof ConversionError)) throw thrown;
-    const reason = containsSensitive(value) ? "" : `: ${thrown.message}`;
+    const reason = quoteUnlessConcealed(`: ${thrown.message}`, [deepFlags(value)], "");
     fail(
       attribute.value.span,
       "Incorrect attribute value type",
@@ -60,7 +61,7 @@ function decodeAttribute(attribute: Attribute, type: Type, scope: Scope): Value 
 }
 
 /** A block as written or generated. It has no value if it stands for an unknown number of blocks. */
-type Decoded = Readonly<{ block: Block; value?: Value }>;
+type Decoded = Readonly<{ block: Block; value?: Value; labelFlags?: Flags }>;
 
 function iterations(collection: Value): [Value, Value][] {
   if ("entries" in collection) return Array.from(collection.entries, ([key, value]) => [string(key), value]);
@@ -102,16 +103,21 @@ function expandDynamic(block: Block, schema: NestedBlockSchema, scope: Scope, re
 
     if (collection.kind === "unknown") return { block };
     const labels = attributes.get("labels");
-    return { block: labels ? labelled(block, labels, inner) : block, value: withFlags(decoded, flags) };
+    // The iterator conceals just the arguments that use it, and so leaves the rest of the block to be reviewed.
+    const flagged = withFlags(decoded, { sensitive: flags.sensitive, ephemeral: flags.ephemeral });
+    return { ...(labels ? labelled(block, labels, inner) : { block }), value: flagged };
   });
 }
 
-function labelled(block: Block, labels: Attribute, scope: Scope): Block {
+function labelled(block: Block, labels: Attribute, scope: Scope): Decoded {
   const written = decodeAttribute(labels, t.list(t.string), scope);
   const [[key, extra], { span }] = [children(written), labels.value];
   if (key?.kind !== "string" || extra || containsSensitive(written))
     fail(span, "Invalid dynamic block label", "labels takes one string that is known when planning, and no secret.");
-  return { ...block, labels: [{ ...block.labels[0], text: key.value, span }] };
+  return {
+    block: { ...block, labels: [{ ...block.labels[0], text: key.value, span }] },
+    labelFlags: deepFlags(written),
+  };
 }
 
 function collect(
@@ -136,12 +142,14 @@ function collect(
   const [element, isMixed] = [blockType(schema), nestedType(schema).kind === "dynamic"];
   if (nesting !== "map") return isMixed ? tuple(values) : (nesting === "list" ? list : set)(element, values);
   const entries = new Map<string, Value>();
+  const flags = { concealed: found.some(({ labelFlags }) => labelFlags?.concealed) };
   for (const { block, value } of found) {
     const [{ text }] = block.labels;
-    if (entries.has(text)) report.error(block.header, `Duplicate ${type} block`, `There is one for "${text}" already.`);
+    const detail = `There is one for ${quoteUnlessConcealed(`"${text}"`, [flags])} already.`;
+    if (entries.has(text)) report.error(block.header, `Duplicate ${type} block`, detail);
     entries.set(text, value!);
   }
-  return isMixed ? object(entries) : map(element, entries);
+  return withFlags(isMixed ? object(entries) : map(element, entries), flags);
 }
 
 function decode(body: Body, declared: BlockSchema, scope: Scope, report: Report): Value {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { keepConcealed } from "@/lib/secrets/spread";
 import { sameValue } from "@/lib/values/compare";
 import { sensitivePaths, withoutFlags } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
@@ -8,7 +9,6 @@ import { ignoringChanges, keepingIgnored, propose } from "./proposal";
 import type { Stored } from "./provider";
 import type { Held } from "./records";
 import { isWriteOnly } from "./schema";
-import { inheritFlags, withSchemaFlags } from "./secrets";
 import type { Session } from "./session";
 import type { Instance } from "./walk";
 
@@ -32,7 +32,8 @@ export async function diff(session: Session, instance: Instance, written: Value,
   const answer = await session.call(site, (context) => connection.provider.planChange(address.type, change, context));
   const value =
     answer.isLegacy && stored ? keepingIgnored(node.resource.ignoreChanges, stored.value, answer.value) : answer.value;
-  const planned = { value: withSchemaFlags(schema, inheritFlags(value, config)), private: answer.private };
+  const flagged = session.restoreFlags(connection, schema, keepConcealed(value, prior?.value), config);
+  const planned = { value: flagged, private: answer.private };
   if (!prior) return { action: "create", planned, config, replacePaths: [] };
 
   const at = (value: Value, path: Path): Value => valueAt(value, path) ?? nullOf();

@@ -7,18 +7,19 @@ import { type Scope, evaluate } from "@/lib/language/evaluate";
 import { isKnown } from "@/lib/values/compare";
 import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";
-import { ownFlags } from "@/lib/values/flags";
+import { ownFlags, withFlags } from "@/lib/values/flags";
 import { toJsNumber } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
 import { type Value, number, object, string, tuple, unknown } from "@/lib/values/value";
 
 /** One turn of a `count` or a `for_each`. `binding` is the variable that it adds: `count` or `each`. */
-export type Repeat = Readonly<{ key: InstanceKey; binding?: readonly [string, Value] }>;
+export type Repeat = Readonly<{ key: InstanceKey; binding?: readonly [string, Value]; isKeyConcealed?: boolean }>;
 
 const counted = (key: InstanceKey, index: Value): Repeat => ({ key, binding: ["count", object({ index })] });
 const keyed = (key: InstanceKey, name: Value, value: Value): Repeat => ({
   key,
   binding: ["each", object({ key: name, value })],
+  isKeyConcealed: name.concealed,
 });
 
 function countRepeats(value: Value, span: Span): Repeat[] | undefined {
@@ -42,11 +43,12 @@ function keyedRepeats(value: Value, span: Span, allowsLists: boolean): Repeat[] 
       `for_each takes a map or a set of strings, and this is ${typeName(value.type)}. toset() makes a set of a list.`,
     );
   }
-  if ("entries" in value) return Array.from(value.entries, ([key, item]) => keyed(key, string(key), item));
+  const part = (inner: Value): Value => withFlags(inner, value);
+  if ("entries" in value) return Array.from(value.entries, ([key, item]) => keyed(key, part(string(key)), part(item)));
   if (!("items" in value)) return undefined;
-  if (value.kind !== "set") return value.items.map((item, index) => keyed(index, number(index), item));
+  if (value.kind !== "set") return value.items.map((item, index) => keyed(index, number(index), part(item)));
   if (!isKnown(value)) return undefined;
-  return value.items.map((item) => {
+  return value.items.map(part).map((item) => {
     if (item.kind === "string") return keyed(item.value, item, item);
     if (allowsLists) return keyed(undefined, item, item);
     fail(span, "Invalid for_each set argument", "A set for for_each holds only strings, none of them null.");
@@ -70,6 +72,13 @@ export function refuseUnknown({ kind, expression }: Repetition): never {
     "Which instances there are depends on a value that is known only after apply. Work them out from values that " +
     "are known now, or first apply what they depend on, with -target.";
   fail(expression.span, `Invalid ${kind} argument`, detail);
+}
+
+export function refuseConcealedKey({ expression }: Repetition): never {
+  const detail =
+    "One of its keys is made from a secret, and would show in an address; nonsensitive() does not change that. Use a " +
+    "map whose keys are plain names, as in nonsensitive(toset(keys(var.secrets))), or use count.";
+  fail(expression.span, "Invalid for_each argument", detail);
 }
 
 /** What a reference to a whole block gives. */

@@ -1,4 +1,4 @@
-import { type InstanceAddress, fromPattern } from "@/lib/config/address";
+import { type InstanceAddress, blockAddress, formatAddress, fromPattern } from "@/lib/config/address";
 import { staticTraversal } from "@/lib/config/constants";
 import type { NodeOf } from "@/lib/config/nodes";
 import { patternOf } from "@/lib/config/pattern";
@@ -8,26 +8,43 @@ import { fail } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import { type Scope, evaluate } from "@/lib/language/evaluate";
 import { tryConvert } from "@/lib/values/convert";
-import { hasFlags } from "@/lib/values/flags";
+import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
+import type { Flags } from "@/lib/values/value";
 import { expand, refuseUnknown } from "./expansion";
 import { type ModuleInstance, bind, scopeOf } from "./scope";
 
-export type ImportRequest = Readonly<{ address: InstanceAddress; id: string; span?: Span }>;
+export type ImportRequest = Readonly<{
+  address: InstanceAddress;
+  id: string;
+  span?: Span;
+  isIdConcealed?: boolean;
+  /** The keys in its address. */
+  keys?: readonly Flags[];
+}>;
 
-/** The same reference, with each key worked out. */
-export const withKnownKeys = (reference: Expression, scope: Scope): Expression =>
-  replaceKeys(reference, (expression) => {
+/** The target, fit for a message. */
+export const quoteTarget = ({ address, keys = [] }: ImportRequest): string =>
+  quoteUnlessConcealed(formatAddress(address), keys, `an instance of ${blockAddress(address)}`);
+
+/** The same reference, with each key worked out, and those keys. */
+export function withKnownKeys(written: Expression, scope: Scope): { reference: Expression; keys: Flags[] } {
+  const keys: Flags[] = [];
+  const reference = replaceKeys(written, (expression) => {
     const [key, { span }] = [evaluate(expression, scope), expression];
-    if (!hasFlags(key) && key.kind === "string") return { kind: "literal", value: key.value, span };
-    if (!hasFlags(key) && key.kind === "number") return { kind: "number", text: formatNumber(key.value), span };
+    const isAllowed = !key.sensitive && !key.ephemeral;
+    keys.push(key);
+    if (isAllowed && key.kind === "string") return { kind: "literal", value: key.value, span };
+    if (isAllowed && key.kind === "number") return { kind: "number", text: formatNumber(key.value), span };
     fail(
       span,
       "Invalid index key",
       "This key must be a string or a number that is known when planning, and no secret.",
     );
   });
+  return { reference, keys };
+}
 
 /** What an `import` block asks for. Validation only looks for mistakes, and gets nothing. */
 export function evaluateImport(node: NodeOf<"import">, instance: ModuleInstance): ImportRequest[] {
@@ -47,7 +64,8 @@ export function evaluateImport(node: NodeOf<"import">, instance: ModuleInstance)
     }
     if (id.sensitive)
       fail(expression.span, "Invalid import id argument", "The id shows in the plan, so it cannot be sensitive.");
-    const address = fromPattern(patternOf(staticTraversal(withKnownKeys(to, scope))));
-    return [{ address, id: id.value, span: to.span }];
+    const { reference, keys } = withKnownKeys(to, scope);
+    const address = fromPattern(patternOf(staticTraversal(reference)));
+    return [{ address, id: id.value, span: to.span, isIdConcealed: id.concealed, keys }];
   });
 }

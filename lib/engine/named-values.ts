@@ -3,7 +3,7 @@ import { conform } from "@/lib/config/variable-block";
 import { variableValue } from "@/lib/config/variables";
 import { fail } from "@/lib/hcl/diagnostic";
 import { evaluate } from "@/lib/language/evaluate";
-import { containsSensitive, deepFlags, withFlags } from "@/lib/values/flags";
+import { conceal, deepFlags, markAt, withDeclaredFlags, withFlags } from "@/lib/values/flags";
 import { type Value, unknown } from "@/lib/values/value";
 import { type ModuleInstance, bind, scopeOf } from "./scope";
 import type { Walk } from "./walk";
@@ -15,7 +15,7 @@ function givenValue(walk: Walk, node: NodeOf<"variable">, { parent, binding }: M
       ? (walk.purpose.variables.get(variable.name) ?? variable.default)
       : unknown(variable.type);
     if (!value) fail(span, "No value for required variable", `"${variable.name}" has no default. Give it a value.`);
-    return withFlags(value, { sensitive: variable.sensitive || value.sensitive, ephemeral: variable.ephemeral });
+    return withDeclaredFlags(value, variable);
   }
   const value = argument && evaluate(argument, bind(scopeOf(parent, node.argumentReferences), binding));
   if (value && !variable.ephemeral && deepFlags(value).ephemeral) {
@@ -30,7 +30,11 @@ function givenValue(walk: Walk, node: NodeOf<"variable">, { parent, binding }: M
 
 export function evaluateVariable(walk: Walk, node: NodeOf<"variable">, instance: ModuleInstance): void {
   const { variable, name } = node;
-  const value = givenValue(walk, node, instance);
+  const { environment, secrets } = walk.session;
+  const passedOn = environment.concealment?.pathsOf(instance.module.directory, variable.name) ?? [];
+  const value = markAt(givenValue(walk, node, instance), passedOn, conceal);
+  if (instance.parent) secrets.note(value);
+  else secrets.noteVariable(value);
   instance.values.set(name, value);
   if (variable.validations.length > 0) {
     const given = instance.parent ? node.argument?.span : walk.purpose.variableSpans?.get(variable.name);
@@ -47,6 +51,12 @@ export function evaluateVariable(walk: Walk, node: NodeOf<"variable">, instance:
   if (instance.base.phase === "validate") instance.values.set(name, withFlags(unknown(variable.type), variable));
 }
 
+export function evaluateLocal({ session }: Walk, node: NodeOf<"local">, instance: ModuleInstance): void {
+  const value = evaluate(node.local.value, scopeOf(instance, node.references));
+  session.secrets.note(value);
+  instance.values.set(node.name, value);
+}
+
 export function evaluateOutput(walk: Walk, node: NodeOf<"output">, instance: ModuleInstance): void {
   const { output, name, span } = node;
   const scope = scopeOf(instance, node.references);
@@ -54,12 +64,7 @@ export function evaluateOutput(walk: Walk, node: NodeOf<"output">, instance: Mod
   walk.conditions.check(node, instance.prefix + name, output.preconditions, scope, blame);
 
   const written = evaluate(output.value, scope);
-  const misfit = {
-    span: output.value.span,
-    summary: "Invalid output value",
-    subject: "The value",
-    secret: containsSensitive(written),
-  };
+  const misfit = { span: output.value.span, summary: "Invalid output value", subject: "The value" };
   const value = output.constraint ? conform(written, output.constraint, misfit) : written;
   const { sensitive, ephemeral } = deepFlags(value);
   if (output.ephemeral && !instance.parent) {
@@ -76,10 +81,7 @@ export function evaluateOutput(walk: Walk, node: NodeOf<"output">, instance: Mod
     const detail = "Add sensitive = true to this output, or wrap what is safe to show in nonsensitive().";
     fail(span, "Output refers to sensitive values", detail);
   }
-  instance.values.set(
-    name,
-    withFlags(value, { sensitive: output.sensitive || value.sensitive, ephemeral: output.ephemeral }),
-  );
+  instance.values.set(name, withDeclaredFlags(value, output));
 }
 
 export function evaluateCheck(walk: Walk, node: NodeOf<"check">, instance: ModuleInstance): void {

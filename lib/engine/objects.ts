@@ -5,7 +5,6 @@ import type { Value } from "@/lib/values/value";
 import { forProvider } from "./diff";
 import { siteOf } from "./instance";
 import { type Held, decodeRecord, shownId } from "./records";
-import { inheritFlags, withSchemaFlags } from "./secrets";
 import { type Connection, type Session, schemaOf } from "./session";
 import type { Instance } from "./walk";
 
@@ -21,15 +20,16 @@ export async function openRecord(session: Session, { provider }: Connection, rec
 /** The object as it is now, or undefined if it is gone. */
 export async function readObject(
   session: Session,
-  { provider }: Connection,
+  connection: Connection,
   record: Pick<StateRecord, "address" | "deposed">,
   prior: Held,
   block?: Resource,
 ): Promise<Held | undefined> {
+  const { provider } = connection;
   const site = { key: recordKey(record), block, values: [prior.value] };
   const found = await session.call(site, (context) => provider.read(record.address.type, forProvider(prior), context));
   const schema = schemaOf(provider, record.address);
-  return found && { ...found, value: withSchemaFlags(schema, inheritFlags(found.value, prior.value)) };
+  return found && { ...found, value: session.restoreFlags(connection, schema, found.value, prior.value) };
 }
 
 export async function planDelete(
@@ -52,7 +52,7 @@ export function readData(session: Session, instance: Instance, config: Value): P
     const found = await session.call(site, (context) =>
       connection.provider.readData(address.type, withoutFlags(config), context),
     );
-    return withSchemaFlags(schema, inheritFlags(found, config));
+    return session.restoreFlags(connection, schema, found, config);
   }
   return session.perform(step, undefined, read, shownId);
 }

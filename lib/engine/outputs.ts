@@ -1,5 +1,5 @@
 import { isKnown, sameValue } from "@/lib/values/compare";
-import { containsSensitive, withFlags, withoutFlags } from "@/lib/values/flags";
+import { containsSensitive, onlyConcealed, withDeclaredFlags } from "@/lib/values/flags";
 import { compareStrings } from "@/lib/values/text";
 import { type Value, nullOf } from "@/lib/values/value";
 import type { OutputChange } from "./changes";
@@ -8,7 +8,7 @@ import type { Walk } from "./walk";
 /** A root output as state holds it: sensitive as a whole or not at all. Undefined if the walk did not reach it. */
 export function outputValue({ root }: Walk, name: string): Value | undefined {
   const value = root.values.get(`output.${name}`);
-  return value && withFlags(withoutFlags(value), { sensitive: containsSensitive(value) });
+  return value && withDeclaredFlags(onlyConcealed(value), { sensitive: containsSensitive(value) });
 }
 
 function outputChange(name: string, before: Value | undefined, after: Value | undefined): OutputChange {

@@ -5,6 +5,7 @@ import { resolveReference } from "@/lib/config/references";
 import type { Expression } from "@/lib/hcl/ast";
 import { fail } from "@/lib/hcl/diagnostic";
 import { sameValue } from "@/lib/values/compare";
+import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { type Value, nullOf, unknown } from "@/lib/values/value";
 import type { ResourceChange } from "./changes";
@@ -28,14 +29,14 @@ export function refuseDestroy({ span }: Resource, key: string): never {
 }
 
 function isTriggeredBy({ changes, progress }: Planning, { module, scope }: Instance, trigger: Expression): boolean {
-  const traversal = staticTraversal(withKnownKeys(trigger, scope));
-  const { name, rest } = resolveReference(traversal, module.module, {})!;
+  const { reference, keys } = withKnownKeys(trigger, scope);
+  const { name, rest } = resolveReference(staticTraversal(reference), module.module, {})!;
   const block = module.prefix + name;
   if (rest.length === 0) return progress.isAltered(block);
   const isKeyed = rest[0].kind === "index";
   const key = block + formatKey(isKeyed ? stepKey(rest[0]) : undefined);
-  const change =
-    changes.get(key) ?? fail(trigger.span, "Invalid replace_triggered_by expression", `This plan has no ${key}.`);
+  const missing = `This plan has no ${quoteUnlessConcealed(key, keys, `such instance of ${block}`)}.`;
+  const change = changes.get(key) ?? fail(trigger.span, "Invalid replace_triggered_by expression", missing);
   const at = (value: Value): Value => valueAt(value, rest.slice(isKeyed ? 1 : 0).map(stepKey)) ?? nullOf();
   return alters(change.action) && (rest.length === Number(isKeyed) || !sameValue(at(change.before), at(change.after)));
 }
@@ -91,7 +92,10 @@ export async function planResource(planning: Planning, instance: Instance): Prom
   if (provisioner && !walk.session.environment.runCommand) refuseProvisioner(provisioner);
   const change = await planChange(planning, instance, before);
   planning.progress.note(instance, change.action);
-  planning.changes.set(key, request ? { ...change, importId: request.id } : change);
+  planning.changes.set(
+    key,
+    request ? { ...change, importId: request.id, isImportIdConcealed: request.isIdConcealed } : change,
+  );
   if (before) prior.revise(key, { provider: connection.address, createBeforeDestroy: planning.createdFirst.has(node) });
   // No step will write this record, so it takes what the configuration says of it now.
   if (change.action === "no-op") prior.revise(key, { dependencies: dependenciesOf(node), ...flagFields(change.after) });

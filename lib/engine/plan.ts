@@ -3,6 +3,7 @@ import {
   blockAddress,
   compareAddresses,
   formatAddress,
+  formatModule,
   parseAddress,
 } from "@/lib/config/address";
 import { needsOf, referenceGraph } from "@/lib/config/graph";
@@ -10,14 +11,15 @@ import type { GraphNode } from "@/lib/config/nodes";
 import { reachable } from "@/lib/config/ordering";
 import { type Diagnostic, fail, hasErrors } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
-import type { State } from "@/lib/state/state";
+import { encodeRecord } from "@/lib/state/encoding";
+import type { State, StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { compareStrings } from "@/lib/values/text";
 import type { Value } from "@/lib/values/value";
 import type { ResourceChange } from "./changes";
 import { createdFirst } from "./dependencies";
 import type { Environment } from "./environment";
-import { type ImportRequest, evaluateImport } from "./imports";
+import { type ImportRequest, evaluateImport, quoteTarget } from "./imports";
 import { storedValue } from "./inspect";
 import { applyMoves, checkMoves, checkSourcesAreGone, moveStatements } from "./moves";
 import { applyMovesAfter } from "./given-moves";
@@ -51,7 +53,8 @@ type PlanInput = Readonly<{
 
 function addImport({ imports }: Planning, request: ImportRequest): void {
   const key = formatAddress(request.address);
-  if (imports.has(key)) fail(request.span, `Duplicate import configuration for "${key}"`, "Import each instance once.");
+  if (imports.has(key))
+    fail(request.span, `Duplicate import configuration for "${quoteTarget(request)}"`, "Import each instance once.");
   imports.set(key, request);
 }
 
@@ -63,6 +66,15 @@ function visitInstance(planning: Planning, instance: Instance): Promise<Value> {
   planning.progress.note(instance, "no-op");
   return storedValue(planning.walk.session, planning.prior.records, instance);
 }
+
+/** Of each instance, and of each module instance that holds one. */
+const addressesIn = (records: State["records"]): Set<string> =>
+  new Set(
+    [...records.values()].flatMap(({ address }) => [
+      formatAddress(address),
+      ...address.module.map((_, depth) => formatModule(address.module.slice(0, depth + 1))),
+    ]),
+  );
 
 function startPlanning(
   session: Session,
@@ -87,6 +99,7 @@ function startPlanning(
     applyMoves(moved, statements, graph, report),
   );
 
+  let addresses: ReadonlySet<string> | undefined;
   const planning: Planning = {
     options,
     selection,
@@ -106,6 +119,7 @@ function startPlanning(
       variableSpans,
       failedCondition: ({ normal: "error", "refresh-only": "warning", destroy: "none" } as const)[mode],
       allowsUnknownInstances: mode !== "normal",
+      allowsConcealedKey: environment.concealment && ((address) => (addresses ??= addressesIn(records)).has(address)),
       visitInstance: (instance) => visitInstance(planning, instance),
       visitImport(node, module) {
         if (mode === "normal") for (const request of evaluateImport(node, module)) addImport(planning, request);
@@ -125,10 +139,15 @@ function startPlanning(
 /** Options and blocks that turn out to name nothing, or not enough. */
 function checkRequests({ walk, imports, visited, replaces, selection, prior, options }: Planning): void {
   const { report, environment } = walk.session;
-  for (const [key, { span, address }] of imports) {
+  for (const [key, request] of imports) {
+    const { span, address } = request;
     if (visited.has(key) || !selection.names(address)) continue;
     const place = walk.graph.has(blockAddress(address)) ? undefined : span;
-    report.error(place, "Configuration for import target does not exist", `Add a resource block that declares ${key}.`);
+    report.error(
+      place,
+      "Configuration for import target does not exist",
+      `Add a resource block that declares ${quoteTarget(request)}.`,
+    );
   }
   for (const key of [...replaces].filter((key) => !visited.has(key))) {
     const detail = `The plan has no instance ${key}. One with count or for_each needs its key.`;
@@ -180,6 +199,12 @@ const inAddressOrder = (changes: Iterable<ResourceChange>): ResourceChange[] =>
     (a, b) => compareAddresses(a.address, b.address) || compareStrings(a.deposed ?? "", b.deposed ?? ""),
   );
 
+const exported = (record?: StateRecord): unknown => record && encodeRecord({ ...record, concealedPaths: undefined });
+
+/** A state file does not say what is concealed, so a change to that alone gives no new serial. */
+const isRevised = (stored?: StateRecord, record?: StateRecord): boolean =>
+  stored !== record && exported(stored) !== exported(record);
+
 async function makePlan(session: Session, input: PlanInput): Promise<Plan> {
   const { state, variables, options } = input;
   if (!(await validateIn(session))) throw skipped();
@@ -206,7 +231,7 @@ async function makePlan(session: Session, input: PlanInput): Promise<Plan> {
       ephemeral && !(fallback && sameValue(fallback, variables.get(name) ?? fallback)) ? name : [],
     ),
     priorState: { ...state, records },
-    revisedKeys: [...keys].filter((key) => state.records.get(key) !== records.get(key)),
+    revisedKeys: [...keys].filter((key) => isRevised(state.records.get(key), records.get(key))),
     changes,
     drift,
     relevantAttributes: drift.length > 0 ? relevantAttributes(graph, changes, outputs) : [],

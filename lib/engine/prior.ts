@@ -1,15 +1,17 @@
 import { type InstanceAddress, formatAddress } from "@/lib/config/address";
 import type { Resource } from "@/lib/config/module";
 import { fail } from "@/lib/hcl/diagnostic";
+import { concealEchoes } from "@/lib/secrets/spread";
 import { type StateRecord, recordKey } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
-import { type Value, nullOf } from "@/lib/values/value";
+import { quoteUnlessConcealed, withFlags } from "@/lib/values/flags";
+import { type Value, nullOf, string } from "@/lib/values/value";
 import type { Action, ResourceChange } from "./changes";
 import type { ImportRequest } from "./imports";
 import { siteOf } from "./instance";
 import { openRecord, readObject } from "./objects";
 import { type Held, objectFields, revise, shownId } from "./records";
-import { withSchemaFlags } from "./secrets";
+import { withAdoptionFlags, withSchemaFlags } from "./secrets";
 import { type Connection, type Session, schemaOf } from "./session";
 import type { Instance } from "./walk";
 
@@ -70,12 +72,12 @@ export class Prior {
     return found;
   }
 
-  async import(instance: Instance, { id }: ImportRequest): Promise<Held> {
+  async import(instance: Instance, { id, isIdConcealed: concealed }: ImportRequest): Promise<Held> {
     const { session } = this;
     const { key, address, connection, schema, node } = instance;
     const step = { key, action: "import" } as const;
     async function find(): Promise<Held> {
-      const stub = await session.call({ ...siteOf(instance), step }, (context) =>
+      const stub = await session.call({ ...siteOf(instance, withFlags(string(id), { concealed })), step }, (context) =>
         connection.provider.import(address.type, id, context),
       );
       const found = await readObject(
@@ -90,11 +92,13 @@ export class Prior {
         fail(
           undefined,
           "Cannot import non-existent remote object",
-          `There is no ${address.type} "${id}" to import to ${key}.`,
+          `There is no ${address.type} ${quoteUnlessConcealed(`"${id}"`, [{ concealed }])} to import to ${key}.`,
         )
       );
     }
-    const held = await session.perform(step, id, find, () => id);
+    const found = await session.perform(step, id, find, () => id);
+    const value = withAdoptionFlags(schema, concealEchoes(found.value, concealed ? [id] : []));
+    const held = { ...found, value: withSchemaFlags(schema, value) };
     this.records.set(key, newRecord(instance, held));
     return held;
   }

@@ -38,8 +38,8 @@ export class FailedChange extends ProviderError {
 export type CallContext = Readonly<{
   files: Files;
   signal: AbortSignal;
-  /** A line for whoever is watching, such as how far a pull is. */
-  progress(message: string): void;
+  /** A line for whoever is watching, such as how far a pull is. `log` goes on from it with what a program printed. */
+  progress(message: string, log?: string): void;
   warn(problem: Omit<Problem, "severity">): void;
 }>;
 

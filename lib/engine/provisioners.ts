@@ -1,7 +1,7 @@
 import type { Provisioner } from "@/lib/config/module";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { Scope } from "@/lib/language/evaluate";
-import { deepFlags, hasFlags } from "@/lib/values/flags";
+import { deepFlags } from "@/lib/values/flags";
 import { toJson } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
 import type { Value } from "@/lib/values/value";
@@ -43,7 +43,8 @@ async function runProvisioner(session: Session, provisioner: Provisioner, scope:
   if (!command) fail(provisioner.span, "Invalid local-exec provisioner command", "The command cannot be empty.");
   const shell = process.platform === "win32" ? ["cmd", "/C"] : ["/bin/sh", "-c"];
   const argv = [...(interpreter?.length ? interpreter.filter((part) => part !== null) : shell), command];
-  const isSecret = hasFlags(deepFlags(config));
+  const { sensitive, ephemeral } = deepFlags(config);
+  const isSecret = sensitive || ephemeral;
   const say = (line: string): void => {
     const message = `(local-exec): ${isSecret ? "(output suppressed due to sensitive value in config)" : line}`;
     session.emit({ kind: "progress", step, message });

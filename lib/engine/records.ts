@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { StateRecord } from "@/lib/state/state";
 import { ConversionError } from "@/lib/values/convert";
-import { markSensitive } from "@/lib/values/flags";
+import { concealedPaths, isConcealed, markConcealed, markSensitive } from "@/lib/values/flags";
 import { type Json, isJsonObject } from "@/lib/values/json";
 import { valueAt } from "@/lib/values/path";
 import type { Type } from "@/lib/values/type";
@@ -38,23 +38,19 @@ export async function decodeRecord(provider: Provider, schema: ResourceSchema, r
   const isRefined = (path: Path): boolean =>
     valueAt(value, path)?.kind === "set" &&
     sensitivePaths.some((other) => other.length > path.length && startsWith(other, path));
-  return withSchemaFlags(
-    schema,
-    markSensitive(
-      value,
-      sensitivePaths.filter((path) => !isRefined(path)),
-    ),
-  );
+  const paths = sensitivePaths.filter((path) => !isRefined(path));
+  return withSchemaFlags(schema, markConcealed(markSensitive(value, paths), record.concealedPaths ?? []));
 }
 
-type FlagFields = Pick<StateRecord, "sensitivePaths" | "mapKeySteps">;
+type FlagFields = Pick<StateRecord, "sensitivePaths" | "mapKeySteps" | "concealedPaths">;
 type ObjectFields = FlagFields & Pick<StateRecord, "schemaVersion" | "attributes" | "isFlat" | "private">;
 
 export function flagFields(value: Value): FlagFields {
   const sensitivePaths = recordedPaths(value);
   const mapKeys = (path: Path): number[] =>
     [...path.keys()].filter((position) => valueAt(value, path.slice(0, position))?.kind === "map");
-  return { sensitivePaths, mapKeySteps: sensitivePaths.length > 0 ? sensitivePaths.map(mapKeys) : undefined };
+  const mapKeySteps = sensitivePaths.length > 0 ? sensitivePaths.map(mapKeys) : undefined;
+  return { sensitivePaths, mapKeySteps, concealedPaths: concealedPaths(value) };
 }
 
 /** The part of a record that describes the object itself. What is still unknown is stored as null. */
@@ -79,5 +75,5 @@ export function recordedId({ attributes }: StateRecord): string | undefined {
 /** For progress lines, so not an id that is a secret. */
 export function shownId(value: Value): string | undefined {
   const id = valueAt(value, ["id"]);
-  return id?.kind === "string" && !id.sensitive ? id.value : undefined;
+  return id?.kind === "string" && !isConcealed(id) ? id.value : undefined;
 }

@@ -1,3 +1,4 @@
+import type { PathPattern } from "@/lib/values/flags";
 import { compareStrings } from "@/lib/values/text";
 import { type ObjectType, type Type, hasDynamic, t } from "@/lib/values/type";
 import { type Path, type Value, list, map, mapChildren, nullOf, object, set, tuple } from "@/lib/values/value";
@@ -8,6 +9,17 @@ export type AttributeSchema = Readonly<{
   optional?: boolean;
   computed?: boolean;
   sensitive?: boolean;
+  /**
+   * Plandock hides it, though Terraform does not call it sensitive. Paths narrow that to parts of it, as
+   * `[[null, "labels"]]` does to the labels of each element.
+   */
+  concealed?: boolean | readonly PathPattern[];
+  /** Concealed in an object that was made elsewhere, since no one has said which parts of it are secret. */
+  concealedIfAdopted?: boolean;
+  /** The attribute beside it that it repeats. It is concealed wherever that one is. */
+  copyOf?: string;
+  /** The attributes beside it that it is made from. It is concealed if any part of them is. */
+  derivedFrom?: readonly string[];
   /** Why not to use it any more, shown as a warning when it is set. */
   deprecated?: string;
   /** It goes to the provider, and into no plan or state. */

@@ -1,83 +1,84 @@
-import { sameValue } from "@/lib/values/compare";
-import { containsSensitive, sensitive } from "@/lib/values/flags";
-import { stringifyJson, toJson } from "@/lib/values/json";
+// Providers see no flags, so the engine puts them back on all that a provider returns.
+import { sameValue, someValue } from "@/lib/values/compare";
+import {
+  conceal,
+  containsConcealed,
+  containsSensitive,
+  markAt,
+  sensitive,
+  stepsInto,
+  withFlags,
+} from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
-import { type Path, type Value, children, mapChildren } from "@/lib/values/value";
-import { type BlockSchema, innerSchema, mapBlocks, own } from "./schema";
+import { type Path, type Value, mapChildren } from "@/lib/values/value";
+import { type AttributeSchema, type BlockSchema, innerSchema, mapBlocks, own } from "./schema";
 
 const secretive = new WeakMap<BlockSchema, boolean>();
 
 function hasSecrets(schema: BlockSchema): boolean {
+  const flags = ({ sensitive, concealed, copyOf, derivedFrom, nested }: AttributeSchema): unknown =>
+    sensitive || concealed || copyOf || derivedFrom || (nested && hasSecrets(nested));
   const answer =
     secretive.get(schema) ??
-    (Object.values(schema.attributes).some(({ sensitive, nested }) => sensitive || (nested && hasSecrets(nested))) ||
-      Object.values(schema.blocks ?? {}).some(hasSecrets));
+    (Object.values(schema.attributes).some(flags) || Object.values(schema.blocks ?? {}).some(hasSecrets));
   secretive.set(schema, answer);
   return answer;
 }
 
-/** Flags the attributes that the provider calls sensitive. */
+function withAttributeFlags(attribute: AttributeSchema, value: Value, block: Value): Value {
+  const { concealed, copyOf, derivedFrom } = attribute;
+  if (attribute.sensitive) return sensitive(value);
+  if (value.kind === "null") return value;
+  if (concealed) return markAt(value, concealed === true ? [[]] : concealed, conceal);
+  const beside = (name: string): Value => valueAt(block, [name]) ?? value;
+  if (copyOf) return inheritConcealed(value, beside(copyOf));
+  return derivedFrom?.map(beside).some(containsConcealed) ? withFlags(value, { concealed: true }) : value;
+}
+
+/** Flags the attributes that the schema calls secret, and those that it says are made from a secret one. */
 export function withSchemaFlags(schema: BlockSchema, value: Value): Value {
   if (!hasSecrets(schema)) return value;
   return mapChildren(value, (child, name) => {
-    if (own(schema.attributes, String(name))?.sensitive) return sensitive(child);
-    const nested = innerSchema(schema, String(name));
-    return nested ? mapBlocks(nested, child, (block) => withSchemaFlags(nested, block)) : child;
+    const attribute = own(schema.attributes, String(name));
+    const flagged = attribute ? withAttributeFlags(attribute, child, value) : child;
+    const nested = !attribute?.sensitive && innerSchema(schema, String(name));
+    return nested ? mapBlocks(nested, flagged, (block) => withSchemaFlags(nested, block)) : flagged;
   });
 }
 
-/** Providers see no flags, so what they return takes its flags from what they were given. */
-export function inheritFlags(value: Value, from: Value): Value {
-  if (!containsSensitive(from)) return value;
-  if (from.sensitive || (value.kind !== from.kind && value.kind !== "null")) return sensitive(value);
-  return mapChildren(value, (child, step) => {
-    if (from.kind !== "set") return inheritFlags(child, valueAt(from, [step]) ?? child);
-    // An element with no twin may be a secret one that the provider has filled in.
-    const twin = from.items.find((item) => sameValue(item, child));
-    return twin ? inheritFlags(child, twin) : from.items.filter(containsSensitive).reduce(inheritFlags, child);
+/** For an object that was imported, or came in a state file. */
+export const withAdoptionFlags = (schema: BlockSchema, value: Value): Value =>
+  mapChildren(value, (child, name) => {
+    if (own(schema.attributes, String(name))?.concealedIfAdopted) return conceal(child);
+    const nested = innerSchema(schema, String(name));
+    return nested ? mapBlocks(nested, child, (block) => withAdoptionFlags(nested, block)) : child;
   });
+
+/** Gives a function that copies one flag from a value to the same places in what a provider made of it. */
+function inheriting(flag: "sensitive" | "concealed", mark: (value: Value) => Value) {
+  const holdsFlag = (value: Value): boolean => someValue(value, (inner) => inner[flag] === true);
+  return function inherit(value: Value, from: Value): Value {
+    if (!holdsFlag(from)) return value;
+    if (from[flag] || (value.kind !== from.kind && value.kind !== "null")) return mark(value);
+    return mapChildren(value, (child, step) => {
+      if (from.kind !== "set") return inherit(child, valueAt(from, [step]) ?? child);
+      // An element with no twin may be a secret one that the provider has filled in.
+      const twin = from.items.find((item) => sameValue(item, child));
+      return twin ? inherit(child, twin) : from.items.filter(holdsFlag).reduce(inherit, child);
+    });
+  };
 }
+
+const inheritSensitive = inheriting("sensitive", sensitive);
+export const inheritConcealed = inheriting("concealed", (value) => withFlags(value, { concealed: true }));
+
+/** What a provider returns takes its flags from what it was given. */
+export const inheritFlags = (value: Value, from: Value): Value => inheritConcealed(inheritSensitive(value, from), from);
 
 /** As a state record lists them: Terraform's paths, and within a set those of the elements too. */
 export function recordedPaths(value: Value): Path[] {
   if (value.sensitive) return [[]];
   if (!containsSensitive(value)) return [];
-  const steps = "items" in value ? [...value.items.entries()] : "entries" in value ? [...value.entries] : [];
-  const inner = steps.flatMap(([step, child]) => recordedPaths(child).map((path) => [step, ...path]));
+  const inner = stepsInto(value).flatMap(([step, child]) => recordedPaths(child).map((path) => [step, ...path]));
   return value.kind === "set" ? [[], ...inner] : inner;
-}
-
-function secretTexts(value: Value, isSecret = false): string[] {
-  const secret = isSecret || value.sensitive || value.ephemeral;
-  if (value.kind === "string" || value.kind === "number") return secret ? [String(toJson(value))] : [];
-  return children(value).flatMap((child) => secretTexts(child, secret));
-}
-
-/** A log may hold only some lines of a key, or end them otherwise. */
-const longLines = (secret: string): string[] =>
-  secret.includes("\n")
-    ? secret
-        .split("\n")
-        .map((line) => line.trim())
-        .filter((line) => line.length >= 8)
-    : [];
-
-/** As it is, inside JSON as JavaScript and Go write it, and inside a URL. */
-const spellings = (secret: string): string[] => [
-  secret,
-  JSON.stringify(secret).slice(1, -1),
-  stringifyJson(secret).slice(1, -1),
-  new URLSearchParams({ "": secret }).toString().slice(1),
-];
-
-/** Hides each sensitive string or number of `values` in a text that came from outside the engine. */
-export function mask(text: string, values: readonly Value[]): string {
-  const secrets = values
-    .flatMap((value) => secretTexts(value))
-    .flatMap((secret) => [...spellings(secret), ...longLines(secret)])
-    .filter((secret) => secret !== "" && text.includes(secret))
-    .sort((a, b) => b.length - a.length);
-  if (secrets.length === 0) return text;
-  const escaped = secrets.map((secret) => secret.replace(/[^\w]/g, "\\$&"));
-  return text.replace(new RegExp(escaped.join("|"), "g"), "(sensitive value)");
 }

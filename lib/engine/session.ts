@@ -8,14 +8,14 @@ import type { Body } from "@/lib/hcl/ast";
 import { type Diagnostic, DiagnosticError, error, fail } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import { didYouMean } from "@/lib/hcl/suggest";
-
 import { sameValue } from "@/lib/values/compare";
-import { sensitive, withoutFlags } from "@/lib/values/flags";
-import { type Path, type Value, string } from "@/lib/values/value";
+import { withoutFlags } from "@/lib/values/flags";
+import { type Path, type Value } from "@/lib/values/value";
 import type { Environment } from "./environment";
 import { type CallContext, type Problem, type Provider, ProviderError } from "./provider";
 import { type BlockSchema, type ResourceSchema, own } from "./schema";
-import { mask, withSchemaFlags } from "./secrets";
+import { RunSecrets } from "./run-secrets";
+import { inheritFlags, withSchemaFlags } from "./secrets";
 import type { EngineEvent, Step } from "./types";
 
 /** A provider, configured. */
@@ -37,6 +37,9 @@ export type Site = Readonly<{
   schema?: BlockSchema;
   step?: Step;
 }>;
+
+const valuesOf = ({ values = [], schema }: Site): readonly Value[] =>
+  schema ? values.map((value) => withSchemaFlags(schema, value)) : values;
 
 /** Ends a piece of work whose reason is on record already: something that it needs has failed, or the run was stopped. */
 export const skipped = (): DiagnosticError => new DiagnosticError([]);
@@ -78,17 +81,16 @@ export const interrupted = error(
 /** One run of the engine: its problems so far, and its way to the providers. */
 export class Session {
   readonly report = new Report();
-  /** Masked in whatever a provider says. */
-  readonly secrets: Value[] = [];
-  /** Those of every call, once a plugin is in use: its output may hold what any call gave it. */
-  private sites?: Site[];
+  readonly secrets: RunSecrets;
+  /** A plugin's output may hold what any call gave it. */
+  private hasPlugin = false;
   private readonly limit: LimitFunction;
   private readonly halter = new AbortController();
   private readonly connections: Readonly<{ address: string; config: Value; made: Promise<Connection> }>[] = [];
 
   constructor(readonly environment: Environment) {
     this.limit = pLimit(environment.parallelism ?? 10);
-    for (const secret of environment.secrets ?? []) this.secrets.push(sensitive(string(secret)));
+    this.secrets = new RunSecrets(environment.secrets);
   }
 
   get isStopped(): boolean {
@@ -132,7 +134,7 @@ export class Session {
   async load(source: string, span?: Span): Promise<Provider> {
     const block = span && { span, body: emptyBody(span) };
     const provider = await this.call({ block }, () => this.environment.providers(source));
-    if (provider.isPlugin) this.sites ??= [];
+    this.hasPlugin ||= provider.isPlugin === true;
     return provider;
   }
 
@@ -150,7 +152,7 @@ export class Session {
     if (known) return known.made;
     const { source } = parseProviderAddress(address);
     const made = this.load(source, block?.span).then(async (provider) => {
-      this.secrets.push(withSchemaFlags(provider.schema.provider, config));
+      this.secrets.noteProviderConfig(withSchemaFlags(provider.schema.provider, config));
       await this.call({ block }, (context) => provider.configure(withoutFlags(config), context));
       let started: Promise<void> | undefined;
       const start = (): Promise<void> => (started ??= this.call({ block }, (context) => provider.start!(context)));
@@ -162,12 +164,13 @@ export class Session {
 
   /** Calls a provider, and turns whatever goes wrong into a DiagnosticError. */
   async call<Result>(site: Site, work: (context: CallContext) => Promise<Result>): Promise<Result> {
-    if (site.values) this.sites?.push(site);
+    if (this.hasPlugin) valuesOf(site).forEach((value) => this.secrets.note(value));
     try {
       return await work({
         files: this.environment.files,
         signal: this.environment.signal ?? this.halter.signal,
-        progress: (message) => this.emit({ kind: "progress", step: site.step, message: this.mask(message, site) }),
+        progress: (message, log) =>
+          this.emit({ kind: "progress", step: site.step, ...this.secrets.scrub(valuesOf(site), { message }, log) }),
         warn: (problem) => this.report.add([this.place({ ...problem, severity: "warning" }, site)]),
       });
     } catch (thrown) {
@@ -202,20 +205,14 @@ export class Session {
 
   place({ severity, summary, detail, path, log }: Problem, site: Site): Diagnostic {
     const span = site.block && ((path && spanAt(site.block.body, path)) ?? site.block.span);
-    return {
-      severity,
-      summary: this.mask(summary, site),
-      detail: this.mask(detail, site),
-      span,
-      address: site.key,
-      log: log && this.mask(log, site, this.sites),
-    };
+    return { severity, ...this.secrets.scrub(valuesOf(site), { summary, detail }, log), span, address: site.key };
   }
 
-  private mask(text: string, site: Site, others: readonly Site[] = []): string {
-    const flagged = ({ values = [], schema }: Site): Value[] =>
-      values.map((value) => (schema ? withSchemaFlags(schema, value) : value));
-    return mask(text, [...this.secrets, ...[site, ...others].flatMap(flagged)]);
+  /** Puts the flags on what a provider returned from a call. They come from `sources` at the same places. */
+  restoreFlags({ provider }: Connection, schema: BlockSchema, returned: Value, ...sources: Value[]): Value {
+    const value = withSchemaFlags(schema, sources.reduce(inheritFlags, returned));
+    // A plugin's schema does not say which attributes are made from which.
+    return provider.isPlugin ? this.secrets.concealEchoes(valuesOf({ values: sources, schema }), value) : value;
   }
 
   private explain(thrown: unknown, site: Site, summary: string): readonly Diagnostic[] {

@@ -48,7 +48,7 @@ export type Step = Readonly<{ key: string; action: "create" | "update" | "delete
 
 export type EngineEvent =
   | Readonly<{ kind: "started"; step: Step; id?: string }>
-  | Readonly<{ kind: "progress"; step?: Step; message: string }>
+  | Readonly<{ kind: "progress"; step?: Step; message: string; log?: string }>
   | Readonly<{ kind: "done"; step: Step; id?: string }>
   | Readonly<{ kind: "failed"; step: Step; diagnostics: readonly Diagnostic[] }>;
 

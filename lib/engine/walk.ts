@@ -10,14 +10,14 @@ import { parseProviderAddress } from "@/lib/config/provider-source";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
 import type { Span } from "@/lib/hcl/source";
-import { type Scope, evaluate } from "@/lib/language/evaluate";
+import type { Scope } from "@/lib/language/evaluate";
 import { withFlags } from "@/lib/values/flags";
 import { type Value, bool, object, string, unknown } from "@/lib/values/value";
 import { type Blame, Conditions } from "./conditions";
 import { decodeBody } from "./decode";
-import { type Repeat, expand, gather, refuseUnknown } from "./expansion";
+import { type Repeat, expand, gather, refuseConcealedKey, refuseUnknown } from "./expansion";
 import { withLegacyAttributes } from "./legacy";
-import { evaluateCheck, evaluateOutput, evaluateVariable } from "./named-values";
+import { evaluateCheck, evaluateLocal, evaluateOutput, evaluateVariable } from "./named-values";
 import { runSchedule } from "./schedule";
 import type { ResourceSchema } from "./schema";
 import { type ModuleInstance, bind, scopeOf } from "./scope";
@@ -48,6 +48,8 @@ export type Purpose = Readonly<{
   /** Gives the value that references to the instance see. */
   visitInstance(instance: Instance): Promise<Value>;
   visitImport?(node: NodeOf<"import">, module: ModuleInstance): void;
+  /** Whether an instance with a concealed key may exist. Without this, all may. */
+  allowsConcealedKey?(address: string): boolean;
   /** Called before a node is evaluated, and may refuse it. */
   inspect?(node: GraphNode): void;
 }>;
@@ -68,9 +70,9 @@ export class Walk {
   ) {
     const { configuration } = session.environment;
     this.graph = referenceGraph(configuration);
-    this.conditions = new Conditions(session.report);
+    this.conditions = new Conditions(session);
     this.root = this.instantiate(configuration.root, { key: undefined });
-    session.secrets.push(...(purpose.variables?.values() ?? []));
+    purpose.variables?.forEach((value) => session.secrets.noteVariable(value));
   }
 
   /** Visits the given nodes, which must include all that they need. */
@@ -131,13 +133,12 @@ export class Walk {
 
   private evaluate(node: GraphNode, module: ModuleInstance): void {
     if (node.kind === "variable") evaluateVariable(this, node, module);
-    else if (node.kind === "local")
-      module.values.set(node.name, evaluate(node.local.value, scopeOf(module, node.references)));
+    else if (node.kind === "local") evaluateLocal(this, node, module);
     else if (node.kind === "output") evaluateOutput(this, node, module);
     else if (node.kind === "check") evaluateCheck(this, node, module);
     else if (node.kind === "import") this.purpose.visitImport?.(node, module);
     else if (node.kind === "module") {
-      const repeats = this.expand(node.call.repetition, scopeOf(module, node.references), node.span);
+      const repeats = this.expand(node, node.call.repetition, module, scopeOf(module, node.references));
       if (repeats)
         module.children.set(
           node.call.name,
@@ -156,10 +157,18 @@ export class Walk {
     return instance;
   }
 
-  private expand(repetition: Repetition | undefined, scope: Scope, span: Span): Repeat[] | undefined {
+  private expand(
+    { name, span }: GraphNode,
+    repetition: Repetition | undefined,
+    { prefix }: ModuleInstance,
+    scope: Scope,
+  ): Repeat[] | undefined {
     checkLimit("instances", this.instanceCount, span);
     const repeats = expand(repetition, scope);
     if (!repeats && !this.purpose.allowsUnknownInstances) refuseUnknown(repetition!);
+    const isRefused = ({ key, isKeyConcealed }: Repeat): unknown =>
+      isKeyConcealed && this.purpose.allowsConcealedKey?.(prefix + name + formatKey(key)) === false;
+    if (repeats?.some(isRefused)) refuseConcealedKey(repetition!);
     checkLimit("instances", (this.instanceCount += repeats?.length ?? 0), span);
     return repeats;
   }
@@ -195,7 +204,7 @@ export class Walk {
     // All of them first, so that too many instances are refused before any is planned.
     const expansions = this.instancesOf(node.module).map((module) => {
       const outer = scopeOf(module, node.references);
-      return { module, outer, repeats: this.expand(repetition, outer, node.span) };
+      return { module, outer, repeats: this.expand(node, repetition, module, outer) };
     });
     await session.each(expansions, async ({ module, outer, repeats }) => {
       const values: Value[] = [];
@@ -211,6 +220,7 @@ export class Walk {
           schema,
         };
         values[index] = withLegacyAttributes(session, instance, await purpose.visitInstance(instance));
+        session.secrets.note(values[index]);
       });
       const isKnown = repeats && !(repetition && purpose.phase === "validate");
       module.values.set(node.name, isKnown ? gather(repetition, repeats, values) : unknown());

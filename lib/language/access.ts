@@ -3,11 +3,11 @@ import type { Span } from "@/lib/hcl/source";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";
-import { joinFlags, ownFlags, withFlags, withoutOwnFlags } from "@/lib/values/flags";
-import { normalize } from "@/lib/values/text";
+import { joinFlags, ownFlags, quoteUnlessConcealed, withFlags, withoutOwnFlags } from "@/lib/values/flags";
+import { normalize, quote } from "@/lib/values/text";
 import { type Type, t } from "@/lib/values/type";
 import { type Value, children, list, tuple, unknown } from "@/lib/values/value";
-import { type Context, bind, report, showKey } from "./context";
+import { type Context, bind, report, within } from "./context";
 import { compute } from "./evaluate";
 import { bounds, isNotNull, refined, withUnknownParts } from "./unknowns";
 
@@ -30,8 +30,8 @@ function suggestion(context: Context, container: Value, key: string): string {
   const names =
     container.type.kind === "object" ? container.type.attributes : "entries" in container && container.entries;
   // Inside `try`, a miss is routine and must stay cheap.
-  if (!names || names.size > MOST_TO_COMPARE || context.secret || container.sensitive) return "";
-  return didYouMean(key, names.keys());
+  if (!names || names.size > MOST_TO_COMPARE) return "";
+  return quoteUnlessConcealed(didYouMean(key, names.keys()), [context, container], "");
 }
 
 export function attribute(node: Node<"attribute">, context: Context): Value {
@@ -66,7 +66,7 @@ export function index(node: Node<"index">, context: Context): Value {
     return report(context, span(), "Attempt to index null value", "This is null, so it has no elements.");
   if (given.kind === "null") return fail("The index is null.");
   // In Terraform a sensitive key taints the element of a map, but not the attribute of an object.
-  const flags = type.kind === "object" ? container : joinFlags(container, given);
+  const flags = joinFlags(container, type.kind === "object" ? { concealed: given.concealed } : given);
   if (type.kind === "dynamic" || given.type.kind === "dynamic") return withFlags(unknown(), flags);
   if (type.kind === "set")
     return fail("The elements of a set have no index. Loop over it, or convert it with tolist().");
@@ -79,8 +79,8 @@ export function index(node: Node<"index">, context: Context): Value {
   if (key.kind === "string") {
     const found = member(container, key.value);
     if (found) return withFlags(found, flags);
-    const advice = key.sensitive ? "" : suggestion(context, container, key.value);
-    return fail(`This ${type.kind} has no key ${showKey(context, key.value, key.sensitive)}.${advice}`);
+    const advice = quoteUnlessConcealed(suggestion(context, container, key.value), [key], "");
+    return fail(`This ${type.kind} has no key ${quoteUnlessConcealed(quote(key.value), [context, key])}.${advice}`);
   }
   if (key.kind !== "number" || (container.kind === "unknown" && type.kind === "list")) {
     return withFlags(unknown("element" in type ? type.element : t.dynamic), flags);
@@ -88,18 +88,17 @@ export function index(node: Node<"index">, context: Context): Value {
   const items = children(withUnknownParts(container));
   const found = typeof key.value === "number" ? items[key.value + 0] : undefined;
   if (found) return withFlags(found, flags);
-  if (context.secret || container.sensitive) return fail(`This ${type.kind} has no element at that index.`);
-  return fail(
+  const range =
     items.length === 0
       ? `This ${type.kind} is empty.`
-      : `The index must be a whole number from 0 to ${items.length - 1}.`,
-  );
+      : `The index must be a whole number from 0 to ${items.length - 1}.`;
+  return fail(quoteUnlessConcealed(range, [context, container], `This ${type.kind} has no element at that index.`));
 }
 
 export function splat(node: Node<"splat">, context: Context): Value {
   const source = compute(node.source, context);
   const flags = ownFlags(source);
-  const inner = flags.sensitive ? { ...context, secret: true } : context;
+  const inner = within(context, flags);
   const each = (item: Value): Value => compute(node.each, bind(inner, SPLAT_ITEM, item));
   const { type } = source;
   if (source.kind === "null" && isSequence(type)) {

@@ -1,6 +1,6 @@
 import type { Node } from "@/lib/hcl/ast";
 import { didYouMean } from "@/lib/hcl/suggest";
-import { containsSensitive, ownFlags, withFlags } from "@/lib/values/flags";
+import { deepFlags, ownFlags, quoteUnlessConcealed, withFlags } from "@/lib/values/flags";
 import { isPrimitive } from "@/lib/values/type";
 import { type Value, unknown } from "@/lib/values/value";
 import { type Context, report } from "./context";
@@ -24,9 +24,13 @@ export function call(node: Node<"call">, context: Context): Value {
     return callee.call(args, context);
   } catch (problem) {
     if (!(problem instanceof FunctionError)) throw problem;
-    const isSecret = context.secret || args.some(containsSensitive);
-    const reason =
-      isSecret && problem.quotesInput ? "the reason is not shown, as an argument is sensitive" : problem.message;
+    const given = args.map(deepFlags);
+    if (given.some(({ concealed }) => concealed)) context.work.secretsRead++;
+    const reason = quoteUnlessConcealed(
+      problem.message,
+      problem.quotesInput ? [context, ...given] : [],
+      "the reason is not shown, as an argument is sensitive",
+    );
     if (problem.argument === undefined)
       return report(context, node.nameSpan, "Error in function call", sentence(`${name}() failed: ${reason}`));
     const parameter = callee.parameters[Math.min(problem.argument, callee.parameters.length - 1)];

@@ -1,32 +1,33 @@
 import { type Diagnostic, error } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
-import { quote } from "@/lib/values/text";
+import { isConcealed } from "@/lib/values/flags";
 import type { Type } from "@/lib/values/type";
-import { type Value, unknown } from "@/lib/values/value";
+import { type Flags, type Value, unknown } from "@/lib/values/value";
 import type { Scope } from "./evaluate";
 
 /** The working state of one evaluation. */
 export type Context = Readonly<{
   scope: Scope;
   problems: Diagnostic[];
-  work: { steps: number };
+  /** `secretsRead` counts the concealed values that were looked at, since a failure tells something of them. */
+  work: { steps: number; secretsRead: number };
   /** The innermost loop variable. */
   binding?: Binding;
   /** Set while `templatefile` or `templatestring` renders. */
   template?: "file" | "string";
-  /** Inside a loop over something sensitive, whose elements bear no flag. */
-  secret: boolean;
+  /** Inside a loop or a function that works on something concealed, whose parts bear no flag there. */
+  concealed: boolean;
 }>;
 
 export type Binding = Readonly<{ name: string; value: Value; outer?: Binding }>;
 
 /** It runs at each step of a loop, where a spread would double the time. */
 export function bind(
-  { scope, problems, work, binding, template, secret }: Context,
+  { scope, problems, work, binding, template, concealed }: Context,
   name: string,
   value: Value,
 ): Context {
-  return { scope, problems, work, binding: { name, value, outer: binding }, template, secret };
+  return { scope, problems, work, binding: { name, value, outer: binding }, template, concealed };
 }
 
 /** A failed expression stands as an unknown: even in the branch of a conditional that is not taken, its type counts. */
@@ -49,6 +50,6 @@ export function accept(context: Context, { value, problems }: Outcome): Value {
   return value;
 }
 
-/** A key, fit for a message. */
-export const showKey = (context: Context, key: string, isSensitive: boolean | undefined): string =>
-  context.secret || isSensitive ? "(sensitive value)" : quote(key);
+/** The context for work on the parts of a value with these flags. */
+export const within = (context: Context, flags: Flags): Context =>
+  isConcealed(flags) ? { ...context, concealed: true } : context;

@@ -32,10 +32,10 @@ export function evaluate(expression: Expression, scope: Scope): Value {
   const context: Context = {
     scope,
     problems: [],
-    work: { steps: 0 },
+    work: { steps: 0, secretsRead: 0 },
     binding: undefined,
     template: undefined,
-    secret: false,
+    concealed: false,
   };
   try {
     const value = compute(expression, context);
@@ -76,7 +76,7 @@ export function compute(node: Expression, context: Context): Value {
     case "number":
       return number(parseNumber(node.text)!);
     case "variable":
-      return variable(node.name, node, context);
+      return read(variable(node.name, node, context), context);
     case "splat-item":
       return variable(SPLAT_ITEM, node, context);
     case "parentheses":
@@ -92,13 +92,13 @@ export function compute(node: Expression, context: Context): Value {
       return withFlags("items" in items ? concatenate(items.items) : unknown(t.string), items);
     }
     case "attribute":
-      return attribute(node, context);
+      return read(attribute(node, context), context);
     case "index":
-      return index(node, context);
+      return read(index(node, context), context);
     case "splat":
       return splat(node, context);
     case "call":
-      return call(node, context);
+      return read(call(node, context), context);
     case "unary":
       return unary(node, context);
     case "binary":
@@ -108,6 +108,11 @@ export function compute(node: Expression, context: Context): Value {
     case "for":
       return loop(node, context);
   }
+}
+
+function read(value: Value, { work }: Context): Value {
+  if (value.concealed) work.secretsRead++;
+  return value;
 }
 
 function variable(name: string, { span }: Expression, context: Context): Value {

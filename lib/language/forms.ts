@@ -2,7 +2,7 @@ import type { Expression, Node } from "@/lib/hcl/ast";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { isKnown } from "@/lib/values/compare";
 import { ConversionError, convert } from "@/lib/values/convert";
-
+import { conceal, quoteUnlessConcealed } from "@/lib/values/flags";
 import { t } from "@/lib/values/type";
 import { type Value, bool, unknown } from "@/lib/values/value";
 import { argumentValues, checkArity } from "./call";
@@ -29,10 +29,12 @@ function firstThatWorks(node: Node<"call">, context: Context): Value {
   const candidates = alternatives(node, context);
   if (!candidates) return unknown();
   const reasons: string[] = [];
+  const before = context.work.secretsRead;
   for (const candidate of candidates) {
+    const followsSecret = context.work.secretsRead > before;
     const { value, problems } = attempt(context, candidate);
     // What is partly unknown may yet fail, and then a later argument would be the result.
-    if (problems.length === 0) return isKnown(value) ? value : unknown();
+    if (problems.length === 0) return !isKnown(value) ? unknown() : followsSecret ? conceal(value) : value;
     reasons.push(`\n- ${problems[0].summary}: ${problems[0].detail}`);
   }
   return report(
@@ -47,8 +49,10 @@ function works(node: Node<"call">, context: Context): Value {
   const candidates = alternatives(node, context);
   if (!candidates || !checkArity(node, candidates.length, { parameters: ["expression"], variadic: false }, context))
     return unknown();
+  const before = context.work.secretsRead;
   const { value, problems } = attempt(context, candidates[0]);
-  return problems.length > 0 ? bool(false) : isKnown(value) ? bool(true) : unknown(t.bool);
+  const result = problems.length > 0 ? bool(false) : isKnown(value) ? bool(true) : unknown(t.bool);
+  return context.work.secretsRead > before ? conceal(result) : result;
 }
 
 function converted(node: Node<"call">, context: Context): Value {
@@ -61,7 +65,7 @@ function converted(node: Node<"call">, context: Context): Value {
     return convert(constraint.applyDefaults(given), constraint.type);
   } catch (problem) {
     if (problem instanceof ConversionError) {
-      const reason = context.secret ? problem.reason : problem.message;
+      const reason = quoteUnlessConcealed(problem.message, [context], problem.reason);
       return report(context, value.span, "Invalid function argument", `This does not fit the type: ${reason}.`);
     }
     if (!(problem instanceof DiagnosticError)) throw problem;

@@ -2,7 +2,8 @@ import type { Expression, Node } from "@/lib/hcl/ast";
 import { checkLimit } from "@/lib/hcl/limits";
 import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";
-import { joinFlags, ownFlags, withFlags, withoutOwnFlags } from "@/lib/values/flags";
+import { conceal, joinFlags, ownFlags, quoteUnlessConcealed, withFlags, withoutOwnFlags } from "@/lib/values/flags";
+import { quote } from "@/lib/values/text";
 import { isPrimitive, t } from "@/lib/values/type";
 import {
   type Flags,
@@ -15,7 +16,7 @@ import {
   tuple,
   unknown,
 } from "@/lib/values/value";
-import { type Context, bind, report, showKey } from "./context";
+import { type Context, bind, report, within } from "./context";
 import { compute } from "./evaluate";
 import { checkSize } from "./size";
 
@@ -58,7 +59,7 @@ export function loop(node: Node<"for">, outer: Context): Value {
   let flags: Flags = ownFlags(given);
   const collection = withoutOwnFlags(given);
   if (!("items" in collection || "entries" in collection)) return withFlags(unknown(), flags);
-  const context = flags.sensitive ? { ...outer, secret: true } : outer;
+  const context = within(outer, flags);
   const before = context.problems.length;
   // A condition that can never work is an error even if there are no elements.
   if (node.condition) test(node.condition, enter(node, context, unknown(), unknown()), "Condition is null");
@@ -66,12 +67,14 @@ export function loop(node: Node<"for">, outer: Context): Value {
   const items: Value[] = [];
   const groups = new Map<string, Value[]>();
   let known = context.problems.length === before;
+  let isFilteredBySecret = false;
   const elements = known ? pairs(collection) : [];
   checkLimit("steps", (context.work.steps += elements.length), node.span);
   for (const [position, item] of elements) {
     const inner = enter(node, context, position, item);
     const condition = node.condition && test(node.condition, inner, "Invalid 'for' condition");
-    if (condition) flags = joinFlags(flags, condition);
+    if (condition) flags = joinFlags(flags, { sensitive: condition.sensitive, ephemeral: condition.ephemeral });
+    if (condition?.concealed) isFilteredBySecret = true;
     if (condition?.kind === "unknown") known = false;
     if (condition && (condition.kind !== "bool" || !condition.value)) continue;
     if (!node.key) {
@@ -89,7 +92,7 @@ export function loop(node: Node<"for">, outer: Context): Value {
     if (!group) groups.set(key.value, [value]);
     else if (node.grouped) group.push(value);
     else {
-      const detail = `Two elements give the key ${showKey(context, key.value, flags.sensitive)}. To group their values, put "..." after the value.`;
+      const detail = `Two elements give the key ${quoteUnlessConcealed(quote(key.value), [context, flags])}. To group their values, put "..." after the value.`;
       report(context, node.key.span, "Duplicate object key", detail);
     }
   }
@@ -97,5 +100,5 @@ export function loop(node: Node<"for">, outer: Context): Value {
   const members = Array.from(groups, ([key, group]) => [key, node.grouped ? tuple(group) : group[0]] as const);
   const result = node.key ? object(members) : tuple(items);
   checkSize(result);
-  return withFlags(result, flags);
+  return withFlags(isFilteredBySecret ? conceal(result) : result, flags);
 }

@@ -2,7 +2,7 @@ import type { BinaryOperator, Expression, Node } from "@/lib/hcl/ast";
 import { add, compareNumbers, divide, modulo, multiply, negate, sameNumber, subtract } from "@/lib/values/arithmetic";
 import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";
-import { deepFlags, joinFlags, ownFlags, withFlags } from "@/lib/values/flags";
+import { conceal, deepFlags, joinFlags, ownFlags, withFlags } from "@/lib/values/flags";
 import type { Num } from "@/lib/values/number";
 import { type Type, t } from "@/lib/values/type";
 import { unify } from "@/lib/values/unify";
@@ -137,5 +137,10 @@ export function conditional(node: Node<"conditional">, context: Context): Value 
     return report(context, span, "Incorrect condition type", detail, type);
   }
   const result = tryConvert(accept(context, truth.value ? whenTrue : whenFalse), type);
-  return result ? withFlags(result, flags) : inconsistent();
+  if (!result) return inconsistent();
+  // A secret that only chooses between two maps is not in their keys, which can then name instances.
+  return withFlags(flags.concealed ? conceal(result) : result, {
+    sensitive: flags.sensitive,
+    ephemeral: flags.ephemeral,
+  });
 }

@@ -98,8 +98,10 @@ export function blockSchema(fields: Fields): BlockSchema {
       const { nesting, minItems, maxItems } = field;
       blocks[name] = { ...blockSchema(field.fields), nesting, minItems, maxItems };
     } else {
-      const { type, required, optional, computed, sensitive, deprecated } = field;
-      attributes[name] = { type, required, optional, computed, sensitive, deprecated };
+      const { type, required, optional, computed, deprecated } = field;
+      const { sensitive, concealed, concealedIfAdopted, copyOf, derivedFrom } = field;
+      const secrecy = { sensitive, concealed, concealedIfAdopted, copyOf, derivedFrom };
+      attributes[name] = { type, required, optional, computed, deprecated, ...secrecy };
     }
   }
   return { attributes, blocks };
@@ -111,6 +113,10 @@ export const optional = <const Of extends Type>(type: Of) => ({ type, optional: 
 export const computed = <const Of extends Type>(type: Of) => ({ type, computed: true }) as const;
 export const optionalComputed = <const Of extends Type>(type: Of) =>
   ({ type, optional: true, computed: true }) as const;
+
+/** Says that these computed fields may spell out what the `sources` beside them hold. */
+export const derivedFrom = <const Of extends Fields>(sources: readonly string[], fields: Of): Of =>
+  Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, { ...field, derivedFrom: sources }])) as Of;
 
 /** Makes a change to any of these fields replace the resource. */
 export const replacing = <const Of extends Fields>(fields: Of): Of =>

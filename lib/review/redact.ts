@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { groupBy } from "@/lib/config/ordering";
 import type { Plan } from "@/lib/engine/types";
-import { markSensitive, sensitivePaths } from "@/lib/values/flags";
+import { isConcealed, markSensitive, sensitivePaths } from "@/lib/values/flags";
 import { fromJson } from "@/lib/values/json";
 import { formatNumber } from "@/lib/values/number";
 import { valueAt } from "@/lib/values/path";
@@ -92,10 +92,10 @@ export function redactor(key: Uint8Array, secrets: Iterable<string>): Redactor {
 
     function redact(value: Value, name?: string): Redacted {
       if (name === "env" && "items" in value)
-        return plain(value, (entry) => redactEnvEntry(value.sensitive ? { ...entry, sensitive: true } : entry));
+        return plain(value, (entry) => redactEnvEntry(isConcealed(value) ? { ...entry, sensitive: true } : entry));
       if (value.kind === "null" || value.kind === "unknown") return { kind: value.kind };
       const written = secretText(value);
-      const secret = value.sensitive || (written !== undefined && (nearby.has(written) || isSecret(written)));
+      const secret = isConcealed(value) || (written !== undefined && (nearby.has(written) || isSecret(written)));
       if (secret) return { kind: "secret", hash: hash(value) };
       const redacted = plain(value, redact);
       return "entries" in redacted

@@ -11,7 +11,7 @@ import { bind, type ModuleInstance, scopeOf } from "@/lib/engine/scope";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { evaluate, type Scope } from "@/lib/language/evaluate";
 import type { Files } from "@/lib/language/files";
-import { withFlags } from "@/lib/values/flags";
+import { withDeclaredFlags } from "@/lib/values/flags";
 import { bool, object, string, unknown, type Value } from "@/lib/values/value";
 import { remember } from "./memo";
 
@@ -131,10 +131,8 @@ export class World {
     if (node?.kind === "output") {
       const { value, constraint, sensitive } = node.output;
       const written = evaluate(value, this.scope(module, node));
-      const blame = { span: node.span, summary: "", subject: "", secret: true };
-      return withFlags(constraint ? conform(written, constraint, blame) : written, {
-        sensitive: sensitive || written.sensitive,
-      });
+      const blame = { span: node.span, summary: "", subject: "" };
+      return withDeclaredFlags(constraint ? conform(written, constraint, blame) : written, { sensitive });
     }
     if (node?.kind === "variable") {
       const { variable, argument, span } = node;
@@ -146,7 +144,7 @@ export class World {
           span,
         );
       const given = this.inputs.variables.get(variable.name) ?? (variable.ephemeral ? undefined : variable.default);
-      return given && withFlags(given, { sensitive: variable.sensitive || given.sensitive });
+      return given && withDeclaredFlags(given, { sensitive: variable.sensitive });
     }
     if (node?.kind !== "resource") return undefined;
     const repeats = [...this.repeats(module, name).values()];

@@ -13,6 +13,7 @@ export function recordToJson(record: StateRecord): Json {
     isFlat: record.isFlat,
     sensitivePaths: record.sensitivePaths,
     mapKeySteps: record.mapKeySteps,
+    concealedPaths: record.concealedPaths,
     private: record.private,
     tainted: record.tainted,
     createBeforeDestroy: record.createBeforeDestroy,

@@ -4,7 +4,7 @@ import { groupBy } from "@/lib/config/ordering";
 import { canonicalProvider } from "@/lib/config/provider-source";
 import { fail } from "@/lib/hcl/diagnostic";
 import { ConversionError } from "@/lib/values/convert";
-import { containsSensitive, withFlags } from "@/lib/values/flags";
+import { containsSensitive, withDeclaredFlags } from "@/lib/values/flags";
 import { type Json, fromJson, parseJson, stringifyJson, toJson, typeFromJson, typeToJson } from "@/lib/values/json";
 import { compareStrings } from "@/lib/values/text";
 import type { Value } from "@/lib/values/value";
@@ -53,7 +53,7 @@ function readState(json: Json): State {
   }
   const outputs = file.outputs.map(([name, { value, type, sensitive }]): [string, Value] => [
     name,
-    withFlags(fromJson(value, typeFromJson(type)), { sensitive }),
+    withDeclaredFlags(fromJson(value, typeFromJson(type)), { sensitive }),
   ]);
   const checks = file.check_results?.map(({ object_kind, config_addr, status, objects }) => ({
     kind: object_kind,

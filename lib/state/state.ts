@@ -17,6 +17,8 @@ export type StateRecord = Readonly<{
   sensitivePaths: readonly Path[];
   /** For each sensitive path, which of its steps are keys of a map. Terraform's file tells those from attributes. */
   mapKeySteps?: readonly (readonly number[])[];
+  /** What Plandock hides. Terraform's file has no place for these, so a record that was read from one has none. */
+  concealedPaths?: readonly Path[];
   private?: string;
   tainted: boolean;
   createBeforeDestroy: boolean;

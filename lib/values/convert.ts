@@ -1,6 +1,6 @@
 import { isKnown, sameType } from "./compare";
 import { typeName } from "./describe";
-import { deepFlags, withFlags, withoutFlags } from "./flags";
+import { deepFlags, isConcealed, withFlags, withoutFlags } from "./flags";
 import { formatNumber, parseNumber } from "./number";
 import { quote } from "./text";
 import { type CollectionType, type ObjectType, type Type, hasDynamic, innerTypes, t } from "./type";
@@ -88,8 +88,8 @@ function convertChild(parent: Value, step: string | number, child: Value, type: 
     return convert(child, type);
   } catch (problem) {
     if (!(problem instanceof ConversionError)) throw problem;
-    // The keys of a sensitive value are secret too.
-    throw new ConversionError(problem.reason, parent.sensitive ? [] : [step, ...problem.path]);
+    // The keys of a concealed value are secret too.
+    throw new ConversionError(problem.reason, isConcealed(parent) ? [] : [step, ...problem.path]);
   }
 }
 

@@ -1,4 +1,4 @@
-import { ownFlags } from "./flags";
+import { SECRET_TEXT, ownFlags } from "./flags";
 import { formatNumber } from "./number";
 import { compareStrings, quote } from "./text";
 import { type ObjectType, type Type, isPrimitive } from "./type";
@@ -51,7 +51,7 @@ export const showValue = (value: Value): string => show(value, "");
 function show(value: Value, indent: string): string {
   if (value.kind === "unknown") return "(known after apply)";
   const flags = ownFlags(value);
-  if (flags.sensitive) return "(sensitive value)";
+  if (flags.sensitive) return SECRET_TEXT;
   if (flags.ephemeral) return "(ephemeral value)";
   if (value.kind === "null") return showNull(value.type);
   if (value.kind === "string") return showString(value.value, indent);

@@ -1,4 +1,4 @@
-import { withFlags } from "./flags";
+import { withDeclaredFlags, withFlags } from "./flags";
 import { type Json, type JsonObject, isJsonArray, isJsonObject, typeFromJson, typeToJson } from "./json";
 import { formatNumber, parseNumber } from "./number";
 import {
@@ -16,11 +16,12 @@ import {
   unknown,
 } from "./value";
 
+const FLAGS = ["concealed", "ephemeral", "sensitive"] as const;
+
 /** Strings, bools, small integers and objects stand for themselves; the rest is an array that starts with a tag. */
 export function encodeValue(value: Value): Json {
   const content = encodeContent(value);
-  const inner = value.ephemeral ? ["ephemeral", content] : content;
-  return value.sensitive ? ["sensitive", inner] : inner;
+  return FLAGS.reduce((inner, flag) => (value[flag] ? [flag, inner] : inner), content);
 }
 
 const encodeEntries = ({ entries }: Mapping): Json =>
@@ -59,7 +60,8 @@ export function decodeValue(json: Json): Value {
   if (typeof json === "number") return number(json);
   if (isJsonObject(json)) return object(decodeEntries(json));
   const [tag, content, element] = isJsonArray(json) ? json : [];
-  if (tag === "sensitive" || tag === "ephemeral") return withFlags(decodeValue(content), { [tag]: true });
+  if (tag === "sensitive" || tag === "ephemeral") return withDeclaredFlags(decodeValue(content), { [tag]: true });
+  if (tag === "concealed") return withFlags(decodeValue(content), { concealed: true });
   if (tag === "null") return nullOf(typeFromJson(content));
   if (tag === "unknown") return unknown(typeFromJson(content));
   if (tag === "number") return number(parseNumber(String(content))!);

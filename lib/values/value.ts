@@ -4,8 +4,11 @@ import { inSetOrder } from "./set-order";
 import { compareStrings, normalize } from "./text";
 import { type ObjectType, type Type, t } from "./type";
 
-/** Flags cover the value that bears them and everything inside it. */
-export type Flags = Readonly<{ sensitive?: boolean; ephemeral?: boolean }>;
+/**
+ * Flags cover the value that bears them and everything inside it. `sensitive` and `ephemeral` are Terraform's, and
+ * decide what a plan does. `concealed` decides only what Plandock shows, and nothing in the language clears it.
+ */
+export type Flags = Readonly<{ sensitive?: boolean; ephemeral?: boolean; concealed?: boolean }>;
 
 type Tagged<Kind extends string, Fields = object> = Readonly<{ kind: Kind; type: Type } & Fields> & Flags;
 

@@ -5,7 +5,15 @@ import { sameType, sameValue } from "./compare";
 import { convert } from "./convert";
 import { showValue, typeExpression } from "./describe";
 import { decodeValue, encodeValue } from "./encoding";
-import { containsSensitive, markSensitive, sensitive, sensitivePaths, withFlags, withoutFlags } from "./flags";
+import {
+  containsSensitive,
+  markSensitive,
+  sensitive,
+  sensitivePaths,
+  withDeclaredFlags,
+  withFlags,
+  withoutFlags,
+} from "./flags";
 import { fromJson, parseJson, stringifyJson, toJson, typeFromJson, typeToJson } from "./json";
 import { formatNumber, fromDouble, parseNumber, toJsNumber } from "./number";
 import { valueAt } from "./path";
@@ -36,8 +44,8 @@ const values = (extraLeaves, decorate = (value) => value) =>
 
 const flagged = values([fc.constant(unknown(t.number))], (value) =>
   fc
-    .tuple(value, fc.constantFrom({}, {}, { sensitive: true }, { ephemeral: true }))
-    .map(([inner, flags]) => withFlags(inner, flags)),
+    .tuple(value, fc.constantFrom({}, {}, { sensitive: true }, { ephemeral: true }, { concealed: true }))
+    .map(([inner, flags]) => withFlags(withDeclaredFlags(inner, flags), flags)),
 );
 
 test("a value survives JSON, given its type", () => {

@@ -1,5 +1,5 @@
 import { someValue } from "@/lib/values/compare";
-import { ownFlags, sensitive, withFlags, withoutOwnFlags } from "@/lib/values/flags";
+import { onlyConcealed, ownFlags, sensitive, withFlags } from "@/lib/values/flags";
 import { type Type, t } from "@/lib/values/type";
 import { type Value, mapChildren, nullOf, unknown } from "@/lib/values/value";
 import { type TerraformFunction, convertArgument, fn } from "./define";
@@ -13,6 +13,11 @@ const to = (type: Type): TerraformFunction =>
     const converted = convertArgument(value, type, 0);
     return value.kind === "unknown" ? withFlags(unknown(type), value) : converted;
   });
+
+function nonsensitive(value: Value): Value {
+  const { sensitive, ...rest } = value;
+  return value.kind === "set" ? withFlags(onlyConcealed(value), { ephemeral: ownFlags(value).ephemeral }) : rest;
+}
 
 function ephemeralAsNull(value: Value): Value {
   if (!someValue(value, (inner) => inner.ephemeral === true)) return value;
@@ -30,7 +35,7 @@ export const conversionFunctions = {
   toset: to(t.set(t.dynamic)),
   tomap: to(t.map(t.dynamic)),
   sensitive: onValue(sensitive),
-  nonsensitive: onValue((value) => withFlags(withoutOwnFlags(value), { ephemeral: ownFlags(value).ephemeral })),
+  nonsensitive: onValue(nonsensitive),
   issensitive: onValue((value) => ownFlags(value).sensitive || (value.kind === "unknown" && unknown(t.bool))),
   ephemeralasnull: onValue(ephemeralAsNull),
 };

@@ -14,7 +14,7 @@ import {
   string,
   unknown,
 } from "@/lib/values/value";
-import type { Context } from "@/lib/language/context";
+import { type Context, within } from "@/lib/language/context";
 import { notNull, withUnknownParts } from "@/lib/language/unknowns";
 
 export type TerraformFunction = Readonly<{
@@ -24,7 +24,7 @@ export type TerraformFunction = Readonly<{
   call(args: readonly Value[], context: Context): Value;
 }>;
 
-/** The message is a clause. One that `quotesInput` is withheld when an argument is sensitive. */
+/** The message is a clause. One that `quotesInput` is withheld when an argument is concealed. */
 export class FunctionError extends Error {
   constructor(
     message: string,
@@ -142,7 +142,7 @@ export function fn<const Signature extends Record<string, Declared>>(
       const args = given.map((value, position) => admit(value, at(position), position));
       if (options.flags === "manual") return run(args, context);
       const flags = args.reduce<Flags>((joined, value) => joinFlags(joined, flagsOf(value)), {});
-      return withFlags(run(args.map(strip), flags.sensitive ? { ...context, secret: true } : context), flags);
+      return withFlags(run(args.map(strip), within(context, flags)), flags);
     },
   };
 }

@@ -12,7 +12,7 @@ const data = defineResource({
   schema: {
     id: computed(t.string),
     input: optional(t.dynamic),
-    output: computed(t.dynamic),
+    output: { ...computed(t.dynamic), copyOf: "input" },
     triggers_replace: { ...optional(t.dynamic), forcesReplacement: true },
   },
   plan(_client, { prior, planned: { input } }) {

@@ -39,7 +39,7 @@ const fixed = replacing({
   image: required(t.string),
   command: inherited(t.list(t.string)),
   entrypoint: inherited(t.list(t.string)),
-  env: inherited(t.set(t.string)),
+  env: { ...inherited(t.set(t.string)), concealedIfAdopted: true },
   hostname: inherited(t.string),
   init: inherited(t.bool),
   ipc_mode: inherited(t.string),
@@ -211,9 +211,9 @@ export const containerSchema = {
 
   id: optionalComputed(t.string),
   bridge: computed(t.string),
-  container_logs: computed(t.string),
+  container_logs: { ...computed(t.string), concealed: true },
   exit_code: computed(t.number),
-  network_data: computed(t.list(networkData)),
+  network_data: { ...computed(t.list(networkData)), derivedFrom: ["networks_advanced", "network_mode"] },
 } as const;
 
 export type Container = Attributes<typeof containerSchema>;

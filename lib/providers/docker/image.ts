@@ -1,5 +1,5 @@
 import type { ImageInspectInfo } from "dockerode";
-import { computed, optionalComputed, replacing, required, type Attributes } from "@/lib/providers/fields";
+import { computed, derivedFrom, optionalComputed, replacing, required, type Attributes } from "@/lib/providers/fields";
 import { defineDataSource, defineResource } from "@/lib/providers/resource";
 import { refuse } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
@@ -20,9 +20,8 @@ async function requireImage(docker: DockerClient, name: string, argument: string
 }
 
 export const imageSchema = {
-  id: computed(t.string),
+  ...derivedFrom(["name"], { id: computed(t.string), repo_digest: computed(t.string) }),
   image_id: computed(t.string),
-  repo_digest: computed(t.string),
   keep_locally: flag,
   force_remove: flag,
   timeouts: timeoutsBlock,
@@ -71,7 +70,11 @@ export const image = defineResource({
 });
 
 export const imageDataSource = defineDataSource({
-  schema: { id: optionalComputed(t.string), name: required(t.string), repo_digest: computed(t.string) },
+  schema: {
+    id: optionalComputed(t.string),
+    name: required(t.string),
+    ...derivedFrom(["name"], { repo_digest: computed(t.string) }),
+  },
   async read(docker: DockerClient, { name }) {
     const found = await requireImage(docker, name, "name");
     return { id: found.Id, repo_digest: repoDigest(found, name) };
@@ -79,7 +82,7 @@ export const imageDataSource = defineDataSource({
 });
 
 export const tagSchema = {
-  id: optionalComputed(t.string),
+  ...derivedFrom(["source_image", "target_image"], { id: optionalComputed(t.string) }),
   source_image_id: computed(t.string),
   ...replacing({ source_image: required(t.string), target_image: required(t.string), tag_triggers: textSet }),
 } as const;

@@ -59,7 +59,7 @@ export const logsDataSource = defineDataSource({
     details: off,
     discard_headers: on,
     logs_list_string_enabled: on,
-    logs_list_string: computed(t.list(t.string)),
+    logs_list_string: { ...computed(t.list(t.string)), concealed: true },
   },
   async read(docker: DockerClient, { name, since = "", until = "", tail, timestamps, follow, details, ...config }) {
     const found = await docker.find(`read container ${name}`, (api) => api.getContainer(name).inspect());

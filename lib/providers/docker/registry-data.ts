@@ -1,4 +1,4 @@
-import { computed } from "@/lib/providers/fields";
+import { computed, derivedFrom } from "@/lib/providers/fields";
 import { defineDataSource } from "@/lib/providers/resource";
 import { refuse } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
@@ -19,10 +19,12 @@ export const registryImageDataSource = defineDataSource({
   },
 });
 
+const namedFields = { ...registryFields, ...derivedFrom(["name"], { id: registryFields.id }) };
+
 const release = /^v?\d+(\.\d+){0,2}(\+[\w.-]+)?$/;
 
 export const tagsDataSource = defineDataSource({
-  schema: { ...registryFields, strict_semver: off, tags: computed(t.list(t.string)) },
+  schema: { ...namedFields, strict_semver: off, tags: computed(t.list(t.string)) },
   async read(docker: DockerClient, config) {
     const source = new Repository(docker.endpoint, config);
     const tags = (await source.tags()) ?? missing(config.name);
@@ -38,7 +40,7 @@ type Manifest = Readonly<{ mediaType: string; digest: string; platform?: { archi
 
 export const manifestsDataSource = defineDataSource({
   schema: {
-    ...registryFields,
+    ...namedFields,
     auth_config: authConfigBlock,
     manifests: computed(
       t.set(t.object({ architecture: t.string, media_type: t.string, os: t.string, sha256_digest: t.string })),

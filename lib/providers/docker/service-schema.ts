@@ -38,7 +38,7 @@ const containerSpec = single({
   command: textList,
   args: textList,
   hostname: text,
-  env: textMap,
+  env: { ...textMap, concealedIfAdopted: true },
   dir: text,
   user: text,
   groups: textList,

@@ -72,7 +72,13 @@ function lifecycle(kind: Kind) {
 const common = { id: optionalComputed(t.string), ...replacing({ name: required(t.string), labels: labelsBlock }) };
 
 export const config = defineResource({
-  schema: { ...common, ...replacing({ data: { ...text, ...base64, conflictsWith: ["data_raw"] }, data_raw: text }) },
+  schema: {
+    ...common,
+    ...replacing({
+      data: { ...text, ...base64, conflictsWith: ["data_raw"], derivedFrom: ["data_raw"] },
+      data_raw: text,
+    }),
+  },
   ...lifecycle("config"),
   validate: ({ data, data_raw }) =>
     data === undefined && data_raw === undefined ? badCombination("Give either data or data_raw.") : undefined,

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { VolumeInspectInfo } from "dockerode";
-import { computed, optional, optionalComputed, replacing } from "@/lib/providers/fields";
+import { computed, derivedFrom, optional, optionalComputed, replacing } from "@/lib/providers/fields";
 import { defineResource } from "@/lib/providers/resource";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./client";
@@ -23,8 +23,7 @@ const creation = byName(async (docker, name) => {
 export const volume = defineResource({
   version: 1,
   schema: {
-    id: optionalComputed(t.string),
-    mountpoint: computed(t.string),
+    ...derivedFrom(["name"], { id: optionalComputed(t.string), mountpoint: computed(t.string) }),
     ...replacing({
       name: optionalComputed(t.string),
       driver: { ...optionalComputed(t.string), resetsWhenRemoved: true },

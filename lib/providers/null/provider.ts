@@ -16,7 +16,7 @@ const dataSource = defineDataSource({
   schema: {
     id: computed(t.string),
     inputs: optional(t.map(t.string)),
-    outputs: computed(t.map(t.string)),
+    outputs: { ...computed(t.map(t.string)), copyOf: "inputs" },
     random: computed(t.string),
     has_computed_default: { ...optionalComputed(t.string), default: "default" },
   },

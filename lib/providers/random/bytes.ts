@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { computed, optional, replacing } from "@/lib/providers/fields";
+import { computed, derivedFrom, optional, replacing } from "@/lib/providers/fields";
 import { defineResource, type Resource } from "@/lib/providers/resource";
 import { triggers as keepers } from "@/lib/providers/triggers";
 import { t } from "@/lib/values/type";
@@ -20,10 +20,7 @@ export const id = defineResource({
     ...replacing({ byte_length: length, prefix: optional(t.string) }),
     keepers,
     id: text,
-    b64_url: text,
-    b64_std: text,
-    hex: text,
-    dec: text,
+    ...derivedFrom(["prefix"], { b64_url: text, b64_std: text, hex: text, dec: text }),
   },
   create: (_client, { byte_length, prefix }) => idEncodings(randomBytes(byte_length), prefix),
   import(_client, id) {

@@ -1,5 +1,5 @@
 import type { Provider } from "@/lib/engine/provider";
-import { computed, optional, optionalComputed, replacing, required } from "@/lib/providers/fields";
+import { computed, derivedFrom, optional, optionalComputed, replacing, required } from "@/lib/providers/fields";
 import { defineProvider, defineResource } from "@/lib/providers/resource";
 import { refuse } from "@/lib/providers/validation";
 import { triggers as keepers } from "@/lib/providers/triggers";
@@ -9,16 +9,14 @@ import { adjectives, adverbs, animals } from "./pet-names";
 import { picker, refuseImport, shuffled, withinLimit } from "./shared";
 import { password, string } from "./strings";
 
-const common = { id: computed(t.string), keepers };
-
 /** Any range within this bound has a length that a JavaScript number holds exactly. */
 const largest = 2 ** 52 - 1;
 
 const integer = defineResource({
   schema: {
-    ...common,
+    keepers,
     ...replacing({ min: required(t.number), max: required(t.number), seed: optional(t.string) }),
-    result: computed(t.number),
+    ...derivedFrom(["min", "max", "seed"], { id: computed(t.string), result: computed(t.number) }),
   },
   create(_client, { min, max, seed }) {
     if (max < min) refuse("Create Random Integer Error", "min is greater than max. Lower min or raise max.");
@@ -37,7 +35,8 @@ const integer = defineResource({
 
 const pet = defineResource({
   schema: {
-    ...common,
+    keepers,
+    ...derivedFrom(["prefix", "separator"], { id: computed(t.string) }),
     ...replacing({
       length: { ...optionalComputed(t.number), default: 2, validate: withinLimit(0) },
       separator: { ...optionalComputed(t.string), default: "-" },
@@ -53,13 +52,14 @@ const pet = defineResource({
 
 const shuffle = defineResource({
   schema: {
-    ...common,
+    keepers,
+    id: computed(t.string),
     ...replacing({
       input: required(t.list(t.string)),
       result_count: { ...optional(t.number), validate: withinLimit(0) },
       seed: optional(t.string),
     }),
-    result: computed(t.list(t.string)),
+    ...derivedFrom(["input"], { result: computed(t.list(t.string)) }),
   },
   create(_client, { input, result_count = input.length, seed }) {
     const pick = picker(seed);

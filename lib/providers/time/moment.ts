@@ -1,6 +1,13 @@
 import { formatTimestamp, parseTimestamp, wallClock } from "@/lib/language/functions/time";
 import { calendarParts } from "@/lib/language/functions/time-provider";
-import { computed, optional, optionalComputed, type Attributes, type Complaint } from "@/lib/providers/fields";
+import {
+  computed,
+  derivedFrom,
+  optional,
+  optionalComputed,
+  type Attributes,
+  type Complaint,
+} from "@/lib/providers/fields";
 import { UNKNOWN } from "@/lib/providers/plain";
 import { t } from "@/lib/values/type";
 
@@ -34,7 +41,9 @@ const part = computed(t.number);
 const partFields = { year: part, month: part, day: part, hour: part, minute: part, second: part, unix: part };
 
 export const triggers = { ...optional(t.map(t.string)), forcesReplacement: true } as const;
-export const momentFields = { id: computed(t.string), triggers, ...partFields };
+/** `sources` are the arguments that can give the moment. */
+export const momentFields = (...sources: string[]) =>
+  ({ triggers, ...derivedFrom(sources, { id: computed(t.string), ...partFields }) }) as const;
 
 export function partsOf(moment: string): Attributes<typeof partFields> {
   const parts = calendarParts(parseTimestamp(moment)!);

@@ -23,7 +23,7 @@ const refuseImport = (expected: string): never => refuse("Unexpected Format of I
 const staticAt = (rfc3339: string) => ({ id: rfc3339, rfc3339, ...partsOf(rfc3339) });
 
 const staticTime = defineResource({
-  schema: { ...momentFields, rfc3339: { ...timestamp, forcesReplacement: true } },
+  schema: { ...momentFields("rfc3339"), rfc3339: { ...timestamp, forcesReplacement: true } },
   plan(_client, { prior, planned, config }) {
     if (!prior) return typeof planned.rfc3339 === "string" ? { planned: staticAt(planned.rfc3339) } : undefined;
     const isTriggered = JSON.stringify(prior.triggers) !== JSON.stringify(planned.triggers);
@@ -67,9 +67,9 @@ const amount = optional(t.number);
 
 const offset = defineResource({
   schema: {
-    ...momentFields,
+    ...momentFields("base_rfc3339"),
     base_rfc3339: timestamp,
-    rfc3339: computed(t.string),
+    rfc3339: { ...computed(t.string), derivedFrom: ["base_rfc3339"] },
     offset_years: amount,
     offset_months: amount,
     offset_days: amount,
@@ -101,9 +101,9 @@ const period = { ...amount, validate: atLeast(1) };
 
 const rotating = defineResource({
   schema: {
-    ...momentFields,
+    ...momentFields("rfc3339", "rotation_rfc3339"),
     rfc3339: timestamp,
-    rotation_rfc3339: timestamp,
+    rotation_rfc3339: { ...timestamp, derivedFrom: ["rfc3339"] },
     rotation_years: period,
     rotation_months: period,
     rotation_days: period,

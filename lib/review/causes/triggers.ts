@@ -34,7 +34,7 @@ export function pulledTriggers(
   const scope = bind(world.scope(module, node), world.repeats(module, node.name).get(address.key)?.binding);
   return node.resource.replaceTriggeredBy.flatMap((trigger) => {
     const reference = unlessInvalid(() =>
-      resolveReference(staticTraversal(withKnownKeys(trigger, scope)), module.module, {}),
+      resolveReference(staticTraversal(withKnownKeys(trigger, scope).reference), module.module, {}),
     );
     if (!reference) return [];
     const steps = reference.rest.map(stepKey);
