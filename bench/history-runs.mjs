@@ -44,8 +44,8 @@ export async function realRun(server, admin, workspace, number) {
  */
 export async function copierOfLastRun(server) {
   const db = server.db();
-  const include = { upload: true, events: true, verdicts: true, version: true };
-  const { upload, events, verdicts, version, ...run } = await db.run.findFirst({
+  const include = { upload: true, events: true, approvals: true, version: true };
+  const { upload, events, approvals, version, ...run } = await db.run.findFirst({
     include,
     orderBy: { number: "desc" },
   });
@@ -79,7 +79,7 @@ export async function copierOfLastRun(server) {
     await tx.upload.createMany({ data: { ...upload, id: uploadId, manifestHash } });
     await tx.run.createMany({ data: { ...run, id: runId, number, uploadId, planHash, digest, operation: undefined } });
     await tx.runEvent.createMany(copies(events));
-    await tx.verdict.createMany(copies(verdicts));
+    await tx.approval.createMany(copies(approvals));
     await tx.auditEntry.createMany(copies(entries));
     await tx.stateVersion.createMany(copies([{ ...version, serial: number }]));
     await tx.resourceRevision.updateMany({

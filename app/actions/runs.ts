@@ -1,16 +1,22 @@
 "use server";
 import { z } from "zod";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
-import { approveRun, dismissObjection, requestChanges, withdrawApproval } from "@/lib/server/runs/approvals";
-
+import {
+  approveRun,
+  dismissObjection,
+  liftObjection,
+  requestChanges,
+  withdrawApproval,
+} from "@/lib/server/runs/approvals";
 import { planAgain } from "@/lib/server/runs/create";
 import { action, nothing } from "./action";
 
 const plan = z.object({ digest: z.string() });
+const objection = z.object({ id: z.int32() });
 
 export const approveRunAction = action(
   "run.approve",
-  plan.extend({ acceptsDataLoss: z.boolean().default(false) }),
+  plan.extend({ acceptsDataLoss: z.boolean().default(false), applies: z.boolean().optional() }),
   approveRun,
 );
 
@@ -22,9 +28,9 @@ export const requestChangesAction = action(
 
 export const withdrawApprovalAction = action("run.approve", nothing, withdrawApproval);
 
-export const dismissObjectionAction = action("run.dismiss", z.object({ userId: z.string() }), (grant, { userId }) =>
-  dismissObjection(grant, userId),
-);
+export const liftObjectionAction = action("run.approve", objection, (grant, { id }) => liftObjection(grant, id));
+
+export const dismissObjectionAction = action("run.dismiss", objection, (grant, { id }) => dismissObjection(grant, id));
 
 export const applyRunAction = action("run.apply", plan, (grant, { digest }) => applyRun(grant, digest));
 

@@ -67,7 +67,7 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
       <FormDialog
         opener="Request changes"
         title="Request changes"
-        description="The run cannot go on until you approve it, or an admin dismisses your request."
+        description="No run of these files, or made from them, can go on until you lift your request or approve that run, or an admin dismisses the request."
         action={requestChangesAction}
         input={plan}
         submit="Send request"
@@ -83,11 +83,11 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
           key="approve"
           look="primary"
           action={approveRunAction}
-          input={{ ...plan, acceptsDataLoss }}
+          input={{ ...plan, acceptsDataLoss, applies: run.approvalApplies }}
           disabled={!!run.whyCannotApprove || (mustAccept && !acceptsDataLoss)}
           aria-describedby="why-not"
         >
-          Approve
+          {run.approvalApplies ? "Approve and apply" : "Approve"}
         </ActionButton>
       )}
       {!run.importedFrom && (

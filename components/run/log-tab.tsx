@@ -19,6 +19,7 @@ const REVIEW_WORDS = {
   approved: "Approved",
   withdrew: "Approval withdrawn",
   "requested-changes": "Changes requested",
+  lifted: "Request for changes lifted",
   dismissed: "Request for changes dismissed",
 } as const;
 

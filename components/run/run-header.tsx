@@ -20,6 +20,11 @@ function waitingLabel({ status, tally, importedFrom }: RunDetails): string | und
       : "Approved";
 }
 
+function hostNames({ hosts }: RunDetails): string {
+  const names = hosts.map(({ name, since }) => (since ? `${name} (since ${since})` : name));
+  return `${hosts.length === 1 ? "host" : "hosts"} ${names.join(", ")}`;
+}
+
 export function RunHeader({ run, lineage }: RunPage): ReactNode {
   const stopping = run.status === "planned" ? run.summary?.stoppedContainers : 0;
   return (
@@ -53,8 +58,9 @@ export function RunHeader({ run, lineage }: RunPage): ReactNode {
       </div>
       <div className="flex flex-wrap items-center gap-x-3 text-sm">
         <p className="mr-auto min-w-0 wrap-anywhere text-muted">
-          {run.createdBy} · <Time at={run.createdAt} /> ·{" "}
-          {run.importedFrom ?? (run.host ? `host ${run.host}` : "no host")}
+          {run.createdBy} · <Time at={run.createdAt} />
+          {run.importedFrom && ` · ${run.importedFrom}`}
+          {run.hosts.length > 0 && ` · ${hostNames(run)}`}
           {run.commit && (
             <>
               {" · commit "}

@@ -1,10 +1,12 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { dismissObjectionAction } from "@/app/actions/runs";
+import { dismissObjectionAction, liftObjectionAction } from "@/app/actions/runs";
 import { ValueText } from "@/components/diff/value";
 import type { Place } from "@/components/review/use-place";
 import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
+import { plural } from "@/components/ui/plural";
+import { howManyCanApprove } from "@/components/workspace/approvers";
 import { allows } from "@/lib/server/access/permissions";
 import { Findings } from "./findings";
 import { OptionsNotice } from "./options-notice";
@@ -61,6 +63,35 @@ function Outcome({ run, events, outputs = [] }: RunPage): ReactNode {
   );
 }
 
+function Objections({ run, role, userId: readerId }: RunPage): ReactNode {
+  return run.tally.objections.map(({ id, userId, email, reason, madeOn }) => {
+    const input = { runId: run.id, id };
+    const action =
+      userId === readerId && allows(role, "run.approve") ? (
+        <ActionButton action={liftObjectionAction} input={input}>
+          Lift my request
+        </ActionButton>
+      ) : (
+        allows(role, "run.dismiss") && (
+          <ActionButton action={dismissObjectionAction} input={input}>
+            Dismiss
+          </ActionButton>
+        )
+      );
+    return (
+      <Notice key={id} tone="amber" action={action}>
+        <b className="font-semibold">{email} requested changes:</b> {reason}
+        {madeOn.id !== run.id && (
+          <span className="block text-muted">
+            The request was made on <LinkToRun run={madeOn} />. It holds for every run of those files, and every run
+            made from one.
+          </span>
+        )}
+      </Notice>
+    );
+  });
+}
+
 /** What a reviewer must know before the changes themselves. */
 export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place }>): ReactNode {
   const { run, role, lineage } = page;
@@ -73,22 +104,13 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
     >
       <Outcome {...page} />
       {["planned", "unchanged", "stale", "approved"].includes(run.status) && <Findings {...{ run, role, place }} />}
-      {waiting &&
-        run.tally.objections.map(({ userId, email, reason }) => (
-          <Notice
-            key={userId}
-            tone="amber"
-            action={
-              allows(role, "run.dismiss") && (
-                <ActionButton action={dismissObjectionAction} input={{ runId: run.id, userId }}>
-                  Dismiss
-                </ActionButton>
-              )
-            }
-          >
-            <b className="font-semibold">{email} requested changes:</b> {reason}
-          </Notice>
-        ))}
+      {waiting && <Objections {...page} />}
+      {waiting && run.tally.possible < run.tally.required && (
+        <Notice tone="amber">
+          This plan needs {plural(run.tally.required, "approval")}, and {howManyCanApprove(run.tally.possible)}. An
+          admin can change the workspace’s rule, or give more people the approver role.
+        </Notice>
+      )}
       {waiting && run.undoesEditsOf && (
         <Notice tone="amber">
           These files undo the edits made in the browser for <LinkToRun run={run.undoesEditsOf} />. To keep them,

@@ -101,7 +101,7 @@ const DOORS = {
   "run.comment": ["addCommentAction", "resolveThreadAction"],
   "run.plan-again": ["planWithMovesAction", "planAgainAction", "planPartAction"],
   "run.discard": ["discardRunAction", "POST /api/v1/runs/{runId}/discard"],
-  "run.approve": ["approveRunAction", "requestChangesAction", "withdrawApprovalAction"],
+  "run.approve": ["approveRunAction", "requestChangesAction", "withdrawApprovalAction", "liftObjectionAction"],
   "run.apply": ["applyRunAction", "POST /api/v1/runs/{runId}/apply"],
   "run.cancel": ["cancelRunAction", "POST /api/v1/runs/{runId}/cancel"],
   "run.dismiss": ["dismissObjectionAction"],

@@ -14,36 +14,60 @@ type Auditor = Grant<"server.audit">;
 const day = z.iso.date("Write a date as 2026-01-31.").optional();
 
 export const auditFilterSchema = z.object({
-  person: z.string().trim().toLowerCase().optional().describe("An email, or a part of one"),
+  person: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .optional()
+    .describe("A whole email, which must match exactly, or a part of one"),
   action: z.string().optional(),
-  workspace: z.string().optional(),
+  workspace: z.string().optional().describe("A workspace's name, which also finds its rows from before a rename"),
   from: day.describe("The first day, in UTC"),
   to: day.describe("The last day, in UTC"),
 });
 
 type Filter = z.output<typeof auditFilterSchema>;
 
-const matching = ({ person, action, workspace, from, to }: Filter): Prisma.AuditEntryWhereInput => ({
-  actor: { contains: person },
-  action,
-  workspace,
-  at: { gte: from && `${from}T00:00:00.000Z`, lte: to && `${to}T23:59:59.999Z` },
-});
+/** `renamedTo` is the workspace's name of today, where that is another. */
+export type AuditListing = AuditEntry & Readonly<{ renamedTo?: string }>;
 
-export const listAudit = (_grant: Auditor, filter: Filter, page: Page): Promise<AuditEntry[]> =>
-  db().auditEntry.findMany({ where: matching(filter), orderBy: { id: "desc" }, ...pageQuery(page) });
+async function matching({ person, action, workspace, from, to }: Filter): Promise<Prisma.AuditEntryWhereInput> {
+  const current = workspace ? await db().workspace.findUnique({ where: { name: workspace } }) : null;
+  return {
+    actor: z.email().safeParse(person).success ? person : { contains: person },
+    action,
+    // A name that no workspace has any more still finds what was written under it.
+    ...(current ? { workspaceId: current.id } : { workspace }),
+    at: { gte: from && `${from}T00:00:00.000Z`, lte: to && `${to}T23:59:59.999Z` },
+  };
+}
 
-/** The actions and workspaces that the log has, to filter by. */
+const workspaceNames = async (): Promise<Map<string | null, string>> =>
+  new Map((await db().workspace.findMany({ select: { id: true, name: true } })).map(({ id, name }) => [id, name]));
+
+export async function listAudit(_grant: Auditor, filter: Filter, page: Page): Promise<AuditListing[]> {
+  const where = await matching(filter);
+  const entries = await db().auditEntry.findMany({ where, orderBy: { id: "desc" }, ...pageQuery(page) });
+  const names = await workspaceNames();
+  return entries.map((entry) => {
+    const today = names.get(entry.workspaceId);
+    return { ...entry, renamedTo: today === entry.workspace ? undefined : today };
+  });
+}
+
+/** The actions that the log has, and the workspaces, to filter by. */
 export async function auditChoices(_grant: Auditor): Promise<Record<"actions" | "workspaces", string[]>> {
-  const pairs = await db().auditEntry.groupBy({ by: ["action", "workspace"] });
-  const distinct = (column: "action" | "workspace"): string[] =>
-    [...new Set(pairs.flatMap((pair) => pair[column] ?? []))].sort();
-  return { actions: distinct("action"), workspaces: distinct("workspace") };
+  const actions = await db().auditEntry.groupBy({ by: "action" });
+  return {
+    actions: actions.map(({ action }) => action).sort(),
+    workspaces: [...(await workspaceNames()).values()].sort(),
+  };
 }
 
 async function* batchesOf(filter: Filter): AsyncGenerator<AuditEntry[]> {
+  const wanted = await matching(filter);
   for (let after = 0; ;) {
-    const where = { ...matching(filter), id: { gt: after } };
+    const where = { ...wanted, id: { gt: after } };
     const entries = await db().auditEntry.findMany({ where, orderBy: { id: "asc" }, take: BATCH_SIZE });
     if (entries.length === 0) return;
     yield entries;

@@ -3,7 +3,7 @@ import type { Transaction } from "./database/client";
 /** A Grant fits this, so most callers pass theirs. */
 export type AuditSubject = Readonly<{
   actor: Readonly<{ email: string; token?: Readonly<{ name: string }> }>;
-  workspace?: Readonly<{ name: string }>;
+  workspace?: Readonly<{ id: string; name: string }>;
   run?: Readonly<{ id: string }>;
 }>;
 
@@ -17,6 +17,14 @@ export async function audit(
   detail = "",
 ): Promise<void> {
   await tx.auditEntry.create({
-    data: { actor: actor.email, token: actor.token?.name, action, workspace: workspace?.name, runId: run?.id, detail },
+    data: {
+      actor: actor.email,
+      token: actor.token?.name,
+      action,
+      workspace: workspace?.name,
+      workspaceId: workspace?.id,
+      runId: run?.id,
+      detail,
+    },
   });
 }

@@ -181,7 +181,7 @@ test("the workspace's rule, requests for changes and lock all hold", async () =>
 
   for (const approver of [admin, await person("approver")]) await approve(approver, second);
   expect((await viewRun(admin, second)).status).toBe("planned");
-  await dismissObjection(await may("run.dismiss", second), other.id);
+  await dismissObjection(await may("run.dismiss", second), second.tally.objections[0].id);
 
   const third = await imported(plan);
   expect((await viewRun(admin, second)).status).toBe("approved");

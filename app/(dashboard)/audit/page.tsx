@@ -10,13 +10,12 @@ import { Input, Select } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
-import { auditChoices, auditFilterSchema, listAudit } from "@/lib/server/audit-log";
-import type { AuditEntry } from "@/lib/server/database/generated/client";
+import { auditChoices, auditFilterSchema, type AuditListing, listAudit } from "@/lib/server/audit-log";
 import { splitPage } from "@/lib/server/paging";
 
 export const metadata: Metadata = { title: "Audit" };
 
-function Entry({ at, actor, token, action, workspace, runId, detail }: AuditEntry): ReactNode {
+function Entry({ at, actor, token, action, workspace, renamedTo, runId, detail }: AuditListing): ReactNode {
   return (
     <li className="grid gap-x-4 px-4 py-2 text-sm wrap-anywhere lg:grid-cols-[9.5rem_14rem_12rem_1fr]">
       <time dateTime={at.toISOString()} className="text-muted tabular-nums">
@@ -28,6 +27,7 @@ function Entry({ at, actor, token, action, workspace, runId, detail }: AuditEntr
       <span className="font-mono">{action}</span>
       <span>
         {workspace && <b className="mr-2 font-semibold">{workspace}</b>}
+        {renamedTo && <span className="mr-2 text-muted">(now {renamedTo})</span>}
         {runId && (
           <Link href={`/runs/${runId}`} prefetch={false} className="mr-2 link">
             Run

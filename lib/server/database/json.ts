@@ -6,6 +6,7 @@ import type { DiagnosticView } from "@/lib/review/location";
 import type { SearchFact } from "@/lib/review/search-facts";
 import type { VariableView } from "@/lib/review/variables";
 import type { DriftResult as Drift } from "@/lib/server/drift/result";
+import type { RunHost } from "@/lib/server/hosts/connections";
 import type { DeliveryResult as Result, Notification as Message } from "@/lib/server/notifications/messages";
 import type { ApprovalRule as Rule } from "@/lib/server/runs/approval-rule";
 import type { EventData } from "@/lib/server/runs/events";
@@ -23,6 +24,7 @@ declare global {
     type Notification = Message;
     type Operation = RunOperation;
     type PlanOptions = Options;
+    type RunHosts = readonly RunHost[];
     type SearchFacts = readonly SearchFact[];
     type Strings = readonly string[];
     type Summary = PlanSummary;

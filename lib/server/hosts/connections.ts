@@ -8,7 +8,16 @@ import { listedRegistries } from "./registries";
 export type Credentials = Readonly<{ tls?: DockerEndpoint["tls"]; sshKey?: string; logins: readonly RegistryLogin[] }>;
 
 /** `names` are what a provider block's `host` may say to mean it. */
-export type UsableHost = Readonly<{ names: readonly string[]; endpoint: DockerEndpoint; isWorkspaceHost: boolean }>;
+export type UsableHost = Readonly<{
+  id: string;
+  name: string;
+  names: readonly string[];
+  endpoint: DockerEndpoint;
+  isWorkspaceHost: boolean;
+}>;
+
+/** A host as it was when a run was planned, and the addresses of the provider configurations that meant it. */
+export type RunHost = Pick<Host, "id" | "name" | "address"> & Readonly<{ providers: readonly string[] }>;
 
 export type Probe = Readonly<{ version: string } | { unconfirmedKey: string } | { failure: string }>;
 
@@ -44,6 +53,8 @@ export async function usableHosts({ id, hostId }: Workspace): Promise<UsableHost
   });
   const [registries, foreignContainers] = [await listedRegistries(), await containersOfOthers(id)];
   return hosts.map((host) => ({
+    id: host.id,
+    name: host.name,
     names: [host.address, ...host.aliases],
     endpoint: { ...endpointOf(host, registries), foreignContainers },
     isWorkspaceHost: host.id === hostId,

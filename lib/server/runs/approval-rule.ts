@@ -18,7 +18,16 @@ export const approvalRuleSchema = z.object({
 
 export type ApprovalRule = z.output<typeof approvalRuleSchema>;
 
-type Verdict = Readonly<{ userId: string; email: string; digest: string; objection: string | null; createdAt: Date }>;
+type Approval = Readonly<{ userId: string; email: string; digest: string; createdAt: Date }>;
+
+/** An open request for changes. */
+export type Objection = Readonly<{
+  id: number;
+  userId: string;
+  email: string;
+  reason: string;
+  madeOn: Readonly<{ id: string; number: number }>;
+}>;
 
 export type Ballot = Readonly<{
   rule: ApprovalRule;
@@ -30,15 +39,18 @@ export type Ballot = Readonly<{
   starterId: string;
   /** Everyone whose role lets them approve here today. */
   approverIds: readonly string[];
-  verdicts: readonly Verdict[];
+  approvals: readonly Approval[];
+  objections: readonly Objection[];
   now: Date;
 }>;
 
 export type Tally = Readonly<{
   required: number;
   counted: number;
+  /** How many people could give one that counts. */
+  possible: number;
   approvals: readonly Readonly<{ userId: string; email: string; /** Why it does not count. */ void?: string }>[];
-  objections: readonly Readonly<{ userId: string; email: string; reason: string }>[];
+  objections: readonly Objection[];
 }>;
 
 const requiredBy = ({ rule, destroys, isDangerous }: Ballot): number =>
@@ -67,13 +79,13 @@ const authorsAmong = ({ authorIds }: Ballot, approvals: Tally["approvals"]): num
   approvals.filter((approval) => !approval.void && authorIds.includes(approval.userId)).length;
 
 export function tally(ballot: Ballot): Tally {
-  const { rule, digest, verdicts, now } = ballot;
+  const { rule, digest, objections, now } = ballot;
   const approvals: Tally["approvals"][number][] = [];
-  for (const { userId, email, ...verdict } of verdicts.filter(({ objection }) => objection === null)) {
+  for (const { userId, email, ...given } of ballot.approvals) {
     const expired =
-      rule.expiryHours !== null && now.getTime() - verdict.createdAt.getTime() >= rule.expiryHours * 3600_000;
+      rule.expiryHours !== null && now.getTime() - given.createdAt.getTime() >= rule.expiryHours * 3600_000;
     const reason =
-      verdict.digest !== digest
+      given.digest !== digest
         ? "for another plan"
         : expired
           ? "expired"
@@ -83,10 +95,9 @@ export function tally(ballot: Ballot): Tally {
   return {
     required: requiredBy(ballot),
     counted: approvals.filter((approval) => !approval.void).length,
+    possible: ballot.approverIds.filter((id) => isListed(ballot, id)).length,
     approvals,
-    objections: verdicts.flatMap(({ userId, email, objection }) =>
-      objection === null ? [] : [{ userId, email, reason: objection }],
-    ),
+    objections,
   };
 }
 

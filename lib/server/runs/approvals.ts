@@ -8,12 +8,13 @@ import { tally, whyCannotApprove } from "./approval-rule";
 import { type EventData, recordEvents } from "./events";
 import { approversOf, type Gate, readGate, readGates, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
 import { runListing, type RunListing, toRunListing } from "./listing";
+import { objectionsTo } from "./objections";
 import { advance } from "./status";
 
 type Reviewer = Grant<"run.approve" | "run.dismiss">;
 type ReviewAction = Extract<EventData, { kind: "review" }>["action"];
 
-/** Verdicts change only while a run waits, so those of an applied run are the ones that let it through. */
+/** Approvals change only while a run waits, so those of an applied run are the ones that let it through. */
 function whileWaiting(grant: Reviewer, work: (tx: Transaction, gate: Gate) => Promise<void>): Promise<void> {
   return transaction(async (tx) => {
     const gate = await readGate(tx, grant.run.id);
@@ -28,20 +29,38 @@ async function record(tx: Transaction, grant: Reviewer, action: ReviewAction, no
   await audit(tx, grant, `run.${action}`, [`plan ${grant.run.digest}`, note].filter(Boolean).join(": "));
 }
 
-async function giveVerdict(
-  tx: Transaction,
-  { actor }: Reviewer,
-  { run }: Gate,
-  digest: string,
-  objection: string | null,
-): Promise<void> {
+function requireDigest({ run }: Gate, digest: string): void {
   if (digest !== run.digest)
     refuse("conflict", "This is not the plan that you were shown. Reload and review it again.");
-  const [whose, verdict] = [
-    { runId: run.id, userId: actor.id },
-    { digest, objection, createdAt: new Date() },
-  ];
-  await tx.verdict.upsert({ where: { runId_userId: whose }, create: { ...whose, ...verdict }, update: verdict });
+}
+
+/** What someone says of some files takes the place of their earlier request about those files. */
+async function dropOwnObjection(tx: Transaction, { actor }: Reviewer, { run }: Gate): Promise<void> {
+  const { manifestHash } = await tx.upload.findUniqueOrThrow({ where: { id: run.uploadId } });
+  await tx.objection.deleteMany({
+    where: { userId: actor.id, run: { workspaceId: run.workspaceId, upload: { manifestHash } } },
+  });
+}
+
+/** Does `work`, and logs it on each other waiting run that gains or loses a request by it, so that their pages follow. */
+async function tellingOtherRuns(
+  tx: Transaction,
+  { actor, run }: Reviewer,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  const others = await tx.run.findMany({
+    where: { workspaceId: run.workspaceId, status: "planned", id: { not: run.id } },
+  });
+  const before = await objectionsTo(tx, others);
+  await work();
+  for (const [id, after] of await objectionsTo(tx, others)) {
+    const added = after.find((one) => !before.get(id)!.some((old) => old.id === one.id));
+    if (!added && after.length === before.get(id)!.length) continue;
+    const note = added
+      ? `A request for changes on run ${added.madeOn.number} holds for this run too: ${added.reason}`
+      : `A request for changes was ended on run ${run.number}, and so for this run too.`;
+    await recordEvents(tx, id, [{ kind: "note", by: actor.email, note }]);
+  }
 }
 
 /** A plan made elsewhere has no apply to wait for: it ends as soon as it could have been applied. */
@@ -53,9 +72,14 @@ async function releaseIfApproved(tx: Transaction, grant: Reviewer): Promise<void
   await audit(tx, grant, "run.release", `plan ${gate.run.digest}, approved by ${approvedBy.join(", ")}`);
 }
 
+/** `applies` is false if the button did not say that it would start the apply, as when two approve at once. */
 export function approveRun(
   grant: Grant<"run.approve">,
-  { digest, acceptsDataLoss }: Readonly<{ digest: string; acceptsDataLoss: boolean }>,
+  {
+    digest,
+    acceptsDataLoss,
+    applies = true,
+  }: Readonly<{ digest: string; acceptsDataLoss: boolean; applies?: boolean }>,
 ): Promise<void> {
   return whileWaiting(grant, async (tx, gate) => {
     const obstacle = whyCannotApprove(gate.ballot, grant.actor.id);
@@ -69,10 +93,16 @@ export function approveRun(
     const erased = [
       ...new Set(gate.run.findings.filter((finding) => erasesData([finding])).map(({ address }) => address)),
     ].join(", ");
-    await giveVerdict(tx, grant, gate, digest, null);
+    requireDigest(gate, digest);
+    const whose = { runId: grant.run.id, userId: grant.actor.id };
+    const approval = { digest, createdAt: new Date() };
+    await tellingOtherRuns(tx, grant, async () => {
+      await tx.approval.upsert({ where: { runId_userId: whose }, create: { ...whose, ...approval }, update: approval });
+      await dropOwnObjection(tx, grant, gate);
+    });
     await record(tx, grant, "approved", erases ? `Understands that it erases data: ${erased}.` : undefined);
     if (gate.run.importedFrom) return releaseIfApproved(tx, grant);
-    if (!gate.ballot.rule.applyOnLastApproval) return;
+    if (!gate.ballot.rule.applyOnLastApproval || !applies) return;
     const now = await readGate(tx, grant.run.id);
     if (!whyCannotApply(now)) await startApply(tx, grant, now);
   });
@@ -83,33 +113,48 @@ export function requestChanges(
   { digest, reason }: Readonly<{ digest: string; reason: string }>,
 ): Promise<void> {
   return whileWaiting(grant, async (tx, gate) => {
-    await giveVerdict(tx, grant, gate, digest, reason);
+    requireDigest(gate, digest);
+    const whose = { runId: grant.run.id, userId: grant.actor.id };
+    await tellingOtherRuns(tx, grant, async () => {
+      await tx.approval.deleteMany({ where: whose });
+      await dropOwnObjection(tx, grant, gate);
+      await tx.objection.create({ data: { ...whose, reason } });
+    });
     await record(tx, grant, "requested-changes", reason);
   });
 }
 
 export function withdrawApproval(grant: Grant<"run.approve">): Promise<void> {
   return whileWaiting(grant, async (tx) => {
-    const { count } = await tx.verdict.deleteMany({
-      where: { runId: grant.run.id, userId: grant.actor.id, objection: null },
-    });
-    if (count === 0) refuse("conflict", "You have not approved this run.");
+    const whose = { runId: grant.run.id, userId: grant.actor.id };
+    if (!(await tx.approval.count({ where: whose }))) refuse("conflict", "You have not approved this run.");
+    await tellingOtherRuns(tx, grant, () => tx.approval.deleteMany({ where: whose }));
     await record(tx, grant, "withdrew");
   });
 }
 
-export function dismissObjection(grant: Grant<"run.dismiss">, userId: string): Promise<void> {
+/** Ends a request for every run that it holds for. */
+function endObjection(grant: Reviewer, id: number, action: "lifted" | "dismissed"): Promise<void> {
   return whileWaiting(grant, async (tx, { run, ballot }) => {
-    const objection =
-      tally(ballot).objections.find((objection) => objection.userId === userId) ??
-      refuse("conflict", "That person has not requested changes.");
-    await tx.verdict.delete({ where: { runId_userId: { runId: grant.run.id, userId } } });
-    await record(tx, grant, "dismissed", `${objection.email}'s request: ${objection.reason}`);
+    const { userId, email, reason } =
+      ballot.objections.find((objection) => objection.id === id) ??
+      refuse("conflict", "That request for changes has been ended or replaced. Reload to see what stands.");
+    if (action === "lifted" && userId !== grant.actor.id)
+      refuse("forbidden", `Only ${email} can lift that request. An admin can dismiss it.`);
+    await tellingOtherRuns(tx, grant, () => tx.objection.delete({ where: { id } }));
+    await record(tx, grant, action, `${email}'s request: ${reason}`);
     if (run.importedFrom) await releaseIfApproved(tx, grant);
   });
 }
 
-/** The runs that this person's approval would move forward, oldest first. */
+/** For its maker, who need not be someone whose approval counts. */
+export const liftObjection = (grant: Grant<"run.approve">, id: number): Promise<void> =>
+  endObjection(grant, id, "lifted");
+
+export const dismissObjection = (grant: Grant<"run.dismiss">, id: number): Promise<void> =>
+  endObjection(grant, id, "dismissed");
+
+/** The runs that this person could move forward, oldest first. */
 export async function idsWaitingFor({ actor }: Grant<"server.read">): Promise<string[]> {
   const where = { status: "planned", workspace: { ...visibleTo(actor), archived: false } } as const;
   // Every page asks, and Prisma queries each included table even when no run matches.
@@ -117,8 +162,9 @@ export async function idsWaitingFor({ actor }: Grant<"server.read">): Promise<st
   return (await readGates(db(), where)).flatMap(({ run, ballot }) => {
     const { required, counted, approvals, objections } = tally(ballot);
     const approved = approvals.some((approval) => approval.userId === actor.id && !approval.void);
-    const wanted = counted < required || objections.some(({ userId }) => userId === actor.id);
-    return wanted && !approved && !whyCannotApprove(ballot, actor.id) ? run.id : [];
+    const mayApprove = counted < required && !approved && !whyCannotApprove(ballot, actor.id);
+    const mayLift = ballot.approverIds.includes(actor.id) && objections.some(({ userId }) => userId === actor.id);
+    return mayApprove || mayLift ? run.id : [];
   });
 }
 

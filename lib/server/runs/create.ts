@@ -84,20 +84,6 @@ export async function resolveDraft(
   return { inputs, upload, base };
 }
 
-/** Approvals die with their plan, but planning the same thing again is no way around a request for changes. */
-async function carryObjections(tx: Transaction, run: Run, { manifestHash }: Upload): Promise<void> {
-  const earlier = await tx.run.findFirst({
-    where: {
-      workspaceId: run.workspaceId,
-      number: { lt: run.number },
-      OR: [{ id: run.basedOnId ?? "" }, { upload: { manifestHash } }],
-    },
-    include: { verdicts: { where: { objection: { not: null } } } },
-    orderBy: { number: "desc" },
-  });
-  await tx.verdict.createMany({ data: earlier?.verdicts.map((verdict) => ({ ...verdict, runId: run.id })) ?? [] });
-}
-
 export async function supersede(tx: Transaction, baseId: string, note: string): Promise<void> {
   const base = await tx.run.findUniqueOrThrow({ where: { id: baseId } });
   if (nextStatus(base, "supersede")) await advance(tx, base, "supersede", { note });
@@ -125,7 +111,6 @@ export async function insertRun(
   });
   await recordEvents(tx, run.id, [{ kind: "status", status: "queued", by: actor.email }]);
   await offerRun(tx, run.id);
-  await carryObjections(tx, run, upload);
   return run;
 }
 

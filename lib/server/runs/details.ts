@@ -2,10 +2,11 @@ import type { Review } from "@/lib/review/review";
 import type { VariableView } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
+import type { Run } from "@/lib/server/database/generated/client";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { type Tally, tally, whyCannotApprove } from "./approval-rule";
 import { lastAppliedBefore } from "./files";
-import { readGate, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
+import { approvalApplies, readGate, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
 import type { RunLink } from "./lineage";
 import { type RunListing, toRunListing } from "./listing";
 import { openPlan } from "./plans";
@@ -19,12 +20,17 @@ export type RunOutcome = RunListing &
     undoesEditsOf?: RunLink;
   }>;
 
+/** A host by the name that it had then. `since` says how it has changed. */
+export type TouchedHost = Readonly<{ name: string; since?: string }>;
+
 export type RunDetails = RunOutcome &
   Readonly<{
-    host: string | null;
+    hosts: readonly TouchedHost[];
     variables: readonly VariableView[];
     tally: Tally;
     whyCannotApprove?: string;
+    /** The reader's approval would start the apply. */
+    approvalApplies: boolean;
     /** For a plan made elsewhere, why it is not yet approved. */
     whyCannotApply?: string;
     /** The state version that it wrote. */
@@ -46,11 +52,21 @@ export async function describeOutcome(grant: Grant<"run.read">): Promise<RunOutc
   };
 }
 
+async function touchedHosts({ hosts }: Run): Promise<TouchedHost[]> {
+  if (!hosts?.length) return [];
+  const today = await db().host.findMany({ where: { id: { in: hosts.map(({ id }) => id) } } });
+  return hosts.map(({ id, name, address }) => {
+    const now = today.find((host) => host.id === id);
+    if (!now) return { name, since: "removed" };
+    if (now.address !== address) return { name, since: "given another address" };
+    return { name, since: now.name === name ? undefined : `renamed ${now.name}` };
+  });
+}
+
 export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails> {
   const gate = await readGate(db(), grant.run.id);
   // The grant's copy may be older than the events that the page has read since.
   const { run, workspace } = gate;
-  const host = workspace.hostId ? await db().host.findUnique({ where: { id: workspace.hostId } }) : null;
   const version = await db().stateVersion.findUnique({ where: { runId: run.id } });
   const successor =
     run.status === "applied" || run.status === "approved"
@@ -62,10 +78,11 @@ export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails>
         });
   return {
     ...(await describeOutcome({ ...grant, run })),
-    host: host?.name ?? null,
+    hosts: await touchedHosts(run),
     variables: run.variableOrigins,
     tally: tally(gate.ballot),
     whyCannotApprove: whyCannotApprove(gate.ballot, grant.actor.id) ?? (run.importedFrom ? whyHeld(gate) : undefined),
+    approvalApplies: approvalApplies(gate, grant.actor),
     whyCannotApply: run.importedFrom ? whyUnapproved(gate) : whyCannotApply(gate),
     serial: version?.serial ?? null,
     plannedAgainAs: successor ?? undefined,

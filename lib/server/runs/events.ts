@@ -8,7 +8,7 @@ export type EventData =
   | Readonly<{ kind: "status"; status: RunStatus; by?: string; note?: string }>
   | Readonly<{
       kind: "review";
-      action: "approved" | "withdrew" | "requested-changes" | "dismissed";
+      action: "approved" | "withdrew" | "requested-changes" | "lifted" | "dismissed";
       by: string;
       note?: string;
     }>

@@ -2,14 +2,23 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { summarize } from "@/lib/review/changes";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
+import { apply, approve, fileSet, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
+import { editUpload } from "@/lib/server/uploads/uploads";
 import { setAccess, setApprovalRule, setArchived } from "@/lib/server/workspaces/settings";
 import { deleteVariable, setVariable, variableSchema } from "@/lib/server/workspaces/variables";
 import { lockWorkspace, unlockWorkspace } from "@/lib/server/workspaces/workspaces";
 import { applyRun, cancelRun, discardRun } from "./apply";
 import { approvalRuleSchema } from "./approval-rule";
-import { approveRun, dismissObjection, requestChanges, runsWaitingFor, withdrawApproval } from "./approvals";
-import { planAgain } from "./create";
+import {
+  approveRun,
+  dismissObjection,
+  liftObjection,
+  requestChanges,
+  runsWaitingFor,
+  withdrawApproval,
+} from "./approvals";
+import { createRun, newRunSchema, planAgain } from "./create";
+import { listEvents } from "./events";
 import { claimRun, LeaseLost } from "./leases";
 import { finishApply, finishPlan, recordProgress } from "./results";
 
@@ -102,7 +111,7 @@ describe("approvals", () => {
       "approved too long ago",
       async () => {
         await setRule({ expiryHours: 1 });
-        await db().verdict.updateMany({ data: { createdAt: new Date(Date.now() - 3601_000) } });
+        await db().approval.updateMany({ data: { createdAt: new Date(Date.now() - 3601_000) } });
       },
     ],
   ])("stop counting when the approver %s", async (_what, change) => {
@@ -126,6 +135,32 @@ describe("approvals", () => {
     expect((await viewRun(admin, run)).status).toBe("planned");
     await approve(second, run);
     expect((await viewRun(admin, run)).status).toBe("applying");
+  });
+
+  test("start the apply only where the button said so", async () => {
+    await setRule({ approvals: 2, applyOnLastApproval: true });
+    const run = await planned();
+    expect((await viewRun(first, run)).approvalApplies).toBe(false);
+    await approve(second, run);
+    expect((await viewRun(first, run)).approvalApplies).toBe(true);
+    expect((await viewRun(second, run)).approvalApplies).toBe(false);
+    await lockWorkspace(await as(admin, "workspace.lock"), "Freeze");
+    expect((await viewRun(first, run)).approvalApplies).toBe(false);
+  });
+
+  test("given at once, by buttons that said only Approve, start nothing", async () => {
+    await setRule({ approvals: 2, applyOnLastApproval: true });
+    const run = await planned();
+    const click = async (actor) =>
+      approveRun(await as(actor, "run.approve", run), { digest: run.digest, applies: false });
+    await Promise.all([click(first), click(second)]);
+    expect(await viewRun(admin, run)).toMatchObject({ status: "planned", whyCannotApply: undefined });
+  });
+
+  test("that too few people could give are counted as such", async () => {
+    await setRule({ approvals: 2, approverIds: [first.id, second.id] });
+    await db().user.update({ where: { id: second.id }, data: { disabled: true } });
+    expect((await planned()).tally).toMatchObject({ required: 2, possible: 1 });
   });
 
   test("are asked of those whose approval would count", async () => {
@@ -192,7 +227,7 @@ test("a request for changes outlives a new plan, until that person approves or a
 
   await approve(first, run);
   expect(await obstacle(run)).toBe(`Changes were requested by ${second.email}.`);
-  await dismissObjection(await as(admin, "run.dismiss", run), second.id);
+  await dismissObjection(await as(admin, "run.dismiss", run), run.tally.objections[1].id);
   expect(await obstacle(run)).toBeUndefined();
 });
 
@@ -211,6 +246,117 @@ test("a request for changes follows the same files to a new run", async () => {
   const old = await planned();
   await requestChanges(await as(first, "run.approve", old), { digest: old.digest, reason: "No." });
   expect(await obstacle(await planned())).toBe(`Changes were requested by ${first.email}.`);
+});
+
+describe("a request for changes", () => {
+  const object = async (actor, run, reason = "No.") =>
+    requestChanges(await as(actor, "run.approve", run), { digest: run.digest, reason });
+  const standing = async (run) => (await viewRun(admin, run)).tally.objections;
+  const reasons = async (run) => (await standing(run)).map(({ reason }) => reason);
+  const lift = async (actor, run) => liftObjection(await as(actor, "run.approve", run), (await standing(run))[0].id);
+  async function pushed(text, base?) {
+    await queueRun(planner, workspace, { "main.tf": text }, { basedOnId: base?.id });
+    return propose();
+  }
+
+  test("holds for an earlier push of the same files, and when it is planned again", async () => {
+    const [run, twin] = [await planned(), await planned()];
+    await object(first, run);
+    expect(await reasons(twin)).toEqual(["No."]);
+    await planAgain(await as(planner, "run.plan-again", run));
+    const again = await propose();
+    await approve(second, again);
+    await expect(apply(second, again)).rejects.toThrow(`Changes were requested by ${first.email}.`);
+  });
+
+  test("holds for a run that was made from those files before it, and for that run's files", async () => {
+    const [twin, run] = [await pushed("# bad"), await pushed("# bad")];
+    const [edited, pushedEdit] = [await pushed("# edited", twin), await pushed("# edited")];
+    await object(first, run);
+    expect(await standing(edited)).toMatchObject([{ madeOn: { number: run.number } }]);
+    expect(await reasons(pushedEdit)).toEqual(["No."]);
+  });
+
+  test("holds for an edit of its files that names no run to start from", async () => {
+    const run = await pushed("# bad");
+    await object(first, run);
+    const grant = await as(planner, "workspace.plan");
+    let { uploadId } = await db().run.findUnique({ where: { id: run.id } });
+    for (const text of ["# edit", "# edited"])
+      uploadId = (await editUpload(grant, uploadId, fileSet({ "main.tf": text }), [])).id;
+    await createRun(grant, newRunSchema.parse({ uploadId }));
+    expect(await reasons(await propose())).toEqual(["No."]);
+  });
+
+  test("does not hold for other files, another workspace, or what starts from an applied run", async () => {
+    const applied = await pushed("# live");
+    await approve(first, applied);
+    await apply(first, applied);
+    await finishApply(await claimRun(), { diagnostics: [] });
+    await object(first, await pushed("# live"));
+    expect(await reasons(await pushed("# next", applied))).toEqual([]);
+    workspace = await newWorkspace(admin);
+    expect(await reasons(await pushed("# live"))).toEqual([]);
+  });
+
+  test("outlives a discard", async () => {
+    const run = await planned();
+    await object(first, run);
+    await discardRun(await as(planner, "run.discard", run));
+    expect(await reasons(await planned())).toEqual(["No."]);
+  });
+
+  test("is lifted by its maker, even one who may not approve, for every run and on record", async () => {
+    const [run, twin] = [await planned(first), await planned(first)];
+    await object(first, run);
+    expect((await runsWaitingFor(await as(first, "server.read"))).map(({ id }) => id)).toEqual([run.id, twin.id]);
+    await expect(lift(second, twin)).rejects.toThrow(`Only ${first.email} can lift`);
+    await lift(first, twin);
+    expect(await obstacle(run)).toBe("Needs 1 more approval.");
+    expect(await db().auditEntry.count({ where: { runId: twin.id, action: "run.lifted" } })).toBe(1);
+    expect((await listEvents(await as(admin, "run.read", run))).at(-1).note).toMatch(`ended on run ${twin.number}`);
+  });
+
+  test("that an edit has met, by its maker's approval, still holds for the old files", async () => {
+    const run = await pushed("# bad");
+    await object(first, run);
+    const mended = await pushed("# good", run);
+    await approve(first, mended);
+    expect(await obstacle(mended)).toBeUndefined();
+    expect(await reasons(await pushed("# good"))).toEqual([]);
+    expect(await reasons(await pushed("# bad"))).toEqual(["No."]);
+  });
+
+  test("is not lifted by an approval from before it", async () => {
+    const [run, twin] = [await planned(), await planned()];
+    await approve(first, twin);
+    await object(first, run);
+    await expect(apply(admin, twin)).rejects.toThrow("Changes were requested");
+  });
+
+  test("that was replaced is not dismissed unread", async () => {
+    const run = await planned();
+    await object(first, run, "A typo.");
+    const [{ id }] = await standing(run);
+    await object(first, run, "It erases the database.");
+    await expect(dismissObjection(await as(admin, "run.dismiss", run), id)).rejects.toThrow("ended or replaced");
+    expect(await reasons(run)).toEqual(["It erases the database."]);
+  });
+
+  test("made as its twin is applied holds it back only if it came first", async () => {
+    const outcomes = [];
+    for (const applyFirst of [true, false]) {
+      workspace = await newWorkspace(admin);
+      const [run, twin] = [await planned(), await planned()];
+      await approve(second, twin);
+      const [applier, objector] = [await as(second, "run.apply", twin), await as(first, "run.approve", run)];
+      const racers = [() => applyRun(applier), () => requestChanges(objector, { digest: run.digest, reason: "No." })];
+      await Promise.allSettled((applyFirst ? racers : racers.reverse()).map((race) => race()));
+      outcomes.push((await viewRun(admin, twin)).status);
+      await db().run.updateMany({ data: { status: "discarded" } });
+    }
+    expect(outcomes).toEqual(["applying", "planned"]);
+  });
 });
 
 test("a plan made while the workspace changed is stale at once", async () => {

@@ -3,25 +3,27 @@ import type { WorkspaceWithMembers } from "@/lib/server/access/authorize";
 import { allows, roleIn } from "@/lib/server/access/permissions";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run } from "@/lib/server/database/generated/client";
-import { approvalRuleSchema, type Ballot, tally } from "./approval-rule";
+import { approvalRuleSchema, type Ballot, tally, whyCannotApprove } from "./approval-rule";
+import { objectionsTo } from "./objections";
 
 /** All that decides whether a run may be applied, as it is now. */
 export type Gate = Readonly<{ run: Run; workspace: WorkspaceWithMembers; ballot: Ballot }>;
 
-/** Oldest first. It takes as many queries for a hundred runs as for one. */
+/** Oldest first. It takes as many queries for a hundred runs of a workspace as for one. */
 export async function readGates(tx: Transaction, where: Prisma.RunWhereInput): Promise<Gate[]> {
   const runs = await tx.run.findMany({
     where,
     include: {
       workspace: { include: { members: true } },
-      verdicts: { include: { user: true }, orderBy: { createdAt: "asc" } },
+      approvals: { include: { user: true }, orderBy: { createdAt: "asc" } },
     },
     orderBy: { createdAt: "asc" },
   });
   if (runs.length === 0) return [];
   // Someone who was invited and has never signed in has no account row, and is no one to wait for.
   const people = await tx.user.findMany({ where: { disabled: false, accounts: { some: {} } } });
-  return runs.map(({ workspace, verdicts, ...run }) => {
+  const objections = await objectionsTo(tx, runs);
+  return runs.map(({ workspace, approvals, ...run }) => {
     const ballot: Ballot = {
       rule: approvalRuleSchema.parse(workspace.approvalRule),
       digest: run.digest,
@@ -32,7 +34,8 @@ export async function readGates(tx: Transaction, where: Prisma.RunWhereInput): P
       approverIds: people
         .filter((person) => allows(roleIn(workspace, person) ?? "viewer", "run.approve"))
         .map(({ id }) => id),
-      verdicts: verdicts.map(({ user, ...verdict }) => ({ ...verdict, email: user.email })),
+      approvals: approvals.map(({ user, ...approval }) => ({ ...approval, email: user.email })),
+      objections: objections.get(run.id) ?? [],
       now: new Date(),
     };
     return { run, workspace, ballot };
@@ -48,7 +51,8 @@ export function whyHeld({ workspace }: Gate): string | undefined {
 
 export function whyUnapproved({ ballot }: Gate): string | undefined {
   const { required, counted, objections } = tally(ballot);
-  if (objections.length > 0) return `Changes were requested by ${objections.map(({ email }) => email).join(", ")}.`;
+  const objectors = [...new Set(objections.map(({ email }) => email))];
+  if (objectors.length > 0) return `Changes were requested by ${objectors.join(", ")}.`;
   const missing = required - counted;
   return missing > 0 ? `Needs ${missing} more ${missing === 1 ? "approval" : "approvals"}.` : undefined;
 }
@@ -69,4 +73,18 @@ export function whyCannotApply(gate: Gate): string | undefined {
     whyHeld(gate) ??
     (workspace.applyingRunId ? "The workspace is locked while another run applies." : whyUnapproved(gate))
   );
+}
+
+/** Whether this person's approval, given now, would start the apply. */
+export function approvalApplies(gate: Gate, { id: userId, email }: Readonly<{ id: string; email: string }>): boolean {
+  const { rule, digest, now, approvals, objections } = gate.ballot;
+  const ballot: Ballot = {
+    ...gate.ballot,
+    approvals: [
+      ...approvals.filter((one) => one.userId !== userId),
+      { userId, email, digest: digest ?? "", createdAt: now },
+    ],
+    objections: objections.filter((one) => one.userId !== userId),
+  };
+  return rule.applyOnLastApproval && !whyCannotApprove(gate.ballot, userId) && !whyCannotApply({ ...gate, ballot });
 }

@@ -9,6 +9,7 @@ import { db } from "@/lib/server/database/client";
 import { recheckDrift } from "@/lib/server/drift/checks";
 import type { NewState } from "@/lib/server/history/encoded-state";
 import { writeVersion } from "@/lib/server/history/store";
+import type { RunHost } from "@/lib/server/hosts/connections";
 import { keyedHash, seal, sealJson, unseal } from "@/lib/server/vault";
 import { variableAuthors } from "./authors";
 import { type EventData, recordEvents } from "./events";
@@ -18,6 +19,7 @@ import { advance, outdatePlans } from "./status";
 export type PlanResult = Readonly<{
   diagnostics: readonly DiagnosticView[];
   variables: readonly VariableView[];
+  hosts?: readonly RunHost[];
   plan?: Readonly<{
     encoded: string;
     /** They outlast `encoded`, for later plans to find their causes by. */
@@ -43,14 +45,14 @@ export type ApplyResult = Readonly<{
 export function finishPlan(
   lease: Lease,
   revision: number,
-  { diagnostics, variables, plan }: PlanResult,
+  { diagnostics, variables, hosts = [], plan }: PlanResult,
 ): Promise<void> {
   return underLease(lease, async (tx, run) => {
     if (run.status !== "planning") return;
     const secretNames = variables.filter(({ sensitive }) => sensitive).map(({ name }) => name);
     const sensitiveNames = [...new Set([...run.sensitiveNames, ...secretNames])];
     const authorIds = [...new Set([...run.authorIds, ...(await variableAuthors(tx, run.workspaceId))])];
-    const outcome = { ...noLease, authorIds, revision, diagnostics, variableOrigins: variables, sensitiveNames };
+    const outcome = { ...noLease, authorIds, revision, diagnostics, hosts, variableOrigins: variables, sensitiveNames };
     if (!plan) return advance(tx, run, "fail", { data: outcome });
 
     const series = `${run.workspaceId} plan`;

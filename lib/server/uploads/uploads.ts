@@ -32,7 +32,7 @@ export const describeUpload = async (upload: Upload): Promise<UploadView> => ({
 function store(
   grant: Planner,
   files: FileSet,
-  history: Readonly<{ originalId?: string; authorIds?: readonly string[] }> = {},
+  history: Readonly<{ originalId?: string; editedRunId?: string | null; authorIds?: readonly string[] }> = {},
 ): Promise<Upload> {
   if (rootFolders(files).length === 0) {
     const [path] = files.keys();
@@ -61,7 +61,13 @@ function store(
       `${files.size} ${files.size === 1 ? "file" : "files"}`,
     );
     return tx.upload.create({
-      data: { workspaceId: grant.workspace.id, manifestHash, authorIds, originalId: history.originalId },
+      data: {
+        workspaceId: grant.workspace.id,
+        manifestHash,
+        authorIds,
+        originalId: history.originalId,
+        editedRunId: history.editedRunId,
+      },
     });
   });
 }
@@ -94,9 +100,11 @@ export async function editUpload(
   const collector = new Collector();
   for (const [path, { content, mode }] of files) await collector.addFile(path, () => [content], mode);
 
-  const settled = (await db().run.findMany({ where: { uploadId: base.id } })).some(wasAppliedWhole);
+  const runs = await db().run.findMany({ where: { uploadId: base.id }, orderBy: { number: "desc" } });
+  const settled = runs.some(wasAppliedWhole);
   return store(grant, collector.finish(), {
     originalId: base.originalId ?? base.id,
+    editedRunId: settled ? null : (runs[0]?.id ?? base.editedRunId),
     authorIds: settled ? [] : base.authorIds,
   });
 }

@@ -16,6 +16,7 @@ import { checkAddresses } from "./address-limit";
 import { earlierInputs } from "./earlier";
 import { hidingFoundEnv } from "./found-env";
 import type { Session } from "./session";
+import { TouchedHosts } from "./touched-hosts";
 import { resolve, variableInputs, viewVariables } from "./variables";
 
 export function inspect(session: Session): Inspection {
@@ -48,8 +49,9 @@ export async function plan(
   runs: EarlierRuns,
 ): Promise<PlanResult> {
   const { variables } = inspect(session);
+  const touched = new TouchedHosts(session.job.hosts);
   try {
-    const environment = session.environment();
+    const environment = session.environment(touched.access);
     const { configuration } = environment;
     const { values, spans, warnings } = resolve(session.job, configuration, variableInputs(session.job, session.files));
     const stored = decodeState(state);
@@ -72,9 +74,11 @@ export async function plan(
       ...warnings,
       ...(configuration.backend ? [backendWarning(configuration.backend)] : []),
     ]);
-    if (!plan || diagnostics.some(({ severity }) => severity === "error")) return { variables, diagnostics };
+    if (!plan || diagnostics.some(({ severity }) => severity === "error"))
+      return { variables, diagnostics, hosts: touched.list() };
 
     checkAddresses(plan);
+    const hosts = await touched.withProviders(environment, plan);
     const earlier = earlierInputs(session, plan, runs);
     const { findings, causes } = await examine(environment, plan, {
       stored: stored.records.values(),
@@ -93,6 +97,7 @@ export async function plan(
     return {
       variables,
       diagnostics,
+      hosts,
       plan: {
         encoded: encodePlan(plan, { keepsEphemeral: true }),
         encodedVariables: encodeVariables(plan),

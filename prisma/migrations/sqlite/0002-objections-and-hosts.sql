@@ -1,0 +1,136 @@
+-- AlterTable
+ALTER TABLE "AuditEntry" ADD COLUMN "workspaceId" TEXT;
+
+-- AlterTable
+ALTER TABLE "Run" ADD COLUMN "hosts" JSONB;
+
+-- AlterTable
+ALTER TABLE "Upload" ADD COLUMN "editedRunId" TEXT;
+
+-- CreateTable
+CREATE TABLE "Approval" (
+    "digest" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "runId" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+
+    PRIMARY KEY ("runId", "userId"),
+    CONSTRAINT "Approval_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "Approval_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Objection" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "reason" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "runId" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    CONSTRAINT "Objection_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "Objection_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_workspaceId_idx" ON "AuditEntry"("workspaceId");
+
+INSERT INTO "Approval" ("digest", "createdAt", "runId", "userId")
+SELECT "digest", "createdAt", "runId", "userId" FROM "Verdict" WHERE "objection" IS NULL;
+
+-- A request for changes was copied from run to run, with its time, and ending it removed only one copy. The audit log
+-- tells which were ended.
+CREATE TEMP TABLE "Copy" AS
+SELECT v."objection", v."createdAt", v."runId", v."userId", p."email", r."workspaceId", r."number", u."manifestHash"
+FROM "Verdict" v
+JOIN "User" p ON p."id" = v."userId"
+JOIN "Run" r ON r."id" = v."runId"
+JOIN "Upload" u ON u."id" = r."uploadId"
+WHERE v."objection" IS NOT NULL;
+
+CREATE TEMP TABLE "Answer" AS
+SELECT a."action", a."actor", a."at", r."workspaceId", r."basedOnId", u."manifestHash",
+       substr(a."detail", length('plan ' || r."digest" || ': ') + 1) AS "note"
+FROM "AuditEntry" a
+JOIN "Run" r ON r."id" = a."runId"
+JOIN "Upload" u ON u."id" = r."uploadId"
+WHERE a."action" IN ('run.approved', 'run.dismissed');
+
+-- Dismissed, on any run that had a copy.
+DELETE FROM "Copy" WHERE ("userId", "createdAt", "workspaceId") IN (
+  SELECT c."userId", c."createdAt", c."workspaceId" FROM "Copy" c
+  JOIN "Answer" a ON a."workspaceId" = c."workspaceId" AND a."at" >= c."createdAt"
+  WHERE a."action" = 'run.dismissed'
+    AND substr(a."note", 1, length(c."email") + 2) = c."email" || '''s'
+    AND (a."manifestHash" = c."manifestHash" OR a."basedOnId" = c."runId")
+);
+
+-- Its maker has since approved the same files, or made a newer request about them.
+DELETE FROM "Copy" WHERE EXISTS (
+  SELECT 1 FROM "Answer" a
+  WHERE a."action" = 'run.approved' AND a."actor" = "Copy"."email" AND a."at" >= "Copy"."createdAt"
+    AND a."workspaceId" = "Copy"."workspaceId" AND a."manifestHash" = "Copy"."manifestHash"
+) OR EXISTS (
+  SELECT 1 FROM "Copy" newer
+  WHERE newer."userId" = "Copy"."userId" AND newer."createdAt" > "Copy"."createdAt"
+    AND newer."workspaceId" = "Copy"."workspaceId" AND newer."manifestHash" = "Copy"."manifestHash"
+);
+
+INSERT INTO "Objection" ("reason", "createdAt", "runId", "userId")
+SELECT c."objection", c."createdAt", c."runId", c."userId" FROM "Copy" c
+WHERE NOT EXISTS (
+  SELECT 1 FROM "Copy" earlier
+  WHERE earlier."userId" = c."userId" AND earlier."createdAt" = c."createdAt"
+    AND earlier."workspaceId" = c."workspaceId" AND earlier."number" < c."number"
+)
+ORDER BY c."createdAt";
+
+DROP TABLE "Copy";
+DROP TABLE "Answer";
+DROP TABLE "Verdict";
+
+-- An audit row has its workspace's name of that time, which another may have taken since. Each rename is a row under the
+-- old name, so following the renames after a row leads to the name of today.
+CREATE TEMP TABLE "Rename" AS
+SELECT "id", "workspace" AS "from", substr("detail", length('to ') + 1) AS "to"
+FROM "AuditEntry" WHERE "action" = 'workspace.rename';
+
+CREATE TEMP TABLE "Renamed" AS
+WITH RECURSIVE step ("first", "last", "name") AS (
+  SELECT "id", "id", "to" FROM "Rename"
+  UNION ALL
+  SELECT step."first", later."id", later."to" FROM step
+  JOIN "Rename" later ON later."id" = (SELECT min("id") FROM "Rename" WHERE "from" = step."name" AND "id" > step."last")
+)
+SELECT "first" AS "id", "name" FROM step
+WHERE NOT EXISTS (SELECT 1 FROM "Rename" WHERE "from" = step."name" AND "id" > step."last");
+
+UPDATE "AuditEntry" SET "workspaceId" = coalesce(
+  (SELECT r."workspaceId" FROM "Run" r WHERE r."id" = "AuditEntry"."runId"),
+  (SELECT w."id" FROM "Workspace" w WHERE w."name" = coalesce(
+    (SELECT "name" FROM "Renamed" WHERE "id" = (
+      SELECT min(n."id") FROM "Rename" n WHERE n."from" = "AuditEntry"."workspace" AND n."id" >= "AuditEntry"."id"
+    )),
+    "AuditEntry"."workspace"
+  ))
+)
+WHERE "workspace" IS NOT NULL;
+
+DROP TABLE "Rename";
+DROP TABLE "Renamed";
+
+-- An earlier run's host is known only if its workspace may use just one, and nothing about that has changed since.
+CREATE TEMP TABLE "HostChange" AS
+SELECT "at", "workspaceId" FROM "AuditEntry"
+WHERE "action" IN ('workspace.host', 'host.change', 'host.remove');
+
+UPDATE "Run" SET "hosts" = (
+  SELECT json_array(json_object('id', h."id", 'name', h."name", 'address', h."address", 'providers', json_array()))
+  FROM "Workspace" w JOIN "Host" h ON h."id" = w."hostId"
+  WHERE w."id" = "Run"."workspaceId"
+    AND NOT EXISTS (SELECT 1 FROM "_guests" g WHERE g."B" = w."id" AND g."A" <> h."id")
+    AND (w."revision" = "Run"."revision" OR (h."createdAt" <= "Run"."createdAt" AND NOT EXISTS (
+      SELECT 1 FROM "HostChange" c WHERE c."at" >= "Run"."createdAt" AND coalesce(c."workspaceId", w."id") = w."id"
+    )))
+)
+WHERE "importedFrom" IS NULL AND "planHash" IS NOT NULL;
+
+DROP TABLE "HostChange";
