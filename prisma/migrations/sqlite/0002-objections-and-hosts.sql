@@ -134,3 +134,21 @@ UPDATE "Run" SET "hosts" = (
 WHERE "importedFrom" IS NULL AND "planHash" IS NOT NULL;
 
 DROP TABLE "HostChange";
+
+-- AlterTable
+ALTER TABLE "Host" ADD COLUMN "engineId" TEXT;
+
+-- CreateTable
+CREATE TABLE "Holding" (
+    "nameHash" TEXT NOT NULL,
+    "address" TEXT,
+    "hostId" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+
+    PRIMARY KEY ("nameHash", "hostId", "workspaceId"),
+    CONSTRAINT "Holding_hostId_fkey" FOREIGN KEY ("hostId") REFERENCES "Host" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Holding_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateIndex
+CREATE INDEX "Holding_workspaceId_idx" ON "Holding"("workspaceId");
