@@ -1,8 +1,10 @@
 import { buffer } from "node:stream/consumers";
-import { gzipSync } from "node:zlib";
+import { isDeepStrictEqual } from "node:util";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { pack } from "tar-stream";
 import { describe, expect, test, vi } from "vitest";
 import { ZipFile } from "yazl";
+import { Refusal } from "@/lib/server/errors";
 import { fileSet } from "@/lib/server/testing";
 import { readForm } from "./multipart";
 import { rootFolders, withoutTopFolder } from "./roots";
@@ -88,6 +90,59 @@ describe.each(Object.entries(archives))("%s", (name, make) => {
     const huge = Buffer.alloc(100 * 2 ** 20 + 1);
     await expect(unpacked({ huge })).rejects.toThrow("at most 100 MB");
     expect(await unpacked({ ".terraform/providers/aws": huge, "main.tf": "a" })).toEqual({ "main.tf": "a" });
+  });
+});
+
+describe("a damaged archive", () => {
+  const files = { "main.tf": "first", [`${"long/".repeat(30)}ü.tf`]: "second", "last.tf": "third" };
+  const tar = async () => gunzipSync(await archives["a.tar.gz"](files));
+
+  /** The places at which this damage goes unnoticed, though it changes the files. */
+  async function misread(name, whole, step, damage) {
+    const places = [];
+    for (let at = 0; at < whole.length; at += step) {
+      const read = await upload([[name, damage(Buffer.from(whole), at)]]).catch((error) => {
+        expect(error).toBeInstanceOf(Refusal);
+        return files;
+      });
+      if (!isDeepStrictEqual(read, files)) places.push(at);
+    }
+    return places;
+  }
+  const cut = (bytes, at) => bytes.subarray(0, at);
+  const flip = (bytes, at) => ((bytes[at] ^= 1), bytes);
+
+  test.each(Object.keys(archives))("%s with any one byte changed is refused, or whole", async (name) =>
+    expect(await misread(name, await archives[name](files), 1, flip)).toEqual([]),
+  );
+
+  test.each(Object.keys(archives))("%s that is cut anywhere is refused", async (name) =>
+    expect(await misread(name, await archives[name](files), 7, cut)).toEqual([]),
+  );
+
+  test("a tar that is cut between two blocks is refused, even if it was compressed afterwards", async () => {
+    expect(await upload([["a.tar", await tar()]])).toEqual(files);
+    expect(await misread("a.tar", await tar(), 256, cut)).toEqual([]);
+    expect(await misread("a.tgz", await tar(), 512, (bytes, at) => gzipSync(cut(bytes, at)))).toEqual([]);
+  });
+
+  test("a tar with a hole in the place of an entry is refused", async () =>
+    expect(upload([["a.tar", (await tar()).fill(0, 0, 1024)]])).rejects.toThrow("goes on after its end marker"));
+
+  test("a zip names the file whose checksum is wrong", async () => {
+    const zip = new ZipFile();
+    zip.addBuffer(Buffer.from("count = 1"), "main.tf", { compress: false });
+    zip.end();
+    const bytes = await buffer(zip.outputStream);
+    bytes.write("0", bytes.indexOf("count = 1") + 8);
+    await expect(upload([["a.zip", bytes]])).rejects.toThrow("the checksum of main.tf is wrong");
+  });
+
+  test("a sparse file is refused, as its stored bytes are not its content", async () => {
+    const sparse = pack();
+    sparse.entry({ name: "main.tf", pax: { "GNU.sparse.major": "1" } } as never, "a map of holes");
+    sparse.finalize();
+    await expect(upload([["a.tar", await buffer(sparse)]])).rejects.toThrow("main.tf is a sparse");
   });
 });
 
