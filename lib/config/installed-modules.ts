@@ -4,7 +4,7 @@ import type { Files } from "@/lib/language/files";
 import { type Json, isJsonArray, isJsonObject } from "@/lib/values/json";
 import { opened } from "./folder";
 import { DEFAULT_HOSTS } from "./provider-source";
-import { admitsRelease } from "./versions";
+import { admits } from "./versions";
 
 const MANIFEST = ".terraform/modules/modules.json";
 
@@ -34,7 +34,7 @@ export function installedDirectory(files: Files, { key, source, version, span }:
   const manifest = opened<Json>("Failed to read module manifest", () => JSON.parse(files.read(MANIFEST).toString()));
   const entries = isJsonObject(manifest) && isJsonArray(manifest.Modules) ? manifest.Modules.filter(isJsonObject) : [];
   const entry = entries.find(({ Key, Source }) => Key === key && essence(String(Source)) === essence(source));
-  if (entry && version && !admitsRelease([{ text: version, span }], String(entry.Version))) return undefined;
+  if (entry && version && !admits("module", [{ text: version, span }], String(entry.Version))) return undefined;
   const directory = entry && String(entry.Dir).replaceAll("\\", "/");
   return directory && opened("Unreadable module directory", () => files.stat(directory)) ? directory : undefined;
 }

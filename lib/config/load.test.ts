@@ -24,6 +24,10 @@ test("an override replaces the backend", () => {
 test.each([
   [">= 1.5.0, != 1.6.1, ~> 1.5", []],
   ["1.15.2", []],
+  ["~> 1", []],
+  ["~> 0", []],
+  ["> 1.15", []],
+  ["!= 1.15", []],
   ["~> 1.5.0", ["main.tf:1 Configuration written for an older Terraform"]],
   [">= 0.13, < 1.1", ["main.tf:1 Configuration written for an older Terraform"]],
 ])("required_version %s passes", (pin, expected) =>
@@ -32,6 +36,7 @@ test.each([
 
 test.each([
   ['terraform { required_version = ">= 1.16" }', "main.tf:1 Unsupported Terraform Core version"],
+  ['terraform { required_version = "~> 2" }', "main.tf:1 Unsupported Terraform Core version"],
   ['ephemeral "random_password" "a" {}', "main.tf:1 Unsupported block type"],
   ['resource "a" "b" {\n provisioner "remote-exec" {}\n}', "main.tf:2 Unsupported provisioner"],
   ['module "m" { source = "./${var.x}" }', "main.tf:1 Unknown module source"],

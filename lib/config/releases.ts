@@ -1,7 +1,11 @@
 import rcompare from "semver/functions/rcompare.js";
 import valid from "semver/functions/valid.js";
 import type { VersionPin } from "./module";
-import { admitsRelease } from "./versions";
+import { admits, type Versioned } from "./versions";
 
-export const newestAdmitted = (versions: readonly string[], pins: readonly VersionPin[]): string | undefined =>
-  versions.filter((version) => valid(version) && admitsRelease(pins, version)).sort(rcompare)[0];
+export const newestAdmitted = (
+  subject: Versioned,
+  versions: readonly string[],
+  pins: readonly VersionPin[],
+): string | undefined =>
+  versions.filter((version) => valid(version) && admits(subject, pins, version)).sort(rcompare)[0];

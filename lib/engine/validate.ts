@@ -74,7 +74,7 @@ function checkPins({ environment, report }: Session, seen: Seen): void {
     ...requirements.values(),
   ])) {
     const version = versions.get(source);
-    if (!pin || !version || admits(pin, version)) continue;
+    if (!pin || !version || admits("provider", [pin], version)) continue;
     const detail = `This asks for ${source} ${pin.text}. Plandock has one version, which behaves as ${version}, and uses it.`;
     report.warn(pin.span, "Provider version pin not met", detail);
   }

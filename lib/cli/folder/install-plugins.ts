@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { print } from "@/lib/cli/terminal";
 import { canonicalSource } from "@/lib/config/provider-source";
 import type { Need } from "@/lib/config/required-providers";
-import { admitsRelease, normalizePins } from "@/lib/config/versions";
+import { admits, normalizePins } from "@/lib/config/versions";
 import { fail } from "@/lib/hcl/diagnostic";
 import { type CliConfig, readCliConfig } from "@/lib/providers/plugin/install/cli-config";
 import { installPlugin } from "@/lib/providers/plugin/install/fetch";
@@ -30,7 +30,7 @@ async function install(
 ): Promise<Locked> {
   const constraints = normalizePins(need.pins) || undefined;
   const kept = upgrade ? undefined : lock;
-  if (kept && need.pins.length > 0 && !admitsRelease(need.pins, kept.version)) {
+  if (kept && need.pins.length > 0 && !admits("provider", need.pins, kept.version)) {
     const detail = `${LOCK_FILE} selects ${source} ${kept.version}, which is not ${constraints}. Run "plandock init -upgrade".`;
     fail(need.pins[0].span, "Failed to query available provider packages", detail);
   }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { atCommandEnd } from "@/lib/cli/cleanup";
 import type { Configuration } from "@/lib/config/module";
 import { requiredProviders } from "@/lib/config/required-providers";
-import { admitsRelease } from "@/lib/config/versions";
+import { admits } from "@/lib/config/versions";
 import type { Provider } from "@/lib/engine/provider";
 import { fail } from "@/lib/hcl/diagnostic";
 import { type Plugin, openPlugin } from "@/lib/providers/plugin/host";
@@ -41,7 +41,7 @@ function timeoutSeconds(): number | undefined {
 async function open(source: string, configuration?: Configuration): Promise<Plugin> {
   const lock = installedLock(source);
   const pins = (configuration && requiredProviders(configuration).get(source)?.pins) ?? [];
-  if (pins.length > 0 && !admitsRelease(pins, lock.version)) {
+  if (pins.length > 0 && !admits("provider", pins, lock.version)) {
     const detail = `${LOCK_FILE} selects ${source} ${lock.version}, which is not ${pins.map(({ text }) => text).join(", ")}. Run "plandock init -upgrade".`;
     fail(undefined, "Inconsistent dependency lock file", detail);
   }

@@ -23,11 +23,11 @@ export async function locateModule(
     fail(span, "Module not found", `${host} has no module ${name}.`);
   const versions = found.modules[0]?.versions.map(({ version }) => version) ?? [];
   const version =
-    newestAdmitted(versions, text ? [{ text, span }] : []) ??
+    newestAdmitted("module", versions, text ? [{ text, span }] : []) ??
     fail(
       span,
       "Unresolvable module version constraint",
-      `No version of ${name} is ${text ?? "a final one"}. The newest is ${newestAdmitted(versions, []) ?? "a pre-release"}.`,
+      `No version of ${name} is ${text ?? "a final one"}. The newest is ${newestAdmitted("module", versions, []) ?? "a pre-release"}.`,
     );
   const reply = await getExisting(new URL(`${name}/${version}/download`, base), token);
   const header = reply.headers.get("x-terraform-get");

@@ -16,7 +16,7 @@ export const environmentSecrets = ({ environment }: Job): string[] =>
     masked ? [value, JSON.stringify(value).slice(1, -1), ...value.split(/\s*\n\s*/)] : [],
   );
 
-/** The newest of the workspace's that the configuration admits. */
+/** The newest of the workspace's that the configuration admits. With no pin, a pre-release does if there is nothing else. */
 function choose({ plugins }: Job, configuration: Configuration, source: string): PinnedPlugin {
   const offered = plugins.filter((plugin) => plugin.source === source);
   if (offered.length === 0)
@@ -27,7 +27,8 @@ function choose({ plugins }: Job, configuration: Configuration, source: string):
     );
   const pins = requiredProviders(configuration).get(source)?.pins ?? [];
   return (
-    offered.find(({ version }) => pins.every((pin) => admits(pin, version.split("-")[0]))) ??
+    offered.find(({ version }) => admits("provider", pins, version)) ??
+    (pins.length === 0 ? offered[0] : undefined) ??
     refuse(
       "Provider version not available in this workspace",
       `The configuration asks for ${source} ${pins.map(({ text }) => text).join(", ")}, and the workspace has ` +

@@ -55,13 +55,13 @@ export async function selectPlugin(
     for (const version of versions) offers.push({ ...place, version });
   }
   const available = offers.map(({ version }) => version);
-  const best = exact ? undefined : newestAdmitted(available, pins);
+  const best = exact ? undefined : newestAdmitted("provider", available, pins);
   if (best) return offers.find(({ version }) => version === best)!;
 
   const source = addresses.length > 1 ? addresses[0].replace(/^[^/]+\//, "") : addresses[0];
   const where =
     [...new Set(places.map(({ origin }) => origin.name))].join(" or ") || "any place that the CLI configuration allows";
-  const newest = newestAdmitted(available, []);
+  const newest = newestAdmitted("provider", available, []);
   const detail =
     offers.length === 0
       ? `There is no ${source} for ${platform} in ${where}.${source.startsWith("hashicorp/") ? " If it is not HashiCorp's, give its source in required_providers, in each module that uses it." : ""}`
