@@ -78,7 +78,7 @@ export function NewRunForm({ workspace, start, examples, paste, importing, open 
   const uploading = useTask({ refresh: false, onError: setError });
   const planning = useTask({ refresh: false, onError: setError });
   const files = useDraftFiles(workspace, start.upload, paste);
-  const draft = useDraft(workspace, start, files.upload, files.generation, setError);
+  const draft = useDraft(workspace, start, files, setError);
   const [replacing, setReplacing] = useState(importing);
   const [options, setOptions] = useState(start.options);
   const [message, setMessage] = useState(start.message);
@@ -86,7 +86,6 @@ export function NewRunForm({ workspace, start, examples, paste, importing, open 
 
   const replaceFiles: typeof files.replace = (upload) => {
     files.replace(upload);
-    draft.choose({ varFiles: [] });
     setReplacing(false);
     setError(undefined);
   };
@@ -146,6 +145,12 @@ export function NewRunForm({ workspace, start, examples, paste, importing, open 
         {draft.inspection?.stateOffer && (
           <StateOffer offer={draft.inspection.stateOffer} taken={movesIn} onChange={setMovesIn} />
         )}
+        {draft.lostVarFiles.length > 0 && (
+          <Notice tone="amber">
+            These files have no {draft.lostVarFiles.join(" or ")}, which was in use. Check the variables before you
+            plan.
+          </Notice>
+        )}
         <Diagnostics diagnostics={diagnostics} />
         <Section
           title="Files"
@@ -174,7 +179,7 @@ export function NewRunForm({ workspace, start, examples, paste, importing, open 
               label="Which folder is the configuration?"
               hint="The upload has several."
               value={draft.root ?? ""}
-              onChange={({ target }) => draft.choose({ root: target.value, varFiles: [] })}
+              onChange={({ target }) => draft.choose({ root: target.value })}
               className="font-mono"
             >
               <option value="" disabled />

@@ -4,23 +4,34 @@ import { dataOf } from "@/components/ui/use-task";
 import type { Draft } from "@/lib/server/runs/create";
 import type { DraftInspection, DraftStart } from "@/lib/server/runs/drafts";
 import type { UploadView } from "@/lib/server/uploads/uploads";
+import type { DraftFiles } from "./use-draft-files";
 
 type Choices = Readonly<{ root?: string; varFiles: readonly string[]; typed: ReadonlyMap<string, string | null> }>;
 
 export type DraftState = Choices &
   Readonly<{
+    /** Variable files that were chosen, and that the upload no longer has. */
+    lostVarFiles: readonly string[];
     inspection?: DraftInspection;
     choose(choices: Partial<Choices>): void;
     /** The draft for an upload, if nothing stands in the way of planning it. Otherwise the form shows what does. */
     check(upload: UploadView): Promise<(Draft & Pick<DraftInspection, "stateOffer">) | undefined>;
   }>;
 
+/** A variable file's path is from the root, and may lead out of it. */
+function pathInUpload(root: string, path: string): string {
+  const steps: string[] = [];
+  for (const step of `${root}/${path}`.split("/"))
+    if (step === "..") steps.pop();
+    else if (step && step !== ".") steps.push(step);
+  return steps.join("/");
+}
+
 /** The root folder and the variables of a new run, and what the worker makes of them. */
 export function useDraft(
   workspace: string,
   start: DraftStart,
-  upload: UploadView | undefined,
-  generation: number,
+  { upload, paths, generation }: DraftFiles,
   onError: (message: string) => void,
 ): DraftState {
   const [choices, setChoices] = useState<Choices>({ root: start.root, varFiles: start.varFiles, typed: new Map() });
@@ -32,12 +43,15 @@ export function useDraft(
     return stands ? choices.root : roots.length === 1 ? roots[0] : undefined;
   };
 
+  const varFilesIn = (paths: readonly string[], root = "."): string[] =>
+    choices.varFiles.filter((path) => paths.includes(pathInUpload(root, path)));
+
   async function inspect(upload: UploadView, typed = choices.typed): Promise<{ draft: Draft; found: DraftInspection }> {
     const root = rootIn(upload);
     const draftWith = (variables: Draft["variables"]): Draft => ({
       uploadId: upload.id,
       root,
-      varFiles: [...choices.varFiles],
+      varFiles: varFilesIn(upload.paths, root),
       variables,
       basedOnId: start.basedOnId,
     });
@@ -70,9 +84,13 @@ export function useDraft(
   });
   useEffect(() => inspectStored(), [generation, choices.root, choices.varFiles, resets]);
 
+  const root = upload && rootIn(upload);
+  const varFiles = varFilesIn(paths, root);
   return {
     ...choices,
-    root: upload && rootIn(upload),
+    root,
+    varFiles,
+    lostVarFiles: root ? choices.varFiles.filter((path) => !varFiles.includes(path)) : [],
     inspection,
     choose: (changed) => setChoices({ ...choices, ...changed }),
     async check(upload) {

@@ -12,7 +12,7 @@ type Props = Readonly<{
 }>;
 
 export function VariableField({
-  variable: { name, description, constraint, type, sensitive, masked, origin, text },
+  variable: { name, description, constraint, type, sensitive, masked, origin, overrides, text },
   typed,
   onChange,
 }: Props): ReactNode {
@@ -30,6 +30,7 @@ export function VariableField({
           </span>
           {sensitive && <span>· sensitive</span>}
           {!missing && <span>· from {typed === undefined ? origin : "this run"}</span>}
+          {overrides && <span>· overrides {overrides}</span>}
           {canReset && (
             <button type="button" aria-label={`Reset ${name}`} onClick={() => onChange(null)} className="link">
               Reset

@@ -35,7 +35,10 @@ export function VariablesTab({
         <li key={variable.name} className={`px-4 py-2.5 ${selection === `var.${variable.name}` ? "bg-accent/6" : ""}`}>
           <div className="flex flex-wrap justify-between gap-x-3">
             <span className="font-mono text-sm font-semibold wrap-anywhere">var.{variable.name}</span>
-            <span className="text-xs text-muted">{variable.origin ? `from ${variable.origin}` : "has no value"}</span>
+            <span className="text-xs text-muted">
+              {variable.origin ? `from ${variable.origin}` : "has no value"}
+              {variable.overrides && `, which overrides ${variable.overrides}`}
+            </span>
           </div>
           {variable.origin && (
             <div className="mt-0.5 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap">

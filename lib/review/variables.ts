@@ -16,6 +16,8 @@ export type VariableView = Readonly<{
   masked: boolean;
   /** Where the value comes from; absent if there is none yet. */
   origin?: string;
+  /** The variable file whose value lost to this one. */
+  overrides?: string;
   /** Absent for a secret. */
   text?: string;
 }>;

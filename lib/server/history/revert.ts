@@ -13,7 +13,7 @@ import { configurationOf, lastApplied } from "./versions";
 
 type Given = NewRun["variables"][number];
 
-/** A value is pinned only where it must be, as later runs inherit a run's variables over what their files say. */
+/** A value is pinned only where it must be, as later runs inherit it until their files give a new one. */
 function asItWas({ name, type, origin = "", text }: VariableView, stored: WorkspaceVariable | undefined): Given {
   const holds = stored ? stored.text === text : origin === "its default" || isVariableFile(origin);
   if (holds) return { name, text: null };

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
-import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { createRun, newRunSchema, planOptionsSchema, runLike } from "@/lib/server/runs/create";
@@ -10,7 +9,7 @@ import type { FileSet } from "@/lib/server/uploads/collector";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { createUpload } from "@/lib/server/uploads/uploads";
 import { PLACEHOLDER, refusePlaceholder } from "./placeholder";
-import { findLastApplied, lastApplied } from "./versions";
+import { findLastApplied, findVersion, lastApplied } from "./versions";
 
 // Runs that start from what was last applied, and not from a form.
 
@@ -49,9 +48,9 @@ export async function moveStateIn(grant: Planner, sent: FileSet): Promise<Run> {
   const [file, ...others] = sent.values();
   if (!file || others.length > 0) refuse("invalid", "Choose one state file.");
   const { workspace } = grant;
-  const base =
-    (await findLastApplied(workspace)) ??
-    (await db().run.findFirst({ where: { workspaceId: workspace.id }, orderBy: { number: "desc" } }));
+  // Only files that describe what the workspace manages will do: a plan of any others would destroy what moves in.
+  const isEmpty = !(await findVersion(workspace.id, workspace.serial))?.resourceCount;
+  const base = isEmpty ? undefined : await findLastApplied(workspace);
   const files: FileSet = base ? await readFiles(base.uploadId) : new Map([["main.tf", PLACEHOLDER]]);
   const path = posix.join(base?.root ?? ".", STATE_FILE);
   const { id: uploadId } = await createUpload(grant, new Map(files).set(path, file), { keepPaths: true });

@@ -5,13 +5,14 @@ import { db, type Transaction, transaction } from "@/lib/server/database/client"
 import type { Prisma, Run, Upload, Workspace } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { checkEdit } from "@/lib/server/history/check-edit";
-import { findVersion } from "@/lib/server/history/versions";
+import { configurationOf } from "@/lib/server/history/versions";
 import { chooseRoot } from "@/lib/server/uploads/roots";
 import { isVariableFile } from "@/lib/server/uploads/rules";
 import { findUpload } from "@/lib/server/uploads/uploads";
 import { sealJson } from "@/lib/server/vault";
 import { wasAppliedWhole } from "./authors";
 import { recordEvents } from "./events";
+import { yieldToFiles } from "./file-values";
 import { carryVariables, type RunInputs, runVariableSchema } from "./inputs";
 import { offerRun } from "./jobs";
 import { isStateEdit, moveInSchema, type Operation, revertSchema } from "./operation";
@@ -58,6 +59,7 @@ type Planner = Grant<"workspace.plan" | "run.plan-again">;
 export async function resolveDraft(
   grant: Planner,
   draft: Draft,
+  revertedTo?: Run,
 ): Promise<{ inputs: RunInputs; upload: Upload; base: Run | null }> {
   const workspaceId = grant.workspace.id;
   const upload = await findUpload(grant, draft.uploadId);
@@ -73,15 +75,10 @@ export async function resolveDraft(
     }))
   )
     refuse("conflict", "That plan was made elsewhere. Plan again there, and import the new one.");
-  const root = await chooseRoot(upload, draft.root);
-  const inputs = {
-    workspaceId,
-    uploadId: upload.id,
-    root,
-    varFiles: draft.varFiles,
-    ...(await carryVariables(base, draft.variables)),
-  };
-  return { inputs, upload, base };
+  const files = { uploadId: upload.id, root: await chooseRoot(upload, draft.root), varFiles: draft.varFiles };
+  const carried = await carryVariables(base, draft.variables);
+  const variables = base ? await yieldToFiles(base, carried.variables, files, revertedTo) : carried.variables;
+  return { inputs: { workspaceId, ...files, ...carried, variables }, upload, base };
 }
 
 export async function supersede(tx: Transaction, baseId: string, note: string): Promise<void> {
@@ -119,10 +116,11 @@ export async function createRun(
   { options, message, commit, operation, ...draft }: NewRun,
 ): Promise<Run> {
   refuseIfArchived(grant.workspace);
-  const { inputs, upload, base } = await resolveDraft(grant, draft);
+  const revertedTo =
+    operation?.kind === "revert" ? await configurationOf(grant.workspace.id, operation.serial) : undefined;
+  const { inputs, upload, base } = await resolveDraft(grant, draft, revertedTo);
   const { variables, ...plainInputs } = inputs;
   if (isStateEdit(operation)) await checkEdit(grant.workspace, upload.id, operation, options);
-  else if (operation) await findVersion(grant.workspace.id, operation.serial);
 
   return transaction(async (tx) => {
     const run = await insertRun(tx, grant, upload, {

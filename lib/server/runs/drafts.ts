@@ -45,7 +45,7 @@ export async function startDraft(
   const startingUploadId = uploadId ?? last?.uploadId;
   const upload = startingUploadId ? await findUpload(grant, startingUploadId) : undefined;
   // An upload that is named is either new, or the last applied one with something adopted.
-  const settings = !uploadId ? last : upload?.originalId ? base : undefined;
+  const settings = uploadId && upload?.originalId ? base : last;
   return {
     upload: upload && (await describeUpload(upload)),
     root: settings?.root,

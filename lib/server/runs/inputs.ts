@@ -27,6 +27,7 @@ export type RunVariable = Readonly<{
   type?: VariableType;
   text: string;
   /** The number of the earlier run that it was given to. */ fromRun?: number;
+  /** The number of the run whose files a revert brought back under this value. */ keptOverRun?: number;
 }>;
 
 /** What a run's author chose to plan. */

@@ -1,12 +1,14 @@
 import type { Configuration, Variable } from "@/lib/config/module";
+import { Report } from "@/lib/config/report";
 import {
   autoVariableFiles,
   missingVariables,
   readVariableFile,
   resolveVariables,
   type VariableInput,
+  variableValue,
 } from "@/lib/config/variables";
-import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
+import { type Diagnostic, DiagnosticError, fail, warning } from "@/lib/hcl/diagnostic";
 import { parseExpression } from "@/lib/hcl/parser";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import type { Files } from "@/lib/language/files";
@@ -14,6 +16,7 @@ import type { Redactor } from "@/lib/review/redact";
 import { expressionText, SECRET_TEXT } from "@/lib/review/redacted";
 import type { VariableType, VariableView } from "@/lib/review/variables";
 import type { RunVariable } from "@/lib/server/runs/inputs";
+import { sameValue } from "@/lib/values/compare";
 import { typeExpression } from "@/lib/values/describe";
 import { containsSensitive, sensitive } from "@/lib/values/flags";
 import { string, type Value } from "@/lib/values/value";
@@ -58,6 +61,39 @@ const isSecret = (job: Job, { name, sensitive, ephemeral }: Variable): boolean =
   job.sensitiveNames.includes(name) ||
   job.workspaceVariables.some((variable) => variable.name === name && variable.sensitive);
 
+/** The file whose value a variable does not take. For a secret it is named even if the values are the same. */
+function overriddenFile(
+  job: Job,
+  variable: Variable,
+  inputs: readonly VariableInput[],
+  value?: Value,
+): string | undefined {
+  const own = inputs.filter(({ name }) => name === variable.name);
+  const filed = own.findLast(({ origin }) => origin === "file");
+  if (!filed || filed === own.at(-1)) return undefined;
+  if (!value || containsSensitive(value) || isSecret(job, variable) || !("value" in filed)) return filed.source;
+  const lost = new Report().attempt(() => variableValue(variable, filed.value, variable.span));
+  return lost && sameValue(lost, value) ? undefined : filed.source;
+}
+
+/** Whoever uploads a file expects its values, unless they gave another to this very run. */
+function overrideWarnings(
+  job: Job,
+  variables: Iterable<Variable>,
+  inputs: readonly VariableInput[],
+  values: Resolved["values"],
+): Diagnostic[] {
+  const winners = new Map(inputs.map((input) => [input.name, input]));
+  const lines = [...variables].flatMap((variable) => {
+    const winner = winners.get(variable.name);
+    if (winner?.origin !== "environment") return [];
+    const file = overriddenFile(job, variable, inputs, values.get(variable.name));
+    return file ? [`${variable.name} comes from ${winner.source}, not from ${file}.`] : [];
+  });
+  const wayOut = "To use a file's value, delete the workspace's variable, or reset an earlier run's in New run.";
+  return lines.length > 0 ? [warning(undefined, "A variable file is overridden", [...lines, wayOut].join("\n"))] : [];
+}
+
 type Resolved = ReturnType<typeof resolveVariables>;
 
 /** With `partial`, variables that have no value yet are left out instead of being errors. */
@@ -69,7 +105,7 @@ export function resolve(
 ): Resolved {
   const missing = new Set(partial ? missingVariables(configuration, inputs).map(({ name }) => name) : []);
   const variables = new Map([...configuration.root.variables].filter(([name]) => !missing.has(name)));
-  const { values, ...rest } = resolveVariables(
+  const { values, spans, warnings } = resolveVariables(
     { ...configuration, root: { ...configuration.root, variables } },
     inputs,
   );
@@ -77,7 +113,11 @@ export function resolve(
     const value = values.get(name) as Value;
     return [name, isSecret(job, variable) ? sensitive(value) : value];
   });
-  return { ...rest, values: new Map(flagged) };
+  return {
+    values: new Map(flagged),
+    spans,
+    warnings: [...warnings, ...overrideWarnings(job, variables.values(), inputs, values)],
+  };
 }
 
 function typeOf({ type, parsesText }: Variable, value: Value | undefined): VariableType {
@@ -108,6 +148,7 @@ export function viewVariables(
       sensitive: secret,
       masked,
       origin: origins.get(name) ?? (variable.default && "its default"),
+      overrides: overriddenFile(job, variable, inputs, value),
       text: masked ? undefined : text,
     };
   });
