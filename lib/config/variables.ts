@@ -1,4 +1,5 @@
-import { fail, type Diagnostic } from "@/lib/hcl/diagnostic";
+import type { Expression } from "@/lib/hcl/ast";
+import { type Diagnostic, DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { parseExpression } from "@/lib/hcl/parser";
 import type { Span } from "@/lib/hcl/source";
 import { didYouMean } from "@/lib/hcl/suggest";
@@ -27,6 +28,19 @@ export function autoVariableFiles(files: Files): string[] {
   return [...standard, ...automatic.sort(compareStrings)];
 }
 
+const ONLY_CONSTANTS =
+  'A value here is text in double quotes, a number, true, false, a list or a map, such as ["a"] or { a = "b" }. It cannot refer to anything or call a function.';
+
+/** The evaluator's own details quote what was written, such as a password that lacks its quotes. */
+function constantValue(written: Expression): Value {
+  try {
+    return evaluateConstant(written);
+  } catch (thrown) {
+    if (!(thrown instanceof DiagnosticError)) throw thrown;
+    throw new DiagnosticError(thrown.diagnostics.map((diagnostic) => ({ ...diagnostic, detail: ONLY_CONSTANTS })));
+  }
+}
+
 export function readVariableFile(files: Files, path: string): VariableInput[] {
   const { attributes, blocks } = parseSource(readSource(files, path, "Failed to read variables file"));
   const report = new Report();
@@ -35,7 +49,7 @@ export function readVariableFile(files: Files, path: string): VariableInput[] {
     report.error(header, summary, "This file only gives values, as NAME = VALUE. Blocks belong in a .tf file.");
   }
   const inputs = [...attributes.values()].flatMap(({ name, value: written }): VariableInput[] => {
-    const value = report.attempt(() => evaluateConstant(written));
+    const value = report.attempt(() => constantValue(written));
     return value ? [{ name, origin: "file", source: path, value, span: written.span }] : [];
   });
   report.throwErrors();
@@ -61,7 +75,7 @@ export function variableValue(variable: Variable, given: Value | undefined, span
 function inputValue(variable: Variable, input: VariableInput): Value {
   if ("value" in input) return input.value;
   const parse = (): Value =>
-    evaluateConstant(parseExpression({ name: `<value for var.${input.name}>`, text: input.text }));
+    constantValue(parseExpression({ name: `<value for var.${input.name}>`, text: input.text }));
   if (!variable.parsesText) return withDeclaredFlags(string(input.text), input);
   if (!variable.sensitive && !input.sensitive) return parse();
   // A syntax error would show the text.
@@ -70,10 +84,14 @@ function inputValue(variable: Variable, input: VariableInput): Value {
   return value ? withDeclaredFlags(value, input) : fail(variable.span, "Invalid value for input variable", detail);
 }
 
-/** Later inputs win. `spans` has the place of each value that a file gives, unless it is a secret. */
+/**
+ * Later inputs win. `spans` has the place of each value that a file gives, unless it is a secret.
+ * `conceal` flags a given value before its conversion, whose errors may quote it.
+ */
 export function resolveVariables(
   configuration: Configuration,
   inputs: readonly VariableInput[],
+  conceal: (variable: Variable, given: Value) => Value = (_, given) => given,
 ): { values: Map<string, Value>; spans: Map<string, Span>; warnings: Diagnostic[] } {
   const { variables } = configuration.root;
   const report = new Report();
@@ -96,7 +114,9 @@ export function resolveVariables(
     if (input && variable.deprecated)
       report.warn(variable.span, "Deprecated variable got a value", variable.deprecated);
     const span = spans.get(name) ?? variable.span;
-    report.attempt(() => values.set(name, variableValue(variable, input && inputValue(variable, input), span)));
+    report.attempt(() =>
+      values.set(name, variableValue(variable, input && conceal(variable, inputValue(variable, input)), span)),
+    );
   }
   report.throwErrors();
   return { values, spans, warnings: report.diagnostics };

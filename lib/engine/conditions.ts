@@ -62,7 +62,7 @@ export class Conditions {
   /** Throws a DiagnosticError with every rule that failed as an error. */
   check(node: GraphNode, address: string, rules: readonly Condition[], scope: Scope, blame: Blame): readonly Outcome[] {
     if (rules.length === 0) return [];
-    const conceals = this.session.environment.concealment !== undefined;
+    const { conceals = false } = this.session.environment;
     const problems: Diagnostic[] = [];
     const outcomes = rules.map((rule): Outcome => {
       try {

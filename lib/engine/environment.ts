@@ -1,6 +1,5 @@
 import type { Configuration } from "@/lib/config/module";
 import type { Files } from "@/lib/language/files";
-import type { PathPattern } from "@/lib/values/flags";
 import type { ProviderFactory } from "./provider";
 import type { EngineEvent } from "./types";
 
@@ -24,10 +23,7 @@ export type Environment = Readonly<{
   /** Secrets that providers have from elsewhere, such as their environment. */
   secrets?: readonly string[];
   /** Set on the server, where a concealed value may reach no address or message. The CLI shows what Terraform would. */
-  concealment?: Readonly<{
-    /** The parts of a module's variable that reach a sensitive variable of another. */
-    pathsOf(directory: string, variable: string): readonly PathPattern[];
-  }>;
+  conceals?: boolean;
   /** How many provider calls may run at once. */
   parallelism?: number;
   signal?: AbortSignal;

@@ -17,8 +17,8 @@ import { scopeOf } from "./scope";
 import { Session, schemaOf } from "./session";
 import { type Instance, type Purpose, Walk } from "./walk";
 
-/** Turns a value into what an expression may see of it. `type` is given for a resource. */
-export type Veil = (value: Value, type?: string) => Value;
+/** Turns a value into what an expression may see of it. */
+export type Veil = (value: Value) => Value;
 
 export type Snapshot = Readonly<{ state: State; variables: ReadonlyMap<string, Value> }>;
 
@@ -56,7 +56,7 @@ export async function walkState(
     phase: "apply",
     failedCondition: "none",
     allowsUnknownInstances: true,
-    visitInstance: async (instance) => veil(await storedValue(session, records, instance), instance.address.type),
+    visitInstance: async (instance) => veil(await storedValue(session, records, instance)),
   });
   const included = reachable(wanted(walk.graph), needsOf);
   await walk.run((node) => included.has(node));

@@ -1,4 +1,5 @@
 import type { NodeOf } from "@/lib/config/nodes";
+import { secretPartsOf } from "@/lib/config/passed-on";
 import { conform } from "@/lib/config/variable-block";
 import { variableValue } from "@/lib/config/variables";
 import { fail } from "@/lib/hcl/diagnostic";
@@ -31,7 +32,9 @@ function givenValue(walk: Walk, node: NodeOf<"variable">, { parent, binding }: M
 export function evaluateVariable(walk: Walk, node: NodeOf<"variable">, instance: ModuleInstance): void {
   const { variable, name } = node;
   const { environment, secrets } = walk.session;
-  const passedOn = environment.concealment?.pathsOf(instance.module.directory, variable.name) ?? [];
+  const passedOn = environment.conceals
+    ? secretPartsOf(environment.configuration, instance.module.directory, variable.name)
+    : [];
   const value = markAt(givenValue(walk, node, instance), passedOn, conceal);
   if (instance.parent) secrets.note(value);
   else secrets.noteVariable(value);

@@ -119,7 +119,9 @@ function startPlanning(
       variableSpans,
       failedCondition: ({ normal: "error", "refresh-only": "warning", destroy: "none" } as const)[mode],
       allowsUnknownInstances: mode !== "normal",
-      allowsConcealedKey: environment.concealment && ((address) => (addresses ??= addressesIn(records)).has(address)),
+      allowsConcealedKey: environment.conceals
+        ? (address) => (addresses ??= addressesIn(records)).has(address)
+        : undefined,
       visitInstance: (instance) => visitInstance(planning, instance),
       visitImport(node, module) {
         if (mode === "normal") for (const request of evaluateImport(node, module)) addImport(planning, request);

@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
 import { summarize, viewChange } from "./changes";
-import { secretAttributes } from "./redact";
-import { changeOf, redacting } from "./testing";
+import { changeOf, redact } from "./testing";
 
-function shown(before, after, rest = {}, redact = redacting()) {
+function shown(before, after, rest = {}) {
   const { rows } = viewChange(changeOf("docker_container.a", "update", before, after, rest), redact);
   return rows
     .filter(({ folded }) => !folded)
@@ -87,34 +86,33 @@ test("only the value that changed is said to force the replacement", () => {
   expect(rows).toEqual(["ports[0].a: 1 > 2 !", "ports[0].b: 1 > 2"]);
 });
 
-test("a known secret is masked where it has lost its flag, and no hash goes with it", () => {
-  const change = changeOf(
-    "docker_container.a",
-    "update",
-    "{}",
-    '{ url = "db://me:hunter2222@db", env = ["PIN=4711"], pin = 4711, tags = { hunter2222 = 1 } }',
-  );
-  expect(JSON.stringify(viewChange(change, redacting("hunter2222", "4711")))).not.toMatch(/hunter|4711|hash/);
+test("a concealed value is masked, and no hash goes with it", () => {
+  const after = '{ url = nonsensitive("db://me:${sensitive("hunter2")}@db"), pin = nonsensitive(sensitive(4711)) }';
+  const { rows } = viewChange(changeOf("docker_container.a", "update", "{}", after), redact);
+  expect(rows.map(({ after }) => after.kind)).toEqual(["secret", "secret"]);
+  expect(JSON.stringify(rows)).not.toMatch(/hunter|4711|hash/);
 });
 
-test.each([0, 100])("a nested secret is masked where it is repeated, among %i others", (others) => {
-  const change = changeOf(
-    "a_b.c",
-    "create",
-    "null",
-    '{ auth = [{ key = sensitive("hunter2222") }], url = "a://hunter2222@b" }',
-  );
-  const secrets = [
-    ...secretAttributes("a_b", change.after),
-    ...Array.from({ length: others }, (_, at) => `hunter22-${at}`),
-  ];
-  expect(viewChange(change, redacting(...secrets)).rows.map(({ after }) => after.kind)).toEqual(["secret", "secret"]);
-});
-
-test("an imported container's env shows only its names", () => {
-  expect(shown('{ env = ["KEY=hunter2"] }', "{ env = [] }", { importId: "1" })).toEqual([
-    'env["KEY"]: (sensitive value) > -',
+test("a value that only looks like a secret shows", () => {
+  expect(shown("{}", '{ image = "postgres:16", user = "postgres", key = sensitive("postgres") }')).toEqual([
+    "image: - > postgres:16",
+    "key: - > (sensitive value)",
+    "user: - > postgres",
   ]);
+});
+
+test("a secret that moves in a list stays masked on the side that does not flag it", () => {
+  const [row] = shown('{ args = ["hunter2"] }', '{ args = ["-p", sensitive("hunter2")] }');
+  expect(row).toBe('args: [(sensitive value)] > ["-p", (sensitive value)]');
+});
+
+test("the start of a secret is not taken for the name of an environment variable", () => {
+  expect(shown("{}", '{ env = [sensitive("x9Tq=Lm4")] }')).toEqual(["env[0]: - > (sensitive value)"]);
+});
+
+test("a concealed import id is not quoted", () => {
+  const change = changeOf("a_b.c", "no-op", "{}", "{}", { importId: "hunter2", isImportIdConcealed: true });
+  expect(viewChange(change, redact).notes).toEqual(["Imports (sensitive value)."]);
 });
 
 test("a replacement counts as Terraform counts it", () => {

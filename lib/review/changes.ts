@@ -2,10 +2,10 @@ import { blockAddress, formatAddress } from "@/lib/config/address";
 import type { Action, OutputChange, ResourceChange } from "@/lib/engine/changes";
 import { own } from "@/lib/engine/schema";
 import { recordKey } from "@/lib/state/state";
-import { markSensitive } from "@/lib/values/flags";
+import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { diffValues, type DiffRow } from "./diff";
 import { type ChangeKind, countKinds, type KindCounts } from "./kinds";
-import { type Redactor, withUnflaggedSecrets } from "./redact";
+import type { Redactor } from "./redact";
 import { hashesIn } from "./redacted";
 import { objectIdOf } from "./resources";
 
@@ -79,16 +79,13 @@ function kindOf({ action, importId, previousAddress }: ResourceChange): ChangeKi
 }
 
 export function viewChange(change: ResourceChange, redact: Redactor): ChangeView {
-  const { replacePaths, previousAddress, importId, reason } = change;
-  // No one has said which parts of an imported container's env are secret.
-  const found = importId === undefined ? change.before : markSensitive(change.before, [["env"]]);
-  const [before, after] = [found, change.after].map((side) => withUnflaggedSecrets(change.address.type, side));
+  const { before, after, replacePaths, previousAddress, importId, reason } = change;
   const kind = kindOf(change);
   const featured = after.kind === "null" ? IDENTIFYING : change.configured;
   const result = redact.value(after, before);
   const notes = [
     previousAddress && `Moves from ${formatAddress(previousAddress)}.`,
-    importId !== undefined && `Imports ${redact.text(importId)}.`,
+    importId !== undefined && `Imports ${quoteUnlessConcealed(importId, [{ concealed: change.isImportIdConcealed }])}.`,
     change.deposed && "An earlier replacement left this old object behind.",
     kind === "forget" ? "It leaves the state, and is not destroyed." : reason && own(REASONS, reason),
   ];

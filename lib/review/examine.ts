@@ -18,19 +18,17 @@ import type { Question } from "./causes/inquiry";
 import type { Subject } from "./checks/check";
 import type { Finding } from "./finding";
 import { objectsOf } from "./objects";
-import type { Redactor } from "./redact";
 import { findProblems } from "./run-checks";
 import { World } from "./world";
 
 /** A plan of our own engine, as the checks against the host take it. */
-export function subjectOf(plan: Plan, { connections }: Reconnection, redact: Redactor): Subject {
+export function subjectOf(plan: Plan, { connections }: Reconnection): Subject {
   const hosts = [...connections].flatMap(([address, { provider }]) =>
     "host" in provider ? [[address, (provider as DockerProvider).host()] as const] : [],
   );
   const lastStages = plan.order.filter(({ name }) => name.startsWith(deleteStage("", true)));
   return {
     changes: plan.changes,
-    redact,
     hosts: new Map(hosts),
     deletedLast: new Set(lastStages.flatMap(({ deletes = [] }) => deletes)),
   };
@@ -74,7 +72,7 @@ export async function examine(
   const source = new World({ ...environment, variables: plan.variables }, objects.planned, plan.timestamp);
   const reconnection = await reconnect(environment, plan);
   const findings = await findProblems({
-    ...subjectOf(plan, reconnection, redact),
+    ...subjectOf(plan, reconnection),
     outputs: plan.outputs,
     source,
     root,

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { positionAt, type Span } from "@/lib/hcl/source";
-import type { Redactor } from "./redact";
 
 export type Location = Readonly<{ file: string; line: number; column: number; endLine: number; endColumn: number }>;
 
@@ -14,14 +13,7 @@ export function locate({ file, start, end }: Span, root: string): Location {
   return { file: posix.join(root, file.name), ...positionAt(file, start), endLine: last.line, endColumn: last.column };
 }
 
-export const viewDiagnostic = (
-  { span, ...diagnostic }: Diagnostic,
-  root: string,
-  redact: Redactor,
-): DiagnosticView => ({
+export const viewDiagnostic = ({ span, ...diagnostic }: Diagnostic, root: string): DiagnosticView => ({
   ...diagnostic,
-  summary: redact.text(diagnostic.summary),
-  detail: redact.text(diagnostic.detail),
-  log: diagnostic.log && redact.text(diagnostic.log),
   location: span && locate(span, root),
 });

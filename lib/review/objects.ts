@@ -6,7 +6,6 @@ import type { Plan } from "@/lib/engine/types";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import { object, type Value } from "@/lib/values/value";
 import { remember } from "./memo";
-import { withUnflaggedSecrets } from "./redact";
 
 type Lookup = (key: string) => Value | undefined;
 
@@ -27,7 +26,7 @@ export async function objectsOf(
     const found = new Map<string, Value>();
     for (const record of records) {
       if (record.address.mode !== "data") continue;
-      found.set(recordKey(record), withUnflaggedSecrets(record.address.type, await recordValue(providers, record)));
+      found.set(recordKey(record), await recordValue(providers, record));
     }
     return found;
   }
@@ -41,7 +40,7 @@ export async function objectsOf(
     const { type } = change.address;
     const dropped = Object.entries(own(legacy.get(change.provider), type) ?? {});
     const added = dropped.map(([name, { read }]) => [name, read(value)] as const);
-    return withUnflaggedSecrets(type, added.length > 0 ? object([...value.entries, ...added]) : value);
+    return added.length > 0 ? object([...value.entries, ...added]) : value;
   }
   const [before, after] = [new Map<string, Value | undefined>(), new Map<string, Value | undefined>()];
   const planned: Lookup = (key) =>

@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { viewChange } from "./changes";
 import { indexesContaining, outlineReview } from "./outline";
 import { revisionsBetween } from "./revisions";
-import { changeOf, redacting } from "./testing";
+import { changeOf, redact } from "./testing";
 
 const update = (address, after, before = '"old"') =>
   changeOf(address, "update", `{ input = ${before} }`, `{ input = ${after} }`);
 const reviewOf = (...changes) => ({
-  changes: changes.map((change) => viewChange(change, redacting())),
+  changes: changes.map((change) => viewChange(change, redact)),
   drift: [],
   outputs: [],
   graph: [],

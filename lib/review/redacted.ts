@@ -1,3 +1,5 @@
+import { SECRET_TEXT } from "@/lib/values/flags";
+
 /** A value with its secrets replaced by keyed hashes, which tell whether one changed and must never leave the server. */
 export type Redacted =
   | Readonly<{ kind: "null" | "unknown" }>
@@ -9,7 +11,7 @@ export type Redacted =
 /** A value as a page shows it. The text of a string is its content, without quotes. */
 export type Shown = Readonly<{ kind: "string" | "literal" | "unknown" | "secret"; text: string }>;
 
-export const SECRET_TEXT = "(sensitive value)";
+export { SECRET_TEXT };
 
 export const isIdentifier = (name: string): boolean => /^[A-Za-z_][\w-]*$/.test(name);
 

@@ -1,7 +1,9 @@
 import { blockAddress } from "@/lib/config/address";
 import { ProviderError } from "@/lib/engine/provider";
 import type { Span } from "@/lib/hcl/source";
+import { messageScrubber } from "@/lib/secrets/texts";
 import { recordKey } from "@/lib/state/state";
+import { isConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { spanOf } from "./causes/trace-body";
 import { type Check, type Context, listed, type Remark, type Subject, textAt } from "./checks/check";
@@ -18,7 +20,6 @@ import { uploadNotOnHost } from "./checks/upload-not-on-host";
 import { type Finding, NOT_CHECKED } from "./finding";
 import { locate } from "./location";
 import { remember } from "./memo";
-import { SECRET_TEXT } from "./redacted";
 
 /** Those that guard the gate, which see each value again once it is known. */
 export const dangerChecks: readonly Check[] = [dataLoss, exposure];
@@ -35,16 +36,14 @@ function contextOf(subject: Subject, skip: Context["skip"]): Context {
     skip,
     mention(value, ...path) {
       const found = valueAt(value, path);
-      return found && subject.redact.value(found).kind === "secret"
-        ? SECRET_TEXT
-        : (textAt(value, ...path) ?? "(known after apply)");
+      return found && isConcealed(found) ? SECRET_TEXT : (textAt(value, ...path) ?? "(known after apply)");
     },
     async ask(change, question) {
       const host = subject.hosts?.get(change.provider);
       if (!host) return void skip(change, "Its Docker host is not known here.");
       return question(host).catch((thrown: unknown) => {
         if (!(thrown instanceof ProviderError)) throw thrown;
-        return void skip(change, thrown.problems[0].detail);
+        return void skip(change, messageScrubber([change.before, change.after], [])(thrown.problems[0].detail));
       });
     },
   };
@@ -65,7 +64,7 @@ function toFinding(subject: Subject, { code, severity }: Pick<Check, "code" | "s
     severity: remark.severity ?? severity,
     address:
       typeof about === "string" ? about : about.length > 1 ? blockAddress(about[0].address) : recordKey(about[0]),
-    message: subject.redact.text(message),
+    message,
     location: location && { file: location.file, line: location.line },
     fix,
     moves,

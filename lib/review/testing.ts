@@ -12,7 +12,7 @@ export const valueOf = (text) =>
     phase: "plan",
   });
 
-export const redacting = (...secrets) => redactor(Buffer.from("key"), secrets);
+export const redact = redactor(Buffer.from("key"));
 
 export const changeOf = (address, action, before, after, rest = {}) => ({
   address: parseAddress(address),

@@ -12,7 +12,7 @@ export type VariableView = Readonly<{
   constraint: string;
   type: VariableType;
   sensitive: boolean;
-  /** It is sensitive, or holds the same text as something that is. */
+  /** It is sensitive, or is passed to a module's variable that is. */
   masked: boolean;
   /** Where the value comes from; absent if there is none yet. */
   origin?: string;

@@ -34,10 +34,15 @@ export function openTexts(value: Value): string[] {
   return text === undefined ? children(value).flatMap(openTexts) : [text];
 }
 
+/** A program prints the value of `NAME=value` without its name, and may take the password out of a URL. */
+const partsOf = (text: string): string[] =>
+  [text.replace(/^-*[A-Za-z_][\w.-]*=/, ""), text.match(/:\/\/[^\s/:@]{0,200}:([^\s/]{1,200})@/)?.[1] ?? ""].filter(
+    ({ length }) => length >= SHORTEST_STRAY,
+  );
+
 /** What whoever was given `values` may repeat: their secrets, and any of the `known` ones that those are made of. */
 export function secretsGiven(values: readonly Value[], known: Iterable<string>): string[] {
-  // A program prints an environment variable's value without its name.
-  const given = values.flatMap(concealedTexts).flatMap((text) => [text, text.replace(/^[A-Za-z_][\w.-]*=/, "")]);
+  const given = values.flatMap(concealedTexts).flatMap((text) => [text, ...partsOf(text)]);
   const joined = given.join("\0");
   return [...given, ...[...known].filter((secret) => secret.length >= SHORTEST_STRAY && joined.includes(secret))];
 }

@@ -21,7 +21,6 @@ export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace:
     hosts: await usableHosts(workspace),
     plugins: await usablePlugins(workspace),
     environment: await readEnvironment(workspace.id),
-    earlierSecrets: workspace.sealedSecrets ? unsealJson(workspace.sealedSecrets) : [],
     openIntents: workspace.sealedIntents ? unsealJson(workspace.sealedIntents) : [],
     redactionKey: keyFor("redaction"),
   };

@@ -7,7 +7,7 @@ import { readState } from "@/lib/cli/folder/state-file";
 import { print } from "@/lib/cli/terminal";
 import { formatReview } from "@/lib/cli/text/review";
 import { examine } from "@/lib/review/examine";
-import { redactor, secretsOfPlan } from "@/lib/review/redact";
+import { redactor } from "@/lib/review/redact";
 
 export const review: Command = {
   operands: "PLANFILE",
@@ -17,7 +17,7 @@ export const review: Command = {
     const examined = await examine({ ...folderEnvironment(flags, configuration), workspace }, plan, {
       stored: readState(statePath)?.records.values() ?? [],
       earlier: earlierInputs(statePath, plan),
-      redact: redactor(randomBytes(32), secretsOfPlan(plan)),
+      redact: redactor(randomBytes(32)),
       root: "",
     });
     print(flags.isOn("json") ? JSON.stringify(examined) : formatReview(examined.findings, examined.causes));

@@ -2,6 +2,7 @@ import { type InstanceAddress, resourceName } from "@/lib/config/address";
 import type { Configuration } from "@/lib/config/module";
 import type { NodeOf } from "@/lib/config/nodes";
 import { type Inputs, World } from "@/lib/review/world";
+import { containsConcealed } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import { both, type Comparison, type Pair } from "./frame";
 import type { Origin, Origins } from "./origins";
@@ -51,7 +52,7 @@ export class Era {
       [...now.inputs.variables].map(([name, value]) => [
         name,
         old.variables.get(name) ??
-          (value.sensitive ? undefined : configuration.root.variables.get(name)?.default) ??
+          (containsConcealed(value) ? undefined : configuration.root.variables.get(name)?.default) ??
           value,
       ]),
     );

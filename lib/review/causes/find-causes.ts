@@ -7,7 +7,7 @@ import { type Found, Inquiry, type Question } from "./inquiry";
 
 /** Why each update, replacement and unknown value of a plan comes about, and why `count` or `for_each` drops an instance. */
 export function findCauses(question: Question): Causes {
-  const { plan, now, redact } = question;
+  const { plan, now } = question;
   if (plan.options.mode !== "normal") return {};
   const inquiry = new Inquiry(question);
   const byBlock = groupBy(plan.changes, ({ address }) => blockAddress(address));
@@ -23,12 +23,7 @@ export function findCauses(question: Question): Causes {
   }
   return Object.fromEntries(
     plan.changes.flatMap((change) => {
-      const causes = (found.get(change) ?? []).map(({ root, isLastResort, ...cause }) => ({
-        ...cause,
-        origin: redact.text(cause.origin),
-        sentence: redact.text(cause.sentence),
-        location: cause.location && { ...cause.location, file: redact.text(cause.location.file) },
-      }));
+      const causes = (found.get(change) ?? []).map(({ root, isLastResort, ...cause }) => cause);
       return causes.length > 0 ? [[recordKey(change), causes]] : [];
     }),
   );

@@ -4,7 +4,7 @@ import { alters } from "@/lib/engine/progress";
 import type { Plan } from "@/lib/engine/types";
 import { remember } from "@/lib/review/memo";
 import type { Objects } from "@/lib/review/objects";
-import { type Redactor, withUnflaggedSecrets } from "@/lib/review/redact";
+import type { Redactor } from "@/lib/review/redact";
 import type { Inputs, World } from "@/lib/review/world";
 import { recordKey } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
@@ -124,7 +124,7 @@ export class Inquiry {
     const [drift, { applier = "Plandock" }] = [this.#drift.get(key), this.question];
     if (drift?.action !== (attribute ? "update" : "delete")) return [];
     if (!attribute) return [this.#origins.of("drift", "drift", `${key} was deleted outside ${applier}`)];
-    const values = both([drift.before, drift.after], (side) => withUnflaggedSecrets(change.address.type, side));
+    const values = [drift.before, drift.after] as const;
     if (!differs(both(values, (side) => partAt(side, [attribute])))) return [];
     // What turned up outside bears no flags, so only a number or a bool is safe to quote.
     const isPlain = values.every((side) => /number|bool|null/.test(partAt(side, [attribute]).kind));

@@ -3,7 +3,7 @@ import { formatKey } from "@/lib/config/pattern";
 import { positionAt, type Span } from "@/lib/hcl/source";
 import type { Redactor } from "@/lib/review/redact";
 import { expressionText, isIdentifier } from "@/lib/review/redacted";
-import { containsSensitive } from "@/lib/values/flags";
+import { containsConcealed, isConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import type { Cause, CauseKind } from "./cause";
 import { both, differingSteps, type Pair, partAt } from "./frame";
@@ -76,8 +76,7 @@ export class Origins {
   difference(name: string, verb: string, whole: Pair<Value>, path: Path): string {
     const parts = both(whole, (value) => partAt(value, path));
     // Even the keys of a secret are secret.
-    if (whole.some(({ sensitive }) => sensitive) || parts.some(containsSensitive))
-      return `${name} ${verb} (sensitive value)`;
+    if (whole.some(isConcealed) || parts.some(containsConcealed)) return `${name} ${verb} ${SECRET_TEXT}`;
     const [old, now] = parts;
     const isAlike =
       ("entries" in old && "entries" in now) ||

@@ -3,7 +3,7 @@ import type { Expression, Node } from "@/lib/hcl/ast";
 import type { Scope } from "@/lib/language/evaluate";
 import { remember } from "@/lib/review/memo";
 import { isKnown } from "@/lib/values/compare";
-import { containsSensitive } from "@/lib/values/flags";
+import { containsConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import { changedFiles } from "./changed-files";
 import { both, differs, type Frame, type Pair, partAt, valueIn, valuesIn } from "./frame";
@@ -55,8 +55,8 @@ function traceFiles(frame: Frame, call: Node<"call">, name: string): Origin[] {
     (files) => valueIn({ ...now, files }, call),
     /set$|exists$/.test(name),
   );
-  if (changed.length > 0 && containsSensitive(valueIn(now, call.args[0])))
-    return [origins.of("file", "(sensitive value)", "a file with a sensitive name changed", call.span)];
+  if (changed.length > 0 && containsConcealed(valueIn(now, call.args[0])))
+    return [origins.of("file", SECRET_TEXT, "a file with a sensitive name changed", call.span)];
   return changed.map(([path, verb]) => origins.file(path, verb));
 }
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import { operands } from "@/lib/language/traversals";
 import { remember } from "@/lib/review/memo";
+import { isConcealed, withoutFlags } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
 import type { Path, Value } from "@/lib/values/value";
 import { both, differingSteps, differs, type Frame, narrow, type Pair, partAt, valueIn, valuesIn } from "./frame";
@@ -88,7 +89,7 @@ function entryAt({ scopes }: Frame, node: Expression, side: 0 | 1, step: Path[nu
 
 /** A known key as a step into a collection. A secret one is not followed, since a sentence would show it. */
 export function stepOf(key: Value, collection?: Value): Path[number] | undefined {
-  if (key.sensitive || !("value" in key)) return undefined;
+  if (isConcealed(key) || !("value" in key)) return undefined;
   const text = key.kind === "number" ? formatNumber(key.value) : String(key.value);
   return collection && "items" in collection ? Number(text) : text;
 }
@@ -113,7 +114,7 @@ export function traceLookup(
 
 function traceConditional(frame: Frame, nodes: Pair<Node<"conditional">>, path: Path): Origin[] {
   const conditions = both(nodes, ({ condition }) => condition);
-  const taken = stepOf({ ...valuesIn(frame, conditions)[1], sensitive: false });
+  const taken = stepOf(withoutFlags(valuesIn(frame, conditions)[1]));
   const branches = both(nodes, (node) => (taken === "true" ? node.whenTrue : node.whenFalse));
   const branch = taken === undefined ? [] : trace(frame, branches, path);
   // Where both branches now give the same, the branch alone accounts for the difference.

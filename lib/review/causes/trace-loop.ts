@@ -3,7 +3,7 @@ import { bind } from "@/lib/engine/scope";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import type { Scope } from "@/lib/language/evaluate";
 import { remember } from "@/lib/review/memo";
-import { withFlags } from "@/lib/values/flags";
+import { withFlags, withoutFlags } from "@/lib/values/flags";
 import { stringifyJson, toJson } from "@/lib/values/json";
 import { number, type Path, string, type Value } from "@/lib/values/value";
 import { both, differingSteps, type Frame, type Pair, valueIn, valuesIn } from "./frame";
@@ -39,7 +39,7 @@ function resultsOf(
   { collection, keyName, valueName, key, condition }: Node<"for">,
 ): Map<unknown, Turn[]> {
   const inside = (turn: Turn): Scope => bind(bind(scope, [keyName ?? "", turn.key]), [valueName, turn.value]);
-  const text = (turn: Turn, part: Expression): unknown => stepOf({ ...valueIn(inside(turn), part), sensitive: false });
+  const text = (turn: Turn, part: Expression): unknown => stepOf(withoutFlags(valueIn(inside(turn), part)));
   const kept = turnsOf(valueIn(scope, collection)).filter((turn) => !condition || text(turn, condition) === "true");
   let position = 0;
   return groupBy(kept, (turn) => (key ? text(turn, key) : position++));

@@ -3,7 +3,6 @@ import type { Span } from "@/lib/hcl/source";
 import type { Files } from "@/lib/language/files";
 import type { Host } from "@/lib/providers/docker/host";
 import type { Finding } from "@/lib/review/finding";
-import type { Redactor } from "@/lib/review/redact";
 import type { World } from "@/lib/review/world";
 import { withFlags } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
@@ -14,7 +13,6 @@ import { children, nullOf, type Path, type Value } from "@/lib/values/value";
 export type Subject = Readonly<{
   /** No-ops too. */
   changes: readonly ResourceChange[];
-  redact: Redactor;
   outputs?: readonly OutputChange[];
   source?: World;
   /** The root module's folder in the upload. */

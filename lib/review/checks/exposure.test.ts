@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { redacting } from "@/lib/review/testing";
 import { exposure } from "./exposure";
 import { created, hostWith, kept, replaced, said } from "./testing";
 
@@ -67,7 +66,7 @@ test("a path is followed through volumes and other containers, of the plan or of
   );
 });
 
-test("a short secret that has lost its flag is not quoted", async () => {
-  const changes = [created("docker_container.a", '{ volumes = [{ host_path = "/root" }] }')];
-  expect(await said(exposure, changes, { redact: redacting("/root") })).toMatch(/host's \(sensitive value\)/);
+test("a secret is not quoted, even after nonsensitive", async () => {
+  const changes = [created("docker_container.a", '{ volumes = [{ host_path = nonsensitive(sensitive("/root")) }] }')];
+  expect(await said(exposure, changes)).toMatch(/host's \(sensitive value\)/);
 });

@@ -1,6 +1,6 @@
 import { ProviderError } from "@/lib/engine/provider";
 import { findProblems } from "@/lib/review/run-checks";
-import { changeOf, redacting } from "@/lib/review/testing";
+import { changeOf } from "@/lib/review/testing";
 
 /** Each takes HCL for the object, and sets all that it names. */
 const change = (address, action, before, after, rest = {}) => {
@@ -29,7 +29,7 @@ export const refusing = (detail) => () =>
   Promise.reject(new ProviderError([{ severity: "error", summary: "No", detail }]));
 
 export const findingsOf = (check, changes, { host = hostWith(), ...rest } = {}) =>
-  findProblems({ changes, redact: redacting(), hosts: new Map(host ? [["p", host]] : []), ...rest }, [check]);
+  findProblems({ changes, hosts: new Map(host ? [["p", host]] : []), ...rest }, [check]);
 
 /** One line for each finding. */
 export const said = async (check, changes, subject?) =>

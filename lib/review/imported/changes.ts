@@ -4,7 +4,6 @@ import type { OutputChange, ResourceChange } from "@/lib/engine/changes";
 import { own } from "@/lib/engine/schema";
 import { fail } from "@/lib/hcl/diagnostic";
 import { nameArguments } from "@/lib/review/checks/naming";
-import { withUnflaggedSecrets } from "@/lib/review/redact";
 import type { Json } from "@/lib/values/json";
 import { nullOf, object, type Value } from "@/lib/values/value";
 import { expressionsIn } from "./declarations";
@@ -18,6 +17,7 @@ import {
   priorResources,
   type ResourceChangeJson,
 } from "./plan-json";
+import { withUnflaggedSecrets } from "./secrets";
 import { readValue } from "./values";
 
 /** `isSingle` is false if it, or a module around it, has `count` or `for_each`. */

@@ -105,7 +105,6 @@ export async function examineImport(
       outputs: plan.outputs,
       leftOut: masked.leftOut.map(openChange),
       source: world,
-      redact,
       root,
       dependenciesOf: (block) =>
         isDeclared(block) ? [...reachable(needs.get(block) ?? [], (id) => needs.get(id) ?? [])] : undefined,

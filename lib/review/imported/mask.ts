@@ -2,17 +2,21 @@ import { formatAddress } from "@/lib/config/address";
 import type { ResourceChange } from "@/lib/engine/changes";
 import { diffValues } from "@/lib/review/diff";
 import { remember } from "@/lib/review/memo";
-import { redactor, secretsIn } from "@/lib/review/redact";
+import { redactor } from "@/lib/review/redact";
 import type { Redacted } from "@/lib/review/redacted";
+import { secretMatcher } from "@/lib/secrets/matching";
+import { scrubber, SHORTEST_EMBEDDED } from "@/lib/secrets/scrubber";
+import { concealWhere } from "@/lib/secrets/spread";
+import { sensitiveTexts } from "@/lib/secrets/texts";
 import { markSensitive, sensitive } from "@/lib/values/flags";
 import type { Json } from "@/lib/values/json";
-import { mapChildren, tuple, type Value } from "@/lib/values/value";
+import { mapChildren, type Value } from "@/lib/values/value";
 import { readChanges } from "./changes";
 import { declarationsOf } from "./declarations";
 import type { Masked, MaskedPlan } from "./masked-plan";
 import { noticesOf } from "./notices";
 import { type PlanJson, priorResources } from "./plan-json";
-import { isDeclaredSensitive, secretsOf } from "./secrets";
+import { isDeclaredSensitive, secretsOf, writtenTexts } from "./secrets";
 import { readValue } from "./values";
 
 /** Each search reads all that the changes show. */
@@ -58,17 +62,19 @@ function veiled(value: Value, mayStay: (text: string) => boolean): Value {
 export function maskPlan(plan: PlanJson, key: Uint8Array): { masked: MaskedPlan; secrets: ReadonlySet<string> } {
   const { changes, drift, outputs, results, leftOut } = readChanges(plan);
   const secrets = secretsOf(plan, [...changes, ...drift, ...results]);
-  const redact = redactor(key, secrets);
+  const [matches, written, redactFlagged] = [secretMatcher(secrets), writtenTexts(plan), redactor(key).value];
+  const scrub = scrubber(secrets.filter(({ length }) => length >= SHORTEST_EMBEDDED));
+  const redact = (value: Value, nearby?: ReadonlySet<string>): Redacted =>
+    redactFlagged(concealWhere(value, (text) => nearby?.has(text) || matches(text, written.has(text))));
 
-  const mask = <Change extends Pick<ResourceChange, "before" | "after">>(change: Change): Masked<Change> => ({
-    ...change,
-    before: redact.value(change.before, tuple([change.before, change.after])),
-    after: redact.value(change.after, tuple([change.before, change.after])),
-  });
+  function mask<Change extends Pick<ResourceChange, "before" | "after">>(change: Change): Masked<Change> {
+    const nearby = new Set([change.before, change.after].flatMap(sensitiveTexts));
+    return { ...change, before: redact(change.before, nearby), after: redact(change.after, nearby) };
+  }
   const maskActing = ({ importId, ...change }: ResourceChange): Masked<ResourceChange> =>
     importId === undefined
       ? mask(change)
-      : mask({ ...change, importId: redact.text(importId), before: markSensitive(change.before, [["env"]]) });
+      : mask({ ...change, importId: scrub(importId), before: markSensitive(change.before, [["env"]]) });
   const acting = new Map(changes.filter(acts).map((change) => [change, maskActing(change)]));
   const [maskedDrift, maskedOutputs] = [drift.map(mask).flatMap(whatDrifted), outputs.map(mask)];
 
@@ -82,7 +88,7 @@ export function maskPlan(plan: PlanJson, key: Uint8Array): { masked: MaskedPlan;
   const searched = new Map<string, boolean>();
   const isPartOfShown = (text: string): boolean =>
     shown.has(text) || remember(searched, text, () => searched.size < MOST_SEARCHES && allShown.includes(text));
-  const veil = (value: Value): Redacted => redact.value(veiled(value, (text) => shown.has(text)));
+  const veil = (value: Value): Redacted => redact(veiled(value, (text) => shown.has(text)));
   function veilIdle(change: ResourceChange): Masked<ResourceChange> {
     const after = veil(change.after);
     return { ...change, before: after, after };
@@ -104,7 +110,7 @@ export function maskPlan(plan: PlanJson, key: Uint8Array): { masked: MaskedPlan;
     outputs: maskedOutputs,
     variables: Object.entries(plan.variables).map(([name, { value }]) => [
       name,
-      redact.value(
+      redact(
         veiled(
           readValue(asTyped(value, root?.variables[name]?.default), null, [sensitiveNames.includes(name)]),
           isPartOfShown,
@@ -116,10 +122,8 @@ export function maskPlan(plan: PlanJson, key: Uint8Array): { masked: MaskedPlan;
     declarations: root ? declarationsOf(root) : [],
     leftOut: leftOut.map(veilIdle),
     dependencies: priorResources(plan).map(({ address, depends_on }) => [address, depends_on]),
-    diagnostics: noticesOf(plan, leftOut).map((notice) => ({ ...notice, detail: redact.text(notice.detail) })),
+    diagnostics: noticesOf(plan, leftOut).map((notice) => ({ ...notice, detail: scrub(notice.detail) })),
   };
-  const flagged = [...changes, ...outputs].flatMap(({ before, after }) =>
-    [before, after].flatMap((side) => secretsIn(side)),
-  );
+  const flagged = [...changes, ...outputs].flatMap(({ before, after }) => [before, after].flatMap(sensitiveTexts));
   return { masked, secrets: new Set([...secrets, ...flagged]) };
 }

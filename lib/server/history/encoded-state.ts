@@ -23,8 +23,6 @@ export type NewState = Readonly<{
   records: readonly NewRecord[];
   /** An object of all the outputs. */
   outputs: Readonly<{ full: string; redacted: Redacted }>;
-  /** The secrets that went into it, which later plans go on masking after the variables have changed. */
-  secrets: readonly string[];
 }>;
 
 /** A state in its full form, still encoded, as it is handed to an evaluation. */

@@ -3,7 +3,6 @@ import { batches } from "@/lib/server/database/batches";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run, Workspace } from "@/lib/server/database/generated/client";
 import { indexAddresses } from "@/lib/server/search/indexing";
-import { sealJson } from "@/lib/server/vault";
 import type { EncodedState, NewState } from "./encoded-state";
 
 export const heldBy = (workspaceId: string, serial: number): Prisma.ResourceRevisionWhereInput => ({
@@ -34,7 +33,7 @@ async function changeLineage(tx: Transaction, workspaceId: string, lineage: stri
 export async function writeVersion(
   tx: Transaction,
   { id: runId, workspaceId }: Run,
-  { records, outputs, secrets, ...state }: NewState,
+  { records, outputs, ...state }: NewState,
 ): Promise<boolean> {
   const [outputsHash, ...hashes] = await storeBlobs(tx, [{ ...outputs, series: `${workspaceId} outputs` }, ...records]);
   const latest = await tx.stateVersion.findFirst({ where: { workspaceId }, orderBy: { serial: "desc" } });
@@ -75,6 +74,6 @@ export async function writeVersion(
   const counts = { resourceCount: after.size, added: begun.length - changed, changed, removed: ended.length - changed };
   await changeLineage(tx, workspaceId, state.lineage);
   await tx.stateVersion.create({ data: { workspaceId, serial, runId, outputsHash, ...counts } });
-  await tx.workspace.update({ where: { id: workspaceId }, data: { serial, sealedSecrets: sealJson(secrets) } });
+  await tx.workspace.update({ where: { id: workspaceId }, data: { serial } });
   return true;
 }

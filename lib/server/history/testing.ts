@@ -12,7 +12,7 @@ import { t } from "@/lib/values/type";
 import { object } from "@/lib/values/value";
 import { writeVersion } from "./store";
 
-const redact = redactor(Buffer.from("key"), []);
+const redact = redactor(Buffer.from("key"));
 
 /** A record as an apply hands it over. `secret` names an attribute. */
 export function newRecord(key, attributes, { movedFrom = undefined, secret = "" } = {}) {
@@ -71,6 +71,6 @@ export async function addVersion(name, user, records, state = {}) {
         createdById: user.id,
       },
     });
-    await writeVersion(tx, run, { lineage, serial: 0, records, outputs, secrets: [], ...state });
+    await writeVersion(tx, run, { lineage, serial: 0, records, outputs, ...state });
   });
 }

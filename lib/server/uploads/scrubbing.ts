@@ -5,11 +5,10 @@ import type { Span } from "@/lib/hcl/source";
 import { sourceFile } from "@/lib/hcl/text";
 import { operands } from "@/lib/language/traversals";
 import { isCredential } from "@/lib/review/imported/secrets";
-import { type Redactor, redactor } from "@/lib/review/redact";
-import { SECRET_TEXT } from "@/lib/review/redacted";
+import { isWord, secretMatcher } from "@/lib/secrets/matching";
+import { scrubber } from "@/lib/secrets/scrubber";
 import { refuse } from "@/lib/server/errors";
-import { keyFor } from "@/lib/server/vault";
-import { string } from "@/lib/values/value";
+import { SECRET_TEXT } from "@/lib/values/flags";
 import type { FileSet } from "./collector";
 import { unlessMalformed } from "./masking";
 import { isConfiguration, isSource } from "./rules";
@@ -32,11 +31,11 @@ const isText = (node: Expression): node is Node<"literal"> & { value: string } =
   node.kind === "literal" && typeof node.value === "string";
 
 /** The strings that are secrets, or hold one, or are given to a name such as `password`. */
-function secretSpans({ name, value }: Named, redact: Redactor): Span[] {
-  const isSecret = (node: Expression): boolean => isText(node) && redact.value(string(node.value)).kind === "secret";
+function secretSpans({ name, value }: Named, holdsSecret: (text: string) => boolean): Span[] {
+  const isSecret = (node: Expression): boolean => isText(node) && holdsSecret(node.value);
   if (isText(value))
     return isSecret(value) || (isCredential(name) && /^(?!$|.*\$\{)/.test(value.value)) ? [value.span] : [];
-  if (value.kind === "number") return redact.value(string(value.text)).kind === "secret" ? [value.span] : [];
+  if (value.kind === "number") return holdsSecret(value.text) ? [value.span] : [];
   if (value.kind === "template" && value.parts.some(isSecret)) return [value.span];
   const inner =
     value.kind === "object"
@@ -47,17 +46,21 @@ function secretSpans({ name, value }: Named, redact: Redactor): Span[] {
             ? value.parts.filter((part) => !isText(part))
             : operands(value)
         ).map((value) => ({ name: "", value }));
-  return inner.flatMap((part) => secretSpans(part, redact));
+  return inner.flatMap((part) => secretSpans(part, holdsSecret));
 }
 
 /** Undefined for a file that does not parse, as there is no telling where its secrets are. */
-function withoutSecretStrings(path: string, content: Buffer, redact: Redactor): string | undefined {
+function withoutSecretStrings(
+  path: string,
+  content: Buffer,
+  holdsSecret: (text: string) => boolean,
+): string | undefined {
   return unlessMalformed(() => {
     const file = sourceFile(path, content);
     const all = path.endsWith(".json")
       ? [{ name: "", value: parseJsonFile(file, { templates: false }) }]
       : argumentsIn(parseFile(file));
-    const spans = all.flatMap((named) => secretSpans(named, redact)).sort((one, other) => one.start - other.start);
+    const spans = all.flatMap((named) => secretSpans(named, holdsSecret)).sort((one, other) => one.start - other.start);
     let [text, at] = ["", 0];
     for (const { start, end } of spans) {
       // The lines below stay where they were.
@@ -74,17 +77,16 @@ export function scrubSource(files: FileSet, secrets: ReadonlySet<string>): { kep
   const sources = [...files].filter(([path]) => isSource(path));
   if (sources.reduce((sum, [, { content }]) => sum + content.length, 0) > MAX_SOURCE_BYTES)
     refuse("too-large", "The configuration that comes with a plan can be at most 20 MB. Import the plan without it.");
-  const redact = redactor(keyFor("redaction"), secrets);
+  const matches = secretMatcher(secrets);
   const lines = [...secrets].flatMap((secret) => secret.split("\n").map((line) => line.trim()));
-  const inFreeText = redactor(
-    keyFor("redaction"),
-    lines.filter((line) => line.length >= SHORTEST_IN_FREE_TEXT && !/^[a-z_]+$/.test(line)),
-  );
+  const inFreeText = scrubber(lines.filter((line) => line.length >= SHORTEST_IN_FREE_TEXT && !isWord(line)));
   const [kept, malformed] = [new Map<string, { content: Buffer; mode: number }>(), [] as string[]];
   for (const [path, { content, mode }] of sources) {
-    const text = isConfiguration(path) ? withoutSecretStrings(path, content, redact) : String(content);
+    const text = isConfiguration(path)
+      ? withoutSecretStrings(path, content, (text) => matches(text, true))
+      : String(content);
     if (text === undefined) malformed.push(path);
-    else kept.set(path, { mode, content: Buffer.from(inFreeText.text(text).replace(IN_ADDRESS, SECRET_TEXT)) });
+    else kept.set(path, { mode, content: Buffer.from(inFreeText(text).replace(IN_ADDRESS, SECRET_TEXT)) });
   }
   return { kept, malformed };
 }

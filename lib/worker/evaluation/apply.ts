@@ -1,10 +1,7 @@
 import { apply as applyPlan } from "@/lib/engine/apply";
-import type { Environment } from "@/lib/engine/environment";
 import { decodePlan } from "@/lib/engine/plan-file";
 import { interrupted } from "@/lib/engine/session";
 import { settle as settleJournal } from "@/lib/engine/settle";
-import type { Plan } from "@/lib/engine/types";
-import { secretsOfPlan } from "@/lib/review/redact";
 import type { ApplyResult } from "@/lib/server/runs/results";
 import { accountFor } from "./account";
 import { guardOf } from "./guard";
@@ -12,14 +9,8 @@ import type { ApprovedPlan } from "./job";
 import type { Session } from "./session";
 import { encodeState } from "./state";
 
-function open(session: Session, { encoded }: ApprovedPlan): { plan: Plan; environment: Environment } {
-  const plan = decodePlan(encoded);
-  session.conceal(secretsOfPlan(plan));
-  return { plan, environment: session.environment() };
-}
-
 export async function apply(session: Session, approved: ApprovedPlan): Promise<ApplyResult> {
-  const { plan, environment } = open(session, approved);
+  const [plan, environment] = [decodePlan(approved.encoded), session.environment()];
   const { whyStale, beforeStep } = await guardOf(session, environment, plan, approved.findings);
   try {
     const stale = await whyStale();
@@ -48,7 +39,7 @@ export async function settle(
   approved: ApprovedPlan,
   entries: readonly string[],
 ): Promise<ApplyResult> {
-  const { plan, environment } = open(session, approved);
+  const [plan, environment] = [decodePlan(approved.encoded), session.environment()];
   const { state, diagnostics, openEntries } = await settleJournal(environment, {
     state: plan.priorState,
     entries: [...session.job.openIntents, ...entries],

@@ -1,16 +1,13 @@
-import { evaluateInState, type Veil } from "@/lib/engine/inspect";
+import { evaluateInState } from "@/lib/engine/inspect";
 import { parseExpression } from "@/lib/hcl/parser";
 import { consoleAnswer } from "@/lib/language/console";
 import { memoryFiles } from "@/lib/language/files";
-import { secretsIn, withUnflaggedSecrets } from "@/lib/review/redact";
-import type { Redacted } from "@/lib/review/redacted";
 import type { ConsoleAnswer } from "@/lib/server/history/console";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
 import { holdsOnlyValues } from "@/lib/server/uploads/masking";
 import { isConfiguration } from "@/lib/server/uploads/rules";
-import { sensitive } from "@/lib/values/flags";
+import { isConcealed, sensitive } from "@/lib/values/flags";
 import { mapChildren, nullOf, unknown, type Value } from "@/lib/values/value";
-import { withFoundEnvHidden } from "./found-env";
 import type { Session } from "./session";
 import { openSnapshot } from "./state";
 
@@ -19,13 +16,8 @@ const LONGEST_ANSWER = 100_000;
 /** A configuration file has the defaults of its sensitive variables. */
 const mayHoldSecrets = (path: string): boolean => holdsOnlyValues(path) || isConfiguration(path);
 
-/** The value, with an unknown wherever a page would show a secret. */
-function withSecretsUnknown(value: Value, shown: Redacted): Value {
-  if (shown.kind === "secret") return sensitive(unknown(value.type));
-  const parts = "items" in shown ? [...shown.items] : "entries" in shown ? shown.entries.map(([, entry]) => entry) : [];
-  parts.reverse();
-  return mapChildren(value, (child) => withSecretsUnknown(child, parts.pop()!));
-}
+/** An expression never gets a secret, so not even its errors can tell anything of one. */
+const veil = (value: Value): Value => (isConcealed(value) ? sensitive(unknown(value.type)) : mapChildren(value, veil));
 
 /** So that what comes of a secret prints as sensitive, and not as known after apply. */
 const printable = (value: Value): Value =>
@@ -43,12 +35,9 @@ export async function evaluateLine(session: Session, encoded: EncodedState, text
       }),
     };
     const snapshot = await openSnapshot(session, environment, encoded);
-    session.conceal(snapshot.records.flatMap(({ record, value }) => secretsIn(withFoundEnvHidden(record, value))));
-    const veil: Veil = (value, type = "") =>
-      withSecretsUnknown(value, session.redact.value(withUnflaggedSecrets(type, value)));
     const valueOf = async (part: typeof expression): Promise<Value> =>
       printable(veil(await evaluateInState(environment, snapshot, part, veil)));
-    const answer = session.redact.text(await consoleAnswer(expression, valueOf));
+    const answer = await consoleAnswer(expression, valueOf);
     return {
       text:
         answer.length > LONGEST_ANSWER

@@ -11,7 +11,6 @@ import type { StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { valueAt } from "@/lib/values/path";
 import { bool, children, mapChildren, type Value } from "@/lib/values/value";
-import { hidingFoundEnv } from "./found-env";
 import type { Session } from "./session";
 import { openSnapshot } from "./state";
 
@@ -76,9 +75,7 @@ export async function checkDrift(session: Session, encoded: EncodedState): Promi
       };
     };
     const changes = drift.flatMap(withoutNoise).sort((a, b) => compareAddresses(a.address, b.address));
-    return changes.length > 0
-      ? { status: "drifted", changes: changes.map(hidingFoundEnv(snapshot.state, "before", "after")).map(view) }
-      : { status: "clean" };
+    return changes.length > 0 ? { status: "drifted", changes: changes.map(view) } : { status: "clean" };
   } catch (error) {
     return failure(session.explain(error));
   }

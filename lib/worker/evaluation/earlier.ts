@@ -5,7 +5,6 @@ import type { Plan } from "@/lib/engine/types";
 import { memoryFiles } from "@/lib/language/files";
 import { looksBack } from "@/lib/review/causes/inquiry";
 import { remember } from "@/lib/review/memo";
-import { secretsIn } from "@/lib/review/redact";
 import { type Inputs, unlessInvalid } from "@/lib/review/world";
 import type { EarlierRun, EarlierRuns } from "@/lib/server/runs/earlier";
 import { recordKey } from "@/lib/state/state";
@@ -19,12 +18,11 @@ function inputsOf(session: Session, { root, files: uploaded, encodedVariables }:
       : memoryFiles(uploaded ?? job.files, { root, cwd: job.workingDirectory });
   return unlessInvalid(() => {
     const variables = decodeVariables(encodedVariables);
-    session.conceal([...variables.values()].flatMap((value) => secretsIn(value)));
     return { configuration: loadConfiguration(files), files, variables, workspace: job.terraformWorkspace };
   });
 }
 
-/** The inputs that each changing object was last applied with. Their secrets are masked from here on. */
+/** The inputs that each changing object was last applied with. */
 export function earlierInputs(
   session: Session,
   plan: Plan,

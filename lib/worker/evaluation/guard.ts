@@ -24,7 +24,7 @@ export async function guardOf(
   approved: readonly Finding[],
 ): Promise<Guard> {
   const reconnection = await reconnect(environment, plan);
-  const subject = subjectOf(plan, reconnection, session.redact);
+  const subject = subjectOf(plan, reconnection);
   const unapproved = newSince(approved);
   return {
     async whyStale() {

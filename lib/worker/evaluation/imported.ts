@@ -54,7 +54,7 @@ export async function reviewImport(
   const { masked } = now;
   const { plan, review, findings } = await examineImport(now, {
     earlier: last && open(last),
-    redact: redactor(key, []),
+    redact: redactor(key),
     root: stored.root,
   });
   const unused: DiagnosticView[] = problem

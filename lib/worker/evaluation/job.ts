@@ -34,7 +34,6 @@ export type Job = RunInputs &
     /** Newest first. */
     plugins: readonly PinnedPlugin[];
     environment: readonly EnvironmentVariable[];
-    earlierSecrets: readonly string[];
     openIntents: readonly string[];
     redactionKey: Uint8Array;
     /** For a revert: where each record that has moved since was, by its key. */

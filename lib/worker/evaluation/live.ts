@@ -1,28 +1,40 @@
+import { recordedId } from "@/lib/engine/records";
 import { DockerClient } from "@/lib/providers/docker/client";
 import { liveContainer } from "@/lib/providers/docker/live";
-import { secretsIn } from "@/lib/review/redact";
+import type { Scrubber } from "@/lib/secrets/scrubber";
+import { concealedTexts, logScrubber, sensitiveTexts } from "@/lib/secrets/texts";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
 import type { Live } from "@/lib/server/history/live";
+import { mapChildren, nullOf } from "@/lib/values/value";
 import { fromHost } from "./hosts";
 import type { Session } from "./session";
 import { openSnapshot } from "./state";
 
+async function scrubberFor(session: Session, id: string, state: EncodedState): Promise<Scrubber> {
+  const { records, variables } = await openSnapshot(session, session.environment(), state);
+  // The log that state holds is concealed too, and would mask every line of the one that is being read.
+  const given = records
+    .filter(({ record }) => recordedId(record) === id)
+    .map(({ value }) => mapChildren(value, (child, name) => (name === "container_logs" ? nullOf(child.type) : child)));
+  return logScrubber(given, [
+    ...session.environmentSecrets,
+    ...[...variables.values()].flatMap(concealedTexts),
+    ...records.flatMap(({ value }) => sensitiveTexts(value)),
+  ]);
+}
+
 /** With a state, the answer has the container's log too, less that state's secrets. */
 export async function watch(session: Session, id: string, state?: EncodedState): Promise<Live> {
-  if (state) {
-    try {
-      const { records } = await openSnapshot(session, session.environment(), state);
-      const secrets = records.flatMap(({ value }) => secretsIn(value));
-      // A program prints a variable's value without its name.
-      session.conceal([...secrets, ...secrets.map((secret) => secret.replace(/^\w+=/, ""))]);
-    } catch (error) {
-      return { failure: session.explain(error)[0].detail };
-    }
+  let scrub: Scrubber | undefined;
+  try {
+    scrub = state && (await scrubberFor(session, id, state));
+  } catch (error) {
+    return { failure: session.explain(error)[0].detail };
   }
   // An id is on one host at most, so there is no need to work out which provider block made it.
   const answers = await Promise.all(
     session.job.hosts.map(({ endpoint }) =>
-      fromHost(async () => (await liveContainer(new DockerClient(endpoint), id, state && session.redact.text)) ?? null),
+      fromHost(async () => (await liveContainer(new DockerClient(endpoint), id, scrub)) ?? null),
     ),
   );
   const seen = answers.find((answer) => "found" in answer && answer.found);

@@ -6,7 +6,6 @@ import type { PlanOptions } from "@/lib/engine/types";
 import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
 import { summarize } from "@/lib/review/changes";
 import { examine } from "@/lib/review/examine";
-import { secretsIn, secretsOfPlan } from "@/lib/review/redact";
 import { reviewPlan } from "@/lib/review/review";
 import type { Inspection, VariableView } from "@/lib/review/variables";
 import { decodeState, type EncodedState } from "@/lib/server/history/encoded-state";
@@ -14,7 +13,6 @@ import type { EarlierRuns } from "@/lib/server/runs/earlier";
 import type { PlanResult } from "@/lib/server/runs/results";
 import { checkAddresses } from "./address-limit";
 import { earlierInputs } from "./earlier";
-import { hidingFoundEnv } from "./found-env";
 import type { Session } from "./session";
 import { TouchedHosts } from "./touched-hosts";
 import { resolve, variableInputs, viewVariables } from "./variables";
@@ -28,7 +26,6 @@ export function inspect(session: Session): Inspection {
     const inputs = variableInputs(job, files);
     variables = viewVariables(job, configuration, inputs, new Map(), session.redact);
     const { values } = resolve(job, configuration, inputs, { partial: true });
-    session.conceal([...values.values()].flatMap((value) => secretsIn(value)));
     return { variables: viewVariables(job, configuration, inputs, values, session.redact), diagnostics: [] };
   } catch (error) {
     return { variables, diagnostics: session.explain(error) };
@@ -67,7 +64,6 @@ export async function plan(
     });
 
     const { plan } = result;
-    if (plan) session.conceal(secretsOfPlan(plan));
     const diagnostics = session.view([
       ...settled.diagnostics,
       ...result.diagnostics,
@@ -87,13 +83,6 @@ export async function plan(
       root: session.job.root,
       upload: session.files,
     });
-    // The plan's own records have made their moves, and lack what is gone.
-    const prior = { ...stored, records: new Map([...stored.records, ...plan.priorState.records]) };
-    const shown = {
-      ...plan,
-      changes: plan.changes.map(hidingFoundEnv(prior, "before")),
-      drift: plan.drift.map(hidingFoundEnv(prior, "before", "after")),
-    };
     return {
       variables,
       diagnostics,
@@ -103,7 +92,7 @@ export async function plan(
         encodedVariables: encodeVariables(plan),
         // What was settled above reaches the stored state only through an apply.
         applyable: plan.applyable || records !== stored.records,
-        review: reviewPlan(shown, session.graph(configuration), session.redact, causes),
+        review: reviewPlan(plan, session.graph(configuration), session.redact, causes),
         summary: summarize(plan.changes),
         findings,
       },

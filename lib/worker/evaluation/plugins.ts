@@ -10,12 +10,6 @@ import type { PinnedPlugin } from "@/lib/server/plugins/plugins";
 import type { Job, Parent } from "./job";
 import { launchInSandbox } from "./launch";
 
-/** Each as a plugin may print it: whole, inside JSON, or a line at a time. */
-export const environmentSecrets = ({ environment }: Job): string[] =>
-  environment.flatMap(({ value, masked }) =>
-    masked ? [value, JSON.stringify(value).slice(1, -1), ...value.split(/\s*\n\s*/)] : [],
-  );
-
 /** The newest of the workspace's that the configuration admits. With no pin, a pre-release does if there is nothing else. */
 function choose({ plugins }: Job, configuration: Configuration, source: string): PinnedPlugin {
   const offered = plugins.filter((plugin) => plugin.source === source);

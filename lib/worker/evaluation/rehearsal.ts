@@ -30,7 +30,6 @@ const jobOf = (text: string): Job => ({
   hosts: [],
   plugins: [],
   environment: [],
-  earlierSecrets: [],
   openIntents: [],
   redactionKey: new Uint8Array(32),
 });

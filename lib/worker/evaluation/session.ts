@@ -13,38 +13,31 @@ import { type Redactor, redactor } from "@/lib/review/redact";
 import type { EventData } from "@/lib/server/runs/events";
 import { registeredHostsOnly } from "./hosts";
 import type { Job, Parent } from "./job";
-import { environmentSecrets, workspacePlugins } from "./plugins";
+import { workspacePlugins } from "./plugins";
 
 export type Link = Readonly<{ reporter: Parent; signal: AbortSignal }>;
 
-function viewEvent(event: EngineEvent, redact: Redactor): EventData | undefined {
-  if (event.kind === "progress")
-    return { kind: "progress", address: event.step?.key, message: redact.text(event.message) };
+function viewEvent(event: EngineEvent): EventData | undefined {
+  if (event.kind === "progress") return { kind: "progress", address: event.step?.key, message: event.message };
   // There is one refresh for each resource in every plan, which would drown the log.
   return event.step.action === "refresh"
     ? undefined
     : { kind: "step", address: event.step.key, action: event.step.action, state: event.kind };
 }
 
-/** One job's view of the engine. All that leaves it goes through `redact`, which grows as secrets turn up. */
+/** One job's view of the engine. Every value that leaves it unencrypted goes through `redact`. */
 export class Session {
   readonly files: Files;
-  redact: Redactor;
-  private readonly secrets: Set<string>;
+  readonly environmentSecrets: readonly string[];
+  readonly redact: Redactor;
 
   constructor(
     readonly job: Job,
     readonly link: Link,
   ) {
     this.files = memoryFiles(job.files, { root: job.root, cwd: job.workingDirectory });
-    const stored = job.workspaceVariables.filter(({ sensitive }) => sensitive).map(({ text }) => text);
-    this.secrets = new Set([...job.earlierSecrets, ...stored, ...environmentSecrets(job)]);
-    this.redact = redactor(job.redactionKey, this.secrets);
-  }
-
-  conceal(secrets: Iterable<string>): void {
-    for (const secret of secrets) this.secrets.add(secret);
-    this.redact = redactor(this.job.redactionKey, this.secrets);
+    this.environmentSecrets = job.environment.flatMap(({ value, masked }) => (masked ? value : []));
+    this.redact = redactor(job.redactionKey);
   }
 
   environment(docker = registeredHostsOnly(this.job.hosts)): Environment {
@@ -55,10 +48,11 @@ export class Session {
       files: this.files,
       providers: builtinProviders({ docker, localFiles: false, plugins }),
       workspace: this.job.terraformWorkspace,
-      secrets: this.job.environment.flatMap(({ value, masked }) => (masked ? value : [])),
+      secrets: this.environmentSecrets,
+      conceals: true,
       signal: this.link.signal,
       onEvent: (event) => {
-        const data = viewEvent(event, this.redact);
+        const data = viewEvent(event);
         if (data) this.link.reporter.event(data);
       },
     };
@@ -69,7 +63,7 @@ export class Session {
   }
 
   view(diagnostics: readonly Diagnostic[]): DiagnosticView[] {
-    return diagnostics.map((diagnostic) => viewDiagnostic(diagnostic, this.job.root, this.redact));
+    return diagnostics.map((diagnostic) => viewDiagnostic(diagnostic, this.job.root));
   }
 
   /** What the engine or a provider has refused. Anything else is a fault of ours, and is thrown on. */

@@ -17,7 +17,6 @@ import { recordKey, type State } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { nullOf, type Value } from "@/lib/values/value";
 import { checkAddresses } from "./address-limit";
-import { hidingFoundEnv } from "./found-env";
 import { inspect } from "./plan";
 import type { Session } from "./session";
 import { type OpenRecord, openRecords, openSnapshot } from "./state";
@@ -32,8 +31,8 @@ const WHAT_NEXT = {
 };
 
 /** A file's records are whatever someone wrote in it. */
-const openEdited = (session: Session, environment: Environment, state: State): Promise<OpenRecord[]> =>
-  openRecords(session, environment, state).catch((error: unknown) => {
+const openEdited = (environment: Environment, state: State): Promise<OpenRecord[]> =>
+  openRecords(environment, state).catch((error: unknown) => {
     if (error instanceof DiagnosticError) throw error;
     const detail =
       error instanceof ProviderError
@@ -101,7 +100,7 @@ export async function planEdit(session: Session, encoded: EncodedState, edit: St
         "Plan and apply the configuration first, which records what it did.",
       );
     const { state, origins } = editState(current.state, edit, session.job.files);
-    const changes = resourceChanges(current.records, await openEdited(session, environment, state), origins);
+    const changes = resourceChanges(current.records, await openEdited(environment, state), origins);
     const plan: Plan = {
       options: OPTIONS,
       variables: current.variables,
@@ -122,7 +121,7 @@ export async function planEdit(session: Session, encoded: EncodedState, edit: St
     const shown = {
       ...plan,
       priorState: { ...state, records },
-      changes: changes.map(hidingFoundEnv({ ...state, records }, "before", "after")),
+      changes,
       drift: [],
       outputs: outputChanges(current.state.outputs, state.outputs),
     };

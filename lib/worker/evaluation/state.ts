@@ -2,7 +2,6 @@ import { formatAddress } from "@/lib/config/address";
 import type { Environment } from "@/lib/engine/environment";
 import { recordValue, type Snapshot } from "@/lib/engine/inspect";
 import type { Plan } from "@/lib/engine/types";
-import { secretAttributes, secretsIn, withUnflaggedSecrets } from "@/lib/review/redact";
 import { objectIdOf, viewResource } from "@/lib/review/resources";
 import { decodeState, type EncodedState, type NewState } from "@/lib/server/history/encoded-state";
 import { encodeRecord } from "@/lib/state/encoding";
@@ -10,24 +9,18 @@ import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 import { encodeValue } from "@/lib/values/encoding";
 import { stringifyJson } from "@/lib/values/json";
 import { object, type Value } from "@/lib/values/value";
-import { keepingFound, withFoundEnvHidden } from "./found-env";
 import { taggedImages } from "./images";
-import { environmentSecrets } from "./plugins";
 import type { Session } from "./session";
 import { resolve, variableInputs } from "./variables";
 
 export type OpenRecord = Readonly<{ record: StateRecord; value: Value }>;
 
-/** Each record with its typed value, whose secrets the session masks from here on. */
-export async function openRecords(session: Session, { providers }: Environment, state: State): Promise<OpenRecord[]> {
-  const records = await Promise.all(
+export const openRecords = ({ providers }: Environment, state: State): Promise<OpenRecord[]> =>
+  Promise.all(
     Array.from(state.records.values(), async (record) => ({ record, value: await recordValue(providers, record) })),
   );
-  session.conceal(records.flatMap(({ record, value }) => secretAttributes(record.address.type, value)));
-  return records;
-}
 
-/** A stored state and the job's variables, for work that makes no plan. The session masks the secrets of both. */
+/** A stored state and the job's variables, for work that makes no plan. */
 export async function openSnapshot(
   session: Session,
   environment: Environment,
@@ -35,15 +28,8 @@ export async function openSnapshot(
 ): Promise<Snapshot & { records: OpenRecord[] }> {
   const { job, files } = session;
   const variables = resolve(job, environment.configuration, variableInputs(job, files), { partial: true }).values;
-  session.conceal([...variables.values()].flatMap((value) => secretsIn(value)));
   const state = decodeState(encoded);
-  return { state, variables, records: await openRecords(session, environment, state) };
-}
-
-/** An object can outlive the variable that gave it a secret. */
-function secretsStillHeld({ job }: Session, values: readonly Value[]): string[] {
-  const held = values.flatMap((value) => secretsIn(value, true)).join("\0");
-  return [...job.earlierSecrets, ...environmentSecrets(job)].filter((secret) => held.includes(secret));
+  return { state, variables, records: await openRecords(environment, state) };
 }
 
 /** What an apply of `plan` has left, ready to be stored. */
@@ -53,13 +39,8 @@ export async function encodeState(
   plan: Plan,
   state: State,
 ): Promise<NewState> {
-  const records = await openRecords(session, environment, keepingFound(plan.priorState, state));
-  const views = records.map(({ record, value }) =>
-    viewResource(
-      record,
-      session.redact.value(withUnflaggedSecrets(record.address.type, withFoundEnvHidden(record, value))),
-    ),
-  );
+  const records = await openRecords(environment, state);
+  const views = records.map(({ record, value }) => viewResource(record, session.redact.value(value)));
   const images = await taggedImages(session.job.hosts, views);
   const origins = new Map(
     [...plan.changes, ...plan.drift].flatMap(({ previousAddress, ...change }) =>
@@ -78,11 +59,5 @@ export async function encodeState(
       image: images[index],
     })),
     outputs: { full: stringifyJson(encodeValue(outputs)), redacted: session.redact.value(outputs) },
-    secrets: [
-      ...new Set([
-        ...[...plan.variables.values()].flatMap((value) => secretsIn(value)),
-        ...secretsStillHeld(session, [outputs, ...records.map(({ value }) => value)]),
-      ]),
-    ],
   };
 }

@@ -1,4 +1,5 @@
 import type { Configuration, Variable } from "@/lib/config/module";
+import { secretPartsOf } from "@/lib/config/passed-on";
 import { Report } from "@/lib/config/report";
 import {
   autoVariableFiles,
@@ -13,12 +14,12 @@ import { parseExpression } from "@/lib/hcl/parser";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import type { Files } from "@/lib/language/files";
 import type { Redactor } from "@/lib/review/redact";
-import { expressionText, SECRET_TEXT } from "@/lib/review/redacted";
+import { expressionText } from "@/lib/review/redacted";
 import type { VariableType, VariableView } from "@/lib/review/variables";
 import type { RunVariable } from "@/lib/server/runs/inputs";
 import { sameValue } from "@/lib/values/compare";
 import { typeExpression } from "@/lib/values/describe";
-import { containsSensitive, sensitive } from "@/lib/values/flags";
+import { conceal, containsConcealed, containsSensitive, markAt, sensitive } from "@/lib/values/flags";
 import { string, type Value } from "@/lib/values/value";
 import type { Job } from "./job";
 
@@ -71,7 +72,7 @@ function overriddenFile(
   const own = inputs.filter(({ name }) => name === variable.name);
   const filed = own.findLast(({ origin }) => origin === "file");
   if (!filed || filed === own.at(-1)) return undefined;
-  if (!value || containsSensitive(value) || isSecret(job, variable) || !("value" in filed)) return filed.source;
+  if (!value || containsConcealed(value) || isSecret(job, variable) || !("value" in filed)) return filed.source;
   const lost = new Report().attempt(() => variableValue(variable, filed.value, variable.span));
   return lost && sameValue(lost, value) ? undefined : filed.source;
 }
@@ -105,19 +106,18 @@ export function resolve(
 ): Resolved {
   const missing = new Set(partial ? missingVariables(configuration, inputs).map(({ name }) => name) : []);
   const variables = new Map([...configuration.root.variables].filter(([name]) => !missing.has(name)));
+  const flagged = (variable: Variable, value: Value): Value =>
+    isSecret(job, variable)
+      ? sensitive(value)
+      : markAt(value, secretPartsOf(configuration, configuration.root.directory, variable.name), conceal);
   const { values, spans, warnings } = resolveVariables(
     { ...configuration, root: { ...configuration.root, variables } },
     inputs,
+    flagged,
   );
-  const flagged = Array.from(variables, ([name, variable]): [string, Value] => {
-    const value = values.get(name) as Value;
-    return [name, isSecret(job, variable) ? sensitive(value) : value];
-  });
-  return {
-    values: new Map(flagged),
-    spans,
-    warnings: [...warnings, ...overrideWarnings(job, variables.values(), inputs, values)],
-  };
+  // A default has not been flagged yet.
+  for (const [name, variable] of variables) values.set(name, flagged(variable, values.get(name)!));
+  return { values, spans, warnings: [...warnings, ...overrideWarnings(job, variables.values(), inputs, values)] };
 }
 
 function typeOf({ type, parsesText }: Variable, value: Value | undefined): VariableType {
@@ -137,9 +137,8 @@ export function viewVariables(
     const { name, description } = variable;
     const value = values.get(name);
     const secret = isSecret(job, variable) || (value !== undefined && containsSensitive(value));
-    const shown = value && !secret && value.kind !== "null" ? redact.value(value) : undefined;
-    const text = shown && (shown.kind === "string" ? shown.text : expressionText(shown, ""));
-    const masked = secret || !!text?.includes(SECRET_TEXT);
+    const masked = secret || secretPartsOf(configuration, configuration.root.directory, name).length > 0;
+    const shown = value && !masked && value.kind !== "null" ? redact.value(value) : undefined;
     return {
       name,
       description,
@@ -149,7 +148,7 @@ export function viewVariables(
       masked,
       origin: origins.get(name) ?? (variable.default && "its default"),
       overrides: overriddenFile(job, variable, inputs, value),
-      text: masked ? undefined : text,
+      text: shown && (shown.kind === "string" ? shown.text : expressionText(shown, "")),
     };
   });
 }

@@ -1,0 +1,21 @@
+import { SHORTEST_EMBEDDED, scrubber } from "./scrubber";
+
+/** Shorter secrets are not looked for, or they would hide half of every plan. */
+const SHORTEST_WHOLE = 4;
+
+/** Such as `postgres`, which a configuration is likely to use for other things too. */
+export const isWord = (secret: string): boolean => /^[a-z_]+$/.test(secret);
+
+/**
+ * For a plan made elsewhere, which has no `concealed` flags: tells whether a text is, or holds, one of the secrets.
+ * In a text that its author typed, a secret that is a plain word is taken for a coincidence unless it is the whole value.
+ */
+export function secretMatcher(secrets: Iterable<string>): (text: string, isTyped: boolean) => boolean {
+  const whole = new Set([...secrets].filter(({ length }) => length >= SHORTEST_WHOLE));
+  const long = [...whole].filter(({ length }) => length >= SHORTEST_EMBEDDED);
+  const [scrubAll, scrubUnusual] = [scrubber(long), scrubber(long.filter((secret) => !isWord(secret)))];
+  return (text, isTyped) =>
+    whole.has(text) ||
+    whole.has(text.replace(/^[A-Za-z_][\w.-]*=/, "")) ||
+    (isTyped ? scrubUnusual : scrubAll)(text) !== text;
+}
