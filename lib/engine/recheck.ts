@@ -15,9 +15,13 @@ import type { Plan } from "./types";
 /** A finished plan's providers, configured again for questions that change nothing. One that cannot be yet is absent. */
 export type Reconnection = Readonly<{ session: Session; connections: ReadonlyMap<string, Connection> }>;
 
-export async function reconnect(environment: Environment, plan: Plan): Promise<Reconnection> {
+export async function reconnect(
+  environment: Environment,
+  plan: Plan,
+  providers = plan.changes.map(({ provider }) => provider),
+): Promise<Reconnection> {
   const session = new Session({ ...environment, onEvent: undefined });
-  const addresses = [...new Set(plan.changes.map(({ provider }) => provider))];
+  const addresses = [...new Set(providers)];
   const purpose = { variables: plan.variables, planTime: plan.timestamp };
   const walk = await walkState(session, plan.priorState, purpose, (graph) =>
     addresses.flatMap((address) => graph.get(address) ?? []),

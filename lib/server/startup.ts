@@ -3,6 +3,7 @@ import { transaction } from "./database/client";
 import { migrate } from "./database/migrate";
 import { refuse } from "./errors";
 import { log } from "./log";
+import { fillHoldings } from "./ownership/holdings";
 import { settings } from "./settings";
 import { keyedHash, keyFile, randomToken } from "./vault";
 
@@ -45,4 +46,5 @@ export async function openData(): Promise<void> {
     if (!hasKey()) writeFileSync(keyFile(), `${randomToken()}\n`, { mode: 0o600, flush: true });
     await tx.setting.create({ data: { name: KEY_CHECK, value: keyedHash(KEY_CHECK) } });
   });
+  await fillHoldings();
 }

@@ -4,6 +4,7 @@ import type { Questions } from "@/lib/server/questions";
 import { inChild } from "./child";
 import { loadJob } from "./jobs";
 import { fetchNewPlugin } from "./plugins/cache";
+import { registrarFor } from "./registrar";
 
 /** Someone is waiting for a page. */
 const BRIEFLY = { minutes: 0.5 };
@@ -29,7 +30,9 @@ export const answers: Questions = {
   },
   async objects(hostId) {
     const endpoint = await readEndpoint(hostId);
-    return inChild(BRIEFLY, (evaluator) => evaluator.listObjects(endpoint));
+    return inChild({ ...BRIEFLY, registrar: registrarFor(undefined) }, (evaluator) =>
+      evaluator.listObjects(hostId, endpoint),
+    );
   },
   plugin: fetchNewPlugin,
   async adoption({ hostId, objects, declared }) {

@@ -2,6 +2,7 @@ import { createBirpc } from "birpc";
 import { Refusal, toRefusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import type { Evaluator, Parent, Reporter } from "./evaluation/job";
+import type { Registrar } from "./evaluation/ownership";
 import { installPinned } from "./plugins/cache";
 import { overLimit, takeProcess } from "./processes";
 
@@ -10,6 +11,8 @@ type Options = Readonly<{
   /** The variable that sets `minutes`, if one does. */
   setting?: string;
   reporter?: Reporter;
+  /** Needed by whatever reads objects on a host. */
+  registrar?: Registrar;
   /** Lets the calls in flight finish. */
   stop?: AbortSignal;
   /** Ends the process at once. */
@@ -31,12 +34,12 @@ const install: Parent["install"] = (plugin) =>
 
 /** Runs `work` against a new child process, so that a configuration that loops or eats memory takes nothing else down. */
 export async function inChild<Result>(
-  { minutes, setting, reporter = silent, stop, kill }: Options,
+  { minutes, setting, reporter = silent, registrar, stop, kill }: Options,
   work: (evaluator: Evaluator) => Promise<Result>,
 ): Promise<Result> {
   const { child, ended } = takeProcess();
-  const evaluator = createBirpc<Evaluator, Parent>(
-    { ...reporter, install },
+  const evaluator = createBirpc<Evaluator, Parent & Partial<Registrar>>(
+    { ...reporter, ...registrar, install },
     {
       post: (message) => child.send(message, () => {}),
       on: (listener) => child.on("message", listener),

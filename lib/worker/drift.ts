@@ -7,13 +7,15 @@ import { lastApplied } from "@/lib/server/history/versions";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { inChild } from "./child";
 import { loadJob } from "./jobs";
+import { registrarFor } from "./registrar";
 
 async function check(claim: DriftClaim, shutdown: AbortSignal): Promise<void> {
   const workspace = await db().workspace.findUniqueOrThrow({ where: { id: claim.workspaceId } });
   const { job } = await loadJob(inputsOf(await lastApplied(workspace)));
   const state = await readState(workspace, workspace.serial);
-  const result = await inChild({ minutes: CHECK_MINUTES, kill: shutdown }, (evaluator) =>
-    evaluator.checkDrift(job, state),
+  const result = await inChild(
+    { minutes: CHECK_MINUTES, registrar: registrarFor(workspace.id), kill: shutdown },
+    (evaluator) => evaluator.checkDrift(job, state),
   ).catch((error: unknown): DriftResult | undefined =>
     shutdown.aborted ? undefined : { status: "failed", reason: toRefusal(error).message },
   );

@@ -1,7 +1,7 @@
+import type { Summary } from "@/lib/review/changes";
 import type { DiagnosticView } from "@/lib/review/location";
 import { stageBlobs } from "@/lib/server/blobs";
 import { toRefusal } from "@/lib/server/errors";
-import { refusedImports } from "@/lib/server/history/ownership";
 import { readState } from "@/lib/server/history/store";
 import { log } from "@/lib/server/log";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
@@ -18,11 +18,12 @@ import {
 } from "@/lib/server/runs/results";
 import { settings } from "@/lib/server/settings";
 import { inChild, planTime } from "./child";
-import type { ApprovedPlan, Job } from "./evaluation/job";
+import type { ApprovedPlan, Evaluator, Job } from "./evaluation/job";
 import { reviewImportedRun } from "./imports";
 import { loadJob } from "./jobs";
 import { planOperation } from "./operations";
 import { progressWriter } from "./progress";
+import { registrarFor } from "./registrar";
 import { holding, type Tenure } from "./tenure";
 
 /** A run that no worker can finish must not hold its workspace, or end one worker after another, for ever. */
@@ -32,6 +33,16 @@ const applyTime = () => ({ minutes: settings().limits.applyMinutes, setting: "PL
 
 const failure = (summary: string, detail: string): DiagnosticView => ({ severity: "error", summary, detail });
 
+async function refusedTakeovers(
+  evaluator: Evaluator,
+  job: Job,
+  { encoded, summary }: Readonly<{ encoded: string; summary: Summary | null }>,
+  claims: boolean,
+): Promise<DiagnosticView[]> {
+  const addresses = summary?.imports.map(({ address }) => address) ?? [];
+  return addresses.length > 0 ? evaluator.checkTakeovers(job, { encoded, addresses, claims }) : [];
+}
+
 async function planRun(tenure: Tenure, shutdown: AbortSignal): Promise<void> {
   const { lease, lost, persist } = tenure;
   const kill = AbortSignal.any([lost, shutdown]);
@@ -39,27 +50,29 @@ async function planRun(tenure: Tenure, shutdown: AbortSignal): Promise<void> {
   const state = await readState(workspace, workspace.serial);
   const earlier = await readEarlierRuns(lease.run);
   const reporter = progressWriter(tenure);
-  const result = await inChild({ ...planTime(), reporter, kill }, (evaluator) =>
-    planOperation(evaluator, lease.run, { job, workspace, state }, (job) =>
+  const registrar = registrarFor(workspace.id, tenure);
+  const result = await inChild({ ...planTime(), reporter, registrar, kill }, async (evaluator): Promise<PlanResult> => {
+    const planned = await planOperation(evaluator, lease.run, { job, workspace, state }, (job) =>
       evaluator.plan(job, state, lease.run.options, earlier),
-    ),
-  ).catch((error: unknown): PlanResult => ({
+    );
+    const refused = planned.plan ? await refusedTakeovers(evaluator, job, planned.plan, false) : [];
+    return refused.length > 0 ? { ...planned, plan: undefined, diagnostics: refused } : planned;
+  }).catch((error: unknown): PlanResult => ({
     variables: [],
     diagnostics: kill.aborted ? [] : [failure("The plan did not finish", toRefusal(error).message)],
   }));
   await reporter.flush();
   if (kill.aborted) return releaseLease(lease);
-  const refused = result.plan ? await refusedImports(workspace, result.plan.summary) : [];
-  const outcome = refused.length > 0 ? { variables: result.variables, diagnostics: refused } : result;
-  await persist(() => finishPlan(lease, workspace.revision, outcome));
+  await persist(() => finishPlan(lease, workspace.revision, result));
 }
 
 /** Finds out what an apply that ended with no result had done. */
-async function settleRun(lease: Lease, job: Job, approved: ApprovedPlan, cause: string): Promise<ApplyResult> {
-  const journal = await readJournal(lease);
+async function settleRun(tenure: Tenure, job: Job, approved: ApprovedPlan, cause: string): Promise<ApplyResult> {
+  const journal = await readJournal(tenure.lease);
   if (journal.length === 0) return { diagnostics: [failure("Nothing was applied", `${cause} Plan again.`)] };
-  const { diagnostics, ...settled } = await inChild(planTime(), (evaluator) =>
-    evaluator.settle(job, approved, journal),
+  const { diagnostics, ...settled } = await inChild(
+    { ...planTime(), registrar: registrarFor(job.workspaceId, tenure) },
+    (evaluator) => evaluator.settle(job, approved, journal),
   );
   return {
     ...settled,
@@ -77,25 +90,25 @@ async function applyRun(tenure: Tenure, shutdown: AbortSignal): Promise<ApplyRes
   const approved = { runId: run.id, encoded: await readFullPlan(lease), findings: run.findings };
 
   if (lease.abandoned)
-    return settleRun(lease, job, approved, "Its worker stopped, or could not write to the database.");
+    return settleRun(tenure, job, approved, "Its worker stopped, or could not write to the database.");
   if (run.status === "stopping") return { diagnostics: [], stopped: true };
   if (workspace.revision !== run.revision) {
     return {
       diagnostics: [failure("Nothing was applied", "The workspace changed before a worker could start. Plan again.")],
     };
   }
-  const refused = run.summary ? await refusedImports(workspace, run.summary) : [];
-  if (refused.length > 0) return { diagnostics: refused };
 
   const reporter = progressWriter(tenure);
+  const registrar = registrarFor(workspace.id, tenure);
   const signals = { stop: AbortSignal.any([tenure.canceled, shutdown]), kill: tenure.lost };
   try {
-    return await inChild({ ...applyTime(), reporter, ...signals }, (evaluator) =>
-      evaluator.apply(job, approved),
-    ).finally(reporter.flush);
+    return await inChild({ ...applyTime(), reporter, registrar, ...signals }, async (evaluator) => {
+      const refused = await refusedTakeovers(evaluator, job, { encoded: approved.encoded, summary: run.summary }, true);
+      return refused.length > 0 ? { diagnostics: refused } : evaluator.apply(job, approved);
+    }).finally(reporter.flush);
   } catch (error) {
     if (error instanceof LeaseLost) throw error;
-    return settleRun(lease, job, approved, toRefusal(error).message);
+    return settleRun(tenure, job, approved, toRefusal(error).message);
   }
 }
 

@@ -3,6 +3,7 @@ import { optional, required } from "@/lib/providers/fields";
 import { UNKNOWN, type Draft } from "@/lib/providers/plain";
 import { t } from "@/lib/values/type";
 import { parseDockerConfig, storedLogin } from "./config-file";
+import type { Register } from "./ownership/whose";
 import { registryOf } from "./reference";
 
 export const providerSchema = {
@@ -64,8 +65,8 @@ export type DockerEndpoint = Readonly<{
   registries?: readonly RegistryLogin[];
   /** If set, Plandock itself calls only these hosts and Docker Hub, and only `registries` gives credentials. */
   allowedRegistries?: readonly string[];
-  /** The ids of containers that belong to others, whose logs may not be read. */
-  foreignContainers?: readonly string[];
+  /** Set where other workspaces may have objects on the engine. */
+  register?: Register;
   machine?: Machine;
 }>;
 

@@ -3,6 +3,7 @@ import { NameTaken, ProviderError, Unanswered } from "@/lib/engine/provider";
 import { refuse } from "@/lib/providers/validation";
 import type { DockerEndpoint } from "./access";
 import { dockerode } from "./library";
+import { withoutStrangersNames } from "./ownership/messages";
 import { transport } from "./transport";
 
 const answerSeconds = 60;
@@ -120,7 +121,7 @@ export class DockerClient {
     return this.call(doing, (api) => request(api).catch(unlessMissing), seconds);
   }
 
-  #explain(doing: string, failure: Failure): never {
+  async #explain(doing: string, failure: Failure): Promise<never> {
     if (failure.statusCode === undefined) {
       const remedy =
         failure.code === "EACCES"
@@ -129,7 +130,10 @@ export class DockerClient {
       const detail = `Unable to ${doing}: ${this.endpoint.host} gave "${failure.message}". ${remedy}`;
       throw new Unanswered([{ severity: "error", summary: "Cannot reach Docker", detail }]);
     }
-    const message = (failure.json?.message ?? failure.message).trim();
+    const said = (failure.json?.message ?? failure.message).trim();
+    // Only the refusal of a change names what stands in its way, and looking that up takes reads.
+    const mayNameOthers = this.endpoint.register && !/^(read|list) /.test(doing);
+    const message = mayNameOthers ? await withoutStrangersNames(this, said) : said;
     const remedy = remedies.find(([pattern]) => pattern.test(message))?.[1] ?? "";
     const detail = `Docker answered: ${message}\n\n${remedy}`.trim();
     const Kind = nameTaken.test(message) && doing.startsWith("create ") ? NameTaken : ProviderError;

@@ -6,10 +6,11 @@ import { createRequest, endpointWire, limits, requireEngineSupport } from "./con
 import { containerSchema, type Container } from "./container-schema";
 import { inspectContainer, startContainer } from "./container-start";
 import { uploadArchive } from "./container-upload";
+import { stranger, whose } from "./ownership/whose";
 import { ensureImage, inspectImage } from "./pull";
 import { byName, nothingToImport, timeoutSeconds } from "./shared";
 
-const creation = byName(async (docker, name) => {
+const creation = byName("docker_container", async (docker, name) => {
   const found = await inspectContainer(docker, name);
   return found?.Name === `/${name}`
     ? { id: found.Id, created: found.Created, isUsed: found.State.Status !== "created" }
@@ -31,6 +32,14 @@ async function joinNetworks(
     const request = { Container: id, EndpointConfig: endpointWire.write(network) as object };
     await docker.call(`connect to network ${network.name}`, (api) => api.getNetwork(network.name).connect(request));
   }
+}
+
+/** Docker removes all of a container's anonymous volumes or none, and another workspace may manage one. */
+async function hasStrangersVolume(docker: DockerClient, id: string): Promise<boolean> {
+  const mounts = (docker.endpoint.register && (await inspectContainer(docker, id))?.Mounts) ?? [];
+  const anonymous = mounts.flatMap(({ Name = "" }) => (/^[0-9a-f]{64}$/.test(Name) ? Name : []));
+  const holders = await Promise.all(anonymous.map((name) => whose(docker, { type: "docker_volume", id: name })));
+  return holders.some(stranger);
 }
 
 export const container = defineResource({
@@ -82,11 +91,12 @@ export const container = defineResource({
         seconds + destroy_grace_seconds,
       );
     }
+    const v = remove_volumes && !(await hasStrangersVolume(docker, id!));
     await docker.find(
       `remove container ${name}`,
       async (api) => {
         const container = api.getContainer(id!);
-        await container.remove({ force: true, v: remove_volumes }).catch((cause: Error) => {
+        await container.remove({ force: true, v }).catch((cause: Error) => {
           // One with `rm` may be removing itself just now.
           if (!/already in progress/.test(cause.message)) throw cause;
           return container.wait({ condition: "removed" });

@@ -2,6 +2,7 @@ import { computed } from "@/lib/providers/fields";
 import { defineDataSource } from "@/lib/providers/resource";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./client";
+import { ownableContainer, withoutStrangers } from "./ownership/whose";
 
 const summary = t.object({
   command: t.string,
@@ -16,12 +17,22 @@ const summary = t.object({
 });
 
 export const containersDataSource = defineDataSource({
-  schema: { id: computed(t.string), containers: computed(t.list(summary)) },
+  schema: {
+    id: computed(t.string),
+    // Docker does not say which parts of these are secret.
+    containers: {
+      ...computed(t.list(summary)),
+      concealed: [
+        [null, "command"],
+        [null, "labels"],
+      ],
+    },
+  },
   async read(docker: DockerClient) {
     const all = await docker.call("list the containers", (api) => api.listContainers({ all: true }));
     return {
       id: "docker_containers",
-      containers: all.map((container) => ({
+      containers: (await withoutStrangers(docker, all, ownableContainer)).map((container) => ({
         command: container.Command,
         created: container.Created,
         id: container.Id,

@@ -1,6 +1,9 @@
 import type Dockerode from "dockerode";
 import type { DockerClient, Failure } from "./client";
 import { engineLogin, loginFor, type OwnLogin } from "./logins";
+import { whoseAt } from "./ownership/locate";
+import type { ExclusiveType } from "./ownership/names";
+import { ownableContainer, stranger, whose } from "./ownership/whose";
 import { inspectImage } from "./pull";
 import { parseReference } from "./reference";
 import { requireAllowed } from "./registry-client";
@@ -13,6 +16,9 @@ export type HostPath = Readonly<{ path: string; readOnly: boolean }>;
 export type HostObject = Readonly<{
   id: string;
   name: string;
+  /** The other workspace that has it. A message then says nothing else of it. */
+  stranger?: string;
+  serviceId?: string;
   /** Those that it holds now. A stopped container has none. */
   ports?: readonly HostPort[];
   volumes?: readonly Readonly<{ name: string; target: string }>[];
@@ -30,10 +36,8 @@ const ofSwarm = ({ ID, Spec }: Readonly<{ ID: string; Spec?: Readonly<{ Name?: s
 
 const listings = {
   docker_container: async (api) =>
-    (await api.listContainers({ all: true })).map(({ Id, Names, Ports, Mounts }) => ({
-      id: Id,
-      // A link gives a container a second name, under another's.
-      name: Names.find((name) => name.lastIndexOf("/") === 0)?.slice(1) ?? Id,
+    (await api.listContainers({ all: true })).map(({ Ports, Mounts, ...container }) => ({
+      ...ownableContainer(container),
       ports: (Ports ?? []).flatMap(({ IP, PublicPort, Type }) =>
         PublicPort ? { ip: IP, port: PublicPort, protocol: Type } : [],
       ),
@@ -50,10 +54,7 @@ const listings = {
     })),
   docker_config: async (api) => (await api.listConfigs().catch(unlessNoSwarm)).map(ofSwarm),
   docker_secret: async (api) => (await api.listSecrets().catch(unlessNoSwarm)).map(ofSwarm),
-} satisfies Record<string, (api: Dockerode) => Promise<HostObject[]>>;
-
-/** The resource types whose names are unique on a host. */
-export type NamedType = keyof typeof listings;
+} satisfies Record<ExclusiveType, (api: Dockerode) => Promise<HostObject[]>>;
 
 /** A registry answers for a repository that it lacks as for one that needs a login. Either way a pull would fail. */
 const NOT_ON_OFFER =
@@ -61,7 +62,7 @@ const NOT_ON_OFFER =
 
 /** What a review may ask of an engine. It changes nothing, and lists each kind of object once. Questions fail with a ProviderError. */
 export class Host {
-  readonly #lists = new Map<NamedType, Promise<readonly HostObject[]>>();
+  readonly #lists = new Map<ExclusiveType, Promise<readonly HostObject[]>>();
   #sizes?: Promise<ReadonlyMap<string, number>>;
 
   constructor(private readonly docker: DockerClient) {}
@@ -70,10 +71,26 @@ export class Host {
     return this.docker.endpoint.host;
   }
 
-  objects(type: NamedType): Promise<readonly HostObject[]> {
-    if (!this.#lists.has(type))
-      this.#lists.set(type, this.docker.call<HostObject[]>("list what is on the host", listings[type]));
+  objects(type: ExclusiveType): Promise<readonly HostObject[]> {
+    if (!this.#lists.has(type)) this.#lists.set(type, this.#list(type));
     return this.#lists.get(type)!;
+  }
+
+  async #list(type: ExclusiveType): Promise<HostObject[]> {
+    const objects = await this.docker.call<HostObject[]>("list what is on the host", listings[type]);
+    return Promise.all(
+      objects.map(async (object) => ({ ...object, stranger: stranger(await whose(this.docker, { ...object, type })) })),
+    );
+  }
+
+  /** The other workspace that has what a name or an id stands for. */
+  async strangerAt(type: ExclusiveType, reference: string): Promise<string | undefined> {
+    return stranger(await whoseAt(this.docker, type, reference));
+  }
+
+  /** Whether other workspaces may have objects here. */
+  get isShared(): boolean {
+    return this.docker.endpoint.register !== undefined;
   }
 
   /** In bytes, for the volumes that Docker can measure. */

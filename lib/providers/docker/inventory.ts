@@ -1,4 +1,5 @@
 import type { DockerClient } from "./client";
+import { withoutStrangers } from "./ownership/whose";
 
 export type DockerObject = Readonly<{
   type: "docker_container" | "docker_network" | "docker_volume";
@@ -9,7 +10,7 @@ export type DockerObject = Readonly<{
 
 const ENGINE_NETWORKS = ["bridge", "host", "none", "ingress", "docker_gwbridge"];
 
-/** What a configuration could manage: not the engine's own networks, a service's tasks, or volumes with no name. */
+/** What a configuration could manage: not the engine's own networks, a service's tasks, volumes with no name, or what is taken. */
 export async function listObjects(docker: DockerClient): Promise<DockerObject[]> {
   const [containers, networks, { Volumes: volumes }] = await docker.call("list what the engine holds", (api) =>
     Promise.all([api.listContainers({ all: true }), api.listNetworks(), api.listVolumes()]),
@@ -25,5 +26,7 @@ export async function listObjects(docker: DockerClient): Promise<DockerObject[]>
     if (!ENGINE_NETWORKS.includes(name)) objects.push({ type: "docker_network", id, name, detail });
   for (const { Name: name, Driver: detail } of volumes ?? [])
     if (!/^[0-9a-f]{64}$/.test(name)) objects.push({ type: "docker_volume", id: name, name, detail });
-  return objects.sort((a, b) => a.name.localeCompare(b.name, "en"));
+  return (await withoutStrangers(docker, objects, (object) => object)).sort((a, b) =>
+    a.name.localeCompare(b.name, "en"),
+  );
 }

@@ -6,6 +6,9 @@ import { defineDataSource } from "@/lib/providers/resource";
 import { refuse } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./client";
+import { refuseTaken } from "./ownership/claims";
+import { whoseAt } from "./ownership/locate";
+import { stranger } from "./ownership/whose";
 import { off, on, text, timeoutSeconds } from "./shared";
 
 type LogOptions = Readonly<Record<string, string | number | boolean>>;
@@ -64,13 +67,8 @@ export const logsDataSource = defineDataSource({
   async read(docker: DockerClient, { name, since = "", until = "", tail, timestamps, follow, details, ...config }) {
     const found = await docker.find(`read container ${name}`, (api) => api.getContainer(name).inspect());
     if (!found) refuse("Could not find the container", `Docker has no container ${name}. Correct the name.`, ["name"]);
-    if (docker.endpoint.foreignContainers?.includes(found.Id)) {
-      refuse(
-        "Object belongs to another workspace",
-        `Another workspace manages ${name}, so its log cannot be read here.`,
-        ["name"],
-      );
-    }
+    const other = stranger(await whoseAt(docker, "docker_container", found.Id));
+    if (other) refuseTaken(`That is a container of ${other}, so its log cannot be read here.`, ["name"]);
     if (!config.logs_list_string_enabled) return { id: found.Id };
     const streams = { stdout: config.show_stdout, stderr: config.show_stderr };
     const range = { since: unixTime(since), until: unixTime(until), tail: tail || "all" };

@@ -6,6 +6,8 @@ import { defineDataSource, defineResource } from "@/lib/providers/resource";
 import { refuse } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./client";
+import { whoseAt } from "./ownership/locate";
+import { stranger } from "./ownership/whose";
 import { byName, labelsBlock, labelsFromDocker, labelsToDocker, nothingToImport } from "./shared";
 
 export const inspectNetwork = (docker: DockerClient, idOrName: string): Promise<NetworkInspectInfo | undefined> =>
@@ -19,7 +21,7 @@ const addressPools = ({ IPAM }: NetworkInspectInfo) =>
     aux_address: (pool.AuxiliaryAddresses ?? {}) as Record<string, string>,
   }));
 
-const creation = byName(async (docker, name) => {
+const creation = byName("docker_network", async (docker, name) => {
   const found = await inspectNetwork(docker, name);
   return found?.Name === name ? { id: found.Id, created: found.Created } : undefined;
 });
@@ -181,6 +183,9 @@ export const networkDataSource = defineDataSource({
         "name",
       ]);
     }
+    const all = Object.entries(found.Containers ?? {});
+    const holders = await Promise.all(all.map(([id]) => whoseAt(docker, "docker_container", id)));
+    const members = all.filter((_, index) => !stranger(holders[index]));
     return {
       id: found.Id,
       driver: found.Driver,
@@ -188,7 +193,7 @@ export const networkDataSource = defineDataSource({
       internal: found.Internal,
       options: found.Options ?? {},
       ipam_config: addressPools(found),
-      containers: Object.entries(found.Containers ?? {}).map(([id, member]) => ({
+      containers: members.map(([id, member]) => ({
         container_id: id,
         endpoint_id: member.EndpointID,
         ipv4_address: member.IPv4Address,

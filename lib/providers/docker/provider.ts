@@ -11,6 +11,7 @@ import { Host } from "./host";
 import { image, imageDataSource, tag } from "./image";
 import { logsDataSource } from "./logs";
 import { network, networkDataSource } from "./network";
+import { confine } from "./ownership/confine";
 import { prepare } from "./prepare";
 import { manifestsDataSource, registryImageDataSource, tagsDataSource } from "./registry-data";
 import { registryImage } from "./registry-image";
@@ -75,5 +76,5 @@ export function dockerProvider(access: DockerAccess): DockerProvider {
     },
     legacyAttributes,
   });
-  return { ...provider, host: () => new Host(client) };
+  return { ...confine(provider, () => client), host: () => new Host(client) };
 }

@@ -31,7 +31,7 @@ const inspect = (docker: DockerClient, id: string): Promise<Info | undefined> =>
 const tasksOf = async (docker: DockerClient, id: string): Promise<Task[]> =>
   (await docker.find(`list the tasks of ${id}`, (api) => api.listTasks({ filters: { service: [id] } }))) ?? [];
 
-const creation = byName(async (docker, name) => {
+const creation = byName("docker_service", async (docker, name) => {
   const found = await inspect(docker, name);
   return found?.Spec.Name === name ? { id: found.ID, created: found.CreatedAt } : undefined;
 });

@@ -5,6 +5,8 @@ import { atLeast, refuse } from "@/lib/providers/validation";
 import type { Json } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./client";
+import { claimName, refuseStrangersName } from "./ownership/claims";
+import type { ExclusiveType } from "./ownership/names";
 
 export const text = optional(t.string);
 export const textList = optional(t.list(t.string));
@@ -63,10 +65,11 @@ const latestCreateMilliseconds = 10 * 60_000;
 
 /** Lets a create be settled after a crash. `find` looks up the object that has a name. */
 export function byName(
+  type: ExclusiveType,
   find: (docker: DockerClient, name: string) => Promise<Made | undefined>,
   latest = latestCreateMilliseconds,
 ): Readonly<{
-  /** Notes the engine's time, if the name is free, and tells whether it is. */
+  /** Claims the name and notes the engine's time, if the name is free, and tells whether it is. */
   intend(docker: DockerClient, name: string, context: ApplyContext): Promise<boolean>;
   /** The id of the object with the noted name, if it was made after the note. */
   settle(docker: DockerClient, note: Json): Promise<string | undefined>;
@@ -75,7 +78,11 @@ export function byName(
     async intend(docker, name, context) {
       const since = (await docker.now()).toISOString();
       const holder = await find(docker, name);
-      if (holder && !(await context.makeWay(holder.id))) return false;
+      if (holder && !(await context.makeWay(holder.id))) {
+        await refuseStrangersName(docker, { type, id: holder.id, name });
+        return false;
+      }
+      await claimName(docker, type, name);
       await context.intend({ name, since });
       return true;
     },

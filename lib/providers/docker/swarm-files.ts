@@ -37,7 +37,7 @@ type File = Readonly<{
 
 /** Configs and secrets differ only in that a secret cannot be read back. */
 function lifecycle(kind: Kind) {
-  const creation = byName(async (docker, name) => {
+  const creation = byName(`docker_${kind}`, async (docker, name) => {
     const found = await inspectFile(docker, kind, name);
     return found?.Spec.Name === name ? { id: found.ID, created: found.CreatedAt } : undefined;
   });

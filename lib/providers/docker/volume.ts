@@ -4,6 +4,7 @@ import { computed, derivedFrom, optional, optionalComputed, replacing } from "@/
 import { defineResource } from "@/lib/providers/resource";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./client";
+import { takeOver } from "./ownership/claims";
 import { byName, labelsBlock, labelsFromDocker, labelsToDocker, nothingToImport, text, unsupported } from "./shared";
 
 const inspect = (
@@ -15,10 +16,14 @@ const inspect = (
 /** A volume is made at once. One that turns up later is someone else's. */
 const latestCreateMilliseconds = 30_000;
 
-const creation = byName(async (docker, name) => {
-  const found = await inspect(docker, name);
-  return found && { id: name, created: found.CreatedAt ?? "" };
-}, latestCreateMilliseconds);
+const creation = byName(
+  "docker_volume",
+  async (docker, name) => {
+    const found = await inspect(docker, name);
+    return found && { id: name, created: found.CreatedAt ?? "" };
+  },
+  latestCreateMilliseconds,
+);
 
 export const volume = defineResource({
   version: 1,
@@ -53,6 +58,7 @@ export const volume = defineResource({
     // Docker's create succeeds on an existing volume. Users count on that to keep data, so it is adopted with a warning.
     const isNew = await creation.intend(docker, name, context);
     if (!isNew) {
+      await takeOver(docker, "docker_volume", name, true);
       context.warn({
         summary: "The volume already exists",
         detail: `Volume ${name} is now managed by this configuration, so a destroy will delete it and its data.`,

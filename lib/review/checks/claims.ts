@@ -1,7 +1,8 @@
 import { blockAddress } from "@/lib/config/address";
 import { append, groupBy } from "@/lib/config/ordering";
 import type { ResourceChange } from "@/lib/engine/changes";
-import type { HostObject, NamedType } from "@/lib/providers/docker/host";
+import type { HostObject } from "@/lib/providers/docker/host";
+import { type ExclusiveType, kindOf } from "@/lib/providers/docker/ownership/names";
 import { recordKey } from "@/lib/state/state";
 import { string, type Value } from "@/lib/values/value";
 import { type Context, creates, deletes, hostKey, textAt, writes } from "./check";
@@ -9,14 +10,17 @@ import { type Context, creates, deletes, hostKey, textAt, writes } from "./check
 /** Something of which a host has only one. Two claims to it clash if they have the same key, and `overlap`. */
 export type Rules<Claim extends Readonly<{ key: string }>> = Readonly<{
   /** The types that compete with each other. */
-  types: readonly NamedType[];
+  types: readonly ExclusiveType[];
   /** `isNew` is false for an object that is there already. */
   planned(type: string, resource: Value, isNew: boolean): Claim[];
   onHost(object: HostObject): Claim[];
   overlap?(one: Claim, other: Claim): boolean;
 }>;
 
-export type Rival = Readonly<{ kind: "host" | "plan" | "old"; /** Follows "is taken by". */ name: string }>;
+export type Rival = Readonly<{
+  kind: "host" | "stranger" | "plan" | "old";
+  /** Follows "is taken by". */ name: string;
+}>;
 export type Clash<Claim> = Readonly<{ change: ResourceChange; claim: Claim; rival: Rival }>;
 
 async function onOneHost<Claim extends Readonly<{ key: string }>>(
@@ -55,10 +59,9 @@ async function onOneHost<Claim extends Readonly<{ key: string }>>(
   for (const type of types) {
     for (const object of (await context.ask(wanted[0].change, (host) => host.objects(type))) ?? []) {
       if (covered.has(object.id)) continue;
-      const rival = {
-        kind: "host",
-        name: `the ${type.replace("docker_", "")} ${context.mention(string(object.name))} on the host`,
-      } as const;
+      const rival: Rival = object.stranger
+        ? { kind: "stranger", name: `a ${kindOf(type)} of ${object.stranger}` }
+        : { kind: "host", name: `the ${kindOf(type)} ${context.mention(string(object.name))} on the host` };
       for (const claim of onHost(object)) append(held, claim.key, { claim, rival });
     }
   }

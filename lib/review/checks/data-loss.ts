@@ -48,8 +48,10 @@ async function onOneHost(context: Context, changes: readonly ResourceChange[]): 
   const users = new Map<string, HostObject[]>();
   for (const container of containers ?? [])
     for (const { name } of container.volumes ?? []) append(users, name, container);
-  const nameOf = ({ id, name }: HostObject): string =>
-    planned.has(id) ? recordKey(planned.get(id)!) : `the container ${mention(string(name))}`;
+  function nameOf({ id, name, stranger }: HostObject): string {
+    if (planned.has(id)) return recordKey(planned.get(id)!);
+    return stranger ? `a container of ${stranger}` : `the container ${mention(string(name))}`;
+  }
 
   async function sizeOf(change: ResourceChange, volume: string | undefined): Promise<string> {
     const bytes = containers && volume ? (await ask(change, (host) => host.volumeSizes()))?.get(volume) : undefined;

@@ -1,9 +1,11 @@
 import type { ResourceChange } from "@/lib/engine/changes";
+import { conceal } from "@/lib/values/flags";
 import { string } from "@/lib/values/value";
 import { type Check, type Context, hostKey, type Remark, textAt, writes } from "./check";
 import { hostPathOf, type Mount, mountsOf } from "./mounts";
 import { type Exposure, privilegesOf } from "./privileges";
 import { reachOf } from "./sensitive-paths";
+import { reachesOf, strangerAt } from "./strangers";
 
 type Side = "before" | "after";
 
@@ -24,11 +26,12 @@ function pathFinder(context: Context, side: Side): (change: ResourceChange) => P
     // A container's name may be followed by ":ro" or ":rw".
     const [name] = textAt(source)!.split(":");
     const lender = planned.get(keyOf(change, type, name));
+    const isStrangers = !lender && (await strangerAt(context, change, type, name));
     const found = lender
       ? await pathsOf(lender, seen)
       : (await context.ask(change, (host) => host.pathsBehind(type, name)))
           ?.filter(({ path }) => path.startsWith("/"))
-          .map(({ path, readOnly }) => ({ source: string(path), readOnly }));
+          .map(({ path, readOnly }) => ({ source: isStrangers ? conceal(string(path)) : string(path), readOnly }));
     return (found ?? []).map((inner) => ({
       kind: "path",
       source: inner.source,
@@ -74,6 +77,7 @@ export const exposure: Check = {
       return [
         ...privilegesOf(context.mention, change.address.type, change[side]),
         ...mounts.flatMap((mount) => ofPath(context, mount)),
+        ...(await reachesOf(context, change, change[side])),
       ];
     }
     const remarks: Remark[] = [];

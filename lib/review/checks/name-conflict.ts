@@ -1,18 +1,10 @@
-import type { NamedType } from "@/lib/providers/docker/host";
+import { EXCLUSIVE_TYPES, type ExclusiveType } from "@/lib/providers/docker/ownership/names";
 import { type Check, type Context, type Remark, textAt } from "./check";
 import { findClashes, type Rival } from "./claims";
 
-const TYPES: readonly NamedType[] = [
-  "docker_container",
-  "docker_network",
-  "docker_volume",
-  "docker_service",
-  "docker_config",
-  "docker_secret",
-];
-
 const FIXES: Record<Rival["kind"], string> = {
   host: "Choose another name, remove the object that has this one, or import it.",
+  stranger: "Choose another name.",
   plan: "Give each a name of its own.",
   old: "Give each new object a new name, or remove create_before_destroy from it and from what depends on it.",
 };
@@ -20,7 +12,7 @@ const FIXES: Record<Rival["kind"], string> = {
 const claimTo = (name: string | undefined): Readonly<{ key: string }>[] =>
   name ? [{ key: name.replace(/^\//, "") }] : [];
 
-async function ofType(context: Context, type: NamedType): Promise<Remark[]> {
+async function ofType(context: Context, type: ExclusiveType): Promise<Remark[]> {
   const clashes = await findClashes(context, {
     types: [type],
     planned: (_, resource) => claimTo(textAt(resource, "name")),
@@ -29,7 +21,7 @@ async function ofType(context: Context, type: NamedType): Promise<Remark[]> {
   return clashes.map(({ change, rival }) => {
     const message = `The name ${context.mention(change.after, "name")} is taken by ${rival.name}.`;
     const remark = { about: [change], at: "name", message, fix: FIXES[rival.kind] };
-    if (type !== "docker_volume" || rival.kind === "old") return remark;
+    if (type !== "docker_volume" || rival.kind === "old" || rival.kind === "stranger") return remark;
     return {
       ...remark,
       severity: "warning",
@@ -41,5 +33,5 @@ async function ofType(context: Context, type: NamedType): Promise<Remark[]> {
 export const nameConflict: Check = {
   code: "name-conflict",
   severity: "error",
-  inspect: async (context) => (await Promise.all(TYPES.map((type) => ofType(context, type)))).flat(),
+  inspect: async (context) => (await Promise.all(EXCLUSIVE_TYPES.map((type) => ofType(context, type)))).flat(),
 };

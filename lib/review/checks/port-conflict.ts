@@ -8,6 +8,7 @@ type Socket = Readonly<{ key: string; ip: string; protocol: string; port?: Value
 
 const FIXES: Record<Rival["kind"], string> = {
   host: "Choose another port, or stop what has this one.",
+  stranger: "Choose another port.",
   plan: "Give each a port of its own.",
   old: "Remove create_before_destroy from it and from what depends on it, or publish the port from a proxy in front.",
 };

@@ -8,7 +8,6 @@ import { ask } from "@/lib/server/questions";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { createUpload, editUpload } from "@/lib/server/uploads/uploads";
 import { declaredGraph } from "./contents";
-import { managedObjects } from "./ownership";
 import { refusePlaceholder } from "./placeholder";
 import { findLastApplied, findVersion } from "./versions";
 
@@ -32,13 +31,10 @@ const hostOf = ({ workspace }: Adopter): string =>
 const foundOn = <Found>(answer: FromHost<Found>): Found =>
   "found" in answer ? answer.found : refuse("unavailable", answer.failure);
 
-/** What is on the workspace's host, and in no workspace's state. */
+/** What is on the workspace's host, and is no workspace's. */
 export async function listStrays(grant: Adopter): Promise<Stray[]> {
   const objects = foundOn(await ask("objects", hostOf(grant)));
-  const managed = await managedObjects(hostOf(grant));
-  return objects
-    .map((object) => ({ ...object, objectId: `${object.type} ${object.id}` }))
-    .filter(({ objectId }) => !managed.has(objectId));
+  return objects.map((object) => ({ ...object, objectId: `${object.type} ${object.id}` }));
 }
 
 async function freePath({ uploadId, root }: Run): Promise<string> {

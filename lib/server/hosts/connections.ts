@@ -1,7 +1,6 @@
 import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/access";
 import { db } from "@/lib/server/database/client";
-import type { Host, Workspace } from "@/lib/server/database/generated/client";
-import { containersOfOthers } from "@/lib/server/history/ownership";
+import type { Host, Prisma, Workspace } from "@/lib/server/database/generated/client";
 import { unsealJson } from "@/lib/server/vault";
 import { listedRegistries } from "./registries";
 
@@ -42,21 +41,24 @@ function endpointOf(host: Host, registries: readonly string[]): DockerEndpoint {
   };
 }
 
+/** A workspace's own host, and those that it may name in a provider block. */
+export const usableBy = (id: string): Prisma.HostWhereInput => ({
+  OR: [{ workspaces: { some: { id } } }, { guests: { some: { id } } }],
+});
+
 // These two hold keys and passwords, and are for the worker.
 
 export const readEndpoint = async (id: string): Promise<DockerEndpoint> =>
   endpointOf(await db().host.findUniqueOrThrow({ where: { id } }), []);
 
 export async function usableHosts({ id, hostId }: Workspace): Promise<UsableHost[]> {
-  const hosts = await db().host.findMany({
-    where: { OR: [{ workspaces: { some: { id } } }, { guests: { some: { id } } }] },
-  });
-  const [registries, foreignContainers] = [await listedRegistries(), await containersOfOthers(id)];
+  const hosts = await db().host.findMany({ where: usableBy(id) });
+  const registries = await listedRegistries();
   return hosts.map((host) => ({
     id: host.id,
     name: host.name,
     names: [host.address, ...host.aliases],
-    endpoint: { ...endpointOf(host, registries), foreignContainers },
+    endpoint: endpointOf(host, registries),
     isWorkspaceHost: host.id === hostId,
   }));
 }

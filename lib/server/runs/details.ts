@@ -3,6 +3,7 @@ import type { VariableView } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
+import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { type Tally, tally, whyCannotApprove } from "./approval-rule";
 import { lastAppliedBefore } from "./files";
@@ -46,6 +47,7 @@ export async function describeOutcome(grant: Grant<"run.read">): Promise<RunOutc
   const undoesEdits = previous?.upload.originalId && previous.upload.manifestHash !== upload.manifestHash;
   return {
     ...toRunListing({ ...run, workspace, createdBy }),
+    findings: await withMentionsFor(grant.actor, run.findings),
     diagnostics: await quoteDiagnostics(grant, run.uploadId, run.diagnostics),
     editedInBrowser: upload.originalId !== null,
     undoesEditsOf: undoesEdits ? { id: previous.id, number: previous.number } : undefined,

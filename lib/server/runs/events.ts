@@ -3,6 +3,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { RunStatus } from "@/lib/server/database/generated/client";
+import { withMentionsFor } from "@/lib/server/ownership/mentions";
 
 export type EventData =
   | Readonly<{ kind: "status"; status: RunStatus; by?: string; note?: string }>
@@ -27,13 +28,14 @@ export async function recordEvents(
   await tx.runEvent.createMany({ data: events.map(({ at, ...data }) => ({ runId, at, data })) });
 }
 
-export async function listEvents({ run }: Grant<"run.read">, afterId = 0, take?: number): Promise<RunEvent[]> {
+export async function listEvents({ run, actor }: Grant<"run.read">, afterId = 0, take?: number): Promise<RunEvent[]> {
   const rows = await db().runEvent.findMany({
     where: { runId: run.id, id: { gt: afterId } },
     orderBy: { id: "asc" },
     take,
   });
-  return rows.map(({ id, at, data }) => ({ id, at: at.toISOString(), ...data }));
+  const events = rows.map(({ id, at, data }) => ({ id, at: at.toISOString(), ...data }));
+  return withMentionsFor(actor, events);
 }
 
 /** Logs a change to the workspace that bears on whether its waiting runs may be applied, so that their pages follow it. */

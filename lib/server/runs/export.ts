@@ -2,6 +2,7 @@ import { exportChanges, type ExportedChange, exportedLines } from "@/lib/review/
 import type { Finding } from "@/lib/review/finding";
 import type { Section } from "@/lib/review/outline";
 import type { Grant } from "@/lib/server/access/authorize";
+import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { openPlan } from "./plans";
 
 type ExportedPlan = Record<Section, ExportedChange[]> &
@@ -14,7 +15,7 @@ type ExportedPlan = Record<Section, ExportedChange[]> &
     findings: readonly Finding[];
   }>;
 
-export async function exportPlan({ run, workspace }: Grant<"run.read">): Promise<ExportedPlan> {
+export async function exportPlan({ run, workspace, actor }: Grant<"run.read">): Promise<ExportedPlan> {
   const changes = exportChanges(await openPlan(run));
   const { add = 0, change = 0, destroy = 0 } = run.summary ?? {};
   return {
@@ -23,7 +24,7 @@ export async function exportPlan({ run, workspace }: Grant<"run.read">): Promise
     digest: run.digest,
     importedFrom: run.importedFrom,
     summary: { add, change, destroy },
-    findings: run.findings,
+    findings: await withMentionsFor(actor, run.findings),
     ...changes,
   };
 }

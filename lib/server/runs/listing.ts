@@ -4,6 +4,7 @@ import type { Finding } from "@/lib/review/finding";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Prisma, RunStatus } from "@/lib/server/database/generated/client";
+import { withoutMentions } from "@/lib/server/ownership/mentions";
 import { type Page, pageQuery } from "@/lib/server/paging";
 
 export type RunListing = Readonly<{
@@ -39,7 +40,7 @@ export const toRunListing = (run: Prisma.RunGetPayload<{ include: typeof runList
   options: run.options,
   digest: run.digest,
   summary: run.summary,
-  findings: run.findings,
+  findings: withoutMentions(run.findings),
   approvedBy: run.approvedBy,
 });
 

@@ -10,7 +10,8 @@ import { recheckDrift } from "@/lib/server/drift/checks";
 import type { NewState } from "@/lib/server/history/encoded-state";
 import { writeVersion } from "@/lib/server/history/store";
 import type { RunHost } from "@/lib/server/hosts/connections";
-import { keyedHash, seal, sealJson, unseal } from "@/lib/server/vault";
+import { dropClaims, updateHoldings } from "@/lib/server/ownership/holdings";
+import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/vault";
 import { variableAuthors } from "./authors";
 import { type EventData, recordEvents } from "./events";
 import { type Lease, noLease, underLease } from "./leases";
@@ -96,12 +97,20 @@ export function finishApply(
   return underLease(lease, async (tx, run) => {
     if (state && (await writeVersion(tx, run, state)))
       await outdatePlans(tx, run.workspaceId, `run ${run.number} changed the state`);
+    if (state)
+      await updateHoldings(
+        tx,
+        run.workspaceId,
+        state.records.map(({ full }) => full),
+        run.hosts ?? [],
+      );
     await recheckDrift(tx, run.workspaceId);
     await tx.journalEntry.deleteMany({ where: { runId: run.id } });
-    await tx.workspace.update({
+    const { sealedIntents } = await tx.workspace.update({
       where: { id: run.workspaceId },
       data: { applyingRunId: null, sealedIntents: openIntents && sealJson(openIntents) },
     });
+    if (!sealedIntents || unsealJson<string[]>(sealedIntents).length === 0) await dropClaims(tx, run.workspaceId);
 
     const shutDown = stopped && run.status !== "stopping";
     // A call that a cancel cuts short answers with an error, which the run shows but does not fail for.

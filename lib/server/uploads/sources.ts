@@ -2,6 +2,7 @@ import type { DiagnosticView } from "@/lib/review/location";
 import type { Grant } from "@/lib/server/access/authorize";
 import { allows, type WorkspacePermission } from "@/lib/server/access/permissions";
 import { refuse } from "@/lib/server/errors";
+import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { readFiles } from "./manifest";
 import { isOverride, madeSensitiveByOverrides, maskSource, type Source } from "./masking";
 import { findUpload } from "./uploads";
@@ -41,7 +42,7 @@ export async function quoteDiagnostics(
 ): Promise<QuotedDiagnostic[]> {
   if (diagnostics.length === 0) return [];
   const sources = await readSources(grant, uploadId, new Set(diagnostics.map(({ location }) => location?.file)));
-  return diagnostics.map(({ log, ...rest }) => {
+  return (await withMentionsFor(grant.actor, diagnostics)).map(({ log, ...rest }) => {
     const diagnostic = allows(grant.role, "run.read-logs") ? { ...rest, log } : rest;
     const { location } = diagnostic;
     const source = location && sources.get(location.file);

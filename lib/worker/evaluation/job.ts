@@ -22,6 +22,7 @@ import type { ApplyResult, PlanResult } from "@/lib/server/runs/results";
 import type { FileSet } from "@/lib/server/uploads/collector";
 import type { WorkspaceVariable } from "@/lib/server/workspaces/variables";
 import type { Installed } from "@/lib/worker/plugins/cache";
+import type { Takeovers } from "./takeovers";
 
 /** All that an evaluation gets: it has no database, none of the worker's environment, and no key but the one for hashing secrets. */
 export type Job = RunInputs &
@@ -49,13 +50,15 @@ export type Evaluator = {
   apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;
   settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;
   planEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;
+  checkTakeovers(job: Job, takeovers: Takeovers): Promise<DiagnosticView[]>;
   reviewImport(now: StoredImport, last: StoredImport | undefined, redactionKey: Uint8Array): Promise<ImportResult>;
   checkTags(hosts: Job["hosts"], images: readonly TaggedImage[]): Promise<DiagnosticView[]>;
   checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
   evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;
   watch(job: Job, containerId: string, state?: EncodedState): Promise<Live>;
   probe(endpoint: DockerEndpoint): Promise<Probe>;
-  listObjects(endpoint: DockerEndpoint): Promise<FromHost<DockerObject[]>>;
+  engineId(endpoint: DockerEndpoint): Promise<string | undefined>;
+  listObjects(hostId: string, endpoint: DockerEndpoint): Promise<FromHost<DockerObject[]>>;
   writeAdoption(
     endpoint: DockerEndpoint,
     objects: readonly DockerObject[],

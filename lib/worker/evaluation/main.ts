@@ -12,10 +12,12 @@ import { fromHost, probe } from "./hosts";
 import { checkTags } from "./images";
 import type { Evaluator, Job, Parent } from "./job";
 import { watch } from "./live";
+import { engineId, type Registrar, withRegister } from "./ownership";
 import { inspect, plan } from "./plan";
 import { rehearse } from "./rehearsal";
 import { Session } from "./session";
 import { planEdit } from "./state-edit";
+import { checkTakeovers } from "./takeovers";
 import type { Watch } from "./watchdog";
 
 const { memoryMb, computeSeconds, languageLimits, parent } = JSON.parse(process.argv[2]);
@@ -26,7 +28,10 @@ new Worker(new URL("watchdog.js", import.meta.url), { workerData });
 setInterval(() => Atomics.store(workerData.pulse, 0, 1), 100);
 
 const stopping = new AbortController();
-const session = (job: Job): Session => new Session(job, { reporter, signal: stopping.signal });
+function session(job: Job): Session {
+  const hosts = job.hosts.map((host) => ({ ...host, endpoint: withRegister(reporter, host.id, host.endpoint) }));
+  return new Session({ ...job, hosts }, { reporter, signal: stopping.signal });
+}
 
 const evaluator: Evaluator = {
   inspect: async (job) => inspect(session(job)),
@@ -34,13 +39,16 @@ const evaluator: Evaluator = {
   apply: (job, approved) => apply(session(job), approved),
   settle: (job, approved, journal) => settle(session(job), approved, journal),
   planEdit: (job, state, edit) => planEdit(session(job), state, edit),
+  checkTakeovers: (job, takeovers) => checkTakeovers(session(job), takeovers),
   reviewImport: async (...given) => (await import("./imported")).reviewImport(...given),
   checkTags,
   checkDrift: (job, state) => checkDrift(session(job), state),
   evaluate: (job, state, expression) => evaluateLine(session(job), state, expression),
   watch: (job, id, state) => watch(session(job), id, state),
   probe,
-  listObjects: (endpoint) => fromHost(() => listObjects(new DockerClient(endpoint))),
+  engineId,
+  listObjects: (hostId, endpoint) =>
+    fromHost(() => listObjects(new DockerClient(withRegister(reporter, hostId, endpoint)))),
   async writeAdoption(endpoint, objects, declared) {
     // Like the rest of the Docker provider, it loads on first use.
     const { writeAdoption } = await import("@/lib/providers/docker/adopt");
@@ -52,7 +60,7 @@ const evaluator: Evaluator = {
   },
 };
 
-const reporter: Parent = createBirpc<Parent, Evaluator>(evaluator, {
+const reporter: Parent & Registrar = createBirpc<Parent & Registrar, Evaluator>(evaluator, {
   post: (message) => process.send?.(message),
   on: (listener) => process.on("message", listener),
   eventNames: ["event"],

@@ -1,0 +1,110 @@
+import pLimit from "p-limit";
+import { type ApplyContext, type Change, type Provider, type Stored } from "@/lib/engine/provider";
+import type { DockerClient } from "@/lib/providers/docker/client";
+import { fullName } from "@/lib/providers/docker/reference";
+import { attribute, toPlain } from "@/lib/providers/plain";
+import { sameValue } from "@/lib/values/compare";
+import { cannotTakeOver, refuseTaken, unlessDockerFails } from "./claims";
+import { whoseAt } from "./locate";
+import { builtNames, type ExclusiveType, isExclusive, keys, kindOf } from "./names";
+import { type Holders, stranger, whose } from "./whose";
+
+const CONCURRENT_CHECKS = 10;
+
+function textOf(stored: Stored | undefined, name: string): string | undefined {
+  const value = attribute(stored?.value, name);
+  return value?.kind === "string" ? value.value : undefined;
+}
+
+const namesBuilt = ({ type, prior, planned }: Change): string[] =>
+  planned && !prior && /image|tag/.test(type) ? builtNames(type, toPlain(planned.value) as object) : [];
+
+/** A state that moved in can have a name, or the start of an id, where an id should be. */
+const whoseRecord = (docker: DockerClient, type: ExclusiveType, id: string): Promise<Holders> =>
+  type !== "docker_volume" && /^[0-9a-f]{64}$/.test(id) ? whose(docker, { type, id }) : whoseAt(docker, type, id);
+
+const cannotOverwrite = (other: string): string =>
+  `An image of this name is in use by ${other}, which would get this one in its place. Choose another name or tag.`;
+
+/** Why a change would harm another workspace, if it would. What is not yet known raises nothing. */
+async function objection(docker: DockerClient, change: Change): Promise<string | undefined> {
+  const { type, prior, planned } = change;
+  for (const id of namesBuilt(change)) {
+    const other = stranger(await whose(docker, { type: "docker_image", id }));
+    if (other) return cannotOverwrite(other);
+  }
+  if (!isExclusive(type)) return undefined;
+  // Docker refuses a second container or network of one name, but hands a volume over.
+  const id = prior ? textOf(prior, "id") : type === "docker_volume" ? textOf(planned, "name") : undefined;
+  if (!id) return undefined;
+  const { isOurs, other } = await whoseRecord(docker, type, id);
+  if (!other || !prior) return other && cannotTakeOver(type, other);
+  const advice = isOurs
+    ? "This workspace manages it too. Forget it in one of the two"
+    : "What this workspace managed under that name is not on this host. Forget it here";
+  return `That is a ${kindOf(type)} of ${other}, so it cannot be changed or destroyed here. ${advice}, which changes nothing on the host.`;
+}
+
+/** An image is shared, so it stays for as long as another workspace uses it. */
+async function keepsImage(
+  docker: DockerClient,
+  { type, prior, planned }: Change,
+  context: ApplyContext,
+): Promise<boolean> {
+  const id = type === "docker_image" && !planned ? textOf(prior, "name") : undefined;
+  const kept = attribute(prior?.value, "keep_locally");
+  if (!id || (kept?.kind === "bool" && kept.value) || docker.prefetched.has(fullName(id))) return false;
+  const { other } = await whose(docker, { type: "docker_image", id });
+  if (other) context.warn({ summary: "The image stays on the host", detail: `It is in use by ${other}.` });
+  return other !== undefined;
+}
+
+/** Keeps a provider to its own workspace's objects, and those of none. Without a register, it changes nothing. */
+export function confine(provider: Provider, client: () => DockerClient): Provider {
+  async function check(change: Change, onFailure?: typeof unlessDockerFails): Promise<void> {
+    const detail = client().endpoint.register && (await objection(client(), change).catch(onFailure));
+    if (detail) refuseTaken(detail);
+  }
+  // A plan can be made while its host is down. Its apply asks again.
+  const checkPlanned = (change: Change): Promise<void> => check(change, unlessDockerFails);
+  const isStrangers = async (type: string, id: string | undefined): Promise<boolean> =>
+    isExclusive(type) && !!id && !!stranger(await whoseRecord(client(), type, id));
+
+  async function applyChange(change: Change, context: ApplyContext): Promise<Stored | undefined> {
+    const docker = client();
+    await check(change);
+    for (const name of namesBuilt(change)) {
+      const other = stranger((await docker.endpoint.register?.claim(keys.builtImage(name))) ?? {});
+      if (other) refuseTaken(cannotOverwrite(other));
+    }
+    return (await keepsImage(docker, change, context)) ? undefined : provider.applyChange(change, context);
+  }
+
+  return {
+    ...provider,
+    // What another workspace has made under the name of our lost object is not that object.
+    read: async (type, prior, context) =>
+      (await isStrangers(type, textOf(prior, "id"))) ? undefined : provider.read(type, prior, context),
+    async import(type, id, context) {
+      const other = isExclusive(type) && (await whoseAt(client(), type, id)).other;
+      return other ? refuseTaken(cannotTakeOver(type, other)) : provider.import(type, id, context);
+    },
+    async planChange(type, change, context) {
+      const planned = await provider.planChange(type, change, context);
+      const { prior } = change;
+      if (!prior || !sameValue(prior.value, planned.value)) await checkPlanned({ type, prior, planned });
+      return planned;
+    },
+    planDelete: (type, prior) => checkPlanned({ type, prior }),
+    async prepare(changes, context, all) {
+      const inTurn = pLimit(CONCURRENT_CHECKS);
+      await Promise.all(changes.map((change) => inTurn(check, change)));
+      await provider.prepare?.(changes, context, all);
+    },
+    applyChange,
+    async settle(type, note, context) {
+      const id = await provider.settle?.(type, note, context);
+      return (await isStrangers(type, id)) ? undefined : id;
+    },
+  };
+}

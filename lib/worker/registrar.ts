@@ -1,0 +1,70 @@
+import type { Holders } from "@/lib/providers/docker/ownership/whose";
+import { db } from "@/lib/server/database/client";
+import { readEndpoint } from "@/lib/server/hosts/connections";
+import { claim, findHolders, type Holder } from "@/lib/server/ownership/holders";
+import { mention, UNNAMED } from "@/lib/server/ownership/mentions";
+import { underLease } from "@/lib/server/runs/leases";
+import { inChild } from "./child";
+import type { Registrar } from "./evaluation/ownership";
+import type { Tenure } from "./tenure";
+
+const IDENTIFY_MINUTES = 0.1;
+
+async function noteEngine(id: string, engineId: string): Promise<void> {
+  await db().host.updateMany({
+    where: { id, OR: [{ engineId: null }, { engineId: { not: engineId } }] },
+    data: { engineId },
+  });
+}
+
+async function identify(hostId: string): Promise<void> {
+  const endpoint = await readEndpoint(hostId);
+  const engineId = await inChild({ minutes: IDENTIFY_MINUTES }, (evaluator) => evaluator.engineId(endpoint)).catch(
+    () => undefined,
+  );
+  if (engineId) await noteEngine(hostId, engineId);
+}
+
+/** Answers an evaluation's questions of who holds what. Only a run's can claim, and only its texts are opened for each reader. */
+export function registrarFor(workspaceId: string | undefined, tenure?: Tenure): Registrar {
+  const persist: Tenure["persist"] = tenure?.persist ?? ((work) => work());
+  const identified = new Map<string, Promise<void>>();
+
+  function summarize(holders: readonly Holder[] = []): Holders {
+    const others = holders.filter((holder) => holder.workspaceId !== workspaceId);
+    return {
+      isOurs: others.length < holders.length,
+      other: others[0] && (tenure ? mention(others[0]) : UNNAMED),
+      isApplying: others.some(({ isApplying }) => isApplying),
+    };
+  }
+
+  /** A name that is held on a host which no job has reached yet may be held here. Each such host is asked once. */
+  async function lookUp(hostId: string, keys: readonly string[]): Promise<Map<string, Holder[]>> {
+    const found = await findHolders(db(), hostId, keys);
+    const unknown = [...found.values()]
+      .flat()
+      .flatMap(({ host }) => (host && host.id !== hostId && !host.engineId ? host.id : []));
+    if (unknown.length === 0) return found;
+    for (const id of unknown) if (!identified.has(id)) identified.set(id, identify(id));
+    await Promise.all(identified.values());
+    return findHolders(db(), hostId, keys);
+  }
+
+  return {
+    noteEngine: (hostId, engineId) => persist(() => noteEngine(hostId, engineId)),
+    async holders(hostId, keys) {
+      const found = await persist(() => lookUp(hostId, keys));
+      return keys.map((key) => summarize(found.get(key)));
+    },
+    async claim(hostId, key, evicts) {
+      if (!tenure || !workspaceId) throw new Error("Only an apply can claim a name.");
+      const take = (): Promise<Holder[]> =>
+        persist(() => underLease(tenure.lease, (tx) => claim(tx, { workspaceId, hostId }, key, evicts)));
+      const first = summarize(await take());
+      if (!first.other) return first;
+      await persist(() => lookUp(hostId, [key]));
+      return summarize(await take());
+    },
+  };
+}
