@@ -32,6 +32,18 @@ export function action<P extends Permission, Schema extends z.ZodType, Data>(
     });
 }
 
+const opened = z.object({ version: z.string("Reload the page, and try again.") });
+
+/** The action of a settings form. Its grant holds the version that the form was opened with: see lib/server/editing.ts. */
+export function settingsAction<P extends Permission, Schema extends z.ZodType, Data>(
+  permission: P,
+  schema: Schema,
+  run: (grant: Grant<P>, input: z.output<Schema>) => Promise<Data>,
+): Action<Target<P> & z.input<Schema> & z.input<typeof opened>, Data> {
+  return (input) =>
+    action(permission, schema, (grant, parsed) => run({ ...grant, ...parseInput(opened, input) }, parsed))(input);
+}
+
 /** For the few actions that come before signing in. */
 export function publicAction<Schema extends z.ZodType, Data>(
   schema: Schema,

@@ -7,7 +7,7 @@ import { evaluateExpression, expressionSchema } from "@/lib/server/history/conso
 import { revertTo } from "@/lib/server/history/revert";
 import { addressChangeSchema, changeAddress, resolveDrift } from "@/lib/server/history/state-runs";
 import { revertSchema } from "@/lib/server/runs/operation";
-import { action, nothing } from "./action";
+import { action, nothing, settingsAction } from "./action";
 
 const idOf = ({ id }: Run): Readonly<{ id: string }> => ({ id });
 
@@ -41,7 +41,7 @@ export const resolveDriftAction = action(
   (grant, { way }) => resolveDrift(grant, way).then(idOf),
 );
 
-export const scheduleDriftAction = action(
+export const scheduleDriftAction = settingsAction(
   "workspace.settings",
   z.object({ minutes: scheduleSchema }),
   (grant, { minutes }) => scheduleDriftChecks(grant, minutes),

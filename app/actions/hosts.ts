@@ -1,41 +1,45 @@
 "use server";
 import { z } from "zod";
-import { hostFormSchema, lines } from "@/lib/server/hosts/form";
-import { chooseHost, confirmHostKey, probeHost, removeHost, saveHost, setLogin } from "@/lib/server/hosts/hosts";
+import { hostFormSchema, lines, strandingSchema } from "@/lib/server/hosts/form";
+import { confirmHostKey, probeHost, removeHost, saveHost } from "@/lib/server/hosts/hosts";
+import { setLogin } from "@/lib/server/hosts/logins";
 import { registrySchema, setRegistries } from "@/lib/server/hosts/registries";
-import { action } from "./action";
+import { chooseHost } from "@/lib/server/hosts/workspace-host";
+import { action, settingsAction } from "./action";
 
 const host = z.object({ id: z.string() });
 const registry = host.extend({ address: registrySchema });
 
-export const saveHostAction = action("server.settings", hostFormSchema, saveHost);
+export const saveHostAction = settingsAction("server.settings", hostFormSchema, saveHost);
 
-export const removeHostAction = action("server.settings", host, (grant, { id }) => removeHost(grant, id));
+export const removeHostAction = settingsAction("server.settings", host.extend(strandingSchema.shape), removeHost);
 
 export const probeHostAction = action("server.settings", host, (grant, { id }) => probeHost(grant, id));
 
-export const confirmHostKeyAction = action(
+export const confirmHostKeyAction = settingsAction(
   "server.settings",
   host.extend({ fingerprint: z.string().regex(/^SHA256:[\w+/]+$/) }),
   confirmHostKey,
 );
 
-export const setLoginAction = action(
+export const setLoginAction = settingsAction(
   "server.settings",
   registry.extend({ username: z.string().trim().min(1).max(500), password: z.string().min(1).max(20_000) }),
   (grant, { id, address, ...login }) => setLogin(grant, id, address, login),
 );
 
-export const removeLoginAction = action("server.settings", registry, (grant, { id, address }) =>
+export const removeLoginAction = settingsAction("server.settings", registry, (grant, { id, address }) =>
   setLogin(grant, id, address),
 );
 
-export const setRegistriesAction = action(
+export const setRegistriesAction = settingsAction(
   "server.settings",
   z.object({ registries: lines(registrySchema) }),
   (grant, { registries }) => setRegistries(grant, registries),
 );
 
-export const chooseHostAction = action("workspace.settings", z.object({ hostId: z.string() }), (grant, { hostId }) =>
-  chooseHost(grant, hostId),
+export const chooseHostAction = settingsAction(
+  "workspace.settings",
+  strandingSchema.extend({ hostId: z.string() }),
+  chooseHost,
 );

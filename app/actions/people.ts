@@ -3,15 +3,17 @@ import { z } from "zod";
 import { roles } from "@/lib/server/access/permissions";
 import { changeRole, invitePerson, resetPassword, setDisabled } from "@/lib/server/accounts/people";
 import { emailSchema } from "@/lib/server/accounts/users";
-import { action } from "./action";
+import { action, settingsAction } from "./action";
 
 const person = z.object({ userId: z.string() });
 const role = z.enum(roles);
 
 export const invitePersonAction = action("server.people", z.object({ email: emailSchema, role }), invitePerson);
 
-export const changeRoleAction = action("server.people", person.extend({ role }), changeRole);
+export const changeRoleAction = settingsAction("server.people", person.extend({ role }), changeRole);
 
-export const setDisabledAction = action("server.people", person.extend({ disabled: z.boolean() }), setDisabled);
+export const setDisabledAction = settingsAction("server.people", person.extend({ disabled: z.boolean() }), setDisabled);
 
-export const resetPasswordAction = action("server.people", person, (grant, { userId }) => resetPassword(grant, userId));
+export const resetPasswordAction = settingsAction("server.people", person, (grant, { userId }) =>
+  resetPassword(grant, userId),
+);

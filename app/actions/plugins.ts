@@ -6,18 +6,24 @@ import {
   setEnvironmentVariable,
 } from "@/lib/server/plugins/environment";
 import { addPlugin, newPluginSchema, removePlugin, setPluginUsers, usersSchema } from "@/lib/server/plugins/plugins";
-import { action } from "./action";
+import { action, settingsAction } from "./action";
 
 const plugin = z.object({ id: z.string() });
 
 export const addPluginAction = action("server.settings", newPluginSchema, addPlugin);
 
-export const setPluginUsersAction = action("server.settings", plugin.extend(usersSchema.shape), setPluginUsers);
+export const setPluginUsersAction = settingsAction("server.settings", plugin.extend(usersSchema.shape), setPluginUsers);
 
-export const removePluginAction = action("server.settings", plugin, (grant, { id }) => removePlugin(grant, id));
+export const removePluginAction = settingsAction("server.settings", plugin, (grant, { id }) => removePlugin(grant, id));
 
-export const setEnvironmentAction = action("workspace.settings", environmentVariableSchema, setEnvironmentVariable);
+export const setEnvironmentAction = settingsAction(
+  "workspace.settings",
+  environmentVariableSchema,
+  setEnvironmentVariable,
+);
 
-export const deleteEnvironmentAction = action("workspace.settings", z.object({ name: z.string() }), (grant, { name }) =>
-  deleteEnvironmentVariable(grant, name),
+export const deleteEnvironmentAction = settingsAction(
+  "workspace.settings",
+  z.object({ name: z.string() }),
+  (grant, { name }) => deleteEnvironmentVariable(grant, name),
 );

@@ -3,7 +3,7 @@ import { headers } from "next/headers";
 import { z } from "zod";
 import { ownPath } from "@/app/params";
 import { redeemPasswordLink } from "@/lib/server/accounts/password-links";
-import { signIn, signOut } from "@/lib/server/accounts/sign-in";
+import { openSession, signIn, signOut } from "@/lib/server/accounts/sign-in";
 import { startSingleSignOn } from "@/lib/server/accounts/single-sign-on";
 import { emailSchema } from "@/lib/server/accounts/users";
 import { action, nothing, publicAction } from "./action";
@@ -14,7 +14,7 @@ export const signInAction = publicAction(z.object({ email: emailSchema, password
 
 export const choosePasswordAction = publicAction(
   z.object({ token: z.string(), email: z.string(), password: z.string() }),
-  async (input) => signIn(await headers(), { email: await redeemPasswordLink(input), password: input.password }),
+  async (input) => openSession(await headers(), { email: await redeemPasswordLink(input), password: input.password }),
 );
 
 export const singleSignOnAction = publicAction(z.object({ next: z.string().max(2000).optional() }), async ({ next }) =>

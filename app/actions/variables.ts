@@ -2,16 +2,18 @@
 import { z } from "zod";
 import { variableTextSchema } from "@/lib/server/runs/inputs";
 import { deleteVariable, importVariables, setVariable, variableSchema } from "@/lib/server/workspaces/variables";
-import { action } from "./action";
+import { settingsAction } from "./action";
 
-export const setVariableAction = action("workspace.variables", variableSchema, setVariable);
+export const setVariableAction = settingsAction("workspace.variables", variableSchema, setVariable);
 
-export const importVariablesAction = action(
+export const importVariablesAction = settingsAction(
   "workspace.variables",
-  z.object({ text: variableTextSchema, sensitive: z.boolean() }),
+  z.object({ text: variableTextSchema, sensitive: z.boolean(), replaces: z.boolean().default(false) }),
   importVariables,
 );
 
-export const deleteVariableAction = action("workspace.variables", z.object({ name: z.string() }), (grant, { name }) =>
-  deleteVariable(grant, name),
+export const deleteVariableAction = settingsAction(
+  "workspace.variables",
+  z.object({ name: z.string() }),
+  (grant, { name }) => deleteVariable(grant, name),
 );

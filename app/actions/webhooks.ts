@@ -1,7 +1,7 @@
 "use server";
 import { z } from "zod";
 import { addWebhook, removeWebhook, testWebhook, webhookSchema } from "@/lib/server/notifications/webhooks";
-import { action } from "./action";
+import { action, settingsAction } from "./action";
 
 const byId = z.object({ id: z.string() });
 
@@ -9,4 +9,4 @@ export const addWebhookAction = action("server.settings", webhookSchema, addWebh
 
 export const testWebhookAction = action("server.settings", byId, (grant, { id }) => testWebhook(grant, id));
 
-export const removeWebhookAction = action("server.settings", byId, (grant, { id }) => removeWebhook(grant, id));
+export const removeWebhookAction = settingsAction("server.settings", byId, (grant, { id }) => removeWebhook(grant, id));

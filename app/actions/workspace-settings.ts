@@ -11,22 +11,22 @@ import {
   setEngineSettings,
 } from "@/lib/server/workspaces/settings";
 import { workspaceNameSchema } from "@/lib/server/workspaces/workspaces";
-import { action } from "./action";
+import { settingsAction } from "./action";
 
-export const renameWorkspaceAction = action(
+export const renameWorkspaceAction = settingsAction(
   "workspace.settings",
   z.object({ name: workspaceNameSchema }),
   (grant, { name }) => renameWorkspace(grant, name),
 );
 
-export const setArchivedAction = action(
+export const setArchivedAction = settingsAction(
   "workspace.settings",
   z.object({ archived: z.boolean() }),
   (grant, { archived }) => setArchived(grant, archived),
 );
 
-export const setApprovalRuleAction = action("workspace.settings", approvalRuleSchema, setApprovalRule);
+export const setApprovalRuleAction = settingsAction("workspace.settings", approvalRuleSchema, setApprovalRule);
 
-export const setAccessAction = action("workspace.settings", accessSchema, setAccess);
+export const setAccessAction = settingsAction("workspace.settings", accessSchema, setAccess);
 
-export const setEngineSettingsAction = action("workspace.settings", engineSettingsSchema, setEngineSettings);
+export const setEngineSettingsAction = settingsAction("workspace.settings", engineSettingsSchema, setEngineSettings);

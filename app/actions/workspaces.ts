@@ -6,7 +6,7 @@ import {
   unlockWorkspace,
   workspaceNameSchema,
 } from "@/lib/server/workspaces/workspaces";
-import { action, nothing } from "./action";
+import { action, nothing, settingsAction } from "./action";
 
 export const createWorkspaceAction = action(
   "server.create-workspace",
@@ -14,10 +14,10 @@ export const createWorkspaceAction = action(
   (grant, { name }) => createWorkspace(grant, name),
 );
 
-export const lockWorkspaceAction = action(
+export const lockWorkspaceAction = settingsAction(
   "workspace.lock",
   z.object({ reason: z.string().trim().min(1, "Say why it is locked.").max(500) }),
   (grant, { reason }) => lockWorkspace(grant, reason),
 );
 
-export const unlockWorkspaceAction = action("workspace.lock", nothing, unlockWorkspace);
+export const unlockWorkspaceAction = settingsAction("workspace.lock", nothing, unlockWorkspace);

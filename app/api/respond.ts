@@ -10,6 +10,7 @@ const STATUS: Record<RefusalCode, number> = {
   forbidden: 403,
   "not-found": 404,
   conflict: 409,
+  outdated: 409,
   "too-large": 413,
   "rate-limited": 429,
   internal: 500,

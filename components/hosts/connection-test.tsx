@@ -7,12 +7,14 @@ import { dataOf, useTask } from "@/components/ui/use-task";
 import type { Probe } from "@/lib/server/hosts/connections";
 import type { HostListing } from "@/lib/server/hosts/hosts";
 
-export function ConnectionTest({ host: { id, fingerprint: confirmed } }: Readonly<{ host: HostListing }>): ReactNode {
+export function ConnectionTest({
+  host: { id, version, fingerprint: confirmed },
+}: Readonly<{ host: HostListing }>): ReactNode {
   const [probe, setProbe] = useState<Probe>();
   const task = useTask({ onError: (failure) => setProbe({ failure }) });
   const test = (confirming?: string): void =>
     task.run(async () => {
-      if (confirming) await dataOf(confirmHostKeyAction({ id, fingerprint: confirming }));
+      if (confirming) await dataOf(confirmHostKeyAction({ id, version, fingerprint: confirming }));
       setProbe(await dataOf(probeHostAction({ id })));
     });
 

@@ -3,9 +3,13 @@ import { type ReactNode, useState } from "react";
 import { saveHostAction } from "@/app/actions/hosts";
 import { Checkbox, Input, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
+import type { Holding } from "@/lib/server/hosts/holdings";
 import type { HostListing } from "@/lib/server/hosts/hosts";
+import { strandedByEdit } from "@/lib/server/hosts/stranding";
+import { NEW } from "@/lib/server/new-version";
+import { Stranding } from "./stranding";
 
-type Props = Readonly<{ host?: HostListing; workspaces: readonly string[] }>;
+type Props = Readonly<{ host?: HostListing; workspaces: readonly string[]; holdings?: readonly Holding[] }>;
 
 function Pem({ name, label, stored }: Readonly<{ name: string; label: string; stored?: boolean }>): ReactNode {
   return (
@@ -20,11 +24,11 @@ function Pem({ name, label, stored }: Readonly<{ name: string; label: string; st
   );
 }
 
-function HostFields({ host, workspaces }: Props): ReactNode {
+function HostFields({ host, workspaces, holdings = [] }: Props): ReactNode {
   const [address, setAddress] = useState(host?.address ?? "");
   const [useTls, setUseTls] = useState(host?.usesTls ?? true);
-  const users = [...(host?.workspaces ?? []), ...(host?.guests ?? [])];
-  const others = workspaces.filter((name) => !host?.workspaces.includes(name));
+  const [guests, setGuests] = useState(host?.guests ?? []);
+  const others = workspaces.filter((name) => !host?.workspaces.includes(name) || host.guests.includes(name));
   return (
     <>
       <Input name="name" label="Name" placeholder="prod-1" defaultValue={host?.name} required autoComplete="off" />
@@ -38,13 +42,6 @@ function HostFields({ host, workspaces }: Props): ReactNode {
         autoComplete="off"
         className="font-mono"
       />
-      {users.length > 0 && address !== host?.address && (
-        <Checkbox
-          name="confirmsRepointing"
-          label={`Repoint it for ${users.join(", ")}`}
-          hint="Nothing is moved. What the new engine lacks will be planned as new."
-        />
-      )}
       {address.startsWith("ssh://") && (
         <Pem name="sshKey" label="SSH private key, with no passphrase" stored={host?.hasSshKey} />
       )}
@@ -76,16 +73,28 @@ function HostFields({ host, workspaces }: Props): ReactNode {
         <fieldset className="grid gap-2">
           <legend className="mb-1 text-sm font-medium">Workspaces that may name it in a provider block</legend>
           {others.map((name) => (
-            <Checkbox key={name} name="guests" value={name} label={name} defaultChecked={host?.guests.includes(name)} />
+            <Checkbox
+              key={name}
+              name="guests"
+              value={name}
+              label={name}
+              checked={guests.includes(name)}
+              onChange={({ target }) =>
+                setGuests(target.checked ? [...guests, name] : guests.filter((one) => one !== name))
+              }
+            />
           ))}
         </fieldset>
+      )}
+      {host && (
+        <Stranding host={host.address} holdings={strandedByEdit(host, { address: address.trim(), guests }, holdings)} />
       )}
     </>
   );
 }
 
 /** Adds a host, or edits the one given. */
-export function HostDialog({ host, workspaces }: Props): ReactNode {
+export function HostDialog({ host, ...fields }: Props): ReactNode {
   return (
     <FormDialog
       opener={host ? "Edit" : "Add a host"}
@@ -94,9 +103,10 @@ export function HostDialog({ host, workspaces }: Props): ReactNode {
       description="Keys are stored encrypted, and never shown again."
       action={saveHostAction}
       input={{ id: host?.id }}
+      version={host?.version ?? NEW}
       submit="Save host"
     >
-      <HostFields host={host} workspaces={workspaces} />
+      <HostFields host={host} {...fields} />
     </FormDialog>
   );
 }

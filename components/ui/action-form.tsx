@@ -1,6 +1,7 @@
 "use client";
-import type { FormEvent, ReactNode } from "react";
+import { type FormEvent, type ReactNode, useState } from "react";
 import type { Action } from "@/app/actions/action";
+import type { Saved } from "@/lib/server/editing";
 import { Button } from "./button";
 import type { Look } from "./button-style";
 import { Notice } from "./notice";
@@ -10,6 +11,8 @@ export type ActionFormProps<Input, Data> = Readonly<{
   action: Action<Input, Data>;
   /** Sent along with the fields. */
   input?: Partial<NoInfer<Input>>;
+  /** For a settings form: the version of what its fields show. */
+  version?: string;
   submit: string;
   look?: Look;
   /** A page to load afresh afterwards. Without one, this page's data is loaded again. */
@@ -32,6 +35,7 @@ function readFields(form: HTMLFormElement): Record<string, unknown> {
 export function ActionForm<Input, Data>({
   action,
   input,
+  version,
   submit,
   look = "primary",
   goTo,
@@ -39,12 +43,15 @@ export function ActionForm<Input, Data>({
   children,
 }: ActionFormProps<Input, Data>): ReactNode {
   const task = useTask({ refresh: !goTo });
+  // The fields keep what they were opened with when the page's data is loaded again, so the version must too.
+  const [opened, setOpened] = useState(version);
   const send = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
     event.stopPropagation();
     const fields = readFields(event.currentTarget);
     task.run(async () => {
-      const data = await dataOf(action({ ...fields, ...input } as Input));
+      const data = await dataOf(action({ ...fields, ...input, ...(opened && { version: opened }) } as Input));
+      if (opened) setOpened((data as Partial<Saved> | undefined)?.version ?? opened);
       onDone?.(data);
       if (goTo) location.assign(goTo);
     });
@@ -52,7 +59,11 @@ export function ActionForm<Input, Data>({
   return (
     <form method="post" onSubmit={send} className="grid gap-4">
       {children}
-      {task.error && <Notice tone="red">{task.error}</Notice>}
+      {task.error && (
+        <Notice tone="red" action={task.isOutdated && <Button onClick={() => location.reload()}>Reload</Button>}>
+          {task.error}
+        </Notice>
+      )}
       <Button type="submit" look={look} busy={task.busy} className="justify-self-end">
         {submit}
       </Button>

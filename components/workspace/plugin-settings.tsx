@@ -8,6 +8,7 @@ import { ListRow } from "@/components/ui/list-row";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
+import { NEW } from "@/lib/server/new-version";
 import type { EnvironmentListing } from "@/lib/server/plugins/environment";
 import type { Release } from "@/lib/server/plugins/plugins";
 
@@ -25,6 +26,7 @@ function VariableDialog({
       description="Its value is stored encrypted, and never shown again. Plans that wait go stale."
       action={setEnvironmentAction}
       input={{ workspace, ...(variable && { name: variable.name }) }}
+      version={variable?.version ?? NEW}
       submit="Save variable"
     >
       {!variable && (
@@ -100,6 +102,7 @@ export function PluginSettings({ workspace, plugins, environment }: Props): Reac
               description="Its value cannot be brought back, and plans that wait go stale."
               action={deleteEnvironmentAction}
               input={{ workspace, name: variable.name }}
+              version={variable.version}
               submit="Delete variable"
               look="danger"
             />

@@ -1,114 +1,50 @@
 "use client";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
+import { chooseHostAction } from "@/app/actions/hosts";
 import {
   renameWorkspaceAction,
   setAccessAction,
-  setApprovalRuleAction,
+  setArchivedAction,
   setEngineSettingsAction,
 } from "@/app/actions/workspace-settings";
-import { ActionForm } from "@/components/ui/action-form";
-import { Checkbox, controlStyle, Input } from "@/components/ui/fields";
+import { Stranding } from "@/components/hosts/stranding";
+import { ActionButton } from "@/components/ui/action-button";
+import { ActionForm, type ActionFormProps } from "@/components/ui/action-form";
+import { Checkbox, controlStyle, Input, Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { allows, memberRoles } from "@/lib/server/access/permissions";
-import type { ApprovalRule } from "@/lib/server/runs/approval-rule";
+import { memberRoles } from "@/lib/server/access/permissions";
+import type { Saved } from "@/lib/server/editing";
+import type { Holding } from "@/lib/server/hosts/holdings";
 import type { Person } from "@/lib/server/workspaces/settings";
 
-type Props = Readonly<{ workspace: string; people: readonly Person[] }>;
+export type FormProps = Readonly<{ workspace: string; version: string }>;
 
-const saved = (): void => void toast.success("Saved.");
-
-export function ApprovalRuleForm({ workspace, people, rule }: Props & Readonly<{ rule: ApprovalRule }>): ReactNode {
-  const approvers = people.filter(
-    ({ id, roleHere = "viewer" }) => allows(roleHere, "run.approve") || rule.approverIds.includes(id),
-  );
-  return (
-    <ActionForm action={setApprovalRuleAction} input={{ workspace }} submit="Save rule" onDone={saved}>
-      <div className="grid gap-4 sm:grid-cols-2">
-        <Input
-          name="approvals"
-          type="number"
-          label="Approvals needed"
-          hint="Each from a different person."
-          min={1}
-          max={20}
-          defaultValue={rule.approvals}
-          required
-        />
-        <Input
-          name="destructiveApprovals"
-          type="number"
-          label="If it destroys or replaces"
-          hint="The highest number that applies counts."
-          min={1}
-          max={20}
-          defaultValue={rule.destructiveApprovals}
-          required
-        />
-        <Input
-          name="dangerApprovals"
-          type="number"
-          label="If it has a danger finding"
-          hint="It erases data, or exposes the host."
-          min={1}
-          max={20}
-          defaultValue={rule.dangerApprovals}
-          required
-        />
-        <Input
-          name="expiryHours"
-          type="number"
-          label="Approvals expire after"
-          hint="In hours. Leave it empty for never."
-          min={0.01}
-          step="any"
-          defaultValue={rule.expiryHours ?? ""}
-        />
-      </div>
-      <Checkbox
-        name="applyOnLastApproval"
-        label="The last approval starts the apply"
-        defaultChecked={rule.applyOnLastApproval}
-      />
-      <Checkbox
-        name="authorsMayApprove"
-        label="Authors may approve their own runs"
-        hint="Otherwise they may only while too few others could."
-        defaultChecked={rule.authorsMayApprove}
-      />
-      <fieldset className="grid gap-2">
-        <legend className="text-sm font-medium">Count only these people</legend>
-        <p className="text-xs text-muted">With no one ticked, every approver counts.</p>
-        {approvers.map(({ id, email }) => (
-          <Checkbox
-            key={id}
-            name="approverIds"
-            value={id}
-            label={email}
-            defaultChecked={rule.approverIds.includes(id)}
-          />
-        ))}
-      </fieldset>
-    </ActionForm>
-  );
+/** A form that stays on the page once it is saved. */
+export function SettingsForm<Input>({
+  workspace,
+  input,
+  ...form
+}: FormProps & ActionFormProps<Input, Saved>): ReactNode {
+  return <ActionForm {...form} input={{ workspace, ...input } as Input} onDone={() => toast.success("Saved.")} />;
 }
 
 export function AccessForm({
-  workspace,
   people,
   restricted: wasRestricted,
-}: Props & Readonly<{ restricted: boolean }>): ReactNode {
-  const others = people.filter(({ role }) => role !== "admin");
+  ...form
+}: FormProps & Readonly<{ people: readonly Person[]; restricted: boolean }>): ReactNode {
   const [restricted, setRestricted] = useState(wasRestricted);
-  const [chosen, setChosen] = useState(
-    new Map(others.map(({ id, roleHere }) => [id, (wasRestricted && roleHere) || ""])),
+  const [chosen, setChosen] = useState(new Map<string, string>());
+  const others = people.filter(
+    ({ id, role, disabled, memberRole }) => role !== "admin" && (!disabled || memberRole || chosen.has(id)),
   );
-
-  const members = [...chosen].flatMap(([userId, role]) =>
-    memberRoles.filter((known) => known === role).map((role) => ({ userId, role })),
-  );
+  const members = Array.from(chosen, ([userId, role]) => ({
+    userId,
+    role: memberRoles.find((known) => known === role) ?? null,
+  }));
   return (
-    <ActionForm action={setAccessAction} input={{ workspace, restricted, members }} submit="Save access" onDone={saved}>
+    <SettingsForm {...form} action={setAccessAction} input={{ restricted, members }} submit="Save access">
       <Checkbox
         label="Limit it to named members"
         hint="No one else can tell that it exists. Admins always have access."
@@ -119,12 +55,14 @@ export function AccessForm({
         <p className="text-sm text-muted">There are only admins so far. Invite people under Settings.</p>
       )}
       {restricted &&
-        others.map(({ id, email }) => (
+        others.map(({ id, email, disabled, memberRole = "" }) => (
           <label key={id} className="grid max-w-lg grid-cols-[minmax(0,1fr)_9rem] items-center gap-3 text-sm">
-            <span className="truncate">{email}</span>
+            <span className="min-w-0 wrap-anywhere">
+              {email} {disabled && <span className="text-muted">(disabled)</span>}
+            </span>
             <select
               aria-label={`Role of ${email}`}
-              value={chosen.get(id)}
+              value={chosen.get(id) ?? memberRole}
               onChange={({ target }) => setChosen(new Map(chosen).set(id, target.value))}
               className={controlStyle}
             >
@@ -135,17 +73,17 @@ export function AccessForm({
             </select>
           </label>
         ))}
-    </ActionForm>
+    </SettingsForm>
   );
 }
 
 export function EngineSettingsForm({
-  workspace,
   terraformWorkspace,
   workingDirectory,
-}: Readonly<Record<"workspace" | "terraformWorkspace" | "workingDirectory", string>>): ReactNode {
+  ...form
+}: FormProps & Readonly<Record<"terraformWorkspace" | "workingDirectory", string>>): ReactNode {
   return (
-    <ActionForm action={setEngineSettingsAction} input={{ workspace }} submit="Save values" onDone={saved}>
+    <SettingsForm {...form} action={setEngineSettingsAction} submit="Save values">
       <div className="grid gap-4 sm:grid-cols-2">
         <Input
           name="terraformWorkspace"
@@ -163,11 +101,78 @@ export function EngineSettingsForm({
           className="font-mono"
         />
       </div>
-    </ActionForm>
+    </SettingsForm>
   );
 }
 
-export function RenameDialog({ workspace }: Pick<Props, "workspace">): ReactNode {
+type HostChoice = Readonly<{
+  hosts: readonly Readonly<{ id: string; name: string }>[];
+  current?: Readonly<{ id: string; name: string }>;
+  holdings: readonly Holding[];
+}>;
+
+function HostFields({ hosts, current, holdings }: HostChoice): ReactNode {
+  const [hostId, setHostId] = useState(current?.id);
+  return (
+    <>
+      <Select
+        name="hostId"
+        label="Host"
+        defaultValue={hostId}
+        onChange={({ target }) => setHostId(target.value)}
+        required
+      >
+        {hosts.map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </Select>
+      {current && hostId !== current.id && <Stranding host={current.name} holdings={holdings} />}
+    </>
+  );
+}
+
+export function ChangeHostDialog({ workspace, version, ...choice }: FormProps & HostChoice): ReactNode {
+  return (
+    <FormDialog
+      opener="Change host"
+      title="Change the Docker host"
+      description="The next plan makes everything anew on the new host, and plans that wait go stale."
+      action={chooseHostAction}
+      input={{ workspace }}
+      version={version}
+      submit="Use this host"
+    >
+      <HostFields {...choice} />
+    </FormDialog>
+  );
+}
+
+export function ArchiveButton({
+  workspace,
+  version,
+  archived,
+}: FormProps & Readonly<{ archived: boolean }>): ReactNode {
+  return archived ? (
+    <ActionButton action={setArchivedAction} input={{ workspace, version, archived: false }}>
+      Bring back
+    </ActionButton>
+  ) : (
+    <FormDialog
+      opener="Archive"
+      title={`Archive ${workspace}`}
+      description="Plans that wait go stale and lose their approvals. It takes no run and is not checked for drift until it is brought back. What it has in Docker keeps running."
+      action={setArchivedAction}
+      input={{ workspace, archived: true }}
+      version={version}
+      submit="Archive workspace"
+      look="danger"
+    />
+  );
+}
+
+export function RenameDialog({ workspace, version }: FormProps): ReactNode {
   return (
     <FormDialog
       opener="Rename"
@@ -175,6 +180,7 @@ export function RenameDialog({ workspace }: Pick<Props, "workspace">): ReactNode
       description="Links and pipelines that use the old name stop working. Nothing changes in Docker."
       action={renameWorkspaceAction}
       input={{ workspace }}
+      version={version}
       submit="Rename workspace"
       goTo="/"
     >

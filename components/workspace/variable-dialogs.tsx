@@ -3,6 +3,7 @@ import { type ChangeEvent, type ReactNode, useState } from "react";
 import { importVariablesAction, setVariableAction } from "@/app/actions/variables";
 import { Checkbox, Input, Select, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
+import { NEW } from "@/lib/server/new-version";
 import type { VariableListing } from "@/lib/server/workspaces/variables";
 
 const GOES_STALE = "Plans that wait for approval go stale.";
@@ -21,6 +22,7 @@ export function VariableDialog({
       description={GOES_STALE}
       action={setVariableAction}
       input={{ workspace }}
+      version={variable?.version ?? NEW}
       submit="Save"
     >
       <Input
@@ -86,18 +88,20 @@ function TfvarsFields(): ReactNode {
         label="All of these are sensitive"
         hint="They can be replaced, but are never shown again."
       />
+      <Checkbox name="replaces" label="Replace variables that exist" hint="Their old values cannot be brought back." />
     </>
   );
 }
 
-export function ImportDialog({ workspace }: Readonly<{ workspace: string }>): ReactNode {
+export function ImportDialog({ workspace, version }: Readonly<{ workspace: string; version: string }>): ReactNode {
   return (
     <FormDialog
       opener="Import .tfvars"
       title="Import a .tfvars file"
-      description={`Its values replace those with the same names. ${GOES_STALE}`}
+      description={GOES_STALE}
       action={importVariablesAction}
       input={{ workspace }}
+      version={version}
       submit="Import"
     >
       <TfvarsFields />

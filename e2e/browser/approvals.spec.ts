@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { containerNames } from "@/e2e/lab/engine";
 import { callAction, sessionOf } from "./actions.mjs";
 import { adminWithWorkspace, approveAndApply, button, expect, runStatus, signIn, test } from "./fixtures";
+import { submitDialog } from "./team";
 
 test("one person uploads and cannot approve, a second approves, Apply stays off, a third approves, and it applies", async ({
   page,
@@ -61,6 +62,27 @@ test("one person uploads and cannot approve, a second approves, Apply stays off,
   await expect(runStatus(author)).toHaveText("Applied");
   expect(containerNames()).toEqual(["first-web"]);
   for (const tab of [author, second, third]) await tab.close();
+});
+
+test("a request for changes holds for a second push of the files, and its author lifts it", async ({
+  page,
+  server,
+}) => {
+  const api = await adminWithWorkspace(page, server);
+  server.addUser("approver");
+  const files = { "main.tf": 'resource "terraform_data" "a" {}' };
+  const [run, twin] = [await api.plan("app", files), await api.plan("app", files)];
+  await page.goto(`${server.url}/runs/${run.id}`);
+  await submitDialog(page, button(page, "Request changes"), { "What should change?": "My mistake" });
+  await expect(runStatus(page)).toHaveText("Changes requested");
+  await button(page, "Plan again").click();
+  await expect(page.getByText("The request was made on run 1.")).toBeVisible();
+
+  await page.goto(`${server.url}/runs/${twin.id}`);
+  await expect(runStatus(page)).toHaveText("Changes requested");
+  await expect(button(page, "Approve")).toBeDisabled();
+  await button(page, "Lift my request").click();
+  await expect(runStatus(page)).toHaveText("Waiting for approval");
 });
 
 test("over HTTP, twenty applies start one, and a withdrawal against an apply ends one way or the other", async ({
@@ -168,6 +190,7 @@ test("renaming and archiving destroy nothing", async ({ page, server }) => {
 
   await page.goto(`${server.url}/workspaces/app/settings`);
   await button(page, "Archive").click();
+  await button(page, "Archive workspace").click();
   await expect(button(page, "Bring back")).toBeVisible();
   await button(page, "Rename").click();
   await page.getByLabel("New name").fill("old-app");

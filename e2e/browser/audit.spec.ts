@@ -2,8 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { parse } from "csv-parse/sync";
+import { sessionOf } from "./actions.mjs";
 import { adminWithWorkspace, button, expect, test } from "./fixtures";
-import { alertIn } from "./team";
+import { alertIn, submitDialog } from "./team";
 
 const FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1"];
 
@@ -55,4 +56,24 @@ test("the audit log filters, pages and exports", async ({ page, server }) => {
   await expect(alertIn(page)).toContainText("Write a date as");
   await expect(entries.first()).toContainText("audit.export");
   expect(await api.json("GET", "/audit?person=nobody")).toEqual([]);
+});
+
+test("a whole email finds one person, and a workspace's name its rows from before a rename", async ({
+  page,
+  server,
+}) => {
+  const api = await adminWithWorkspace(page, server);
+  await sessionOf(server.url, server.addUser("viewer", "sysadmin@example.com"));
+  const actors = async (person) =>
+    new Set((await api.json("GET", `/audit?person=${person}`)).map(({ actor }) => actor));
+  expect(await actors("Admin@example.com")).toEqual(new Set(["admin@example.com"]));
+  expect(await actors("admin@")).toEqual(new Set(["admin@example.com", "sysadmin@example.com"]));
+
+  await page.goto(`${server.url}/workspaces/app/settings`);
+  await submitDialog(page, button(page, "Rename"), { "New name": "shop" });
+  await expect(page.getByRole("heading", { name: "Workspaces", exact: true })).toBeVisible();
+  await api.json("POST", "/workspaces", { name: "app" });
+  const actions = async (name) => (await api.json("GET", `/audit?workspace=${name}`)).map(({ action }) => action);
+  expect(await actions("shop")).toEqual(["workspace.create", "workspace.rename"]);
+  expect(await actions("app")).toEqual(["workspace.create"]);
 });

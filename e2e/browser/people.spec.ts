@@ -1,3 +1,4 @@
+import { callAction } from "./actions.mjs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { button, expect, signIn, test } from "./fixtures";
@@ -152,4 +153,20 @@ test("people manage their own tokens, sessions and password", async ({ page, bro
   await expect(sessions).toHaveCount(1);
   await trySignIn(laptop, server, email, "a new password");
   await expectSignedIn(laptop);
+});
+
+test("a reset link signs its owner in during a lock-out", async ({ page, browser, server }) => {
+  const email = server.addUser("viewer");
+  await signIn(page, server, server.addUser("admin"));
+  const guess = () => callAction(server.url, "signInAction", { email, password: "forgotten" }, {});
+  await Promise.all(Array.from({ length: 10 }, guess));
+  expect((await guess()).code).toBe("rate-limited");
+  await page.goto(`${server.url}/settings`);
+  const link = await takeSecret(await submitDialog(page, button(row(page, "People", email), "Reset password")));
+
+  const owner = await browser.newPage();
+  await owner.goto(link);
+  await owner.getByLabel("Password").fill("a new password");
+  await button(owner, "Continue").click();
+  await expect(owner.getByRole("link", { name: email })).toBeVisible();
 });

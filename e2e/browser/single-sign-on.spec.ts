@@ -107,6 +107,20 @@ test("single sign-on lets in invited people with a verified email, and no one el
 
   await visitor.goto(`${server.url}/api/auth/callback/oidc?code=old&state=old`);
   await expect(alertIn(visitor)).toContainText("Single sign-on did not finish");
+  const api = server.apiAs("admin@example.com");
+  const refusals = async () =>
+    (await api.json("GET", "/audit?action=sign-in.failed")).map(({ actor, detail }) => `${actor} ${detail}`);
+  expect(await refusals()).toEqual([
+    "unknown single sign-on: access_denied",
+    "stranger@example.com single sign-on: signup_disabled",
+    `${email} single sign-on: account_not_linked`,
+    `${email} single sign-on: account_not_linked`,
+    `${email} single sign-on: email_unverified`,
+    `${email} single sign-on: account_disabled`,
+    expect.stringMatching(/^unknown single sign-on: state_/),
+  ]);
+  for (let count = 0; count < 12; count++) await fetch(`${server.url}/api/auth/callback/oidc`, { redirect: "manual" });
+  expect((await refusals()).filter((refusal) => refusal.startsWith("unknown"))).toHaveLength(10);
   for (const path of ["sign-up/email", "sign-in/social", "link-social"])
     expect((await fetch(`${server.url}/api/auth/${path}`, { method: "POST" })).status).toBe(404);
 });

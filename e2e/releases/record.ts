@@ -14,7 +14,7 @@ import { issueToken } from "@/lib/server/accounts/tokens";
 import { addUser } from "@/lib/server/accounts/users";
 import { backUp } from "@/lib/server/backup";
 import { db } from "@/lib/server/database/client";
-import { setLogin } from "@/lib/server/hosts/hosts";
+import { setLogin } from "@/lib/server/hosts/logins";
 import { addWebhook } from "@/lib/server/notifications/webhooks";
 import { setEnvironmentVariable } from "@/lib/server/plugins/environment";
 import { addComment } from "@/lib/server/runs/comments";

@@ -8,6 +8,8 @@ export type RefusalCode =
   | "forbidden"
   | "not-found"
   | "conflict"
+  /** A form shows what is no longer so. */
+  | "outdated"
   | "too-large"
   | "rate-limited"
   | "unavailable"

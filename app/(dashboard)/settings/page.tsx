@@ -21,10 +21,10 @@ const LINK = {
 
 type RowProps = Person & Readonly<{ isMe: boolean }>;
 
-function PersonActions({ id: userId, email, role, disabled, invited, isMe }: RowProps): ReactNode {
+function PersonActions({ id: userId, email, role, disabled, invited, version, isMe }: RowProps): ReactNode {
   if (disabled)
     return (
-      <ActionButton action={setDisabledAction} input={{ userId, disabled: false }}>
+      <ActionButton action={setDisabledAction} input={{ userId, version, disabled: false }}>
         Enable
       </ActionButton>
     );
@@ -36,6 +36,7 @@ function PersonActions({ id: userId, email, role, disabled, invited, isMe }: Row
         description={`What ${email} may do. In a workspace limited to members, the role there counts, except for admins.`}
         action={changeRoleAction}
         input={{ userId }}
+        version={version}
         submit="Save role"
         goTo={isMe ? "/" : undefined}
       >
@@ -53,6 +54,7 @@ function PersonActions({ id: userId, email, role, disabled, invited, isMe }: Row
             }
             action={resetPasswordAction}
             input={{ userId }}
+            version={version}
             submit="Make a link"
             secret={LINK}
           />
@@ -63,6 +65,7 @@ function PersonActions({ id: userId, email, role, disabled, invited, isMe }: Row
             description={`This signs ${email} out everywhere. Their API tokens and approvals do not count while the account is disabled.`}
             action={setDisabledAction}
             input={{ userId, disabled: true }}
+            version={version}
             submit="Disable account"
             look="danger"
           />

@@ -3,6 +3,7 @@ import type { Role } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";
 import type { User } from "@/lib/server/database/generated/client";
+import { editSetting, loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { issuePasswordLink } from "./password-links";
 import { createUser, endAccess } from "./users";
@@ -10,66 +11,72 @@ import { createUser, endAccess } from "./users";
 type Admin = Grant<"server.people">;
 
 /** `invited` is true until the person has chosen a password or used single sign-on. */
-export type Person = Pick<User, "id" | "email" | "role" | "disabled"> & Readonly<{ invited: boolean }>;
+export type Person = Pick<User, "id" | "email" | "role" | "disabled"> & Readonly<{ invited: boolean; version: string }>;
 
-export async function listPeople(_grant: Admin): Promise<Person[]> {
-  const users = await db().user.findMany({
+export async function readPeople(tx: Transaction = db(), id?: string): Promise<Person[]> {
+  const users = await tx.user.findMany({
+    where: { id },
     include: { _count: { select: { accounts: true } } },
     orderBy: [{ disabled: "asc" }, { email: "asc" }],
   });
-  return users.map(({ id, email, role, disabled, _count }) => ({
-    id,
-    email,
-    role,
-    disabled,
-    invited: _count.accounts === 0,
-  }));
+  return users.map(({ id, email, role, disabled, _count }) => {
+    const person = { id, email, role, disabled, invited: _count.accounts === 0 };
+    return { ...person, version: versionOf(person) };
+  });
 }
+
+export const listPeople = (_grant: Admin): Promise<Person[]> => readPeople();
 
 /** Returns the link to pass on. */
 export const invitePerson = (grant: Admin, { email, role }: Pick<User, "email" | "role">): Promise<string> =>
   transaction(async (tx) => issuePasswordLink(tx, (await createUser(tx, grant, email, role)).id));
 
-const findPerson = async (tx: Transaction, id: string): Promise<User> =>
-  (await tx.user.findUnique({ where: { id } })) ?? refuse("not-found", "There is no such person.");
+const accountOf = (id: string): Setting<Person> => ({
+  what: "This account",
+  load: async (tx) => (await readPeople(tx, id))[0] ?? refuse("not-found", "There is no such person."),
+  version: ({ version }) => version,
+});
 
 /** An admin who has only been invited may never come, so does not count. */
-async function keepAnAdmin(tx: Transaction, { id, email, role }: User): Promise<void> {
+async function keepAnAdmin(tx: Transaction, { id, email, role }: Person): Promise<void> {
   if (role !== "admin") return;
   const others = await tx.user.count({ where: { id: { not: id }, role, disabled: false, accounts: { some: {} } } });
   if (others === 0) refuse("conflict", `${email} is the last admin. Make someone else an admin first.`);
 }
 
-export function changeRole(grant: Admin, { userId, role }: Readonly<{ userId: string; role: Role }>): Promise<void> {
-  return transaction(async (tx) => {
-    const user = await findPerson(tx, userId);
-    if (user.role === role) return;
-    await keepAnAdmin(tx, user);
-    await tx.user.update({ where: { id: userId }, data: { role } });
-    await audit(tx, grant, "user.change-role", `${user.email} from ${user.role} to ${role}`);
+export async function changeRole(
+  grant: Admin,
+  { userId, role }: Readonly<{ userId: string; role: Role }>,
+): Promise<void> {
+  await editSetting(grant, accountOf(userId), {
+    write: (tx) => tx.user.update({ where: { id: userId }, data: { role } }),
+    async onChange(tx, old) {
+      await keepAnAdmin(tx, old);
+      await audit(tx, grant, "user.change-role", `${old.email} from ${old.role} to ${role}`);
+    },
   });
 }
 
-export function setDisabled(
+export async function setDisabled(
   grant: Admin,
   { userId, disabled }: Readonly<{ userId: string; disabled: boolean }>,
 ): Promise<void> {
-  return transaction(async (tx) => {
-    const user = await findPerson(tx, userId);
-    if (user.disabled === disabled) return;
-    if (disabled) {
-      await keepAnAdmin(tx, user);
-      await endAccess(tx, userId);
-    }
-    await tx.user.update({ where: { id: userId }, data: { disabled } });
-    await audit(tx, grant, disabled ? "user.disable" : "user.enable", user.email);
+  await editSetting(grant, accountOf(userId), {
+    write: (tx) => tx.user.update({ where: { id: userId }, data: { disabled } }),
+    async onChange(tx, old) {
+      if (disabled) {
+        await keepAnAdmin(tx, old);
+        await endAccess(tx, userId);
+      }
+      await audit(tx, grant, disabled ? "user.disable" : "user.enable", old.email);
+    },
   });
 }
 
 /** The old password stops working at once. Returns a link to choose another, which also renews an invitation. */
 export function resetPassword(grant: Admin, userId: string): Promise<string> {
   return transaction(async (tx) => {
-    const { email, disabled } = await findPerson(tx, userId);
+    const { email, disabled } = await loadUnchanged(tx, grant, accountOf(userId));
     if (userId === grant.actor.id) refuse("conflict", "Change your own password on your account page.");
     if (disabled) refuse("conflict", `${email} is disabled. Enable the account first.`);
     await tx.account.updateMany({ where: { userId }, data: { password: null } });

@@ -22,18 +22,22 @@ export function countAttempt(email: string, address: string): Promise<void> {
   });
 }
 
-/** Sets the session cookie on the current server action's reply. */
-export async function signIn(
-  headers: Headers,
-  { email, password }: Readonly<{ email: string; password: string }>,
-): Promise<void> {
-  const address = headers.get(CLIENT_ADDRESS_HEADER) ?? "";
-  await countAttempt(email, address);
+type Login = Readonly<{ email: string; password: string }>;
+
+const addressOf = (headers: Headers): string => headers.get(CLIENT_ADDRESS_HEADER) ?? "";
+
+export async function signIn(headers: Headers, login: Login): Promise<void> {
+  await countAttempt(login.email, addressOf(headers));
+  await openSession(headers, login);
+}
+
+/** Sets the session cookie on the current server action's reply. It has no limit, so is not for a password that may be a guess. */
+export async function openSession(headers: Headers, { email, password }: Login): Promise<void> {
   try {
     await auth().api.signInEmail({ body: { email, password }, headers });
   } catch (error) {
     if (!isAPIError(error)) throw error;
-    await transaction((tx) => audit(tx, { actor: { email } }, "sign-in.failed", address));
+    await transaction((tx) => audit(tx, { actor: { email } }, "sign-in.failed", addressOf(headers)));
     refuse("forbidden", error.status === "FORBIDDEN" ? error.message : "That email and password do not match.");
   }
   await db().signInAttempt.deleteMany({ where: { email } });

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { betterAuth } from "better-auth";
 import { isAPIError } from "better-auth/api";
 import { nextCookies } from "better-auth/next-js";
@@ -5,20 +6,28 @@ import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { sessionOptions } from "@/lib/server/access/auth";
 import { audit } from "@/lib/server/audit";
 import { db, transaction } from "@/lib/server/database/client";
-import { refuse } from "@/lib/server/errors";
+import { Refusal, refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { singleton } from "@/lib/server/singleton";
+import { countAttempt } from "./sign-in";
 
 const PROVIDER = "oidc";
 const NO_TOKENS = { accessToken: null, refreshToken: null, idToken: null };
 
+const UNKNOWN_PERSON = "unknown";
+
+/** Whom the provider named, in the callback that is being answered. Better Auth's refusals do not say. */
+const visitors = singleton("single-sign-on visitors", () => new AsyncLocalStorage<{ email?: string }>());
+
+function noteVisitor(email?: string | null): string {
+  const visitor = visitors().getStore() ?? {};
+  return (visitor.email = email?.toLowerCase() ?? "");
+}
+
 /** The sign-in page has the words for each `error`. */
 async function vet({ email = "", emailVerified = false }): Promise<{ error: string } | undefined> {
-  const disabled = await db().user.count({ where: { email, disabled: true } });
-  const error = !emailVerified ? "email_unverified" : disabled ? "account_disabled" : undefined;
-  if (!error) return undefined;
-  await transaction((tx) => audit(tx, { actor: { email } }, "sign-in.failed", `single sign-on: ${error}`));
-  return { error };
+  if (!emailVerified) return { error: "email_unverified" };
+  return (await db().user.count({ where: { email, disabled: true } })) ? { error: "account_disabled" } : undefined;
 }
 
 /** Apart from `auth`, since it starts by calling the provider, and passwords must work while that is down. */
@@ -36,7 +45,7 @@ const singleSignOn = singleton("single-sign-on", () => {
         requireIdTokenVerification: true,
         disableSignUp: true,
         // People are invited by email. A subject could mean someone else after a change of provider.
-        accountSubject: ({ profile }) => profile.email?.toLowerCase() ?? "",
+        accountSubject: ({ profile }) => noteVisitor(profile.email),
       },
     ],
   });
@@ -64,6 +73,24 @@ export async function startSingleSignOn(headers: Headers, next: string): Promise
   );
 }
 
+async function auditRefusal(email: string | undefined, error: string): Promise<void> {
+  try {
+    // Anyone can call the callback, so those whom the provider did not name cannot be allowed to fill the log.
+    if (!email) await countAttempt(UNKNOWN_PERSON, UNKNOWN_PERSON);
+  } catch (failure) {
+    if (failure instanceof Refusal) return;
+    throw failure;
+  }
+  const actor = { email: email?.slice(0, 254) || UNKNOWN_PERSON };
+  const reason = /^\w{1,60}$/.test(error) ? error : "refused";
+  await transaction((tx) => audit(tx, { actor }, "sign-in.failed", `single sign-on: ${reason}`));
+}
+
 export async function finishSingleSignOn(request: Request): Promise<Response> {
-  return singleSignOn().handler(request);
+  const visitor: { email?: string } = {};
+  const response = await visitors().run(visitor, () => singleSignOn().handler(request));
+  const next = new URL(response.headers.get("Location") ?? "", settings().url);
+  const error = next.pathname === "/sign-in" && next.searchParams.get("error");
+  if (error) await auditRefusal(visitor.email, error);
+  return response;
 }

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { db, type Transaction } from "@/lib/server/database/client";
 import type { DriftCheck } from "@/lib/server/database/generated/client";
+import { editSetting, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { lastApplied } from "@/lib/server/history/versions";
 import type { DriftResult } from "./result";
@@ -22,6 +23,7 @@ export const scheduleSchema = z.coerce
 
 export type DriftView = Readonly<{
   everyMinutes: number;
+  scheduleVersion: string;
   checking: boolean;
   /** Absent if there has been no check since the last apply. */
   last?: Readonly<{ at: string; result: DriftResult }>;
@@ -30,11 +32,19 @@ export type DriftView = Readonly<{
 export const currentResult = (check: DriftCheck | null): DriftResult | undefined =>
   check?.serial ? (check.result ?? undefined) : undefined;
 
+const scheduleOf = (workspaceId: string): Setting<number> => ({
+  what: "The schedule",
+  load: async (tx) => (await tx.driftCheck.findUnique({ where: { workspaceId } }))?.everyMinutes ?? 0,
+  version: (minutes) => versionOf([workspaceId, minutes]),
+});
+
 export async function describeDrift({ workspace }: Grant<"workspace.read">): Promise<DriftView> {
   const check = await db().driftCheck.findUnique({ where: { workspaceId: workspace.id } });
   const result = currentResult(check);
+  const everyMinutes = check?.everyMinutes ?? 0;
   return {
-    everyMinutes: check?.everyMinutes ?? 0,
+    everyMinutes,
+    scheduleVersion: scheduleOf(workspace.id).version(everyMinutes),
     checking: !workspace.archived && !!check?.dueAt && (check.claimId !== null || check.dueAt <= new Date()),
     last: result && check?.checkedAt ? { at: check.checkedAt.toISOString(), result } : undefined,
   };
@@ -60,9 +70,12 @@ export async function requestDriftCheck({ workspace }: Grant<"workspace.plan">):
 }
 
 /** With 0 minutes, there is no schedule. */
-export function scheduleDriftChecks(grant: Grant<"workspace.settings">, minutes: number): Promise<void> {
-  return transaction(async (tx) => {
-    await update(tx, grant.workspace.id, { everyMinutes: minutes || null, dueAt: minutes ? new Date() : null });
-    await audit(tx, grant, "workspace.drift-schedule", DRIFT_SCHEDULES.get(minutes));
+export async function scheduleDriftChecks(grant: Grant<"workspace.settings">, minutes: number): Promise<void> {
+  const { id } = grant.workspace;
+  await editSetting(grant, scheduleOf(id), {
+    async write(tx, old) {
+      if (old !== minutes) await update(tx, id, { everyMinutes: minutes || null, dueAt: minutes ? new Date() : null });
+    },
+    onChange: (tx) => audit(tx, grant, "workspace.drift-schedule", DRIFT_SCHEDULES.get(minutes)),
   });
 }

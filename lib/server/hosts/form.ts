@@ -35,8 +35,10 @@ function pem(parse: (text: string) => unknown, message: string): z.ZodType<strin
 const certificate = (what: string): ReturnType<typeof pem> =>
   pem((text) => new X509Certificate(text), `The ${what} is not a PEM certificate.`);
 
+export const strandingSchema = z.object({ acceptsStranding: z.boolean().default(false) });
+
 /** An empty key or certificate keeps the stored one. */
-export const hostFormSchema = z.object({
+export const hostFormSchema = strandingSchema.extend({
   id: z.string().optional(),
   name: z
     .string()
@@ -53,7 +55,6 @@ export const hostFormSchema = z.object({
     (text) => /^-----BEGIN [A-Z ]*PRIVATE KEY-----/.test(text),
     "The SSH key is not a private key. Paste the file without .pub in its name.",
   ),
-  confirmsRepointing: z.boolean().default(false),
 });
 
 export type HostForm = z.output<typeof hostFormSchema>;

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
-import { db, transaction } from "@/lib/server/database/client";
+import { db, type Transaction } from "@/lib/server/database/client";
+import { editSetting, type Setting, versionOf } from "@/lib/server/editing";
 
 const name = "registries";
 const BIG_PUBLIC_ONES = [
@@ -23,15 +24,17 @@ export const registrySchema = z
   .regex(/^[a-z\d.-]+(:\d+)?$/, "A registry is a host name with an optional port, such as registry.example.com:5000.");
 
 /** The registries, besides Docker Hub, that a plan may contact before anyone has approved it. */
-export async function listedRegistries(): Promise<string[]> {
-  const setting = await db().setting.findUnique({ where: { name } });
+export async function listedRegistries(tx: Transaction = db()): Promise<string[]> {
+  const setting = await tx.setting.findUnique({ where: { name } });
   return setting ? JSON.parse(setting.value) : BIG_PUBLIC_ONES;
 }
 
-export function setRegistries(grant: Grant<"server.settings">, registries: readonly string[]): Promise<void> {
+export const registryList: Setting<string[]> = { what: "The list", load: listedRegistries, version: versionOf };
+
+export async function setRegistries(grant: Grant<"server.settings">, registries: readonly string[]): Promise<void> {
   const value = JSON.stringify(registries);
-  return transaction(async (tx) => {
-    await tx.setting.upsert({ where: { name }, create: { name, value }, update: { value } });
-    await audit(tx, grant, "registries.set", registries.join(", "));
+  await editSetting(grant, registryList, {
+    write: (tx) => tx.setting.upsert({ where: { name }, create: { name, value }, update: { value } }),
+    onChange: (tx) => audit(tx, grant, "registries.set", registries.join(", ")),
   });
 }

@@ -5,7 +5,7 @@ import { refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { sealJson } from "@/lib/server/vault";
 import type { Credentials } from "./connections";
-import { adoptHostless } from "./hosts";
+import { adoptHostless } from "./workspace-host";
 
 const LOCAL_SOCKET = "/var/run/docker.sock";
 

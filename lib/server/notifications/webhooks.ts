@@ -3,7 +3,8 @@ import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";
-import { type Webhook, WebhookFormat } from "@/lib/server/database/generated/client";
+import { type Webhook, WebhookFormat, type Workspace } from "@/lib/server/database/generated/client";
+import { loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { sealJson, unsealJson } from "@/lib/server/vault";
 import { type DeliveryResult, SECRET_PREFIX } from "./messages";
@@ -23,22 +24,36 @@ export const webhookSchema = z.object({
 });
 
 export type WebhookListing = Pick<Webhook, "id" | "name" | "format" | "lastResult"> &
-  Readonly<{ host: string; workspace?: string; waiting: number }>;
+  Readonly<{ host: string; workspace?: string; waiting: number; version: string }>;
+
+const versionOfTarget = ({ sealedTarget }: Webhook): string => versionOf(sealedTarget);
+
+const targetOf = (id: string): Setting<Webhook & Readonly<{ workspace: Workspace | null }>> => ({
+  what: "That target",
+  load: async (tx) =>
+    (await tx.webhook.findUnique({ where: { id }, include: { workspace: true } })) ??
+    refuse("outdated", "That target has been removed."),
+  version: versionOfTarget,
+});
 
 export async function listWebhooks(_grant: Admin): Promise<WebhookListing[]> {
   const webhooks = await db().webhook.findMany({
     include: { workspace: true, _count: { select: { deliveries: true } } },
     orderBy: { createdAt: "asc" },
   });
-  return webhooks.map(({ id, name, format, lastResult, sealedTarget, workspace, _count }) => ({
-    id,
-    name,
-    format,
-    lastResult,
-    host: new URL(unsealJson<Target>(sealedTarget).url).host,
-    workspace: workspace?.name,
-    waiting: _count.deliveries,
-  }));
+  return webhooks.map((webhook) => {
+    const { id, name, format, lastResult, sealedTarget, workspace, _count } = webhook;
+    return {
+      id,
+      name,
+      format,
+      lastResult,
+      host: new URL(unsealJson<Target>(sealedTarget).url).host,
+      workspace: workspace?.name,
+      waiting: _count.deliveries,
+      version: versionOfTarget(webhook),
+    };
+  });
 }
 
 /** Returns the signing secret, which is never shown again. Slack checks no signature, so has no use for it. */
@@ -61,9 +76,7 @@ export function addWebhook(
 }
 
 async function auditedWebhook(tx: Transaction, grant: Admin, id: string, action: string): Promise<Webhook> {
-  const webhook =
-    (await tx.webhook.findUnique({ where: { id }, include: { workspace: true } })) ??
-    refuse("not-found", "That target has been removed.");
+  const webhook = await loadUnchanged(tx, grant, targetOf(id));
   await audit(tx, { ...grant, workspace: webhook.workspace ?? undefined }, action, webhook.name);
   return webhook;
 }

@@ -1,7 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
-import { db, transaction } from "@/lib/server/database/client";
+import { db } from "@/lib/server/database/client";
+import type { EnvironmentVariable as Row } from "@/lib/server/database/generated/client";
+import { editSetting, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { sealJson, unsealJson } from "@/lib/server/vault";
 import { outdatePluginPlans } from "./plugins";
@@ -33,47 +36,64 @@ export const environmentVariableSchema = z.object({
 });
 
 export type EnvironmentVariable = Readonly<z.output<typeof environmentVariableSchema>>;
-export type EnvironmentListing = Omit<EnvironmentVariable, "value"> & Readonly<{ updatedAt: string }>;
+export type EnvironmentListing = Omit<EnvironmentVariable, "value"> & Readonly<{ updatedAt: string; version: string }>;
+
+const rowsOf = (workspaceId: string): Promise<Row[]> =>
+  db().environmentVariable.findMany({ where: { workspaceId }, orderBy: { name: "asc" } });
+
+const contentOf = ({ sealedValue }: Row): Omit<EnvironmentVariable, "name"> => unsealJson(sealedValue);
+
+const versionOfRow = (row: Row | null): string => versionOf(row?.sealedValue);
+
+const variableOf = ({ workspace }: Admin, name: string): Setting<Row | null> => ({
+  what: `The environment variable ${name}`,
+  load: (tx) => tx.environmentVariable.findUnique({ where: { workspaceId_name: { workspaceId: workspace.id, name } } }),
+  version: versionOfRow,
+});
 
 /** For the worker. */
-export async function readEnvironment(workspaceId: string): Promise<(EnvironmentVariable & { updatedAt: Date })[]> {
-  const rows = await db().environmentVariable.findMany({ where: { workspaceId }, orderBy: { name: "asc" } });
-  return rows.map(({ name, updatedAt, sealedValue }) => ({
-    name,
-    updatedAt,
-    ...unsealJson<Omit<EnvironmentVariable, "name">>(sealedValue),
-  }));
-}
+export const readEnvironment = async (workspaceId: string): Promise<EnvironmentVariable[]> =>
+  (await rowsOf(workspaceId)).map((row) => ({ name: row.name, ...contentOf(row) }));
 
 export const listEnvironment = async ({ workspace }: Admin): Promise<EnvironmentListing[]> =>
-  (await readEnvironment(workspace.id)).map(({ name, masked, updatedAt }) => ({
-    name,
-    masked,
-    updatedAt: updatedAt.toISOString(),
+  (await rowsOf(workspace.id)).map((row) => ({
+    name: row.name,
+    masked: contentOf(row).masked,
+    updatedAt: row.updatedAt.toISOString(),
+    version: versionOfRow(row),
   }));
 
-export function setEnvironmentVariable(grant: Admin, { name, ...content }: EnvironmentVariable): Promise<void> {
+export async function setEnvironmentVariable(grant: Admin, { name, ...content }: EnvironmentVariable): Promise<void> {
   const key = { workspaceId: grant.workspace.id, name };
   const data = { sealedValue: sealJson(content) };
-  return transaction(async (tx) => {
-    await outdatePluginPlans(tx, key.workspaceId, `the environment variable ${name} was set`);
-    await tx.environmentVariable.upsert({
-      where: { workspaceId_name: key },
-      create: { ...key, ...data },
-      update: data,
-    });
-    if ((await tx.environmentVariable.count({ where: { workspaceId: key.workspaceId } })) > MOST_VARIABLES)
-      refuse("too-large", `A workspace can have at most ${MOST_VARIABLES} environment variables.`);
-    await audit(tx, grant, "environment.set", content.masked ? name : `${name}, not masked`);
+  await editSetting(grant, variableOf(grant, name), {
+    async write(tx, old) {
+      if (old && isDeepStrictEqual(contentOf(old), content)) return;
+      await tx.environmentVariable.upsert({
+        where: { workspaceId_name: key },
+        create: { ...key, ...data },
+        update: data,
+      });
+      if ((await tx.environmentVariable.count({ where: { workspaceId: key.workspaceId } })) > MOST_VARIABLES)
+        refuse("too-large", `A workspace can have at most ${MOST_VARIABLES} environment variables.`);
+    },
+    async onChange(tx) {
+      await outdatePluginPlans(tx, key.workspaceId, `the environment variable ${name} was set`);
+      await audit(tx, grant, "environment.set", content.masked ? name : `${name}, not masked`);
+    },
   });
 }
 
-export function deleteEnvironmentVariable(grant: Admin, name: string): Promise<void> {
+export async function deleteEnvironmentVariable(grant: Admin, name: string): Promise<void> {
   const workspaceId = grant.workspace.id;
-  return transaction(async (tx) => {
-    const { count } = await tx.environmentVariable.deleteMany({ where: { workspaceId, name } });
-    if (count === 0) refuse("not-found", "There is no such environment variable.");
-    await outdatePluginPlans(tx, workspaceId, `the environment variable ${name} was deleted`);
-    await audit(tx, grant, "environment.delete", name);
+  await editSetting(grant, variableOf(grant, name), {
+    async write(tx, old) {
+      if (!old) refuse("not-found", "There is no such environment variable.");
+      await tx.environmentVariable.deleteMany({ where: { workspaceId, name } });
+    },
+    async onChange(tx) {
+      await outdatePluginPlans(tx, workspaceId, `the environment variable ${name} was deleted`);
+      await audit(tx, grant, "environment.delete", name);
+    },
   });
 }

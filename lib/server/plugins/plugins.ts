@@ -4,6 +4,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";
 import type { Plugin, Workspace } from "@/lib/server/database/generated/client";
+import { editSetting, loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { ask } from "@/lib/server/questions";
 import { outdatePlans } from "@/lib/server/runs/status";
@@ -21,7 +22,11 @@ export type PinnedPlugin = Pick<Plugin, "source" | "version" | "hashes">;
 /** What a worker found. `origin` is a registry or a mirror, and only a registry's packages are signed. */
 export type FetchedPlugin = Readonly<{ hashes: readonly string[]; origin: string; signedBy?: string }>;
 
-export type PluginListing = Release & Readonly<{ id: string; checksum: string; workspaces: readonly string[] }>;
+/** `version` is the release's, and `usersVersion` that of its settings form. */
+export type PluginListing = Release &
+  Readonly<{ id: string; checksum: string; workspaces: readonly string[]; usersVersion: string }>;
+
+type PluginInUse = Plugin & Readonly<{ workspaces: readonly Workspace[] }>;
 
 export const usersSchema = z.object({ workspaces: z.array(z.string()).max(500).default([]) });
 
@@ -46,6 +51,17 @@ export const newPluginSchema = usersSchema.extend({
 const nameOf = ({ source, version }: Release): string => `${source} ${version}`;
 const namesOf = (workspaces: readonly Workspace[]): string[] => workspaces.map(({ name }) => name).sort();
 
+const usersVersion = (workspaces: readonly Workspace[]): string =>
+  versionOf(workspaces.map(({ id, name }) => [id, name]).sort());
+
+const usersOf = (id: string): Setting<PluginInUse> => ({
+  what: "Who may use this plugin",
+  load: async (tx) =>
+    (await tx.plugin.findUnique({ where: { id }, include: { workspaces: true } })) ??
+    refuse("not-found", "There is no such plugin."),
+  version: ({ workspaces }) => usersVersion(workspaces),
+});
+
 const byVersion = new Intl.Collator("en", { numeric: true });
 /** A release comes before its own prereleases. */
 const ranked = ({ version }: Release): string => (version.includes("-") ? version : `${version}-zzz`);
@@ -60,6 +76,7 @@ export async function listPlugins(_grant: Admin): Promise<PluginListing[]> {
     version,
     checksum: hashes[0],
     workspaces: namesOf(workspaces),
+    usersVersion: usersVersion(workspaces),
   }));
 }
 
@@ -75,13 +92,11 @@ export async function outdatePluginPlans(tx: Transaction, workspaceId: string, w
   await outdatePlans(tx, workspaceId, what);
 }
 
-/** Returns the plugin, which the workspaces with these names may now use, and no others. */
-async function setUsers(tx: Transaction, id: string, names: readonly string[]): Promise<Plugin> {
-  const plugin =
-    (await tx.plugin.findUnique({ where: { id }, include: { workspaces: true } })) ??
-    refuse("not-found", "There is no such plugin.");
+/** The workspaces with these names may now use the plugin, and no others. */
+async function setUsers(tx: Transaction, plugin: PluginInUse, names: readonly string[]): Promise<void> {
   const wanted = await tx.workspace.findMany({ where: { name: { in: [...names] } }, select: { id: true } });
-  if (wanted.length < new Set(names).size) refuse("conflict", "One of these workspaces has been renamed. Reload.");
+  if (wanted.length < new Set(names).size)
+    refuse("outdated", "One of these workspaces has been renamed, so nothing was saved.");
 
   const [before, after] = [plugin.workspaces, wanted].map((list) => new Set(list.map(({ id }) => id)));
   for (const workspaceId of new Set([...before, ...after])) {
@@ -89,7 +104,7 @@ async function setUsers(tx: Transaction, id: string, names: readonly string[]): 
     const what = `the workspace ${after.has(workspaceId) ? "was given" : "lost"} the plugin ${nameOf(plugin)}`;
     await outdatePluginPlans(tx, workspaceId, what);
   }
-  return tx.plugin.update({ where: { id }, data: { workspaces: { set: wanted } } });
+  await tx.plugin.update({ where: { id: plugin.id }, data: { workspaces: { set: wanted } } });
 }
 
 async function refuseIfAdded(tx: Transaction, release: Release): Promise<void> {
@@ -106,26 +121,28 @@ export async function addPlugin(
   const { hashes, origin, signedBy } = await ask("plugin", release, FETCH_PATIENCE_MS);
   await transaction(async (tx) => {
     await refuseIfAdded(tx, release);
-    const { id } = await tx.plugin.create({ data: { ...release, hashes } });
-    await setUsers(tx, id, workspaces);
+    const plugin = await tx.plugin.create({ data: { ...release, hashes } });
+    await setUsers(tx, { ...plugin, workspaces: [] }, workspaces);
     const detail = { ...release, checksum: hashes[0], origin, signedBy, workspaces };
     await audit(tx, grant, "plugin.add", JSON.stringify(detail));
   });
 }
 
-export function setPluginUsers(
+export async function setPluginUsers(
   grant: Admin,
   { id, workspaces }: Readonly<{ id: string; workspaces: readonly string[] }>,
 ): Promise<void> {
-  return transaction(async (tx) => {
-    const plugin = await setUsers(tx, id, workspaces);
-    await audit(tx, grant, "plugin.workspaces", `${nameOf(plugin)}: ${workspaces.join(", ") || "none"}`);
+  await editSetting(grant, usersOf(id), {
+    write: (tx, plugin) => setUsers(tx, plugin, workspaces),
+    onChange: (tx, plugin) =>
+      audit(tx, grant, "plugin.workspaces", `${nameOf(plugin)}: ${workspaces.join(", ") || "none"}`),
   });
 }
 
 export function removePlugin(grant: Admin, id: string): Promise<void> {
   return transaction(async (tx) => {
-    const plugin = await setUsers(tx, id, []);
+    const plugin = await loadUnchanged(tx, grant, usersOf(id));
+    await setUsers(tx, plugin, []);
     await tx.plugin.delete({ where: { id } });
     await audit(tx, grant, "plugin.remove", nameOf(plugin));
   });

@@ -1,19 +1,23 @@
 import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
 import { memberRoles, type Role, roleIn } from "@/lib/server/access/permissions";
+import { type Person as Account, readPeople } from "@/lib/server/accounts/people";
 import { audit } from "@/lib/server/audit";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import type { Transaction } from "@/lib/server/database/client";
+import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import type { ApprovalRule } from "@/lib/server/runs/approval-rule";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
 import { outdatePlans } from "@/lib/server/runs/status";
+import { workspacePart } from "./parts";
 import { checkNameIsFree } from "./workspaces";
 
 type Admin = Grant<"workspace.settings">;
 
 export const accessSchema = z.object({
   restricted: z.boolean(),
-  members: z.array(z.object({ userId: z.string(), role: z.enum(memberRoles) })).max(5000),
+  /** A null role ends a membership. Members who are not listed stay as they are. */
+  members: z.array(z.object({ userId: z.string(), role: z.enum(memberRoles).nullable() })).max(5000),
 });
 
 export const engineSettingsSchema = z.object({
@@ -28,17 +32,15 @@ export const engineSettingsSchema = z.object({
     .regex(/^\/\P{Cc}*$/u, "The folder is an absolute path, such as /home/deploy/shop."),
 });
 
-/** `roleHere` is undefined for someone who cannot see the workspace. */
-export type Person = Readonly<{ id: string; email: string; role: Role; roleHere?: Role }>;
+/** `roleHere` is undefined for someone who cannot see the workspace. `memberRole` is kept while the workspace is open. */
+export type Person = Account & Readonly<{ roleHere?: Role; memberRole?: Role }>;
 
-export async function listPeople({ workspace }: Admin): Promise<Person[]> {
-  const people = await db().user.findMany({
-    where: { disabled: false },
-    select: { id: true, email: true, role: true },
-    orderBy: { email: "asc" },
-  });
-  return people.map((person) => ({ ...person, roleHere: roleIn(workspace, person) }));
-}
+export const listPeople = async ({ workspace }: Admin): Promise<Person[]> =>
+  (await readPeople()).map((person) => ({
+    ...person,
+    roleHere: roleIn(workspace, person),
+    memberRole: workspace.members.find(({ userId }) => userId === person.id)?.role,
+  }));
 
 /** The audit log names people by email. */
 async function emailsOf(tx: Transaction, ids: readonly string[]): Promise<string[]> {
@@ -46,67 +48,74 @@ async function emailsOf(tx: Transaction, ids: readonly string[]): Promise<string
   return ids.map((id) => emails.get(id) ?? refuse("invalid", "One of these people has no account."));
 }
 
-export function renameWorkspace(grant: Admin, name: string): Promise<void> {
-  return transaction(async (tx) => {
-    if (name === grant.workspace.name) return;
-    await checkNameIsFree(tx, name);
-    await tx.workspace.update({ where: { id: grant.workspace.id }, data: { name } });
-    await audit(tx, grant, "workspace.rename", `to ${name}`);
+export function renameWorkspace(grant: Admin, name: string): Promise<Saved> {
+  return editSetting(grant, workspacePart(grant.workspace, "name"), {
+    async write(tx, old) {
+      if (name !== old.name) await checkNameIsFree(tx, name);
+      await tx.workspace.update({ where: { id: old.id }, data: { name } });
+    },
+    onChange: (tx) => audit(tx, grant, "workspace.rename", `to ${name}`),
   });
 }
 
 /** An archived workspace keeps everything, in Docker too, and takes no runs. */
-export function setArchived(grant: Admin, archived: boolean): Promise<void> {
-  return transaction(async (tx) => {
-    await tx.workspace.update({ where: { id: grant.workspace.id }, data: { archived } });
-    if (archived) await outdatePlans(tx, grant.workspace.id, "the workspace was archived");
-    await audit(tx, grant, archived ? "workspace.archive" : "workspace.restore");
+export function setArchived(grant: Admin, archived: boolean): Promise<Saved> {
+  return editSetting(grant, workspacePart(grant.workspace, "archived"), {
+    write: (tx, { id }) => tx.workspace.update({ where: { id }, data: { archived } }),
+    async onChange(tx, { id }) {
+      if (archived) await outdatePlans(tx, id, "the workspace was archived");
+      await audit(tx, grant, archived ? "workspace.archive" : "workspace.restore");
+    },
   });
 }
 
-export function setApprovalRule(grant: Admin, rule: ApprovalRule): Promise<void> {
-  return transaction(async (tx) => {
-    const { approverIds, ...rest } = rule;
-    const needed = Math.max(rule.approvals, rule.destructiveApprovals, rule.dangerApprovals);
-    if (approverIds.length > 0 && approverIds.length < needed)
-      refuse(
-        "invalid",
-        `The rule asks for ${needed} approvals from a list of ${approverIds.length}, so it could never be met.`,
+export async function setApprovalRule(grant: Admin, rule: ApprovalRule): Promise<Saved> {
+  const { approverIds, ...rest } = rule;
+  const needed = Math.max(rule.approvals, rule.destructiveApprovals, rule.dangerApprovals);
+  if (approverIds.length > 0 && approverIds.length < needed)
+    refuse(
+      "invalid",
+      `The rule asks for ${needed} approvals from a list of ${approverIds.length}, so it could never be met.`,
+    );
+  return editSetting(grant, workspacePart(grant.workspace, "rule"), {
+    write: (tx, { id }) => tx.workspace.update({ where: { id }, data: { approvalRule: rule } }),
+    async onChange(tx) {
+      await tellWaitingRuns(tx, grant, "Changed the approval rule.");
+      const approvers = await emailsOf(tx, approverIds);
+      await audit(tx, grant, "workspace.approval-rule", JSON.stringify({ ...rest, approvers }));
+    },
+  });
+}
+
+export function setAccess(grant: Admin, { restricted, members }: z.output<typeof accessSchema>): Promise<Saved> {
+  return editSetting(grant, workspacePart(grant.workspace, "access"), {
+    async write(tx, { id: workspaceId, members: old }) {
+      const roles = new Map([...old, ...members].map(({ userId, role }) => [userId, role]));
+      await emailsOf(tx, [...roles.keys()]);
+      await tx.workspace.update({ where: { id: workspaceId }, data: { restricted } });
+      await tx.member.deleteMany({ where: { workspaceId } });
+      await tx.member.createMany({
+        data: [...roles].flatMap(([userId, role]) => (role ? { workspaceId, userId, role } : [])),
+      });
+    },
+    async onChange(tx, _before, after) {
+      await tellWaitingRuns(tx, grant, "Changed who has access.");
+      const emails = await emailsOf(
+        tx,
+        after.members.map(({ userId }) => userId),
       );
-    await tx.workspace.update({ where: { id: grant.workspace.id }, data: { approvalRule: rule } });
-    await tellWaitingRuns(tx, grant, "Changed the approval rule.");
-    await audit(
-      tx,
-      grant,
-      "workspace.approval-rule",
-      JSON.stringify({ ...rest, approvers: await emailsOf(tx, approverIds) }),
-    );
+      const listed = after.members.map(({ role }, index) => `${emails[index]} (${role})`).sort();
+      await audit(tx, grant, "workspace.access", restricted ? ["only admins", ...listed].join(", ") : "all accounts");
+    },
   });
 }
 
-export function setAccess(grant: Admin, { restricted, members }: z.output<typeof accessSchema>): Promise<void> {
-  const workspaceId = grant.workspace.id;
-  const roles = new Map(restricted ? members.map(({ userId, role }) => [userId, role]) : []);
-  return transaction(async (tx) => {
-    const emails = await emailsOf(tx, [...roles.keys()]);
-    await tx.workspace.update({ where: { id: workspaceId }, data: { restricted } });
-    await tx.member.deleteMany({ where: { workspaceId } });
-    await tx.member.createMany({ data: Array.from(roles, ([userId, role]) => ({ workspaceId, userId, role })) });
-    await tellWaitingRuns(tx, grant, "Changed who has access.");
-    const listed = Array.from(roles.values(), (role, index) => `${emails[index]} (${role})`);
-    await audit(
-      tx,
-      grant,
-      "workspace.access",
-      restricted ? `only admins${listed.map((member) => `, ${member}`).join("")}` : "all accounts",
-    );
-  });
-}
-
-export function setEngineSettings(grant: Admin, settings: z.output<typeof engineSettingsSchema>): Promise<void> {
-  return transaction(async (tx) => {
-    await tx.workspace.update({ where: { id: grant.workspace.id }, data: settings });
-    await outdatePlans(tx, grant.workspace.id, "the workspace's settings changed");
-    await audit(tx, grant, "workspace.settings", JSON.stringify(settings));
+export function setEngineSettings(grant: Admin, settings: z.output<typeof engineSettingsSchema>): Promise<Saved> {
+  return editSetting(grant, workspacePart(grant.workspace, "engine"), {
+    write: (tx, { id }) => tx.workspace.update({ where: { id }, data: settings }),
+    async onChange(tx, { id }) {
+      await outdatePlans(tx, id, "the workspace's settings changed");
+      await audit(tx, grant, "workspace.settings", JSON.stringify(settings));
+    },
   });
 }

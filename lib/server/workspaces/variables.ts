@@ -1,8 +1,11 @@
 import { z } from "zod";
+import { listed } from "@/lib/review/checks/check";
 import { variableTypes } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { db, type Transaction } from "@/lib/server/database/client";
+import type { Variable } from "@/lib/server/database/generated/client";
+import { editSetting, type Saved, type Setting, versionOf } from "@/lib/server/editing";
 import { parseInput, refuse } from "@/lib/server/errors";
 import { variableNameSchema, variableTextSchema } from "@/lib/server/runs/inputs";
 import { outdatePlans } from "@/lib/server/runs/status";
@@ -21,73 +24,119 @@ export const variableSchema = z.object({
 export type WorkspaceVariable = z.output<typeof variableSchema>;
 
 /** A sensitive one's text is null. */
-export type VariableListing = Readonly<Omit<WorkspaceVariable, "text"> & { text: string | null }>;
+export type VariableListing = Readonly<Omit<WorkspaceVariable, "text"> & { text: string | null; version: string }>;
+
+const rowsOf = (tx: Transaction, workspaceId: string, name?: string): Promise<Variable[]> =>
+  tx.variable.findMany({ where: { workspaceId, name, sealedText: { not: null } }, orderBy: { name: "asc" } });
+
+const opened = ({ name, type, sensitive, sealedText }: Variable): WorkspaceVariable => ({
+  name,
+  type,
+  sensitive,
+  text: String(unseal(sealedText!)),
+});
+
+const versionOfRow = (row?: Variable): string => versionOf(row?.sealedText);
+
+export const versionOfAll = (workspaceId: string, variables: readonly Saved[]): string =>
+  versionOf([workspaceId, variables.map(({ version }) => version)]);
+
+const oneVariable = ({ workspace }: Editor, name: string): Setting<Variable | undefined> => ({
+  what: `The variable ${name}`,
+  load: async (tx) => (await rowsOf(tx, workspace.id, name))[0],
+  version: versionOfRow,
+});
+
+const allVariables = ({ workspace }: Editor): Setting<Variable[]> => ({
+  what: "One of the workspace's variables",
+  load: (tx) => rowsOf(tx, workspace.id),
+  version: (rows) =>
+    versionOfAll(
+      workspace.id,
+      rows.map((row) => ({ version: versionOfRow(row) })),
+    ),
+});
 
 /** With their secrets, for the worker. */
-export async function readVariables(workspaceId: string): Promise<WorkspaceVariable[]> {
-  const rows = await db().variable.findMany({ where: { workspaceId }, orderBy: { name: "asc" } });
-  return rows.flatMap(({ name, type, sensitive, sealedText }) =>
-    sealedText ? [{ name, type, sensitive, text: String(unseal(sealedText)) }] : [],
-  );
-}
+export const readVariables = async (workspaceId: string): Promise<WorkspaceVariable[]> =>
+  (await rowsOf(db(), workspaceId)).map(opened);
 
 export const listVariables = async ({
   workspace,
 }: Grant<"workspace.read" | "workspace.variables">): Promise<VariableListing[]> =>
-  (await readVariables(workspace.id)).map((variable) => ({
-    ...variable,
-    text: variable.sensitive ? null : variable.text,
+  (await rowsOf(db(), workspace.id)).map((row) => ({
+    ...opened(row),
+    ...(row.sensitive && { text: null }),
+    version: versionOfRow(row),
   }));
 
-/** False if the variable was like that already. */
-async function store(tx: Transaction, grant: Editor, variable: WorkspaceVariable): Promise<boolean> {
-  const { name, type, text } = variable;
-  const key = { workspaceId: grant.workspace.id, name };
-  const old = await tx.variable.findUnique({ where: { workspaceId_name: key } });
+async function store(tx: Transaction, grant: Editor, variable: WorkspaceVariable, row?: Variable): Promise<void> {
+  const { name, type } = variable;
+  const old = row && opened(row);
+  // A browser's text area drops carriage returns, which is no edit by its user.
+  const isUntouched = "version" in grant && old?.text.replace(/\r\n?/g, "\n") === variable.text;
+  const text = isUntouched ? old.text : variable.text;
   // Forgetting the flag must not publish a new secret. Deleting the variable is the way to drop it.
   const sensitive = variable.sensitive || (old?.sensitive ?? false);
   checkVariableText(variable, sensitive);
-  // A pipeline that sets the same value each time should not make plans stale. For a secret, that would confirm a guess.
-  if (!sensitive && old?.sealedText && old.type === type && String(unseal(old.sealedText)) === text) return false;
+  // Setting the same value changes nothing. A secret cannot be guessed by that, as the first wrong guess replaces it.
+  const isSame = old?.type === type && old.text === text && old.sensitive === sensitive;
+  if (sensitive || !isSame) await audit(tx, grant, "variable.set", sensitive ? `${name} (sensitive)` : name);
+  if (isSame) return;
 
+  const key = { workspaceId: grant.workspace.id, name };
   const data = { type, sensitive, sealedText: seal(text), updatedById: grant.actor.id };
   await tx.variable.upsert({ where: { workspaceId_name: key }, create: { ...key, ...data }, update: data });
-  await audit(tx, grant, "variable.set", sensitive ? `${name} (sensitive)` : name);
-  return true;
 }
 
-function setVariables(grant: Editor, variables: readonly WorkspaceVariable[]): Promise<void> {
-  return transaction(async (tx) => {
-    let changed = false;
-    for (const variable of variables) changed = (await store(tx, grant, variable)) || changed;
-    if (changed) await outdatePlans(tx, grant.workspace.id, `${grant.actor.email} changed the workspace's variables`);
+const outdate = (tx: Transaction, { workspace, actor }: Editor): Promise<void> =>
+  outdatePlans(tx, workspace.id, `${actor.email} changed the workspace's variables`);
+
+export async function setVariable(grant: Editor, variable: WorkspaceVariable): Promise<void> {
+  await editSetting(grant, oneVariable(grant, variable.name), {
+    write: (tx, old) => store(tx, grant, variable, old),
+    onChange: (tx) => outdate(tx, grant),
   });
 }
 
-export const setVariable = (grant: Editor, variable: WorkspaceVariable): Promise<void> =>
-  setVariables(grant, [variable]);
-
-/** All of the file's variables, or none. */
-export function importVariables(
+/** All of the file's variables, or none. Without `replaces`, it only adds. */
+export async function importVariables(
   grant: Editor,
-  { text, sensitive }: Readonly<{ text: string; sensitive: boolean }>,
+  { text, sensitive, replaces }: Readonly<{ text: string; sensitive: boolean; replaces: boolean }>,
 ): Promise<void> {
   const variables = readTfvars(text, sensitive).map((variable) =>
     parseInput(variableSchema, { ...variable, sensitive }),
   );
   if (variables.length === 0)
     refuse("invalid", "The file sets no variable. It should have lines such as NAME = VALUE.");
-  return setVariables(grant, variables);
+  await editSetting(grant, allVariables(grant), {
+    async write(tx, rows) {
+      const old = new Map(rows.map((row) => [row.name, row]));
+      const taken = variables.map(({ name }) => name).filter((name) => old.has(name));
+      if (taken.length > 0 && !replaces)
+        refuse(
+          "conflict",
+          `The workspace already has ${listed(taken)}. Choose to replace what exists, or edit the text.`,
+        );
+      for (const variable of variables) await store(tx, grant, variable, old.get(variable.name));
+    },
+    onChange: (tx) => outdate(tx, grant),
+  });
 }
 
-export function deleteVariable(grant: Editor, name: string): Promise<void> {
-  return transaction(async (tx) => {
-    const { count } = await tx.variable.updateMany({
-      where: { workspaceId: grant.workspace.id, name, sealedText: { not: null } },
-      data: { sealedText: null, sensitive: false, updatedById: grant.actor.id },
-    });
-    if (count === 0) refuse("not-found", `The workspace has no variable ${name}.`);
-    await audit(tx, grant, "variable.delete", name);
-    await outdatePlans(tx, grant.workspace.id, `${grant.actor.email} deleted the variable ${name}`);
+export async function deleteVariable(grant: Editor, name: string): Promise<void> {
+  const workspaceId = grant.workspace.id;
+  await editSetting(grant, oneVariable(grant, name), {
+    async write(tx, old) {
+      if (!old) refuse("not-found", `The workspace has no variable ${name}.`);
+      await tx.variable.update({
+        where: { workspaceId_name: { workspaceId, name } },
+        data: { sealedText: null, sensitive: false, updatedById: grant.actor.id },
+      });
+    },
+    async onChange(tx) {
+      await audit(tx, grant, "variable.delete", name);
+      await outdatePlans(tx, workspaceId, `${grant.actor.email} deleted the variable ${name}`);
+    },
   });
 }

@@ -7,10 +7,12 @@ import { db, type Transaction, transaction } from "@/lib/server/database/client"
 import type { Prisma, RunStatus, StateVersion } from "@/lib/server/database/generated/client";
 import { currentResult } from "@/lib/server/drift/drift";
 import type { DriftResult } from "@/lib/server/drift/result";
+import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { type Page, pageQuery } from "@/lib/server/paging";
 import { approvalRuleSchema } from "@/lib/server/runs/approval-rule";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
+import { workspacePart } from "./parts";
 
 export const workspaceNameSchema = z
   .string()
@@ -100,21 +102,25 @@ export function createWorkspace(grant: Grant<"server.create-workspace">, name: s
   });
 }
 
-export function lockWorkspace(grant: Grant<"workspace.lock">, reason: string): Promise<void> {
-  return transaction(async (tx) => {
-    await tx.workspace.update({
-      where: { id: grant.workspace.id },
-      data: { lockedBy: grant.actor.email, lockReason: reason },
-    });
-    await tellWaitingRuns(tx, grant, `Locked the workspace: ${reason}`);
-    await audit(tx, grant, "workspace.lock", reason);
+export function lockWorkspace(grant: Grant<"workspace.lock">, reason: string): Promise<Saved> {
+  return editSetting(grant, workspacePart(grant.workspace, "lock"), {
+    async write(tx, { id, lockedBy, lockReason }) {
+      if (lockedBy) refuse("conflict", `${lockedBy} has locked it already: ${lockReason}`);
+      await tx.workspace.update({ where: { id }, data: { lockedBy: grant.actor.email, lockReason: reason } });
+    },
+    async onChange(tx) {
+      await tellWaitingRuns(tx, grant, `Locked the workspace: ${reason}`);
+      await audit(tx, grant, "workspace.lock", reason);
+    },
   });
 }
 
-export function unlockWorkspace(grant: Grant<"workspace.lock">): Promise<void> {
-  return transaction(async (tx) => {
-    await tx.workspace.update({ where: { id: grant.workspace.id }, data: { lockedBy: null, lockReason: null } });
-    await tellWaitingRuns(tx, grant, "Unlocked the workspace.");
-    await audit(tx, grant, "workspace.unlock");
+export function unlockWorkspace(grant: Grant<"workspace.lock">): Promise<Saved> {
+  return editSetting(grant, workspacePart(grant.workspace, "lock"), {
+    write: (tx, { id }) => tx.workspace.update({ where: { id }, data: { lockedBy: null, lockReason: null } }),
+    async onChange(tx) {
+      await tellWaitingRuns(tx, grant, "Unlocked the workspace.");
+      await audit(tx, grant, "workspace.unlock");
+    },
   });
 }

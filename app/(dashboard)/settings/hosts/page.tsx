@@ -1,59 +1,24 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
-import { removeHostAction, removeLoginAction, setLoginAction, setRegistriesAction } from "@/app/actions/hosts";
+import { removeHostAction, setRegistriesAction } from "@/app/actions/hosts";
 import { ConnectionTest } from "@/components/hosts/connection-test";
 import { HostDialog } from "@/components/hosts/host-dialog";
-import { ActionButton } from "@/components/ui/action-button";
-import { Input, Textarea } from "@/components/ui/fields";
+import { Logins } from "@/components/hosts/logins";
+import { Stranding } from "@/components/hosts/stranding";
+import { Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
+import { type Holding, listHoldings } from "@/lib/server/hosts/holdings";
 import { type HostListing, listHosts } from "@/lib/server/hosts/hosts";
-import { listedRegistries } from "@/lib/server/hosts/registries";
+import { listedRegistries, registryList } from "@/lib/server/hosts/registries";
 import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
 
 export const metadata: Metadata = { title: "Hosts" };
 
-function Logins({ host: { id, name, logins } }: Readonly<{ host: HostListing }>): ReactNode {
-  return (
-    <div className="flex flex-wrap items-center gap-x-2">
-      {logins.map(({ address, username }) => (
-        <span key={address} className="flex items-center">
-          {username} at {address}
-          <ActionButton
-            look="quiet"
-            action={removeLoginAction}
-            input={{ id, address }}
-            aria-label={`Remove the login for ${address}`}
-          >
-            Remove
-          </ActionButton>
-        </span>
-      ))}
-      <FormDialog
-        opener="Add a login"
-        title={`A registry login for ${name}`}
-        description="Every workspace that may use this host can pull and push with it. The password is stored encrypted, and never shown again."
-        action={setLoginAction}
-        input={{ id }}
-        submit="Save login"
-      >
-        <Input
-          name="address"
-          label="Registry"
-          placeholder="ghcr.io"
-          hint="Docker Hub is docker.io."
-          required
-          autoComplete="off"
-        />
-        <Input name="username" label="Username" required autoComplete="off" />
-        <Input name="password" type="password" label="Password or token" required autoComplete="new-password" />
-      </FormDialog>
-    </div>
-  );
-}
+type CardProps = Readonly<{ host: HostListing; workspaces: readonly string[]; holdings: readonly Holding[] }>;
 
-function HostCard({ host, workspaces }: Readonly<{ host: HostListing; workspaces: readonly string[] }>): ReactNode {
+function HostCard({ host, workspaces, holdings }: CardProps): ReactNode {
   const facts = {
     Aliases: host.aliases.join(", "),
     "Host key": host.address.startsWith("ssh://") && (host.fingerprint ?? "Not confirmed yet. Test the connection."),
@@ -69,7 +34,7 @@ function HostCard({ host, workspaces }: Readonly<{ host: HostListing; workspaces
       }
       actions={
         <>
-          <HostDialog host={host} workspaces={workspaces} />
+          <HostDialog {...{ host, workspaces, holdings }} />
           <FormDialog
             opener="Remove"
             openerLook="danger"
@@ -77,9 +42,12 @@ function HostCard({ host, workspaces }: Readonly<{ host: HostListing; workspaces
             description="Its keys and logins are deleted. Nothing changes on the host itself."
             action={removeHostAction}
             input={{ id: host.id }}
+            version={host.version}
             submit="Remove host"
             look="danger"
-          />
+          >
+            <Stranding host={host.name} holdings={holdings} />
+          </FormDialog>
         </>
       }
     >
@@ -104,6 +72,7 @@ export default async function HostsPage(): Promise<ReactNode> {
   const hosts = await listHosts(await authorizePage("server.settings", {}));
   const workspaces = (await listWorkspaces(await authorizePage("server.read", {}))).map(({ name }) => name);
   const registries = await listedRegistries();
+  const holdings = await listHoldings();
   return (
     <>
       <div className="flex flex-wrap items-center justify-between gap-2">
@@ -115,7 +84,12 @@ export default async function HostsPage(): Promise<ReactNode> {
         <HostDialog workspaces={workspaces} />
       </div>
       {hosts.map((host) => (
-        <HostCard key={host.id} host={host} workspaces={workspaces} />
+        <HostCard
+          key={host.id}
+          host={host}
+          workspaces={workspaces}
+          holdings={holdings.filter(({ hostId }) => hostId === host.id)}
+        />
       ))}
       <Section
         title="Registries that a plan may contact"
@@ -126,6 +100,7 @@ export default async function HostsPage(): Promise<ReactNode> {
             title="Registries that a plan may contact"
             description="Include a registry's token service if it is on another host."
             action={setRegistriesAction}
+            version={registryList.version(registries)}
             submit="Save list"
           >
             <Textarea

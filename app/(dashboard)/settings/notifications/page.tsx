@@ -60,7 +60,7 @@ function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ na
   );
 }
 
-function TargetRow({ id, name, format, host, workspace, lastResult, waiting }: WebhookListing): ReactNode {
+function TargetRow({ id, name, format, host, workspace, lastResult, waiting, version }: WebhookListing): ReactNode {
   return (
     <ListRow
       title={
@@ -99,6 +99,7 @@ function TargetRow({ id, name, format, host, workspace, lastResult, waiting }: W
         description="Messages that still wait for it are dropped."
         action={removeWebhookAction}
         input={{ id }}
+        version={version}
         submit="Remove target"
         look="danger"
       />

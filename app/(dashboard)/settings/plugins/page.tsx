@@ -28,7 +28,7 @@ function WorkspaceChoice({ all, chosen = [] }: Readonly<{ all: Names; chosen?: N
 }
 
 function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names }>): ReactNode {
-  const { id, source, version, checksum, workspaces } = plugin;
+  const { id, source, version, checksum, workspaces, usersVersion } = plugin;
   return (
     <ListRow
       title={
@@ -49,6 +49,7 @@ function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names
         description="Plans that wait go stale in a workspace that gains or loses it."
         action={setPluginUsersAction}
         input={{ id }}
+        version={usersVersion}
         submit="Save workspaces"
       >
         <WorkspaceChoice all={all} chosen={workspaces} />
@@ -60,6 +61,7 @@ function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names
         description="Nothing that it made is destroyed. A workspace with its resources in state cannot plan until it has a version of this plugin again."
         action={removePluginAction}
         input={{ id }}
+        version={usersVersion}
         submit="Remove plugin"
         look="danger"
       />

@@ -15,6 +15,7 @@ import { Page } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
 import { DriftBadge } from "@/components/workspace/drift-badge";
 import { allows } from "@/lib/server/access/permissions";
+import { partVersion } from "@/lib/server/workspaces/parts";
 import { describeWorkspace } from "@/lib/server/workspaces/workspaces";
 
 type Props = Pick<WorkspaceParams, "params">;
@@ -30,6 +31,7 @@ export default async function WorkspaceLayout({
   const base = `/workspaces/${workspace}`;
   const mayPlan = allows(grant.role, "workspace.plan") && !archived;
   const mayLock = allows(grant.role, "workspace.lock");
+  const version = partVersion(grant.workspace, "lock");
   return (
     <Page
       title={
@@ -47,6 +49,7 @@ export default async function WorkspaceLayout({
               description="No run is applied while it is locked. People can still plan and approve."
               action={lockWorkspaceAction}
               input={{ workspace }}
+              version={version}
               submit="Lock workspace"
             >
               <Input name="reason" label="Reason" placeholder="Release freeze until Monday" required />
@@ -65,7 +68,7 @@ export default async function WorkspaceLayout({
           tone="amber"
           action={
             mayLock && (
-              <ActionButton action={unlockWorkspaceAction} input={{ workspace }}>
+              <ActionButton action={unlockWorkspaceAction} input={{ workspace, version }}>
                 Unlock
               </ActionButton>
             )

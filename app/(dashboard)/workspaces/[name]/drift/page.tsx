@@ -96,7 +96,7 @@ export default async function DriftPage({ params }: WorkspaceParams): Promise<Re
         After the first apply, this shows what has changed on the host since.
       </EmptyState>
     );
-  const { everyMinutes, checking, last } = await describeDrift(grant);
+  const { everyMinutes, scheduleVersion, checking, last } = await describeDrift(grant);
   const mayPlan = mayPlanIn(grant);
   return (
     <>
@@ -121,6 +121,7 @@ export default async function DriftPage({ params }: WorkspaceParams): Promise<Re
             description="Each new difference sends one notification. A check only reads, and changes neither the host nor state."
             action={scheduleDriftAction}
             input={{ workspace }}
+            version={scheduleVersion}
             submit="Save schedule"
           >
             <Select name="minutes" label="How often" defaultValue={everyMinutes}>

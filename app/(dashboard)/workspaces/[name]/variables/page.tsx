@@ -9,7 +9,7 @@ import { Section } from "@/components/ui/page";
 import { ImportDialog, VariableDialog } from "@/components/workspace/variable-dialogs";
 import { SECRET_TEXT } from "@/lib/review/redacted";
 import { allows } from "@/lib/server/access/permissions";
-import { listVariables } from "@/lib/server/workspaces/variables";
+import { listVariables, versionOfAll } from "@/lib/server/workspaces/variables";
 
 export default async function VariablesPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.read", { workspace: (await params).name });
@@ -23,7 +23,7 @@ export default async function VariablesPage({ params }: WorkspaceParams): Promis
       actions={
         mayEdit && (
           <>
-            <ImportDialog workspace={workspace} />
+            <ImportDialog workspace={workspace} version={versionOfAll(grant.workspace.id, variables)} />
             <VariableDialog workspace={workspace} />
           </>
         )
@@ -59,6 +59,7 @@ export default async function VariablesPage({ params }: WorkspaceParams): Promis
                     description="Its value cannot be brought back, and plans that wait for approval go stale."
                     action={deleteVariableAction}
                     input={{ workspace, name }}
+                    version={variable.version}
                     submit="Delete variable"
                     look="danger"
                   />

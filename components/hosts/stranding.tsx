@@ -1,0 +1,27 @@
+import type { ReactNode } from "react";
+import { Checkbox } from "@/components/ui/fields";
+import { Notice } from "@/components/ui/notice";
+import type { Holding } from "@/lib/server/hosts/holdings";
+
+/** Says what a form would strand on a host, and holds the form back until that is accepted. */
+export function Stranding({ host, holdings }: Readonly<{ host: string; holdings: readonly Holding[] }>): ReactNode {
+  if (holdings.length === 0) return null;
+  return (
+    <>
+      <Notice tone="amber">
+        <p>Nothing is moved or stopped. What is on {host} stays there, with its data, and nothing will manage it.</p>
+        <ul className="mt-1 grid gap-1 font-medium">
+          {holdings.map(({ workspace, summary }) => (
+            <li key={workspace}>{summary}</li>
+          ))}
+        </ul>
+      </Notice>
+      <Checkbox
+        key={holdings.length}
+        name="acceptsStranding"
+        label="I understand that these are left behind"
+        required
+      />
+    </>
+  );
+}

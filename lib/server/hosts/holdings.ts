@@ -1,0 +1,74 @@
+// What workspaces have on a host, and so what is left with nothing to manage it if they lose that host.
+import { readFull } from "@/lib/server/blobs";
+import { db } from "@/lib/server/database/client";
+import type { Prisma } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { decodeRecord } from "@/lib/state/encoding";
+
+const RUNS_CONSULTED = 50;
+const NAMES_SHOWN = 5;
+
+/** `summary` is a sentence that names the workspace and its objects. */
+export type Holding = Readonly<{ hostId: string; workspace: string; summary: string }>;
+
+type Place = Readonly<{ key: string; hostIds: readonly string[] }>;
+
+const holder = {
+  otherHosts: { select: { id: true } },
+  resources: {
+    where: { untilSerial: null, objectId: { not: null } },
+    select: { key: true, recordHash: true },
+    orderBy: { key: "asc" },
+  },
+} as const;
+
+/** A record names its provider configuration, and the last run that left the state as it is says which host that meant. */
+async function placesOf(workspace: Prisma.WorkspaceGetPayload<{ include: typeof holder }>): Promise<Place[]> {
+  const { id: workspaceId, hostId, otherHosts, resources } = workspace;
+  const runs = await db().run.findMany({
+    where: { workspaceId, OR: [{ status: "unchanged" }, { version: { isNot: null } }] },
+    select: { hosts: true },
+    orderBy: { number: "desc" },
+    take: RUNS_CONSULTED,
+  });
+  const touched = runs.flatMap(({ hosts }) => hosts ?? []);
+  const possible = [...new Set([hostId ?? [], ...[...otherHosts, ...touched].map(({ id }) => id)].flat())];
+  if (possible.length < 2) return resources.map(({ key }) => ({ key, hostIds: possible }));
+
+  const records = await readFull(resources.map(({ recordHash }) => recordHash));
+  return resources.map(({ key }, index) => {
+    const { provider } = decodeRecord(String(records[index]));
+    const host = touched.find(({ providers }) => providers.includes(provider));
+    return { key, hostIds: host ? [host.id] : possible };
+  });
+}
+
+function summaryOf(workspace: string, places: readonly Place[]): string {
+  // Volumes come first, as they hold the data.
+  const isVolume = (key: string): number => +/(^|\.)docker_volume\./.test(key);
+  const keys = places.map(({ key }) => key).sort((one, other) => isVolume(other) - isVolume(one));
+  const rest = keys.length - NAMES_SHOWN;
+  const names = new Intl.ListFormat("en-GB").format(rest > 0 ? [...keys.slice(0, NAMES_SHOWN), `${rest} more`] : keys);
+  return `${workspace} ${places.every(({ hostIds }) => hostIds.length === 1) ? "has" : "may have"} ${names} there.`;
+}
+
+/** One for each host on which one of these workspaces has containers, volumes, networks or swarm objects. */
+export async function listHoldings(where: Prisma.WorkspaceWhereInput = {}): Promise<Holding[]> {
+  const holdings: Holding[] = [];
+  for (const workspace of await db().workspace.findMany({ where, include: holder, orderBy: { name: "asc" } })) {
+    if (workspace.resources.length === 0) continue;
+    const places = await placesOf(workspace);
+    for (const hostId of new Set(places.flatMap(({ hostIds }) => hostIds))) {
+      const there = places.filter(({ hostIds }) => hostIds.includes(hostId));
+      holdings.push({ hostId, workspace: workspace.name, summary: summaryOf(workspace.name, there) });
+    }
+  }
+  return holdings;
+}
+
+/** A form asks first, so this refuses only when it did not know, as after an apply since it was opened. */
+export function refuseStranding(stranded: readonly Holding[]): void {
+  if (stranded.length === 0) return;
+  const summaries = stranded.map(({ summary }) => summary).join(" ");
+  refuse("outdated", `This would leave objects on the host that nothing manages, so nothing was saved. ${summaries}`);
+}
