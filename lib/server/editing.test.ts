@@ -47,7 +47,8 @@ const host = async (index = 0) => (await listHosts(await grant())).find(({ name 
 const part = (name) => async () => partVersion((await grant()).workspace, name);
 const variable = (text, sensitive = false) => ({ name: "key", type: "string", text, sensitive });
 const variableVersion = async () => (await listVariables(await grant()))[0].version;
-const account = async () => (await listPeople(await grant())).find(({ id }) => id === member.id).version;
+const listedMember = async () => (await listPeople(await grant())).find(({ id }) => id === member.id);
+const account = async () => (await listedMember()).version;
 const rows = () => db().auditEntry.count();
 
 beforeEach(async () => {
@@ -210,9 +211,10 @@ test("members whom a form does not list stay", async () => {
 test("inviting again does not reset the password of someone who has joined since", async () => {
   const { providerId, accountId, userId } = await db().account.findFirst({ where: { userId: member.id } });
   await db().account.deleteMany({ where: { userId } });
-  const opened = await account();
+  const { version, linkVersion } = await listedMember();
   await db().account.create({ data: { providerId, accountId, userId, password: "chosen" } });
-  await expect(resetPassword(await grant(opened), userId)).rejects.toThrow("has changed");
+  await expect(resetPassword(await grant(linkVersion), userId)).rejects.toThrow("has changed");
+  expect(await account()).toBe(version);
 });
 
 test.each([

@@ -21,7 +21,16 @@ const LINK = {
 
 type RowProps = Person & Readonly<{ isMe: boolean }>;
 
-function PersonActions({ id: userId, email, role, disabled, invited, version, isMe }: RowProps): ReactNode {
+function PersonActions({
+  id: userId,
+  email,
+  role,
+  disabled,
+  invited,
+  version,
+  linkVersion,
+  isMe,
+}: RowProps): ReactNode {
   if (disabled)
     return (
       <ActionButton action={setDisabledAction} input={{ userId, version, disabled: false }}>
@@ -54,7 +63,7 @@ function PersonActions({ id: userId, email, role, disabled, invited, version, is
             }
             action={resetPasswordAction}
             input={{ userId }}
-            version={version}
+            version={linkVersion}
             submit="Make a link"
             secret={LINK}
           />

@@ -11,7 +11,12 @@ import { createUser, endAccess } from "./users";
 type Admin = Grant<"server.people">;
 
 /** `invited` is true until the person has chosen a password or used single sign-on. */
-export type Person = Pick<User, "id" | "email" | "role" | "disabled"> & Readonly<{ invited: boolean; version: string }>;
+export type Person = Pick<User, "id" | "email" | "role" | "disabled"> &
+  Readonly<{
+    invited: boolean;
+    version: string;
+    /** For the form that makes a link, which does more once they have joined. */ linkVersion: string;
+  }>;
 
 export async function readPeople(tx: Transaction = db(), id?: string): Promise<Person[]> {
   const users = await tx.user.findMany({
@@ -21,7 +26,7 @@ export async function readPeople(tx: Transaction = db(), id?: string): Promise<P
   });
   return users.map(({ id, email, role, disabled, _count }) => {
     const person = { id, email, role, disabled, invited: _count.accounts === 0 };
-    return { ...person, version: versionOf(person) };
+    return { ...person, version: versionOf([id, role, disabled]), linkVersion: versionOf(person) };
   });
 }
 
@@ -76,7 +81,10 @@ export async function setDisabled(
 /** The old password stops working at once. Returns a link to choose another, which also renews an invitation. */
 export function resetPassword(grant: Admin, userId: string): Promise<string> {
   return transaction(async (tx) => {
-    const { email, disabled } = await loadUnchanged(tx, grant, accountOf(userId));
+    const { email, disabled } = await loadUnchanged(tx, grant, {
+      ...accountOf(userId),
+      version: ({ linkVersion }) => linkVersion,
+    });
     if (userId === grant.actor.id) refuse("conflict", "Change your own password on your account page.");
     if (disabled) refuse("conflict", `${email} is disabled. Enable the account first.`);
     await tx.account.updateMany({ where: { userId }, data: { password: null } });
