@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { containerNames, docker } from "@/e2e/lab/engine";
 import { db } from "@/lib/server/database/client";
 import { describeDrift, requestDriftCheck } from "@/lib/server/drift/drift";
+import { unencryptedData } from "@/lib/server/erasing/testing";
 import { adoptStrays, listStrays } from "@/lib/server/history/adopt";
 import { compareVersions } from "@/lib/server/history/compare";
 import { evaluateExpression } from "@/lib/server/history/console";
@@ -11,9 +12,8 @@ import { revertTo } from "@/lib/server/history/revert";
 import { changeAddress, moveStateIn, resolveDrift } from "@/lib/server/history/state-runs";
 import { downloadState, outputRows } from "@/lib/server/history/versions";
 import { createRun, newRunSchema } from "@/lib/server/runs/create";
-import { apply, approve, fileSet, newWorkspace, person } from "@/lib/server/testing";
+import { apply, approve, fileSet, newWorkspace, person, viewRun } from "@/lib/server/testing";
 import { readSource } from "@/lib/server/uploads/sources";
-import { unsealJson } from "@/lib/server/vault";
 import { container, problems, resourcePage, withWorker } from "./with-worker";
 
 const team = withWorker();
@@ -78,14 +78,13 @@ test("a secret stays one while state holds it, though its variable is gone", asy
     `resource "docker_volume" "held" {\n name = "held"\n labels {\n label = "a"\n value = ${input}\n }\n}\n`;
   const other = 'resource "terraform_data" "other" {}';
   await applied(plan(`variable "key" {\n sensitive = true\n default = "out\\"lives-it"\n}\n${holder("var.key")}`));
-  const kept = async () => unsealJson((await planner()).workspace.sealedSecrets);
   await applied(plan(other, { options: { targets: ["terraform_data.other"] } }));
-  expect(await kept()).toEqual(['out"lives-it']);
   const removal = await plan(other);
   await approve(team.admin, removal, { acceptsDataLoss: true });
   await apply(team.admin, removal);
   await settled(removal);
-  expect(await kept()).toEqual([]);
+  expect((await viewRun(team.admin, removal)).status).toBe("applied");
+  expect(await unencryptedData()).not.toContain("lives-it");
 });
 
 test("a state that moves in alone has no configuration to plan, until files match it", async () => {

@@ -1,5 +1,6 @@
 "use server";
 import { z } from "zod";
+import { purgeRun } from "@/lib/server/erasing/purge";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import {
   approveRun,
@@ -37,6 +38,8 @@ export const applyRunAction = action("run.apply", plan, (grant, { digest }) => a
 export const discardRunAction = action("run.discard", nothing, discardRun);
 
 export const cancelRunAction = action("run.cancel", nothing, cancelRun);
+
+export const purgeRunAction = action("run.purge", nothing, purgeRun);
 
 export const planAgainAction = action("run.plan-again", nothing, async (grant) => ({
   id: (await planAgain(grant)).id,

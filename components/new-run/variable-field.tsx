@@ -56,8 +56,8 @@ export function VariableField({
       </Select>
     );
   }
-  if (type === "number") return <Input {...control} inputMode="decimal" type={sensitive ? "password" : "text"} />;
+  if (type === "number") return <Input {...control} inputMode="decimal" type={masked ? "password" : "text"} />;
   // A password field would drop the line breaks of a pasted key.
-  const hidden = sensitive ? " [-webkit-text-security:disc] placeholder-shown:[-webkit-text-security:none]" : "";
+  const hidden = masked ? " [-webkit-text-security:disc] placeholder-shown:[-webkit-text-security:none]" : "";
   return <Textarea {...control} rows={1} className={`max-h-64 resize-none font-mono${hidden}`} />;
 }

@@ -20,6 +20,8 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { erasesData } from "@/lib/review/finding";
 import { allows, type Role } from "@/lib/server/access/permissions";
 import type { RunDetails } from "@/lib/server/runs/details";
+import { PurgeButton, purgeOf } from "./purge";
+import type { RunPage } from "./run-page";
 
 type Props = Readonly<{ run: RunDetails; role: Role; userId: string }>;
 
@@ -105,12 +107,13 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
   );
 }
 
-export function ActionBar({ run, role, userId }: Props): ReactNode {
+export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
   const router = useRouter();
   const { id: runId, status } = run;
   const waiting = status === "planned";
   const active = ["queued", "planning", "applying", "stopping"].includes(status);
-  const mayPlan = allows(role, "run.plan-again") && !run.importedFrom;
+  const isPurged = !!purgeOf({ events });
+  const mayPlan = allows(role, "run.plan-again") && !run.importedFrom && !isPurged;
   return (
     <footer className="sticky bottom-0 z-20 flex min-h-13 flex-wrap items-center justify-end gap-2 border-t bg-surface px-4 py-2.5 text-sm">
       <div className="mr-auto flex min-w-0 flex-wrap items-center gap-2">
@@ -148,6 +151,7 @@ export function ActionBar({ run, role, userId }: Props): ReactNode {
             Discard
           </ActionButton>
         )}
+        {allows(role, "run.purge") && !active && !isPurged && <PurgeButton run={run} />}
       </div>
       {status === "applying" && allows(role, "run.cancel") && (
         <ActionButton look="danger" action={cancelRunAction} input={{ runId }}>

@@ -24,7 +24,8 @@ const REVIEW_WORDS = {
 } as const;
 
 function describe(event: RunEvent): string {
-  if (event.kind === "progress") return event.address ? `${event.address}: ${event.message}` : event.message;
+  if (event.kind === "progress") return [event.address, event.message, event.log].filter(Boolean).join(": ");
+  if (event.kind === "purge") return `Files and values purged by ${event.by}.`;
   if (event.kind === "note" || event.kind === "comment") return `${event.by}: ${event.note}`;
   if (event.kind === "step") {
     const [doing, done] = STEP_WORDS[event.action];

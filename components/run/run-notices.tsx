@@ -10,6 +10,7 @@ import { howManyCanApprove } from "@/components/workspace/approvers";
 import { allows } from "@/lib/server/access/permissions";
 import { Findings } from "./findings";
 import { OptionsNotice } from "./options-notice";
+import { PurgeNotice } from "./purge";
 import { LinkToRun } from "./run-link";
 import type { RunPage } from "./run-page";
 
@@ -102,6 +103,7 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
       tabIndex={0}
       className="grid shrink-0 grid-cols-1 gap-2 overflow-y-auto border-b bg-surface px-4 py-3 -outline-offset-2 empty:hidden lg:max-h-[32dvh]"
     >
+      <PurgeNotice {...page} />
       <Outcome {...page} />
       {["planned", "unchanged", "stale", "approved"].includes(run.status) && <Findings {...{ run, role, place }} />}
       {waiting && <Objections {...page} />}

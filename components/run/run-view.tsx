@@ -8,6 +8,7 @@ import { buttonStyle } from "@/components/ui/button-style";
 import { allows } from "@/lib/server/access/permissions";
 import { ActionBar } from "./action-bar";
 import { LogTab } from "./log-tab";
+import { purgeOf } from "./purge";
 import { RunHeader } from "./run-header";
 import { RunNotices } from "./run-notices";
 import type { RunPage } from "./run-page";
@@ -29,7 +30,7 @@ function WithoutPlan({ run, role, events }: RunPage): ReactNode {
           </p>
         )}
         <Diagnostics diagnostics={run.diagnostics} />
-        {run.status === "failed" && !run.importedFrom && allows(role, "workspace.plan") && (
+        {run.status === "failed" && !run.importedFrom && !purgeOf({ events }) && allows(role, "workspace.plan") && (
           <Link
             href={`/workspaces/${run.workspace}/new?from=${run.id}`}
             className={`${buttonStyle("primary")} justify-self-start`}

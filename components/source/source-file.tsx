@@ -3,9 +3,11 @@ import dynamic from "next/dynamic";
 import { type ReactNode, useEffect, useState } from "react";
 import { readSourceAction } from "@/app/actions/drafts";
 import type { Line } from "@/components/review/use-place";
+import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { dataOf } from "@/components/ui/use-task";
 import type { Source } from "@/lib/server/uploads/masking";
+import { isVariableFile } from "@/lib/server/uploads/rules";
 
 const Editor = dynamic(() => import("./editor"), { ssr: false });
 
@@ -39,8 +41,18 @@ function useSource(workspace: string, uploadId: string | undefined, path: string
 export function SourceFile({ workspace, uploadId, earlier, path, edited, mark, onChange }: Props): ReactNode {
   const source = useSource(workspace, uploadId, path, edited);
   const original = useSource(workspace, earlier?.uploadId, path);
+  const [isReplaced, setIsReplaced] = useState(false);
+  if (isReplaced) return <Editor {...{ path, onChange }} text="" />;
   if (!source || !original) return <p className="p-4 text-muted">Loading…</p>;
-  if ("withheld" in source) return <EmptyState title={path}>{source.withheld}</EmptyState>;
+  if ("withheld" in source)
+    return (
+      <EmptyState
+        title={path}
+        action={onChange && isVariableFile(path) && <Button onClick={() => setIsReplaced(true)}>Write it anew</Button>}
+      >
+        {source.withheld}
+      </EmptyState>
+    );
   if ("withheld" in original)
     return <EmptyState title={`${path} cannot be compared`}>As last applied: {original.withheld}</EmptyState>;
   return <Editor {...{ path, mark, onChange }} text={source.text} original={earlier && original.text} />;

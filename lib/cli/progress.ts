@@ -47,9 +47,9 @@ export function trackProgress(report: (progress: Progress) => void): (event: Eng
   return (event) => {
     const { kind } = event;
     if (kind === "progress") {
-      const { step, message, log = "" } = event;
+      const { step, message, log } = event;
       const subject = step ? step.key + (message.startsWith("(") ? " " : ": ") : "";
-      return report({ kind, step, seconds: 0, line: subject + message + log });
+      return report({ kind, step, seconds: 0, line: subject + (log ? `${message}: ${log}` : message) });
     }
     const { step } = event;
     const name = `${step.action} ${step.key}`;

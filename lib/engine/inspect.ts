@@ -12,7 +12,7 @@ import type { Environment } from "./environment";
 import { openRecord } from "./objects";
 import type { Provider, ProviderFactory } from "./provider";
 import { decodeRecord } from "./records";
-import { blockType } from "./schema";
+import { blockType, type ResourceSchema } from "./schema";
 import { scopeOf } from "./scope";
 import { Session, schemaOf } from "./session";
 import { type Instance, type Purpose, Walk } from "./walk";
@@ -24,14 +24,20 @@ export type Snapshot = Readonly<{ state: State; variables: ReadonlyMap<string, V
 
 const loaded = new WeakMap<ProviderFactory, Map<string, Promise<Provider>>>();
 
-/** A record's attributes, typed, and with every sensitive flag. */
-export async function recordValue(providers: ProviderFactory, record: StateRecord): Promise<Value> {
+export type StoredObject = Readonly<{ value: Value; schema: ResourceSchema; isPlugin?: boolean }>;
+
+export async function openStored(providers: ProviderFactory, record: StateRecord): Promise<StoredObject> {
   const known = loaded.get(providers) ?? new Map<string, Promise<Provider>>();
   if (!known.has(record.provider))
     loaded.set(providers, known.set(record.provider, providers(parseProviderAddress(record.provider).source)));
   const provider = await known.get(record.provider)!;
-  return decodeRecord(provider, schemaOf(provider, record.address), record);
+  const schema = schemaOf(provider, record.address);
+  return { value: await decodeRecord(provider, schema, record), schema, isPlugin: provider.isPlugin };
 }
+
+/** A record's attributes, typed, and with every flag. */
+export const recordValue = async (providers: ProviderFactory, record: StateRecord): Promise<Value> =>
+  (await openStored(providers, record)).value;
 
 /** What state has for an instance, which is unknown if it has nothing. */
 export async function storedValue(

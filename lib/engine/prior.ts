@@ -97,7 +97,7 @@ export class Prior {
       );
     }
     const found = await session.perform(step, id, find, () => id);
-    const value = withAdoptionFlags(schema, concealEchoes(found.value, concealed ? [id] : []));
+    const value = withAdoptionFlags(schema, concealEchoes(concealed ? [id] : [])(found.value));
     const held = { ...found, value: withSchemaFlags(schema, value) };
     this.records.set(key, newRecord(instance, held));
     return held;

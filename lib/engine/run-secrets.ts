@@ -56,6 +56,6 @@ export class RunSecrets {
   /** Conceals whatever in a call's result repeats a secret that the call was given. */
   concealEchoes(values: readonly Value[], result: Value): Value {
     const given = [...this.ambient, ...values];
-    return concealEchoes(result, secretsGiven(given, this.known()), new Set(given.flatMap(openTexts)));
+    return concealEchoes(secretsGiven(given, this.known()), new Set(given.flatMap(openTexts)))(result);
   }
 }

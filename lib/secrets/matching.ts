@@ -1,7 +1,5 @@
 import { SHORTEST_EMBEDDED, scrubber } from "./scrubber";
-
-/** Shorter secrets are not looked for, or they would hide half of every plan. */
-const SHORTEST_WHOLE = 4;
+import { SHORTEST_STRAY } from "./texts";
 
 /** Such as `postgres`, which a configuration is likely to use for other things too. */
 export const isWord = (secret: string): boolean => /^[a-z_]+$/.test(secret);
@@ -11,7 +9,7 @@ export const isWord = (secret: string): boolean => /^[a-z_]+$/.test(secret);
  * In a text that its author typed, a secret that is a plain word is taken for a coincidence unless it is the whole value.
  */
 export function secretMatcher(secrets: Iterable<string>): (text: string, isTyped: boolean) => boolean {
-  const whole = new Set([...secrets].filter(({ length }) => length >= SHORTEST_WHOLE));
+  const whole = new Set([...secrets].filter(({ length }) => length >= SHORTEST_STRAY));
   const long = [...whole].filter(({ length }) => length >= SHORTEST_EMBEDDED);
   const [scrubAll, scrubUnusual] = [scrubber(long), scrubber(long.filter((secret) => !isWord(secret)))];
   return (text, isTyped) =>

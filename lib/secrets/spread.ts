@@ -5,10 +5,7 @@ import { containsConcealed, withFlags, withoutFlags } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { mapChildren, type Value } from "@/lib/values/value";
 import { scrubber } from "./scrubber";
-import { scalarText } from "./texts";
-
-/** A shorter secret is taken for repeated only where it is a whole string. */
-const SHORTEST_PART = 4;
+import { SHORTEST_STRAY, scalarText } from "./texts";
 
 const contentOf = (value: Value): string => JSON.stringify(encodeValue(withoutFlags(value)));
 
@@ -32,13 +29,12 @@ export function concealWhere(value: Value, isSecret: (text: string, part: Value)
     : mapChildren(value, (child) => concealWhere(child, isSecret));
 }
 
-/** Conceals each string that holds one of the secrets. The `open` strings are passed over. */
-export function concealEchoes(value: Value, secrets: readonly string[], open: ReadonlySet<string> = new Set()): Value {
-  if (secrets.length === 0) return value;
+/** Gives a function that conceals each string that holds one of the secrets. The `open` strings are passed over. */
+export function concealEchoes(secrets: readonly string[], open?: ReadonlySet<string>): (value: Value) => Value {
+  if (secrets.length === 0) return (value) => value;
   const whole = new Set(secrets);
-  const scrub = scrubber(secrets.filter(({ length }) => length >= SHORTEST_PART));
-  return concealWhere(
-    value,
-    (text, { kind }) => kind !== "number" && !open.has(text) && (whole.has(text) || scrub(text) !== text),
-  );
+  const scrub = scrubber(secrets.filter(({ length }) => length >= SHORTEST_STRAY));
+  const echoes = (text: string, { kind }: Value): boolean =>
+    kind !== "number" && !open?.has(text) && (whole.has(text) || scrub(text) !== text);
+  return (value) => concealWhere(value, echoes);
 }

@@ -4,7 +4,7 @@ import { children, type Flags, type Value } from "@/lib/values/value";
 import { type Scrubber, scrubber } from "./scrubber";
 
 /** A secret that a text's author was not given is looked for only from this length. */
-const SHORTEST_STRAY = 4;
+export const SHORTEST_STRAY = 4;
 
 export const scalarText = (value: Value): string | undefined =>
   value.kind === "string" ? value.value : value.kind === "number" ? formatNumber(value.value) : undefined;
@@ -35,7 +35,7 @@ export function openTexts(value: Value): string[] {
 }
 
 /** A program prints the value of `NAME=value` without its name, and may take the password out of a URL. */
-const partsOf = (text: string): string[] =>
+export const partsOf = (text: string): string[] =>
   [text.replace(/^-*[A-Za-z_][\w.-]*=/, ""), text.match(/:\/\/[^\s/:@]{0,200}:([^\s/]{1,200})@/)?.[1] ?? ""].filter(
     ({ length }) => length >= SHORTEST_STRAY,
   );
@@ -52,6 +52,10 @@ function unlessShown(secrets: readonly string[], values: readonly Value[]): stri
   const shown = values.flatMap(openTexts).join("\0");
   return secrets.filter((secret) => secret.length < SHORTEST_STRAY || !shown.includes(secret));
 }
+
+/** What to take out of a text that was made from `values` without regard to their flags. */
+export const secretsToErase = (values: readonly Value[]): string[] =>
+  unlessShown([...new Set(secretsGiven(values, []))], values).filter(({ length }) => length >= SHORTEST_STRAY);
 
 /** For what a provider says of a call that was given `values`. */
 export const messageScrubber = (values: readonly Value[], known: Iterable<string>): Scrubber =>

@@ -50,29 +50,53 @@ export async function stageBlobs(blobs: readonly NewBlob[]): Promise<void> {
 }
 
 /** By hash, with the bases of those that are deltas. Only the one column is read. */
-async function readRows(column: "sealed" | "redacted", hashes: readonly string[]): Promise<Map<string, Blob>> {
+async function readRows(
+  from: Transaction,
+  column: "sealed" | "redacted",
+  hashes: readonly string[],
+): Promise<Map<string, Blob>> {
   const select = { hash: true, baseHash: true, sealed: column === "sealed", redacted: column === "redacted" };
   const rows: Blob[] = [];
   for (const batch of batches(hashes))
-    rows.push(...((await db().blob.findMany({ where: { hash: { in: batch } }, select })) as Blob[]));
+    rows.push(...((await from.blob.findMany({ where: { hash: { in: batch } }, select })) as Blob[]));
   const bases = rows.flatMap(({ baseHash }) => baseHash ?? []);
-  const found = bases.length > 0 ? await readRows(column, bases) : new Map<string, Blob>();
+  const found = bases.length > 0 ? await readRows(from, column, bases) : new Map<string, Blob>();
   for (const row of rows) found.set(row.hash, row);
   return found;
 }
 
-export async function readFull(hashes: readonly string[]): Promise<Buffer[]> {
-  const rows = await readRows("sealed", hashes);
+export async function readFull(hashes: readonly string[], from: Transaction = db()): Promise<Buffer[]> {
+  const rows = await readRows(from, "sealed", hashes);
   return hashes.map((hash) => {
     const { sealed, baseHash } = rows.get(hash)!;
     return baseHash ? expandFull(unseal(rows.get(baseHash)!.sealed), unseal(sealed)) : unseal(sealed);
   });
 }
 
-export async function readRedacted<Shown>(hashes: readonly string[]): Promise<Shown[]> {
-  const rows = await readRows("redacted", hashes);
+export async function readRedacted<Shown>(hashes: readonly string[], from: Transaction = db()): Promise<Shown[]> {
+  const rows = await readRows(from, "redacted", hashes);
   return hashes.map((hash) => {
     const { redacted, baseHash } = rows.get(hash)!;
     return JSON.parse(baseHash ? expandRedacted(rows.get(baseHash)!.redacted, redacted!) : redacted!);
   });
+}
+
+/** The caller knows that nothing names them any more. A delta against one of them becomes a whole blob. */
+export async function deleteBlobs(tx: Transaction, hashes: readonly string[]): Promise<void> {
+  const doomed = new Set(hashes);
+  for (const batch of batches(hashes)) {
+    const deltas = await tx.blob.findMany({
+      where: { baseHash: { in: batch } },
+      select: { hash: true, redacted: true },
+    });
+    for (const { hash, redacted: delta } of deltas.filter(({ hash }) => !doomed.has(hash))) {
+      const [full] = await readFull([hash], tx);
+      const redacted = delta && JSON.stringify((await readRedacted([hash], tx))[0]);
+      await tx.blob.update({
+        where: { hash },
+        data: { ...sealForms({ full, redacted }), baseHash: null, series: null },
+      });
+    }
+  }
+  for (const batch of batches(hashes)) await tx.blob.deleteMany({ where: { hash: { in: batch } } });
 }

@@ -134,7 +134,7 @@ export async function buildImage(
         : { steps: stream.match(/^Step \d+\/\d+ : .*/) ?? [], output: stream };
     log = (log + output).slice(-logLength);
     for (const step of steps.filter((text) => !build.suppress_output && !text.startsWith("[internal]"))) {
-      if (!announced.has(step)) context.progress(step);
+      if (!announced.has(step)) context.progress("Build step", step);
       announced.add(step);
     }
   }

@@ -36,6 +36,7 @@ export const permissions = {
   "run.apply": { role: "approver", to: "apply" },
   "run.cancel": { role: "approver", to: "cancel an apply" },
   "run.dismiss": { role: "admin", to: "dismiss a request for changes", inPerson: true },
+  "run.purge": { role: "admin", to: "purge a run", inPerson: true },
 } as const satisfies Record<string, Rule>;
 
 export type Permission = keyof typeof permissions;

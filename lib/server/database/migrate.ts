@@ -42,15 +42,17 @@ export function migrateSqlite(file: string, { name = file, version = 0 } = {}): 
   const applyMissing = database.transaction(() => {
     const applied = database.pragma("user_version", { simple: true }) as number;
     const missing = missingMigrations("sqlite", applied, name, version);
-    if (missing.length === 0) return;
+    if (missing.length === 0) return false;
     if (applied > 0 && file === databaseFile()) backUpBeforeUpgrade(file, applied);
     for (const sql of missing) database.exec(sql);
     database.pragma(`user_version = ${applied + missing.length}`);
+    return applied > 0;
   });
   try {
     // Prisma's SQL rebuilds tables, and its own pragma does nothing inside a transaction.
     database.pragma("foreign_keys = OFF");
-    applyMissing.immediate();
+    // Free pages keep what the earlier release deleted, secrets included.
+    if (applyMissing.immediate()) database.exec("VACUUM");
   } catch (error) {
     if (error instanceof Database.SqliteError) refuse("unavailable", `Cannot use ${name}: ${error.message}.`);
     throw error;

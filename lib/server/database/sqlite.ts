@@ -23,7 +23,8 @@ async function lockAtOnce(adapter: Adapter): Promise<void> {
 export class SafeSqlite extends PrismaBetterSqlite3 {
   override async connect(): Promise<Adapter> {
     const adapter = await super.connect();
-    await adapter.executeScript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL");
+    // With secure_delete, what is purged does not stay in the file's free pages.
+    await adapter.executeScript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON");
 
     let lastTurn = Promise.resolve();
     const takeTurn = (): Promise<() => void> =>

@@ -6,6 +6,7 @@ import type { Run } from "@/lib/server/database/generated/client";
 import { createRun, type NewRun, planOptionsSchema, runLike } from "@/lib/server/runs/create";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { isVariableFile } from "@/lib/server/uploads/rules";
+import { findUpload, refuseIfPurged } from "@/lib/server/uploads/uploads";
 import { readTfvars } from "@/lib/server/workspaces/variable-text";
 import { readVariables, type WorkspaceVariable } from "@/lib/server/workspaces/variables";
 import { refusePlaceholder } from "./placeholder";
@@ -44,6 +45,7 @@ async function secretsToPin(then: Run, today: Run, names: ReadonlySet<string>): 
 export async function revertTo(grant: Grant<"workspace.plan">, serial: number): Promise<Run> {
   const { workspace } = grant;
   const [then, today] = [await configurationOf(workspace.id, serial), await lastApplied(workspace)];
+  refuseIfPurged(await findUpload(grant, then.uploadId));
   await refusePlaceholder(then);
   const stored = new Map((await readVariables(workspace.id)).map((variable) => [variable.name, variable]));
   const secretToday = new Set(today.variableOrigins.filter(({ masked }) => masked).map(({ name }) => name));

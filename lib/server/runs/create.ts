@@ -8,7 +8,7 @@ import { checkEdit } from "@/lib/server/history/check-edit";
 import { configurationOf } from "@/lib/server/history/versions";
 import { chooseRoot } from "@/lib/server/uploads/roots";
 import { isVariableFile } from "@/lib/server/uploads/rules";
-import { findUpload } from "@/lib/server/uploads/uploads";
+import { findUpload, refuseIfPurged } from "@/lib/server/uploads/uploads";
 import { sealJson } from "@/lib/server/vault";
 import { wasAppliedWhole } from "./authors";
 import { recordEvents } from "./events";
@@ -63,6 +63,7 @@ export async function resolveDraft(
 ): Promise<{ inputs: RunInputs; upload: Upload; base: Run | null }> {
   const workspaceId = grant.workspace.id;
   const upload = await findUpload(grant, draft.uploadId);
+  refuseIfPurged(upload);
   const base = draft.basedOnId
     ? ((await db().run.findUnique({ where: { id: draft.basedOnId, workspaceId } })) ??
       refuse("not-found", "There is no such run."))

@@ -34,8 +34,10 @@ export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<E
     return { id, root, files, encodedVariables: String((await readFull([planHash!]))[0]) };
   }
   return {
-    whole: at < 0 ? undefined : await load(runs[at]),
-    partial: await Promise.all(since.filter(({ operation }) => !isStateEdit(operation)).map(load)),
+    whole: at < 0 || runs[at].upload.purged ? undefined : await load(runs[at]),
+    partial: await Promise.all(
+      since.filter(({ operation, upload }) => !isStateEdit(operation) && !upload.purged).map(load),
+    ),
     wasEdited: since.some(({ operation }) => isStateEdit(operation)),
   };
 }

@@ -4,6 +4,7 @@ import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { RunStatus } from "@/lib/server/database/generated/client";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
+import { openLog, sealLog } from "./logs";
 
 export type EventData =
   | Readonly<{ kind: "status"; status: RunStatus; by?: string; note?: string }>
@@ -16,7 +17,9 @@ export type EventData =
   | Readonly<{ kind: "step"; address: string; action: Step["action"]; state: "started" | "done" | "failed" }>
   | Readonly<{ kind: "note"; by: string; note: string }>
   | Readonly<{ kind: "comment"; by: string; note: string }>
-  | Readonly<{ kind: "progress"; address?: string; message: string }>;
+  | Readonly<{ kind: "progress"; address?: string; message: string; log?: string }>
+  /** `elsewhere` names the run's files and variables that other runs had too. */
+  | Readonly<{ kind: "purge"; by: string; elsewhere: readonly string[] }>;
 
 export type RunEvent = EventData & Readonly<{ id: number; at: string }>;
 
@@ -25,17 +28,17 @@ export async function recordEvents(
   runId: string,
   events: readonly (EventData & Readonly<{ at?: Date }>)[],
 ): Promise<void> {
-  await tx.runEvent.createMany({ data: events.map(({ at, ...data }) => ({ runId, at, data })) });
+  await tx.runEvent.createMany({ data: events.map(({ at, ...data }) => ({ runId, at, data: sealLog(data) })) });
 }
 
-export async function listEvents({ run, actor }: Grant<"run.read">, afterId = 0, take?: number): Promise<RunEvent[]> {
+export async function listEvents(grant: Grant<"run.read">, afterId = 0, take?: number): Promise<RunEvent[]> {
   const rows = await db().runEvent.findMany({
-    where: { runId: run.id, id: { gt: afterId } },
+    where: { runId: grant.run.id, id: { gt: afterId } },
     orderBy: { id: "asc" },
     take,
   });
-  const events = rows.map(({ id, at, data }) => ({ id, at: at.toISOString(), ...data }));
-  return withMentionsFor(actor, events);
+  const events = rows.map(({ id, at, data }) => ({ id, at: at.toISOString(), ...openLog(grant, data) }));
+  return withMentionsFor(grant.actor, events);
 }
 
 /** Logs a change to the workspace that bears on whether its waiting runs may be applied, so that their pages follow it. */

@@ -24,6 +24,7 @@ export const lastAppliedBefore = ({
     where: {
       workspaceId,
       number: { lt: number },
+      upload: { purged: false },
       ...(importedFrom
         ? { importedFrom: { not: null }, status: { in: ["approved", "unchanged"] } }
         : { version: { isNot: null } }),

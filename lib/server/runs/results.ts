@@ -15,6 +15,7 @@ import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/vaul
 import { variableAuthors } from "./authors";
 import { type EventData, recordEvents } from "./events";
 import { type Lease, noLease, underLease } from "./leases";
+import { sealLog } from "./logs";
 import { advance, outdatePlans } from "./status";
 
 export type PlanResult = Readonly<{
@@ -53,7 +54,15 @@ export function finishPlan(
     const secretNames = variables.filter(({ sensitive }) => sensitive).map(({ name }) => name);
     const sensitiveNames = [...new Set([...run.sensitiveNames, ...secretNames])];
     const authorIds = [...new Set([...run.authorIds, ...(await variableAuthors(tx, run.workspaceId))])];
-    const outcome = { ...noLease, authorIds, revision, diagnostics, hosts, variableOrigins: variables, sensitiveNames };
+    const outcome = {
+      ...noLease,
+      authorIds,
+      revision,
+      diagnostics: diagnostics.map(sealLog),
+      hosts,
+      variableOrigins: variables,
+      sensitiveNames,
+    };
     if (!plan) return advance(tx, run, "fail", { data: outcome });
 
     const series = `${run.workspaceId} plan`;
@@ -115,7 +124,7 @@ export function finishApply(
     const shutDown = stopped && run.status !== "stopping";
     // A call that a cancel cuts short answers with an error, which the run shows but does not fail for.
     const failed = stopped ? shutDown : diagnostics.some(({ severity }) => severity === "error");
-    const data = { ...noLease, diagnostics: [...diagnostics, ...run.diagnostics] };
+    const data = { ...noLease, diagnostics: [...diagnostics.map(sealLog), ...run.diagnostics] };
     if (stale) return advance(tx, run, "outdate", { data, note: stale });
     await advance(tx, run, failed ? "fail" : stopped ? "cancel" : "finish", {
       data,

@@ -8,8 +8,9 @@ import { transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
 import type { FileSet } from "./collector";
 import { readFiles } from "./manifest";
-import { holdsOnlyValues, madeSensitiveByOverrides, maskSource } from "./masking";
+import { holdsOnlyValues, maskSource } from "./masking";
 import { isConfiguration } from "./rules";
+import { findSecretVariables } from "./secret-variables";
 import { findUpload } from "./uploads";
 
 const MAX_EDITS = 20_000;
@@ -19,11 +20,11 @@ type Downloader = Grant<"run.download">;
 /** Without state and variable files, and with the defaults of sensitive variables masked. */
 async function withoutSecrets(uploadId: string): Promise<FileSet> {
   const files = await readFiles(uploadId, (path) => !holdsOnlyValues(path));
-  const overridden = madeSensitiveByOverrides(files);
+  const secrets = findSecretVariables(files);
   return new Map(
     [...files].flatMap(([path, file]) => {
       if (!isConfiguration(path)) return [[path, file] as const];
-      const source = maskSource(path, file.content, "planner", overridden);
+      const source = maskSource(path, file.content, "planner", secrets);
       return "text" in source ? [[path, { ...file, content: Buffer.from(source.text) }] as const] : [];
     }),
   );
@@ -43,6 +44,8 @@ export async function downloadFiles(grant: Downloader): Promise<Buffer> {
 export async function downloadPatch(grant: Downloader): Promise<string> {
   const { id, originalId } = await findUpload(grant, grant.run.uploadId);
   if (!originalId) refuse("not-found", "This run's files were not edited in the browser.");
+  if ((await findUpload(grant, originalId)).purged)
+    refuse("conflict", "An admin has purged the files that were edited. Download the run's files instead.");
   const [before, after] = [await withoutSecrets(originalId), await withoutSecrets(id)];
   await transaction((tx) => audit(tx, grant, "run.download", "patch"));
 

@@ -21,8 +21,8 @@ export async function storeFiles(tx: Transaction, workspaceId: string, files: Fi
   return (await storeBlobs(tx, [{ full: JSON.stringify(entries), series: `${workspaceId} files` }]))[0];
 }
 
-export const readManifest = async ({ manifestHash }: Upload): Promise<ManifestEntry[]> =>
-  JSON.parse(String((await readFull([manifestHash]))[0]));
+export const readManifest = async ({ manifestHash, purged }: Upload, from?: Transaction): Promise<ManifestEntry[]> =>
+  purged ? [] : JSON.parse(String((await readFull([manifestHash], from))[0]));
 
 export async function readFiles(uploadId: string, wanted: (path: string) => boolean = () => true): Promise<FileSet> {
   const upload = await db().upload.findUniqueOrThrow({ where: { id: uploadId } });

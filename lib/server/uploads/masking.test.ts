@@ -1,10 +1,18 @@
 import { expect, test } from "vitest";
-import { madeSensitiveByOverrides, maskSource, restoreSecrets } from "./masking";
+import { maskSource } from "./masking";
+import { restoreSecrets } from "./restoring";
+import { findSecretVariables } from "./secret-variables";
 
 const SECRET =
   'variable "key" {\n  default = <<E\nhunter2\nE\n  sensitive = true\n}\nvariable "open" { default = "shown" }\n';
 
-const seen = (path, text, reader) => maskSource(path, Buffer.from(text), reader)["text"];
+const filesOf = (texts) => new Map(Object.entries(texts).map(([path, text]) => [path, { content: Buffer.from(text) }]));
+
+const seen = (path, text, reader, others = {}) =>
+  maskSource(path, Buffer.from(text), reader, findSecretVariables(filesOf({ [path]: text, ...others })))["text"];
+
+const restored = (edited) =>
+  String(restoreSecrets(filesOf({ "main.tf": edited }), filesOf({ "main.tf": SECRET })).get("main.tf").content);
 
 test("a sensitive default is masked, and the lines after it keep their numbers", () => {
   const masked = seen("main.tf", SECRET, "planner");
@@ -13,27 +21,35 @@ test("a sensitive default is masked, and the lines after it keep their numbers",
 });
 
 test("an edit of the masked text gets its secret back", () => {
-  const edited = seen("main.tf", SECRET, "planner").replace("shown", "edited");
-  expect(String(restoreSecrets("main.tf", Buffer.from(edited), Buffer.from(SECRET)))).toBe(
+  expect(restored(seen("main.tf", SECRET, "planner").replace("shown", "edited"))).toBe(
     SECRET.replace("shown", "edited"),
   );
 });
 
 test("an edit cannot bare a secret default", () => {
   const edited = seen("main.tf", SECRET, "planner").replace("sensitive = true", "");
-  expect(() => restoreSecrets("main.tf", Buffer.from(edited), Buffer.from(SECRET))).toThrow(
-    "The default of key in main.tf is a secret",
-  );
+  expect(() => restored(edited)).toThrow("The default of key in main.tf is a secret");
 });
 
-test("a default is masked when an override file makes its variable sensitive", () => {
-  const overridden = madeSensitiveByOverrides(
-    new Map([["override.tf", { content: Buffer.from('variable "open" { sensitive = true }') }]]),
-  );
-  expect(maskSource("main.tf", Buffer.from(SECRET), "viewer", overridden)["text"]).toContain(
-    "(sensitive default of open)",
-  );
-});
+const VAULT = 'variable "given" { sensitive = true }';
+const call = (source) => `module "vault" {\n source = "${source}"\n given = var.open\n}`;
+
+test.each([
+  ["an override file makes its variable sensitive", { "override.tf": 'variable "open" { sensitive = true }' }],
+  ["it goes to a local module's sensitive variable", { "call.tf": call("./vault"), "vault/main.tf": VAULT }],
+  [
+    "it goes to a fetched module's",
+    { "call.tf": call("acme/vault/docker"), ".terraform/modules/vault/main.tf": VAULT },
+  ],
+  ["a file that might pass it on does not parse", { "call.tf": `${call("./vault")} {`, "vault/main.tf": VAULT }],
+])("a default is masked when %s", (_, others) =>
+  expect(seen("main.tf", SECRET, "viewer", others)).toContain("(sensitive default of open)"),
+);
+
+test("the default that an override file gives to a sensitive variable is masked", () =>
+  expect(seen("key_override.tf", 'variable "key" { default = "other" }', "planner", { "main.tf": SECRET })).toBe(
+    'variable "key" { default = (sensitive default of key) }',
+  ));
 
 test.each([
   // The file, and whether a viewer and a planner can read "hunter2" in it.
@@ -41,10 +57,9 @@ test.each([
   ["page.tftpl", "hunter2", true, true],
   ["main.tf", `\uFEFF${SECRET.replaceAll("\n", "\r\n")}`, false, false],
   ["main.tf.json", '{"variable": {"key": {"default": "hunter2", "sensitive": true}}}', false, false],
-  ["key_override.tf", 'variable "key" { default = "hunter2" }', false, false],
   ["main.tf", `${SECRET}oops {`, false, true],
   ["terraform.tfvars", 'key = "hunter2"', false, false],
-  ["terraform.tfvars", 'key = "hunter2', false, true],
+  ["terraform.tfvars", 'key = "hunter2', false, false],
   ["terraform.tfstate.backup", "hunter2", false, false],
   [".env", "KEY=hunter2", false, true],
 ])("%s with %j", (path, text, viewer, planner) => {

@@ -1,19 +1,19 @@
 import { isUtf8 } from "node:buffer";
+import { posix } from "node:path";
 import type { Expression } from "@/lib/hcl/ast";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { parseJsonFile } from "@/lib/hcl/json";
 import { parseFile } from "@/lib/hcl/parser";
 import type { SourceFile, Span } from "@/lib/hcl/source";
-import { refuse } from "@/lib/server/errors";
-import type { FileSet } from "./collector";
 import { isConfiguration, isTemplate, isVariableFile } from "./rules";
+import type { SecretVariables } from "./secret-variables";
 
-const PLACEHOLDER = /\(sensitive default of ([^\s)]+)\s*\)/g;
+export const PLACEHOLDER = /\(sensitive default of ([^\s)]+)\s*\)/g;
 const MAX_SHOWN_BYTES = 1024 * 1024;
 
 export type Source = Readonly<{ text: string } | { /** Why it is not shown. */ withheld: string }>;
 
-type Declaration = Readonly<{ name: string; default?: Expression; sensitive?: Expression }>;
+type Declaration = Readonly<{ name: string; default?: Expression }>;
 
 const membersOf = (json?: Expression): [string, Expression][] => {
   if (json?.kind === "tuple") return json.items.flatMap(membersOf);
@@ -22,7 +22,7 @@ const membersOf = (json?: Expression): [string, Expression][] => {
     : [];
 };
 
-function declarations(file: SourceFile): Declaration[] {
+export function declarations(file: SourceFile): Declaration[] {
   if (file.name.endsWith(".json")) {
     const blocks = membersOf(parseJsonFile(file, { templates: false })).filter(([type]) => type === "variable");
     return blocks
@@ -34,30 +34,14 @@ function declarations(file: SourceFile): Declaration[] {
     .map(({ labels, body: { attributes } }) => ({
       name: labels[0]?.text,
       default: attributes.get("default")?.value,
-      sensitive: attributes.get("sensitive")?.value,
     }));
 }
 
-export const isOverride = (path: string): boolean => isConfiguration(path) && /(^|[/_])override\.[^/]+$/.test(path);
-
-const isSensitive = ({ sensitive: flag }: Declaration): boolean =>
-  !!flag && !(flag.kind === "literal" && flag.value === false);
-
-/** The defaults of sensitive variables, last first. An override file's may belong to one, so they all count. */
-function secretDefaults(file: SourceFile, overridden: readonly string[]): [name: string, span: Span][] {
-  return declarations(file)
-    .filter((declaration) => isOverride(file.name) || isSensitive(declaration) || overridden.includes(declaration.name))
-    .flatMap(({ name, default: value }): [string, Span][] => (value ? [[name, value.span]] : []))
+/** Last first. */
+const secretDefaults = (file: SourceFile, isSecret: (name: string) => boolean): [name: string, span: Span][] =>
+  declarations(file)
+    .flatMap(({ name, default: value }): [string, Span][] => (value && isSecret(name) ? [[name, value.span]] : []))
     .reverse();
-}
-
-/** Their defaults are in other files, which cannot tell that they are secret. */
-export const madeSensitiveByOverrides = (files: FileSet): string[] =>
-  [...files]
-    .filter(([path]) => isOverride(path))
-    .flatMap(([path, { content }]) => unlessMalformed(() => declarations(decode(path, content))) ?? [])
-    .filter(isSensitive)
-    .map(({ name }) => name);
 
 /** Not valid HCL, so a masked file can never be planned by mistake. It keeps the lines below it where they were. */
 const placeholder = (name: string, secret: string): string =>
@@ -72,70 +56,37 @@ export function unlessMalformed<Result>(read: () => Result): Result | undefined 
   }
 }
 
-const decode = (name: string, content: Buffer): SourceFile => ({ name, text: new TextDecoder().decode(content) });
-
-/** Puts the secrets of `original` back into an edited copy of its masked text, as long as they stay masked there. */
-export function restoreSecrets(
-  path: string,
-  edited: Buffer,
-  original: Buffer,
-  overridden: readonly string[] = [],
-): Buffer {
-  if (!isConfiguration(path)) return edited;
-  const defaults = new Map(
-    unlessMalformed(() => declarations(decode(path, original)))?.map(({ name, default: value }) => [name, value?.span]),
-  );
-  const names: string[] = [];
-  const restore = (placeholder: string, name: string): string => {
-    const span = defaults.get(name);
-    if (!span) return placeholder;
-    names.push(name);
-    return span.file.text.slice(span.start, span.end);
-  };
-  const restored = Buffer.from(String(edited).replace(PLACEHOLDER, restore));
-
-  const shown = maskSource(path, restored, "viewer", overridden);
-  const bared =
-    "text" in shown &&
-    names.find((name) => !Array.from(shown.text.matchAll(PLACEHOLDER), ([, masked]) => masked).includes(name));
-  if (bared)
-    refuse(
-      "invalid",
-      `The default of ${bared} in ${path} is a secret. Keep the variable's name and sensitive = true, or type a new default.`,
-    );
-  return restored;
-}
+export const decode = (name: string, content: Buffer): SourceFile => ({
+  name,
+  text: new TextDecoder().decode(content),
+});
 
 const isState = (path: string): boolean => /\.tfstate([./]|$)/.test(path);
 export const holdsOnlyValues = (path: string): boolean => isState(path) || isVariableFile(path);
 
-/** A file as a page or a download may have it. Planners see a file that does not parse as it is, since they must mend it. */
+/** A file as a page or a download may have it. Planners see a configuration that does not parse as it is, since they must mend it. */
 export function maskSource(
   path: string,
   content: Buffer,
   reader: "viewer" | "planner",
-  overridden: readonly string[] = [],
+  { byFolder, isPartial }: SecretVariables,
 ): Source {
   if (isState(path)) return { withheld: "A state file holds secrets, and is never shown." };
+  if (isVariableFile(path)) return { withheld: "This file may hold secrets. Its values are shown as variables." };
   if (!isUtf8(content)) return { withheld: "This file is not UTF-8 text." };
   if (content.length > MAX_SHOWN_BYTES) return { withheld: "This file is over 1 MB, too large to show." };
 
   const file = decode(path, content);
   const forPlanners =
     reader === "planner" ? { text: file.text } : { withheld: "This file may hold secrets, so only planners see it." };
-  if (isVariableFile(path)) {
-    const parses = unlessMalformed(() =>
-      path.endsWith(".json") ? parseJsonFile(file, { templates: false }) : parseFile(file),
-    );
-    return parses ? { withheld: "This file may hold secrets. Its values are shown as variables." } : forPlanners;
-  }
   if (!isConfiguration(path)) return isTemplate(path) ? { text: file.text } : forPlanners;
 
-  const secrets = unlessMalformed(() => secretDefaults(file, overridden));
-  if (!secrets)
-    return /sensitive|override/.test(path + file.text) || overridden.length > 0 ? forPlanners : { text: file.text };
+  const isInDoubt = isPartial && reader === "viewer";
+  const names = byFolder.get(posix.dirname(path));
+  const defaults = unlessMalformed(() => secretDefaults(file, (name) => isInDoubt || !!names?.has(name)));
+  if (!defaults) return isPartial ? forPlanners : { text: file.text };
   return {
-    text: secrets.reduce(
+    text: defaults.reduce(
       (text, [name, { start, end }]) =>
         text.slice(0, start) + placeholder(name, text.slice(start, end)) + text.slice(end),
       file.text,

@@ -3,8 +3,10 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { allows, type WorkspacePermission } from "@/lib/server/access/permissions";
 import { refuse } from "@/lib/server/errors";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
+import { openLog } from "@/lib/server/runs/logs";
 import { readFiles } from "./manifest";
-import { isOverride, madeSensitiveByOverrides, maskSource, type Source } from "./masking";
+import { maskSource, type Source } from "./masking";
+import { secretVariablesOf } from "./secret-variables";
 import { findUpload } from "./uploads";
 
 const CONTEXT_LINES = 1;
@@ -22,9 +24,9 @@ async function readSources(
 ): Promise<Map<string, Source>> {
   const upload = await findUpload(grant, uploadId);
   const reader = allows(grant.role, "workspace.plan") ? "planner" : "viewer";
-  const files = await readFiles(upload.id, (path) => paths.has(path) || isOverride(path));
-  const overridden = madeSensitiveByOverrides(files);
-  return new Map(Array.from(files, ([path, { content }]) => [path, maskSource(path, content, reader, overridden)]));
+  const files = await readFiles(upload.id, (path) => paths.has(path));
+  const secrets = await secretVariablesOf(upload);
+  return new Map(Array.from(files, ([path, { content }]) => [path, maskSource(path, content, reader, secrets)]));
 }
 
 export async function readSource(grant: Reader, uploadId: string, path: string): Promise<Source> {
@@ -42,8 +44,8 @@ export async function quoteDiagnostics(
 ): Promise<QuotedDiagnostic[]> {
   if (diagnostics.length === 0) return [];
   const sources = await readSources(grant, uploadId, new Set(diagnostics.map(({ location }) => location?.file)));
-  return (await withMentionsFor(grant.actor, diagnostics)).map(({ log, ...rest }) => {
-    const diagnostic = allows(grant.role, "run.read-logs") ? { ...rest, log } : rest;
+  return (await withMentionsFor(grant.actor, diagnostics)).map((stored) => {
+    const diagnostic = openLog(grant, stored);
     const { location } = diagnostic;
     const source = location && sources.get(location.file);
     if (!source || !("text" in source)) return diagnostic;

@@ -7,7 +7,7 @@ import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/runs/authors";
 import { Collector, type FileSet } from "./collector";
 import { readFiles, readManifest, storeFiles } from "./manifest";
-import { madeSensitiveByOverrides, restoreSecrets } from "./masking";
+import { restoreSecrets } from "./restoring";
 import { recognise } from "./plan-file";
 import { rootFolders, rootsOf, withoutTopFolder } from "./roots";
 import { isPlanJson, MAX_PLAN_BYTES } from "./rules";
@@ -72,6 +72,10 @@ function store(
   });
 }
 
+export function refuseIfPurged({ purged }: Upload): void {
+  if (purged) refuse("conflict", "An admin has purged those files, so they cannot be planned again.");
+}
+
 /** With `keepPaths` the paths stay as sent, for a sender that names the root by one of them. */
 export const createUpload = (grant: Planner, files: FileSet, { keepPaths = false } = {}): Promise<Upload> =>
   store(grant, keepPaths ? files : withoutTopFolder(files));
@@ -84,17 +88,11 @@ export async function editUpload(
   removed: readonly string[],
 ): Promise<Upload> {
   const base = await findUpload(grant, baseId);
+  refuseIfPurged(base);
   const files = new Map(await readFiles(base.id));
-  const overridden = madeSensitiveByOverrides(
-    new Map([...files, ...edited].filter(([path]) => !removed.includes(path))),
-  );
-  for (const [path, { content }] of edited) {
-    const old = files.get(path);
-    files.set(path, {
-      content: old ? restoreSecrets(path, content, old.content, overridden) : content,
-      mode: old?.mode ?? 0o644,
-    });
-  }
+  const stillThere = new Map([...files].filter(([path]) => !removed.includes(path)));
+  for (const [path, { content }] of restoreSecrets(edited, stillThere))
+    files.set(path, { content, mode: files.get(path)?.mode ?? 0o644 });
   for (const path of removed) files.delete(path);
 
   const collector = new Collector();

@@ -28,7 +28,7 @@ export async function evaluateLine(session: Session, encoded: EncodedState, text
   try {
     const expression = parseExpression({ name: "<console-input>", text });
     const environment = {
-      ...session.environment(() => ({ host: "", unavailable: "The console reads only state." })),
+      ...session.offline(),
       files: memoryFiles(new Map([...job.files].filter(([path]) => !mayHoldSecrets(path))), {
         root: job.root,
         cwd: job.workingDirectory,

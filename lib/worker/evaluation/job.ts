@@ -7,6 +7,7 @@ import type { Finding } from "@/lib/review/finding";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { Inspection } from "@/lib/review/variables";
 import type { DriftResult } from "@/lib/server/drift/result";
+import type { OldRun, Remade } from "@/lib/server/erasing/upgrade";
 import type { ConsoleAnswer } from "@/lib/server/history/console";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
 import type { Live } from "@/lib/server/history/live";
@@ -52,6 +53,7 @@ export type Evaluator = {
   planEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;
   checkTakeovers(job: Job, takeovers: Takeovers): Promise<DiagnosticView[]>;
   reviewImport(now: StoredImport, last: StoredImport | undefined, redactionKey: Uint8Array): Promise<ImportResult>;
+  remake(job: Job, old: OldRun): Promise<Remade | undefined>;
   checkTags(hosts: Job["hosts"], images: readonly TaggedImage[]): Promise<DiagnosticView[]>;
   checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
   evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;

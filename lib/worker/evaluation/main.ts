@@ -41,6 +41,7 @@ const evaluator: Evaluator = {
   planEdit: (job, state, edit) => planEdit(session(job), state, edit),
   checkTakeovers: (job, takeovers) => checkTakeovers(session(job), takeovers),
   reviewImport: async (...given) => (await import("./imported")).reviewImport(...given),
+  remake: async (job, old) => (await import("./remake")).remake(session(job), old),
   checkTags,
   checkDrift: (job, state) => checkDrift(session(job), state),
   evaluate: (job, state, expression) => evaluateLine(session(job), state, expression),

@@ -15,6 +15,7 @@ import { checkAddresses } from "./address-limit";
 import { earlierInputs } from "./earlier";
 import type { Session } from "./session";
 import { TouchedHosts } from "./touched-hosts";
+import { withConcealment } from "./state";
 import { resolve, variableInputs, viewVariables } from "./variables";
 
 export function inspect(session: Session): Inspection {
@@ -51,7 +52,7 @@ export async function plan(
     const environment = session.environment(touched.access);
     const { configuration } = environment;
     const { values, spans, warnings } = resolve(session.job, configuration, variableInputs(session.job, session.files));
-    const stored = decodeState(state);
+    const stored = await withConcealment(session, { state: decodeState(state), variables: values });
     // Docker may since have finished a create that a dead apply left open.
     const settled = await settle(environment, { state: stored, entries: session.job.openIntents });
     const { records } = settled.state;

@@ -18,7 +18,8 @@ import { workspacePlugins } from "./plugins";
 export type Link = Readonly<{ reporter: Parent; signal: AbortSignal }>;
 
 function viewEvent(event: EngineEvent): EventData | undefined {
-  if (event.kind === "progress") return { kind: "progress", address: event.step?.key, message: event.message };
+  if (event.kind === "progress")
+    return { kind: "progress", address: event.step?.key, message: event.message, log: event.log };
   // There is one refresh for each resource in every plan, which would drown the log.
   return event.step.action === "refresh"
     ? undefined
@@ -56,6 +57,11 @@ export class Session {
         if (data) this.link.reporter.event(data);
       },
     };
+  }
+
+  /** For work that reads only state. */
+  offline(): Environment {
+    return this.environment(() => ({ host: "", unavailable: "Only state is read here." }));
   }
 
   graph(configuration: Configuration): GraphNode[] {

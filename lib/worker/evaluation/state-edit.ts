@@ -19,7 +19,7 @@ import { nullOf, type Value } from "@/lib/values/value";
 import { checkAddresses } from "./address-limit";
 import { inspect } from "./plan";
 import type { Session } from "./session";
-import { type OpenRecord, openRecords, openSnapshot } from "./state";
+import { type OpenRecord, openRecords, openSnapshot, withConcealment } from "./state";
 
 const OPTIONS: PlanOptions = { mode: "refresh-only", refresh: false, targets: [], excludes: [], replaces: [] };
 
@@ -99,7 +99,8 @@ export async function planEdit(session: Session, encoded: EncodedState, edit: St
         "An earlier apply is not in state yet",
         "Plan and apply the configuration first, which records what it did.",
       );
-    const { state, origins } = editState(current.state, edit, session.job.files);
+    const { state: edited, origins } = editState(current.state, edit, session.job.files);
+    const state = await withConcealment(session, { state: edited, variables: current.variables });
     const changes = resourceChanges(current.records, await openEdited(environment, state), origins);
     const plan: Plan = {
       options: OPTIONS,

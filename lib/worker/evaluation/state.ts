@@ -1,6 +1,7 @@
 import { formatAddress } from "@/lib/config/address";
 import type { Environment } from "@/lib/engine/environment";
 import { recordValue, type Snapshot } from "@/lib/engine/inspect";
+import { lacksConcealment, reconceal } from "@/lib/engine/reconceal";
 import type { Plan } from "@/lib/engine/types";
 import { objectIdOf, viewResource } from "@/lib/review/resources";
 import { decodeState, type EncodedState, type NewState } from "@/lib/server/history/encoded-state";
@@ -20,6 +21,11 @@ export const openRecords = ({ providers }: Environment, state: State): Promise<O
     Array.from(state.records.values(), async (record) => ({ record, value: await recordValue(providers, record) })),
   );
 
+/** The same state, unless a record of `origin` does not say what is concealed in it. */
+export async function withConcealment(session: Session, snapshot: Snapshot, origin = snapshot.state): Promise<State> {
+  return lacksConcealment(origin) ? (await reconceal(session.offline(), snapshot)).state : snapshot.state;
+}
+
 /** A stored state and the job's variables, for work that makes no plan. */
 export async function openSnapshot(
   session: Session,
@@ -28,8 +34,13 @@ export async function openSnapshot(
 ): Promise<Snapshot & { records: OpenRecord[] }> {
   const { job, files } = session;
   const variables = resolve(job, environment.configuration, variableInputs(job, files), { partial: true }).values;
-  const state = decodeState(encoded);
+  const state = await withConcealment(session, { state: decodeState(encoded), variables });
   return { state, variables, records: await openRecords(environment, state) };
+}
+
+export function encodeOutputs({ redact }: Session, state: State): NewState["outputs"] {
+  const outputs = object(state.outputs);
+  return { full: stringifyJson(encodeValue(outputs)), redacted: redact.value(outputs) };
 }
 
 /** What an apply of `plan` has left, ready to be stored. */
@@ -37,8 +48,9 @@ export async function encodeState(
   session: Session,
   environment: Environment,
   plan: Plan,
-  state: State,
+  applied: State,
 ): Promise<NewState> {
+  const state = await withConcealment(session, { state: applied, variables: plan.variables }, plan.priorState);
   const records = await openRecords(environment, state);
   const views = records.map(({ record, value }) => viewResource(record, session.redact.value(value)));
   const images = await taggedImages(session.job.hosts, views);
@@ -47,7 +59,6 @@ export async function encodeState(
       previousAddress && !change.deposed ? [[recordKey(change), formatAddress(previousAddress)]] : [],
     ),
   );
-  const outputs = object(state.outputs);
   return {
     lineage: state.lineage,
     serial: plan.priorState.serial + 1,
@@ -58,6 +69,6 @@ export async function encodeState(
       movedFrom: origins.get(recordKey(record)),
       image: images[index],
     })),
-    outputs: { full: stringifyJson(encodeValue(outputs)), redacted: session.redact.value(outputs) },
+    outputs: encodeOutputs(session, state),
   };
 }

@@ -62,6 +62,26 @@ const isSecret = (job: Job, { name, sensitive, ephemeral }: Variable): boolean =
   job.sensitiveNames.includes(name) ||
   job.workspaceVariables.some((variable) => variable.name === name && variable.sensitive);
 
+export const isPassedOn = (configuration: Configuration, name: string): boolean =>
+  secretPartsOf(configuration, configuration.root.directory, name).length > 0;
+
+const flagged = (job: Job, configuration: Configuration, variable: Variable, value: Value): Value =>
+  isSecret(job, variable)
+    ? sensitive(value)
+    : markAt(value, secretPartsOf(configuration, configuration.root.directory, variable.name), conceal);
+
+export const concealVariables = (
+  job: Job,
+  configuration: Configuration,
+  values: ReadonlyMap<string, Value>,
+): Map<string, Value> =>
+  new Map(
+    Array.from(values, ([name, value]) => [
+      name,
+      flagged(job, configuration, configuration.root.variables.get(name)!, value),
+    ]),
+  );
+
 /** The file whose value a variable does not take. For a secret it is named even if the values are the same. */
 function overriddenFile(
   job: Job,
@@ -106,18 +126,18 @@ export function resolve(
 ): Resolved {
   const missing = new Set(partial ? missingVariables(configuration, inputs).map(({ name }) => name) : []);
   const variables = new Map([...configuration.root.variables].filter(([name]) => !missing.has(name)));
-  const flagged = (variable: Variable, value: Value): Value =>
-    isSecret(job, variable)
-      ? sensitive(value)
-      : markAt(value, secretPartsOf(configuration, configuration.root.directory, variable.name), conceal);
   const { values, spans, warnings } = resolveVariables(
     { ...configuration, root: { ...configuration.root, variables } },
     inputs,
-    flagged,
+    (variable, given) => flagged(job, configuration, variable, given),
   );
   // A default has not been flagged yet.
-  for (const [name, variable] of variables) values.set(name, flagged(variable, values.get(name)!));
-  return { values, spans, warnings: [...warnings, ...overrideWarnings(job, variables.values(), inputs, values)] };
+  const concealed = concealVariables(job, configuration, values);
+  return {
+    values: concealed,
+    spans,
+    warnings: [...warnings, ...overrideWarnings(job, variables.values(), inputs, concealed)],
+  };
 }
 
 function typeOf({ type, parsesText }: Variable, value: Value | undefined): VariableType {
@@ -137,7 +157,7 @@ export function viewVariables(
     const { name, description } = variable;
     const value = values.get(name);
     const secret = isSecret(job, variable) || (value !== undefined && containsSensitive(value));
-    const masked = secret || secretPartsOf(configuration, configuration.root.directory, name).length > 0;
+    const masked = secret || isPassedOn(configuration, name);
     const shown = value && !masked && value.kind !== "null" ? redact.value(value) : undefined;
     return {
       name,

@@ -166,3 +166,10 @@ ALTER TABLE "Holding" ADD CONSTRAINT "Holding_hostId_fkey" FOREIGN KEY ("hostId"
 
 -- AddForeignKey
 ALTER TABLE "Holding" ADD CONSTRAINT "Holding_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+ALTER TABLE "Workspace" DROP COLUMN "sealedSecrets";
+ALTER TABLE "Upload" ADD COLUMN "purged" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Run" ADD COLUMN "hasOldCopies" BOOLEAN NOT NULL DEFAULT false;
+
+-- A plan made elsewhere has no encrypted form to redact again.
+UPDATE "Run" SET "hasOldCopies" = true WHERE "importedFrom" IS NULL;

@@ -152,3 +152,10 @@ CREATE TABLE "Holding" (
 
 -- CreateIndex
 CREATE INDEX "Holding_workspaceId_idx" ON "Holding"("workspaceId");
+
+ALTER TABLE "Workspace" DROP COLUMN "sealedSecrets";
+ALTER TABLE "Upload" ADD COLUMN "purged" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Run" ADD COLUMN "hasOldCopies" BOOLEAN NOT NULL DEFAULT false;
+
+-- A plan made elsewhere has no encrypted form to redact again.
+UPDATE "Run" SET "hasOldCopies" = true WHERE "importedFrom" IS NULL;

@@ -1,0 +1,61 @@
+"use client";
+import type { ReactNode } from "react";
+import { purgeRunAction } from "@/app/actions/runs";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Notice } from "@/components/ui/notice";
+import type { RunPage } from "./run-page";
+
+export const purgeOf = ({
+  events,
+}: Pick<RunPage, "events">): Extract<RunPage["events"][number], { kind: "purge" }> | undefined =>
+  events.find((event) => event.kind === "purge");
+
+export function PurgeButton({ run }: Pick<RunPage, "run">): ReactNode {
+  return (
+    <FormDialog
+      opener="Purge"
+      openerLook="quiet"
+      title={`Purge run ${run.number}?`}
+      description="This is for a secret that was uploaded by mistake. It cannot be undone."
+      action={purgeRunAction}
+      input={{ runId: run.id }}
+      submit="Purge files and values"
+      look="danger"
+    >
+      <ul className="grid list-disc gap-1 pl-5">
+        <li>The run’s files, variables, errors and the values in its plan are erased.</li>
+        {run.status === "planned" && <li>The run is discarded.</li>}
+        {run.serial !== null && (
+          <li>
+            What it put in state is masked in later versions and runs, and no one can revert to version {run.serial}.
+            The encrypted state still holds it.
+          </li>
+        )}
+        <li>Other runs with the same files or values keep them. You will see which.</li>
+        <li>Backups keep their copy, and people may have read it. Change the secret too.</li>
+      </ul>
+    </FormDialog>
+  );
+}
+
+export function PurgeNotice(page: RunPage): ReactNode {
+  const purge = purgeOf(page);
+  return (
+    purge && (
+      <Notice tone="amber">
+        <b className="font-semibold">{purge.by} purged this run’s files and values.</b>
+        {purge.elsewhere.length > 0 && (
+          <>
+            {" "}
+            Other runs had some of the same then. If the secret is in one of these, purge those runs too:
+            <ul className="mt-1 list-disc pl-5">
+              {purge.elsewhere.map((line) => (
+                <li key={line}>{line}</li>
+              ))}
+            </ul>
+          </>
+        )}
+      </Notice>
+    )
+  );
+}

@@ -1,0 +1,65 @@
+// Takes secrets out of redacted copies that are stored already, where there are no values left to redact again.
+import type { Scrubber } from "@/lib/secrets/scrubber";
+import { SECRET_TEXT } from "@/lib/values/flags";
+import type { Path } from "@/lib/values/value";
+import type { ChangeView } from "./changes";
+import type { Redacted, Shown } from "./redacted";
+import type { Review } from "./review";
+
+const partsOf = (value: Redacted): (readonly [Path[number], Redacted])[] =>
+  "items" in value ? [...value.items.entries()] : "entries" in value ? [...value.entries] : [];
+
+export const maskedPaths = (value: Redacted): Path[] =>
+  value.kind === "secret"
+    ? [[]]
+    : partsOf(value).flatMap(([step, part]) => maskedPaths(part).map((path) => [step, ...path]));
+
+export const shownTexts = (value: Redacted): string[] =>
+  value.kind === "string" ? [value.text] : partsOf(value).flatMap(([, part]) => shownTexts(part));
+
+export function maskValue(value: Redacted, scrub: Scrubber, hash: (text: string) => string): Redacted {
+  if ("items" in value) return { ...value, items: value.items.map((item) => maskValue(item, scrub, hash)) };
+  if ("entries" in value)
+    return { ...value, entries: value.entries.map(([name, entry]) => [name, maskValue(entry, scrub, hash)]) };
+  return "text" in value && scrub(value.text) !== value.text ? { kind: "secret", hash: hash(value.text) } : value;
+}
+
+export function maskChange(change: ChangeView, scrub: Scrubber): ChangeView {
+  const mask = (side?: Shown): Shown | undefined =>
+    side && scrub(side.text) !== side.text ? { kind: "secret", text: SECRET_TEXT } : side;
+  return {
+    ...change,
+    notes: change.notes.map(scrub),
+    rows: change.rows.map((row) => ({
+      ...row,
+      // A secret may be a map's key, and never an attribute's name.
+      path: row.path.replace(/\[".*"\]/, scrub),
+      before: mask(row.before),
+      after: mask(row.after),
+    })),
+  };
+}
+
+const mapChanges = (review: Review, map: (change: ChangeView) => ChangeView): Review => ({
+  ...review,
+  changes: review.changes.map(map),
+  drift: review.drift.map(map),
+  outputs: review.outputs.map(map),
+});
+
+export function maskReview(review: Review, scrub: Scrubber): Review {
+  // A sentence cuts a long value short, and what is left of a secret would match nothing.
+  const maskSentence = (sentence: string): string =>
+    scrub(sentence).replace(/(: |→ )[^→]*…/g, (_, lead: string) => `${lead}…`);
+  const causes = Object.entries(review.causes).map(([key, causes]) => [
+    key,
+    causes.map((cause) => ({ ...cause, sentence: maskSentence(cause.sentence) })),
+  ]);
+  return { ...mapChanges(review, (change) => maskChange(change, scrub)), causes: Object.fromEntries(causes) };
+}
+
+/** Only its addresses, and what became of each. */
+export const withoutValues = (review: Review): Review => ({
+  ...mapChanges(review, ({ secrets, ...change }) => ({ ...change, notes: [], rows: [] })),
+  causes: {},
+});

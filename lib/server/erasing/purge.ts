@@ -1,0 +1,82 @@
+import { listed } from "@/lib/review/checks/check";
+import { withoutValues } from "@/lib/review/masking";
+import type { Grant } from "@/lib/server/access/authorize";
+import { audit } from "@/lib/server/audit";
+import { deleteBlobs } from "@/lib/server/blobs";
+import { batches } from "@/lib/server/database/batches";
+import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import type { Run, Workspace } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { findLastApplied } from "@/lib/server/history/versions";
+import { recordEvents } from "@/lib/server/runs/events";
+import { inputsOf } from "@/lib/server/runs/inputs";
+import { advance, hasEnded } from "@/lib/server/runs/status";
+import { sealJson } from "@/lib/server/vault";
+import { deleteOldCopies, rewritePlan } from "./copies";
+import { purgeFiles } from "./purge-files";
+import { purgeFromHistory } from "./purge-history";
+
+const MOST_LISTED = 50;
+
+/** Undefined if an admin can purge the run now. */
+async function whyCannotPurge(workspace: Workspace, run: Run): Promise<string | undefined> {
+  if (!hasEnded(run) && run.status !== "planned") return "This run is still at work. Wait until it has ended.";
+  if ((await findLastApplied(workspace))?.id !== run.id) return undefined;
+  return "These are the files and values that the workspace runs on. Apply a run without the secret first.";
+}
+
+/** The variables given to the run that other runs were given too, or inherited. */
+async function sharedValues(tx: Transaction, run: Run): Promise<{ path: string; runs: number[] }[]> {
+  const { variables } = inputsOf(run);
+  const where = { workspaceId: run.workspaceId, id: { not: run.id } };
+  const others = variables.length > 0 ? await tx.run.findMany({ where, orderBy: { number: "asc" } }) : [];
+  const given = others.map((other) => ({ number: other.number, variables: inputsOf(other).variables }));
+  return variables.flatMap(({ name, text }) => {
+    const runs = given.filter(({ variables }) => variables.some((other) => other.name === name && other.text === text));
+    return runs.length > 0 ? { path: `var.${name}`, runs: runs.map(({ number }) => number) } : [];
+  });
+}
+
+async function purgeValues(tx: Transaction, run: Run): Promise<void> {
+  const planHash = await rewritePlan(tx, run, withoutValues, "[]");
+  const data = {
+    planHash,
+    importHash: null,
+    sealedVariables: sealJson([]),
+    variableOrigins: [],
+    findings: [],
+    diagnostics: [],
+  };
+  await tx.run.update({ where: { id: run.id }, data });
+  const { importHash } = run;
+  if (importHash && (await tx.run.count({ where: { importHash } })) === 0) await deleteBlobs(tx, [importHash]);
+  const events = await tx.runEvent.findMany({ where: { runId: run.id } });
+  for (const batch of batches(events.filter(({ data }) => data.kind === "progress")))
+    await tx.runEvent.deleteMany({ where: { id: { in: batch.map(({ id }) => id) } } });
+}
+
+/** Erases a run's files and values, for a secret that was uploaded by mistake. Who did what to which address stays. */
+export async function purgeRun(grant: Grant<"run.purge">): Promise<void> {
+  const { workspace, actor } = grant;
+  const whyNot = await whyCannotPurge(workspace, grant.run);
+  if (whyNot) refuse("conflict", whyNot);
+  if ((await db().upload.findUniqueOrThrow({ where: { id: grant.run.uploadId } })).purged)
+    refuse("conflict", "This run has been purged already.");
+  // This comes first because it reads the run's values, and can be done again if the rest fails.
+  await purgeFromHistory(workspace, grant.run);
+  await transaction(async (tx) => {
+    const run = await tx.run.findUniqueOrThrow({ where: { id: grant.run.id } });
+    if (run.status !== grant.run.status || run.uploadId !== grant.run.uploadId)
+      refuse("conflict", "This run has just changed. Reload to see how.");
+    if (!hasEnded(run)) await advance(tx, run, "discard", { by: actor.email });
+    const shared = [...(await sharedValues(tx, run)), ...(await purgeFiles(tx, run))];
+    await purgeValues(tx, run);
+    const elsewhere = shared
+      .slice(0, MOST_LISTED)
+      .map(({ path, runs }) => `${path} in ${runs.length > 1 ? "runs" : "run"} ${listed(runs.map(String))}`);
+    if (shared.length > MOST_LISTED) elsewhere.push(`${shared.length - MOST_LISTED} more`);
+    await recordEvents(tx, run.id, [{ kind: "purge", by: actor.email, elsewhere }]);
+    await audit(tx, grant, "run.purge");
+  });
+  await deleteOldCopies();
+}

@@ -1,0 +1,43 @@
+import { refuse } from "@/lib/server/errors";
+import type { FileSet } from "./collector";
+import { declarations, decode, maskSource, PLACEHOLDER, unlessMalformed } from "./masking";
+import { isConfiguration } from "./rules";
+import { findSecretVariables } from "./secret-variables";
+
+/** `names` are the variables that got their defaults back. */
+function withDefaults(path: string, edited: Buffer, original?: Buffer): { content: Buffer; names: string[] } {
+  const names: string[] = [];
+  if (!original || !isConfiguration(path)) return { content: edited, names };
+  const defaults = new Map(
+    unlessMalformed(() => declarations(decode(path, original)))?.map(({ name, default: value }) => [name, value?.span]),
+  );
+  const text = String(edited).replace(PLACEHOLDER, (placeholder, name: string) => {
+    const span = defaults.get(name);
+    if (!span) return placeholder;
+    names.push(name);
+    return span.file.text.slice(span.start, span.end);
+  });
+  return { content: Buffer.from(text), names };
+}
+
+/** Puts the secrets of the `originals` back into edited copies of their masked text, as long as they stay masked there. */
+export function restoreSecrets(edited: FileSet, originals: FileSet): FileSet {
+  const restored = new Map(
+    Array.from(edited, ([path, file]) => [
+      path,
+      { ...file, ...withDefaults(path, file.content, originals.get(path)?.content) },
+    ]),
+  );
+  const secrets = findSecretVariables(new Map([...originals, ...restored]));
+  for (const [path, { content, names }] of restored) {
+    const shown = maskSource(path, content, "viewer", secrets);
+    const masked = "text" in shown ? Array.from(shown.text.matchAll(PLACEHOLDER), ([, name]) => name) : names;
+    const bared = names.find((name) => !masked.includes(name));
+    if (bared)
+      refuse(
+        "invalid",
+        `The default of ${bared} in ${path} is a secret. Keep the variable's name and what makes it sensitive, or type a new default.`,
+      );
+  }
+  return restored;
+}

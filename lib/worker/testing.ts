@@ -1,0 +1,40 @@
+import { expect } from "vitest";
+import { readState } from "@/lib/server/history/store";
+import { readEarlierRuns } from "@/lib/server/runs/earlier";
+import { inputsOf } from "@/lib/server/runs/inputs";
+import { claimRun } from "@/lib/server/runs/leases";
+import { finishApply, finishPlan, readFullPlan, recordProgress } from "@/lib/server/runs/results";
+import { apply, approve, viewRun } from "@/lib/server/testing";
+import { apply as applyPlan } from "./evaluation/apply";
+import { plan } from "./evaluation/plan";
+import { Session } from "./evaluation/session";
+import { loadJob } from "./jobs";
+
+/** As a worker does it, but in this process: a child for each of some hundred runs would take minutes. */
+async function work(run) {
+  const lease = await claimRun(run.id);
+  const { job, workspace } = await loadJob(inputsOf(lease.run));
+  const events = [];
+  const reporter = { event: (data) => events.push({ ...data, at: new Date() }), journal: async () => {} };
+  const session = new Session(job, { reporter, signal: new AbortController().signal });
+  const isPlan = lease.run.status === "planning";
+  const result = isPlan
+    ? await plan(session, await readState(workspace, workspace.serial), run.options, await readEarlierRuns(run))
+    : await applyPlan(session, { runId: run.id, encoded: await readFullPlan(lease), findings: [] });
+  await recordProgress(lease, events, []);
+  await (isPlan ? finishPlan(lease, workspace.revision, result) : finishApply(lease, result));
+}
+
+/** Plans a queued run, applies it too if the status is to be "applied", and checks that status. */
+export async function takeTo(status, admin, queued) {
+  const run = await queued;
+  await work(run);
+  if (status === "applied") {
+    await approve(admin, await viewRun(admin, run));
+    await apply(admin, run);
+    await work(run);
+  }
+  const ended = await viewRun(admin, run);
+  expect(ended.status, JSON.stringify(ended.diagnostics)).toBe(status);
+  return ended;
+}

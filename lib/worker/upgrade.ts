@@ -1,0 +1,50 @@
+import { deleteOldCopies } from "@/lib/server/erasing/copies";
+import {
+  currentOldRuns,
+  nextOldRun,
+  type OldRunRow,
+  readOldRun,
+  type Remade,
+  storeRun,
+  storeVersion,
+} from "@/lib/server/erasing/upgrade";
+import { log } from "@/lib/server/log";
+import { inputsOf } from "@/lib/server/runs/inputs";
+import { inChild, planTime } from "./child";
+import { loadJob } from "./jobs";
+
+const NOTHING_FOUND: Remade = { records: [], secrets: [], secretVariables: [], diagnostics: [] };
+
+/** Undefined once the worker is shutting down. */
+async function remake(run: OldRunRow, kill: AbortSignal): Promise<Remade | undefined> {
+  const [{ job }, old] = [await loadJob(inputsOf(run)), await readOldRun(run)];
+  try {
+    return (await inChild({ ...planTime(), kill }, (evaluator) => evaluator.remake(job, old))) ?? NOTHING_FOUND;
+  } catch {
+    if (kill.aborted) return undefined;
+    log().warn({ run: run.id }, "Could not evaluate a run of release 0.1.0 again, so its plan shows as it did");
+    return NOTHING_FOUND;
+  }
+}
+
+/** Every plan starts from a current version, so those come before any run. */
+export async function remakeCurrentVersions(shutdown: AbortSignal): Promise<void> {
+  for (const run of await currentOldRuns()) {
+    const remade = await remake(run, shutdown);
+    if (!remade) return;
+    await storeVersion(run.version!, remade, { isCurrent: true });
+  }
+}
+
+export async function remakeOldRuns(shutdown: AbortSignal): Promise<void> {
+  let runs = 0;
+  for (let run = await nextOldRun(); run && !shutdown.aborted; run = await nextOldRun(), runs++) {
+    const remade = await remake(run, shutdown);
+    if (!remade) break;
+    if (run.version) await storeVersion(run.version, remade);
+    await storeRun(run.id, remade);
+  }
+  if (runs === 0) return;
+  await deleteOldCopies();
+  if (!shutdown.aborted) log().info({ runs }, "Redacted the runs of release 0.1.0 again");
+}
