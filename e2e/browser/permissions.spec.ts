@@ -105,6 +105,7 @@ const DOORS = {
   "run.apply": ["applyRunAction", "POST /api/v1/runs/{runId}/apply"],
   "run.cancel": ["cancelRunAction", "POST /api/v1/runs/{runId}/cancel"],
   "run.dismiss": ["dismissObjectionAction"],
+  "run.purge": ["purgeRunAction"],
   // Last, since signing out ends the session that the others use.
   "server.own-account": [
     "/account",

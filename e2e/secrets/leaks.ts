@@ -117,6 +117,8 @@ export const LEAKS = [
         expect((await plan(KEPT, {}, { "terraform.tfvars": text })).status).toBe("failed");
     },
     forms: () => ["on-the-next-line", "never_quoted"],
+    // The lines were looked up for each page.
+    wasNotStored: true,
   },
 ];
 

@@ -67,7 +67,7 @@ describe.each(["SQLite", "PostgreSQL"])("what release 0.1.0 let out, on %s", (ki
     const forms = await formsOf(leak);
     const seen = (await Promise.all((await runsOf(leak)).map((run) => seenBy(admin, run)))).join();
     const stored = await unencryptedData();
-    expect(forms.filter((form) => before.includes(form))).not.toEqual([]);
+    expect(forms.some((form) => before.includes(form))).toBe(!leak.wasNotStored);
     expect(forms.filter((form) => stored.includes(form))).toEqual([]);
     expect(forms.filter((form) => seen.includes(form))).toEqual(leak.areForApprovers ? forms : []);
   });
