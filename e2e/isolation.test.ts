@@ -3,17 +3,20 @@ import { containerNames, docker } from "@/e2e/lab/engine";
 import { startProxy } from "@/e2e/lab/proxy.mjs";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
+import { describeDrift, requestDriftCheck } from "@/lib/server/drift/drift";
 import { adoptStrays, listStrays } from "@/lib/server/history/adopt";
 import { evaluateExpression } from "@/lib/server/history/console";
 import { changeAddress, moveStateIn } from "@/lib/server/history/state-runs";
 import { downloadState } from "@/lib/server/history/versions";
+import { createRun, newRunSchema } from "@/lib/server/runs/create";
 import { listEvents } from "@/lib/server/runs/events";
 import { exportPlan } from "@/lib/server/runs/export";
 import { listRuns } from "@/lib/server/runs/listing";
 import { openData } from "@/lib/server/startup";
 import { apply, approve, fileSet, newWorkspace, person, viewRun } from "@/lib/server/testing";
+import { readSource } from "@/lib/server/uploads/sources";
 import { sealJson } from "@/lib/server/vault";
-import { container, problems, withWorker } from "./with-worker";
+import { container, problems, resourcePage, withWorker } from "./with-worker";
 
 const team = withWorker();
 const { may, plan, applied, settled } = team;
@@ -35,6 +38,7 @@ beforeEach(async () => {
 });
 
 const volumeNames = () => docker("volume", "ls", "--quiet").split("\n").filter(Boolean);
+const isCreate = (call) => call.startsWith("POST /volumes/create");
 const idOf = (name) => docker("inspect", "--format", "{{.Id}}", name);
 const volume = (name, rest = "") => `resource "docker_volume" "it" {\n name = "${name}"\n ${rest}\n}\n`;
 const mount = (name) => `volumes {\n volume_name = "${name}"\n container_path = "/data"\n }`;
@@ -75,10 +79,8 @@ async function secondHost({ isOwn = false } = {}) {
   return proxy;
 }
 
-/** Lets `ours` take a volume of `theirs`, as release 0.1.0 did, and then upgrades. */
-async function asInFirstRelease(takeOver) {
-  await db().holding.deleteMany();
-  await takeOver();
+/** Release 0.1.0 kept no holdings, so an upgrade works them out from each state. */
+async function upgradeFromFirstRelease() {
   await db().holding.deleteMany();
   await db().setting.delete({ where: { name: "holdings-filled" } });
   await openData();
@@ -179,6 +181,31 @@ describe("findings and errors", () => {
     expect(await shownTo(outsider, run)).not.toMatch(new RegExp(`payroll|${idOf("payroll").slice(0, 12)}`));
   });
 
+  test("Docker's refusal to remove a network names none of another workspace's members", async () => {
+    use(ours);
+    await applied(plan('resource "docker_network" "it" { name = "joined" }'));
+    await theyApply(container("payroll", 'networks_advanced { name = "joined" }'));
+    // An older engine does not list them, so this one is made to answer as a current one does.
+    const proxy = await secondHost({ isOwn: true });
+    const member = 'has active endpoints (name:\\"payroll\\" id:\\"0123456789ab\\")';
+    proxy.rewrite = (content) => String(content).replace(/has active endpoints(?=")/, member);
+    const shown = await shownTo(outsider, await ended(plan("", DESTROY)));
+    expect(shown).toContain("has active endpoints (a container of another workspace)");
+    expect(shown).not.toContain("payroll");
+  });
+
+  test("a drift check takes another workspace's volume for a lost one, and shows nothing of it", async () => {
+    use(ours);
+    await applied(plan(volume("data")));
+    docker("volume", "rm", "data");
+    await theyApply(volume("data", 'labels {\n label = "team"\n value = "payroll"\n }'));
+    await db().driftCheck.deleteMany();
+    await requestDriftCheck(await may("workspace.plan"));
+    const result = async () => (await describeDrift(await may("workspace.read"))).last?.result;
+    await expect.poll(result, { timeout: 60_000 }).toMatchObject({ status: "drifted", changes: [{ kind: "destroy" }] });
+    expect(JSON.stringify(await result())).not.toContain("payroll");
+  });
+
   test("reaching into another workspace's volume or container is a danger", async () => {
     await theyApply(volume("data") + container("payroll"));
     const reach = `${mount("data")}\n volumes { from_container = "payroll" }\n pid_mode = "container:${idOf("payroll").slice(0, 8)}"`;
@@ -212,10 +239,13 @@ describe("a volume", () => {
   });
 
   test("goes to one of two workspaces that apply it at once", async () => {
-    const first = await plan(volume("data"));
+    const proxy = await secondHost({ isOwn: true });
+    const theirPlan = await plan(volume("data"));
     use(ours);
-    const runs = await Promise.all([first, await plan(volume("data"))].map(ended));
-    expect(runs.filter(({ status }) => status === "applied")).toHaveLength(1);
+    // All of their apply falls between our finding the name free and Docker making the volume.
+    const theirRun = proxy.next(isCreate, (forward) => ended(theirPlan).finally(forward));
+    expect((await ended(plan(volume("data")))).status).toBe("applied");
+    expect(problems(await theirRun)).toContain(TAKEN);
     expect(await db().holding.count({ where: { address: null } })).toBe(0);
   });
 
@@ -245,6 +275,13 @@ describe("a volume", () => {
     expect((await ended(plan(onSecond, DESTROY))).status).toBe("applied");
   });
 
+  test("on a machine that was cloned, with Docker's id, is another volume", async () => {
+    await theyApply(volume("data"));
+    const proxy = await secondHost({ isOwn: true });
+    proxy.rewrite = (content) => String(content).replace(/"Name":"[^"]+"(?=,"Labels":\[)/, '"Name":"clone"');
+    await applied(plan(volume("data")));
+  });
+
   test("that was removed by hand frees its name, and its old workspace cannot erase the new one", async () => {
     await theyApply(volume("data"));
     docker("volume", "rm", "data");
@@ -262,7 +299,9 @@ describe("a volume", () => {
 
   test("that two workspaces hold is erased by neither, until one forgets it", async () => {
     await theyApply(volume("data"));
-    await asInFirstRelease(() => applied(plan(volume("data"))));
+    await db().holding.deleteMany();
+    await applied(plan(volume("data")));
+    await upgradeFromFirstRelease();
     for (const workspace of [theirs, ours]) {
       use(workspace);
       expect((await plan(volume("data"))).status).toBe("unchanged");
@@ -294,7 +333,6 @@ describe("after an apply that was cut off", () => {
   async function cutOff() {
     const proxy = await secondHost({ isOwn: true });
     let deliver;
-    const isCreate = (call) => call.startsWith("POST /volumes/create");
     void proxy.next(isCreate, (forward, drop) => ((deliver = forward), drop(), new Promise(() => {})));
     use(ours);
     expect((await ended(plan(volume("data")))).status).toBe("failed");
@@ -352,6 +390,7 @@ describe("an image", () => {
 
     await applied(plan(pulled("shop:1")));
     expect(problems(await plan(built("shop:1"), ...dockerfile("us")))).toContain(TAKEN);
+    await upgradeFromFirstRelease();
     const rebuilt = pulled("shop:1", 'build { context = "." }\n triggers = { again = true }');
     await theyApply(rebuilt + container("payroll"), ...dockerfile("them-again"));
     expect(docker("inspect", "--format", "{{.Config.Labels.by}}", "shop:1")).toBe("them-again");
@@ -406,4 +445,56 @@ test("a Swarm service's tasks, port, configs and secrets are its workspace's", a
   expect(seen.findings.map(({ message }) => message)).toContain("It reads a secret of another workspace.");
   expect(problems(seen)).toContain("already in use by a service of another workspace as an ingress port");
   expect(await shownTo(outsider, clash)).not.toContain("payroll");
+});
+
+describe("a container that no workspace manages", () => {
+  beforeEach(() => {
+    docker("volume", "create", "--opt=type=cifs", "--opt=device=//files/a", "--opt=o=password=hunter2-volume", "share");
+    const secrets = ["--env=KEY=hunter2-env", "--label=auth=hunter2-label", "--health-cmd=echo hunter2-health"];
+    const command = ["--entrypoint=sh", "alpine:3.22", "-c", "sleep infinity # hunter2-command"];
+    docker("run", "-d", "--name=stray", ...secrets, ...command);
+  });
+  const reviewed = async (run) => JSON.stringify(await team.review(run)) + (await shownTo(team.admin, run));
+
+  test("is listed without its command and labels, which a configuration can still use", async () => {
+    const run = await applied(
+      plan(`
+        data "docker_containers" "all" {}
+        locals { stray = data.docker_containers.all.containers[0] }
+        output "all" { value = local.stray }
+        output "label" { value = upper(local.stray.labels.auth) }
+        resource "terraform_data" "each" { for_each = { for one in data.docker_containers.all.containers : one.names[0] => one } }`),
+    );
+    const answer = await evaluateExpression(await may("workspace.plan"), "data.docker_containers.all");
+    const page = await resourcePage(await may("workspace.read"), 1, "data.docker_containers.all");
+    for (const shown of [await reviewed(run), answer.text, JSON.stringify(page)]) {
+      expect(shown).toContain("/stray");
+      expect(shown).not.toMatch(/hunter2/i);
+    }
+    expect(await downloadState(await may("workspace.download-state"), 1)).toContain("HUNTER2-LABEL");
+  });
+
+  test("shows no command, label or environment to a plan that imports it", async () => {
+    const kept = container("stray", "lifecycle { ignore_changes = all }", "it");
+    const peek = `output "peek" {
+      value = [for name in ["command", "labels", "env", "healthcheck"] : jsonencode(docker_container.it[name])]
+    }\n`;
+    const share = volume("share") + importing("docker_volume", "share");
+    for (const text of [kept + peek + share, container("stray", "", "it")]) {
+      const run = await plan(text + importing("docker_container", "stray"));
+      expect(run.status, problems(run)).toBe("planned");
+      expect(await reviewed(run)).not.toContain("hunter2");
+    }
+  });
+
+  test("is adopted unchanged, by a file that shows none of them", async () => {
+    const chosen = [`docker_container ${idOf("stray")}`, "docker_volume share"];
+    const { uploadId, path } = await adoptStrays(await may("workspace.adopt"), chosen);
+    const { text } = await readSource(await may("workspace.read"), uploadId, path);
+    const run = await applied(createRun(await may("workspace.plan"), newRunSchema.parse({ uploadId })));
+    expect(run.summary.kinds).toEqual({ import: 2 });
+    const page = await resourcePage(await may("workspace.read"), 1, "docker_container.stray");
+    expect(JSON.stringify(page)).toContain("auth");
+    expect(text + (await reviewed(run)) + JSON.stringify(page)).not.toContain("hunter2");
+  });
 });

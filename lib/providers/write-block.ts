@@ -22,7 +22,8 @@ export function literal(value: unknown): string {
     .join("")}}`;
 }
 
-const isZero = (value: unknown): boolean => !value || (typeof value === "object" && Object.keys(value).length === 0);
+export const isZero = (value: unknown): boolean =>
+  !value || (typeof value === "object" && Object.keys(value).length === 0);
 
 function goesWithoutSaying(field: Field, value: unknown): boolean {
   if (isBlock(field) || field.required) return value === undefined;

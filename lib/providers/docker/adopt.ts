@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CallContext } from "@/lib/engine/provider";
 import { format } from "@/lib/hcl/format";
+import { type Fields, isBlock } from "@/lib/providers/fields";
 import { importResource, readResource } from "@/lib/providers/lifecycle";
 import { toAttributes } from "@/lib/providers/plain";
-import { Code, literal, writeBlock } from "@/lib/providers/write-block";
+import { Code, isZero, literal, writeBlock } from "@/lib/providers/write-block";
 import type { DockerClient } from "./client";
 import { container } from "./container";
 import { requestedPorts } from "./container-ports";
@@ -64,6 +65,23 @@ async function askedFor(docker: DockerClient, found: Container, refer: Refer): P
   };
 }
 
+/** `replace` gets each value that may be secret, and a name for it. */
+function withSecretsReplaced(
+  fields: Fields,
+  attributes: object,
+  replace: (name: string, value: unknown) => Code,
+): object {
+  const entries = Object.entries(attributes).map(([name, value]): [string, unknown] => {
+    const field = fields[name];
+    if (!field || isZero(value)) return [name, value];
+    if (!isBlock(field)) return [name, field.concealedIfAdopted ? replace(name, value) : value];
+    const inBlock = (block: Readonly<{ label?: string }>): object =>
+      withSecretsReplaced(field.fields, block, (inner, secret) => replace(`${name}_${block.label ?? inner}`, secret));
+    return [name, Array.isArray(value) ? value.map(inBlock) : inBlock(value)];
+  });
+  return Object.fromEntries(entries);
+}
+
 /** Configuration, with `import` blocks, whose plan takes the objects over as they are. It avoids the `declared` addresses. */
 export async function writeAdoption(
   docker: DockerClient,
@@ -94,16 +112,17 @@ export async function writeAdoption(
       ...(type === "docker_container" ? await askedFor(docker, found as Container, refer) : found),
       id: undefined,
     };
-    const { env } = found as Partial<Container>;
-    // No one has said which parts of it are secret. Marking it in state as well would make the import an update.
-    const variable = env?.length ? freeName("var", `${label}_env`) : undefined;
-    if (variable)
-      blocks.push(`variable "${variable}" {\ntype = list(string)\nsensitive = true\ndefault = ${literal(env)}\n}\n`);
+    // Marking it sensitive in state as well would make the import an update.
+    function inVariable(name: string, value: unknown): Code {
+      const variable = freeName("var", `${label}_${name}`);
+      const valueType = typeof value === "string" ? "string" : Array.isArray(value) ? "list(string)" : "map(string)";
+      blocks.push(`variable "${variable}" {\ntype = ${valueType}\nsensitive = true\ndefault = ${literal(value)}\n}\n`);
+      return new Code(`nonsensitive(var.${variable})`);
+    }
+    const { schema } = RESOURCES[type];
+    const written = withSecretsReplaced(schema, attributes, inVariable);
     blocks.push(
-      writeBlock(`resource "${type}" "${label}"`, RESOURCES[type].schema, {
-        ...attributes,
-        env: variable && new Code(`nonsensitive(var.${variable})`),
-      }),
+      writeBlock(`resource "${type}" "${label}"`, schema, written),
       `import {\nto = ${type}.${label}\nid = ${literal(id)}\n}\n`,
     );
   }

@@ -1,7 +1,7 @@
 import { required } from "@/lib/providers/fields";
 import { oneOf } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
-import { amount, duration, flag, labelsBlock, single, text, textList, textMap } from "./shared";
+import { amount, duration, flag, labelsBlock, mayBeSecret, single, text, textList, textMap } from "./shared";
 import { each, labels, nanoseconds, once, orElse, shape } from "./wire";
 
 // Blocks that containers and services have alike.
@@ -50,7 +50,7 @@ export const mountsWire = each(
 const period = { ...duration, default: "0s" };
 
 export const healthcheckFields = {
-  test: textList,
+  test: mayBeSecret(textList),
   interval: period,
   timeout: period,
   start_period: period,

@@ -2,7 +2,20 @@ import { computed, optional, optionalComputed, replacing, required, type Attribu
 import { atLeast, matching, oneOf } from "@/lib/providers/validation";
 import { t, type Type } from "@/lib/values/type";
 import { healthcheckFields, mountsBlock } from "./common-blocks";
-import { amount, duration, flag, labelsBlock, off, on, single, text, textMap, textSet, timeoutsBlock } from "./shared";
+import {
+  amount,
+  duration,
+  flag,
+  mayBeSecret,
+  off,
+  on,
+  single,
+  text,
+  textMap,
+  textSet,
+  timeoutsBlock,
+  workloadLabelsBlock,
+} from "./shared";
 
 /** Unset, it comes from the image or the engine. */
 const inherited = <const Of extends Type>(type: Of) =>
@@ -37,9 +50,9 @@ const throttle = {
 const fixed = replacing({
   name: required(t.string),
   image: required(t.string),
-  command: inherited(t.list(t.string)),
-  entrypoint: inherited(t.list(t.string)),
-  env: { ...inherited(t.set(t.string)), concealedIfAdopted: true },
+  command: mayBeSecret(inherited(t.list(t.string))),
+  entrypoint: mayBeSecret(inherited(t.list(t.string))),
+  env: mayBeSecret(inherited(t.set(t.string))),
   hostname: inherited(t.string),
   init: inherited(t.bool),
   ipc_mode: inherited(t.string),
@@ -116,7 +129,7 @@ const fixed = replacing({
     resetsWhenRemoved: true,
   },
   host: { nesting: "set", fields: { host: required(t.string), ip: required(t.string) } },
-  labels: { ...labelsBlock, computed: true, resetsWhenRemoved: true },
+  labels: { ...workloadLabelsBlock, computed: true, resetsWhenRemoved: true },
   mounts: mountsBlock,
   networks_advanced: {
     nesting: "set",

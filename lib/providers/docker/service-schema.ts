@@ -3,7 +3,19 @@ import { matching, oneOf } from "@/lib/providers/validation";
 import { t } from "@/lib/values/type";
 import { healthcheckFields, mountsBlock } from "./common-blocks";
 import { fullName } from "./reference";
-import { amount, duration, flag, labelsBlock, off, single, text, textList, textMap, textSet } from "./shared";
+import {
+  amount,
+  duration,
+  flag,
+  mayBeSecret,
+  off,
+  single,
+  text,
+  textList,
+  textMap,
+  textSet,
+  workloadLabelsBlock,
+} from "./shared";
 
 /** Whether a block holds nothing but zero values, and what Swarm or the reference puts there unasked. */
 function isBlank(value: unknown): boolean {
@@ -35,10 +47,10 @@ const containerSpec = single({
     equivalent: (prior: string, next: string) =>
       fullName(next.includes("@") ? prior : prior.split("@")[0]) === fullName(next),
   },
-  command: textList,
-  args: textList,
+  command: mayBeSecret(textList),
+  args: mayBeSecret(textList),
   hostname: text,
-  env: { ...textMap, concealedIfAdopted: true },
+  env: mayBeSecret(textMap),
   dir: text,
   user: text,
   groups: textList,
@@ -50,7 +62,7 @@ const containerSpec = single({
   sysctl: textMap,
   cap_add: textList,
   cap_drop: textList,
-  labels: labelsBlock,
+  labels: workloadLabelsBlock,
   mounts: mountsBlock,
   healthcheck: filled(healthcheckFields),
   hosts: { nesting: "set", fields: { host: required(t.string), ip: required(t.string) } },
@@ -121,7 +133,7 @@ export const serviceSchema = {
   id: optionalComputed(t.string),
   name: { ...required(t.string), forcesReplacement: true },
   auth: single({ server_address: required(t.string), username: text, password: { ...text, sensitive: true } }),
-  labels: { ...labelsBlock, computed: true, isDefault: isBlank },
+  labels: { ...workloadLabelsBlock, computed: true, isDefault: isBlank },
   task_spec: { ...taskSpec, minItems: 1 },
   mode: {
     ...single({

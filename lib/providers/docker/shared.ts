@@ -36,6 +36,18 @@ export const labelsBlock = {
   nesting: "set",
   fields: { label: required(t.string), value: required(t.string) },
 } as const;
+/** A setting that often holds a password, which an object made elsewhere gives no way to tell. */
+export const mayBeSecret = <const Of extends object>(field: Of): Of & Readonly<{ concealedIfAdopted: true }> => ({
+  ...field,
+  concealedIfAdopted: true,
+});
+
+/** Those of a container or a service, which proxies read passwords from. */
+export const workloadLabelsBlock = {
+  ...labelsBlock,
+  fields: { ...labelsBlock.fields, value: mayBeSecret(labelsBlock.fields.value) },
+} as const;
+
 type Labels = Attributes<typeof labelsBlock.fields>[];
 
 export const labelsToDocker = (labels: Labels): Record<string, string> =>

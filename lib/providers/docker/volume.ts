@@ -5,7 +5,16 @@ import { defineResource } from "@/lib/providers/resource";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./client";
 import { takeOver } from "./ownership/claims";
-import { byName, labelsBlock, labelsFromDocker, labelsToDocker, nothingToImport, text, unsupported } from "./shared";
+import {
+  byName,
+  labelsBlock,
+  labelsFromDocker,
+  labelsToDocker,
+  mayBeSecret,
+  nothingToImport,
+  text,
+  unsupported,
+} from "./shared";
 
 const inspect = (
   docker: DockerClient,
@@ -32,7 +41,7 @@ export const volume = defineResource({
     ...replacing({
       name: optionalComputed(t.string),
       driver: { ...optionalComputed(t.string), resetsWhenRemoved: true },
-      driver_opts: optional(t.map(t.string)),
+      driver_opts: mayBeSecret(optional(t.map(t.string))),
       labels: labelsBlock,
     }),
     cluster: {

@@ -7,6 +7,7 @@ import { stranger, whose } from "./whose";
 /** Where Docker's refusals name an object that the request did not. The group is its name or its id. */
 const MENTIONS: readonly (readonly [RegExp, readonly ExclusiveType[]])[] = [
   [/name:"([^"]+)" id:"\w+"/g, ["docker_container"]],
+  [/(?<=active endpoints \((?:[\w.-]+, )*)([\w.-]+)(?=[,)])/g, ["docker_container"]],
   [/service '[^']+' \((\w+)\)/g, ["docker_service"]],
   [/(?<=in use by the following services?: (?:[\w.-]+, )*)([\w.-]+)/g, ["docker_service"]],
   [
