@@ -1,7 +1,7 @@
 // `init` against a registry on loopback, which the CLI configuration puts in the place of the public ones.
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { gzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { pack } from "tar-stream";
 import { expect, test, vi } from "vitest";
 import { enterFolder, plandock, writeFiles } from "@/lib/cli/testing";
@@ -194,4 +194,32 @@ test("registry modules are fetched by version, with those that they call", async
   expect([await said("init"), existsSync("outside.tf")]).toEqual([expect.stringContaining("is outside it"), false]);
   writeFiles(calling("> 3"));
   expect(await said("init")).toContain("The newest is 3.0.0");
+});
+
+test("a provider pin of ~> 5 does not install 6", async () => {
+  const { publish } = await setUp(pinning("~> 5"));
+  for (const version of ["5.9.0", "6.0.0"]) await publish(version);
+  expect(await said("init")).toContain("Installed example/widget v5.9.0");
+});
+
+const twoFiles = { "main.tf": "# first", "last.tf": "# second" };
+
+async function zipWithWrongChecksum() {
+  const zip = await zipOf(twoFiles);
+  zip[zip.indexOf("PK\x01\x02") + 16] ^= 1;
+  return zip;
+}
+
+test.each([
+  ["a.zip", zipWithWrongChecksum, "the checksum of main.tf is wrong"],
+  ["a.tgz", async () => gzipSync(gunzipSync(await tarOf(twoFiles)).subarray(0, 1024)), "it is cut off"],
+])("a module whose %s is damaged is not installed", async (name, damaged, message) => {
+  const { routes } = await setUp({ "main.tf": 'module "net" { source = "example/net/docker" }' });
+  Object.assign(routes, {
+    "/modules/example/net/docker/versions": { modules: [{ versions: [{ version: "1.0.0" }] }] },
+    "/modules/example/net/docker/1.0.0/download": { location: `/${name}` },
+    [`/${name}`]: await damaged(),
+  });
+  expect(await said("init")).toContain(message);
+  expect(await said("plan")).toContain("Module not installed");
 });
