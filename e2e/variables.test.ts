@@ -117,6 +117,16 @@ test("a run warns where the workspace overrides a file, and does not tell whethe
   expect(problems(run)).not.toMatch(/same comes|alone comes|same-password/);
 });
 
+test("a ticked file stays ticked for a new upload, even after a plan that went without it", async () => {
+  const files = { "prod.tfvars": 'password = "first-password"' };
+  await applied(plan(main(), { varFiles: ["prod.tfvars"] }, files));
+  const { id: uploadId } = await createUpload(await planner(), fileSet({ "main.tf": main(), ...files }));
+  const ticked = async () => (await startDraft(await planner(), { uploadId, destroy: false })).varFiles;
+  expect(await ticked()).toEqual(["prod.tfvars"]);
+  await plan(main(2));
+  expect(await ticked()).toEqual(["prod.tfvars"]);
+});
+
 const other = 'resource "terraform_data" "other" {}';
 
 test.each([

@@ -46,10 +46,12 @@ export async function startDraft(
   const upload = startingUploadId ? await findUpload(grant, startingUploadId) : undefined;
   // An upload that is named is either new, or the last applied one with something adopted.
   const settings = uploadId && upload?.originalId ? base : last;
+  // A plan that went without the applied variable files, and was not applied, is no choice to drop them.
+  const hasChosen = settings?.status === "unchanged" || settings?.varFiles.length;
   return {
     upload: upload && (await describeUpload(upload)),
     root: settings?.root,
-    varFiles: settings?.varFiles ?? [],
+    varFiles: (hasChosen ? settings : base)?.varFiles ?? [],
     basedOnId: base?.id,
     message: from && !isStateEdit(from.operation) ? from.message : "",
     revert: from?.operation?.kind === "revert" ? from.operation : undefined,
