@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, beforeEach, expect } from "vitest";
 import { containerNames, docker, resetEngine } from "@/e2e/lab/engine";
+import { registerLocalEngine } from "@/lib/cli/server/first-host";
 import { authorize } from "@/lib/server/access/authorize";
 import { describeResource, versionContents } from "@/lib/server/history/resources";
-import { seedFirstHost } from "@/lib/server/hosts/seed";
 import { readReview } from "@/lib/server/runs/details";
 import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
 import { runWorker } from "@/lib/worker/worker";
@@ -51,7 +51,7 @@ export function withWorker() {
   };
   beforeAll(async () => {
     resetEngine();
-    await seedFirstHost();
+    await registerLocalEngine();
     team.admin = await person("admin");
     worker = runWorker(shutdown.signal);
   });

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { containerNames, docker, resetEngine } from "@/e2e/lab/engine";
+import { registerLocalEngine } from "@/lib/cli/server/first-host";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { outputRows } from "@/lib/server/history/versions";
@@ -8,7 +9,6 @@ import { planAgain } from "@/lib/server/runs/create";
 import { readReview } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
 import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
-import { seedFirstHost } from "@/lib/server/hosts/seed";
 import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
 import { runWorker } from "@/lib/worker/worker";
 import { resourcePage } from "./with-worker";
@@ -19,7 +19,7 @@ let admin, workspace, worker;
 
 beforeAll(async () => {
   resetEngine();
-  await seedFirstHost();
+  await registerLocalEngine();
   admin = await person("admin");
   worker = runWorker(shutdown.signal);
 });

@@ -40,8 +40,6 @@ const environment = z.object({
     ),
   PLANDOCK_NOTICE: z.string().optional(),
   PLANDOCK_PLUGIN_CACHE: z.string().optional(),
-  DOCKER_HOST: z.string().optional(),
-  DOCKER_CERT_PATH: z.string().optional(),
   DATABASE_URL: z
     .string()
     .regex(
@@ -87,8 +85,6 @@ export type Settings = Readonly<{
   trustedProxies: readonly string[];
   notice?: string;
   pluginCache: string;
-  dockerHost?: string;
-  dockerCertificates?: string;
   /** Set for PostgreSQL. */
   databaseUrl?: string;
   logLevel: string;
@@ -118,8 +114,6 @@ export function settings(): Settings {
       values.PLANDOCK_PLUGIN_CACHE ??
         (process.getuid?.() === 0 ? "/var/cache/plandock" : `${values.PLANDOCK_DATA}/plugins`),
     ),
-    dockerHost: values.DOCKER_HOST,
-    dockerCertificates: values.DOCKER_CERT_PATH,
     databaseUrl: values.DATABASE_URL,
     logLevel: values.PLANDOCK_LOG_LEVEL,
     workerRuns: values.PLANDOCK_WORKER_RUNS,

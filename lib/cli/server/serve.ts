@@ -13,7 +13,7 @@ import { takeTurn } from "@/lib/server/precedence";
 import { settings } from "@/lib/server/settings";
 import { openData } from "@/lib/server/startup";
 import { hasHost } from "@/lib/server/hosts/hosts";
-import { seedFirstHost } from "@/lib/server/hosts/seed";
+import { registerLocalEngine } from "./first-host";
 import { shutdownSignal } from "./signals";
 
 const CROSS_SITE = JSON.stringify({
@@ -61,7 +61,7 @@ export async function serve({ host, port: wantedPort, worker }: Options): Promis
   const dev = process.env.NODE_ENV === "development";
   Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
   await openData();
-  if (worker) await seedFirstHost();
+  if (worker) await registerLocalEngine();
 
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   const port = await listen(server, host, wantedPort);
