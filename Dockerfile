@@ -1,7 +1,7 @@
 # The first image needs Python, make and a C++ compiler, in case SQLite has to be compiled.
 # Both must have the same release of Node, and the same C library.
-ARG BUILD_IMAGE=node:20-bookworm
-ARG RUN_IMAGE=node:20-bookworm-slim
+ARG BUILD_IMAGE=node:24-bookworm
+ARG RUN_IMAGE=node:24-bookworm-slim
 
 FROM ${BUILD_IMAGE} AS build
 WORKDIR /app

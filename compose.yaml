@@ -5,8 +5,8 @@ x-plandock: &plandock
   build:
     context: .
     args:
-      BUILD_IMAGE: ${BUILD_IMAGE:-node:20-bookworm}
-      RUN_IMAGE: ${RUN_IMAGE:-node:20-bookworm-slim}
+      BUILD_IMAGE: ${BUILD_IMAGE:-node:24-bookworm}
+      RUN_IMAGE: ${RUN_IMAGE:-node:24-bookworm-slim}
   init: true
   restart: unless-stopped
   depends_on:

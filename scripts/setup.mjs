@@ -1,5 +1,5 @@
 // What `npm start`, `npm run dev` and the test commands do first. It must work before anything is installed.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
@@ -67,10 +67,19 @@ function isInstalled() {
   );
 }
 
+/** SQLite's binary fits one major version of Node. It is tried in another process, as one that does not fit can crash. */
+const sqliteLoads = () =>
+  spawnSync(process.execPath, ["--eval", 'require("better-sqlite3")(":memory:")', "--input-type=commonjs"]).status ===
+  0;
+
 export async function install() {
-  if (isInstalled()) return;
-  console.log("Installing dependencies. If SQLite has to be compiled, this takes a few minutes.");
-  await run("npm", ["ci", "--include=dev"]);
+  if (!isInstalled()) {
+    console.log("Installing dependencies. If SQLite has to be compiled, this takes a few minutes.");
+    await run("npm", ["ci", "--include=dev"]);
+  } else if (!sqliteLoads()) {
+    console.log(`Installing SQLite for Node ${process.version}. If it has to be compiled, this takes a few minutes.`);
+    await run("npm", ["rebuild", "better-sqlite3"]);
+  }
 }
 
 /** The CLI and the worker, which take a few seconds. */

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type Database from "better-sqlite3";
+import { explainSqliteFailure } from "@/lib/cli/sqlite-binary";
 import { fail } from "@/lib/hcl/diagnostic";
 
 /**
@@ -19,7 +20,8 @@ export function lockFile(path: string, waitMilliseconds: number): () => void {
       "Error acquiring the state lock",
       code === "SQLITE_BUSY"
         ? "Another Plandock command is using this state. Let it finish, or wait for it with -lock-timeout=5m."
-        : `${path}: ${message}. If nothing else can be using this state, -lock=false goes without the lock.`,
+        : (explainSqliteFailure(cause) ??
+            `${path}: ${message}. If nothing else can be using this state, -lock=false goes without the lock.`),
     );
   }
 }

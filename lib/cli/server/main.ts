@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
+import { explainSqliteFailure } from "@/lib/cli/sqlite-binary";
 import { Refusal } from "@/lib/server/errors";
 import { addAdminCommands } from "./admin";
 import { addPushCommand, withDoubleDashes } from "./push/command";
@@ -40,8 +41,9 @@ export async function serverCommand(argv: readonly string[]): Promise<number> {
     await program.parseAsync(argv[0] === "push" ? withDoubleDashes(push, argv) : argv, { from: "user" });
     return Number(process.exitCode ?? 0);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    console.error(`Error: ${error.message}`);
+    const message = error instanceof Refusal ? error.message : explainSqliteFailure(error);
+    if (!message) throw error;
+    console.error(`Error: ${message}`);
     return 1;
   }
 }
