@@ -20,8 +20,11 @@ const namesBuilt = ({ type, prior, planned }: Change): string[] =>
   planned && !prior && /image|tag/.test(type) ? builtNames(type, toPlain(planned.value) as object) : [];
 
 /** A state that moved in can have a name, or the start of an id, where an id should be. */
-const whoseRecord = (docker: DockerClient, type: ExclusiveType, id: string): Promise<Holders> =>
-  type !== "docker_volume" && /^[0-9a-f]{64}$/.test(id) ? whose(docker, { type, id }) : whoseAt(docker, type, id);
+async function whoseRecord(docker: DockerClient, type: ExclusiveType, id: string): Promise<Holders> {
+  const isWhole = type === "docker_volume" || /^[0-9a-f]{64}$/.test(id);
+  const holders = isWhole && (await whose(docker, { type, id }));
+  return holders && !holders.other ? holders : whoseAt(docker, type, id);
+}
 
 const cannotOverwrite = (other: string): string =>
   `An image of this name is in use by ${other}, which would get this one in its place. Choose another name or tag.`;
@@ -37,7 +40,7 @@ async function objection(docker: DockerClient, change: Change): Promise<string |
   // Docker refuses a second container or network of one name, but hands a volume over.
   const id = prior ? textOf(prior, "id") : type === "docker_volume" ? textOf(planned, "name") : undefined;
   if (!id) return undefined;
-  const { isOurs, other } = await whoseRecord(docker, type, id);
+  const { isOurs, other } = await (prior ? whoseRecord : whoseAt)(docker, type, id);
   if (!other || !prior) return other && cannotTakeOver(type, other);
   const advice = isOurs
     ? "This workspace manages it too. Forget it in one of the two"
@@ -72,7 +75,8 @@ export function confine(provider: Provider, client: () => DockerClient): Provide
 
   async function applyChange(change: Change, context: ApplyContext): Promise<Stored | undefined> {
     const docker = client();
-    await check(change);
+    // A create of any other kind claims its name itself.
+    if (change.prior || !isExclusive(change.type)) await check(change);
     for (const name of namesBuilt(change)) {
       const other = stranger((await docker.endpoint.register?.claim(keys.builtImage(name))) ?? {});
       if (other) refuseTaken(cannotOverwrite(other));
