@@ -46,15 +46,17 @@ export function Logins({ host }: Props): ReactNode {
           <span className="mr-1">
             {login.username} at {login.address}
           </span>
-          <LoginDialog host={host} login={login} />
-          <ActionButton
-            look="quiet"
-            action={removeLoginAction}
-            input={{ id: host.id, address: login.address, version: login.version }}
-            aria-label={`Remove the login for ${login.address}`}
-          >
-            Remove
-          </ActionButton>
+          <span className="flex">
+            <LoginDialog host={host} login={login} />
+            <ActionButton
+              look="quiet"
+              action={removeLoginAction}
+              input={{ id: host.id, address: login.address, version: login.version }}
+              aria-label={`Remove the login for ${login.address}`}
+            >
+              Remove
+            </ActionButton>
+          </span>
         </div>
       ))}
       <LoginDialog host={host} />

@@ -9,7 +9,10 @@ export function Stranding({ host, holdings }: Readonly<{ host: string; holdings:
   return (
     <>
       <Notice tone="amber">
-        <p>Nothing is moved or stopped. What is on {host} stays there, with its data, and nothing will manage it.</p>
+        <p>
+          Nothing is moved or stopped. What is on {host} stays there with its data. Nothing will manage it, unless its
+          workspace reaches that engine by another address.
+        </p>
         <ul className="mt-1 grid gap-1 font-medium">
           {holdings.map(({ workspace, summary }) => (
             <li key={workspace}>{summary}</li>

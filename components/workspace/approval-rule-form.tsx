@@ -110,8 +110,7 @@ export function ApprovalRuleForm({
       <div aria-live="polite" className="empty:hidden">
         {able.length < needed && (
           <Notice tone="amber">
-            This rule asks for up to {plural(needed, "approval")}, and {howManyCanApprove(able.length)}. A plan that
-            needs more cannot be applied.
+            Under this rule a plan can need {plural(needed, "approval")}, and {howManyCanApprove(able.length)}.
           </Notice>
         )}
       </div>

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import Database from "better-sqlite3";
 import { adminWithWorkspace, button, expect, runStatus, test } from "./fixtures";
 import { alertIn, expectRefusal, row, submitDialog } from "./team";
 
@@ -50,11 +52,11 @@ test("a disabled person stays on the list of approvers, and the rule warns that 
 
   await page.goto(settings);
   await expect(button(page, "Save rule")).toBeEnabled();
-  await expect(page.getByText("up to 1 approval, and no one can approve")).toBeVisible();
+  await expect(page.getByText("can need 1 approval, and no one can approve")).toBeVisible();
   await page.getByRole("checkbox", { name: email }).uncheck();
-  await expect(page.getByText("This rule asks for")).toBeHidden();
+  await expect(page.getByText("Under this rule")).toBeHidden();
   await page.getByLabel("If it destroys or replaces").fill("2");
-  await expect(page.getByText("up to 2 approvals, and only 1 person can approve")).toBeVisible();
+  await expect(page.getByText("can need 2 approvals, and only 1 person can approve")).toBeVisible();
 });
 
 test("saving access keeps a disabled member", async ({ page, server }) => {
@@ -174,6 +176,19 @@ test("every dialog saves nothing once another tab has changed what it shows", as
     await expectRefusal(await submitDialog(older, button(older, opener).last(), fields), refusal);
     await older.close();
   }
+});
+
+test("an older tab does not take a plugin from a workspace", async ({ page, server }) => {
+  await adminWithWorkspace(page, server);
+  new Database(join(server.data, "plandock.db"))
+    .exec(`INSERT INTO Plugin (id, source, version, hashes) VALUES ('p', 'example.invalid/a/b', '1.0.0', '["h1:"]')`)
+    .close();
+  const older = await twoTabs(page, `${server.url}/settings/plugins`);
+  await button(page, "Workspaces").click();
+  await page.getByRole("checkbox", { name: "app" }).check();
+  await button(page, "Save workspaces").click();
+  await expect(page.getByText("For app")).toBeVisible();
+  await expectRefusal(await submitDialog(older, button(older, "Workspaces")), OUTDATED);
 });
 
 test("an approved plan outlasts forms that are saved unchanged, and Archive asks first", async ({ page, server }) => {

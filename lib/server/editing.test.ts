@@ -167,7 +167,7 @@ test("an import replaces variables only when asked to", async () => {
   await setVariable(await grant(), variable("secret", true));
   await expect(
     importVariables(await grant(), { text: 'a = 1\nkey = "other"', sensitive: false, replaces: false }),
-  ).rejects.toThrow("already has key");
+  ).rejects.toThrow("would replace key");
   expect(await readVariables((await grant()).workspace.id)).toEqual([variable("secret", true)]);
 });
 

@@ -114,10 +114,7 @@ export async function importVariables(
       const old = new Map(rows.map((row) => [row.name, row]));
       const taken = variables.map(({ name }) => name).filter((name) => old.has(name));
       if (taken.length > 0 && !replaces)
-        refuse(
-          "conflict",
-          `The workspace already has ${listed(taken)}. Choose to replace what exists, or edit the text.`,
-        );
+        refuse("conflict", `This would replace ${listed(taken)}. Tick "Replace variables that exist" if you mean to.`);
       for (const variable of variables) await store(tx, grant, variable, old.get(variable.name));
     },
     onChange: (tx) => outdate(tx, grant),
