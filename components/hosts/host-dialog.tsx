@@ -3,13 +3,13 @@ import { type ReactNode, useState } from "react";
 import { saveHostAction } from "@/app/actions/hosts";
 import { Checkbox, Input, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
-import type { Holding } from "@/lib/server/hosts/holdings";
+import type { Footprint } from "@/lib/server/hosts/footprints";
 import type { HostListing } from "@/lib/server/hosts/hosts";
 import { strandedByEdit } from "@/lib/server/hosts/stranding";
 import { NEW } from "@/lib/server/new-version";
 import { Stranding } from "./stranding";
 
-type Props = Readonly<{ host?: HostListing; workspaces: readonly string[]; holdings?: readonly Holding[] }>;
+type Props = Readonly<{ host?: HostListing; workspaces: readonly string[]; footprints?: readonly Footprint[] }>;
 
 function Pem({ name, label, stored }: Readonly<{ name: string; label: string; stored?: boolean }>): ReactNode {
   return (
@@ -24,7 +24,7 @@ function Pem({ name, label, stored }: Readonly<{ name: string; label: string; st
   );
 }
 
-function HostFields({ host, workspaces, holdings = [] }: Props): ReactNode {
+function HostFields({ host, workspaces, footprints = [] }: Props): ReactNode {
   const [address, setAddress] = useState(host?.address ?? "");
   const [useTls, setUseTls] = useState(host?.usesTls ?? true);
   const [guests, setGuests] = useState(host?.guests ?? []);
@@ -87,7 +87,10 @@ function HostFields({ host, workspaces, holdings = [] }: Props): ReactNode {
         </fieldset>
       )}
       {host && (
-        <Stranding host={host.address} holdings={strandedByEdit(host, { address: address.trim(), guests }, holdings)} />
+        <Stranding
+          host={host.address}
+          footprints={strandedByEdit(host, { address: address.trim(), guests }, footprints)}
+        />
       )}
     </>
   );

@@ -1,11 +1,14 @@
 import type { ReactNode } from "react";
 import { Checkbox } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
-import type { Holding } from "@/lib/server/hosts/holdings";
+import type { Footprint } from "@/lib/server/hosts/footprints";
 
 /** Says what a form would strand on a host, and holds the form back until that is accepted. */
-export function Stranding({ host, holdings }: Readonly<{ host: string; holdings: readonly Holding[] }>): ReactNode {
-  if (holdings.length === 0) return null;
+export function Stranding({
+  host,
+  footprints,
+}: Readonly<{ host: string; footprints: readonly Footprint[] }>): ReactNode {
+  if (footprints.length === 0) return null;
   return (
     <>
       <Notice tone="amber">
@@ -14,13 +17,13 @@ export function Stranding({ host, holdings }: Readonly<{ host: string; holdings:
           workspace reaches that engine by another address.
         </p>
         <ul className="mt-1 grid gap-1 font-medium">
-          {holdings.map(({ workspace, summary }) => (
+          {footprints.map(({ workspace, summary }) => (
             <li key={workspace}>{summary}</li>
           ))}
         </ul>
       </Notice>
       <Checkbox
-        key={holdings.length}
+        key={footprints.length}
         name="acceptsStranding"
         label="I understand that these are left behind"
         required

@@ -15,7 +15,7 @@ import { Checkbox, controlStyle, Input, Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { memberRoles } from "@/lib/server/access/permissions";
 import type { Saved } from "@/lib/server/editing";
-import type { Holding } from "@/lib/server/hosts/holdings";
+import type { Footprint } from "@/lib/server/hosts/footprints";
 import type { Person } from "@/lib/server/workspaces/settings";
 
 export type FormProps = Readonly<{ workspace: string; version: string }>;
@@ -108,10 +108,10 @@ export function EngineSettingsForm({
 type HostChoice = Readonly<{
   hosts: readonly Readonly<{ id: string; name: string }>[];
   current?: Readonly<{ id: string; name: string }>;
-  holdings: readonly Holding[];
+  footprints: readonly Footprint[];
 }>;
 
-function HostFields({ hosts, current, holdings }: HostChoice): ReactNode {
+function HostFields({ hosts, current, footprints }: HostChoice): ReactNode {
   const [hostId, setHostId] = useState(current?.id);
   return (
     <>
@@ -128,7 +128,7 @@ function HostFields({ hosts, current, holdings }: HostChoice): ReactNode {
           </option>
         ))}
       </Select>
-      {current && hostId !== current.id && <Stranding host={current.name} holdings={holdings} />}
+      {current && hostId !== current.id && <Stranding host={current.name} footprints={footprints} />}
     </>
   );
 }

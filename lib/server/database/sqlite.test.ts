@@ -17,7 +17,9 @@ test("a write made during another request's transaction is not rolled back with 
   });
   await expect(failing).rejects.toThrow("rolled back");
   await outside;
-  expect(await db().setting.findMany({ where: { value: "" } })).toEqual([{ name: "outside", value: "" }]);
+  expect(await db().setting.findMany({ where: { name: { endsWith: "side" } } })).toEqual([
+    { name: "outside", value: "" },
+  ]);
 });
 
 test("a transaction holds the write lock from its first read", async () => {

@@ -9,7 +9,7 @@ import { outdatePlans } from "@/lib/server/runs/status";
 import { sealJson } from "@/lib/server/vault";
 import { credentialsOf, type Probe } from "./connections";
 import { credentialsFrom, type HostForm } from "./form";
-import { type Holding, listHoldings, refuseStranding } from "./holdings";
+import { type Footprint, listFootprints, refuseStranding } from "./footprints";
 import { listLogins, type LoginListing } from "./logins";
 import { strandedByEdit } from "./stranding";
 import { adoptHostless } from "./workspace-host";
@@ -71,8 +71,8 @@ export const hasHost = async (): Promise<boolean> => (await db().host.count()) >
 export const listHosts = async (_grant: Admin | Grant<"workspace.settings">): Promise<HostListing[]> =>
   (await db().host.findMany({ include: users, orderBy: { createdAt: "asc" } })).map(toListing);
 
-const holdingsOn = async (id: string): Promise<Holding[]> =>
-  (await listHoldings()).filter(({ hostId }) => hostId === id);
+const footprintsOn = async (id: string): Promise<Footprint[]> =>
+  (await listFootprints()).filter(({ hostId }) => hostId === id);
 
 const usersOf = ({ workspaces, guests }: HostInUse): Workspace[] => [
   ...new Map([...workspaces, ...guests].map((workspace) => [workspace.id, workspace])).values(),
@@ -135,11 +135,11 @@ function addHost(grant: Admin, form: HostForm): Promise<void> {
 export async function saveHost(grant: Admin, form: HostForm): Promise<void> {
   const { id } = form;
   if (!id) return addHost(grant, form);
-  const holdings = form.acceptsStranding ? [] : await holdingsOn(id);
+  const footprints = form.acceptsStranding ? [] : await footprintsOn(id);
   await editSetting(grant, hostOf(id), {
     async write(tx, old) {
       const { data, guests } = await readForm(tx, form, old);
-      refuseStranding(strandedByEdit(toListing(old), form, holdings));
+      refuseStranding(strandedByEdit(toListing(old), form, footprints));
       const fingerprint = old.address === form.address ? undefined : null;
       await tx.host.update({ where: { id }, data: { ...data, guests: { set: guests }, fingerprint } });
     },
@@ -154,7 +154,7 @@ export async function removeHost(
   grant: Admin,
   { id, acceptsStranding }: Readonly<{ id: string; acceptsStranding: boolean }>,
 ): Promise<void> {
-  const stranded = acceptsStranding ? [] : await holdingsOn(id);
+  const stranded = acceptsStranding ? [] : await footprintsOn(id);
   await transaction(async (tx) => {
     const host = await loadUnchanged(tx, grant, hostOf(id));
     if (host.workspaces.length > 0)

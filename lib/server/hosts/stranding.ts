@@ -1,14 +1,14 @@
-import type { Holding } from "./holdings";
+import type { Footprint } from "./footprints";
 
 type Reach = Readonly<{ address: string; guests: readonly string[] }>;
 
-/** Those of a host's holdings that this edit of it puts out of their workspaces' reach. The form asks this too. */
+/** Those of a host's footprints that this edit of it puts out of their workspaces' reach. The form asks this too. */
 export const strandedByEdit = (
   old: Reach & Readonly<{ workspaces: readonly string[] }>,
   edited: Reach,
-  holdings: readonly Holding[],
-): Holding[] =>
-  holdings.filter(
+  footprints: readonly Footprint[],
+): Footprint[] =>
+  footprints.filter(
     ({ workspace }) =>
       old.address !== edited.address ||
       (old.guests.includes(workspace) && !edited.guests.includes(workspace) && !old.workspaces.includes(workspace)),

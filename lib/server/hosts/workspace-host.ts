@@ -5,7 +5,7 @@ import { editSetting } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { workspacePart } from "@/lib/server/workspaces/parts";
-import { type Holding, listHoldings, refuseStranding } from "./holdings";
+import { type Footprint, listFootprints, refuseStranding } from "./footprints";
 
 type Admin = Grant<"workspace.settings">;
 
@@ -21,14 +21,14 @@ export async function adoptHostless(tx: Transaction, hostId: string): Promise<vo
     await moveWorkspace(tx, id, hostId);
 }
 
-export const holdingsOnOwnHost = async ({ workspace }: Admin): Promise<Holding[]> =>
-  (await listHoldings({ id: workspace.id })).filter(({ hostId }) => hostId === workspace.hostId);
+export const footprintsOnOwnHost = async ({ workspace }: Admin): Promise<Footprint[]> =>
+  (await listFootprints({ id: workspace.id })).filter(({ hostId }) => hostId === workspace.hostId);
 
 export async function chooseHost(
   grant: Admin,
   { hostId, acceptsStranding }: Readonly<{ hostId: string; acceptsStranding: boolean }>,
 ): Promise<void> {
-  const stranded = acceptsStranding ? [] : await holdingsOnOwnHost(grant);
+  const stranded = acceptsStranding ? [] : await footprintsOnOwnHost(grant);
   await editSetting(grant, workspacePart(grant.workspace, "host"), {
     async write(tx, old) {
       if (!(await tx.host.count({ where: { id: hostId } }))) refuse("outdated", "That host has been removed.");

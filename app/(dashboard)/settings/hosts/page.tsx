@@ -9,16 +9,16 @@ import { Stranding } from "@/components/hosts/stranding";
 import { Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
-import { type Holding, listHoldings } from "@/lib/server/hosts/holdings";
+import { type Footprint, listFootprints } from "@/lib/server/hosts/footprints";
 import { type HostListing, listHosts } from "@/lib/server/hosts/hosts";
 import { listedRegistries, registryList } from "@/lib/server/hosts/registries";
 import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
 
 export const metadata: Metadata = { title: "Hosts" };
 
-type CardProps = Readonly<{ host: HostListing; workspaces: readonly string[]; holdings: readonly Holding[] }>;
+type CardProps = Readonly<{ host: HostListing; workspaces: readonly string[]; footprints: readonly Footprint[] }>;
 
-function HostCard({ host, workspaces, holdings }: CardProps): ReactNode {
+function HostCard({ host, workspaces, footprints }: CardProps): ReactNode {
   const facts = {
     Aliases: host.aliases.join(", "),
     "Host key": host.address.startsWith("ssh://") && (host.fingerprint ?? "Not confirmed yet. Test the connection."),
@@ -34,7 +34,7 @@ function HostCard({ host, workspaces, holdings }: CardProps): ReactNode {
       }
       actions={
         <>
-          <HostDialog {...{ host, workspaces, holdings }} />
+          <HostDialog {...{ host, workspaces, footprints }} />
           <FormDialog
             opener="Remove"
             openerLook="danger"
@@ -46,7 +46,7 @@ function HostCard({ host, workspaces, holdings }: CardProps): ReactNode {
             submit="Remove host"
             look="danger"
           >
-            <Stranding host={host.name} holdings={holdings} />
+            <Stranding host={host.name} footprints={footprints} />
           </FormDialog>
         </>
       }
@@ -72,7 +72,7 @@ export default async function HostsPage(): Promise<ReactNode> {
   const hosts = await listHosts(await authorizePage("server.settings", {}));
   const workspaces = (await listWorkspaces(await authorizePage("server.read", {}))).map(({ name }) => name);
   const registries = await listedRegistries();
-  const holdings = await listHoldings();
+  const footprints = await listFootprints();
   return (
     <>
       <div className="flex flex-wrap items-center justify-between gap-2">
@@ -88,7 +88,7 @@ export default async function HostsPage(): Promise<ReactNode> {
           key={host.id}
           host={host}
           workspaces={workspaces}
-          holdings={holdings.filter(({ hostId }) => hostId === host.id)}
+          footprints={footprints.filter(({ hostId }) => hostId === host.id)}
         />
       ))}
       <Section

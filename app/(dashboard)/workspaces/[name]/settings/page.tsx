@@ -13,7 +13,7 @@ import {
   RenameDialog,
 } from "@/components/workspace/settings-forms";
 import { listHosts } from "@/lib/server/hosts/hosts";
-import { holdingsOnOwnHost } from "@/lib/server/hosts/workspace-host";
+import { footprintsOnOwnHost } from "@/lib/server/hosts/workspace-host";
 import { listEnvironment } from "@/lib/server/plugins/environment";
 import { usablePlugins } from "@/lib/server/plugins/plugins";
 import { partVersion } from "@/lib/server/workspaces/parts";
@@ -45,7 +45,12 @@ export default async function WorkspaceSettingsPage({ params }: WorkspaceParams)
           <span className="min-w-0 font-mono text-sm wrap-anywhere">
             {host ? `${host.name} · ${host.address}` : "none"}
           </span>
-          <ChangeHostDialog {...form("host")} hosts={hosts} current={host} holdings={await holdingsOnOwnHost(grant)} />
+          <ChangeHostDialog
+            {...form("host")}
+            hosts={hosts}
+            current={host}
+            footprints={await footprintsOnOwnHost(grant)}
+          />
         </div>
       </Section>
       <PluginSettings

@@ -9,7 +9,7 @@ const RUNS_CONSULTED = 50;
 const NAMES_SHOWN = 5;
 
 /** `summary` is a sentence that names the workspace and its objects. */
-export type Holding = Readonly<{ hostId: string; workspace: string; summary: string }>;
+export type Footprint = Readonly<{ hostId: string; workspace: string; summary: string }>;
 
 type Place = Readonly<{ key: string; hostIds: readonly string[] }>;
 
@@ -53,21 +53,21 @@ function summaryOf(workspace: string, places: readonly Place[]): string {
 }
 
 /** One for each host on which one of these workspaces has containers, volumes, networks or swarm objects. */
-export async function listHoldings(where: Prisma.WorkspaceWhereInput = {}): Promise<Holding[]> {
-  const holdings: Holding[] = [];
+export async function listFootprints(where: Prisma.WorkspaceWhereInput = {}): Promise<Footprint[]> {
+  const footprints: Footprint[] = [];
   for (const workspace of await db().workspace.findMany({ where, include: holder, orderBy: { name: "asc" } })) {
     if (workspace.resources.length === 0) continue;
     const places = await placesOf(workspace);
     for (const hostId of new Set(places.flatMap(({ hostIds }) => hostIds))) {
       const there = places.filter(({ hostIds }) => hostIds.includes(hostId));
-      holdings.push({ hostId, workspace: workspace.name, summary: summaryOf(workspace.name, there) });
+      footprints.push({ hostId, workspace: workspace.name, summary: summaryOf(workspace.name, there) });
     }
   }
-  return holdings;
+  return footprints;
 }
 
 /** A form asks first, so this refuses only when it did not know, as after an apply since it was opened. */
-export function refuseStranding(stranded: readonly Holding[]): void {
+export function refuseStranding(stranded: readonly Footprint[]): void {
   if (stranded.length === 0) return;
   const summaries = stranded.map(({ summary }) => summary).join(" ");
   refuse("outdated", `This would leave objects on the host that nothing manages, so nothing was saved. ${summaries}`);
