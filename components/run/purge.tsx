@@ -47,7 +47,7 @@ export function PurgeNotice(page: RunPage): ReactNode {
         {purge.elsewhere.length > 0 && (
           <>
             {" "}
-            Other runs had some of the same then. If the secret is in one of these, purge those runs too:
+            These were in other runs too. If one of them holds the secret, purge those runs as well:
             <ul className="mt-1 list-disc pl-5">
               {purge.elsewhere.map((line) => (
                 <li key={line}>{line}</li>

@@ -14,6 +14,7 @@ import { CommentsTab } from "./comments-tab";
 import { LogTab } from "./log-tab";
 import { progressOf } from "./progress";
 import { RevisionsTab } from "./revisions-tab";
+import { purgeOf } from "./purge";
 import type { RunPage } from "./run-page";
 import { SourceTab } from "./source-tab";
 import { useExtras } from "./use-extras";
@@ -52,7 +53,8 @@ function Outputs({ outputs }: Pick<RunPage, "outputs">): ReactNode {
 /** A run's plan, with all that is said of it. */
 export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }>): ReactNode {
   const { run, role, events, threads, lineage, outputs } = page;
-  const url = `/api/runs/${run.id}/review`;
+  // What was fetched is kept by its URL, and a purge is the one thing that changes a review.
+  const url = `/api/runs/${run.id}/review${purgeOf(page) ? "?purged" : ""}`;
   const entries = useEntries(url).data;
   const resources = useMemo(() => entries?.filter(({ section }) => section === "resources") ?? [], [entries]);
   const isImported = !!run.importedFrom;

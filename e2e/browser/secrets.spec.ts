@@ -122,3 +122,39 @@ test("a planted secret is in no page, reply, event, log or stored byte", async (
   // The one place where it belongs, which shows that the search could have found it.
   expect(JSON.stringify(await api.json("GET", "/workspaces/app/states/1"))).toContain(FORMS[2]);
 });
+
+test("a variables file with a missing quote is not shown, and can be written anew", async ({ page, server }) => {
+  const api = await adminWithWorkspace(page, server);
+  const { id } = await api.plan("app", {
+    "main.tf": 'variable "user" {}\nresource "terraform_data" "a" { input = var.user }',
+    "terraform.tfvars": `user = "ana\nkey = "${SECRETS[0]}"\n`,
+  });
+  await page.goto(`${server.url}/runs/${id}`);
+  await expect(page.getByText("terraform.tfvars:1").first()).toBeVisible();
+  expect(await page.content()).not.toContain(SECRETS[0]);
+
+  await page.getByRole("link", { name: "Fix it in the editor" }).click();
+  const anew = page.getByRole("button", { name: "Write it anew" });
+  await expect(anew).toBeVisible();
+  expect(await page.content()).not.toContain(SECRETS[0]);
+  await anew.click();
+  await page.locator(".cm-content").fill('user = "bo"');
+  await page.getByRole("button", { name: "Plan", exact: true }).click();
+  await expect(row(page, "terraform_data.a")).toContainText("bo");
+});
+
+test("an admin purges a run, and learns which other run has the same file", async ({ page, server }) => {
+  const api = await adminWithWorkspace(page, server);
+  const files = (input) => ({ "main.tf": `resource "terraform_data" "a" { input = "${input}" }`, ".env": "A=1" });
+  const { id } = await api.plan("app", files(SECRETS[0]));
+  await api.plan("app", files("fine"));
+  await page.goto(`${server.url}/runs/${id}`);
+  await expect(row(page, "terraform_data.a")).toContainText(SECRETS[0]);
+
+  await page.getByRole("button", { name: "Purge" }).click();
+  await page.getByRole("button", { name: "Purge files and values" }).click();
+  await expect(page.getByText(".env in run 2")).toBeVisible();
+  await expect(row(page, "terraform_data.a")).not.toContainText(SECRETS[0]);
+  await expect(page.getByRole("button", { name: "Plan again" })).toBeHidden();
+  await expect.poll(() => storedBytes(server).includes(SECRETS[0])).toBe(false);
+});

@@ -72,7 +72,10 @@ export function maskSource(
   { byFolder, isPartial }: SecretVariables,
 ): Source {
   if (isState(path)) return { withheld: "A state file holds secrets, and is never shown." };
-  if (isVariableFile(path)) return { withheld: "This file may hold secrets. Its values are shown as variables." };
+  if (isVariableFile(path))
+    return {
+      withheld: "This file may hold secrets, so it is never shown. Once it can be read, its values show as variables.",
+    };
   if (!isUtf8(content)) return { withheld: "This file is not UTF-8 text." };
   if (content.length > MAX_SHOWN_BYTES) return { withheld: "This file is over 1 MB, too large to show." };
 
