@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { constants, deflateRawSync, gzipSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
 import { t } from "@/lib/values/type";
 import { fn, refuse } from "./define";
 import { library } from "./libraries";
@@ -11,14 +11,22 @@ export function decodeBase64(text: string, argument?: number): Buffer {
   return isValid ? Buffer.from(compact, "base64") : refuse("the text is not base64", argument);
 }
 
+/** Not Node's zlib: that is the system's in some builds of Node, and other bytes would replace a resource. */
+function deflate(text: string): Uint8Array[] {
+  // zlib finds no repeat of its very first byte, as Terraform does; a dictionary of a byte that no text has moves that.
+  const stream = new (library("pako").Deflate)({ raw: true, legacyHash: false, dictionary: Buffer.of(0xff) });
+  const chunks: Uint8Array[] = [];
+  stream.onData = (chunk) => chunks.push(chunk);
+  stream.push(Buffer.from(text), library("pako").Z_SYNC_FLUSH);
+  return chunks;
+}
+
 /** Framed as Terraform frames it: no time or system in the header, and a flush before an empty last block. */
 function gzip(text: string): Buffer {
   const header = Buffer.from("1f8b08000000000000ff", "hex");
   const lastBlock = Buffer.from("010000ffff", "hex");
-  // zlib finds no repeat of its very first byte, as Terraform does; a dictionary of a byte that no text has moves that.
-  const body = deflateRawSync(text, { finishFlush: constants.Z_SYNC_FLUSH, dictionary: Buffer.of(0xff) });
   const checksumAndSize = gzipSync(text, { level: 0 }).subarray(-8);
-  return Buffer.concat([header, body, lastBlock, checksumAndSize]);
+  return Buffer.concat([header, ...deflate(text), lastBlock, checksumAndSize]);
 }
 
 function codec(name: string): Readonly<{ encode(text: string): Buffer; decode(bytes: Buffer): string }> {
