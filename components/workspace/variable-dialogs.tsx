@@ -44,7 +44,7 @@ export function VariableDialog({
         name="text"
         label="Value"
         defaultValue={variable?.text ?? ""}
-        required={variable?.sensitive}
+        required={variable?.text === null}
         spellCheck={false}
         autoComplete="off"
         className="max-h-72 font-mono"

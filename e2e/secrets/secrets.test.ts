@@ -30,6 +30,12 @@ test.each(LEAKS)("a secret does not get out through $name", async ({ play, forms
   }
 });
 
+test("a volume whose name is made from a secret is not named in the database", async () => {
+  const main = 'variable "key" { sensitive = true }\nresource "docker_volume" "data" { name = "data-${var.key}" }';
+  await applied(plan(main, {}, { "terraform.tfvars": 'key = "in-a-volume-name"' }));
+  expect(await unencryptedData()).not.toContain("in-a-volume-name");
+});
+
 test("a password of postgres hides nothing that only looks like it", async () => {
   const run = await plan(LOOKALIKE, {}, { "terraform.tfvars": 'key = "postgres"' });
   const rows = (await team.review(run)).changes.flatMap((change) => change.rows);

@@ -4,7 +4,7 @@ import { fail } from "@/lib/hcl/diagnostic";
 import { concealEchoes } from "@/lib/secrets/spread";
 import { type StateRecord, recordKey } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
-import { quoteUnlessConcealed, withFlags } from "@/lib/values/flags";
+import { markConcealed, quoteUnlessConcealed, withFlags } from "@/lib/values/flags";
 import { type Value, nullOf, string } from "@/lib/values/value";
 import type { Action, ResourceChange } from "./changes";
 import type { ImportRequest } from "./imports";
@@ -97,7 +97,9 @@ export class Prior {
       );
     }
     const found = await session.perform(step, id, find, () => id);
-    const value = withAdoptionFlags(schema, concealEchoes(concealed ? [id] : [])(found.value));
+    // A provider may spell the id otherwise than it was given.
+    const flagged = concealed ? markConcealed(concealEchoes([id])(found.value), [["id"]]) : found.value;
+    const value = withAdoptionFlags(schema, flagged);
     const held = { ...found, value: withSchemaFlags(schema, value) };
     this.records.set(key, newRecord(instance, held));
     return held;

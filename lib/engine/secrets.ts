@@ -1,4 +1,5 @@
 // Providers see no flags, so the engine puts them back on all that a provider returns.
+import { groupBy } from "@/lib/config/ordering";
 import { sameValue, someValue } from "@/lib/values/compare";
 import {
   conceal,
@@ -10,6 +11,7 @@ import {
   withFlags,
 } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
+import { sortText } from "@/lib/values/set-order";
 import { type Path, type Value, mapChildren } from "@/lib/values/value";
 import { type AttributeSchema, type BlockSchema, innerSchema, mapBlocks, own } from "./schema";
 
@@ -31,7 +33,8 @@ function withAttributeFlags(attribute: AttributeSchema, value: Value, block: Val
   if (value.kind === "null") return value;
   if (concealed) return markAt(value, concealed === true ? [[]] : concealed, conceal);
   const beside = (name: string): Value => valueAt(block, [name]) ?? value;
-  if (copyOf) return inheritConcealed(value, beside(copyOf));
+  // A flag on an unknown copy would cover all of it once it is known.
+  if (copyOf) return value.kind === "unknown" ? value : inheritConcealed(value, beside(copyOf));
   return derivedFrom?.map(beside).some(containsConcealed) ? withFlags(value, { concealed: true }) : value;
 }
 
@@ -60,11 +63,14 @@ function inheriting(flag: "sensitive" | "concealed", mark: (value: Value) => Val
   return function inherit(value: Value, from: Value): Value {
     if (!holdsFlag(from)) return value;
     if (from[flag] || (value.kind !== from.kind && value.kind !== "null")) return mark(value);
-    return mapChildren(value, (child, step) => {
-      if (from.kind !== "set") return inherit(child, valueAt(from, [step]) ?? child);
+    if (from.kind !== "set") return mapChildren(value, (child, step) => inherit(child, valueAt(from, [step]) ?? child));
+    const alike = groupBy(from.items, sortText);
+    const whole = from.items.find((item) => item[flag]);
+    const flagged = whole ? [whole] : from.items.filter(holdsFlag);
+    return mapChildren(value, (child) => {
       // An element with no twin may be a secret one that the provider has filled in.
-      const twin = from.items.find((item) => sameValue(item, child));
-      return twin ? inherit(child, twin) : from.items.filter(holdsFlag).reduce(inherit, child);
+      const twin = alike.get(sortText(child))?.find((item) => sameValue(item, child));
+      return twin ? inherit(child, twin) : flagged.reduce(inherit, child);
     });
   };
 }

@@ -34,7 +34,7 @@ export type Summary = Readonly<{
   kinds: KindCounts;
   stoppedContainers: number;
   /** The Docker objects that it takes over. */
-  imports: readonly Readonly<{ address: string; objectId: string }>[];
+  imports: readonly Readonly<{ address: string }>[];
 }>;
 
 const KINDS: Record<Action, ChangeKind> = {
@@ -116,10 +116,9 @@ export function summarize(changes: readonly ResourceChange[]): Summary {
   const stopped = changes.filter(
     ({ address, action }) => address.type === "docker_container" && action.includes("delete"),
   );
-  const imports = changes.flatMap(({ address, before, importId }) => {
-    const objectId = importId === undefined ? undefined : objectIdOf(address.type, before);
-    return objectId ? [{ address: formatAddress(address), objectId }] : [];
-  });
+  const imports = changes
+    .filter(({ address, before, importId }) => importId !== undefined && objectIdOf(address.type, before))
+    .map(({ address }) => ({ address: formatAddress(address) }));
   return {
     imports,
     add: create + replace,

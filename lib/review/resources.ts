@@ -22,6 +22,10 @@ export function objectIdOf(type: string, resource: Value): string | undefined {
   return OWNED_TYPES.test(type) && id?.kind === "string" ? `${type} ${id.value}` : undefined;
 }
 
+/** For an unencrypted column. A volume's id is its name, which may be secret. */
+export const storedIdOf = (type: string, resource: Value): string | undefined =>
+  type === "docker_volume" ? type : objectIdOf(type, resource);
+
 export const viewResource = (record: StateRecord, attributes: Redacted): ResourceView => ({
   key: recordKey(record),
   block: blockAddress(record.address),

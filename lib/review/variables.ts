@@ -12,8 +12,10 @@ export type VariableView = Readonly<{
   constraint: string;
   type: VariableType;
   sensitive: boolean;
-  /** It is sensitive, or is passed to a module's variable that is. */
+  /** It is sensitive, or is or was passed to a module's variable that is. */
   masked: boolean;
+  /** This run's files declare it sensitive, or pass it to such a variable. */
+  maskedByFiles?: boolean;
   /** Where the value comes from; absent if there is none yet. */
   origin?: string;
   /** The variable file whose value lost to this one. */

@@ -8,7 +8,7 @@ import {
   storeRun,
   storeVersion,
 } from "@/lib/server/erasing/upgrade";
-import { log } from "@/lib/server/log";
+import { log, logError } from "@/lib/server/log";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { inChild, planTime } from "./child";
 import { loadJob } from "./jobs";
@@ -30,19 +30,30 @@ async function remake(run: OldRunRow, kill: AbortSignal): Promise<Remade | undef
 /** Every plan starts from a current version, so those come before any run. */
 export async function remakeCurrentVersions(shutdown: AbortSignal): Promise<void> {
   for (const run of await currentOldRuns()) {
-    const remade = await remake(run, shutdown);
-    if (!remade) return;
-    await storeVersion(run.version!, remade, { isCurrent: true });
+    try {
+      const remade = await remake(run, shutdown);
+      if (!remade) return;
+      await storeVersion(run.version!, remade, { isCurrent: true });
+    } catch (error) {
+      logError(error);
+    }
   }
 }
 
+/** A run that cannot be read or stored is left for the next call, and holds up no other. */
 export async function remakeOldRuns(shutdown: AbortSignal): Promise<void> {
-  let runs = 0;
-  for (let run = await nextOldRun(); run && !shutdown.aborted; run = await nextOldRun(), runs++) {
-    const remade = await remake(run, shutdown);
-    if (!remade) break;
-    if (run.version) await storeVersion(run.version, remade);
-    await storeRun(run.id, remade);
+  let [runs, failed] = [0, 0];
+  for (let run = await nextOldRun(failed); run && !shutdown.aborted; run = await nextOldRun(failed)) {
+    try {
+      const remade = await remake(run, shutdown);
+      if (!remade) break;
+      if (run.version) await storeVersion(run.version, remade);
+      await storeRun(run.id, remade);
+      runs++;
+    } catch (error) {
+      logError(error);
+      failed++;
+    }
   }
   if (runs === 0) return;
   await deleteOldCopies();

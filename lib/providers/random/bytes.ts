@@ -20,7 +20,7 @@ export const id = defineResource({
     ...replacing({ byte_length: length, prefix: optional(t.string) }),
     keepers,
     id: text,
-    ...derivedFrom(["prefix"], { b64_url: text, b64_std: text, hex: text, dec: text }),
+    ...derivedFrom(["id", "prefix"], { b64_url: text, b64_std: text, hex: text, dec: text }),
   },
   create: (_client, { byte_length, prefix }) => idEncodings(randomBytes(byte_length), prefix),
   import(_client, id) {
@@ -50,7 +50,7 @@ function uuidResource(generate: () => string, version = "."): Resource<unknown> 
   const pattern = new RegExp(`^[0-9a-f]{8}-[0-9a-f]{4}-(?=${version})[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$`, "i");
   const both = (result: string) => ({ id: result, result });
   return defineResource({
-    schema: { keepers, id: text, result: text },
+    schema: { keepers, id: text, ...derivedFrom(["id"], { result: text }) },
     create: () => both(generate()),
     import: (_client, id) =>
       pattern.test(id) ? both(id.toLowerCase()) : refuseImport("a UUID of this resource's kind"),

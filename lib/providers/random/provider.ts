@@ -16,7 +16,7 @@ const integer = defineResource({
   schema: {
     keepers,
     ...replacing({ min: required(t.number), max: required(t.number), seed: optional(t.string) }),
-    ...derivedFrom(["min", "max", "seed"], { id: computed(t.string), result: computed(t.number) }),
+    ...derivedFrom(["id", "min", "max", "seed"], { id: computed(t.string), result: computed(t.number) }),
   },
   create(_client, { min, max, seed }) {
     if (max < min) refuse("Create Random Integer Error", "min is greater than max. Lower min or raise max.");

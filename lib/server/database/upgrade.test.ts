@@ -115,6 +115,12 @@ function writeHosts() {
   insert("_guests", { A: "two", B: "guest" });
 }
 
+function writeObjects() {
+  addWorkspace("objects");
+  for (const [key, objectId] of Object.entries({ a: "docker_container 1f", b: "docker_volume secret" }))
+    insert("ResourceRevision", { workspaceId: "objects", key, objectId, fromSerial: 1, recordHash: key });
+}
+
 beforeAll(async () => {
   for (const id of ["admin", "ana", "bo"])
     insert("User", { id, name: id, email: email(id), role: "admin", updatedAt: now() });
@@ -130,6 +136,7 @@ beforeAll(async () => {
   writeRequests();
   writeRenames();
   writeHosts();
+  writeObjects();
 
   await db().$disconnect();
   globalThis.plandockSingletons.delete("database");
@@ -183,4 +190,9 @@ test.each([
   ["that could have used a second host names none", "guest-1", null],
 ])("a run %s", async (_what, id, hosts) => {
   expect((await db().run.findUniqueOrThrow({ where: { id } })).hosts).toEqual(hosts);
+});
+
+test("a volume's name leaves the unencrypted column, and other ids stay", async () => {
+  const revisions = await db().resourceRevision.findMany({ orderBy: { key: "asc" } });
+  expect(revisions.map(({ objectId }) => objectId)).toEqual(["docker_container 1f", "docker_volume"]);
 });

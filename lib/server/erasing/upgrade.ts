@@ -38,8 +38,13 @@ export type OldRunRow = Run & Readonly<{ version: StateVersion | null }>;
 const BUILD_STEP = /^(Step \d+\/\d+ : |\[)/;
 
 /** Oldest first, so that each finds the state before it done. */
-export const nextOldRun = (): Promise<OldRunRow | null> =>
-  db().run.findFirst({ where: { hasOldCopies: true }, orderBy: { createdAt: "asc" }, include: { version: true } });
+export const nextOldRun = (skip: number): Promise<OldRunRow | null> =>
+  db().run.findFirst({
+    where: { hasOldCopies: true },
+    orderBy: [{ createdAt: "asc" }, { id: "asc" }],
+    skip,
+    include: { version: true },
+  });
 
 /** Those that wrote a workspace's current version. */
 export async function currentOldRuns(): Promise<OldRunRow[]> {
@@ -135,6 +140,7 @@ export function storeRun(id: string, { secrets, secretVariables, diagnostics }: 
       const data = sealLog({ ...event.data, message: "Build step", log: event.data.message });
       await tx.runEvent.update({ where: { id: event.id }, data: { data } });
     }
-    await tx.run.update({ where: { id }, data: { hasOldCopies: false, updatedAt: run.updatedAt } });
+    const concealedNames = [...new Set([...(run.concealedNames ?? []), ...secretVariables])];
+    await tx.run.update({ where: { id }, data: { hasOldCopies: false, concealedNames, updatedAt: run.updatedAt } });
   });
 }

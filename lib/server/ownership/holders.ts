@@ -28,10 +28,9 @@ export async function findHolders(
   const here = await tx.host.findUniqueOrThrow({ where: { id: hostId }, ...hostFields });
   const holders = new Map<string, Holder[]>();
   for (const batch of batches([...new Set(keys)])) {
-    // An id is the same on every node of a swarm, and on no other engine. A volume's id is only a name.
-    const ids = batch.filter((key) => !key.startsWith("docker_volume "));
+    // An id is the same on every node of a swarm, and on no other engine. A volume is held by its name.
     const records = await tx.resourceRevision.findMany({
-      where: { objectId: { in: ids }, untilSerial: null },
+      where: { objectId: { in: batch }, untilSerial: null },
       select: { objectId: true, key: true, workspaceId: true, workspace },
     });
     for (const { objectId, key: address, workspaceId, workspace } of records)

@@ -127,7 +127,11 @@ export async function createRun(
     const run = await insertRun(tx, grant, upload, {
       ...plainInputs,
       // A revert hands today's secrets to files that may not call them sensitive.
-      ...(base && operation?.kind === "revert" && { sensitiveNames: base.sensitiveNames }),
+      ...(base &&
+        operation?.kind === "revert" && {
+          sensitiveNames: base.sensitiveNames,
+          concealedNames: base.concealedNames ?? [],
+        }),
       sealedVariables: sealJson(variables),
       options,
       operation,

@@ -39,6 +39,8 @@ export type RunInputs = Readonly<{
   variables: readonly RunVariable[];
   /** Variables that were once secret, and stay so whatever the upload declares. */
   sensitiveNames: readonly string[];
+  /** Variables that some run's files made secret. They stay concealed, which changes no plan. */
+  concealedNames: readonly string[];
 }>;
 
 export const inputsOf = ({
@@ -48,6 +50,7 @@ export const inputsOf = ({
   varFiles,
   sealedVariables,
   sensitiveNames,
+  concealedNames,
 }: Run): RunInputs => ({
   workspaceId,
   uploadId,
@@ -55,21 +58,23 @@ export const inputsOf = ({
   varFiles,
   variables: unsealJson(sealedVariables),
   sensitiveNames,
+  concealedNames: concealedNames ?? [],
 });
 
 /** An earlier run's variables under the new ones. A workspace variable set since then wins over the earlier run's. */
 export async function carryVariables(
   base: Run | null,
   given: readonly z.output<typeof runVariableSchema>[],
-): Promise<Pick<RunInputs, "variables" | "sensitiveNames">> {
+): Promise<Pick<RunInputs, "variables" | "sensitiveNames" | "concealedNames">> {
   const fresh = given.flatMap(({ text, ...variable }) => (text === null ? [] : [{ ...variable, text }]));
-  if (!base) return { variables: fresh, sensitiveNames: [] };
+  if (!base) return { variables: fresh, sensitiveNames: [], concealedNames: [] };
 
   const newer = await db().variable.findMany({
     where: { workspaceId: base.workspaceId, updatedAt: { gt: base.createdAt }, sealedText: { not: null } },
   });
   const overridden = new Set([...given, ...newer].map(({ name }) => name));
-  const { variables, sensitiveNames } = inputsOf(base);
+  const renewed = new Set([...fresh, ...newer].map(({ name }) => name));
+  const { variables, sensitiveNames, concealedNames } = inputsOf(base);
   return {
     variables: [
       ...variables
@@ -77,6 +82,7 @@ export async function carryVariables(
         .map((variable) => ({ fromRun: base.number, ...variable })),
       ...fresh,
     ],
-    sensitiveNames: sensitiveNames.filter((name) => ![...fresh, ...newer].some((variable) => variable.name === name)),
+    sensitiveNames: sensitiveNames.filter((name) => !renewed.has(name)),
+    concealedNames: concealedNames.filter((name) => !renewed.has(name)),
   };
 }

@@ -53,6 +53,8 @@ export function finishPlan(
     if (run.status !== "planning") return;
     const secretNames = variables.filter(({ sensitive }) => sensitive).map(({ name }) => name);
     const sensitiveNames = [...new Set([...run.sensitiveNames, ...secretNames])];
+    const maskedNames = variables.filter(({ maskedByFiles }) => maskedByFiles).map(({ name }) => name);
+    const concealedNames = [...new Set([...(run.concealedNames ?? []), ...maskedNames])];
     const authorIds = [...new Set([...run.authorIds, ...(await variableAuthors(tx, run.workspaceId))])];
     const outcome = {
       ...noLease,
@@ -62,6 +64,7 @@ export function finishPlan(
       hosts,
       variableOrigins: variables,
       sensitiveNames,
+      concealedNames,
     };
     if (!plan) return advance(tx, run, "fail", { data: outcome });
 

@@ -4,15 +4,18 @@ import { variableTypes } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { db, type Transaction } from "@/lib/server/database/client";
-import type { Variable } from "@/lib/server/database/generated/client";
+import type { Variable, Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, type Saved, type Setting, versionOf } from "@/lib/server/editing";
 import { parseInput, refuse } from "@/lib/server/errors";
+import { findLastApplied } from "@/lib/server/history/versions";
 import { variableNameSchema, variableTextSchema } from "@/lib/server/runs/inputs";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { seal, unseal } from "@/lib/server/vault";
 import { checkVariableText, readTfvars } from "./variable-text";
 
 type Editor = Grant<"workspace.variables">;
+
+const RUNS_CONSULTED = 20;
 
 export const variableSchema = z.object({
   name: variableNameSchema,
@@ -23,7 +26,7 @@ export const variableSchema = z.object({
 
 export type WorkspaceVariable = z.output<typeof variableSchema>;
 
-/** A sensitive one's text is null. */
+/** The text is null if the variable is sensitive, or if the configuration makes it secret. */
 export type VariableListing = Readonly<Omit<WorkspaceVariable, "text"> & { text: string | null; version: string }>;
 
 const rowsOf = (tx: Transaction, workspaceId: string, name?: string): Promise<Variable[]> =>
@@ -61,14 +64,28 @@ const allVariables = ({ workspace }: Editor): Setting<Variable[]> => ({
 export const readVariables = async (workspaceId: string): Promise<WorkspaceVariable[]> =>
   (await rowsOf(db(), workspaceId)).map(opened);
 
-export const listVariables = async ({
+/** What the applied files make secret, and the latest ones that could be read. */
+async function concealedNamesOf(workspace: Workspace): Promise<Set<string>> {
+  const recent = await db().run.findMany({
+    where: { workspaceId: workspace.id, importedFrom: null },
+    select: { concealedNames: true, variableOrigins: true },
+    orderBy: { number: "desc" },
+    take: RUNS_CONSULTED,
+  });
+  const runs = [recent.find(({ variableOrigins }) => variableOrigins.length > 0), await findLastApplied(workspace)];
+  return new Set(runs.flatMap((run) => run?.concealedNames ?? []));
+}
+
+export async function listVariables({
   workspace,
-}: Grant<"workspace.read" | "workspace.variables">): Promise<VariableListing[]> =>
-  (await rowsOf(db(), workspace.id)).map((row) => ({
+}: Grant<"workspace.read" | "workspace.variables">): Promise<VariableListing[]> {
+  const concealed = await concealedNamesOf(workspace);
+  return (await rowsOf(db(), workspace.id)).map((row) => ({
     ...opened(row),
-    ...(row.sensitive && { text: null }),
+    ...((row.sensitive || concealed.has(row.name)) && { text: null }),
     version: versionOfRow(row),
   }));
+}
 
 async function store(tx: Transaction, grant: Editor, variable: WorkspaceVariable, row?: Variable): Promise<void> {
   const { name, type } = variable;

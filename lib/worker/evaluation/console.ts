@@ -6,8 +6,10 @@ import type { ConsoleAnswer } from "@/lib/server/history/console";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
 import { holdsOnlyValues } from "@/lib/server/uploads/masking";
 import { isConfiguration } from "@/lib/server/uploads/rules";
+import { someValue } from "@/lib/values/compare";
 import { isConcealed, sensitive } from "@/lib/values/flags";
-import { mapChildren, nullOf, unknown, type Value } from "@/lib/values/value";
+import { innerTypes, t, type Type } from "@/lib/values/type";
+import { children, mapChildren, nullOf, object, tuple, unknown, type Value } from "@/lib/values/value";
 import type { Session } from "./session";
 import { openSnapshot } from "./state";
 
@@ -16,8 +18,20 @@ const LONGEST_ANSWER = 100_000;
 /** A configuration file has the defaults of its sensitive variables. */
 const mayHoldSecrets = (path: string): boolean => holdsOnlyValues(path) || isConfiguration(path);
 
+const hasAttributes = (type: Type): boolean => type.kind === "object" || innerTypes(type).some(hasAttributes);
+
+/** An object's keys are part of its type. */
+const hasSecretKeys = (value: Value): boolean =>
+  someValue(value, ({ concealed, type }) => concealed === true && hasAttributes(type));
+
 /** An expression never gets a secret, so not even its errors can tell anything of one. */
-const veil = (value: Value): Value => (isConcealed(value) ? sensitive(unknown(value.type)) : mapChildren(value, veil));
+function veil(value: Value): Value {
+  if (isConcealed(value)) return sensitive(unknown(hasSecretKeys(value) ? t.dynamic : value.type));
+  if (!hasSecretKeys(value)) return mapChildren(value, veil);
+  // Its own type would still name the keys.
+  const veiled = mapChildren(value, veil);
+  return "entries" in veiled ? object(veiled.entries) : tuple(children(veiled));
+}
 
 /** So that what comes of a secret prints as sensitive, and not as known after apply. */
 const printable = (value: Value): Value =>

@@ -24,6 +24,7 @@ const jobOf = (text: string): Job => ({
   varFiles: [],
   variables: [],
   sensitiveNames: [],
+  concealedNames: [],
   workspaceVariables: [],
   terraformWorkspace: "default",
   workingDirectory: "/",

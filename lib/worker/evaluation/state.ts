@@ -3,7 +3,7 @@ import type { Environment } from "@/lib/engine/environment";
 import { recordValue, type Snapshot } from "@/lib/engine/inspect";
 import { lacksConcealment, reconceal } from "@/lib/engine/reconceal";
 import type { Plan } from "@/lib/engine/types";
-import { objectIdOf, viewResource } from "@/lib/review/resources";
+import { storedIdOf, viewResource } from "@/lib/review/resources";
 import { decodeState, type EncodedState, type NewState } from "@/lib/server/history/encoded-state";
 import { encodeRecord } from "@/lib/state/encoding";
 import { recordKey, type State, type StateRecord } from "@/lib/state/state";
@@ -64,7 +64,7 @@ export async function encodeState(
     serial: plan.priorState.serial + 1,
     records: records.map(({ record, value }, index) => ({
       full: encodeRecord(record),
-      objectId: record.address.mode === "managed" ? objectIdOf(record.address.type, value) : undefined,
+      objectId: record.address.mode === "managed" ? storedIdOf(record.address.type, value) : undefined,
       redacted: views[index],
       movedFrom: origins.get(recordKey(record)),
       image: images[index],

@@ -65,10 +65,14 @@ const isSecret = (job: Job, { name, sensitive, ephemeral }: Variable): boolean =
 export const isPassedOn = (configuration: Configuration, name: string): boolean =>
   secretPartsOf(configuration, configuration.root.directory, name).length > 0;
 
-const flagged = (job: Job, configuration: Configuration, variable: Variable, value: Value): Value =>
-  isSecret(job, variable)
-    ? sensitive(value)
-    : markAt(value, secretPartsOf(configuration, configuration.root.directory, variable.name), conceal);
+function flagged(job: Job, configuration: Configuration, variable: Variable, value: Value): Value {
+  if (isSecret(job, variable)) return sensitive(value);
+  const parts = secretPartsOf(configuration, configuration.root.directory, variable.name);
+  // Once the module has gone, nothing says which parts it took.
+  return parts.length === 0 && job.concealedNames.includes(variable.name)
+    ? conceal(value)
+    : markAt(value, parts, conceal);
+}
 
 export const concealVariables = (
   job: Job,
@@ -157,7 +161,8 @@ export function viewVariables(
     const { name, description } = variable;
     const value = values.get(name);
     const secret = isSecret(job, variable) || (value !== undefined && containsSensitive(value));
-    const masked = secret || isPassedOn(configuration, name);
+    const maskedByFiles = isPassedOn(configuration, name);
+    const masked = secret || maskedByFiles || job.concealedNames.includes(name);
     const shown = value && !masked && value.kind !== "null" ? redact.value(value) : undefined;
     return {
       name,
@@ -166,6 +171,7 @@ export function viewVariables(
       type: typeOf(variable, value?.kind === "null" ? undefined : value),
       sensitive: secret,
       masked,
+      ...(maskedByFiles && { maskedByFiles }),
       origin: origins.get(name) ?? (variable.default && "its default"),
       overrides: overriddenFile(job, variable, inputs, value),
       text: shown && (shown.kind === "string" ? shown.text : expressionText(shown, "")),

@@ -169,7 +169,11 @@ ALTER TABLE "Holding" ADD CONSTRAINT "Holding_workspaceId_fkey" FOREIGN KEY ("wo
 
 ALTER TABLE "Workspace" DROP COLUMN "sealedSecrets";
 ALTER TABLE "Upload" ADD COLUMN "purged" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Run" ADD COLUMN "concealedNames" JSON;
 ALTER TABLE "Run" ADD COLUMN "hasOldCopies" BOOLEAN NOT NULL DEFAULT false;
+
+-- A volume's name may be secret.
+UPDATE "ResourceRevision" SET "objectId" = 'docker_volume' WHERE "objectId" LIKE 'docker_volume %';
 
 -- A plan made elsewhere has no encrypted form to redact again.
 UPDATE "Run" SET "hasOldCopies" = true WHERE "importedFrom" IS NULL;

@@ -155,7 +155,11 @@ CREATE INDEX "Holding_workspaceId_idx" ON "Holding"("workspaceId");
 
 ALTER TABLE "Workspace" DROP COLUMN "sealedSecrets";
 ALTER TABLE "Upload" ADD COLUMN "purged" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Run" ADD COLUMN "concealedNames" JSONB;
 ALTER TABLE "Run" ADD COLUMN "hasOldCopies" BOOLEAN NOT NULL DEFAULT false;
+
+-- A volume's name may be secret.
+UPDATE "ResourceRevision" SET "objectId" = 'docker_volume' WHERE "objectId" LIKE 'docker_volume %';
 
 -- A plan made elsewhere has no encrypted form to redact again.
 UPDATE "Run" SET "hasOldCopies" = true WHERE "importedFrom" IS NULL;

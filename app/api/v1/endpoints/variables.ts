@@ -8,7 +8,7 @@ export const variableEndpoints = [
   endpoint({
     method: "GET",
     path: "/workspaces/:workspace/variables",
-    summary: "List a workspace's variables; a sensitive one's value is null",
+    summary: "List a workspace's variables; a secret one's value is null",
     permission: "workspace.read",
     response: z.array(
       z.object({ name: z.string(), type: type.unwrap(), value: z.string().nullable(), sensitive: z.boolean() }),
