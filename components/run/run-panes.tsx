@@ -14,7 +14,6 @@ import { CommentsTab } from "./comments-tab";
 import { LogTab } from "./log-tab";
 import { progressOf } from "./progress";
 import { RevisionsTab } from "./revisions-tab";
-import { purgeOf } from "./purge";
 import type { RunPage } from "./run-page";
 import { SourceTab } from "./source-tab";
 import { useExtras } from "./use-extras";
@@ -54,7 +53,7 @@ function Outputs({ outputs }: Pick<RunPage, "outputs">): ReactNode {
 export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }>): ReactNode {
   const { run, role, events, threads, lineage, outputs } = page;
   // What was fetched is kept by its URL, and a purge is the one thing that changes a review.
-  const url = `/api/runs/${run.id}/review${purgeOf(page) ? "?purged" : ""}`;
+  const url = `/api/runs/${run.id}/review${events.some(({ kind }) => kind === "purge") ? "?purged" : ""}`;
   const entries = useEntries(url).data;
   const resources = useMemo(() => entries?.filter(({ section }) => section === "resources") ?? [], [entries]);
   const isImported = !!run.importedFrom;
