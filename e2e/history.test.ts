@@ -328,9 +328,9 @@ test("the console and a container's log tell no secret", async () => {
   const answers = {
     "upper(docker_container.web.name)": '"WEB"',
     "var.token": "(sensitive value)",
-    "base64encode(local.bare)": "(known after apply)",
-    "base64encode(nonsensitive(local.own))": "(known after apply)",
-    "length(nonsensitive(random_password.db.result))": "(known after apply)",
+    "base64encode(local.bare)": "(sensitive value)",
+    "base64encode(nonsensitive(local.own))": "(sensitive value)",
+    "length(nonsensitive(random_password.db.result))": "(sensitive value)",
     'filebase64("terraform.tfvars")': "Invalid function argument",
     'filebase64("main.tf")': "Invalid function argument",
     "var.tokn": "Reference to undeclared input variable",

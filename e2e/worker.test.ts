@@ -169,7 +169,7 @@ test("docker_logs shows nothing on a page, and refuses another workspace's conta
   await applied(await plan(talker));
   const run = await applied(await plan(talker + reader));
   const grant = await authorize(admin, "run.read", { runId: run.id });
-  expect(await outputRows(grant)).toMatchObject([{ after: { text: "[(sensitive value)]" } }]);
+  expect(await outputRows(grant)).toMatchObject([{ after: { text: "(sensitive value)" } }]);
   expect(JSON.stringify([await readReview(grant), await resourcePage(grant, 2, "data.docker_logs.a")])).not.toContain(
     "private2",
   );
