@@ -8,6 +8,7 @@ import { adoptStrays, listStrays } from "@/lib/server/history/adopt";
 import { evaluateExpression } from "@/lib/server/history/console";
 import { changeAddress, moveStateIn } from "@/lib/server/history/state-runs";
 import { downloadState } from "@/lib/server/history/versions";
+import { cancelRun } from "@/lib/server/runs/apply";
 import { createRun, newRunSchema } from "@/lib/server/runs/create";
 import { listEvents } from "@/lib/server/runs/events";
 import { exportPlan } from "@/lib/server/runs/export";
@@ -378,6 +379,40 @@ describe("an image", () => {
     await applied(plan(pulled("alpine:3.22", "force_remove = true")));
     await applied(plan("", DESTROY));
     expect(hasImage("alpine:3.22")).toBe(true);
+  });
+
+  test("that another workspace's container runs by its id stays too", async () => {
+    use(ours);
+    await applied(plan(pulled("alpine:3.21")));
+    const byId = container("payroll").replace('"alpine:3.22"', "data.docker_image.it.id");
+    await theyApply(`data "docker_image" "it" { name = "alpine:3.21" }\n${byId}`);
+    expect(problems(await applied(plan("", DESTROY)))).toMatch(/^The image stays on the host/);
+    expect(hasImage("alpine:3.21")).toBe(true);
+  });
+
+  test("stays for an apply that has it, and has yet to run it", async () => {
+    use(ours);
+    await applied(plan(pulled("alpine:3.21")));
+    const destroy = await plan("", DESTROY);
+    use(theirs);
+    const wait = 'resource "time_sleep" "it" {\n create_duration = "1h"\n depends_on = [docker_image.it]\n}\n';
+    const slow = await started(await plan(pulled("alpine:3.21") + wait));
+    const grant = await authorize(team.admin, "run.cancel", { runId: slow.id });
+    onTestFinished(() => cancelRun(grant).then(() => settled(slow)));
+    await expect.poll(async () => JSON.stringify(await listEvents(grant)), { timeout: 60_000 }).toContain("time_sleep");
+    await applied(destroy);
+    expect(hasImage("alpine:3.21")).toBe(true);
+  });
+
+  test("can be built again after a build that failed, while another workspace runs it", async () => {
+    use(ours);
+    const release = (version) => pulled("api:1", `build { context = "." }\n triggers = { version = ${version} }`);
+    await applied(plan(release(1), ...dockerfile("us")));
+    await theyApply(container("payroll").replace("alpine:3.22", "api:1"));
+    const failed = await ended(plan(release(2), {}, { Dockerfile: "FROM alpine:3.22\nRUN false" }));
+    expect(failed.status).toBe("failed");
+    await applied(plan(release(3), ...dockerfile("us-again")));
+    expect(docker("inspect", "--format", "{{.Config.Labels.by}}", "api:1")).toBe("us-again");
   });
 
   test("that another workspace uses cannot be built or tagged over, except by the one that built it", async () => {

@@ -1,7 +1,8 @@
 import type { Holders } from "@/lib/providers/docker/ownership/whose";
-import { db } from "@/lib/server/database/client";
+import { db, type Transaction } from "@/lib/server/database/client";
 import { readEndpoint } from "@/lib/server/hosts/connections";
 import { claim, findHolders, type Holder } from "@/lib/server/ownership/holders";
+import { share } from "@/lib/server/ownership/holdings";
 import { mention, UNNAMED } from "@/lib/server/ownership/mentions";
 import { underLease } from "@/lib/server/runs/leases";
 import { inChild } from "./child";
@@ -51,6 +52,11 @@ export function registrarFor(workspaceId: string | undefined, tenure?: Tenure): 
     return findHolders(db(), hostId, keys);
   }
 
+  function asHolder<Result>(work: (tx: Transaction, workspaceId: string) => Promise<Result>): Promise<Result> {
+    if (!tenure || !workspaceId) throw new Error("Only an apply can claim a name.");
+    return persist(() => underLease(tenure.lease, (tx) => work(tx, workspaceId)));
+  }
+
   return {
     noteEngine: (hostId, engineId) => persist(() => noteEngine(hostId, engineId)),
     async holders(hostId, keys) {
@@ -58,13 +64,13 @@ export function registrarFor(workspaceId: string | undefined, tenure?: Tenure): 
       return keys.map((key) => summarize(found.get(key)));
     },
     async claim(hostId, key, evicts) {
-      if (!tenure || !workspaceId) throw new Error("Only an apply can claim a name.");
       const take = (): Promise<Holder[]> =>
-        persist(() => underLease(tenure.lease, (tx) => claim(tx, { workspaceId, hostId }, key, evicts)));
+        asHolder((tx, workspaceId) => claim(tx, { workspaceId, hostId }, key, evicts));
       const first = summarize(await take());
       if (!first.other) return first;
       await persist(() => lookUp(hostId, [key]));
       return summarize(await take());
     },
+    share: (hostId, key, lasts) => asHolder((tx, workspaceId) => share(tx, { workspaceId, hostId }, key, lasts)),
   };
 }

@@ -12,6 +12,9 @@ import { findHolders } from "./holders";
 /** The setting that says that the states of release 0.1.0 have their holdings. */
 const FILLED = "holdings-filled";
 
+/** The address of a holding that no state has and no apply ends. */
+const LASTING = "";
+
 type Wanted = Holding & Readonly<{ key: string; isExclusive: boolean }>;
 
 /** A record is on its provider's host. If the run does not say which that is, it stays where it was, or may be on any. */
@@ -51,11 +54,23 @@ export async function updateHoldings(
     kept.push(...wanted.filter(({ key }) => holders.get(key)?.some((one) => one.workspaceId === workspaceId) ?? true));
   }
   const held = new Set(kept.map(({ nameHash, hostId }) => nameHash + hostId));
-  const claims = await tx.holding.findMany({ where: { workspaceId, address: null } });
+  const claims = await tx.holding.findMany({ where: { workspaceId, OR: [{ address: null }, { address: LASTING }] } });
   await tx.holding.deleteMany({ where: { workspaceId } });
   await tx.holding.createMany({
     data: [...kept.map(rowOf), ...claims.filter(({ nameHash, hostId }) => !held.has(nameHash + hostId))],
   });
+}
+
+/** As the provider's `Register.share`. */
+export async function share(
+  tx: Transaction,
+  holder: Pick<Holding, "workspaceId" | "hostId">,
+  key: string,
+  lasts: boolean,
+): Promise<void> {
+  const row = { ...holder, nameHash: keyedHash(key) };
+  const create = { ...row, address: lasts ? LASTING : null };
+  await tx.holding.upsert({ where: { nameHash_hostId_workspaceId: row }, create, update: {} });
 }
 
 /** Once no call of the workspace's can still take effect, all that it made is in state. */

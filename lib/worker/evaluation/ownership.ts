@@ -9,6 +9,7 @@ export type Registrar = {
   noteEngine(hostId: string, engineId: string): Promise<void>;
   holders(hostId: string, keys: readonly string[]): Promise<Holders[]>;
   claim(hostId: string, key: string, evicts: boolean): Promise<Holders>;
+  share(hostId: string, key: string, lasts: boolean): Promise<void>;
 };
 
 /** Undefined if it does not answer. Machines that were cloned from one image share Docker's id, but not their name. */
@@ -39,6 +40,7 @@ export function withRegister(registrar: Registrar, hostId: string, endpoint: Doc
       return (await answers)[index];
     },
     claim: (key, evicts = false) => ready().then(() => registrar.claim(hostId, key, evicts)),
+    share: (key, lasts = false) => ready().then(() => registrar.share(hostId, key, lasts)),
   };
   return { ...endpoint, register };
 }

@@ -1,13 +1,14 @@
 import pLimit from "p-limit";
 import { type ApplyContext, type Change, type Provider, type Stored } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/client";
+import { inspectImage } from "@/lib/providers/docker/pull";
 import { fullName } from "@/lib/providers/docker/reference";
 import { attribute, toPlain } from "@/lib/providers/plain";
 import { sameValue } from "@/lib/values/compare";
 import { cannotTakeOver, refuseTaken, unlessDockerFails } from "./claims";
 import { whoseAt } from "./locate";
 import { builtNames, type ExclusiveType, isExclusive, keys, kindOf } from "./names";
-import { type Holders, stranger, whose } from "./whose";
+import { type Holders, type Register, stranger, whose } from "./whose";
 
 const CONCURRENT_CHECKS = 10;
 
@@ -16,8 +17,10 @@ function textOf(stored: Stored | undefined, name: string): string | undefined {
   return value?.kind === "string" ? value.value : undefined;
 }
 
-const namesBuilt = ({ type, prior, planned }: Change): string[] =>
-  planned && !prior && /image|tag/.test(type) ? builtNames(type, toPlain(planned.value) as object) : [];
+const namesIn = (type: string, stored: Stored | undefined): string[] =>
+  stored && /image|tag/.test(type) ? builtNames(type, toPlain(stored.value) as object) : [];
+
+const namesBuilt = ({ type, prior, planned }: Change): string[] => (prior ? [] : namesIn(type, planned));
 
 /** A state that moved in can have a name, or the start of an id, where an id should be. */
 async function whoseRecord(docker: DockerClient, type: ExclusiveType, id: string): Promise<Holders> {
@@ -57,9 +60,26 @@ async function keepsImage(
   const id = type === "docker_image" && !planned ? textOf(prior, "name") : undefined;
   const kept = attribute(prior?.value, "keep_locally");
   if (!id || (kept?.kind === "bool" && kept.value) || docker.prefetched.has(fullName(id))) return false;
-  const { other } = await whose(docker, { type: "docker_image", id });
+  const found = await inspectImage(docker, textOf(prior, "image_id") ?? id);
+  // With its last name goes the image itself, which a container may run by its id.
+  const imageId = found?.RepoTags?.some((tag) => fullName(tag) !== fullName(id)) ? undefined : found?.Id;
+  const { other } = await whose(docker, { type: "docker_image", id, imageId });
   if (other) context.warn({ summary: "The image stays on the host", detail: `It is in use by ${other}.` });
   return other !== undefined;
+}
+
+/** Tells the register of the images that a change makes or gives up, before state does. */
+async function registerImages(docker: DockerClient, register: Register, change: Change): Promise<void> {
+  const { type, prior, planned } = change;
+  for (const name of namesBuilt(change)) {
+    const other = stranger(await register.claim(keys.builtImage(name)));
+    if (other) refuseTaken(cannotOverwrite(other));
+  }
+  const managed = type === "docker_image" && !prior && textOf(planned, "name");
+  if (managed) await register.share(keys.image(managed));
+  // Otherwise its users would keep its builder from building it again, as after a build that failed.
+  for (const id of planned ? [] : namesIn(type, prior))
+    if ((await whose(docker, { type: "docker_image", id })).other) await register.share(keys.leftImage(id), true);
 }
 
 /** Keeps a provider to its own workspace's objects, and those of none. Without a register, it changes nothing. */
@@ -75,12 +95,11 @@ export function confine(provider: Provider, client: () => DockerClient): Provide
 
   async function applyChange(change: Change, context: ApplyContext): Promise<Stored | undefined> {
     const docker = client();
+    const { register } = docker.endpoint;
+    if (!register) return provider.applyChange(change, context);
     // A create of any other kind claims its name itself.
     if (change.prior || !isExclusive(change.type)) await check(change);
-    for (const name of namesBuilt(change)) {
-      const other = stranger((await docker.endpoint.register?.claim(keys.builtImage(name))) ?? {});
-      if (other) refuseTaken(cannotOverwrite(other));
-    }
+    await registerImages(docker, register, change);
     return (await keepsImage(docker, change, context)) ? undefined : provider.applyChange(change, context);
   }
 

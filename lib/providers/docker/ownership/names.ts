@@ -25,6 +25,8 @@ export const keys = {
   /** Any number of workspaces may manage one image. */
   image: (name: string): string => `docker_image ${fullName(name)}`,
   builtImage: (name: string): string => `built ${fullName(name)}`,
+  /** A built image that left its builder's state while another workspace used it. */
+  leftImage: (name: string): string => `left ${fullName(name)}`,
 } as const;
 
 type ImageAttributes = Readonly<{

@@ -17,6 +17,8 @@ export type Register = Readonly<{
   holders(key: string): Promise<Holders>;
   /** Takes the key, unless the answer has an `other`. With `evicts`, a workspace that is not applying loses it. */
   claim(key: string, evicts?: boolean): Promise<Holders>;
+  /** Takes a key that others may hold too, until the apply ends, or with `lasts` for good. */
+  share(key: string, lasts?: boolean): Promise<void>;
 }>;
 
 export type Ownable = Readonly<{
@@ -26,6 +28,8 @@ export type Ownable = Readonly<{
   name?: string;
   /** For a container, the service whose task it is. */
   serviceId?: string;
+  /** For an image, its id, if the containers that run it by that are to count. */
+  imageId?: string;
 }>;
 
 const SERVICE_LABEL = "com.docker.swarm.service.id";
@@ -66,16 +70,17 @@ async function holdersOfContainers(docker: DockerClient, test: (one: ContainerIn
  * Whose is this? An object is the workspace's that has it in state, or whose apply is making it. Failing that, a task is its
  * service's and a volume is its containers'. An image is `other`'s if they manage or run it, and ours only if we built it.
  */
-export async function whose(docker: DockerClient, { type, id, name, serviceId }: Ownable): Promise<Holders> {
+export async function whose(docker: DockerClient, { type, id, name, serviceId, imageId }: Ownable): Promise<Holders> {
   const { register } = docker.endpoint;
   if (!register) return {};
   if (type === "docker_image") {
-    const [built, ...users] = await Promise.all([
+    const [built, left, ...users] = await Promise.all([
       register.holders(keys.builtImage(id)),
+      register.holders(keys.leftImage(id)),
       register.holders(keys.image(id)),
-      holdersOfContainers(docker, ({ Image }) => fullName(Image) === fullName(id)),
+      holdersOfContainers(docker, ({ Image, ImageID }) => fullName(Image) === fullName(id) || ImageID === imageId),
     ]);
-    return { ...together([built, ...users]), isOurs: built.isOurs };
+    return { ...together([built, ...users]), isOurs: built.isOurs || (left.isOurs && !built.other) };
   }
   const direct = await register.holders(keys.object(type, id));
   if (direct.isOurs || direct.other) return direct;
