@@ -105,8 +105,8 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
     >
       <PurgeNotice {...page} />
       <Outcome {...page} />
-      {["planned", "unchanged", "stale", "approved"].includes(run.status) && <Findings {...{ run, role, place }} />}
       {waiting && <Objections {...page} />}
+      {["planned", "unchanged", "stale", "approved"].includes(run.status) && <Findings {...{ run, role, place }} />}
       {waiting && run.tally.possible < run.tally.required && (
         <Notice tone="amber">
           This plan needs {plural(run.tally.required, "approval")}, and {howManyCanApprove(run.tally.possible)}. An

@@ -8,7 +8,7 @@ import { tally, whyCannotApprove } from "./approval-rule";
 import { type EventData, recordEvents } from "./events";
 import { approversOf, type Gate, readGate, readGates, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
 import { runListing, type RunListing, toRunListing } from "./listing";
-import { objectionsTo } from "./objections";
+import { dropOwnObjections, objectionsTo } from "./objections";
 import { advance } from "./status";
 
 type Reviewer = Grant<"run.approve" | "run.dismiss">;
@@ -32,14 +32,6 @@ async function record(tx: Transaction, grant: Reviewer, action: ReviewAction, no
 function requireDigest({ run }: Gate, digest: string): void {
   if (digest !== run.digest)
     refuse("conflict", "This is not the plan that you were shown. Reload and review it again.");
-}
-
-/** What someone says of some files takes the place of their earlier request about those files. */
-async function dropOwnObjection(tx: Transaction, { actor }: Reviewer, { run }: Gate): Promise<void> {
-  const { manifestHash } = await tx.upload.findUniqueOrThrow({ where: { id: run.uploadId } });
-  await tx.objection.deleteMany({
-    where: { userId: actor.id, run: { workspaceId: run.workspaceId, upload: { manifestHash } } },
-  });
 }
 
 /** Does `work`, and logs it on each other waiting run that gains or loses a request by it, so that their pages follow. */
@@ -98,7 +90,7 @@ export function approveRun(
     const approval = { digest, createdAt: new Date() };
     await tellingOtherRuns(tx, grant, async () => {
       await tx.approval.upsert({ where: { runId_userId: whose }, create: { ...whose, ...approval }, update: approval });
-      await dropOwnObjection(tx, grant, gate);
+      await dropOwnObjections(tx, grant.actor.id, gate.run);
     });
     await record(tx, grant, "approved", erases ? `Understands that it erases data: ${erased}.` : undefined);
     if (gate.run.importedFrom) return releaseIfApproved(tx, grant);
@@ -117,7 +109,7 @@ export function requestChanges(
     const whose = { runId: grant.run.id, userId: grant.actor.id };
     await tellingOtherRuns(tx, grant, async () => {
       await tx.approval.deleteMany({ where: whose });
-      await dropOwnObjection(tx, grant, gate);
+      await dropOwnObjections(tx, grant.actor.id, gate.run);
       await tx.objection.create({ data: { ...whose, reason } });
     });
     await record(tx, grant, "requested-changes", reason);

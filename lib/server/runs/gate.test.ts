@@ -327,6 +327,34 @@ describe("a request for changes", () => {
     expect(await reasons(await pushed("# bad"))).toEqual(["No."]);
   });
 
+  test.each([
+    ["a destroy", { options: { mode: "destroy" } }],
+    ["other values", { variables: [{ name: "stage", text: "prod" }] }],
+  ])("on %s stays when its maker approves another plan of the same files", async (_what, request) => {
+    await queueRun(planner, workspace, { "main.tf": "# live" }, request);
+    const [unwanted, other] = [await propose(), await pushed("# live")];
+    await approve(second, unwanted);
+    await object(first, unwanted);
+    await object(first, other, "One moment.");
+    await approve(first, other);
+    expect(await obstacle(other)).toBeUndefined();
+    expect(await reasons(unwanted)).toEqual(["No."]);
+  });
+
+  test("ends when its maker approves the same plan, or the one that took its place", async () => {
+    const [run, twin] = [await planned(), await planned()];
+    await object(first, run);
+    await approve(first, twin);
+    expect(await reasons(run)).toEqual([]);
+
+    const wrong = await pushed("# live");
+    await object(first, wrong);
+    const mended = { basedOnId: wrong.id, variables: [{ name: "stage", text: "prod" }] };
+    await queueRun(planner, workspace, { "main.tf": "# live" }, mended);
+    await approve(first, await propose());
+    expect(await reasons(await pushed("# live"))).toEqual([]);
+  });
+
   test("is not lifted by an approval from before it", async () => {
     const [run, twin] = [await planned(), await planned()];
     await approve(first, twin);

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run } from "@/lib/server/database/generated/client";
 import type { Objection } from "./approval-rule";
+import { inputsOf } from "./inputs";
 
 // A request for changes is stored once. Which runs it holds for is worked out when asked, so the order in which those
 // runs and the request were made does not matter.
@@ -68,6 +70,7 @@ export async function objectionsTo(tx: Transaction, runs: readonly Run[]): Promi
 /**
  * A request holds for every run of its files, then for the files of each run made from one of those, and so on. It
  * stops at files that its maker has approved since: those met the request, though the ones it was made on still do not.
+ * Among runs of those first files, it spares only one that its maker has approved.
  */
 function heldRuns(family: Family, files: string, request: Relative["approvals"][number]): Set<string> {
   const isAccepted = ({ approvals }: Relative): boolean =>
@@ -76,10 +79,31 @@ function heldRuns(family: Family, files: string, request: Relative["approvals"][
   const reached = new Set([files]);
   for (const hash of reached) {
     const twins = family.get(hash) ?? [];
-    if (twins.length === 0 || twins.some(isAccepted)) continue;
-    for (const run of twins) if (!wasLetThrough(run)) held.add(run.id);
+    if (twins.length === 0 || (hash !== files && twins.some(isAccepted))) continue;
+    for (const run of twins) if (!wasLetThrough(run) && !isAccepted(run)) held.add(run.id);
     for (const [other, runs] of family)
       if (runs.some((run) => parentsOf(run).some((id) => held.has(id)))) reached.add(other);
   }
   return held;
+}
+
+/** What a run asks for, beyond its files. */
+function intentOf(run: Run): unknown {
+  const { root, varFiles, variables } = inputsOf(run);
+  return [root, varFiles, run.options, run.operation, new Map(variables.map(({ name, text }) => [name, text]))];
+}
+
+/**
+ * What someone says of a run takes the place of their earlier requests about its files. A request about another plan of
+ * them, such as a destroy, stays while that plan waits.
+ */
+export async function dropOwnObjections(tx: Transaction, userId: string, run: Run): Promise<void> {
+  const { manifestHash } = await tx.upload.findUniqueOrThrow({ where: { id: run.uploadId } });
+  const twins = { workspaceId: run.workspaceId, upload: { manifestHash } };
+  const own = await tx.objection.findMany({ where: { userId, run: twins }, include: { run: true } });
+  if (own.length === 0) return;
+  const waiting = await tx.run.findMany({ where: { ...twins, status: "planned" } });
+  const others = waiting.map(intentOf).filter((intent) => !isDeepStrictEqual(intent, intentOf(run)));
+  const ended = own.filter((one) => !others.some((intent) => isDeepStrictEqual(intent, intentOf(one.run))));
+  await tx.objection.deleteMany({ where: { id: { in: ended.map(({ id }) => id) } } });
 }
