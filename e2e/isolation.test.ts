@@ -191,6 +191,7 @@ describe("findings and errors", () => {
     const member = 'has active endpoints (name:\\"payroll\\" id:\\"0123456789ab\\")';
     proxy.rewrite = (content) => String(content).replace(/has active endpoints(?=")/, member);
     const shown = await shownTo(outsider, await ended(plan("", DESTROY)));
+    expect(shown).toContain("Docker will not remove it while a container of another workspace is on it.");
     expect(shown).toContain("has active endpoints (a container of another workspace)");
     expect(shown).not.toContain("payroll");
   });

@@ -75,7 +75,7 @@ function Objections({ run, role, userId: readerId }: RunPage): ReactNode {
       ) : (
         allows(role, "run.dismiss") && (
           <ActionButton action={dismissObjectionAction} input={input}>
-            Dismiss
+            Dismiss the request
           </ActionButton>
         )
       );

@@ -14,6 +14,7 @@ import { imageMissing } from "./checks/image-missing";
 import { indexShift } from "./checks/index-shift";
 import { literalInterpolation } from "./checks/literal-interpolation";
 import { nameConflict } from "./checks/name-conflict";
+import { networkInUse } from "./checks/network-in-use";
 import { portConflict } from "./checks/port-conflict";
 import { rename } from "./checks/rename";
 import { uploadNotOnHost } from "./checks/upload-not-on-host";
@@ -24,7 +25,7 @@ import { remember } from "./memo";
 /** Those that guard the gate, which see each value again once it is known. */
 export const dangerChecks: readonly Check[] = [dataLoss, exposure];
 /** Those whose findings depend on the host, and so can be new by the time of the apply. */
-export const hostChecks: readonly Check[] = [...dangerChecks, nameConflict, portConflict, imageMissing];
+export const hostChecks: readonly Check[] = [...dangerChecks, nameConflict, portConflict, imageMissing, networkInUse];
 const everyProviderChecks = [indexShift, rename, literalInterpolation, hiddenDependency];
 /** Those that have something to say with no host to ask. */
 export const hostlessChecks: readonly Check[] = [...dangerChecks, nameConflict, portConflict, ...everyProviderChecks];

@@ -1,7 +1,7 @@
 import type Dockerode from "dockerode";
 import type { DockerClient, Failure } from "./client";
 import { engineLogin, loginFor, type OwnLogin } from "./logins";
-import { whoseAt } from "./ownership/locate";
+import { ofSwarm, whoseAt } from "./ownership/locate";
 import type { ExclusiveType } from "./ownership/names";
 import { ownableContainer, stranger, whose } from "./ownership/whose";
 import { inspectImage } from "./pull";
@@ -21,6 +21,8 @@ export type HostObject = Readonly<{
   serviceId?: string;
   /** Those that it holds now. A stopped container has none. */
   ports?: readonly HostPort[];
+  /** Likewise. */
+  networkIds?: readonly string[];
   volumes?: readonly Readonly<{ name: string; target: string }>[];
 }>;
 
@@ -29,17 +31,15 @@ const unlessNoSwarm = (cause: Failure): never[] => {
   return [];
 };
 
-const ofSwarm = ({ ID, Spec }: Readonly<{ ID: string; Spec?: Readonly<{ Name?: string }> }>): HostObject => ({
-  id: ID,
-  name: Spec?.Name ?? "",
-});
-
 const listings = {
   docker_container: async (api) =>
-    (await api.listContainers({ all: true })).map(({ Ports, Mounts, ...container }) => ({
+    (await api.listContainers({ all: true })).map(({ Ports, Mounts, NetworkSettings, ...container }) => ({
       ...ownableContainer(container),
       ports: (Ports ?? []).flatMap(({ IP, PublicPort, Type }) =>
         PublicPort ? { ip: IP, port: PublicPort, protocol: Type } : [],
+      ),
+      networkIds: Object.values(NetworkSettings?.Networks ?? {}).flatMap(({ EndpointID, NetworkID }) =>
+        EndpointID ? NetworkID : [],
       ),
       volumes: (Mounts ?? []).flatMap(({ Name, Destination }) => (Name ? { name: Name, target: Destination } : [])),
     })),

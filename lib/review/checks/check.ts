@@ -1,13 +1,13 @@
 import type { OutputChange, ResourceChange } from "@/lib/engine/changes";
 import type { Span } from "@/lib/hcl/source";
 import type { Files } from "@/lib/language/files";
-import type { Host } from "@/lib/providers/docker/host";
+import type { Host, HostObject } from "@/lib/providers/docker/host";
 import type { Finding } from "@/lib/review/finding";
 import type { World } from "@/lib/review/world";
 import { withFlags } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
 import { valueAt } from "@/lib/values/path";
-import { children, nullOf, type Path, type Value } from "@/lib/values/value";
+import { children, nullOf, type Path, string, type Value } from "@/lib/values/value";
 
 /** A plan to check. With only its changes, as for a plan made elsewhere, each check does what it can. */
 export type Subject = Readonly<{
@@ -97,6 +97,9 @@ export function leavesOf(value: Value, names: readonly string[] = []): Leaf[] {
 /** The leaves of what the configuration sets. */
 export const writtenLeaves = ({ after, configured }: ResourceChange, names = configured): Leaf[] =>
   names.flatMap((name) => leavesOf(valueAt(after, [name]) ?? nullOf(), [name]));
+
+export const nameOfContainer = ({ mention }: Context, { name, stranger }: HostObject): string =>
+  stranger ? `a container of ${stranger}` : `the container ${mention(string(name))}`;
 
 const LONGEST_LIST = 5;
 

@@ -3,7 +3,17 @@ import type { ResourceChange } from "@/lib/engine/changes";
 import type { HostObject } from "@/lib/providers/docker/host";
 import { recordKey } from "@/lib/state/state";
 import { string, type Value } from "@/lib/values/value";
-import { type Check, type Context, deletes, hostKey, itemsAt, listed, type Remark, textAt } from "./check";
+import {
+  type Check,
+  type Context,
+  deletes,
+  hostKey,
+  itemsAt,
+  listed,
+  nameOfContainer,
+  type Remark,
+  textAt,
+} from "./check";
 import { mountsOf } from "./mounts";
 
 const UNITS = ["B", "kB", "MB", "GB", "TB"];
@@ -48,10 +58,8 @@ async function onOneHost(context: Context, changes: readonly ResourceChange[]): 
   const users = new Map<string, HostObject[]>();
   for (const container of containers ?? [])
     for (const { name } of container.volumes ?? []) append(users, name, container);
-  function nameOf({ id, name, stranger }: HostObject): string {
-    if (planned.has(id)) return recordKey(planned.get(id)!);
-    return stranger ? `a container of ${stranger}` : `the container ${mention(string(name))}`;
-  }
+  const nameOf = (user: HostObject): string =>
+    planned.has(user.id) ? recordKey(planned.get(user.id)!) : nameOfContainer(context, user);
 
   async function sizeOf(change: ResourceChange, volume: string | undefined): Promise<string> {
     const bytes = containers && volume ? (await ask(change, (host) => host.volumeSizes()))?.get(volume) : undefined;

@@ -5,9 +5,11 @@ import { type Holders, type Ownable, ownableContainer, whose } from "./whose";
 
 type Found = Omit<Ownable, "type">;
 
-const ofSwarm = ({ ID, Spec }: Readonly<{ ID: string; Spec?: Readonly<{ Name?: string }> }>): Found => ({
+type SwarmObject = Readonly<{ ID: string; Spec?: Readonly<{ Name?: string }> }>;
+
+export const ofSwarm = ({ ID, Spec }: SwarmObject): Readonly<{ id: string; name: string }> => ({
   id: ID,
-  name: Spec?.Name,
+  name: Spec?.Name ?? "",
 });
 
 const inspections: Record<ExclusiveType, (api: Dockerode, reference: string) => Promise<Found>> = {
