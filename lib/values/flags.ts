@@ -1,5 +1,5 @@
 import { someValue } from "./compare";
-import { type Flags, type Path, type Value, mapChildren } from "./value";
+import { type Flags, type Mapping, type Path, type Value, mapChildren } from "./value";
 
 const NONE: Flags = {};
 
@@ -33,12 +33,18 @@ export function joinFlags(a: Flags, b: Flags): Flags {
 export const withFlags = <V extends Value>(value: V, flags: Flags): V =>
   hasFlags(flags) ? { ...value, ...joinFlags(NONE, flags) } : value;
 
+/** Each instance of a module may take the same large map as a secret. */
+const concealedEntries = new WeakMap<Mapping["entries"], Mapping["entries"]>();
+
 /** Conceals all but the keys of maps and objects, which are names. A map that bears the flag itself has secret keys. */
 export function conceal(value: Value): Value {
   if (value.kind === "null" && (value.type.kind === "map" || value.type.kind === "object")) return value;
   // A copy of a resource's entries would lose the legacy attributes that they answer for.
-  const hasNames = "entries" in value && value.entries.constructor === Map;
-  return hasNames ? mapChildren(value, conceal) : withFlags(value, { concealed: true });
+  if (!("entries" in value) || value.entries.constructor !== Map) return withFlags(value, { concealed: true });
+  const entries =
+    concealedEntries.get(value.entries) ?? new Map(Array.from(value.entries, ([key, entry]) => [key, conceal(entry)]));
+  concealedEntries.set(value.entries, entries).set(entries, entries);
+  return { ...value, entries };
 }
 
 export const sensitive = (value: Value): Value => withFlags(conceal(value), { sensitive: true });

@@ -6,6 +6,7 @@ import { convert } from "./convert";
 import { showValue, typeExpression } from "./describe";
 import { decodeValue, encodeValue } from "./encoding";
 import {
+  conceal,
   containsSensitive,
   markSensitive,
   sensitive,
@@ -111,4 +112,10 @@ test("a failed conversion says where, but not the keys of a sensitive value", ()
   const type = t.list(t.map(t.number));
   expect(() => convert(valueOf('[{ port = "x" }]'), type)).toThrow('element 0: attribute "port": a number is required');
   expect(() => convert(valueOf('[sensitive({ port = "x" })]'), type)).toThrow("element 0: a number is required");
+});
+
+test("a map that many modules take as a secret is copied once", () => {
+  const map = valueOf('{ a = "b" }');
+  expect(sensitive(map).entries).toBe(conceal(map).entries);
+  expect(conceal(sensitive(map)).entries).toBe(conceal(map).entries);
 });
