@@ -8,6 +8,8 @@ import { adoptStrays, listStrays } from "@/lib/server/history/adopt";
 import { evaluateExpression } from "@/lib/server/history/console";
 import { changeAddress, moveStateIn } from "@/lib/server/history/state-runs";
 import { downloadState } from "@/lib/server/history/versions";
+import { removeHost } from "@/lib/server/hosts/hosts";
+import { chooseHost } from "@/lib/server/hosts/workspace-host";
 import { cancelRun } from "@/lib/server/runs/apply";
 import { createRun, newRunSchema } from "@/lib/server/runs/create";
 import { listEvents } from "@/lib/server/runs/events";
@@ -264,6 +266,19 @@ describe("a volume", () => {
     await db().host.updateMany({ data: { engineId: null } });
     const { host } = await secondHost();
     expect(problems(await plan(`provider "docker" { host = "${host}" }\n${volume("data")}`))).toContain(TAKEN);
+  });
+
+  test("is still protected once its workspace has moved to another entry for its engine, and the first is removed", async () => {
+    await secondHost({ isOwn: true });
+    use(ours);
+    await applied(plan(volume("data")));
+    const { hostId: old } = await db().workspace.findUnique({ where: { name: ours } });
+    const { hostId } = await db().workspace.findUnique({ where: { name: theirs } });
+    await chooseHost(await may("workspace.settings"), { hostId, acceptsStranding: true });
+    expect((await plan(volume("data"))).status).toBe("unchanged");
+    await removeHost(await authorize(team.admin, "server.settings"), { id: old, acceptsStranding: false });
+    use(theirs);
+    expect(problems(await plan(volume("data")))).toContain(TAKEN);
   });
 
   test("on another engine is another volume, and a provider block cannot carry its record over", async () => {

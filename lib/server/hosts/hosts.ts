@@ -4,6 +4,7 @@ import { db, type Transaction, transaction } from "@/lib/server/database/client"
 import type { Prisma, Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
+import { passHoldingsOn } from "@/lib/server/ownership/holdings";
 import { ask } from "@/lib/server/questions";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { sealJson } from "@/lib/server/vault";
@@ -164,6 +165,7 @@ export async function removeHost(
       );
     refuseStranding(stranded);
     await outdateUsers(tx, host, host.guests);
+    await passHoldingsOn(tx, host);
     await tx.host.delete({ where: { id } });
     await audit(tx, grant, "host.remove", host.name);
   });

@@ -2,7 +2,7 @@ import { groupBy } from "@/lib/config/ordering";
 import { heldNames } from "@/lib/review/held-names";
 import { readFull } from "@/lib/server/blobs";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";
-import type { Holding } from "@/lib/server/database/generated/client";
+import type { Holding, Host } from "@/lib/server/database/generated/client";
 import { type RunHost, usableBy } from "@/lib/server/hosts/connections";
 import { keyedHash } from "@/lib/server/vault";
 import { decodeRecord } from "@/lib/state/encoding";
@@ -76,6 +76,16 @@ export async function share(
 /** Once no call of the workspace's can still take effect, all that it made is in state. */
 export async function dropClaims(tx: Transaction, workspaceId: string): Promise<void> {
   await tx.holding.deleteMany({ where: { workspaceId, address: null } });
+}
+
+/** What is held on a host that is being removed stays held, if another host leads to the same engine. */
+export async function passHoldingsOn(tx: Transaction, { id, engineId }: Host): Promise<void> {
+  const heir = engineId && (await tx.host.findFirst({ where: { engineId, id: { not: id } } }));
+  if (!heir) return;
+  for (const { nameHash, workspaceId, address } of await tx.holding.findMany({ where: { hostId: id } })) {
+    const row = { nameHash, hostId: heir.id, workspaceId };
+    await tx.holding.upsert({ where: { nameHash_hostId_workspaceId: row }, create: { ...row, address }, update: {} });
+  }
 }
 
 /** SQL cannot do this part of the upgrade, as records are encrypted. Workspaces that shared a volume both keep it. */
