@@ -2,11 +2,11 @@ import type { ActionResult } from "@/app/actions/action";
 import { uploadExampleAction } from "@/app/actions/drafts";
 import { fetchJson } from "@/components/ui/use-json";
 import { dataOf } from "@/components/ui/use-task";
+import { isSource } from "@/lib/config/file-kinds";
 import {
   isArchive,
   isClutter,
   isPlanJson,
-  isSource,
   MAX_PLAN_BYTES,
   PLAN_START_BYTES,
   PLAN_TOO_LARGE,

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { ValueText } from "@/components/diff/value";
 import { EmptyState } from "@/components/ui/empty-state";
-import { SECRET_TEXT, type Shown } from "@/lib/review/redacted";
 import type { VariableView } from "@/lib/review/variables";
+import type { Shown } from "@/lib/secrets/redacted";
+import { SECRET_TEXT } from "@/lib/values/flags";
 
 function shown({ masked, type, text }: VariableView): Shown {
   if (masked) return { kind: "secret", text: SECRET_TEXT };

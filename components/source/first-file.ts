@@ -1,4 +1,4 @@
-import { isConfiguration } from "@/lib/server/uploads/rules";
+import { isConfiguration } from "@/lib/config/file-kinds";
 
 const depth = (path: string): number => path.split("/").length;
 

@@ -6,8 +6,8 @@ import type { Line } from "@/components/review/use-place";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { dataOf } from "@/components/ui/use-task";
-import type { Source } from "@/lib/server/uploads/masking";
-import { isVariableFile } from "@/lib/server/uploads/rules";
+import { isVariableFile } from "@/lib/config/file-kinds";
+import type { Source } from "@/lib/secrets/source/masking";
 
 const Editor = dynamic(() => import("./editor"), { ssr: false });
 

@@ -3,6 +3,7 @@ import { traversals } from "@/lib/language/traversals";
 import { takeContent } from "./body";
 import { readDependsOn, readName, readRepetition } from "./common-arguments";
 import { constantString } from "./constants";
+import { isLocalSource } from "./file-kinds";
 import { parseRegistrySource } from "./installed-modules";
 import type { ModuleCall, ProviderName } from "./module";
 import { readProviderName } from "./provider-blocks";
@@ -14,8 +15,6 @@ const shape = {
   optional: ["version", "count", "for_each", "depends_on", "providers"],
   blocks: { lifecycle: [], locals: [], provider: ["name"] },
 };
-
-export const isLocalSource = (source: string): boolean => /^\.\.?[/\\]/.test(source);
 
 function readPassedProviders(attribute: Attribute | undefined, report: Report): Map<string, ProviderName> {
   const passed = new Map<string, ProviderName>();

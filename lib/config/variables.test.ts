@@ -2,9 +2,10 @@ import { expect, test } from "vitest";
 import { showValue } from "@/lib/values/describe";
 import { sensitive } from "@/lib/values/flags";
 import { string } from "@/lib/values/value";
+import { autoVariableFiles } from "./file-kinds";
 import { loadConfiguration } from "./load";
 import { brief, filesOf, thrownBy } from "./testing";
-import { autoVariableFiles, readVariableFile, resolveVariables } from "./variables";
+import { readVariableFile, resolveVariables } from "./variables";
 
 const resolve = (settings, ...inputs) =>
   resolveVariables(

@@ -6,8 +6,7 @@ import { didYouMean } from "@/lib/hcl/suggest";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import type { Files } from "@/lib/language/files";
 import { withDeclaredFlags } from "@/lib/values/flags";
-import { compareStrings } from "@/lib/values/text";
-import { type Value, string } from "@/lib/values/value";
+import { string, type Value } from "@/lib/values/value";
 import { parseSource, readSource } from "./folder";
 import type { Configuration, Variable } from "./module";
 import { Report } from "./report";
@@ -19,14 +18,6 @@ export type VariableInput = Readonly<
     { text: string; sensitive?: boolean } | { value: Value; span?: Span }
   )
 >;
-
-/** The files that are loaded without being asked for, lowest precedence first. */
-export function autoVariableFiles(files: Files): string[] {
-  const names = files.list(".");
-  const automatic = names.filter((name) => /\.auto\.tfvars(\.json)?$/.test(name) && !name.startsWith("._"));
-  const standard = ["terraform.tfvars", "terraform.tfvars.json"].filter((name) => names.includes(name));
-  return [...standard, ...automatic.sort(compareStrings)];
-}
 
 const ONLY_CONSTANTS =
   'A value here is text in double quotes, a number, true, false, a list or a map, such as ["a"] or { a = "b" }. It cannot refer to anything or call a function.';

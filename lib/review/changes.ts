@@ -1,12 +1,12 @@
 import { blockAddress, formatAddress } from "@/lib/config/address";
 import type { Action, OutputChange, ResourceChange } from "@/lib/engine/changes";
 import { own } from "@/lib/engine/schema";
+import type { Redactor } from "@/lib/secrets/redact";
+import { hashesIn } from "@/lib/secrets/redacted";
 import { recordKey } from "@/lib/state/state";
 import { quoteUnlessConcealed } from "@/lib/values/flags";
-import { diffValues, type DiffRow } from "./diff";
+import { type DiffRow, diffValues } from "./diff";
 import { type ChangeKind, countKinds, type KindCounts } from "./kinds";
-import type { Redactor } from "./redact";
-import { hashesIn } from "./redacted";
 import { objectIdOf } from "./resources";
 
 export type ChangeView = Readonly<{

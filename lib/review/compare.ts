@@ -1,8 +1,8 @@
+import { field, hashesIn, type Redacted, textOf } from "@/lib/secrets/redacted";
 import type { ChangeView } from "./changes";
 import { type DiffRow, diffValues } from "./diff";
 import { type GraphNode, isResource, keepNodes } from "./graph";
 import type { ChangeKind } from "./kinds";
-import { field, hashesIn, type Redacted, textOf } from "./redacted";
 import type { ResourceView } from "./resources";
 
 const NOTHING: Redacted = { kind: "null" };

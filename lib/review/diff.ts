@@ -1,6 +1,6 @@
 import { diffArrays } from "diff/lib/diff/array.js";
+import { field, isIdentifier, type Redacted, show, type Shown, textOf } from "@/lib/secrets/redacted";
 import type { Path } from "@/lib/values/value";
-import { field, isIdentifier, type Redacted, show, type Shown, textOf } from "./redacted";
 
 export type DiffRow = Readonly<{
   /** As the author would write it, such as `labels["env"]` or `ports["80/tcp"].external`. */

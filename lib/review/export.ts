@@ -1,6 +1,6 @@
+import type { Shown } from "@/lib/secrets/redacted";
 import type { DiffRow } from "./diff";
 import { type Outline, type Section, sections } from "./outline";
-import type { Shown } from "./redacted";
 
 export type ExportedChange = Readonly<{
   address: string;

@@ -1,9 +1,9 @@
 // Takes secrets out of redacted copies that are stored already, where there are no values left to redact again.
+import type { Redacted, Shown } from "@/lib/secrets/redacted";
 import type { Scrubber } from "@/lib/secrets/scrubber";
 import { SECRET_TEXT } from "@/lib/values/flags";
 import type { Path } from "@/lib/values/value";
 import type { ChangeView } from "./changes";
-import type { Redacted, Shown } from "./redacted";
 import type { Review } from "./review";
 
 const partsOf = (value: Redacted): (readonly [Path[number], Redacted])[] =>

@@ -1,8 +1,8 @@
 import { blockAddress } from "@/lib/config/address";
+import type { Redacted } from "@/lib/secrets/redacted";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import { valueAt } from "@/lib/values/path";
 import type { Value } from "@/lib/values/value";
-import type { Redacted } from "./redacted";
 
 /** The redacted form of a state record. */
 export type ResourceView = Readonly<{

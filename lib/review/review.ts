@@ -1,9 +1,9 @@
 import { blockAddress } from "@/lib/config/address";
 import type { Plan } from "@/lib/engine/types";
+import type { Redactor } from "@/lib/secrets/redact";
 import type { Causes } from "./causes/cause";
 import { type ChangeView, viewChange, viewOutputChange } from "./changes";
 import { type GraphNode, isResource, keepNodes } from "./graph";
-import type { Redactor } from "./redact";
 import { applySteps, type Steps } from "./steps";
 
 /** All of a plan that a page may show. */

@@ -1,4 +1,4 @@
-import { field, type Redacted, textOf } from "./redacted";
+import { field, type Redacted, textOf } from "@/lib/secrets/redacted";
 import type { ResourceView } from "./resources";
 
 export type SearchFact = Readonly<{ label: "name" | "id" | "image" | "port"; text: string }>;

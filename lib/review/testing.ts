@@ -1,9 +1,9 @@
 import { parseAddress } from "@/lib/config/address";
 import { parseExpression } from "@/lib/hcl/parser";
 import { evaluate } from "@/lib/language/evaluate";
+import { redactor } from "@/lib/secrets/redact";
 import { t } from "@/lib/values/type";
 import { unknown } from "@/lib/values/value";
-import { redactor } from "./redact";
 
 /** HCL, in which `later` is not yet known. */
 export const valueOf = (text) =>

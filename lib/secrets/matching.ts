@@ -1,4 +1,4 @@
-import { SHORTEST_EMBEDDED, scrubber } from "./scrubber";
+import { scrubber, SHORTEST_EMBEDDED } from "./scrubber";
 import { SHORTEST_STRAY } from "./texts";
 
 /** Such as `postgres`, which a configuration is likely to use for other things too. */
@@ -17,3 +17,9 @@ export function secretMatcher(secrets: Iterable<string>): (text: string, isTyped
     whole.has(text.replace(/^[A-Za-z_][\w.-]*=/, "")) ||
     (isTyped ? scrubUnusual : scrubAll)(text) !== text;
 }
+
+/** A plan does not say which of a provider's arguments are secret, so their names must. */
+export const isCredential = (name: string): boolean =>
+  /(^|_)(password|passphrase|secret|token|credentials?|(secret|private|access|api|client|account)_?key(_file)?)$/i.test(
+    name,
+  );

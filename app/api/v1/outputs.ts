@@ -1,4 +1,4 @@
-import type { Redacted } from "@/lib/review/redacted";
+import type { Redacted } from "@/lib/secrets/redacted";
 import { type Json, parseJson, stringifyJson } from "@/lib/values/json";
 
 function masked(value: Redacted): Json {

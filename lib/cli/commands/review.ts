@@ -7,7 +7,7 @@ import { readState } from "@/lib/cli/folder/state-file";
 import { print } from "@/lib/cli/terminal";
 import { formatReview } from "@/lib/cli/text/review";
 import { examine } from "@/lib/review/examine";
-import { redactor } from "@/lib/review/redact";
+import { redactor } from "@/lib/secrets/redact";
 
 export const review: Command = {
   operands: "PLANFILE",

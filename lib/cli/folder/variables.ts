@@ -1,7 +1,8 @@
 import type { Flags } from "@/lib/cli/flags";
 import { ask } from "@/lib/cli/terminal";
+import { autoVariableFiles } from "@/lib/config/file-kinds";
 import type { Configuration } from "@/lib/config/module";
-import { autoVariableFiles, missingVariables, readVariableFile, type VariableInput } from "@/lib/config/variables";
+import { missingVariables, readVariableFile, type VariableInput } from "@/lib/config/variables";
 import { fail } from "@/lib/hcl/diagnostic";
 import { diskFiles } from "./disk";
 

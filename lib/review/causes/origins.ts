@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { formatKey } from "@/lib/config/pattern";
 import { positionAt, type Span } from "@/lib/hcl/source";
-import type { Redactor } from "@/lib/review/redact";
-import { expressionText, isIdentifier } from "@/lib/review/redacted";
+import type { Redactor } from "@/lib/secrets/redact";
+import { expressionText, isIdentifier } from "@/lib/secrets/redacted";
 import { containsConcealed, isConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import type { Cause, CauseKind } from "./cause";

@@ -9,7 +9,7 @@ import { changedParts } from "@/lib/review/causes/changed-parts";
 import { both, differs, type Pair, partAt } from "@/lib/review/causes/frame";
 import { distinct, type Origin, Origins, via } from "@/lib/review/causes/origins";
 import { remember } from "@/lib/review/memo";
-import type { Redactor } from "@/lib/review/redact";
+import type { Redactor } from "@/lib/secrets/redact";
 import { recordKey } from "@/lib/state/state";
 import { isKnown } from "@/lib/values/compare";
 import type { Value } from "@/lib/values/value";

@@ -2,7 +2,7 @@ import { blockAddress, parseAddress } from "@/lib/config/address";
 import type { OutputChange, ResourceChange } from "@/lib/engine/changes";
 import type { Plan } from "@/lib/engine/types";
 import type { DiagnosticView } from "@/lib/review/location";
-import type { Redacted } from "@/lib/review/redacted";
+import type { Redacted } from "@/lib/secrets/redacted";
 import { emptyState, type StateRecord } from "@/lib/state/state";
 import type { Value } from "@/lib/values/value";
 import type { Declaration } from "./declarations";

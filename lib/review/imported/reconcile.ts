@@ -1,5 +1,5 @@
-import type { Redactor } from "@/lib/review/redact";
-import type { Redacted } from "@/lib/review/redacted";
+import type { Redactor } from "@/lib/secrets/redact";
+import type { Redacted } from "@/lib/secrets/redacted";
 import { sensitive } from "@/lib/values/flags";
 import { string } from "@/lib/values/value";
 import type { MaskedPlan } from "./masked-plan";

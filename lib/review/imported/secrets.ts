@@ -1,5 +1,6 @@
 // A plan that was made elsewhere has only Terraform's flags, so there a secret that has lost its flag is found by its text.
 import type { ResourceChange } from "@/lib/engine/changes";
+import { isCredential } from "@/lib/secrets/matching";
 import { allTexts, sensitiveTexts } from "@/lib/secrets/texts";
 import { markSensitive, sensitivePaths } from "@/lib/values/flags";
 import type { Json } from "@/lib/values/json";
@@ -8,12 +9,6 @@ import { children, type Value } from "@/lib/values/value";
 import { expressionsIn } from "./declarations";
 import type { ModuleJson, PlanJson } from "./plan-json";
 import { readValue } from "./values";
-
-/** A plan does not say which of a provider's arguments are secret, so their names must. */
-export const isCredential = (name: string): boolean =>
-  /(^|_)(password|passphrase|secret|token|credentials?|(secret|private|access|api|client|account)_?key(_file)?)$/i.test(
-    name,
-  );
 
 /** A mock's credentials, such as "test", are words that a plan may well use for other things. */
 const SHORTEST_CREDENTIAL = 8;

@@ -1,4 +1,4 @@
-import type { Redacted } from "@/lib/review/redacted";
+import type { Redacted } from "@/lib/secrets/redacted";
 import { sensitive } from "@/lib/values/flags";
 import { fromJson, isJsonArray, isJsonObject, type Json, JsonNumber } from "@/lib/values/json";
 import { parseNumber } from "@/lib/values/number";

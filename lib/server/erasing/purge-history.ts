@@ -1,6 +1,6 @@
 import { maskValue, shownTexts } from "@/lib/review/masking";
-import type { Redacted } from "@/lib/review/redacted";
 import type { ResourceView } from "@/lib/review/resources";
+import type { Redacted } from "@/lib/secrets/redacted";
 import { scrubber } from "@/lib/secrets/scrubber";
 import { partsOf, SHORTEST_STRAY } from "@/lib/secrets/texts";
 import { readFull, readRedacted } from "@/lib/server/blobs";

@@ -1,11 +1,11 @@
 // Release 0.1.0 redacted by matching text, which missed secrets. Its copies are made again here, from the encrypted forms.
 import type { DiagnosticView } from "@/lib/review/location";
 import { maskChange, maskedPaths } from "@/lib/review/masking";
-import type { Redacted } from "@/lib/review/redacted";
-import { type Scrubber, scrubber } from "@/lib/secrets/scrubber";
+import type { Redacted } from "@/lib/secrets/redacted";
+import { scrubber, type Scrubber } from "@/lib/secrets/scrubber";
 import { readFull, readRedacted } from "@/lib/server/blobs";
 import { batches } from "@/lib/server/database/batches";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Run, StateVersion } from "@/lib/server/database/generated/client";
 import { readViews } from "@/lib/server/history/contents";
 import type { EncodedState, NewRecord, NewState } from "@/lib/server/history/encoded-state";

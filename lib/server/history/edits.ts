@@ -1,7 +1,7 @@
 import { covers, parsePattern } from "@/lib/config/address";
+import type { FileSet } from "@/lib/config/file-kinds";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { StateEdit } from "@/lib/server/runs/operation";
-import type { FileSet } from "@/lib/server/uploads/collector";
 import { readStateFile } from "@/lib/state/file";
 import { moveRecords } from "@/lib/state/move";
 import { recordKey, type State, type StateRecord } from "@/lib/state/state";

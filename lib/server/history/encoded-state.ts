@@ -1,6 +1,6 @@
 import type { TaggedImage } from "@/lib/providers/docker/tags";
-import type { Redacted } from "@/lib/review/redacted";
 import type { ResourceView } from "@/lib/review/resources";
+import type { Redacted } from "@/lib/secrets/redacted";
 import { decodeRecord } from "@/lib/state/encoding";
 import { recordKey, type State } from "@/lib/state/state";
 import { decodeValue } from "@/lib/values/encoding";

@@ -1,7 +1,7 @@
+import { isConfiguration } from "@/lib/config/file-kinds";
 import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { readFiles } from "@/lib/server/uploads/manifest";
-import { isConfiguration } from "@/lib/server/uploads/rules";
 
 /** What stands for the configuration of a state that moved in by itself. */
 export const PLACEHOLDER = {

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { isVariableFile } from "@/lib/config/file-kinds";
 import type { VariableView } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { Run } from "@/lib/server/database/generated/client";
 import { createRun, type NewRun, planOptionsSchema, runLike } from "@/lib/server/runs/create";
 import { readFiles } from "@/lib/server/uploads/manifest";
-import { isVariableFile } from "@/lib/server/uploads/rules";
 import { findUpload, refuseIfPurged } from "@/lib/server/uploads/uploads";
 import { readTfvars } from "@/lib/server/workspaces/variable-text";
 import { readVariables, type WorkspaceVariable } from "@/lib/server/workspaces/variables";

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import type { FileSet } from "@/lib/config/file-kinds";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { createRun, newRunSchema, planOptionsSchema, runLike } from "@/lib/server/runs/create";
 import { addressEditSchema } from "@/lib/server/runs/operation";
-import type { FileSet } from "@/lib/server/uploads/collector";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { createUpload } from "@/lib/server/uploads/uploads";
 import { PLACEHOLDER, refusePlaceholder } from "./placeholder";

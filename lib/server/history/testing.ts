@@ -1,6 +1,6 @@
 import { parseAddress } from "@/lib/config/address";
-import { redactor } from "@/lib/review/redact";
 import { viewResource } from "@/lib/review/resources";
+import { redactor } from "@/lib/secrets/redact";
 import { db, transaction } from "@/lib/server/database/client";
 import { storeFiles } from "@/lib/server/uploads/manifest";
 import { sealJson } from "@/lib/server/vault";

@@ -1,6 +1,6 @@
 import { type DiffRow, listValue } from "@/lib/review/diff";
-import type { Redacted } from "@/lib/review/redacted";
 import type { ResourceView } from "@/lib/review/resources";
+import type { Redacted } from "@/lib/secrets/redacted";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { readRedacted } from "@/lib/server/blobs";

@@ -1,13 +1,13 @@
 import { z } from "zod";
+import { isVariableFile } from "@/lib/config/file-kinds";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run, Upload, Workspace } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { checkEdit } from "@/lib/server/history/check-edit";
 import { configurationOf } from "@/lib/server/history/versions";
 import { chooseRoot } from "@/lib/server/uploads/roots";
-import { isVariableFile } from "@/lib/server/uploads/rules";
 import { findUpload, refuseIfPurged } from "@/lib/server/uploads/uploads";
 import { sealJson } from "@/lib/server/vault";
 import { wasAppliedWhole } from "./authors";

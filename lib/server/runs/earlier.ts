@@ -1,7 +1,7 @@
+import type { FileSet } from "@/lib/config/file-kinds";
 import { readFull } from "@/lib/server/blobs";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
-import type { FileSet } from "@/lib/server/uploads/collector";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { wasAppliedWhole } from "./authors";
 import { isStateEdit } from "./operation";

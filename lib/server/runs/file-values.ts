@@ -1,14 +1,13 @@
 // When a variable file takes over from a value that was given to an earlier run.
 import { isDeepStrictEqual } from "node:util";
+import { autoVariableFiles, isVariableFile } from "@/lib/config/file-kinds";
 import { parseSource, readSource } from "@/lib/config/folder";
 import { Report } from "@/lib/config/report";
-import { autoVariableFiles } from "@/lib/config/variables";
 import type { Expression } from "@/lib/hcl/ast";
 import { memoryFiles } from "@/lib/language/files";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
 import { readFiles } from "@/lib/server/uploads/manifest";
-import { isVariableFile } from "@/lib/server/uploads/rules";
 import { plansEverything } from "./authors";
 import type { RunInputs, RunVariable } from "./inputs";
 

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
+import type { FileSet } from "@/lib/config/file-kinds";
 import { readFull, storeBlobs } from "@/lib/server/blobs";
 import type { Run } from "@/lib/server/database/generated/client";
-import type { FileSet } from "@/lib/server/uploads/collector";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { keyedHash } from "@/lib/server/vault";
 import { type Lease, noLease, underLease } from "./leases";

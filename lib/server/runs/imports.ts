@@ -1,23 +1,25 @@
 import { posix } from "node:path";
+import { type FileSet, isSource } from "@/lib/config/file-kinds";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { maskPlan } from "@/lib/review/imported/mask";
 import type { MaskedPlan } from "@/lib/review/imported/masked-plan";
 import { toolOf } from "@/lib/review/imported/plan-json";
 import type { DiagnosticView } from "@/lib/review/location";
+import { scrubSource } from "@/lib/secrets/source/scrubbing";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { storeBlobs } from "@/lib/server/blobs";
 import { transaction } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
-import type { FileSet } from "@/lib/server/uploads/collector";
 import { storeFiles } from "@/lib/server/uploads/manifest";
 import type { PlanFile } from "@/lib/server/uploads/multipart";
 import { readPlanJson } from "@/lib/server/uploads/plan-file";
 import { rootFolders, withoutTopFolder } from "@/lib/server/uploads/roots";
-import { scrubSource } from "@/lib/server/uploads/scrubbing";
 import { keyFor, sealJson } from "@/lib/server/vault";
 import { insertRun, type NewRun, planOptionsSchema, refuseIfArchived, supersede } from "./create";
+
+const MAX_SOURCE_BYTES = 20 * 1024 * 1024;
 
 type Wanted = Pick<NewRun, "message" | "commit" | "root">;
 
@@ -61,6 +63,9 @@ export async function importPlan(
 ): Promise<Run> {
   refuseIfArchived(grant.workspace);
   const { masked, secrets, tool } = readMasked(plan);
+  const sourceBytes = [...files].reduce((sum, [path, { content }]) => sum + (isSource(path) ? content.length : 0), 0);
+  if (sourceBytes > MAX_SOURCE_BYTES)
+    refuse("too-large", "The configuration that comes with a plan can be at most 20 MB. Import the plan without it.");
   const { kept, malformed } = scrubSource(root === undefined ? withoutTopFolder(files) : files, secrets);
   const full = JSON.stringify({
     ...masked,

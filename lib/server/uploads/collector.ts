@@ -1,12 +1,10 @@
 import { posix } from "node:path";
+import type { FileSet, UploadedFile } from "@/lib/config/file-kinds";
 import { refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { isClutter, whyTooLarge } from "./rules";
 
 const MAX_PATH_LENGTH = 1024;
-
-export type UploadedFile = Readonly<{ content: Buffer; mode: number }>;
-export type FileSet = ReadonlyMap<string, UploadedFile>;
 
 type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>;
 

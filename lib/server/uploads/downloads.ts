@@ -2,15 +2,14 @@ import { buffer } from "node:stream/consumers";
 import { createGzip } from "node:zlib";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { pack } from "tar-stream";
+import { type FileSet, holdsOnlyValues, isConfiguration } from "@/lib/config/file-kinds";
+import { maskSource } from "@/lib/secrets/source/masking";
+import { findSecretVariables } from "@/lib/secrets/source/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit";
 import { transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
-import type { FileSet } from "./collector";
 import { readFiles } from "./manifest";
-import { holdsOnlyValues, maskSource } from "./masking";
-import { isConfiguration } from "./rules";
-import { findSecretVariables } from "./secret-variables";
 import { findUpload } from "./uploads";
 
 const MAX_EDITS = 20_000;

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import type { FileSet } from "@/lib/config/file-kinds";
 import { refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
-import { Collector, type FileSet } from "./collector";
+import { Collector } from "./collector";
 
 export type Example = Readonly<{ name: string; title: string; description: string }>;
 

@@ -7,9 +7,10 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
 import busboy, { type FileInfo } from "busboy";
+import type { FileSet } from "@/lib/config/file-kinds";
 import { Refusal, refuse } from "@/lib/server/errors";
 import { unpack } from "./archives";
-import { Collector, type FileSet } from "./collector";
+import { Collector } from "./collector";
 import { isArchive, MAX_BYTES_WITH_CLUTTER, MAX_PLAN_BYTES, PLAN_TOO_LARGE, TOO_MUCH_CLUTTER } from "./rules";
 
 const LIMITS = { fields: 10_000, fieldSize: 1024 * 1024 };

@@ -1,8 +1,7 @@
+import { type FileSet, isConfiguration } from "@/lib/config/file-kinds";
+import { declarations, decode, maskSource, PLACEHOLDER, unlessMalformed } from "@/lib/secrets/source/masking";
+import { findSecretVariables } from "@/lib/secrets/source/variables";
 import { refuse } from "@/lib/server/errors";
-import type { FileSet } from "./collector";
-import { declarations, decode, maskSource, PLACEHOLDER, unlessMalformed } from "./masking";
-import { isConfiguration } from "./rules";
-import { findSecretVariables } from "./secret-variables";
 
 /** `names` are the variables that got their defaults back. */
 function withDefaults(path: string, edited: Buffer, original?: Buffer): { content: Buffer; names: string[] } {

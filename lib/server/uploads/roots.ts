@@ -1,9 +1,8 @@
 import { posix } from "node:path";
+import { type FileSet, isConfiguration } from "@/lib/config/file-kinds";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
-import type { FileSet } from "./collector";
 import { readFiles } from "./manifest";
-import { isConfiguration } from "./rules";
 
 /** An archive or a dropped folder wraps everything in a folder whose name means nothing. */
 export function withoutTopFolder(files: FileSet): FileSet {

@@ -1,5 +1,4 @@
 // The browser and `push` use these too, to leave out and refuse files before sending them.
-
 export type UploadLimits = Readonly<{ uploadMb: number; uploadFiles: number }>;
 
 const WHAT_TO_DO = "Leave out what the configuration does not read, such as build output and node_modules.";
@@ -23,16 +22,6 @@ export const isClutter = (path: string): boolean =>
   /(^|\/)(\.git|\.plandock|\.terraform\/(providers|plugins)|__MACOSX|\.DS_Store|Thumbs\.db|\._[^/]*)(\/|$)/.test(path);
 
 export const isArchive = (path: string): boolean => /\.(zip|tar\.gz|tgz|tar)$/i.test(path);
-
-export const isConfiguration = (path: string): boolean => /\.(tf|tofu)(\.json)?$/.test(path);
-
-export const isVariableFile = (path: string): boolean => /\.tfvars(\.json)?$/.test(path);
-
-export const isTemplate = (path: string): boolean => /\.(tftpl|tpl|tmpl)$/.test(path);
-
-/** What is kept of the configuration that comes with a plan made elsewhere. Any other file may hold secrets. */
-export const isSource = (path: string): boolean =>
-  isConfiguration(path) || isTemplate(path) || /(^|\/)\.terraform\/modules\/modules\.json$/.test(path);
 
 export const MAX_PLAN_BYTES = 50 * 1024 * 1024;
 export const PLAN_TOO_LARGE =

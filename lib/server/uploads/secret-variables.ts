@@ -1,59 +1,9 @@
-import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
-import { takeContent } from "@/lib/config/body";
-import { isLocalSource } from "@/lib/config/call-block";
-import { parseSource } from "@/lib/config/folder";
-import { groupBy } from "@/lib/config/ordering";
-import { type Folder, secretParts } from "@/lib/config/passed-on";
-import { Report } from "@/lib/config/report";
-import type { Block } from "@/lib/hcl/ast";
-import { sourceFile } from "@/lib/hcl/text";
+import { isConfiguration } from "@/lib/config/file-kinds";
+import { findSecretVariables, type SecretVariables } from "@/lib/secrets/source/variables";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { singleton } from "@/lib/server/singleton";
-import type { FileSet } from "./collector";
 import { readFiles } from "./manifest";
-import { isConfiguration } from "./rules";
-
-/** The variables whose defaults are secret, by folder. With `isPartial`, a file that does not parse may make others so. */
-export type SecretVariables = Readonly<{ byFolder: ReadonlyMap<string, ReadonlySet<string>>; isPartial: boolean }>;
-
-const SHAPE = {
-  blocks: { variable: ["name"], locals: [], module: ["name"], output: ["name"], resource: ["type", "name"] },
-};
-
-/** `init` puts a fetched module in a folder that is named for the calls that lead to it. */
-function calleesOf(directory: string, { labels, body }: Block, fetched: ReadonlyMap<string, string[]>): string[] {
-  const source = body.attributes.get("source")?.value;
-  const path = source?.kind === "literal" ? String(source.value) : "";
-  return isLocalSource(path)
-    ? [posix.join(directory, path.replaceAll("\\", "/"), ".")]
-    : (fetched.get(labels[0].text) ?? []);
-}
-
-const callNameOf = (directory: string): string =>
-  directory.match(/(?:^|\/)\.terraform\/modules\/(?:[^/]*\.)?([^/.]+)/)?.[1] ?? "";
-
-/** It only parses. Evaluating a user's text is the worker's job, under its limits. */
-export function findSecretVariables(files: FileSet): SecretVariables {
-  const sources = [...files].filter(([path]) => isConfiguration(path));
-  if (!sources.some(([, { content }]) => content.includes("sensitive") || content.includes("ephemeral")))
-    return { byFolder: new Map(), isPartial: false };
-  const report = new Report();
-  const byDirectory = groupBy(sources, ([path]) => posix.dirname(path));
-  const fetched = groupBy(byDirectory.keys(), callNameOf);
-  const folders = Array.from(byDirectory, ([directory, inFolder]): [string, Folder] => {
-    const blocks = inFolder.flatMap(
-      ([path, { content }]) =>
-        report.attempt(() => takeContent(parseSource(sourceFile(path, content)), SHAPE, report).blocks) ?? [],
-    );
-    return [directory, { blocks, callees: (call) => calleesOf(directory, call, fetched) }];
-  });
-  const found = Array.from(
-    secretParts(new Map(folders)),
-    ([folder, parts]) => [folder, new Set(parts.keys())] as const,
-  );
-  return { byFolder: new Map(found), isPartial: report.diagnostics.length > 0 };
-}
 
 const known = singleton(
   "secret variables",

@@ -1,11 +1,11 @@
 import type { DiagnosticView } from "@/lib/review/location";
+import { maskSource, type Source } from "@/lib/secrets/source/masking";
 import type { Grant } from "@/lib/server/access/authorize";
 import { allows, type WorkspacePermission } from "@/lib/server/access/permissions";
 import { refuse } from "@/lib/server/errors";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { openLog } from "@/lib/server/runs/logs";
 import { readFiles } from "./manifest";
-import { maskSource, type Source } from "./masking";
 import { secretVariablesOf } from "./secret-variables";
 import { findUpload } from "./uploads";
 

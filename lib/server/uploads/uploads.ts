@@ -1,3 +1,4 @@
+import type { FileSet } from "@/lib/config/file-kinds";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit";
@@ -5,10 +6,10 @@ import { db, transaction } from "@/lib/server/database/client";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/runs/authors";
-import { Collector, type FileSet } from "./collector";
+import { Collector } from "./collector";
 import { readFiles, readManifest, storeFiles } from "./manifest";
-import { restoreSecrets } from "./restoring";
 import { recognise } from "./plan-file";
+import { restoreSecrets } from "./restoring";
 import { rootFolders, rootsOf, withoutTopFolder } from "./roots";
 import { isPlanJson, MAX_PLAN_BYTES } from "./rules";
 

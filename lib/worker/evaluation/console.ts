@@ -1,11 +1,10 @@
+import { holdsOnlyValues, isConfiguration } from "@/lib/config/file-kinds";
 import { evaluateInState } from "@/lib/engine/inspect";
 import { parseExpression } from "@/lib/hcl/parser";
 import { consoleAnswer } from "@/lib/language/console";
 import { memoryFiles } from "@/lib/language/files";
 import type { ConsoleAnswer } from "@/lib/server/history/console";
 import type { EncodedState } from "@/lib/server/history/encoded-state";
-import { holdsOnlyValues } from "@/lib/server/uploads/masking";
-import { isConfiguration } from "@/lib/server/uploads/rules";
 import { someValue } from "@/lib/values/compare";
 import { isConcealed, sensitive } from "@/lib/values/flags";
 import { innerTypes, t, type Type } from "@/lib/values/type";

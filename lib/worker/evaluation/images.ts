@@ -1,8 +1,8 @@
 import { DockerClient } from "@/lib/providers/docker/client";
 import { readTag, type TaggedImage, tagToday } from "@/lib/providers/docker/tags";
 import type { DiagnosticView } from "@/lib/review/location";
-import { field, textOf } from "@/lib/review/redacted";
 import type { ResourceView } from "@/lib/review/resources";
+import { field, textOf } from "@/lib/secrets/redacted";
 import type { UsableHost } from "@/lib/server/hosts/connections";
 import { fromHost } from "./hosts";
 

@@ -7,9 +7,9 @@ import { graphOfSource } from "@/lib/review/declared";
 import { examineImport, type Import } from "@/lib/review/imported/examine";
 import type { MaskedPlan } from "@/lib/review/imported/masked-plan";
 import type { DiagnosticView } from "@/lib/review/location";
-import { redactor } from "@/lib/review/redact";
-import { expressionText } from "@/lib/review/redacted";
 import type { VariableView } from "@/lib/review/variables";
+import { redactor } from "@/lib/secrets/redact";
+import { expressionText } from "@/lib/secrets/redacted";
 import type { ImportResult, StoredImport } from "@/lib/server/runs/import-review";
 
 /** `problem` says why its source is of no use. The plan can be reviewed all the same. */

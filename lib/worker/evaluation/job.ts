@@ -1,4 +1,5 @@
 import type { InstanceAddress } from "@/lib/config/address";
+import type { FileSet } from "@/lib/config/file-kinds";
 import type { PlanOptions } from "@/lib/engine/types";
 import type { DockerEndpoint } from "@/lib/providers/docker/access";
 import type { DockerObject } from "@/lib/providers/docker/inventory";
@@ -20,7 +21,6 @@ import type { ImportResult, StoredImport } from "@/lib/server/runs/import-review
 import type { RunInputs } from "@/lib/server/runs/inputs";
 import type { StateEdit } from "@/lib/server/runs/operation";
 import type { ApplyResult, PlanResult } from "@/lib/server/runs/results";
-import type { FileSet } from "@/lib/server/uploads/collector";
 import type { WorkspaceVariable } from "@/lib/server/workspaces/variables";
 import type { Installed } from "@/lib/worker/plugins/cache";
 import type { Takeovers } from "./takeovers";

@@ -9,7 +9,7 @@ import { builtinProviders } from "@/lib/providers/registry";
 import { graphOfSource } from "@/lib/review/declared";
 import type { GraphNode } from "@/lib/review/graph";
 import { type DiagnosticView, viewDiagnostic } from "@/lib/review/location";
-import { type Redactor, redactor } from "@/lib/review/redact";
+import { redactor, type Redactor } from "@/lib/secrets/redact";
 import type { EventData } from "@/lib/server/runs/events";
 import { registeredHostsOnly } from "./hosts";
 import type { Job, Parent } from "./job";

@@ -1,8 +1,8 @@
+import { autoVariableFiles } from "@/lib/config/file-kinds";
 import type { Configuration, Variable } from "@/lib/config/module";
 import { secretPartsOf } from "@/lib/config/passed-on";
 import { Report } from "@/lib/config/report";
 import {
-  autoVariableFiles,
   missingVariables,
   readVariableFile,
   resolveVariables,
@@ -13,9 +13,9 @@ import { type Diagnostic, DiagnosticError, fail, warning } from "@/lib/hcl/diagn
 import { parseExpression } from "@/lib/hcl/parser";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import type { Files } from "@/lib/language/files";
-import type { Redactor } from "@/lib/review/redact";
-import { expressionText } from "@/lib/review/redacted";
 import type { VariableType, VariableView } from "@/lib/review/variables";
+import type { Redactor } from "@/lib/secrets/redact";
+import { expressionText } from "@/lib/secrets/redacted";
 import type { RunVariable } from "@/lib/server/runs/inputs";
 import { sameValue } from "@/lib/values/compare";
 import { typeExpression } from "@/lib/values/describe";

@@ -3,16 +3,11 @@ import { basename } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Flags } from "@/lib/cli/flags";
 import { diskFiles } from "@/lib/cli/folder/disk";
+import { isConfiguration, isSource } from "@/lib/config/file-kinds";
 import { loadConfiguration } from "@/lib/config/load";
 import { unlessInvalid } from "@/lib/review/world";
 import { refuse } from "@/lib/server/errors";
-import {
-  isConfiguration,
-  isSource,
-  MAX_PLAN_BYTES,
-  PLAN_TOO_LARGE,
-  type UploadLimits,
-} from "@/lib/server/uploads/rules";
+import { MAX_PLAN_BYTES, PLAN_TOO_LARGE, type UploadLimits } from "@/lib/server/uploads/rules";
 import type { PushOptions } from "./command";
 import { addCommit, archive } from "./form";
 import { readCheckout } from "./git";

@@ -7,9 +7,9 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
 import { ImportDialog, VariableDialog } from "@/components/workspace/variable-dialogs";
-import { SECRET_TEXT } from "@/lib/review/redacted";
 import { allows } from "@/lib/server/access/permissions";
 import { listVariables, versionOfAll } from "@/lib/server/workspaces/variables";
+import { SECRET_TEXT } from "@/lib/values/flags";
 
 export default async function VariablesPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.read", { workspace: (await params).name });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { restoreSecrets } from "@/lib/server/uploads/restoring";
 import { maskSource } from "./masking";
-import { restoreSecrets } from "./restoring";
-import { findSecretVariables } from "./secret-variables";
+import { findSecretVariables } from "./variables";
 
 const SECRET =
   'variable "key" {\n  default = <<E\nhunter2\nE\n  sensitive = true\n}\nvariable "open" { default = "shown" }\n';

@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
-import { keepConcealed } from "@/lib/secrets/spread";
 import { isConcealed, withFlags } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
 import type { Value } from "@/lib/values/value";
 import type { Redacted } from "./redacted";
+import { keepConcealed } from "./spread";
 
 export type Redactor = Readonly<{
   /** `alongside` is another edition of the value that is shown with it: what is concealed there is concealed here. */

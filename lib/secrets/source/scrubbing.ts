@@ -1,24 +1,20 @@
+import { type FileSet, isConfiguration, isSource } from "@/lib/config/file-kinds";
 import type { Body, Expression, Node } from "@/lib/hcl/ast";
 import { parseJsonFile } from "@/lib/hcl/json";
 import { parseFile } from "@/lib/hcl/parser";
 import type { Span } from "@/lib/hcl/source";
 import { sourceFile } from "@/lib/hcl/text";
 import { operands } from "@/lib/language/traversals";
-import { isCredential } from "@/lib/review/imported/secrets";
-import { isWord, secretMatcher } from "@/lib/secrets/matching";
+import { isCredential, isWord, secretMatcher } from "@/lib/secrets/matching";
 import { scrubber } from "@/lib/secrets/scrubber";
-import { refuse } from "@/lib/server/errors";
 import { SECRET_TEXT } from "@/lib/values/flags";
-import type { FileSet } from "./collector";
 import { unlessMalformed } from "./masking";
-import { isConfiguration, isSource } from "./rules";
 
 /** In a comment or a template nothing tells a secret from a name, so there only a long one is looked for. */
 const SHORTEST_IN_FREE_TEXT = 12;
 /** A password in any address, a token in place of a web address's user, and the keys that a module's source can carry. */
 const IN_ADDRESS =
   /(?<=:\/\/[^\s/:@"]{1,200}:|https?:\/\/)[^\s/@"${}]+(?=@)|(?<=(?:[?&]|\\u0026)(?:sshkey|aws_access_key_secret|aws_access_token)=)[^\s&"\\]+/g;
-const MAX_SOURCE_BYTES = 20 * 1024 * 1024;
 
 type Named = Readonly<{ name: string; value: Expression }>;
 
@@ -75,8 +71,6 @@ function withoutSecretStrings(
 /** What is kept of the configuration that comes with a plan made elsewhere, and the files that could not be read. */
 export function scrubSource(files: FileSet, secrets: ReadonlySet<string>): { kept: FileSet; malformed: string[] } {
   const sources = [...files].filter(([path]) => isSource(path));
-  if (sources.reduce((sum, [, { content }]) => sum + content.length, 0) > MAX_SOURCE_BYTES)
-    refuse("too-large", "The configuration that comes with a plan can be at most 20 MB. Import the plan without it.");
   const matches = secretMatcher(secrets);
   const lines = [...secrets].flatMap((secret) => secret.split("\n").map((line) => line.trim()));
   const inFreeText = scrubber(lines.filter((line) => line.length >= SHORTEST_IN_FREE_TEXT && !isWord(line)));

@@ -11,8 +11,6 @@ export type Redacted =
 /** A value as a page shows it. The text of a string is its content, without quotes. */
 export type Shown = Readonly<{ kind: "string" | "literal" | "unknown" | "secret"; text: string }>;
 
-export { SECRET_TEXT };
-
 export const isIdentifier = (name: string): boolean => /^[A-Za-z_][\w-]*$/.test(name);
 
 const quote = (text: string): string => JSON.stringify(text).replace(/[$%]\{/g, (opener) => opener[0] + opener);

@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
+import { isConfiguration, isState, isTemplate, isVariableFile } from "@/lib/config/file-kinds";
 import type { Expression } from "@/lib/hcl/ast";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { parseJsonFile } from "@/lib/hcl/json";
 import { parseFile } from "@/lib/hcl/parser";
 import type { SourceFile, Span } from "@/lib/hcl/source";
-import { isConfiguration, isTemplate, isVariableFile } from "./rules";
-import type { SecretVariables } from "./secret-variables";
+import type { SecretVariables } from "./variables";
 
 export const PLACEHOLDER = /\(sensitive default of ([^\s)]+)\s*\)/g;
 const MAX_SHOWN_BYTES = 1024 * 1024;
@@ -60,9 +60,6 @@ export const decode = (name: string, content: Buffer): SourceFile => ({
   name,
   text: new TextDecoder().decode(content),
 });
-
-const isState = (path: string): boolean => /\.tfstate([./]|$)/.test(path);
-export const holdsOnlyValues = (path: string): boolean => isState(path) || isVariableFile(path);
 
 /** A file as a page or a download may have it. Planners see a configuration that does not parse as it is, since they must mend it. */
 export function maskSource(
