@@ -22,6 +22,7 @@ COPY --from=build /app/.next .next
 COPY --from=build /app/dist dist
 COPY package.json next.config.mjs ./
 COPY bin bin
+COPY public public
 COPY examples examples
 COPY prisma/migrations prisma/migrations
 RUN mkdir /data && chown 1000:1000 /data && chmod +x bin/plandock.js && ln -s /app/bin/plandock.js /usr/local/bin/plandock

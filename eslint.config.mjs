@@ -4,6 +4,7 @@ import typescript from "typescript-eslint";
 
 /** Each folder of lib/ may import only those before it. */
 const layers = [
+  "collections",
   "hcl",
   "values",
   "language",
@@ -13,6 +14,8 @@ const layers = [
   "engine",
   "providers",
   "review",
+  "jobs",
+  "evaluation",
   "server",
   "worker",
   "cli",
@@ -23,12 +26,16 @@ const folders = (names) => names.map((name) => `@/lib/${name}/*`);
 const noParents = { group: ["../*"], message: "Import from another folder with @/, so that the layer rule sees it." };
 const noFrameworks = {
   regex: "^(next|react|react-dom|@prisma/[^/]+)(/|$)",
-  message: "From hcl/ to review/, nothing knows of Next, React or Prisma.",
+  message: "Nothing above server/ knows of Next, React or Prisma.",
 };
 const engineTypesOnly = {
-  group: folders(["engine", "providers"]),
+  group: folders(["engine", "providers", "evaluation"]),
   allowTypeImports: true,
   message: "Only the worker and the CLI run the engine; take types alone.",
+};
+const inChildOnly = {
+  group: folders(["evaluation"]),
+  message: "evaluation/ runs in a child process. Call it through the Evaluator of jobs/.",
 };
 const restrict = (files, ...patterns) => ({
   files,
@@ -44,7 +51,8 @@ const layerRules = layers.map((layer, index) =>
       message: `${layer}/ may import only the layers above it.`,
     },
     ...(index < layers.indexOf("server") ? [noFrameworks] : []),
-    ...(layer === "server" ? [engineTypesOnly] : []),
+    ...(layer === "server" || layer === "jobs" ? [engineTypesOnly] : []),
+    ...(layer === "worker" ? [inChildOnly] : []),
   ),
 );
 

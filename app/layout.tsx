@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Toaster } from "sonner";
 import "./globals.css";
 
-export const metadata: Metadata = { title: { template: "%s · Plandock", default: "Plandock" } };
+export const metadata: Metadata = { title: { template: "%s · Plandock", default: "Plandock" }, icons: "/icon.svg" };
 
 // Each page's scripts carry that request's nonce, so none can be rendered ahead.
 export const dynamic = "force-dynamic";

@@ -13,9 +13,9 @@ const [FEW, MANY] = [100, 1000];
 const TIMINGS = 15;
 const WORKSPACE = "app";
 const SERVICES = [
-  ...["startup", "blobs", "database/client", "access/authorize", "workspaces/workspaces", "search/search"],
+  ...["startup", "storage/blobs", "database/client", "access/authorize", "workspaces/workspaces", "search/search"],
   ...["history/versions", "history/compare", "uploads/manifest", "uploads/uploads", "accounts/users"],
-  ...["runs/leases", "runs/create", "runs/approvals", "runs/apply", "runs/details", "../worker/runs"],
+  ...["queue/leases", "runs/create", "gate/approvals", "runs/apply", "runs/details", "../worker/runs"],
 ];
 
 const home = join(import.meta.dirname, "..");

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
-import { docker, resetEngine } from "@/e2e/lab/engine";
-import { folder } from "@/e2e/lab/folder";
-import { containerSchema } from "@/lib/providers/docker/container-schema";
+import { containerSchema } from "@/lib/providers/docker/container/schema";
+import { docker, resetEngine } from "./lab/engine";
+import { folder } from "./lab/folder";
 
 beforeEach(resetEngine);
 

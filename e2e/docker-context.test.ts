@@ -2,13 +2,13 @@
 import { execFileSync } from "node:child_process";
 import { dirname } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
-import { folder } from "@/e2e/lab/folder";
-import { registerLocalEngine } from "@/lib/cli/server/first-host";
-import { engineVersion } from "@/lib/providers/docker/probe";
+import { registerLocalEngine } from "@/lib/cli/first-host";
+import { engineVersion } from "@/lib/providers/docker/connection/probe";
 import { db } from "@/lib/server/database/client";
 import { readEndpoint } from "@/lib/server/hosts/connections";
 import { withDatabase } from "@/lib/server/testing";
 import { withDocker } from "@/scripts/docker.mjs";
+import { folder } from "./lab/folder";
 
 withDatabase();
 

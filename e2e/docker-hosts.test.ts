@@ -5,10 +5,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
-import { containerNames, docker, resetEngine, startInLab } from "@/e2e/lab/engine";
-import { folder } from "@/e2e/lab/folder";
-import { DockerClient } from "@/lib/providers/docker/client";
-import { engineVersion, sshFingerprint } from "@/lib/providers/docker/probe";
+import { DockerClient } from "@/lib/providers/docker/connection/client";
+import { engineVersion, sshFingerprint } from "@/lib/providers/docker/connection/probe";
+import { containerNames, docker, resetEngine, startInLab } from "./lab/engine";
+import { folder } from "./lab/folder";
 
 beforeEach(resetEngine);
 

@@ -1,19 +1,19 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { containerNames, docker } from "@/e2e/lab/engine";
+import { adoptStrays, listStrays } from "@/lib/server/adoption/adopt";
+import { evaluateExpression } from "@/lib/server/console/console";
+import { watchContainer } from "@/lib/server/containers/live";
 import { db } from "@/lib/server/database/client";
 import { describeDrift, requestDriftCheck } from "@/lib/server/drift/drift";
 import { unencryptedData } from "@/lib/server/erasing/testing";
-import { adoptStrays, listStrays } from "@/lib/server/history/adopt";
 import { compareVersions } from "@/lib/server/history/compare";
-import { evaluateExpression } from "@/lib/server/history/console";
-import { watchContainer } from "@/lib/server/history/live";
 import { revertTo } from "@/lib/server/history/revert";
-import { changeAddress, moveStateIn, resolveDrift } from "@/lib/server/history/state-runs";
 import { downloadState, outputRows } from "@/lib/server/history/versions";
 import { createRun, newRunSchema } from "@/lib/server/runs/create";
+import { changeAddress, moveStateIn, resolveDrift } from "@/lib/server/state-edits/state-runs";
 import { apply, approve, fileSet, newWorkspace, person, viewRun } from "@/lib/server/testing";
 import { readSource } from "@/lib/server/uploads/sources";
+import { containerNames, docker } from "./lab/engine";
 import { container, problems, resourcePage, withWorker } from "./with-worker";
 
 const team = withWorker();

@@ -1,12 +1,9 @@
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { containerNames, docker } from "@/e2e/lab/engine";
-import { startProxy } from "@/e2e/lab/proxy.mjs";
 import { authorize } from "@/lib/server/access/authorize";
+import { adoptStrays, listStrays } from "@/lib/server/adoption/adopt";
+import { evaluateExpression } from "@/lib/server/console/console";
 import { db } from "@/lib/server/database/client";
 import { describeDrift, requestDriftCheck } from "@/lib/server/drift/drift";
-import { adoptStrays, listStrays } from "@/lib/server/history/adopt";
-import { evaluateExpression } from "@/lib/server/history/console";
-import { changeAddress, moveStateIn } from "@/lib/server/history/state-runs";
 import { downloadState } from "@/lib/server/history/versions";
 import { removeHost } from "@/lib/server/hosts/hosts";
 import { chooseHost } from "@/lib/server/hosts/workspace-host";
@@ -16,9 +13,12 @@ import { listEvents } from "@/lib/server/runs/events";
 import { exportPlan } from "@/lib/server/runs/export";
 import { listRuns } from "@/lib/server/runs/listing";
 import { openData } from "@/lib/server/startup";
+import { changeAddress, moveStateIn } from "@/lib/server/state-edits/state-runs";
+import { sealJson } from "@/lib/server/storage/vault";
 import { apply, approve, fileSet, newWorkspace, person, viewRun } from "@/lib/server/testing";
 import { readSource } from "@/lib/server/uploads/sources";
-import { sealJson } from "@/lib/server/vault";
+import { containerNames, docker } from "./lab/engine";
+import { startProxy } from "./lab/proxy.mjs";
 import { container, problems, resourcePage, withWorker } from "./with-worker";
 
 const team = withWorker();

@@ -7,11 +7,9 @@ import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } fro
 import { platform } from "@/lib/providers/plugin/install/package";
 import { mirrorTestPlugin } from "@/lib/providers/plugin/testing/build";
 import { authorize } from "@/lib/server/access/authorize";
-import { backUp } from "@/lib/server/backup";
+import { evaluateExpression } from "@/lib/server/console/console";
 import { db } from "@/lib/server/database/client";
 import { describeDrift, requestDriftCheck } from "@/lib/server/drift/drift";
-import { evaluateExpression } from "@/lib/server/history/console";
-import { moveStateIn } from "@/lib/server/history/state-runs";
 import { downloadState } from "@/lib/server/history/versions";
 import {
   deleteEnvironmentVariable,
@@ -22,6 +20,8 @@ import {
 import { addPlugin, listPlugins, newPluginSchema, removePlugin, setPluginUsers } from "@/lib/server/plugins/plugins";
 import { search } from "@/lib/server/search/search";
 import { settings } from "@/lib/server/settings";
+import { moveStateIn } from "@/lib/server/state-edits/state-runs";
+import { backUp } from "@/lib/server/storage/backup";
 import { apply, approve, fileSet, newWorkspace, viewRun } from "@/lib/server/testing";
 import { problems, resourcePage, withWorker } from "./with-worker";
 

@@ -1,15 +1,15 @@
 import { expect, test } from "vitest";
-import { recorded } from "@/e2e/imports/testing";
 import { authorize } from "@/lib/server/access/authorize";
+import { inspectDraft, startDraft } from "@/lib/server/drafts/drafts";
+import { importPlan } from "@/lib/server/external-plans/create";
 import { revertTo } from "@/lib/server/history/revert";
-import { moveStateIn, resolveDrift } from "@/lib/server/history/state-runs";
 import { downloadState } from "@/lib/server/history/versions";
 import { planAgain } from "@/lib/server/runs/create";
-import { inspectDraft, startDraft } from "@/lib/server/runs/drafts";
-import { importPlan } from "@/lib/server/runs/imports";
+import { moveStateIn, resolveDrift } from "@/lib/server/state-edits/state-runs";
 import { fileSet, newWorkspace } from "@/lib/server/testing";
 import { createUpload } from "@/lib/server/uploads/uploads";
 import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
+import { recorded } from "./imports/testing";
 import { problems, withWorker } from "./with-worker";
 
 const team = withWorker();

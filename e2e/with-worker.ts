@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, beforeEach, expect } from "vitest";
-import { containerNames, docker, resetEngine } from "@/e2e/lab/engine";
-import { registerLocalEngine } from "@/lib/cli/server/first-host";
+import { registerLocalEngine } from "@/lib/cli/first-host";
 import { authorize } from "@/lib/server/access/authorize";
 import { describeResource, versionContents } from "@/lib/server/history/resources";
 import { readReview } from "@/lib/server/runs/details";
 import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
 import { runWorker } from "@/lib/worker/worker";
+import { containerNames, docker, resetEngine } from "./lab/engine";
 
 export const container = (name, rest = "", label = name) =>
   `resource "docker_container" "${label}" {\n name = "${name}"\n image = "alpine:3.22"\n command = ["sleep", "infinity"]\n ${rest}\n}\n`;

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
-import { containerNames, docker, resetEngine } from "@/e2e/lab/engine";
-import { registerLocalEngine } from "@/lib/cli/server/first-host";
+import { registerLocalEngine } from "@/lib/cli/first-host";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { outputRows } from "@/lib/server/history/versions";
@@ -11,6 +10,7 @@ import { listEvents } from "@/lib/server/runs/events";
 import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
 import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
 import { runWorker } from "@/lib/worker/worker";
+import { containerNames, docker, resetEngine } from "./lab/engine";
 import { resourcePage } from "./with-worker";
 
 const data = withDatabase();

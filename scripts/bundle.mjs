@@ -19,9 +19,9 @@ const common = {
 const server = {
   ...common,
   entryPoints: {
-    "server/main": "lib/cli/server/main.ts",
-    evaluation: "lib/worker/evaluation/main.ts",
-    watchdog: "lib/worker/evaluation/watchdog.ts",
+    "server-main": "lib/cli/server-main.ts",
+    evaluation: "lib/evaluation/main.ts",
+    watchdog: "lib/evaluation/watchdog.ts",
   },
   outdir: "dist",
   splitting: true,
@@ -41,7 +41,7 @@ const cli = {
   ...common,
   entryPoints: ["lib/cli/main.ts"],
   outfile: "dist/cli.js",
-  external: ["./server/main"],
+  external: ["./server-main"],
   // `require` cannot give the default export of these.
   alias: {
     ...common.alias,

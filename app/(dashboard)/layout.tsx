@@ -8,9 +8,9 @@ import { Badge } from "@/components/ui/badge";
 import { Logo } from "@/components/ui/logo";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { allows } from "@/lib/server/access/permissions";
-import { idsWaitingFor } from "@/lib/server/runs/approvals";
-import { settings } from "@/lib/server/settings";
+import { idsWaitingFor } from "@/lib/server/gate/approvals";
 import { hasHost } from "@/lib/server/hosts/hosts";
+import { settings } from "@/lib/server/settings";
 
 const NO_HOST =
   "There is no Docker host. A first plan that reads nothing from Docker works, but applying needs a host: an admin can add one under Settings.";

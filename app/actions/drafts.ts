@@ -1,7 +1,7 @@
 "use server";
 import { z } from "zod";
+import { inspectDraft } from "@/lib/server/drafts/drafts";
 import { createRun, draftSchema, newRunSchema } from "@/lib/server/runs/create";
-import { inspectDraft } from "@/lib/server/runs/drafts";
 import { exampleFiles } from "@/lib/server/uploads/examples";
 import { readSource } from "@/lib/server/uploads/sources";
 import { createUpload, describeUpload } from "@/lib/server/uploads/uploads";

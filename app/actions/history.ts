@@ -1,12 +1,12 @@
 "use server";
 import { z } from "zod";
+import { revertSchema } from "@/lib/jobs/operation";
+import { adoptStrays } from "@/lib/server/adoption/adopt";
+import { evaluateExpression, expressionSchema } from "@/lib/server/console/console";
 import type { Run } from "@/lib/server/database/generated/client";
 import { requestDriftCheck, scheduleDriftChecks, scheduleSchema } from "@/lib/server/drift/drift";
-import { adoptStrays } from "@/lib/server/history/adopt";
-import { evaluateExpression, expressionSchema } from "@/lib/server/history/console";
 import { revertTo } from "@/lib/server/history/revert";
-import { addressChangeSchema, changeAddress, resolveDrift } from "@/lib/server/history/state-runs";
-import { revertSchema } from "@/lib/server/runs/operation";
+import { addressChangeSchema, changeAddress, resolveDrift } from "@/lib/server/state-edits/state-runs";
 import { action, nothing, settingsAction } from "./action";
 
 const idOf = ({ id }: Run): Readonly<{ id: string }> => ({ id });

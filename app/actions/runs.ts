@@ -1,14 +1,14 @@
 "use server";
 import { z } from "zod";
 import { purgeRun } from "@/lib/server/erasing/purge";
-import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import {
   approveRun,
   dismissObjection,
   liftObjection,
   requestChanges,
   withdrawApproval,
-} from "@/lib/server/runs/approvals";
+} from "@/lib/server/gate/approvals";
+import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { planAgain } from "@/lib/server/runs/create";
 import { action, nothing } from "./action";
 

@@ -1,6 +1,6 @@
 "use server";
 import { z } from "zod";
-import { approvalRuleSchema } from "@/lib/server/runs/approval-rule";
+import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import {
   accessSchema,
   engineSettingsSchema,

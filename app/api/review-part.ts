@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { DETAILS_PER_CHUNK, indexesContaining } from "@/lib/review/outline";
+import { DETAILS_PER_CHUNK, indexesContaining } from "@/lib/review/diff/outline";
 import { parseInput } from "@/lib/server/errors";
-import type { OpenReview } from "@/lib/server/reviews";
+import type { OpenReview } from "@/lib/server/storage/reviews";
 
 const querySchema = z.object({
   part: z.enum(["entries", "details", "graph", "order", "containing"]).default("entries"),

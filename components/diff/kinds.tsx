@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Tone } from "@/components/ui/badge";
-import { type ChangeKind, changeKinds, type KindCounts } from "@/lib/review/kinds";
+import { type ChangeKind, changeKinds, type KindCounts } from "@/lib/review/diff/kinds";
 
 /** A colour never stands alone: each kind has a symbol, and its name is the word. */
 export const KIND_LOOKS: Record<ChangeKind, Readonly<{ tone: Tone; symbol: string }>> = {

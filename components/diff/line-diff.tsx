@@ -2,7 +2,7 @@
 import { diffLines } from "diff";
 import { applyEdits, format } from "jsonc-parser";
 import { type ReactNode, useMemo } from "react";
-import { useToggles } from "@/components/ui/use-toggles";
+import { useToggles } from "@/components/hooks/use-toggles";
 
 /** Past this, the two texts are shown whole rather than compared. */
 const MAX_EDITS = 2000;

@@ -2,7 +2,7 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import type { Cause } from "@/lib/review/causes/cause";
-import type { DiffRow } from "@/lib/review/diff";
+import type { DiffRow } from "@/lib/review/diff/rows";
 import { KIND_LOOKS } from "./kinds";
 import { hasLines, LineDiff } from "./line-diff";
 import { ValueText } from "./value";

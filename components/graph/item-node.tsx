@@ -5,7 +5,7 @@ import { type ReactNode, useMemo } from "react";
 import { changingKinds, KIND_LOOKS } from "@/components/diff/kinds";
 import type { Progress } from "@/components/run/progress";
 import { ProgressLabel } from "@/components/run/progress-label";
-import { countKinds, type KindCounts, worstFirst } from "@/lib/review/kinds";
+import { countKinds, type KindCounts, worstFirst } from "@/lib/review/diff/kinds";
 import { type Item, MOST_INSTANCES } from "./items";
 
 export type Light = "chosen" | "cause" | "dimmed";

@@ -1,5 +1,5 @@
-import type { BlockChange } from "@/lib/review/changes";
-import { type GraphNode, isResource } from "@/lib/review/graph";
+import type { BlockChange } from "@/lib/review/diff/changes";
+import { type GraphNode, isResource } from "@/lib/review/graph/graph";
 
 /** One box of the drawing: a node, a module that holds nodes, or an instance inside its block. */
 export type Item = Readonly<{

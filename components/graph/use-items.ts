@@ -1,8 +1,8 @@
 import { useMemo, useState } from "react";
-import { useToggles } from "@/components/ui/use-toggles";
-import type { BlockChange } from "@/lib/review/changes";
-import { type GraphNode, withNeighbours } from "@/lib/review/graph";
-import { worstFirst } from "@/lib/review/kinds";
+import { useToggles } from "@/components/hooks/use-toggles";
+import type { BlockChange } from "@/lib/review/diff/changes";
+import { worstFirst } from "@/lib/review/diff/kinds";
+import { type GraphNode, withNeighbours } from "@/lib/review/graph/graph";
 import { type Item, itemsOf, modulesAround } from "./items";
 
 /** Past this many nodes, modules start closed. */

@@ -1,10 +1,10 @@
 "use client";
 import { type ReactNode, useState } from "react";
 import { confirmHostKeyAction, probeHostAction } from "@/app/actions/hosts";
+import { dataOf, useTask } from "@/components/hooks/use-task";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import { dataOf, useTask } from "@/components/ui/use-task";
-import type { Probe } from "@/lib/server/hosts/connections";
+import type { Probe } from "@/lib/jobs/hosts";
 import type { HostListing } from "@/lib/server/hosts/hosts";
 
 export function ConnectionTest({

@@ -1,8 +1,8 @@
 "use client";
 import { type FileWithPath, fromEvent } from "file-selector";
 import { type ChangeEvent, type DragEvent, type ReactNode, useRef } from "react";
+import { useHydrated } from "@/components/hooks/use-hydrated";
 import { Button } from "@/components/ui/button";
-import { useHydrated } from "@/components/ui/use-hydrated";
 import type { LocalFile } from "./send-files";
 
 export async function filesOf(event: DragEvent | ChangeEvent<HTMLInputElement>): Promise<LocalFile[]> {

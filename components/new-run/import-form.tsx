@@ -1,11 +1,11 @@
 "use client";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import { useTask } from "@/components/hooks/use-task";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { plural } from "@/components/ui/plural";
-import { useTask } from "@/components/ui/use-task";
 import { FileButton } from "./file-button";
 import { type LocalFile, sendPlan, sourceOf } from "./send-files";
 

@@ -1,8 +1,8 @@
 import type { ActionResult } from "@/app/actions/action";
 import { uploadExampleAction } from "@/app/actions/drafts";
-import { fetchJson } from "@/components/ui/use-json";
-import { dataOf } from "@/components/ui/use-task";
-import { isSource } from "@/lib/config/file-kinds";
+import { fetchJson } from "@/components/hooks/use-json";
+import { dataOf } from "@/components/hooks/use-task";
+import { isSource } from "@/lib/config/load/file-kinds";
 import {
   isArchive,
   isClutter,

@@ -2,8 +2,8 @@
 import clsx from "clsx";
 import { LoaderCircle, Upload } from "lucide-react";
 import { type DragEvent, type ReactNode, useState } from "react";
+import { useHydrated } from "@/components/hooks/use-hydrated";
 import { Button } from "@/components/ui/button";
-import { useHydrated } from "@/components/ui/use-hydrated";
 import type { Example } from "@/lib/server/uploads/examples";
 import { FileButton, filesOf } from "./file-button";
 import { type Dropped, ImportForm } from "./import-form";

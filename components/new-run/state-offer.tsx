@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Checkbox } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { plural } from "@/components/ui/plural";
-import type { StateOffer as Offer } from "@/lib/server/history/state-offer";
+import type { StateOffer as Offer } from "@/lib/server/state-edits/state-offer";
 
 type Props = Readonly<{ offer: Offer; taken: boolean; onChange(taken: boolean): void }>;
 

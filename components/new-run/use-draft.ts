@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { inspectDraftAction } from "@/app/actions/drafts";
-import { dataOf } from "@/components/ui/use-task";
+import { dataOf } from "@/components/hooks/use-task";
+import type { DraftInspection, DraftStart } from "@/lib/server/drafts/drafts";
 import type { Draft } from "@/lib/server/runs/create";
-import type { DraftInspection, DraftStart } from "@/lib/server/runs/drafts";
 import type { UploadView } from "@/lib/server/uploads/uploads";
 import type { DraftFiles } from "./use-draft-files";
 

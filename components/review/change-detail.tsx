@@ -5,8 +5,8 @@ import { type ReactNode, useState } from "react";
 import { Rows } from "@/components/diff/rows";
 import { LineLink } from "@/components/source/line-link";
 import type { Cause } from "@/lib/review/causes/cause";
-import type { ChangeKind } from "@/lib/review/kinds";
-import type { Detail } from "@/lib/review/outline";
+import type { ChangeKind } from "@/lib/review/diff/kinds";
+import type { Detail } from "@/lib/review/diff/outline";
 import type { Depth } from "./list-filters";
 import type { Line } from "./use-place";
 

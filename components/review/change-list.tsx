@@ -2,11 +2,11 @@
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo } from "react";
+import { useToggles } from "@/components/hooks/use-toggles";
 import type { Progress } from "@/components/run/progress";
 import { EmptyState } from "@/components/ui/empty-state";
-import { useToggles } from "@/components/ui/use-toggles";
 import { VirtualList } from "@/components/ui/virtual-list";
-import type { Entry, Section } from "@/lib/review/outline";
+import type { Entry, Section } from "@/lib/review/diff/outline";
 import { Change, type Extras } from "./change";
 import { type Depth, ListFilters, useListSettings } from "./list-filters";
 import { type ListItem, listItems } from "./list-items";

@@ -7,7 +7,7 @@ import { KIND_LOOKS, KindSymbol } from "@/components/diff/kinds";
 import type { Progress } from "@/components/run/progress";
 import { ProgressLabel } from "@/components/run/progress-label";
 import { Menu, MenuItem } from "@/components/ui/menu";
-import type { Entry } from "@/lib/review/outline";
+import type { Entry } from "@/lib/review/diff/outline";
 import { ChangeDetail } from "./change-detail";
 import type { Depth } from "./list-filters";
 import type { Place } from "./use-place";

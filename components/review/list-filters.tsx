@@ -2,10 +2,10 @@
 import clsx from "clsx";
 import { type ReactNode, useMemo } from "react";
 import { KIND_LOOKS } from "@/components/diff/kinds";
+import { useUrlState } from "@/components/hooks/use-url-state";
 import { controlStyle } from "@/components/ui/fields";
-import { useUrlState } from "@/components/ui/use-url-state";
-import { changeKinds, countKinds } from "@/lib/review/kinds";
-import type { Entry } from "@/lib/review/outline";
+import { changeKinds, countKinds } from "@/lib/review/diff/kinds";
+import type { Entry } from "@/lib/review/diff/outline";
 import { moduleOf } from "./list-items";
 
 const DEPTHS = { summary: "Summary", changed: "Changed", everything: "Everything" };

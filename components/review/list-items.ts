@@ -1,4 +1,4 @@
-import type { Entry, Section } from "@/lib/review/outline";
+import type { Entry, Section } from "@/lib/review/diff/outline";
 
 export type Filter = Readonly<{
   text: string;

@@ -1,11 +1,11 @@
 "use client";
 import { type ReactNode, useMemo } from "react";
 import { LazyGraph } from "@/components/graph/lazy-graph";
+import { useUrlState } from "@/components/hooks/use-url-state";
 import type { Progress } from "@/components/run/progress";
 import { controlStyle } from "@/components/ui/fields";
-import { useUrlState } from "@/components/ui/use-url-state";
-import { type GraphNode, isResource, keepNodes, withNeighbours } from "@/lib/review/graph";
-import type { Entry } from "@/lib/review/outline";
+import type { Entry } from "@/lib/review/diff/outline";
+import { type GraphNode, isResource, keepNodes, withNeighbours } from "@/lib/review/graph/graph";
 import { useDetail, useGraph, useSteps } from "./use-review";
 
 type Props = Readonly<{

@@ -1,5 +1,5 @@
 import { useMemo } from "react";
-import { useUrlState } from "@/components/ui/use-url-state";
+import { useUrlState } from "@/components/hooks/use-url-state";
 
 export type Line = Readonly<{ file: string; line: number }>;
 

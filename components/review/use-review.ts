@@ -1,7 +1,7 @@
-import { useJson } from "@/components/ui/use-json";
-import type { GraphNode } from "@/lib/review/graph";
-import { type Detail, DETAILS_PER_CHUNK, type Entry } from "@/lib/review/outline";
-import type { Steps } from "@/lib/review/steps";
+import { useJson } from "@/components/hooks/use-json";
+import { type Detail, DETAILS_PER_CHUNK, type Entry } from "@/lib/review/diff/outline";
+import type { GraphNode } from "@/lib/review/graph/graph";
+import type { Steps } from "@/lib/review/graph/steps";
 
 // The other end of these is app/api/review-part.ts.
 const part = (url: string, query: Record<string, string>): string =>

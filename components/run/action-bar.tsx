@@ -17,7 +17,7 @@ import { Badge } from "@/components/ui/badge";
 import { buttonStyle } from "@/components/ui/button-style";
 import { Checkbox, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { erasesData } from "@/lib/review/finding";
+import { erasesData } from "@/lib/review/findings/finding";
 import { allows, type Role } from "@/lib/server/access/permissions";
 import type { RunDetails } from "@/lib/server/runs/details";
 import { PurgeButton, purgeOf } from "./purge";

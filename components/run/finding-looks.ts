@@ -1,5 +1,5 @@
 import type { Tone } from "@/components/ui/badge";
-import type { Finding } from "@/lib/review/finding";
+import type { Finding } from "@/lib/review/findings/finding";
 
 const TITLES: Readonly<Record<string, string>> = {
   "data-loss": "Erases data",

@@ -2,12 +2,12 @@
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { planWithMovesAction } from "@/app/actions/moves";
+import { useToggles } from "@/components/hooks/use-toggles";
 import type { Place } from "@/components/review/use-place";
 import { LineLink } from "@/components/source/line-link";
 import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
-import { useToggles } from "@/components/ui/use-toggles";
-import type { Finding } from "@/lib/review/finding";
+import type { Finding } from "@/lib/review/findings/finding";
 import { allows } from "@/lib/server/access/permissions";
 import { titleOf, toneOf } from "./finding-looks";
 import type { RunPage } from "./run-page";

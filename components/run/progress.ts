@@ -1,4 +1,4 @@
-import type { BlockChange } from "@/lib/review/changes";
+import type { BlockChange } from "@/lib/review/diff/changes";
 import type { RunEvent } from "@/lib/server/runs/events";
 
 export type Progress = Readonly<{

@@ -6,7 +6,7 @@ import type { Place } from "@/components/review/use-place";
 import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
 import { plural } from "@/components/ui/plural";
-import { howManyCanApprove } from "@/components/workspace/approvers";
+import { howManyCanApprove } from "@/components/workspace/settings/approvers";
 import { allows } from "@/lib/server/access/permissions";
 import { Findings } from "./findings";
 import { OptionsNotice } from "./options-notice";

@@ -1,10 +1,10 @@
-import type { DiffRow } from "@/lib/review/diff";
+import type { DiffRow } from "@/lib/review/diff/rows";
 import type { Role } from "@/lib/server/access/permissions";
 import type { Thread } from "@/lib/server/runs/comments";
 import type { RunDetails } from "@/lib/server/runs/details";
 import type { RunEvent } from "@/lib/server/runs/events";
-import type { Lineage } from "@/lib/server/runs/lineage";
 import type { RunFiles } from "@/lib/server/runs/files";
+import type { Lineage } from "@/lib/server/runs/lineage";
 
 /** What comes with the page. The plan itself may be huge, and is fetched in parts. */
 export type RunPage = Readonly<{

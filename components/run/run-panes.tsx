@@ -10,14 +10,14 @@ import { Diagnostics } from "@/components/source/diagnostics";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { allows } from "@/lib/server/access/permissions";
-import { CommentsTab } from "./comments-tab";
-import { LogTab } from "./log-tab";
 import { progressOf } from "./progress";
-import { RevisionsTab } from "./revisions-tab";
 import type { RunPage } from "./run-page";
-import { SourceTab } from "./source-tab";
+import { CommentsTab } from "./tabs/comments-tab";
+import { LogTab } from "./tabs/log-tab";
+import { RevisionsTab } from "./tabs/revisions-tab";
+import { SourceTab } from "./tabs/source-tab";
+import { VariablesTab } from "./tabs/variables-tab";
 import { useExtras } from "./use-extras";
-import { VariablesTab } from "./variables-tab";
 
 const FORMATS = { text: "As text", json: "As JSON" };
 

@@ -7,12 +7,12 @@ import { Diagnostics } from "@/components/source/diagnostics";
 import { buttonStyle } from "@/components/ui/button-style";
 import { allows } from "@/lib/server/access/permissions";
 import { ActionBar } from "./action-bar";
-import { LogTab } from "./log-tab";
 import { purgeOf } from "./purge";
 import { RunHeader } from "./run-header";
 import { RunNotices } from "./run-notices";
 import type { RunPage } from "./run-page";
 import { RunPanes } from "./run-panes";
+import { LogTab } from "./tabs/log-tab";
 import { useLiveEvents } from "./use-live-events";
 
 function WithoutPlan({ run, role, events }: RunPage): ReactNode {

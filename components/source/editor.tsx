@@ -8,7 +8,7 @@ import { basicSetup, EditorView } from "codemirror";
 import { hcl } from "codemirror-lang-hcl";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import type { Line } from "@/components/review/use-place";
-import { isConfiguration, isVariableFile } from "@/lib/config/file-kinds";
+import { isConfiguration, isVariableFile } from "@/lib/config/load/file-kinds";
 
 type Props = Readonly<{
   path: string;

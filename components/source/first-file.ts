@@ -1,4 +1,4 @@
-import { isConfiguration } from "@/lib/config/file-kinds";
+import { isConfiguration } from "@/lib/config/load/file-kinds";
 
 const depth = (path: string): number => path.split("/").length;
 

@@ -2,11 +2,11 @@
 import dynamic from "next/dynamic";
 import { type ReactNode, useEffect, useState } from "react";
 import { readSourceAction } from "@/app/actions/drafts";
+import { dataOf } from "@/components/hooks/use-task";
 import type { Line } from "@/components/review/use-place";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
-import { dataOf } from "@/components/ui/use-task";
-import { isVariableFile } from "@/lib/config/file-kinds";
+import { isVariableFile } from "@/lib/config/load/file-kinds";
 import type { Source } from "@/lib/secrets/source/masking";
 
 const Editor = dynamic(() => import("./editor"), { ssr: false });

@@ -2,8 +2,8 @@
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import type { Action } from "@/app/actions/action";
+import { dataOf, useTask } from "@/components/hooks/use-task";
 import { Button, type ButtonProps } from "./button";
-import { dataOf, useTask } from "./use-task";
 
 type Props<Input, Data> = ButtonProps &
   Readonly<{ action: Action<Input, Data>; input: NoInfer<Input>; onDone?(data: Data): void }>;

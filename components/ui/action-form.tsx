@@ -1,11 +1,11 @@
 "use client";
 import { type FormEvent, type ReactNode, useState } from "react";
 import type { Action } from "@/app/actions/action";
+import { dataOf, useTask } from "@/components/hooks/use-task";
 import type { Saved } from "@/lib/server/editing";
 import { Button } from "./button";
 import type { Look } from "./button-style";
 import { Notice } from "./notice";
-import { dataOf, useTask } from "./use-task";
 
 export type ActionFormProps<Input, Data> = Readonly<{
   action: Action<Input, Data>;

@@ -2,8 +2,8 @@
 import clsx from "clsx";
 import { LoaderCircle } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { useHydrated } from "@/components/hooks/use-hydrated";
 import { buttonStyle, type Look } from "./button-style";
-import { useHydrated } from "./use-hydrated";
 
 export type ButtonProps = ComponentProps<"button"> & Readonly<{ look?: Look; busy?: boolean }>;
 

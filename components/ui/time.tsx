@@ -1,6 +1,6 @@
 "use client";
 import { type ReactNode, useEffect, useState } from "react";
-import { useHydrated } from "./use-hydrated";
+import { useHydrated } from "@/components/hooks/use-hydrated";
 
 const UNITS = [
   ["year", 365 * 86400],

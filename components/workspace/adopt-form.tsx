@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { adoptAction } from "@/app/actions/history";
 import { ActionForm } from "@/components/ui/action-form";
 import { Checkbox } from "@/components/ui/fields";
-import type { Stray } from "@/lib/server/history/adopt";
+import type { Stray } from "@/lib/server/adoption/adopt";
 
 const TITLES = { docker_container: "Containers", docker_network: "Networks", docker_volume: "Volumes" };
 

@@ -1,12 +1,12 @@
 "use client";
 import { type FormEvent, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { evaluateAction } from "@/app/actions/history";
+import { dataOf, useTask } from "@/components/hooks/use-task";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { Button } from "@/components/ui/button";
 import { controlStyle } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
-import { dataOf, useTask } from "@/components/ui/use-task";
-import type { ConsoleAnswer } from "@/lib/server/history/console";
+import type { ConsoleAnswer } from "@/lib/jobs/questions";
 
 type Exchange = Readonly<{ expression: string; answer: ConsoleAnswer }>;
 

@@ -1,7 +1,7 @@
 import { TriangleAlert, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import type { DriftResult } from "@/lib/server/drift/result";
+import type { DriftResult } from "@/lib/jobs/drift";
 
 const LABELS = { drifted: "Drifted", unreachable: "Host unreachable", failed: "Drift check failed" };
 

@@ -1,15 +1,15 @@
 "use client";
 import { type ReactNode, useEffect, useRef } from "react";
 import useSWR from "swr";
+import { fetchJson } from "@/components/hooks/use-json";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
 import { Time } from "@/components/ui/time";
-import { fetchJson } from "@/components/ui/use-json";
-import type { LiveContainer as Container } from "@/lib/providers/docker/live";
-import type { Live } from "@/lib/server/history/live";
+import type { Live } from "@/lib/jobs/questions";
+import type { LiveContainer as Container } from "@/lib/providers/docker/container/live";
 
 const REFRESH_MS = 30_000;
 

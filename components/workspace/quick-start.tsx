@@ -2,12 +2,12 @@
 import { useRouter } from "next/navigation";
 import { type ReactNode, useRef, useState } from "react";
 import { createWorkspaceAction } from "@/app/actions/workspaces";
+import { useHydrated } from "@/components/hooks/use-hydrated";
+import { dataOf, useTask } from "@/components/hooks/use-task";
 import { type Choice, uploadChoice } from "@/components/new-run/send-files";
 import { SourcePicker } from "@/components/new-run/source-picker";
 import { Input } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
-import { useHydrated } from "@/components/ui/use-hydrated";
-import { dataOf, useTask } from "@/components/ui/use-task";
 import type { Example } from "@/lib/server/uploads/examples";
 
 /** Makes the first workspace and its first upload in one go. */

@@ -4,7 +4,7 @@ import { KindSymbol } from "@/components/diff/kinds";
 import { Rows } from "@/components/diff/rows";
 import { controlStyle } from "@/components/ui/fields";
 import { Section } from "@/components/ui/page";
-import type { ChangeKind } from "@/lib/review/kinds";
+import type { ChangeKind } from "@/lib/review/diff/kinds";
 import type { Happening } from "@/lib/server/history/timeline";
 import { VersionLine } from "./version-line";
 

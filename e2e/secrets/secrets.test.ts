@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { withWorker } from "@/e2e/with-worker";
+import { evaluateExpression } from "@/lib/server/console/console";
 import { db } from "@/lib/server/database/client";
 import { seenBy, unencryptedData } from "@/lib/server/erasing/testing";
-import { evaluateExpression } from "@/lib/server/history/console";
-import { moveStateIn } from "@/lib/server/history/state-runs";
 import { downloadState } from "@/lib/server/history/versions";
+import { moveStateIn } from "@/lib/server/state-edits/state-runs";
 import { fileSet, newWorkspace, person } from "@/lib/server/testing";
 import { LEAKS, LOOKALIKE } from "./leaks";
 

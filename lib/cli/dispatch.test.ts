@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { shellWords } from "./flags";
-import { parseGitSource } from "./folder/git-modules";
+import { shellWords } from "./terraform/flags";
+import { parseGitSource } from "./terraform/folder/git-modules";
 import { enterFolder, plandock, stateFile, writeFiles } from "./testing";
 
 const labelled = {

@@ -1,43 +1,52 @@
 import { DiagnosticError, error, fail } from "@/lib/hcl/diagnostic";
 import { adjustLimits } from "@/lib/hcl/limits";
 import { didYouMean } from "@/lib/hcl/suggest";
-import { endCommand } from "./cleanup";
-import { commandHelp, parseArguments, shellWords, type Command } from "./flags";
 import { print, printError, turnColourOff } from "./terminal";
+import { endCommand } from "./terraform/cleanup";
+import { type Command, commandHelp, parseArguments, shellWords } from "./terraform/flags";
 
-const state = () => import("./commands/state");
-const stateEdits = () => import("./commands/state-edit");
-const workspace = () => import("./commands/workspace");
+const state = () => import("./terraform/commands/state");
+const stateEdits = () => import("./terraform/commands/state-edit");
+const workspace = () => import("./terraform/commands/workspace");
 
 /** Each command is loaded only when it runs. */
 const commands = new Map<string, readonly [summary: string, load: () => Promise<Command>]>([
-  ["init", ["Fetch the configuration's modules and plugins", async () => (await import("./commands/init")).init]],
+  [
+    "init",
+    ["Fetch the configuration's modules and plugins", async () => (await import("./terraform/commands/init")).init],
+  ],
   [
     "validate",
-    ["Check whether the configuration is valid", async () => (await import("./commands/validate")).validate],
+    ["Check whether the configuration is valid", async () => (await import("./terraform/commands/validate")).validate],
   ],
-  ["plan", ["Show the changes that the configuration asks for", async () => (await import("./commands/plan")).plan]],
-  ["apply", ["Make those changes", async () => (await import("./commands/apply")).apply]],
-  ["destroy", ["Destroy everything in state", async () => (await import("./commands/apply")).destroy]],
-  ["refresh", ["Bring the state up to date", async () => (await import("./commands/apply")).refresh]],
-  ["console", ["Evaluate expressions", async () => (await import("./commands/console")).evaluateLines]],
-  ["fmt", ["Rewrite files in the standard style", async () => (await import("./commands/fmt")).fmt]],
-  ["graph", ["Print the dependency graph for Graphviz", async () => (await import("./commands/graph")).graph]],
-  ["import", ["Put an existing object under management", async () => (await import("./commands/import")).importObject]],
-  ["output", ["Show the output values", async () => (await import("./commands/output")).output]],
-  ["show", ["Show the state or a saved plan", async () => (await import("./commands/show")).show]],
+  [
+    "plan",
+    ["Show the changes that the configuration asks for", async () => (await import("./terraform/commands/plan")).plan],
+  ],
+  ["apply", ["Make those changes", async () => (await import("./terraform/commands/apply")).apply]],
+  ["destroy", ["Destroy everything in state", async () => (await import("./terraform/commands/apply")).destroy]],
+  ["refresh", ["Bring the state up to date", async () => (await import("./terraform/commands/apply")).refresh]],
+  ["console", ["Evaluate expressions", async () => (await import("./terraform/commands/console")).evaluateLines]],
+  ["fmt", ["Rewrite files in the standard style", async () => (await import("./terraform/commands/fmt")).fmt]],
+  [
+    "graph",
+    ["Print the dependency graph for Graphviz", async () => (await import("./terraform/commands/graph")).graph],
+  ],
+  [
+    "import",
+    ["Put an existing object under management", async () => (await import("./terraform/commands/import")).importObject],
+  ],
+  ["output", ["Show the output values", async () => (await import("./terraform/commands/output")).output]],
+  ["show", ["Show the state or a saved plan", async () => (await import("./terraform/commands/show")).show]],
   [
     "review",
-    [
-      "Say why a saved plan changes things, and what it will break",
-      async () => (await import("./commands/review")).review,
-    ],
+    ["Say why a saved plan changes things, and what it will break", async () => (await import("./review")).review],
   ],
   ["state list", ["List the resources in state", async () => (await state()).list]],
   ["state show", ["Show one resource", async () => (await state()).show]],
   ["state pull", ["Print the state file", async () => (await state()).pull]],
   ["state push", ["Replace the state with a file's", async () => (await stateEdits()).push]],
-  ["state mv", ["Give objects a new address", async () => (await import("./commands/state-move")).move]],
+  ["state mv", ["Give objects a new address", async () => (await import("./terraform/commands/state-move")).move]],
   ["state rm", ["Forget objects without destroying them", async () => (await stateEdits()).remove]],
   ["taint", ["Mark an instance for replacement", async () => (await stateEdits()).taint]],
   ["untaint", ["Take that mark away", async () => (await stateEdits()).untaint]],
@@ -46,7 +55,7 @@ const commands = new Map<string, readonly [summary: string, load: () => Promise<
   ["workspace new", ["Create a workspace and switch to it", async () => (await workspace()).create]],
   ["workspace select", ["Switch to a workspace", async () => (await workspace()).select]],
   ["workspace delete", ["Delete a workspace", async () => (await workspace()).remove]],
-  ["version", ["Show the version", async () => (await import("./commands/version")).version]],
+  ["version", ["Show the version", async () => (await import("./terraform/commands/version")).version]],
 ]);
 
 const serverCommands = new Map([
@@ -80,7 +89,7 @@ async function run(argv: readonly string[]): Promise<number> {
   if (words[0]?.startsWith("-chdir")) changeFolder(words.shift()!.slice("-chdir=".length));
   if (/^--?v(ersion)?$/.test(words[0])) words[0] = "version";
 
-  if (serverCommands.has(words[0])) return (await import("./server/main")).serverCommand(words);
+  if (serverCommands.has(words[0])) return (await import("./server-main")).serverCommand(words);
 
   const group = words[0] === "state" || words[0] === "workspace" ? words[0] : undefined;
   const title = words.splice(0, group ? 2 : 1).join(" ");
@@ -116,7 +125,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   try {
     return await run(argv);
   } catch (cause) {
-    const { printDiagnostics } = await import("./text/diagnostics");
+    const { printDiagnostics } = await import("./terraform/text/diagnostics");
     const { syscall, message } = cause as NodeJS.ErrnoException;
     if (cause instanceof DiagnosticError) printDiagnostics(cause.diagnostics);
     else if (syscall)

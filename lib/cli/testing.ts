@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { dispatch } from "./dispatch";
-import { shellWords } from "./flags";
 import { flush } from "./terminal";
+import { shellWords } from "./terraform/flags";
 
 export function writeFiles(files) {
   for (const [path, text] of Object.entries(files)) {

@@ -1,9 +1,9 @@
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { recordKey, type StateRecord } from "@/lib/state/state";
-import type { ResourceChange } from "./changes";
 import type { Environment } from "./environment";
 import { atPresent, type Snapshot, walkState } from "./inspect";
-import { Prior } from "./prior";
+import type { ResourceChange } from "./plan/changes";
+import { Prior } from "./plan/prior";
 import { Session } from "./session";
 
 /** Which of the records' objects differ from them, or are gone. Unlike a plan, it evaluates only what providers need. */

@@ -1,21 +1,21 @@
-import { needsOf } from "@/lib/config/graph";
-import { type GraphNode, targetOf } from "@/lib/config/nodes";
-import { reachable } from "@/lib/config/ordering";
-import { parseProviderAddress } from "@/lib/config/provider-source";
-import { resolveReference } from "@/lib/config/references";
+import { reachable } from "@/lib/collections/graphs";
+import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
+import { needsOf } from "@/lib/config/graph/graph";
+import { type GraphNode, targetOf } from "@/lib/config/graph/nodes";
+import { resolveReference } from "@/lib/config/graph/references";
 import type { Expression } from "@/lib/hcl/ast";
 import { evaluate } from "@/lib/language/evaluate";
 import { traversals } from "@/lib/language/traversals";
 import type { State, StateRecord } from "@/lib/state/state";
-import { type Value, unknown } from "@/lib/values/value";
+import { unknown, type Value } from "@/lib/values/value";
 import type { Environment } from "./environment";
 import { openRecord } from "./objects";
 import type { Provider, ProviderFactory } from "./provider";
 import { decodeRecord } from "./records";
-import { blockType, type ResourceSchema } from "./schema";
-import { scopeOf } from "./scope";
-import { Session, schemaOf } from "./session";
-import { type Instance, type Purpose, Walk } from "./walk";
+import { blockType, type ResourceSchema } from "./schema/schema";
+import { schemaOf, Session } from "./session";
+import { scopeOf } from "./walk/scope";
+import { type Instance, type Purpose, Walk } from "./walk/walk";
 
 /** Turns a value into what an expression may see of it. */
 export type Veil = (value: Value) => Value;

@@ -1,12 +1,12 @@
 import type { Resource } from "@/lib/config/module";
-import { type StateRecord, recordKey } from "@/lib/state/state";
+import { recordKey, type StateRecord } from "@/lib/state/state";
 import { withoutFlags } from "@/lib/values/flags";
 import type { Value } from "@/lib/values/value";
-import { forProvider } from "./diff";
-import { siteOf } from "./instance";
-import { type Held, decodeRecord, shownId } from "./records";
-import { type Connection, type Session, schemaOf } from "./session";
-import type { Instance } from "./walk";
+import { forProvider } from "./plan/diff";
+import { decodeRecord, type Held, shownId } from "./records";
+import { type Connection, schemaOf, type Session } from "./session";
+import { siteOf } from "./walk/instance";
+import type { Instance } from "./walk/walk";
 
 // The provider calls that look at an object and change nothing.
 

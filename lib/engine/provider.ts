@@ -2,7 +2,7 @@ import type { Files } from "@/lib/language/files";
 import type { StateRecord } from "@/lib/state/state";
 import type { Json } from "@/lib/values/json";
 import type { Path, Value } from "@/lib/values/value";
-import type { ProviderSchema } from "./schema";
+import type { ProviderSchema } from "./schema/schema";
 
 /** A problem as a provider sees it. The engine turns `path` into a place in the source. */
 export type Problem = Readonly<{

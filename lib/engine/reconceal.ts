@@ -1,21 +1,21 @@
 // A record from a state file, or from release 0.1.0, does not say what is concealed in it. Its configuration does.
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { concealEchoes } from "@/lib/secrets/spread";
-import { concealedTexts, SHORTEST_STRAY, sensitiveTexts } from "@/lib/secrets/texts";
+import { concealedTexts, sensitiveTexts, SHORTEST_STRAY } from "@/lib/secrets/texts";
 import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { concealedPaths, markConcealed } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { mapChildren, type Path, unknown, type Value } from "@/lib/values/value";
-import { decodeBody } from "./decode";
 import type { Environment } from "./environment";
 import { atPresent, openStored, type Snapshot, type StoredObject } from "./inspect";
-import { outputValue } from "./outputs";
 import { revise } from "./records";
-import { blockType } from "./schema";
-import { inheritConcealed, withAdoptionFlags, withSchemaFlags } from "./secrets";
+import { inheritConcealed, withAdoptionFlags, withSchemaFlags } from "./schema/flags";
+import { blockType } from "./schema/schema";
 import { Session } from "./session";
-import { type Instance, Walk } from "./walk";
+import { decodeBody } from "./walk/decode";
+import { outputValue } from "./walk/outputs";
+import { type Instance, Walk } from "./walk/walk";
 
 export const lacksConcealment = ({ records }: State): boolean =>
   [...records.values()].some(({ concealedPaths }) => !concealedPaths);

@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { StateRecord } from "@/lib/state/state";
 import { ConversionError } from "@/lib/values/convert";
 import { concealedPaths, isConcealed, markConcealed, markSensitive } from "@/lib/values/flags";
-import { type Json, isJsonObject } from "@/lib/values/json";
+import { isJsonObject, type Json } from "@/lib/values/json";
 import { valueAt } from "@/lib/values/path";
 import type { Type } from "@/lib/values/type";
-import { type Path, type Value, nullOf, object } from "@/lib/values/value";
+import { nullOf, object, type Path, type Value } from "@/lib/values/value";
 import type { Provider, Stored } from "./provider";
-import { type ResourceSchema, blockType, own } from "./schema";
-import { recordedPaths, withSchemaFlags } from "./secrets";
-import { fromStoredJson, toStoredJson } from "./stored-json";
+import { recordedPaths, withSchemaFlags } from "./schema/flags";
+import { blockType, own, type ResourceSchema } from "./schema/schema";
+import { fromStoredJson, toStoredJson } from "./schema/stored-json";
 
 /** An object as the engine holds it. Unlike what a provider gets, its value has flags. */
 export type Held = Stored;

@@ -1,8 +1,8 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import type { InstanceAddress } from "@/lib/config/address";
-import { emptyBody } from "@/lib/config/body";
+import type { InstanceAddress } from "@/lib/config/addresses/address";
+import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
+import { emptyBody } from "@/lib/config/blocks/body";
 import type { Resource } from "@/lib/config/module";
-import { parseProviderAddress } from "@/lib/config/provider-source";
 import { Report } from "@/lib/config/report";
 import type { Body } from "@/lib/hcl/ast";
 import { type Diagnostic, DiagnosticError, error, fail } from "@/lib/hcl/diagnostic";
@@ -10,12 +10,12 @@ import type { Span } from "@/lib/hcl/source";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { sameValue } from "@/lib/values/compare";
 import { withoutFlags } from "@/lib/values/flags";
-import { type Path, type Value } from "@/lib/values/value";
+import type { Path, Value } from "@/lib/values/value";
 import type { Environment } from "./environment";
 import { type CallContext, type Problem, type Provider, ProviderError } from "./provider";
-import { type BlockSchema, type ResourceSchema, own } from "./schema";
 import { RunSecrets } from "./run-secrets";
-import { inheritFlags, withSchemaFlags } from "./secrets";
+import { inheritFlags, withSchemaFlags } from "./schema/flags";
+import { type BlockSchema, own, type ResourceSchema } from "./schema/schema";
 import type { EngineEvent, Step } from "./types";
 
 /** A provider, configured. */

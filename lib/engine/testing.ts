@@ -1,18 +1,18 @@
-import { loadConfiguration } from "@/lib/config/load";
+import { loadConfiguration } from "@/lib/config/load/load";
+import { resolveVariables } from "@/lib/config/load/variables";
 import { brief, filesOf } from "@/lib/config/testing";
-import { resolveVariables } from "@/lib/config/variables";
 import { builtinProviders } from "@/lib/providers/registry";
 import { readStateFile, writeStateFile } from "@/lib/state/file";
 import { emptyState, recordKey } from "@/lib/state/state";
 import { fromJson, toJson } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
 import { object, string, unknown } from "@/lib/values/value";
-import { apply } from "./apply";
-import { plan } from "./plan";
-import { decodePlan, encodePlan } from "./plan-file";
+import { apply } from "./apply/apply";
+import { decodePlan, encodePlan } from "./plan/file";
+import { plan } from "./plan/plan";
 import { ProviderError } from "./provider";
-import { blockType } from "./schema";
-import { settle } from "./settle";
+import { settle } from "./recovery/settle";
+import { blockType } from "./schema/schema";
 
 const box = {
   attributes: {

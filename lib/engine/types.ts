@@ -1,7 +1,7 @@
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import type { CheckResult, State } from "@/lib/state/state";
 import type { Path, Value } from "@/lib/values/value";
-import type { OutputChange, ResourceChange } from "./changes";
+import type { OutputChange, ResourceChange } from "./plan/changes";
 
 export type PlanOptions = Readonly<{
   mode: "normal" | "destroy" | "refresh-only";

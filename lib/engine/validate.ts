@@ -1,19 +1,19 @@
-import { type GraphNode, targetOf } from "@/lib/config/nodes";
-import { keysOf } from "@/lib/config/pattern";
+import { keysOf } from "@/lib/config/addresses/pattern";
+import { type GraphNode, targetOf } from "@/lib/config/graph/nodes";
+import { admits } from "@/lib/config/load/versions";
 import { Report } from "@/lib/config/report";
-import { admits } from "@/lib/config/versions";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { evaluate } from "@/lib/language/evaluate";
-import { type Value, unknown } from "@/lib/values/value";
-import { attributePath, checkSchemaPath, placedReferences } from "./attribute-checks";
+import { unknown, type Value } from "@/lib/values/value";
+import { decodeProvisioner } from "./apply/provisioners";
 import type { Environment } from "./environment";
-import { evaluateImport } from "./imports";
-import { evaluateConfig, withSelf } from "./instance";
-import { legacyAttributes, noteLegacyUse } from "./legacy";
-import { decodeProvisioner } from "./provisioners";
-import { blockType, isReadOnly, own } from "./schema";
+import { evaluateImport } from "./plan/imports";
+import { attributePath, checkSchemaPath, placedReferences } from "./schema/attribute-checks";
+import { blockType, isReadOnly, own } from "./schema/schema";
 import { Session } from "./session";
-import { type Instance, Walk } from "./walk";
+import { evaluateConfig, withSelf } from "./walk/instance";
+import { legacyAttributes, noteLegacyUse } from "./walk/legacy";
+import { type Instance, Walk } from "./walk/walk";
 
 /** Each resource as validation saw it, for checking the references to it. */
 type Seen = Map<GraphNode, Instance>;

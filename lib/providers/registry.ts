@@ -1,6 +1,6 @@
 import type { Provider, ProviderFactory } from "@/lib/engine/provider";
-import type { DockerAccess } from "./docker/access";
-import { refuse } from "./validation";
+import type { DockerAccess } from "./docker/connection/access";
+import { refuse } from "./sdk/validation";
 
 type Options = Readonly<{
   docker: DockerAccess;

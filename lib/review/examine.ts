@@ -1,25 +1,25 @@
-import { blockAddress } from "@/lib/config/address";
-import type { ResourceChange } from "@/lib/engine/changes";
-import { decodeBody } from "@/lib/engine/decode";
-import { dependenciesOf } from "@/lib/engine/dependencies";
-import { diff } from "@/lib/engine/diff";
+import { blockAddress } from "@/lib/config/addresses/address";
+import { deleteStage } from "@/lib/engine/apply/order";
+import { reconnect, type Reconnection } from "@/lib/engine/apply/recheck";
 import type { Environment } from "@/lib/engine/environment";
 import { openRecord } from "@/lib/engine/objects";
-import { deleteStage } from "@/lib/engine/order";
-import { reconnect, type Reconnection } from "@/lib/engine/recheck";
-import { bind } from "@/lib/engine/scope";
+import type { ResourceChange } from "@/lib/engine/plan/changes";
+import { diff } from "@/lib/engine/plan/diff";
 import { schemaOf } from "@/lib/engine/session";
 import type { Plan } from "@/lib/engine/types";
+import { decodeBody } from "@/lib/engine/walk/decode";
+import { dependenciesOf } from "@/lib/engine/walk/dependencies";
+import { bind } from "@/lib/engine/walk/scope";
 import type { DockerProvider } from "@/lib/providers/docker/provider";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import type { Causes } from "./causes/cause";
 import { findCauses } from "./causes/find-causes";
 import type { Question } from "./causes/inquiry";
-import type { Subject } from "./checks/check";
-import type { Finding } from "./finding";
-import { objectsOf } from "./objects";
-import { findProblems } from "./run-checks";
-import { World } from "./world";
+import { objectsOf } from "./causes/objects";
+import { World } from "./causes/world";
+import type { Subject } from "./findings/check";
+import type { Finding } from "./findings/finding";
+import { findProblems } from "./findings/run-checks";
 
 /** A plan of our own engine, as the checks against the host take it. */
 export function subjectOf(plan: Plan, { connections }: Reconnection): Subject {

@@ -3,7 +3,7 @@ import type { Redacted, Shown } from "@/lib/secrets/redacted";
 import type { Scrubber } from "@/lib/secrets/scrubber";
 import { SECRET_TEXT } from "@/lib/values/flags";
 import type { Path } from "@/lib/values/value";
-import type { ChangeView } from "./changes";
+import type { ChangeView } from "./diff/changes";
 import type { Review } from "./review";
 
 const partsOf = (value: Redacted): (readonly [Path[number], Redacted])[] =>

@@ -1,4 +1,4 @@
-import { blockAddress } from "@/lib/config/address";
+import { blockAddress } from "@/lib/config/addresses/address";
 import type { Redacted } from "@/lib/secrets/redacted";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import { valueAt } from "@/lib/values/path";

@@ -1,10 +1,10 @@
-import { blockAddress } from "@/lib/config/address";
+import { blockAddress } from "@/lib/config/addresses/address";
 import type { Plan } from "@/lib/engine/types";
 import type { Redactor } from "@/lib/secrets/redact";
 import type { Causes } from "./causes/cause";
-import { type ChangeView, viewChange, viewOutputChange } from "./changes";
-import { type GraphNode, isResource, keepNodes } from "./graph";
-import { applySteps, type Steps } from "./steps";
+import { type ChangeView, viewChange, viewOutputChange } from "./diff/changes";
+import { type GraphNode, isResource, keepNodes } from "./graph/graph";
+import { applySteps, type Steps } from "./graph/steps";
 
 /** All of a plan that a page may show. */
 export type Review = Readonly<{

@@ -1,4 +1,4 @@
-import { parseAddress } from "@/lib/config/address";
+import { parseAddress } from "@/lib/config/addresses/address";
 import { parseExpression } from "@/lib/hcl/parser";
 import { evaluate } from "@/lib/language/evaluate";
 import { redactor } from "@/lib/secrets/redact";

@@ -1,8 +1,8 @@
 // Every settings form saves through here. A form is given the version of what it shows, and sends that back.
-import { type Transaction, transaction } from "./database/client";
+import { transaction, type Transaction } from "./database/client";
 import { refuse } from "./errors";
 import { NEW } from "./new-version";
-import { keyedHash } from "./vault";
+import { keyedHash } from "./storage/vault";
 
 /** A Grant fits this. One from a form has the version that the form was opened with; one from the API has none. */
 export type Editor = Readonly<{ actor: unknown; version?: string }>;

@@ -4,9 +4,9 @@ import type { Grant } from "./access/authorize";
 import { db } from "./database/client";
 import { RunStatus } from "./database/generated/client";
 import { log } from "./log";
-import { withoutWorker } from "./runs/leases";
+import { withoutWorker } from "./queue/leases";
+import { liveWorkers } from "./queue/workers";
 import { singleton } from "./singleton";
-import { liveWorkers } from "./workers";
 
 /** These come from the database, so every web process gives the same. No label names a workspace or a person. */
 function addSharedGauges(registry: Registry): void {

@@ -1,8 +1,8 @@
 import { renameSync, statSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { openData } from "./startup";
+import { keyFile, seal, unseal } from "./storage/vault";
 import { withDatabase } from "./testing";
-import { keyFile, seal, unseal } from "./vault";
 
 withDatabase();
 

@@ -5,7 +5,7 @@ import { refuse } from "./errors";
 import { log } from "./log";
 import { fillHoldings } from "./ownership/holdings";
 import { settings } from "./settings";
-import { keyedHash, keyFile, randomToken } from "./vault";
+import { keyedHash, keyFile, randomToken } from "./storage/vault";
 
 /** The setting that tells which key a database was encrypted with. */
 export const KEY_CHECK = "key-check";

@@ -1,15 +1,21 @@
 import * as z from "zod/mini";
-import { compareAddresses, formatModule, parsePattern, resourceName, toModuleSteps } from "@/lib/config/address";
-import { groupBy } from "@/lib/config/ordering";
-import { canonicalProvider } from "@/lib/config/provider-source";
+import { groupBy } from "@/lib/collections/maps";
+import {
+  compareAddresses,
+  formatModule,
+  parsePattern,
+  resourceName,
+  toModuleSteps,
+} from "@/lib/config/addresses/address";
+import { canonicalProvider } from "@/lib/config/addresses/provider-source";
 import { fail } from "@/lib/hcl/diagnostic";
 import { ConversionError } from "@/lib/values/convert";
 import { containsSensitive, withDeclaredFlags } from "@/lib/values/flags";
-import { type Json, fromJson, parseJson, stringifyJson, toJson, typeFromJson, typeToJson } from "@/lib/values/json";
+import { fromJson, type Json, parseJson, stringifyJson, toJson, typeFromJson, typeToJson } from "@/lib/values/json";
 import { compareStrings } from "@/lib/values/text";
 import type { Value } from "@/lib/values/value";
-import { type StateFile, stateFile } from "./file-format";
-import { type CheckResult, type State, type StateRecord, recordKey } from "./state";
+import { stateFile, type StateFile } from "./file-format";
+import { type CheckResult, recordKey, type State, type StateRecord } from "./state";
 
 const TERRAFORM_VERSION = "1.15.5";
 

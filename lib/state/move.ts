@@ -2,12 +2,12 @@ import {
   blockAddress,
   covers,
   formatAddress,
+  type InstanceAddress,
   parseAddress,
   parsePattern,
   toModuleSteps,
-  type InstanceAddress,
-} from "@/lib/config/address";
-import { endsInModule } from "@/lib/config/pattern";
+} from "@/lib/config/addresses/address";
+import { endsInModule } from "@/lib/config/addresses/pattern";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { StateRecord } from "./state";
 

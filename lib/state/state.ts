@@ -1,4 +1,4 @@
-import { formatAddress, type InstanceAddress } from "@/lib/config/address";
+import { formatAddress, type InstanceAddress } from "@/lib/config/addresses/address";
 import type { Json } from "@/lib/values/json";
 import type { Path, Value } from "@/lib/values/value";
 

@@ -1,6 +1,6 @@
 import { readState } from "@/lib/server/history/store";
 import { readEndpoint } from "@/lib/server/hosts/connections";
-import type { Questions } from "@/lib/server/questions";
+import type { Questions } from "@/lib/server/queue/questions";
 import { inChild } from "./child";
 import { loadJob } from "./jobs";
 import { fetchNewPlugin } from "./plugins/cache";

@@ -1,8 +1,8 @@
 import { createBirpc } from "birpc";
+import type { Registrar } from "@/lib/jobs/hosts";
+import type { Evaluator, Parent, Reporter } from "@/lib/jobs/job";
 import { Refusal, toRefusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
-import type { Evaluator, Parent, Reporter } from "./evaluation/job";
-import type { Registrar } from "./evaluation/ownership";
 import { installPinned } from "./plugins/cache";
 import { overLimit, takeProcess } from "./processes";
 

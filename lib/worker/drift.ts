@@ -1,6 +1,6 @@
+import type { DriftResult } from "@/lib/jobs/drift";
 import { db } from "@/lib/server/database/client";
 import { CHECK_MINUTES, claimDriftCheck, type DriftClaim, finishDriftCheck } from "@/lib/server/drift/checks";
-import type { DriftResult } from "@/lib/server/drift/result";
 import { toRefusal } from "@/lib/server/errors";
 import { readState } from "@/lib/server/history/store";
 import { lastApplied } from "@/lib/server/history/versions";

@@ -1,8 +1,9 @@
+import type { ImportResult } from "@/lib/jobs/external-plan";
 import { toRefusal } from "@/lib/server/errors";
+import { finishImport, readImport } from "@/lib/server/external-plans/review";
+import { releaseLease } from "@/lib/server/queue/leases";
 import { lastAppliedBefore } from "@/lib/server/runs/files";
-import { finishImport, type ImportResult, readImport } from "@/lib/server/runs/import-review";
-import { releaseLease } from "@/lib/server/runs/leases";
-import { keyFor } from "@/lib/server/vault";
+import { keyFor } from "@/lib/server/storage/vault";
 import { inChild, planTime } from "./child";
 import type { Tenure } from "./tenure";
 

@@ -1,13 +1,13 @@
+import type { RunInputs } from "@/lib/jobs/inputs";
+import type { Job } from "@/lib/jobs/job";
 import { db } from "@/lib/server/database/client";
 import type { Workspace } from "@/lib/server/database/generated/client";
 import { usableHosts } from "@/lib/server/hosts/connections";
 import { readEnvironment } from "@/lib/server/plugins/environment";
 import { usablePlugins } from "@/lib/server/plugins/plugins";
-import type { RunInputs } from "@/lib/server/runs/inputs";
+import { keyFor, unsealJson } from "@/lib/server/storage/vault";
 import { readFiles } from "@/lib/server/uploads/manifest";
-import { keyFor, unsealJson } from "@/lib/server/vault";
 import { readVariables } from "@/lib/server/workspaces/variables";
-import type { Job } from "./evaluation/job";
 
 /** The workspace is read first, so a change to anything else while this runs shows as a newer revision. */
 export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace: Workspace }> {

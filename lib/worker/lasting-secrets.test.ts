@@ -1,4 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
+import { evaluateLine } from "@/lib/evaluation/jobs/console";
+import { Session } from "@/lib/evaluation/session";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { seenBy, unencryptedData } from "@/lib/server/erasing/testing";
@@ -6,8 +8,6 @@ import { readState } from "@/lib/server/history/store";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { newWorkspace, person, queueRun, withDatabase } from "@/lib/server/testing";
 import { listVariables, setVariable } from "@/lib/server/workspaces/variables";
-import { evaluateLine } from "./evaluation/console";
-import { Session } from "./evaluation/session";
 import { loadJob } from "./jobs";
 import { takeTo } from "./testing";
 import { remakeOldRuns } from "./upgrade";

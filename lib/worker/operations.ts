@@ -1,10 +1,10 @@
+import type { Evaluator, Job } from "@/lib/jobs/job";
+import { isStateEdit } from "@/lib/jobs/operation";
+import type { PlanResult } from "@/lib/jobs/plan";
+import type { EncodedState } from "@/lib/jobs/state";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { Run, Workspace } from "@/lib/server/database/generated/client";
-import type { EncodedState } from "@/lib/server/history/encoded-state";
-import { findStateOffer } from "@/lib/server/history/state-offer";
-import { isStateEdit } from "@/lib/server/runs/operation";
-import type { PlanResult } from "@/lib/server/runs/results";
-import type { Evaluator, Job } from "./evaluation/job";
+import { findStateOffer } from "@/lib/server/state-edits/state-offer";
 import { planRevert } from "./revert";
 
 const unusedState = (path: string): DiagnosticView => ({

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Reporter } from "@/lib/jobs/job";
 import type { EventData } from "@/lib/server/runs/events";
 import { recordProgress } from "@/lib/server/runs/results";
-import type { Reporter } from "./evaluation/job";
 import type { Tenure } from "./tenure";
 
 const EVENT_DELAY_MS = 100;

@@ -1,8 +1,8 @@
 import { db } from "@/lib/server/database/client";
 import { connection } from "@/lib/server/database/postgres";
 import { log, logError } from "@/lib/server/log";
-import { offerRun } from "@/lib/server/runs/jobs";
-import { claimableRuns, claimRun } from "@/lib/server/runs/leases";
+import { offerRun } from "@/lib/server/queue/jobs";
+import { claimableRuns, claimRun } from "@/lib/server/queue/leases";
 import { settings } from "@/lib/server/settings";
 import { repeat, serve, type Work } from "./polling";
 import { workOn } from "./runs";

@@ -1,12 +1,12 @@
+import type { Registrar } from "@/lib/jobs/hosts";
 import type { Holders } from "@/lib/providers/docker/ownership/whose";
 import { db, type Transaction } from "@/lib/server/database/client";
 import { readEndpoint } from "@/lib/server/hosts/connections";
 import { claim, findHolders, type Holder } from "@/lib/server/ownership/holders";
 import { share } from "@/lib/server/ownership/holdings";
 import { mention, UNNAMED } from "@/lib/server/ownership/mentions";
-import { underLease } from "@/lib/server/runs/leases";
+import { underLease } from "@/lib/server/queue/leases";
 import { inChild } from "./child";
-import type { Registrar } from "./evaluation/ownership";
 import type { Tenure } from "./tenure";
 
 const IDENTIFY_MINUTES = 0.1;

@@ -1,14 +1,14 @@
-import { type InstanceAddress, parseAddress } from "@/lib/config/address";
-import type { TaggedImage } from "@/lib/providers/docker/tags";
+import { type InstanceAddress, parseAddress } from "@/lib/config/addresses/address";
+import type { Evaluator, Job } from "@/lib/jobs/job";
+import type { Revert } from "@/lib/jobs/operation";
+import type { PlanResult } from "@/lib/jobs/plan";
+import type { TaggedImage } from "@/lib/providers/docker/image/tags";
 import type { DiagnosticView } from "@/lib/review/location";
 import { db } from "@/lib/server/database/client";
 import type { Workspace } from "@/lib/server/database/generated/client";
 import { movesBetween } from "@/lib/server/history/moves";
 import { heldBy } from "@/lib/server/history/store";
 import { changesOnlyState, configurationOf } from "@/lib/server/history/versions";
-import type { Revert } from "@/lib/server/runs/operation";
-import type { PlanResult } from "@/lib/server/runs/results";
-import type { Evaluator, Job } from "./evaluation/job";
 
 const filesMayDiffer = (serial: number): DiagnosticView => ({
   severity: "warning",

@@ -1,24 +1,19 @@
-import type { Summary } from "@/lib/review/changes";
+import type { ApplyResult, ApprovedPlan } from "@/lib/jobs/apply";
+import type { Evaluator, Job } from "@/lib/jobs/job";
+import type { PlanResult } from "@/lib/jobs/plan";
+import type { Summary } from "@/lib/review/diff/changes";
 import type { DiagnosticView } from "@/lib/review/location";
-import { stageBlobs } from "@/lib/server/blobs";
 import { toRefusal } from "@/lib/server/errors";
 import { readState } from "@/lib/server/history/store";
 import { log } from "@/lib/server/log";
+import { giveUp } from "@/lib/server/queue/give-up";
+import { type Lease, LeaseLost, releaseLease } from "@/lib/server/queue/leases";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
-import { giveUp } from "@/lib/server/runs/give-up";
 import { inputsOf } from "@/lib/server/runs/inputs";
-import { type Lease, LeaseLost, releaseLease } from "@/lib/server/runs/leases";
-import {
-  type ApplyResult,
-  finishApply,
-  finishPlan,
-  type PlanResult,
-  readFullPlan,
-  readJournal,
-} from "@/lib/server/runs/results";
+import { finishApply, finishPlan, readFullPlan, readJournal } from "@/lib/server/runs/results";
 import { settings } from "@/lib/server/settings";
+import { stageBlobs } from "@/lib/server/storage/blobs";
 import { inChild, planTime } from "./child";
-import type { ApprovedPlan, Evaluator, Job } from "./evaluation/job";
 import { reviewImportedRun } from "./imports";
 import { loadJob } from "./jobs";
 import { planOperation } from "./operations";

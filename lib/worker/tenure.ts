@@ -1,6 +1,6 @@
 import { isOutage } from "@/lib/server/database/failures";
 import { Refusal } from "@/lib/server/errors";
-import { type Lease, LeaseLost, renewLease } from "@/lib/server/runs/leases";
+import { type Lease, LeaseLost, renewLease } from "@/lib/server/queue/leases";
 import { settings } from "@/lib/server/settings";
 import { pause, repeat } from "./polling";
 

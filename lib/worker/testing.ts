@@ -1,13 +1,13 @@
 import { expect } from "vitest";
+import { apply as applyPlan } from "@/lib/evaluation/jobs/apply";
+import { plan } from "@/lib/evaluation/jobs/plan";
+import { Session } from "@/lib/evaluation/session";
 import { readState } from "@/lib/server/history/store";
+import { claimRun } from "@/lib/server/queue/leases";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { inputsOf } from "@/lib/server/runs/inputs";
-import { claimRun } from "@/lib/server/runs/leases";
 import { finishApply, finishPlan, readFullPlan, recordProgress } from "@/lib/server/runs/results";
 import { apply, approve, viewRun } from "@/lib/server/testing";
-import { apply as applyPlan } from "./evaluation/apply";
-import { plan } from "./evaluation/plan";
-import { Session } from "./evaluation/session";
 import { loadJob } from "./jobs";
 
 /** As a worker does it, but in this process: a child for each of some hundred runs would take minutes. */

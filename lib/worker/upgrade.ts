@@ -1,10 +1,10 @@
+import type { Remade } from "@/lib/jobs/remake";
 import { deleteOldCopies } from "@/lib/server/erasing/copies";
 import {
   currentOldRuns,
   nextOldRun,
   type OldRunRow,
   readOldRun,
-  type Remade,
   storeRun,
   storeVersion,
 } from "@/lib/server/erasing/upgrade";

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { log, logError } from "@/lib/server/log";
 import { takeDelivery } from "@/lib/server/notifications/queue";
-import { takeQuestion } from "@/lib/server/questions";
+import { takeQuestion } from "@/lib/server/queue/questions";
+import { announceWorker, PRESENCE_MS, retireWorker } from "@/lib/server/queue/workers";
 import { settings } from "@/lib/server/settings";
-import { announceWorker, PRESENCE_MS, retireWorker } from "@/lib/server/workers";
 import { answers } from "./answers";
 import { takeDriftCheck } from "./drift";
 import { repeat, serve } from "./polling";

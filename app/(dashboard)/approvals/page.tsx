@@ -4,7 +4,7 @@ import { authorizePage } from "@/app/access";
 import { RunList } from "@/components/run/run-list";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
-import { runsWaitingFor } from "@/lib/server/runs/approvals";
+import { runsWaitingFor } from "@/lib/server/gate/approvals";
 
 export const metadata: Metadata = { title: "Approvals" };
 

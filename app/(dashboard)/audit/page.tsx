@@ -10,7 +10,7 @@ import { Input, Select } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
-import { auditChoices, auditFilterSchema, type AuditListing, listAudit } from "@/lib/server/audit-log";
+import { auditChoices, auditFilterSchema, type AuditListing, listAudit } from "@/lib/server/audit/log";
 import { splitPage } from "@/lib/server/paging";
 
 export const metadata: Metadata = { title: "Audit" };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { respond } from "@/app/api/respond";
 import { logError } from "@/lib/server/log";
-import { liveWorkers } from "@/lib/server/workers";
+import { liveWorkers } from "@/lib/server/queue/workers";
 
 const PATIENCE_MS = 5000;
 

@@ -13,12 +13,12 @@ import { stringifyJson, toJson } from "@/lib/values/json";
 import { formatNumber, isInfinite } from "@/lib/values/number";
 import { quote, unicodeEscape } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
-import { type Value, list, object, string, tuple, unknown } from "@/lib/values/value";
+import { list, object, string, tuple, unknown, type Value } from "@/lib/values/value";
 import { fn, orRefuse, refuse, refuseQuoting } from "./define";
 import { library } from "./libraries";
 import { anything, mapping } from "./parameters";
-import { decodeYaml } from "./yaml-decode";
-import { encodeYaml } from "./yaml-encode";
+import { decodeYaml } from "./yaml/decode";
+import { encodeYaml } from "./yaml/encode";
 
 export function jsonText(value: Value): string {
   if (someValue(value, (inner) => inner.kind === "number" && isInfinite(inner.value))) refuse("JSON has no infinity");

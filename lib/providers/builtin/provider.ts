@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Provider, Stored } from "@/lib/engine/provider";
-import { computed, optional, required } from "@/lib/providers/fields";
-import { defineDataSource, defineProvider, defineResource } from "@/lib/providers/resource";
-import { refuse } from "@/lib/providers/validation";
+import { computed, optional, required } from "@/lib/providers/sdk/fields";
+import { defineDataSource, defineProvider, defineResource } from "@/lib/providers/sdk/resource";
+import { refuse } from "@/lib/providers/sdk/validation";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { fromJson, type Json } from "@/lib/values/json";
 import { t } from "@/lib/values/type";

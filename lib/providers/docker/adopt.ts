@@ -1,21 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CallContext } from "@/lib/engine/provider";
 import { format } from "@/lib/hcl/format";
-import { type Fields, isBlock } from "@/lib/providers/fields";
-import { importResource, readResource } from "@/lib/providers/lifecycle";
-import { toAttributes } from "@/lib/providers/plain";
-import { Code, isZero, literal, writeBlock } from "@/lib/providers/write-block";
-import type { DockerClient } from "./client";
-import { container } from "./container";
-import { requestedPorts } from "./container-ports";
-import { readConfig } from "./container-read";
-import type { Container } from "./container-schema";
-import { inspectContainer } from "./container-start";
+import { type Fields, isBlock } from "@/lib/providers/sdk/fields";
+import { importResource, readResource } from "@/lib/providers/sdk/lifecycle";
+import { toAttributes } from "@/lib/providers/sdk/plain";
+import { Code, isZero, literal, writeBlock } from "@/lib/providers/sdk/write-block";
+import type { DockerClient } from "./connection/client";
+import { container } from "./container/container";
+import { requestedPorts } from "./container/ports";
+import { readConfig } from "./container/read";
+import type { Container } from "./container/schema";
+import { inspectContainer } from "./container/start";
+import { inspectImage } from "./image/pull";
 import type { DockerObject } from "./inventory";
-import { network } from "./network";
-import { inspectImage } from "./pull";
+import { network } from "./network/network";
 import { nothingToImport } from "./shared";
-import { volume } from "./volume";
+import { volume } from "./volume/volume";
 
 const RESOURCES = { docker_network: network, docker_volume: volume, docker_container: container };
 

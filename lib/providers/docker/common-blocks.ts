@@ -1,5 +1,5 @@
-import { required } from "@/lib/providers/fields";
-import { oneOf } from "@/lib/providers/validation";
+import { required } from "@/lib/providers/sdk/fields";
+import { oneOf } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { amount, duration, flag, labelsBlock, mayBeSecret, single, text, textList, textMap } from "./shared";
 import { each, labels, nanoseconds, once, orElse, shape } from "./wire";

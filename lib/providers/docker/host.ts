@@ -1,12 +1,12 @@
 import type Dockerode from "dockerode";
-import type { DockerClient, Failure } from "./client";
-import { engineLogin, loginFor, type OwnLogin } from "./logins";
+import type { DockerClient, Failure } from "./connection/client";
+import { inspectImage } from "./image/pull";
+import { parseReference } from "./image/reference";
 import { ofSwarm, whoseAt } from "./ownership/locate";
 import type { ExclusiveType } from "./ownership/names";
 import { ownableContainer, stranger, whose } from "./ownership/whose";
-import { inspectImage } from "./pull";
-import { parseReference } from "./reference";
-import { requireAllowed } from "./registry-client";
+import { requireAllowed } from "./registry/client";
+import { engineLogin, loginFor, type OwnLogin } from "./registry/logins";
 
 const SLOW_ANSWER_SECONDS = 15;
 

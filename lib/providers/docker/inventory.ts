@@ -1,4 +1,4 @@
-import type { DockerClient } from "./client";
+import type { DockerClient } from "./connection/client";
 import { withoutStrangers } from "./ownership/whose";
 
 export type DockerObject = Readonly<{

@@ -1,14 +1,14 @@
 import pLimit from "p-limit";
 import type { CallContext, Change } from "@/lib/engine/provider";
-import type { Attributes, Fields } from "@/lib/providers/fields";
-import { toAttributes } from "@/lib/providers/plain";
-import type { DockerClient } from "./client";
-import { requireEngineSupport } from "./container-request";
-import { containerSchema } from "./container-schema";
-import { imageSchema, tagSchema } from "./image";
-import { ensureImage, type PullOptions } from "./pull";
-import { fullName, isImageId } from "./reference";
-import { registryImageSchema } from "./registry-image";
+import type { Attributes, Fields } from "@/lib/providers/sdk/fields";
+import { toAttributes } from "@/lib/providers/sdk/plain";
+import type { DockerClient } from "./connection/client";
+import { requireEngineSupport } from "./container/request";
+import { containerSchema } from "./container/schema";
+import { imageSchema, tagSchema } from "./image/image";
+import { ensureImage, type PullOptions } from "./image/pull";
+import { fullName, isImageId } from "./image/reference";
+import { registryImageSchema } from "./registry/image";
 
 const concurrentPulls = 4;
 

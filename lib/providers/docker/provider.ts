@@ -1,24 +1,24 @@
 import type { LegacyAttribute, Provider } from "@/lib/engine/provider";
-import { attribute, itemsOf } from "@/lib/providers/plain";
-import { defineProvider } from "@/lib/providers/resource";
+import { attribute, itemsOf } from "@/lib/providers/sdk/plain";
+import { defineProvider } from "@/lib/providers/sdk/resource";
 import { t, type Type } from "@/lib/values/type";
 import { nullOf, unknown } from "@/lib/values/value";
-import { providerSchema, type DockerAccess } from "./access";
-import { DockerClient } from "./client";
-import { container } from "./container";
-import { containersDataSource } from "./containers";
+import { type DockerAccess, providerSchema } from "./connection/access";
+import { DockerClient } from "./connection/client";
+import { container } from "./container/container";
+import { containersDataSource } from "./container/data-source";
+import { logsDataSource } from "./container/logs";
 import { Host } from "./host";
-import { image, imageDataSource, tag } from "./image";
-import { logsDataSource } from "./logs";
-import { network, networkDataSource } from "./network";
+import { image, imageDataSource, tag } from "./image/image";
+import { network, networkDataSource } from "./network/network";
 import { confine } from "./ownership/confine";
 import { prepare } from "./prepare";
-import { manifestsDataSource, registryImageDataSource, tagsDataSource } from "./registry-data";
-import { registryImage } from "./registry-image";
-import { service } from "./service";
-import { config, secret } from "./swarm-files";
+import { manifestsDataSource, registryImageDataSource, tagsDataSource } from "./registry/data-sources";
+import { registryImage } from "./registry/image";
+import { config, secret } from "./swarm/configs-and-secrets";
+import { service } from "./swarm/service";
 import { buildxBuilder, compose, plugin, pluginDataSource } from "./unavailable";
-import { volume } from "./volume";
+import { volume } from "./volume/volume";
 
 const ofFirstNetwork = (name: string, type: Type): LegacyAttribute => ({
   replacement: `network_data[0].${name}`,

@@ -1,10 +1,10 @@
 import type { ApplyContext } from "@/lib/engine/provider";
-import { validateDuration, parseDuration } from "@/lib/providers/duration";
-import { optional, required, type Attributes, type Complaint, type Fields } from "@/lib/providers/fields";
-import { atLeast, refuse } from "@/lib/providers/validation";
+import { parseDuration, validateDuration } from "@/lib/providers/sdk/duration";
+import { type Attributes, type Complaint, type Fields, optional, required } from "@/lib/providers/sdk/fields";
+import { atLeast, refuse } from "@/lib/providers/sdk/validation";
 import type { Json } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
-import type { DockerClient } from "./client";
+import type { DockerClient } from "./connection/client";
 import { claimName, refuseStrangersName } from "./ownership/claims";
 import type { ExclusiveType } from "./ownership/names";
 

@@ -1,8 +1,8 @@
-import { computed, optional, optionalComputed, required, type Fields } from "@/lib/providers/fields";
-import { defineDataSource, defineResource, type Resource } from "@/lib/providers/resource";
-import { refuse } from "@/lib/providers/validation";
+import { computed, type Fields, optional, optionalComputed, required } from "@/lib/providers/sdk/fields";
+import { defineDataSource, defineResource, type Resource } from "@/lib/providers/sdk/resource";
+import { refuse } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
-import type { DockerClient } from "./client";
+import type { DockerClient } from "./connection/client";
 import { flag, single, text, textList, textMap } from "./shared";
 
 // These validate, because shared modules declare them with an empty for_each. An instance is refused.

@@ -1,4 +1,4 @@
-import { parseDuration } from "@/lib/providers/duration";
+import { parseDuration } from "@/lib/providers/sdk/duration";
 import { labelsFromDocker, labelsToDocker } from "./shared";
 
 /**

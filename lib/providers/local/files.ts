@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { computed, optional, optionalComputed, replacing, required, type Complaint } from "@/lib/providers/fields";
-import { defineDataSource, defineResource, type DataSource, type Resource } from "@/lib/providers/resource";
-import { badCombination, refuse } from "@/lib/providers/validation";
+import { type Complaint, computed, optional, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
+import { type DataSource, defineDataSource, defineResource, type Resource } from "@/lib/providers/sdk/resource";
+import { badCombination, refuse } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 
 const text = computed(t.string);

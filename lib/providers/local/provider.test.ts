@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { driver } from "@/lib/providers/testing";
+import { driver } from "@/lib/providers/sdk/testing";
 import { toJson } from "@/lib/values/json";
 import { object, string, tuple } from "@/lib/values/value";
 import { localProvider } from "./provider";

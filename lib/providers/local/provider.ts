@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import type { Provider } from "@/lib/engine/provider";
-import { computed, optional, required } from "@/lib/providers/fields";
-import { defineDataSource, defineProvider } from "@/lib/providers/resource";
-import { refuse } from "@/lib/providers/validation";
+import { computed, optional, required } from "@/lib/providers/sdk/fields";
+import { defineDataSource, defineProvider } from "@/lib/providers/sdk/resource";
+import { refuse } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { fileDataSource, fileResource } from "./files";
 

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { Provider } from "@/lib/engine/provider";
-import { computed, optional, optionalComputed } from "@/lib/providers/fields";
-import { defineDataSource, defineProvider, defineResource } from "@/lib/providers/resource";
-import { triggers } from "@/lib/providers/triggers";
+import { computed, optional, optionalComputed } from "@/lib/providers/sdk/fields";
+import { defineDataSource, defineProvider, defineResource } from "@/lib/providers/sdk/resource";
+import { triggers } from "@/lib/providers/sdk/triggers";
 import { t } from "@/lib/values/type";
 
 const randomDigits = (): string => String(randomBytes(8).readBigUInt64BE() >> 1n);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fromStoredJson, toStoredJson } from "@/lib/engine/stored-json";
+import { fromStoredJson, toStoredJson } from "@/lib/engine/schema/stored-json";
 import { parseExpression } from "@/lib/hcl/parser";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import { sameType, sameValue } from "@/lib/values/compare";

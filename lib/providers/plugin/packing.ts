@@ -1,8 +1,8 @@
 import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
-import { fromStoredJson, typeAt } from "@/lib/engine/stored-json";
+import { fromStoredJson, typeAt } from "@/lib/engine/schema/stored-json";
 import { parseJson, stringifyJson, typeFromJson, typeToJson } from "@/lib/values/json";
-import { type Num, formatNumber, fromDouble, parseNumber, toJsNumber } from "@/lib/values/number";
-import { type Type, hasDynamic } from "@/lib/values/type";
+import { formatNumber, fromDouble, type Num, parseNumber, toJsNumber } from "@/lib/values/number";
+import { hasDynamic, type Type } from "@/lib/values/type";
 import * as make from "@/lib/values/value";
 import type { Facts, Value } from "@/lib/values/value";
 import type { Packed } from "./protocol";

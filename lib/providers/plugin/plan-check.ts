@@ -1,7 +1,7 @@
-import { type BlockSchema, innerSchema, own } from "@/lib/engine/schema";
+import { type BlockSchema, innerSchema, own } from "@/lib/engine/schema/schema";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { valueAt } from "@/lib/values/path";
-import { type Path, type Value, children } from "@/lib/values/value";
+import { children, type Path, type Value } from "@/lib/values/value";
 
 type Trio = Readonly<{ prior?: Value; config: Value; planned?: Value }>;
 

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { departure } from "@/lib/engine/diff";
+import { departure } from "@/lib/engine/plan/diff";
 import {
   type CallContext,
   type Change,
@@ -10,8 +10,8 @@ import {
   type Recorded,
   type Stored,
 } from "@/lib/engine/provider";
-import { blockType } from "@/lib/engine/schema";
-import { fromStoredJson } from "@/lib/engine/stored-json";
+import { blockType } from "@/lib/engine/schema/schema";
+import { fromStoredJson } from "@/lib/engine/schema/stored-json";
 import { isKnown } from "@/lib/values/compare";
 import { ConversionError } from "@/lib/values/convert";
 import { stringifyJson } from "@/lib/values/json";

@@ -1,14 +1,14 @@
 import {
   type AttributeSchema,
   type BlockSchema,
+  blockType,
   type NestedBlockSchema,
   type ProviderSchema,
   type ResourceSchema,
-  blockType,
-} from "@/lib/engine/schema";
+} from "@/lib/engine/schema/schema";
 import { parseJson, typeFromJson } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
-import { type Note, type Version, decodeMessage } from "./protocol";
+import { decodeMessage, type Note, type Version } from "./protocol";
 
 type WireAttribute = Record<"required" | "optional" | "computed" | "sensitive" | "writeOnly", boolean> & {
   name: string;

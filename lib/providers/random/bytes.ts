@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { computed, derivedFrom, optional, replacing } from "@/lib/providers/fields";
-import { defineResource, type Resource } from "@/lib/providers/resource";
-import { triggers as keepers } from "@/lib/providers/triggers";
+import { computed, derivedFrom, optional, replacing } from "@/lib/providers/sdk/fields";
+import { defineResource, type Resource } from "@/lib/providers/sdk/resource";
+import { triggers as keepers } from "@/lib/providers/sdk/triggers";
 import { t } from "@/lib/values/type";
 import { length, refuseImport } from "./shared";
 

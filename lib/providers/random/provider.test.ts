@@ -1,6 +1,6 @@
 import { compareSync } from "bcryptjs";
 import { expect, test } from "vitest";
-import { driver } from "@/lib/providers/testing";
+import { driver } from "@/lib/providers/sdk/testing";
 import { randomProvider } from "./provider";
 
 const random = (kind) => driver(randomProvider(), `random_${kind}`);

@@ -1,8 +1,8 @@
 import type { Provider } from "@/lib/engine/provider";
-import { computed, derivedFrom, optional, optionalComputed, replacing, required } from "@/lib/providers/fields";
-import { defineProvider, defineResource } from "@/lib/providers/resource";
-import { refuse } from "@/lib/providers/validation";
-import { triggers as keepers } from "@/lib/providers/triggers";
+import { computed, derivedFrom, optional, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
+import { defineProvider, defineResource } from "@/lib/providers/sdk/resource";
+import { triggers as keepers } from "@/lib/providers/sdk/triggers";
+import { refuse } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { bytes, id, uuid, uuid4, uuid7 } from "./bytes";
 import { adjectives, adverbs, animals } from "./pet-names";

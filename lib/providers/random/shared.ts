@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
-import { required, type Complaint } from "@/lib/providers/fields";
-import { atLeast, invalid, refuse } from "@/lib/providers/validation";
+import { type Complaint, required } from "@/lib/providers/sdk/fields";
+import { atLeast, invalid, refuse } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 
 const longest = 1_000_000;

@@ -1,15 +1,15 @@
 import {
+  type Attributes,
+  type Complaint,
   computed,
   optional,
   optionalComputed,
   replacing,
-  type Attributes,
-  type Complaint,
-} from "@/lib/providers/fields";
-import { defineResource } from "@/lib/providers/resource";
-import { atLeast, badCombination, invalid, refuse } from "@/lib/providers/validation";
-import type { Draft } from "@/lib/providers/plain";
-import { triggers as keepers } from "@/lib/providers/triggers";
+} from "@/lib/providers/sdk/fields";
+import type { Draft } from "@/lib/providers/sdk/plain";
+import { defineResource } from "@/lib/providers/sdk/resource";
+import { triggers as keepers } from "@/lib/providers/sdk/triggers";
+import { atLeast, badCombination, invalid, refuse } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { length, picker, shuffled } from "./shared";
 

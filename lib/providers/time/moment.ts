@@ -1,14 +1,14 @@
 import { formatTimestamp, parseTimestamp, wallClock } from "@/lib/language/functions/time";
 import { calendarParts } from "@/lib/language/functions/time-provider";
 import {
+  type Attributes,
+  type Complaint,
   computed,
   derivedFrom,
   optional,
   optionalComputed,
-  type Attributes,
-  type Complaint,
-} from "@/lib/providers/fields";
-import { UNKNOWN } from "@/lib/providers/plain";
+} from "@/lib/providers/sdk/fields";
+import { UNKNOWN } from "@/lib/providers/sdk/plain";
 import { t } from "@/lib/values/type";
 
 export const now = (): string => new Date().toISOString().replace(/\.\d+/, "");

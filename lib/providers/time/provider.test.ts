@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { driver } from "@/lib/providers/testing";
+import { driver } from "@/lib/providers/sdk/testing";
 import { timeProvider } from "./provider";
 
 const time = (kind) => driver(timeProvider(), `time_${kind}`);

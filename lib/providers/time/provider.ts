@@ -1,21 +1,21 @@
 import { setTimeout as wait } from "node:timers/promises";
 import type { CallContext, Provider } from "@/lib/engine/provider";
-import { parseDuration } from "@/lib/providers/duration";
-import { computed, optional, type Complaint } from "@/lib/providers/fields";
-import { UNKNOWN } from "@/lib/providers/plain";
-import { defineProvider, defineResource } from "@/lib/providers/resource";
-import { atLeast, badCombination, matching, refuse } from "@/lib/providers/validation";
+import { parseDuration } from "@/lib/providers/sdk/duration";
+import { type Complaint, computed, optional } from "@/lib/providers/sdk/fields";
+import { UNKNOWN } from "@/lib/providers/sdk/plain";
+import { defineProvider, defineResource } from "@/lib/providers/sdk/resource";
+import { atLeast, badCombination, matching, refuse } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import {
   momentFields,
   now,
   partsOf,
   shift,
+  type Span,
   timestamp,
   triggers,
   unknownParts,
   validateTimestamp,
-  type Span,
 } from "./moment";
 
 const refuseImport = (expected: string): never => refuse("Unexpected Format of ID", `The ID must be ${expected}.`);

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { remember } from "@/lib/collections/maps";
 import type { Files } from "@/lib/language/files";
-import { remember } from "@/lib/review/memo";
 import type { Pair } from "./frame";
 
 /** Undefined where the files cannot say. */

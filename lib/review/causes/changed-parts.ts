@@ -1,4 +1,4 @@
-import type { ResourceChange } from "@/lib/engine/changes";
+import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { isKnown } from "@/lib/values/compare";
 import type { Path } from "@/lib/values/value";
 import { both, differingSteps, type Pair, partAt } from "./frame";

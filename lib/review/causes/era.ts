@@ -1,13 +1,13 @@
-import { type InstanceAddress, resourceName } from "@/lib/config/address";
+import { type InstanceAddress, resourceName } from "@/lib/config/addresses/address";
+import type { NodeOf } from "@/lib/config/graph/nodes";
 import type { Configuration } from "@/lib/config/module";
-import type { NodeOf } from "@/lib/config/nodes";
-import { type Inputs, World } from "@/lib/review/world";
 import { containsConcealed } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import { both, type Comparison, type Pair } from "./frame";
 import type { Origin, Origins } from "./origins";
 import { membersOf, traceMember } from "./trace-body";
 import { frameOf, repeated, traceRepetition } from "./trace-reference";
+import { type Inputs, World } from "./world";
 
 // `plantimestamp()` gave some other time then. Which one does not matter.
 const EARLIER = "1970-01-01T00:00:00Z";

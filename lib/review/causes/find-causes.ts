@@ -1,6 +1,6 @@
-import { blockAddress } from "@/lib/config/address";
-import { groupBy } from "@/lib/config/ordering";
-import type { ResourceChange } from "@/lib/engine/changes";
+import { groupBy } from "@/lib/collections/maps";
+import { blockAddress } from "@/lib/config/addresses/address";
+import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { recordKey } from "@/lib/state/state";
 import type { Causes } from "./cause";
 import { type Found, Inquiry, type Question } from "./inquiry";

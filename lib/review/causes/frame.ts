@@ -1,12 +1,12 @@
-import type { ModuleInstance } from "@/lib/engine/scope";
+import { remember } from "@/lib/collections/maps";
+import type { ModuleInstance } from "@/lib/engine/walk/scope";
 import type { Expression } from "@/lib/hcl/ast";
 import { evaluate, type Scope } from "@/lib/language/evaluate";
-import { remember } from "@/lib/review/memo";
-import { unlessInvalid, type World } from "@/lib/review/world";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { valueAt } from "@/lib/values/path";
 import { nullOf, type Path, unknown, type Value } from "@/lib/values/value";
 import type { Origin, Origins } from "./origins";
+import { unlessInvalid, type World } from "./world";
 
 /** Something as it was, and as it is. */
 export type Pair<Item> = readonly [old: Item, now: Item];

@@ -1,10 +1,8 @@
-import { blockAddress, formatAddress, parseAddress } from "@/lib/config/address";
-import type { ResourceChange } from "@/lib/engine/changes";
-import { alters } from "@/lib/engine/progress";
+import { remember } from "@/lib/collections/maps";
+import { blockAddress, formatAddress, parseAddress } from "@/lib/config/addresses/address";
+import type { ResourceChange } from "@/lib/engine/plan/changes";
+import { alters } from "@/lib/engine/plan/progress";
 import type { Plan } from "@/lib/engine/types";
-import { remember } from "@/lib/review/memo";
-import type { Objects } from "@/lib/review/objects";
-import type { Inputs, World } from "@/lib/review/world";
 import type { Redactor } from "@/lib/secrets/redact";
 import { recordKey } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
@@ -12,9 +10,11 @@ import type { Cause } from "./cause";
 import { changedParts } from "./changed-parts";
 import { Era, type Surroundings } from "./era";
 import { both, differs, partAt } from "./frame";
+import type { Objects } from "./objects";
 import { distinct, type Origin, Origins, via } from "./origins";
 import { spanOf } from "./trace-body";
 import { pulledTriggers, triggerIndex } from "./triggers";
+import type { Inputs, World } from "./world";
 
 export type Question = Readonly<{
   plan: Plan;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { formatKey } from "@/lib/config/pattern";
+import { formatKey } from "@/lib/config/addresses/pattern";
 import { positionAt, type Span } from "@/lib/hcl/source";
 import type { Redactor } from "@/lib/secrets/redact";
 import { expressionText, isIdentifier } from "@/lib/secrets/redacted";

@@ -1,5 +1,5 @@
-import { expressionOf } from "@/lib/config/body";
-import { keyword } from "@/lib/config/constants";
+import { expressionOf } from "@/lib/config/blocks/body";
+import { keyword } from "@/lib/config/blocks/constants";
 import type { Block, Body } from "@/lib/hcl/ast";
 import type { Span } from "@/lib/hcl/source";
 import { object, type Path } from "@/lib/values/value";

@@ -1,7 +1,7 @@
-import { bind } from "@/lib/engine/scope";
+import { remember } from "@/lib/collections/maps";
+import { bind } from "@/lib/engine/walk/scope";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import type { Scope } from "@/lib/language/evaluate";
-import { remember } from "@/lib/review/memo";
 import { isKnown } from "@/lib/values/compare";
 import { containsConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";

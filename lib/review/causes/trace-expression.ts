@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { remember } from "@/lib/collections/maps";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import { operands } from "@/lib/language/traversals";
-import { remember } from "@/lib/review/memo";
 import { isConcealed, withoutFlags } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
 import type { Path, Value } from "@/lib/values/value";

@@ -1,8 +1,7 @@
-import { groupBy } from "@/lib/config/ordering";
-import { bind } from "@/lib/engine/scope";
+import { groupBy, remember } from "@/lib/collections/maps";
+import { bind } from "@/lib/engine/walk/scope";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import type { Scope } from "@/lib/language/evaluate";
-import { remember } from "@/lib/review/memo";
 import { withFlags, withoutFlags } from "@/lib/values/flags";
 import { stringifyJson, toJson } from "@/lib/values/json";
 import { number, type Path, string, type Value } from "@/lib/values/value";

@@ -1,15 +1,15 @@
-import type { InstanceKey } from "@/lib/config/address";
-import type { GraphNode, NodeOf } from "@/lib/config/nodes";
-import { formatKey } from "@/lib/config/pattern";
-import type { Repeat } from "@/lib/engine/expansion";
-import { bind, type ModuleInstance } from "@/lib/engine/scope";
-import { remember } from "@/lib/review/memo";
-import { repetitionOf } from "@/lib/review/world";
+import { remember } from "@/lib/collections/maps";
+import type { InstanceKey } from "@/lib/config/addresses/address";
+import { formatKey } from "@/lib/config/addresses/pattern";
+import type { GraphNode, NodeOf } from "@/lib/config/graph/nodes";
+import type { Repeat } from "@/lib/engine/walk/expansion";
+import { bind, type ModuleInstance } from "@/lib/engine/walk/scope";
 import { withoutFlags } from "@/lib/values/flags";
 import type { Path } from "@/lib/values/value";
 import { both, type Comparison, differingSteps, differs, type Frame, narrow, type Pair, partAt } from "./frame";
 import { distinct, type Origin, via } from "./origins";
 import { stepOf, trace } from "./trace-expression";
+import { repetitionOf } from "./world";
 
 type Modules = Pair<ModuleInstance>;
 

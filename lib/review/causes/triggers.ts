@@ -1,14 +1,14 @@
-import { type InstanceAddress, modulePrefix, resourceName } from "@/lib/config/address";
-import { staticTraversal } from "@/lib/config/constants";
-import { formatKey, stepKey } from "@/lib/config/pattern";
-import { resolveReference } from "@/lib/config/references";
-import type { ResourceChange } from "@/lib/engine/changes";
-import { withKnownKeys } from "@/lib/engine/imports";
-import { alters } from "@/lib/engine/progress";
-import { bind } from "@/lib/engine/scope";
+import { type InstanceAddress, modulePrefix, resourceName } from "@/lib/config/addresses/address";
+import { formatKey, stepKey } from "@/lib/config/addresses/pattern";
+import { staticTraversal } from "@/lib/config/blocks/constants";
+import { resolveReference } from "@/lib/config/graph/references";
+import type { ResourceChange } from "@/lib/engine/plan/changes";
+import { withKnownKeys } from "@/lib/engine/plan/imports";
+import { alters } from "@/lib/engine/plan/progress";
+import { bind } from "@/lib/engine/walk/scope";
 import type { Span } from "@/lib/hcl/source";
-import { unlessInvalid, type World } from "@/lib/review/world";
 import { differs, partAt } from "./frame";
+import { unlessInvalid, type World } from "./world";
 
 export type Trigger = Readonly<{ change: ResourceChange; span: Span }>;
 

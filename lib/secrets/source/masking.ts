@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
-import { isConfiguration, isState, isTemplate, isVariableFile } from "@/lib/config/file-kinds";
+import { isConfiguration, isState, isTemplate, isVariableFile } from "@/lib/config/load/file-kinds";
 import type { Expression } from "@/lib/hcl/ast";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { parseJsonFile } from "@/lib/hcl/json";

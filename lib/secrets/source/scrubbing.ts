@@ -1,4 +1,4 @@
-import { type FileSet, isConfiguration, isSource } from "@/lib/config/file-kinds";
+import { type FileSet, isConfiguration, isSource } from "@/lib/config/load/file-kinds";
 import type { Body, Expression, Node } from "@/lib/hcl/ast";
 import { parseJsonFile } from "@/lib/hcl/json";
 import { parseFile } from "@/lib/hcl/parser";

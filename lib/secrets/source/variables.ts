@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { takeContent } from "@/lib/config/body";
-import { type FileSet, isConfiguration, isLocalSource } from "@/lib/config/file-kinds";
-import { parseSource } from "@/lib/config/folder";
-import { groupBy } from "@/lib/config/ordering";
-import { type Folder, secretParts } from "@/lib/config/passed-on";
+import { groupBy } from "@/lib/collections/maps";
+import { takeContent } from "@/lib/config/blocks/body";
+import { type Folder, secretParts } from "@/lib/config/graph/passed-on";
+import { type FileSet, isConfiguration, isLocalSource } from "@/lib/config/load/file-kinds";
+import { parseSource } from "@/lib/config/load/folder";
 import { Report } from "@/lib/config/report";
 import type { Block } from "@/lib/hcl/ast";
 import { sourceFile } from "@/lib/hcl/text";

@@ -2,11 +2,11 @@ import { betterAuth, type BetterAuthOptions } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
 import { APIError } from "better-auth/api";
 import { nextCookies } from "better-auth/next-js";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import { settings } from "@/lib/server/settings";
 import { singleton } from "@/lib/server/singleton";
-import { keyFor } from "@/lib/server/vault";
+import { keyFor } from "@/lib/server/storage/vault";
 import { CLIENT_ADDRESS_HEADER } from "./headers";
 
 /** Every way of signing in ends by creating a session, so that is where it is checked and audited. */

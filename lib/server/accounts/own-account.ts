@@ -1,7 +1,7 @@
 import { verifyPassword } from "better-auth/crypto";
 import Bowser from "bowser";
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
 import { countAttempt } from "./sign-in";

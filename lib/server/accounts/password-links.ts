@@ -1,9 +1,9 @@
-import { audit } from "@/lib/server/audit";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { audit } from "@/lib/server/audit/audit";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { User } from "@/lib/server/database/generated/client";
 import { parseInput, refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
-import { keyedHash, randomToken } from "@/lib/server/vault";
+import { keyedHash, randomToken } from "@/lib/server/storage/vault";
 import { createUser, emailSchema, hashNewPassword, storePassword } from "./users";
 
 const LIFETIME_MS = 7 * 24 * 3600_000;

@@ -1,7 +1,7 @@
 import type { Grant } from "@/lib/server/access/authorize";
 import type { Role } from "@/lib/server/access/permissions";
-import { audit } from "@/lib/server/audit";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { audit } from "@/lib/server/audit/audit";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { User } from "@/lib/server/database/generated/client";
 import { editSetting, loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";

@@ -1,7 +1,7 @@
 import { isAPIError } from "better-auth/api";
 import { auth } from "@/lib/server/access/auth";
 import { CLIENT_ADDRESS_HEADER } from "@/lib/server/access/headers";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
 

@@ -4,7 +4,7 @@ import { isAPIError } from "better-auth/api";
 import { nextCookies } from "better-auth/next-js";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { sessionOptions } from "@/lib/server/access/auth";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import { Refusal, refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";

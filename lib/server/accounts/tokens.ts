@@ -1,10 +1,10 @@
 import type { Actor, Grant } from "@/lib/server/access/authorize";
 import { type Role, roles } from "@/lib/server/access/permissions";
-import { audit, type AuditSubject } from "@/lib/server/audit";
+import { audit, type AuditSubject } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import type { ApiToken } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
-import { keyedHash, randomToken } from "@/lib/server/vault";
+import { keyedHash, randomToken } from "@/lib/server/storage/vault";
 
 const LAST_USED_PRECISION_MS = 60_000;
 

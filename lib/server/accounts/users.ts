@@ -1,8 +1,8 @@
 import { hashPassword } from "better-auth/crypto";
 import { z } from "zod";
 import type { Role } from "@/lib/server/access/permissions";
-import { audit, type AuditSubject } from "@/lib/server/audit";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { audit, type AuditSubject } from "@/lib/server/audit/audit";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { User } from "@/lib/server/database/generated/client";
 import { parseInput, refuse } from "@/lib/server/errors";
 

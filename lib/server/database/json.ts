@@ -1,16 +1,16 @@
 import type { PlanOptions as Options } from "@/lib/engine/types";
-import type { TaggedImage as Image } from "@/lib/providers/docker/tags";
-import type { Summary as PlanSummary } from "@/lib/review/changes";
-import type { Finding } from "@/lib/review/finding";
+import type { DriftResult as Drift } from "@/lib/jobs/drift";
+import type { RunHost } from "@/lib/jobs/hosts";
+import type { Operation as RunOperation } from "@/lib/jobs/operation";
+import type { TaggedImage as Image } from "@/lib/providers/docker/image/tags";
+import type { Summary as PlanSummary } from "@/lib/review/diff/changes";
+import type { Finding } from "@/lib/review/findings/finding";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { SearchFact } from "@/lib/review/search-facts";
 import type { VariableView } from "@/lib/review/variables";
-import type { DriftResult as Drift } from "@/lib/server/drift/result";
-import type { RunHost } from "@/lib/server/hosts/connections";
+import type { ApprovalRule as Rule } from "@/lib/server/gate/approval-rule";
 import type { DeliveryResult as Result, Notification as Message } from "@/lib/server/notifications/messages";
-import type { ApprovalRule as Rule } from "@/lib/server/runs/approval-rule";
 import type { EventData } from "@/lib/server/runs/events";
-import type { Operation as RunOperation } from "@/lib/server/runs/operation";
 
 declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- The generated client looks its JSON types up here.

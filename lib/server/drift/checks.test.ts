@@ -2,8 +2,8 @@ import { beforeEach, expect, test } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
 import { db, transaction } from "@/lib/server/database/client";
 import { addVersion, newRecord } from "@/lib/server/history/testing";
+import { sealJson } from "@/lib/server/storage/vault";
 import { newWorkspace, person, withDatabase } from "@/lib/server/testing";
-import { sealJson } from "@/lib/server/vault";
 import { claimDriftCheck, finishDriftCheck, recheckDrift } from "./checks";
 import { describeDrift, requestDriftCheck, scheduleDriftChecks } from "./drift";
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import type { DriftResult } from "@/lib/jobs/drift";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import { queueMessage } from "@/lib/server/notifications/queue";
 import { settings } from "@/lib/server/settings";
-import { keyedHash } from "@/lib/server/vault";
-import type { DriftResult } from "./result";
+import { keyedHash } from "@/lib/server/storage/vault";
 
 export const CHECK_MINUTES = 5;
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import type { DriftResult } from "@/lib/jobs/drift";
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { DriftCheck } from "@/lib/server/database/generated/client";
 import { editSetting, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { lastApplied } from "@/lib/server/history/versions";
-import type { DriftResult } from "./result";
 
 export const DRIFT_SCHEDULES = new Map([
   [0, "Only on demand"],

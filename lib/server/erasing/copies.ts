@@ -4,12 +4,12 @@ import type { DiagnosticView } from "@/lib/review/location";
 import { maskReview } from "@/lib/review/masking";
 import type { Review } from "@/lib/review/review";
 import type { Scrubber } from "@/lib/secrets/scrubber";
-import { deleteBlobs, type NewBlob, readFull, readRedacted, storeBlobs } from "@/lib/server/blobs";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import { Prisma, type ResourceRevision, type Run, type StateVersion } from "@/lib/server/database/generated/client";
 import { sealLog } from "@/lib/server/runs/logs";
 import { findable } from "@/lib/server/search/terms";
 import { settings } from "@/lib/server/settings";
+import { deleteBlobs, type NewBlob, readFull, readRedacted, storeBlobs } from "@/lib/server/storage/blobs";
 
 /** The hash of the run's plan, with its review rewritten. `variables` replaces the encrypted half. */
 export async function rewritePlan(

@@ -1,7 +1,7 @@
-import { deleteBlobs } from "@/lib/server/blobs";
 import { batches } from "@/lib/server/database/batches";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
+import { deleteBlobs } from "@/lib/server/storage/blobs";
 import { type ManifestEntry, readManifest } from "@/lib/server/uploads/manifest";
 
 /** A file of a purged run that other runs of its workspace have too. */

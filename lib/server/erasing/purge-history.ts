@@ -3,14 +3,14 @@ import type { ResourceView } from "@/lib/review/resources";
 import type { Redacted } from "@/lib/secrets/redacted";
 import { scrubber } from "@/lib/secrets/scrubber";
 import { partsOf, SHORTEST_STRAY } from "@/lib/secrets/texts";
-import { readFull, readRedacted } from "@/lib/server/blobs";
 import { db, transaction } from "@/lib/server/database/client";
 import type { Run, StateVersion, Workspace } from "@/lib/server/database/generated/client";
 import { readViews } from "@/lib/server/history/contents";
 import { heldBy } from "@/lib/server/history/store";
 import { configurationOf } from "@/lib/server/history/versions";
 import { hasEnded } from "@/lib/server/runs/status";
-import { keyedHash } from "@/lib/server/vault";
+import { readFull, readRedacted } from "@/lib/server/storage/blobs";
+import { keyedHash } from "@/lib/server/storage/vault";
 import { maskRun, maskSearchIndex, replaceOutputs, replaceRecord } from "./copies";
 
 /** Every text that pages show of a version and its variables. */

@@ -1,11 +1,11 @@
 import { authorize } from "@/lib/server/access/authorize";
-import { readRedacted } from "@/lib/server/blobs";
 import { db } from "@/lib/server/database/client";
 import { Prisma } from "@/lib/server/database/generated/client";
 import { readOutputs, readResources } from "@/lib/server/history/versions";
 import { describeRun, readReview } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
 import { describeFiles } from "@/lib/server/runs/files";
+import { readRedacted } from "@/lib/server/storage/blobs";
 import { readSource } from "@/lib/server/uploads/sources";
 
 const asText = (value) =>

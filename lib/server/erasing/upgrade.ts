@@ -1,37 +1,18 @@
 // Release 0.1.0 redacted by matching text, which missed secrets. Its copies are made again here, from the encrypted forms.
+import type { OldRun, Remade } from "@/lib/jobs/remake";
 import type { DiagnosticView } from "@/lib/review/location";
 import { maskChange, maskedPaths } from "@/lib/review/masking";
 import type { Redacted } from "@/lib/secrets/redacted";
 import { scrubber, type Scrubber } from "@/lib/secrets/scrubber";
-import { readFull, readRedacted } from "@/lib/server/blobs";
 import { batches } from "@/lib/server/database/batches";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Run, StateVersion } from "@/lib/server/database/generated/client";
 import { readViews } from "@/lib/server/history/contents";
-import type { EncodedState, NewRecord, NewState } from "@/lib/server/history/encoded-state";
 import { heldBy, readState } from "@/lib/server/history/store";
 import { sealLog } from "@/lib/server/runs/logs";
+import { readFull, readRedacted } from "@/lib/server/storage/blobs";
 import { SECRET_TEXT } from "@/lib/values/flags";
-import type { Path } from "@/lib/values/value";
 import { maskRun, maskSearchIndex, replaceOutputs, replaceRecord } from "./copies";
-
-export type OldRun = Readonly<{
-  /** What it wrote, or else what it was planned against. */
-  state: EncodedState;
-  /** What it was planned against, if it wrote a version. */
-  before?: EncodedState;
-  encodedVariables?: string;
-  /** What the copies of `state` hide, by record key or `output.NAME`. */
-  masked: ReadonlyMap<string, readonly Path[]>;
-}>;
-
-export type Remade = Readonly<{
-  records: readonly Pick<NewRecord, "full" | "redacted">[];
-  outputs?: NewState["outputs"];
-  secrets: readonly string[];
-  secretVariables: readonly string[];
-  diagnostics: readonly DiagnosticView[];
-}>;
 
 export type OldRunRow = Run & Readonly<{ version: StateVersion | null }>;
 

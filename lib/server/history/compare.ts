@@ -1,8 +1,8 @@
-import { compareOutputs, compareResources, graphOfRecords } from "@/lib/review/compare";
+import { compareOutputs, compareResources, graphOfRecords } from "@/lib/review/diff/compare";
 import type { Review } from "@/lib/review/review";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { type OpenReview, openReview } from "@/lib/server/reviews";
+import { openReview, type OpenReview } from "@/lib/server/storage/reviews";
 import { declaredGraph, handovers, readViews } from "./contents";
 import { movesBetween, trailsBetween } from "./moves";
 import { heldBy } from "./store";

@@ -1,10 +1,10 @@
-import type { GraphNode } from "@/lib/review/graph";
-import type { ChangeKind } from "@/lib/review/kinds";
+import type { ChangeKind } from "@/lib/review/diff/kinds";
+import type { GraphNode } from "@/lib/review/graph/graph";
 import type { ResourceView } from "@/lib/review/resources";
-import { readRedacted } from "@/lib/server/blobs";
 import { batches } from "@/lib/server/database/batches";
 import { db } from "@/lib/server/database/client";
 import { openPlan } from "@/lib/server/runs/plans";
+import { readRedacted } from "@/lib/server/storage/blobs";
 import { configurationOf } from "./versions";
 
 /** Each distinct record once, by its hash. */

@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/config/ordering";
+import { groupBy } from "@/lib/collections/maps";
 import { batches } from "@/lib/server/database/batches";
 import { db } from "@/lib/server/database/client";
 import type { ResourceRevision } from "@/lib/server/database/generated/client";

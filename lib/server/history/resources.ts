@@ -1,14 +1,14 @@
-import { groupBy } from "@/lib/config/ordering";
-import { graphOfRecords } from "@/lib/review/compare";
-import { type DiffRow, listValue } from "@/lib/review/diff";
-import { type GraphNode, isResource, keepNodes } from "@/lib/review/graph";
+import { groupBy } from "@/lib/collections/maps";
+import { graphOfRecords } from "@/lib/review/diff/compare";
+import { type DiffRow, listValue } from "@/lib/review/diff/rows";
+import { type GraphNode, isResource, keepNodes } from "@/lib/review/graph/graph";
 import type { Location } from "@/lib/review/location";
 import type { Grant } from "@/lib/server/access/authorize";
+import { containerIdOf } from "@/lib/server/containers/live";
 import { db } from "@/lib/server/database/client";
 import { declaredGraph, readViews } from "./contents";
-import { containerIdOf } from "./live";
 import { movedOnFrom } from "./timeline";
-import { byKey, readResources, configurationOf } from "./versions";
+import { byKey, configurationOf, readResources } from "./versions";
 
 type Reader = Grant<"workspace.read">;
 

@@ -1,15 +1,16 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { isVariableFile } from "@/lib/config/file-kinds";
+import { isVariableFile } from "@/lib/config/load/file-kinds";
+import type { WorkspaceVariable } from "@/lib/jobs/inputs";
 import type { VariableView } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { Run } from "@/lib/server/database/generated/client";
 import { createRun, type NewRun, planOptionsSchema, runLike } from "@/lib/server/runs/create";
+import { refusePlaceholder } from "@/lib/server/state-edits/placeholder";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { findUpload, refuseIfPurged } from "@/lib/server/uploads/uploads";
 import { readTfvars } from "@/lib/server/workspaces/variable-text";
-import { readVariables, type WorkspaceVariable } from "@/lib/server/workspaces/variables";
-import { refusePlaceholder } from "./placeholder";
+import { readVariables } from "@/lib/server/workspaces/variables";
 import { configurationOf, lastApplied } from "./versions";
 
 type Given = NewRun["variables"][number];

@@ -1,9 +1,9 @@
-import { readFull, storeBlobs } from "@/lib/server/blobs";
+import type { EncodedState, NewState } from "@/lib/jobs/state";
 import { batches } from "@/lib/server/database/batches";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run, Workspace } from "@/lib/server/database/generated/client";
 import { indexAddresses } from "@/lib/server/search/indexing";
-import type { EncodedState, NewState } from "./encoded-state";
+import { readFull, storeBlobs } from "@/lib/server/storage/blobs";
 
 export const heldBy = (workspaceId: string, serial: number): Prisma.ResourceRevisionWhereInput => ({
   workspaceId,

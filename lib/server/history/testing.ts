@@ -1,9 +1,9 @@
-import { parseAddress } from "@/lib/config/address";
+import { parseAddress } from "@/lib/config/addresses/address";
 import { viewResource } from "@/lib/review/resources";
 import { redactor } from "@/lib/secrets/redact";
 import { db, transaction } from "@/lib/server/database/client";
+import { sealJson } from "@/lib/server/storage/vault";
 import { storeFiles } from "@/lib/server/uploads/manifest";
-import { sealJson } from "@/lib/server/vault";
 import { encodeRecord } from "@/lib/state/encoding";
 import { encodeValue } from "@/lib/values/encoding";
 import { markSensitive } from "@/lib/values/flags";

@@ -1,5 +1,5 @@
-import type { ChangeView } from "@/lib/review/changes";
-import { compareResources } from "@/lib/review/compare";
+import type { ChangeView } from "@/lib/review/diff/changes";
+import { compareResources } from "@/lib/review/diff/compare";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { ResourceRevision } from "@/lib/server/database/generated/client";

@@ -1,18 +1,18 @@
-import { type DiffRow, listValue } from "@/lib/review/diff";
+import { isStateEdit } from "@/lib/jobs/operation";
+import { decodeState } from "@/lib/jobs/state";
+import { type DiffRow, listValue } from "@/lib/review/diff/rows";
 import type { ResourceView } from "@/lib/review/resources";
 import type { Redacted } from "@/lib/secrets/redacted";
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
-import { readRedacted } from "@/lib/server/blobs";
+import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import type { Run, StateVersion, Workspace } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { plansEverything } from "@/lib/server/gate/authors";
 import { type Page, pageQuery } from "@/lib/server/paging";
-import { plansEverything } from "@/lib/server/runs/authors";
 import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
-import { isStateEdit } from "@/lib/server/runs/operation";
+import { readRedacted } from "@/lib/server/storage/blobs";
 import { writeStateFile } from "@/lib/state/file";
-import { decodeState } from "./encoded-state";
 import { heldBy, readState } from "./store";
 
 type Reader = Grant<"workspace.read" | "run.read">;

@@ -1,27 +1,11 @@
-import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/access";
+import type { UsableHost } from "@/lib/jobs/hosts";
+import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/connection/access";
 import { db } from "@/lib/server/database/client";
 import type { Host, Prisma, Workspace } from "@/lib/server/database/generated/client";
-import { unsealJson } from "@/lib/server/vault";
+import { unsealJson } from "@/lib/server/storage/vault";
 import { listedRegistries } from "./registries";
 
 export type Credentials = Readonly<{ tls?: DockerEndpoint["tls"]; sshKey?: string; logins: readonly RegistryLogin[] }>;
-
-/** `names` are what a provider block's `host` may say to mean it. */
-export type UsableHost = Readonly<{
-  id: string;
-  name: string;
-  names: readonly string[];
-  endpoint: DockerEndpoint;
-  isWorkspaceHost: boolean;
-}>;
-
-/** A host as it was when a run was planned, and the addresses of the provider configurations that meant it. */
-export type RunHost = Pick<Host, "id" | "name" | "address"> & Readonly<{ providers: readonly string[] }>;
-
-export type Probe = Readonly<{ version: string } | { unconfirmedKey: string } | { failure: string }>;
-
-/** What a host answered, or why it did not. */
-export type FromHost<Found> = Readonly<{ found: Found } | { failure: string }>;
 
 export const credentialsOf = ({ sealedCredentials }: Host): Credentials => unsealJson(sealedCredentials);
 

@@ -1,8 +1,8 @@
 // What workspaces have on a host, and so what is left with nothing to manage it if they lose that host.
-import { readFull } from "@/lib/server/blobs";
 import { db } from "@/lib/server/database/client";
 import type { Prisma } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { readFull } from "@/lib/server/storage/blobs";
 import { decodeRecord } from "@/lib/state/encoding";
 
 const RUNS_CONSULTED = 50;

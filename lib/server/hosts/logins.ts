@@ -1,10 +1,10 @@
-import type { RegistryLogin } from "@/lib/providers/docker/access";
+import type { RegistryLogin } from "@/lib/providers/docker/connection/access";
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import type { Host } from "@/lib/server/database/generated/client";
 import { editSetting, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
-import { sealJson } from "@/lib/server/vault";
+import { sealJson } from "@/lib/server/storage/vault";
 import { credentialsOf } from "./connections";
 
 /** It never has the password. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { db, type Transaction } from "@/lib/server/database/client";
 import { editSetting, type Setting, versionOf } from "@/lib/server/editing";
 

@@ -1,6 +1,6 @@
-import type { DockerEndpoint } from "@/lib/providers/docker/access";
+import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
 import { transaction } from "@/lib/server/database/client";
-import { sealJson } from "@/lib/server/vault";
+import { sealJson } from "@/lib/server/storage/vault";
 import type { Credentials } from "./connections";
 import { adoptHostless } from "./workspace-host";
 

@@ -1,5 +1,5 @@
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import type { Transaction } from "@/lib/server/database/client";
 import { editSetting } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";

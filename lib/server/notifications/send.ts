@@ -1,5 +1,5 @@
 import type { Webhook } from "@/lib/server/database/generated/client";
-import { unsealJson } from "@/lib/server/vault";
+import { unsealJson } from "@/lib/server/storage/vault";
 import { type DeliveryResult, messageBody, type Notification, signatureHeaders } from "./messages";
 
 export const SEND_SECONDS = 10;

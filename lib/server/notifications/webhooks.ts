@@ -1,12 +1,12 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { audit } from "@/lib/server/audit/audit";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import { type Webhook, WebhookFormat, type Workspace } from "@/lib/server/database/generated/client";
 import { loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
-import { sealJson, unsealJson } from "@/lib/server/vault";
+import { sealJson, unsealJson } from "@/lib/server/storage/vault";
 import { type DeliveryResult, SECRET_PREFIX } from "./messages";
 import { send, type Target } from "./send";
 

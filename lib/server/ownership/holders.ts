@@ -1,8 +1,8 @@
-import { append } from "@/lib/config/ordering";
+import { append } from "@/lib/collections/maps";
 import { batches } from "@/lib/server/database/batches";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Host } from "@/lib/server/database/generated/client";
-import { keyedHash } from "@/lib/server/vault";
+import { keyedHash } from "@/lib/server/storage/vault";
 
 export type Holder = Readonly<{
   workspaceId: string;

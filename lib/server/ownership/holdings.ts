@@ -1,10 +1,11 @@
-import { groupBy } from "@/lib/config/ordering";
+import { groupBy } from "@/lib/collections/maps";
+import type { RunHost } from "@/lib/jobs/hosts";
 import { heldNames } from "@/lib/review/held-names";
-import { readFull } from "@/lib/server/blobs";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Holding, Host } from "@/lib/server/database/generated/client";
-import { type RunHost, usableBy } from "@/lib/server/hosts/connections";
-import { keyedHash } from "@/lib/server/vault";
+import { usableBy } from "@/lib/server/hosts/connections";
+import { readFull } from "@/lib/server/storage/blobs";
+import { keyedHash } from "@/lib/server/storage/vault";
 import { decodeRecord } from "@/lib/state/encoding";
 import { recordKey } from "@/lib/state/state";
 import { findHolders } from "./holders";

@@ -1,7 +1,7 @@
 // A run's texts are stored once for all readers, so they mention another workspace by a sealed token, opened for each.
 import { type Actor, visibleTo } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { sealJson, unsealJson } from "@/lib/server/vault";
+import { sealJson, unsealJson } from "@/lib/server/storage/vault";
 import type { Holder } from "./holders";
 
 export const UNNAMED = "another workspace";

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import type { EnvironmentVariable } from "@/lib/jobs/plugins";
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { db } from "@/lib/server/database/client";
 import type { EnvironmentVariable as Row } from "@/lib/server/database/generated/client";
 import { editSetting, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
-import { sealJson, unsealJson } from "@/lib/server/vault";
+import { sealJson, unsealJson } from "@/lib/server/storage/vault";
 import { outdatePluginPlans } from "./plugins";
 
 type Admin = Grant<"workspace.settings">;
@@ -34,8 +35,6 @@ export const environmentVariableSchema = z.object({
   /** A region must not be masked, as it is part of half of a cloud's ids. */
   masked: z.boolean().default(true),
 });
-
-export type EnvironmentVariable = Readonly<z.output<typeof environmentVariableSchema>>;
 export type EnvironmentListing = Omit<EnvironmentVariable, "value"> & Readonly<{ updatedAt: string; version: string }>;
 
 const rowsOf = (workspaceId: string): Promise<Row[]> =>

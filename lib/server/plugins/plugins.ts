@@ -1,12 +1,13 @@
 import { z } from "zod";
-import { canonicalSource } from "@/lib/config/provider-source";
+import { canonicalSource } from "@/lib/config/addresses/provider-source";
+import type { PinnedPlugin } from "@/lib/jobs/plugins";
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { audit } from "@/lib/server/audit/audit";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Plugin, Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
-import { ask } from "@/lib/server/questions";
+import { ask } from "@/lib/server/queue/questions";
 import { outdatePlans } from "@/lib/server/runs/status";
 
 type Admin = Grant<"server.settings">;
@@ -15,9 +16,6 @@ type Admin = Grant<"server.settings">;
 const FETCH_PATIENCE_MS = 10 * 60_000;
 
 export type Release = Pick<Plugin, "source" | "version">;
-
-/** One package exactly: whichever worker fetches it, it must have one of these hashes. */
-export type PinnedPlugin = Pick<Plugin, "source" | "version" | "hashes">;
 
 /** What a worker found. `origin` is a registry or a mirror, and only a registry's packages are signed. */
 export type FetchedPlugin = Readonly<{ hashes: readonly string[]; origin: string; signedBy?: string }>;

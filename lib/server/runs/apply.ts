@@ -1,9 +1,9 @@
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
-import { type Transaction, transaction } from "@/lib/server/database/client";
+import { audit } from "@/lib/server/audit/audit";
+import { transaction, type Transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
-import { approversOf, type Gate, readGate, whyCannotApply } from "./gate";
-import { offerRun } from "./jobs";
+import { approversOf, type Gate, readGate, whyCannotApply } from "@/lib/server/gate/gate";
+import { offerRun } from "@/lib/server/queue/jobs";
 import { advance } from "./status";
 
 /** Takes the workspace's lock and queues the run's plan. `gate` must have been read in `tx`. */

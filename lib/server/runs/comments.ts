@@ -1,5 +1,5 @@
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import type { Comment, Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";

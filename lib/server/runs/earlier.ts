@@ -1,21 +1,12 @@
-import type { FileSet } from "@/lib/config/file-kinds";
-import { readFull } from "@/lib/server/blobs";
+import { isStateEdit } from "@/lib/jobs/operation";
+import type { EarlierRun, EarlierRuns } from "@/lib/jobs/plan";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
+import { wasAppliedWhole } from "@/lib/server/gate/authors";
+import { readFull } from "@/lib/server/storage/blobs";
 import { readFiles } from "@/lib/server/uploads/manifest";
-import { wasAppliedWhole } from "./authors";
-import { isStateEdit } from "./operation";
 
 const MOST_PARTIAL_APPLIES = 10;
-
-/** What an apply was made from. `files` is absent where they are those of the run being planned. */
-export type EarlierRun = Readonly<{ id: string; root: string; files?: FileSet; encodedVariables: string }>;
-
-/**
- * The last apply of the whole configuration stands for every object that none of the `partial` ones since has written.
- * It does not for one that no run wrote, if the state `wasEdited` after it.
- */
-export type EarlierRuns = Readonly<{ whole?: EarlierRun; partial: readonly EarlierRun[]; wasEdited: boolean }>;
 
 export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<EarlierRuns> {
   const versions = await db().stateVersion.findMany({

@@ -1,4 +1,4 @@
-import type { Step } from "@/lib/engine/types";
+import type { JobEvent } from "@/lib/jobs/job";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { db, type Transaction } from "@/lib/server/database/client";
@@ -14,10 +14,9 @@ export type EventData =
       by: string;
       note?: string;
     }>
-  | Readonly<{ kind: "step"; address: string; action: Step["action"]; state: "started" | "done" | "failed" }>
+  | JobEvent
   | Readonly<{ kind: "note"; by: string; note: string }>
   | Readonly<{ kind: "comment"; by: string; note: string }>
-  | Readonly<{ kind: "progress"; address?: string; message: string; log?: string }>
   /** `elsewhere` names the run's files and variables that other runs had too. */
   | Readonly<{ kind: "purge"; by: string; elsewhere: readonly string[] }>;
 

@@ -1,6 +1,6 @@
-import { exportChanges, type ExportedChange, exportedLines } from "@/lib/review/export";
-import type { Finding } from "@/lib/review/finding";
-import type { Section } from "@/lib/review/outline";
+import { exportChanges, type ExportedChange, exportedLines } from "@/lib/review/diff/export";
+import type { Section } from "@/lib/review/diff/outline";
+import type { Finding } from "@/lib/review/findings/finding";
 import type { Grant } from "@/lib/server/access/authorize";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { openPlan } from "./plans";

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { type VariableType, variableTypes } from "@/lib/review/variables";
+import type { RunInputs } from "@/lib/jobs/inputs";
+import { variableTypes } from "@/lib/review/variables";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
-import { unsealJson } from "@/lib/server/vault";
+import { unsealJson } from "@/lib/server/storage/vault";
 
 export const variableNameSchema = z
   .string()
@@ -21,27 +22,6 @@ export const runVariableSchema = z.object({
   type: z.enum(variableTypes).optional(),
   text: variableTextSchema.nullable(),
 });
-
-export type RunVariable = Readonly<{
-  name: string;
-  type?: VariableType;
-  text: string;
-  /** The number of the earlier run that it was given to. */ fromRun?: number;
-  /** The number of the run whose files a revert brought back under this value. */ keptOverRun?: number;
-}>;
-
-/** What a run's author chose to plan. */
-export type RunInputs = Readonly<{
-  workspaceId: string;
-  uploadId: string;
-  root: string;
-  varFiles: readonly string[];
-  variables: readonly RunVariable[];
-  /** Variables that were once secret, and stay so whatever the upload declares. */
-  sensitiveNames: readonly string[];
-  /** Variables that some run's files made secret. They stay concealed, which changes no plan. */
-  concealedNames: readonly string[];
-}>;
 
 export const inputsOf = ({
   workspaceId,

@@ -1,6 +1,6 @@
 import type { PlanOptions } from "@/lib/engine/types";
-import { isResource } from "@/lib/review/graph";
-import { type Revision, revisionsBetween } from "@/lib/review/revisions";
+import { type Revision, revisionsBetween } from "@/lib/review/diff/revisions";
+import { isResource } from "@/lib/review/graph/graph";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";

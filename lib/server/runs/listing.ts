@@ -1,6 +1,6 @@
 import type { PlanOptions } from "@/lib/engine/types";
-import type { Summary } from "@/lib/review/changes";
-import type { Finding } from "@/lib/review/finding";
+import type { Summary } from "@/lib/review/diff/changes";
+import type { Finding } from "@/lib/review/findings/finding";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Prisma, RunStatus } from "@/lib/server/database/generated/client";

@@ -1,7 +1,7 @@
 // What a container or a build printed may hold secrets that no scrubber knows of, so it is stored encrypted.
 import type { Grant } from "@/lib/server/access/authorize";
 import { allows, type WorkspacePermission } from "@/lib/server/access/permissions";
-import { seal, unseal } from "@/lib/server/vault";
+import { seal, unseal } from "@/lib/server/storage/vault";
 
 /** A diagnostic or an event as the database holds it. */
 export type Stored<Item> = Item & Readonly<{ sealedLog?: string }>;

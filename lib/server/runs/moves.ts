@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { movedBlocks } from "@/lib/review/finding";
+import { movedBlocks } from "@/lib/review/findings/finding";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";

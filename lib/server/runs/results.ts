@@ -1,47 +1,17 @@
 import { randomBytes } from "node:crypto";
-import type { Summary } from "@/lib/review/changes";
-import type { Finding } from "@/lib/review/finding";
-import type { DiagnosticView } from "@/lib/review/location";
-import type { Review } from "@/lib/review/review";
-import type { VariableView } from "@/lib/review/variables";
-import { storeBlobs } from "@/lib/server/blobs";
+import type { ApplyResult } from "@/lib/jobs/apply";
+import type { PlanResult } from "@/lib/jobs/plan";
 import { db } from "@/lib/server/database/client";
 import { recheckDrift } from "@/lib/server/drift/checks";
-import type { NewState } from "@/lib/server/history/encoded-state";
+import { variableAuthors } from "@/lib/server/gate/authors";
 import { writeVersion } from "@/lib/server/history/store";
-import type { RunHost } from "@/lib/server/hosts/connections";
 import { dropClaims, updateHoldings } from "@/lib/server/ownership/holdings";
-import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/vault";
-import { variableAuthors } from "./authors";
+import { type Lease, noLease, underLease } from "@/lib/server/queue/leases";
+import { storeBlobs } from "@/lib/server/storage/blobs";
+import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/storage/vault";
 import { type EventData, recordEvents } from "./events";
-import { type Lease, noLease, underLease } from "./leases";
 import { sealLog } from "./logs";
 import { advance, outdatePlans } from "./status";
-
-export type PlanResult = Readonly<{
-  diagnostics: readonly DiagnosticView[];
-  variables: readonly VariableView[];
-  hosts?: readonly RunHost[];
-  plan?: Readonly<{
-    encoded: string;
-    /** They outlast `encoded`, for later plans to find their causes by. */
-    encodedVariables: string;
-    applyable: boolean;
-    review: Review;
-    summary: Summary;
-    findings: readonly Finding[];
-  }>;
-}>;
-
-/** `state` is absent when nothing was done. `stopped` says that a cancel or a shutdown left steps undone. */
-export type ApplyResult = Readonly<{
-  diagnostics: readonly DiagnosticView[];
-  state?: NewState;
-  openIntents?: readonly string[];
-  stopped?: boolean;
-  /** Why nothing was done: the host is no longer as the approvers saw it. */
-  stale?: string;
-}>;
 
 /** `revision` is the workspace's from before its variables and state were read. */
 export function finishPlan(

@@ -1,8 +1,8 @@
-import { groupBy } from "@/lib/config/ordering";
+import { groupBy } from "@/lib/collections/maps";
+import type { NewRecord } from "@/lib/jobs/state";
 import { searchFacts } from "@/lib/review/search-facts";
 import { batches } from "@/lib/server/database/batches";
 import type { Transaction } from "@/lib/server/database/client";
-import type { NewRecord } from "@/lib/server/history/encoded-state";
 import { findable } from "./terms";
 
 /** Brings the index up to a new version, which holds just these records. */

@@ -1,4 +1,4 @@
-import { type ArchiveEntry, EncryptedArchiveError, readArchive } from "@/lib/config/archive";
+import { type ArchiveEntry, EncryptedArchiveError, readArchive } from "@/lib/config/load/archive";
 import { Refusal, refuse } from "@/lib/server/errors";
 import type { Collector } from "./collector";
 import { MAX_BYTES_WITH_CLUTTER, TOO_MUCH_CLUTTER } from "./rules";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { FileSet, UploadedFile } from "@/lib/config/file-kinds";
+import type { FileSet, UploadedFile } from "@/lib/config/load/file-kinds";
 import { refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { isClutter, whyTooLarge } from "./rules";

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { FileSet } from "@/lib/config/file-kinds";
+import type { FileSet } from "@/lib/config/load/file-kinds";
 import { refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { Collector } from "./collector";

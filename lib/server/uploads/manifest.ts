@@ -1,7 +1,7 @@
-import type { FileSet } from "@/lib/config/file-kinds";
-import { readFull, storeBlobs } from "@/lib/server/blobs";
+import type { FileSet } from "@/lib/config/load/file-kinds";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Upload } from "@/lib/server/database/generated/client";
+import { readFull, storeBlobs } from "@/lib/server/storage/blobs";
 
 export type ManifestEntry = Readonly<{ path: string; hash: string; mode: number; size: number }>;
 

@@ -7,7 +7,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
 import busboy, { type FileInfo } from "busboy";
-import type { FileSet } from "@/lib/config/file-kinds";
+import type { FileSet } from "@/lib/config/load/file-kinds";
 import { Refusal, refuse } from "@/lib/server/errors";
 import { unpack } from "./archives";
 import { Collector } from "./collector";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type PlanJson, planJsonSchema } from "@/lib/review/imported/plan-json";
+import { type PlanJson, planJsonSchema } from "@/lib/review/external-plans/plan-json";
 import { refuse } from "@/lib/server/errors";
 import { isJsonObject, type Json, type JsonObject, parseJson } from "@/lib/values/json";
 import { textOfPlan } from "./rules";

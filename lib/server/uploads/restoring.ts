@@ -1,4 +1,4 @@
-import { type FileSet, isConfiguration } from "@/lib/config/file-kinds";
+import { type FileSet, isConfiguration } from "@/lib/config/load/file-kinds";
 import { declarations, decode, maskSource, PLACEHOLDER, unlessMalformed } from "@/lib/secrets/source/masking";
 import { findSecretVariables } from "@/lib/secrets/source/variables";
 import { refuse } from "@/lib/server/errors";

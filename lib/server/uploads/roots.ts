@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type FileSet, isConfiguration } from "@/lib/config/file-kinds";
+import { type FileSet, isConfiguration } from "@/lib/config/load/file-kinds";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { readFiles } from "./manifest";

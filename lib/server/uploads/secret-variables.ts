@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { isConfiguration } from "@/lib/config/file-kinds";
+import { isConfiguration } from "@/lib/config/load/file-kinds";
 import { findSecretVariables, type SecretVariables } from "@/lib/secrets/source/variables";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { singleton } from "@/lib/server/singleton";

@@ -1,11 +1,11 @@
-import type { FileSet } from "@/lib/config/file-kinds";
+import type { FileSet } from "@/lib/config/load/file-kinds";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
-import { wasAppliedWhole } from "@/lib/server/runs/authors";
+import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { Collector } from "./collector";
 import { readFiles, readManifest, storeFiles } from "./manifest";
 import { recognise } from "./plan-file";

@@ -1,6 +1,6 @@
 import type { WorkspaceWithMembers } from "@/lib/server/access/authorize";
 import { type Setting, versionOf } from "@/lib/server/editing";
-import { approvalRuleSchema } from "@/lib/server/runs/approval-rule";
+import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 
 type Part = Readonly<{ what: string; content(workspace: WorkspaceWithMembers): unknown }>;
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { listed } from "@/lib/review/checks/check";
+import type { WorkspaceVariable } from "@/lib/jobs/inputs";
+import { listed } from "@/lib/review/findings/check";
 import { variableTypes } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Variable, Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, type Saved, type Setting, versionOf } from "@/lib/server/editing";
@@ -10,7 +11,7 @@ import { parseInput, refuse } from "@/lib/server/errors";
 import { findLastApplied } from "@/lib/server/history/versions";
 import { variableNameSchema, variableTextSchema } from "@/lib/server/runs/inputs";
 import { outdatePlans } from "@/lib/server/runs/status";
-import { seal, unseal } from "@/lib/server/vault";
+import { seal, unseal } from "@/lib/server/storage/vault";
 import { checkVariableText, readTfvars } from "./variable-text";
 
 type Editor = Grant<"workspace.variables">;
@@ -23,8 +24,6 @@ export const variableSchema = z.object({
   text: variableTextSchema,
   sensitive: z.boolean().default(false),
 });
-
-export type WorkspaceVariable = z.output<typeof variableSchema>;
 
 /** The text is null if the variable is sensitive, or if the configuration makes it secret. */
 export type VariableListing = Readonly<Omit<WorkspaceVariable, "text"> & { text: string | null; version: string }>;

@@ -1,16 +1,16 @@
 import { z } from "zod";
+import type { DriftResult } from "@/lib/jobs/drift";
 import { type Grant, visibleTo } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
-import { audit } from "@/lib/server/audit";
+import { audit } from "@/lib/server/audit/audit";
 import { batches } from "@/lib/server/database/batches";
-import { db, type Transaction, transaction } from "@/lib/server/database/client";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Prisma, RunStatus, StateVersion } from "@/lib/server/database/generated/client";
 import { currentResult } from "@/lib/server/drift/drift";
-import type { DriftResult } from "@/lib/server/drift/result";
 import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
+import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import { type Page, pageQuery } from "@/lib/server/paging";
-import { approvalRuleSchema } from "@/lib/server/runs/approval-rule";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
 import { workspacePart } from "./parts";
 

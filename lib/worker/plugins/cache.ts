@@ -4,14 +4,12 @@ import { existsSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
+import type { Installed, PinnedPlugin } from "@/lib/jobs/plugins";
 import { isBuiltin } from "@/lib/providers/registry";
 import { Refusal, refuse } from "@/lib/server/errors";
-import type { FetchedPlugin, PinnedPlugin, Release } from "@/lib/server/plugins/plugins";
+import type { FetchedPlugin, Release } from "@/lib/server/plugins/plugins";
 import { settings } from "@/lib/server/settings";
-import { openSandbox, type Sandbox } from "./sandbox";
-
-/** `binary` is a file of `folder`. `schemas` is a path outside it, where the plugin cannot write. */
-export type Installed = Readonly<{ folder: string; binary: string; schemas: string; sandbox: Sandbox }>;
+import { openSandbox } from "./sandbox";
 
 const entryOf = ([hash]: readonly string[]): string =>
   join(settings().pluginCache, createHash("sha256").update(hash).digest("hex"));

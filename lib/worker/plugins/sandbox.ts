@@ -4,10 +4,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { machine } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
+import type { Sandbox } from "@/lib/jobs/plugins";
 import { refuse } from "@/lib/server/errors";
-
-/** `command` lacks only the plugin's own folders, and what to run. `user` must own those, if it is not the worker's. */
-export type Sandbox = Readonly<{ command: readonly string[]; user?: number }>;
 
 const NOBODY = 65534;
 

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
-import { auditFilterSchema, exportAudit } from "@/lib/server/audit-log";
+import { auditFilterSchema, exportAudit } from "@/lib/server/audit/log";
 
 const MEDIA_TYPES = { json: "application/json", csv: "text/csv" };
 

@@ -1,6 +1,6 @@
 import { ProviderError } from "@/lib/engine/provider";
-import type { DockerClient } from "@/lib/providers/docker/client";
-import { refuse } from "@/lib/providers/validation";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { refuse } from "@/lib/providers/sdk/validation";
 import { locate } from "./locate";
 import { type ExclusiveType, keys, kindOf } from "./names";
 import { type Ownable, stranger, whose } from "./whose";

@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
-import { type ApplyContext, type Change, type Provider, type Stored } from "@/lib/engine/provider";
-import type { DockerClient } from "@/lib/providers/docker/client";
-import { inspectImage } from "@/lib/providers/docker/pull";
-import { fullName } from "@/lib/providers/docker/reference";
-import { attribute, toPlain } from "@/lib/providers/plain";
+import type { ApplyContext, Change, Provider, Stored } from "@/lib/engine/provider";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { inspectImage } from "@/lib/providers/docker/image/pull";
+import { fullName } from "@/lib/providers/docker/image/reference";
+import { attribute, toPlain } from "@/lib/providers/sdk/plain";
 import { sameValue } from "@/lib/values/compare";
 import { cannotTakeOver, refuseTaken, unlessDockerFails } from "./claims";
 import { whoseAt } from "./locate";

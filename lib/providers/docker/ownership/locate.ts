@@ -1,5 +1,5 @@
 import type Dockerode from "dockerode";
-import type { DockerClient } from "@/lib/providers/docker/client";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { type ExclusiveType, kindOf } from "./names";
 import { type Holders, type Ownable, ownableContainer, whose } from "./whose";
 

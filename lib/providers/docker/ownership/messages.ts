@@ -1,4 +1,4 @@
-import type { DockerClient } from "@/lib/providers/docker/client";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { unlessDockerFails } from "./claims";
 import { locate } from "./locate";
 import { type ExclusiveType, kindOf } from "./names";

@@ -1,4 +1,4 @@
-import { fullName } from "@/lib/providers/docker/reference";
+import { fullName } from "@/lib/providers/docker/image/reference";
 
 export const EXCLUSIVE_TYPES = [
   "docker_container",

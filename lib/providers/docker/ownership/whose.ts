@@ -1,6 +1,6 @@
 import type { ContainerInfo } from "dockerode";
-import type { DockerClient } from "@/lib/providers/docker/client";
-import { fullName } from "@/lib/providers/docker/reference";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { fullName } from "@/lib/providers/docker/image/reference";
 import { type ExclusiveType, keys } from "./names";
 
 /** Who holds something. Both may be set: images are shared, and release 0.1.0 let two workspaces hold one volume. */

@@ -1,7 +1,7 @@
 import { createWriteStream, mkdirSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type ArchiveEntry, readArchive } from "@/lib/config/archive";
+import { type ArchiveEntry, readArchive } from "@/lib/config/load/archive";
 import { fail } from "@/lib/hcl/diagnostic";
 
 const MOST_BYTES = 4 * 2 ** 30;

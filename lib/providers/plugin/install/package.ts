@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { DEFAULT_HOSTS } from "@/lib/config/provider-source";
+import { DEFAULT_HOSTS } from "@/lib/config/addresses/provider-source";
 import { fail } from "@/lib/hcl/diagnostic";
 
 // A plugin's package, once it is a folder.

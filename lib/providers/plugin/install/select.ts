@@ -1,8 +1,8 @@
-import { newestAdmitted } from "@/lib/config/releases";
-import type { Need } from "@/lib/config/required-providers";
+import { newestAdmitted } from "@/lib/config/load/releases";
+import type { Need } from "@/lib/config/load/required-providers";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { CliConfig, Method } from "./cli-config";
-import { type Origin, folderMirror, networkMirror } from "./mirrors";
+import { folderMirror, networkMirror, type Origin } from "./mirrors";
 import { addressesOf, platform } from "./package";
 import { providerRegistry } from "./provider-registry";
 

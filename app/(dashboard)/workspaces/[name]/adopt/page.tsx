@@ -5,8 +5,8 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { AdoptForm } from "@/components/workspace/adopt-form";
+import { listStrays } from "@/lib/server/adoption/adopt";
 import { toRefusal } from "@/lib/server/errors";
-import { listStrays } from "@/lib/server/history/adopt";
 
 export default async function AdoptPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.adopt", { workspace: (await params).name });

@@ -17,9 +17,9 @@ import { KeepFresh } from "@/components/workspace/keep-fresh";
 import { resourcesHref } from "@/components/workspace/links";
 import { RunButton } from "@/components/workspace/run-starters";
 import { mayPlanIn } from "@/components/workspace/version-actions";
+import type { DriftResult } from "@/lib/jobs/drift";
 import { allows } from "@/lib/server/access/permissions";
 import { describeDrift, DRIFT_SCHEDULES } from "@/lib/server/drift/drift";
-import type { DriftResult } from "@/lib/server/drift/result";
 
 const MOST_SHOWN = 200;
 

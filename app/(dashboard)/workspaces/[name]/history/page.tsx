@@ -10,7 +10,7 @@ import { plural } from "@/components/ui/plural";
 import { MoveInDialog } from "@/components/workspace/run-starters";
 import { mayPlanIn, VersionActions } from "@/components/workspace/version-actions";
 import { VersionLine } from "@/components/workspace/version-line";
-import type { KindCounts } from "@/lib/review/kinds";
+import type { KindCounts } from "@/lib/review/diff/kinds";
 import { listVersions, type VersionListing } from "@/lib/server/history/versions";
 import { splitPage } from "@/lib/server/paging";
 

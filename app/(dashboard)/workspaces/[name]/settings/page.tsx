@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import type { WorkspaceParams } from "@/app/params";
 import { Section } from "@/components/ui/page";
-import { ApprovalRuleForm } from "@/components/workspace/approval-rule-form";
-import { PluginSettings } from "@/components/workspace/plugin-settings";
+import { ApprovalRuleForm } from "@/components/workspace/settings/approval-rule-form";
+import { PluginSettings } from "@/components/workspace/settings/plugin-settings";
 import {
   AccessForm,
   ArchiveButton,
@@ -11,7 +11,7 @@ import {
   EngineSettingsForm,
   type FormProps,
   RenameDialog,
-} from "@/components/workspace/settings-forms";
+} from "@/components/workspace/settings/settings-forms";
 import { listHosts } from "@/lib/server/hosts/hosts";
 import { footprintsOnOwnHost } from "@/lib/server/hosts/workspace-host";
 import { listEnvironment } from "@/lib/server/plugins/environment";

@@ -6,7 +6,7 @@ import { ValueText } from "@/components/diff/value";
 import { EmptyState } from "@/components/ui/empty-state";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
-import { ImportDialog, VariableDialog } from "@/components/workspace/variable-dialogs";
+import { ImportDialog, VariableDialog } from "@/components/workspace/settings/variable-dialogs";
 import { allows } from "@/lib/server/access/permissions";
 import { listVariables, versionOfAll } from "@/lib/server/workspaces/variables";
 import { SECRET_TEXT } from "@/lib/values/flags";

@@ -1,6 +1,6 @@
 import { authorizeRequest, respond } from "@/app/api/respond";
 import { addressIn, type WorkspaceParams } from "@/app/params";
-import { watchContainer } from "@/lib/server/history/live";
+import { watchContainer } from "@/lib/server/containers/live";
 
 /** The container at an address, as it is now. It is no part of the public API. */
 export const GET = (request: Request, { params }: Pick<WorkspaceParams, "params">): Promise<Response> =>

@@ -1,6 +1,6 @@
 import { authorizeRequest, respond } from "@/app/api/respond";
 import type { WorkspaceParams } from "@/app/params";
-import { moveStateIn } from "@/lib/server/history/state-runs";
+import { moveStateIn } from "@/lib/server/state-edits/state-runs";
 import { readForm } from "@/lib/server/uploads/multipart";
 
 /** Makes the run that moves a state file in. It is no part of the public API. */

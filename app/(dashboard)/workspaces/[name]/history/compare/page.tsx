@@ -10,7 +10,7 @@ import { Notice } from "@/components/ui/notice";
 import { versionsQuery } from "@/components/workspace/links";
 import { VersionActions } from "@/components/workspace/version-actions";
 import { VersionLine } from "@/components/workspace/version-line";
-import { countKinds } from "@/lib/review/kinds";
+import { countKinds } from "@/lib/review/diff/kinds";
 import type { Grant } from "@/lib/server/access/authorize";
 import { toRefusal } from "@/lib/server/errors";
 import { openComparison, type Range, rangeOf } from "@/lib/server/history/compare";

@@ -1,0 +1,63 @@
+"use client";
+import clsx from "clsx";
+import type { ReactNode } from "react";
+import { STATUS_LOOKS } from "@/components/run/status-badge";
+import { Clock } from "@/components/ui/time";
+import { VirtualList } from "@/components/ui/virtual-list";
+import type { RunEvent } from "@/lib/server/runs/events";
+
+const STEP_WORDS = {
+  create: ["creating", "created"],
+  update: ["updating", "updated"],
+  delete: ["destroying", "destroyed"],
+  read: ["reading", "read"],
+  refresh: ["refreshing", "refreshed"],
+  import: ["importing", "imported"],
+} as const;
+
+const REVIEW_WORDS = {
+  approved: "Approved",
+  withdrew: "Approval withdrawn",
+  "requested-changes": "Changes requested",
+  lifted: "Request for changes lifted",
+  dismissed: "Request for changes dismissed",
+} as const;
+
+function describe(event: RunEvent): string {
+  if (event.kind === "progress") return [event.address, event.message, event.log].filter(Boolean).join(": ");
+  if (event.kind === "purge") return `Files and values purged by ${event.by}.`;
+  if (event.kind === "note" || event.kind === "comment") return `${event.by}: ${event.note}`;
+  if (event.kind === "step") {
+    const [doing, done] = STEP_WORDS[event.action];
+    return `${event.address}: ${{ started: `${doing}…`, done, failed: `${doing} failed` }[event.state]}`;
+  }
+  const what = event.kind === "status" ? STATUS_LOOKS[event.status].label : REVIEW_WORDS[event.action];
+  return `${what}${event.by ? ` by ${event.by}` : ""}. ${event.note ?? ""}`;
+}
+
+const keyOf = ({ id }: RunEvent): string => String(id);
+
+export function LogTab({ events }: Readonly<{ events: readonly RunEvent[] }>): ReactNode {
+  return (
+    <div className="flex min-h-0 flex-1 flex-col py-2 text-xs">
+      <VirtualList label="Log" items={events} keyOf={keyOf} usualHeight={24}>
+        {(event) => (
+          <div className="flex gap-3 px-3 leading-6">
+            <span className="w-14 shrink-0 font-mono text-muted">
+              <Clock at={event.at} />
+            </span>
+            <span
+              className={clsx(
+                "min-w-0 leading-6 wrap-anywhere",
+                event.kind === "step" || event.kind === "progress" ? "font-mono" : "text-sm font-medium",
+                event.kind === "step" && event.state === "failed" && "text-red",
+              )}
+            >
+              {describe(event)}
+            </span>
+          </div>
+        )}
+      </VirtualList>
+    </div>
+  );
+}

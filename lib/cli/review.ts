@@ -1,0 +1,25 @@
+import { randomBytes } from "node:crypto";
+import { examine } from "@/lib/review/examine";
+import { redactor } from "@/lib/secrets/redact";
+import { print } from "./terminal";
+import type { Command } from "./terraform/flags";
+import { earlierInputs } from "./terraform/folder/applied-inputs";
+import { folderEnvironment } from "./terraform/folder/environment";
+import { readSavedPlan } from "./terraform/folder/saved-plan";
+import { readState } from "./terraform/folder/state-file";
+import { formatReview } from "./terraform/text/review";
+
+export const review: Command = {
+  operands: "PLANFILE",
+  flags: ["json"],
+  async run(flags, [path]) {
+    const { plan, configuration, workspace, statePath } = readSavedPlan(path);
+    const examined = await examine({ ...folderEnvironment(flags, configuration), workspace }, plan, {
+      stored: readState(statePath)?.records.values() ?? [],
+      earlier: earlierInputs(statePath, plan),
+      redact: redactor(randomBytes(32)),
+      root: "",
+    });
+    print(flags.isOn("json") ? JSON.stringify(examined) : formatReview(examined.findings, examined.causes));
+  },
+};

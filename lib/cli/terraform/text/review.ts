@@ -1,0 +1,39 @@
+import { columns, paint, wrap } from "@/lib/cli/terminal";
+import { groupBy } from "@/lib/collections/maps";
+import type { Cause, Causes } from "@/lib/review/causes/cause";
+import type { Finding } from "@/lib/review/findings/finding";
+
+const COLOURS = { error: "red", danger: "magenta", warning: "yellow" } as const;
+
+const indented = (text: string): string =>
+  wrap(text, columns() - 2)
+    .trimEnd()
+    .replace(/^(?=.)/gm, "  ");
+const place = ({ location }: Cause | Finding): string => (location ? ` (${location.file}:${location.line})` : "");
+
+function formatFinding(finding: Finding): string {
+  const { severity, code, address, message, fix } = finding;
+  return [
+    `${paint(COLOURS[severity], severity)} ${code}: ${paint("bold", address)}${place(finding)}`,
+    indented(message),
+    indented(fix),
+  ].join("\n");
+}
+
+function formatCauses([address, causes]: readonly [string, readonly Cause[]]): string {
+  const lines = Array.from(
+    groupBy(causes, ({ sentence }) => sentence),
+    ([sentence, alike]) => {
+      const attributes = alike.flatMap(({ attribute }) => attribute || []).join(", ");
+      return `  ${attributes && `${attributes}: `}because ${sentence}${alike[0].kind === "edit" ? "" : place(alike[0])}`;
+    },
+  );
+  return [paint("bold", address), ...lines].join("\n");
+}
+
+export function formatReview(findings: readonly Finding[], causes: Causes): string {
+  const reasons = Object.entries(causes).map(formatCauses);
+  return [...reasons, ...(findings.length > 0 ? findings.map(formatFinding) : [paint("green", "No findings.")])].join(
+    "\n\n",
+  );
+}

@@ -1,0 +1,73 @@
+import { headOf, namesResource } from "@/lib/config/addresses/pattern";
+import type { Resource } from "@/lib/config/module";
+import type { Report } from "@/lib/config/report";
+import type { Attribute, Block, Expression } from "@/lib/hcl/ast";
+import { traversals } from "@/lib/language/traversals";
+import { readContent } from "./body";
+import { readConditions } from "./common-arguments";
+import { constantBool, keyword, literalText, nativeSyntax, staticList, staticTraversal, unquoted } from "./constants";
+
+const shape = {
+  optional: ["create_before_destroy", "prevent_destroy", "ignore_changes", "replace_triggered_by"],
+  blocks: { precondition: [], postcondition: [] },
+};
+
+const unset = {
+  createBeforeDestroy: false,
+  preventDestroy: false,
+  ignoreChanges: [],
+  replaceTriggeredBy: [],
+  preconditions: [],
+  postconditions: [],
+};
+
+function readIgnoreChanges(attribute: Attribute | undefined, report: Report): Resource["ignoreChanges"] {
+  if (attribute && keyword(attribute.value) === "all") return "all";
+  return staticList(attribute, report).flatMap((item) => {
+    const traversal =
+      literalText(item) === "*"
+        ? report.error(item.span, "Invalid ignore_changes wildcard", "Write ignore_changes = all.")
+        : report.attempt(() => staticTraversal(unquoted(item, report)));
+    return traversal ?? [];
+  });
+}
+
+function readTrigger(item: Expression, report: Report): Expression {
+  const trigger = nativeSyntax(item);
+  const detail = "List one resource, or one of its attributes. Its key may use count.index or each.key.";
+  const all = traversals(trigger);
+  for (const traversal of all) {
+    const { root, span } = traversal;
+    if (namesResource(root) || ["count.index", "each.key"].includes(headOf(traversal))) continue;
+    const kind = root === "count" || root === "each" ? `${root} reference` : "reference";
+    report.error(span, `Invalid ${kind} in replace_triggered_by expression`, detail);
+  }
+  if (all.filter(({ root }) => namesResource(root)).length !== 1) {
+    report.error(item.span, "Invalid replace_triggered_by expression", detail);
+  }
+  return trigger;
+}
+
+export function readLifecycle(
+  [block, ...repeats]: readonly Block[],
+  mode: Resource["mode"],
+  report: Report,
+): Pick<Resource, keyof typeof unset> {
+  if (!block) return unset;
+  for (const { header } of repeats) report.error(header, "Duplicate lifecycle block", "Merge the two into one.");
+  const content = readContent(block.body, shape, report);
+  const { attributes } = content;
+  for (const { name, nameSpan } of mode === "data" ? attributes.values() : []) {
+    report.error(nameSpan, "Invalid data resource lifecycle argument", `"${name}" is for resource blocks only.`);
+  }
+  return {
+    createBeforeDestroy: constantBool(attributes.get("create_before_destroy"), report) ?? false,
+    preventDestroy: constantBool(attributes.get("prevent_destroy"), report) ?? false,
+    ignoreChanges: readIgnoreChanges(attributes.get("ignore_changes"), report),
+    replaceTriggeredBy: staticList(attributes.get("replace_triggered_by"), report).map((item) =>
+      readTrigger(item, report),
+    ),
+    preconditions: readConditions(content, "precondition", report),
+    postconditions: readConditions(content, "postcondition", report),
+  };
+}

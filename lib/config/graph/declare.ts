@@ -1,0 +1,146 @@
+import { expressionOf } from "@/lib/config/blocks/body";
+import { replaceKeys } from "@/lib/config/blocks/refactoring";
+import type { Condition, ModuleTree } from "@/lib/config/module";
+import type { Expression } from "@/lib/hcl/ast";
+import { type Diagnostic, DiagnosticError, error } from "@/lib/hcl/diagnostic";
+import type { Span } from "@/lib/hcl/source";
+import { type Traversal, traversals } from "@/lib/language/traversals";
+import { bodyTraversals } from "./body-traversals";
+import { endOf, type GraphNode, type NodeOf, type Subject } from "./nodes";
+import { addressOf, configuresProvider, resolveProvider, sourceOf } from "./provider-resolution";
+import { type Reference, resolveReference, type Surroundings } from "./references";
+
+export function newNode(subject: Subject, module: ModuleTree, name: string, span: Span): GraphNode {
+  const lists = { references: [], argumentReferences: [], orderings: [], needs: [], problems: [], planProblems: [] };
+  return Object.assign({ address: module.prefix + name, name, module, span, ...lists }, subject);
+}
+
+function resolveAll(
+  found: readonly Traversal[],
+  module: ModuleTree,
+  where: Surroundings,
+  problems: Diagnostic[],
+): Reference[] {
+  return found.flatMap((traversal) => {
+    try {
+      return resolveReference(traversal, module, where) ?? [];
+    } catch (thrown) {
+      if (!(thrown instanceof DiagnosticError)) throw thrown;
+      problems.push(...thrown.diagnostics);
+      return [];
+    }
+  });
+}
+
+const within = (expressions: readonly (Expression | undefined)[]): Traversal[] =>
+  expressions.flatMap((expression) => (expression ? traversals(expression) : []));
+const inConditions = (conditions: readonly Condition[]): Traversal[] =>
+  within(conditions.flatMap(({ condition, message }) => [condition, message]));
+
+function refer(
+  node: GraphNode,
+  found: readonly Traversal[],
+  where: Surroundings = {},
+  into = node.references,
+): Reference[] {
+  const references = resolveAll(found, node.module, where, node.problems);
+  for (const reference of references) into.push(reference);
+  return references;
+}
+
+function linkResource(node: NodeOf<"resource">): void {
+  const { resource, name } = node;
+  const { repetition, check } = resource;
+  const own = (references: readonly Reference[]): Reference[] => references.filter((other) => other.name === name);
+  refer(node, within([repetition?.expression]));
+  refer(node, bodyTraversals(resource.body), { repetition, check });
+  refer(node, within(resource.dependsOn), {}, node.orderings);
+  for (const { span } of own([...node.references, ...node.orderings])) {
+    node.planProblems.push(
+      error(span, "Self-referential block", `${name} cannot use its own value. Use a local value.`),
+    );
+  }
+  for (const kind of ["precondition", "postcondition"] as const) {
+    const found = refer(node, inConditions(resource[`${kind}s`]), {
+      repetition,
+      check,
+      self: kind === "postcondition",
+    });
+    for (const { span } of own(found)) {
+      node.problems.push(error(span, `Invalid reference in ${kind}`, "A postcondition reaches its resource as self."));
+    }
+  }
+  for (const { body } of resource.provisioners) refer(node, bodyTraversals(body), { repetition, self: true });
+  const triggers = resolveAll(within(resource.replaceTriggeredBy), node.module, { repetition }, node.planProblems);
+  node.references.push(...triggers.map((trigger) => ({ ...trigger, rest: [] })));
+}
+
+function link(node: GraphNode): void {
+  switch (node.kind) {
+    case "variable": {
+      const { caller } = node.module;
+      refer(node, inConditions(node.variable.validations));
+      if (!caller) return;
+      const found = resolveAll(within([node.argument]), caller.module, caller.call, node.problems);
+      return void node.argumentReferences.push(...found);
+    }
+    case "local":
+      for (const { span } of refer(node, traversals(node.local.value)).filter(({ name }) => name === node.name)) {
+        node.problems.push(error(span, "Self-referencing local value", "Split it into two local values."));
+      }
+      return;
+    case "output":
+      refer(node, [...traversals(node.output.value), ...inConditions(node.output.preconditions)]);
+      return void refer(node, within(node.output.dependsOn), {}, node.orderings);
+    case "module":
+      refer(node, within([node.call.repetition?.expression]));
+      return void refer(node, within(node.call.dependsOn), {}, node.orderings);
+    case "import": {
+      const { to, id, forEach } = node.import;
+      const keys: Expression[] = [];
+      replaceKeys(to, (key) => void keys.push(key));
+      refer(node, within([forEach]));
+      return void refer(node, within([id, ...keys]), {
+        repetition: forEach && { kind: "for_each", expression: forEach },
+      });
+    }
+    case "check":
+      return void refer(node, inConditions(node.check.assertions), { check: node.check.name });
+    case "provider":
+      return void refer(node, node.block ? bodyTraversals(node.block.body) : []);
+    case "resource":
+      return linkResource(node);
+  }
+}
+
+/** A module's nodes, with their references read but not yet joined to other nodes. */
+export function declare(module: ModuleTree): GraphNode[] {
+  const nodes: GraphNode[] = [];
+  const add = (subject: Subject, name: string, span: Span): number => nodes.push(newNode(subject, module, name, span));
+  for (const [name, variable] of module.variables) {
+    const argument = module.caller?.call.inputs.attributes.get(name);
+    add({ kind: "variable", variable, argument: argument && expressionOf(argument) }, `var.${name}`, variable.span);
+  }
+  for (const [name, local] of module.locals) add({ kind: "local", local }, `local.${name}`, local.span);
+  for (const [name, block] of module.providers) {
+    const ownName = addressOf(module, name).slice(module.prefix.length);
+    const source = sourceOf(module, name);
+    if (!module.caller || configuresProvider(block)) add({ kind: "provider", source, block }, ownName, block.span);
+  }
+  const providers = new Map<string, string>();
+  for (const [name, resource] of module.resources) {
+    const wanted = resource.provider.name;
+    if (!providers.has(wanted)) providers.set(wanted, resolveProvider(module, wanted));
+    add({ kind: "resource", resource, provider: providers.get(wanted)! }, name, resource.span);
+  }
+  for (const [name, call] of module.calls) {
+    add({ kind: "module", call, child: module.children.get(name)! }, `module.${name}`, call.span);
+    add({ kind: "module-end" }, endOf(`module.${name}`), call.span);
+  }
+  for (const [name, output] of module.outputs) add({ kind: "output", output }, `output.${name}`, output.span);
+  for (const [name, check] of module.checks) add({ kind: "check", check }, `check.${name}`, check.span);
+  const imports = module.caller ? [] : module.imports;
+  imports.forEach((block, index) => add({ kind: "import", import: block }, `import[${index}]`, block.span));
+  nodes.forEach(link);
+  return nodes;
+}

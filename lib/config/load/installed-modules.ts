@@ -1,0 +1,49 @@
+import { DEFAULT_HOSTS } from "@/lib/config/addresses/provider-source";
+import { fail } from "@/lib/hcl/diagnostic";
+import type { Span } from "@/lib/hcl/source";
+import type { Files } from "@/lib/language/files";
+import { isJsonArray, isJsonObject, type Json } from "@/lib/values/json";
+import { opened } from "./folder";
+import { admits } from "./versions";
+
+const MANIFEST = ".terraform/modules/modules.json";
+
+/** A call to a module that is not a local folder. `key` joins the names of the calls that lead to it with dots. */
+export type RemoteModule = Readonly<{ key: string; source: string; version?: string; span: Span }>;
+
+/** Reads `[HOST/]NAMESPACE/NAME/SYSTEM[//SUBFOLDER]`. */
+export function parseRegistrySource(source: string): { host: string; name: string; subfolder: string } | undefined {
+  const [, host = DEFAULT_HOSTS[0], name, subfolder = ""] =
+    /^(?:(\w[\w.-]*(?::\d+)?)\/)?([\w-]+\/[\w-]+\/\w+)(?:\/\/(.*))?$/.exec(source) ?? [];
+  return name && !["github.com", "bitbucket.org"].includes(host)
+    ? { host: host.toLowerCase(), name, subfolder }
+    : undefined;
+}
+
+/** Terraform writes a source out in full, so the two are compared without what it adds. */
+const essence = (source: string): string =>
+  source
+    .replace(/^git::|^registry\.(terraform\.io|opentofu\.org)\//, "")
+    .replace(/^\w+:\/\//, "")
+    .replace(/\.git(?=$|[/?])/, "")
+    .replace(/\W+/g, "/");
+
+/** The folder that `init` fetched the module into, unless it has not, or the source or the version has changed since. */
+export function installedDirectory(files: Files, { key, source, version, span }: RemoteModule): string | undefined {
+  if (!files.stat(MANIFEST)) return undefined;
+  const manifest = opened<Json>("Failed to read module manifest", () => JSON.parse(files.read(MANIFEST).toString()));
+  const entries = isJsonObject(manifest) && isJsonArray(manifest.Modules) ? manifest.Modules.filter(isJsonObject) : [];
+  const entry = entries.find(({ Key, Source }) => Key === key && essence(String(Source)) === essence(source));
+  if (entry && version && !admits("module", [{ text: version, span }], String(entry.Version))) return undefined;
+  const directory = entry && String(entry.Dir).replaceAll("\\", "/");
+  return directory && opened("Unreadable module directory", () => files.stat(directory)) ? directory : undefined;
+}
+
+/** A source may carry a password, or a token in its query. */
+export const withoutSecrets = (text: string): string =>
+  text.replace(/\/\/[^/@\s]+@/g, "//").replace(/([?&](?!ref=)[\w-]+=)[^&\s]+/g, "$1…");
+
+export function refuseMissing({ source, span }: RemoteModule): never {
+  const detail = `${withoutSecrets(source)} has not been fetched. Run "plandock init", and for the dashboard upload .terraform/modules too.`;
+  fail(span, "Module not installed", detail);
+}

@@ -1,0 +1,180 @@
+import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "@/lib/collections/maps";
+import { referenceGraph } from "@/lib/config/graph/graph";
+import type { Environment } from "@/lib/engine/environment";
+import { walkState } from "@/lib/engine/inspect";
+import type { ResourceChange } from "@/lib/engine/plan/changes";
+import { select } from "@/lib/engine/plan/targeting";
+import type { Change } from "@/lib/engine/provider";
+import { Ledger } from "@/lib/engine/recovery/ledger";
+import { Session } from "@/lib/engine/session";
+import type { Journal, Plan } from "@/lib/engine/types";
+import { createdFirst } from "@/lib/engine/walk/dependencies";
+import { outputValue, withOutputs } from "@/lib/engine/walk/outputs";
+import { runSchedule } from "@/lib/engine/walk/schedule";
+import { Walk } from "@/lib/engine/walk/walk";
+import { type Diagnostic, fail } from "@/lib/hcl/diagnostic";
+import { recordKey, type State } from "@/lib/state/state";
+import { isKnown, sameValue } from "@/lib/values/compare";
+import { withoutFlags } from "@/lib/values/flags";
+import type { Applying } from "./applying";
+import { applyDelete } from "./delete";
+import { deleteStage } from "./order";
+import { applyInstance, refuseDeparture } from "./resource";
+
+type ApplyInput = Readonly<{
+  plan: Plan;
+  journal: Journal;
+  runId?: string;
+  /** What `settle` left open. The result's `openEntries` include them. */
+  openEntries?: readonly string[];
+  /** Sees each create or update as re-planned, and may throw a DiagnosticError to stop it. */
+  beforeStep?(change: ResourceChange): Promise<void>;
+}>;
+
+function providerChanges({ address: { type }, action, before, after }: ResourceChange): Change[] {
+  const [prior, planned] = [{ value: withoutFlags(before) }, { value: withoutFlags(after) }];
+  if (action === "update") return [{ type, prior, planned }];
+  return action
+    .split("-")
+    .flatMap((part) => (part === "create" ? { type, planned } : part === "delete" ? { type, prior } : []));
+}
+
+/** Configures the providers against the state as it is before any step, and lets each get ready. */
+async function prepare(session: Session, plan: Plan): Promise<Walk> {
+  for (const name of plan.ephemeralVariables.filter((name) => !plan.variables.has(name))) {
+    fail(undefined, "No value for required variable", `A plan does not keep ephemeral values. Give "${name}" again.`);
+  }
+  const byProvider = groupBy(
+    plan.changes.filter(({ action }) => action !== "no-op"),
+    ({ provider }) => provider,
+  );
+  const purpose = { variables: plan.variables, planTime: plan.timestamp };
+  const before = await walkState(session, plan.priorState, purpose, (graph) =>
+    [...byProvider.keys()].flatMap((address) => graph.get(address) ?? []),
+  );
+  await session.each([...byProvider], async ([address, changes]) => {
+    const { provider, config } = await before.connection(address);
+    if (!provider.prepare || !isKnown(config)) return;
+    const site = { values: changes.map(({ after }) => after) };
+    const all = plan.changes.flatMap(providerChanges);
+    await session.call(site, async (context) => provider.prepare?.(changes.flatMap(providerChanges), context, all));
+  });
+  return before;
+}
+
+async function runStages(applying: Applying, plan: Plan, before: Walk): Promise<void> {
+  const { session, walk, ledger, done } = applying;
+  // The refreshed state is written first, so that the journal alone leads from the stored state to the true one.
+  for (const key of plan.revisedKeys) {
+    const record = plan.priorState.records.get(key);
+    if (record) ledger.put(record);
+    else ledger.remove(key);
+  }
+  for (const change of plan.changes.filter(({ importId }) => importId !== undefined)) {
+    const step = { key: recordKey(change), action: "import" } as const;
+    await session.perform(
+      step,
+      change.importId,
+      async () => undefined,
+      () => change.importId,
+    );
+  }
+
+  const stages = new Map(plan.order.map((stage) => [stage.name, stage]));
+
+  const succeeded = await runSchedule(session, {
+    items: plan.order,
+    needs: ({ after }) => after.map((name) => stages.get(name)!),
+    run: (stage) =>
+      stage.deletes
+        ? session.each(stage.deletes, (key) => applyDelete(applying, before, key))
+        : walk.visit(walk.graph.get(stage.name)!),
+    // The two halves of a replacement wait for each other by block, but fail by instance.
+    survives: ({ name }, failed) => failed.name === deleteStage(name, false) || name === deleteStage(failed.name, true),
+  });
+  if (!succeeded) return;
+  const missed = plan.changes.find(
+    (change) => !["delete", "forget"].includes(change.action) && !done.has(recordKey(change)),
+  );
+  if (missed) refuseDeparture(recordKey(missed), "the configuration no longer has it");
+  if (plan.options.mode !== "destroy") return;
+  // Data sources go last, as a provider's configuration may have needed them.
+  const { names } = select(walk.graph, plan.options);
+  for (const [key, { address }] of [...ledger.records])
+    if (address.mode === "data" && names(address)) ledger.remove(key);
+}
+
+const sameEntries = <Item>(
+  a: ReadonlyMap<string, Item>,
+  b: ReadonlyMap<string, Item>,
+  same: (a: Item, b: Item) => boolean,
+): boolean => a.size === b.size && [...a].every(([key, item]) => b.has(key) && same(item, b.get(key)!));
+
+function resultingState({ walk, ledger }: Applying, plan: Plan, hasBegun: boolean): State {
+  const { priorState: prior, options } = plan;
+  const isEvaluated = options.mode === "normal";
+  // As in Terraform, an output that the plan knew is stored even if the apply did not get as far.
+  const updates = (hasBegun ? plan.outputs : []).map(
+    ({ name, after }) => [name, outputValue(walk, name) ?? after] as const,
+  );
+  const outputs = withOutputs(prior.outputs, updates);
+  const checks = !hasBegun ? prior.checks : isEvaluated ? walk.conditions.results(walk.graph.values()) : plan.checks;
+  const isUnchanged =
+    plan.revisedKeys.length === 0 &&
+    sameEntries(ledger.records, prior.records, Object.is) &&
+    sameEntries(outputs, prior.outputs, (a, b) => sameValue(a, b) && !a.sensitive === !b.sensitive) &&
+    isDeepStrictEqual(checks, prior.checks ?? checks);
+  return isUnchanged
+    ? prior
+    : { lineage: prior.lineage, serial: prior.serial + 1, records: ledger.records, outputs, checks };
+}
+
+/** Does what the plan says and nothing else. The state is the true one, whether or not that succeeded. */
+export async function apply(
+  environment: Environment,
+  { plan, journal, runId, openEntries = [], beforeStep }: ApplyInput,
+): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
+  const session = new Session(environment);
+  const graph = referenceGraph(environment.configuration);
+  const selection = select(graph, plan.options);
+  const earlier = Ledger.replaying(new Map(), openEntries);
+  const applying: Applying = {
+    session,
+    earlier: [...earlier.intents.values()],
+    ledger: new Ledger(plan.priorState.records, journal, () => session.halt()),
+    changes: new Map(plan.changes.map((change) => [recordKey(change), change])),
+    createdFirst: createdFirst(graph),
+    runId,
+    beforeStep,
+    done: new Set(),
+    deposed: new Map(),
+    walk: new Walk(session, {
+      phase: "apply",
+      planTime: plan.timestamp,
+      variables: plan.variables,
+      failedCondition: "error",
+      visitInstance: (instance) =>
+        applyInstance(applying, instance, selection.hasInstance(instance.node, instance.address)),
+    }),
+  };
+  let hasBegun = false;
+  await session.attempt(async () => {
+    const before = await prepare(session, plan);
+    hasBegun = true;
+    await runStages(applying, plan, before);
+  });
+  await session.attempt(() => applying.ledger.commit());
+  if (!selection.isWhole) {
+    session.report.warn(
+      undefined,
+      "Applied changes may be incomplete",
+      "The plan left out part of the configuration. Plan all of it next.",
+    );
+  }
+  return {
+    state: resultingState(applying, plan, hasBegun),
+    openEntries: [...earlier.openEntries(), ...applying.ledger.openEntries()],
+    diagnostics: session.diagnostics(),
+  };
+}

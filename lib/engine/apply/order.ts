@@ -1,0 +1,149 @@
+import { dependantsOf, inDependencyOrder, reachable } from "@/lib/collections/graphs";
+import { append, groupBy } from "@/lib/collections/maps";
+import { blockAddress } from "@/lib/config/addresses/address";
+import { needsOf } from "@/lib/config/graph/graph";
+import type { Graph, GraphNode } from "@/lib/config/graph/nodes";
+import type { ResourceChange } from "@/lib/engine/plan/changes";
+import type { Stage } from "@/lib/engine/types";
+import { dependenciesOf } from "@/lib/engine/walk/dependencies";
+import { recordKey, type StateRecord } from "@/lib/state/state";
+import { stringifyJson, toJson } from "@/lib/values/json";
+import { valueAt } from "@/lib/values/path";
+import { children, nullOf, type Value } from "@/lib/values/value";
+
+// An apply has three kinds of stage: plain deletes, then the configuration's nodes, then the deletes that wait for a new
+// object. No edge leads from an earlier kind to a later one, and within a kind there is no cycle, so there is none at all.
+
+const deletes = ({ action }: ResourceChange): boolean =>
+  ["delete", "delete-create", "create-delete", "forget"].includes(action);
+const writes = ({ action }: ResourceChange): boolean =>
+  ["create", "update", "delete-create", "create-delete"].includes(action);
+const blockOf = ({ address }: ResourceChange): string => blockAddress(address);
+
+/** What no two objects can have at once: a name, or a published port. */
+function holdingsOf(type: string, resource: Value): string[] {
+  const ports = children(valueAt(resource, ["ports"]) ?? nullOf()).map((port) => valueAt(port, ["external"]));
+  return [valueAt(resource, ["name"]), ...ports].flatMap((held) =>
+    held && "value" in held ? `${type} ${stringifyJson(toJson(held))}` : [],
+  );
+}
+
+export const deleteStage = (block: string, isLast: boolean): string => `delete ${isLast ? "last " : ""}${block}`;
+
+type Input = Readonly<{
+  graph: Graph;
+  /** The nodes that the apply evaluates. */
+  nodes: readonly GraphNode[];
+  changes: readonly ResourceChange[];
+  records: ReadonlyMap<string, StateRecord>;
+}>;
+
+type Edges = ReadonlyMap<string, readonly string[]>;
+
+/** What each changing block depends on among the others: by its records alone, and with the configuration too. */
+function blockDependencies({ graph, records }: Input, changing: ReadonlyMap<string, ResourceChange[]>): [Edges, Edges] {
+  const [recorded, all] = [new Map<string, string[]>(), new Map<string, string[]>()];
+  for (const [block, changes] of changing) {
+    const node = graph.get(block);
+    const among = (others: readonly string[]): string[] =>
+      [...new Set(others)].filter((other) => other !== block && changing.has(other));
+    recorded.set(block, among(changes.flatMap((change) => records.get(recordKey(change))?.dependencies ?? [])));
+    all.set(block, among([...recorded.get(block)!, ...(node ? dependenciesOf(node) : [])]));
+  }
+  return [recorded, all];
+}
+
+/**
+ * For each block with deletes, the blocks whose deletes come after. The configuration counts unless it contradicts the
+ * records. Records that were written at different times can contradict each other too; such an edge is dropped.
+ */
+function deleteEdges(deleting: ReadonlyMap<string, unknown>, recorded: Edges, all: Edges): Edges {
+  const within = (edges: Edges) => (block: string) => edges.get(block)!.filter((other) => deleting.has(other));
+  const needs = within(inDependencyOrder(deleting.keys(), within(all)).inCycles.length > 0 ? recorded : all);
+  const edges = new Map<string, string[]>();
+  for (const block of inDependencyOrder(deleting.keys(), needs).order)
+    edges.set(
+      block,
+      needs(block).filter((other) => edges.has(other)),
+    );
+  return edges;
+}
+
+/** The stages of an apply, each after those that it waits for, and the changes with `create_before_destroy` spread. */
+export function applyOrder(input: Input): { changes: readonly ResourceChange[]; order: Stage[] } {
+  const { nodes, records } = input;
+  const stages = new Map<string, { after: Set<string>; deletes?: string[] }>(
+    nodes.map(({ address, needs }) => [address, { after: new Set(needs.map((need) => need.address)) }]),
+  );
+  const changing = groupBy(
+    input.changes.filter((change) => deletes(change) || writes(change)),
+    blockOf,
+  );
+  const deleting = groupBy(input.changes.filter(deletes), blockOf);
+  const writing = new Set(input.changes.filter(writes).map(blockOf));
+  const [recorded, dependencies] = blockDependencies(input, deleting.size > 0 ? changing : new Map());
+  const edges = deleteEdges(deleting, recorded, dependencies);
+  const doomedDependencies = (block: string): readonly string[] => edges.get(block)!;
+
+  const asksToWait = (change: ResourceChange): boolean =>
+    change.action === "create-delete" ||
+    (change.action !== "delete-create" &&
+      (change.deposed !== undefined || records.get(recordKey(change))!.createBeforeDestroy));
+  const waiting = [...deleting].flatMap(([block, changes]) => (changes.some(asksToWait) ? block : []));
+  const forced = reachable(waiting.flatMap(doomedDependencies), doomedDependencies);
+  const deleteStages = new Map<string, string[]>();
+  for (const [block, changes] of deleting) {
+    for (const [isLast, group] of groupBy(changes, (change) => forced.has(block) || asksToWait(change))) {
+      const name = deleteStage(block, isLast);
+      stages.set(name, { after: new Set(), deletes: group.map(recordKey) });
+      append(deleteStages, block, name);
+    }
+  }
+
+  function wait(stage: string, before: string): void {
+    if (stages.has(before)) stages.get(stage)?.after.add(before);
+  }
+  function aroundWrites(deleted: string, written: string): void {
+    if (!writing.has(written)) return;
+    wait(written, deleteStage(deleted, false));
+    wait(deleteStage(deleted, true), written);
+  }
+  for (const [block, others] of dependencies) {
+    aroundWrites(block, block);
+    for (const other of others) {
+      aroundWrites(block, other);
+      aroundWrites(other, block);
+    }
+  }
+  for (const [block, others] of edges) {
+    const own = deleteStages.get(block)!;
+    for (const other of others)
+      for (const later of deleteStages.get(other)!) for (const first of own) wait(later, first);
+  }
+  // A block that is renamed has no edge to its old self, and would race it for the name.
+  const holders = new Map(
+    [...deleting].flatMap(([block, changes]) =>
+      changes.flatMap(({ address, before }) => holdingsOf(address.type, before).map((held) => [held, block])),
+    ),
+  );
+  for (const change of holders.size > 0 ? input.changes.filter(writes) : []) {
+    for (const held of holdingsOf(change.address.type, change.after))
+      if (holders.has(held)) wait(blockOf(change), deleteStage(holders.get(held)!, false));
+  }
+  // A check's data source looks at the outcome.
+  const dependants = dependantsOf(nodes, needsOf);
+  for (const node of nodes.filter((node) => node.kind === "resource" && node.resource.check)) {
+    const later = reachable([node], dependants);
+    for (const block of writing) if (!later.has(input.graph.get(block)!)) wait(node.address, block);
+  }
+
+  const { order } = inDependencyOrder(stages.keys(), (name) => stages.get(name)!.after);
+  return {
+    order: order.map((name) => ({ name, after: [...stages.get(name)!.after], deletes: stages.get(name)!.deletes })),
+    changes: input.changes.map((change) =>
+      change.action === "delete-create" && forced.has(blockOf(change))
+        ? { ...change, action: "create-delete" }
+        : change,
+    ),
+  };
+}

@@ -1,0 +1,86 @@
+import type { Provisioner } from "@/lib/config/module";
+import type { BlockSchema } from "@/lib/engine/schema/schema";
+import type { Session } from "@/lib/engine/session";
+import type { Step } from "@/lib/engine/types";
+import { decodeBody } from "@/lib/engine/walk/decode";
+import { fail } from "@/lib/hcl/diagnostic";
+import type { Scope } from "@/lib/language/evaluate";
+import { deepFlags } from "@/lib/values/flags";
+import { toJson } from "@/lib/values/json";
+import { t } from "@/lib/values/type";
+import type { Value } from "@/lib/values/value";
+
+const schema: BlockSchema = {
+  attributes: {
+    command: { type: t.string, required: true },
+    interpreter: { type: t.list(t.string), optional: true },
+    working_dir: { type: t.string, optional: true },
+    environment: { type: t.map(t.string), optional: true },
+    quiet: { type: t.bool, optional: true },
+  },
+};
+
+type Arguments = Readonly<{
+  command: string | null;
+  interpreter: readonly (string | null)[] | null;
+  working_dir: string | null;
+  environment: Readonly<Record<string, string | null>> | null;
+  quiet: boolean | null;
+}>;
+
+export const decodeProvisioner = ({ body }: Provisioner, scope: Scope): Value => decodeBody(body, schema, scope);
+
+export function refuseProvisioner({ span }: Provisioner): never {
+  const detail =
+    "It would run a command on the server. Run the command in a container, or use this configuration with the CLI.";
+  fail(span, "Provisioners are not available on the server", detail);
+}
+
+async function runProvisioner(session: Session, provisioner: Provisioner, scope: Scope, step: Step): Promise<void> {
+  const { runCommand = () => refuseProvisioner(provisioner) } = session.environment;
+  const config = decodeProvisioner(provisioner, scope);
+  const { command, interpreter, working_dir, environment, quiet } = toJson(config) as Arguments;
+  if (!command) fail(provisioner.span, "Invalid local-exec provisioner command", "The command cannot be empty.");
+  const shell = process.platform === "win32" ? ["cmd", "/C"] : ["/bin/sh", "-c"];
+  const argv = [...(interpreter?.length ? interpreter.filter((part) => part !== null) : shell), command];
+  const { sensitive, ephemeral } = deepFlags(config);
+  const isSecret = sensitive || ephemeral;
+  const say = (line: string): void => {
+    const message = `(local-exec): ${isSecret ? "(output suppressed due to sensitive value in config)" : line}`;
+    session.emit({ kind: "progress", step, message });
+  };
+
+  session.emit({ kind: "progress", step, message: "Provisioning with 'local-exec'..." });
+  say(
+    quiet
+      ? "local-exec: Executing: Suppressed by quiet=true"
+      : `Executing: [${argv.map((part) => JSON.stringify(part)).join(" ")}]`,
+  );
+  const variables = Object.entries(environment ?? {}).flatMap(([name, value]) =>
+    value === null ? [] : [[name, value]],
+  );
+  try {
+    await runCommand({
+      argv,
+      workingDirectory: working_dir ?? undefined,
+      environment: Object.fromEntries(variables),
+      onLine: say,
+    });
+  } catch (thrown) {
+    if (provisioner.continueOnFailure) return;
+    const detail = isSecret
+      ? "The command failed. It holds a secret, so neither it nor its output is shown."
+      : (thrown as Error).message;
+    fail(provisioner.span, "local-exec provisioner error", detail);
+  }
+}
+
+/** `scope` has `self`. */
+export async function runProvisioners(
+  session: Session,
+  provisioners: readonly Provisioner[],
+  scope: Scope,
+  step: Step,
+): Promise<void> {
+  for (const provisioner of provisioners) await runProvisioner(session, provisioner, scope, step);
+}

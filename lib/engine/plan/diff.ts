@@ -1,0 +1,69 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Stored } from "@/lib/engine/provider";
+import type { Held } from "@/lib/engine/records";
+import { isWriteOnly } from "@/lib/engine/schema/schema";
+import type { Session } from "@/lib/engine/session";
+import { siteOf } from "@/lib/engine/walk/instance";
+import type { Instance } from "@/lib/engine/walk/walk";
+import { keepConcealed } from "@/lib/secrets/spread";
+import { sameValue } from "@/lib/values/compare";
+import { sensitivePaths, withoutFlags } from "@/lib/values/flags";
+import { valueAt } from "@/lib/values/path";
+import { nullOf, type Path, type Value } from "@/lib/values/value";
+import { ignoringChanges, keepingIgnored, propose } from "./proposal";
+
+export type Diff = Readonly<{
+  action: "create" | "no-op" | "update" | "replace";
+  planned: Held;
+  /** As the provider got it: after `ignore_changes`. */
+  config: Value;
+  replacePaths: readonly Path[];
+}>;
+
+export const forProvider = (held: Held): Stored => ({ value: withoutFlags(held.value), private: held.private });
+
+/** Asks the provider what it takes to get from the prior object to the configuration. For "replace", ask again without one. */
+export async function diff(session: Session, instance: Instance, written: Value, prior?: Held): Promise<Diff> {
+  const { schema, node, address, connection } = instance;
+  const config = prior ? ignoringChanges(schema, node.resource.ignoreChanges, prior.value, written) : written;
+  const [stored, plain] = [prior && forProvider(prior), withoutFlags(config)];
+  const change = { prior: stored, config: plain, proposed: propose(schema, stored?.value, plain) };
+  const site = siteOf(instance, config, prior?.value ?? config);
+  const answer = await session.call(site, (context) => connection.provider.planChange(address.type, change, context));
+  const value =
+    answer.isLegacy && stored ? keepingIgnored(node.resource.ignoreChanges, stored.value, answer.value) : answer.value;
+  const flagged = session.restoreFlags(connection, schema, keepConcealed(value, prior?.value), config);
+  const planned = { value: flagged, private: answer.private };
+  if (!prior) return { action: "create", planned, config, replacePaths: [] };
+
+  const at = (value: Value, path: Path): Value => valueAt(value, path) ?? nullOf();
+  const replacePaths = answer.replacePaths.filter(
+    (path) => !sameValue(at(prior.value, path), at(planned.value, path)) || isWriteOnly(schema, path),
+  );
+  if (replacePaths.length > 0) return { action: "replace", planned, config, replacePaths };
+  const isSame =
+    sameValue(prior.value, planned.value) &&
+    isDeepStrictEqual(sensitivePaths(prior.value), sensitivePaths(planned.value));
+  return { action: isSame ? "no-op" : "update", planned, config, replacePaths };
+}
+
+/** Where a value differs from what the approved plan knew of it, if anywhere. */
+export function departure(approved: Value, actual: Value): Path | undefined {
+  if (approved.kind === "unknown" || sameValue(approved, actual)) return undefined;
+  if (approved.kind !== actual.kind) return [];
+  if (approved.kind === "set" && actual.kind === "set") {
+    // Unknown elements may have turned out equal, and they sort anew once known.
+    const fits = (planned: Value, item: Value): boolean => !departure(planned, item);
+    const isKept = approved.items.every((planned) => actual.items.some((item) => fits(planned, item)));
+    const isCovered = actual.items.every((item) => approved.items.some((planned) => fits(planned, item)));
+    return isKept && isCovered && actual.items.length <= approved.items.length ? undefined : [];
+  }
+  const steps = (value: Value): Path =>
+    "items" in value ? [...value.items.keys()] : "entries" in value ? [...value.entries.keys()] : [];
+  if (steps(approved).length === 0 || !isDeepStrictEqual(steps(approved), steps(actual))) return [];
+  for (const step of steps(approved)) {
+    const path = departure(valueAt(approved, [step])!, valueAt(actual, [step])!);
+    if (path) return [step, ...path];
+  }
+  return undefined;
+}

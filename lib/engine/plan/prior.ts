@@ -1,0 +1,121 @@
+import { formatAddress, type InstanceAddress } from "@/lib/config/addresses/address";
+import type { Resource } from "@/lib/config/module";
+import { openRecord, readObject } from "@/lib/engine/objects";
+import { type Held, objectFields, revise, shownId } from "@/lib/engine/records";
+import { withAdoptionFlags, withSchemaFlags } from "@/lib/engine/schema/flags";
+import { type Connection, schemaOf, type Session } from "@/lib/engine/session";
+import { siteOf } from "@/lib/engine/walk/instance";
+import type { Instance } from "@/lib/engine/walk/walk";
+import { fail } from "@/lib/hcl/diagnostic";
+import { concealEchoes } from "@/lib/secrets/spread";
+import { recordKey, type StateRecord } from "@/lib/state/state";
+import { sameValue } from "@/lib/values/compare";
+import { markConcealed, quoteUnlessConcealed, withFlags } from "@/lib/values/flags";
+import { nullOf, string, type Value } from "@/lib/values/value";
+import type { Action, ResourceChange } from "./changes";
+import type { ImportRequest } from "./imports";
+
+export const newRecord = ({ address, connection, schema }: Instance, held: Held): StateRecord => ({
+  address,
+  provider: connection.address,
+  ...objectFields(schema, held),
+  tainted: false,
+  createBeforeDestroy: false,
+  dependencies: [],
+});
+
+/** The state that a plan is made against: the stored one, as moves, imports and refreshes revise it. */
+export class Prior {
+  readonly drift: ResourceChange[] = [];
+
+  constructor(
+    private readonly session: Session,
+    readonly records: Map<string, StateRecord>,
+    /** Where each record that moved was, by its key. */
+    readonly previous: ReadonlyMap<string, InstanceAddress>,
+    private readonly refreshes: boolean,
+  ) {}
+
+  revise(key: string, fields: Partial<StateRecord>): void {
+    this.records.set(key, revise(this.records.get(key)!, fields));
+  }
+
+  /** A change that starts from the record and leaves the object as `after`, or gone. */
+  changeOf(record: StateRecord, action: Action, before: Value, after = nullOf(before.type)): ResourceChange {
+    const { address, deposed, provider } = record;
+    const previousAddress = this.previous.get(recordKey(record));
+    return { address, deposed, previousAddress, provider, action, before, after, replacePaths: [], configured: [] };
+  }
+
+  /** The object at a key, as it is now. Undefined if there is none, or it is gone. */
+  async object(key: string, connection: Connection, block?: Resource): Promise<Held | undefined> {
+    const { session } = this;
+    if (!this.records.has(key)) return undefined;
+    if ((this.previous.get(key) ?? this.records.get(key)!.address).type !== this.records.get(key)!.address.type)
+      await this.changeType(key, connection, block);
+    const record = this.records.get(key)!;
+    const stored = await openRecord(session, connection, record);
+    const read = (): Promise<Held | undefined> => readObject(session, connection, record, stored, block);
+    const found = this.refreshes
+      ? await session.perform({ key, action: "refresh" }, shownId(stored.value), read, () => undefined)
+      : stored;
+
+    const hasDrifted = !found || !sameValue(stored.value, found.value);
+    const action = !found ? "delete" : hasDrifted ? "update" : "no-op";
+    if ((hasDrifted || this.previous.has(key)) && !record.deposed)
+      this.drift.push(this.changeOf(record, action, stored.value, found?.value));
+    const schema = schemaOf(connection.provider, record.address);
+    if (!found) this.records.delete(key);
+    else if (hasDrifted || record.isFlat || record.schemaVersion !== (schema.version ?? 0))
+      this.revise(key, objectFields(schema, found));
+    else this.revise(key, { private: found.private });
+    return found;
+  }
+
+  async import(instance: Instance, { id, isIdConcealed: concealed }: ImportRequest): Promise<Held> {
+    const { session } = this;
+    const { key, address, connection, schema, node } = instance;
+    const step = { key, action: "import" } as const;
+    async function find(): Promise<Held> {
+      const stub = await session.call({ ...siteOf(instance, withFlags(string(id), { concealed })), step }, (context) =>
+        connection.provider.import(address.type, id, context),
+      );
+      const found = await readObject(
+        session,
+        connection,
+        { address },
+        { ...stub, value: withSchemaFlags(schema, stub.value) },
+        node.resource,
+      );
+      return (
+        found ??
+        fail(
+          undefined,
+          "Cannot import non-existent remote object",
+          `There is no ${address.type} ${quoteUnlessConcealed(`"${id}"`, [{ concealed }])} to import to ${key}.`,
+        )
+      );
+    }
+    const found = await session.perform(step, id, find, () => id);
+    // A provider may spell the id otherwise than it was given.
+    const flagged = concealed ? markConcealed(concealEchoes([id])(found.value), [["id"]]) : found.value;
+    const value = withAdoptionFlags(schema, flagged);
+    const held = { ...found, value: withSchemaFlags(schema, value) };
+    this.records.set(key, newRecord(instance, held));
+    return held;
+  }
+
+  private async changeType(
+    key: string,
+    { provider, address: providerAddress }: Connection,
+    block?: Resource,
+  ): Promise<void> {
+    const [{ address, ...recorded }, from] = [this.records.get(key)!, this.previous.get(key)!];
+    const moved = await this.session.call({ key, block }, async () =>
+      provider.move?.(address.type, { ...recorded, type: from.type }),
+    );
+    const detail = `${formatAddress(from)} cannot become a ${address.type}. Remove the moved block, and it will be replaced.`;
+    if (!moved) fail(undefined, "Unsupported `moved` across resource types", detail);
+    this.revise(key, { ...objectFields(schemaOf(provider, address), moved), provider: providerAddress });
+  }
+}

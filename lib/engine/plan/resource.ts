@@ -1,0 +1,104 @@
+import { formatKey, stepKey } from "@/lib/config/addresses/pattern";
+import { staticTraversal } from "@/lib/config/blocks/constants";
+import { resolveReference } from "@/lib/config/graph/references";
+import type { Resource } from "@/lib/config/module";
+import { refuseProvisioner } from "@/lib/engine/apply/provisioners";
+import { flagFields, type Held } from "@/lib/engine/records";
+import { blockType } from "@/lib/engine/schema/schema";
+import { dependenciesOf } from "@/lib/engine/walk/dependencies";
+import { checkPostconditions, checkPreconditions, configuredNames, evaluateConfig } from "@/lib/engine/walk/instance";
+import type { Instance } from "@/lib/engine/walk/walk";
+import type { Expression } from "@/lib/hcl/ast";
+import { fail } from "@/lib/hcl/diagnostic";
+import { sameValue } from "@/lib/values/compare";
+import { quoteUnlessConcealed } from "@/lib/values/flags";
+import { valueAt } from "@/lib/values/path";
+import { nullOf, unknown, type Value } from "@/lib/values/value";
+import type { ResourceChange } from "./changes";
+import { diff } from "./diff";
+import { withKnownKeys } from "./imports";
+import type { Planning } from "./planning";
+import { alters } from "./progress";
+
+export function refuseDestroy({ span }: Resource, key: string): never {
+  fail(
+    span,
+    "Instance cannot be destroyed",
+    `This plan would destroy ${key}, which has prevent_destroy. Remove that, or leave it out of the plan.`,
+  );
+}
+
+function isTriggeredBy({ changes, progress }: Planning, { module, scope }: Instance, trigger: Expression): boolean {
+  const { reference, keys } = withKnownKeys(trigger, scope);
+  const { name, rest } = resolveReference(staticTraversal(reference), module.module, {})!;
+  const block = module.prefix + name;
+  if (rest.length === 0) return progress.isAltered(block);
+  const isKeyed = rest[0].kind === "index";
+  const key = block + formatKey(isKeyed ? stepKey(rest[0]) : undefined);
+  const missing = `This plan has no ${quoteUnlessConcealed(key, keys, `such instance of ${block}`)}.`;
+  const change = changes.get(key) ?? fail(trigger.span, "Invalid replace_triggered_by expression", missing);
+  const at = (value: Value): Value => valueAt(value, rest.slice(isKeyed ? 1 : 0).map(stepKey)) ?? nullOf();
+  return alters(change.action) && (rest.length === Number(isKeyed) || !sameValue(at(change.before), at(change.after)));
+}
+
+/** Why the object must be replaced, whatever the provider says. */
+function forcedReason(planning: Planning, instance: Instance): string | undefined {
+  const isTriggered = instance.node.resource.replaceTriggeredBy.some((trigger) =>
+    isTriggeredBy(planning, instance, trigger),
+  );
+  if (planning.prior.records.get(instance.key)?.tainted) return "replace_because_tainted";
+  if (isTriggered) return "replace_by_triggers";
+  return planning.replaces.has(instance.key) ? "replace_by_request" : undefined;
+}
+
+async function planChange(planning: Planning, instance: Instance, before: Held | undefined): Promise<ResourceChange> {
+  const { session } = planning.walk;
+  const { node, key, address, schema, connection } = instance;
+  const config = await evaluateConfig(session, instance);
+  const forced = forcedReason(planning, instance);
+  const inPlace =
+    before && forced !== "replace_because_tainted" ? await diff(session, instance, config, before) : undefined;
+  const isReplaced = before !== undefined && (forced !== undefined || inPlace?.action === "replace");
+  if (isReplaced && node.resource.preventDestroy) refuseDestroy(node.resource, key);
+  const result = inPlace && !isReplaced ? inPlace : await diff(session, instance, config);
+  const replacement = planning.createdFirst.has(node) ? "create-delete" : "delete-create";
+  return {
+    address,
+    previousAddress: planning.prior.previous.get(key),
+    provider: connection.address,
+    action: isReplaced || result.action === "replace" ? replacement : result.action,
+    reason: isReplaced ? (forced ?? "replace_because_cannot_update") : undefined,
+    before: before?.value ?? nullOf(blockType(schema)),
+    after: result.planned.value,
+    replacePaths: inPlace?.replacePaths ?? [],
+    configured: configuredNames(schema, config),
+  };
+}
+
+export async function planResource(planning: Planning, instance: Instance): Promise<Value> {
+  const { walk, prior, options } = planning;
+  const { node, key, connection, schema } = instance;
+  const request = prior.records.has(key) ? undefined : planning.imports.get(key);
+  const before = request ? await prior.import(instance, request) : await prior.object(key, connection, node.resource);
+  if (request) prior.revise(key, { dependencies: dependenciesOf(node) });
+  checkPreconditions(walk, instance);
+  if (options.mode !== "normal") {
+    planning.progress.note(instance, before ? "no-op" : "create");
+    if (before) checkPostconditions(walk, instance, before.value);
+    return before?.value ?? unknown(blockType(schema));
+  }
+
+  const [provisioner] = node.resource.provisioners;
+  if (provisioner && !walk.session.environment.runCommand) refuseProvisioner(provisioner);
+  const change = await planChange(planning, instance, before);
+  planning.progress.note(instance, change.action);
+  planning.changes.set(
+    key,
+    request ? { ...change, importId: request.id, isImportIdConcealed: request.isIdConcealed } : change,
+  );
+  if (before) prior.revise(key, { provider: connection.address, createBeforeDestroy: planning.createdFirst.has(node) });
+  // No step will write this record, so it takes what the configuration says of it now.
+  if (change.action === "no-op") prior.revise(key, { dependencies: dependenciesOf(node), ...flagFields(change.after) });
+  checkPostconditions(walk, instance, change.after);
+  return change.after;
+}

@@ -1,0 +1,38 @@
+import type { Applying } from "@/lib/engine/apply/applying";
+import { openRecord } from "@/lib/engine/objects";
+import { forProvider } from "@/lib/engine/plan/diff";
+import type { Change } from "@/lib/engine/provider";
+import { recordedId } from "@/lib/engine/records";
+import type { Connection } from "@/lib/engine/session";
+import { recordKey, type StateRecord } from "@/lib/state/state";
+import type { Intent } from "./ledger";
+import { findCreated, unfinished } from "./settle";
+
+/** The creates at this key that dead applies left open. */
+export const earlierCreates = ({ earlier }: Applying, key: string): Intent[] =>
+  earlier.filter(({ action, record }) => action === "create" && recordKey(record) === key);
+
+/**
+ * Puts the object with this id on record, and gives its delete, if it is an attempt at the very instance that is being
+ * created: the tainted one that the plan replaces, or one that a dead apply's call made late.
+ */
+export async function recordLeftover(
+  applying: Applying,
+  connection: Connection,
+  key: string,
+  id: string,
+): Promise<{ record: StateRecord; change: Change } | undefined> {
+  const { session, ledger } = applying;
+  const current = ledger.records.get(key);
+  let record = current?.tainted && recordedId(current) === id ? current : undefined;
+  for (const intent of earlierCreates(applying, key)) {
+    const { type } = intent.record.address;
+    if (connection.provider.isMadeWhole?.(type) || ledger.holds(type, id)) continue;
+    if ((await findCreated(session, connection, intent)) === id)
+      record = { ...unfinished(intent.record, id), deposed: intent.id.slice(0, 8) };
+  }
+  if (!record) return undefined;
+  ledger.put(record);
+  const prior = forProvider(await openRecord(session, connection, record));
+  return { record, change: { type: record.address.type, prior } };
+}

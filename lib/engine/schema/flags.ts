@@ -1,0 +1,90 @@
+// Providers see no flags, so the engine puts them back on all that a provider returns.
+import { groupBy } from "@/lib/collections/maps";
+import { sameValue, someValue } from "@/lib/values/compare";
+import {
+  conceal,
+  containsConcealed,
+  containsSensitive,
+  markAt,
+  sensitive,
+  stepsInto,
+  withFlags,
+} from "@/lib/values/flags";
+import { valueAt } from "@/lib/values/path";
+import { sortText } from "@/lib/values/set-order";
+import { mapChildren, type Path, type Value } from "@/lib/values/value";
+import { type AttributeSchema, type BlockSchema, innerSchema, mapBlocks, own } from "./schema";
+
+const secretive = new WeakMap<BlockSchema, boolean>();
+
+function hasSecrets(schema: BlockSchema): boolean {
+  const flags = ({ sensitive, concealed, copyOf, derivedFrom, nested }: AttributeSchema): unknown =>
+    sensitive || concealed || copyOf || derivedFrom || (nested && hasSecrets(nested));
+  const answer =
+    secretive.get(schema) ??
+    (Object.values(schema.attributes).some(flags) || Object.values(schema.blocks ?? {}).some(hasSecrets));
+  secretive.set(schema, answer);
+  return answer;
+}
+
+function withAttributeFlags(attribute: AttributeSchema, value: Value, block: Value): Value {
+  const { concealed, copyOf, derivedFrom } = attribute;
+  if (attribute.sensitive) return sensitive(value);
+  if (value.kind === "null") return value;
+  if (concealed) return markAt(value, concealed === true ? [[]] : concealed, conceal);
+  const beside = (name: string): Value => valueAt(block, [name]) ?? value;
+  // A flag on an unknown copy would cover all of it once it is known.
+  if (copyOf) return value.kind === "unknown" ? value : inheritConcealed(value, beside(copyOf));
+  return derivedFrom?.map(beside).some(containsConcealed) ? withFlags(value, { concealed: true }) : value;
+}
+
+/** Flags the attributes that the schema calls secret, and those that it says are made from a secret one. */
+export function withSchemaFlags(schema: BlockSchema, value: Value): Value {
+  if (!hasSecrets(schema)) return value;
+  return mapChildren(value, (child, name) => {
+    const attribute = own(schema.attributes, String(name));
+    const flagged = attribute ? withAttributeFlags(attribute, child, value) : child;
+    const nested = !attribute?.sensitive && innerSchema(schema, String(name));
+    return nested ? mapBlocks(nested, flagged, (block) => withSchemaFlags(nested, block)) : flagged;
+  });
+}
+
+/** For an object that was imported, or came in a state file. */
+export const withAdoptionFlags = (schema: BlockSchema, value: Value): Value =>
+  mapChildren(value, (child, name) => {
+    if (own(schema.attributes, String(name))?.concealedIfAdopted) return conceal(child);
+    const nested = innerSchema(schema, String(name));
+    return nested ? mapBlocks(nested, child, (block) => withAdoptionFlags(nested, block)) : child;
+  });
+
+/** Gives a function that copies one flag from a value to the same places in what a provider made of it. */
+function inheriting(flag: "sensitive" | "concealed", mark: (value: Value) => Value) {
+  const holdsFlag = (value: Value): boolean => someValue(value, (inner) => inner[flag] === true);
+  return function inherit(value: Value, from: Value): Value {
+    if (!holdsFlag(from)) return value;
+    if (from[flag] || (value.kind !== from.kind && value.kind !== "null")) return mark(value);
+    if (from.kind !== "set") return mapChildren(value, (child, step) => inherit(child, valueAt(from, [step]) ?? child));
+    const alike = groupBy(from.items, sortText);
+    const whole = from.items.find((item) => item[flag]);
+    const flagged = whole ? [whole] : from.items.filter(holdsFlag);
+    return mapChildren(value, (child) => {
+      // An element with no twin may be a secret one that the provider has filled in.
+      const twin = alike.get(sortText(child))?.find((item) => sameValue(item, child));
+      return twin ? inherit(child, twin) : flagged.reduce(inherit, child);
+    });
+  };
+}
+
+const inheritSensitive = inheriting("sensitive", sensitive);
+export const inheritConcealed = inheriting("concealed", (value) => withFlags(value, { concealed: true }));
+
+/** What a provider returns takes its flags from what it was given. */
+export const inheritFlags = (value: Value, from: Value): Value => inheritConcealed(inheritSensitive(value, from), from);
+
+/** As a state record lists them: Terraform's paths, and within a set those of the elements too. */
+export function recordedPaths(value: Value): Path[] {
+  if (value.sensitive) return [[]];
+  if (!containsSensitive(value)) return [];
+  const inner = stepsInto(value).flatMap(([step, child]) => recordedPaths(child).map((path) => [step, ...path]));
+  return value.kind === "set" ? [[], ...inner] : inner;
+}

@@ -1,0 +1,98 @@
+import type { Problem } from "@/lib/engine/provider";
+import { type BlockSchema, innerSchema, isReadOnly, own } from "@/lib/engine/schema/schema";
+import type { Connection, Session, Site } from "@/lib/engine/session";
+import { DiagnosticError, hasErrors } from "@/lib/hcl/diagnostic";
+import type { Scope } from "@/lib/language/evaluate";
+import { deepFlags, withoutFlags } from "@/lib/values/flags";
+import { children, type Path, type Value } from "@/lib/values/value";
+import { decodeBody } from "./decode";
+import { bind } from "./scope";
+import type { Instance, Walk } from "./walk";
+
+export const siteOf = ({ key, node, schema }: Instance, ...values: Value[]): Site => ({
+  key,
+  block: node.resource,
+  schema,
+  values,
+});
+
+export const withSelf = (scope: Scope, self: Value): Scope => bind(scope, ["self", self]);
+
+/** Terraform leaves these two checks to each provider, and they word them in three ways. */
+function wording(source: string, name: string): Readonly<{ readOnly: string; required: string }> {
+  const required = "Missing required argument";
+  if (source === "terraform.io/builtin/terraform") return { readOnly: `"${name}" attribute is read-only`, required };
+  if (source === "kreuzwerker/docker") {
+    return { readOnly: name === "id" ? "Invalid or unknown key" : "Value for unconfigurable attribute", required };
+  }
+  return {
+    readOnly: "Invalid Configuration for Read-Only Attribute",
+    required: "Missing Configuration for Required Attribute",
+  };
+}
+
+function schemaProblems(schema: BlockSchema, config: Value, connection: Connection, parent: Path): Problem[] {
+  const { source, provider } = connection;
+  const problems: Problem[] = [];
+  for (const [name, value] of config.kind === "object" ? config.entries : []) {
+    const [attribute, nested, path] = [own(schema.attributes, name), innerSchema(schema, name), [...parent, name]];
+    const refuse = (summary: string, detail: string): number =>
+      problems.push({ severity: "error", summary, detail, path });
+    if (attribute?.writeOnly) continue;
+    if (nested && !(attribute && value.ephemeral)) {
+      const blocks = nested.nesting === "single" ? [value] : children(value);
+      blocks.forEach((block, index) => problems.push(...schemaProblems(nested, block, connection, [...path, index])));
+    } else if (value.kind === "null") {
+      if (attribute?.required && !provider.isPlugin)
+        refuse(wording(source, name).required, `"${name}" cannot be null.`);
+    } else if (deepFlags(value).ephemeral) {
+      refuse("Invalid use of ephemeral value", `"${name}" is kept in state, so it cannot take an ephemeral value.`);
+    } else if (attribute && isReadOnly(attribute) && !provider.isPlugin) {
+      refuse(wording(source, name).readOnly, `The provider sets "${name}". Remove it from this block.`);
+    } else if (attribute?.deprecated) {
+      problems.push({ severity: "warning", summary: "Argument is deprecated", detail: attribute.deprecated, path });
+    }
+  }
+  return problems;
+}
+
+/** The instance's arguments, checked by the schema and by the provider. */
+export async function evaluateConfig(session: Session, instance: Instance): Promise<Value> {
+  const { node, address, schema, scope, connection } = instance;
+  const config = decodeBody(node.resource.body, schema, scope);
+  const site = siteOf(instance, config);
+  const problems = [
+    ...schemaProblems(schema, config, connection, []),
+    ...(await session.call(site, () => connection.provider.validate(address.mode, address.type, withoutFlags(config)))),
+  ];
+  if (problems.length === 0) return config;
+  const diagnostics = problems.map((problem) => {
+    const placed = session.place(problem, site);
+    // A warning is about the block, and is given once for all instances. Terraform gives its own provider's errors no place.
+    if (problem.severity === "warning") return { ...placed, address: undefined };
+    return problem.summary.endsWith("is read-only")
+      ? { ...placed, span: undefined, detail: `${instance.key}: ${placed.detail}` }
+      : placed;
+  });
+  if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+  session.report.add(diagnostics);
+  return config;
+}
+
+export function checkPreconditions({ conditions, purpose }: Walk, { node, key, scope }: Instance): void {
+  const blame = { summary: "Resource precondition failed", severity: purpose.failedCondition };
+  conditions.check(node, key, node.resource.preconditions, scope, blame);
+}
+
+export function checkPostconditions({ conditions, purpose }: Walk, { node, key, scope }: Instance, self: Value): void {
+  const { postconditions } = node.resource;
+  const blame = { summary: "Resource postcondition failed", severity: purpose.failedCondition };
+  if (postconditions.length > 0) conditions.check(node, key, postconditions, withSelf(scope, self), blame);
+}
+
+/** The top-level arguments and blocks that a configuration sets. */
+export function configuredNames(schema: BlockSchema, config: Value): string[] {
+  const isSet = ([name, value]: [string, Value]): boolean =>
+    value.kind !== "null" && (!own(schema.blocks, name) || value.kind === "unknown" || children(value).length > 0);
+  return config.kind === "object" ? [...config.entries].filter(isSet).map(([name]) => name) : [];
+}

@@ -1,0 +1,67 @@
+import { groupBy } from "@/lib/collections/maps";
+import type { ModuleStep } from "@/lib/config/addresses/address";
+import type { Reference } from "@/lib/config/graph/references";
+import type { ModuleTree } from "@/lib/config/module";
+import type { Scope } from "@/lib/language/evaluate";
+import { t } from "@/lib/values/type";
+import { object, unknown, type Value } from "@/lib/values/value";
+import { gather, type Repeat } from "./expansion";
+
+export type ModuleInstance = Repeat &
+  Readonly<{
+    module: ModuleTree;
+    steps: readonly ModuleStep[];
+    prefix: string;
+    parent?: ModuleInstance;
+    /** A scope with `path` and `terraform` alone. */
+    base: Scope;
+    /** By the name of each node that has been evaluated. */
+    values: Map<string, Value>;
+    /** By the name of each call. There is no entry while its instances are unknown. */
+    children: Map<string, readonly ModuleInstance[]>;
+  }>;
+
+/** It holds only the outputs that are read, as the others may not have been evaluated yet. */
+function moduleValue(parent: ModuleInstance, name: string, references: readonly Reference[]): Value {
+  const { outputs } = parent.module.children.get(name)!;
+  const { repetition } = parent.module.calls.get(name)!;
+  const read = references.map(({ output }) => output);
+  const names = [...outputs.keys()].filter((output) => read.includes(output) || read.includes(undefined));
+  if (parent.base.phase === "validate") {
+    const type = object(names.map((output) => [output, unknown()] as const)).type;
+    return unknown(repetition ? t[repetition.kind === "count" ? "list" : "map"](type) : type);
+  }
+  const instances = parent.children.get(name);
+  if (!instances) return unknown();
+  const key = `module.${name} ${names.join()}`;
+  if (!parent.values.has(key)) {
+    const values = instances.map(({ values }) =>
+      object(names.map((output) => [output, values.get(`output.${output}`) ?? unknown()] as const)),
+    );
+    parent.values.set(key, gather(repetition, instances, values));
+  }
+  return parent.values.get(key)!;
+}
+
+/** Small objects that hold only what is referenced. */
+function nest(instance: ModuleInstance, references: readonly Reference[], depth: number): [string, Value][] {
+  const members: [string, Value][] = [];
+  groupBy(references, ({ names }) => names[depth]).forEach((group, name) => {
+    const { names, name: declared } = group[0];
+    if (depth < names.length - 1) members.push([name, object(nest(instance, group, depth + 1))]);
+    else if (names[0] === "module") members.push([name, moduleValue(instance, name, group)]);
+    else members.push([name, instance.values.get(declared) ?? unknown()]);
+  });
+  return members;
+}
+
+export function scopeOf(instance: ModuleInstance, references: readonly Reference[]): Scope {
+  const { base } = instance;
+  if (references.length === 0) return base;
+  const variables = new Map(base.variables);
+  for (const [name, value] of nest(instance, references, 0)) variables.set(name, value);
+  return { ...base, variables };
+}
+
+export const bind = (scope: Scope, binding: Repeat["binding"]): Scope =>
+  binding ? { ...scope, variables: new Map(scope.variables).set(...binding) } : scope;

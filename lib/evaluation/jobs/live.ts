@@ -1,0 +1,46 @@
+import { recordedId } from "@/lib/engine/records";
+import { fromHost } from "@/lib/evaluation/hosts";
+import type { Session } from "@/lib/evaluation/session";
+import { openSnapshot } from "@/lib/evaluation/state";
+import type { Live } from "@/lib/jobs/questions";
+import type { EncodedState } from "@/lib/jobs/state";
+import { DockerClient } from "@/lib/providers/docker/connection/client";
+import { liveContainer } from "@/lib/providers/docker/container/live";
+import type { Scrubber } from "@/lib/secrets/scrubber";
+import { concealedTexts, logScrubber, sensitiveTexts } from "@/lib/secrets/texts";
+import { mapChildren, nullOf } from "@/lib/values/value";
+
+async function scrubberFor(session: Session, id: string, state: EncodedState): Promise<Scrubber> {
+  const { records, variables } = await openSnapshot(session, session.environment(), state);
+  // The log that state holds is concealed too, and would mask every line of the one that is being read.
+  const given = records
+    .filter(({ record }) => recordedId(record) === id)
+    .map(({ value }) => mapChildren(value, (child, name) => (name === "container_logs" ? nullOf(child.type) : child)));
+  return logScrubber(given, [
+    ...session.environmentSecrets,
+    ...[...variables.values()].flatMap(concealedTexts),
+    ...records.flatMap(({ value }) => sensitiveTexts(value)),
+  ]);
+}
+
+/** With a state, the answer has the container's log too, less that state's secrets. */
+export async function watch(session: Session, id: string, state?: EncodedState): Promise<Live> {
+  let scrub: Scrubber | undefined;
+  try {
+    scrub = state && (await scrubberFor(session, id, state));
+  } catch (error) {
+    return { failure: session.explain(error)[0].detail };
+  }
+  // An id is on one host at most, so there is no need to work out which provider block made it.
+  const answers = await Promise.all(
+    session.job.hosts.map(({ endpoint }) =>
+      fromHost(async () => (await liveContainer(new DockerClient(endpoint), id, scrub)) ?? null),
+    ),
+  );
+  const seen = answers.find((answer) => "found" in answer && answer.found);
+  return (
+    seen ??
+    answers.find((answer) => "failure" in answer) ??
+    answers[0] ?? { failure: "This workspace has no Docker host." }
+  );
+}

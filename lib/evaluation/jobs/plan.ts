@@ -1,0 +1,103 @@
+import type { Backend } from "@/lib/config/module";
+import { encodePlan, encodeVariables } from "@/lib/engine/plan/file";
+import { plan as makePlan } from "@/lib/engine/plan/plan";
+import { settle } from "@/lib/engine/recovery/settle";
+import type { PlanOptions } from "@/lib/engine/types";
+import { checkAddresses } from "@/lib/evaluation/address-limit";
+import { earlierInputs } from "@/lib/evaluation/earlier";
+import type { Session } from "@/lib/evaluation/session";
+import { withConcealment } from "@/lib/evaluation/state";
+import { TouchedHosts } from "@/lib/evaluation/touched-hosts";
+import { resolve, variableInputs, viewVariables } from "@/lib/evaluation/variables";
+import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
+import type { EarlierRuns, PlanResult } from "@/lib/jobs/plan";
+import { decodeState, type EncodedState } from "@/lib/jobs/state";
+import { summarize } from "@/lib/review/diff/changes";
+import { examine } from "@/lib/review/examine";
+import { reviewPlan } from "@/lib/review/review";
+import type { Inspection, VariableView } from "@/lib/review/variables";
+
+export function inspect(session: Session): Inspection {
+  const { job, files } = session;
+  let variables: VariableView[] = [];
+  try {
+    const { configuration } = session.environment();
+    variables = viewVariables(job, configuration, [], new Map(), session.redact);
+    const inputs = variableInputs(job, files);
+    variables = viewVariables(job, configuration, inputs, new Map(), session.redact);
+    const { values } = resolve(job, configuration, inputs, { partial: true });
+    return { variables: viewVariables(job, configuration, inputs, values, session.redact), diagnostics: [] };
+  } catch (error) {
+    return { variables, diagnostics: session.explain(error) };
+  }
+}
+
+const backendWarning = ({ type, span }: Backend): Diagnostic =>
+  warning(
+    span,
+    "State is kept in this workspace",
+    `The ${type === "cloud" ? "cloud block" : `${type} backend`} is not used here. This plan is against the workspace's own state, which knows only what was applied here.`,
+  );
+
+export async function plan(
+  session: Session,
+  state: EncodedState,
+  options: PlanOptions,
+  runs: EarlierRuns,
+): Promise<PlanResult> {
+  const { variables } = inspect(session);
+  const touched = new TouchedHosts(session.job.hosts);
+  try {
+    const environment = session.environment(touched.access);
+    const { configuration } = environment;
+    const { values, spans, warnings } = resolve(session.job, configuration, variableInputs(session.job, session.files));
+    const stored = await withConcealment(session, { state: decodeState(state), variables: values });
+    // Docker may since have finished a create that a dead apply left open.
+    const settled = await settle(environment, { state: stored, entries: session.job.openIntents });
+    const { records } = settled.state;
+    const result = await makePlan(environment, {
+      state: { ...stored, records },
+      variables: values,
+      variableSpans: spans,
+      moves: session.job.movesBack,
+      options,
+    });
+
+    const { plan } = result;
+    const diagnostics = session.view([
+      ...settled.diagnostics,
+      ...result.diagnostics,
+      ...warnings,
+      ...(configuration.backend ? [backendWarning(configuration.backend)] : []),
+    ]);
+    if (!plan || diagnostics.some(({ severity }) => severity === "error"))
+      return { variables, diagnostics, hosts: touched.list() };
+
+    checkAddresses(plan);
+    const hosts = await touched.withProviders(environment, plan);
+    const earlier = earlierInputs(session, plan, runs);
+    const { findings, causes } = await examine(environment, plan, {
+      stored: stored.records.values(),
+      earlier: (change) => earlier.get(change),
+      redact: session.redact,
+      root: session.job.root,
+      upload: session.files,
+    });
+    return {
+      variables,
+      diagnostics,
+      hosts,
+      plan: {
+        encoded: encodePlan(plan, { keepsEphemeral: true }),
+        encodedVariables: encodeVariables(plan),
+        // What was settled above reaches the stored state only through an apply.
+        applyable: plan.applyable || records !== stored.records,
+        review: reviewPlan(plan, session.graph(configuration), session.redact, causes),
+        summary: summarize(plan.changes),
+        findings,
+      },
+    };
+  } catch (error) {
+    return { variables, diagnostics: session.explain(error) };
+  }
+}

@@ -1,0 +1,146 @@
+import type { Environment } from "@/lib/engine/environment";
+import type { OutputChange, ResourceChange } from "@/lib/engine/plan/changes";
+import { encodePlan, encodeVariables } from "@/lib/engine/plan/file";
+import { ProviderError } from "@/lib/engine/provider";
+import { shownId } from "@/lib/engine/records";
+import { stillOpen } from "@/lib/engine/recovery/settle";
+import type { Plan, PlanOptions } from "@/lib/engine/types";
+import { checkAddresses } from "@/lib/evaluation/address-limit";
+import type { Session } from "@/lib/evaluation/session";
+import { type OpenRecord, openRecords, openSnapshot, withConcealment } from "@/lib/evaluation/state";
+import { DiagnosticError, fail, warning } from "@/lib/hcl/diagnostic";
+import type { StateEdit } from "@/lib/jobs/operation";
+import type { PlanResult } from "@/lib/jobs/plan";
+import type { EncodedState } from "@/lib/jobs/state";
+import { type Edited, editState } from "@/lib/jobs/state-edit";
+import { summarize } from "@/lib/review/diff/changes";
+import { objectIdOf } from "@/lib/review/resources";
+import { reviewPlan } from "@/lib/review/review";
+import { recordKey, type State } from "@/lib/state/state";
+import { sameValue } from "@/lib/values/compare";
+import { nullOf, type Value } from "@/lib/values/value";
+import { inspect } from "./plan";
+
+const OPTIONS: PlanOptions = { mode: "refresh-only", refresh: false, targets: [], excludes: [], replaces: [] };
+
+const WHAT_NEXT = {
+  "move-in": "Once it is applied, plan the configuration to see how it differs from what runs.",
+  move: "Give it the new address in the configuration too, or the next plan will destroy it and make it again.",
+  forget:
+    "What it forgets goes on running. Take it out of the configuration too, or the next plan will try to make it again.",
+};
+
+/** A file's records are whatever someone wrote in it. */
+const openEdited = (environment: Environment, state: State): Promise<OpenRecord[]> =>
+  openRecords(environment, state).catch((error: unknown) => {
+    if (error instanceof DiagnosticError) throw error;
+    const detail =
+      error instanceof ProviderError
+        ? error.message
+        : "The attributes of one of its resources do not fit that resource's type.";
+    return fail(undefined, "The state cannot move in", detail);
+  });
+
+/** A random_password's id is the word "none". */
+const nameOf = (value: Value): string => (shownId(value) ?? "none").replace(/^none$/, "it");
+
+function resourceChanges(
+  old: readonly OpenRecord[],
+  edited: readonly OpenRecord[],
+  origins: Edited["origins"],
+): ResourceChange[] {
+  const isManaged = ({ record }: OpenRecord): boolean =>
+    record.address.mode === "managed" || origins.has(recordKey(record));
+  const changeOf = ({ record: { address, deposed, provider }, value }: OpenRecord): ResourceChange => ({
+    address,
+    deposed,
+    provider,
+    replacePaths: [],
+    configured: [],
+    action: "no-op",
+    before: value,
+    after: value,
+  });
+  const unclaimed = new Map(old.map((open) => [recordKey(open.record), open]));
+  const kept = edited.filter(isManaged).map((open): ResourceChange => {
+    const origin = origins.get(recordKey(open.record));
+    const key = recordKey(origin ?? open.record);
+    const before = unclaimed.get(key)?.value;
+    unclaimed.delete(key);
+    const change = { ...changeOf(open), previousAddress: origin?.address };
+    if (before && sameValue(before, open.value)) return change;
+    // Another object at an old address is taken over just as a new one is.
+    const idOf = (value: Value): string | undefined => objectIdOf(open.record.address.type, value) ?? shownId(value);
+    const importId = before && idOf(before) === idOf(open.value) ? undefined : nameOf(open.value);
+    return importId ? { ...change, importId } : { ...change, action: "update", before: before ?? change.before };
+  });
+  const forgotten = [...unclaimed.values()]
+    .filter(isManaged)
+    .map((open): ResourceChange => ({ ...changeOf(open), action: "forget", after: nullOf(open.value.type) }));
+  return [...kept, ...forgotten];
+}
+
+const outputChanges = (old: State["outputs"], edited: State["outputs"]): OutputChange[] =>
+  Array.from(new Set([...old.keys(), ...edited.keys()]), (name) => {
+    const [before, after] = [old.get(name), edited.get(name)];
+    const action = !before ? "create" : !after ? "delete" : sameValue(before, after) ? "no-op" : "update";
+    return { name, action, before: before ?? nullOf(), after: after ?? nullOf() };
+  });
+
+/** To the engine, an edit is a refresh that found the edited state: applying it has no step, and only stores that. */
+export async function planEdit(session: Session, encoded: EncodedState, edit: StateEdit): Promise<PlanResult> {
+  const { variables } = inspect(session);
+  try {
+    const environment = session.environment();
+    const current = await openSnapshot(session, environment, encoded);
+    if (!stillOpen(current.state, session.job.openIntents))
+      fail(
+        undefined,
+        "An earlier apply is not in state yet",
+        "Plan and apply the configuration first, which records what it did.",
+      );
+    const { state: edited, origins } = editState(current.state, edit, session.job.files);
+    const state = await withConcealment(session, { state: edited, variables: current.variables });
+    const changes = resourceChanges(current.records, await openEdited(environment, state), origins);
+    const plan: Plan = {
+      options: OPTIONS,
+      variables: current.variables,
+      priorState: { ...state, serial: state.serial - 1 },
+      drift: changes.filter(({ previousAddress }) => previousAddress),
+      ephemeralVariables: [],
+      revisedKeys: [],
+      changes: [],
+      relevantAttributes: [],
+      outputs: [],
+      checks: [],
+      order: [],
+      applyable: true,
+      timestamp: new Date().toISOString().replace(/\.\d+/, ""),
+    };
+    checkAddresses(plan);
+    const records = new Map([...current.state.records, ...state.records]);
+    const shown = {
+      ...plan,
+      priorState: { ...state, records },
+      changes,
+      drift: [],
+      outputs: outputChanges(current.state.outputs, state.outputs),
+    };
+    return {
+      variables,
+      diagnostics: session.view([
+        warning(undefined, "This run changes only state, and nothing on the host", WHAT_NEXT[edit.kind]),
+      ]),
+      plan: {
+        encoded: encodePlan(plan, { keepsEphemeral: true }),
+        encodedVariables: encodeVariables(plan),
+        applyable: true,
+        review: reviewPlan(shown, session.graph(environment.configuration), session.redact),
+        summary: summarize(changes),
+        findings: [],
+      },
+    };
+  } catch (error) {
+    return { variables, diagnostics: session.explain(error) };
+  }
+}

@@ -1,0 +1,77 @@
+// The child process in which one configuration is evaluated.
+import { Worker } from "node:worker_threads";
+import { createBirpc } from "birpc";
+import { tuneRuntime } from "@/lib/engine/runtime";
+import { adjustLimits } from "@/lib/hcl/limits";
+import type { Registrar } from "@/lib/jobs/hosts";
+import type { Evaluator, Job, Parent } from "@/lib/jobs/job";
+import { DockerClient } from "@/lib/providers/docker/connection/client";
+import { listObjects } from "@/lib/providers/docker/inventory";
+import { fromHost, probe } from "./hosts";
+import { checkTags } from "./images";
+import { apply, settle } from "./jobs/apply";
+import { evaluateLine } from "./jobs/console";
+import { checkDrift } from "./jobs/drift";
+import { watch } from "./jobs/live";
+import { inspect, plan } from "./jobs/plan";
+import { planEdit } from "./jobs/state-edit";
+import { checkTakeovers } from "./jobs/takeovers";
+import { engineId, withRegister } from "./ownership";
+import { rehearse } from "./rehearsal";
+import { Session } from "./session";
+import type { Watch } from "./watchdog";
+
+const { memoryMb, computeSeconds, languageLimits, parent } = JSON.parse(process.argv[2]);
+adjustLimits(languageLimits);
+tuneRuntime();
+const workerData: Watch = { memoryMb, computeSeconds, pulse: new Int32Array(new SharedArrayBuffer(4)), parent };
+new Worker(new URL("watchdog.js", import.meta.url), { workerData });
+setInterval(() => Atomics.store(workerData.pulse, 0, 1), 100);
+
+const stopping = new AbortController();
+function session(job: Job): Session {
+  const hosts = job.hosts.map((host) => ({ ...host, endpoint: withRegister(reporter, host.id, host.endpoint) }));
+  return new Session({ ...job, hosts }, { reporter, signal: stopping.signal });
+}
+
+const evaluator: Evaluator = {
+  inspect: async (job) => inspect(session(job)),
+  plan: (job, state, options, earlier) => plan(session(job), state, options, earlier),
+  apply: (job, approved) => apply(session(job), approved),
+  settle: (job, approved, journal) => settle(session(job), approved, journal),
+  planEdit: (job, state, edit) => planEdit(session(job), state, edit),
+  checkTakeovers: (job, takeovers) => checkTakeovers(session(job), takeovers),
+  reviewImport: async (...given) => (await import("./jobs/external-plan")).reviewImport(...given),
+  remake: async (job, old) => (await import("./jobs/remake")).remake(session(job), old),
+  checkTags,
+  checkDrift: (job, state) => checkDrift(session(job), state),
+  evaluate: (job, state, expression) => evaluateLine(session(job), state, expression),
+  watch: (job, id, state) => watch(session(job), id, state),
+  probe,
+  engineId,
+  listObjects: (hostId, endpoint) =>
+    fromHost(() => listObjects(new DockerClient(withRegister(reporter, hostId, endpoint)))),
+  async writeAdoption(endpoint, objects, declared) {
+    // Like the rest of the Docker provider, it loads on first use.
+    const { writeAdoption } = await import("@/lib/providers/docker/adopt");
+    return fromHost(() => writeAdoption(new DockerClient(endpoint), objects, declared));
+  },
+  stop() {
+    stopping.abort();
+    reporter.event({ kind: "progress", message: "Starting nothing more, and waiting for the steps in flight." });
+  },
+};
+
+const reporter: Parent & Registrar = createBirpc<Parent & Registrar, Evaluator>(evaluator, {
+  post: (message) => process.send?.(message),
+  on: (listener) => process.on("message", listener),
+  eventNames: ["event"],
+  timeout: -1,
+});
+
+// With no worker to record them, no more changes may be made.
+process.on("disconnect", () => process.exit(1));
+// A terminal sends Ctrl+C to the whole process group. The worker decides how this one ends.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+
+if (process.argv[3] === "spare") await rehearse();

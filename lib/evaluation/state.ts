@@ -1,0 +1,74 @@
+import { formatAddress } from "@/lib/config/addresses/address";
+import type { Environment } from "@/lib/engine/environment";
+import { recordValue, type Snapshot } from "@/lib/engine/inspect";
+import { lacksConcealment, reconceal } from "@/lib/engine/reconceal";
+import type { Plan } from "@/lib/engine/types";
+import { decodeState, type EncodedState, type NewState } from "@/lib/jobs/state";
+import { storedIdOf, viewResource } from "@/lib/review/resources";
+import { encodeRecord } from "@/lib/state/encoding";
+import { recordKey, type State, type StateRecord } from "@/lib/state/state";
+import { encodeValue } from "@/lib/values/encoding";
+import { stringifyJson } from "@/lib/values/json";
+import { object, type Value } from "@/lib/values/value";
+import { taggedImages } from "./images";
+import type { Session } from "./session";
+import { resolve, variableInputs } from "./variables";
+
+export type OpenRecord = Readonly<{ record: StateRecord; value: Value }>;
+
+export const openRecords = ({ providers }: Environment, state: State): Promise<OpenRecord[]> =>
+  Promise.all(
+    Array.from(state.records.values(), async (record) => ({ record, value: await recordValue(providers, record) })),
+  );
+
+/** The same state, unless a record of `origin` does not say what is concealed in it. */
+export async function withConcealment(session: Session, snapshot: Snapshot, origin = snapshot.state): Promise<State> {
+  return lacksConcealment(origin) ? (await reconceal(session.offline(), snapshot)).state : snapshot.state;
+}
+
+/** A stored state and the job's variables, for work that makes no plan. */
+export async function openSnapshot(
+  session: Session,
+  environment: Environment,
+  encoded: EncodedState,
+): Promise<Snapshot & { records: OpenRecord[] }> {
+  const { job, files } = session;
+  const variables = resolve(job, environment.configuration, variableInputs(job, files), { partial: true }).values;
+  const state = await withConcealment(session, { state: decodeState(encoded), variables });
+  return { state, variables, records: await openRecords(environment, state) };
+}
+
+export function encodeOutputs({ redact }: Session, state: State): NewState["outputs"] {
+  const outputs = object(state.outputs);
+  return { full: stringifyJson(encodeValue(outputs)), redacted: redact.value(outputs) };
+}
+
+/** What an apply of `plan` has left, ready to be stored. */
+export async function encodeState(
+  session: Session,
+  environment: Environment,
+  plan: Plan,
+  applied: State,
+): Promise<NewState> {
+  const state = await withConcealment(session, { state: applied, variables: plan.variables }, plan.priorState);
+  const records = await openRecords(environment, state);
+  const views = records.map(({ record, value }) => viewResource(record, session.redact.value(value)));
+  const images = await taggedImages(session.job.hosts, views);
+  const origins = new Map(
+    [...plan.changes, ...plan.drift].flatMap(({ previousAddress, ...change }) =>
+      previousAddress && !change.deposed ? [[recordKey(change), formatAddress(previousAddress)]] : [],
+    ),
+  );
+  return {
+    lineage: state.lineage,
+    serial: plan.priorState.serial + 1,
+    records: records.map(({ record, value }, index) => ({
+      full: encodeRecord(record),
+      objectId: record.address.mode === "managed" ? storedIdOf(record.address.type, value) : undefined,
+      redacted: views[index],
+      movedFrom: origins.get(recordKey(record)),
+      image: images[index],
+    })),
+    outputs: encodeOutputs(session, state),
+  };
+}

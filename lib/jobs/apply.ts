@@ -1,0 +1,15 @@
+import type { Finding } from "@/lib/review/findings/finding";
+import type { DiagnosticView } from "@/lib/review/location";
+import type { NewState } from "./state";
+
+export type ApprovedPlan = Readonly<{ runId: string; encoded: string; findings: readonly Finding[] }>;
+
+/** `state` is absent when nothing was done. `stopped` says that a cancel or a shutdown left steps undone. */
+export type ApplyResult = Readonly<{
+  diagnostics: readonly DiagnosticView[];
+  state?: NewState;
+  openIntents?: readonly string[];
+  stopped?: boolean;
+  /** Why nothing was done: the host is no longer as the approvers saw it. */
+  stale?: string;
+}>;

@@ -1,0 +1,24 @@
+import type { VariableType } from "@/lib/review/variables";
+
+export type RunVariable = Readonly<{
+  name: string;
+  type?: VariableType;
+  text: string;
+  /** The number of the earlier run that it was given to. */ fromRun?: number;
+  /** The number of the run whose files a revert brought back under this value. */ keptOverRun?: number;
+}>;
+
+/** What a run's author chose to plan. */
+export type RunInputs = Readonly<{
+  workspaceId: string;
+  uploadId: string;
+  root: string;
+  varFiles: readonly string[];
+  variables: readonly RunVariable[];
+  /** Variables that were once secret, and stay so whatever the upload declares. */
+  sensitiveNames: readonly string[];
+  /** Variables that some run's files made secret. They stay concealed, which changes no plan. */
+  concealedNames: readonly string[];
+}>;
+
+export type WorkspaceVariable = Readonly<{ name: string; type: VariableType; text: string; sensitive: boolean }>;

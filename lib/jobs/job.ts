@@ -1,0 +1,76 @@
+import type { InstanceAddress } from "@/lib/config/addresses/address";
+import type { FileSet } from "@/lib/config/load/file-kinds";
+import type { PlanOptions, Step } from "@/lib/engine/types";
+import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
+import type { TaggedImage } from "@/lib/providers/docker/image/tags";
+import type { DockerObject } from "@/lib/providers/docker/inventory";
+import type { DiagnosticView } from "@/lib/review/location";
+import type { Inspection } from "@/lib/review/variables";
+import type { ApplyResult, ApprovedPlan } from "./apply";
+import type { DriftResult } from "./drift";
+import type { ImportResult, StoredImport } from "./external-plan";
+import type { FromHost, Probe, UsableHost } from "./hosts";
+import type { RunInputs, WorkspaceVariable } from "./inputs";
+import type { StateEdit } from "./operation";
+import type { EarlierRuns, PlanResult, Takeovers } from "./plan";
+import type { EnvironmentVariable, Installed, PinnedPlugin } from "./plugins";
+import type { ConsoleAnswer, Live } from "./questions";
+import type { OldRun, Remade } from "./remake";
+import type { EncodedState } from "./state";
+
+/** All that an evaluation gets: it has no database, none of the worker's environment, and no key but the one for hashing secrets. */
+export type Job = RunInputs &
+  Readonly<{
+    files: FileSet;
+    workspaceVariables: readonly WorkspaceVariable[];
+    terraformWorkspace: string;
+    workingDirectory: string;
+    hosts: readonly UsableHost[];
+    /** Newest first. */
+    plugins: readonly PinnedPlugin[];
+    environment: readonly EnvironmentVariable[];
+    openIntents: readonly string[];
+    redactionKey: Uint8Array;
+    /** For a revert: where each record that has moved since was, by its key. */
+    movesBack?: ReadonlyMap<string, InstanceAddress>;
+  }>;
+
+/** What the worker calls in the child process. */
+export type Evaluator = {
+  inspect(job: Job): Promise<Inspection>;
+  plan(job: Job, state: EncodedState, options: PlanOptions, earlier: EarlierRuns): Promise<PlanResult>;
+  apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;
+  settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;
+  planEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;
+  checkTakeovers(job: Job, takeovers: Takeovers): Promise<DiagnosticView[]>;
+  reviewImport(now: StoredImport, last: StoredImport | undefined, redactionKey: Uint8Array): Promise<ImportResult>;
+  remake(job: Job, old: OldRun): Promise<Remade | undefined>;
+  checkTags(hosts: Job["hosts"], images: readonly TaggedImage[]): Promise<DiagnosticView[]>;
+  checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
+  evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;
+  watch(job: Job, containerId: string, state?: EncodedState): Promise<Live>;
+  probe(endpoint: DockerEndpoint): Promise<Probe>;
+  engineId(endpoint: DockerEndpoint): Promise<string | undefined>;
+  listObjects(hostId: string, endpoint: DockerEndpoint): Promise<FromHost<DockerObject[]>>;
+  writeAdoption(
+    endpoint: DockerEndpoint,
+    objects: readonly DockerObject[],
+    declared: readonly string[],
+  ): Promise<FromHost<string>>;
+  /** Starts nothing new, and lets the calls in flight finish. */
+  stop(): void;
+};
+
+/** A line of a run's log that its evaluation writes. */
+export type JobEvent =
+  | Readonly<{ kind: "step"; address: string; action: Step["action"]; state: "started" | "done" | "failed" }>
+  | Readonly<{ kind: "progress"; address?: string; message: string; log?: string }>;
+
+export type Reporter = {
+  event(data: JobEvent): void;
+  /** Resolves once the entry is in the database. */
+  journal(entry: string): Promise<void>;
+};
+
+/** What the child process calls in the worker. */
+export type Parent = Reporter & { install(plugin: PinnedPlugin): Promise<FromHost<Installed>> };

@@ -1,0 +1,34 @@
+import type { FileSet } from "@/lib/config/load/file-kinds";
+import type { Summary } from "@/lib/review/diff/changes";
+import type { Finding } from "@/lib/review/findings/finding";
+import type { DiagnosticView } from "@/lib/review/location";
+import type { Review } from "@/lib/review/review";
+import type { VariableView } from "@/lib/review/variables";
+import type { RunHost } from "./hosts";
+
+/** What an apply was made from. `files` is absent where they are those of the run being planned. */
+export type EarlierRun = Readonly<{ id: string; root: string; files?: FileSet; encodedVariables: string }>;
+
+/**
+ * The last apply of the whole configuration stands for every object that none of the `partial` ones since has written.
+ * It does not for one that no run wrote, if the state `wasEdited` after it.
+ */
+export type EarlierRuns = Readonly<{ whole?: EarlierRun; partial: readonly EarlierRun[]; wasEdited: boolean }>;
+
+export type PlanResult = Readonly<{
+  diagnostics: readonly DiagnosticView[];
+  variables: readonly VariableView[];
+  hosts?: readonly RunHost[];
+  plan?: Readonly<{
+    encoded: string;
+    /** They outlast `encoded`, for later plans to find their causes by. */
+    encodedVariables: string;
+    applyable: boolean;
+    review: Review;
+    summary: Summary;
+    findings: readonly Finding[];
+  }>;
+}>;
+
+/** The addresses at which a plan takes existing objects into state. Its apply `claims` them. */
+export type Takeovers = Readonly<{ encoded: string; addresses: readonly string[]; claims: boolean }>;

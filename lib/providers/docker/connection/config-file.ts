@@ -1,0 +1,39 @@
+import { registryOf } from "@/lib/providers/docker/image/reference";
+import { refuse } from "@/lib/providers/sdk/validation";
+import type { RegistryLogin } from "./access";
+
+/** The Docker CLI's config.json. */
+export type DockerConfig = Readonly<{
+  currentContext?: string;
+  credsStore?: string;
+  credHelpers?: Readonly<Record<string, string>>;
+  auths?: Readonly<Record<string, { auth?: string; username?: string; password?: string; identitytoken?: string }>>;
+}>;
+
+/** Docker's user name for a login whose password is an identity token. */
+export const tokenUser = "<token>";
+
+export function parseDockerConfig(text: string): DockerConfig {
+  try {
+    return JSON.parse(text.trim() || "{}") ?? {};
+  } catch {
+    // The parser's message would quote the text, which holds passwords.
+    refuse("Invalid Docker configuration", "config.json, config_file or config_file_content is not valid JSON.");
+  }
+}
+
+export const entryFor = <Entry>(
+  entries: Readonly<Record<string, Entry>> | undefined,
+  registry: string,
+): [string, Entry] | undefined => Object.entries(entries ?? {}).find(([address]) => registryOf(address) === registry);
+
+export function storedLogin({ auths }: DockerConfig, registry: string): RegistryLogin | undefined {
+  const [address, entry] = entryFor(auths, registry) ?? [];
+  if (!address || !entry) return undefined;
+  if (entry.identitytoken) return { address, username: tokenUser, password: entry.identitytoken };
+  const pair = entry.auth
+    ? Buffer.from(entry.auth, "base64").toString().split(/:(.*)/s)
+    : [entry.username, entry.password];
+  const [username, password = ""] = pair;
+  return username ? { address, username, password } : undefined;
+}

@@ -1,0 +1,102 @@
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ContainerInspectInfo } from "dockerode";
+import { type ApplyContext, ProviderError } from "@/lib/engine/provider";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { timeoutSeconds } from "@/lib/providers/docker/shared";
+import { refuse } from "@/lib/providers/sdk/validation";
+import { logText, readLog } from "./logs";
+import type { Container } from "./schema";
+
+/** A container that ends at once can still show as running 160 ms after its start. */
+const watchMilliseconds = 300;
+const pollMilliseconds = 100;
+
+export const inspectContainer = (docker: DockerClient, id: string): Promise<ContainerInspectInfo | undefined> =>
+  docker.find(`read container ${id}`, (api) => api.getContainer(id).inspect());
+
+const lastLines = async (docker: DockerClient, id: string, { tty }: Container): Promise<string> =>
+  logText(await readLog(docker, id, { stdout: true, stderr: true, tail: 20 }), tty).trimEnd();
+
+async function requireRunning(docker: DockerClient, id: string, container: Container): Promise<ContainerInspectInfo> {
+  const info = await inspectContainer(docker, id);
+  if (info?.State.Running) return info;
+  const ending = info ? `with exit code ${info.State.ExitCode}` : "and removed itself";
+  const log = await lastLines(docker, id, container);
+  const detail =
+    `Container ${container.name} ended ${ending}, but must_run is true. Give it a command that keeps running, or set ` +
+    "must_run = false if it is a job.";
+  throw new ProviderError([{ severity: "error", summary: "Container exited immediately", detail, log }]);
+}
+
+/** A restart policy hides an exit. That is only a warning: the container may be waiting for another to come up. */
+async function watchStart(
+  docker: DockerClient,
+  id: string,
+  container: Container,
+  context: ApplyContext,
+): Promise<void> {
+  context.releaseSlot();
+  await sleep(watchMilliseconds);
+  const { State, RestartCount } = await requireRunning(docker, id, container);
+  if (!State.Restarting && RestartCount === 0) return;
+  context.warn({
+    summary: "Container is restarting",
+    detail: `Container ${container.name} ended just after its start, and its restart policy starts it again. Check that it comes up.`,
+    log: await lastLines(docker, id, container),
+  });
+}
+
+async function awaitHealthy(docker: DockerClient, id: string, container: Container): Promise<void> {
+  const deadline = Date.now() + container.wait_timeout * 1000;
+  for (;;) {
+    const { Health } = (await requireRunning(docker, id, container)).State;
+    if (!Health)
+      refuse("Nothing to wait for", "wait is true, but neither the container nor its image has a healthcheck.", [
+        "wait",
+      ]);
+    if (Health.Status === "healthy") return;
+    if (Date.now() > deadline) {
+      refuse(
+        "Container did not become healthy",
+        `Container ${container.name} is still ${Health.Status} after ${container.wait_timeout} s. ` +
+          "Mend its healthcheck or raise wait_timeout.",
+      );
+    }
+    await sleep(pollMilliseconds);
+  }
+}
+
+/** Runs a job to its end. Its output is collected as it comes, because a job with `rm` takes its log with it. */
+async function runAttached(
+  docker: DockerClient,
+  id: string,
+  { name, logs, tty, timeouts }: Container,
+): Promise<string | undefined> {
+  const seconds = timeoutSeconds(timeouts?.create);
+  const options = { _query: { stream: true, stdout: true, stderr: true }, _body: {} };
+  const [output] = await docker.call(
+    `run container ${name}`,
+    async (api) => {
+      const stream = logs ? await api.getContainer(id).attach(options as object) : undefined;
+      return Promise.all([stream && buffer(stream), api.getContainer(id).start()]);
+    },
+    seconds,
+  );
+  await docker.find(`wait for container ${name}`, (api) => api.getContainer(id).wait(), seconds);
+  return output && logText(output, tty);
+}
+
+/** Starts a container and waits for whatever its arguments ask: its end, its health, or that it stays up. */
+export async function startContainer(
+  docker: DockerClient,
+  id: string,
+  container: Container,
+  context: ApplyContext,
+): Promise<Pick<Container, "container_logs">> {
+  if (container.attach) return { container_logs: await runAttached(docker, id, container) };
+  await docker.call(`start container ${container.name}`, (api) => api.getContainer(id).start());
+  if (container.wait) await awaitHealthy(docker, id, container);
+  else if (container.must_run) await watchStart(docker, id, container, context);
+  return {};
+}

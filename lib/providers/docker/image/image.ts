@@ -1,0 +1,110 @@
+import type { ImageInspectInfo } from "dockerode";
+import type { DockerClient, Failure } from "@/lib/providers/docker/connection/client";
+import { flag, text, textMap, textSet, timeoutsBlock, timeoutSeconds } from "@/lib/providers/docker/shared";
+import {
+  type Attributes,
+  computed,
+  derivedFrom,
+  optionalComputed,
+  replacing,
+  required,
+} from "@/lib/providers/sdk/fields";
+import { defineDataSource, defineResource } from "@/lib/providers/sdk/resource";
+import { refuse } from "@/lib/providers/sdk/validation";
+import { t } from "@/lib/values/type";
+import { buildBlock } from "./build-schema";
+import { ensureImage, inspectImage } from "./pull";
+import { fullName, repositoryOf } from "./reference";
+
+function repoDigest({ RepoDigests }: ImageInspectInfo, name: string): string {
+  const digests = RepoDigests ?? [];
+  return digests.find((digest) => repositoryOf(digest) === repositoryOf(name)) ?? digests[0] ?? "";
+}
+
+async function requireImage(docker: DockerClient, name: string, argument: string): Promise<ImageInspectInfo> {
+  const detail = `The engine has no image ${name}. Correct the name, or pull it with a docker_image resource.`;
+  return (await inspectImage(docker, name)) ?? refuse("Could not find the image", detail, [argument]);
+}
+
+export const imageSchema = {
+  ...derivedFrom(["name"], { id: computed(t.string), repo_digest: computed(t.string) }),
+  image_id: computed(t.string),
+  keep_locally: flag,
+  force_remove: flag,
+  timeouts: timeoutsBlock,
+  ...replacing({
+    name: required(t.string),
+    platform: text,
+    pull_triggers: textSet,
+    triggers: textMap,
+    build: { ...buildBlock, conflictsWith: ["pull_triggers"] },
+  }),
+} as const;
+
+async function removeImage(docker: DockerClient, old: Attributes<typeof imageSchema>): Promise<void> {
+  const { name, image_id = name, force_remove: force = false, timeouts } = old;
+  const found = await inspectImage(docker, image_id);
+  const hasName = found && (await inspectImage(docker, name))?.Id === found.Id;
+  // An image that this apply needs stays. So does one whose tag has moved on, if it goes by any other.
+  if (!found || (hasName ? docker.prefetched.has(fullName(name)) : found.RepoTags?.length)) return;
+  const unlessStillUsed = (cause: Failure): void => {
+    if (hasName || cause.statusCode !== 409) throw cause;
+  };
+  await docker.find(
+    `remove image ${name}`,
+    (api) =>
+      api
+        .getImage(hasName ? name : image_id)
+        .remove({ force })
+        .catch(unlessStillUsed),
+    timeoutSeconds(timeouts?.delete),
+  );
+}
+
+export const image = defineResource({
+  schema: imageSchema,
+  async create(docker: DockerClient, { name, platform, pull_triggers, timeouts, build: [build] }, context) {
+    const options = { platform, timeout: timeouts?.create, isFresh: !!pull_triggers?.length };
+    if (build) await (await import("./build")).buildImage(docker, name, build, options, context);
+    else await ensureImage(docker, name, options, context);
+    return {};
+  },
+  async read(docker, { name }) {
+    const found = await inspectImage(docker, name);
+    return found && { id: found.Id + name, image_id: found.Id, repo_digest: repoDigest(found, name) };
+  },
+  delete: (docker, old) => old.keep_locally || removeImage(docker, old),
+});
+
+export const imageDataSource = defineDataSource({
+  schema: {
+    id: optionalComputed(t.string),
+    name: required(t.string),
+    ...derivedFrom(["name"], { repo_digest: computed(t.string) }),
+  },
+  async read(docker: DockerClient, { name }) {
+    const found = await requireImage(docker, name, "name");
+    return { id: found.Id, repo_digest: repoDigest(found, name) };
+  },
+});
+
+export const tagSchema = {
+  ...derivedFrom(["source_image", "target_image"], { id: optionalComputed(t.string) }),
+  source_image_id: computed(t.string),
+  ...replacing({ source_image: required(t.string), target_image: required(t.string), tag_triggers: textSet }),
+} as const;
+
+/** As with the reference, a destroy leaves the name on the engine. */
+export const tag = defineResource({
+  schema: tagSchema,
+  async create(docker: DockerClient, { source_image, target_image }) {
+    const { Id } = await requireImage(docker, source_image, "source_image");
+    await docker.call(`tag image ${source_image}`, (api) => api.getImage(Id).tag({ repo: target_image }));
+    return { id: `${source_image}.${target_image}`, source_image_id: Id };
+  },
+  // A name that is gone, or no longer stands for the source, has to be given again.
+  async read(docker, { source_image, target_image, source_image_id }) {
+    const [source, target] = await Promise.all([source_image, target_image].map((name) => inspectImage(docker, name)));
+    return target && target.Id === (source?.Id ?? source_image_id) ? { source_image_id: target.Id } : undefined;
+  },
+});

@@ -1,0 +1,31 @@
+import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/connection/access";
+import { tokenUser } from "@/lib/providers/docker/connection/config-file";
+import { dockerHub, registryOf } from "@/lib/providers/docker/image/reference";
+import { refuse } from "@/lib/providers/sdk/validation";
+
+/** A login that a resource carries itself. */
+export type OwnLogin = Readonly<{ address: string; username?: string; password?: string }>;
+
+export function loginFor(endpoint: DockerEndpoint, registry: string, own?: OwnLogin): RegistryLogin | undefined {
+  if (own && endpoint.allowedRegistries) {
+    refuse(
+      "Registry login not allowed here",
+      "On the server a resource cannot carry a login of its own. Move it to the provider's registry_auth, or ask an admin to add it under Settings.",
+    );
+  }
+  if (own) return { address: own.address, username: own.username ?? "", password: own.password ?? "" };
+  const declared = endpoint.registries?.filter(({ address }) => registryOf(address) === registry) ?? [];
+  return declared.find(({ username }) => username) ?? endpoint.machine?.login(registry) ?? declared[0];
+}
+
+/** The name under which the engine looks a login up. */
+export const serverAddress = (registry: string): string =>
+  registry === dockerHub ? "https://index.docker.io/v1/" : registry;
+
+/** A login as the engine takes it. A push needs one even if it is empty. */
+export function engineLogin(login: RegistryLogin | undefined): object {
+  if (!login?.username) return {};
+  const { username, password } = login;
+  const serveraddress = serverAddress(registryOf(login.address));
+  return username === tokenUser ? { identitytoken: password, serveraddress } : { username, password, serveraddress };
+}

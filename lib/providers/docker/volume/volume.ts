@@ -1,0 +1,103 @@
+import { randomBytes } from "node:crypto";
+import type { VolumeInspectInfo } from "dockerode";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { takeOver } from "@/lib/providers/docker/ownership/claims";
+import {
+  byName,
+  labelsBlock,
+  labelsFromDocker,
+  labelsToDocker,
+  mayBeSecret,
+  nothingToImport,
+  text,
+  unsupported,
+} from "@/lib/providers/docker/shared";
+import { computed, derivedFrom, optional, optionalComputed, replacing } from "@/lib/providers/sdk/fields";
+import { defineResource } from "@/lib/providers/sdk/resource";
+import { t } from "@/lib/values/type";
+
+const inspect = (
+  docker: DockerClient,
+  name: string,
+): Promise<(VolumeInspectInfo & { CreatedAt?: string }) | undefined> =>
+  docker.find(`read volume ${name}`, (api) => api.getVolume(name).inspect());
+
+/** A volume is made at once. One that turns up later is someone else's. */
+const latestCreateMilliseconds = 30_000;
+
+const creation = byName(
+  "docker_volume",
+  async (docker, name) => {
+    const found = await inspect(docker, name);
+    return found && { id: name, created: found.CreatedAt ?? "" };
+  },
+  latestCreateMilliseconds,
+);
+
+export const volume = defineResource({
+  version: 1,
+  schema: {
+    ...derivedFrom(["name"], { id: optionalComputed(t.string), mountpoint: computed(t.string) }),
+    ...replacing({
+      name: optionalComputed(t.string),
+      driver: { ...optionalComputed(t.string), resetsWhenRemoved: true },
+      driver_opts: mayBeSecret(optional(t.map(t.string))),
+      labels: labelsBlock,
+    }),
+    cluster: {
+      nesting: "list",
+      maxItems: 1,
+      validate: unsupported,
+      fields: {
+        id: computed(t.string),
+        availability: text,
+        group: text,
+        limit_bytes: text,
+        required_bytes: text,
+        scope: text,
+        sharing: text,
+        topology_preferred: text,
+        topology_required: text,
+        type: text,
+      },
+    },
+  },
+  async create(docker: DockerClient, planned, context) {
+    const name = planned.name || randomBytes(32).toString("hex");
+    // Docker's create succeeds on an existing volume. Users count on that to keep data, so it is adopted with a warning.
+    const isNew = await creation.intend(docker, name, context);
+    if (!isNew) {
+      await takeOver(docker, "docker_volume", name, true);
+      context.warn({
+        summary: "The volume already exists",
+        detail: `Volume ${name} is now managed by this configuration, so a destroy will delete it and its data.`,
+      });
+    }
+    const options = { Name: name, Driver: planned.driver, DriverOpts: planned.driver_opts };
+    await docker.call(`create volume ${name}`, (api) =>
+      api.createVolume({ ...options, Labels: labelsToDocker(planned.labels) }),
+    );
+    // One that was there already must never be left tainted, as its replacement would erase it.
+    if (isNew) await context.identify(name);
+    return { id: name };
+  },
+  async read(docker, { id }) {
+    const found = await inspect(docker, id!);
+    return (
+      found && {
+        name: found.Name,
+        driver: found.Driver,
+        driver_opts: found.Options ?? undefined,
+        labels: labelsFromDocker(found.Labels),
+        mountpoint: found.Mountpoint,
+      }
+    );
+  },
+  delete: (docker, { id }) => docker.find(`remove volume ${id}`, (api) => api.getVolume(id!).remove()),
+  async import(docker, name) {
+    const found = await inspect(docker, name);
+    return { id: found?.Name ?? nothingToImport("volume", name) };
+  },
+  settle: creation.settle,
+  isMadeWhole: true,
+});

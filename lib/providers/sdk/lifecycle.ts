@@ -1,0 +1,142 @@
+import type { ApplyContext, CallContext, Change, PlannedChange, Stored } from "@/lib/engine/provider";
+import { fromJson, type Json, typeFromJson } from "@/lib/values/json";
+import { valueAt } from "@/lib/values/path";
+import type { Type } from "@/lib/values/type";
+import { list, mapChildren, nullOf, type Path, set, unknown, type Value } from "@/lib/values/value";
+import { type Field, type Fields, isBlock, mapFields, objectType } from "./fields";
+import { defaultOf, toAttributes, toDraft, withAttributes } from "./plain";
+import { completePlanned, isUnset, keepEquivalent, planFields, replacePaths, type Rules } from "./planning";
+import type { Resource } from "./resource";
+import { refuse } from "./validation";
+
+type Bound<Client> = Readonly<{ resource: Resource<Client>; client: Client; rules: Rules }>;
+
+/** State cannot tell a value that was configured from one that was computed, so the private data lists the former. */
+type PrivateData = { configured?: string[] };
+
+const readPrivate = (stored: Stored | undefined): PrivateData =>
+  stored?.private ? (JSON.parse(Buffer.from(stored.private, "base64").toString()) ?? {}) : {};
+
+const resettables = new WeakMap<Fields, [Path, Field][]>();
+
+/** The fields that reset when removed, each with its path, which may lead through blocks that appear once. */
+const resettable = (schema: Fields): [Path, Field][] =>
+  resettables.get(schema) ?? resettables.set(schema, findResettable(schema)).get(schema)!;
+
+const findResettable = (schema: Fields): [Path, Field][] =>
+  Object.entries(schema).flatMap(([name, field]): [Path, Field][] => {
+    if (field.resetsWhenRemoved) return [[[name], field]];
+    const inner = isBlock(field) && field.nesting === "list" && field.maxItems === 1 ? resettable(field.fields) : [];
+    return inner.map(([path, nested]) => [[name, 0, ...path], nested]);
+  });
+
+const unknownAt = (value: Value, [step, ...rest]: Path): Value =>
+  step === undefined
+    ? unknown(value.type)
+    : mapChildren(value, (child, at) => (at === step ? unknownAt(child, rest) : child));
+
+export async function planChange<Client>(
+  { resource, client, rules }: Bound<Client>,
+  { prior, config }: Readonly<{ prior?: Stored; config: Value }>,
+  context: CallContext,
+): Promise<PlannedChange> {
+  const { schema } = resource;
+  let value = planFields(schema, prior?.value, config, rules);
+  let privateData = prior?.private;
+  const before = readPrivate(prior);
+
+  const fields = resettable(schema);
+  if (fields.length > 0) {
+    const configured: string[] = [];
+    for (const [path, field] of fields) {
+      const name = path.join(".");
+      if (!isUnset(field, valueAt(config, path) ?? nullOf())) configured.push(name);
+      else if (before.configured?.includes(name)) value = unknownAt(value, path);
+    }
+    privateData = Buffer.from(JSON.stringify({ ...before, configured })).toString("base64");
+  }
+
+  const amendment = await resource.plan?.(
+    client,
+    {
+      prior: prior && toAttributes(schema, prior.value),
+      planned: toDraft(schema, value),
+      config: toDraft(schema, config),
+      isAdopted: !before.configured,
+    },
+    context,
+  );
+  if (amendment?.planned) value = withAttributes(schema, value, amendment.planned);
+  const named = amendment?.replace?.map((name) => [name]) ?? [];
+  return {
+    value,
+    private: privateData,
+    replacePaths: prior ? [...named, ...replacePaths(schema, prior.value, value, rules)] : [],
+  };
+}
+
+export async function readResource<Client>(
+  { resource, client, rules }: Bound<Client>,
+  prior: Stored,
+  context: CallContext,
+): Promise<Stored | undefined> {
+  const { schema } = resource;
+  if (!resource.read) return prior;
+  const found = await resource.read(client, toAttributes(schema, prior.value), context);
+  return (
+    found && { ...prior, value: keepEquivalent(schema, prior.value, withAttributes(schema, prior.value, found), rules) }
+  );
+}
+
+export async function applyChange<Client>(
+  { resource, client }: Bound<Client>,
+  change: Change,
+  context: ApplyContext,
+): Promise<Stored | undefined> {
+  const { schema } = resource;
+  const prior = change.prior && toAttributes(schema, change.prior.value);
+  if (!change.planned) {
+    if (prior) await resource.delete?.(client, prior, context);
+    return undefined;
+  }
+  const planned = toAttributes(schema, change.planned.value);
+  const made = prior
+    ? await resource.update?.(client, { prior, planned }, context)
+    : await resource.create(client, planned, context);
+  const found = await resource.read?.(client, { ...planned, ...made }, context);
+  const result = withAttributes(schema, change.planned.value, { ...made, ...found });
+  const filled = Object.entries(found ?? {}).filter(([name]) => schema[name].filledIn && !Reflect.get(planned, name));
+  const value = withAttributes(schema, completePlanned(change.planned.value, result), Object.fromEntries(filled));
+  return { value, private: change.planned.private };
+}
+
+export async function importResource<Client>(
+  { resource, client }: Bound<Client>,
+  type: string,
+  id: string,
+  context: CallContext,
+): Promise<Stored> {
+  if (!resource.import)
+    refuse("Resource Import Not Implemented", `A ${type} cannot be imported. Let an apply create it.`);
+  return { value: withAttributes(resource.schema, undefined, await resource.import(client, id, context)) };
+}
+
+/** State holds a dynamic attribute together with its type. */
+function storedValue(json: Json, type: Type): Value {
+  if (type.kind !== "dynamic") return fromJson(json, type);
+  const typed = json as Readonly<{ value: Json; type: Json }>;
+  return fromJson(typed.value, typeFromJson(typed.type));
+}
+
+/** Reads attributes that any release wrote: those that have since gone are dropped, and new ones take their default. */
+export function upgradeState(fields: Fields, json: Json): Value {
+  const stored = json as Readonly<Record<string, Json | undefined>>;
+  return mapFields(fields, (name, field) => {
+    const item = stored[name];
+    if (item === undefined || item === null) return defaultOf(field);
+    if (!isBlock(field)) return storedValue(item, field.type);
+    if (field.nesting === "single") return upgradeState(field.fields, item);
+    const blocks = (item as readonly Json[]).map((block) => upgradeState(field.fields, block));
+    return (field.nesting === "list" ? list : set)(objectType(field.fields), blocks);
+  });
+}

@@ -1,0 +1,177 @@
+import { remember } from "@/lib/collections/maps";
+import type { InstanceAddress, InstanceKey, ModuleStep } from "@/lib/config/addresses/address";
+import { formatKey } from "@/lib/config/addresses/pattern";
+import { conform } from "@/lib/config/blocks/variable";
+import { referenceGraph } from "@/lib/config/graph/graph";
+import type { Graph, GraphNode } from "@/lib/config/graph/nodes";
+import type { Reference } from "@/lib/config/graph/references";
+import { variableValue } from "@/lib/config/load/variables";
+import type { Configuration, ModuleTree, Repetition } from "@/lib/config/module";
+import { expand, gather, type Repeat } from "@/lib/engine/walk/expansion";
+import { bind, type ModuleInstance, scopeOf } from "@/lib/engine/walk/scope";
+import { DiagnosticError } from "@/lib/hcl/diagnostic";
+import { evaluate, type Scope } from "@/lib/language/evaluate";
+import type { Files } from "@/lib/language/files";
+import { withDeclaredFlags } from "@/lib/values/flags";
+import { bool, object, string, unknown, type Value } from "@/lib/values/value";
+
+/** What a plan is made from, besides state. */
+export type Inputs = Readonly<{
+  configuration: Configuration;
+  files: Files;
+  variables: ReadonlyMap<string, Value>;
+  workspace: string;
+}>;
+
+export function unlessInvalid<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (thrown) {
+    if (thrown instanceof DiagnosticError) return undefined;
+    throw thrown;
+  }
+}
+
+/**
+ * A configuration's values, each worked out when it is first asked for, with no provider. Unlike a walk it goes on
+ * past a mistake, which stands as an unknown: old inputs need not fit a new configuration.
+ */
+export class World {
+  readonly graph: Graph;
+  readonly root: ModuleInstance;
+  readonly #scopes = new Map<string, Scope>();
+  readonly #repeats = new Map<string, ReadonlyMap<InstanceKey, Repeat>>();
+  readonly #children = new Map<string, ReadonlyMap<InstanceKey, ModuleInstance>>();
+
+  constructor(
+    readonly inputs: Inputs,
+    private readonly objectAt: (key: string) => Value | undefined,
+    private readonly planTime: string,
+  ) {
+    this.graph = referenceGraph(inputs.configuration);
+    this.root = this.#instantiate(inputs.configuration.root, { key: undefined });
+  }
+
+  node({ module }: ModuleInstance, name: string): GraphNode | undefined {
+    return this.graph.get(module.prefix + name);
+  }
+
+  moduleAt(steps: readonly ModuleStep[]): ModuleInstance | undefined {
+    let module: ModuleInstance | undefined = this.root;
+    for (const { name, key } of steps) module = module && this.children(module, name).get(key);
+    return module;
+  }
+
+  /** The scope of a declaration's expressions, without `count` or `each`. */
+  scope(module: ModuleInstance, { name, references }: GraphNode): Scope {
+    return remember(this.#scopes, module.prefix + name, () => this.#load(module, references));
+  }
+
+  /** The scope in which the caller gives a module's variable its value, without `count` or `each`. */
+  argumentScope(parent: ModuleInstance, { address, argumentReferences }: GraphNode): Scope {
+    return remember(this.#scopes, `${parent.prefix} ${address}`, () => this.#load(parent, argumentReferences));
+  }
+
+  /** The instances of a resource or of a module call. */
+  repeats(module: ModuleInstance, name: string): ReadonlyMap<InstanceKey, Repeat> {
+    return remember(this.#repeats, module.prefix + name, () => {
+      const node = this.node(module, name);
+      if (!node) return new Map();
+      const repetition = repetitionOf(node);
+      const scope = repetition ? this.scope(module, node) : module.base;
+      return new Map(unlessInvalid(() => expand(repetition, scope))?.map((repeat) => [repeat.key, repeat]));
+    });
+  }
+
+  children(parent: ModuleInstance, name: string): ReadonlyMap<InstanceKey, ModuleInstance> {
+    return remember(this.#children, parent.prefix + name, () => {
+      const made = Array.from(this.repeats(parent, `module.${name}`).values(), (repeat) =>
+        this.#instantiate(parent.module.children.get(name)!, repeat, parent),
+      );
+      if (made.length > 0 || parent.module.calls.get(name)?.repetition) parent.children.set(name, made);
+      return new Map(made.map((child) => [child.key, child]));
+    });
+  }
+
+  /** Every instance of a module. */
+  instancesOf({ caller }: ModuleTree): ModuleInstance[] {
+    if (!caller) return [this.root];
+    return this.instancesOf(caller.module).flatMap((parent) => [...this.children(parent, caller.call.name).values()]);
+  }
+
+  /** Every instance of a resource block, with the scope of its arguments. */
+  instances(node: GraphNode): { address: InstanceAddress; scope: Scope }[] {
+    if (node.kind !== "resource") return [];
+    const { mode, type, name } = node.resource;
+    return this.instancesOf(node.module).flatMap((module) =>
+      Array.from(this.repeats(module, node.name).values(), ({ key, binding }) => ({
+        address: { module: module.steps, mode, type, name, key },
+        scope: bind(this.scope(module, node), binding),
+      })),
+    );
+  }
+
+  value(module: ModuleInstance, name: string): Value {
+    return remember(module.values, name, () => unlessInvalid(() => this.#evaluate(module, name)) ?? unknown());
+  }
+
+  #load(module: ModuleInstance, references: readonly Reference[]): Scope {
+    for (const { names, name, output } of references) {
+      if (names[0] !== "module") this.value(module, name);
+      else
+        for (const child of this.children(module, names[1]).values())
+          for (const read of output ? [output] : child.module.outputs.keys()) this.value(child, `output.${read}`);
+    }
+    return scopeOf(module, references);
+  }
+
+  #evaluate(module: ModuleInstance, name: string): Value | undefined {
+    const node = this.node(module, name);
+    if (node?.kind === "local") return evaluate(node.local.value, this.scope(module, node));
+    if (node?.kind === "output") {
+      const { value, constraint, sensitive } = node.output;
+      const written = evaluate(value, this.scope(module, node));
+      const blame = { span: node.span, summary: "", subject: "" };
+      return withDeclaredFlags(constraint ? conform(written, constraint, blame) : written, { sensitive });
+    }
+    if (node?.kind === "variable") {
+      const { variable, argument, span } = node;
+      const { parent, binding } = module;
+      if (parent)
+        return variableValue(
+          variable,
+          argument && evaluate(argument, bind(this.argumentScope(parent, node), binding)),
+          span,
+        );
+      const given = this.inputs.variables.get(variable.name) ?? (variable.ephemeral ? undefined : variable.default);
+      return given && withDeclaredFlags(given, { sensitive: variable.sensitive });
+    }
+    if (node?.kind !== "resource") return undefined;
+    const repeats = [...this.repeats(module, name).values()];
+    const objects = repeats.map(({ key }) => this.objectAt(module.prefix + name + formatKey(key)) ?? unknown());
+    return gather(node.resource.repetition, repeats, objects);
+  }
+
+  #instantiate(module: ModuleTree, { key, binding }: Repeat, parent?: ModuleInstance): ModuleInstance {
+    const { files, workspace } = this.inputs;
+    const name = module.caller?.call.name ?? "";
+    const variables = new Map([
+      ["path", object({ module: string(module.directory), root: string("."), cwd: string(files.cwd) })],
+      ["terraform", object({ workspace: string(workspace), applying: bool(false) })],
+    ]);
+    return {
+      key,
+      binding,
+      module,
+      parent,
+      steps: parent ? [...parent.steps, { name, key }] : [],
+      prefix: parent ? `${parent.prefix}module.${name}${formatKey(key)}.` : "",
+      base: { variables, files, phase: "plan", planTime: this.planTime },
+      values: new Map(),
+      children: new Map(),
+    };
+  }
+}
+
+export const repetitionOf = (node: GraphNode | undefined): Repetition | undefined =>
+  node?.kind === "resource" ? node.resource.repetition : node?.kind === "module" ? node.call.repetition : undefined;

@@ -1,0 +1,137 @@
+import { reachable } from "@/lib/collections/graphs";
+import { remember } from "@/lib/collections/maps";
+import { blockAddress } from "@/lib/config/addresses/address";
+import { variableValue } from "@/lib/config/load/variables";
+import type { Plan } from "@/lib/engine/types";
+import type { Causes } from "@/lib/review/causes/cause";
+import { findCauses } from "@/lib/review/causes/find-causes";
+import type { Pair } from "@/lib/review/causes/frame";
+import type { Objects } from "@/lib/review/causes/objects";
+import { membersOf } from "@/lib/review/causes/trace-body";
+import { type Inputs, unlessInvalid, World } from "@/lib/review/causes/world";
+import type { Finding } from "@/lib/review/findings/finding";
+import { findProblems, hostlessChecks } from "@/lib/review/findings/run-checks";
+import type { GraphNode } from "@/lib/review/graph/graph";
+import { type Review, reviewPlan } from "@/lib/review/review";
+import type { Redactor } from "@/lib/secrets/redact";
+import { recordKey } from "@/lib/state/state";
+import { object, type Value } from "@/lib/values/value";
+import { causesByReference } from "./causes";
+import { type Declaration, isLocal } from "./declarations";
+import { graphOf } from "./graph";
+import { asPlan, type MaskedPlan, openChange, openValues } from "./masked-plan";
+import { reconciled } from "./reconcile";
+
+export type Source = Omit<Inputs, "variables"> & Readonly<{ graph: readonly GraphNode[] }>;
+
+export type Import = Readonly<{ masked: MaskedPlan; source?: Source }>;
+
+/** `earlier` is the last plan that was approved, which is taken to have been applied. */
+type Circumstances = Readonly<{ earlier?: Import; redact: Redactor; root: string }>;
+
+/** JSON has no sets, and a plan lacks the defaults that lie within a variable's type. */
+function withVariables(source: Omit<Inputs, "variables">, given: ReadonlyMap<string, Value>): Inputs {
+  const variables = Array.from(given, ([name, value]) => {
+    const variable = source.configuration.root.variables.get(name);
+    return [name, (variable && unlessInvalid(() => variableValue(variable, value, variable.span))) ?? value] as const;
+  });
+  return { ...source, variables: new Map(variables) };
+}
+
+/** The source tells which blocks were written, where the plan alone leaves that to a guess. */
+function withWrittenArguments(plan: Plan, { graph }: World): Plan {
+  const changes = plan.changes.map((change) => {
+    const node = graph.get(blockAddress(change.address));
+    return node?.kind === "resource" ? { ...change, configured: membersOf(node.resource.body) } : change;
+  });
+  return { ...plan, changes };
+}
+
+function objectsOf({ changes, drift }: Plan, [oldResults, results]: Pair<ReadonlyMap<string, Value>>): Objects {
+  const [planned, outside] = [changes, drift].map((list) => new Map(list.map((change) => [recordKey(change), change])));
+  const present = (value: Value | undefined): Value | undefined => (value?.kind === "null" ? undefined : value);
+  const now = (key: string): Value | undefined => present(planned.get(key)?.after) ?? results.get(key);
+  const stored = new Map<string, Value | undefined>();
+  function beforeDrift(key: string): Value | undefined {
+    const sides = [planned, outside].flatMap((list) => present(list.get(key)?.before) ?? []);
+    return sides.length > 1 ? object(sides.flatMap((side) => ("entries" in side ? [...side.entries] : []))) : sides[0];
+  }
+  return {
+    planned: now,
+    stored: (key) => remember(stored, key, () => oldResults.get(key) ?? beforeDrift(key) ?? now(key)),
+  };
+}
+
+/** Whether an argument takes its value from a local or a dynamic block, whose references a plan does not list. */
+function isOpaque(declarations: ReadonlyMap<string, Declaration>, block: string, argument: string): boolean {
+  const { arguments: written = [], repetition = [] } = declarations.get(block) ?? {};
+  const references = written.find(([name]) => name === argument)?.[1];
+  const passedOn = (id: string): string[] => {
+    const { kind, arguments: inner = [] } = declarations.get(id) ?? {};
+    return kind === "resource" || kind === "data" ? [] : inner.flatMap(([, all]) => all.map(({ to }) => to));
+  };
+  return (
+    !references ||
+    [
+      ...reachable(
+        [...references, ...repetition].map(({ to }) => to),
+        passedOn,
+      ),
+    ].some(isLocal)
+  );
+}
+
+/** Reviews a plan made elsewhere. With its source, that goes as for one of our own; without, by its references. */
+export async function examineImport(
+  { masked: given, source }: Import,
+  { earlier, redact, root }: Circumstances,
+): Promise<{ plan: Plan; review: Review; findings: Finding[] }> {
+  const masked = earlier ? reconciled(given, earlier.masked, redact) : given;
+  const last = earlier && reconciled(earlier.masked, given, redact);
+  const bare = asPlan(masked);
+  const results = [openValues(last?.results ?? []), openValues(masked.results)] as const;
+  const oldVariables = openValues(last?.variables ?? []);
+  const objects = objectsOf(bare, results);
+  const world = source && new World(withVariables(source, bare.variables), objects.planned, bare.timestamp);
+  const plan = world ? withWrittenArguments(bare, world) : bare;
+
+  const declarations = new Map(masked.declarations.map((declaration) => [declaration.id, declaration]));
+  const graph = source?.graph ?? graphOf(masked.declarations, plan);
+  const needs = new Map(graph.map(({ id, needs }) => [id, needs]));
+  const isDeclared = (block: string): boolean => declarations.has(block) || !!world?.graph.has(block);
+  const findings = await findProblems(
+    {
+      changes: plan.changes,
+      outputs: plan.outputs,
+      leftOut: masked.leftOut.map(openChange),
+      source: world,
+      root,
+      dependenciesOf: (block) =>
+        isDeclared(block) ? [...reachable(needs.get(block) ?? [], (id) => needs.get(id) ?? [])] : undefined,
+      hidesReferences: (block, argument) => !world && isDeclared(block) && isOpaque(declarations, block, argument),
+    },
+    hostlessChecks,
+  );
+
+  function inputAt(id: string): Pair<Value> | undefined {
+    const [name, sides] = id.startsWith("var.")
+      ? [id.slice("var.".length), [oldVariables, plan.variables]]
+      : [id, results];
+    const [old, now] = sides.map((side) => side.get(name));
+    return old && now && [old, now];
+  }
+  function traced(now: World): Causes {
+    // With no earlier source, today's stands in, so that changed variables are still found.
+    const then = earlier && withVariables(earlier.source ?? now.inputs, oldVariables);
+    const all = findCauses({ plan, now, objects, earlier: () => then, redact, root, applier: "Terraform" });
+    const known = Object.entries(all).map(
+      ([key, causes]) => [key, causes.filter(({ kind }) => kind !== "unknown")] as const,
+    );
+    return Object.fromEntries(known.filter(([, causes]) => causes.length > 0));
+  }
+  const causes = {
+    ...causesByReference({ plan, declarations, blocks: [...needs.keys()], inputAt, redact }),
+    ...(world && traced(world)),
+  };
+  return { plan, findings, review: { ...reviewPlan(plan, graph, redact, causes), order: undefined } };
+}

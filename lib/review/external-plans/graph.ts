@@ -1,0 +1,43 @@
+import { inDependencyOrder, reachable } from "@/lib/collections/graphs";
+import { blockAddress } from "@/lib/config/addresses/address";
+import type { Plan } from "@/lib/engine/types";
+import type { GraphNode } from "@/lib/review/graph/graph";
+import { type Declaration, isLocal, referencesOf } from "./declarations";
+
+/** The graph of a plan that came without its source. State supplies the edges that locals and dynamic blocks hide. */
+export function graphOf(declarations: readonly Declaration[], { changes, priorState }: Plan): GraphNode[] {
+  const nodes = new Map<string, GraphNode>();
+  for (const declaration of declarations) {
+    const { id, kind, after } = declaration;
+    const needs = [...new Set([...referencesOf(declaration).map(({ to }) => to), ...after])];
+    nodes.set(id, { id, kind, needs });
+    for (const local of needs.filter(isLocal)) nodes.set(local, { id: local, kind: "local", needs: [] });
+  }
+  for (const { address } of changes) {
+    const id = blockAddress(address);
+    if (!nodes.has(id)) nodes.set(id, { id, kind: address.mode === "data" ? "data" : "resource", needs: [] });
+  }
+
+  const needsOf = (id: string): readonly string[] => nodes.get(id)?.needs ?? [];
+  const recorded = new Map(
+    Array.from(priorState.records.values(), (record) => [blockAddress(record.address), record.dependencies]),
+  );
+  for (const [id, dependencies] of recorded) {
+    const node = nodes.get(id);
+    if (!node) continue;
+    // State lists all that a resource needs, however indirectly, which would draw as a tangle.
+    const implied = new Set([
+      ...reachable([id], needsOf),
+      ...dependencies.flatMap((needed) => recorded.get(needed) ?? []),
+    ]);
+    nodes.set(id, { ...node, needs: [...node.needs, ...dependencies.filter((needed) => !implied.has(needed))] });
+  }
+
+  // State may be older than the configuration, and contradict it.
+  const acyclic = new Map<string, GraphNode>();
+  for (const id of inDependencyOrder(nodes.keys(), needsOf).order) {
+    const node = nodes.get(id);
+    if (node) acyclic.set(id, { ...node, needs: node.needs.filter((needed) => acyclic.has(needed)) });
+  }
+  return [...acyclic.values()];
+}

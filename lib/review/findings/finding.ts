@@ -1,0 +1,41 @@
+import { groupBy } from "@/lib/collections/maps";
+
+export type Move = Readonly<{ from: string; to: string }>;
+
+export type Finding = Readonly<{
+  /** `not-checked` is a warning that another check could not run; its message says which, and why. */
+  code: string;
+  severity: "error" | "danger" | "warning";
+  /** An instance, or its block where the finding is about several. */
+  address: string;
+  message: string;
+  location?: Readonly<{ file: string; line: number }>;
+  /** A sentence, or for `rename` the `moved` blocks themselves. */
+  fix: string;
+  /** For `rename`: the moves that would keep the objects. */
+  moves?: readonly Move[];
+}>;
+
+/** Approving such a plan takes an explicit acknowledgement. */
+export const erasesData = (findings: readonly Finding[]): boolean => findings.some(({ code }) => code === "data-loss");
+
+export const isDangerous = (findings: readonly Finding[]): boolean =>
+  findings.some(({ severity }) => severity === "danger");
+
+export const movedBlocks = (moves: readonly Move[]): string =>
+  moves.map(({ from, to }) => `moved {\n  from = ${from}\n  to   = ${to}\n}\n`).join("\n");
+
+export const NOT_CHECKED = "not-checked";
+
+/**
+ * Gives a function that picks, from later findings, the kinds that there are now more of. They are counted and not compared,
+ * since a message may hold a size, or name a value that was unknown. Each kind of problem has its own fix.
+ */
+export function newSince(seen: readonly Finding[]): (findings: readonly Finding[]) => Finding[] {
+  const kindOf = ({ code, address, fix }: Finding): string => JSON.stringify([code, address, fix]);
+  const before = groupBy(seen, kindOf);
+  return (findings) =>
+    [...groupBy(findings, kindOf)].flatMap(([kind, alike]) =>
+      alike[0].code !== NOT_CHECKED && alike.length > (before.get(kind)?.length ?? 0) ? alike : [],
+    );
+}

@@ -1,0 +1,103 @@
+import { remember } from "@/lib/collections/maps";
+import { blockAddress } from "@/lib/config/addresses/address";
+import { ProviderError } from "@/lib/engine/provider";
+import type { Span } from "@/lib/hcl/source";
+import { spanOf } from "@/lib/review/causes/trace-body";
+import { locate } from "@/lib/review/location";
+import { messageScrubber } from "@/lib/secrets/texts";
+import { recordKey } from "@/lib/state/state";
+import { isConcealed, SECRET_TEXT } from "@/lib/values/flags";
+import { valueAt } from "@/lib/values/path";
+import { type Check, type Context, listed, type Remark, type Subject, textAt } from "./check";
+import { dataLoss } from "./checks/data-loss";
+import { exposure } from "./checks/exposure";
+import { hiddenDependency } from "./checks/hidden-dependency";
+import { imageMissing } from "./checks/image-missing";
+import { indexShift } from "./checks/index-shift";
+import { literalInterpolation } from "./checks/literal-interpolation";
+import { nameConflict } from "./checks/name-conflict";
+import { networkInUse } from "./checks/network-in-use";
+import { portConflict } from "./checks/port-conflict";
+import { rename } from "./checks/rename";
+import { uploadNotOnHost } from "./checks/upload-not-on-host";
+import { type Finding, NOT_CHECKED } from "./finding";
+
+/** Those that guard the gate, which see each value again once it is known. */
+export const dangerChecks: readonly Check[] = [dataLoss, exposure];
+/** Those whose findings depend on the host, and so can be new by the time of the apply. */
+export const hostChecks: readonly Check[] = [...dangerChecks, nameConflict, portConflict, imageMissing, networkInUse];
+const everyProviderChecks = [indexShift, rename, literalInterpolation, hiddenDependency];
+/** Those that have something to say with no host to ask. */
+export const hostlessChecks: readonly Check[] = [...dangerChecks, nameConflict, portConflict, ...everyProviderChecks];
+const allChecks = [...hostChecks, uploadNotOnHost, ...everyProviderChecks];
+
+function contextOf(subject: Subject, skip: Context["skip"]): Context {
+  return {
+    ...subject,
+    skip,
+    mention(value, ...path) {
+      const found = valueAt(value, path);
+      return found && isConcealed(found) ? SECRET_TEXT : (textAt(value, ...path) ?? "(known after apply)");
+    },
+    async ask(change, question) {
+      const host = subject.hosts?.get(change.provider);
+      if (!host) return void skip(change, "Its Docker host is not known here.");
+      return question(host).catch((thrown: unknown) => {
+        if (!(thrown instanceof ProviderError)) throw thrown;
+        return void skip(change, messageScrubber([change.before, change.after], [])(thrown.problems[0].detail));
+      });
+    },
+  };
+}
+
+function placeOf({ source }: Subject, { about, at }: Remark): Span | undefined {
+  if (typeof at === "object") return at;
+  const node = source?.graph.get(typeof about === "string" ? about : blockAddress(about[0].address));
+  return (at && node?.kind === "resource" && spanOf(node.resource.body, at)) || node?.span;
+}
+
+function toFinding(subject: Subject, { code, severity }: Pick<Check, "code" | "severity">, remark: Remark): Finding {
+  const { about, message, fix, moves } = remark;
+  const span = placeOf(subject, remark);
+  const location = span && locate(span, subject.root ?? "");
+  return {
+    code,
+    severity: remark.severity ?? severity,
+    address:
+      typeof about === "string" ? about : about.length > 1 ? blockAddress(about[0].address) : recordKey(about[0]),
+    message,
+    location: location && { file: location.file, line: location.line },
+    fix,
+    moves,
+  };
+}
+
+const WORST_FIRST: readonly Finding["severity"][] = ["error", "danger", "warning"];
+
+export async function findProblems(subject: Subject, checks: readonly Check[] = allChecks): Promise<Finding[]> {
+  const skipped = new Map<string, Readonly<{ about: Remark["about"]; codes: Set<string> }>>();
+  const found = await Promise.all(
+    checks.map(async (check) => {
+      const skip: Context["skip"] = (change, reason) =>
+        remember(skipped, reason, () => ({ about: [change], codes: new Set<string>() })).codes.add(check.code);
+      try {
+        return (await check.inspect(contextOf(subject, skip))).map((remark) => toFinding(subject, check, remark));
+      } catch (thrown) {
+        if (!(thrown instanceof RangeError)) throw thrown;
+        skip(subject.changes[0], "A chain of references is too long to follow.");
+        return [];
+      }
+    }),
+  );
+  const gaps = Array.from(skipped, ([reason, { about, codes }]) => {
+    const message = `Not checked for ${listed([...codes].sort())}. ${reason}`;
+    return toFinding(
+      subject,
+      { code: NOT_CHECKED, severity: "warning" },
+      { about, message, fix: "Check that yourself, or remove the cause and plan again." },
+    );
+  });
+  return [...found.flat(), ...gaps].sort(
+    (one, other) => WORST_FIRST.indexOf(one.severity) - WORST_FIRST.indexOf(other.severity),
+  );
+}

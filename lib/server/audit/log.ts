@@ -1,0 +1,109 @@
+import { stringify } from "csv-stringify/sync";
+import { z } from "zod";
+import type { Grant } from "@/lib/server/access/authorize";
+import { db, transaction } from "@/lib/server/database/client";
+import type { AuditEntry, Prisma } from "@/lib/server/database/generated/client";
+import { type Page, pageQuery } from "@/lib/server/paging";
+import { audit } from "./audit";
+
+const BATCH_SIZE = 1000;
+const COLUMNS = ["id", "at", "actor", "token", "action", "workspace", "runId", "detail"] satisfies (keyof AuditEntry)[];
+
+type Auditor = Grant<"server.audit">;
+
+const day = z.iso.date("Write a date as 2026-01-31.").optional();
+
+export const auditFilterSchema = z.object({
+  person: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .optional()
+    .describe("A whole email, which must match exactly, or a part of one"),
+  action: z.string().optional(),
+  workspace: z.string().optional().describe("A workspace's name, which also finds its rows from before a rename"),
+  from: day.describe("The first day, in UTC"),
+  to: day.describe("The last day, in UTC"),
+});
+
+type Filter = z.output<typeof auditFilterSchema>;
+
+/** `renamedTo` is the workspace's name of today, where that is another. */
+export type AuditListing = AuditEntry & Readonly<{ renamedTo?: string }>;
+
+async function matching({ person, action, workspace, from, to }: Filter): Promise<Prisma.AuditEntryWhereInput> {
+  const current = workspace ? await db().workspace.findUnique({ where: { name: workspace } }) : null;
+  return {
+    actor: z.email().safeParse(person).success ? person : { contains: person },
+    action,
+    // A name that no workspace has any more still finds what was written under it.
+    ...(current ? { workspaceId: current.id } : { workspace }),
+    at: { gte: from && `${from}T00:00:00.000Z`, lte: to && `${to}T23:59:59.999Z` },
+  };
+}
+
+const workspaceNames = async (): Promise<Map<string | null, string>> =>
+  new Map((await db().workspace.findMany({ select: { id: true, name: true } })).map(({ id, name }) => [id, name]));
+
+export async function listAudit(_grant: Auditor, filter: Filter, page: Page): Promise<AuditListing[]> {
+  const where = await matching(filter);
+  const entries = await db().auditEntry.findMany({ where, orderBy: { id: "desc" }, ...pageQuery(page) });
+  const names = await workspaceNames();
+  return entries.map((entry) => {
+    const today = names.get(entry.workspaceId);
+    return { ...entry, renamedTo: today === entry.workspace ? undefined : today };
+  });
+}
+
+/** The actions that the log has, and the workspaces, to filter by. */
+export async function auditChoices(_grant: Auditor): Promise<Record<"actions" | "workspaces", string[]>> {
+  const actions = await db().auditEntry.groupBy({ by: "action" });
+  return {
+    actions: actions.map(({ action }) => action).sort(),
+    workspaces: [...(await workspaceNames()).values()].sort(),
+  };
+}
+
+async function* batchesOf(filter: Filter): AsyncGenerator<AuditEntry[]> {
+  const wanted = await matching(filter);
+  for (let after = 0; ;) {
+    const where = { ...wanted, id: { gt: after } };
+    const entries = await db().auditEntry.findMany({ where, orderBy: { id: "asc" }, take: BATCH_SIZE });
+    if (entries.length === 0) return;
+    yield entries;
+    after = entries[entries.length - 1].id;
+  }
+}
+
+async function* asCsv(batches: AsyncIterable<AuditEntry[]>): AsyncGenerator<string> {
+  yield stringify([COLUMNS]);
+  for await (const entries of batches) {
+    yield stringify(entries, {
+      columns: COLUMNS,
+      escape_formulas: true,
+      // Spreadsheets also split at semicolons and bare carriage returns, where a formula could start.
+      quoted_string: true,
+      cast: { date: (date) => date.toISOString() },
+    });
+  }
+}
+
+async function* asJson(batches: AsyncIterable<AuditEntry[]>): AsyncGenerator<string> {
+  let separator = "";
+  yield "[";
+  for await (const entries of batches) {
+    yield separator + entries.map((entry) => `\n${JSON.stringify(entry, COLUMNS)}`).join(",");
+    separator = ",";
+  }
+  yield "\n]\n";
+}
+
+/** Oldest first, a batch at a time, so that a large log neither fills memory nor holds the database. */
+export async function exportAudit(
+  grant: Auditor,
+  filter: Filter,
+  format: "json" | "csv",
+): Promise<AsyncIterable<string>> {
+  await transaction((tx) => audit(tx, grant, "audit.export", format));
+  return (format === "csv" ? asCsv : asJson)(batchesOf(filter));
+}

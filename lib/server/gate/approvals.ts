@@ -1,0 +1,171 @@
+import { erasesData } from "@/lib/review/findings/finding";
+import { type Grant, visibleTo } from "@/lib/server/access/authorize";
+import { audit } from "@/lib/server/audit/audit";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
+import { refuse } from "@/lib/server/errors";
+import { startApply } from "@/lib/server/runs/apply";
+import { type EventData, recordEvents } from "@/lib/server/runs/events";
+import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
+import { advance } from "@/lib/server/runs/status";
+import { tally, whyCannotApprove } from "./approval-rule";
+import { approversOf, type Gate, readGate, readGates, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
+import { dropOwnObjections, objectionsTo } from "./objections";
+
+type Reviewer = Grant<"run.approve" | "run.dismiss">;
+type ReviewAction = Extract<EventData, { kind: "review" }>["action"];
+
+/** Approvals change only while a run waits, so those of an applied run are the ones that let it through. */
+function whileWaiting(grant: Reviewer, work: (tx: Transaction, gate: Gate) => Promise<void>): Promise<void> {
+  return transaction(async (tx) => {
+    const gate = await readGate(tx, grant.run.id);
+    if (gate.run.status !== "planned")
+      refuse("conflict", `This run is ${gate.run.status}, and no longer waits for approval.`);
+    await work(tx, gate);
+  });
+}
+
+async function record(tx: Transaction, grant: Reviewer, action: ReviewAction, note?: string): Promise<void> {
+  await recordEvents(tx, grant.run.id, [{ kind: "review", action, by: grant.actor.email, note }]);
+  await audit(tx, grant, `run.${action}`, [`plan ${grant.run.digest}`, note].filter(Boolean).join(": "));
+}
+
+function requireDigest({ run }: Gate, digest: string): void {
+  if (digest !== run.digest)
+    refuse("conflict", "This is not the plan that you were shown. Reload and review it again.");
+}
+
+/** Does `work`, and logs it on each other waiting run that gains or loses a request by it, so that their pages follow. */
+async function tellingOtherRuns(
+  tx: Transaction,
+  { actor, run }: Reviewer,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  const others = await tx.run.findMany({
+    where: { workspaceId: run.workspaceId, status: "planned", id: { not: run.id } },
+  });
+  const before = await objectionsTo(tx, others);
+  await work();
+  for (const [id, after] of await objectionsTo(tx, others)) {
+    const added = after.find((one) => !before.get(id)!.some((old) => old.id === one.id));
+    if (!added && after.length === before.get(id)!.length) continue;
+    const note = added
+      ? `A request for changes on run ${added.madeOn.number} holds for this run too: ${added.reason}`
+      : `A request for changes was ended on run ${run.number}, and so for this run too.`;
+    await recordEvents(tx, id, [{ kind: "note", by: actor.email, note }]);
+  }
+}
+
+/** A plan made elsewhere has no apply to wait for: it ends as soon as it could have been applied. */
+async function releaseIfApproved(tx: Transaction, grant: Reviewer): Promise<void> {
+  const gate = await readGate(tx, grant.run.id);
+  if (whyHeld(gate) ?? whyUnapproved(gate)) return;
+  const approvedBy = approversOf(gate);
+  await advance(tx, gate.run, "release", { data: { approvedBy }, note: "It may now be applied elsewhere." });
+  await audit(tx, grant, "run.release", `plan ${gate.run.digest}, approved by ${approvedBy.join(", ")}`);
+}
+
+/** `applies` is false if the button did not say that it would start the apply, as when two approve at once. */
+export function approveRun(
+  grant: Grant<"run.approve">,
+  {
+    digest,
+    acceptsDataLoss,
+    applies = true,
+  }: Readonly<{ digest: string; acceptsDataLoss: boolean; applies?: boolean }>,
+): Promise<void> {
+  return whileWaiting(grant, async (tx, gate) => {
+    const obstacle = whyCannotApprove(gate.ballot, grant.actor.id);
+    if (obstacle) refuse("forbidden", obstacle);
+    const hold = gate.run.importedFrom && whyHeld(gate);
+    if (hold) refuse("conflict", hold);
+    const erases = erasesData(gate.run.findings);
+    if (erases && !acceptsDataLoss)
+      refuse("conflict", "This plan erases data. Say that you understand that, then approve.");
+
+    const erased = [
+      ...new Set(gate.run.findings.filter((finding) => erasesData([finding])).map(({ address }) => address)),
+    ].join(", ");
+    requireDigest(gate, digest);
+    const whose = { runId: grant.run.id, userId: grant.actor.id };
+    const approval = { digest, createdAt: new Date() };
+    await tellingOtherRuns(tx, grant, async () => {
+      await tx.approval.upsert({ where: { runId_userId: whose }, create: { ...whose, ...approval }, update: approval });
+      await dropOwnObjections(tx, grant.actor.id, gate.run);
+    });
+    await record(tx, grant, "approved", erases ? `Understands that it erases data: ${erased}.` : undefined);
+    if (gate.run.importedFrom) return releaseIfApproved(tx, grant);
+    if (!gate.ballot.rule.applyOnLastApproval || !applies) return;
+    const now = await readGate(tx, grant.run.id);
+    if (!whyCannotApply(now)) await startApply(tx, grant, now);
+  });
+}
+
+export function requestChanges(
+  grant: Grant<"run.approve">,
+  { digest, reason }: Readonly<{ digest: string; reason: string }>,
+): Promise<void> {
+  return whileWaiting(grant, async (tx, gate) => {
+    requireDigest(gate, digest);
+    const whose = { runId: grant.run.id, userId: grant.actor.id };
+    await tellingOtherRuns(tx, grant, async () => {
+      await tx.approval.deleteMany({ where: whose });
+      await dropOwnObjections(tx, grant.actor.id, gate.run);
+      await tx.objection.create({ data: { ...whose, reason } });
+    });
+    await record(tx, grant, "requested-changes", reason);
+  });
+}
+
+export function withdrawApproval(grant: Grant<"run.approve">): Promise<void> {
+  return whileWaiting(grant, async (tx) => {
+    const whose = { runId: grant.run.id, userId: grant.actor.id };
+    if (!(await tx.approval.count({ where: whose }))) refuse("conflict", "You have not approved this run.");
+    await tellingOtherRuns(tx, grant, () => tx.approval.deleteMany({ where: whose }));
+    await record(tx, grant, "withdrew");
+  });
+}
+
+/** Ends a request for every run that it holds for. */
+function endObjection(grant: Reviewer, id: number, action: "lifted" | "dismissed"): Promise<void> {
+  return whileWaiting(grant, async (tx, { run, ballot }) => {
+    const { userId, email, reason } =
+      ballot.objections.find((objection) => objection.id === id) ??
+      refuse("conflict", "That request for changes has been ended or replaced. Reload to see what stands.");
+    if (action === "lifted" && userId !== grant.actor.id)
+      refuse("forbidden", `Only ${email} can lift that request. An admin can dismiss it.`);
+    await tellingOtherRuns(tx, grant, () => tx.objection.delete({ where: { id } }));
+    await record(tx, grant, action, `${email}'s request: ${reason}`);
+    if (run.importedFrom) await releaseIfApproved(tx, grant);
+  });
+}
+
+/** For its maker, who need not be someone whose approval counts. */
+export const liftObjection = (grant: Grant<"run.approve">, id: number): Promise<void> =>
+  endObjection(grant, id, "lifted");
+
+export const dismissObjection = (grant: Grant<"run.dismiss">, id: number): Promise<void> =>
+  endObjection(grant, id, "dismissed");
+
+/** The runs that this person could move forward, oldest first. */
+export async function idsWaitingFor({ actor }: Grant<"server.read">): Promise<string[]> {
+  const where = { status: "planned", workspace: { ...visibleTo(actor), archived: false } } as const;
+  // Every page asks, and Prisma queries each included table even when no run matches.
+  if (!(await db().run.findFirst({ where, select: { id: true } }))) return [];
+  return (await readGates(db(), where)).flatMap(({ run, ballot }) => {
+    const { required, counted, approvals, objections } = tally(ballot);
+    const approved = approvals.some((approval) => approval.userId === actor.id && !approval.void);
+    const mayApprove = counted < required && !approved && !whyCannotApprove(ballot, actor.id);
+    const mayLift = ballot.approverIds.includes(actor.id) && objections.some(({ userId }) => userId === actor.id);
+    return mayApprove || mayLift ? run.id : [];
+  });
+}
+
+export async function runsWaitingFor(grant: Grant<"server.read">): Promise<RunListing[]> {
+  const waiting = new Set(await idsWaitingFor(grant));
+  const planned = await db().run.findMany({
+    where: { status: "planned" },
+    include: runListing,
+    orderBy: { createdAt: "asc" },
+  });
+  return planned.filter(({ id }) => waiting.has(id)).map(toRunListing);
+}

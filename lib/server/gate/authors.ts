@@ -1,0 +1,26 @@
+import { isStateEdit } from "@/lib/jobs/operation";
+import type { Transaction } from "@/lib/server/database/client";
+import type { Run } from "@/lib/server/database/generated/client";
+
+export const plansEverything = ({ mode, targets, excludes }: Run["options"]): boolean =>
+  mode === "normal" && targets.length + excludes.length === 0;
+
+/** Work that was approved and applied whole no longer makes its authors those of the next change. */
+export const wasAppliedWhole = ({
+  status,
+  options,
+  operation,
+}: Pick<Run, "status" | "options" | "operation">): boolean =>
+  status === "applied" && !isStateEdit(operation) && plansEverything(options);
+
+/** Whoever has set or deleted a workspace variable that no whole apply has used yet. */
+export async function variableAuthors(tx: Transaction, workspaceId: string): Promise<string[]> {
+  const applied = await tx.run.findMany({
+    where: { workspaceId, status: "applied" },
+    select: { status: true, options: true, operation: true, createdAt: true },
+    orderBy: { number: "desc" },
+  });
+  const since = applied.find(wasAppliedWhole)?.createdAt;
+  const variables = await tx.variable.findMany({ where: { workspaceId, updatedAt: { gt: since } } });
+  return variables.map(({ updatedById }) => updatedById);
+}

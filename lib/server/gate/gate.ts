@@ -1,0 +1,90 @@
+import { isDangerous } from "@/lib/review/findings/finding";
+import type { WorkspaceWithMembers } from "@/lib/server/access/authorize";
+import { allows, roleIn } from "@/lib/server/access/permissions";
+import type { Transaction } from "@/lib/server/database/client";
+import type { Prisma, Run } from "@/lib/server/database/generated/client";
+import { approvalRuleSchema, type Ballot, tally, whyCannotApprove } from "./approval-rule";
+import { objectionsTo } from "./objections";
+
+/** All that decides whether a run may be applied, as it is now. */
+export type Gate = Readonly<{ run: Run; workspace: WorkspaceWithMembers; ballot: Ballot }>;
+
+/** Oldest first. It takes as many queries for a hundred runs of a workspace as for one. */
+export async function readGates(tx: Transaction, where: Prisma.RunWhereInput): Promise<Gate[]> {
+  const runs = await tx.run.findMany({
+    where,
+    include: {
+      workspace: { include: { members: true } },
+      approvals: { include: { user: true }, orderBy: { createdAt: "asc" } },
+    },
+    orderBy: { createdAt: "asc" },
+  });
+  if (runs.length === 0) return [];
+  // Someone who was invited and has never signed in has no account row, and is no one to wait for.
+  const people = await tx.user.findMany({ where: { disabled: false, accounts: { some: {} } } });
+  const objections = await objectionsTo(tx, runs);
+  return runs.map(({ workspace, approvals, ...run }) => {
+    const ballot: Ballot = {
+      rule: approvalRuleSchema.parse(workspace.approvalRule),
+      digest: run.digest,
+      destroys: (run.summary?.destroy ?? 0) > 0,
+      isDangerous: isDangerous(run.findings),
+      authorIds: run.authorIds,
+      starterId: run.createdById,
+      approverIds: people
+        .filter((person) => allows(roleIn(workspace, person) ?? "viewer", "run.approve"))
+        .map(({ id }) => id),
+      approvals: approvals.map(({ user, ...approval }) => ({ ...approval, email: user.email })),
+      objections: objections.get(run.id) ?? [],
+      now: new Date(),
+    };
+    return { run, workspace, ballot };
+  });
+}
+
+export const readGate = async (tx: Transaction, id: string): Promise<Gate> => (await readGates(tx, { id }))[0];
+
+export function whyHeld({ workspace }: Gate): string | undefined {
+  if (workspace.archived) return "The workspace is archived.";
+  return workspace.lockedBy ? `The workspace is locked by ${workspace.lockedBy}: ${workspace.lockReason}` : undefined;
+}
+
+export function whyUnapproved({ ballot }: Gate): string | undefined {
+  const { required, counted, objections } = tally(ballot);
+  const objectors = [...new Set(objections.map(({ email }) => email))];
+  if (objectors.length > 0) return `Changes were requested by ${objectors.join(", ")}.`;
+  const missing = required - counted;
+  return missing > 0 ? `Needs ${missing} more ${missing === 1 ? "approval" : "approvals"}.` : undefined;
+}
+
+export const approversOf = ({ ballot }: Gate): string[] =>
+  tally(ballot).approvals.flatMap((approval) => (approval.void ? [] : [approval.email]));
+
+/** The page's disabled button and the transaction that starts an apply both ask this. */
+export function whyCannotApply(gate: Gate): string | undefined {
+  const { run, workspace } = gate;
+  if (run.importedFrom) return "This plan was made elsewhere, so Plandock cannot apply it.";
+  if (run.status === "applying" || run.status === "stopping" || run.status === "applied")
+    return "This run's apply has already started.";
+  if (run.status === "stale" || (run.status === "planned" && run.revision !== workspace.revision))
+    return "This plan is stale. Plan again.";
+  if (run.status !== "planned") return `This run is ${run.status}, so it has no plan to apply.`;
+  return (
+    whyHeld(gate) ??
+    (workspace.applyingRunId ? "The workspace is locked while another run applies." : whyUnapproved(gate))
+  );
+}
+
+/** Whether this person's approval, given now, would start the apply. */
+export function approvalApplies(gate: Gate, { id: userId, email }: Readonly<{ id: string; email: string }>): boolean {
+  const { rule, digest, now, approvals, objections } = gate.ballot;
+  const ballot: Ballot = {
+    ...gate.ballot,
+    approvals: [
+      ...approvals.filter((one) => one.userId !== userId),
+      { userId, email, digest: digest ?? "", createdAt: now },
+    ],
+    objections: objections.filter((one) => one.userId !== userId),
+  };
+  return rule.applyOnLastApproval && !whyCannotApprove(gate.ballot, userId) && !whyCannotApply({ ...gate, ballot });
+}

@@ -1,0 +1,59 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import type { FileSet } from "@/lib/config/load/file-kinds";
+import { addressEditSchema } from "@/lib/jobs/operation";
+import type { Grant } from "@/lib/server/access/authorize";
+import type { Run } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { findLastApplied, findVersion, lastApplied } from "@/lib/server/history/versions";
+import { createRun, newRunSchema, planOptionsSchema, runLike } from "@/lib/server/runs/create";
+import { readFiles } from "@/lib/server/uploads/manifest";
+import { createUpload } from "@/lib/server/uploads/uploads";
+import { PLACEHOLDER, refusePlaceholder } from "./placeholder";
+
+// Runs that start from what was last applied, and not from a form.
+
+type Planner = Grant<"workspace.plan">;
+
+const STATE_FILE = "terraform.tfstate";
+
+export const addressChangeSchema = z.discriminatedUnion("kind", [
+  ...addressEditSchema.options,
+  addressEditSchema.options[1].extend({ kind: z.literal("replace") }),
+]);
+
+export async function changeAddress(grant: Planner, change: z.output<typeof addressChangeSchema>): Promise<Run> {
+  const { kind, address } = change;
+  const message =
+    { replace: "Replace", move: "Move", forget: "Forget" }[kind] +
+    ` ${address}` +
+    (kind === "move" ? ` to ${change.to}` : "");
+  const wanted =
+    kind === "replace" ? { options: planOptionsSchema.parse({ replaces: [address] }) } : { operation: change };
+  const base = await lastApplied(grant.workspace);
+  if (kind === "replace") await refusePlaceholder(base);
+  return createRun(grant, runLike(base, { message, ...wanted }));
+}
+
+export async function resolveDrift(grant: Planner, way: "repair" | "accept"): Promise<Run> {
+  const message = way === "repair" ? "Put the host back" : "Accept drift into state";
+  const options = planOptionsSchema.parse({ mode: way === "repair" ? "normal" : "refresh-only" });
+  const base = await lastApplied(grant.workspace);
+  if (way === "repair") await refusePlaceholder(base);
+  return createRun(grant, runLike(base, { message, options }));
+}
+
+/** For a state file that comes by itself. It joins the files that the workspace has. */
+export async function moveStateIn(grant: Planner, sent: FileSet): Promise<Run> {
+  const [file, ...others] = sent.values();
+  if (!file || others.length > 0) refuse("invalid", "Choose one state file.");
+  const { workspace } = grant;
+  // Only files that describe what the workspace manages will do: a plan of any others would destroy what moves in.
+  const isEmpty = !(await findVersion(workspace.id, workspace.serial))?.resourceCount;
+  const base = isEmpty ? undefined : await findLastApplied(workspace);
+  const files: FileSet = base ? await readFiles(base.uploadId) : new Map([["main.tf", PLACEHOLDER]]);
+  const path = posix.join(base?.root ?? ".", STATE_FILE);
+  const { id: uploadId } = await createUpload(grant, new Map(files).set(path, file), { keepPaths: true });
+  const wanted = { uploadId, message: "Move a state in", operation: { kind: "move-in", path } } as const;
+  return createRun(grant, base ? runLike(base, wanted) : newRunSchema.parse(wanted));
+}

@@ -1,0 +1,37 @@
+import { createHash } from "node:crypto";
+import { expect, test } from "vitest";
+import { db, transaction } from "@/lib/server/database/client";
+import { withDatabase } from "@/lib/server/testing";
+import { readFull, readRedacted, storeBlobs } from "./blobs";
+
+withDatabase();
+
+const noise = (seed) => createHash("sha256").update(String(seed)).digest();
+const lines = (seed) => Array.from({ length: 500 }, (_, index) => `цена ${noise(`${seed} ${index}`).toString("hex")}`);
+const asObjects = (edition) => edition.map((text) => ({ text }));
+const bytesOf = async (hash) => {
+  const { sealed, redacted } = await db().blob.findUnique({ where: { hash } });
+  return sealed.length + (redacted?.length ?? 0);
+};
+
+test("an edition of a series takes the room of what differs, and reads back whole", async () => {
+  const editions = [lines(1), lines(1).with(7, "edited"), lines(2), lines(2).slice(3), ["small"], lines(2).with(0, "")];
+  const hashes = [];
+  for (const edition of editions) {
+    const blob = { full: edition.join("\n"), redacted: asObjects(edition), series: "one" };
+    hashes.push(...(await transaction((tx) => storeBlobs(tx, [blob]))));
+  }
+  expect((await readFull(hashes)).map(String)).toEqual(editions.map((edition) => edition.join("\n")));
+  expect(await readRedacted(hashes)).toEqual(editions.map(asObjects));
+  const sizes = await Promise.all(hashes.map(bytesOf));
+  expect(sizes.map((size) => size < 400)).toEqual([false, true, false, true, true, true]);
+});
+
+test("so does a file that is not text", async () => {
+  const first = Buffer.concat(Array.from({ length: 2000 }, (_, index) => noise(index)));
+  const files = [first, Buffer.concat([Buffer.from([0, 255]), first]), Buffer.alloc(3000), Buffer.alloc(0)];
+  const hashes = [];
+  for (const full of files) hashes.push(...(await transaction((tx) => storeBlobs(tx, [{ full, series: "two" }]))));
+  expect(await readFull(hashes)).toEqual(files);
+  expect(await bytesOf(hashes[1])).toBeLessThan(1500);
+});

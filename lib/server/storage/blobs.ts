@@ -1,0 +1,102 @@
+import { batches } from "@/lib/server/database/batches";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
+import type { Blob } from "@/lib/server/database/generated/client";
+import { deltaAllowance, deltaBetween, expandFull, expandRedacted, type Forms } from "./deltas";
+import { keyedHash, seal, unseal } from "./vault";
+
+/**
+ * `full` is encrypted. `redacted` is what pages may read, and is stored as plain JSON.
+ * `series` names what it is the latest edition of, such as one file of one workspace: a large one then stores what differs.
+ */
+export type NewBlob = Readonly<{ full: string | Uint8Array; redacted?: unknown; series?: string }>;
+
+const sealForms = ({ full, redacted }: Forms): Pick<Blob, "sealed" | "redacted"> => ({ sealed: seal(full), redacted });
+
+/** A delta against the base of its series, or else the new base. So no read takes more than two rows. */
+async function nextOfSeries(tx: Transaction, series: string, forms: Forms): Promise<Omit<Blob, "hash">> {
+  const base = await tx.blob.findFirst({ where: { series, baseHash: null } });
+  const editions = await tx.blob.count({ where: { series } });
+  const delta = base && deltaBetween({ full: unseal(base.sealed), redacted: base.redacted }, forms, editions);
+  if (delta) return { ...sealForms(delta), baseHash: base.hash, series };
+  await tx.blob.updateMany({ where: { series }, data: { series: null } });
+  return { ...sealForms(forms), baseHash: null, series };
+}
+
+/** Stores each blob that is not there yet, and returns their hashes in order. */
+export async function storeBlobs(tx: Transaction, blobs: readonly NewBlob[]): Promise<string[]> {
+  const rows = blobs.map(({ full, redacted: shown, series }) => {
+    const redacted = JSON.stringify(shown) ?? null;
+    return { hash: keyedHash(keyedHash(full) + (redacted ?? "")), full, redacted, series };
+  });
+  const suitsDeltas = deltaAllowance();
+  for (const batch of batches(rows)) {
+    const fresh = new Map(batch.map((row) => [row.hash, row]));
+    const stored = await tx.blob.findMany({ where: { hash: { in: [...fresh.keys()] } }, select: { hash: true } });
+    for (const { hash } of stored) fresh.delete(hash);
+    const data = [];
+    for (const { hash, full, redacted, series } of fresh.values()) {
+      const forms = { full: Buffer.from(full), redacted };
+      const inSeries = series && suitsDeltas(forms);
+      data.push({ hash, ...(inSeries ? await nextOfSeries(tx, keyedHash(series), forms) : sealForms(forms)) });
+    }
+    await tx.blob.createMany({ data });
+  }
+  return rows.map(({ hash }) => hash);
+}
+
+/** Stores blobs a few at a time, so that the transaction which then needs them holds no one else up for long. */
+export async function stageBlobs(blobs: readonly NewBlob[]): Promise<void> {
+  for (const batch of batches(blobs)) await transaction((tx) => storeBlobs(tx, batch));
+}
+
+/** By hash, with the bases of those that are deltas. Only the one column is read. */
+async function readRows(
+  from: Transaction,
+  column: "sealed" | "redacted",
+  hashes: readonly string[],
+): Promise<Map<string, Blob>> {
+  const select = { hash: true, baseHash: true, sealed: column === "sealed", redacted: column === "redacted" };
+  const rows: Blob[] = [];
+  for (const batch of batches(hashes))
+    rows.push(...((await from.blob.findMany({ where: { hash: { in: batch } }, select })) as Blob[]));
+  const bases = rows.flatMap(({ baseHash }) => baseHash ?? []);
+  const found = bases.length > 0 ? await readRows(from, column, bases) : new Map<string, Blob>();
+  for (const row of rows) found.set(row.hash, row);
+  return found;
+}
+
+export async function readFull(hashes: readonly string[], from: Transaction = db()): Promise<Buffer[]> {
+  const rows = await readRows(from, "sealed", hashes);
+  return hashes.map((hash) => {
+    const { sealed, baseHash } = rows.get(hash)!;
+    return baseHash ? expandFull(unseal(rows.get(baseHash)!.sealed), unseal(sealed)) : unseal(sealed);
+  });
+}
+
+export async function readRedacted<Shown>(hashes: readonly string[], from: Transaction = db()): Promise<Shown[]> {
+  const rows = await readRows(from, "redacted", hashes);
+  return hashes.map((hash) => {
+    const { redacted, baseHash } = rows.get(hash)!;
+    return JSON.parse(baseHash ? expandRedacted(rows.get(baseHash)!.redacted, redacted!) : redacted!);
+  });
+}
+
+/** The caller knows that nothing names them any more. A delta against one of them becomes a whole blob. */
+export async function deleteBlobs(tx: Transaction, hashes: readonly string[]): Promise<void> {
+  const doomed = new Set(hashes);
+  for (const batch of batches(hashes)) {
+    const deltas = await tx.blob.findMany({
+      where: { baseHash: { in: batch } },
+      select: { hash: true, redacted: true },
+    });
+    for (const { hash, redacted: delta } of deltas.filter(({ hash }) => !doomed.has(hash))) {
+      const [full] = await readFull([hash], tx);
+      const redacted = delta && JSON.stringify((await readRedacted([hash], tx))[0]);
+      await tx.blob.update({
+        where: { hash },
+        data: { ...sealForms({ full, redacted }), baseHash: null, series: null },
+      });
+    }
+  }
+  for (const batch of batches(hashes)) await tx.blob.deleteMany({ where: { hash: { in: batch } } });
+}

@@ -1,0 +1,39 @@
+import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { settings } from "@/lib/server/settings";
+import { singleton } from "@/lib/server/singleton";
+
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+export type Sealed = Uint8Array<ArrayBuffer>;
+
+export const keyFile = (): string => join(settings().data, "key");
+
+const masterKey = singleton("key", () => settings().key ?? readFileSync(keyFile(), "utf8").trim());
+
+/** Each use has a key of its own, so that one given to a child process opens nothing else. */
+export const keyFor = (use: "sealing" | "hashing" | "redaction" | "sessions"): Buffer =>
+  createHmac("sha256", masterKey()).update(use).digest();
+
+export const keyedHash = (content: string | Uint8Array): string =>
+  createHmac("sha256", keyFor("hashing")).update(content).digest("hex");
+
+export const randomToken = (): string => randomBytes(32).toString("base64url");
+
+export function seal(content: string | Uint8Array): Sealed {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv("aes-256-gcm", keyFor("sealing"), nonce);
+  return Buffer.concat([nonce, cipher.update(content), cipher.final(), cipher.getAuthTag()]);
+}
+
+export function unseal(sealed: Uint8Array): Buffer {
+  const decipher = createDecipheriv("aes-256-gcm", keyFor("sealing"), sealed.subarray(0, NONCE_BYTES));
+  decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
+  return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
+}
+
+export const sealJson = (value: unknown): Sealed => seal(JSON.stringify(value));
+
+export const unsealJson = <Value>(sealed: Uint8Array): Value => JSON.parse(unseal(sealed).toString());
