@@ -3,6 +3,13 @@ import type { Path, Value } from "@/lib/values/value";
 
 export type Action = "no-op" | "create" | "read" | "update" | "delete" | "delete-create" | "create-delete" | "forget";
 
+/** Terraform's `action_reason`s. Only a plan made by OpenTofu has the last. */
+export type Reason =
+  | `replace_${"because_tainted" | "because_cannot_update" | "by_request" | "by_triggers"}`
+  | `delete_because_${"no_resource_config" | "no_module" | "wrong_repetition" | "count_index" | "each_key" | "no_move_target"}`
+  | `read_because_${"config_unknown" | "dependency_pending" | "check_nested"}`
+  | "create_and_forget";
+
 export type ResourceChange = Readonly<{
   address: InstanceAddress;
   deposed?: string;
@@ -10,8 +17,7 @@ export type ResourceChange = Readonly<{
   /** As in a state record. */
   provider: string;
   action: Action;
-  /** Terraform's `action_reason`, such as `replace_because_tainted`. */
-  reason?: string;
+  reason?: Reason;
   /** Null before a create and after a delete. Both carry every sensitive flag, the schema's included. */
   before: Value;
   after: Value;

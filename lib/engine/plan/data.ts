@@ -9,6 +9,7 @@ import type { Instance, Walk } from "@/lib/engine/walk/walk";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { isKnown } from "@/lib/values/compare";
 import { nullOf, type Value } from "@/lib/values/value";
+import type { Reason } from "./changes";
 import type { Planning } from "./planning";
 import { newRecord } from "./prior";
 import { withUnknownResults } from "./proposal";
@@ -28,7 +29,7 @@ function awaitedResources({ walk: { graph } }: Planning, node: NodeOf<"resource"
   return [...named, ...ordered.flatMap((target) => (target.kind === "resource" ? target : resourcesBehind(target)))];
 }
 
-function reasonToWait(planning: Planning, { node, module }: Instance, config: Value): string | undefined {
+function reasonToWait(planning: Planning, { node, module }: Instance, config: Value): Reason | undefined {
   if (!isKnown(config)) return "read_because_config_unknown";
   const isPending = (other: GraphNode): boolean => {
     if (other.kind !== "resource" || other.resource.mode === "data") return false;

@@ -5,6 +5,7 @@ import { refuseProvisioner } from "@/lib/engine/apply/provisioners";
 import { openRecord, planDelete } from "@/lib/engine/objects";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { recordKey, type StateRecord } from "@/lib/state/state";
+import type { Reason } from "./changes";
 import type { Planning } from "./planning";
 import { removalOf, removalsOf } from "./removals";
 import { refuseDestroy } from "./resource";
@@ -18,7 +19,7 @@ function deleteReason(
   { walk, prior }: Planning,
   record: StateRecord,
   modules: ReadonlySet<string>,
-): string | undefined {
+): Reason | undefined {
   const { address } = record;
   const node = declaringNode(walk.graph, address);
   if (record.deposed) return undefined;

@@ -14,7 +14,7 @@ import { sameValue } from "@/lib/values/compare";
 import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { nullOf, unknown, type Value } from "@/lib/values/value";
-import type { ResourceChange } from "./changes";
+import type { Reason, ResourceChange } from "./changes";
 import { diff } from "./diff";
 import { withKnownKeys } from "./imports";
 import type { Planning } from "./planning";
@@ -42,7 +42,7 @@ function isTriggeredBy({ changes, progress }: Planning, { module, scope }: Insta
 }
 
 /** Why the object must be replaced, whatever the provider says. */
-function forcedReason(planning: Planning, instance: Instance): string | undefined {
+function forcedReason(planning: Planning, instance: Instance): Reason | undefined {
   const isTriggered = instance.node.resource.replaceTriggeredBy.some((trigger) =>
     isTriggeredBy(planning, instance, trigger),
   );

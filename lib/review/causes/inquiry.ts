@@ -34,8 +34,8 @@ export type Found = Origin & Pick<Cause, "attribute">;
 const LOST_INSTANCE = /^delete_because_(count_index|each_key|no_module)$/;
 
 /** Whether its causes lie in what has changed since an earlier run. */
-export const looksBack = ({ action, reason = "" }: ResourceChange): boolean =>
-  alters(action) || LOST_INSTANCE.test(reason);
+export const looksBack = ({ action, reason }: ResourceChange): boolean =>
+  alters(action) || LOST_INSTANCE.test(reason ?? "");
 
 /** Finds the causes of one change at a time, and remembers them for the changes downstream. */
 export class Inquiry {

@@ -115,6 +115,11 @@ test("a concealed import id is not quoted", () => {
   expect(viewChange(change, redact).notes).toEqual(["Imports (sensitive value)."]);
 });
 
+test("a check block's data source says why it is read again", () => {
+  const change = changeOf("data.a_b.c", "read", "null", "{}", { reason: "read_because_check_nested" });
+  expect(viewChange(change, redact).notes).toEqual(["It is read again during the apply, for its check block."]);
+});
+
 test("a replacement counts as Terraform counts it", () => {
   const changes = ["create", "delete-create", "update", "no-op"].map((action) =>
     changeOf("docker_container.a", action, "{}", "{}"),

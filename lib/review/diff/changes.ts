@@ -1,6 +1,5 @@
 import { blockAddress, formatAddress } from "@/lib/config/addresses/address";
-import type { Action, OutputChange, ResourceChange } from "@/lib/engine/plan/changes";
-import { own } from "@/lib/engine/schema/schema";
+import type { Action, OutputChange, Reason, ResourceChange } from "@/lib/engine/plan/changes";
 import { objectIdOf } from "@/lib/review/resources";
 import type { Redactor } from "@/lib/secrets/redact";
 import { hashesIn } from "@/lib/secrets/redacted";
@@ -54,7 +53,9 @@ function orderOf({ action, address }: ResourceChange): ChangeView["order"] {
   if (action === "create-delete") return runs ? "starts first" : "creates first";
 }
 
-const REASONS: Readonly<Record<string, string>> = {
+const REASONS: Readonly<Record<Reason, string | undefined>> = {
+  // The rows say which attribute forces it.
+  replace_because_cannot_update: undefined,
   replace_because_tainted: "It is tainted: an earlier apply did not finish making it.",
   replace_by_request: "Its replacement was asked for.",
   replace_by_triggers: "Something in its replace_triggered_by changes.",
@@ -66,9 +67,11 @@ const REASONS: Readonly<Record<string, string>> = {
   delete_because_no_move_target: "It was moved to an address that is not in the configuration.",
   read_because_config_unknown: "It is read during the apply, when its arguments are known.",
   read_because_dependency_pending: "It is read during the apply, after what it depends on has changed.",
-  read_because_check_nested_block: "It is read again during the apply, for its check block.",
+  read_because_check_nested: "It is read again during the apply, for its check block.",
   create_and_forget: "The old object is forgotten, and not destroyed.",
 };
+
+export const isReason = (text?: string): text is Reason => Object.hasOwn(REASONS, text ?? "");
 
 /** Enough to recognise what is being destroyed. */
 const IDENTIFYING = ["name", "id", "input", "arn", "tags"];
@@ -87,7 +90,7 @@ export function viewChange(change: ResourceChange, redact: Redactor): ChangeView
     previousAddress && `Moves from ${formatAddress(previousAddress)}.`,
     importId !== undefined && `Imports ${quoteUnlessConcealed(importId, [{ concealed: change.isImportIdConcealed }])}.`,
     change.deposed && "An earlier replacement left this old object behind.",
-    kind === "forget" ? "It leaves the state, and is not destroyed." : reason && own(REASONS, reason),
+    kind === "forget" ? "It leaves the state, and is not destroyed." : reason && REASONS[reason],
   ];
   return {
     key: recordKey(change),

@@ -3,6 +3,7 @@ import { canonicalSource, providerAddress } from "@/lib/config/addresses/provide
 import type { OutputChange, ResourceChange } from "@/lib/engine/plan/changes";
 import { own } from "@/lib/engine/schema/schema";
 import { fail } from "@/lib/hcl/diagnostic";
+import { isReason } from "@/lib/review/diff/changes";
 import { nameArguments } from "@/lib/review/findings/naming";
 import type { Json } from "@/lib/values/json";
 import { nullOf, object, type Value } from "@/lib/values/value";
@@ -94,7 +95,8 @@ export function readChanges(plan: PlanJson): Changes {
       previousAddress: previous && previous !== entry.address ? parseAddress(previous) : undefined,
       provider: providerOf(entry.provider_name, block),
       action,
-      reason: action === "create" && change.actions !== "create" ? "create_and_forget" : entry.action_reason,
+      reason:
+        action === "create" && change.actions !== "create" ? "create_and_forget" : [entry.action_reason].find(isReason),
       before: withUnflaggedSecrets(address.type, before),
       after: withUnflaggedSecrets(address.type, after),
       replacePaths: change.replace_paths,
