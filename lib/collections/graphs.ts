@@ -40,3 +40,9 @@ export function dependantsOf<Item>(
   for (const item of items) for (const needed of needs(item)) append(dependants, needed, item);
   return (item) => dependants.get(item) ?? [];
 }
+
+/** The needs that none of the others leads to. State lists all that a resource needs, which would draw as a tangle. */
+export function withoutImplied<Item>(needs: readonly Item[], needsOf: (item: Item) => readonly Item[]): Item[] {
+  const implied = reachable(needs.flatMap(needsOf), needsOf);
+  return needs.filter((needed) => !implied.has(needed));
+}

@@ -1,3 +1,4 @@
+import { withoutImplied } from "@/lib/collections/graphs";
 import { type GraphNode, isResource, keepNodes } from "@/lib/review/graph/graph";
 import type { ResourceView } from "@/lib/review/resources";
 import { field, hashesIn, type Redacted, textOf } from "@/lib/secrets/redacted";
@@ -68,12 +69,10 @@ export function graphOfRecords(declared: readonly GraphNode[], resources: readon
   const nodes = new Map(declared.map((node) => [node.id, node]));
   for (const { block: id, mode, needs } of recorded.values()) {
     if (nodes.has(id)) continue;
-    // State lists all that a resource needs, however indirectly, which would draw as a tangle.
-    const indirect = new Set(needs.flatMap((needed) => recorded.get(needed)?.needs ?? []));
     nodes.set(id, {
       id,
       kind: mode === "data" ? "data" : "resource",
-      needs: needs.filter((needed) => !indirect.has(needed)),
+      needs: withoutImplied(needs, (needed) => recorded.get(needed)?.needs ?? []),
     });
   }
   return keepNodes([...nodes.values()], (node) => !isResource(node) || recorded.has(node.id));

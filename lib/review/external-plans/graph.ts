@@ -1,4 +1,4 @@
-import { inDependencyOrder, reachable } from "@/lib/collections/graphs";
+import { inDependencyOrder, reachable, withoutImplied } from "@/lib/collections/graphs";
 import { blockAddress } from "@/lib/config/addresses/address";
 import type { Plan } from "@/lib/engine/types";
 import type { GraphNode } from "@/lib/review/graph/graph";
@@ -25,12 +25,9 @@ export function graphOf(declarations: readonly Declaration[], { changes, priorSt
   for (const [id, dependencies] of recorded) {
     const node = nodes.get(id);
     if (!node) continue;
-    // State lists all that a resource needs, however indirectly, which would draw as a tangle.
-    const implied = new Set([
-      ...reachable([id], needsOf),
-      ...dependencies.flatMap((needed) => recorded.get(needed) ?? []),
-    ]);
-    nodes.set(id, { ...node, needs: [...node.needs, ...dependencies.filter((needed) => !implied.has(needed))] });
+    const drawn = reachable([id], needsOf);
+    const direct = withoutImplied(dependencies, (needed) => recorded.get(needed) ?? []);
+    nodes.set(id, { ...node, needs: [...node.needs, ...direct.filter((needed) => !drawn.has(needed))] });
   }
 
   // State may be older than the configuration, and contradict it.

@@ -1,3 +1,4 @@
+import { dependantsOf, reachable } from "@/lib/collections/graphs";
 import type { Location } from "@/lib/review/location";
 
 export type GraphNode = Readonly<{
@@ -31,15 +32,9 @@ export function keepNodes(nodes: readonly GraphNode[], keep: (node: GraphNode) =
 
 /** A node, all that it needs and all that needs it, however indirectly. */
 export function lineOf(nodes: readonly GraphNode[], id: string): Set<string> {
-  const neededBy = new Map(nodes.map((node): [string, string[]] => [node.id, []]));
-  for (const node of nodes) for (const needed of node.needs) neededBy.get(needed)?.push(node.id);
-
-  const follow = (edges: ReadonlyMap<string, readonly string[]>): Set<string> => {
-    const reached = new Set([id]);
-    for (const from of reached) for (const to of edges.get(from) ?? []) reached.add(to);
-    return reached;
-  };
-  return new Set([...follow(new Map(nodes.map((node) => [node.id, node.needs]))), ...follow(neededBy)]);
+  const needs = new Map(nodes.map((node) => [node.id, node.needs]));
+  const needsOf = (id: string): readonly string[] => needs.get(id) ?? [];
+  return new Set([...reachable([id], needsOf), ...reachable([id], dependantsOf(needs.keys(), needsOf))]);
 }
 
 /** The given nodes, and those that they need or that need them directly. */

@@ -1,6 +1,7 @@
 import { print } from "@/lib/cli/terminal";
 import type { Command } from "@/lib/cli/terraform/flags";
 import { diskFiles } from "@/lib/cli/terraform/folder/disk";
+import { withoutImplied } from "@/lib/collections/graphs";
 import { declarationGraph } from "@/lib/config/graph/graph";
 import { loadConfiguration } from "@/lib/config/load/load";
 
@@ -20,13 +21,10 @@ function resourceEdges(declarations: readonly Declaration[]): Map<string, string
     }
     return nearest.get(address)!;
   }
-  function reduced(address: string): string[] {
-    const implied = new Set(resourcesBehind(address).flatMap(resourcesBehind));
-    for (const reached of implied) for (const further of resourcesBehind(reached)) implied.add(further);
-    return resourcesBehind(address).filter((other) => !implied.has(other));
-  }
   const addresses = declarations.filter(isResource).map(({ address }) => address);
-  return new Map(addresses.sort().map((address) => [address, reduced(address)]));
+  return new Map(
+    addresses.sort().map((address) => [address, withoutImplied(resourcesBehind(address), resourcesBehind)]),
+  );
 }
 
 const moduleOf = (address: string): string => /^(module\.[^.]+\.)*/.exec(address)![0].slice(0, -1);
