@@ -107,6 +107,8 @@ export type Provider = Readonly<{
   settle?(type: string, note: Json, context: CallContext): Promise<string | undefined>;
   /** Whether one call makes such an object whole. What `settle` finds is then kept, not replaced: it may hold data. */
   isMadeWhole?(type: string): boolean;
+  /** What no other object of this provider can have while this one does, such as its name. A create waits for the delete that frees it. */
+  claims?(type: string, object: Value): readonly string[];
   /** Attributes of older releases that expressions may still read. They never reach a plan or state. */
   legacyAttributes?: Readonly<Record<string, Readonly<Record<string, LegacyAttribute>>>>;
 }>;

@@ -2,6 +2,7 @@ import { loadConfiguration } from "@/lib/config/load/load";
 import { resolveVariables } from "@/lib/config/load/variables";
 import { brief, filesOf } from "@/lib/config/testing";
 import { builtinProviders } from "@/lib/providers/registry";
+import { nameClaims } from "@/lib/providers/sdk/claims";
 import { readStateFile, writeStateFile } from "@/lib/state/file";
 import { emptyState, recordKey } from "@/lib/state/state";
 import { fromJson, toJson } from "@/lib/values/json";
@@ -47,6 +48,7 @@ function fakeProvider(project) {
       resources: { fake_box: box },
       dataSources: {},
     },
+    claims: nameClaims,
     legacyAttributes: { fake_box: { title: { replacement: "name", read: (value) => value.entries.get("name") } } },
     validate: async (_mode, _type, config) =>
       toJson(config).note?.startsWith("bad") ? refuse(`No "${toJson(config).note}".`, ["note"]) : [],

@@ -57,7 +57,7 @@ test("after any edits and failures the order has no cycle, state is true, and an
       if (errors.length === 0) expect((await project.plan()).plan.applyable).toBe(false);
     }
   });
-  await fc.assert(property, { seed: 4, numRuns: 30 });
+  await fc.assert(property, { seed: 4, numRuns: 200 });
 });
 
 test("a destroy deletes nothing that is still in use", async () => {
@@ -73,7 +73,7 @@ test("a destroy deletes nothing that is still in use", async () => {
     project.texts = first;
     expect([await project.apply({ mode: "destroy" }), project.worldIds]).toEqual([[], []]);
   });
-  await fc.assert(property, { seed: 4, numRuns: 15 });
+  await fc.assert(property, { seed: 4, numRuns: 200 });
 });
 
 test.each([
@@ -118,4 +118,22 @@ test("an object that takes the name of another block's waits for that to be dele
   const { plan } = await project.plan();
   const waiting = plan.order.filter(({ after }) => after.includes("delete fake_box.old"));
   expect(waiting.map(({ name }) => name)).toEqual(["fake_box.new"]);
+});
+
+test("with one name on two hosts and both blocks renamed, each create waits for the delete on its host", async () => {
+  const onBoth = (label) =>
+    ["one", "two"]
+      .map(
+        (host) =>
+          `provider "fake" {\n alias = "${host}"\n host = "${host}"\n}\n${boxBlock(`${label}_${host}`, 'name = "web"', `provider = fake.${host}`)}`,
+      )
+      .join("");
+  const project = new Project(onBoth("old"));
+  await project.apply();
+  project.texts = onBoth("new");
+  const { plan } = await project.plan();
+  for (const host of ["one", "two"])
+    expect(plan.order.find(({ name }) => name === `fake_box.new_${host}`).after).toContain(
+      `delete fake_box.old_${host}`,
+    );
 });

@@ -7,9 +7,7 @@ import type { ResourceChange } from "@/lib/engine/plan/changes";
 import type { Stage } from "@/lib/engine/types";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { recordKey, type StateRecord } from "@/lib/state/state";
-import { stringifyJson, toJson } from "@/lib/values/json";
-import { valueAt } from "@/lib/values/path";
-import { children, nullOf, type Value } from "@/lib/values/value";
+import type { Value } from "@/lib/values/value";
 
 // An apply has three kinds of stage: plain deletes, then the configuration's nodes, then the deletes that wait for a new
 // object. No edge leads from an earlier kind to a later one, and within a kind there is no cycle, so there is none at all.
@@ -20,14 +18,6 @@ const writes = ({ action }: ResourceChange): boolean =>
   ["create", "update", "delete-create", "create-delete"].includes(action);
 const blockOf = ({ address }: ResourceChange): string => blockAddress(address);
 
-/** What no two objects can have at once: a name, or a published port. */
-function holdingsOf(type: string, resource: Value): string[] {
-  const ports = children(valueAt(resource, ["ports"]) ?? nullOf()).map((port) => valueAt(port, ["external"]));
-  return [valueAt(resource, ["name"]), ...ports].flatMap((held) =>
-    held && "value" in held ? `${type} ${stringifyJson(toJson(held))}` : [],
-  );
-}
-
 export const deleteStage = (block: string, isLast: boolean): string => `delete ${isLast ? "last " : ""}${block}`;
 
 type Input = Readonly<{
@@ -36,6 +26,8 @@ type Input = Readonly<{
   nodes: readonly GraphNode[];
   changes: readonly ResourceChange[];
   records: ReadonlyMap<string, StateRecord>;
+  /** What the change's provider says that one side of it claims. */
+  claimsOf(change: ResourceChange, side: Value): readonly string[];
 }>;
 
 type Edges = ReadonlyMap<string, readonly string[]>;
@@ -71,7 +63,7 @@ function deleteEdges(deleting: ReadonlyMap<string, unknown>, recorded: Edges, al
 
 /** The stages of an apply, each after those that it waits for, and the changes with `create_before_destroy` spread. */
 export function applyOrder(input: Input): { changes: readonly ResourceChange[]; order: Stage[] } {
-  const { nodes, records } = input;
+  const { nodes, records, claimsOf } = input;
   const stages = new Map<string, { after: Set<string>; deletes?: string[] }>(
     nodes.map(({ address, needs }) => [address, { after: new Set(needs.map((need) => need.address)) }]),
   );
@@ -120,15 +112,15 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
     for (const other of others)
       for (const later of deleteStages.get(other)!) for (const first of own) wait(later, first);
   }
-  // A block that is renamed has no edge to its old self, and would race it for the name.
-  const holders = new Map(
-    [...deleting].flatMap(([block, changes]) =>
-      changes.flatMap(({ address, before }) => holdingsOf(address.type, before).map((held) => [held, block])),
-    ),
-  );
+  // A block that is renamed has no edge to its old self, and would race it for the name. Several blocks can hold one
+  // name, each on its own host; two provider blocks can also mean one host, so a write waits for them all.
+  const holders = new Map<string, string[]>();
+  for (const [block, changes] of deleting)
+    for (const claim of new Set(changes.flatMap((change) => claimsOf(change, change.before))))
+      append(holders, claim, block);
   for (const change of holders.size > 0 ? input.changes.filter(writes) : []) {
-    for (const held of holdingsOf(change.address.type, change.after))
-      if (holders.has(held)) wait(blockOf(change), deleteStage(holders.get(held)!, false));
+    for (const holder of claimsOf(change, change.after).flatMap((claim) => holders.get(claim) ?? []))
+      wait(blockOf(change), deleteStage(holder, false));
   }
   // A check's data source looks at the outcome.
   const dependants = dependantsOf(nodes, needsOf);

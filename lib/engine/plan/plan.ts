@@ -215,7 +215,14 @@ async function makePlan(session: Session, input: PlanInput): Promise<Plan> {
   const { walk, prior, selection } = planning;
   const { graph } = walk;
   const { records } = prior;
-  const { changes, order } = applyOrder({ graph, nodes, changes: inAddressOrder(planning.changes.values()), records });
+  const { changes, order } = applyOrder({
+    graph,
+    nodes,
+    records,
+    changes: inAddressOrder(planning.changes.values()),
+    claimsOf: ({ provider, address }, side) =>
+      walk.connections.get(provider)?.provider.claims?.(address.type, side) ?? [],
+  });
 
   const isDestroy = options.mode === "destroy";
   const dropped = [...state.outputs.keys()].filter(

@@ -59,7 +59,8 @@ export class Walk {
   readonly graph: Graph;
   readonly root: ModuleInstance;
   readonly conditions: Conditions;
-  private readonly connections = new Map<string, Connection>();
+  /** By provider address. */
+  readonly connections = new Map<string, Connection>();
   private readonly instances = new Map<ModuleTree, ModuleInstance[]>();
   private readonly baseScopes = new Map<string, Scope>();
   private instanceCount = 0;

@@ -3,6 +3,7 @@ import { attribute, itemsOf } from "@/lib/providers/sdk/plain";
 import { defineProvider } from "@/lib/providers/sdk/resource";
 import { t, type Type } from "@/lib/values/type";
 import { nullOf, unknown } from "@/lib/values/value";
+import { claims } from "./claims";
 import { type DockerAccess, providerSchema } from "./connection/access";
 import { DockerClient } from "./connection/client";
 import { container } from "./container/container";
@@ -76,5 +77,5 @@ export function dockerProvider(access: DockerAccess): DockerProvider {
     },
     legacyAttributes,
   });
-  return { ...confine(provider, () => client), host: () => new Host(client) };
+  return { ...confine(provider, () => client), claims, host: () => new Host(client) };
 }

@@ -12,6 +12,7 @@ import {
 } from "@/lib/engine/provider";
 import { blockType } from "@/lib/engine/schema/schema";
 import { fromStoredJson } from "@/lib/engine/schema/stored-json";
+import { nameClaims } from "@/lib/providers/sdk/claims";
 import { isKnown } from "@/lib/values/compare";
 import { ConversionError } from "@/lib/values/convert";
 import { stringifyJson } from "@/lib/values/json";
@@ -94,6 +95,8 @@ export function pluginProvider(source: string, description: Description, pool: P
   const provider: Provider = {
     schema,
     isPlugin: true,
+    // The protocol has no way to say what is unique.
+    claims: nameClaims,
     validateProvider: (config) => check("checkProvider", { config: pack(config, blockType(schema.provider)) }),
     validate: (mode, type, config) =>
       mode === "data"
