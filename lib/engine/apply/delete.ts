@@ -11,7 +11,8 @@ import { bind } from "@/lib/engine/walk/scope";
 import type { Walk } from "@/lib/engine/walk/walk";
 import type { Scope } from "@/lib/language/evaluate";
 import { recordKey, type StateRecord } from "@/lib/state/state";
-import { applyChange, type Applying } from "./applying";
+import type { Applying } from "./applying";
+import { applyChange } from "./change";
 import { runProvisioners } from "./provisioners";
 
 /** `before` has the providers as they were configured before the apply, which is where the old objects are. */

@@ -15,7 +15,8 @@ import type { StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { withoutFlags } from "@/lib/values/flags";
 import { object, type Value } from "@/lib/values/value";
-import { applyChange, type Applying, putCreated } from "./applying";
+import { type Applying, putCreated } from "./applying";
+import { applyChange } from "./change";
 import { runProvisioners } from "./provisioners";
 
 export function refuseDeparture(key: string, what: string, span?: Instance["node"]["span"]): never {

@@ -1,12 +1,12 @@
-import type { Applying } from "@/lib/engine/apply/applying";
 import { openRecord } from "@/lib/engine/objects";
 import { forProvider } from "@/lib/engine/plan/diff";
 import type { Change } from "@/lib/engine/provider";
 import { recordedId } from "@/lib/engine/records";
+import type { Intent } from "@/lib/engine/recovery/ledger";
+import { findCreated, unfinished } from "@/lib/engine/recovery/settle";
 import type { Connection } from "@/lib/engine/session";
 import { recordKey, type StateRecord } from "@/lib/state/state";
-import type { Intent } from "./ledger";
-import { findCreated, unfinished } from "./settle";
+import type { Applying } from "./applying";
 
 /** The creates at this key that dead applies left open. */
 export const earlierCreates = ({ earlier }: Applying, key: string): Intent[] =>
