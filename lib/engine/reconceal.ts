@@ -5,8 +5,9 @@ import { concealedTexts, sensitiveTexts, SHORTEST_STRAY } from "@/lib/secrets/te
 import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { concealedPaths, markConcealed } from "@/lib/values/flags";
+import { mapChildren } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
-import { mapChildren, type Path, unknown, type Value } from "@/lib/values/value";
+import { type Path, unknown, type Value } from "@/lib/values/value";
 import type { Environment } from "./environment";
 import { atPresent, openStored, type Snapshot, type StoredObject } from "./inspect";
 import { revise } from "./records";

@@ -3,10 +3,11 @@ import { loadConfiguration } from "@/lib/config/load/load";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { decodeVariables } from "@/lib/engine/plan/file";
 import type { Plan } from "@/lib/engine/types";
+import type { Inputs } from "@/lib/engine/walk/lazy-evaluator";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import type { EarlierRun, EarlierRuns } from "@/lib/jobs/plan";
 import { memoryFiles } from "@/lib/language/files";
 import { looksBack } from "@/lib/review/causes/inquiry";
-import { type Inputs, unlessInvalid } from "@/lib/review/causes/world";
 import { recordKey } from "@/lib/state/state";
 import type { Session } from "./session";
 

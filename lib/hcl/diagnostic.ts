@@ -43,3 +43,12 @@ export const detailWithLog = ({ detail, log }: Diagnostic): string =>
 
 export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>
   diagnostics.some(({ severity }) => severity === "error");
+
+export function unlessInvalid<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (thrown) {
+    if (thrown instanceof DiagnosticError) return undefined;
+    throw thrown;
+  }
+}

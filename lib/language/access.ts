@@ -4,10 +4,11 @@ import { didYouMean } from "@/lib/hcl/suggest";
 import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";
 import { joinFlags, ownFlags, quoteUnlessConcealed, withFlags, withoutOwnFlags } from "@/lib/values/flags";
+import { children } from "@/lib/values/parts";
 import { normalize, quote } from "@/lib/values/text";
-import { type Type, t } from "@/lib/values/type";
-import { type Value, children, list, tuple, unknown } from "@/lib/values/value";
-import { type Context, bind, report, within } from "./context";
+import { t, type Type } from "@/lib/values/type";
+import { list, tuple, unknown, type Value } from "@/lib/values/value";
+import { bind, type Context, report, within } from "./context";
 import { compute } from "./evaluate";
 import { bounds, isNotNull, refined, withUnknownParts } from "./unknowns";
 

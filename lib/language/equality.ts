@@ -1,6 +1,7 @@
 import { isKnown, sameType, sameValue } from "@/lib/values/compare";
-import { type Type, hasDynamic, innerTypes } from "@/lib/values/type";
-import { type Value, children } from "@/lib/values/value";
+import { children } from "@/lib/values/parts";
+import { hasDynamic, innerTypes, type Type } from "@/lib/values/type";
+import type { Value } from "@/lib/values/value";
 import { bounds, isNotNull } from "./unknowns";
 
 /** Terraform's `==`, which converts nothing. Undefined if the answer is not yet known. */

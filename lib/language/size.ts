@@ -1,5 +1,6 @@
 import { checkLimit } from "@/lib/hcl/limits";
-import { type Value, children } from "@/lib/values/value";
+import { children } from "@/lib/values/parts";
+import type { Value } from "@/lib/values/value";
 
 type Size = Readonly<{ count: number; depth: number }>;
 

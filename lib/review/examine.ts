@@ -9,6 +9,7 @@ import { schemaOf } from "@/lib/engine/session";
 import type { Plan } from "@/lib/engine/types";
 import { decodeBody } from "@/lib/engine/walk/decode";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
+import { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import { bind } from "@/lib/engine/walk/scope";
 import type { DockerProvider } from "@/lib/providers/docker/provider";
 import { recordKey, type StateRecord } from "@/lib/state/state";
@@ -16,7 +17,6 @@ import type { Causes } from "./causes/cause";
 import { findCauses } from "./causes/find-causes";
 import type { Question } from "./causes/inquiry";
 import { objectsOf } from "./causes/objects";
-import { World } from "./causes/world";
 import type { Subject } from "./findings/check";
 import type { Finding } from "./findings/finding";
 import { findProblems } from "./findings/run-checks";
@@ -37,7 +37,7 @@ export function subjectOf(plan: Plan, { connections }: Reconnection): Subject {
 /** Plans the new instance as if it had the old one's object. */
 async function survives(
   plan: Plan,
-  source: World,
+  source: LazyEvaluator,
   { session, connections }: Reconnection,
   old: ResourceChange,
   made: ResourceChange,
@@ -69,7 +69,7 @@ export async function examine(
 ): Promise<{ findings: Finding[]; causes: Causes }> {
   if ([...plan.changes, ...plan.outputs].every(({ action }) => action === "no-op")) return { findings: [], causes: {} };
   const objects = await objectsOf(plan, stored, environment.providers);
-  const source = new World({ ...environment, variables: plan.variables }, objects.planned, plan.timestamp);
+  const source = new LazyEvaluator({ ...environment, variables: plan.variables }, objects.planned, plan.timestamp);
   const reconnection = await reconnect(environment, plan);
   const findings = await findProblems({
     ...subjectOf(plan, reconnection),

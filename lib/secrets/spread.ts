@@ -2,10 +2,11 @@
 import { sameValue } from "@/lib/values/compare";
 import { encodeValue } from "@/lib/values/encoding";
 import { containsConcealed, withFlags, withoutFlags } from "@/lib/values/flags";
+import { mapChildren } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
-import { mapChildren, type Value } from "@/lib/values/value";
+import type { Value } from "@/lib/values/value";
 import { scrubber } from "./scrubber";
-import { SHORTEST_STRAY, scalarText } from "./texts";
+import { scalarText, SHORTEST_STRAY } from "./texts";
 
 const contentOf = (value: Value): string => JSON.stringify(encodeValue(withoutFlags(value)));
 

@@ -1,7 +1,8 @@
 // Which texts a scrubber looks for. They are read off the values' flags, so no one keeps a list.
 import { formatNumber } from "@/lib/values/number";
-import { children, type Flags, type Value } from "@/lib/values/value";
-import { type Scrubber, scrubber } from "./scrubber";
+import { children } from "@/lib/values/parts";
+import type { Flags, Value } from "@/lib/values/value";
+import { scrubber, type Scrubber } from "./scrubber";
 
 /** A secret that a text's author was not given is looked for only from this length. */
 export const SHORTEST_STRAY = 4;

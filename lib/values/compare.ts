@@ -1,14 +1,7 @@
 import { sameNumber } from "./arithmetic";
+import { someValue } from "./parts";
 import type { Type } from "./type";
 import type { Value } from "./value";
-
-/** Whether the value, or anything inside it, passes the test. */
-export function someValue(value: Value, test: (value: Value) => boolean): boolean {
-  if (test(value)) return true;
-  if ("items" in value) return value.items.some((child) => someValue(child, test));
-  if ("entries" in value) for (const child of value.entries.values()) if (someValue(child, test)) return true;
-  return false;
-}
 
 const isUnknown = (value: Value): boolean => value.kind === "unknown";
 

@@ -2,11 +2,25 @@ import { isKnown, sameType } from "./compare";
 import { typeName } from "./describe";
 import { deepFlags, isConcealed, withFlags, withoutFlags } from "./flags";
 import { formatNumber, parseNumber } from "./number";
+import { children } from "./parts";
 import { quote } from "./text";
-import { type CollectionType, type ObjectType, type Type, hasDynamic, innerTypes, t } from "./type";
+import { type CollectionType, hasDynamic, innerTypes, type ObjectType, t, type Type } from "./type";
 import { commonElement, convertible, unify } from "./unify";
-import { type Mapping, type Path, type Value, bool, children, list, map, nullOf, number } from "./value";
-import { object, set, string, tuple, unknown } from "./value";
+import {
+  bool,
+  list,
+  map,
+  type Mapping,
+  nullOf,
+  number,
+  object,
+  type Path,
+  set,
+  string,
+  tuple,
+  unknown,
+  type Value,
+} from "./value";
 
 /** The message is a clause, such as `element 0: a number is required`, and never holds a value. */
 export class ConversionError extends Error {

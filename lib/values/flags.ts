@@ -1,5 +1,5 @@
-import { someValue } from "./compare";
-import { type Flags, type Mapping, type Path, type Value, mapChildren } from "./value";
+import { mapChildren, someValue, stepsInto } from "./parts";
+import type { Flags, Mapping, Path, Value } from "./value";
 
 const NONE: Flags = {};
 
@@ -81,9 +81,6 @@ export const onlyConcealed = (value: Value): Value =>
   someValue(value, hasFlags)
     ? withFlags(mapChildren(bare(value), onlyConcealed), { concealed: value.concealed })
     : value;
-
-export const stepsInto = (value: Value): (readonly [Path[number], Value])[] =>
-  "items" in value ? [...value.items.entries()] : "entries" in value ? [...value.entries] : [];
 
 /** As Terraform records them: a set with a sensitive element counts whole. */
 export function sensitivePaths(value: Value): Path[] {

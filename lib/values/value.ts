@@ -2,7 +2,7 @@ import { sameType } from "./compare";
 import { type Num, parseNumber } from "./number";
 import { inSetOrder } from "./set-order";
 import { compareStrings, normalize } from "./text";
-import { type ObjectType, type Type, t } from "./type";
+import { type ObjectType, t, type Type } from "./type";
 
 /**
  * Flags cover the value that bears them and everything inside it. `sensitive` and `ephemeral` are Terraform's, and
@@ -102,19 +102,4 @@ function inKeyOrder(entries: Entries): Map<string, Value> {
     result.set((previous = key), value);
   }
   return isSorted ? result : new Map([...result].sort((a, b) => compareStrings(a[0], b[0])));
-}
-
-/** The values directly inside a value. */
-export function children(value: Value): readonly Value[] {
-  if ("items" in value) return value.items;
-  return "entries" in value ? [...value.entries.values()] : [];
-}
-
-/** The same value with each child replaced by one of the same type. */
-export function mapChildren(value: Value, change: (child: Value, step: string | number) => Value): Value {
-  if ("items" in value) return { ...value, items: value.items.map(change) };
-  if (!("entries" in value)) return value;
-  const entries = new Map<string, Value>();
-  value.entries.forEach((child, key) => entries.set(key, change(child, key)));
-  return { ...value, entries };
 }

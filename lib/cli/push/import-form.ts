@@ -5,7 +5,7 @@ import type { Flags } from "@/lib/cli/terraform/flags";
 import { diskFiles } from "@/lib/cli/terraform/folder/disk";
 import { isConfiguration, isSource } from "@/lib/config/load/file-kinds";
 import { loadConfiguration } from "@/lib/config/load/load";
-import { unlessInvalid } from "@/lib/review/causes/world";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import { refuse } from "@/lib/server/errors";
 import { MAX_PLAN_BYTES, PLAN_TOO_LARGE, type UploadLimits } from "@/lib/server/uploads/rules";
 import type { PushOptions } from "./command";

@@ -1,11 +1,12 @@
-import { objectFields, recordedId } from "@/lib/engine/records";
 import { FailedChange, type Stored, Unanswered } from "@/lib/engine/provider";
+import { objectFields, recordedId } from "@/lib/engine/records";
 import type { Intent } from "@/lib/engine/recovery/ledger";
 import { findCreated, reread, unfinished, unrecorded, UNTRACEABLE } from "@/lib/engine/recovery/settle";
 import { type Connection, schemaOf, type Site } from "@/lib/engine/session";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import { encodeValue } from "@/lib/values/encoding";
-import { mapChildren, nullOf, type Value } from "@/lib/values/value";
+import { mapChildren } from "@/lib/values/parts";
+import { nullOf, type Value } from "@/lib/values/value";
 import { type Applying, putCreated } from "./applying";
 
 /** The object that one provider call is to change. */

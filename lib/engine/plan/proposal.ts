@@ -11,9 +11,10 @@ import {
 import type { Step } from "@/lib/language/traversals";
 import { sameValue } from "@/lib/values/compare";
 import { withFlags } from "@/lib/values/flags";
+import { children, mapChildren } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
 import type { Type } from "@/lib/values/type";
-import { children, map, mapChildren, nullOf, objectLike, set, tuple, unknown, type Value } from "@/lib/values/value";
+import { map, nullOf, objectLike, set, tuple, unknown, type Value } from "@/lib/values/value";
 
 // What the provider is asked to plan: pure functions of a schema, the prior object and the configuration.
 

@@ -1,18 +1,11 @@
 // Providers see no flags, so the engine puts them back on all that a provider returns.
 import { groupBy } from "@/lib/collections/maps";
-import { sameValue, someValue } from "@/lib/values/compare";
-import {
-  conceal,
-  containsConcealed,
-  containsSensitive,
-  markAt,
-  sensitive,
-  stepsInto,
-  withFlags,
-} from "@/lib/values/flags";
+import { sameValue } from "@/lib/values/compare";
+import { conceal, containsConcealed, containsSensitive, markAt, sensitive, withFlags } from "@/lib/values/flags";
+import { mapChildren, someValue, stepsInto } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
 import { sortText } from "@/lib/values/set-order";
-import { mapChildren, type Path, type Value } from "@/lib/values/value";
+import type { Path, Value } from "@/lib/values/value";
 import { type AttributeSchema, type BlockSchema, innerSchema, mapBlocks, own } from "./schema";
 
 const secretive = new WeakMap<BlockSchema, boolean>();

@@ -1,7 +1,8 @@
 import type { PathPattern } from "@/lib/values/flags";
+import { mapChildren } from "@/lib/values/parts";
 import { compareStrings } from "@/lib/values/text";
 import { hasDynamic, type ObjectType, t, type Type } from "@/lib/values/type";
-import { list, map, mapChildren, nullOf, object, type Path, set, tuple, type Value } from "@/lib/values/value";
+import { list, map, nullOf, object, type Path, set, tuple, type Value } from "@/lib/values/value";
 
 export type AttributeSchema = Readonly<{
   type: Type;

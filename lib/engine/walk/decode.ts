@@ -16,9 +16,9 @@ import { didYouMean } from "@/lib/hcl/suggest";
 import { evaluate, type Scope } from "@/lib/language/evaluate";
 import { ConversionError, convert } from "@/lib/values/convert";
 import { containsSensitive, deepFlags, ownFlags, quoteUnlessConcealed, withFlags } from "@/lib/values/flags";
+import { children } from "@/lib/values/parts";
 import { t, type Type } from "@/lib/values/type";
 import {
-  children,
   type Flags,
   list,
   map,

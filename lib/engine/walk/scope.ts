@@ -1,10 +1,13 @@
 import { groupBy } from "@/lib/collections/maps";
 import type { ModuleStep } from "@/lib/config/addresses/address";
+import { formatKey } from "@/lib/config/addresses/pattern";
 import type { Reference } from "@/lib/config/graph/references";
 import type { ModuleTree } from "@/lib/config/module";
+import type { Environment } from "@/lib/engine/environment";
 import type { Scope } from "@/lib/language/evaluate";
+import { withFlags } from "@/lib/values/flags";
 import { t } from "@/lib/values/type";
-import { object, unknown, type Value } from "@/lib/values/value";
+import { bool, object, string, unknown, type Value } from "@/lib/values/value";
 import { gather, type Repeat } from "./expansion";
 
 export type ModuleInstance = Repeat &
@@ -21,7 +24,33 @@ export type ModuleInstance = Repeat &
     children: Map<string, readonly ModuleInstance[]>;
   }>;
 
-/** It holds only the outputs that are read, as the others may not have been evaluated yet. */
+/** The scope of an expression in the module that refers to no declaration. */
+export function baseScope(
+  { files: all, expressionFiles: files = all, workspace }: Pick<Environment, "files" | "expressionFiles" | "workspace">,
+  { directory }: ModuleTree,
+  { phase, planTime }: Pick<Scope, "phase" | "planTime">,
+): Scope {
+  const applying = withFlags(bool(phase === "apply"), { ephemeral: true });
+  const variables = new Map([
+    ["path", object({ module: string(directory), root: string("."), cwd: string(files.cwd) })],
+    ["terraform", object({ workspace: string(workspace), applying })],
+  ]);
+  return { variables, files, phase, planTime };
+}
+
+export function instantiate(
+  module: ModuleTree,
+  base: Scope,
+  { key, binding }: Repeat,
+  parent?: ModuleInstance,
+): ModuleInstance {
+  const name = module.caller?.call.name ?? "";
+  const steps = parent ? [...parent.steps, { name, key }] : [];
+  const prefix = parent ? `${parent.prefix}module.${name}${formatKey(key)}.` : "";
+  return { key, binding, module, steps, prefix, parent, base, values: new Map(), children: new Map() };
+}
+
+/** A module's value holds only the outputs that are read, as the others may not have been evaluated yet. */
 function moduleValue(parent: ModuleInstance, name: string, references: readonly Reference[]): Value {
   const { outputs } = parent.module.children.get(name)!;
   const { repetition } = parent.module.calls.get(name)!;

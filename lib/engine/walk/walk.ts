@@ -1,4 +1,4 @@
-import { append } from "@/lib/collections/maps";
+import { append, remember } from "@/lib/collections/maps";
 import { formatAddress, type InstanceAddress } from "@/lib/config/addresses/address";
 import { formatKey } from "@/lib/config/addresses/pattern";
 import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
@@ -13,15 +13,14 @@ import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
 import type { Span } from "@/lib/hcl/source";
 import type { Scope } from "@/lib/language/evaluate";
-import { withFlags } from "@/lib/values/flags";
-import { bool, object, string, unknown, type Value } from "@/lib/values/value";
+import { unknown, type Value } from "@/lib/values/value";
 import { type Blame, Conditions } from "./conditions";
 import { decodeBody } from "./decode";
 import { expand, gather, refuseConcealedKey, refuseUnknown, type Repeat } from "./expansion";
 import { withLegacyAttributes } from "./legacy";
 import { evaluateCheck, evaluateLocal, evaluateOutput, evaluateVariable } from "./named-values";
 import { runSchedule } from "./schedule";
-import { bind, type ModuleInstance, scopeOf } from "./scope";
+import { baseScope, bind, instantiate, type ModuleInstance, scopeOf } from "./scope";
 
 /** One instance of a resource or a data source, with all that it refers to evaluated. */
 export type Instance = Readonly<{
@@ -106,20 +105,8 @@ export class Walk {
     return connection;
   }
 
-  /** The scope of an expression in the module that refers to no declaration. */
-  baseScope({ directory }: ModuleTree): Scope {
-    if (!this.baseScopes.has(directory)) {
-      const { environment } = this.session;
-      const { expressionFiles: files = environment.files, workspace } = environment;
-      const { phase, planTime } = this.purpose;
-      const applying = withFlags(bool(phase === "apply"), { ephemeral: true });
-      const variables = new Map([
-        ["path", object({ module: string(directory), root: string("."), cwd: string(files.cwd) })],
-        ["terraform", object({ workspace: string(workspace), applying })],
-      ]);
-      this.baseScopes.set(directory, { variables, files, phase, planTime });
-    }
-    return this.baseScopes.get(directory)!;
+  baseScope(module: ModuleTree): Scope {
+    return remember(this.baseScopes, module.directory, () => baseScope(this.session.environment, module, this.purpose));
   }
 
   async visit(node: GraphNode): Promise<void> {
@@ -148,12 +135,8 @@ export class Walk {
     }
   }
 
-  private instantiate(module: ModuleTree, { key, binding }: Repeat, parent?: ModuleInstance): ModuleInstance {
-    const name = module.caller?.call.name ?? "";
-    const steps = parent ? [...parent.steps, { name, key }] : [];
-    const prefix = parent ? `${parent.prefix}module.${name}${formatKey(key)}.` : "";
-    const base = this.baseScope(module);
-    const instance = { key, binding, module, steps, prefix, parent, base, values: new Map(), children: new Map() };
+  private instantiate(module: ModuleTree, repeat: Repeat, parent?: ModuleInstance): ModuleInstance {
+    const instance = instantiate(module, this.baseScope(module), repeat, parent);
     append(this.instances, module, instance);
     return instance;
   }

@@ -7,10 +7,10 @@ import type { ConsoleAnswer } from "@/lib/jobs/questions";
 import type { EncodedState } from "@/lib/jobs/state";
 import { consoleAnswer } from "@/lib/language/console";
 import { memoryFiles } from "@/lib/language/files";
-import { someValue } from "@/lib/values/compare";
 import { isConcealed, sensitive } from "@/lib/values/flags";
+import { children, mapChildren, someValue } from "@/lib/values/parts";
 import { innerTypes, t, type Type } from "@/lib/values/type";
-import { children, mapChildren, nullOf, object, tuple, unknown, type Value } from "@/lib/values/value";
+import { nullOf, object, tuple, unknown, type Value } from "@/lib/values/value";
 
 const LONGEST_ANSWER = 100_000;
 

@@ -11,8 +11,9 @@ import { type ChangeView, viewChange } from "@/lib/review/diff/changes";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
+import { children, mapChildren } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
-import { bool, children, mapChildren, type Value } from "@/lib/values/value";
+import { bool, type Value } from "@/lib/values/value";
 
 /** What changes while all is well. A container's ports cannot be edited, so they differ only where Docker picks them. */
 const VOLATILE: Readonly<Record<string, readonly string[]>> = {

@@ -8,7 +8,8 @@ import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { liveContainer } from "@/lib/providers/docker/container/live";
 import type { Scrubber } from "@/lib/secrets/scrubber";
 import { concealedTexts, logScrubber, sensitiveTexts } from "@/lib/secrets/texts";
-import { mapChildren, nullOf } from "@/lib/values/value";
+import { mapChildren } from "@/lib/values/parts";
+import { nullOf } from "@/lib/values/value";
 
 async function scrubberFor(session: Session, id: string, state: EncodedState): Promise<Scrubber> {
   const { records, variables } = await openSnapshot(session, session.environment(), state);

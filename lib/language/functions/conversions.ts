@@ -1,8 +1,8 @@
-import { someValue } from "@/lib/values/compare";
 import { onlyConcealed, ownFlags, sensitive, withFlags } from "@/lib/values/flags";
-import { type Type, t } from "@/lib/values/type";
-import { type Value, mapChildren, nullOf, unknown } from "@/lib/values/value";
-import { type TerraformFunction, convertArgument, fn } from "./define";
+import { mapChildren, someValue } from "@/lib/values/parts";
+import { t, type Type } from "@/lib/values/type";
+import { nullOf, unknown, type Value } from "@/lib/values/value";
+import { convertArgument, fn, type TerraformFunction } from "./define";
 import { anything } from "./parameters";
 
 const onValue = (change: (value: Value) => Value | boolean): TerraformFunction =>

@@ -5,11 +5,12 @@ import { bounds, notNull, refined } from "@/lib/language/unknowns";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { convert } from "@/lib/values/convert";
 import { joinFlags, ownFlags, withFlags, withoutOwnFlags } from "@/lib/values/flags";
+import { children } from "@/lib/values/parts";
 import { sortText } from "@/lib/values/set-order";
-import { type Type, t } from "@/lib/values/type";
+import { t, type Type } from "@/lib/values/type";
 import { unify } from "@/lib/values/unify";
-import { type Flags, type Sequence, type Value, children, list, nullOf, tuple, unknown } from "@/lib/values/value";
-import { type TerraformFunction, convertArgument, fn, refuse, rest } from "./define";
+import { type Flags, list, nullOf, type Sequence, tuple, unknown, type Value } from "@/lib/values/value";
+import { convertArgument, fn, refuse, rest, type TerraformFunction } from "./define";
 import { anything, integer, oneOf, ordered, sequence } from "./parameters";
 
 const anyList = t.list(t.dynamic);

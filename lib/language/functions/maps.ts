@@ -1,9 +1,10 @@
 import { notNull, withUnknownParts } from "@/lib/language/unknowns";
 import { isKnown, sameType } from "@/lib/values/compare";
 import { deepFlags, withFlags } from "@/lib/values/flags";
+import { children } from "@/lib/values/parts";
 import { quote } from "@/lib/values/text";
-import { type Type, t } from "@/lib/values/type";
-import { type Value, children, list, map, object, string, tuple, unknown } from "@/lib/values/value";
+import { t, type Type } from "@/lib/values/type";
+import { list, map, object, string, tuple, unknown, type Value } from "@/lib/values/value";
 import { convertArgument, fn, refuse, refuseQuoting, rest } from "./define";
 import { elementType, rearranges } from "./lists";
 import { anything, mapping, oneOf, ordered, strings, valueOf } from "./parameters";

@@ -1,7 +1,8 @@
 import { typeName } from "@/lib/values/describe";
 import { isInteger, toBigInt } from "@/lib/values/number";
-import { type Type, t } from "@/lib/values/type";
-import { type Mapping, type Sequence, type Value, children } from "@/lib/values/value";
+import { children } from "@/lib/values/parts";
+import { t, type Type } from "@/lib/values/type";
+import type { Mapping, Sequence, Value } from "@/lib/values/value";
 import { type Parameter, refuse } from "./define";
 
 /** Terraform blames some wrong arguments on the argument, and others on the whole call. */

@@ -1,8 +1,9 @@
 import { checkLimit } from "@/lib/hcl/limits";
 import { bounds, notNull } from "@/lib/language/unknowns";
-import { type Type, innerTypes, t } from "@/lib/values/type";
+import { children } from "@/lib/values/parts";
+import { innerTypes, t, type Type } from "@/lib/values/type";
 import { unify } from "@/lib/values/unify";
-import { type Sequence, type Value, children, list, set, tuple, unknown } from "@/lib/values/value";
+import { list, type Sequence, set, tuple, unknown, type Value } from "@/lib/values/value";
 import { convertArgument, fn, refuse, rest } from "./define";
 import { elementType, valueSet } from "./lists";
 import { oneOf } from "./parameters";

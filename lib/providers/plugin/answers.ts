@@ -1,7 +1,8 @@
 import { type CallContext, type Problem, ProviderError, type Stored } from "@/lib/engine/provider";
 import { type BlockSchema, blockType, emptyBlocks, innerSchema, mapBlocks, own } from "@/lib/engine/schema/schema";
 import { isKnown } from "@/lib/values/compare";
-import { mapChildren, nullOf, type Path, type Value } from "@/lib/values/value";
+import { mapChildren } from "@/lib/values/parts";
+import { nullOf, type Path, type Value } from "@/lib/values/value";
 import { unpack } from "./packing";
 import type { Note, WireObject, WirePath } from "./protocol";
 

@@ -1,7 +1,8 @@
 import { type BlockSchema, innerSchema, own } from "@/lib/engine/schema/schema";
 import { isKnown, sameValue } from "@/lib/values/compare";
+import { children } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
-import { children, type Path, type Value } from "@/lib/values/value";
+import type { Path, Value } from "@/lib/values/value";
 
 type Trio = Readonly<{ prior?: Value; config: Value; planned?: Value }>;
 

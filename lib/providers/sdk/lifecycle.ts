@@ -1,8 +1,9 @@
 import type { ApplyContext, CallContext, Change, PlannedChange, Stored } from "@/lib/engine/provider";
 import { fromJson, type Json, typeFromJson } from "@/lib/values/json";
+import { mapChildren } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
 import type { Type } from "@/lib/values/type";
-import { list, mapChildren, nullOf, type Path, set, unknown, type Value } from "@/lib/values/value";
+import { list, nullOf, type Path, set, unknown, type Value } from "@/lib/values/value";
 import { type Field, type Fields, isBlock, mapFields, objectType } from "./fields";
 import { defaultOf, toAttributes, toDraft, withAttributes } from "./plain";
 import { completePlanned, isUnset, keepEquivalent, planFields, replacePaths, type Rules } from "./planning";

@@ -1,13 +1,13 @@
 import { type InstanceAddress, resourceName } from "@/lib/config/addresses/address";
 import type { NodeOf } from "@/lib/config/graph/nodes";
 import type { Configuration } from "@/lib/config/module";
+import { type Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import { containsConcealed } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import { both, type Comparison, type Pair } from "./frame";
 import type { Origin, Origins } from "./origins";
 import { membersOf, traceMember } from "./trace-body";
 import { frameOf, repeated, traceRepetition } from "./trace-reference";
-import { type Inputs, World } from "./world";
 
 // `plantimestamp()` gave some other time then. Which one does not matter.
 const EARLIER = "1970-01-01T00:00:00Z";
@@ -17,7 +17,7 @@ const sameSource = (old: Configuration, now: Configuration): boolean =>
   old.sources.every(({ name, text }, at) => name === now.sources[at].name && text === now.sources[at].text);
 
 export type Surroundings = Readonly<{
-  now: World;
+  now: LazyEvaluator;
   origins: Origins;
   /** An instance as the last apply left it: by its address in the plan, and by its address before the plan's moves. */
   stored(key: string): Value | undefined;
@@ -33,15 +33,15 @@ export class Era {
   readonly #steps: readonly Comparison[];
 
   /** Without `then`, only what state and the plan tell can be found. With `now` itself, only why a value is unknown. */
-  constructor({ now, origins, stored, storedBeforeMoves, upstream }: Surroundings, then?: Inputs | World) {
-    const compare = (worlds: Pair<World>, follows: boolean): Comparison => ({
+  constructor({ now, origins, stored, storedBeforeMoves, upstream }: Surroundings, then?: Inputs | LazyEvaluator) {
+    const compare = (worlds: Pair<LazyEvaluator>, follows: boolean): Comparison => ({
       worlds,
       origins,
       upstream: (key, attribute) => (follows ? upstream(this, key, attribute) : []),
       frames: new Map(),
       traced: new Map(),
     });
-    if (then instanceof World) {
+    if (then instanceof LazyEvaluator) {
       this.#steps = [compare([now, now], true)];
       return;
     }
@@ -56,11 +56,11 @@ export class Era {
           value,
       ]),
     );
-    const between = new World({ ...old, configuration, variables }, stored, EARLIER);
+    const between = new LazyEvaluator({ ...old, configuration, variables }, stored, EARLIER);
     const isEdited = !sameSource(old.configuration, configuration);
     this.#steps = [
       compare([between, now], true),
-      ...(isEdited ? [compare([new World(old, storedBeforeMoves, EARLIER), between], false)] : []),
+      ...(isEdited ? [compare([new LazyEvaluator(old, storedBeforeMoves, EARLIER), between], false)] : []),
     ];
   }
 

@@ -1,12 +1,13 @@
 import { remember } from "@/lib/collections/maps";
+import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { ModuleInstance } from "@/lib/engine/walk/scope";
 import type { Expression } from "@/lib/hcl/ast";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import { evaluate, type Scope } from "@/lib/language/evaluate";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { valueAt } from "@/lib/values/path";
 import { nullOf, type Path, unknown, type Value } from "@/lib/values/value";
 import type { Origin, Origins } from "./origins";
-import { unlessInvalid, type World } from "./world";
 
 /** Something as it was, and as it is. */
 export type Pair<Item> = readonly [old: Item, now: Item];
@@ -18,7 +19,7 @@ export const both = <From, To>([old, now]: Pair<From>, map: (item: From, side: 0
 
 /** Two worlds that differ either in their source alone, or in everything but their source. */
 export type Comparison = Readonly<{
-  worlds: Pair<World>;
+  worlds: Pair<LazyEvaluator>;
   origins: Origins;
   /** Why an attribute of another instance differs, or any attribute without one. */
   upstream(key: string, attribute?: string): Origin[];

@@ -3,6 +3,7 @@ import { blockAddress, formatAddress, parseAddress } from "@/lib/config/addresse
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { alters } from "@/lib/engine/plan/progress";
 import type { Plan } from "@/lib/engine/types";
+import type { Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { Redactor } from "@/lib/secrets/redact";
 import { recordKey } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
@@ -14,11 +15,10 @@ import type { Objects } from "./objects";
 import { distinct, type Origin, Origins, via } from "./origins";
 import { spanOf } from "./trace-body";
 import { pulledTriggers, triggerIndex } from "./triggers";
-import type { Inputs, World } from "./world";
 
 export type Question = Readonly<{
   plan: Plan;
-  now: World;
+  now: LazyEvaluator;
   objects: Objects;
   /** The inputs of the run that last wrote the object, if they were kept. */
   earlier(change: ResourceChange): Inputs | undefined;
@@ -44,7 +44,7 @@ export class Inquiry {
   readonly #changes: ReadonlyMap<string, ResourceChange>;
   readonly #drift: ReadonlyMap<string, ResourceChange>;
   readonly #triggers: ReadonlyMap<string, ResourceChange>;
-  readonly #eras = new Map<Inputs | World | undefined, Era>();
+  readonly #eras = new Map<Inputs | LazyEvaluator | undefined, Era>();
   readonly #found = new Map<ResourceChange, Found[]>();
 
   constructor(private readonly question: Question) {
@@ -81,7 +81,7 @@ export class Inquiry {
     });
   }
 
-  #era(then: Inputs | World | undefined): Era {
+  #era(then: Inputs | LazyEvaluator | undefined): Era {
     return remember(this.#eras, then, () => new Era(this.#surroundings, then));
   }
 

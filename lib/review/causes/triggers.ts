@@ -5,10 +5,11 @@ import { resolveReference } from "@/lib/config/graph/references";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { withKnownKeys } from "@/lib/engine/plan/imports";
 import { alters } from "@/lib/engine/plan/progress";
+import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import { bind } from "@/lib/engine/walk/scope";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import { differs, partAt } from "./frame";
-import { unlessInvalid, type World } from "./world";
 
 export type Trigger = Readonly<{ change: ResourceChange; span: Span }>;
 
@@ -24,7 +25,7 @@ export function triggerIndex(changes: readonly ResourceChange[]): ReadonlyMap<st
 
 /** The entries of an instance's `replace_triggered_by` that this plan sets off. */
 export function pulledTriggers(
-  world: World,
+  world: LazyEvaluator,
   index: ReadonlyMap<string, ResourceChange>,
   address: InstanceAddress,
 ): Trigger[] {

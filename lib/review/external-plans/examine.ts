@@ -3,12 +3,13 @@ import { remember } from "@/lib/collections/maps";
 import { blockAddress } from "@/lib/config/addresses/address";
 import { variableValue } from "@/lib/config/load/variables";
 import type { Plan } from "@/lib/engine/types";
+import { type Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import type { Causes } from "@/lib/review/causes/cause";
 import { findCauses } from "@/lib/review/causes/find-causes";
 import type { Pair } from "@/lib/review/causes/frame";
 import type { Objects } from "@/lib/review/causes/objects";
 import { membersOf } from "@/lib/review/causes/trace-body";
-import { type Inputs, unlessInvalid, World } from "@/lib/review/causes/world";
 import type { Finding } from "@/lib/review/findings/finding";
 import { findProblems, hostlessChecks } from "@/lib/review/findings/run-checks";
 import type { GraphNode } from "@/lib/review/graph/graph";
@@ -39,7 +40,7 @@ function withVariables(source: Omit<Inputs, "variables">, given: ReadonlyMap<str
 }
 
 /** The source tells which blocks were written, where the plan alone leaves that to a guess. */
-function withWrittenArguments(plan: Plan, { graph }: World): Plan {
+function withWrittenArguments(plan: Plan, { graph }: LazyEvaluator): Plan {
   const changes = plan.changes.map((change) => {
     const node = graph.get(blockAddress(change.address));
     return node?.kind === "resource" ? { ...change, configured: membersOf(node.resource.body) } : change;
@@ -92,7 +93,7 @@ export async function examineImport(
   const results = [openValues(last?.results ?? []), openValues(masked.results)] as const;
   const oldVariables = openValues(last?.variables ?? []);
   const objects = objectsOf(bare, results);
-  const world = source && new World(withVariables(source, bare.variables), objects.planned, bare.timestamp);
+  const world = source && new LazyEvaluator(withVariables(source, bare.variables), objects.planned, bare.timestamp);
   const plan = world ? withWrittenArguments(bare, world) : bare;
 
   const declarations = new Map(masked.declarations.map((declaration) => [declaration.id, declaration]));
@@ -120,7 +121,7 @@ export async function examineImport(
     const [old, now] = sides.map((side) => side.get(name));
     return old && now && [old, now];
   }
-  function traced(now: World): Causes {
+  function traced(now: LazyEvaluator): Causes {
     // With no earlier source, today's stands in, so that changed variables are still found.
     const then = earlier && withVariables(earlier.source ?? now.inputs, oldVariables);
     const all = findCauses({ plan, now, objects, earlier: () => then, redact, root, applier: "Terraform" });

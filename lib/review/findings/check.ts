@@ -1,12 +1,13 @@
 import type { OutputChange, ResourceChange } from "@/lib/engine/plan/changes";
+import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { Span } from "@/lib/hcl/source";
 import type { Files } from "@/lib/language/files";
 import type { Host, HostObject } from "@/lib/providers/docker/host";
-import type { World } from "@/lib/review/causes/world";
 import { withFlags } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
+import { children } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
-import { children, nullOf, type Path, string, type Value } from "@/lib/values/value";
+import { nullOf, type Path, string, type Value } from "@/lib/values/value";
 import type { Finding } from "./finding";
 
 /** A plan to check. With only its changes, as for a plan made elsewhere, each check does what it can. */
@@ -14,7 +15,7 @@ export type Subject = Readonly<{
   /** No-ops too. */
   changes: readonly ResourceChange[];
   outputs?: readonly OutputChange[];
-  source?: World;
+  source?: LazyEvaluator;
   /** The root module's folder in the upload. */
   root?: string;
   /** By provider address. */

@@ -1,8 +1,9 @@
 import { append } from "@/lib/collections/maps";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { sameValue } from "@/lib/values/compare";
+import { children } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
-import { children, nullOf, type Value } from "@/lib/values/value";
+import { nullOf, type Value } from "@/lib/values/value";
 import { type Leaf, leavesOf, textAt } from "./check";
 
 const isZero = (text: string | undefined): boolean => text === "" || text === "0" || text === "false";

@@ -1,6 +1,7 @@
 import { type BlockSchema, type NestedBlockSchema, own } from "@/lib/engine/schema/schema";
 import { withoutFlags } from "@/lib/values/flags";
-import { mapChildren, unknown } from "@/lib/values/value";
+import { mapChildren } from "@/lib/values/parts";
+import { unknown } from "@/lib/values/value";
 import {
   alignSets,
   concealed,

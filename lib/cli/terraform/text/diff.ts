@@ -1,8 +1,9 @@
 import { diffArrays } from "diff/lib/diff/array.js";
 import { sameValue } from "@/lib/values/compare";
 import { ownFlags, withoutFlags } from "@/lib/values/flags";
+import { children } from "@/lib/values/parts";
 import { t, type Type } from "@/lib/values/type";
-import { children, type Path, type Value } from "@/lib/values/value";
+import type { Path, Value } from "@/lib/values/value";
 
 export type Mark = "same" | "create" | "delete" | "update";
 

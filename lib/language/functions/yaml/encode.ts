@@ -1,6 +1,7 @@
 import { formatNumber } from "@/lib/values/number";
+import { children } from "@/lib/values/parts";
 import { unicodeEscape } from "@/lib/values/text";
-import { children, type Value } from "@/lib/values/value";
+import type { Value } from "@/lib/values/value";
 
 // Written by hand, as the text ends up in plans and must be Terraform's to the byte.
 

@@ -2,8 +2,8 @@ import { groupBy, remember } from "@/lib/collections/maps";
 import { blockAddress, formatAddress, type InstanceAddress } from "@/lib/config/addresses/address";
 import { expressionOf } from "@/lib/config/blocks/body";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
+import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import { valueIn } from "@/lib/review/causes/frame";
-import type { World } from "@/lib/review/causes/world";
 import {
   type Check,
   type Context,
@@ -32,7 +32,7 @@ function namedInPlan(change: ResourceChange): Named[] {
   return name ? [{ address, block: blockAddress(address), provider, argument, name, change }] : [];
 }
 
-function namedElsewhere(source: World, planned: ReadonlySet<string>): Named[] {
+function namedElsewhere(source: LazyEvaluator, planned: ReadonlySet<string>): Named[] {
   return [...source.graph.values()].flatMap((node) => {
     if (node.kind !== "resource" || node.resource.mode === "data" || planned.has(node.address)) return [];
     const { attributes } = node.resource.body;

@@ -3,9 +3,9 @@ import { blockAddress, formatAddress, type InstanceKey } from "@/lib/config/addr
 import { expressionOf } from "@/lib/config/blocks/body";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { alters } from "@/lib/engine/plan/progress";
+import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { Body, Expression } from "@/lib/hcl/ast";
 import { operands, traversals } from "@/lib/language/traversals";
-import type { World } from "@/lib/review/causes/world";
 import { type Check, creates, deletes, listed, writes, writtenLeaves } from "@/lib/review/findings/check";
 import { factsOf, fitsAt, OldObjects } from "@/lib/review/findings/likeness";
 import { nameArguments } from "@/lib/review/findings/naming";
@@ -64,7 +64,7 @@ const hasPick = ({ attributes, blocks }: Body): boolean =>
   blocks.some(({ body }) => hasPick(body));
 
 /** Arithmetic on `count.index` can look like a shift, with no list behind it. */
-function readsList({ graph }: World, block: string): boolean {
+function readsList({ graph }: LazyEvaluator, block: string): boolean {
   const node = graph.get(block);
   if (node?.kind !== "resource") return false;
   for (let { caller } = node.module; caller; { caller } = caller.module) if (hasPick(caller.call.inputs)) return true;

@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/collections/maps";
 import { blockAddress, resourceName } from "@/lib/config/addresses/address";
+import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { Span } from "@/lib/hcl/source";
-import type { World } from "@/lib/review/causes/world";
 import {
   type Check,
   type Context,
@@ -48,7 +48,7 @@ function typosIn(
 }
 
 /** Where it was typed: in the block if it is there, or else in any file. */
-function findText(source: World, block: string, text: string): Span | undefined {
+function findText(source: LazyEvaluator, block: string, text: string): Span | undefined {
   const node = source.graph.get(block);
   const own =
     node?.kind === "resource" ? [node.resource.body.span] : node?.kind === "output" ? [node.output.value.span] : [];

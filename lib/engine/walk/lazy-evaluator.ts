@@ -1,42 +1,27 @@
 import { remember } from "@/lib/collections/maps";
 import type { InstanceAddress, InstanceKey, ModuleStep } from "@/lib/config/addresses/address";
 import { formatKey } from "@/lib/config/addresses/pattern";
-import { conform } from "@/lib/config/blocks/variable";
 import { referenceGraph } from "@/lib/config/graph/graph";
 import type { Graph, GraphNode } from "@/lib/config/graph/nodes";
 import type { Reference } from "@/lib/config/graph/references";
-import { variableValue } from "@/lib/config/load/variables";
-import type { Configuration, ModuleTree, Repetition } from "@/lib/config/module";
-import { expand, gather, type Repeat } from "@/lib/engine/walk/expansion";
-import { bind, type ModuleInstance, scopeOf } from "@/lib/engine/walk/scope";
-import { DiagnosticError } from "@/lib/hcl/diagnostic";
-import { evaluate, type Scope } from "@/lib/language/evaluate";
-import type { Files } from "@/lib/language/files";
-import { withDeclaredFlags } from "@/lib/values/flags";
-import { bool, object, string, unknown, type Value } from "@/lib/values/value";
+import type { ModuleTree, Repetition } from "@/lib/config/module";
+import type { Environment } from "@/lib/engine/environment";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
+import type { Scope } from "@/lib/language/evaluate";
+import { unknown, type Value } from "@/lib/values/value";
+import { expand, gather, type Repeat } from "./expansion";
+import { baseScope, bind, instantiate, type ModuleInstance, scopeOf } from "./scope";
+import { valueOfLocal, valueOfOutput, valueOfVariable } from "./values";
 
 /** What a plan is made from, besides state. */
-export type Inputs = Readonly<{
-  configuration: Configuration;
-  files: Files;
-  variables: ReadonlyMap<string, Value>;
-  workspace: string;
-}>;
-
-export function unlessInvalid<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (thrown) {
-    if (thrown instanceof DiagnosticError) return undefined;
-    throw thrown;
-  }
-}
+export type Inputs = Pick<Environment, "configuration" | "files" | "workspace" | "conceals"> &
+  Readonly<{ variables: ReadonlyMap<string, Value> }>;
 
 /**
  * A configuration's values, each worked out when it is first asked for, with no provider. Unlike a walk it goes on
  * past a mistake, which stands as an unknown: old inputs need not fit a new configuration.
  */
-export class World {
+export class LazyEvaluator {
   readonly graph: Graph;
   readonly root: ModuleInstance;
   readonly #scopes = new Map<string, Scope>();
@@ -127,24 +112,15 @@ export class World {
 
   #evaluate(module: ModuleInstance, name: string): Value | undefined {
     const node = this.node(module, name);
-    if (node?.kind === "local") return evaluate(node.local.value, this.scope(module, node));
-    if (node?.kind === "output") {
-      const { value, constraint, sensitive } = node.output;
-      const written = evaluate(value, this.scope(module, node));
-      const blame = { span: node.span, summary: "", subject: "" };
-      return withDeclaredFlags(constraint ? conform(written, constraint, blame) : written, { sensitive });
-    }
+    if (node?.kind === "local") return valueOfLocal(node, this.scope(module, node));
+    if (node?.kind === "output") return valueOfOutput(node, module, this.scope(module, node));
     if (node?.kind === "variable") {
-      const { variable, argument, span } = node;
-      const { parent, binding } = module;
-      if (parent)
-        return variableValue(
-          variable,
-          argument && evaluate(argument, bind(this.argumentScope(parent, node), binding)),
-          span,
-        );
-      const given = this.inputs.variables.get(variable.name) ?? (variable.ephemeral ? undefined : variable.default);
-      return given && withDeclaredFlags(given, { sensitive: variable.sensitive });
+      // A saved plan does not say what an ephemeral variable was.
+      if (!module.parent && node.variable.ephemeral && !this.inputs.variables.has(node.variable.name)) return undefined;
+      return valueOfVariable(node, module, {
+        ...this.inputs,
+        argumentScope: (parent) => this.argumentScope(parent, node),
+      });
     }
     if (node?.kind !== "resource") return undefined;
     const repeats = [...this.repeats(module, name).values()];
@@ -152,24 +128,13 @@ export class World {
     return gather(node.resource.repetition, repeats, objects);
   }
 
-  #instantiate(module: ModuleTree, { key, binding }: Repeat, parent?: ModuleInstance): ModuleInstance {
-    const { files, workspace } = this.inputs;
-    const name = module.caller?.call.name ?? "";
-    const variables = new Map([
-      ["path", object({ module: string(module.directory), root: string("."), cwd: string(files.cwd) })],
-      ["terraform", object({ workspace: string(workspace), applying: bool(false) })],
-    ]);
-    return {
-      key,
-      binding,
+  #instantiate(module: ModuleTree, repeat: Repeat, parent?: ModuleInstance): ModuleInstance {
+    return instantiate(
       module,
+      baseScope(this.inputs, module, { phase: "plan", planTime: this.planTime }),
+      repeat,
       parent,
-      steps: parent ? [...parent.steps, { name, key }] : [],
-      prefix: parent ? `${parent.prefix}module.${name}${formatKey(key)}.` : "",
-      base: { variables, files, phase: "plan", planTime: this.planTime },
-      values: new Map(),
-      children: new Map(),
-    };
+    );
   }
 }
 
