@@ -82,7 +82,7 @@ const parts = {
     withServer(
       // Each run is followed as `push --wait` does it.
       { workspaces: 11, env: { PLANDOCK_WORKER_RUNS: "10" }, pollMs: 500 },
-      async ({ server, email, names, plan, apply }) => {
+      async ({ server, email, api, names, plan, apply }) => {
         const [read, ...busy] = names;
         const { id } = await apply(await plan(read, smallStack(read, 0)));
         const pages = [
@@ -100,7 +100,7 @@ const parts = {
         }
         async function minute(writers) {
           const end = performance.now() + 60_000;
-          const times = [];
+          const [times, apiTimes] = [[], []];
           let runs = 0;
           async function reader(headers, index) {
             await sleep(index * 100);
@@ -111,19 +111,26 @@ const parts = {
               await interval;
             }
           }
+          async function caller(index) {
+            await sleep(index * 100);
+            while (performance.now() < end) {
+              const interval = sleep(1000);
+              apiTimes.push(await milliseconds(() => api.json("GET", `/runs/${id}`)));
+              await interval;
+            }
+          }
           async function writer(name) {
             while (performance.now() < end) await apply(await plan(name, smallStack(name, ++runs)));
           }
-          await Promise.all([...sessions.map(reader), ...writers.map(writer)]);
-          const p95 = percentile(times, 0.95);
+          await Promise.all([...sessions.map(reader), ...range(10).map(caller), ...writers.map(writer)]);
+          const [pageTime, apiTime] = [times, apiTimes].map((all) => percentile(all, 0.95));
           console.log(
-            `${writers.length} runs at once: ${times.length} pages, p95 ${p95} ms, ${runs} applies, ${errors} errors`,
+            `${writers.length} runs at once: p95 of pages ${pageTime} ms, of API calls ${apiTime} ms; ${runs} applies, ${errors} errors`,
           );
-          return p95;
         }
         for (const turn of range(50)) await open(pages[turn % pages.length], sessions[0]);
-        const alone = await minute([]);
-        console.log(`Ratio ${((await minute(busy)) / alone).toFixed(2)}`);
+        await minute([]);
+        await minute(busy);
       },
     ),
 

@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from "node:http";
+import { createServer, type RequestListener, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,7 +10,6 @@ import { refuse } from "@/lib/server/errors";
 import { hasHost } from "@/lib/server/hosts/hosts";
 import { log } from "@/lib/server/log";
 import { observeRequest } from "@/lib/server/metrics";
-import { takeTurn } from "@/lib/server/precedence";
 import { settings } from "@/lib/server/settings";
 import { openData } from "@/lib/server/startup";
 import { registerLocalEngine } from "./first-host";
@@ -78,15 +77,11 @@ export async function serve({ host, port: wantedPort, worker }: Options): Promis
     await app.prepare();
     return app.getRequestHandler();
   });
-  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [handle] = await Promise.all([ready, takeTurn(request, response, shutdown)]);
-    if (!request.socket.destroyed) await handle(request, response);
-  }
   server.on("request", (request, response) => {
     observeRequest(request, response);
     secureRequest(request, response, { dev, trustedProxies });
     if (isCrossSite(request)) response.writeHead(403, { "Content-Type": "application/json" }).end(CROSS_SITE);
-    else void answer(request, response);
+    else void ready.then((handle) => handle(request, response));
   });
   await ready;
 

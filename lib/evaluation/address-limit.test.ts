@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { rehearse } from "./rehearsal";
+import { planText } from "./testing";
 
-const keyed = (key) => rehearse(`resource "terraform_data" "a" { for_each = toset(["${key}"]) }`);
+const keyed = (key) => planText(`resource "terraform_data" "a" { for_each = toset(["${key}"]) }`);
 
 test("an address that PostgreSQL could not index fails the plan, by its bytes", async () => {
   expect((await keyed("x".repeat(1900))).plan.summary.add).toBe(1);

@@ -17,7 +17,6 @@ import { inspect, plan } from "./jobs/plan";
 import { planEdit } from "./jobs/state-edit";
 import { checkTakeovers } from "./jobs/takeovers";
 import { engineId, withRegister } from "./ownership";
-import { rehearse } from "./rehearsal";
 import { Session } from "./session";
 import type { Watch } from "./watchdog";
 
@@ -73,5 +72,3 @@ const reporter: Parent & Registrar = createBirpc<Parent & Registrar, Evaluator>(
 process.on("disconnect", () => process.exit(1));
 // A terminal sends Ctrl+C to the whole process group. The worker decides how this one ends.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
-
-if (process.argv[3] === "spare") await rehearse();

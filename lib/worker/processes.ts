@@ -1,31 +1,9 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { getPriority, setPriority } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Refusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
-
-const atWork = new Set<ChildProcess>();
-
-/** It never raises a priority, which only root may do. */
-export const giveWay = (pid: number, steps: number): void =>
-  setPriority(pid, Math.max(getPriority(pid), Math.min(getPriority() + steps, 19)));
-
-/**
- * A step of niceness divides a thread's share of the processor by 1.25, so however many evaluations are at work,
- * their main threads together get about as much as one would.
- */
-function shareProcessor(): void {
-  const steps = Math.round(Math.log(atWork.size) / Math.log(1.25));
-  for (const { pid, connected } of atWork) {
-    try {
-      if (pid && connected) giveWay(pid, steps);
-    } catch {
-      // It has just ended.
-    }
-  }
-}
 
 /** `ended` tells why, should the process end by itself. */
 export type Evaluation = Readonly<{ child: ChildProcess; ended: Promise<Error> }>;
@@ -33,12 +11,12 @@ export type Evaluation = Readonly<{ child: ChildProcess; ended: Promise<Error> }
 export const overLimit = (what: string, setting: string): Refusal =>
   new Refusal("too-large", `It ${what}. If that is as intended, an admin can raise ${setting}.`);
 
-function start(...flags: string[]): Evaluation {
+function start(): Evaluation {
   const { home, limits, languageLimits } = settings();
   const { memoryMb, computeSeconds } = limits;
   const child = fork(
     join(home, "dist/evaluation.js"),
-    [JSON.stringify({ ...limits, languageLimits, parent: process.pid }), ...flags],
+    [JSON.stringify({ ...limits, languageLimits, parent: process.pid })],
     {
       env: {} as NodeJS.ProcessEnv,
       execArgv: [`--max-old-space-size=${memoryMb}`],
@@ -63,9 +41,6 @@ function start(...flags: string[]): Evaluation {
   return { child, ended };
 }
 
-/** With more at work the processor is short, and a spare's start would compete with them at full priority. */
-const MOST_AT_WORK_BESIDE_SPARE = 3;
-
 let spare: Evaluation | undefined;
 let keepsSpare = false;
 
@@ -81,18 +56,13 @@ export function keepSpareProcess(until: AbortSignal): void {
 }
 
 function prepareSpare(): void {
-  if (keepsSpare && atWork.size <= MOST_AT_WORK_BESIDE_SPARE) spare ??= start("spare");
+  if (keepsSpare) spare ??= start();
 }
 
 /** A process serves one job, so nothing of one workspace's is left in it for the next. */
 export function takeProcess(): Evaluation {
   const taken = spare?.child.connected ? spare : start();
   spare = undefined;
-  atWork.add(taken.child);
-  shareProcessor();
-  void taken.ended.then(() => {
-    atWork.delete(taken.child);
-    prepareSpare();
-  });
+  void taken.ended.then(prepareSpare);
   return taken;
 }

@@ -1,0 +1,31 @@
+import { plan } from "./jobs/plan";
+import { Session } from "./session";
+
+const jobOf = (text) => ({
+  workspaceId: "",
+  uploadId: "",
+  root: ".",
+  files: new Map([["main.tf", { content: Buffer.from(text), mode: 0o644 }]]),
+  varFiles: [],
+  variables: [],
+  sensitiveNames: [],
+  concealedNames: [],
+  workspaceVariables: [],
+  terraformWorkspace: "default",
+  workingDirectory: "/",
+  hosts: [],
+  plugins: [],
+  environment: [],
+  openIntents: [],
+  redactionKey: new Uint8Array(32),
+});
+
+/** The plan that a job with no host, no plugin and no state makes of one main.tf. */
+export function planText(text) {
+  return plan(
+    new Session(jobOf(text), { reporter: { event() {} }, signal: new AbortController().signal }),
+    { lineage: "", serial: 0, records: [] },
+    { mode: "normal", refresh: true, targets: [], excludes: [], replaces: [] },
+    { partial: [], wasEdited: false },
+  );
+}
