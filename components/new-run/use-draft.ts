@@ -64,10 +64,7 @@ export function useDraft(
     const loaded = found.variables.length > 0 || found.diagnostics.length === 0;
     // What was typed for a variable that the files have since lost would be an error with no field to mend it in.
     const declared = new Map([...typed].filter(([name]) => found.variables.some((variable) => variable.name === name)));
-    if (
-      declared.size < typed.size &&
-      found.diagnostics.some(({ summary }) => summary === "Value for undeclared variable")
-    )
+    if (declared.size < typed.size && found.diagnostics.some(({ code }) => code === "undeclared-variable"))
       return inspect(upload, declared);
     // A file that does not parse should not empty the form.
     if (question === asked.current)

@@ -1,4 +1,4 @@
-import { type Diagnostic, DiagnosticError, error, hasErrors, warning } from "@/lib/hcl/diagnostic";
+import { type Diagnostic, type DiagnosticCode, DiagnosticError, error, hasErrors, warning } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 
 /** Gathers problems, so that one mistake does not hide the next. */
@@ -17,12 +17,12 @@ export class Report {
     }
   }
 
-  error(span: Span | undefined, summary: string, detail: string): undefined {
-    this.add([error(span, summary, detail)]);
+  error(span: Span | undefined, summary: string, detail: string, code?: DiagnosticCode): undefined {
+    this.add([{ ...error(span, summary, detail), code }]);
   }
 
-  warn(span: Span | undefined, summary: string, detail: string): void {
-    this.add([warning(span, summary, detail)]);
+  warn(span: Span | undefined, summary: string, detail: string, code?: DiagnosticCode): void {
+    this.add([{ ...warning(span, summary, detail), code }]);
   }
 
   /** Keeps what a DiagnosticError holds. Anything else is a fault of ours, and is thrown on. */

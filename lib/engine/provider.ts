@@ -1,3 +1,4 @@
+import type { DiagnosticCode } from "@/lib/hcl/diagnostic";
 import type { Files } from "@/lib/language/files";
 import type { StateRecord } from "@/lib/state/state";
 import type { Json } from "@/lib/values/json";
@@ -7,6 +8,7 @@ import type { ProviderSchema } from "./schema/schema";
 /** A problem as a provider sees it. The engine turns `path` into a place in the source. */
 export type Problem = Readonly<{
   severity: "error" | "warning";
+  code?: DiagnosticCode;
   summary: string;
   detail: string;
   path?: Path;

@@ -203,9 +203,9 @@ export class Session {
     }
   }
 
-  place({ severity, summary, detail, path, log }: Problem, site: Site): Diagnostic {
+  place({ severity, code, summary, detail, path, log }: Problem, site: Site): Diagnostic {
     const span = site.block && ((path && spanAt(site.block.body, path)) ?? site.block.span);
-    return { severity, ...this.secrets.scrub(valuesOf(site), { summary, detail }, log), span, address: site.key };
+    return { severity, code, ...this.secrets.scrub(valuesOf(site), { summary, detail }, log), span, address: site.key };
   }
 
   /** Puts the flags on what a provider returned from a call. They come from `sources` at the same places. */

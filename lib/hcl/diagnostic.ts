@@ -1,7 +1,12 @@
 import type { Span } from "./source";
 
+/** The problems that some code acts on. No code reads the words of a message. */
+export type DiagnosticCode =
+  "check-assertion" | "host-unreachable" | "read-only-attribute" | "undeclared-variable" | "unsupported-version";
+
 export type Diagnostic = Readonly<{
   severity: "error" | "warning";
+  code?: DiagnosticCode;
   /** Terraform's wording, where Terraform has the same problem. */
   summary: string;
   /** Names the thing and the way out. Never holds a sensitive value. */

@@ -10,11 +10,10 @@ import { isLocalSource } from "./file-kinds";
 import { configurationFiles, readSource } from "./folder";
 import { installedDirectory, refuseMissing, type RemoteModule } from "./installed-modules";
 import { readModule } from "./read-module";
-import { UNSUPPORTED_VERSION } from "./versions";
 
 /** In a module for a later Terraform, every other error may be no more than a feature that is new. */
 function throwErrors(report: Report): void {
-  const tooNew = report.diagnostics.filter(({ summary }) => summary === UNSUPPORTED_VERSION);
+  const tooNew = report.diagnostics.filter(({ code }) => code === "unsupported-version");
   if (tooNew.length > 0) throw new DiagnosticError(tooNew);
   report.throwErrors();
 }

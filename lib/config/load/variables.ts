@@ -88,8 +88,8 @@ export function resolveVariables(
   const report = new Report();
   for (const { name, origin, source } of inputs.filter(({ name }) => !variables.has(name))) {
     const detail = `${source} sets "${name}", and the root module has no such variable.${didYouMean(name, variables.keys())}`;
-    if (origin === "flag") report.error(undefined, "Value for undeclared variable", detail);
-    if (origin === "file") report.warn(undefined, "Value for undeclared variable", detail);
+    if (origin === "flag") report.error(undefined, "Value for undeclared variable", detail, "undeclared-variable");
+    if (origin === "file") report.warn(undefined, "Value for undeclared variable", detail, "undeclared-variable");
   }
   for (const { name, span } of missingVariables(configuration, inputs)) {
     report.error(span, "No value for required variable", `"${name}" has no default. Give it a value.`);

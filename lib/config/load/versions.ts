@@ -9,8 +9,6 @@ import { toJson } from "@/lib/values/json";
 const CLAUSE = /^\s*(=|!=|>=|<=|>|<|~>)?\s*v?(\d+(?:\.\d+){0,2}(?:[-+][\w.+-]+)?)\s*$/;
 const TERRAFORM_MINOR = 15;
 
-export const UNSUPPORTED_VERSION = "Unsupported Terraform Core version";
-
 /** Terraform reads a provider's constraints with one library, and a module's and its own with another. */
 export type Versioned = "provider" | "module" | "terraform";
 
@@ -94,5 +92,11 @@ export function checkRequiredVersion(pin: VersionPin, report: Report): void {
   const detail = `This module asks for Terraform ${pin.text}, and Plandock behaves as 1.${TERRAFORM_MINOR}.`;
   if (Array.from({ length: TERRAFORM_MINOR }).some((_, minor) => admitsMinor(minor))) {
     report.warn(pin.span, "Configuration written for an older Terraform", `${detail} It should work unchanged.`);
-  } else report.error(pin.span, UNSUPPORTED_VERSION, `${detail} Widen required_version to use it.`);
+  } else
+    report.error(
+      pin.span,
+      "Unsupported Terraform Core version",
+      `${detail} Widen required_version to use it.`,
+      "unsupported-version",
+    );
 }

@@ -13,7 +13,12 @@ import { t } from "@/lib/values/type";
 type Outcome = Readonly<{ status: CheckStatus; message?: string }>;
 
 /** How a failed condition is reported. It points at the condition itself unless `span` says otherwise. */
-export type Blame = Readonly<{ summary: string; severity: Diagnostic["severity"] | "none"; span?: Span }>;
+export type Blame = Readonly<{
+  code?: Diagnostic["code"];
+  summary: string;
+  severity: Diagnostic["severity"] | "none";
+  span?: Span;
+}>;
 
 function checkedParts(node: GraphNode): Readonly<{ kind: CheckResult["kind"]; count: number }> {
   if (node.kind === "variable") return { kind: "var", count: node.variable.validations.length };
@@ -67,10 +72,11 @@ export class Conditions {
     const outcomes = rules.map((rule): Outcome => {
       try {
         const outcome: Outcome = this.unreadable.has(address) ? { status: "fail" } : judge(rule, node, scope, conceals);
-        const { summary, severity, span = rule.condition.span } = blame;
+        const { summary, severity, code, span = rule.condition.span } = blame;
         if (outcome.message !== undefined && severity !== "none") {
           const diagnostic = {
             severity,
+            code,
             summary,
             detail: outcome.message,
             span,

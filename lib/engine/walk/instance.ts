@@ -19,10 +19,12 @@ export const siteOf = ({ key, node, schema }: Instance, ...values: Value[]): Sit
 
 export const withSelf = (scope: Scope, self: Value): Scope => bind(scope, ["self", self]);
 
+const BUILTIN = "terraform.io/builtin/terraform";
+
 /** Terraform leaves these two checks to each provider, and they word them in three ways. */
 function wording(source: string, name: string): Readonly<{ readOnly: string; required: string }> {
   const required = "Missing required argument";
-  if (source === "terraform.io/builtin/terraform") return { readOnly: `"${name}" attribute is read-only`, required };
+  if (source === BUILTIN) return { readOnly: `"${name}" attribute is read-only`, required };
   if (source === "kreuzwerker/docker") {
     return { readOnly: name === "id" ? "Invalid or unknown key" : "Value for unconfigurable attribute", required };
   }
@@ -37,8 +39,8 @@ function schemaProblems(schema: BlockSchema, config: Value, connection: Connecti
   const problems: Problem[] = [];
   for (const [name, value] of config.kind === "object" ? config.entries : []) {
     const [attribute, nested, path] = [own(schema.attributes, name), innerSchema(schema, name), [...parent, name]];
-    const refuse = (summary: string, detail: string): number =>
-      problems.push({ severity: "error", summary, detail, path });
+    const refuse = (summary: string, detail: string, code?: Problem["code"]): number =>
+      problems.push({ severity: "error", code, summary, detail, path });
     if (attribute?.writeOnly) continue;
     if (nested && !(attribute && value.ephemeral)) {
       const blocks = nested.nesting === "single" ? [value] : children(value);
@@ -49,7 +51,11 @@ function schemaProblems(schema: BlockSchema, config: Value, connection: Connecti
     } else if (deepFlags(value).ephemeral) {
       refuse("Invalid use of ephemeral value", `"${name}" is kept in state, so it cannot take an ephemeral value.`);
     } else if (attribute && isReadOnly(attribute) && !provider.isPlugin) {
-      refuse(wording(source, name).readOnly, `The provider sets "${name}". Remove it from this block.`);
+      refuse(
+        wording(source, name).readOnly,
+        `The provider sets "${name}". Remove it from this block.`,
+        "read-only-attribute",
+      );
     } else if (attribute?.deprecated) {
       problems.push({ severity: "warning", summary: "Argument is deprecated", detail: attribute.deprecated, path });
     }
@@ -71,7 +77,7 @@ export async function evaluateConfig(session: Session, instance: Instance): Prom
     const placed = session.place(problem, site);
     // A warning is about the block, and is given once for all instances. Terraform gives its own provider's errors no place.
     if (problem.severity === "warning") return { ...placed, address: undefined };
-    return problem.summary.endsWith("is read-only")
+    return problem.code === "read-only-attribute" && connection.source === BUILTIN
       ? { ...placed, span: undefined, detail: `${instance.key}: ${placed.detail}` }
       : placed;
   });

@@ -52,6 +52,7 @@ export function evaluateCheck(walk: Walk, node: NodeOf<"check">, instance: Modul
   const { assertions } = node.check;
   const blame = {
     summary: "Check block assertion failed",
+    code: "check-assertion",
     severity: phase === "validate" ? "none" : "warning",
   } as const;
   const outcomes = walk.conditions.check(
@@ -64,6 +65,11 @@ export function evaluateCheck(walk: Walk, node: NodeOf<"check">, instance: Modul
   for (const [index, { status }] of outcomes.entries()) {
     if (status !== "unknown" || phase !== "plan") continue;
     const detail = "This condition is checked once the plan has been applied.";
-    walk.session.report.warn(assertions[index].condition.span, "Check block assertion known after apply", detail);
+    walk.session.report.warn(
+      assertions[index].condition.span,
+      "Check block assertion known after apply",
+      detail,
+      blame.code,
+    );
   }
 }

@@ -21,8 +21,6 @@ const VOLATILE: Readonly<Record<string, readonly string[]>> = {
   docker_image: ["repo_digest"],
 };
 
-const UNREACHABLE = ["Cannot reach Docker", "No Docker host"];
-
 const livesOutside = ({ address, provider }: StateRecord): boolean =>
   address.mode === "managed" &&
   (address.type.startsWith("docker_") || !isBuiltin(parseProviderAddress(provider).source));
@@ -53,7 +51,7 @@ function withoutNoise(change: ResourceChange): ResourceChange[] {
 }
 
 function failure(errors: readonly DiagnosticView[]): DriftResult {
-  const outage = errors.find(({ summary }) => UNREACHABLE.includes(summary));
+  const outage = errors.find(({ code }) => code === "host-unreachable");
   return outage
     ? { status: "unreachable", reason: outage.detail }
     : { status: "failed", reason: `${errors[0].summary}: ${errors[0].detail}` };

@@ -54,6 +54,7 @@ const run = runListing.extend({
   diagnostics: z.array(
     z.object({
       severity: z.enum(["error", "warning"]),
+      code: z.string().optional(),
       summary: z.string(),
       detail: z.string(),
       address: z.string().optional(),

@@ -25,7 +25,7 @@ export function formatDiagnostic(diagnostic: Diagnostic): string {
 function consolidate(warnings: readonly Diagnostic[]): Diagnostic[] {
   const groups = new Map<unknown, Diagnostic[]>();
   for (const warning of warnings) {
-    const standsAlone = !warning.span || warning.summary.startsWith("Check block");
+    const standsAlone = !warning.span || warning.code === "check-assertion";
     const key = warning.summary + (standsAlone ? `${warning.span?.start} ${warning.detail}` : "");
     groups
       .set(key, groups.get(key) ?? [])

@@ -86,7 +86,11 @@ export class DockerClient {
     version: string | undefined,
     request: Request<Result>,
   ): Promise<Result> {
-    if (this.endpoint.unavailable) refuse("No Docker host", this.endpoint.unavailable);
+    const { unavailable } = this.endpoint;
+    if (unavailable)
+      throw new ProviderError([
+        { severity: "error", code: "host-unreachable", summary: "No Docker host", detail: unavailable },
+      ]);
     const options = await (this.#options ??= transport(this.endpoint));
     const api = new (dockerode())({ ...options, version });
     const overdue = new AbortController();
@@ -128,7 +132,7 @@ export class DockerClient {
           ? "Give this user access to the socket, usually by adding it to the docker group."
           : "Check that Docker is running there, or point the provider's host (or DOCKER_HOST) at an engine that is.";
       const detail = `Unable to ${doing}: ${this.endpoint.host} gave "${failure.message}". ${remedy}`;
-      throw new Unanswered([{ severity: "error", summary: "Cannot reach Docker", detail }]);
+      throw new Unanswered([{ severity: "error", code: "host-unreachable", summary: "Cannot reach Docker", detail }]);
     }
     const said = (failure.json?.message ?? failure.message).trim();
     // Only the refusal of a change names what stands in its way, and looking that up takes reads.
