@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { examine } from "@/lib/review/examine";
+import { analysePlan } from "@/lib/review/analyse";
 import { redactor } from "@/lib/secrets/redact";
 import { print } from "./terminal";
 import type { Command } from "./terraform/flags";
@@ -14,7 +14,7 @@ export const review: Command = {
   flags: ["json"],
   async run(flags, [path]) {
     const { plan, configuration, workspace, statePath } = readSavedPlan(path);
-    const examined = await examine({ ...folderEnvironment(flags, configuration), workspace }, plan, {
+    const examined = await analysePlan({ ...folderEnvironment(flags, configuration), workspace }, plan, {
       stored: readState(statePath)?.records.values() ?? [],
       earlier: earlierInputs(statePath, plan),
       redact: redactor(randomBytes(32)),

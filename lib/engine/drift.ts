@@ -1,10 +1,10 @@
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import type { Environment } from "./environment";
+import { Execution } from "./execution";
 import { atPresent, type Snapshot, walkState } from "./inspect";
 import type { ResourceChange } from "./plan/changes";
-import { Prior } from "./plan/prior";
-import { Session } from "./session";
+import { PriorState } from "./plan/prior";
 
 /** Which of the records' objects differ from them, or are gone. Unlike a plan, it evaluates only what providers need. */
 export async function findDrift(
@@ -12,15 +12,15 @@ export async function findDrift(
   { state, variables }: Snapshot,
   records: readonly StateRecord[],
 ): Promise<{ drift: ResourceChange[]; diagnostics: Diagnostic[] }> {
-  const session = new Session(environment);
-  const prior = new Prior(session, new Map(state.records), new Map(), true);
-  await session.attempt(async () => {
-    const walk = await walkState(session, state, atPresent(environment, variables), (graph) =>
+  const execution = new Execution(environment);
+  const prior = new PriorState(execution, new Map(state.records), new Map(), true);
+  await execution.attempt(async () => {
+    const walk = await walkState(execution, state, atPresent(environment, variables), (graph) =>
       records.flatMap(({ provider }) => graph.get(provider) ?? []),
     );
-    await session.each(records, async (record) =>
+    await execution.each(records, async (record) =>
       prior.object(recordKey(record), await walk.connection(record.provider)),
     );
   });
-  return { drift: prior.drift, diagnostics: session.diagnostics() };
+  return { drift: prior.drift, diagnostics: execution.diagnostics() };
 }

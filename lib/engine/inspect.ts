@@ -9,11 +9,11 @@ import { traversals } from "@/lib/language/traversals";
 import type { State, StateRecord } from "@/lib/state/state";
 import { unknown, type Value } from "@/lib/values/value";
 import type { Environment } from "./environment";
+import { Execution, schemaOf } from "./execution";
 import { openRecord } from "./objects";
 import type { Provider, ProviderFactory } from "./provider";
 import { decodeRecord } from "./records";
 import { blockType, type ResourceSchema } from "./schema/schema";
-import { schemaOf, Session } from "./session";
 import { scopeOf } from "./walk/scope";
 import { type Instance, type Purpose, Walk } from "./walk/walk";
 
@@ -41,28 +41,28 @@ export const recordValue = async (providers: ProviderFactory, record: StateRecor
 
 /** What state has for an instance, which is unknown if it has nothing. */
 export async function storedValue(
-  session: Session,
+  execution: Execution,
   records: State["records"],
   { key, connection, schema }: Instance,
 ): Promise<Value> {
   const record = records.get(key);
-  return record ? (await openRecord(session, connection, record)).value : unknown(blockType(schema));
+  return record ? (await openRecord(execution, connection, record)).value : unknown(blockType(schema));
 }
 
 /** Evaluates some nodes, and all that they need, with resources as state has them. It reads and changes nothing. */
 export async function walkState(
-  session: Session,
+  execution: Execution,
   { records }: State,
   purpose: Pick<Purpose, "variables" | "planTime">,
   wanted: (graph: Walk["graph"]) => GraphNode[],
   veil: Veil = (value) => value,
 ): Promise<Walk> {
-  const walk = new Walk(session, {
+  const walk = new Walk(execution, {
     ...purpose,
     phase: "apply",
     failedCondition: "none",
     allowsUnknownInstances: true,
-    visitInstance: async (instance) => veil(await storedValue(session, records, instance)),
+    visitInstance: async (instance) => veil(await storedValue(execution, records, instance)),
   });
   const included = reachable(wanted(walk.graph), needsOf);
   await walk.run((node) => included.has(node));
@@ -89,13 +89,13 @@ export async function evaluateInState(
   veil: Veil = (value) => value,
 ): Promise<Value> {
   const { root } = environment.configuration;
-  const session = new Session(environment);
+  const execution = new Execution(environment);
   const references = traversals(expression).flatMap((traversal) => resolveReference(traversal, root, {}) ?? []);
   const purpose = atPresent(environment, new Map(Array.from(variables, ([name, value]) => [name, veil(value)])));
   const targets = (graph: Walk["graph"]): GraphNode[] =>
     references.map((reference) => graph.get(targetOf(reference, root))!);
-  const walk = await walkState(session, state, purpose, targets, veil);
-  session.report.throwErrors();
+  const walk = await walkState(execution, state, purpose, targets, veil);
+  execution.report.throwErrors();
   const scope = scopeOf(walk.root, references);
   // A local or a module can make a secret of its own.
   const veiled = new Map(Array.from(scope.variables, ([name, value]) => [name, veil(value)]));

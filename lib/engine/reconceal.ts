@@ -9,11 +9,11 @@ import { mapChildren } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
 import { type Path, unknown, type Value } from "@/lib/values/value";
 import type { Environment } from "./environment";
+import { Execution } from "./execution";
 import { atPresent, openStored, type Snapshot, type StoredObject } from "./inspect";
 import { revise } from "./records";
 import { inheritConcealed, withAdoptionFlags, withSchemaFlags } from "./schema/flags";
 import { blockType } from "./schema/schema";
-import { Session } from "./session";
 import { decodeBody } from "./walk/decode";
 import { outputValue } from "./walk/outputs";
 import { type Instance, Walk } from "./walk/walk";
@@ -38,10 +38,10 @@ export async function reconceal(
   { state, variables }: Snapshot,
   masked: ReadonlyMap<string, readonly Path[]> = new Map(),
 ): Promise<Reconcealed> {
-  const session = new Session(environment);
+  const execution = new Execution(environment);
   const objects = new Map<string, StoredObject>();
   for (const [key, record] of state.records)
-    await session.attempt(async () => objects.set(key, await openStored(environment.providers, record)));
+    await execution.attempt(async () => objects.set(key, await openStored(environment.providers, record)));
   const secrets = [
     ...(environment.secrets ?? []),
     ...[...variables.values()].flatMap(concealedTexts),
@@ -65,14 +65,16 @@ export async function reconceal(
   const values: Value[] = [];
   const restored = new Map<string, Value>();
   async function visitInstance({ key, node, schema, scope }: Instance): Promise<Value> {
-    const config = session.report.attempt(() => decodeBody(node.resource.body, schema, scope));
+    const config = execution.report.attempt(() => decodeBody(node.resource.body, schema, scope));
     if (config) values.push(config);
     if (objects.has(key)) restored.set(key, restore(state.records.get(key)!, objects.get(key)!, config));
     return restored.get(key) ?? inheritConcealed(unknown(blockType(schema)), config ?? unknown());
   }
   const purpose = { phase: "plan", failedCondition: "none", allowsUnknownInstances: true, visitInstance } as const;
   let walk: Walk | undefined;
-  await session.attempt(() => (walk = new Walk(session, { ...purpose, ...atPresent(environment, variables) })).run());
+  await execution.attempt(() =>
+    (walk = new Walk(execution, { ...purpose, ...atPresent(environment, variables) })).run(),
+  );
   for (const module of environment.configuration.modules)
     for (const instance of walk?.instancesOf(module) ?? [])
       for (const value of instance.values.values()) values.push(value);
@@ -91,6 +93,6 @@ export async function reconceal(
   return {
     state: { ...state, records, outputs: new Map(outputs) },
     values: [...values, ...outputs.map(([, value]) => value)],
-    diagnostics: session.report.diagnostics,
+    diagnostics: execution.report.diagnostics,
   };
 }

@@ -12,7 +12,7 @@ import { blockType, own, type ResourceSchema } from "./schema/schema";
 import { fromStoredJson, toStoredJson } from "./schema/stored-json";
 
 /** An object as the engine holds it. Unlike what a provider gets, its value has flags. */
-export type Held = Stored;
+export type FlaggedObject = Stored;
 
 /** Providers upgrade resources only. A data source is read again at each plan, so what no longer fits is left null. */
 function dataValue(schema: ResourceSchema, attributes: Json): Value {
@@ -54,7 +54,7 @@ export function flagFields(value: Value): FlagFields {
 }
 
 /** The part of a record that describes the object itself. What is still unknown is stored as null. */
-export const objectFields = (schema: ResourceSchema, held: Held): ObjectFields => ({
+export const objectFields = (schema: ResourceSchema, held: FlaggedObject): ObjectFields => ({
   schemaVersion: schema.version ?? 0,
   attributes: toStoredJson(held.value, blockType(schema)),
   isFlat: undefined,

@@ -7,10 +7,10 @@ import { evaluate } from "@/lib/language/evaluate";
 import { unknown, type Value } from "@/lib/values/value";
 import { decodeProvisioner } from "./apply/provisioners";
 import type { Environment } from "./environment";
+import { Execution } from "./execution";
 import { evaluateImport } from "./plan/imports";
 import { attributePath, checkSchemaPath, placedReferences } from "./schema/attribute-checks";
 import { blockType, isReadOnly, own } from "./schema/schema";
-import { Session } from "./session";
 import { evaluateConfig, withSelf } from "./walk/instance";
 import { legacyAttributes, noteLegacyUse } from "./walk/legacy";
 import { type Instance, Walk } from "./walk/walk";
@@ -23,7 +23,7 @@ function checkReferences(walk: Walk, seen: Seen, node: GraphNode): void {
   for (const [reference, module] of placedReferences(node)) {
     const target = walk.graph.get(targetOf(reference, module))!;
     if (target.kind === "output" && target.output.deprecated) {
-      walk.session.report.warn(reference.span, "Deprecated value used", target.output.deprecated);
+      walk.execution.report.warn(reference.span, "Deprecated value used", target.output.deprecated);
     }
     const instance = seen.get(target);
     if (!instance || reference.rest.length === 0) continue;
@@ -40,12 +40,12 @@ function checkReferences(walk: Walk, seen: Seen, node: GraphNode): void {
   report.throwErrors();
 }
 
-async function validateInstance(session: Session, instance: Instance): Promise<Value> {
+async function validateInstance(execution: Execution, instance: Instance): Promise<Value> {
   const { node, schema, scope } = instance;
   const { preconditions, postconditions, provisioners, ignoreChanges } = node.resource;
   const self = unknown(blockType(schema));
   const report = new Report();
-  await evaluateConfig(session, instance).catch((thrown) => report.caught(thrown));
+  await evaluateConfig(execution, instance).catch((thrown) => report.caught(thrown));
   for (const { condition, message } of [...preconditions, ...postconditions]) {
     for (const expression of [condition, message]) report.attempt(() => evaluate(expression, withSelf(scope, self)));
   }
@@ -55,7 +55,7 @@ async function validateInstance(session: Session, instance: Instance): Promise<V
     report.attempt(() => checkSchemaPath(schema, path, span));
     const attribute = own(schema.attributes, String(path[0]));
     if (attribute && isReadOnly(attribute)) {
-      session.report.warn(
+      execution.report.warn(
         span,
         "Redundant ignore_changes element",
         `Only the provider sets "${path[0]}", so this has no effect.`,
@@ -66,7 +66,7 @@ async function validateInstance(session: Session, instance: Instance): Promise<V
   return self;
 }
 
-function checkPins({ environment, report }: Session, seen: Seen): void {
+function checkPins({ environment, report }: Execution, seen: Seen): void {
   const versions = new Map(
     Array.from(seen.values(), ({ connection }) => [connection.source, connection.provider.version]),
   );
@@ -81,9 +81,9 @@ function checkPins({ environment, report }: Session, seen: Seen): void {
 }
 
 /** Evaluates every declaration once, with whatever comes from outside unknown. Resolves to whether all is well. */
-export async function validateIn(session: Session): Promise<boolean> {
+export async function validateIn(execution: Execution): Promise<boolean> {
   const seen: Seen = new Map();
-  const walk: Walk = new Walk(session, {
+  const walk: Walk = new Walk(execution, {
     phase: "validate",
     planTime: "",
     failedCondition: "error",
@@ -91,18 +91,18 @@ export async function validateIn(session: Session): Promise<boolean> {
     visitImport: evaluateImport,
     visitInstance(instance) {
       seen.set(instance.node, instance);
-      return validateInstance(session, instance);
+      return validateInstance(execution, instance);
     },
   });
   const used = new Set([...walk.graph.values()].flatMap((node) => (node.kind === "resource" ? node.provider : [])));
   const isValid = await walk.run((node) => node.kind !== "provider" || used.has(node.address));
-  checkPins(session, seen);
+  checkPins(execution, seen);
   return isValid;
 }
 
 /** The configuration's own warnings are not among these. */
 export async function validate(environment: Environment): Promise<Diagnostic[]> {
-  const session = new Session(environment);
-  await session.attempt(() => validateIn(session));
-  return session.diagnostics();
+  const execution = new Execution(environment);
+  await execution.attempt(() => validateIn(execution));
+  return execution.diagnostics();
 }

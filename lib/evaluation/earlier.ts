@@ -7,15 +7,15 @@ import type { Inputs } from "@/lib/engine/walk/lazy-evaluator";
 import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import type { EarlierRun, EarlierRuns } from "@/lib/jobs/plan";
 import { memoryFiles } from "@/lib/language/files";
-import { looksBack } from "@/lib/review/causes/inquiry";
+import { looksBack } from "@/lib/review/causes/cause-finder";
 import { recordKey } from "@/lib/state/state";
-import type { Session } from "./session";
+import type { Evaluation } from "./evaluation";
 
-function inputsOf(session: Session, { root, files: uploaded, encodedVariables }: EarlierRun): Inputs | undefined {
-  const { job } = session;
+function inputsOf(evaluation: Evaluation, { root, files: uploaded, encodedVariables }: EarlierRun): Inputs | undefined {
+  const { job } = evaluation;
   const files =
     !uploaded && root === job.root
-      ? session.files
+      ? evaluation.files
       : memoryFiles(uploaded ?? job.files, { root, cwd: job.workingDirectory });
   return unlessInvalid(() => {
     const variables = decodeVariables(encodedVariables);
@@ -25,7 +25,7 @@ function inputsOf(session: Session, { root, files: uploaded, encodedVariables }:
 
 /** The inputs that each changing object was last applied with. */
 export function earlierInputs(
-  session: Session,
+  evaluation: Evaluation,
   plan: Plan,
   { whole, partial, wasEdited }: EarlierRuns,
 ): Map<ResourceChange, Inputs | undefined> {
@@ -34,7 +34,7 @@ export function earlierInputs(
     plan.changes.filter(looksBack).map((change) => {
       const writer = plan.priorState.records.get(recordKey(change))?.writtenBy;
       const run = partial.find(({ id }) => id === writer) ?? (writer || !wasEdited ? whole : undefined);
-      return [change, run && remember(loaded, run, () => inputsOf(session, run))];
+      return [change, run && remember(loaded, run, () => inputsOf(evaluation, run))];
     }),
   );
 }

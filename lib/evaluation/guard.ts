@@ -3,11 +3,11 @@ import type { Environment } from "@/lib/engine/environment";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
-import { subjectOf } from "@/lib/review/examine";
-import { listed } from "@/lib/review/findings/check";
+import { subjectOf } from "@/lib/review/analyse";
+import { listed } from "@/lib/review/findings/detector";
+import { dangerDetectors, findProblems, hostDetectors } from "@/lib/review/findings/find-problems";
 import { type Finding, newSince, NOT_CHECKED } from "@/lib/review/findings/finding";
-import { dangerChecks, findProblems, hostChecks } from "@/lib/review/findings/run-checks";
-import type { Session } from "./session";
+import type { Evaluation } from "./evaluation";
 
 /** Keeps an apply to what its approvers saw. */
 export type Guard = Readonly<{
@@ -18,7 +18,7 @@ export type Guard = Readonly<{
 }>;
 
 export async function guardOf(
-  session: Session,
+  evaluation: Evaluation,
   environment: Environment,
   plan: Plan,
   approved: readonly Finding[],
@@ -30,14 +30,14 @@ export async function guardOf(
     async whyStale() {
       const differences = await changesSince(plan, reconnection);
       if (differences.length > 0) return `Since this plan was made, the host has changed: ${listed(differences)}.`;
-      const findings = await findProblems(subject, hostChecks);
+      const findings = await findProblems(subject, hostDetectors);
       for (const { code, message } of findings)
-        if (code === NOT_CHECKED) session.link.reporter.event({ kind: "progress", message });
+        if (code === NOT_CHECKED) evaluation.link.reporter.event({ kind: "progress", message });
       const [fresh] = unapproved(findings);
       return fresh && `Since this plan was made, ${fresh.address} has a new ${fresh.code} finding. ${fresh.message}`;
     },
     async beforeStep(change) {
-      const fresh = unapproved(await findProblems({ ...subject, changes: [change] }, dangerChecks));
+      const fresh = unapproved(await findProblems({ ...subject, changes: [change] }, dangerDetectors));
       if (fresh.length === 0) return;
       const messages = fresh.map(({ message }) => message).join(" ");
       fail(

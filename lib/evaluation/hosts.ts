@@ -3,7 +3,7 @@ import type { FromHost, Probe, UsableHost } from "@/lib/jobs/hosts";
 import { type DockerAccess, type DockerEndpoint, inlineLogins } from "@/lib/providers/docker/connection/access";
 import { engineVersion, sshFingerprint } from "@/lib/providers/docker/connection/probe";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 
 const LOCAL_SOCKETS = [
   "unix:///var/run/docker.sock",
@@ -24,7 +24,7 @@ export const registeredHostsOnly =
   (block, { warn }) => {
     const { host, registry_auth } = block;
     if (host === UNKNOWN || registry_auth === UNKNOWN) {
-      refuse(
+      failCall(
         "Provider configuration not known",
         "The Docker provider's arguments must be known when the plan is made, so that its approvers know which host it changes.",
       );
@@ -45,7 +45,7 @@ export const registeredHostsOnly =
     if (chosen)
       return { ...chosen.endpoint, registries: [...inlineLogins(block), ...(chosen.endpoint.registries ?? [])] };
     if (meansOwnHost) return { host: "", unavailable: NO_HOST };
-    return refuse(
+    return failCall(
       "Docker host not allowed",
       `${host} is not a host that this workspace may use. Remove the host argument to use the workspace's own, or ask an admin to add it, or make it an alias of a host, under Settings.`,
     );

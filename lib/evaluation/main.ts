@@ -7,6 +7,7 @@ import type { Registrar } from "@/lib/jobs/hosts";
 import type { Evaluator, Job, Parent } from "@/lib/jobs/job";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { listObjects } from "@/lib/providers/docker/inventory";
+import { Evaluation } from "./evaluation";
 import { fromHost, probe } from "./hosts";
 import { checkTags } from "./images";
 import { apply, settle } from "./jobs/apply";
@@ -17,7 +18,6 @@ import { inspect, plan } from "./jobs/plan";
 import { planEdit } from "./jobs/state-edit";
 import { checkTakeovers } from "./jobs/takeovers";
 import { engineId, withRegister } from "./ownership";
-import { Session } from "./session";
 import type { Watch } from "./watchdog";
 
 const { memoryMb, computeSeconds, languageLimits, parent } = JSON.parse(process.argv[2]);
@@ -28,24 +28,24 @@ new Worker(new URL("watchdog.js", import.meta.url), { workerData });
 setInterval(() => Atomics.store(workerData.pulse, 0, 1), 100);
 
 const stopping = new AbortController();
-function session(job: Job): Session {
+function evaluation(job: Job): Evaluation {
   const hosts = job.hosts.map((host) => ({ ...host, endpoint: withRegister(reporter, host.id, host.endpoint) }));
-  return new Session({ ...job, hosts }, { reporter, signal: stopping.signal });
+  return new Evaluation({ ...job, hosts }, { reporter, signal: stopping.signal });
 }
 
 const evaluator: Evaluator = {
-  inspect: async (job) => inspect(session(job)),
-  plan: (job, state, options, earlier) => plan(session(job), state, options, earlier),
-  apply: (job, approved) => apply(session(job), approved),
-  settle: (job, approved, journal) => settle(session(job), approved, journal),
-  planEdit: (job, state, edit) => planEdit(session(job), state, edit),
-  checkTakeovers: (job, takeovers) => checkTakeovers(session(job), takeovers),
+  inspect: async (job) => inspect(evaluation(job)),
+  plan: (job, state, options, earlier) => plan(evaluation(job), state, options, earlier),
+  apply: (job, approved) => apply(evaluation(job), approved),
+  settle: (job, approved, journal) => settle(evaluation(job), approved, journal),
+  planEdit: (job, state, edit) => planEdit(evaluation(job), state, edit),
+  checkTakeovers: (job, takeovers) => checkTakeovers(evaluation(job), takeovers),
   reviewImport: async (...given) => (await import("./jobs/external-plan")).reviewImport(...given),
-  remake: async (job, old) => (await import("./jobs/remake")).remake(session(job), old),
+  remake: async (job, old) => (await import("./jobs/remake")).remake(evaluation(job), old),
   checkTags,
-  checkDrift: (job, state) => checkDrift(session(job), state),
-  evaluate: (job, state, expression) => evaluateLine(session(job), state, expression),
-  watch: (job, id, state) => watch(session(job), id, state),
+  checkDrift: (job, state) => checkDrift(evaluation(job), state),
+  evaluate: (job, state, expression) => evaluateLine(evaluation(job), state, expression),
+  watch: (job, id, state) => watch(evaluation(job), id, state),
   probe,
   engineId,
   listObjects: (hostId, endpoint) =>

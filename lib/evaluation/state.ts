@@ -10,8 +10,8 @@ import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 import { encodeValue } from "@/lib/values/encoding";
 import { stringifyJson } from "@/lib/values/json";
 import { object, type Value } from "@/lib/values/value";
+import type { Evaluation } from "./evaluation";
 import { taggedImages } from "./images";
-import type { Session } from "./session";
 import { resolve, variableInputs } from "./variables";
 
 export type OpenRecord = Readonly<{ record: StateRecord; value: Value }>;
@@ -22,38 +22,42 @@ export const openRecords = ({ providers }: Environment, state: State): Promise<O
   );
 
 /** The same state, unless a record of `origin` does not say what is concealed in it. */
-export async function withConcealment(session: Session, snapshot: Snapshot, origin = snapshot.state): Promise<State> {
-  return lacksConcealment(origin) ? (await reconceal(session.offline(), snapshot)).state : snapshot.state;
+export async function withConcealment(
+  evaluation: Evaluation,
+  snapshot: Snapshot,
+  origin = snapshot.state,
+): Promise<State> {
+  return lacksConcealment(origin) ? (await reconceal(evaluation.offline(), snapshot)).state : snapshot.state;
 }
 
 /** A stored state and the job's variables, for work that makes no plan. */
 export async function openSnapshot(
-  session: Session,
+  evaluation: Evaluation,
   environment: Environment,
   encoded: EncodedState,
 ): Promise<Snapshot & { records: OpenRecord[] }> {
-  const { job, files } = session;
+  const { job, files } = evaluation;
   const variables = resolve(job, environment.configuration, variableInputs(job, files), { partial: true }).values;
-  const state = await withConcealment(session, { state: decodeState(encoded), variables });
+  const state = await withConcealment(evaluation, { state: decodeState(encoded), variables });
   return { state, variables, records: await openRecords(environment, state) };
 }
 
-export function encodeOutputs({ redact }: Session, state: State): NewState["outputs"] {
+export function encodeOutputs({ redact }: Evaluation, state: State): NewState["outputs"] {
   const outputs = object(state.outputs);
   return { full: stringifyJson(encodeValue(outputs)), redacted: redact.value(outputs) };
 }
 
 /** What an apply of `plan` has left, ready to be stored. */
 export async function encodeState(
-  session: Session,
+  evaluation: Evaluation,
   environment: Environment,
   plan: Plan,
   applied: State,
 ): Promise<NewState> {
-  const state = await withConcealment(session, { state: applied, variables: plan.variables }, plan.priorState);
+  const state = await withConcealment(evaluation, { state: applied, variables: plan.variables }, plan.priorState);
   const records = await openRecords(environment, state);
-  const views = records.map(({ record, value }) => viewResource(record, session.redact.value(value)));
-  const images = await taggedImages(session.job.hosts, views);
+  const views = records.map(({ record, value }) => viewResource(record, evaluation.redact.value(value)));
+  const images = await taggedImages(evaluation.job.hosts, views);
   const origins = new Map(
     [...plan.changes, ...plan.drift].flatMap(({ previousAddress, ...change }) =>
       previousAddress && !change.deposed ? [[recordKey(change), formatAddress(previousAddress)]] : [],
@@ -69,6 +73,6 @@ export async function encodeState(
       movedFrom: origins.get(recordKey(record)),
       image: images[index],
     })),
-    outputs: encodeOutputs(session, state),
+    outputs: encodeOutputs(evaluation, state),
   };
 }

@@ -1,5 +1,5 @@
+import { Evaluation } from "./evaluation";
 import { plan } from "./jobs/plan";
-import { Session } from "./session";
 
 const jobOf = (text) => ({
   workspaceId: "",
@@ -23,7 +23,7 @@ const jobOf = (text) => ({
 /** The plan that a job with no host, no plugin and no state makes of one main.tf. */
 export function planText(text) {
   return plan(
-    new Session(jobOf(text), { reporter: { event() {} }, signal: new AbortController().signal }),
+    new Evaluation(jobOf(text), { reporter: { event() {} }, signal: new AbortController().signal }),
     { lineage: "", serial: 0, records: [] },
     { mode: "normal", refresh: true, targets: [], excludes: [], replaces: [] },
     { partial: [], wasEdited: false },

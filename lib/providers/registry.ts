@@ -1,6 +1,6 @@
 import type { Provider, ProviderFactory } from "@/lib/engine/provider";
 import type { DockerAccess } from "./docker/connection/access";
-import { refuse } from "./sdk/validation";
+import { failCall } from "./sdk/validation";
 
 type Options = Readonly<{
   docker: DockerAccess;
@@ -25,7 +25,7 @@ const loaders = new Map<string, (options: Options) => Promise<Provider>>([
     async ({ localFiles }) =>
       localFiles
         ? (await import("./local/provider")).localProvider()
-        : refuse(
+        : failCall(
             "The local provider is not available on the server",
             "It reads and writes the files of the machine that runs it. Use file() or templatefile() to read a " +
               "file of the upload, and a container's upload block to write one, or run this configuration with the CLI.",
@@ -41,7 +41,7 @@ export const builtinProviders =
     const load = loaders.get(source);
     if (load) return load(options);
     if (options.plugins) return options.plugins(source);
-    refuse(
+    failCall(
       "Unsupported provider",
       `Plandock has no provider ${source}. It has kreuzwerker/docker, and HashiCorp's random, null, local and time. ` +
         "Move the resources of any other provider to a configuration of their own.",

@@ -19,7 +19,7 @@ import { type CheckResult, recordKey, type State, type StateRecord } from "./sta
 
 const TERRAFORM_VERSION = "1.15.5";
 
-const refuse = (reason: string): never =>
+const invalidState = (reason: string): never =>
   fail(undefined, "Unsupported state file format", `This is not a state file of Terraform's version 4: ${reason}`);
 
 function readRecords({ module, mode, type, name, provider, instances }: StateFile["resources"][number]): StateRecord[] {
@@ -51,10 +51,10 @@ function readRecords({ module, mode, type, name, provider, instances }: StateFil
 
 function readState(json: Json): State {
   const { data: file, error } = z.safeParse(stateFile, json);
-  if (!file) return refuse(`"${error.issues[0].path.join(".")}" is missing, or not as expected.`);
+  if (!file) return invalidState(`"${error.issues[0].path.join(".")}" is missing, or not as expected.`);
   const records = new Map<string, StateRecord>();
   for (const record of file.resources.flatMap(readRecords)) {
-    if (records.has(recordKey(record))) refuse(`it holds ${recordKey(record)} twice.`);
+    if (records.has(recordKey(record))) invalidState(`it holds ${recordKey(record)} twice.`);
     records.set(recordKey(record), record);
   }
   const outputs = file.outputs.map(([name, { value, type, sensitive }]): [string, Value] => [
@@ -76,12 +76,13 @@ function readState(json: Json): State {
 
 /** Throws a DiagnosticError, which quotes nothing of the file's values. */
 export function readStateFile(text: string): State {
-  if (/^.{0,3}\0.\0/s.test(text)) refuse(`it is saved as UTF-16, which PowerShell's ">" writes. Save it as UTF-8.`);
+  if (/^.{0,3}\0.\0/s.test(text))
+    invalidState(`it is saved as UTF-16, which PowerShell's ">" writes. Save it as UTF-8.`);
   try {
     return readState(parseJson(text.replace(/^\uFEFF/, "")));
   } catch (thrown) {
-    if (thrown instanceof SyntaxError) refuse("it is not JSON, or is cut short.");
-    if (thrown instanceof ConversionError) refuse("an output does not fit its type.");
+    if (thrown instanceof SyntaxError) invalidState("it is not JSON, or is cut short.");
+    if (thrown instanceof ConversionError) invalidState("an output does not fit its type.");
     throw thrown;
   }
 }

@@ -5,10 +5,10 @@ import { releaseLease } from "@/lib/server/queue/leases";
 import { lastAppliedBefore } from "@/lib/server/runs/files";
 import { keyFor } from "@/lib/server/storage/vault";
 import { inChild, planTime } from "./child";
-import type { Tenure } from "./tenure";
+import type { HeldLease } from "./held-lease";
 
 /** Reviews a plan made elsewhere. Nothing of the workspace goes into that: no state, no variable and no host. */
-export async function reviewImportedRun({ lease, lost, persist }: Tenure, shutdown: AbortSignal): Promise<void> {
+export async function reviewImportedRun({ lease, lost, persist }: HeldLease, shutdown: AbortSignal): Promise<void> {
   const kill = AbortSignal.any([lost, shutdown]);
   const last = await lastAppliedBefore(lease.run);
   const [now, earlier] = [await readImport(lease.run), last ? await readImport(last) : undefined];

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
+import { Evaluation } from "@/lib/evaluation/evaluation";
 import { evaluateLine } from "@/lib/evaluation/jobs/console";
-import { Session } from "@/lib/evaluation/session";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { seenBy, unencryptedData } from "@/lib/server/erasing/testing";
@@ -75,7 +75,8 @@ test("the console's type() does not name a key that was made from a secret", asy
   const queued = await queue(await newWorkspace(admin), main, "secret_as_key");
   await takeTo("applied", admin, queued);
   const { job, workspace } = await loadJob(inputsOf(queued));
-  const answer = async (line) => (await evaluateLine(new Session(job, {}), await readState(workspace, 1), line)).text;
+  const answer = async (line) =>
+    (await evaluateLine(new Evaluation(job, {}), await readState(workspace, 1), line)).text;
   expect(await answer("type(terraform_data.kept.output)")).toBe("object({\n    inner: dynamic,\n})");
   expect(await answer("type(var.key)")).toBe("string");
 });

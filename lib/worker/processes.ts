@@ -6,12 +6,12 @@ import { Refusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 
 /** `ended` tells why, should the process end by itself. */
-export type Evaluation = Readonly<{ child: ChildProcess; ended: Promise<Error> }>;
+export type EvaluationProcess = Readonly<{ child: ChildProcess; ended: Promise<Error> }>;
 
 export const overLimit = (what: string, setting: string): Refusal =>
   new Refusal("too-large", `It ${what}. If that is as intended, an admin can raise ${setting}.`);
 
-function start(): Evaluation {
+function start(): EvaluationProcess {
   const { home, limits, languageLimits } = settings();
   const { memoryMb, computeSeconds } = limits;
   const child = fork(
@@ -41,7 +41,7 @@ function start(): Evaluation {
   return { child, ended };
 }
 
-let spare: Evaluation | undefined;
+let spare: EvaluationProcess | undefined;
 let keepsSpare = false;
 
 /** Starting a process takes longer than most plans do, so a worker has the next one waiting. */
@@ -60,7 +60,7 @@ function prepareSpare(): void {
 }
 
 /** A process serves one job, so nothing of one workspace's is left in it for the next. */
-export function takeProcess(): Evaluation {
+export function takeProcess(): EvaluationProcess {
   const taken = spare?.child.connected ? spare : start();
   spare = undefined;
   void taken.ended.then(prepareSpare);

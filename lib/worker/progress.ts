@@ -2,12 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Reporter } from "@/lib/jobs/job";
 import type { EventData } from "@/lib/server/runs/events";
 import { recordProgress } from "@/lib/server/runs/results";
-import type { Tenure } from "./tenure";
+import type { HeldLease } from "./held-lease";
 
 const EVENT_DELAY_MS = 100;
 
 /** Writes a run's events and journal. Whatever arrives during one write shares the next. */
-export function progressWriter({ lease, persist }: Tenure): Reporter & Readonly<{ flush(): Promise<void> }> {
+export function progressWriter({ lease, persist }: HeldLease): Reporter & Readonly<{ flush(): Promise<void> }> {
   let events: (EventData & { at: Date })[] = [];
   let entries: string[] = [];
   let writing = Promise.resolve();

@@ -7,7 +7,7 @@ import { share } from "@/lib/server/ownership/holdings";
 import { mention, UNNAMED } from "@/lib/server/ownership/mentions";
 import { underLease } from "@/lib/server/queue/leases";
 import { inChild } from "./child";
-import type { Tenure } from "./tenure";
+import type { HeldLease } from "./held-lease";
 
 const IDENTIFY_MINUTES = 0.1;
 
@@ -27,15 +27,15 @@ async function identify(hostId: string): Promise<void> {
 }
 
 /** Answers an evaluation's questions of who holds what. Only a run's can claim, and only its texts are opened for each reader. */
-export function registrarFor(workspaceId: string | undefined, tenure?: Tenure): Registrar {
-  const persist: Tenure["persist"] = tenure?.persist ?? ((work) => work());
+export function registrarFor(workspaceId: string | undefined, held?: HeldLease): Registrar {
+  const persist: HeldLease["persist"] = held?.persist ?? ((work) => work());
   const identified = new Map<string, Promise<void>>();
 
   function summarize(holders: readonly Holder[] = []): Holders {
     const others = holders.filter((holder) => holder.workspaceId !== workspaceId);
     return {
       isOurs: others.length < holders.length,
-      other: others[0] && (tenure ? mention(others[0]) : UNNAMED),
+      other: others[0] && (held ? mention(others[0]) : UNNAMED),
       isApplying: others.some(({ isApplying }) => isApplying),
     };
   }
@@ -53,8 +53,8 @@ export function registrarFor(workspaceId: string | undefined, tenure?: Tenure): 
   }
 
   function asHolder<Result>(work: (tx: Transaction, workspaceId: string) => Promise<Result>): Promise<Result> {
-    if (!tenure || !workspaceId) throw new Error("Only an apply can claim a name.");
-    return persist(() => underLease(tenure.lease, (tx) => work(tx, workspaceId)));
+    if (!held || !workspaceId) throw new Error("Only an apply can claim a name.");
+    return persist(() => underLease(held.lease, (tx) => work(tx, workspaceId)));
   }
 
   return {

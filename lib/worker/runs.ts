@@ -14,12 +14,12 @@ import { finishApply, finishPlan, readFullPlan, readJournal } from "@/lib/server
 import { settings } from "@/lib/server/settings";
 import { stageBlobs } from "@/lib/server/storage/blobs";
 import { inChild, planTime } from "./child";
+import { type HeldLease, holding } from "./held-lease";
 import { reviewImportedRun } from "./imports";
 import { loadJob } from "./jobs";
 import { planOperation } from "./operations";
 import { progressWriter } from "./progress";
 import { registrarFor } from "./registrar";
-import { holding, type Tenure } from "./tenure";
 
 /** A run that no worker can finish must not hold its workspace, or end one worker after another, for ever. */
 const MOST_TAKEOVERS = 3;
@@ -38,14 +38,14 @@ async function refusedTakeovers(
   return addresses.length > 0 ? evaluator.checkTakeovers(job, { encoded, addresses, claims }) : [];
 }
 
-async function planRun(tenure: Tenure, shutdown: AbortSignal): Promise<void> {
-  const { lease, lost, persist } = tenure;
+async function planRun(held: HeldLease, shutdown: AbortSignal): Promise<void> {
+  const { lease, lost, persist } = held;
   const kill = AbortSignal.any([lost, shutdown]);
   const { job, workspace } = await loadJob(inputsOf(lease.run));
   const state = await readState(workspace, workspace.serial);
   const earlier = await readEarlierRuns(lease.run);
-  const reporter = progressWriter(tenure);
-  const registrar = registrarFor(workspace.id, tenure);
+  const reporter = progressWriter(held);
+  const registrar = registrarFor(workspace.id, held);
   const result = await inChild({ ...planTime(), reporter, registrar, kill }, async (evaluator): Promise<PlanResult> => {
     const planned = await planOperation(evaluator, lease.run, { job, workspace, state }, (job) =>
       evaluator.plan(job, state, lease.run.options, earlier),
@@ -62,11 +62,11 @@ async function planRun(tenure: Tenure, shutdown: AbortSignal): Promise<void> {
 }
 
 /** Finds out what an apply that ended with no result had done. */
-async function settleRun(tenure: Tenure, job: Job, approved: ApprovedPlan, cause: string): Promise<ApplyResult> {
-  const journal = await readJournal(tenure.lease);
+async function settleRun(held: HeldLease, job: Job, approved: ApprovedPlan, cause: string): Promise<ApplyResult> {
+  const journal = await readJournal(held.lease);
   if (journal.length === 0) return { diagnostics: [failure("Nothing was applied", `${cause} Plan again.`)] };
   const { diagnostics, ...settled } = await inChild(
-    { ...planTime(), registrar: registrarFor(job.workspaceId, tenure) },
+    { ...planTime(), registrar: registrarFor(job.workspaceId, held) },
     (evaluator) => evaluator.settle(job, approved, journal),
   );
   return {
@@ -78,14 +78,13 @@ async function settleRun(tenure: Tenure, job: Job, approved: ApprovedPlan, cause
   };
 }
 
-async function applyRun(tenure: Tenure, shutdown: AbortSignal): Promise<ApplyResult> {
-  const { lease } = tenure;
+async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyResult> {
+  const { lease } = held;
   const { run } = lease;
   const { job, workspace } = await loadJob(inputsOf(run));
   const approved = { runId: run.id, encoded: await readFullPlan(lease), findings: run.findings };
 
-  if (lease.abandoned)
-    return settleRun(tenure, job, approved, "Its worker stopped, or could not write to the database.");
+  if (lease.abandoned) return settleRun(held, job, approved, "Its worker stopped, or could not write to the database.");
   if (run.status === "stopping") return { diagnostics: [], stopped: true };
   if (workspace.revision !== run.revision) {
     return {
@@ -93,9 +92,9 @@ async function applyRun(tenure: Tenure, shutdown: AbortSignal): Promise<ApplyRes
     };
   }
 
-  const reporter = progressWriter(tenure);
-  const registrar = registrarFor(workspace.id, tenure);
-  const signals = { stop: AbortSignal.any([tenure.canceled, shutdown]), kill: tenure.lost };
+  const reporter = progressWriter(held);
+  const registrar = registrarFor(workspace.id, held);
+  const signals = { stop: AbortSignal.any([held.canceled, shutdown]), kill: held.lost };
   try {
     return await inChild({ ...applyTime(), reporter, registrar, ...signals }, async (evaluator) => {
       const refused = await refusedTakeovers(evaluator, job, { encoded: approved.encoded, summary: run.summary }, true);
@@ -103,15 +102,15 @@ async function applyRun(tenure: Tenure, shutdown: AbortSignal): Promise<ApplyRes
     }).finally(reporter.flush);
   } catch (error) {
     if (error instanceof LeaseLost) throw error;
-    return settleRun(tenure, job, approved, toRefusal(error).message);
+    return settleRun(held, job, approved, toRefusal(error).message);
   }
 }
 
-async function applyAndRecord(tenure: Tenure, shutdown: AbortSignal): Promise<void> {
-  const result = await applyRun(tenure, shutdown);
-  await tenure.persist(async () => {
+async function applyAndRecord(held: HeldLease, shutdown: AbortSignal): Promise<void> {
+  const result = await applyRun(held, shutdown);
+  await held.persist(async () => {
     await stageBlobs(result.state?.records ?? []);
-    await finishApply(tenure.lease, result);
+    await finishApply(held.lease, result);
   });
 }
 
@@ -129,6 +128,6 @@ export async function workOn(lease: Lease, shutdown: AbortSignal): Promise<void>
   }
   const started = performance.now();
   log().info({ run, phase, takeovers }, "Took a run");
-  await holding(lease, (tenure) => work(tenure, shutdown));
+  await holding(lease, (held) => work(held, shutdown));
   log().info({ run, phase, ms: Math.round(performance.now() - started) }, "Finished with a run");
 }

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
+import { Evaluation } from "@/lib/evaluation/evaluation";
 import { apply as applyPlan } from "@/lib/evaluation/jobs/apply";
 import { plan } from "@/lib/evaluation/jobs/plan";
-import { Session } from "@/lib/evaluation/session";
 import { readState } from "@/lib/server/history/store";
 import { claimRun } from "@/lib/server/queue/leases";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
@@ -16,11 +16,11 @@ async function work(run) {
   const { job, workspace } = await loadJob(inputsOf(lease.run));
   const events = [];
   const reporter = { event: (data) => events.push({ ...data, at: new Date() }), journal: async () => {} };
-  const session = new Session(job, { reporter, signal: new AbortController().signal });
+  const evaluation = new Evaluation(job, { reporter, signal: new AbortController().signal });
   const isPlan = lease.run.status === "planning";
   const result = isPlan
-    ? await plan(session, await readState(workspace, workspace.serial), run.options, await readEarlierRuns(run))
-    : await applyPlan(session, { runId: run.id, encoded: await readFullPlan(lease), findings: [] });
+    ? await plan(evaluation, await readState(workspace, workspace.serial), run.options, await readEarlierRuns(run))
+    : await applyPlan(evaluation, { runId: run.id, encoded: await readFullPlan(lease), findings: [] });
   await recordProgress(lease, events, []);
   await (isPlan ? finishPlan(lease, workspace.revision, result) : finishApply(lease, result));
 }

@@ -26,15 +26,15 @@ export const endsInModule = (pattern: AddressPattern): boolean =>
 /** Reads a reference as the address of a module, a resource, or an instance of either. */
 export function patternOf({ root, steps, span }: Traversal): AddressPattern {
   const rest: Step[] = [{ kind: "attribute", name: root }, ...steps];
-  const refuse = (summary = "Invalid address"): never =>
+  const invalid = (summary = "Invalid address"): never =>
     fail(span, summary, 'Write an address such as docker_container.web, docker_container.web["a"] or module.db.');
   function takeName(summary?: string): string {
     const step = rest.shift();
-    return step?.kind === "attribute" ? step.name : refuse(summary);
+    return step?.kind === "attribute" ? step.name : invalid(summary);
   }
   function takeKey(): InstanceKey {
     const key = rest[0]?.kind === "index" ? stepKey(rest.shift()!) : undefined;
-    return typeof key === "number" && !Number.isInteger(key) ? refuse() : key;
+    return typeof key === "number" && !Number.isInteger(key) ? invalid() : key;
   }
 
   const pattern = [];
@@ -44,10 +44,10 @@ export function patternOf({ root, steps, span }: Traversal): AddressPattern {
       pattern.push({ name: `module.${takeName("Invalid address operator")}`, key: takeKey() });
       continue;
     }
-    if (!namesResource(first)) refuse();
+    if (!namesResource(first)) invalid();
     const type = first === "resource" ? takeName() : first === "data" ? `data.${takeName()}` : first;
     pattern.push({ name: `${type}.${takeName()}`, key: takeKey() });
-    if (rest.length > 0) refuse();
+    if (rest.length > 0) invalid();
   }
   return pattern;
 }

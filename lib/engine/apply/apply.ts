@@ -2,12 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "@/lib/collections/maps";
 import { referenceGraph } from "@/lib/config/graph/graph";
 import type { Environment } from "@/lib/engine/environment";
+import { Execution } from "@/lib/engine/execution";
 import { walkState } from "@/lib/engine/inspect";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { select } from "@/lib/engine/plan/targeting";
 import type { Change } from "@/lib/engine/provider";
 import { Ledger } from "@/lib/engine/recovery/ledger";
-import { Session } from "@/lib/engine/session";
 import type { Journal, Plan } from "@/lib/engine/types";
 import { createdFirst } from "@/lib/engine/walk/dependencies";
 import { outputValue, withOutputs } from "@/lib/engine/walk/outputs";
@@ -41,7 +41,7 @@ function providerChanges({ address: { type }, action, before, after }: ResourceC
 }
 
 /** Configures the providers against the state as it is before any step, and lets each get ready. */
-async function prepare(session: Session, plan: Plan): Promise<Walk> {
+async function prepare(execution: Execution, plan: Plan): Promise<Walk> {
   for (const name of plan.ephemeralVariables.filter((name) => !plan.variables.has(name))) {
     fail(undefined, "No value for required variable", `A plan does not keep ephemeral values. Give "${name}" again.`);
   }
@@ -50,21 +50,21 @@ async function prepare(session: Session, plan: Plan): Promise<Walk> {
     ({ provider }) => provider,
   );
   const purpose = { variables: plan.variables, planTime: plan.timestamp };
-  const before = await walkState(session, plan.priorState, purpose, (graph) =>
+  const before = await walkState(execution, plan.priorState, purpose, (graph) =>
     [...byProvider.keys()].flatMap((address) => graph.get(address) ?? []),
   );
-  await session.each([...byProvider], async ([address, changes]) => {
+  await execution.each([...byProvider], async ([address, changes]) => {
     const { provider, config } = await before.connection(address);
     if (!provider.prepare || !isKnown(config)) return;
     const site = { values: changes.map(({ after }) => after) };
     const all = plan.changes.flatMap(providerChanges);
-    await session.call(site, async (context) => provider.prepare?.(changes.flatMap(providerChanges), context, all));
+    await execution.call(site, async (context) => provider.prepare?.(changes.flatMap(providerChanges), context, all));
   });
   return before;
 }
 
 async function runStages(applying: Applying, plan: Plan, before: Walk): Promise<void> {
-  const { session, walk, ledger, done } = applying;
+  const { execution, walk, ledger, done } = applying;
   // The refreshed state is written first, so that the journal alone leads from the stored state to the true one.
   for (const key of plan.revisedKeys) {
     const record = plan.priorState.records.get(key);
@@ -73,7 +73,7 @@ async function runStages(applying: Applying, plan: Plan, before: Walk): Promise<
   }
   for (const change of plan.changes.filter(({ importId }) => importId !== undefined)) {
     const step = { key: recordKey(change), action: "import" } as const;
-    await session.perform(
+    await execution.perform(
       step,
       change.importId,
       async () => undefined,
@@ -83,12 +83,12 @@ async function runStages(applying: Applying, plan: Plan, before: Walk): Promise<
 
   const stages = new Map(plan.order.map((stage) => [stage.name, stage]));
 
-  const succeeded = await runSchedule(session, {
+  const succeeded = await runSchedule(execution, {
     items: plan.order,
     needs: ({ after }) => after.map((name) => stages.get(name)!),
     run: (stage) =>
       stage.deletes
-        ? session.each(stage.deletes, (key) => applyDelete(applying, before, key))
+        ? execution.each(stage.deletes, (key) => applyDelete(applying, before, key))
         : walk.visit(walk.graph.get(stage.name)!),
     // The two halves of a replacement wait for each other by block, but fail by instance.
     survives: ({ name }, failed) => failed.name === deleteStage(name, false) || name === deleteStage(failed.name, true),
@@ -135,21 +135,21 @@ export async function apply(
   environment: Environment,
   { plan, journal, runId, openEntries = [], beforeStep }: ApplyInput,
 ): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
-  const session = new Session(environment);
+  const execution = new Execution(environment);
   const graph = referenceGraph(environment.configuration);
   const selection = select(graph, plan.options);
   const earlier = Ledger.replaying(new Map(), openEntries);
   const applying: Applying = {
-    session,
+    execution,
     earlier: [...earlier.intents.values()],
-    ledger: new Ledger(plan.priorState.records, journal, () => session.halt()),
+    ledger: new Ledger(plan.priorState.records, journal, () => execution.halt()),
     changes: new Map(plan.changes.map((change) => [recordKey(change), change])),
     createdFirst: createdFirst(graph),
     runId,
     beforeStep,
     done: new Set(),
     deposed: new Map(),
-    walk: new Walk(session, {
+    walk: new Walk(execution, {
       phase: "apply",
       planTime: plan.timestamp,
       variables: plan.variables,
@@ -159,14 +159,14 @@ export async function apply(
     }),
   };
   let hasBegun = false;
-  await session.attempt(async () => {
-    const before = await prepare(session, plan);
+  await execution.attempt(async () => {
+    const before = await prepare(execution, plan);
     hasBegun = true;
     await runStages(applying, plan, before);
   });
-  await session.attempt(() => applying.ledger.commit());
+  await execution.attempt(() => applying.ledger.commit());
   if (!selection.isWhole) {
-    session.report.warn(
+    execution.report.warn(
       undefined,
       "Applied changes may be incomplete",
       "The plan left out part of the configuration. Plan all of it next.",
@@ -175,6 +175,6 @@ export async function apply(
   return {
     state: resultingState(applying, plan, hasBegun),
     openEntries: [...earlier.openEntries(), ...applying.ledger.openEntries()],
-    diagnostics: session.diagnostics(),
+    diagnostics: execution.diagnostics(),
   };
 }

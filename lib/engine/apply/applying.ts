@@ -1,13 +1,13 @@
 import type { GraphNode } from "@/lib/config/graph/nodes";
+import type { Execution } from "@/lib/engine/execution";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import type { Intent, Ledger } from "@/lib/engine/recovery/ledger";
-import type { Session } from "@/lib/engine/session";
 import type { Walk } from "@/lib/engine/walk/walk";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 
 /** An apply under way. The maps and sets are by the `recordKey` that a change has in the plan. */
 export type Applying = Readonly<{
-  session: Session;
+  execution: Execution;
   walk: Walk;
   ledger: Ledger;
   changes: ReadonlyMap<string, ResourceChange>;

@@ -1,8 +1,8 @@
+import { type CallSite, type Connection, schemaOf } from "@/lib/engine/execution";
 import { FailedChange, type Stored, Unanswered } from "@/lib/engine/provider";
 import { objectFields, recordedId } from "@/lib/engine/records";
 import type { Intent } from "@/lib/engine/recovery/ledger";
 import { findCreated, reread, unfinished, unrecorded, UNTRACEABLE } from "@/lib/engine/recovery/settle";
-import { type Connection, schemaOf, type Site } from "@/lib/engine/session";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import { encodeValue } from "@/lib/values/encoding";
 import { mapChildren } from "@/lib/values/parts";
@@ -12,7 +12,7 @@ import { type Applying, putCreated } from "./applying";
 /** The object that one provider call is to change. */
 export type Target = Readonly<{
   connection: Connection;
-  site: Site & Readonly<{ key: string }>;
+  site: CallSite & Readonly<{ key: string }>;
   /** For a create, the object as planned; otherwise as it is on record. */
   record(): StateRecord;
 }>;
@@ -76,7 +76,7 @@ export class Attempt {
       return this.close();
     }
     if (this.intent?.note === UNTRACEABLE)
-      return this.applying.session.report.add([{ severity: "error", ...unrecorded(this.target.site.key) }]);
+      return this.applying.execution.report.add([{ severity: "error", ...unrecorded(this.target.site.key) }]);
     await this.lookAgain();
     this.restoreDeposed();
     // A call whose connection dropped goes on without us.
@@ -88,7 +88,7 @@ export class Attempt {
   private keep(left: Stored): void {
     const { connection, site, record } = this.target;
     const schema = schemaOf(connection.provider, record().address);
-    const value = this.applying.session.restoreFlags(connection, schema, left.value, ...(site.values ?? []));
+    const value = this.applying.execution.restoreFlags(connection, schema, left.value, ...(site.values ?? []));
     const kept = { ...record(), ...objectFields(schema, { ...left, value }) };
     if (this.action === "create") putCreated(this.applying, { ...kept, tainted: true });
     else this.applying.ledger.put(kept);
@@ -96,14 +96,14 @@ export class Attempt {
 
   /** Asks the provider what is there now. */
   private async lookAgain(): Promise<void> {
-    const { session, ledger } = this.applying;
+    const { execution, ledger } = this.applying;
     const { connection, site } = this.target;
     if (this.action === "create" && !this.isIdentified) {
-      const id = this.intent && (await findCreated(session, connection, this.intent));
+      const id = this.intent && (await findCreated(execution, connection, this.intent));
       if (id === undefined) return;
       this.identify(id);
     }
-    await reread(session, ledger, connection, ledger.records.get(site.key)!);
+    await reread(execution, ledger, connection, ledger.records.get(site.key)!);
   }
 
   /** If the new object did not come to be, the one that it deposed is current again. */

@@ -17,11 +17,11 @@ type Call = Target &
 
 /** Deletes the object with this id, if it is an earlier attempt at the very instance that is being created. */
 async function makeWay(applying: Applying, { connection, site }: Target, id: string): Promise<boolean> {
-  const { session, ledger } = applying;
+  const { execution, ledger } = applying;
   const leftover = await recordLeftover(applying, connection, site.key, id);
   if (!leftover) return false;
   const step = { key: recordKey(leftover.record), action: "delete" } as const;
-  session.emit({ kind: "started", step, id });
+  execution.emit({ kind: "started", step, id });
   await applyChange(applying, {
     connection,
     site: { ...site, key: step.key },
@@ -30,7 +30,7 @@ async function makeWay(applying: Applying, { connection, site }: Target, id: str
     record: () => leftover.record,
     finish: () => ledger.remove(step.key),
   });
-  session.emit({ kind: "done", step });
+  execution.emit({ kind: "done", step });
   return true;
 }
 
@@ -68,11 +68,11 @@ async function callProvider(
 export async function applyChange(applying: Applying, call: Call): Promise<void> {
   const action = !call.change.prior ? "create" : call.change.planned ? "update" : "delete";
   const attempt = new Attempt(applying, call, action);
-  // The session turns a provider's error into diagnostics, and recovery goes by the error's class.
+  // The execution turns a provider's error into diagnostics, and recovery goes by the error's class.
   let failure: unknown;
   await attempt.begin();
   try {
-    const result = await applying.session.call(call.site, (context) =>
+    const result = await applying.execution.call(call.site, (context) =>
       callProvider(applying, call, attempt, context).catch((thrown: unknown) => {
         failure = thrown;
         throw thrown;

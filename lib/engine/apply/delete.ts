@@ -1,10 +1,10 @@
 import { blockAddress } from "@/lib/config/addresses/address";
+import { skipped } from "@/lib/engine/execution";
 import { openRecord } from "@/lib/engine/objects";
 import { declaringNode } from "@/lib/engine/plan/deletes";
 import { forProvider } from "@/lib/engine/plan/diff";
 import { removalOf, removalsOf } from "@/lib/engine/plan/removals";
 import { shownId } from "@/lib/engine/records";
-import { skipped } from "@/lib/engine/session";
 import { repeatOf } from "@/lib/engine/walk/expansion";
 import { withSelf } from "@/lib/engine/walk/instance";
 import { bind } from "@/lib/engine/walk/scope";
@@ -17,16 +17,16 @@ import { runProvisioners } from "./provisioners";
 
 /** `before` has the providers as they were configured before the apply, which is where the old objects are. */
 async function deleteObject(applying: Applying, before: Walk, record: StateRecord): Promise<void> {
-  const { session, ledger } = applying;
+  const { execution, ledger } = applying;
   const { address, tainted, deposed } = record;
   const key = recordKey(record);
   const step = { key, action: "delete" } as const;
   const connection = await before.connection(record.provider);
-  const prior = await openRecord(session, connection, record);
+  const prior = await openRecord(execution, connection, record);
   const node = declaringNode(before.graph, address);
   const owner = node
     ? { ...node.resource, module: node.module }
-    : removalOf(removalsOf(session.environment.configuration), blockAddress(address));
+    : removalOf(removalsOf(execution.environment.configuration), blockAddress(address));
   // Terraform runs none for these, and so none in a create-before-destroy replacement.
   const provisioners = tainted || deposed ? [] : (owner?.provisioners.filter(({ when }) => when === "destroy") ?? []);
 
@@ -34,7 +34,7 @@ async function deleteObject(applying: Applying, before: Walk, record: StateRecor
     if (owner && provisioners.length > 0) {
       const scope: Scope = withSelf(bind(before.baseScope(owner.module), repeatOf(address.key).binding), prior.value);
       await ledger.commit();
-      await runProvisioners(session, provisioners, scope, step);
+      await runProvisioners(execution, provisioners, scope, step);
     }
     await applyChange(applying, {
       releaseSlot,
@@ -45,7 +45,7 @@ async function deleteObject(applying: Applying, before: Walk, record: StateRecor
       finish: () => ledger.remove(key),
     });
   }
-  await session.perform(step, shownId(prior.value), run, () => undefined);
+  await execution.perform(step, shownId(prior.value), run, () => undefined);
 }
 
 /** The delete that the plan has at a key. */

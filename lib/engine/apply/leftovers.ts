@@ -1,10 +1,10 @@
+import type { Connection } from "@/lib/engine/execution";
 import { openRecord } from "@/lib/engine/objects";
 import { forProvider } from "@/lib/engine/plan/diff";
 import type { Change } from "@/lib/engine/provider";
 import { recordedId } from "@/lib/engine/records";
 import type { Intent } from "@/lib/engine/recovery/ledger";
 import { findCreated, unfinished } from "@/lib/engine/recovery/settle";
-import type { Connection } from "@/lib/engine/session";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import type { Applying } from "./applying";
 
@@ -22,17 +22,17 @@ export async function recordLeftover(
   key: string,
   id: string,
 ): Promise<{ record: StateRecord; change: Change } | undefined> {
-  const { session, ledger } = applying;
+  const { execution, ledger } = applying;
   const current = ledger.records.get(key);
   let record = current?.tainted && recordedId(current) === id ? current : undefined;
   for (const intent of earlierCreates(applying, key)) {
     const { type } = intent.record.address;
     if (connection.provider.isMadeWhole?.(type) || ledger.holds(type, id)) continue;
-    if ((await findCreated(session, connection, intent)) === id)
+    if ((await findCreated(execution, connection, intent)) === id)
       record = { ...unfinished(intent.record, id), deposed: intent.id.slice(0, 8) };
   }
   if (!record) return undefined;
   ledger.put(record);
-  const prior = forProvider(await openRecord(session, connection, record));
+  const prior = forProvider(await openRecord(execution, connection, record));
   return { record, change: { type: record.address.type, prior } };
 }

@@ -1,6 +1,6 @@
 import type { Provisioner } from "@/lib/config/module";
+import type { Execution } from "@/lib/engine/execution";
 import type { BlockSchema } from "@/lib/engine/schema/schema";
-import type { Session } from "@/lib/engine/session";
 import type { Step } from "@/lib/engine/types";
 import { decodeBody } from "@/lib/engine/walk/decode";
 import { fail } from "@/lib/hcl/diagnostic";
@@ -36,8 +36,8 @@ export function refuseProvisioner({ span }: Provisioner): never {
   fail(span, "Provisioners are not available on the server", detail);
 }
 
-async function runProvisioner(session: Session, provisioner: Provisioner, scope: Scope, step: Step): Promise<void> {
-  const { runCommand = () => refuseProvisioner(provisioner) } = session.environment;
+async function runProvisioner(execution: Execution, provisioner: Provisioner, scope: Scope, step: Step): Promise<void> {
+  const { runCommand = () => refuseProvisioner(provisioner) } = execution.environment;
   const config = decodeProvisioner(provisioner, scope);
   const { command, interpreter, working_dir, environment, quiet } = toJson(config) as Arguments;
   if (!command) fail(provisioner.span, "Invalid local-exec provisioner command", "The command cannot be empty.");
@@ -47,10 +47,10 @@ async function runProvisioner(session: Session, provisioner: Provisioner, scope:
   const isSecret = sensitive || ephemeral;
   const say = (line: string): void => {
     const message = `(local-exec): ${isSecret ? "(output suppressed due to sensitive value in config)" : line}`;
-    session.emit({ kind: "progress", step, message });
+    execution.emit({ kind: "progress", step, message });
   };
 
-  session.emit({ kind: "progress", step, message: "Provisioning with 'local-exec'..." });
+  execution.emit({ kind: "progress", step, message: "Provisioning with 'local-exec'..." });
   say(
     quiet
       ? "local-exec: Executing: Suppressed by quiet=true"
@@ -77,10 +77,10 @@ async function runProvisioner(session: Session, provisioner: Provisioner, scope:
 
 /** `scope` has `self`. */
 export async function runProvisioners(
-  session: Session,
+  execution: Execution,
   provisioners: readonly Provisioner[],
   scope: Scope,
   step: Step,
 ): Promise<void> {
-  for (const provisioner of provisioners) await runProvisioner(session, provisioner, scope, step);
+  for (const provisioner of provisioners) await runProvisioner(execution, provisioner, scope, step);
 }

@@ -1,11 +1,11 @@
 import { blockAddress } from "@/lib/config/addresses/address";
 import { referenceGraph } from "@/lib/config/graph/graph";
 import type { Environment } from "@/lib/engine/environment";
+import { type Connection, Execution, schemaOf } from "@/lib/engine/execution";
 import { walkState } from "@/lib/engine/inspect";
 import { openRecord, readObject } from "@/lib/engine/objects";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { isReadOnly, own, type ResourceSchema } from "@/lib/engine/schema/schema";
-import { type Connection, schemaOf, Session } from "@/lib/engine/session";
 import type { Plan } from "@/lib/engine/types";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { recordKey } from "@/lib/state/state";
@@ -13,27 +13,27 @@ import { isKnown, sameValue } from "@/lib/values/compare";
 import type { Value } from "@/lib/values/value";
 
 /** A finished plan's providers, configured again for questions that change nothing. One that cannot be yet is absent. */
-export type Reconnection = Readonly<{ session: Session; connections: ReadonlyMap<string, Connection> }>;
+export type Reconnection = Readonly<{ execution: Execution; connections: ReadonlyMap<string, Connection> }>;
 
 export async function reconnect(
   environment: Environment,
   plan: Plan,
   providers = plan.changes.map(({ provider }) => provider),
 ): Promise<Reconnection> {
-  const session = new Session({ ...environment, onEvent: undefined });
+  const execution = new Execution({ ...environment, onEvent: undefined });
   const addresses = [...new Set(providers)];
   const purpose = { variables: plan.variables, planTime: plan.timestamp };
-  const walk = await walkState(session, plan.priorState, purpose, (graph) =>
+  const walk = await walkState(execution, plan.priorState, purpose, (graph) =>
     addresses.flatMap((address) => graph.get(address) ?? []),
   );
   const connections = new Map<string, Connection>();
   for (const address of addresses) {
-    await session.attempt(async () => {
+    await execution.attempt(async () => {
       const connection = await walk.connection(address);
       if (isKnown(connection.config)) connections.set(address, connection);
     });
   }
-  return { session, connections };
+  return { execution, connections };
 }
 
 /** What a provider only reports, such as an address, moves with each restart, and would keep a crashing object from being fixed. */
@@ -50,10 +50,10 @@ function differingSettings({ attributes }: ResourceSchema, before: Value, now: V
  * Reads again what a plan changes, and sees that what those changes need is still there. Gives a clause for each
  * difference, and throws a DiagnosticError if it cannot look.
  */
-export async function changesSince(plan: Plan, { session, connections }: Reconnection): Promise<string[]> {
+export async function changesSince(plan: Plan, { execution, connections }: Reconnection): Promise<string[]> {
   // Such a plan never claimed to know the host.
   if (!plan.options.refresh) return [];
-  const graph = referenceGraph(session.environment.configuration);
+  const graph = referenceGraph(execution.environment.configuration);
   const isTouched = ({ action, importId }: ResourceChange): boolean =>
     (action !== "no-op" && action !== "forget") || importId !== undefined;
   const written = plan.changes.filter((change) => isTouched(change) && change.action !== "delete");
@@ -67,9 +67,9 @@ export async function changesSince(plan: Plan, { session, connections }: Reconne
     const key = recordKey(change);
     const [record, connection] = [plan.priorState.records.get(key), connections.get(change.provider)];
     if (!record || !connection || change.address.mode === "data") return [];
-    const before = await openRecord(session, connection, record);
-    const read = (): ReturnType<typeof readObject> => readObject(session, connection, record, before);
-    const now = await session.perform({ key, action: "refresh" }, undefined, read, () => undefined);
+    const before = await openRecord(execution, connection, record);
+    const read = (): ReturnType<typeof readObject> => readObject(execution, connection, record, before);
+    const now = await execution.perform({ key, action: "refresh" }, undefined, read, () => undefined);
     if (!now) return [`${key} is gone`];
     const names = isTouched(change)
       ? differingSettings(schemaOf(connection.provider, change.address), before.value, now.value)

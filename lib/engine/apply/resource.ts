@@ -1,11 +1,11 @@
+import { skipped } from "@/lib/engine/execution";
 import { storedValue } from "@/lib/engine/inspect";
 import { openRecord } from "@/lib/engine/objects";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { readUnlessChecking } from "@/lib/engine/plan/data";
 import { departure, diff, type Diff, forProvider } from "@/lib/engine/plan/diff";
 import { newRecord } from "@/lib/engine/plan/prior";
-import { type Held, shownId } from "@/lib/engine/records";
-import { skipped } from "@/lib/engine/session";
+import { type FlaggedObject, shownId } from "@/lib/engine/records";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { checkPostconditions, checkPreconditions, evaluateConfig, siteOf, withSelf } from "@/lib/engine/walk/instance";
 import { bind } from "@/lib/engine/walk/scope";
@@ -26,13 +26,13 @@ export function refuseDeparture(key: string, what: string, span?: Instance["node
 
 /** Plans the instance again, now that its inputs are known, and holds the result to what was approved. */
 async function replan(
-  { session }: Applying,
+  { execution }: Applying,
   instance: Instance,
   approved: ResourceChange,
-  prior?: Held,
+  prior?: FlaggedObject,
 ): Promise<Diff> {
   const { key, node } = instance;
-  const result = await diff(session, instance, await evaluateConfig(session, instance), prior);
+  const result = await diff(execution, instance, await evaluateConfig(execution, instance), prior);
   if (result.action === "replace")
     refuseDeparture(key, "an update was approved, and it would now be replaced", node.span);
   const path = departure(approved.after, result.planned.value);
@@ -41,12 +41,17 @@ async function replan(
   return result;
 }
 
-async function write(applying: Applying, instance: Instance, { planned, config }: Diff, prior?: Held): Promise<Value> {
-  const { session, ledger, runId } = applying;
+async function write(
+  applying: Applying,
+  instance: Instance,
+  { planned, config }: Diff,
+  prior?: FlaggedObject,
+): Promise<Value> {
+  const { execution, ledger, runId } = applying;
   const { key, node, address, connection } = instance;
   const step = { key, action: prior ? "update" : "create" } as const;
   const provisioners = prior ? [] : node.resource.provisioners.filter(({ when }) => when === "create");
-  const recordOf = (held: Held, tainted = false): StateRecord => ({
+  const recordOf = (held: FlaggedObject, tainted = false): StateRecord => ({
     ...newRecord(instance, held),
     tainted,
     createBeforeDestroy: applying.createdFirst.has(node),
@@ -78,7 +83,7 @@ async function write(applying: Applying, instance: Instance, { planned, config }
           );
         made = {
           ...result,
-          value: session.restoreFlags(connection, instance.schema, result.value, planned.value, config),
+          value: execution.restoreFlags(connection, instance.schema, result.value, planned.value, config),
         };
         // Until its provisioners have run, the object is not finished.
         const record = recordOf(made, provisioners.length > 0);
@@ -88,10 +93,10 @@ async function write(applying: Applying, instance: Instance, { planned, config }
     });
     if (provisioners.length === 0) return;
     await ledger.commit();
-    await runProvisioners(session, provisioners, provisionerScope(instance, made.value), step);
+    await runProvisioners(execution, provisioners, provisionerScope(instance, made.value), step);
     ledger.put(recordOf(made));
   }
-  await session.perform(step, prior && shownId(prior.value), run, () => shownId(made.value));
+  await execution.perform(step, prior && shownId(prior.value), run, () => shownId(made.value));
   return made.value;
 }
 
@@ -104,10 +109,10 @@ function provisionerScope({ scope, node: { resource } }: Instance, self: Value):
 }
 
 async function applyManaged(applying: Applying, instance: Instance, change: ResourceChange): Promise<Value> {
-  const { session, ledger } = applying;
+  const { execution, ledger } = applying;
   const record = ledger.records.get(instance.key);
   if (change.action === "delete-create" && record) throw skipped();
-  const prior = change.action === "update" ? await openRecord(session, instance.connection, record!) : undefined;
+  const prior = change.action === "update" ? await openRecord(execution, instance.connection, record!) : undefined;
   const result = await replan(applying, instance, change, prior);
   if (result.action === "no-op") {
     ledger.put({ ...record!, dependencies: dependenciesOf(instance.node) });
@@ -117,24 +122,24 @@ async function applyManaged(applying: Applying, instance: Instance, change: Reso
   return write(applying, instance, result, prior);
 }
 
-async function applyRead({ session, walk, ledger }: Applying, instance: Instance): Promise<Value> {
-  const value = await readUnlessChecking(walk, instance, await evaluateConfig(session, instance));
+async function applyRead({ execution, walk, ledger }: Applying, instance: Instance): Promise<Value> {
+  const value = await readUnlessChecking(walk, instance, await evaluateConfig(execution, instance));
   ledger.put(newRecord(instance, { value }));
   return value;
 }
 
 /** `isSelected` tells whether the plan was meant to cover this instance. */
 export async function applyInstance(applying: Applying, instance: Instance, isSelected: boolean): Promise<Value> {
-  const { session, walk, ledger, changes } = applying;
+  const { execution, walk, ledger, changes } = applying;
   const { key, node } = instance;
   const change = changes.get(key);
-  if (!isSelected) return storedValue(session, ledger.records, instance);
+  if (!isSelected) return storedValue(execution, ledger.records, instance);
   if (change ? change.action === "delete" : !ledger.records.has(key))
     refuseDeparture(key, "the approved plan does not have it", node.span);
 
   checkPreconditions(walk, instance);
   let value: Value;
-  if (!change) value = await storedValue(session, ledger.records, instance);
+  if (!change) value = await storedValue(execution, ledger.records, instance);
   else if (change.action === "no-op") value = change.after;
   else if (change.action === "read") value = await applyRead(applying, instance);
   else value = await applyManaged(applying, instance, change);

@@ -40,16 +40,16 @@ function reasonToWait(planning: Planning, { node, module }: Instance, config: Va
 
 /** A check stops nothing: if its data source cannot be read, that is a warning, and the check fails. */
 export async function readUnlessChecking(
-  { session, conditions }: Walk,
+  { execution, conditions }: Walk,
   instance: Instance,
   config: Value,
 ): Promise<Value> {
   const { check } = instance.node.resource;
   try {
-    return await readData(session, instance, config);
+    return await readData(execution, instance, config);
   } catch (thrown) {
     if (!check || !(thrown instanceof DiagnosticError)) throw thrown;
-    session.report.add(thrown.diagnostics.map((diagnostic) => ({ ...diagnostic, severity: "warning" })));
+    execution.report.add(thrown.diagnostics.map((diagnostic) => ({ ...diagnostic, severity: "warning" })));
     conditions.unreadable.add(`${instance.module.prefix}check.${check}`);
     return unread(instance, config);
   }
@@ -62,7 +62,7 @@ export async function planData(planning: Planning, instance: Instance): Promise<
   const { walk, prior, changes, options } = planning;
   const { key, address, schema, connection, node } = instance;
   checkPreconditions(walk, instance);
-  const config = await evaluateConfig(walk.session, instance);
+  const config = await evaluateConfig(walk.execution, instance);
   const waits = reasonToWait(planning, instance, config);
   const read = waits ? undefined : await readUnlessChecking(walk, instance, config);
   const value = read ?? unread(instance, config);

@@ -50,12 +50,12 @@ export const unclaimedRecords = (planning: Planning): StateRecord[] =>
 /** Refreshes them, and in a normal plan deletes or forgets them. */
 export async function planUnclaimed(planning: Planning, records: readonly StateRecord[]): Promise<void> {
   const { walk, prior, changes, options } = planning;
-  const { configuration, runCommand } = walk.session.environment;
+  const { configuration, runCommand } = walk.execution.environment;
   const removals = removalsOf(configuration);
   const modules = new Set(
     configuration.modules.flatMap((module) => walk.instancesOf(module).map(({ prefix }) => prefix)),
   );
-  await walk.session.each(records, async (record) => {
+  await walk.execution.each(records, async (record) => {
     const key = recordKey(record);
     if (record.address.mode === "data") return void prior.records.delete(key);
     const resource = declaringNode(walk.graph, record.address)?.resource;
@@ -63,13 +63,13 @@ export async function planUnclaimed(planning: Planning, records: readonly StateR
     const connection = await walk.connection(record.provider);
     const isForgotten = removal?.destroy === false;
     const held = isForgotten
-      ? await openRecord(walk.session, connection, record)
+      ? await openRecord(walk.execution, connection, record)
       : await prior.object(key, connection, resource);
     if (!held || options.mode !== "normal") return;
     if (resource?.preventDestroy && !record.deposed) refuseDestroy(resource, key);
     const [provisioner] = (resource ?? removal)?.provisioners ?? [];
     if (provisioner && !runCommand) refuseProvisioner(provisioner);
-    if (!isForgotten) await planDelete(walk.session, connection, record, held, resource);
+    if (!isForgotten) await planDelete(walk.execution, connection, record, held, resource);
     const change = prior.changeOf(record, isForgotten ? "forget" : "delete", held.value);
     changes.set(key, { ...change, reason: deleteReason(planning, record, modules) });
   });
@@ -109,18 +109,18 @@ export function doomedRecords({ walk, prior, selection, options }: Planning): St
 
 /** As in Terraform, a destroy takes even what a `removed` block would only forget. */
 export async function planDestroy({ walk, prior, changes }: Planning, records: readonly StateRecord[]): Promise<void> {
-  const { configuration, runCommand } = walk.session.environment;
+  const { configuration, runCommand } = walk.execution.environment;
   const removals = removalsOf(configuration);
   const managed = records.filter(({ address }) => address.mode === "managed");
-  await walk.session.each(managed, async (record) => {
+  await walk.execution.each(managed, async (record) => {
     const resource = declaringNode(walk.graph, record.address)?.resource;
     const removal = removalOf(removals, blockAddress(record.address));
     if (resource?.preventDestroy && !record.deposed) refuseDestroy(resource, recordKey(record));
     const provisioner = (resource ?? removal)?.provisioners.find(({ when }) => when === "destroy");
     if (provisioner && !runCommand) refuseProvisioner(provisioner);
     const connection = await walk.connection(record.provider);
-    const held = await openRecord(walk.session, connection, record);
-    await planDelete(walk.session, connection, record, held, resource);
+    const held = await openRecord(walk.execution, connection, record);
+    await planDelete(walk.execution, connection, record, held, resource);
     changes.set(recordKey(record), { ...prior.changeOf(record, "delete", held.value), previousAddress: undefined });
   });
 }

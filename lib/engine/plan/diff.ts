@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Execution } from "@/lib/engine/execution";
 import type { Stored } from "@/lib/engine/provider";
-import type { Held } from "@/lib/engine/records";
+import type { FlaggedObject } from "@/lib/engine/records";
 import { isWriteOnly } from "@/lib/engine/schema/schema";
-import type { Session } from "@/lib/engine/session";
 import { siteOf } from "@/lib/engine/walk/instance";
 import type { Instance } from "@/lib/engine/walk/walk";
 import { keepConcealed } from "@/lib/secrets/spread";
@@ -14,25 +14,33 @@ import { ignoringChanges, keepingIgnored, propose } from "./proposal";
 
 export type Diff = Readonly<{
   action: "create" | "no-op" | "update" | "replace";
-  planned: Held;
+  planned: FlaggedObject;
   /** As the provider got it: after `ignore_changes`. */
   config: Value;
   replacePaths: readonly Path[];
 }>;
 
-export const forProvider = (held: Held): Stored => ({ value: withoutFlags(held.value), private: held.private });
+export const forProvider = (held: FlaggedObject): Stored => ({
+  value: withoutFlags(held.value),
+  private: held.private,
+});
 
 /** Asks the provider what it takes to get from the prior object to the configuration. For "replace", ask again without one. */
-export async function diff(session: Session, instance: Instance, written: Value, prior?: Held): Promise<Diff> {
+export async function diff(
+  execution: Execution,
+  instance: Instance,
+  written: Value,
+  prior?: FlaggedObject,
+): Promise<Diff> {
   const { schema, node, address, connection } = instance;
   const config = prior ? ignoringChanges(schema, node.resource.ignoreChanges, prior.value, written) : written;
   const [stored, plain] = [prior && forProvider(prior), withoutFlags(config)];
   const change = { prior: stored, config: plain, proposed: propose(schema, stored?.value, plain) };
   const site = siteOf(instance, config, prior?.value ?? config);
-  const answer = await session.call(site, (context) => connection.provider.planChange(address.type, change, context));
+  const answer = await execution.call(site, (context) => connection.provider.planChange(address.type, change, context));
   const value =
     answer.isLegacy && stored ? keepingIgnored(node.resource.ignoreChanges, stored.value, answer.value) : answer.value;
-  const flagged = session.restoreFlags(connection, schema, keepConcealed(value, prior?.value), config);
+  const flagged = execution.restoreFlags(connection, schema, keepConcealed(value, prior?.value), config);
   const planned = { value: flagged, private: answer.private };
   if (!prior) return { action: "create", planned, config, replacePaths: [] };
 

@@ -107,7 +107,7 @@ export function checkSourcesAreGone(statements: readonly Statement[], walk: Walk
   for (const { module, from, to, isWhole, span } of statements) {
     if (!walk.instancesOf(module).some((instance) => isDeclared(instance, from, isWhole, visited))) continue;
     const detail = `The configuration still has ${formatPattern(from)}. Rename it to ${formatPattern(to)}, or remove this block.`;
-    walk.session.report.error(span, "Moved object still exists", detail);
+    walk.execution.report.error(span, "Moved object still exists", detail);
   }
 }
 

@@ -11,8 +11,8 @@ import { needsOf, referenceGraph } from "@/lib/config/graph/graph";
 import type { GraphNode } from "@/lib/config/graph/nodes";
 import { applyOrder } from "@/lib/engine/apply/order";
 import type { Environment } from "@/lib/engine/environment";
+import { Execution, skipped } from "@/lib/engine/execution";
 import { storedValue } from "@/lib/engine/inspect";
-import { Session, skipped } from "@/lib/engine/session";
 import type { Plan, PlanOptions } from "@/lib/engine/types";
 import { validateIn } from "@/lib/engine/validate";
 import { createdFirst } from "@/lib/engine/walk/dependencies";
@@ -32,7 +32,7 @@ import { applyMovesAfter } from "./given-moves";
 import { evaluateImport, type ImportRequest, quoteTarget } from "./imports";
 import { applyMoves, checkMoves, checkSourcesAreGone, moveStatements } from "./moves";
 import type { Planning } from "./planning";
-import { Prior } from "./prior";
+import { PriorState } from "./prior";
 import { Progress } from "./progress";
 import { relevantAttributes } from "./relevance";
 import { checkRemovals, removalsOf } from "./removals";
@@ -64,7 +64,7 @@ function visitInstance(planning: Planning, instance: Instance): Promise<Value> {
   if (planning.selection.hasInstance(node, address))
     return (address.mode === "data" ? planData : planResource)(planning, instance);
   planning.progress.note(instance, "no-op");
-  return storedValue(planning.walk.session, planning.prior.records, instance);
+  return storedValue(planning.walk.execution, planning.prior.records, instance);
 }
 
 /** Of each instance, and of each module instance that holds one. */
@@ -77,10 +77,10 @@ const addressesIn = (records: State["records"]): Set<string> =>
   );
 
 function startPlanning(
-  session: Session,
+  execution: Execution,
   { state, variables, variableSpans, options, imports = [], moves = new Map() }: PlanInput,
 ): Planning {
-  const { environment, report } = session;
+  const { environment, report } = execution;
   const graph = referenceGraph(environment.configuration);
   const { mode } = options;
   if (mode !== "normal" && options.replaces.length > 0) {
@@ -103,7 +103,7 @@ function startPlanning(
   const planning: Planning = {
     options,
     selection,
-    prior: new Prior(session, records, previous, options.refresh),
+    prior: new PriorState(execution, records, previous, options.refresh),
     changes: new Map(),
     visited: new Set(),
     imports: new Map(),
@@ -112,7 +112,7 @@ function startPlanning(
     ),
     createdFirst: createdFirst(graph),
     progress: new Progress(records),
-    walk: new Walk(session, {
+    walk: new Walk(execution, {
       phase: "plan",
       planTime: new Date().toISOString().replace(/\.\d+/, ""),
       variables,
@@ -140,7 +140,7 @@ function startPlanning(
 
 /** Options and blocks that turn out to name nothing, or not enough. */
 function checkRequests({ walk, imports, visited, replaces, selection, prior, options }: Planning): void {
-  const { report, environment } = walk.session;
+  const { report, environment } = walk.execution;
   for (const [key, request] of imports) {
     const { span, address } = request;
     if (visited.has(key) || !selection.names(address)) continue;
@@ -207,10 +207,10 @@ const exported = (record?: StateRecord): unknown => record && encodeRecord({ ...
 const isRevised = (stored?: StateRecord, record?: StateRecord): boolean =>
   stored !== record && exported(stored) !== exported(record);
 
-async function makePlan(session: Session, input: PlanInput): Promise<Plan> {
+async function makePlan(execution: Execution, input: PlanInput): Promise<Plan> {
   const { state, variables, options } = input;
-  if (!(await validateIn(session))) throw skipped();
-  const planning = startPlanning(session, input);
+  if (!(await validateIn(execution))) throw skipped();
+  const planning = startPlanning(execution, input);
   const nodes = await planChanges(planning);
   const { walk, prior, selection } = planning;
   const { graph } = walk;
@@ -260,9 +260,9 @@ export async function plan(
   environment: Environment,
   input: PlanInput,
 ): Promise<{ plan?: Plan; diagnostics: Diagnostic[] }> {
-  const session = new Session(environment);
+  const execution = new Execution(environment);
   let made: Plan | undefined;
-  await session.attempt(async () => (made = await makePlan(session, input)));
-  const diagnostics = session.diagnostics();
+  await execution.attempt(async () => (made = await makePlan(execution, input)));
+  const diagnostics = execution.diagnostics();
   return { plan: hasErrors(diagnostics) ? undefined : made, diagnostics };
 }

@@ -3,7 +3,7 @@ import type { PlanOptions } from "@/lib/engine/types";
 import type { Walk } from "@/lib/engine/walk/walk";
 import type { ResourceChange } from "./changes";
 import type { ImportRequest } from "./imports";
-import type { Prior } from "./prior";
+import type { PriorState } from "./prior";
 import type { Progress } from "./progress";
 import type { Selection } from "./targeting";
 
@@ -12,7 +12,7 @@ export type Planning = Readonly<{
   walk: Walk;
   options: PlanOptions;
   selection: Selection;
-  prior: Prior;
+  prior: PriorState;
   changes: Map<string, ResourceChange>;
   /** Every instance that the configuration has, selected or not. */
   visited: Set<string>;

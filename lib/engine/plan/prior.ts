@@ -1,9 +1,9 @@
 import { formatAddress, type InstanceAddress } from "@/lib/config/addresses/address";
 import type { Resource } from "@/lib/config/module";
+import { type Connection, type Execution, schemaOf } from "@/lib/engine/execution";
 import { openRecord, readObject } from "@/lib/engine/objects";
-import { type Held, objectFields, revise, shownId } from "@/lib/engine/records";
+import { type FlaggedObject, objectFields, revise, shownId } from "@/lib/engine/records";
 import { withAdoptionFlags, withSchemaFlags } from "@/lib/engine/schema/flags";
-import { type Connection, schemaOf, type Session } from "@/lib/engine/session";
 import { siteOf } from "@/lib/engine/walk/instance";
 import type { Instance } from "@/lib/engine/walk/walk";
 import { fail } from "@/lib/hcl/diagnostic";
@@ -15,7 +15,7 @@ import { nullOf, string, type Value } from "@/lib/values/value";
 import type { Action, ResourceChange } from "./changes";
 import type { ImportRequest } from "./imports";
 
-export const newRecord = ({ address, connection, schema }: Instance, held: Held): StateRecord => ({
+export const newRecord = ({ address, connection, schema }: Instance, held: FlaggedObject): StateRecord => ({
   address,
   provider: connection.address,
   ...objectFields(schema, held),
@@ -25,11 +25,11 @@ export const newRecord = ({ address, connection, schema }: Instance, held: Held)
 });
 
 /** The state that a plan is made against: the stored one, as moves, imports and refreshes revise it. */
-export class Prior {
+export class PriorState {
   readonly drift: ResourceChange[] = [];
 
   constructor(
-    private readonly session: Session,
+    private readonly execution: Execution,
     readonly records: Map<string, StateRecord>,
     /** Where each record that moved was, by its key. */
     readonly previous: ReadonlyMap<string, InstanceAddress>,
@@ -48,16 +48,16 @@ export class Prior {
   }
 
   /** The object at a key, as it is now. Undefined if there is none, or it is gone. */
-  async object(key: string, connection: Connection, block?: Resource): Promise<Held | undefined> {
-    const { session } = this;
+  async object(key: string, connection: Connection, block?: Resource): Promise<FlaggedObject | undefined> {
+    const { execution } = this;
     if (!this.records.has(key)) return undefined;
     if ((this.previous.get(key) ?? this.records.get(key)!.address).type !== this.records.get(key)!.address.type)
       await this.changeType(key, connection, block);
     const record = this.records.get(key)!;
-    const stored = await openRecord(session, connection, record);
-    const read = (): Promise<Held | undefined> => readObject(session, connection, record, stored, block);
+    const stored = await openRecord(execution, connection, record);
+    const read = (): Promise<FlaggedObject | undefined> => readObject(execution, connection, record, stored, block);
     const found = this.refreshes
-      ? await session.perform({ key, action: "refresh" }, shownId(stored.value), read, () => undefined)
+      ? await execution.perform({ key, action: "refresh" }, shownId(stored.value), read, () => undefined)
       : stored;
 
     const hasDrifted = !found || !sameValue(stored.value, found.value);
@@ -72,16 +72,17 @@ export class Prior {
     return found;
   }
 
-  async import(instance: Instance, { id, isIdConcealed: concealed }: ImportRequest): Promise<Held> {
-    const { session } = this;
+  async import(instance: Instance, { id, isIdConcealed: concealed }: ImportRequest): Promise<FlaggedObject> {
+    const { execution } = this;
     const { key, address, connection, schema, node } = instance;
     const step = { key, action: "import" } as const;
-    async function find(): Promise<Held> {
-      const stub = await session.call({ ...siteOf(instance, withFlags(string(id), { concealed })), step }, (context) =>
-        connection.provider.import(address.type, id, context),
+    async function find(): Promise<FlaggedObject> {
+      const stub = await execution.call(
+        { ...siteOf(instance, withFlags(string(id), { concealed })), step },
+        (context) => connection.provider.import(address.type, id, context),
       );
       const found = await readObject(
-        session,
+        execution,
         connection,
         { address },
         { ...stub, value: withSchemaFlags(schema, stub.value) },
@@ -96,7 +97,7 @@ export class Prior {
         )
       );
     }
-    const found = await session.perform(step, id, find, () => id);
+    const found = await execution.perform(step, id, find, () => id);
     // A provider may spell the id otherwise than it was given.
     const flagged = concealed ? markConcealed(concealEchoes([id])(found.value), [["id"]]) : found.value;
     const value = withAdoptionFlags(schema, flagged);
@@ -111,7 +112,7 @@ export class Prior {
     block?: Resource,
   ): Promise<void> {
     const [{ address, ...recorded }, from] = [this.records.get(key)!, this.previous.get(key)!];
-    const moved = await this.session.call({ key, block }, async () =>
+    const moved = await this.execution.call({ key, block }, async () =>
       provider.move?.(address.type, { ...recorded, type: from.type }),
     );
     const detail = `${formatAddress(from)} cannot become a ${address.type}. Remove the moved block, and it will be replaced.`;

@@ -3,7 +3,7 @@ import { staticTraversal } from "@/lib/config/blocks/constants";
 import { resolveReference } from "@/lib/config/graph/references";
 import type { Resource } from "@/lib/config/module";
 import { refuseProvisioner } from "@/lib/engine/apply/provisioners";
-import { flagFields, type Held } from "@/lib/engine/records";
+import { flagFields, type FlaggedObject } from "@/lib/engine/records";
 import { blockType } from "@/lib/engine/schema/schema";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { checkPostconditions, checkPreconditions, configuredNames, evaluateConfig } from "@/lib/engine/walk/instance";
@@ -51,16 +51,20 @@ function forcedReason(planning: Planning, instance: Instance): Reason | undefine
   return planning.replaces.has(instance.key) ? "replace_by_request" : undefined;
 }
 
-async function planChange(planning: Planning, instance: Instance, before: Held | undefined): Promise<ResourceChange> {
-  const { session } = planning.walk;
+async function planChange(
+  planning: Planning,
+  instance: Instance,
+  before: FlaggedObject | undefined,
+): Promise<ResourceChange> {
+  const { execution } = planning.walk;
   const { node, key, address, schema, connection } = instance;
-  const config = await evaluateConfig(session, instance);
+  const config = await evaluateConfig(execution, instance);
   const forced = forcedReason(planning, instance);
   const inPlace =
-    before && forced !== "replace_because_tainted" ? await diff(session, instance, config, before) : undefined;
+    before && forced !== "replace_because_tainted" ? await diff(execution, instance, config, before) : undefined;
   const isReplaced = before !== undefined && (forced !== undefined || inPlace?.action === "replace");
   if (isReplaced && node.resource.preventDestroy) refuseDestroy(node.resource, key);
-  const result = inPlace && !isReplaced ? inPlace : await diff(session, instance, config);
+  const result = inPlace && !isReplaced ? inPlace : await diff(execution, instance, config);
   const replacement = planning.createdFirst.has(node) ? "create-delete" : "delete-create";
   return {
     address,
@@ -89,7 +93,7 @@ export async function planResource(planning: Planning, instance: Instance): Prom
   }
 
   const [provisioner] = node.resource.provisioners;
-  if (provisioner && !walk.session.environment.runCommand) refuseProvisioner(provisioner);
+  if (provisioner && !walk.execution.environment.runCommand) refuseProvisioner(provisioner);
   const change = await planChange(planning, instance, before);
   planning.progress.note(instance, change.action);
   planning.changes.set(

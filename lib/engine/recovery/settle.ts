@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "@/lib/engine/environment";
+import { type Connection, Execution, schemaOf } from "@/lib/engine/execution";
 import { openRecord, readObject } from "@/lib/engine/objects";
 import { objectFields, recordedId, revise } from "@/lib/engine/records";
-import { type Connection, schemaOf, Session } from "@/lib/engine/session";
 import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
 import { encodeRecord } from "@/lib/state/encoding";
 import { recordKey, type State, type StateRecord } from "@/lib/state/state";
@@ -37,29 +37,29 @@ export const unfinished = (planned: StateRecord, id: string): StateRecord => ({
 
 /** Makes the record say what is there now. */
 export async function reread(
-  session: Session,
+  execution: Execution,
   ledger: Ledger,
   connection: Connection,
   record: StateRecord,
 ): Promise<void> {
-  const found = await readObject(session, connection, record, await openRecord(session, connection, record));
+  const found = await readObject(execution, connection, record, await openRecord(execution, connection, record));
   if (found) ledger.put(revise(record, objectFields(schemaOf(connection.provider, record.address), found)));
   else ledger.remove(recordKey(record));
 }
 
 /** The id of the object that an interrupted create made, if there is one. */
 export async function findCreated(
-  session: Session,
+  execution: Execution,
   { provider }: Connection,
   { record, note }: Intent,
 ): Promise<string | undefined> {
   if (note === undefined) return undefined;
-  return session.call({ key: recordKey(record) }, async (context) =>
+  return execution.call({ key: recordKey(record) }, async (context) =>
     provider.settle?.(record.address.type, note, context),
   );
 }
 
-async function settleIntent(session: Session, ledger: Ledger, intent: Intent, patience: number): Promise<void> {
+async function settleIntent(execution: Execution, ledger: Ledger, intent: Intent, patience: number): Promise<void> {
   const { action, record, replaces, note } = intent;
   const current = ledger.records.get(recordKey(record));
   const isOvertaken =
@@ -70,23 +70,23 @@ async function settleIntent(session: Session, ledger: Ledger, intent: Intent, pa
 
   if (note === UNTRACEABLE) {
     if (ageOf(intent) > REMINDER_MS) return ledger.close(intent);
-    return session.report.add([{ severity: "warning", ...unrecorded(recordKey(record)) }]);
+    return execution.report.add([{ severity: "warning", ...unrecorded(recordKey(record)) }]);
   }
-  const connection = await session.connect(record.provider, decodeValue(intent.providerConfig));
+  const connection = await execution.connect(record.provider, decodeValue(intent.providerConfig));
   if (action === "create") {
-    const id = await findCreated(session, connection, intent);
+    const id = await findCreated(execution, connection, intent);
     const { type } = record.address;
     const tainted = record.tainted || !connection.provider.isMadeWhole?.(type);
     if (id !== undefined && !ledger.holds(type, id)) ledger.putBeside({ ...unfinished(record, id), tainted });
     // The engine outside may yet finish the call, so an intent that matches nothing stays open.
     if (id !== undefined || ageOf(intent) > EXPIRY_MS) return ledger.close(intent);
   } else {
-    await reread(session, ledger, connection, current!);
+    await reread(execution, ledger, connection, current!);
     if (action === "update" || ageOf(intent) >= patience) return ledger.close(intent);
   }
   if (ageOf(intent) >= patience) return;
   await sleep(200);
-  return settleIntent(session, ledger, intent, patience);
+  return settleIntent(execution, ledger, intent, patience);
 }
 
 const isSame = (a: StateRecord, b: StateRecord | undefined): boolean =>
@@ -100,13 +100,13 @@ export async function settle(
   environment: Environment,
   { state, entries, isPatient }: Readonly<{ state: State; entries: readonly string[]; isPatient?: boolean }>,
 ): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
-  const session = new Session(environment);
+  const execution = new Execution(environment);
   const ledger = Ledger.replaying(state.records, entries);
   for (const intent of [...ledger.intents.values()]) {
-    await settleIntent(session, ledger, intent, isPatient ? PATIENCE_MS : 0).catch((thrown) => {
+    await settleIntent(execution, ledger, intent, isPatient ? PATIENCE_MS : 0).catch((thrown) => {
       if (!(thrown instanceof DiagnosticError)) throw thrown;
       const detail = `An earlier apply was cut off at ${recordKey(intent.record)}, and it cannot be looked at now. ${thrown.message}`;
-      session.report.warn(undefined, "Interrupted change not yet settled", detail);
+      execution.report.warn(undefined, "Interrupted change not yet settled", detail);
     });
   }
   const { records } = ledger;
@@ -116,7 +116,7 @@ export async function settle(
   return {
     state: isUnchanged ? state : { ...state, records, serial: state.serial + 1 },
     openEntries: ledger.openEntries(),
-    diagnostics: session.report.diagnostics,
+    diagnostics: execution.report.diagnostics,
   };
 }
 

@@ -1,6 +1,6 @@
 import type { GraphNode } from "@/lib/config/graph/nodes";
 import type { Condition } from "@/lib/config/module";
-import type { Session } from "@/lib/engine/session";
+import type { Execution } from "@/lib/engine/execution";
 import { type Diagnostic, DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import { evaluate, type Scope } from "@/lib/language/evaluate";
@@ -13,7 +13,7 @@ import { t } from "@/lib/values/type";
 type Outcome = Readonly<{ status: CheckStatus; message?: string }>;
 
 /** How a failed condition is reported. It points at the condition itself unless `span` says otherwise. */
-export type Blame = Readonly<{
+export type FailureReport = Readonly<{
   code?: Diagnostic["code"];
   summary: string;
   severity: Diagnostic["severity"] | "none";
@@ -57,7 +57,7 @@ export class Conditions {
   readonly unreadable = new Set<string>();
   private readonly outcomes = new Map<GraphNode, Map<string, Outcome[]>>();
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly execution: Execution) {}
 
   /** A node that is reached and has no instances passes; one that is never reached stays unknown. */
   reach(node: GraphNode): void {
@@ -65,9 +65,15 @@ export class Conditions {
   }
 
   /** Throws a DiagnosticError with every rule that failed as an error. */
-  check(node: GraphNode, address: string, rules: readonly Condition[], scope: Scope, blame: Blame): readonly Outcome[] {
+  check(
+    node: GraphNode,
+    address: string,
+    rules: readonly Condition[],
+    scope: Scope,
+    blame: FailureReport,
+  ): readonly Outcome[] {
     if (rules.length === 0) return [];
-    const { conceals = false } = this.session.environment;
+    const { conceals = false } = this.execution.environment;
     const problems: Diagnostic[] = [];
     const outcomes = rules.map((rule): Outcome => {
       try {
@@ -83,7 +89,7 @@ export class Conditions {
             address: node.kind === "resource" ? address : undefined,
           };
           if (severity === "error") problems.push(diagnostic);
-          else this.session.report.add([diagnostic]);
+          else this.execution.report.add([diagnostic]);
         }
         return outcome;
       } catch (thrown) {

@@ -1,6 +1,6 @@
+import type { CallSite, Connection, Execution } from "@/lib/engine/execution";
 import type { Problem } from "@/lib/engine/provider";
 import { type BlockSchema, innerSchema, isReadOnly, own } from "@/lib/engine/schema/schema";
-import type { Connection, Session, Site } from "@/lib/engine/session";
 import { DiagnosticError, hasErrors } from "@/lib/hcl/diagnostic";
 import type { Scope } from "@/lib/language/evaluate";
 import { deepFlags, withoutFlags } from "@/lib/values/flags";
@@ -10,7 +10,7 @@ import { decodeBody } from "./decode";
 import { bind } from "./scope";
 import type { Instance, Walk } from "./walk";
 
-export const siteOf = ({ key, node, schema }: Instance, ...values: Value[]): Site => ({
+export const siteOf = ({ key, node, schema }: Instance, ...values: Value[]): CallSite => ({
   key,
   block: node.resource,
   schema,
@@ -39,7 +39,7 @@ function schemaProblems(schema: BlockSchema, config: Value, connection: Connecti
   const problems: Problem[] = [];
   for (const [name, value] of config.kind === "object" ? config.entries : []) {
     const [attribute, nested, path] = [own(schema.attributes, name), innerSchema(schema, name), [...parent, name]];
-    const refuse = (summary: string, detail: string, code?: Problem["code"]): number =>
+    const addProblem = (summary: string, detail: string, code?: Problem["code"]): number =>
       problems.push({ severity: "error", code, summary, detail, path });
     if (attribute?.writeOnly) continue;
     if (nested && !(attribute && value.ephemeral)) {
@@ -47,11 +47,11 @@ function schemaProblems(schema: BlockSchema, config: Value, connection: Connecti
       blocks.forEach((block, index) => problems.push(...schemaProblems(nested, block, connection, [...path, index])));
     } else if (value.kind === "null") {
       if (attribute?.required && !provider.isPlugin)
-        refuse(wording(source, name).required, `"${name}" cannot be null.`);
+        addProblem(wording(source, name).required, `"${name}" cannot be null.`);
     } else if (deepFlags(value).ephemeral) {
-      refuse("Invalid use of ephemeral value", `"${name}" is kept in state, so it cannot take an ephemeral value.`);
+      addProblem("Invalid use of ephemeral value", `"${name}" is kept in state, so it cannot take an ephemeral value.`);
     } else if (attribute && isReadOnly(attribute) && !provider.isPlugin) {
-      refuse(
+      addProblem(
         wording(source, name).readOnly,
         `The provider sets "${name}". Remove it from this block.`,
         "read-only-attribute",
@@ -64,17 +64,19 @@ function schemaProblems(schema: BlockSchema, config: Value, connection: Connecti
 }
 
 /** The instance's arguments, checked by the schema and by the provider. */
-export async function evaluateConfig(session: Session, instance: Instance): Promise<Value> {
+export async function evaluateConfig(execution: Execution, instance: Instance): Promise<Value> {
   const { node, address, schema, scope, connection } = instance;
   const config = decodeBody(node.resource.body, schema, scope);
   const site = siteOf(instance, config);
   const problems = [
     ...schemaProblems(schema, config, connection, []),
-    ...(await session.call(site, () => connection.provider.validate(address.mode, address.type, withoutFlags(config)))),
+    ...(await execution.call(site, () =>
+      connection.provider.validate(address.mode, address.type, withoutFlags(config)),
+    )),
   ];
   if (problems.length === 0) return config;
   const diagnostics = problems.map((problem) => {
-    const placed = session.place(problem, site);
+    const placed = execution.place(problem, site);
     // A warning is about the block, and is given once for all instances. Terraform gives its own provider's errors no place.
     if (problem.severity === "warning") return { ...placed, address: undefined };
     return problem.code === "read-only-attribute" && connection.source === BUILTIN
@@ -82,7 +84,7 @@ export async function evaluateConfig(session: Session, instance: Instance): Prom
       : placed;
   });
   if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
-  session.report.add(diagnostics);
+  execution.report.add(diagnostics);
   return config;
 }
 

@@ -1,7 +1,7 @@
 import type { GraphNode } from "@/lib/config/graph/nodes";
+import type { Execution } from "@/lib/engine/execution";
 import type { LegacyAttribute } from "@/lib/engine/provider";
 import { own } from "@/lib/engine/schema/schema";
-import type { Session } from "@/lib/engine/session";
 import type { Span } from "@/lib/hcl/source";
 import { withFlags } from "@/lib/values/flags";
 import { object, unknown, type Value } from "@/lib/values/value";
@@ -30,7 +30,7 @@ export function noteLegacyUse(node: GraphNode, name: string, span: Span): void {
 }
 
 /** Lets expressions read the attributes of a provider's older releases, by whatever way the object reaches them. */
-export function withLegacyAttributes({ report }: Session, instance: Instance, value: Value): Value {
+export function withLegacyAttributes({ report }: Execution, instance: Instance, value: Value): Value {
   const { node, scope } = instance;
   const legacy = legacyAttributes(instance);
   if (!legacy || value.type.kind !== "object") return value;

@@ -8,7 +8,7 @@ import type { Walk } from "./walk";
 
 export function evaluateVariable(walk: Walk, node: NodeOf<"variable">, instance: ModuleInstance): void {
   const { variable, name } = node;
-  const { environment, secrets } = walk.session;
+  const { environment, secrets } = walk.execution;
   const value = valueOfVariable(node, instance, {
     configuration: environment.configuration,
     conceals: environment.conceals,
@@ -33,9 +33,9 @@ export function evaluateVariable(walk: Walk, node: NodeOf<"variable">, instance:
   if (instance.base.phase === "validate") instance.values.set(name, withFlags(unknown(variable.type), variable));
 }
 
-export function evaluateLocal({ session }: Walk, node: NodeOf<"local">, instance: ModuleInstance): void {
+export function evaluateLocal({ execution }: Walk, node: NodeOf<"local">, instance: ModuleInstance): void {
   const value = valueOfLocal(node, scopeOf(instance, node.references));
-  session.secrets.note(value);
+  execution.secrets.note(value);
   instance.values.set(node.name, value);
 }
 
@@ -65,7 +65,7 @@ export function evaluateCheck(walk: Walk, node: NodeOf<"check">, instance: Modul
   for (const [index, { status }] of outcomes.entries()) {
     if (status !== "unknown" || phase !== "plan") continue;
     const detail = "This condition is checked once the plan has been applied.";
-    walk.session.report.warn(
+    walk.execution.report.warn(
       assertions[index].condition.span,
       "Check block assertion known after apply",
       detail,

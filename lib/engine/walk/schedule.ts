@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { Session } from "@/lib/engine/session";
+import type { Execution } from "@/lib/engine/execution";
 
 type Schedule<Item> = Readonly<{
   /** Each after those that it needs. */
@@ -15,7 +15,7 @@ const STARTS_PER_TURN = 32;
 
 /** Starts each item once all that it needs has succeeded. Resolves to whether every item did. */
 export async function runSchedule<Item>(
-  session: Session,
+  execution: Execution,
   { items, needs, run, survives }: Schedule<Item>,
 ): Promise<boolean> {
   const outcomes = new Map<Item, Promise<boolean>>();
@@ -27,7 +27,7 @@ export async function runSchedule<Item>(
       if ((await outcomes.get(need)) === false && !survives?.(item, need)) isReady = false;
     if (++starts % STARTS_PER_TURN === 0) turn = turn.then(() => setImmediate());
     if (starts >= STARTS_PER_TURN) await turn;
-    return isReady && !session.isStopped && session.attempt(() => run(item));
+    return isReady && !execution.isStopped && execution.attempt(() => run(item));
   }
   for (const item of items) outcomes.set(item, start(item));
   return !(await Promise.all(outcomes.values())).includes(false);

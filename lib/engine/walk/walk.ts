@@ -7,14 +7,14 @@ import { needsOf, referenceGraph } from "@/lib/config/graph/graph";
 import type { Graph, GraphNode, NodeOf } from "@/lib/config/graph/nodes";
 import { configuresProvider } from "@/lib/config/graph/provider-resolution";
 import type { ModuleTree, Repetition } from "@/lib/config/module";
+import { type Connection, type Execution, schemaOf, skipped } from "@/lib/engine/execution";
 import type { ResourceSchema } from "@/lib/engine/schema/schema";
-import { type Connection, schemaOf, type Session, skipped } from "@/lib/engine/session";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
 import type { Span } from "@/lib/hcl/source";
 import type { Scope } from "@/lib/language/evaluate";
 import { unknown, type Value } from "@/lib/values/value";
-import { type Blame, Conditions } from "./conditions";
+import { Conditions, type FailureReport } from "./conditions";
 import { decodeBody } from "./decode";
 import { expand, gather, refuseConcealedKey, refuseUnknown, type Repeat } from "./expansion";
 import { withLegacyAttributes } from "./legacy";
@@ -41,7 +41,7 @@ export type Purpose = Readonly<{
   /** Without them, every variable of the root module is unknown. */
   variables?: ReadonlyMap<string, Value>;
   variableSpans?: ReadonlyMap<string, Span>;
-  failedCondition: Blame["severity"];
+  failedCondition: FailureReport["severity"];
   /** A walk that changes nothing can go on without the instances of a block whose `count` is unknown. */
   allowsUnknownInstances?: boolean;
   /** Gives the value that references to the instance see. */
@@ -65,20 +65,20 @@ export class Walk {
   private instanceCount = 0;
 
   constructor(
-    readonly session: Session,
+    readonly execution: Execution,
     readonly purpose: Purpose,
   ) {
-    const { configuration } = session.environment;
+    const { configuration } = execution.environment;
     this.graph = referenceGraph(configuration);
-    this.conditions = new Conditions(session);
+    this.conditions = new Conditions(execution);
     this.root = this.instantiate(configuration.root, { key: undefined });
-    purpose.variables?.forEach((value) => session.secrets.noteVariable(value));
+    purpose.variables?.forEach((value) => execution.secrets.noteVariable(value));
   }
 
   /** Visits the given nodes, which must include all that they need. */
   run(includes: (node: GraphNode) => boolean = () => true): Promise<boolean> {
     const items = [...this.graph.values()].filter(includes);
-    return runSchedule(this.session, { items, needs: needsOf, run: (node) => this.visit(node) });
+    return runSchedule(this.execution, { items, needs: needsOf, run: (node) => this.visit(node) });
   }
 
   instancesOf(module: ModuleTree): readonly ModuleInstance[] {
@@ -95,9 +95,9 @@ export class Walk {
       const detail = `State has objects that were made with ${address}. Put its block back until they are destroyed.`;
       fail(undefined, "Provider configuration not present", detail);
     }
-    const { schema } = await this.session.load(source);
+    const { schema } = await this.execution.load(source);
     const span = { file: { name: address, text: "" }, start: 0, end: 0 };
-    const connection = await this.session.connect(
+    const connection = await this.execution.connect(
       address,
       decodeBody(emptyBody(span), schema.provider, this.root.base),
     );
@@ -106,7 +106,9 @@ export class Walk {
   }
 
   baseScope(module: ModuleTree): Scope {
-    return remember(this.baseScopes, module.directory, () => baseScope(this.session.environment, module, this.purpose));
+    return remember(this.baseScopes, module.directory, () =>
+      baseScope(this.execution.environment, module, this.purpose),
+    );
   }
 
   async visit(node: GraphNode): Promise<void> {
@@ -116,7 +118,7 @@ export class Walk {
     this.conditions.reach(node);
     if (node.kind === "resource") return this.visitResource(node);
     if (node.kind === "provider") return this.visitProvider(node);
-    return this.session.each(this.instancesOf(node.module), (module) => this.evaluate(node, module));
+    return this.execution.each(this.instancesOf(node.module), (module) => this.evaluate(node, module));
   }
 
   private evaluate(node: GraphNode, module: ModuleInstance): void {
@@ -158,7 +160,7 @@ export class Walk {
   }
 
   private async visitProvider({ address, source, block, module, references, span }: NodeOf<"provider">): Promise<void> {
-    const provider = await this.session.load(source, span);
+    const provider = await this.execution.load(source, span);
     const body = block?.body ?? emptyBody(span);
     for (const instance of this.instancesOf(module)) {
       const isValidating = this.purpose.phase === "validate";
@@ -169,16 +171,16 @@ export class Walk {
           ? unknown()
           : decodeBody(body, provider.schema.provider, scopeOf(instance, references));
       if (isValidating && isWritten && provider.validateProvider)
-        await this.session.validateProvider(provider, config, block);
+        await this.execution.validateProvider(provider, config, block);
       this.connections.set(
         address,
-        isValidating ? { address, source, provider, config } : await this.session.connect(address, config, block),
+        isValidating ? { address, source, provider, config } : await this.execution.connect(address, config, block),
       );
     }
   }
 
   private async visitResource(node: NodeOf<"resource">): Promise<void> {
-    const { session, purpose } = this;
+    const { execution, purpose } = this;
     const { mode, type, name, repetition, typeSpan } = node.resource;
     const connection = this.connections.get(node.provider)!;
     const schema = schemaOf(connection.provider, node.resource, typeSpan);
@@ -190,9 +192,9 @@ export class Walk {
       const outer = scopeOf(module, node.references);
       return { module, outer, repeats: this.expand(node, repetition, module, outer) };
     });
-    await session.each(expansions, async ({ module, outer, repeats }) => {
+    await execution.each(expansions, async ({ module, outer, repeats }) => {
       const values: Value[] = [];
-      await session.each(repeats ?? [], async ({ key, binding }, index) => {
+      await execution.each(repeats ?? [], async ({ key, binding }, index) => {
         const address = { module: module.steps, mode, type, name, key };
         const instance = {
           node,
@@ -203,8 +205,8 @@ export class Walk {
           connection,
           schema,
         };
-        values[index] = withLegacyAttributes(session, instance, await purpose.visitInstance(instance));
-        session.secrets.note(values[index]);
+        values[index] = withLegacyAttributes(execution, instance, await purpose.visitInstance(instance));
+        execution.secrets.note(values[index]);
       });
       const isKnown = repeats && !(repetition && purpose.phase === "validate");
       module.values.set(node.name, isKnown ? gather(repetition, repeats, values) : unknown());

@@ -1,6 +1,6 @@
 import { holdsOnlyValues, isConfiguration } from "@/lib/config/load/file-kinds";
 import { evaluateInState } from "@/lib/engine/inspect";
-import type { Session } from "@/lib/evaluation/session";
+import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { openSnapshot } from "@/lib/evaluation/state";
 import { parseExpression } from "@/lib/hcl/parser";
 import type { ConsoleAnswer } from "@/lib/jobs/questions";
@@ -36,18 +36,22 @@ function veil(value: Value): Value {
 const printable = (value: Value): Value =>
   value.sensitive ? sensitive(nullOf(value.type)) : mapChildren(value, printable);
 
-export async function evaluateLine(session: Session, encoded: EncodedState, text: string): Promise<ConsoleAnswer> {
-  const { job } = session;
+export async function evaluateLine(
+  evaluation: Evaluation,
+  encoded: EncodedState,
+  text: string,
+): Promise<ConsoleAnswer> {
+  const { job } = evaluation;
   try {
     const expression = parseExpression({ name: "<console-input>", text });
     const environment = {
-      ...session.offline(),
+      ...evaluation.offline(),
       files: memoryFiles(new Map([...job.files].filter(([path]) => !mayHoldSecrets(path))), {
         root: job.root,
         cwd: job.workingDirectory,
       }),
     };
-    const snapshot = await openSnapshot(session, environment, encoded);
+    const snapshot = await openSnapshot(evaluation, environment, encoded);
     const valueOf = async (part: typeof expression): Promise<Value> =>
       printable(veil(await evaluateInState(environment, snapshot, part, veil)));
     const answer = await consoleAnswer(expression, valueOf);
@@ -58,6 +62,6 @@ export async function evaluateLine(session: Session, encoded: EncodedState, text
           : answer,
     };
   } catch (error) {
-    return { diagnostics: session.explain(error) };
+    return { diagnostics: evaluation.explain(error) };
   }
 }

@@ -2,7 +2,7 @@ import { compareAddresses } from "@/lib/config/addresses/address";
 import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
 import { findDrift } from "@/lib/engine/drift";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
-import type { Session } from "@/lib/evaluation/session";
+import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { openSnapshot } from "@/lib/evaluation/state";
 import type { DriftResult } from "@/lib/jobs/drift";
 import type { EncodedState } from "@/lib/jobs/state";
@@ -57,17 +57,17 @@ function failure(errors: readonly DiagnosticView[]): DriftResult {
     : { status: "failed", reason: `${errors[0].summary}: ${errors[0].detail}` };
 }
 
-export async function checkDrift(session: Session, encoded: EncodedState): Promise<DriftResult> {
+export async function checkDrift(evaluation: Evaluation, encoded: EncodedState): Promise<DriftResult> {
   try {
-    const environment = session.environment();
-    const snapshot = await openSnapshot(session, environment, encoded);
+    const environment = evaluation.environment();
+    const snapshot = await openSnapshot(evaluation, environment, encoded);
     const outside = [...snapshot.state.records.values()].filter(livesOutside);
     const { drift, diagnostics } = await findDrift(environment, snapshot, outside);
-    const errors = session.view(diagnostics).filter(({ severity }) => severity === "error");
+    const errors = evaluation.view(diagnostics).filter(({ severity }) => severity === "error");
     if (errors.length > 0) return failure(errors);
 
     const view = (change: ResourceChange): ChangeView => {
-      const { secrets, ...shown } = viewChange(change, session.redact);
+      const { secrets, ...shown } = viewChange(change, evaluation.redact);
       return {
         ...shown,
         rows: shown.rows.filter((row) => (change.action === "delete" ? !row.folded : row.change !== "same")),
@@ -76,6 +76,6 @@ export async function checkDrift(session: Session, encoded: EncodedState): Promi
     const changes = drift.flatMap(withoutNoise).sort((a, b) => compareAddresses(a.address, b.address));
     return changes.length > 0 ? { status: "drifted", changes: changes.map(view) } : { status: "clean" };
   } catch (error) {
-    return failure(session.explain(error));
+    return failure(evaluation.explain(error));
   }
 }

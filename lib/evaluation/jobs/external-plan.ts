@@ -3,9 +3,9 @@ import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import type { ImportResult, StoredImport } from "@/lib/jobs/external-plan";
 import { memoryFiles } from "@/lib/language/files";
 import { summarize } from "@/lib/review/diff/changes";
-import { examineImport, type Import } from "@/lib/review/external-plans/examine";
+import { analyseExternalPlan, type Import } from "@/lib/review/external-plans/analyse";
 import type { MaskedPlan } from "@/lib/review/external-plans/masked-plan";
-import { listed } from "@/lib/review/findings/check";
+import { listed } from "@/lib/review/findings/detector";
 import { graphOfSource } from "@/lib/review/graph/declared";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { VariableView } from "@/lib/review/variables";
@@ -52,7 +52,7 @@ export async function reviewImport(
 ): Promise<ImportResult> {
   const { problem, ...now } = open(stored);
   const { masked } = now;
-  const { plan, review, findings } = await examineImport(now, {
+  const { plan, review, findings } = await analyseExternalPlan(now, {
     earlier: last && open(last),
     redact: redactor(key),
     root: stored.root,

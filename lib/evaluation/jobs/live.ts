@@ -1,6 +1,6 @@
 import { recordedId } from "@/lib/engine/records";
+import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { fromHost } from "@/lib/evaluation/hosts";
-import type { Session } from "@/lib/evaluation/session";
 import { openSnapshot } from "@/lib/evaluation/state";
 import type { Live } from "@/lib/jobs/questions";
 import type { EncodedState } from "@/lib/jobs/state";
@@ -11,30 +11,30 @@ import { concealedTexts, logScrubber, sensitiveTexts } from "@/lib/secrets/texts
 import { mapChildren } from "@/lib/values/parts";
 import { nullOf } from "@/lib/values/value";
 
-async function scrubberFor(session: Session, id: string, state: EncodedState): Promise<Scrubber> {
-  const { records, variables } = await openSnapshot(session, session.environment(), state);
+async function scrubberFor(evaluation: Evaluation, id: string, state: EncodedState): Promise<Scrubber> {
+  const { records, variables } = await openSnapshot(evaluation, evaluation.environment(), state);
   // The log that state holds is concealed too, and would mask every line of the one that is being read.
   const given = records
     .filter(({ record }) => recordedId(record) === id)
     .map(({ value }) => mapChildren(value, (child, name) => (name === "container_logs" ? nullOf(child.type) : child)));
   return logScrubber(given, [
-    ...session.environmentSecrets,
+    ...evaluation.environmentSecrets,
     ...[...variables.values()].flatMap(concealedTexts),
     ...records.flatMap(({ value }) => sensitiveTexts(value)),
   ]);
 }
 
 /** With a state, the answer has the container's log too, less that state's secrets. */
-export async function watch(session: Session, id: string, state?: EncodedState): Promise<Live> {
+export async function watch(evaluation: Evaluation, id: string, state?: EncodedState): Promise<Live> {
   let scrub: Scrubber | undefined;
   try {
-    scrub = state && (await scrubberFor(session, id, state));
+    scrub = state && (await scrubberFor(evaluation, id, state));
   } catch (error) {
-    return { failure: session.explain(error)[0].detail };
+    return { failure: evaluation.explain(error)[0].detail };
   }
   // An id is on one host at most, so there is no need to work out which provider block made it.
   const answers = await Promise.all(
-    session.job.hosts.map(({ endpoint }) =>
+    evaluation.job.hosts.map(({ endpoint }) =>
       fromHost(async () => (await liveContainer(new DockerClient(endpoint), id, scrub)) ?? null),
     ),
   );

@@ -5,30 +5,30 @@ import { settle } from "@/lib/engine/recovery/settle";
 import type { PlanOptions } from "@/lib/engine/types";
 import { checkAddresses } from "@/lib/evaluation/address-limit";
 import { earlierInputs } from "@/lib/evaluation/earlier";
-import type { Session } from "@/lib/evaluation/session";
+import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { withConcealment } from "@/lib/evaluation/state";
 import { TouchedHosts } from "@/lib/evaluation/touched-hosts";
 import { resolve, variableInputs, viewVariables } from "@/lib/evaluation/variables";
 import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
 import type { EarlierRuns, PlanResult } from "@/lib/jobs/plan";
 import { decodeState, type EncodedState } from "@/lib/jobs/state";
+import { analysePlan } from "@/lib/review/analyse";
 import { summarize } from "@/lib/review/diff/changes";
-import { examine } from "@/lib/review/examine";
 import { reviewPlan } from "@/lib/review/review";
 import type { Inspection, VariableView } from "@/lib/review/variables";
 
-export function inspect(session: Session): Inspection {
-  const { job, files } = session;
+export function inspect(evaluation: Evaluation): Inspection {
+  const { job, files } = evaluation;
   let variables: VariableView[] = [];
   try {
-    const { configuration } = session.environment();
-    variables = viewVariables(job, configuration, [], new Map(), session.redact);
+    const { configuration } = evaluation.environment();
+    variables = viewVariables(job, configuration, [], new Map(), evaluation.redact);
     const inputs = variableInputs(job, files);
-    variables = viewVariables(job, configuration, inputs, new Map(), session.redact);
+    variables = viewVariables(job, configuration, inputs, new Map(), evaluation.redact);
     const { values } = resolve(job, configuration, inputs, { partial: true });
-    return { variables: viewVariables(job, configuration, inputs, values, session.redact), diagnostics: [] };
+    return { variables: viewVariables(job, configuration, inputs, values, evaluation.redact), diagnostics: [] };
   } catch (error) {
-    return { variables, diagnostics: session.explain(error) };
+    return { variables, diagnostics: evaluation.explain(error) };
   }
 }
 
@@ -40,31 +40,35 @@ const backendWarning = ({ type, span }: Backend): Diagnostic =>
   );
 
 export async function plan(
-  session: Session,
+  evaluation: Evaluation,
   state: EncodedState,
   options: PlanOptions,
   runs: EarlierRuns,
 ): Promise<PlanResult> {
-  const { variables } = inspect(session);
-  const touched = new TouchedHosts(session.job.hosts);
+  const { variables } = inspect(evaluation);
+  const touched = new TouchedHosts(evaluation.job.hosts);
   try {
-    const environment = session.environment(touched.access);
+    const environment = evaluation.environment(touched.access);
     const { configuration } = environment;
-    const { values, spans, warnings } = resolve(session.job, configuration, variableInputs(session.job, session.files));
-    const stored = await withConcealment(session, { state: decodeState(state), variables: values });
+    const { values, spans, warnings } = resolve(
+      evaluation.job,
+      configuration,
+      variableInputs(evaluation.job, evaluation.files),
+    );
+    const stored = await withConcealment(evaluation, { state: decodeState(state), variables: values });
     // Docker may since have finished a create that a dead apply left open.
-    const settled = await settle(environment, { state: stored, entries: session.job.openIntents });
+    const settled = await settle(environment, { state: stored, entries: evaluation.job.openIntents });
     const { records } = settled.state;
     const result = await makePlan(environment, {
       state: { ...stored, records },
       variables: values,
       variableSpans: spans,
-      moves: session.job.movesBack,
+      moves: evaluation.job.movesBack,
       options,
     });
 
     const { plan } = result;
-    const diagnostics = session.view([
+    const diagnostics = evaluation.view([
       ...settled.diagnostics,
       ...result.diagnostics,
       ...warnings,
@@ -75,13 +79,13 @@ export async function plan(
 
     checkAddresses(plan);
     const hosts = await touched.withProviders(environment, plan);
-    const earlier = earlierInputs(session, plan, runs);
-    const { findings, causes } = await examine(environment, plan, {
+    const earlier = earlierInputs(evaluation, plan, runs);
+    const { findings, causes } = await analysePlan(environment, plan, {
       stored: stored.records.values(),
       earlier: (change) => earlier.get(change),
-      redact: session.redact,
-      root: session.job.root,
-      upload: session.files,
+      redact: evaluation.redact,
+      root: evaluation.job.root,
+      upload: evaluation.files,
     });
     return {
       variables,
@@ -92,12 +96,12 @@ export async function plan(
         encodedVariables: encodeVariables(plan),
         // What was settled above reaches the stored state only through an apply.
         applyable: plan.applyable || records !== stored.records,
-        review: reviewPlan(plan, session.graph(configuration), session.redact, causes),
+        review: reviewPlan(plan, evaluation.graph(configuration), evaluation.redact, causes),
         summary: summarize(plan.changes),
         findings,
       },
     };
   } catch (error) {
-    return { variables, diagnostics: session.explain(error) };
+    return { variables, diagnostics: evaluation.explain(error) };
   }
 }

@@ -2,7 +2,7 @@ import { recordValue } from "@/lib/engine/inspect";
 import { decodeVariables } from "@/lib/engine/plan/file";
 import { ProviderError } from "@/lib/engine/provider";
 import { reconceal } from "@/lib/engine/reconceal";
-import type { Session } from "@/lib/evaluation/session";
+import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { encodeOutputs } from "@/lib/evaluation/state";
 import { concealVariables, isPassedOn, resolve, variableInputs } from "@/lib/evaluation/variables";
 import { unlessInvalid } from "@/lib/hcl/diagnostic";
@@ -17,11 +17,11 @@ import type { Value } from "@/lib/values/value";
 
 /** Evaluates a run of release 0.1.0 again, to find what its redacted copies should have hidden. */
 export async function remake(
-  session: Session,
+  evaluation: Evaluation,
   { state, before, encodedVariables, masked }: OldRun,
 ): Promise<Remade | undefined> {
-  const { job, files, redact } = session;
-  const environment = unlessInvalid(() => session.offline());
+  const { job, files, redact } = evaluation;
+  const environment = unlessInvalid(() => evaluation.offline());
   // Files that do not load were never evaluated.
   if (!environment) return undefined;
   const { configuration, providers } = environment;
@@ -32,7 +32,7 @@ export async function remake(
       ? decodeVariables(encodedVariables)
       : resolve(job, configuration, variableInputs(job, files), { partial: true }).values;
   } catch (error) {
-    problems = session.explain(error);
+    problems = evaluation.explain(error);
   }
   const variables = concealVariables(job, configuration, given);
   const found = await reconceal(environment, { state: decodeState(state), variables }, masked);
@@ -51,7 +51,7 @@ export async function remake(
   const earlierOutputs = before ? [...decodeState(before).outputs.values()] : [];
   return {
     records,
-    outputs: encodeOutputs(session, found.state),
+    outputs: encodeOutputs(evaluation, found.state),
     secrets: secretsToErase([
       ...variables.values(),
       ...found.values,
@@ -59,6 +59,6 @@ export async function remake(
       ...earlierOutputs,
     ]),
     secretVariables: [...configuration.root.variables.keys()].filter((name) => isPassedOn(configuration, name)),
-    diagnostics: [...problems, ...session.view(found.diagnostics)],
+    diagnostics: [...problems, ...evaluation.view(found.diagnostics)],
   };
 }

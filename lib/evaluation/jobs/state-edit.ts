@@ -6,7 +6,7 @@ import { shownId } from "@/lib/engine/records";
 import { stillOpen } from "@/lib/engine/recovery/settle";
 import type { Plan, PlanOptions } from "@/lib/engine/types";
 import { checkAddresses } from "@/lib/evaluation/address-limit";
-import type { Session } from "@/lib/evaluation/session";
+import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { type OpenRecord, openRecords, openSnapshot, withConcealment } from "@/lib/evaluation/state";
 import { DiagnosticError, fail, warning } from "@/lib/hcl/diagnostic";
 import type { StateEdit } from "@/lib/jobs/operation";
@@ -88,19 +88,19 @@ const outputChanges = (old: State["outputs"], edited: State["outputs"]): OutputC
   });
 
 /** To the engine, an edit is a refresh that found the edited state: applying it has no step, and only stores that. */
-export async function planEdit(session: Session, encoded: EncodedState, edit: StateEdit): Promise<PlanResult> {
-  const { variables } = inspect(session);
+export async function planEdit(evaluation: Evaluation, encoded: EncodedState, edit: StateEdit): Promise<PlanResult> {
+  const { variables } = inspect(evaluation);
   try {
-    const environment = session.environment();
-    const current = await openSnapshot(session, environment, encoded);
-    if (!stillOpen(current.state, session.job.openIntents))
+    const environment = evaluation.environment();
+    const current = await openSnapshot(evaluation, environment, encoded);
+    if (!stillOpen(current.state, evaluation.job.openIntents))
       fail(
         undefined,
         "An earlier apply is not in state yet",
         "Plan and apply the configuration first, which records what it did.",
       );
-    const { state: edited, origins } = editState(current.state, edit, session.job.files);
-    const state = await withConcealment(session, { state: edited, variables: current.variables });
+    const { state: edited, origins } = editState(current.state, edit, evaluation.job.files);
+    const state = await withConcealment(evaluation, { state: edited, variables: current.variables });
     const changes = resourceChanges(current.records, await openEdited(environment, state), origins);
     const plan: Plan = {
       options: OPTIONS,
@@ -128,19 +128,19 @@ export async function planEdit(session: Session, encoded: EncodedState, edit: St
     };
     return {
       variables,
-      diagnostics: session.view([
+      diagnostics: evaluation.view([
         warning(undefined, "This run changes only state, and nothing on the host", WHAT_NEXT[edit.kind]),
       ]),
       plan: {
         encoded: encodePlan(plan, { keepsEphemeral: true }),
         encodedVariables: encodeVariables(plan),
         applyable: true,
-        review: reviewPlan(shown, session.graph(environment.configuration), session.redact),
+        review: reviewPlan(shown, evaluation.graph(environment.configuration), evaluation.redact),
         summary: summarize(changes),
         findings: [],
       },
     };
   } catch (error) {
-    return { variables, diagnostics: session.explain(error) };
+    return { variables, diagnostics: evaluation.explain(error) };
   }
 }

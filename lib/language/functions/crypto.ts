@@ -2,7 +2,7 @@ import { constants, createHash, createPrivateKey, privateDecrypt, randomBytes } 
 import { checkLimit } from "@/lib/hcl/limits";
 import { notNull } from "@/lib/language/unknowns";
 import { t } from "@/lib/values/type";
-import { type TerraformFunction, fn, orRefuse, refuse, rest } from "./define";
+import { type TerraformFunction, fn, orRefuse, failFunction, rest } from "./define";
 import { decodeBase64 } from "./encodings";
 import { onFile } from "./filesystem";
 import { library } from "./libraries";
@@ -26,16 +26,16 @@ const namespaces = new Map(
 
 function uuidv5(namespace: string, name: string): string {
   const hex = (namespaces.get(namespace) ?? namespace).replace(/^urn:uuid:|^\{|\}$|-/gi, "");
-  if (!/^[\da-f]{32}$/i.test(hex)) refuse("the namespace must be dns, url, oid, x500 or a UUID");
+  if (!/^[\da-f]{32}$/i.test(hex)) failFunction("the namespace must be dns, url, oid, x500 or a UUID");
   return library("uuid").v5(name, Buffer.from(hex, "hex"));
 }
 
 const BCRYPT = { leastCost: 4, usualCost: 10, mostCost: 31, mostBytes: 72 };
 
 function bcrypt(text: string, [cost = BCRYPT.usualCost, ...extra]: readonly number[]): string {
-  if (extra.length > 0) refuse("it takes at most two arguments");
-  if (cost > BCRYPT.mostCost) refuse(`the cost is at most ${BCRYPT.mostCost}`);
-  if (Buffer.byteLength(text) > BCRYPT.mostBytes) refuse(`the text is longer than ${BCRYPT.mostBytes} bytes`);
+  if (extra.length > 0) failFunction("it takes at most two arguments");
+  if (cost > BCRYPT.mostCost) failFunction(`the cost is at most ${BCRYPT.mostCost}`);
+  if (Buffer.byteLength(text) > BCRYPT.mostBytes) failFunction(`the text is longer than ${BCRYPT.mostBytes} bytes`);
   checkLimit("bcryptCost", cost);
   const { genSaltSync, hashSync } = library("bcryptjs");
   return hashSync(
@@ -58,7 +58,7 @@ function rsaDecrypt(ciphertext: string, privateKey: string): string {
   // Node no longer removes PKCS #1 v1.5 padding itself.
   const block = orRefuse(() => privateDecrypt({ key, padding: constants.RSA_NO_PADDING }, bytes));
   const paddingEnd = block.indexOf(0, 2);
-  if (block.readUInt16BE() !== 2 || paddingEnd < 10) refuse("the text was not encrypted for this key");
+  if (block.readUInt16BE() !== 2 || paddingEnd < 10) failFunction("the text was not encrypted for this key");
   return block.subarray(paddingEnd + 1).toString();
 }
 

@@ -36,7 +36,7 @@ export class FunctionError extends Error {
 }
 
 /** With an argument's position, Terraform's "Invalid function argument"; without, its "Error in function call". */
-export function refuse(reason: string, argument?: number): never {
+export function failFunction(reason: string, argument?: number): never {
   throw new FunctionError(reason, argument);
 }
 
@@ -148,7 +148,7 @@ export function fn<const Signature extends Record<string, Declared>>(
 }
 
 function admit(value: Value, { type, nullable, check }: Parameter<unknown>, position: number): Value {
-  if (value.kind === "null" && !nullable) refuse("it is null", position);
+  if (value.kind === "null" && !nullable) failFunction("it is null", position);
   if (value.type.kind !== "dynamic") check?.(value.type, position);
   return convertArgument(value, type, position);
 }
@@ -158,7 +158,7 @@ export function convertArgument(value: Value, type: Type, position: number | und
     return convert(value, type);
   } catch (problem) {
     if (!(problem instanceof ConversionError)) throw problem;
-    return problem.path.length > 0 ? refuseQuoting(problem.message, position) : refuse(problem.message, position);
+    return problem.path.length > 0 ? refuseQuoting(problem.message, position) : failFunction(problem.message, position);
   }
 }
 
@@ -166,6 +166,6 @@ function toValue(result: Result): Value {
   if (typeof result === "string") return string(result);
   if (typeof result === "boolean") return bool(result);
   if (typeof result === "number" || "mantissa" in result)
-    return Number.isNaN(result) ? refuse("the result is not a number") : number(result);
+    return Number.isNaN(result) ? failFunction("the result is not a number") : number(result);
   return "kind" in result ? result : list(t.string, result.map(string));
 }

@@ -15,14 +15,15 @@ import { someValue } from "@/lib/values/parts";
 import { quote, unicodeEscape } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
 import { list, object, string, tuple, unknown, type Value } from "@/lib/values/value";
-import { fn, orRefuse, refuse, refuseQuoting } from "./define";
+import { fn, orRefuse, failFunction, refuseQuoting } from "./define";
 import { library } from "./libraries";
 import { anything, mapping } from "./parameters";
 import { decodeYaml } from "./yaml/decode";
 import { encodeYaml } from "./yaml/encode";
 
 export function jsonText(value: Value): string {
-  if (someValue(value, (inner) => inner.kind === "number" && isInfinite(inner.value))) refuse("JSON has no infinity");
+  if (someValue(value, (inner) => inner.kind === "number" && isInfinite(inner.value)))
+    failFunction("JSON has no infinity");
   return stringifyJson(toJson(value));
 }
 
@@ -72,8 +73,8 @@ function decodeCsv(text: string): Value {
       record_delimiter: "\n",
     }),
   );
-  if (!header) refuse("there is no header line");
-  if (new Set(header).size < header.length) refuse("two columns have the same name");
+  if (!header) failFunction("there is no header line");
+  if (new Set(header).size < header.length) failFunction("two columns have the same name");
   const record = (row: readonly string[]): Value =>
     object(row.map((field, column) => [header[column], string(field)] as const));
   return list(record(header).type, rows.map(record));
@@ -118,12 +119,12 @@ export const documentFunctions = {
   "provider::terraform::encode_tfvars": fn({ value: mapping("call") }, t.string, ({ value: { entries } }) =>
     [...entries.keys()].every(isName)
       ? layOut({ name: "", text: hclEntries(entries) })
-      : refuse("a key is not a valid variable name"),
+      : failFunction("a key is not a valid variable name"),
   ),
   "provider::terraform::decode_tfvars": fn({ src: t.string }, t.dynamic, ({ src }) =>
     reading(() => {
       const { attributes, blocks } = parseFile({ name: "tfvars", text: src });
-      if (blocks.length > 0) refuse("variable definitions cannot hold blocks");
+      if (blocks.length > 0) failFunction("variable definitions cannot hold blocks");
       return object(Array.from(attributes, ([name, { value }]) => [name, evaluateConstant(value)] as const));
     }),
   ),

@@ -1,14 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import { t } from "@/lib/values/type";
-import { fn, refuse } from "./define";
+import { fn, failFunction } from "./define";
 import { library } from "./libraries";
 import { onText } from "./strings";
 
 export function decodeBase64(text: string, argument?: number): Buffer {
   const compact = text.replace(/[\r\n]/g, "");
   const isValid = compact.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(compact);
-  return isValid ? Buffer.from(compact, "base64") : refuse("the text is not base64", argument);
+  return isValid ? Buffer.from(compact, "base64") : failFunction("the text is not base64", argument);
 }
 
 /** Not Node's zlib: that is the system's in some builds of Node, and other bytes would replace a resource. */
@@ -32,7 +32,7 @@ function gzip(text: string): Buffer {
 function codec(name: string): Readonly<{ encode(text: string): Buffer; decode(bytes: Buffer): string }> {
   const iconv = library("iconv-lite");
   if (/^(base64|hex|binary|utf8|utf16(le|be)?)$/i.test(name) || !iconv.encodingExists(name))
-    refuse("it is not the IANA name of a supported encoding", 1);
+    failFunction("it is not the IANA name of a supported encoding", 1);
   const hasMark = name.toUpperCase() === "UTF-16";
   return {
     encode: (text) => iconv.encode(text, hasMark ? "utf-16be" : name, { addBOM: hasMark }),
@@ -47,17 +47,19 @@ export const encodingFunctions = {
   base64encode: onText((text) => Buffer.from(text).toString("base64")),
   base64decode: onText((text) => {
     const bytes = decodeBase64(text);
-    return isUtf8(bytes) ? bytes.toString() : refuse("the decoded bytes are not UTF-8 text");
+    return isUtf8(bytes) ? bytes.toString() : failFunction("the decoded bytes are not UTF-8 text");
   }),
   base64gzip: onText((text) => gzip(text).toString("base64")),
   urlencode: onText((text) => percentEncoded(text).replaceAll("%20", "+")),
   textencodebase64: fn({ string: t.string, encoding: t.string }, t.string, ({ string, encoding }) => {
     const { encode, decode } = codec(encoding);
     const bytes = encode(string);
-    return decode(bytes) === string ? bytes.toString("base64") : refuse("it has characters that the encoding lacks", 0);
+    return decode(bytes) === string
+      ? bytes.toString("base64")
+      : failFunction("it has characters that the encoding lacks", 0);
   }),
   textdecodebase64: fn({ source: t.string, encoding: t.string }, t.string, ({ source, encoding }) => {
     const text = codec(encoding).decode(decodeBase64(source, 0));
-    return text.includes("\ufffd") ? refuse("its bytes are not text in that encoding", 0) : text;
+    return text.includes("\ufffd") ? failFunction("its bytes are not text in that encoding", 0) : text;
   }),
 };

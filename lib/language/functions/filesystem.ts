@@ -5,16 +5,16 @@ import type { Context } from "@/lib/language/context";
 import type { FileInfo, Files } from "@/lib/language/files";
 import { t } from "@/lib/values/type";
 import { set, string } from "@/lib/values/value";
-import { type TerraformFunction, fn, orRefuse, refuse, refuseQuoting } from "./define";
+import { type TerraformFunction, fn, orRefuse, failFunction, refuseQuoting } from "./define";
 import { library } from "./libraries";
 import { onText } from "./strings";
 
 function expandHome(path: string, { home }: Files): string {
   if (!path.startsWith("~")) return path;
-  if (!/^~(\/|$)/.test(path)) refuse("another user's home folder cannot be expanded");
+  if (!/^~(\/|$)/.test(path)) failFunction("another user's home folder cannot be expanded");
   return cleaned(
     posix.join(
-      home ?? refuse('"~" has no meaning on the server; upload the file and use a relative path'),
+      home ?? failFunction('"~" has no meaning on the server; upload the file and use a relative path'),
       path.slice(1),
     ),
   );
@@ -23,7 +23,9 @@ function expandHome(path: string, { home }: Files): string {
 const cleaned = (path: string): string => posix.normalize(path).replace(/(?<=.)\/$/, "");
 
 function filesOf({ scope, template }: Context): Files {
-  return template === "string" ? refuse("a template rendered by templatestring() cannot read files") : scope.files;
+  return template === "string"
+    ? failFunction("a template rendered by templatestring() cannot read files")
+    : scope.files;
 }
 
 function stat(path: string, files: Files): FileInfo | undefined {
@@ -78,17 +80,17 @@ export const fileFunctions = {
   abspath: fn({ path: t.string }, t.string, ({ path }, { scope }) => posix.resolve(scope.files.cwd, path)),
   pathexpand: fn({ path: t.string }, t.string, ({ path }, { scope }) => expandHome(path, scope.files)),
   file: onFile(
-    (content) => (isUtf8(content) ? content.toString() : refuse("the file is not UTF-8 text; use filebase64()")),
+    (content) => (isUtf8(content) ? content.toString() : failFunction("the file is not UTF-8 text; use filebase64()")),
     "argument",
   ),
   filebase64: onFile((content) => content.toString("base64"), "argument"),
   fileexists: fn({ path: t.string }, t.bool, ({ path }, context) => {
     const kind = stat(path, filesOf(context))?.kind;
-    return kind === "directory" ? refuse("the path is a folder, not a file") : kind === "file";
+    return kind === "directory" ? failFunction("the path is a folder, not a file") : kind === "file";
   }),
   "provider::local::direxists": fn({ path: t.string }, t.bool, ({ path }, context) => {
     const kind = stat(path, filesOf(context))?.kind;
-    return kind === "file" ? refuse("the path is a file, not a folder", 0) : kind === "directory";
+    return kind === "file" ? failFunction("the path is a file, not a folder", 0) : kind === "directory";
   }),
   fileset: fn({ path: t.string, pattern: t.string }, t.set(t.string), ({ path, pattern }, context) =>
     set(t.string, glob(path, pattern, filesOf(context)).map(string)),

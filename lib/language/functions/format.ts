@@ -14,7 +14,7 @@ import {
 import { type Num, formatNumber, isInfinite, isInteger, isNegative, toBigFloat, toBigInt } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
 import { type Value, list, string } from "@/lib/values/value";
-import { convertArgument, fn, refuse, refuseQuoting, rest } from "./define";
+import { convertArgument, fn, failFunction, refuseQuoting, rest } from "./define";
 import { jsonText } from "./documents";
 import { anything, valueOf } from "./parameters";
 
@@ -57,7 +57,7 @@ function format(spec: string, args: readonly Value[], blamesArgument = false): s
     },
   );
   return used < args.length
-    ? refuse("the format has fewer verbs than there are values", blamesArgument ? used + 1 : undefined)
+    ? failFunction("the format has fewer verbs than there are values", blamesArgument ? used + 1 : undefined)
     : result;
 }
 
@@ -79,7 +79,7 @@ function formatValue(given: Value, verb: Verb): string {
   const value = convertArgument(given, type ?? refuseQuoting(`there is no verb "%${letter}"`), undefined);
   if (value.kind === "bool") return String(value.value);
   if (value.kind === "number") return (letter in radixes ? formatInteger : formatReal)(value.value, verb);
-  if (value.kind !== "string") refuse("only %v can show null");
+  if (value.kind !== "string") failFunction("only %v can show null");
   const text = precision ? graphemes(value.value).slice(0, precision).join("") : value.value;
   return padded(letter === "q" ? jsonText(string(text)) : text, verb);
 }
@@ -100,7 +100,7 @@ function paddedNumber(prefix: string, digits: string, { flags, width }: Verb, wi
 
 function formatInteger(value: Num, verb: Verb): string {
   const { letter, precision, flags } = verb;
-  if (!isInteger(value)) refuse(`%${letter} needs a whole number`);
+  if (!isInteger(value)) failFunction(`%${letter} needs a whole number`);
   checkLimit("digits", precision ?? 0);
   const whole = toBigInt(value);
   if (whole === 0n && precision === 0) return "";
@@ -150,7 +150,7 @@ function formatEach(spec: string, args: readonly Value[]): Value {
   const lengths = args.map((value) => ("items" in value ? value.items.length : undefined));
   const count = lengths.find((length) => length !== undefined) ?? 1;
   const uneven = lengths.findIndex((length) => length !== undefined && length !== count);
-  if (uneven >= 0) refuse("its length differs from that of an earlier list", uneven + 1);
+  if (uneven >= 0) failFunction("its length differs from that of an earlier list", uneven + 1);
   const lines = Array.from({ length: count }, (_, position) => {
     const row = args.map((value) => ("items" in value ? value.items[position] : value));
     return row.every(isKnown) ? string(format(spec, row)) : notNull(t.string);

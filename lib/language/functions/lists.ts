@@ -10,7 +10,7 @@ import { sortText } from "@/lib/values/set-order";
 import { t, type Type } from "@/lib/values/type";
 import { unify } from "@/lib/values/unify";
 import { type Flags, list, nullOf, type Sequence, tuple, unknown, type Value } from "@/lib/values/value";
-import { convertArgument, fn, refuse, rest, type TerraformFunction } from "./define";
+import { convertArgument, fn, failFunction, rest, type TerraformFunction } from "./define";
 import { anything, integer, oneOf, ordered, sequence } from "./parameters";
 
 const anyList = t.list(t.dynamic);
@@ -60,23 +60,25 @@ export function valueSet(initial: readonly Value[] = []): { has(value: Value): b
 }
 
 function coalesce(values: readonly Value[]): Value {
-  const type = unify(values.map((value) => value.type)) ?? refuse("it needs arguments that have a type in common");
+  const type =
+    unify(values.map((value) => value.type)) ?? failFunction("it needs arguments that have a type in common");
   for (const given of values) {
     const value = convertArgument(given, type, undefined);
     if (value.kind === "unknown") return notNull(type);
     if (value.kind !== "null" && !(value.kind === "string" && value.value === "" && type.kind === "string"))
       return value;
   }
-  refuse("every argument is null or an empty string");
+  failFunction("every argument is null or an empty string");
 }
 
 function firstNonEmpty(lists: readonly Value[]): Value {
   for (const { kind, type } of lists) {
     if (kind === "unknown") break;
-    if (type.kind !== "list" && type.kind !== "tuple") refuse("every argument must be a list or a tuple");
+    if (type.kind !== "list" && type.kind !== "tuple") failFunction("every argument must be a list or a tuple");
   }
   const found =
-    lists.find((value) => value.kind === "unknown" || children(value).length > 0) ?? refuse("every list is empty");
+    lists.find((value) => value.kind === "unknown" || children(value).length > 0) ??
+    failFunction("every list is empty");
   if (found.kind !== "unknown") return found;
   return unknown();
 }
@@ -127,7 +129,7 @@ export const listFunctions = {
     { seqs: rest(ordered("argument")) },
     (seqs) => concatType(seqs) ?? t.dynamic,
     ({ seqs }) => {
-      if (seqs.length === 0) refuse("at least one list is required");
+      if (seqs.length === 0) failFunction("at least one list is required");
       checkLimit(
         "elements",
         seqs.reduce((count, { items }) => count + items.length, 0),
@@ -145,7 +147,7 @@ export const listFunctions = {
     { list: anyList, size: integer("call") },
     ([given]) => t.list(given.type),
     ({ list: given, size }) => {
-      if (size < 0) refuse("the size is negative");
+      if (size < 0) failFunction("the size is negative");
       const step = size || given.items.length || 1;
       const chunk = (_: unknown, index: number): Value =>
         like(given, given.items.slice(index * step, (index + 1) * step));
@@ -172,7 +174,7 @@ export const listFunctions = {
   element: fn(
     { list: ordered("call"), index: integer("call") },
     ([given]) => elementType(given),
-    ({ list: { items }, index }) => items.at(index % items.length) ?? refuse("the list is empty"),
+    ({ list: { items }, index }) => items.at(index % items.length) ?? failFunction("the list is empty"),
     { ...rearranges, nullable: true },
   ),
   index: fn(
@@ -180,14 +182,15 @@ export const listFunctions = {
     t.number,
     ({ list: { items }, value }) => {
       const position = items.findIndex((item) => equals(item, value) !== false);
-      if (position < 0) refuse("the value is not in the list");
+      if (position < 0) failFunction("the value is not in the list");
       return equals(items[position], value) ? position : notNull(t.number);
     },
     { unknowns: "inside" },
   ),
   matchkeys: fn({ values: anyList, keys: anyList, searchset: anyList }, listTypeOf, ({ values, keys, searchset }) => {
-    const type = unify([keys.type, searchset.type]) ?? refuse("the keys and the search set have no type in common");
-    if (values.items.length !== keys.items.length) refuse("there must be as many keys as values");
+    const type =
+      unify([keys.type, searchset.type]) ?? failFunction("the keys and the search set have no type in common");
+    if (values.items.length !== keys.items.length) failFunction("there must be as many keys as values");
     const wanted = valueSet(children(convert(searchset, type)));
     const converted = children(convert(keys, type));
     return like(
@@ -199,7 +202,7 @@ export const listFunctions = {
     { list: sequence("argument") },
     ([given]) => elementType(given),
     ({ list: given }) => {
-      if (bounds(given).min > 1) refuse("it has more than one element", 0);
+      if (bounds(given).min > 1) failFunction("it has more than one element", 0);
       return given.items.length > 1 ? unknown(elementType(given)) : (given.items[0] ?? nullOf(elementType(given)));
     },
     { unknowns: "inside", nullable: true },
@@ -208,13 +211,18 @@ export const listFunctions = {
     { list: ordered("argument"), start_index: integer("argument"), end_index: integer("argument") },
     listTypeOf,
     ({ list: given, start_index: start, end_index: end }) => {
-      if (end < 0 || end > given.items.length) refuse("it must be from zero to the length of the list", 2);
-      if (start < 0 || start > end) refuse("it must be from zero to the end index", 1);
+      if (end < 0 || end > given.items.length) failFunction("it must be from zero to the length of the list", 2);
+      if (start < 0 || start > end) failFunction("it must be from zero to the end index", 1);
       return like(given, given.items.slice(start, end));
     },
     rearranges,
   ),
-  list: fn({ vals: rest(anything) }, t.dynamic, () => refuse("it was removed in Terraform 0.15; write tolist([…])"), {
-    unknowns: "any",
-  }),
+  list: fn(
+    { vals: rest(anything) },
+    t.dynamic,
+    () => failFunction("it was removed in Terraform 0.15; write tolist([…])"),
+    {
+      unknowns: "any",
+    },
+  ),
 };

@@ -5,7 +5,7 @@ import { children } from "@/lib/values/parts";
 import { quote } from "@/lib/values/text";
 import { t, type Type } from "@/lib/values/type";
 import { list, map, object, string, tuple, unknown, type Value } from "@/lib/values/value";
-import { convertArgument, fn, refuse, refuseQuoting, rest } from "./define";
+import { convertArgument, fn, failFunction, refuseQuoting, rest } from "./define";
 import { elementType, rearranges } from "./lists";
 import { anything, mapping, oneOf, ordered, strings, valueOf } from "./parameters";
 
@@ -28,7 +28,7 @@ function merge(maps: readonly Value[]): Value {
 }
 
 function lookup(container: Value, key: Value, fallbacks: readonly Value[]): Value {
-  if (fallbacks.length > 1) refuse("it takes at most three arguments");
+  if (fallbacks.length > 1) failFunction("it takes at most three arguments");
   const { type } = container;
   const fallback = fallbacks[0] && convertArgument(fallbacks[0], elementType(container), 2);
   if (key.kind !== "string") return unknown(elementType(container));
@@ -67,7 +67,7 @@ export const mapFunctions = {
   transpose: fn({ values: t.map(t.list(t.string)) }, t.map(t.list(t.string)), ({ values }) => {
     const groups = new Map<string, Value[]>();
     for (const [key, members] of values.entries) {
-      if (members.kind === "null") refuse("one of its lists is null");
+      if (members.kind === "null") failFunction("one of its lists is null");
       for (const member of strings("call").read(members, 0)) {
         if (!groups.has(member)) groups.set(member, []);
         groups.get(member)!.push(string(key));
@@ -84,7 +84,7 @@ export const mapFunctions = {
     ({ keys: names, values }) => {
       if (!isKnown(names))
         return withFlags(values.kind === "list" ? notNull(t.map(elementType(values))) : unknown(), deepFlags(names));
-      if (names.items.length !== values.items.length) refuse("there must be as many keys as values");
+      if (names.items.length !== values.items.length) failFunction("there must be as many keys as values");
       const entries = strings("call")
         .read(names, 0)
         .map((name, position) => [name, values.items[position]] as const);
@@ -92,7 +92,12 @@ export const mapFunctions = {
     },
     rearranges,
   ),
-  map: fn({ vals: rest(anything) }, t.dynamic, () => refuse("it was removed in Terraform 0.15; write tomap({…})"), {
-    unknowns: "any",
-  }),
+  map: fn(
+    { vals: rest(anything) },
+    t.dynamic,
+    () => failFunction("it was removed in Terraform 0.15; write tomap({…})"),
+    {
+      unknowns: "any",
+    },
+  ),
 };

@@ -1,5 +1,5 @@
 import { t } from "@/lib/values/type";
-import { fn, refuse, rest } from "./define";
+import { fn, failFunction, rest } from "./define";
 import { library } from "./libraries";
 import { bigInteger, integer } from "./parameters";
 
@@ -15,7 +15,8 @@ function parseNetwork(text: string, argument?: number): Network {
   const address = written.includes(":") ? written : written.replace(/\b0+(?=\d)/g, "");
   const family = IPv4.isValidFourPartDecimal(address) ? IPv4 : IPv6.isValid(address) ? IPv6 : undefined;
   const bytes = Buffer.from(family?.parse(address).toByteArray() ?? []);
-  if (!family || Number(length) > bytes.length * 8) refuse('a prefix such as "10.0.0.0/16" is required', argument);
+  if (!family || Number(length) > bytes.length * 8)
+    failFunction('a prefix such as "10.0.0.0/16" is required', argument);
   const network = { first: BigInt(`0x${bytes.toString("hex")}`), length: Number(length), bits: bytes.length * 8 };
   return { ...network, first: network.first - (network.first % size(network)) };
 }
@@ -31,7 +32,7 @@ const formatNetwork = ({ first, length, bits }: Network): string => `${formatAdd
 
 function narrowed(network: Network, newbits: number, argument?: number): Network {
   if (newbits < 0 || network.length + newbits > network.bits)
-    refuse(`the prefix must grow to at most ${network.bits} bits`, argument);
+    failFunction(`the prefix must grow to at most ${network.bits} bits`, argument);
   return { ...network, length: network.length + newbits };
 }
 
@@ -39,21 +40,22 @@ export const networkFunctions = {
   cidrhost: fn({ prefix: t.string, hostnum: bigInteger("call") }, t.string, ({ prefix, hostnum }) => {
     const network = parseNetwork(prefix);
     const host = hostnum < 0n ? size(network) + hostnum : hostnum;
-    if (host < 0n || host >= size(network)) refuse("the network has no host with that number");
+    if (host < 0n || host >= size(network)) failFunction("the network has no host with that number");
     return formatAddress(network.first + host, network.bits);
   }),
   cidrnetmask: fn({ prefix: t.string }, t.string, ({ prefix }) => {
     const network = parseNetwork(prefix);
     return network.bits === 32
       ? formatAddress(2n ** 32n - size(network), 32)
-      : refuse("only an IPv4 network has a netmask");
+      : failFunction("only an IPv4 network has a netmask");
   }),
   cidrsubnet: fn(
     { prefix: t.string, newbits: integer("call"), netnum: bigInteger("call") },
     t.string,
     ({ prefix, newbits, netnum }) => {
       const subnet = narrowed(parseNetwork(prefix), newbits);
-      if (netnum < 0n || netnum >= 1n << BigInt(newbits)) refuse("the subnet's number does not fit in the new bits");
+      if (netnum < 0n || netnum >= 1n << BigInt(newbits))
+        failFunction("the subnet's number does not fit in the new bits");
       return formatNetwork({ ...subnet, first: subnet.first + netnum * size(subnet) });
     },
   ),
@@ -61,11 +63,11 @@ export const networkFunctions = {
     const network = parseNetwork(prefix, 0);
     let free = network.first;
     return newbits.map((bits, index) => {
-      if (bits < 1 || bits > 32) refuse("it must be from 1 to 32", index + 1);
+      if (bits < 1 || bits > 32) failFunction("it must be from 1 to 32", index + 1);
       const subnet = narrowed(network, bits, index + 1);
       const first = ((free + size(subnet) - 1n) / size(subnet)) * size(subnet);
       free = first + size(subnet);
-      if (free > network.first + size(network)) refuse("the network has no room left for this subnet", index + 1);
+      if (free > network.first + size(network)) failFunction("the network has no room left for this subnet", index + 1);
       return formatNetwork({ ...subnet, first });
     });
   }),

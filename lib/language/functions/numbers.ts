@@ -12,7 +12,7 @@ import {
 } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
 import { type Value, list, number } from "@/lib/values/value";
-import { type TerraformFunction, convertArgument, fn, refuse, rest } from "./define";
+import { type TerraformFunction, convertArgument, fn, failFunction, rest } from "./define";
 import { integer, sequence, unconvertedString } from "./parameters";
 
 const DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -27,7 +27,7 @@ const roundTowards = (direction: 1 | -1): TerraformFunction =>
 
 const extreme = (direction: 1 | -1): TerraformFunction =>
   fn({ numbers: rest(t.number) }, t.number, ({ numbers }) => {
-    if (numbers.length === 0) refuse("at least one number is required");
+    if (numbers.length === 0) failFunction("at least one number is required");
     return numbers.reduce((best, next) => (compareNumbers(next, best) === direction ? next : best));
   });
 
@@ -50,25 +50,25 @@ function raise(base: number, power: number): number {
 }
 
 function parseInteger(text: string, base: number): Num {
-  if (base < 2 || base > DIGITS.length) refuse(`the base must be from 2 to ${DIGITS.length}`, 1);
+  if (base < 2 || base > DIGITS.length) failFunction(`the base must be from 2 to ${DIGITS.length}`, 1);
   checkLimit("digits", text.length);
   const digits = Array.from((base <= 36 ? text.toLowerCase() : text).replace(/^[+-]/, ""), (digit) =>
     DIGITS.indexOf(digit),
   );
   if (digits.length === 0 || digits.some((digit) => digit < 0 || digit >= base))
-    refuse("it is not a whole number in that base", 0);
+    failFunction("it is not a whole number in that base", 0);
   const total = digits.reduce((sum, digit) => sum * BigInt(base) + BigInt(digit), 0n);
   return rounded(text.startsWith("-") ? -total : total, 0);
 }
 
 function range(params: readonly Num[]): Value {
-  if (params.length < 1 || params.length > 3) refuse("it takes one, two or three numbers");
+  if (params.length < 1 || params.length > 3) failFunction("it takes one, two or three numbers");
   const [start, end, step = compareNumbers(end, start) < 0 ? -1 : 1] = params.length === 1 ? [0, ...params] : params;
   const direction = sign(step) < 0 ? -1 : 1;
-  if (compareNumbers(start, end) === direction) refuse("the step leads away from this end", 1);
+  if (compareNumbers(start, end) === direction) failFunction("the step leads away from this end", 1);
   const items: Value[] = [];
   for (let next = start; compareNumbers(end, next) === direction; next = add(next, step)) {
-    if (items.push(number(next)) > LONGEST_RANGE) refuse(`a range holds at most ${LONGEST_RANGE} numbers`);
+    if (items.push(number(next)) > LONGEST_RANGE) failFunction(`a range holds at most ${LONGEST_RANGE} numbers`);
   }
   return list(t.number, items);
 }
@@ -89,8 +89,10 @@ export const numberFunctions = {
   ),
   range: fn({ params: rest(t.number) }, t.list(t.number), ({ params }) => range(params)),
   sum: fn({ list: sequence("argument") }, t.number, ({ list: { items } }) => {
-    if (items.length === 0) refuse("it is empty", 0);
+    if (items.length === 0) failFunction("it is empty", 0);
     const terms = items.map((item) => convertArgument(item, t.number, 0));
-    return terms.map((term) => (term.kind === "number" ? term.value : refuse("an element is null", 0))).reduce(add);
+    return terms
+      .map((term) => (term.kind === "number" ? term.value : failFunction("an element is null", 0)))
+      .reduce(add);
   }),
 };

@@ -3,7 +3,7 @@ import { isInteger, toBigInt } from "@/lib/values/number";
 import { children } from "@/lib/values/parts";
 import { t, type Type } from "@/lib/values/type";
 import type { Mapping, Sequence, Value } from "@/lib/values/value";
-import { type Parameter, refuse } from "./define";
+import { type Parameter, failFunction } from "./define";
 
 /** Terraform blames some wrong arguments on the argument, and others on the whole call. */
 type Blame = "argument" | "call";
@@ -21,7 +21,7 @@ export function oneOf<V extends Value = Value>(kinds: readonly Type["kind"][], b
     read: (value) => value as V,
     check(type, position) {
       if (kinds.includes(type.kind)) return;
-      refuse(`a ${kinds.join(" or ")} is required, but this is ${typeName(type)}`, blamed(blame, position));
+      failFunction(`a ${kinds.join(" or ")} is required, but this is ${typeName(type)}`, blamed(blame, position));
     },
   };
 }
@@ -37,7 +37,7 @@ export const bigInteger = (blame: Blame): Parameter<bigint> => ({
   read: (value, position) =>
     value.kind === "number" && isInteger(value.value)
       ? toBigInt(value.value)
-      : refuse("a whole number is required", blamed(blame, position)),
+      : failFunction("a whole number is required", blamed(blame, position)),
 });
 
 export const integer = (blame: Blame): Parameter<number> => ({
@@ -46,7 +46,7 @@ export const integer = (blame: Blame): Parameter<number> => ({
     const whole = bigInteger(blame).read(value, position);
     return BigInt.asIntN(64, whole) === whole
       ? Number(whole)
-      : refuse("the number is too large", blamed(blame, position));
+      : failFunction("the number is too large", blamed(blame, position));
   },
 });
 
@@ -54,6 +54,6 @@ export const strings = (blame: Blame): Parameter<string[]> => ({
   type: t.list(t.string),
   read: (value, position) =>
     children(value).map((item, index) =>
-      item.kind === "string" ? item.value : refuse(`element ${index} is null`, blamed(blame, position)),
+      item.kind === "string" ? item.value : failFunction(`element ${index} is null`, blamed(blame, position)),
     ),
 });

@@ -2,7 +2,7 @@ import type { RE2JS } from "re2js";
 import { checkLimit } from "@/lib/hcl/limits";
 import { type Type, t } from "@/lib/values/type";
 import { type Value, list, nullOf, object, string, tuple } from "@/lib/values/value";
-import { fn, orRefuse, refuse } from "./define";
+import { fn, orRefuse, failFunction } from "./define";
 import { library } from "./libraries";
 
 type Match = Readonly<{ start: number; end: number; groups: readonly (string | null)[] }>;
@@ -67,7 +67,7 @@ function captures(expression: RE2JS, groups: Match["groups"] = []): Value {
   const count = expression.groupCount();
   if (count === 0) return capture(0);
   if (named.length === 0) return tuple(Array.from({ length: count }, (_, group) => capture(group + 1)));
-  if (named.length < count) refuse("either every group has a name, or none has", 0);
+  if (named.length < count) failFunction("either every group has a name, or none has", 0);
   return object(named.map(([name, group]) => [name, capture(group)] as const));
 }
 
@@ -79,7 +79,7 @@ export const regexFunctions = {
     const expression = compile(pattern, 0);
     const [first] = matches(expression, text);
     const result = captures(expression, first?.groups);
-    return first ? result : refuse("the pattern matches no part of the string");
+    return first ? result : failFunction("the pattern matches no part of the string");
   }),
   regexall: fn(
     { pattern: t.string, string: t.string },

@@ -4,7 +4,7 @@ import { children } from "@/lib/values/parts";
 import { innerTypes, t, type Type } from "@/lib/values/type";
 import { unify } from "@/lib/values/unify";
 import { list, type Sequence, set, tuple, unknown, type Value } from "@/lib/values/value";
-import { convertArgument, fn, refuse, rest } from "./define";
+import { convertArgument, fn, failFunction, rest } from "./define";
 import { elementType, valueSet } from "./lists";
 import { oneOf } from "./parameters";
 
@@ -17,7 +17,7 @@ function commonSetType(sets: readonly Value[]): Type {
   );
   return typed.length === 0
     ? anySet
-    : t.set(unify(typed.map(elementType)) ?? refuse("the sets have no element type in common"));
+    : t.set(unify(typed.map(elementType)) ?? failFunction("the sets have no element type in common"));
 }
 
 function combine(
@@ -37,11 +37,11 @@ const keeping =
   };
 
 function product(factors: readonly Value[]): Value {
-  if (factors.length < 2) refuse("at least two arguments are required");
+  if (factors.length < 2) failFunction("at least two arguments are required");
   const types = factors.map(({ type }, position) =>
     innerTypes(type).length === 0
       ? t.dynamic
-      : (unify(innerTypes(type)) ?? refuse("its elements have no type in common", position)),
+      : (unify(innerTypes(type)) ?? failFunction("its elements have no type in common", position)),
   );
   const isSet = factors.some(({ type }) => type.kind === "set");
   if (factors.some(({ type }) => type.kind === "dynamic")) return unknown();

@@ -4,7 +4,7 @@ import { bounds, notNull, refined } from "@/lib/language/unknowns";
 import { isKnown } from "@/lib/values/compare";
 import { compareStrings } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
-import { type TerraformFunction, fn, refuse, rest } from "./define";
+import { type TerraformFunction, fn, failFunction, rest } from "./define";
 import { integer, strings, valueOf } from "./parameters";
 import { replaceMatches } from "./regex";
 
@@ -64,12 +64,12 @@ export const stringFunctions = {
     { unknowns: "any" },
   ),
   indent: fn({ spaces: integer("call"), str: t.string }, t.string, ({ spaces, str }) => {
-    if (spaces < 0) refuse("the number of spaces is negative");
+    if (spaces < 0) failFunction("the number of spaces is negative");
     checkLimit("characters", spaces);
     return joined(str.split("\n"), `\n${" ".repeat(spaces)}`);
   }),
   join: fn({ separator: t.string, lists: rest(strings("argument")) }, t.string, ({ separator, lists }) =>
-    lists.length === 0 ? refuse("a list to join is required") : joined(lists.flat(), separator),
+    lists.length === 0 ? failFunction("a list to join is required") : joined(lists.flat(), separator),
   ),
   split: fn({ separator: t.string, str: t.string }, t.list(t.string), ({ separator, str }) => {
     if (separator === "") checkLimit("elements", str.length);

@@ -10,7 +10,7 @@ import { compute } from "@/lib/language/evaluate";
 import { type Traversal, traversals } from "@/lib/language/traversals";
 import { t } from "@/lib/values/type";
 import type { Mapping, Value } from "@/lib/values/value";
-import { convertArgument, fn, refuse, refuseQuoting } from "./define";
+import { convertArgument, fn, failFunction, refuseQuoting } from "./define";
 import { reading } from "./documents";
 import { readFile } from "./filesystem";
 import { mapping, unconvertedString } from "./parameters";
@@ -36,8 +36,8 @@ function render(
   outer: Context,
   template: Context["template"],
 ): Value {
-  if (outer.template) refuse("a template cannot render another template");
-  if (![...variables.keys()].every(isName)) refuse("each key must be a name that a template can use", 1);
+  if (outer.template) failFunction("a template cannot render another template");
+  if (![...variables.keys()].every(isName)) failFunction("each key must be a name that a template can use", 1);
   const missing = references.find(({ root }) => !variables.has(root));
   if (missing) {
     const { root, span } = missing;
@@ -57,7 +57,7 @@ function render(
   return reading(() => {
     const value = compute(tree, context);
     if (context.problems.length > 0) throw new DiagnosticError(context.problems);
-    return value.kind === "null" ? refuse("the template gives null") : value;
+    return value.kind === "null" ? failFunction("the template gives null") : value;
   });
 }
 

@@ -2,7 +2,7 @@ import { fromJson } from "@/lib/values/json";
 import { parseNumber } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
 import { number, object } from "@/lib/values/value";
-import { fn, refuse } from "./define";
+import { fn, failFunction } from "./define";
 import { integer } from "./parameters";
 import { type Timestamp, dateFields, durationArgument, formatTimestamp, timestampArgument, wallClock } from "./time";
 
@@ -44,7 +44,7 @@ export const timeProviderFunctions = {
     withText,
     ({ unix_timestamp }) => {
       if (Math.abs(unix_timestamp) > 253_402_300_799)
-        refuse("a time in seconds, before the year 10000, is required", 0);
+        failFunction("a time in seconds, before the year 10000, is required", 0);
       return fromJson(calendarParts({ nanoseconds: BigInt(unix_timestamp) * 1_000_000_000n, offset: 0 }), withText);
     },
   ),

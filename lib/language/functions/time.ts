@@ -1,6 +1,6 @@
 import { notNull } from "@/lib/language/unknowns";
 import { t } from "@/lib/values/type";
-import { fn, refuse, refuseQuoting } from "./define";
+import { fn, failFunction, refuseQuoting } from "./define";
 
 /** Nanoseconds since 1970, and the zone's offset in minutes. */
 export type Timestamp = Readonly<{ nanoseconds: bigint; offset: number }>;
@@ -33,7 +33,7 @@ export function parseTimestamp(text: string): Timestamp | undefined {
 }
 
 export const timestampArgument = (text: string, argument?: number): Timestamp =>
-  parseTimestamp(text) ?? refuse('a timestamp such as "2024-03-09T07:05:01Z" is required', argument);
+  parseTimestamp(text) ?? failFunction('a timestamp such as "2024-03-09T07:05:01Z" is required', argument);
 
 /** In nanoseconds. */
 export function parseDuration(text: string): bigint | undefined {
@@ -51,8 +51,8 @@ export function parseDuration(text: string): bigint | undefined {
 export function durationArgument(text: string, argument?: number): bigint {
   const signed =
     parseDuration(text) ??
-    refuse('a duration such as "1h30m" is required; its units are h, m, s, ms, us and ns', argument);
-  return BigInt.asIntN(64, signed) === signed ? signed : refuse("a duration is at most 292 years", argument);
+    failFunction('a duration such as "1h30m" is required; its units are h, m, s, ms, us and ns', argument);
+  return BigInt.asIntN(64, signed) === signed ? signed : failFunction("a duration is at most 292 years", argument);
 }
 
 const two = (value: number): string => String(value).padStart(2, "0");
@@ -106,7 +106,7 @@ function formatDate(format: string, time: Timestamp): string {
           fields[token] ?? refuseQuoting(`"${token}" is not a date verb; put plain letters in single quotes`, 0),
         );
       if (token === "''") return "'";
-      return closer ? token.slice(1, -1).replaceAll("''", "'") : refuse("a single quote is never closed", 0);
+      return closer ? token.slice(1, -1).replaceAll("''", "'") : failFunction("a single quote is never closed", 0);
     },
   );
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Provider, Stored } from "@/lib/engine/provider";
 import { computed, optional, required } from "@/lib/providers/sdk/fields";
 import { defineDataSource, defineProvider, defineResource } from "@/lib/providers/sdk/resource";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { fromJson, type Json } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
@@ -38,7 +38,7 @@ const remoteState = defineDataSource({
     workspace: optional(t.string),
   },
   validate: () => noRemoteState,
-  read: () => refuse(noRemoteState.summary, noRemoteState.detail),
+  read: () => failCall(noRemoteState.summary, noRemoteState.detail),
 });
 
 async function fromNullResource(

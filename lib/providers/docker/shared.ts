@@ -1,7 +1,7 @@
 import type { ApplyContext } from "@/lib/engine/provider";
 import { parseDuration, validateDuration } from "@/lib/providers/sdk/duration";
 import { type Attributes, type Complaint, type Fields, optional, required } from "@/lib/providers/sdk/fields";
-import { atLeast, refuse } from "@/lib/providers/sdk/validation";
+import { atLeast, failCall } from "@/lib/providers/sdk/validation";
 import type { Json } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./connection/client";
@@ -110,4 +110,4 @@ export function byName(
 }
 
 export const nothingToImport = (kind: string, id: string): never =>
-  refuse("Cannot import non-existent remote object", `Docker has no ${kind} ${id}.`);
+  failCall("Cannot import non-existent remote object", `Docker has no ${kind} ${id}.`);

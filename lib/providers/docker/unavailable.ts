@@ -1,6 +1,6 @@
 import { computed, type Fields, optional, optionalComputed, required } from "@/lib/providers/sdk/fields";
 import { defineDataSource, defineResource, type Resource } from "@/lib/providers/sdk/resource";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./connection/client";
 import { flag, single, text, textList, textMap } from "./shared";
@@ -8,7 +8,7 @@ import { flag, single, text, textList, textMap } from "./shared";
 // These validate, because shared modules declare them with an empty for_each. An instance is refused.
 
 const refusal = (type: string, command: string) => (): never =>
-  refuse(
+  failCall(
     `${type} is not supported`,
     `Plandock cannot manage or read a ${type}. Use ${command} instead, and remove it from the configuration and the state.`,
   );

@@ -4,7 +4,7 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { type Complaint, computed, optional, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
 import { type DataSource, defineDataSource, defineResource, type Resource } from "@/lib/providers/sdk/resource";
-import { badCombination, refuse } from "@/lib/providers/sdk/validation";
+import { badCombination, failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 
 const text = computed(t.string);
@@ -35,7 +35,7 @@ function digests(bytes: Buffer): Record<keyof typeof digestFields, string> {
 const failAs =
   (summary: string) =>
   (cause: Error): never =>
-    refuse(summary, `${cause.message}. Check the path and its permissions.`);
+    failCall(summary, `${cause.message}. Check the path and its permissions.`);
 
 const validateMode = (mode: string): Complaint | undefined =>
   /^0?[0-7]{3}$/.test(mode)
@@ -75,7 +75,7 @@ export function fileResource({ sensitive }: { sensitive: boolean }): Resource<un
     async create(_client, { filename, source, content_base64, ...file }) {
       const failed = failAs("Create local file error");
       if (content_base64 && !/^[A-Za-z0-9+/\r\n]*={0,2}\s*$/.test(content_base64)) {
-        refuse("Create local file error", "content_base64 is not Base64. Use content for plain text.");
+        failCall("Create local file error", "content_base64 is not Base64. Use content for plain text.");
       }
       const inline = Buffer.from(
         content_base64 ?? file.content ?? file.sensitive_content ?? "",

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import type { Provider } from "@/lib/engine/provider";
 import { computed, optional, required } from "@/lib/providers/sdk/fields";
 import { defineDataSource, defineProvider } from "@/lib/providers/sdk/resource";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { fileDataSource, fileResource } from "./files";
 
@@ -28,10 +28,10 @@ const command = defineDataSource({
       text(child.stdout),
       text(child.stderr),
     ]).catch((cause: Error) =>
-      refuse("Command Lookup Failed", `${cause.message}. Check command and working_directory.`, ["command"]),
+      failCall("Command Lookup Failed", `${cause.message}. Check command and working_directory.`, ["command"]),
     );
     if (code !== 0 && !config.allow_non_zero_exit_code) {
-      refuse(
+      failCall(
         "Command Execution Failed",
         `It ended with exit code ${code}. Set allow_non_zero_exit_code to accept that.\n\n${stderr}`,
       );

@@ -2,7 +2,7 @@ import type { Provider } from "@/lib/engine/provider";
 import { computed, derivedFrom, optional, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
 import { defineProvider, defineResource } from "@/lib/providers/sdk/resource";
 import { triggers as keepers } from "@/lib/providers/sdk/triggers";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { bytes, id, uuid, uuid4, uuid7 } from "./bytes";
 import { adjectives, adverbs, animals } from "./pet-names";
@@ -19,10 +19,10 @@ const integer = defineResource({
     ...derivedFrom(["id", "min", "max", "seed"], { id: computed(t.string), result: computed(t.number) }),
   },
   create(_client, { min, max, seed }) {
-    if (max < min) refuse("Create Random Integer Error", "min is greater than max. Lower min or raise max.");
+    if (max < min) failCall("Create Random Integer Error", "min is greater than max. Lower min or raise max.");
     const [lowest, highest] = [Math.max(min, -largest), Math.min(max, largest)];
     if (highest < lowest)
-      refuse("Create Random Integer Error", `The range must include a number within ${largest} of zero.`);
+      failCall("Create Random Integer Error", `The range must include a number within ${largest} of zero.`);
     const result = lowest + picker(seed)(highest - lowest + 1);
     return { id: String(result), result };
   },

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { type Complaint, required } from "@/lib/providers/sdk/fields";
-import { atLeast, invalid, refuse } from "@/lib/providers/sdk/validation";
+import { atLeast, invalid, failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 
 const longest = 1_000_000;
@@ -34,4 +34,4 @@ export function shuffled<Item>(items: readonly Item[], pick: Picker): Item[] {
   return result;
 }
 
-export const refuseImport = (expected: string): never => refuse("Invalid import ID", `The ID must be ${expected}.`);
+export const refuseImport = (expected: string): never => failCall("Invalid import ID", `The ID must be ${expected}.`);

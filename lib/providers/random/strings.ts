@@ -9,7 +9,7 @@ import {
 import type { Draft } from "@/lib/providers/sdk/plain";
 import { defineResource } from "@/lib/providers/sdk/resource";
 import { triggers as keepers } from "@/lib/providers/sdk/triggers";
-import { atLeast, badCombination, invalid, refuse } from "@/lib/providers/sdk/validation";
+import { atLeast, badCombination, invalid, failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { length, picker, shuffled } from "./shared";
 
@@ -64,7 +64,7 @@ function generate(wanted: Recipe): string {
   };
   const allowed = classes.map(([isAllowed, , alphabet]) => (isAllowed ? alphabet : "")).join("");
   if (!allowed)
-    refuse("Invalid Attribute Combination", "At least one of upper, lower, numeric and special must be true.");
+    failCall("Invalid Attribute Combination", "At least one of upper, lower, numeric and special must be true.");
   const fixed = classes.flatMap(([, count, alphabet]) => draw(count, alphabet));
   return shuffled([...fixed, ...draw(wanted.length - fixed.length, allowed)], pick).join("");
 }

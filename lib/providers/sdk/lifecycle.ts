@@ -8,7 +8,7 @@ import { type Field, type Fields, isBlock, mapFields, objectType } from "./field
 import { defaultOf, toAttributes, toDraft, withAttributes } from "./plain";
 import { completePlanned, isUnset, keepEquivalent, planFields, replacePaths, type Rules } from "./planning";
 import type { Resource } from "./resource";
-import { refuse } from "./validation";
+import { failCall } from "./validation";
 
 type Bound<Client> = Readonly<{ resource: Resource<Client>; client: Client; rules: Rules }>;
 
@@ -118,7 +118,7 @@ export async function importResource<Client>(
   context: CallContext,
 ): Promise<Stored> {
   if (!resource.import)
-    refuse("Resource Import Not Implemented", `A ${type} cannot be imported. Let an apply create it.`);
+    failCall("Resource Import Not Implemented", `A ${type} cannot be imported. Let an apply create it.`);
   return { value: withAttributes(resource.schema, undefined, await resource.import(client, id, context)) };
 }
 

@@ -5,7 +5,7 @@ import { type Attributes, blockSchema, type Complaint, type Fields } from "./fie
 import { applyChange, importResource, planChange, readResource, upgradeState } from "./lifecycle";
 import { type Draft, toAttributes, toDraft, withAttributes } from "./plain";
 import { planFields, type Rules } from "./planning";
-import { refuse, validateFields } from "./validation";
+import { failCall, validateFields } from "./validation";
 
 type Awaitable<Result> = Result | Promise<Result>;
 
@@ -106,7 +106,7 @@ export function defineProvider<const Of extends Fields, Client = undefined>(
     },
     async upgrade(type, schemaVersion, attributes) {
       if (schemaVersion <= (resources[type].version ?? 0)) return upgradeState(resources[type].schema, attributes);
-      refuse(
+      failCall(
         "Resource instance managed by newer provider version",
         `This ${type} was saved in format ${schemaVersion}, by a provider newer than the built-in one (${version}).`,
       );

@@ -7,7 +7,7 @@ import { attribute, itemsOf, toPlain } from "./plain";
 import { isUnset } from "./planning";
 
 /** Fails a provider call. `path` points the error at an argument. */
-export function refuse(summary: string, detail: string, path?: Path): never {
+export function failCall(summary: string, detail: string, path?: Path): never {
   throw new ProviderError([{ severity: "error", summary, detail, path }]);
 }
 

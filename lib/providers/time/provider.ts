@@ -4,7 +4,7 @@ import { parseDuration } from "@/lib/providers/sdk/duration";
 import { type Complaint, computed, optional } from "@/lib/providers/sdk/fields";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
 import { defineProvider, defineResource } from "@/lib/providers/sdk/resource";
-import { atLeast, badCombination, matching, refuse } from "@/lib/providers/sdk/validation";
+import { atLeast, badCombination, matching, failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import {
   momentFields,
@@ -18,7 +18,7 @@ import {
   validateTimestamp,
 } from "./moment";
 
-const refuseImport = (expected: string): never => refuse("Unexpected Format of ID", `The ID must be ${expected}.`);
+const refuseImport = (expected: string): never => failCall("Unexpected Format of ID", `The ID must be ${expected}.`);
 
 const staticAt = (rfc3339: string) => ({ id: rfc3339, rfc3339, ...partsOf(rfc3339) });
 
@@ -140,7 +140,7 @@ const delay = { ...optional(t.string), validate: validateDelay };
 
 const pause = (duration: string | undefined, { signal }: CallContext): Promise<void> =>
   wait(parseDuration(duration ?? "0") / 1e6, undefined, { signal }).catch(() =>
-    refuse("Sleep interrupted", "The run was stopped before the time had passed."),
+    failCall("Sleep interrupted", "The run was stopped before the time had passed."),
   );
 
 const sleep = defineResource({

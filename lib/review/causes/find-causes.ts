@@ -3,13 +3,13 @@ import { blockAddress } from "@/lib/config/addresses/address";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { recordKey } from "@/lib/state/state";
 import type { Causes } from "./cause";
-import { type Found, Inquiry, type Question } from "./inquiry";
+import { CauseFinder, type CauseInputs, type Found } from "./cause-finder";
 
 /** Why each update, replacement and unknown value of a plan comes about, and why `count` or `for_each` drops an instance. */
-export function findCauses(question: Question): Causes {
-  const { plan, now } = question;
+export function findCauses(inputs: CauseInputs): Causes {
+  const { plan, now } = inputs;
   if (plan.options.mode !== "normal") return {};
-  const inquiry = new Inquiry(question);
+  const finder = new CauseFinder(inputs);
   const byBlock = groupBy(plan.changes, ({ address }) => blockAddress(address));
 
   // In the graph's order, each answer that is needed is there already, however long a chain is.
@@ -18,7 +18,7 @@ export function findCauses(question: Question): Causes {
     for (const change of byBlock.get(block) ?? [])
       found.set(
         change,
-        unlessTooDeep(() => inquiry.causesOf(change)),
+        unlessTooDeep(() => finder.causesOf(change)),
       );
   }
   return Object.fromEntries(

@@ -17,9 +17,9 @@ export const both = <From, To>([old, now]: Pair<From>, map: (item: From, side: 0
   map(now, 1),
 ];
 
-/** Two worlds that differ either in their source alone, or in everything but their source. */
+/** Two evaluators that differ either in their source alone, or in everything but their source. */
 export type Comparison = Readonly<{
-  worlds: Pair<LazyEvaluator>;
+  evaluators: Pair<LazyEvaluator>;
   origins: Origins;
   /** Why an attribute of another instance differs, or any attribute without one. */
   upstream(key: string, attribute?: string): Origin[];
@@ -27,7 +27,7 @@ export type Comparison = Readonly<{
   traced: Map<string, Origin[]>;
 }>;
 
-/** The place of an expression, in both worlds. */
+/** The place of an expression, in both evaluators. */
 export type Frame = Readonly<{
   comparison: Comparison;
   modules: Pair<ModuleInstance>;

@@ -61,11 +61,11 @@ function traceFiles(frame: Frame, call: Node<"call">, name: string): Origin[] {
 }
 
 export function traceCall(frame: Frame, nodes: Pair<Node<"call">>, path: Path): Origin[] {
-  const { origins, worlds } = frame.comparison;
+  const { origins, evaluators } = frame.comparison;
   const [, call] = nodes;
   const name = call.name.replace(/^core::/, "");
   const found = distinct([...traceArguments(frame, nodes, name, path), ...traceFiles(frame, call, name)]);
-  if (worlds[0].graph !== worlds[1].graph) return found;
+  if (evaluators[0].graph !== evaluators[1].graph) return found;
 
   const isImpureTemplate = () =>
     name.startsWith("template") &&

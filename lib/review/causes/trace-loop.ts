@@ -62,7 +62,7 @@ export function traceFor(frame: Frame, nodes: Pair<Node<"for">>, path: Path): Or
     }),
   );
 
-  /** Follows the same element in both worlds: what it gives, under which key, and whether it is kept. */
+  /** Follows the same element in both evaluators: what it gives, under which key, and whether it is kept. */
   function traceTurn(step: Turn["step"], rest: Path, isKept: boolean): Origin[] {
     const [old, now] = both(loop.turns, (turns) => turns.get(step));
     if (!old || !now) return trace(frame, collections, [step]);

@@ -15,9 +15,9 @@ type Modules = Pair<ModuleInstance>;
 
 const idOf = ([old, now]: Modules, name: string): string => `${old.prefix} ${now.prefix} ${name}`;
 
-/** Undefined unless both worlds declare it. */
-export function nodesOf({ worlds }: Comparison, modules: Modules, name: string): Pair<GraphNode> | undefined {
-  const [old, now] = both(worlds, (world, side) => world.node(modules[side], name));
+/** Undefined unless both evaluators declare it. */
+export function nodesOf({ evaluators }: Comparison, modules: Modules, name: string): Pair<GraphNode> | undefined {
+  const [old, now] = both(evaluators, (evaluator, side) => evaluator.node(modules[side], name));
   return old && now && [old, now];
 }
 
@@ -25,7 +25,7 @@ export const frameOf = (comparison: Comparison, modules: Modules, nodes: Pair<Gr
   remember(comparison.frames, idOf(modules, nodes[1].name), () => ({
     comparison,
     modules,
-    scopes: both(comparison.worlds, (world, side) => world.scope(modules[side], nodes[side])),
+    scopes: both(comparison.evaluators, (evaluator, side) => evaluator.scope(modules[side], nodes[side])),
     bound: new Map(),
   }));
 
@@ -51,7 +51,7 @@ export function repeated(frame: Frame, name: string, repeats: Pair<Repeat>): Fra
   if (!binding && !old.binding) return frame;
   function why([, ...path]: Path): Origin[] {
     if (old.key === key) return traceRepetition(comparison, modules, name, [key!, ...path]);
-    const { span } = comparison.worlds[1].node(modules[1], name)!;
+    const { span } = comparison.evaluators[1].node(modules[1], name)!;
     return [comparison.origins.edit(undefined, span, () => `a moved block gives ${name} another key`)];
   }
   return {
@@ -67,12 +67,12 @@ function traceVariable(
   nodes: Pair<NodeOf<"variable">>,
   path: Path,
 ): Origin[] {
-  const { worlds, origins } = comparison;
+  const { evaluators, origins } = comparison;
   const [old, now] = nodes;
   const { name, span, variable } = now;
   if (!modules[1].parent || !modules[0].parent) {
     if (old !== now) return [];
-    const values = both(worlds, (world, side) => world.value(modules[side], name));
+    const values = both(evaluators, (evaluator, side) => evaluator.value(modules[side], name));
     // `-var` gives a string where the default is a number, and most uses convert one to the other.
     const [was, is] = both(values, (value) => stepOf(withoutFlags(partAt(value, path))));
     const isLastResort = was !== undefined && was === is;
@@ -84,7 +84,7 @@ function traceVariable(
   }
   const parents = both(modules, ({ parent }) => parent!);
   const frame = remember(comparison.frames, idOf(modules, `${name} given`), () => {
-    const scopes = both(worlds, (world, side) => world.argumentScope(parents[side], nodes[side]));
+    const scopes = both(evaluators, (evaluator, side) => evaluator.argumentScope(parents[side], nodes[side]));
     return repeated(
       { comparison, modules: parents, scopes, bound: new Map() },
       `module.${now.module.caller!.call.name}`,
@@ -101,8 +101,8 @@ function traceResource(comparison: Comparison, modules: Modules, node: GraphNode
   const upstream = (key: InstanceKey, [attribute]: Path): Origin[] =>
     comparison.upstream(modules[1].prefix + name + formatKey(key), attribute?.toString());
   if (!repetitionOf(node)) return upstream(undefined, path);
-  const values = both(comparison.worlds, (world, side) => world.value(modules[side], name));
-  const repeats = both(comparison.worlds, (world, side) => world.repeats(modules[side], name));
+  const values = both(comparison.evaluators, (evaluator, side) => evaluator.value(modules[side], name));
+  const repeats = both(comparison.evaluators, (evaluator, side) => evaluator.repeats(modules[side], name));
   return (path.length > 0 ? path.slice(0, 1) : differingSteps(values)).flatMap((key) =>
     repeats.every((side) => side.has(key))
       ? upstream(key, path.slice(1))
@@ -113,7 +113,7 @@ function traceResource(comparison: Comparison, modules: Modules, node: GraphNode
 /** Why a variable, a local, an output or a resource differs. */
 function traceDeclared(comparison: Comparison, modules: Modules, name: string, wanted: Path): Origin[] {
   const nodes = nodesOf(comparison, modules, name);
-  const values = both(comparison.worlds, (world, side) => world.value(modules[side], name));
+  const values = both(comparison.evaluators, (evaluator, side) => evaluator.value(modules[side], name));
   const path = narrow(values, wanted);
   if (!nodes || !differs(both(values, (value) => partAt(value, path)))) return [];
   return remember(comparison.traced, idOf(modules, name + JSON.stringify(path)), () => {
@@ -130,7 +130,7 @@ function traceDeclared(comparison: Comparison, modules: Modules, name: string, w
 }
 
 function traceModule({ comparison, modules, scopes }: Frame, name: string, path: Path): Origin[] {
-  const children = both(comparison.worlds, (world, side) => world.children(modules[side], name));
+  const children = both(comparison.evaluators, (evaluator, side) => evaluator.children(modules[side], name));
   const values = both(scopes, ({ variables }) => partAt(variables.get("module")!, [name]));
   const isRepeated = modules[1].module.calls.get(name)?.repetition !== undefined;
   const keys = !isRepeated ? [undefined] : path.length > 0 ? path.slice(0, 1) : differingSteps(values);

@@ -25,14 +25,14 @@ export function triggerIndex(changes: readonly ResourceChange[]): ReadonlyMap<st
 
 /** The entries of an instance's `replace_triggered_by` that this plan sets off. */
 export function pulledTriggers(
-  world: LazyEvaluator,
+  evaluator: LazyEvaluator,
   index: ReadonlyMap<string, ResourceChange>,
   address: InstanceAddress,
 ): Trigger[] {
-  const module = world.moduleAt(address.module);
-  const node = module && world.node(module, resourceName(address));
+  const module = evaluator.moduleAt(address.module);
+  const node = module && evaluator.node(module, resourceName(address));
   if (!module || node?.kind !== "resource") return [];
-  const scope = bind(world.scope(module, node), world.repeats(module, node.name).get(address.key)?.binding);
+  const scope = bind(evaluator.scope(module, node), evaluator.repeats(module, node.name).get(address.key)?.binding);
   return node.resource.replaceTriggeredBy.flatMap((trigger) => {
     const reference = unlessInvalid(() =>
       resolveReference(staticTraversal(withKnownKeys(trigger, scope).reference), module.module, {}),

@@ -6,7 +6,7 @@ import { hashesIn } from "@/lib/secrets/redacted";
 import { recordKey } from "@/lib/state/state";
 import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { type ChangeKind, countKinds, type KindCounts } from "./kinds";
-import { type DiffRow, diffValues } from "./rows";
+import { type DiffRow, diffRows } from "./rows";
 
 export type ChangeView = Readonly<{
   /** The instance's address, as in state. */
@@ -99,7 +99,7 @@ export function viewChange(change: ResourceChange, redact: Redactor): ChangeView
     order: orderOf(change),
     movedFrom: previousAddress && formatAddress(previousAddress),
     notes: notes.filter((note) => typeof note === "string"),
-    rows: kind === "unchanged" ? [] : diffValues(redact.value(before, after), result, { replacePaths, featured }),
+    rows: kind === "unchanged" ? [] : diffRows(redact.value(before, after), result, { replacePaths, featured }),
     secrets: hashesIn(result),
   };
 }
@@ -109,7 +109,7 @@ export const viewOutputChange = ({ name, action, before, after }: OutputChange, 
   block: `output.${name}`,
   kind: KINDS[action],
   notes: [],
-  rows: diffValues(redact.value(before, after), redact.value(after, before), { name }),
+  rows: diffRows(redact.value(before, after), redact.value(after, before), { name }),
   secrets: hashesIn(redact.value(after, before)),
 });
 

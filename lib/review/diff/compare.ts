@@ -4,7 +4,7 @@ import type { ResourceView } from "@/lib/review/resources";
 import { field, hashesIn, type Redacted, textOf } from "@/lib/secrets/redacted";
 import type { ChangeView } from "./changes";
 import type { ChangeKind } from "./kinds";
-import { type DiffRow, diffValues } from "./rows";
+import { type DiffRow, diffRows } from "./rows";
 
 const NOTHING: Redacted = { kind: "null" };
 
@@ -40,7 +40,7 @@ export function compareResources(before: ResourceView | undefined, after: Resour
   const kind = kindOf(before, after);
   if (kind === "unchanged") return { key, block, kind, notes: [], rows: [] };
   const [old, next] = [before?.attributes ?? NOTHING, after?.attributes ?? NOTHING];
-  const rows = diffValues(old, next, { featured: before && after ? [] : TELLING });
+  const rows = diffRows(old, next, { featured: before && after ? [] : TELLING });
   return {
     key,
     block,
@@ -58,7 +58,7 @@ export function compareOutputs(earlier: Outputs, later: Outputs): ChangeView[] {
   return Array.from(new Set([...news.keys(), ...olds.keys()]), (name) => {
     const [before, after] = [olds.get(name), news.get(name)];
     const kind = !before ? "create" : !after ? "destroy" : isSame(before, after) ? "unchanged" : "update";
-    const rows = diffValues(before ?? NOTHING, after ?? NOTHING, { name });
+    const rows = diffRows(before ?? NOTHING, after ?? NOTHING, { name });
     return { key: `output.${name}`, block: `output.${name}`, kind, notes: [], rows };
   });
 }

@@ -151,7 +151,7 @@ export type DiffOptions = Readonly<{
 }>;
 
 /** One row for each value inside either side. Rows hold no hash of a secret, so they are safe to send to a page. */
-export function diffValues(
+export function diffRows(
   before: Redacted,
   after: Redacted,
   { name = "", replacePaths = [], featured }: DiffOptions = {},
@@ -185,4 +185,4 @@ export function diffValues(
 
 /** A single value in the same rows as a diff. */
 export const listValue = (value: Redacted, name?: string): DiffRow[] =>
-  diffValues(value, value, { name }).map(({ path, after }) => ({ path, change: "same", after }));
+  diffRows(value, value, { name }).map(({ path, after }) => ({ path, change: "same", after }));

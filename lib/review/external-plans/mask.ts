@@ -1,7 +1,7 @@
 import { remember } from "@/lib/collections/maps";
 import { formatAddress } from "@/lib/config/addresses/address";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
-import { diffValues } from "@/lib/review/diff/rows";
+import { diffRows } from "@/lib/review/diff/rows";
 import { secretMatcher } from "@/lib/secrets/matching";
 import { redactor } from "@/lib/secrets/redact";
 import type { Redacted } from "@/lib/secrets/redacted";
@@ -36,7 +36,7 @@ function textsOf(value: Redacted): string[] {
 function whatDrifted(change: Masked<ResourceChange>): Masked<ResourceChange>[] {
   const { action, before, after } = change;
   if (action !== "update") return action === "delete" ? [change] : [];
-  const rows = diffValues(before, after, { featured: [] }).filter(({ folded }) => !folded);
+  const rows = diffRows(before, after, { featured: [] }).filter(({ folded }) => !folded);
   const names = new Set(rows.map(({ path }) => path.match(/^[\w-]*/)![0]));
   const only = (side: Redacted): Redacted =>
     "entries" in side ? { ...side, entries: side.entries.filter(([name]) => names.has(name)) } : side;

@@ -1,6 +1,6 @@
 import { formatAddress } from "@/lib/config/addresses/address";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
-import { listed } from "@/lib/review/findings/check";
+import { listed } from "@/lib/review/findings/detector";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { PlanJson } from "./plan-json";
 

@@ -5,7 +5,7 @@ import type { HostObject } from "@/lib/providers/docker/host";
 import { type ExclusiveType, kindOf } from "@/lib/providers/docker/ownership/names";
 import { recordKey } from "@/lib/state/state";
 import { string, type Value } from "@/lib/values/value";
-import { type Context, creates, deletes, hostKey, textAt, writes } from "./check";
+import { type Context, creates, deletes, hostKey, textAt, writes } from "./detector";
 
 /** Something of which a host has only one. Two claims to it clash if they have the same key, and `overlap`. */
 export type Rules<Claim extends Readonly<{ key: string }>> = Readonly<{

@@ -4,7 +4,7 @@ import { sameValue } from "@/lib/values/compare";
 import { children } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
 import { nullOf, type Value } from "@/lib/values/value";
-import { type Leaf, leavesOf, textAt } from "./check";
+import { type Leaf, leavesOf, textAt } from "./detector";
 
 const isZero = (text: string | undefined): boolean => text === "" || text === "0" || text === "false";
 const isBlank = (value: Value): boolean => ("value" in value ? isZero(textAt(value)) : children(value).length === 0);

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { withFlags } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { type Path, string, type Value } from "@/lib/values/value";
-import { itemsAt, textAt } from "./check";
+import { itemsAt, textAt } from "./detector";
 
 /** `source` is a known string: a path on the host, a volume's name, or that of the container whose volumes it borrows. */
 export type Mount = Readonly<{ kind: "path" | "volume" | "container"; source: Value; readOnly: boolean; at: string }>;

@@ -1,4 +1,4 @@
-import type { Leaf } from "./check";
+import type { Leaf } from "./detector";
 
 // Whether an argument names a resource of some type is read from the words in both, so that it works for any provider.
 

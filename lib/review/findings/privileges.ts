@@ -1,5 +1,5 @@
 import type { Value } from "@/lib/values/value";
-import { type Context, itemsAt, textAt } from "./check";
+import { type Context, itemsAt, textAt } from "./detector";
 import { SERVICE_CONTAINER } from "./mounts";
 
 /** `identity` tells whether the old object had the same exposure, which the message cannot where it is masked. */

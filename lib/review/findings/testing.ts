@@ -1,6 +1,6 @@
 import { ProviderError } from "@/lib/engine/provider";
 import { changeOf } from "@/lib/review/testing";
-import { findProblems } from "./run-checks";
+import { findProblems } from "./find-problems";
 
 /** Each takes HCL for the object, and sets all that it names. */
 const change = (address, action, before, after, rest = {}) => {
@@ -28,9 +28,9 @@ export const hostWith = ({ sizes = {}, paths = {}, images = [], offered = [], ..
 export const refusing = (detail) => () =>
   Promise.reject(new ProviderError([{ severity: "error", summary: "No", detail }]));
 
-export const findingsOf = (check, changes, { host = hostWith(), ...rest } = {}) =>
-  findProblems({ changes, hosts: new Map(host ? [["p", host]] : []), ...rest }, [check]);
+export const findingsOf = (detector, changes, { host = hostWith(), ...rest } = {}) =>
+  findProblems({ changes, hosts: new Map(host ? [["p", host]] : []), ...rest }, [detector]);
 
 /** One line for each finding. */
-export const said = async (check, changes, subject?) =>
-  (await findingsOf(check, changes, subject)).map(({ address, message }) => `${address}: ${message}`).join("\n");
+export const said = async (detector, changes, subject?) =>
+  (await findingsOf(detector, changes, subject)).map(({ address, message }) => `${address}: ${message}`).join("\n");

@@ -1,4 +1,4 @@
-import { listed } from "@/lib/review/findings/check";
+import { listed } from "@/lib/review/findings/detector";
 import { withoutValues } from "@/lib/review/masking";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { WorkspaceVariable } from "@/lib/jobs/inputs";
-import { listed } from "@/lib/review/findings/check";
+import { listed } from "@/lib/review/findings/detector";
 import { variableTypes } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";

@@ -64,12 +64,12 @@ export const push: Command = {
     await withStore(flags, (store) => {
       const { stored } = store;
       if (stored && writeStateFile(stored) === writeStateFile(pushed)) return;
-      const refuse = (reason: string): never =>
+      const invalid = (reason: string): never =>
         fail(undefined, "Failed to write state", `${reason} -force overwrites it even so.`);
       if (stored?.records.size && !flags.isOn("force")) {
-        if (stored.lineage !== pushed.lineage) refuse("The current state has another lineage.");
+        if (stored.lineage !== pushed.lineage) invalid("The current state has another lineage.");
         if (stored.serial >= pushed.serial)
-          refuse(`The current state, at serial ${stored.serial}, is not older than this one.`);
+          invalid(`The current state, at serial ${stored.serial}, is not older than this one.`);
       }
       // A serial that rises makes every saved plan stale.
       store.save({ ...pushed, serial: Math.max(pushed.serial, store.state.serial + 1) });

@@ -42,19 +42,19 @@ export const writeSavedPlan = (path: string, plan: Plan, origin: Origin): void =
 
 /** The plan with the configuration that it was made from, whatever the folder holds now. */
 export function readSavedPlan(path: string): Origin & { plan: Plan; configuration: Configuration } {
-  const refuse = (reason: string): never =>
+  const unusable = (reason: string): never =>
     fail(undefined, `Failed to load "${path}" as a plan file`, `${reason} Make a plan with "plandock plan -out=FILE".`);
-  const text = readIfPresent(path) ?? refuse("There is no such file.");
+  const text = readIfPresent(path) ?? unusable("There is no such file.");
   if (!text.startsWith(magic))
-    refuse("It is not a plan of Plandock's; those of Terraform and OpenTofu cannot be used.");
+    unusable("It is not a plan of Plandock's; those of Terraform and OpenTofu cannot be used.");
   const [first, origin = ""] = text.split("\n", 2);
-  if (first !== magic + formatVersion) refuse("Another release of Plandock wrote it.");
+  if (first !== magic + formatVersion) unusable("Another release of Plandock wrote it.");
   try {
     const saved: Origin = JSON.parse(origin);
     const plan = decodePlan(text.slice(first.length + origin.length + 2));
     return { ...saved, plan, configuration: loadSnapshot(saved.snapshot) };
   } catch (cause) {
-    if (cause instanceof SyntaxError) refuse("It is damaged.");
+    if (cause instanceof SyntaxError) unusable("It is damaged.");
     throw cause;
   }
 }

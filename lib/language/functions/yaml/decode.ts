@@ -1,6 +1,6 @@
 import type { Scalar } from "yaml";
 import { checkLimit } from "@/lib/hcl/limits";
-import { refuse, refuseQuoting } from "@/lib/language/functions/define";
+import { failFunction, refuseQuoting } from "@/lib/language/functions/define";
 import { decodeBase64 } from "@/lib/language/functions/encodings";
 import { library } from "@/lib/language/functions/libraries";
 import { formatTimestamp, parseTimestamp } from "@/lib/language/functions/time";
@@ -16,7 +16,7 @@ const TAG = /^tag:yaml\.org,2002:(map|seq|str|binary|int|float|bool|null|timesta
 export function decodeYaml(source: string): Value {
   const yaml = library("yaml");
   const documents = yaml.parseAllDocuments(source, { schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
-  if (documents.length !== 1) refuse("the text must hold exactly one YAML document");
+  if (documents.length !== 1) failFunction("the text must hold exactly one YAML document");
   const [{ errors, contents }] = documents;
   if (errors.length > 0) refuseQuoting(errors[0].message.split(":\n")[0]);
   const anchors = new Map<string, Value>();
@@ -40,9 +40,9 @@ export function decodeYaml(source: string): Value {
   function entries(keyNode: unknown, valueNode: unknown, depth: number): (readonly [string, Value])[] {
     const key = tryConvert(decode(keyNode, depth), t.string);
     const value = decode(valueNode, depth);
-    if (key?.kind !== "string") refuse("a key must be a string, a number or a bool");
+    if (key?.kind !== "string") failFunction("a key must be a string, a number or a bool");
     if (key.value !== "<<") return [[key.value, value]];
-    return "entries" in value ? [...value.entries] : refuse('only one mapping can be merged with "<<"');
+    return "entries" in value ? [...value.entries] : failFunction('only one mapping can be merged with "<<"');
   }
 
   return decode(contents, 0);
@@ -68,7 +68,7 @@ function plain(text: string): Value {
   if (/^(~|null|Null|NULL|)$/.test(text)) return nullOf();
   if (/^(y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/.test(text)) return bool(true);
   if (/^(n|N|no|No|NO|off|Off|OFF|false|False|FALSE)$/.test(text)) return bool(false);
-  if (/^\.(nan|NaN|NAN)$/.test(text)) refuse("NaN is not a number that Terraform has");
+  if (/^\.(nan|NaN|NAN)$/.test(text)) failFunction("NaN is not a number that Terraform has");
   if (/^[+-]?\.(inf|Inf|INF)$/.test(text)) return number(text.startsWith("-") ? -Infinity : Infinity);
   if (/^0(o[0-7]+|x[\da-fA-F]+)$/.test(text)) return number(rounded(BigInt(text), 0));
   if (/^[+-]?(\.\d+|\d+(\.\d*)?)([eE][+-]?\d+)?$/.test(text)) return number(parseNumber(text)!);

@@ -1,7 +1,7 @@
 import type Dockerode from "dockerode";
 import { NameTaken, ProviderError, Unanswered } from "@/lib/engine/provider";
 import { withoutStrangersNames } from "@/lib/providers/docker/ownership/messages";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import type { DockerEndpoint } from "./access";
 import { dockerode } from "./library";
 import { transport } from "./transport";
@@ -98,7 +98,7 @@ export class DockerClient {
     api.modem.dial = (call, done) => {
       // dockerode puts names into paths as they are, so an odd one could address something else.
       if (/\/\.{0,2}\/|[#%\\\s]|\?./.test(call.path))
-        refuse(`Unable to ${doing}`, "That is not a name that Docker accepts.");
+        failCall(`Unable to ${doing}`, "That is not a name that Docker accepts.");
       dial({ ...call, options: keepingBodyOutOfUrl(call.options), abortSignal: overdue.signal }, done);
     };
     let timer: NodeJS.Timeout | undefined;

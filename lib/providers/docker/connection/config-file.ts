@@ -1,5 +1,5 @@
 import { registryOf } from "@/lib/providers/docker/image/reference";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import type { RegistryLogin } from "./access";
 
 /** The Docker CLI's config.json. */
@@ -18,7 +18,7 @@ export function parseDockerConfig(text: string): DockerConfig {
     return JSON.parse(text.trim() || "{}") ?? {};
   } catch {
     // The parser's message would quote the text, which holds passwords.
-    refuse("Invalid Docker configuration", "config.json, config_file or config_file_content is not valid JSON.");
+    failCall("Invalid Docker configuration", "config.json, config_file or config_file_content is not valid JSON.");
   }
 }
 

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import type { DockerEndpoint } from "./access";
 import { type DockerConfig, parseDockerConfig } from "./config-file";
 
@@ -20,7 +20,7 @@ function readIfThere(path: string): string | undefined {
   try {
     return existsSync(path) ? readFileSync(path, "utf8") : undefined;
   } catch (error) {
-    refuse("Cannot read the Docker configuration", `${path} gave ${(error as NodeJS.ErrnoException).code}.`);
+    failCall("Cannot read the Docker configuration", `${path} gave ${(error as NodeJS.ErrnoException).code}.`);
   }
 }
 
@@ -30,7 +30,7 @@ export const readDockerConfig = (path?: string): DockerConfig =>
 function readCertificates(folder: string): DockerEndpoint["tls"] {
   const [ca, cert, key] = ["ca.pem", "cert.pem", "key.pem"].map((name) => readIfThere(join(folder, name)));
   if (ca || cert) return { ca, cert, key };
-  refuse(
+  failCall(
     "Cannot read the Docker certificates",
     `${folder} has no ca.pem or cert.pem. Check cert_path or DOCKER_CERT_PATH.`,
   );
@@ -51,14 +51,14 @@ function parseContext(name: string, meta: string): Readonly<{ Host: string; Skip
     const { Host, SkipTLSVerify } = JSON.parse(meta).Endpoints.docker;
     return { Host: spelledOut(Host || LOCAL_ENGINE), SkipTLSVerify };
   } catch {
-    refuse("Invalid Docker context", `The context "${name}" has no Docker endpoint that can be read. Make it again.`);
+    failCall("Invalid Docker context", `The context "${name}" has no Docker endpoint that can be read. Make it again.`);
   }
 }
 
 export function contextAddress(name: string): EngineAddress {
   const id = createHash("sha256").update(name).digest("hex");
   const meta = readIfThere(join(configFolder(), "contexts/meta", id, "meta.json"));
-  if (!meta) refuse("Unknown Docker context", `There is no context "${name}". docker context ls lists them.`);
+  if (!meta) failCall("Unknown Docker context", `There is no context "${name}". docker context ls lists them.`);
   const { Host: host, SkipTLSVerify } = parseContext(name, meta);
   if (!takesTls(host)) return { host };
   const certificates = join(configFolder(), "contexts/tls", id, "docker");

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import type { SshSettings } from "./access";
 import { fingerprintOf, knownKeys } from "./known-hosts";
 
@@ -16,7 +16,7 @@ function openSshOptions({ hostname, port, username }: URL, options: readonly str
   const args = ["-G", ...named, ...options, "--", hostname.replace(/^\[|\]$/g, "")];
   const { status, stdout, stderr, error } = spawnSync("ssh", args, { encoding: "utf8", timeout: 10_000 });
   if (status !== 0 && (options.length > 0 || !error)) {
-    refuse(
+    failCall(
       "Cannot read the SSH options",
       `ssh -G gave "${error?.message ?? stderr.trim()}". Check ssh_opts and ~/.ssh/config.`,
     );
@@ -29,7 +29,7 @@ function openSshOptions({ hostname, port, username }: URL, options: readonly str
 export function localSshSettings(address: URL, options: readonly string[]): SshSettings {
   const option = openSshOptions(address, options);
   if ([...option("proxyjump"), ...option("proxycommand")].some((proxy) => proxy !== "none")) {
-    refuse(
+    failCall(
       "Unsupported SSH option",
       "ProxyJump and ProxyCommand are not supported. Forward a port with ssh -L, and use that as the host.",
     );

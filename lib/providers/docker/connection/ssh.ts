@@ -4,7 +4,7 @@ import type { Duplex } from "node:stream";
 import pLimit from "p-limit";
 import ssh2, { type AnyAuthMethod, type ServerHostKeyAlgorithm } from "ssh2";
 import { ProviderError } from "@/lib/engine/provider";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import type { DockerEndpoint, SshSettings } from "./access";
 import { fingerprintOf } from "./known-hosts";
 
@@ -69,7 +69,7 @@ export function openCommand(settings: SshSettings, command: string): Promise<Dup
 
 export function sshTarget(address: string): Pick<SshSettings, "host" | "port" | "username"> {
   if (!address.startsWith("ssh://") || !URL.canParse(address)) {
-    refuse("Invalid SSH address", `${address} is not of the form ssh://user@host:port.`);
+    failCall("Invalid SSH address", `${address} is not of the form ssh://user@host:port.`);
   }
   const { hostname, port, username } = new URL(address);
   return { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || 22), username: decodeURIComponent(username) };

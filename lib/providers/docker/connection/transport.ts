@@ -1,7 +1,7 @@
 import { Agent } from "node:http";
 import { inspect } from "node:util";
 import type { DockerOptions } from "dockerode";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import type { DockerEndpoint } from "./access";
 
 /** dockerode fills whatever is left out from the environment, which must not redirect an endpoint. */
@@ -17,7 +17,7 @@ async function route(endpoint: DockerEndpoint): Promise<DockerOptions & { agent:
   const [, scheme, rest] = /^(\w+):\/\/(.+)$/.exec(host) ?? [];
   if (scheme === "unix" || scheme === "npipe") return { socketPath: rest, agent: new Agent({ keepAlive: true }) };
   if (!["tcp", "http", "https", "ssh"].includes(scheme) || !URL.canParse(host)) {
-    refuse("Unsupported Docker host", `${host} is not a unix://, npipe://, tcp:// or ssh:// address.`);
+    failCall("Unsupported Docker host", `${host} is not a unix://, npipe://, tcp:// or ssh:// address.`);
   }
   if (scheme === "ssh") return { host: "docker", agent: (await import("./ssh")).sshAgent(endpoint) };
 

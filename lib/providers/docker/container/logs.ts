@@ -8,7 +8,7 @@ import { off, on, text, timeoutSeconds } from "@/lib/providers/docker/shared";
 import { parseDuration } from "@/lib/providers/sdk/duration";
 import { computed, optionalComputed, required } from "@/lib/providers/sdk/fields";
 import { defineDataSource } from "@/lib/providers/sdk/resource";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 
 type LogOptions = Readonly<Record<string, string | number | boolean>>;
@@ -44,7 +44,7 @@ function unixTime(time: string): string {
   const ago = parseDuration(time) / 1e6;
   const milliseconds = Number.isNaN(ago) ? Date.parse(time) : Date.now() - ago;
   if (Number.isNaN(milliseconds))
-    refuse("Invalid time", 'since and until take a date, a Unix time or a duration such as "10m".');
+    failCall("Invalid time", 'since and until take a date, a Unix time or a duration such as "10m".');
   return (milliseconds / 1000).toFixed(3);
 }
 
@@ -66,7 +66,8 @@ export const logsDataSource = defineDataSource({
   },
   async read(docker: DockerClient, { name, since = "", until = "", tail, timestamps, follow, details, ...config }) {
     const found = await docker.find(`read container ${name}`, (api) => api.getContainer(name).inspect());
-    if (!found) refuse("Could not find the container", `Docker has no container ${name}. Correct the name.`, ["name"]);
+    if (!found)
+      failCall("Could not find the container", `Docker has no container ${name}. Correct the name.`, ["name"]);
     const other = stranger(await whoseAt(docker, "docker_container", found.Id));
     if (other) refuseTaken(`That is a container of ${other}, so its log cannot be read here.`, ["name"]);
     if (!config.logs_list_string_enabled) return { id: found.Id };

@@ -3,7 +3,7 @@ import { healthcheckWire, mountsWire } from "@/lib/providers/docker/common-block
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { assignments, each, labels, orElse, scaled, shape, type Wire } from "@/lib/providers/docker/wire";
 import { parseDuration } from "@/lib/providers/sdk/duration";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import type { Container } from "./schema";
 
 const megabytes = scaled(2 ** 20);
@@ -131,7 +131,9 @@ function storage({ volumes }: Container) {
     const source = host_path || volume_name;
     const modes = [read_only ? "ro" : "rw", selinux_relabel].filter(Boolean).join();
     if (!from_container === !container_path) {
-      refuse("Invalid volumes block", "Each needs either container_path or from_container, and not both.", ["volumes"]);
+      failCall("Invalid volumes block", "Each needs either container_path or from_container, and not both.", [
+        "volumes",
+      ]);
     }
     if (from_container) from.push(read_only ? `${from_container}:ro` : from_container);
     else if (source) binds.push(`${source}:${container_path}:${modes}`);
@@ -184,7 +186,7 @@ export async function requireEngineSupport(docker: DockerClient, container: Cont
   const engine = await docker.engine();
   for (const [name, api, release, isUsed] of newerArguments) {
     if (engine.api >= api || !isUsed(container)) continue;
-    refuse(
+    failCall(
       "The engine is too old for an argument",
       `${name} needs Docker Engine ${release}, and ${docker.endpoint.host} runs ${engine.version}. Remove it, or upgrade the engine.`,
     );

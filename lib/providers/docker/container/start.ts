@@ -4,7 +4,7 @@ import type { ContainerInspectInfo } from "dockerode";
 import { type ApplyContext, ProviderError } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { logText, readLog } from "./logs";
 import type { Container } from "./schema";
 
@@ -52,12 +52,12 @@ async function awaitHealthy(docker: DockerClient, id: string, container: Contain
   for (;;) {
     const { Health } = (await requireRunning(docker, id, container)).State;
     if (!Health)
-      refuse("Nothing to wait for", "wait is true, but neither the container nor its image has a healthcheck.", [
+      failCall("Nothing to wait for", "wait is true, but neither the container nor its image has a healthcheck.", [
         "wait",
       ]);
     if (Health.Status === "healthy") return;
     if (Date.now() > deadline) {
-      refuse(
+      failCall(
         "Container did not become healthy",
         `Container ${container.name} is still ${Health.Status} after ${container.wait_timeout} s. ` +
           "Mend its healthcheck or raise wait_timeout.",

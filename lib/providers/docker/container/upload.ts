@@ -1,18 +1,18 @@
 import { buffer } from "node:stream/consumers";
 import type { Files } from "@/lib/language/files";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import type { Container } from "./schema";
 
 function contentOf({ file, content, content_base64, source }: Container["upload"][number], files: Files): Buffer {
   if (content_base64) return Buffer.from(content_base64, "base64");
   if (!source) {
     if (content !== undefined) return Buffer.from(content);
-    refuse("Invalid upload block", `The upload of ${file} needs content, content_base64 or source.`, ["upload"]);
+    failCall("Invalid upload block", `The upload of ${file} needs content, content_base64 or source.`, ["upload"]);
   }
   try {
     return files.read(source);
   } catch (cause) {
-    refuse("Cannot read the upload's source", (cause as Error).message, ["upload"]);
+    failCall("Cannot read the upload's source", (cause as Error).message, ["upload"]);
   }
 }
 

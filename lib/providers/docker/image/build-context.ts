@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import dockerignore from "@balena/dockerignore";
 import tar from "tar-stream";
 import type { Files } from "@/lib/language/files";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import type { Build } from "./build-schema";
 
 /** A Dockerfile from outside the context travels under this name. */
@@ -48,4 +48,4 @@ async function pack({ context, dockerfile }: Build, files: Files): Promise<Build
 
 /** The context's files, less what .dockerignore names, as a tar archive. */
 export const buildContext = (build: Build, files: Files): Promise<BuildContext> =>
-  pack(build, files).catch((cause: Error) => refuse("Cannot read the build context", cause.message, ["build"]));
+  pack(build, files).catch((cause: Error) => failCall("Cannot read the build context", cause.message, ["build"]));

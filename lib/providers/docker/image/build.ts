@@ -6,7 +6,7 @@ import { tokenUser } from "@/lib/providers/docker/connection/config-file";
 import { engineLogin, loginFor, type OwnLogin, serverAddress } from "@/lib/providers/docker/registry/logins";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
 import { each, shape } from "@/lib/providers/docker/wire";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { buildContext } from "./build-context";
 import type { Build } from "./build-schema";
 import { openSession, readTrace } from "./buildkit";
@@ -62,7 +62,7 @@ const classicOnly = [
 function usesBuildKit(build: Build): boolean {
   const isClassic = build.use_legacy_builder || build.version === "1" || classicOnly.some((name) => build[name]);
   if (isClassic && build.secrets.length > 0) {
-    refuse(
+    failCall(
       "Build secrets need BuildKit",
       `Remove use_legacy_builder, version = "1" and any of ${classicOnly.join(", ")}.`,
       ["build"],
@@ -76,7 +76,7 @@ function secretValue(docker: DockerClient, { id, src, env }: Build["secrets"][nu
   const value = src ? undefined : docker.endpoint.machine?.variable(env || id);
   if (value !== undefined) return Buffer.from(value);
   const missing = src ? `there is no file ${src}` : `${env || id} is not set. On the server only src can give a secret`;
-  refuse("Missing build secret", `For the secret ${id}, ${missing}.`, ["build"]);
+  failCall("Missing build secret", `For the secret ${id}, ${missing}.`, ["build"]);
 }
 
 function ownLogin({ auth_config }: Build, registry: string): OwnLogin | undefined {

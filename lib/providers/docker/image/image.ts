@@ -10,7 +10,7 @@ import {
   required,
 } from "@/lib/providers/sdk/fields";
 import { defineDataSource, defineResource } from "@/lib/providers/sdk/resource";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { buildBlock } from "./build-schema";
 import { ensureImage, inspectImage } from "./pull";
@@ -23,7 +23,7 @@ function repoDigest({ RepoDigests }: ImageInspectInfo, name: string): string {
 
 async function requireImage(docker: DockerClient, name: string, argument: string): Promise<ImageInspectInfo> {
   const detail = `The engine has no image ${name}. Correct the name, or pull it with a docker_image resource.`;
-  return (await inspectImage(docker, name)) ?? refuse("Could not find the image", detail, [argument]);
+  return (await inspectImage(docker, name)) ?? failCall("Could not find the image", detail, [argument]);
 }
 
 export const imageSchema = {

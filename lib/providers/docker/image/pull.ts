@@ -3,7 +3,7 @@ import type { CallContext } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { engineLogin, loginFor } from "@/lib/providers/docker/registry/logins";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { follow } from "./messages";
 import { fullName, isImageId, parseReference } from "./reference";
 
@@ -31,7 +31,7 @@ async function pull(docker: DockerClient, name: string, options: PullOptions, co
     timeoutSeconds(options.timeout),
   );
   if (!error) return;
-  refuse(
+  failCall(
     `Unable to pull image ${name}`,
     `Docker answered: ${error}\n\nCheck the name and the tag, and that the engine can reach ${registry}. ` +
       "A private image needs a registry login.",
@@ -54,7 +54,7 @@ export async function ensureImage(
   if (isImageId(name)) {
     return (
       present ??
-      refuse(
+      failCall(
         "Missing image",
         `The engine has no image ${name}, and an id cannot be pulled. Plan again, or use the image's name.`,
       )

@@ -7,7 +7,7 @@ import { stranger } from "@/lib/providers/docker/ownership/whose";
 import { byName, labelsBlock, labelsFromDocker, labelsToDocker, nothingToImport } from "@/lib/providers/docker/shared";
 import { computed, optional, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
 import { defineDataSource, defineResource } from "@/lib/providers/sdk/resource";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 
 export const inspectNetwork = (docker: DockerClient, idOrName: string): Promise<NetworkInspectInfo | undefined> =>
@@ -179,7 +179,7 @@ export const networkDataSource = defineDataSource({
   async read(docker: DockerClient, { name }) {
     const found = await inspectNetwork(docker, name);
     if (!found) {
-      refuse("Could not find docker network", `Docker has no network ${name}. Create it, or correct the name.`, [
+      failCall("Could not find docker network", `Docker has no network ${name}. Create it, or correct the name.`, [
         "name",
       ]);
     }

@@ -1,12 +1,12 @@
 import { ProviderError } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { locate } from "./locate";
 import { type ExclusiveType, keys, kindOf } from "./names";
 import { type Ownable, stranger, whose } from "./whose";
 
 export const refuseTaken = (detail: string, path?: readonly string[]): never =>
-  refuse("Object belongs to another workspace", detail, path);
+  failCall("Object belongs to another workspace", detail, path);
 
 export const cannotTakeOver = (type: string, other: string): string =>
   `That is a ${kindOf(type)} of ${other}, so it cannot be managed here. Use another, or have that workspace give it up first, ` +

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/connection/access";
 import { tokenUser } from "@/lib/providers/docker/connection/config-file";
 import { dockerHub, parseReference, type Reference, registryOf } from "@/lib/providers/docker/image/reference";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { loginFor, type OwnLogin } from "./logins";
 
 const answerSeconds = 30;
@@ -28,7 +28,7 @@ export type RegistryTarget = Readonly<{
 export function requireAllowed({ allowedRegistries }: DockerEndpoint, host: string): void {
   const isHub = registryOf(host) === dockerHub || host === "auth.docker.io";
   if (!allowedRegistries || isHub || allowedRegistries.some((allowed) => registryOf(allowed) === host)) return;
-  refuse(
+  failCall(
     "Registry not allowed",
     `The server does not contact ${host}. An admin can add it to the registries under Settings.`,
   );
@@ -47,7 +47,7 @@ export class Repository {
   ) {
     const { registry, repository, tag, digest } = (this.reference = parseReference(target.name));
     if (!/^[\w.:[\]-]+(\/\w[\w.-]*)+ \w[\w.:-]*$/.test(`${registry}/${repository} ${digest ?? tag}`)) {
-      refuse("Invalid image name", "An image's name has the form [registry/]repository[:tag].", ["name"]);
+      failCall("Invalid image name", "An image's name has the form [registry/]repository[:tag].", ["name"]);
     }
     this.#login = loginFor(endpoint, registry, target.auth_config?.[0]);
     const scheme = this.#login?.address.startsWith("http://") ? "http" : "https";
@@ -93,7 +93,7 @@ export class Repository {
   }
 
   #fail(cause: string): never {
-    refuse("Registry request failed", `For ${this.target.name}, ${this.reference.registry} ${cause}`);
+    failCall("Registry request failed", `For ${this.target.name}, ${this.reference.registry} ${cause}`);
   }
 
   #parse({ body }: Answer): Record<string, unknown> {

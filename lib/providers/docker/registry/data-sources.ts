@@ -3,13 +3,13 @@ import { dockerHub } from "@/lib/providers/docker/image/reference";
 import { off } from "@/lib/providers/docker/shared";
 import { computed, derivedFrom } from "@/lib/providers/sdk/fields";
 import { defineDataSource } from "@/lib/providers/sdk/resource";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { Repository } from "./client";
 import { authConfigBlock, registryFields } from "./image";
 
 const missing = (name: string): never =>
-  refuse("Could not find the image", `The registry has no ${name}. Check the name and the tag.`, ["name"]);
+  failCall("Could not find the image", `The registry has no ${name}. Check the name and the tag.`, ["name"]);
 
 export const registryImageDataSource = defineDataSource({
   schema: { ...registryFields, sha256_digest: computed(t.string) },

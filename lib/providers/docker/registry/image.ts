@@ -6,7 +6,7 @@ import { off, single, text, textMap, timeoutsBlock, timeoutSeconds } from "@/lib
 import { computed, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
 import { defineResource } from "@/lib/providers/sdk/resource";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { Repository, requireAllowed } from "./client";
 import { engineLogin, loginFor } from "./logins";
@@ -62,7 +62,7 @@ export const registryImage = defineResource({
       timeoutSeconds(timeouts?.create),
     );
     if (error) {
-      refuse(
+      failCall(
         `Unable to push image ${name}`,
         `Docker answered: ${error}\n\nCheck that the engine has an image of this name, and the login for ${registry}.`,
       );

@@ -1,14 +1,14 @@
 import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/connection/access";
 import { tokenUser } from "@/lib/providers/docker/connection/config-file";
 import { dockerHub, registryOf } from "@/lib/providers/docker/image/reference";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 
 /** A login that a resource carries itself. */
 export type OwnLogin = Readonly<{ address: string; username?: string; password?: string }>;
 
 export function loginFor(endpoint: DockerEndpoint, registry: string, own?: OwnLogin): RegistryLogin | undefined {
   if (own && endpoint.allowedRegistries) {
-    refuse(
+    failCall(
       "Registry login not allowed here",
       "On the server a resource cannot carry a login of its own. Move it to the provider's registry_auth, or ask an admin to add it under Settings.",
     );

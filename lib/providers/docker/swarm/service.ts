@@ -8,7 +8,7 @@ import { byName, nothingToImport } from "@/lib/providers/docker/shared";
 import { parseDuration } from "@/lib/providers/sdk/duration";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
 import { defineResource } from "@/lib/providers/sdk/resource";
-import { refuse } from "@/lib/providers/sdk/validation";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { inspectFile } from "./configs-and-secrets";
 import { type Service, serviceSchema } from "./service-schema";
 import { serviceWire } from "./service-wire";
@@ -64,7 +64,7 @@ async function converge(docker: DockerClient, id: string, { name, converge_confi
   await sleep(parseDuration(limits.delay) / 1e6);
   for (; ; await sleep(pollMilliseconds)) {
     const [info, tasks] = [await inspect(docker, id), await tasksOf(docker, id)];
-    if (!info) refuse("The service is gone", `Something removed ${name} while it was starting.`);
+    if (!info) failCall("The service is gone", `Something removed ${name} while it was starting.`);
     const { State: update = "completed", Message } = info.UpdateStatus ?? {};
     const wanted = tasks.filter(({ DesiredState }) => DesiredState === "running");
     const running = wanted.filter(({ Status }) => Status.State === "running").length;
@@ -72,7 +72,7 @@ async function converge(docker: DockerClient, id: string, { name, converge_confi
       return;
     if (Date.now() < deadline && !/paused|rollback_completed/.test(update)) continue;
     const reason = tasks.find(({ Status }) => Status.Err)?.Status.Err ?? Message ?? "no reason";
-    refuse(
+    failCall(
       "The service did not converge",
       `${name} has ${running} running tasks, and Swarm gives: ${reason}. Mend the service, or raise the timeout.`,
     );

@@ -9,7 +9,7 @@ const SILENCE_MS = 60_000;
 const [LARGEST_DOCUMENT, LARGEST_DOWNLOAD] = [32 << 20, 2 ** 31];
 
 /** A query or a login in a URL may be a secret. */
-export const refuse = (url: URL, reason: string): never =>
+export const failDownload = (url: URL, reason: string): never =>
   fail(undefined, "Download failed", `${url.origin}${url.pathname} ${reason}.`);
 
 const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
@@ -19,13 +19,13 @@ export type Reply = Readonly<{ url: URL; headers: Headers; body: AsyncIterable<U
 /** Undefined for a 404. A token goes only to the origin that it is for. */
 export async function get(url: URL, token?: string, most = LARGEST_DOCUMENT, hops = 0): Promise<Reply | undefined> {
   if (url.protocol !== "https:" && !(url.protocol === "http:" && isLoopback(url)))
-    refuse(url, "is not served over HTTPS");
-  if (url.username || url.password) refuse(url, "has a login in its address. Use a credentials block");
+    failDownload(url, "is not served over HTTPS");
+  if (url.username || url.password) failDownload(url, "has a login in its address. Use a credentials block");
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(new Error("it sent nothing for a minute")), SILENCE_MS).unref();
   function unreachable(thrown: unknown): never {
     const { message } = ((thrown as Error).cause ?? thrown) as Error;
-    return refuse(url, `could not be fetched: ${token ? message.replaceAll(token, "…") : message}`);
+    return failDownload(url, `could not be fetched: ${token ? message.replaceAll(token, "…") : message}`);
   }
   const request = { headers: token ? { authorization: `Bearer ${token}` } : undefined, signal: controller.signal };
   const response = await fetch(url, { ...request, redirect: "manual" }).catch(unreachable);
@@ -48,7 +48,7 @@ export async function get(url: URL, token?: string, most = LARGEST_DOCUMENT, hop
   const next = status < 400 && hops < 10 && headers.has("location") && new URL(headers.get("location")!, url);
   if (next) return get(next, next.origin === url.origin ? token : undefined, most, hops + 1);
   const hint = status === 401 || status === 403 ? ". If it needs a token, set TF_TOKEN_ and its host's name" : "";
-  return refuse(url, `answered ${status}${hint}`);
+  return failDownload(url, `answered ${status}${hint}`);
 }
 
 export async function bytesOf({ body }: Reply): Promise<Buffer> {
@@ -62,7 +62,7 @@ export async function jsonOf<Shape>(reply: Reply, shape: z.ZodMiniType<Shape>): 
   try {
     return shape.parse(JSON.parse(text));
   } catch {
-    return refuse(reply.url, "did not answer as a registry or a mirror does");
+    return failDownload(reply.url, "did not answer as a registry or a mirror does");
   }
 }
 
@@ -76,7 +76,7 @@ export async function getJson<Shape>(
 }
 
 export const getExisting = async (url: URL, token?: string, most?: number): Promise<Reply> =>
-  (await get(url, token, most)) ?? refuse(url, "was not found");
+  (await get(url, token, most)) ?? failDownload(url, "was not found");
 
 export async function download(url: URL, path: string, token?: string): Promise<void> {
   const { body } = await getExisting(url, token, LARGEST_DOWNLOAD);
@@ -92,5 +92,5 @@ export async function discover(config: CliConfig, host: string, service: "provid
   if (configured) return asFolder(configured, url);
   const reply = await getExisting(url, config.token(host));
   const location = (await jsonOf(reply, z.record(z.string(), z.unknown())))[service];
-  return typeof location === "string" ? asFolder(location, reply.url) : refuse(url, `does not offer ${service}`);
+  return typeof location === "string" ? asFolder(location, reply.url) : failDownload(url, `does not offer ${service}`);
 }

@@ -1,15 +1,15 @@
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import {
-  type Check,
   type Context,
   deletes,
+  type Detection,
+  type Detector,
   listed,
   nameOfContainer,
-  type Remark,
   textAt,
-} from "@/lib/review/findings/check";
+} from "@/lib/review/findings/detector";
 
-async function ofNetwork(context: Context, change: ResourceChange): Promise<Remark[]> {
+async function ofNetwork(context: Context, change: ResourceChange): Promise<Detection[]> {
   const id = textAt(change.before, "id");
   // What the plan has, it may take off the network first.
   const planned = new Set(context.changes.flatMap(({ before }) => textAt(before, "id") ?? []));
@@ -27,7 +27,7 @@ async function ofNetwork(context: Context, change: ResourceChange): Promise<Rema
   ];
 }
 
-export const networkInUse: Check = {
+export const networkInUse: Detector = {
   code: "network-in-use",
   severity: "error",
   async inspect(context) {

@@ -6,7 +6,7 @@ import { pause, repeat } from "./polling";
 
 const HEARTBEAT_MS = 1000;
 
-export type Tenure = Readonly<{
+export type HeldLease = Readonly<{
   lease: Lease;
   /** Set when someone cancels the apply. */
   canceled: AbortSignal;
@@ -17,7 +17,7 @@ export type Tenure = Readonly<{
 }>;
 
 /** Keeps renewing a lease while `work` runs. */
-export async function holding(lease: Lease, work: (tenure: Tenure) => Promise<void>): Promise<void> {
+export async function holding(lease: Lease, work: (held: HeldLease) => Promise<void>): Promise<void> {
   const [canceled, lost, over] = [new AbortController(), new AbortController(), new AbortController()];
   const { leaseMs } = settings();
   const expire = (): void =>

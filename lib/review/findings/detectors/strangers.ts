@@ -1,6 +1,6 @@
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import type { ExclusiveType } from "@/lib/providers/docker/ownership/names";
-import { type Context, itemsAt, textAt } from "@/lib/review/findings/check";
+import { type Context, itemsAt, textAt } from "@/lib/review/findings/detector";
 import { mountsOf, SERVICE_CONTAINER } from "@/lib/review/findings/mounts";
 import type { Exposure } from "@/lib/review/findings/privileges";
 import type { Value } from "@/lib/values/value";

@@ -1,5 +1,5 @@
 import type { ResourceChange } from "@/lib/engine/plan/changes";
-import { type Check, type Context, hostKey, type Remark, textAt, writes } from "@/lib/review/findings/check";
+import { type Context, type Detection, type Detector, hostKey, textAt, writes } from "@/lib/review/findings/detector";
 import { hostPathOf, type Mount, mountsOf } from "@/lib/review/findings/mounts";
 import { type Exposure, privilegesOf } from "@/lib/review/findings/privileges";
 import { reachOf } from "@/lib/review/findings/sensitive-paths";
@@ -64,7 +64,7 @@ function ofPath({ mention }: Context, mount: Mount): Exposure[] {
   return reach ? [{ at, identity: `${verb} ${path}`, message, fix: "Mount a narrower folder, or use a volume." }] : [];
 }
 
-export const exposure: Check = {
+export const exposure: Detector = {
   code: "exposure",
   severity: "danger",
   async inspect(context) {
@@ -80,16 +80,16 @@ export const exposure: Check = {
         ...(await reachesOf(context, change, change[side])),
       ];
     }
-    const remarks: Remark[] = [];
+    const detections: Detection[] = [];
     for (const change of context.changes.filter(writes)) {
       const now = await exposuresOf(change, "after");
       const already = new Set(
         now.length > 0 ? (await exposuresOf(change, "before")).map(({ identity }) => identity) : [],
       );
-      remarks.push(
+      detections.push(
         ...now.filter(({ identity }) => !already.has(identity)).map((found) => ({ ...found, about: [change] })),
       );
     }
-    return remarks;
+    return detections;
   },
 };

@@ -11,7 +11,7 @@ import { nullOf, type Path, string, type Value } from "@/lib/values/value";
 import type { Finding } from "./finding";
 
 /** A plan to check. With only its changes, as for a plan made elsewhere, each check does what it can. */
-export type Subject = Readonly<{
+export type PlanUnderReview = Readonly<{
   /** No-ops too. */
   changes: readonly ResourceChange[];
   outputs?: readonly OutputChange[];
@@ -34,7 +34,7 @@ export type Subject = Readonly<{
   survives?(old: ResourceChange, made: ResourceChange): Promise<boolean>;
 }>;
 
-export type Context = Subject &
+export type Context = PlanUnderReview &
   Readonly<{
     /** `textAt`, fit for a message. */
     mention(value: Value, ...path: Path): string;
@@ -44,7 +44,7 @@ export type Context = Subject &
     ask<Answer>(change: ResourceChange, question: (host: Host) => Promise<Answer>): Promise<Answer | undefined>;
   }>;
 
-export type Remark = Pick<Finding, "message" | "fix" | "moves"> &
+export type Detection = Pick<Finding, "message" | "fix" | "moves"> &
   Readonly<{
     /** Instances of one block, or an address that is no resource's. */
     about: readonly ResourceChange[] | string;
@@ -54,10 +54,10 @@ export type Remark = Pick<Finding, "message" | "fix" | "moves"> &
   }>;
 
 /** Checks see real values, so that a secret cannot hide a danger. A value that is not yet known raises nothing. */
-export type Check = Readonly<{
+export type Detector = Readonly<{
   code: string;
   severity: Finding["severity"];
-  inspect(context: Context): Remark[] | Promise<Remark[]>;
+  inspect(context: Context): Detection[] | Promise<Detection[]>;
 }>;
 
 export const creates = ({ action }: ResourceChange): boolean => action.includes("create");
@@ -65,7 +65,7 @@ export const deletes = ({ action }: ResourceChange): boolean => action.includes(
 export const writes = (change: ResourceChange): boolean => creates(change) || change.action === "update";
 
 /** The same for two provider blocks that point at one host. */
-export const hostKey = ({ hosts }: Subject, { provider }: ResourceChange): string =>
+export const hostKey = ({ hosts }: PlanUnderReview, { provider }: ResourceChange): string =>
   hosts?.get(provider)?.address ?? provider;
 
 /** A known string, number or bool as text. */

@@ -2,10 +2,10 @@ import { blockAddress } from "@/lib/config/addresses/address";
 import { deleteStage } from "@/lib/engine/apply/order";
 import { reconnect, type Reconnection } from "@/lib/engine/apply/recheck";
 import type { Environment } from "@/lib/engine/environment";
+import { schemaOf } from "@/lib/engine/execution";
 import { openRecord } from "@/lib/engine/objects";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { diff } from "@/lib/engine/plan/diff";
-import { schemaOf } from "@/lib/engine/session";
 import type { Plan } from "@/lib/engine/types";
 import { decodeBody } from "@/lib/engine/walk/decode";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
@@ -14,15 +14,15 @@ import { bind } from "@/lib/engine/walk/scope";
 import type { DockerProvider } from "@/lib/providers/docker/provider";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import type { Causes } from "./causes/cause";
+import type { CauseInputs } from "./causes/cause-finder";
 import { findCauses } from "./causes/find-causes";
-import type { Question } from "./causes/inquiry";
 import { objectsOf } from "./causes/objects";
-import type { Subject } from "./findings/check";
+import type { PlanUnderReview } from "./findings/detector";
+import { findProblems } from "./findings/find-problems";
 import type { Finding } from "./findings/finding";
-import { findProblems } from "./findings/run-checks";
 
 /** A plan of our own engine, as the checks against the host take it. */
-export function subjectOf(plan: Plan, { connections }: Reconnection): Subject {
+export function subjectOf(plan: Plan, { connections }: Reconnection): PlanUnderReview {
   const hosts = [...connections].flatMap(([address, { provider }]) =>
     "host" in provider ? [[address, (provider as DockerProvider).host()] as const] : [],
   );
@@ -38,7 +38,7 @@ export function subjectOf(plan: Plan, { connections }: Reconnection): Subject {
 async function survives(
   plan: Plan,
   source: LazyEvaluator,
-  { session, connections }: Reconnection,
+  { execution, connections }: Reconnection,
   old: ResourceChange,
   made: ResourceChange,
 ): Promise<boolean> {
@@ -50,22 +50,23 @@ async function survives(
   const schema = schemaOf(connection.provider, address);
   const instance = { node, module, address, key: recordKey(made), scope, connection, schema };
   let isKept = false;
-  await session.attempt(async () => {
-    const prior = await openRecord(session, connection, record);
-    isKept = (await diff(session, instance, decodeBody(node.resource.body, schema, scope), prior)).action !== "replace";
+  await execution.attempt(async () => {
+    const prior = await openRecord(execution, connection, record);
+    isKept =
+      (await diff(execution, instance, decodeBody(node.resource.body, schema, scope), prior)).action !== "replace";
   });
   return isKept;
 }
 
-export type Circumstances = Pick<Question, "earlier" | "redact" | "root"> &
-  Pick<Subject, "upload"> &
+export type AnalysisInputs = Pick<CauseInputs, "earlier" | "redact" | "root"> &
+  Pick<PlanUnderReview, "upload"> &
   Readonly<{ /** The records from before the plan read its data sources again. */ stored: Iterable<StateRecord> }>;
 
 /** Why each change of a plan comes about, and what it will break. */
-export async function examine(
+export async function analysePlan(
   environment: Environment,
   plan: Plan,
-  { stored, earlier, redact, root, upload }: Circumstances,
+  { stored, earlier, redact, root, upload }: AnalysisInputs,
 ): Promise<{ findings: Finding[]; causes: Causes }> {
   if ([...plan.changes, ...plan.outputs].every(({ action }) => action === "no-op")) return { findings: [], causes: {} };
   const objects = await objectsOf(plan, stored, environment.providers);

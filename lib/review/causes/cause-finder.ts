@@ -9,14 +9,14 @@ import { recordKey } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import type { Cause } from "./cause";
 import { changedParts } from "./changed-parts";
-import { Era, type Surroundings } from "./era";
 import { both, differs, partAt } from "./frame";
 import type { Objects } from "./objects";
 import { distinct, type Origin, Origins, via } from "./origins";
+import { type ComparisonInputs, RunComparison } from "./run-comparison";
 import { spanOf } from "./trace-body";
 import { pulledTriggers, triggerIndex } from "./triggers";
 
-export type Question = Readonly<{
+export type CauseInputs = Readonly<{
   plan: Plan;
   now: LazyEvaluator;
   objects: Objects;
@@ -38,17 +38,17 @@ export const looksBack = ({ action, reason }: ResourceChange): boolean =>
   alters(action) || LOST_INSTANCE.test(reason ?? "");
 
 /** Finds the causes of one change at a time, and remembers them for the changes downstream. */
-export class Inquiry {
+export class CauseFinder {
   readonly #origins: Origins;
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: ComparisonInputs;
   readonly #changes: ReadonlyMap<string, ResourceChange>;
   readonly #drift: ReadonlyMap<string, ResourceChange>;
   readonly #triggers: ReadonlyMap<string, ResourceChange>;
-  readonly #eras = new Map<Inputs | LazyEvaluator | undefined, Era>();
+  readonly #comparisons = new Map<Inputs | LazyEvaluator | undefined, RunComparison>();
   readonly #found = new Map<ResourceChange, Found[]>();
 
-  constructor(private readonly question: Question) {
-    const { plan, now, objects, redact, root } = question;
+  constructor(private readonly inputs: CauseInputs) {
+    const { plan, now, objects, redact, root } = inputs;
     const moves = new Map(
       plan.changes.flatMap((change) =>
         change.previousAddress ? [[formatAddress(change.previousAddress), recordKey(change)]] : [],
@@ -63,9 +63,9 @@ export class Inquiry {
       origins: this.#origins,
       stored: objects.stored,
       storedBeforeMoves: (key) => objects.stored(moves.get(key) ?? key),
-      upstream: (era, key, attribute) =>
+      upstream: (sinceRun, key, attribute) =>
         (this.#changes.get(key) ?? plan.priorState.records.get(key))?.address.mode === "data"
-          ? this.#ofData(era, key, attribute)
+          ? this.#ofData(sinceRun, key, attribute)
           : this.#ofResource(key, attribute),
     };
   }
@@ -81,23 +81,26 @@ export class Inquiry {
     });
   }
 
-  #era(then: Inputs | LazyEvaluator | undefined): Era {
-    return remember(this.#eras, then, () => new Era(this.#surroundings, then));
+  #sinceRun(then: Inputs | LazyEvaluator | undefined): RunComparison {
+    return remember(this.#comparisons, then, () => new RunComparison(this.#surroundings, then));
   }
 
   #explain(change: ResourceChange): [attribute: string, origins: Origin[]][] {
     const { address, previousAddress, action, after, configured } = change;
     if (action === "create" || action === "read") {
       const unknowns = configured.filter((name) => !isKnown(partAt(after, [name])));
-      const era = this.#era(this.question.now);
-      const origins = unknowns.map((name): [string, Origin[]] => [name, era.arguments(address, address, [[name]])]);
+      const sinceRun = this.#sinceRun(this.inputs.now);
+      const origins = unknowns.map((name): [string, Origin[]] => [
+        name,
+        sinceRun.arguments(address, address, [[name]]),
+      ]);
       return [["", this.#drifted(change)], ...origins];
     }
     if (!looksBack(change)) return [];
-    const era = this.#era(this.question.earlier(change));
-    if (!alters(action)) return [["", era.absence(address)]];
+    const sinceRun = this.#sinceRun(this.inputs.earlier(change));
+    if (!alters(action)) return [["", sinceRun.absence(address)]];
     const parts = changedParts(change).map(({ attribute, paths, needsCause }): [string, Origin[]] => {
-      const written = era.arguments(address, previousAddress, paths);
+      const written = sinceRun.arguments(address, previousAddress, paths);
       const isOwn = needsCause || action === "update" || configured.includes(attribute);
       const found = [...written, ...(isOwn ? this.#drifted(change, attribute) : [])];
       if (found.length > 0 || !needsCause) return [attribute, found];
@@ -112,7 +115,7 @@ export class Inquiry {
       return [this.#origins.of("request", "-replace", "its replacement was asked for")];
     if (reason === "replace_because_tainted") return [this.#origins.of("taint", "taint", "it is tainted")];
     if (reason !== "replace_by_triggers") return [];
-    return pulledTriggers(this.question.now, this.#triggers, address).map(({ change, span }) => ({
+    return pulledTriggers(this.inputs.now, this.#triggers, address).map(({ change, span }) => ({
       ...this.#chained("trigger", change, "changes and is in its replace_triggered_by"),
       location: this.#origins.place(span),
     }));
@@ -121,7 +124,7 @@ export class Inquiry {
   /** Without an attribute, whether the object is gone. */
   #drifted(change: ResourceChange, attribute?: string): Origin[] {
     const key = recordKey(change);
-    const [drift, { applier = "Plandock" }] = [this.#drift.get(key), this.question];
+    const [drift, { applier = "Plandock" }] = [this.#drift.get(key), this.inputs];
     if (drift?.action !== (attribute ? "update" : "delete")) return [];
     if (!attribute) return [this.#origins.of("drift", "drift", `${key} was deleted outside ${applier}`)];
     const values = [drift.before, drift.after] as const;
@@ -140,13 +143,13 @@ export class Inquiry {
 
   #unexplained(change: ResourceChange, attribute?: string): Origin {
     const block = blockAddress(change.address);
-    const node = this.question.now.graph.get(block);
+    const node = this.inputs.now.graph.get(block);
     const span = attribute && node?.kind === "resource" ? spanOf(node.resource.body, attribute) : undefined;
     const sentence = sameValue(change.before, change.after)
       ? "what counts as sensitive in it changes"
       : change.importId !== undefined
         ? "the imported object differs from the configuration"
-        : this.question.earlier(change)
+        : this.inputs.earlier(change)
           ? "it differs from the configuration, though nothing that it reads has changed in this plan"
           : "it differs from the configuration, and the inputs that it was last applied with are not on record";
     return { ...this.#origins.of("unknown", "unknown", sentence, span ?? node?.span), path: [block] };
@@ -160,7 +163,7 @@ export class Inquiry {
     );
     const root = first?.root ?? first?.sentence;
     const sentence = `${key} ${verb}${root ? ` (${root})` : ""}`;
-    const origin = this.#origins.of(kind, key, sentence, this.question.now.graph.get(block)?.span);
+    const origin = this.#origins.of(kind, key, sentence, this.inputs.now.graph.get(block)?.span);
     return { ...origin, root, path: first?.path ?? [block] };
   }
 
@@ -187,11 +190,11 @@ export class Inquiry {
     return known.length > 0 ? distinct(known) : [this.#chained("upstream", change, "is updated")];
   }
 
-  #ofData(era: Era, key: string, attribute?: string): Origin[] {
-    const { now, objects } = this.question;
+  #ofData(sinceRun: RunComparison, key: string, attribute?: string): Origin[] {
+    const { now, objects } = this.inputs;
     const address = parseAddress(key);
     const block = blockAddress(address);
-    const asked = era.arguments(address);
+    const asked = sinceRun.arguments(address);
     if (asked.length > 0) return via(asked, block);
     const [stored, planned] = [objects.stored(key)!, objects.planned(key)!];
     const sentence = isKnown(planned)

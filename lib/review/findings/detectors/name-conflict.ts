@@ -1,6 +1,6 @@
 import { EXCLUSIVE_TYPES, type ExclusiveType } from "@/lib/providers/docker/ownership/names";
-import { type Check, type Context, type Remark, textAt } from "@/lib/review/findings/check";
 import { findClashes, type Rival } from "@/lib/review/findings/claims";
+import { type Context, type Detection, type Detector, textAt } from "@/lib/review/findings/detector";
 
 const FIXES: Record<Rival["kind"], string> = {
   host: "Choose another name, remove the object that has this one, or import it.",
@@ -12,7 +12,7 @@ const FIXES: Record<Rival["kind"], string> = {
 const claimTo = (name: string | undefined): Readonly<{ key: string }>[] =>
   name ? [{ key: name.replace(/^\//, "") }] : [];
 
-async function ofType(context: Context, type: ExclusiveType): Promise<Remark[]> {
+async function ofType(context: Context, type: ExclusiveType): Promise<Detection[]> {
   const clashes = await findClashes(context, {
     types: [type],
     planned: (_, resource) => claimTo(textAt(resource, "name")),
@@ -20,17 +20,17 @@ async function ofType(context: Context, type: ExclusiveType): Promise<Remark[]> 
   });
   return clashes.map(({ change, rival }) => {
     const message = `The name ${context.mention(change.after, "name")} is taken by ${rival.name}.`;
-    const remark = { about: [change], at: "name", message, fix: FIXES[rival.kind] };
-    if (type !== "docker_volume" || rival.kind === "old" || rival.kind === "stranger") return remark;
+    const detection = { about: [change], at: "name", message, fix: FIXES[rival.kind] };
+    if (type !== "docker_volume" || rival.kind === "old" || rival.kind === "stranger") return detection;
     return {
-      ...remark,
+      ...detection,
       severity: "warning",
       message: `${message} Docker will hand over that volume, and a later destroy will erase its data.`,
     };
   });
 }
 
-export const nameConflict: Check = {
+export const nameConflict: Detector = {
   code: "name-conflict",
   severity: "error",
   inspect: async (context) => (await Promise.all(EXCLUSIVE_TYPES.map((type) => ofType(context, type)))).flat(),

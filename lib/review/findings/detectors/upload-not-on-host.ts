@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Files } from "@/lib/language/files";
-import { type Check, writes } from "@/lib/review/findings/check";
+import { type Detector, writes } from "@/lib/review/findings/detector";
 import { hostPathOf, isWithin, mountsOf } from "@/lib/review/findings/mounts";
 
 /** The upload may reach above the root module, but the folders that lead down to that are the host's own too. */
@@ -10,7 +10,7 @@ function isInUpload(upload: Files, root: string, path: string): boolean {
   return isWithin(path, top) && !isWithin(upload.cwd, path) && upload.stat(path) !== undefined;
 }
 
-export const uploadNotOnHost: Check = {
+export const uploadNotOnHost: Detector = {
   code: "upload-not-on-host",
   severity: "warning",
   inspect({ changes, upload, root = "", mention }) {

@@ -29,7 +29,7 @@ export type Connection = Readonly<{
 }>;
 
 /** Whom a provider call is about: where its problems point, and what they must not reveal. */
-export type Site = Readonly<{
+export type CallSite = Readonly<{
   key?: string;
   block?: Pick<Resource, "body" | "span">;
   values?: readonly Value[];
@@ -38,7 +38,7 @@ export type Site = Readonly<{
   step?: Step;
 }>;
 
-const valuesOf = ({ values = [], schema }: Site): readonly Value[] =>
+const valuesOf = ({ values = [], schema }: CallSite): readonly Value[] =>
   schema ? values.map((value) => withSchemaFlags(schema, value)) : values;
 
 /** Ends a piece of work whose reason is on record already: something that it needs has failed, or the run was stopped. */
@@ -79,7 +79,7 @@ export const interrupted = error(
 );
 
 /** One run of the engine: its problems so far, and its way to the providers. */
-export class Session {
+export class Execution {
   readonly report = new Report();
   readonly secrets: RunSecrets;
   /** A plugin's output may hold what any call gave it. */
@@ -138,7 +138,7 @@ export class Session {
     return provider;
   }
 
-  validateProvider(provider: Provider, config: Value, block: Site["block"]): Promise<void> {
+  validateProvider(provider: Provider, config: Value, block: CallSite["block"]): Promise<void> {
     return this.call({ block, values: [config], schema: provider.schema.provider }, async ({ warn }) => {
       const problems = (await provider.validateProvider?.(withoutFlags(config))) ?? [];
       if (problems.some(({ severity }) => severity === "error")) throw new ProviderError(problems);
@@ -147,7 +147,7 @@ export class Session {
   }
 
   /** One configuration is connected once, however often it is evaluated. */
-  connect(address: string, config: Value, block?: Site["block"]): Promise<Connection> {
+  connect(address: string, config: Value, block?: CallSite["block"]): Promise<Connection> {
     const known = this.connections.find((other) => other.address === address && sameValue(other.config, config));
     if (known) return known.made;
     const { source } = parseProviderAddress(address);
@@ -163,7 +163,7 @@ export class Session {
   }
 
   /** Calls a provider, and turns whatever goes wrong into a DiagnosticError. */
-  async call<Result>(site: Site, work: (context: CallContext) => Promise<Result>): Promise<Result> {
+  async call<Result>(site: CallSite, work: (context: CallContext) => Promise<Result>): Promise<Result> {
     if (this.hasPlugin) valuesOf(site).forEach((value) => this.secrets.note(value));
     try {
       return await work({
@@ -203,7 +203,7 @@ export class Session {
     }
   }
 
-  place({ severity, code, summary, detail, path, log }: Problem, site: Site): Diagnostic {
+  place({ severity, code, summary, detail, path, log }: Problem, site: CallSite): Diagnostic {
     const span = site.block && ((path && spanAt(site.block.body, path)) ?? site.block.span);
     return { severity, code, ...this.secrets.scrub(valuesOf(site), { summary, detail }, log), span, address: site.key };
   }
@@ -215,7 +215,7 @@ export class Session {
     return provider.isPlugin ? this.secrets.concealEchoes(valuesOf({ values: sources, schema }), value) : value;
   }
 
-  private explain(thrown: unknown, site: Site, summary: string): readonly Diagnostic[] {
+  private explain(thrown: unknown, site: CallSite, summary: string): readonly Diagnostic[] {
     if (thrown instanceof DiagnosticError) return thrown.diagnostics;
     if (thrown instanceof ProviderError) return thrown.problems.map((problem) => this.place(problem, site));
     return [

@@ -26,7 +26,7 @@ function viewEvent(event: EngineEvent): JobEvent | undefined {
 }
 
 /** One job's view of the engine. Every value that leaves it unencrypted goes through `redact`. */
-export class Session {
+export class Evaluation {
   readonly files: Files;
   readonly environmentSecrets: readonly string[];
   readonly redact: Redactor;

@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/collections/maps";
 import { blockAddress, formatAddress, resourceName } from "@/lib/config/addresses/address";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
-import { type Check, type Context, listed, textAt, writtenLeaves } from "@/lib/review/findings/check";
+import { type Context, type Detector, listed, textAt, writtenLeaves } from "@/lib/review/findings/detector";
 import { type Move, movedBlocks } from "@/lib/review/findings/finding";
 import { factsOf, fits, OldObjects } from "@/lib/review/findings/likeness";
 
@@ -66,7 +66,7 @@ function moveOf({ old: { address, previousAddress }, made }: Pairing): Move {
   return { from: formatAddress(isImplied ? previousAddress : address), to: formatAddress(made.address) };
 }
 
-export const rename: Check = {
+export const rename: Detector = {
   code: "rename",
   severity: "warning",
   async inspect(context) {

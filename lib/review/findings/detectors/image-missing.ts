@@ -4,7 +4,15 @@ import { blockAddress } from "@/lib/config/addresses/address";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { fullName, isImageId } from "@/lib/providers/docker/image/reference";
 import type { OwnLogin } from "@/lib/providers/docker/registry/logins";
-import { type Check, type Context, creates, hostKey, itemsAt, type Remark, textAt } from "@/lib/review/findings/check";
+import {
+  type Context,
+  creates,
+  type Detection,
+  type Detector,
+  hostKey,
+  itemsAt,
+  textAt,
+} from "@/lib/review/findings/detector";
 import { SERVICE_CONTAINER } from "@/lib/review/findings/mounts";
 import { valueAt } from "@/lib/values/path";
 import type { Path } from "@/lib/values/value";
@@ -54,7 +62,7 @@ async function whyMissing({ ask, skip, mention }: Context, { change, path, name 
   return canPull === false ? `The image ${name} is not on the host, and its registry does not offer it.` : undefined;
 }
 
-export const imageMissing: Check = {
+export const imageMissing: Detector = {
   code: "image-missing",
   severity: "error",
   async inspect(context) {
@@ -68,7 +76,7 @@ export const imageMissing: Check = {
     const needs = changes.flatMap(needOf).filter(({ name }) => !made.has(fullName(name)));
     const inTurn = pLimit(CONCURRENT_QUESTIONS);
 
-    async function ofImage(all: readonly Need[]): Promise<Remark[]> {
+    async function ofImage(all: readonly Need[]): Promise<Detection[]> {
       // Where a docker_image pulls it, the mistake is there.
       const pulls = all.filter(({ change }) => change.address.type === "docker_image");
       const blamed = pulls.length > 0 ? pulls : all;

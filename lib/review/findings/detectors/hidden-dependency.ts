@@ -5,14 +5,14 @@ import type { ResourceChange } from "@/lib/engine/plan/changes";
 import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import { valueIn } from "@/lib/review/causes/frame";
 import {
-  type Check,
   type Context,
   creates,
+  type Detector,
   type Leaf,
   textAt,
   writes,
   writtenLeaves,
-} from "@/lib/review/findings/check";
+} from "@/lib/review/findings/detector";
 import { isOwnName, nameArguments, nameIn, namesType } from "@/lib/review/findings/naming";
 
 /** `change` is absent for one that the plan leaves out. */
@@ -91,7 +91,7 @@ function finder({
   };
 }
 
-export const hiddenDependency: Check = {
+export const hiddenDependency: Detector = {
   code: "hidden-dependency",
   severity: "warning",
   inspect(context) {

@@ -8,30 +8,41 @@ import { messageScrubber } from "@/lib/secrets/texts";
 import { recordKey } from "@/lib/state/state";
 import { isConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
-import { type Check, type Context, listed, type Remark, type Subject, textAt } from "./check";
-import { dataLoss } from "./checks/data-loss";
-import { exposure } from "./checks/exposure";
-import { hiddenDependency } from "./checks/hidden-dependency";
-import { imageMissing } from "./checks/image-missing";
-import { indexShift } from "./checks/index-shift";
-import { literalInterpolation } from "./checks/literal-interpolation";
-import { nameConflict } from "./checks/name-conflict";
-import { networkInUse } from "./checks/network-in-use";
-import { portConflict } from "./checks/port-conflict";
-import { rename } from "./checks/rename";
-import { uploadNotOnHost } from "./checks/upload-not-on-host";
+import { type Context, type Detection, type Detector, listed, type PlanUnderReview, textAt } from "./detector";
+import { dataLoss } from "./detectors/data-loss";
+import { exposure } from "./detectors/exposure";
+import { hiddenDependency } from "./detectors/hidden-dependency";
+import { imageMissing } from "./detectors/image-missing";
+import { indexShift } from "./detectors/index-shift";
+import { literalInterpolation } from "./detectors/literal-interpolation";
+import { nameConflict } from "./detectors/name-conflict";
+import { networkInUse } from "./detectors/network-in-use";
+import { portConflict } from "./detectors/port-conflict";
+import { rename } from "./detectors/rename";
+import { uploadNotOnHost } from "./detectors/upload-not-on-host";
 import { type Finding, NOT_CHECKED } from "./finding";
 
 /** Those that guard the gate, which see each value again once it is known. */
-export const dangerChecks: readonly Check[] = [dataLoss, exposure];
+export const dangerDetectors: readonly Detector[] = [dataLoss, exposure];
 /** Those whose findings depend on the host, and so can be new by the time of the apply. */
-export const hostChecks: readonly Check[] = [...dangerChecks, nameConflict, portConflict, imageMissing, networkInUse];
-const everyProviderChecks = [indexShift, rename, literalInterpolation, hiddenDependency];
+export const hostDetectors: readonly Detector[] = [
+  ...dangerDetectors,
+  nameConflict,
+  portConflict,
+  imageMissing,
+  networkInUse,
+];
+const everyProviderDetectors = [indexShift, rename, literalInterpolation, hiddenDependency];
 /** Those that have something to say with no host to ask. */
-export const hostlessChecks: readonly Check[] = [...dangerChecks, nameConflict, portConflict, ...everyProviderChecks];
-const allChecks = [...hostChecks, uploadNotOnHost, ...everyProviderChecks];
+export const hostlessDetectors: readonly Detector[] = [
+  ...dangerDetectors,
+  nameConflict,
+  portConflict,
+  ...everyProviderDetectors,
+];
+const allDetectors = [...hostDetectors, uploadNotOnHost, ...everyProviderDetectors];
 
-function contextOf(subject: Subject, skip: Context["skip"]): Context {
+function contextOf(subject: PlanUnderReview, skip: Context["skip"]): Context {
   return {
     ...subject,
     skip,
@@ -50,19 +61,23 @@ function contextOf(subject: Subject, skip: Context["skip"]): Context {
   };
 }
 
-function placeOf({ source }: Subject, { about, at }: Remark): Span | undefined {
+function placeOf({ source }: PlanUnderReview, { about, at }: Detection): Span | undefined {
   if (typeof at === "object") return at;
   const node = source?.graph.get(typeof about === "string" ? about : blockAddress(about[0].address));
   return (at && node?.kind === "resource" && spanOf(node.resource.body, at)) || node?.span;
 }
 
-function toFinding(subject: Subject, { code, severity }: Pick<Check, "code" | "severity">, remark: Remark): Finding {
-  const { about, message, fix, moves } = remark;
-  const span = placeOf(subject, remark);
+function toFinding(
+  subject: PlanUnderReview,
+  { code, severity }: Pick<Detector, "code" | "severity">,
+  detection: Detection,
+): Finding {
+  const { about, message, fix, moves } = detection;
+  const span = placeOf(subject, detection);
   const location = span && locate(span, subject.root ?? "");
   return {
     code,
-    severity: remark.severity ?? severity,
+    severity: detection.severity ?? severity,
     address:
       typeof about === "string" ? about : about.length > 1 ? blockAddress(about[0].address) : recordKey(about[0]),
     message,
@@ -74,14 +89,19 @@ function toFinding(subject: Subject, { code, severity }: Pick<Check, "code" | "s
 
 const WORST_FIRST: readonly Finding["severity"][] = ["error", "danger", "warning"];
 
-export async function findProblems(subject: Subject, checks: readonly Check[] = allChecks): Promise<Finding[]> {
-  const skipped = new Map<string, Readonly<{ about: Remark["about"]; codes: Set<string> }>>();
+export async function findProblems(
+  subject: PlanUnderReview,
+  detectors: readonly Detector[] = allDetectors,
+): Promise<Finding[]> {
+  const skipped = new Map<string, Readonly<{ about: Detection["about"]; codes: Set<string> }>>();
   const found = await Promise.all(
-    checks.map(async (check) => {
+    detectors.map(async (detector) => {
       const skip: Context["skip"] = (change, reason) =>
-        remember(skipped, reason, () => ({ about: [change], codes: new Set<string>() })).codes.add(check.code);
+        remember(skipped, reason, () => ({ about: [change], codes: new Set<string>() })).codes.add(detector.code);
       try {
-        return (await check.inspect(contextOf(subject, skip))).map((remark) => toFinding(subject, check, remark));
+        return (await detector.inspect(contextOf(subject, skip))).map((detection) =>
+          toFinding(subject, detector, detection),
+        );
       } catch (thrown) {
         if (!(thrown instanceof RangeError)) throw thrown;
         skip(subject.changes[0], "A chain of references is too long to follow.");

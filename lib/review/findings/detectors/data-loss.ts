@@ -2,16 +2,16 @@ import { append, groupBy } from "@/lib/collections/maps";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import type { HostObject } from "@/lib/providers/docker/host";
 import {
-  type Check,
   type Context,
   deletes,
+  type Detection,
+  type Detector,
   hostKey,
   itemsAt,
   listed,
   nameOfContainer,
-  type Remark,
   textAt,
-} from "@/lib/review/findings/check";
+} from "@/lib/review/findings/detector";
 import { mountsOf } from "@/lib/review/findings/mounts";
 import { recordKey } from "@/lib/state/state";
 import { string, type Value } from "@/lib/values/value";
@@ -47,7 +47,7 @@ function declaredAnonymous({ mention }: Context, container: Value): string[] {
   ];
 }
 
-async function onOneHost(context: Context, changes: readonly ResourceChange[]): Promise<Remark[]> {
+async function onOneHost(context: Context, changes: readonly ResourceChange[]): Promise<Detection[]> {
   const { ask, mention } = context;
   const doomed = changes.filter((change) => deletes(change) && mayEraseData(change));
   if (doomed.length === 0) return [];
@@ -66,7 +66,7 @@ async function onOneHost(context: Context, changes: readonly ResourceChange[]): 
     return bytes === undefined ? "size unknown" : sizeText(bytes);
   }
 
-  async function ofVolume(change: ResourceChange): Promise<Remark> {
+  async function ofVolume(change: ResourceChange): Promise<Detection> {
     const name = textAt(change.before, "name") ?? "";
     const use = containers ? `, mounted by ${listed(users.get(name)?.map(nameOf) ?? ["nothing"])}` : "";
     return {
@@ -89,7 +89,7 @@ async function onOneHost(context: Context, changes: readonly ResourceChange[]): 
       .map(({ name, target }) => ({ name, target: mention(string(target)) }));
   }
 
-  const ofContainer = (change: ResourceChange): Promise<Remark>[] =>
+  const ofContainer = (change: ResourceChange): Promise<Detection>[] =>
     anonymousVolumes(change).map(async ({ name, target }) => ({
       about: [change],
       message: `The anonymous volume at ${target} (${await sizeOf(change, name)}) will be erased with the container that mounts it.`,
@@ -101,7 +101,7 @@ async function onOneHost(context: Context, changes: readonly ResourceChange[]): 
   );
 }
 
-export const dataLoss: Check = {
+export const dataLoss: Detector = {
   code: "data-loss",
   severity: "danger",
   async inspect(context) {

@@ -10,8 +10,8 @@ import { findCauses } from "@/lib/review/causes/find-causes";
 import type { Pair } from "@/lib/review/causes/frame";
 import type { Objects } from "@/lib/review/causes/objects";
 import { membersOf } from "@/lib/review/causes/trace-body";
+import { findProblems, hostlessDetectors } from "@/lib/review/findings/find-problems";
 import type { Finding } from "@/lib/review/findings/finding";
-import { findProblems, hostlessChecks } from "@/lib/review/findings/run-checks";
 import type { GraphNode } from "@/lib/review/graph/graph";
 import { type Review, reviewPlan } from "@/lib/review/review";
 import type { Redactor } from "@/lib/secrets/redact";
@@ -28,7 +28,7 @@ export type Source = Omit<Inputs, "variables"> & Readonly<{ graph: readonly Grap
 export type Import = Readonly<{ masked: MaskedPlan; source?: Source }>;
 
 /** `earlier` is the last plan that was approved, which is taken to have been applied. */
-type Circumstances = Readonly<{ earlier?: Import; redact: Redactor; root: string }>;
+type AnalysisInputs = Readonly<{ earlier?: Import; redact: Redactor; root: string }>;
 
 /** JSON has no sets, and a plan lacks the defaults that lie within a variable's type. */
 function withVariables(source: Omit<Inputs, "variables">, given: ReadonlyMap<string, Value>): Inputs {
@@ -83,9 +83,9 @@ function isOpaque(declarations: ReadonlyMap<string, Declaration>, block: string,
 }
 
 /** Reviews a plan made elsewhere. With its source, that goes as for one of our own; without, by its references. */
-export async function examineImport(
+export async function analyseExternalPlan(
   { masked: given, source }: Import,
-  { earlier, redact, root }: Circumstances,
+  { earlier, redact, root }: AnalysisInputs,
 ): Promise<{ plan: Plan; review: Review; findings: Finding[] }> {
   const masked = earlier ? reconciled(given, earlier.masked, redact) : given;
   const last = earlier && reconciled(earlier.masked, given, redact);
@@ -93,25 +93,25 @@ export async function examineImport(
   const results = [openValues(last?.results ?? []), openValues(masked.results)] as const;
   const oldVariables = openValues(last?.variables ?? []);
   const objects = objectsOf(bare, results);
-  const world = source && new LazyEvaluator(withVariables(source, bare.variables), objects.planned, bare.timestamp);
-  const plan = world ? withWrittenArguments(bare, world) : bare;
+  const evaluator = source && new LazyEvaluator(withVariables(source, bare.variables), objects.planned, bare.timestamp);
+  const plan = evaluator ? withWrittenArguments(bare, evaluator) : bare;
 
   const declarations = new Map(masked.declarations.map((declaration) => [declaration.id, declaration]));
   const graph = source?.graph ?? graphOf(masked.declarations, plan);
   const needs = new Map(graph.map(({ id, needs }) => [id, needs]));
-  const isDeclared = (block: string): boolean => declarations.has(block) || !!world?.graph.has(block);
+  const isDeclared = (block: string): boolean => declarations.has(block) || !!evaluator?.graph.has(block);
   const findings = await findProblems(
     {
       changes: plan.changes,
       outputs: plan.outputs,
       leftOut: masked.leftOut.map(openChange),
-      source: world,
+      source: evaluator,
       root,
       dependenciesOf: (block) =>
         isDeclared(block) ? [...reachable(needs.get(block) ?? [], (id) => needs.get(id) ?? [])] : undefined,
-      hidesReferences: (block, argument) => !world && isDeclared(block) && isOpaque(declarations, block, argument),
+      hidesReferences: (block, argument) => !evaluator && isDeclared(block) && isOpaque(declarations, block, argument),
     },
-    hostlessChecks,
+    hostlessDetectors,
   );
 
   function inputAt(id: string): Pair<Value> | undefined {
@@ -132,7 +132,7 @@ export async function examineImport(
   }
   const causes = {
     ...causesByReference({ plan, declarations, blocks: [...needs.keys()], inputAt, redact }),
-    ...(world && traced(world)),
+    ...(evaluator && traced(evaluator)),
   };
   return { plan, findings, review: { ...reviewPlan(plan, graph, redact, causes), order: undefined } };
 }

@@ -6,7 +6,7 @@ import { alters } from "@/lib/engine/plan/progress";
 import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { Body, Expression } from "@/lib/hcl/ast";
 import { operands, traversals } from "@/lib/language/traversals";
-import { type Check, creates, deletes, listed, writes, writtenLeaves } from "@/lib/review/findings/check";
+import { creates, deletes, type Detector, listed, writes, writtenLeaves } from "@/lib/review/findings/detector";
 import { factsOf, fitsAt, OldObjects } from "@/lib/review/findings/likeness";
 import { nameArguments } from "@/lib/review/findings/naming";
 import { recordKey } from "@/lib/state/state";
@@ -71,7 +71,7 @@ function readsList({ graph }: LazyEvaluator, block: string): boolean {
   return hasPick(node.resource.body);
 }
 
-export const indexShift: Check = {
+export const indexShift: Detector = {
   code: "index-shift",
   severity: "warning",
   inspect({ changes, source }) {

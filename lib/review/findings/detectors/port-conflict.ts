@@ -1,5 +1,5 @@
-import { type Check, itemsAt, textAt } from "@/lib/review/findings/check";
 import { findClashes, type Rival } from "@/lib/review/findings/claims";
+import { type Detector, itemsAt, textAt } from "@/lib/review/findings/detector";
 import { isEveryInterface } from "@/lib/review/findings/privileges";
 import { valueAt } from "@/lib/values/path";
 import type { Value } from "@/lib/values/value";
@@ -35,7 +35,7 @@ function socketsOf(type: string, resource: Value, isNew: boolean): Socket[] {
 const overlap = ({ ip: one }: Socket, { ip: other }: Socket): boolean =>
   one === other || !one || !other || (one.includes(":") === other.includes(":") && [one, other].some(isEveryInterface));
 
-export const portConflict: Check = {
+export const portConflict: Detector = {
   code: "port-conflict",
   severity: "error",
   async inspect(context) {

@@ -3,14 +3,14 @@ import { blockAddress, resourceName } from "@/lib/config/addresses/address";
 import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { Span } from "@/lib/hcl/source";
 import {
-  type Check,
   type Context,
+  type Detection,
+  type Detector,
   type Leaf,
   leavesOf,
-  type Remark,
   writes,
   writtenLeaves,
-} from "@/lib/review/findings/check";
+} from "@/lib/review/findings/detector";
 
 const BRACES = /#\{[^{}\n]{1,200}\}/g;
 const REFERENCE = /(?<![\w.@$-])(data\.)?[A-Za-z_][\w-]*\.[A-Za-z_][\w-]*/g;
@@ -59,14 +59,14 @@ function findText(source: LazyEvaluator, block: string, text: string): Span | un
   }
 }
 
-export const literalInterpolation: Check = {
+export const literalInterpolation: Detector = {
   code: "literal-interpolation",
   severity: "warning",
   inspect(context) {
     const { changes, outputs = [], source } = context;
     const declared = declaredNames(context);
     const typosOf = (leaves: readonly Leaf[]): Typo[] => leaves.flatMap((leaf) => typosIn(context, declared, leaf));
-    const remark = (block: string, about: Remark["about"], { text, shown, at }: Typo): Remark => ({
+    const detection = (block: string, about: Detection["about"], { text, shown, at }: Typo): Detection => ({
       about,
       at: (source && findText(source, block, text)) ?? at,
       message: `"${shown}" is plain text, and goes out just as it is written. It looks like a slip for "$${shown.slice(1)}".`,
@@ -80,14 +80,14 @@ export const literalInterpolation: Check = {
       );
     return [
       ...Array.from(groupBy(found, ({ block, typo }) => `${block} ${typo.text}`).values(), (alike) =>
-        remark(alike[0].block, [...new Set(alike.map(({ change }) => change))], alike[0].typo),
+        detection(alike[0].block, [...new Set(alike.map(({ change }) => change))], alike[0].typo),
       ),
       ...outputs
         .filter(({ action }) => action !== "no-op")
         .flatMap(({ name, after }) =>
           typosOf(leavesOf(after))
             .slice(0, 1)
-            .map((typo) => remark(`output.${name}`, `output.${name}`, typo)),
+            .map((typo) => detection(`output.${name}`, `output.${name}`, typo)),
         )
         // One that only repeats a resource's value is the same slip.
         .filter(({ message }) => !found.some(({ typo }) => message.startsWith(`"${typo.shown}"`))),

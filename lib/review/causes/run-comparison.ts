@@ -16,26 +16,26 @@ const sameSource = (old: Configuration, now: Configuration): boolean =>
   old.sources.length === now.sources.length &&
   old.sources.every(({ name, text }, at) => name === now.sources[at].name && text === now.sources[at].text);
 
-export type Surroundings = Readonly<{
+export type ComparisonInputs = Readonly<{
   now: LazyEvaluator;
   origins: Origins;
   /** An instance as the last apply left it: by its address in the plan, and by its address before the plan's moves. */
   stored(key: string): Value | undefined;
   storedBeforeMoves(key: string): Value | undefined;
-  upstream(era: Era, key: string, attribute?: string): Origin[];
+  upstream(sinceRun: RunComparison, key: string, attribute?: string): Origin[];
 }>;
 
 /**
  * The way from an earlier run to this plan, in two steps. Between the two stands today's source with that run's
  * inputs: what differs before that point is an edit, and what differs after it is an input.
  */
-export class Era {
+export class RunComparison {
   readonly #steps: readonly Comparison[];
 
   /** Without `then`, only what state and the plan tell can be found. With `now` itself, only why a value is unknown. */
-  constructor({ now, origins, stored, storedBeforeMoves, upstream }: Surroundings, then?: Inputs | LazyEvaluator) {
-    const compare = (worlds: Pair<LazyEvaluator>, follows: boolean): Comparison => ({
-      worlds,
+  constructor({ now, origins, stored, storedBeforeMoves, upstream }: ComparisonInputs, then?: Inputs | LazyEvaluator) {
+    const compare = (evaluators: Pair<LazyEvaluator>, follows: boolean): Comparison => ({
+      evaluators,
       origins,
       upstream: (key, attribute) => (follows ? upstream(this, key, attribute) : []),
       frames: new Map(),
@@ -68,10 +68,10 @@ export class Era {
   arguments(address: InstanceAddress, was = address, paths?: readonly Path[]): Origin[] {
     return this.#steps.flatMap((comparison, step) => {
       const addresses: Pair<InstanceAddress> = [step === 0 ? address : was, address];
-      const [old, now] = both(comparison.worlds, (world, side) => {
-        const [module, name] = [world.moduleAt(addresses[side].module), resourceName(addresses[side])];
+      const [old, now] = both(comparison.evaluators, (evaluator, side) => {
+        const [module, name] = [evaluator.moduleAt(addresses[side].module), resourceName(addresses[side])];
         const [node, repeat] = module
-          ? [world.node(module, name), world.repeats(module, name).get(addresses[side].key)]
+          ? [evaluator.node(module, name), evaluator.repeats(module, name).get(addresses[side].key)]
           : [];
         return module && repeat && { module, repeat, node: node as NodeOf<"resource"> };
       });
@@ -91,8 +91,10 @@ export class Era {
     const keys = [...address.module.map(({ key }) => key), address.key];
     return this.#steps.flatMap((comparison) =>
       names.flatMap((name, depth) => {
-        const [old, now] = both(comparison.worlds, (world) => world.moduleAt(address.module.slice(0, depth)));
-        if (!old || !now || comparison.worlds[1].repeats(now, name).has(keys[depth])) return [];
+        const [old, now] = both(comparison.evaluators, (evaluator) =>
+          evaluator.moduleAt(address.module.slice(0, depth)),
+        );
+        if (!old || !now || comparison.evaluators[1].repeats(now, name).has(keys[depth])) return [];
         return traceRepetition(comparison, [old, now], name, keys[depth] === undefined ? [] : [keys[depth]]);
       }),
     );
