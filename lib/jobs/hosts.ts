@@ -1,4 +1,3 @@
-import { engineId } from "@/lib/evaluation/ownership";
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
 import type { Holders } from "@/lib/providers/docker/ownership/whose";
 

@@ -87,10 +87,10 @@ export const literalInterpolation: Detector = {
         .flatMap(({ name, after }) =>
           typosOf(leavesOf(after))
             .slice(0, 1)
+            // One that only repeats a resource's value is the same slip.
+            .filter(({ shown }) => !found.some(({ typo }) => typo.shown === shown))
             .map((typo) => detection(`output.${name}`, `output.${name}`, typo)),
-        )
-        // One that only repeats a resource's value is the same slip.
-        .filter(({ message }) => !found.some(({ typo }) => message.startsWith(`"${typo.shown}"`))),
+        ),
     ];
   },
 };
