@@ -40,7 +40,7 @@ async function keepWorkerRunning(server: Server, shutdown: AbortSignal): Promise
   while (!shutdown.aborted) {
     const worker = fork(join(settings().home, "bin/plandock.js"), ["worker"], { execArgv: [] });
     const stop = (): boolean => worker.kill("SIGTERM");
-    // It would find a new run by itself, a tenth of a second later.
+    // The worker would find a new run by itself, a tenth of a second later.
     const nudge: RequestListener = ({ method }, response) =>
       method === "POST" && response.once("finish", () => worker.send("look for work", () => {}));
     shutdown.addEventListener("abort", stop);

@@ -2,7 +2,7 @@
 export function shutdownSignal(): AbortSignal {
   const shutdown = new AbortController();
   for (const event of ["SIGINT", "SIGTERM", "disconnect"]) process.on(event, () => shutdown.abort());
-  // It may have gone while this process was loading.
+  // The parent process may have gone while this process was loading.
   if (process.connected === false) shutdown.abort();
   return shutdown.signal;
 }

@@ -33,7 +33,7 @@ export type CallSite = Readonly<{
   key?: string;
   block?: Pick<Resource, "body" | "span">;
   values?: readonly Value[];
-  /** That of the values, if it may call more of them sensitive than their flags do. */
+  /** The values' schema, if it may call more of them sensitive than their flags do. */
   schema?: BlockSchema;
   step?: Step;
 }>;

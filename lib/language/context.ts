@@ -21,7 +21,7 @@ export type Context = Readonly<{
 
 export type Binding = Readonly<{ name: string; value: Value; outer?: Binding }>;
 
-/** It runs at each step of a loop, where a spread would double the time. */
+/** `bind` runs at each step of a loop, where a spread would double the time. */
 export function bind(
   { scope, problems, work, binding, template, concealed }: Context,
   name: string,

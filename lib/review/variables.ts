@@ -12,7 +12,7 @@ export type VariableView = Readonly<{
   constraint: string;
   type: VariableType;
   sensitive: boolean;
-  /** It is sensitive, or is or was passed to a module's variable that is. */
+  /** The variable is sensitive, or is or was passed to a module's variable that is. */
   masked: boolean;
   /** This run's files declare it sensitive, or pass it to such a variable. */
   maskedByFiles?: boolean;

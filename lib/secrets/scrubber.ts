@@ -34,7 +34,7 @@ function spellings(secret: string): string[] {
 
 const isWordCharacter = (character = ""): boolean => /[\p{L}\p{N}]/u.test(character);
 
-/** Its time grows with the text, and not with the number of secrets. */
+/** A scrubber's time grows with the text, and not with the number of secrets. */
 export function scrubber(secrets: Iterable<string>): Scrubber {
   const byStart = new Map<string, Set<string>>();
   for (const spelling of [...new Set(secrets)].filter((secret) => secret.trim() !== "").flatMap(spellings)) {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type FlagName, Flags } from "@/lib/cli/terraform/flags";
 
-/** These go to the server as fields of the same names. */
+/** These flags go to the server as fields of the same names. */
 const PLAN_FLAGS = [
   ["var", "<name=value>", "set a variable; repeatable"],
   ["var-file", "<path>", "read variables from a file; repeatable"],

@@ -27,7 +27,7 @@ const STATES: Record<RunStatus, string> = {
   approved: "was approved, to be applied elsewhere",
 };
 
-/** Those that a `diff` block colours. */
+/** The signs that a `diff` block colours. */
 const SYMBOLS: Partial<Record<ChangeKind, string>> = { create: "+", destroy: "-", replace: "!", update: "!" };
 
 export const headline = ({ workspace, number, status }: Run): string =>

@@ -35,9 +35,9 @@ export type GraphNode = Subject &
     module: ModuleTree;
     span: Span;
     references: Reference[];
-    /** Those of a variable's argument, which is written in the calling module. */
+    /** The references in a variable's argument, which is written in the calling module. */
     argumentReferences: Reference[];
-    /** Those of `depends_on`, which order and give no value. */
+    /** The references in `depends_on`, which order and give no value. */
     orderings: Reference[];
     needs: GraphNode[];
     /** Held back until the node is reached, so that only the first mistake along a chain is reported. */

@@ -26,7 +26,7 @@ type Flow = Readonly<{ expression: Expression; path: PathPattern; scope: Scope }
 /** Past this many, all of an expression counts as secret. It ends the search in locals that refer to each other. */
 const MOST_PATHS = 32;
 
-/** Their result is one of their arguments, or has their arguments' elements under the same keys. */
+/** Functions whose result is one of their arguments, or has their arguments' elements under the same keys. */
 const KEEPS_KEYS = /^(core::)?((non)?sensitive|try|coalesce|merge|to(map|string|number))$/;
 const KEEPS_ELEMENTS = /^(core::)?(coalescelist|compact|concat|distinct|reverse|slice|sort|values|to(list|set))$/;
 const PICKS_ELEMENT = /^(core::)?(element|lookup|one)$/;

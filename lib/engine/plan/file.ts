@@ -32,7 +32,7 @@ const encodePairs = (values: Iterable<readonly [string, Value]>): Pairs =>
 const decodePairs = (pairs: Pairs): Map<string, Value> =>
   new Map(pairs.map(([name, json]) => [name, decodeValue(json)]));
 
-/** It holds secrets. Ephemeral variables are left out, to be given again, unless no one will be there to give them. */
+/** A saved plan holds secrets. Ephemeral variables are left out, to be given again, unless no one will be there to give them. */
 export function encodePlan(plan: Plan, { keepsEphemeral = false } = {}): string {
   const { priorState } = plan;
   const file: PlanFile = {

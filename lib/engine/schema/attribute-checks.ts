@@ -8,7 +8,7 @@ import type { Type } from "@/lib/values/type";
 import type { Path } from "@/lib/values/value";
 import { type BlockSchema, blockType, own } from "./schema";
 
-// These hold inside try() and in a branch that is not taken, so they are made on the syntax.
+// These checks hold inside try() and in a branch that is not taken, so they are made on the syntax.
 
 const unsupported = (span: Span, name: string | number, known: Iterable<string>): never =>
   fail(span, "Unsupported attribute", `There is no attribute "${name}" here.${didYouMean(String(name), known)}`);

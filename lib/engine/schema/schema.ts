@@ -23,7 +23,7 @@ export type AttributeSchema = Readonly<{
   derivedFrom?: readonly string[];
   /** Why not to use it any more, shown as a warning when it is set. */
   deprecated?: string;
-  /** It goes to the provider, and into no plan or state. */
+  /** The value goes to the provider, and into no plan or state. */
   writeOnly?: boolean;
   /** For an attribute made of attributes, each with its own traits. */
   nested?: NestedBlockSchema;

@@ -19,7 +19,7 @@ export type HostObject = Readonly<{
   /** The other workspace that has it. A message then says nothing else of it. */
   stranger?: string;
   serviceId?: string;
-  /** Those that it holds now. A stopped container has none. */
+  /** The ports that the object holds now. A stopped container has none. */
   ports?: readonly HostPort[];
   /** Likewise. */
   networkIds?: readonly string[];

@@ -42,7 +42,7 @@ export const mayBeSecret = <const Of extends object>(field: Of): Of & Readonly<{
   concealedIfAdopted: true,
 });
 
-/** Those of a container or a service, which proxies read passwords from. */
+/** The labels of a container or a service, which proxies read passwords from. */
 export const workloadLabelsBlock = {
   ...labelsBlock,
   fields: { ...labelsBlock.fields, value: mayBeSecret(labelsBlock.fields.value) },

@@ -5,7 +5,7 @@ import { t } from "@/lib/values/type";
 import type { DockerClient } from "./connection/client";
 import { flag, single, text, textList, textMap } from "./shared";
 
-// These validate, because shared modules declare them with an empty for_each. An instance is refused.
+// These resources validate, because shared modules declare them with an empty for_each. An instance is refused.
 
 const refusal = (type: string, command: string) => (): never =>
   failCall(

@@ -170,7 +170,7 @@ export class PluginProcess {
       if (process.platform === "win32") this.child.kill();
       else if (this.child.pid) process.kill(-this.child.pid, "SIGKILL");
     } catch {
-      // It has gone already.
+      // The plugin's process has gone already.
     }
     void this.exited.then(() => this.removeFolder());
   }

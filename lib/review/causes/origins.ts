@@ -12,7 +12,7 @@ export type Origin = Omit<Cause, "attribute"> &
   Readonly<{
     /** The sentence at the far end of a chain of replacements. */
     root?: string;
-    /** It counts only if nothing else explains the change. */
+    /** The origin counts only if nothing else explains the change. */
     isLastResort?: boolean;
   }>;
 

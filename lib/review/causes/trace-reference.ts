@@ -92,7 +92,7 @@ function traceVariable(
     );
   });
   const found = trace(frame, [old.argument, now.argument], path);
-  // Its type, and the defaults within that, shape the value too.
+  // The variable's type, and the defaults within that, shape the value too.
   return found.length > 0 || old === now ? found : [origins.edit(undefined, span)];
 }
 

@@ -11,7 +11,7 @@ import { type DiffRow, diffRows } from "./rows";
 export type ChangeView = Readonly<{
   /** The instance's address, as in state. */
   key: string;
-  /** Its node in the graph. */
+  /** The instance's node in the graph. */
   block: string;
   kind: ChangeKind;
   order?: "stops first" | "starts first" | "destroys first" | "creates first";

@@ -22,9 +22,9 @@ import { rename } from "./detectors/rename";
 import { uploadNotOnHost } from "./detectors/upload-not-on-host";
 import { type Finding, NOT_CHECKED } from "./finding";
 
-/** Those that guard the gate, which see each value again once it is known. */
+/** The detectors that guard the gate, which see each value again once it is known. */
 export const dangerDetectors: readonly Detector[] = [dataLoss, exposure];
-/** Those whose findings depend on the host, and so can be new by the time of the apply. */
+/** The detectors whose findings depend on the host, and so can be new by the time of the apply. */
 export const hostDetectors: readonly Detector[] = [
   ...dangerDetectors,
   nameConflict,
@@ -33,7 +33,7 @@ export const hostDetectors: readonly Detector[] = [
   networkInUse,
 ];
 const everyProviderDetectors = [indexShift, rename, literalInterpolation, hiddenDependency];
-/** Those that have something to say with no host to ask. */
+/** The detectors that have something to say with no host to ask. */
 export const hostlessDetectors: readonly Detector[] = [
   ...dangerDetectors,
   nameConflict,

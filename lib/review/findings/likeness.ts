@@ -44,7 +44,7 @@ export class OldObjects {
         append(this.#byFact, fact, change);
   }
 
-  /** Those that share the rarest of these facts. */
+  /** The changes that share the rarest of these facts. */
   like(facts: readonly string[]): readonly ResourceChange[] {
     const [rarest = []] = facts
       .map((fact) => this.#byFact.get(fact) ?? [])

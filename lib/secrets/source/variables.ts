@@ -27,7 +27,7 @@ function calleesOf(directory: string, { labels, body }: Block, fetched: Readonly
 const callNameOf = (directory: string): string =>
   directory.match(/(?:^|\/)\.terraform\/modules\/(?:[^/]*\.)?([^/.]+)/)?.[1] ?? "";
 
-/** It only parses. Evaluating a user's text is the worker's job, under its limits. */
+/** The files are only parsed. Evaluating a user's text is the worker's job, under its limits. */
 export function findSecretVariables(files: FileSet): SecretVariables {
   const sources = [...files].filter(([path]) => isConfiguration(path));
   if (!sources.some(([, { content }]) => content.includes("sensitive") || content.includes("ephemeral")))

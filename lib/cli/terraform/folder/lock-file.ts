@@ -29,7 +29,7 @@ export function readLocks(): Locked[] {
     const [version = "", constraints] = ["version", "constraints"].map((name) =>
       constantString(attributes.get(name), report),
     );
-    // Both become part of a path.
+    // The address and the version become part of a path.
     if (!/^\w[\w.:-]*\/[\w-]+\/[\w-]+$/.test(address) || !/^\d+\.\d+\.\d+([-+][\w.+-]+)?$/.test(version))
       report.error(
         header,

@@ -13,7 +13,7 @@ export const statePath = (flags: Flags): string => flags.text("state") ?? StateL
 export const ownFile = (statePath: string, extension: string): string =>
   join(dirname(statePath), ".plandock", `${basename(statePath)}.${extension}`);
 
-/** They hold secrets, as state does, but no project's .gitignore knows of them. */
+/** Plandock's own files hold secrets, as state does, but no project's .gitignore knows of them. */
 export function makeOwnFolder(statePath: string): void {
   const folder = dirname(ownFile(statePath, ""));
   if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");

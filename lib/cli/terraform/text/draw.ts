@@ -82,7 +82,7 @@ function drawItems({ items, isNested, ...diff }: Of<"list" | "set">, layout: Lay
   return text + hiddenNote(skipped, "element", layout);
 }
 
-/** These say which object it is, so they show even when they are unchanged. */
+/** These attributes say which object it is, so they show even when they are unchanged. */
 const identifying = new Set(["id", "name", "tags"]);
 
 export const attributeName = (name: string): string => (/^[\p{L}_][\p{L}\p{N}_-]*$/u.test(name) ? name : quote(name));

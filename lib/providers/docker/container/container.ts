@@ -97,7 +97,7 @@ export const container = defineResource({
       async (api) => {
         const container = api.getContainer(id!);
         await container.remove({ force: true, v }).catch((cause: Error) => {
-          // One with `rm` may be removing itself just now.
+          // A container with `rm` may be removing itself just now.
           if (!/already in progress/.test(cause.message)) throw cause;
           return container.wait({ condition: "removed" });
         });

@@ -210,7 +210,7 @@ export const containerSchema = {
   cpu_shares: amount,
   cpu_set: { ...text, validate: matching(/^(\d+([,-]\d+)*)?$/, 'a list of processors such as "0-2,4"') },
 
-  // These steer the provider and never reach Docker.
+  // These arguments steer the provider and never reach Docker.
   start: on,
   must_run: on,
   attach: off,

@@ -135,7 +135,7 @@ export const service = defineResource({
   },
   async delete(docker, { id, name }) {
     await docker.find(`remove service ${name}`, (api) => api.getService(id!).remove());
-    // Its volumes and networks are free only once its containers have gone.
+    // A service's volumes and networks are free only once its containers have gone.
     const filters = { label: [`com.docker.swarm.service.id=${id}`] };
     const remaining = (): Promise<unknown[]> =>
       docker.call(`wait for service ${name}`, (api) => api.listContainers({ all: true, filters }));

@@ -77,7 +77,7 @@ export const volume = defineResource({
     await docker.call(`create volume ${name}`, (api) =>
       api.createVolume({ ...options, Labels: labelsToDocker(planned.labels) }),
     );
-    // One that was there already must never be left tainted, as its replacement would erase it.
+    // A volume that was there already must never be left tainted, as its replacement would erase it.
     if (isNew) await context.identify(name);
     return { id: name };
   },

@@ -60,7 +60,7 @@ function finder({
     ...(leftOut ?? []).flatMap(namedInPlan).map(({ change, ...named }): Named => named),
     ...(source && leftOut?.length !== 0 ? namedElsewhere(source, planned) : []),
   ];
-  // One for each block is enough, however many of its instances have the name.
+  // One candidate for each block is enough, however many of its instances have the name.
   const byName = groupBy(
     new Map(all.map((one) => [`${one.block} ${one.name}`, one])).values(),
     ({ provider, name }) => `${provider} ${name}`,

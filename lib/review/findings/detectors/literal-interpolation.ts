@@ -87,7 +87,7 @@ export const literalInterpolation: Detector = {
         .flatMap(({ name, after }) =>
           typosOf(leavesOf(after))
             .slice(0, 1)
-            // One that only repeats a resource's value is the same slip.
+            // An output that only repeats a resource's value is the same slip.
             .filter(({ shown }) => !found.some(({ typo }) => typo.shown === shown))
             .map((typo) => detection(`output.${name}`, `output.${name}`, typo)),
         ),
