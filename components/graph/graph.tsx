@@ -19,7 +19,7 @@ export type GraphProps = Readonly<{
   progress?: ReadonlyMap<string, Progress>;
   /** A block's address, or "" for none. */
   selected: string;
-  /** One of that block's instances. */
+  /** One of the selected block's instances. */
   selectedKey?: string;
   /** The nodes through which the selection comes to change. */
   causePath?: readonly string[];

@@ -14,9 +14,9 @@ export type ListItem =
   | Readonly<{ type: "more"; group: number; count: number; open: boolean }>;
 
 type Reader = Readonly<{
-  /** It is listed whatever the filter, and in full. */
+  /** A selected entry is listed whatever the filter, and in full. */
   isSelected(entry: Entry): boolean;
-  /** It leads the list. */
+  /** An entry that has failed leads the list. */
   hasFailed(entry: Entry): boolean;
   openGroups: ReadonlySet<number>;
 }>;

@@ -43,7 +43,7 @@ export function Clock({ at }: Readonly<{ at: string }>): ReactNode {
   return <time dateTime={at}>{useHydrated() && new Date(at).toLocaleTimeString("en-GB")}</time>;
 }
 
-/** It ticks until there is an end. */
+/** The elapsed time ticks until there is an end. */
 export function Elapsed({ from, until }: Readonly<{ from: string; until?: string }>): ReactNode {
   const now = useNow(until ? undefined : 1000);
   const seconds = Math.max(0, ((until ? Date.parse(until) : now) - Date.parse(from)) / 1000);

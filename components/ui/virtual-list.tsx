@@ -5,7 +5,7 @@ import { type ReactNode, useCallback, useEffect, useEffectEvent, useRef } from "
 type Props<Item> = Readonly<{
   label: string;
   items: readonly Item[];
-  /** It must be the same function from one render to the next. */
+  /** `keyOf` must be the same function from one render to the next. */
   keyOf(item: Item): string;
   labelOf?(item: Item): string | undefined;
   usualHeight: number;

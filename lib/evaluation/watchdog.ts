@@ -30,7 +30,7 @@ function bytesOf(pid: string): number {
   return 1024 * sum(Array.from(sizes, ([, kilobytes]) => Number(kilobytes)));
 }
 
-/** Its plugins, and whatever they start. */
+/** The process's plugins, and whatever they start. */
 function bytesOfDescendants(pid: number | string): number {
   const children = readdirSync(`/proc/${pid}/task`).flatMap(
     (task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g) ?? [],

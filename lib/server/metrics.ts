@@ -8,7 +8,7 @@ import { withoutWorker } from "./queue/leases";
 import { liveWorkers } from "./queue/workers";
 import { singleton } from "./singleton";
 
-/** These come from the database, so every web process gives the same. No label names a workspace or a person. */
+/** These gauges come from the database, so every web process gives the same. No label names a workspace or a person. */
 function addSharedGauges(registry: Registry): void {
   const gauge = (name: string, help: string, read: () => Promise<number>): Gauge =>
     new Gauge({

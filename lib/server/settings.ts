@@ -92,7 +92,7 @@ export type Settings = Readonly<{
   leaseMs: number;
   limits: UploadLimits &
     Readonly<{ memoryMb: number; computeSeconds: number; planMinutes: number; applyMinutes: number }>;
-  /** Those of the language's limits that have been moved, by their variable's name. */
+  /** The language's limits that have been moved, by their variable's name. */
   languageLimits: Readonly<Record<string, number>>;
 }>;
 

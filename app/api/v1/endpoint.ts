@@ -28,7 +28,7 @@ type Definition<P extends Permission, Query extends z.ZodObject, Body extends z.
   /** The fields of a multipart upload, for the OpenAPI document. The handler reads them. */
   form?: z.ZodObject;
   status?: number;
-  /** It also strips the reply of any field that is not promised. */
+  /** The schema also strips the reply of any field that is not promised. */
   response?: z.ZodType;
   /** The media types of a reply that the handler makes itself. */
   produces?: readonly string[];

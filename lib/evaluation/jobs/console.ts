@@ -27,7 +27,7 @@ const hasSecretKeys = (value: Value): boolean =>
 function veil(value: Value): Value {
   if (isConcealed(value)) return sensitive(unknown(hasSecretKeys(value) ? t.dynamic : value.type));
   if (!hasSecretKeys(value)) return mapChildren(value, veil);
-  // Its own type would still name the keys.
+  // The value's own type would still name the keys.
   const veiled = mapChildren(value, veil);
   return "entries" in veiled ? object(veiled.entries) : tuple(children(veiled));
 }

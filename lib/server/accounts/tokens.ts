@@ -16,7 +16,7 @@ type NewToken = Readonly<{ name: string; role?: Role; days?: number }>;
 export type TokenListing = Pick<ApiToken, "id" | "name" | "role" | "expiresAt" | "lastUsedAt"> &
   Readonly<{ expired: boolean }>;
 
-/** Those up to the highest that the person has, on the server or as a member of a workspace. */
+/** The roles up to the highest that the person has, on the server or as a member of a workspace. */
 export async function tokenRoles({ id, role }: Pick<Actor, "id" | "role">): Promise<Role[]> {
   const memberships = await db().member.findMany({ where: { userId: id, workspace: { restricted: true } } });
   const held = [role, ...memberships.map((member) => member.role)];

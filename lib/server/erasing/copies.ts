@@ -24,7 +24,7 @@ export async function rewritePlan(
   return (await storeBlobs(tx, [blob]))[0];
 }
 
-/** Its review, findings, diagnostics, variables and progress lines. */
+/** Masks a run's review, findings, diagnostics, variables and progress lines. */
 export async function maskRun(tx: Transaction, run: Run, scrub: Scrubber): Promise<void> {
   const maskDiagnostic = ({ summary, detail, log, ...rest }: DiagnosticView): DiagnosticView =>
     sealLog({ ...rest, summary, detail: scrub(detail), log: log && scrub(log) });

@@ -27,7 +27,7 @@ export const nextOldRun = (skip: number): Promise<OldRunRow | null> =>
     include: { version: true },
   });
 
-/** Those that wrote a workspace's current version. */
+/** The old runs that wrote a workspace's current version. */
 export async function currentOldRuns(): Promise<OldRunRow[]> {
   const workspaces = await db().workspace.findMany({ where: { runs: { some: { hasOldCopies: true } } } });
   const found = await Promise.all(

@@ -70,7 +70,7 @@ function whyNot(ballot: Ballot, userId: string, authorApprovals: number): string
   if (!ballot.approverIds.includes(userId)) return "not an approver here";
   if (!isListed(ballot, userId)) return "not on this workspace's list of approvers";
   const noPlaceLeft = ballot.authorIds.includes(userId) && authorApprovals >= placesFor(ballot, ballot.authorIds);
-  // Its starter can make authors of everyone else, by building on their runs, and so comes last of all.
+  // A run's starter can make authors of everyone else, by building on their runs, and so comes last of all.
   const othersSuffice = userId === ballot.starterId && placesFor(ballot, [userId]) <= 0;
   return noPlaceLeft || othersSuffice ? "an author of this run" : undefined;
 }

@@ -41,7 +41,7 @@ export async function versionContents(grant: Reader, serial: number): Promise<Ve
   };
 }
 
-/** Those that state has lost, other than by a move. */
+/** The addresses that state has lost, other than by a move. */
 export async function goneAddresses({ workspace }: Reader): Promise<AddressListing[]> {
   const rows = await db().address.findMany({
     where: { workspaceId: workspace.id, goneAt: { not: null }, movedTo: null },

@@ -22,7 +22,7 @@ function asItWas({ name, type, origin = "", text }: VariableView, stored: Worksp
   return text === undefined ? { name, type: "expression", text: "null" } : { name, type, text };
 }
 
-/** Those of these variables that a run took from its variable files. */
+/** The variables among `names` that a run took from its variable files. */
 async function takenFromFiles({ uploadId, root, variableOrigins }: Run, names: ReadonlySet<string>): Promise<Given[]> {
   const sources = new Map(
     variableOrigins.flatMap(({ name, origin = "" }) =>

@@ -89,7 +89,7 @@ export async function configurationOf(workspaceId: string, serial: number): Prom
   return match ? db().run.findUniqueOrThrow({ where: { id: match.id } }) : writer;
 }
 
-/** Its files and variables are the workspace's configuration. */
+/** The run whose files and variables are the workspace's configuration. */
 export const findLastApplied = async ({ id, serial }: Workspace): Promise<Run | undefined> =>
   serial > 0 ? configurationOf(id, serial) : undefined;
 

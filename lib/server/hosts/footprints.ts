@@ -52,7 +52,7 @@ function summaryOf(workspace: string, places: readonly Place[]): string {
   return `${workspace} ${places.every(({ hostIds }) => hostIds.length === 1) ? "has" : "may have"} ${names} there.`;
 }
 
-/** One for each host on which one of these workspaces has containers, volumes, networks or swarm objects. */
+/** A footprint for each host on which one of these workspaces has containers, volumes, networks or swarm objects. */
 export async function listFootprints(where: Prisma.WorkspaceWhereInput = {}): Promise<Footprint[]> {
   const footprints: Footprint[] = [];
   for (const workspace of await db().workspace.findMany({ where, include: holder, orderBy: { name: "asc" } })) {

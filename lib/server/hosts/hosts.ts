@@ -21,7 +21,7 @@ type Admin = Grant<"server.settings">;
 const users = { workspaces: { orderBy: { name: "asc" } }, guests: { orderBy: { name: "asc" } } } as const;
 type HostInUse = Prisma.HostGetPayload<{ include: typeof users }>;
 
-/** It says which credentials there are, and never what they are. */
+/** A listing says which credentials there are, and never what they are. */
 export type HostListing = Readonly<{
   id: string;
   name: string;

@@ -7,7 +7,7 @@ import { refuse } from "@/lib/server/errors";
 import { sealJson } from "@/lib/server/storage/vault";
 import { credentialsOf } from "./connections";
 
-/** It never has the password. */
+/** A listing never has the password. */
 export type LoginListing = Omit<RegistryLogin, "password"> & Readonly<{ version: string }>;
 
 export const listLogins = (host: Host): LoginListing[] =>

@@ -2,7 +2,7 @@ import type { Footprint } from "./footprints";
 
 type Reach = Readonly<{ address: string; guests: readonly string[] }>;
 
-/** Those of a host's footprints that this edit of it puts out of their workspaces' reach. The form asks this too. */
+/** The footprints that this edit of their host puts out of their workspaces' reach. The form asks this too. */
 export const strandedByEdit = (
   old: Reach & Readonly<{ workspaces: readonly string[] }>,
   edited: Reach,

@@ -48,7 +48,7 @@ export type Notification = Readonly<
 
 export type DeliveryResult = Readonly<{ at: string; delivered: boolean; detail: string }>;
 
-/** These three are how Slack's text starts a mention or a link. */
+/** These three signs are how Slack's text starts a mention or a link. */
 const escapeSlack = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 

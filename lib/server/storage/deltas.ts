@@ -19,7 +19,7 @@ type Part = [start: number, end: number] | string;
 /** A line of a file or an object of JSON. Cutting by content lets two editions fall back into step after a change. */
 const PIECE = /[^]{1,16}[^\n}]*[\n}]?/g;
 
-/** It takes linear time whatever the content, which a search for the longest match does not. */
+/** `shrink` takes linear time whatever the content, which a search for the longest match does not. */
 function shrink(base: Buffer, whole: Buffer): Buffer {
   const old = base.toString("latin1");
   const starts = new Map(Array.from(old.matchAll(PIECE), ({ 0: piece, index }) => [piece, index]));

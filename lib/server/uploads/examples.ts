@@ -9,7 +9,7 @@ export type Example = Readonly<{ name: string; title: string; description: strin
 
 const examplesFolder = (): string => join(settings().home, "examples");
 
-/** Those that run on Docker, which leaves out the folder of those for clouds. Each README has a title and then one paragraph. */
+/** The examples that run on Docker, and so not the folder of cloud examples. Each README has a title and then one paragraph. */
 export function listExamples(): Example[] {
   return readdirSync(examplesFolder())
     .filter((name) => name !== "cloud")

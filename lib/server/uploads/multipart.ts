@@ -19,7 +19,7 @@ export type PlanFile = Readonly<{ name: string; content: Buffer }>;
 
 export type Form = Readonly<{ files: FileSet; fields: URLSearchParams; plan?: PlanFile }>;
 
-/** It stays in memory, as it must never reach a disk. */
+/** A plan's JSON stays in memory, as it must never reach a disk. */
 async function readPlan(name: string, content: Readable): Promise<PlanFile> {
   const chunks: Buffer[] = [];
   let bytes = 0;

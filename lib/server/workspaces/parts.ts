@@ -27,7 +27,7 @@ const parts = {
   lock: { what: "The workspace's lock", content: ({ lockedBy, lockReason }) => [lockedBy, lockReason] },
 } satisfies Record<string, Part>;
 
-/** It covers the id, as a form finds its workspace by a name that another may have taken since. */
+/** The version covers the id, as a form finds its workspace by a name that another may have taken since. */
 export const partVersion = (workspace: WorkspaceWithMembers, part: keyof typeof parts): string =>
   versionOf([workspace.id, parts[part].content(workspace)]);
 

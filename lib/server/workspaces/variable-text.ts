@@ -6,7 +6,7 @@ import { positionAt } from "@/lib/hcl/source";
 import type { VariableType } from "@/lib/review/variables";
 import { refuse } from "@/lib/server/errors";
 
-// These only parse. Evaluating a user's text is the worker's job, under its limits.
+// These functions only parse. Evaluating a user's text is the worker's job, under its limits.
 
 export type TypedText = Readonly<{ name: string; type: VariableType; text: string }>;
 
