@@ -20,6 +20,7 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { erasesData } from "@/lib/review/findings/finding";
 import { allows, type Role } from "@/lib/server/access/permissions";
 import type { RunDetails } from "@/lib/server/runs/details";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { PurgeButton, purgeOf } from "./purge";
 import type { RunPage } from "./run-page";
 
@@ -46,8 +47,9 @@ function Approvals({ run: { status, tally, approvedBy } }: Pick<Props, "run">): 
 function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
   const [acceptsDataLoss, setAcceptsDataLoss] = useState(false);
   const plan = { runId: run.id, digest: run.digest ?? "" };
-  // An import that waits with enough approvals, as after a change of the rule, takes one more click to end.
-  const lacksOnlyClick = !!run.importedFrom && !run.whyCannotApply;
+  const { appliedHere } = runKinds[run.kind];
+  // An external plan that waits with enough approvals, as after a change of the rule, takes one more click to end.
+  const lacksOnlyClick = !appliedHere && !run.whyCannotApply;
   const approved =
     !lacksOnlyClick && run.tally.approvals.some((approval) => approval.userId === userId && !approval.void);
   const mustAccept = !approved && !run.whyCannotApprove && erasesData(run.findings);
@@ -92,7 +94,7 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
           {run.approvalApplies ? "Approve and apply" : "Approve"}
         </ActionButton>
       )}
-      {!run.importedFrom && (
+      {appliedHere && (
         <ActionButton
           look="primary"
           action={applyRunAction}
@@ -113,7 +115,8 @@ export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
   const waiting = status === "planned";
   const active = ["queued", "planning", "applying", "stopping"].includes(status);
   const isPurged = !!purgeOf({ events });
-  const mayPlan = allows(role, "run.plan-again") && !run.importedFrom && !isPurged;
+  const { plannedHere, appliedHere } = runKinds[run.kind];
+  const mayPlan = allows(role, "run.plan-again") && plannedHere && !isPurged;
   return (
     <footer className="sticky bottom-0 z-20 flex min-h-13 flex-wrap items-center justify-end gap-2 border-t bg-surface px-4 py-2.5 text-sm">
       <div className="mr-auto flex min-w-0 flex-wrap items-center gap-2">
@@ -137,7 +140,7 @@ export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
             Plan again
           </ActionButton>
         )}
-        {run.importedFrom && !active && allows(role, "workspace.plan") && (
+        {!plannedHere && !active && allows(role, "workspace.plan") && (
           <Link
             href={`/workspaces/${run.workspace}/new?import`}
             prefetch={false}
@@ -163,7 +166,7 @@ export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
         (allows(role, "run.approve") ? (
           <Verdict run={run} userId={userId} />
         ) : (
-          <p className="text-muted">It takes the approver role to approve{!run.importedFrom && " or apply"}.</p>
+          <p className="text-muted">It takes the approver role to approve{appliedHere && " or apply"}.</p>
         ))}
     </footer>
   );

@@ -9,6 +9,7 @@ import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
 import type { Finding } from "@/lib/review/findings/finding";
 import { allows } from "@/lib/server/access/permissions";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { titleOf, toneOf } from "./finding-looks";
 import type { RunPage } from "./run-page";
 
@@ -51,7 +52,7 @@ export function Findings({ run, role, place }: Props): ReactNode {
   return Array.from(new Set(run.findings.map(kindOf)), (kind) => {
     const all = run.findings.filter((finding) => kindOf(finding) === kind);
     const shown = opened.has(kind) ? all : all.slice(0, SHOWN_OF_A_KIND);
-    const mend = all[0].moves && !run.importedFrom && allows(role, "run.plan-again") && (
+    const mend = all[0].moves && runKinds[run.kind].plannedHere && allows(role, "run.plan-again") && (
       <ActionButton
         action={planWithMovesAction}
         input={{ runId: run.id }}

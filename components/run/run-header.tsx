@@ -6,16 +6,17 @@ import { Badge } from "@/components/ui/badge";
 import { plural } from "@/components/ui/plural";
 import { Time } from "@/components/ui/time";
 import type { RunDetails } from "@/lib/server/runs/details";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { LinkToRun } from "./run-link";
 import { runTitle } from "./run-list";
 import type { RunPage } from "./run-page";
 import { StatusBadge } from "./status-badge";
 
-function waitingLabel({ status, tally, importedFrom }: RunDetails): string | undefined {
+function waitingLabel({ status, tally, kind }: RunDetails): string | undefined {
   if (status !== "planned") return undefined;
   return tally.objections.length > 0
     ? "Changes requested"
-    : tally.counted < tally.required || importedFrom
+    : tally.counted < tally.required || !runKinds[kind].appliedHere
       ? "Waiting for approval"
       : "Approved";
 }
@@ -40,7 +41,7 @@ export function RunHeader({ run, lineage }: RunPage): ReactNode {
           <span className="text-muted"> › </span>
           <span className="mr-2 font-semibold">Run {run.number}</span> {runTitle(run)}
         </h1>
-        {run.importedFrom && (
+        {!runKinds[run.kind].appliedHere && (
           <Badge>
             <FileInput />
             Imported: applied elsewhere, not verified

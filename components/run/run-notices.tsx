@@ -8,6 +8,7 @@ import { Notice } from "@/components/ui/notice";
 import { plural } from "@/components/ui/plural";
 import { howManyCanApprove } from "@/components/workspace/settings/approvers";
 import { allows } from "@/lib/server/access/permissions";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { Findings } from "./findings";
 import { OptionsNotice } from "./options-notice";
 import { PurgeNotice } from "./purge";
@@ -21,7 +22,7 @@ function Outcome({ run, events, outputs = [] }: RunPage): ReactNode {
     const why = events.findLast((event) => event.kind === "status")?.note;
     return (
       <Notice tone="amber">
-        This plan is stale and cannot be {run.importedFrom ? "approved" : "applied"}. {why}{" "}
+        This plan is stale and cannot be {runKinds[run.kind].appliedHere ? "applied" : "approved"}. {why}{" "}
         {run.plannedAgainAs && (
           <>
             See <LinkToRun run={run.plannedAgainAs} />.

@@ -10,6 +10,7 @@ import { Diagnostics } from "@/components/source/diagnostics";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { allows } from "@/lib/server/access/permissions";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { progressOf } from "./progress";
 import type { RunPage } from "./run-page";
 import { CommentsTab } from "./tabs/comments-tab";
@@ -56,10 +57,10 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
   const url = `/api/runs/${run.id}/review${events.some(({ kind }) => kind === "purge") ? "?purged" : ""}`;
   const entries = useEntries(url).data;
   const resources = useMemo(() => entries?.filter(({ section }) => section === "resources") ?? [], [entries]);
-  const isImported = !!run.importedFrom;
+  const { plannedHere, appliedHere } = runKinds[run.kind];
   const progress = useMemo(
-    () => (isImported ? undefined : progressOf(resources, events)),
-    [isImported, resources, events],
+    () => (appliedHere ? progressOf(resources, events) : undefined),
+    [appliedHere, resources, events],
   );
   const extrasFor = useExtras(page, place);
 
@@ -89,7 +90,7 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
     {
       id: "variables",
       label: "Variables",
-      content: <VariablesTab variables={run.variables} selection={place.selection} isImported={isImported} />,
+      content: <VariablesTab variables={run.variables} selection={place.selection} isExternal={!plannedHere} />,
     },
     { id: "outputs", label: "Outputs", content: <Outputs outputs={outputs} /> },
     { id: "log", label: "Log", content: <LogTab events={events} /> },

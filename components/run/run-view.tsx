@@ -6,6 +6,7 @@ import { usePlace } from "@/components/review/use-place";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { buttonStyle } from "@/components/ui/button-style";
 import { allows } from "@/lib/server/access/permissions";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { ActionBar } from "./action-bar";
 import { purgeOf } from "./purge";
 import { RunHeader } from "./run-header";
@@ -16,6 +17,7 @@ import { LogTab } from "./tabs/log-tab";
 import { useLiveEvents } from "./use-live-events";
 
 function WithoutPlan({ run, role, events }: RunPage): ReactNode {
+  const { plannedHere } = runKinds[run.kind];
   return (
     <div className="min-h-0 flex-1 overflow-y-auto">
       <div className="mx-auto grid max-w-3xl grid-cols-1 gap-4 p-4 sm:py-8">
@@ -24,13 +26,13 @@ function WithoutPlan({ run, role, events }: RunPage): ReactNode {
             <LoaderCircle className="animate-spin" />
             {run.status === "queued"
               ? "Waiting for a worker…"
-              : run.importedFrom
-                ? "Reading the plan…"
-                : "Comparing the configuration with what runs…"}
+              : plannedHere
+                ? "Comparing the configuration with what runs…"
+                : "Reading the plan…"}
           </p>
         )}
         <Diagnostics diagnostics={run.diagnostics} />
-        {run.status === "failed" && !run.importedFrom && !purgeOf({ events }) && allows(role, "workspace.plan") && (
+        {run.status === "failed" && plannedHere && !purgeOf({ events }) && allows(role, "workspace.plan") && (
           <Link
             href={`/workspaces/${run.workspace}/new?from=${run.id}`}
             className={`${buttonStyle("primary")} justify-self-start`}

@@ -10,6 +10,7 @@ import { Badge } from "@/components/ui/badge";
 import { MenuItem } from "@/components/ui/menu";
 import type { Entry } from "@/lib/review/diff/outline";
 import { allows } from "@/lib/server/access/permissions";
+import { runKinds } from "@/lib/server/runs/kinds";
 import type { Narrowing } from "@/lib/server/runs/narrow";
 import { titleOf, toneOf } from "./finding-looks";
 import { withoutDeposed } from "./progress";
@@ -22,7 +23,9 @@ export function useExtras({ run, role, threads }: RunPage, place: Place): (entry
   const planPart = (narrowing: Narrowing): void =>
     task.run(async () => router.push(`/runs/${(await dataOf(planPartAction({ runId: run.id, ...narrowing }))).id}`));
   const mayNarrow =
-    !run.importedFrom && allows(role, "run.plan-again") && ["planned", "stale", "discarded"].includes(run.status);
+    runKinds[run.kind].plannedHere &&
+    allows(role, "run.plan-again") &&
+    ["planned", "stale", "discarded"].includes(run.status);
 
   return ({ key, block, section }) => {
     const isAbout = ({ address }: Readonly<{ address?: string | null }>): boolean =>

@@ -121,7 +121,9 @@ async function applyAndRecord(held: HeldLease, shutdown: AbortSignal): Promise<v
 export async function workOn(lease: Lease, shutdown: AbortSignal): Promise<void> {
   const { id: run, status, takeovers } = lease.run;
   const [phase, work] =
-    status === "planning" ? ["plan", lease.run.importedFrom ? reviewImportedRun : planRun] : ["apply", applyAndRecord];
+    status === "planning"
+      ? ["plan", lease.run.kind === "externalPlan" ? reviewImportedRun : planRun]
+      : ["apply", applyAndRecord];
   if (takeovers > MOST_TAKEOVERS) {
     log().error({ run, phase }, "Gave up on a run");
     return giveUp(lease);

@@ -11,6 +11,7 @@ import { buttonStyle } from "@/components/ui/button-style";
 import { Checkbox, controlStyle } from "@/components/ui/fields";
 import { plural } from "@/components/ui/plural";
 import { allows } from "@/lib/server/access/permissions";
+import { runKinds } from "@/lib/server/runs/kinds";
 
 type Props = RunPage & Readonly<{ url: string; place: Place }>;
 
@@ -60,7 +61,7 @@ export function SourceTab({ run, role, files: { uploadId, files, lastApplied }, 
             <p className="text-muted">
               {changed.length > 0 ? plural(changed.length, "file") : "No file"} changed since{" "}
               <LinkToRun run={lastApplied} />
-              {run.importedFrom ? "" : " was applied"}.
+              {runKinds[run.kind].appliedHere && " was applied"}.
             </p>
             {changed.length > 0 && (
               <Checkbox

@@ -15,19 +15,19 @@ function shown({ masked, type, text }: VariableView): Shown {
 export function VariablesTab({
   variables,
   selection,
-  isImported,
-}: Readonly<{ variables: readonly VariableView[]; selection: string; isImported: boolean }>): ReactNode {
+  isExternal,
+}: Readonly<{ variables: readonly VariableView[]; selection: string; isExternal: boolean }>): ReactNode {
   if (variables.length === 0)
     return (
       <EmptyState title="No variables">
-        {isImported
+        {isExternal
           ? "This plan was made without any."
           : "Declare one with a variable block, and New run will ask for its value."}
       </EmptyState>
     );
   return (
     <ul className="divide-y border-b">
-      {isImported && (
+      {isExternal && (
         <li className="px-4 py-2.5 text-sm text-muted">
           A text that the changes do not show is masked, as it may be a secret.
         </li>

@@ -13,7 +13,7 @@ import {
   type WorkspacePermission,
 } from "./permissions";
 
-/** A signed-in person has `sessionId`; an API token acts as its owner, up to its own role. */
+/** A signed-in person has `sessionId`; an API token acts as its owner, up to its own role; or it is `plandock`. */
 export type Actor = Readonly<{
   id: string;
   email: string;
@@ -21,6 +21,9 @@ export type Actor = Readonly<{
   sessionId?: string;
   token?: Readonly<{ name: string; role: Role }>;
 }>;
+
+/** The actor of what no one clicked, such as a schedule's run. It is a planner in every workspace, and has no user row. */
+export const plandock: Actor = { id: "plandock", email: "Plandock", role: "planner" };
 
 export type WorkspaceWithMembers = Workspace & Readonly<{ members: Member[] }>;
 
@@ -66,12 +69,14 @@ export async function authorize<P extends Permission>(
 ): Promise<Grant<P>> {
   if (!actor) refuse("unauthenticated", "Sign in, or send a valid API token.");
   const found = await find(permission, target);
-  const ownRole = found?.workspace ? roleIn(found.workspace, actor) : actor.role;
+  const isPlandock = actor.id === plandock.id;
+  const ownRole = found?.workspace && !isPlandock ? roleIn(found.workspace, actor) : actor.role;
   // The same answer for what does not exist and what may not be seen.
   if (!found || !ownRole) refuse("not-found", `There is no such ${permission.split(".")[0]}.`);
 
   const rule = permissions[permission];
   const role = actor.token ? lowerRole(ownRole, actor.token.role) : ownRole;
+  if ("inPerson" in rule && isPlandock) refuse("forbidden", `Only a person can ${rule.to}.`);
   if ("inPerson" in rule && actor.token)
     refuse("forbidden", `An API token cannot ${rule.to}. Sign in to the dashboard.`);
   if (!allows(role, permission))

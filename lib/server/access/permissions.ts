@@ -7,7 +7,7 @@ type Rule = Readonly<{ role: Role; to: string; inPerson?: true }>;
 
 /**
  * Everything that anyone can do, and the lowest role that may. A `workspace.` or `run.` permission goes by the role in
- * that workspace. `inPerson` ones need a signed-in person, and are refused to API tokens.
+ * that workspace. `inPerson` ones need a signed-in person, and are refused to API tokens and to Plandock itself.
  */
 export const permissions = {
   "server.read": { role: "viewer", to: "use Plandock" },

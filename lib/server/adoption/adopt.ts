@@ -65,6 +65,9 @@ export async function adoptStrays(
   const planner = await authorize(grant.actor, "workspace.plan", { workspace: grant.workspace.name });
   const path = base ? await freePath(base) : "main.tf";
   const added = new Map([[path, { content: Buffer.from(base ? text : REQUIREMENTS + text), mode: 0o644 }]]);
-  const upload = await (base ? editUpload(planner, base.uploadId, added, []) : createUpload(planner, added));
+  const source = "generated";
+  const upload = await (base
+    ? editUpload(planner, base.uploadId, added, [], source)
+    : createUpload(planner, added, { source }));
   return { uploadId: upload.id, path };
 }

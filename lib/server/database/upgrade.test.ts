@@ -121,6 +121,24 @@ function writeObjects() {
     insert("ResourceRevision", { workspaceId: "objects", key, objectId, fromSerial: 1, recordHash: key });
 }
 
+function writeKinds() {
+  addWorkspace("kinds");
+  const [normal, destroy] = ['{"mode":"normal"}', '{"mode":"destroy"}'];
+  addRun("kinds", 1, "files", { options: normal });
+  addRun("kinds", 2, "files", { options: destroy });
+  addRun("kinds", 3, "files", { options: destroy, operation: '{"kind":"revert","serial":1}' });
+  addRun("kinds", 4, "files", { operation: '{"kind":"move-in","path":"terraform.tfstate"}' });
+  addRun("kinds", 5, "files", { operation: '{"kind":"move","address":"a.b","to":"a.c"}' });
+  addRun("kinds", 6, "files", { operation: '{"kind":"forget","address":"a.b"}' });
+  addRun("kinds", 7, "files", { importedFrom: "OpenTofu 1.10.0", importHash: "masked" });
+  addRun("kinds", 8, "files", { uploadId: "kinds-2" });
+  log("run.create", { runId: "kinds-1", token: "ci" });
+  log("run.create", { runId: "kinds-2" });
+  log("run.apply", { runId: "kinds-2", token: "ci" });
+  log("run.import", { runId: "kinds-7", token: "ci" });
+  log("run.create", { runId: "kinds-8", token: "ci" });
+}
+
 beforeAll(async () => {
   for (const id of ["admin", "ana", "bo"])
     insert("User", { id, name: id, email: email(id), role: "admin", updatedAt: now() });
@@ -137,6 +155,7 @@ beforeAll(async () => {
   writeRenames();
   writeHosts();
   writeObjects();
+  writeKinds();
 
   await db().$disconnect();
   globalThis.plandockSingletons.delete("database");
@@ -195,4 +214,23 @@ test.each([
 test("a volume's name leaves the unencrypted column, and other ids stay", async () => {
   const revisions = await db().resourceRevision.findMany({ orderBy: { key: "asc" } });
   expect(revisions.map(({ objectId }) => objectId)).toEqual(["docker_container 1f", "docker_volume"]);
+});
+
+test.each([
+  ["a plan that a token pushed", "kinds-1", "plan", "api"],
+  ["a destroy that a token only applied", "kinds-2", "destroy", "browser"],
+  ["a revert to a destroy", "kinds-3", "revert", "browser"],
+  ["a state that moved in", "kinds-4", "stateEdit", "browser"],
+  ["a move", "kinds-5", "stateEdit", "browser"],
+  ["a forgetting", "kinds-6", "stateEdit", "browser"],
+  ["an external plan that a token sent", "kinds-7", "externalPlan", "api"],
+  ["a token's run of a person's upload", "kinds-8", "plan", "browser"],
+])("%s gets its kind, and its upload a source", async (_what, id, kind, source) => {
+  const run = await db().run.findUniqueOrThrow({ where: { id }, include: { upload: true } });
+  expect(run).toMatchObject({ kind, createdById: "admin", upload: { source } });
+});
+
+test("an external plan keeps its tool and its masked changes", async () => {
+  const run = await db().run.findUniqueOrThrow({ where: { id: "kinds-7" } });
+  expect(run).toMatchObject({ externalTool: "OpenTofu 1.10.0", externalHash: "masked" });
 });

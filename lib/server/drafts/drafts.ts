@@ -1,11 +1,12 @@
 import type { PlanOptions } from "@/lib/engine/types";
-import { isStateEdit, type Revert } from "@/lib/jobs/operation";
+import type { Revert } from "@/lib/jobs/operation";
 import type { Inspection } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { findLastApplied } from "@/lib/server/history/versions";
 import { ask } from "@/lib/server/queue/questions";
 import { type Draft, planOptionsSchema, resolveDraft } from "@/lib/server/runs/create";
+import { kindIs, runKinds } from "@/lib/server/runs/kinds";
 import { findStateOffer, type StateOffer } from "@/lib/server/state-edits/state-offer";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { describeUpload, findUpload, type UploadView } from "@/lib/server/uploads/uploads";
@@ -38,7 +39,7 @@ export async function startDraft(
 ): Promise<DraftStart> {
   const workspaceId = grant.workspace.id;
   const orderBy = { number: "desc" } as const;
-  const own = { workspaceId, importedFrom: null };
+  const own = { workspaceId, ...kindIs("plannedHere") };
   const from = fromRunId ? await db().run.findUnique({ where: { id: fromRunId, ...own } }) : null;
   const base = from ?? (await findLastApplied(grant.workspace));
   const last = from ?? (destroy ? base : null) ?? (await db().run.findFirst({ where: own, orderBy }));
@@ -53,7 +54,7 @@ export async function startDraft(
     root: settings?.root,
     varFiles: (hasChosen ? settings : base)?.varFiles ?? [],
     basedOnId: base?.id,
-    message: from && !isStateEdit(from.operation) ? from.message : "",
+    message: from && !runKinds[from.kind].editsState ? from.message : "",
     revert: from?.operation?.kind === "revert" ? from.operation : undefined,
     options: from?.options ?? planOptionsSchema.parse({ mode: destroy ? "destroy" : "normal" }),
     diagnostics: from

@@ -9,6 +9,7 @@ import { memoryFiles } from "@/lib/language/files";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
 import { plansEverything } from "@/lib/server/gate/authors";
+import { kindIs } from "@/lib/server/runs/kinds";
 import { readFiles } from "@/lib/server/uploads/manifest";
 
 type RunFiles = Pick<RunInputs, "uploadId" | "root" | "varFiles">;
@@ -45,7 +46,7 @@ async function readFileValues({ uploadId, root, varFiles }: RunFiles): Promise<M
 /** Files that catch up with a typed value plan no changes, so no applied run records that they now give it. */
 async function caughtUpSince({ workspaceId, number }: Run): Promise<Set<string>> {
   const unchanged = await db().run.findMany({
-    where: { workspaceId, number: { gt: number }, status: "unchanged", importedFrom: null },
+    where: { workspaceId, number: { gt: number }, status: "unchanged", ...kindIs("plannedHere") },
     select: { id: true, options: true },
     orderBy: { number: "desc" },
   });

@@ -41,15 +41,15 @@ async function purgeValues(tx: Transaction, run: Run): Promise<void> {
   const planHash = await rewritePlan(tx, run, withoutValues, "[]");
   const data = {
     planHash,
-    importHash: null,
+    externalHash: null,
     sealedVariables: sealJson([]),
     variableOrigins: [],
     findings: [],
     diagnostics: [],
   };
   await tx.run.update({ where: { id: run.id }, data });
-  const { importHash } = run;
-  if (importHash && (await tx.run.count({ where: { importHash } })) === 0) await deleteBlobs(tx, [importHash]);
+  const { externalHash } = run;
+  if (externalHash && (await tx.run.count({ where: { externalHash } })) === 0) await deleteBlobs(tx, [externalHash]);
   const events = await tx.runEvent.findMany({ where: { runId: run.id } });
   for (const batch of batches(events.filter(({ data }) => data.kind === "progress")))
     await tx.runEvent.deleteMany({ where: { id: { in: batch.map(({ id }) => id) } } });

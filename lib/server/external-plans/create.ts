@@ -18,6 +18,7 @@ import { storeFiles } from "@/lib/server/uploads/manifest";
 import type { PlanFile } from "@/lib/server/uploads/multipart";
 import { readPlanJson } from "@/lib/server/uploads/plan-file";
 import { rootFolders, withoutTopFolder } from "@/lib/server/uploads/roots";
+import { sourceOf } from "@/lib/server/uploads/uploads";
 
 const MAX_SOURCE_BYTES = 20 * 1024 * 1024;
 
@@ -71,20 +72,21 @@ export async function importPlan(
     ...masked,
     diagnostics: [...masked.diagnostics, ...malformed.map(notKept)],
   } satisfies MaskedPlan);
-  const [workspaceId, authorIds] = [grant.workspace.id, [grant.actor.id]];
+  const [workspaceId, authorIds, source] = [grant.workspace.id, [grant.actor.id], sourceOf(grant.actor)];
 
   return transaction(async (tx) => {
     const upload = await tx.upload.create({
-      data: { workspaceId, authorIds, manifestHash: await storeFiles(tx, workspaceId, kept) },
+      data: { workspaceId, authorIds, source, manifestHash: await storeFiles(tx, workspaceId, kept) },
     });
-    const [importHash] = await storeBlobs(tx, [{ full, series: `${workspaceId} import` }]);
+    const [externalHash] = await storeBlobs(tx, [{ full, series: `${workspaceId} import` }]);
     const previous = await tx.run.findFirst({
-      where: { workspaceId, importedFrom: { not: null } },
+      where: { workspaceId, kind: "externalPlan" },
       orderBy: { number: "desc" },
     });
     const run = await insertRun(tx, grant, upload, {
-      importedFrom: tool,
-      importHash,
+      kind: "externalPlan",
+      externalTool: tool,
+      externalHash,
       root: root === undefined ? likeliestRoot(kept, masked) : posix.join(root, "."),
       message,
       commit,

@@ -7,8 +7,8 @@ import { readFull, storeBlobs } from "@/lib/server/storage/blobs";
 import { keyedHash } from "@/lib/server/storage/vault";
 import { readFiles } from "@/lib/server/uploads/manifest";
 
-export const readImport = async ({ importHash, uploadId, root }: Run): Promise<StoredImport> => ({
-  masked: String((await readFull([importHash!]))[0]),
+export const readImport = async ({ externalHash, uploadId, root }: Run): Promise<StoredImport> => ({
+  masked: String((await readFull([externalHash!]))[0]),
   files: await readFiles(uploadId),
   root,
 });
@@ -22,7 +22,7 @@ export function finishImport(lease: Lease, { diagnostics, variables, plan }: Imp
     const [planHash] = await storeBlobs(tx, [
       { full: "", redacted: plan.review, series: `${run.workspaceId} imported plan` },
     ]);
-    const digest = keyedHash([planHash, run.importHash, run.uploadId, randomBytes(32).toString("hex")].join("\n"));
+    const digest = keyedHash([planHash, run.externalHash, run.uploadId, randomBytes(32).toString("hex")].join("\n"));
     const hasErrors = diagnostics.some(({ severity }) => severity === "error");
     await advance(tx, run, hasErrors ? "fail" : plan.applyable ? "propose" : "finish", {
       data: { ...outcome, planHash, digest, summary: plan.summary, findings: plan.findings },

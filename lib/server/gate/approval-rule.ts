@@ -35,8 +35,8 @@ export type Ballot = Readonly<{
   destroys: boolean;
   isDangerous: boolean;
   authorIds: readonly string[];
-  /** The author who started the run. */
-  starterId: string;
+  /** The author who started the run, unless Plandock did. */
+  starterId: string | null;
   /** Everyone whose role lets them approve here today. */
   approverIds: readonly string[];
   approvals: readonly Approval[];

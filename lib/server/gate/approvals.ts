@@ -5,6 +5,7 @@ import { db, transaction, type Transaction } from "@/lib/server/database/client"
 import { refuse } from "@/lib/server/errors";
 import { startApply } from "@/lib/server/runs/apply";
 import { type EventData, recordEvents } from "@/lib/server/runs/events";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
 import { advance } from "@/lib/server/runs/status";
 import { tally, whyCannotApprove } from "./approval-rule";
@@ -55,7 +56,7 @@ async function tellingOtherRuns(
   }
 }
 
-/** A plan made elsewhere has no apply to wait for: it ends as soon as it could have been applied. */
+/** An external plan has no apply to wait for: it ends as soon as it could have been applied. */
 async function releaseIfApproved(tx: Transaction, grant: Reviewer): Promise<void> {
   const gate = await readGate(tx, grant.run.id);
   if (whyHeld(gate) ?? whyUnapproved(gate)) return;
@@ -76,7 +77,8 @@ export function approveRun(
   return whileWaiting(grant, async (tx, gate) => {
     const obstacle = whyCannotApprove(gate.ballot, grant.actor.id);
     if (obstacle) refuse("forbidden", obstacle);
-    const hold = gate.run.importedFrom && whyHeld(gate);
+    const { appliedHere } = runKinds[gate.run.kind];
+    const hold = !appliedHere && whyHeld(gate);
     if (hold) refuse("conflict", hold);
     const erases = erasesData(gate.run.findings);
     if (erases && !acceptsDataLoss)
@@ -93,7 +95,7 @@ export function approveRun(
       await dropOwnObjections(tx, grant.actor.id, gate.run);
     });
     await record(tx, grant, "approved", erases ? `Understands that it erases data: ${erased}.` : undefined);
-    if (gate.run.importedFrom) return releaseIfApproved(tx, grant);
+    if (!appliedHere) return releaseIfApproved(tx, grant);
     if (!gate.ballot.rule.applyOnLastApproval || !applies) return;
     const now = await readGate(tx, grant.run.id);
     if (!whyCannotApply(now)) await startApply(tx, grant, now);
@@ -135,7 +137,7 @@ function endObjection(grant: Reviewer, id: number, action: "lifted" | "dismissed
       refuse("forbidden", `Only ${email} can lift that request. An admin can dismiss it.`);
     await tellingOtherRuns(tx, grant, () => tx.objection.delete({ where: { id } }));
     await record(tx, grant, action, `${email}'s request: ${reason}`);
-    if (run.importedFrom) await releaseIfApproved(tx, grant);
+    if (!runKinds[run.kind].appliedHere) await releaseIfApproved(tx, grant);
   });
 }
 

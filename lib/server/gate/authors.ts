@@ -1,23 +1,19 @@
-import { isStateEdit } from "@/lib/jobs/operation";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
+import { runKinds } from "@/lib/server/runs/kinds";
 
 export const plansEverything = ({ mode, targets, excludes }: Run["options"]): boolean =>
   mode === "normal" && targets.length + excludes.length === 0;
 
 /** Work that was approved and applied whole no longer makes its authors those of the next change. */
-export const wasAppliedWhole = ({
-  status,
-  options,
-  operation,
-}: Pick<Run, "status" | "options" | "operation">): boolean =>
-  status === "applied" && !isStateEdit(operation) && plansEverything(options);
+export const wasAppliedWhole = ({ status, options, kind }: Pick<Run, "status" | "options" | "kind">): boolean =>
+  status === "applied" && !runKinds[kind].editsState && plansEverything(options);
 
 /** Whoever has set or deleted a workspace variable that no whole apply has used yet. */
 export async function variableAuthors(tx: Transaction, workspaceId: string): Promise<string[]> {
   const applied = await tx.run.findMany({
     where: { workspaceId, status: "applied" },
-    select: { status: true, options: true, operation: true, createdAt: true },
+    select: { status: true, options: true, kind: true, createdAt: true },
     orderBy: { number: "desc" },
   });
   const since = applied.find(wasAppliedWhole)?.createdAt;

@@ -3,6 +3,7 @@ import type { WorkspaceWithMembers } from "@/lib/server/access/authorize";
 import { allows, roleIn } from "@/lib/server/access/permissions";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run } from "@/lib/server/database/generated/client";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { approvalRuleSchema, type Ballot, tally, whyCannotApprove } from "./approval-rule";
 import { objectionsTo } from "./objections";
 
@@ -63,7 +64,7 @@ export const approversOf = ({ ballot }: Gate): string[] =>
 /** The page's disabled button and the transaction that starts an apply both ask this. */
 export function whyCannotApply(gate: Gate): string | undefined {
   const { run, workspace } = gate;
-  if (run.importedFrom) return "This plan was made elsewhere, so Plandock cannot apply it.";
+  if (!runKinds[run.kind].appliedHere) return "This plan was made elsewhere, so Plandock cannot apply it.";
   if (run.status === "applying" || run.status === "stopping" || run.status === "applied")
     return "This run's apply has already started.";
   if (run.status === "stale" || (run.status === "planned" && run.revision !== workspace.revision))

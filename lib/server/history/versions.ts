@@ -1,4 +1,3 @@
-import { isStateEdit } from "@/lib/jobs/operation";
 import { decodeState } from "@/lib/jobs/state";
 import { type DiffRow, listValue } from "@/lib/review/diff/rows";
 import type { ResourceView } from "@/lib/review/resources";
@@ -10,6 +9,7 @@ import type { Run, StateVersion, Workspace } from "@/lib/server/database/generat
 import { refuse } from "@/lib/server/errors";
 import { plansEverything } from "@/lib/server/gate/authors";
 import { type Page, pageQuery } from "@/lib/server/paging";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
 import { readRedacted } from "@/lib/server/storage/blobs";
 import { writeStateFile } from "@/lib/state/file";
@@ -60,8 +60,8 @@ export async function findVersion(workspaceId: string, serial: number): Promise<
 }
 
 /** Such a run leaves a state that its own files need not describe. */
-export const changesOnlyState = ({ operation, options }: Run): boolean =>
-  isStateEdit(operation) || options.mode === "refresh-only";
+export const changesOnlyState = ({ kind, options }: Run): boolean =>
+  runKinds[kind].editsState || options.mode === "refresh-only";
 
 /**
  * The run whose files and variables a version stands for. That is the one that wrote it, unless it changed only state:

@@ -1,3 +1,4 @@
+import { plandock } from "@/lib/server/access/authorize";
 import { db, type Transaction, transaction } from "@/lib/server/database/client";
 import type { RunStatus } from "@/lib/server/database/generated/client";
 import { settings } from "@/lib/server/settings";
@@ -26,8 +27,8 @@ export async function queueNotifications(tx: Transaction, id: string, status: Ru
       number,
       message: run.message,
       commit,
-      importedFrom: run.importedFrom,
-      createdBy: createdBy.email,
+      importedFrom: run.externalTool,
+      createdBy: (createdBy ?? plandock).email,
       approvedBy,
       summary: summary && { add: summary.add, change: summary.change, destroy: summary.destroy },
       error: run.diagnostics.find(({ severity }) => severity === "error")?.summary ?? null,

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { isVariableFile } from "@/lib/config/load/file-kinds";
 import type { RunInputs } from "@/lib/jobs/inputs";
-import { isStateEdit, moveInSchema, type Operation, revertSchema } from "@/lib/jobs/operation";
-import type { Grant } from "@/lib/server/access/authorize";
+import { moveInSchema, type Operation, revertSchema } from "@/lib/jobs/operation";
+import { type Grant, plandock } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
-import type { Prisma, Run, Upload, Workspace } from "@/lib/server/database/generated/client";
+import type { Prisma, Run, RunKind, Upload, Workspace } from "@/lib/server/database/generated/client";
 import { yieldToFiles } from "@/lib/server/drafts/file-values";
 import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
@@ -17,6 +17,7 @@ import { chooseRoot } from "@/lib/server/uploads/roots";
 import { findUpload, refuseIfPurged } from "@/lib/server/uploads/uploads";
 import { recordEvents } from "./events";
 import { carryVariables, runVariableSchema } from "./inputs";
+import { kindIs } from "./kinds";
 import { advance, nextStatus } from "./status";
 
 const addresses = z.array(z.string().trim().min(1).max(2000)).max(1000).readonly().default([]);
@@ -69,13 +70,9 @@ export async function resolveDraft(
     ? ((await db().run.findUnique({ where: { id: draft.basedOnId, workspaceId } })) ??
       refuse("not-found", "There is no such run."))
     : null;
-  // Its files lack their secrets, and their objects are in some other state.
-  if (
-    base?.importedFrom ||
-    (await db().run.count({
-      where: { workspaceId, uploadId: upload.originalId ?? upload.id, importedFrom: { not: null } },
-    }))
-  )
+  // An external plan's files lack their secrets, and their objects are in some other state.
+  const builtOn = [{ uploadId: upload.originalId ?? upload.id }, ...(base ? [{ id: base.id }] : [])];
+  if (await db().run.count({ where: { workspaceId, OR: builtOn, NOT: kindIs("plannedHere") } }))
     refuse("conflict", "That plan was made elsewhere. Plan again there, and import the new one.");
   const files = { uploadId: upload.id, root: await chooseRoot(upload, draft.root), varFiles: draft.varFiles };
   const carried = await carryVariables(base, draft.variables);
@@ -100,13 +97,14 @@ export async function insertRun(
   tx: Transaction,
   { actor }: Planner,
   upload: Upload,
-  data: Omit<Prisma.RunUncheckedCreateInput, Given>,
+  data: Omit<Prisma.RunUncheckedCreateInput, Given> & { kind: RunKind },
 ): Promise<Run> {
   const { id: uploadId, workspaceId } = upload;
   const { runCount } = await tx.workspace.update({ where: { id: workspaceId }, data: { runCount: { increment: 1 } } });
   const blank = { findings: [], variableOrigins: [], diagnostics: [], approvedBy: [] };
+  const createdById = actor.id === plandock.id ? null : actor.id;
   const run = await tx.run.create({
-    data: { ...data, ...blank, workspaceId, uploadId, number: runCount, createdById: actor.id },
+    data: { ...data, ...blank, workspaceId, uploadId, number: runCount, createdById },
   });
   await recordEvents(tx, run.id, [{ kind: "status", status: "queued", by: actor.email }]);
   await offerRun(tx, run.id);
@@ -118,21 +116,18 @@ export async function createRun(
   { options, message, commit, operation, ...draft }: NewRun,
 ): Promise<Run> {
   refuseIfArchived(grant.workspace);
-  const revertedTo =
-    operation?.kind === "revert" ? await configurationOf(grant.workspace.id, operation.serial) : undefined;
+  const [revert, edit] = operation?.kind === "revert" ? [operation] : [undefined, operation];
+  const revertedTo = revert && (await configurationOf(grant.workspace.id, revert.serial));
   const { inputs, upload, base } = await resolveDraft(grant, draft, revertedTo);
   const { variables, ...plainInputs } = inputs;
-  if (isStateEdit(operation)) await checkEdit(grant.workspace, upload.id, operation, options);
+  if (edit) await checkEdit(grant.workspace, upload.id, edit, options);
 
   return transaction(async (tx) => {
     const run = await insertRun(tx, grant, upload, {
       ...plainInputs,
+      kind: revert ? "revert" : edit ? "stateEdit" : options.mode === "destroy" ? "destroy" : "plan",
       // A revert hands today's secrets to files that may not call them sensitive.
-      ...(base &&
-        operation?.kind === "revert" && {
-          sensitiveNames: base.sensitiveNames,
-          concealedNames: base.concealedNames ?? [],
-        }),
+      ...(base && revert && { sensitiveNames: base.sensitiveNames, concealedNames: base.concealedNames ?? [] }),
       sealedVariables: sealJson(variables),
       options,
       operation,

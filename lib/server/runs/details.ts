@@ -8,6 +8,7 @@ import { approvalApplies, readGate, whyCannotApply, whyHeld, whyUnapproved } fro
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { lastAppliedBefore } from "./files";
+import { runKinds } from "./kinds";
 import type { RunLink } from "./lineage";
 import { type RunListing, toRunListing } from "./listing";
 import { openPlan } from "./plans";
@@ -32,7 +33,7 @@ export type RunDetails = RunOutcome &
     whyCannotApprove?: string;
     /** The reader's approval would start the apply. */
     approvalApplies: boolean;
-    /** For a plan made elsewhere, why it is not yet approved. */
+    /** For an external plan, why it is not yet approved. */
     whyCannotApply?: string;
     /** The state version that it wrote. */
     serial: number | null;
@@ -41,7 +42,7 @@ export type RunDetails = RunOutcome &
 
 export async function describeOutcome(grant: Grant<"run.read">): Promise<RunOutcome> {
   const { run, workspace } = grant;
-  const createdBy = await db().user.findUniqueOrThrow({ where: { id: run.createdById }, select: { email: true } });
+  const createdBy = run.createdById ? await db().user.findUnique({ where: { id: run.createdById } }) : null;
   const upload = await db().upload.findUniqueOrThrow({ where: { id: run.uploadId } });
   const previous = upload.originalId ? null : await lastAppliedBefore(run);
   const undoesEdits = previous?.upload.originalId && previous.upload.manifestHash !== upload.manifestHash;
@@ -69,6 +70,7 @@ export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails>
   const gate = await readGate(db(), grant.run.id);
   // The grant's copy may be older than the events that the page has read since.
   const { run, workspace } = gate;
+  const { appliedHere } = runKinds[run.kind];
   const version = await db().stateVersion.findUnique({ where: { runId: run.id } });
   const successor =
     run.status === "applied" || run.status === "approved"
@@ -83,9 +85,9 @@ export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails>
     hosts: await touchedHosts(run),
     variables: run.variableOrigins,
     tally: tally(gate.ballot),
-    whyCannotApprove: whyCannotApprove(gate.ballot, grant.actor.id) ?? (run.importedFrom ? whyHeld(gate) : undefined),
+    whyCannotApprove: whyCannotApprove(gate.ballot, grant.actor.id) ?? (appliedHere ? undefined : whyHeld(gate)),
     approvalApplies: approvalApplies(gate, grant.actor),
-    whyCannotApply: run.importedFrom ? whyUnapproved(gate) : whyCannotApply(gate),
+    whyCannotApply: appliedHere ? whyCannotApply(gate) : whyUnapproved(gate),
     serial: version?.serial ?? null,
     plannedAgainAs: successor ?? undefined,
   };

@@ -1,10 +1,10 @@
-import { isStateEdit } from "@/lib/jobs/operation";
 import type { EarlierRun, EarlierRuns } from "@/lib/jobs/plan";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { readFull } from "@/lib/server/storage/blobs";
 import { readFiles } from "@/lib/server/uploads/manifest";
+import { runKinds } from "./kinds";
 
 const MOST_PARTIAL_APPLIES = 10;
 
@@ -27,8 +27,8 @@ export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<E
   return {
     whole: at < 0 || runs[at].upload.purged ? undefined : await load(runs[at]),
     partial: await Promise.all(
-      since.filter(({ operation, upload }) => !isStateEdit(operation) && !upload.purged).map(load),
+      since.filter(({ kind, upload }) => !runKinds[kind].editsState && !upload.purged).map(load),
     ),
-    wasEdited: since.some(({ operation }) => isStateEdit(operation)),
+    wasEdited: since.some(({ kind }) => runKinds[kind].editsState),
   };
 }

@@ -22,7 +22,7 @@ export async function exportPlan({ run, workspace, actor }: Grant<"run.read">): 
     workspace: workspace.name,
     run: run.number,
     digest: run.digest,
-    importedFrom: run.importedFrom,
+    importedFrom: run.externalTool,
     summary: { add, change, destroy },
     findings: await withMentionsFor(actor, run.findings),
     ...changes,

@@ -3,6 +3,7 @@ import { db } from "@/lib/server/database/client";
 import type { Run, Upload } from "@/lib/server/database/generated/client";
 import { readManifest } from "@/lib/server/uploads/manifest";
 import { findUpload } from "@/lib/server/uploads/uploads";
+import { runKinds } from "./kinds";
 import type { RunLink } from "./lineage";
 
 export type FileChange = "added" | "changed" | "removed";
@@ -14,20 +15,16 @@ export type RunFiles = Readonly<{
   lastApplied?: RunLink & Readonly<{ uploadId: string }>;
 }>;
 
-/** For a plan made elsewhere, the last one that was approved or had nothing to change. */
-export const lastAppliedBefore = ({
-  workspaceId,
-  number,
-  importedFrom,
-}: Run): Promise<(Run & { upload: Upload }) | null> =>
+/** For an external plan, the last one that was approved or had nothing to change. */
+export const lastAppliedBefore = ({ workspaceId, number, kind }: Run): Promise<(Run & { upload: Upload }) | null> =>
   db().run.findFirst({
     where: {
       workspaceId,
       number: { lt: number },
       upload: { purged: false },
-      ...(importedFrom
-        ? { importedFrom: { not: null }, status: { in: ["approved", "unchanged"] } }
-        : { version: { isNot: null } }),
+      ...(runKinds[kind].appliedHere
+        ? { version: { isNot: null } }
+        : { kind, status: { in: ["approved", "unchanged"] } }),
     },
     orderBy: { number: "desc" },
     include: { upload: true },
@@ -40,7 +37,7 @@ export async function describeFiles(grant: Grant<"run.read">): Promise<RunFiles>
   const applied = await lastAppliedBefore(grant.run);
   const now = await hashesOf(await findUpload(grant, grant.run.uploadId));
   const earlier = applied && (await hashesOf(applied.upload));
-  // An import may come without its configuration.
+  // An external plan may come without its configuration.
   const then = earlier?.size && now.size ? earlier : now;
   function changeOf(path: string): FileChange | undefined {
     if (now.get(path) === then.get(path)) return undefined;

@@ -1,9 +1,9 @@
 import type { PlanOptions } from "@/lib/engine/types";
 import type { Summary } from "@/lib/review/diff/changes";
 import type { Finding } from "@/lib/review/findings/finding";
-import type { Grant } from "@/lib/server/access/authorize";
+import { type Grant, plandock } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import type { Prisma, RunStatus } from "@/lib/server/database/generated/client";
+import type { Prisma, RunKind, RunStatus } from "@/lib/server/database/generated/client";
 import { withoutMentions } from "@/lib/server/ownership/mentions";
 import { type Page, pageQuery } from "@/lib/server/paging";
 
@@ -11,10 +11,11 @@ export type RunListing = Readonly<{
   id: string;
   workspace: string;
   number: number;
+  kind: RunKind;
   status: RunStatus;
   message: string;
   commit: string | null;
-  /** For a plan made elsewhere, the tool and version that made it. */
+  /** The API's name for the tool and version that made an external plan. */
   importedFrom: string | null;
   createdBy: string;
   createdAt: string;
@@ -31,11 +32,12 @@ export const toRunListing = (run: Prisma.RunGetPayload<{ include: typeof runList
   id: run.id,
   workspace: run.workspace.name,
   number: run.number,
+  kind: run.kind,
   status: run.status,
   message: run.message,
   commit: run.commit,
-  importedFrom: run.importedFrom,
-  createdBy: run.createdBy.email,
+  importedFrom: run.externalTool,
+  createdBy: (run.createdBy ?? plandock).email,
   createdAt: run.createdAt.toISOString(),
   options: run.options,
   digest: run.digest,

@@ -3,6 +3,7 @@ import type { Prisma, Run, RunStatus } from "@/lib/server/database/generated/cli
 import { refuse } from "@/lib/server/errors";
 import { queueNotifications } from "@/lib/server/notifications/queue";
 import { recordEvents } from "./events";
+import { kindIs } from "./kinds";
 
 export type Move =
   "start" | "propose" | "finish" | "fail" | "apply" | "discard" | "supersede" | "outdate" | "cancel" | "release";
@@ -40,7 +41,7 @@ export async function advance(
 /** Call it with any change to what a plan reads. `what` finishes the sentence "Since this plan was made, …". */
 export async function outdatePlans(tx: Transaction, workspaceId: string, what: string): Promise<void> {
   await tx.workspace.update({ where: { id: workspaceId }, data: { revision: { increment: 1 } } });
-  for (const run of await tx.run.findMany({ where: { workspaceId, status: "planned", importedFrom: null } })) {
+  for (const run of await tx.run.findMany({ where: { workspaceId, status: "planned", ...kindIs("plannedHere") } })) {
     await advance(tx, run, "supersede", { note: `Since this plan was made, ${what}.` });
   }
 }

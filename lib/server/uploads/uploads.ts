@@ -1,9 +1,9 @@
 import type { FileSet } from "@/lib/config/load/file-kinds";
-import type { Grant } from "@/lib/server/access/authorize";
+import { type Actor, type Grant, plandock } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
-import type { Upload } from "@/lib/server/database/generated/client";
+import type { Upload, UploadSource } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { Collector } from "./collector";
@@ -30,10 +30,15 @@ export const describeUpload = async (upload: Upload): Promise<UploadView> => ({
   roots: await rootsOf(upload),
 });
 
+export const sourceOf = ({ id, token }: Actor): UploadSource =>
+  id === plandock.id ? "generated" : token ? "api" : "browser";
+
+type Origin = Partial<Pick<Upload, "source" | "originalId" | "editedRunId" | "authorIds">>;
+
 function store(
   grant: Planner,
   files: FileSet,
-  history: Readonly<{ originalId?: string; editedRunId?: string | null; authorIds?: readonly string[] }> = {},
+  { source = sourceOf(grant.actor), ...history }: Origin,
 ): Promise<Upload> {
   if (rootFolders(files).length === 0) {
     const [path] = files.keys();
@@ -61,15 +66,7 @@ function store(
       history.originalId ? "upload.edit" : "upload.create",
       `${files.size} ${files.size === 1 ? "file" : "files"}`,
     );
-    return tx.upload.create({
-      data: {
-        workspaceId: grant.workspace.id,
-        manifestHash,
-        authorIds,
-        originalId: history.originalId,
-        editedRunId: history.editedRunId,
-      },
-    });
+    return tx.upload.create({ data: { ...history, workspaceId: grant.workspace.id, source, manifestHash, authorIds } });
   });
 }
 
@@ -78,8 +75,11 @@ export function refuseIfPurged({ purged }: Upload): void {
 }
 
 /** With `keepPaths` the paths stay as sent, for a sender that names the root by one of them. */
-export const createUpload = (grant: Planner, files: FileSet, { keepPaths = false } = {}): Promise<Upload> =>
-  store(grant, keepPaths ? files : withoutTopFolder(files));
+export const createUpload = (
+  grant: Planner,
+  files: FileSet,
+  { keepPaths, source }: Readonly<{ keepPaths?: boolean; source?: UploadSource }> = {},
+): Promise<Upload> => store(grant, keepPaths ? files : withoutTopFolder(files), { source });
 
 /** A new upload: an earlier one with the editor's changes. */
 export async function editUpload(
@@ -87,6 +87,7 @@ export async function editUpload(
   baseId: string,
   edited: FileSet,
   removed: readonly string[],
+  source?: UploadSource,
 ): Promise<Upload> {
   const base = await findUpload(grant, baseId);
   refuseIfPurged(base);
@@ -102,6 +103,7 @@ export async function editUpload(
   const runs = await db().run.findMany({ where: { uploadId: base.id }, orderBy: { number: "desc" } });
   const settled = runs.some(wasAppliedWhole);
   return store(grant, collector.finish(), {
+    source,
     originalId: base.originalId ?? base.id,
     editedRunId: settled ? null : (runs[0]?.id ?? base.editedRunId),
     authorIds: settled ? [] : base.authorIds,

@@ -10,6 +10,7 @@ import { editSetting, type Saved, type Setting, versionOf } from "@/lib/server/e
 import { parseInput, refuse } from "@/lib/server/errors";
 import { findLastApplied } from "@/lib/server/history/versions";
 import { variableNameSchema, variableTextSchema } from "@/lib/server/runs/inputs";
+import { kindIs } from "@/lib/server/runs/kinds";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { seal, unseal } from "@/lib/server/storage/vault";
 import { checkVariableText, readTfvars } from "./variable-text";
@@ -66,7 +67,7 @@ export const readVariables = async (workspaceId: string): Promise<WorkspaceVaria
 /** What the applied files make secret, and the latest ones that could be read. */
 async function concealedNamesOf(workspace: Workspace): Promise<Set<string>> {
   const recent = await db().run.findMany({
-    where: { workspaceId: workspace.id, importedFrom: null },
+    where: { workspaceId: workspace.id, ...kindIs("plannedHere") },
     select: { concealedNames: true, variableOrigins: true },
     orderBy: { number: "desc" },
     take: RUNS_CONSULTED,

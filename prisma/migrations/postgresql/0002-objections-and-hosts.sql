@@ -177,3 +177,33 @@ UPDATE "ResourceRevision" SET "objectId" = 'docker_volume' WHERE "objectId" LIKE
 
 -- A plan made elsewhere has no encrypted form to redact again.
 UPDATE "Run" SET "hasOldCopies" = true WHERE "importedFrom" IS NULL;
+
+ALTER TABLE "Run" RENAME COLUMN "importedFrom" TO "externalTool";
+ALTER TABLE "Run" RENAME COLUMN "importHash" TO "externalHash";
+
+-- CreateEnum
+CREATE TYPE "UploadSource" AS ENUM ('browser', 'api', 'generated');
+
+-- CreateEnum
+CREATE TYPE "RunKind" AS ENUM ('plan', 'destroy', 'revert', 'stateEdit', 'externalPlan');
+
+-- AlterTable
+ALTER TABLE "Upload" ADD COLUMN     "source" "UploadSource" NOT NULL DEFAULT 'browser';
+
+-- AlterTable
+ALTER TABLE "Run" ADD COLUMN     "kind" "RunKind" NOT NULL DEFAULT 'plan',
+ALTER COLUMN "createdById" DROP NOT NULL;
+
+UPDATE "Run" SET "kind" = 'destroy' WHERE "options" ->> 'mode' = 'destroy';
+UPDATE "Run" SET "kind" = 'revert' WHERE "operation" ->> 'kind' = 'revert';
+UPDATE "Run" SET "kind" = 'stateEdit' WHERE "operation" ->> 'kind' IN ('move-in', 'move', 'forget');
+UPDATE "Run" SET "kind" = 'externalPlan' WHERE "externalTool" IS NOT NULL;
+
+-- An upload came through the API if a token started its first run.
+UPDATE "Upload" SET "source" = 'api' WHERE "id" IN (
+  SELECT r."uploadId" FROM "Run" r
+  JOIN (SELECT "uploadId", min("number") AS "number" FROM "Run" GROUP BY "uploadId") earliest
+    ON earliest."uploadId" = r."uploadId" AND earliest."number" = r."number"
+  JOIN "AuditEntry" a ON a."runId" = r."id"
+  WHERE a."action" IN ('run.create', 'run.import') AND a."token" IS NOT NULL
+);

@@ -163,3 +163,69 @@ UPDATE "ResourceRevision" SET "objectId" = 'docker_volume' WHERE "objectId" LIKE
 
 -- A plan made elsewhere has no encrypted form to redact again.
 UPDATE "Run" SET "hasOldCopies" = true WHERE "importedFrom" IS NULL;
+
+ALTER TABLE "Run" RENAME COLUMN "importedFrom" TO "externalTool";
+ALTER TABLE "Run" RENAME COLUMN "importHash" TO "externalHash";
+
+ALTER TABLE "Upload" ADD COLUMN "source" TEXT NOT NULL DEFAULT 'browser';
+
+-- SQLite can make a column nullable only by rebuilding its table.
+CREATE TABLE "new_Run" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "number" INTEGER NOT NULL,
+    "kind" TEXT NOT NULL DEFAULT 'plan',
+    "status" TEXT NOT NULL DEFAULT 'queued',
+    "message" TEXT NOT NULL,
+    "commit" TEXT,
+    "root" TEXT NOT NULL,
+    "varFiles" JSONB NOT NULL,
+    "sealedVariables" BLOB NOT NULL,
+    "sensitiveNames" JSONB NOT NULL,
+    "concealedNames" JSONB,
+    "options" JSONB NOT NULL,
+    "operation" JSONB,
+    "externalTool" TEXT,
+    "externalHash" TEXT,
+    "authorIds" JSONB NOT NULL,
+    "revision" INTEGER,
+    "planHash" TEXT,
+    "digest" TEXT,
+    "hosts" JSONB,
+    "summary" JSONB,
+    "findings" JSONB NOT NULL,
+    "variableOrigins" JSONB NOT NULL,
+    "diagnostics" JSONB NOT NULL,
+    "approvedBy" JSONB NOT NULL,
+    "hasOldCopies" BOOLEAN NOT NULL DEFAULT false,
+    "leaseId" TEXT,
+    "leaseExpiresAt" DATETIME,
+    "takeovers" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" DATETIME NOT NULL,
+    "basedOnId" TEXT,
+    "workspaceId" TEXT NOT NULL,
+    "uploadId" TEXT NOT NULL,
+    "createdById" TEXT,
+    CONSTRAINT "Run_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "Run_uploadId_fkey" FOREIGN KEY ("uploadId") REFERENCES "Upload" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "Run_createdById_fkey" FOREIGN KEY ("createdById") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+INSERT INTO "new_Run" ("approvedBy", "authorIds", "basedOnId", "commit", "concealedNames", "createdAt", "createdById", "diagnostics", "digest", "externalHash", "externalTool", "findings", "hasOldCopies", "hosts", "id", "leaseExpiresAt", "leaseId", "message", "number", "operation", "options", "planHash", "revision", "root", "sealedVariables", "sensitiveNames", "status", "summary", "takeovers", "updatedAt", "uploadId", "varFiles", "variableOrigins", "workspaceId") SELECT "approvedBy", "authorIds", "basedOnId", "commit", "concealedNames", "createdAt", "createdById", "diagnostics", "digest", "externalHash", "externalTool", "findings", "hasOldCopies", "hosts", "id", "leaseExpiresAt", "leaseId", "message", "number", "operation", "options", "planHash", "revision", "root", "sealedVariables", "sensitiveNames", "status", "summary", "takeovers", "updatedAt", "uploadId", "varFiles", "variableOrigins", "workspaceId" FROM "Run";
+DROP TABLE "Run";
+ALTER TABLE "new_Run" RENAME TO "Run";
+CREATE INDEX "Run_status_idx" ON "Run"("status");
+CREATE UNIQUE INDEX "Run_workspaceId_number_key" ON "Run"("workspaceId", "number");
+
+UPDATE "Run" SET "kind" = 'destroy' WHERE "options" ->> 'mode' = 'destroy';
+UPDATE "Run" SET "kind" = 'revert' WHERE "operation" ->> 'kind' = 'revert';
+UPDATE "Run" SET "kind" = 'stateEdit' WHERE "operation" ->> 'kind' IN ('move-in', 'move', 'forget');
+UPDATE "Run" SET "kind" = 'externalPlan' WHERE "externalTool" IS NOT NULL;
+
+-- An upload came through the API if a token started its first run.
+UPDATE "Upload" SET "source" = 'api' WHERE "id" IN (
+  SELECT r."uploadId" FROM "Run" r
+  JOIN (SELECT "uploadId", min("number") AS "number" FROM "Run" GROUP BY "uploadId") earliest
+    ON earliest."uploadId" = r."uploadId" AND earliest."number" = r."number"
+  JOIN "AuditEntry" a ON a."runId" = r."id"
+  WHERE a."action" IN ('run.create', 'run.import') AND a."token" IS NOT NULL
+);
