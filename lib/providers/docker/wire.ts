@@ -67,7 +67,9 @@ export const scaled = (factor: number): Wire => ({
 
 /** As Go prints it, which is how Terraform's state has it. */
 function formatDuration(nanoseconds: number): string {
-  if (nanoseconds > 0 && nanoseconds < 1e9) return `${(nanoseconds / 1e6).toFixed(6).replace(/\.?0+$/, "")}ms`;
+  if (nanoseconds > 0 && nanoseconds < 1e3) return `${nanoseconds}ns`;
+  if (nanoseconds > 0 && nanoseconds < 1e6) return `${nanoseconds / 1e3}µs`;
+  if (nanoseconds > 0 && nanoseconds < 1e9) return `${nanoseconds / 1e6}ms`;
   const [hours, minutes] = [Math.floor(nanoseconds / 3600e9), Math.floor(nanoseconds / 60e9) % 60];
   return `${hours ? `${hours}h` : ""}${hours || minutes ? `${minutes}m` : ""}${(nanoseconds % 60e9) / 1e9}s`;
 }

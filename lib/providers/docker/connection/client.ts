@@ -3,7 +3,7 @@ import { NameTaken, ProviderError, Unanswered } from "@/lib/engine/provider";
 import { withoutStrangersNames } from "@/lib/providers/docker/ownership/messages";
 import { failCall } from "@/lib/providers/sdk/validation";
 import type { DockerEndpoint } from "./access";
-import { dockerode } from "./library";
+import { openDockerode } from "./library";
 import { transport } from "./transport";
 
 const answerSeconds = 60;
@@ -92,7 +92,7 @@ export class DockerClient {
         { severity: "error", code: "host-unreachable", summary: "No Docker host", detail: unavailable },
       ]);
     const options = await (this.#options ??= transport(this.endpoint));
-    const api = new (dockerode())({ ...options, version });
+    const api = openDockerode({ ...options, version });
     const overdue = new AbortController();
     const dial = api.modem.dial.bind(api.modem);
     api.modem.dial = (call, done) => {

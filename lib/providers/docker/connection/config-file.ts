@@ -1,4 +1,4 @@
-import { registryOf } from "@/lib/providers/docker/image/reference";
+import { registryOf, serverAddress } from "@/lib/providers/docker/image/reference";
 import { failCall } from "@/lib/providers/sdk/validation";
 import type { RegistryLogin } from "./access";
 
@@ -22,10 +22,13 @@ export function parseDockerConfig(text: string): DockerConfig {
   }
 }
 
-export const entryFor = <Entry>(
+export function entryFor<Entry>(
   entries: Readonly<Record<string, Entry>> | undefined,
   registry: string,
-): [string, Entry] | undefined => Object.entries(entries ?? {}).find(([address]) => registryOf(address) === registry);
+): [string, Entry] | undefined {
+  const matching = Object.entries(entries ?? {}).filter(([address]) => registryOf(address) === registry);
+  return matching.find(([address]) => address === serverAddress(registry)) ?? matching[0];
+}
 
 export function storedLogin({ auths }: DockerConfig, registry: string): RegistryLogin | undefined {
   const [address, entry] = entryFor(auths, registry) ?? [];

@@ -12,3 +12,14 @@ export function dockerode(): typeof Dockerode {
   for (const unused of UNUSED) load.cache[load.resolve(unused)] ??= { exports: {}, loaded: true } as NodeJS.Module;
   return (loaded = load("./docker"))!;
 }
+
+/** dockerode reads DOCKER_HOST whatever it is given, and throws at forms that Docker takes, such as `tcp://:2375`. */
+export function openDockerode(options: Dockerode.DockerOptions): Dockerode {
+  const { DOCKER_HOST } = process.env;
+  delete process.env.DOCKER_HOST;
+  try {
+    return new (dockerode())(options);
+  } finally {
+    if (DOCKER_HOST !== undefined) process.env.DOCKER_HOST = DOCKER_HOST;
+  }
+}

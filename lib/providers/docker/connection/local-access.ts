@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { dockerHub, registryOf } from "@/lib/providers/docker/image/reference";
+import { registryOf, serverAddress } from "@/lib/providers/docker/image/reference";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
 import { type DockerAccess, type DockerBlock, type DockerEndpoint, inlineLogins, type RegistryLogin } from "./access";
 import { type DockerConfig, entryFor, storedLogin } from "./config-file";
@@ -27,7 +27,7 @@ function chooseAddress(block: KnownBlock): EngineAddress {
 function helperLogin(config: DockerConfig, registry: string): RegistryLogin | undefined {
   const helper = entryFor(config.credHelpers, registry)?.[1] ?? config.credsStore;
   if (!helper) return undefined;
-  const address = registry === dockerHub ? "https://index.docker.io/v1/" : registry;
+  const address = serverAddress(registry);
   const { status, stdout } = spawnSync(`docker-credential-${helper}`, ["get"], {
     input: address,
     encoding: "utf8",

@@ -10,8 +10,10 @@ export const readConfig = (config: object | undefined): Container => configWire.
 /** The networks that the container has joined. Being on the one that `network_mode` names needs no block. */
 function joinedNetworks(prior: readonly Network[], info: ContainerInspectInfo): Network[] {
   const mode = info.HostConfig.NetworkMode === "default" ? "bridge" : info.HostConfig.NetworkMode!;
-  return Object.entries(info.NetworkSettings.Networks ?? {}).flatMap(([name, settings]) => {
-    const isNamed = (given: string): boolean => given === name || settings.NetworkID?.startsWith(given);
+  const joined = info.NetworkSettings.Networks ?? {};
+  return Object.entries(joined).flatMap(([name, settings]) => {
+    const isNamed = (given: string): boolean =>
+      Object.hasOwn(joined, given) ? given === name : settings.NetworkID?.startsWith(given);
     const { aliases: all = [], ...actual } = endpointWire.read(settings as never) as Network;
     const known = prior.find((network) => isNamed(network.name));
     // Docker adds aliases and a MAC address of its own.
@@ -88,10 +90,11 @@ export function observe(prior: Container, info: ContainerInspectInfo): Partial<C
 
 function volumesOf({ Config, HostConfig }: ContainerInspectInfo, image?: ImageInspectInfo): Container["volumes"] {
   const bound = (HostConfig.Binds ?? []).map((bind) => {
-    const [source, container_path, options = ""] = bind.split(":");
+    const [, drive = "", rest] = /^([a-z]:(?=[\\/][^:]*:\/))?(.*)$/is.exec(bind)!;
+    const [source, container_path, options = ""] = rest.split(":");
     const modes = options.split(",");
     return {
-      [source.startsWith("/") ? "host_path" : "volume_name"]: source,
+      [drive || source.startsWith("/") ? "host_path" : "volume_name"]: drive + source,
       container_path,
       read_only: modes.includes("ro"),
       selinux_relabel: modes.find((mode) => /^z$/i.test(mode)),

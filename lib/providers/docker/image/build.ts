@@ -3,7 +3,7 @@ import { type CallContext, ProviderError } from "@/lib/engine/provider";
 import type { RegistryLogin } from "@/lib/providers/docker/connection/access";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { tokenUser } from "@/lib/providers/docker/connection/config-file";
-import { engineLogin, loginFor, type OwnLogin, serverAddress } from "@/lib/providers/docker/registry/logins";
+import { engineLogin, loginFor, type OwnLogin } from "@/lib/providers/docker/registry/logins";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
 import { each, shape } from "@/lib/providers/docker/wire";
 import { failCall } from "@/lib/providers/sdk/validation";
@@ -12,7 +12,7 @@ import type { Build } from "./build-schema";
 import { openSession, readTrace } from "./buildkit";
 import { follow, type Message } from "./messages";
 import type { PullOptions } from "./pull";
-import { dockerHub, parseReference, registryOf } from "./reference";
+import { dockerHub, parseReference, registryOf, serverAddress } from "./reference";
 
 const logLength = 4000;
 

@@ -10,6 +10,10 @@ export function registryOf(address: string): string {
   return hubAliases.test(host) ? dockerHub : host;
 }
 
+/** The name under which the engine looks a login up. */
+export const serverAddress = (registry: string): string =>
+  registry === dockerHub ? "https://index.docker.io/v1/" : registry;
+
 export type Reference = Readonly<{ registry: string; repository: string; tag?: string; digest?: string }>;
 
 /** An image's name with its defaults filled in: `nginx` is `docker.io/library/nginx:latest`. */
@@ -17,7 +21,7 @@ export function parseReference(name: string): Reference {
   const [tagged, digest] = name.split("@");
   const [path, tag = digest ? undefined : "latest"] = tagged.split(/:(?=[^/]*$)/);
   const [first, ...rest] = path.split("/");
-  const hasRegistry = rest.length > 0 && /[.:]|^localhost$/.test(first);
+  const hasRegistry = rest.length > 0 && /[.:A-Z]|^localhost$/.test(first);
   const registry = hasRegistry ? registryOf(first) : dockerHub;
   const own = hasRegistry ? rest.join("/") : path;
   return { registry, repository: registry === dockerHub && !own.includes("/") ? `library/${own}` : own, tag, digest };

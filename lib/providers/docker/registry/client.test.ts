@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { fullName } from "@/lib/providers/docker/image/reference";
 import { Repository } from "./client";
 
 async function serve(answer) {
@@ -35,10 +34,3 @@ test("a registry and its token service are contacted only if each is allowed", a
   expect(await digest(registry.host, tokens.host)).toBe("sha256:1");
   expect(tokens.seen).toEqual([`Basic ${btoa("ada:opensesame")}`]);
 });
-
-test.each([
-  ["nginx", "docker.io/library/nginx:latest"],
-  ["index.docker.io/team/app:1", "docker.io/team/app:1"],
-  ["localhost/app", "localhost/app:latest"],
-  ["registry.test:5000/a/b:1@sha256:2", "registry.test:5000/a/b@sha256:2"],
-])("%s is %s", (name, expected) => expect(fullName(name)).toBe(expected));

@@ -1,6 +1,6 @@
 import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/connection/access";
 import { tokenUser } from "@/lib/providers/docker/connection/config-file";
-import { dockerHub, registryOf } from "@/lib/providers/docker/image/reference";
+import { registryOf, serverAddress } from "@/lib/providers/docker/image/reference";
 import { failCall } from "@/lib/providers/sdk/validation";
 
 /** A login that a resource carries itself. */
@@ -17,10 +17,6 @@ export function loginFor(endpoint: DockerEndpoint, registry: string, own?: OwnLo
   const declared = endpoint.registries?.filter(({ address }) => registryOf(address) === registry) ?? [];
   return declared.find(({ username }) => username) ?? endpoint.machine?.login(registry) ?? declared[0];
 }
-
-/** The name under which the engine looks a login up. */
-export const serverAddress = (registry: string): string =>
-  registry === dockerHub ? "https://index.docker.io/v1/" : registry;
 
 /** A login as the engine takes it. A push needs one even if it is empty. */
 export function engineLogin(login: RegistryLogin | undefined): object {
