@@ -27,7 +27,8 @@ export function graphOf(declarations: readonly Declaration[], { changes, priorSt
     if (!node) continue;
     const drawn = reachable([id], needsOf);
     const direct = withoutImplied(dependencies, (needed) => recorded.get(needed) ?? []);
-    nodes.set(id, { ...node, needs: [...node.needs, ...direct.filter((needed) => !drawn.has(needed))] });
+    const hidden = direct.filter((needed) => !drawn.has(needed) && !reachable([needed], needsOf).has(id));
+    nodes.set(id, { ...node, needs: [...node.needs, ...hidden] });
   }
 
   // State may be older than the configuration, and contradict it.
