@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
 import { inspectDraft, startDraft } from "@/lib/server/drafts/drafts";
-import { importPlan } from "@/lib/server/external-plans/create";
+import { createExternalRun } from "@/lib/server/external-plans/create";
 import { revertTo } from "@/lib/server/history/revert";
 import { downloadState } from "@/lib/server/history/versions";
 import { planAgain } from "@/lib/server/runs/create";
@@ -9,7 +9,7 @@ import { moveStateIn, resolveDrift } from "@/lib/server/state-edits/state-runs";
 import { fileSet, newWorkspace } from "@/lib/server/testing";
 import { createUpload } from "@/lib/server/uploads/uploads";
 import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
-import { recorded } from "./imports/testing";
+import { recorded } from "./external-plans/testing";
 import { problems, withWorker } from "./with-worker";
 
 const team = withWorker();
@@ -135,7 +135,7 @@ test.each([
     "an imported plan",
     async () =>
       settled(
-        importPlan(await planner(), { name: "plan.json", content: recorded("openstack.tofu.json") }, new Map(), {
+        createExternalRun(await planner(), { name: "plan.json", content: recorded("openstack.tofu.json") }, new Map(), {
           message: "",
         }),
       ),

@@ -27,7 +27,7 @@ type Props = Readonly<{
   start: DraftStart;
   examples: readonly Example[];
   paste: boolean;
-  importing: boolean;
+  external: boolean;
   /** The file to show first. */ open?: string;
 }>;
 
@@ -72,14 +72,14 @@ function Variables({ draft, paths }: Readonly<{ draft: DraftState; paths: readon
   );
 }
 
-export function NewRunForm({ workspace, start, examples, paste, importing, open }: Props): ReactNode {
+export function NewRunForm({ workspace, start, examples, paste, external, open }: Props): ReactNode {
   const router = useRouter();
   const [error, setError] = useState<string>();
   const uploading = useTask({ refresh: false, onError: setError });
   const planning = useTask({ refresh: false, onError: setError });
   const files = useDraftFiles(workspace, start.upload, paste);
   const draft = useDraft(workspace, start, files, setError);
-  const [replacing, setReplacing] = useState(importing);
+  const [replacing, setReplacing] = useState(external);
   const [options, setOptions] = useState(start.options);
   const [message, setMessage] = useState(start.message);
   const [movesIn, setMovesIn] = useState(true);
@@ -116,7 +116,7 @@ export function NewRunForm({ workspace, start, examples, paste, importing, open 
         <SourcePicker
           examples={examples}
           busy={uploading.busy}
-          importing={importing && files.generation === 0}
+          external={external && files.generation === 0}
           workspace={async () => workspace}
           onChoose={choose}
           onPaste={() => replaceFiles(undefined)}

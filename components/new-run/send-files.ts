@@ -62,14 +62,14 @@ export async function findPlan(files: readonly LocalFile[]): Promise<LocalFile |
   }
 }
 
-export type PlanImport = Readonly<{ plan: LocalFile; files: readonly LocalFile[]; message: string }>;
+export type ExternalPlan = Readonly<{ plan: LocalFile; files: readonly LocalFile[]; message: string }>;
 
 /** What is sent of the configuration that comes with a plan. */
 export const sourceOf = (files: readonly LocalFile[]): LocalFile[] =>
   files.filter(({ path }) => !isClutter(path) && (isSource(path) || (files.length === 1 && isArchive(path))));
 
 /** Returns the new run's id. */
-export async function sendPlan(workspace: string, { plan, files, message }: PlanImport): Promise<string> {
+export async function sendPlan(workspace: string, { plan, files, message }: ExternalPlan): Promise<string> {
   if (plan.content.size > MAX_PLAN_BYTES) throw new Error(PLAN_TOO_LARGE);
   const body = new FormData();
   body.append("plan", plan.content, plan.path);

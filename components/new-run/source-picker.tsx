@@ -6,23 +6,23 @@ import { useHydrated } from "@/components/hooks/use-hydrated";
 import { Button } from "@/components/ui/button";
 import type { Example } from "@/lib/server/uploads/examples";
 import { FileButton, filesOf } from "./file-button";
-import { type Dropped, ImportForm } from "./import-form";
+import { type Dropped, ExternalPlanForm } from "./external-plan-form";
 import { type Choice, findPlan, type LocalFile } from "./send-files";
 
 type Props = Readonly<{
   examples: readonly Example[];
   busy: boolean;
   /** Starts with the form for a plan made elsewhere. */
-  importing?: boolean;
-  /** The name of the workspace to import into, once it exists. */
+  external?: boolean;
+  /** The name of the workspace to send an external plan to, once it exists. */
   workspace(): Promise<string>;
   onChoose(choice: Choice): void;
   onPaste(): void;
 }>;
 
-export function SourcePicker({ examples, busy, importing, workspace, onChoose, onPaste }: Props): ReactNode {
+export function SourcePicker({ examples, busy, external, workspace, onChoose, onPaste }: Props): ReactNode {
   const [hovered, setHovered] = useState(false);
-  const [dropped, setDropped] = useState<Dropped | undefined>(importing ? { files: [] } : undefined);
+  const [dropped, setDropped] = useState<Dropped | undefined>(external ? { files: [] } : undefined);
   const disabled = !useHydrated() || busy;
 
   const planHere = (files: readonly LocalFile[]): void => {
@@ -41,7 +41,9 @@ export function SourcePicker({ examples, busy, importing, workspace, onChoose, o
   };
 
   if (dropped)
-    return <ImportForm {...{ dropped, workspace }} onPlanHere={planHere} onCancel={() => setDropped(undefined)} />;
+    return (
+      <ExternalPlanForm {...{ dropped, workspace }} onPlanHere={planHere} onCancel={() => setDropped(undefined)} />
+    );
   return (
     <div className="grid grid-cols-1 gap-4">
       <div

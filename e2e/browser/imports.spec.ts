@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { recorded } from "@/e2e/imports/testing";
+import { recorded } from "@/e2e/external-plans/testing";
 import { adminWithWorkspace, button, expect, runStatus, test } from "./fixtures";
 import { node, openTab, row } from "./run-page";
 import { PLANDOCK } from "./server.mjs";
@@ -16,19 +16,19 @@ test("an imported AWS plan is reviewed and approved, and the pipeline that waits
   const api = await adminWithWorkspace(page, server);
   await page.goto(`${server.url}/workspaces/app/new`);
   await button(page, "Import a plan").click();
-  await page.getByLabel("Plan to import").setInputFiles("e2e/imports/recorded/state.json");
+  await page.getByLabel("Plan to import").setInputFiles("e2e/external-plans/recorded/state.json");
   await button(page, "Import").click();
   await expect(alertIn(page)).toContainText("state.json is a state");
 
   await button(page, "Cancel").click();
-  await page.getByLabel("Files to upload").setInputFiles("e2e/imports/recorded/aws-before.terraform.json");
-  await page.getByLabel("Configuration folder").setInputFiles("e2e/imports/aws-before");
+  await page.getByLabel("Files to upload").setInputFiles("e2e/external-plans/recorded/aws-before.terraform.json");
+  await page.getByLabel("Configuration folder").setInputFiles("e2e/external-plans/aws-before");
   await button(page, "Import").click();
   await button(page, "Approve").click();
   await expect(runStatus(page)).toHaveText("Approved");
 
   pipeline = spawn(process.execPath, [PLANDOCK, "push", "--workspace", "app", "--plan", "-", "--wait"], {
-    cwd: "e2e/imports/aws-after",
+    cwd: "e2e/external-plans/aws-after",
     env: { ...process.env, PLANDOCK_URL: server.url, PLANDOCK_TOKEN: api.token },
   });
   const ended = once(pipeline, "close");

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { configuration as filesOf, recorded } from "@/e2e/imports/testing";
+import { configuration as filesOf, recorded } from "@/e2e/external-plans/testing";
 import { folder } from "@/e2e/lab/folder";
 import { startProxy } from "@/e2e/lab/proxy.mjs";
 import { container, withWorker } from "@/e2e/with-worker";
@@ -13,7 +13,7 @@ import { authorize } from "@/lib/server/access/authorize";
 import { issueToken } from "@/lib/server/accounts/tokens";
 import { addUser } from "@/lib/server/accounts/users";
 import { db } from "@/lib/server/database/client";
-import { importPlan } from "@/lib/server/external-plans/create";
+import { createExternalRun } from "@/lib/server/external-plans/create";
 import { setLogin } from "@/lib/server/hosts/logins";
 import { addWebhook } from "@/lib/server/notifications/webhooks";
 import { setEnvironmentVariable } from "@/lib/server/plugins/environment";
@@ -65,7 +65,7 @@ test("app-3: a plugin, its environment, a plan made elsewhere, and a message tha
   await db().plugin.create({ data: { ...pin, workspaces: { connect: { name: workspace } } } });
 
   const plan = { name: "plan.json", content: recorded("aws-after.terraform.json") };
-  const run = importPlan(await team.may("workspace.plan"), plan, fileSet(filesOf("aws-after")), { message: "" });
+  const run = createExternalRun(await team.may("workspace.plan"), plan, fileSet(filesOf("aws-after")), { message: "" });
   expect((await team.settled(run)).status).toBe("planned");
   await expect.poll(async () => (await db().webhook.findFirstOrThrow()).lastResult, { timeout: 30_000 }).toBeTruthy();
 });

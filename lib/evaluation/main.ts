@@ -40,7 +40,7 @@ const evaluator: Evaluator = {
   settle: (job, approved, journal) => settle(evaluation(job), approved, journal),
   planEdit: (job, state, edit) => planEdit(evaluation(job), state, edit),
   checkTakeovers: (job, takeovers) => checkTakeovers(evaluation(job), takeovers),
-  reviewImport: async (...given) => (await import("./jobs/external-plan")).reviewImport(...given),
+  reviewExternalPlan: async (...given) => (await import("./jobs/external-plan")).reviewExternalPlan(...given),
   remake: async (job, old) => (await import("./jobs/remake")).remake(evaluation(job), old),
   checkTags,
   checkDrift: (job, state) => checkDrift(evaluation(job), state),

@@ -8,11 +8,10 @@ import type { DiagnosticView } from "@/lib/review/location";
 import type { Inspection } from "@/lib/review/variables";
 import type { ApplyResult, ApprovedPlan } from "./apply";
 import type { DriftResult } from "./drift";
-import type { ImportResult, StoredImport } from "./external-plan";
 import type { FromHost, Probe, UsableHost } from "./hosts";
 import type { RunInputs, WorkspaceVariable } from "./inputs";
 import type { StateEdit } from "./operation";
-import type { EarlierRuns, PlanResult, Takeovers } from "./plan";
+import type { EarlierRuns, PlanResult, StoredExternalPlan, Takeovers } from "./plan";
 import type { EnvironmentVariable, Installed, PinnedPlugin } from "./plugins";
 import type { ConsoleAnswer, Live } from "./questions";
 import type { OldRun, Remade } from "./remake";
@@ -43,7 +42,11 @@ export type Evaluator = {
   settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;
   planEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;
   checkTakeovers(job: Job, takeovers: Takeovers): Promise<DiagnosticView[]>;
-  reviewImport(now: StoredImport, last: StoredImport | undefined, redactionKey: Uint8Array): Promise<ImportResult>;
+  reviewExternalPlan(
+    now: StoredExternalPlan,
+    last: StoredExternalPlan | undefined,
+    key: Uint8Array,
+  ): Promise<PlanResult>;
   remake(job: Job, old: OldRun): Promise<Remade | undefined>;
   checkTags(hosts: Job["hosts"], images: readonly TaggedImage[]): Promise<DiagnosticView[]>;
   checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;

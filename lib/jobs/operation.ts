@@ -18,6 +18,3 @@ export type Revert = z.output<typeof revertSchema>;
 export type StateEdit = z.output<typeof moveInSchema | typeof addressEditSchema>;
 
 export type Operation = Revert | StateEdit;
-
-export const isStateEdit = (operation: Operation | null | undefined): operation is StateEdit =>
-  !!operation && operation.kind !== "revert";

@@ -15,14 +15,18 @@ export type EarlierRun = Readonly<{ id: string; root: string; files?: FileSet; e
  */
 export type EarlierRuns = Readonly<{ whole?: EarlierRun; partial: readonly EarlierRun[]; wasEdited: boolean }>;
 
+/** `masked` is a MaskedPlan as JSON. */
+export type StoredExternalPlan = Readonly<{ masked: string; files: FileSet; root: string }>;
+
 export type PlanResult = Readonly<{
   diagnostics: readonly DiagnosticView[];
   variables: readonly VariableView[];
   hosts?: readonly RunHost[];
   plan?: Readonly<{
-    encoded: string;
+    /** What an apply reads. An external plan has none. */
+    encoded?: string;
     /** They outlast `encoded`, for later plans to find their causes by. */
-    encodedVariables: string;
+    encodedVariables?: string;
     applyable: boolean;
     review: Review;
     summary: Summary;

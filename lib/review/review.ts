@@ -1,7 +1,7 @@
 import { blockAddress } from "@/lib/config/addresses/address";
-import type { Plan } from "@/lib/engine/types";
 import type { Redactor } from "@/lib/secrets/redact";
 import type { Causes } from "./causes/cause";
+import type { ChangeSet } from "./change-set";
 import { type ChangeView, viewChange, viewOutputChange } from "./diff/changes";
 import { type GraphNode, isResource, keepNodes } from "./graph/graph";
 import { applySteps, type Steps } from "./graph/steps";
@@ -20,7 +20,12 @@ export type Review = Readonly<{
 /** A module's own variables, locals and outputs are plumbing to a reviewer, and so are providers. */
 const isWorthDrawing = (node: GraphNode): boolean => isResource(node) || /^(var|local|output)\./.test(node.id);
 
-export function reviewPlan(plan: Plan, declared: readonly GraphNode[], redact: Redactor, causes: Causes = {}): Review {
+export function reviewPlan(
+  plan: ChangeSet,
+  declared: readonly GraphNode[],
+  redact: Redactor,
+  causes: Causes = {},
+): Review {
   const nodes = new Map(declared.map((node) => [node.id, node]));
   // What has left the configuration is drawn with the edges that state remembers.
   for (const { address, dependencies } of plan.priorState.records.values()) {
@@ -35,10 +40,10 @@ export function reviewPlan(plan: Plan, declared: readonly GraphNode[], redact: R
       .map((change) => viewChange(change, redact))
       .filter(
         ({ kind, rows }) =>
-          plan.options.mode === "refresh-only" || kind !== "update" || rows.some(({ folded }) => !folded),
+          plan.options?.mode === "refresh-only" || kind !== "update" || rows.some(({ folded }) => !folded),
       ),
     outputs: plan.outputs.map((change) => viewOutputChange(change, redact)),
-    order: applySteps(plan.order, changes),
+    order: plan.order && applySteps(plan.order, changes),
     graph: keepNodes([...nodes.values()], isWorthDrawing),
     causes,
   };

@@ -20,9 +20,8 @@ const filesMayDiffer = (serial: number): DiagnosticView => ({
 /** Has `plan` plan the job with the moves since the old version reversed, and warns of what will not come back. */
 export async function planRevert(
   evaluator: Evaluator,
-  { job, workspace }: Readonly<{ job: Job; workspace: Workspace }>,
+  { job, workspace, plan }: Readonly<{ job: Job; workspace: Workspace; plan(job: Job): Promise<PlanResult> }>,
   { serial }: Revert,
-  plan: (job: Job) => Promise<PlanResult>,
 ): Promise<PlanResult> {
   const then = await db().resourceRevision.findMany({
     where: heldBy(workspace.id, serial),

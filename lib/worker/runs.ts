@@ -1,23 +1,20 @@
 import type { ApplyResult, ApprovedPlan } from "@/lib/jobs/apply";
-import type { Evaluator, Job } from "@/lib/jobs/job";
+import type { Job } from "@/lib/jobs/job";
 import type { PlanResult } from "@/lib/jobs/plan";
-import type { Summary } from "@/lib/review/diff/changes";
 import type { DiagnosticView } from "@/lib/review/location";
 import { toRefusal } from "@/lib/server/errors";
-import { readState } from "@/lib/server/history/store";
 import { log } from "@/lib/server/log";
 import { giveUp } from "@/lib/server/queue/give-up";
 import { type Lease, LeaseLost, releaseLease } from "@/lib/server/queue/leases";
-import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { inputsOf } from "@/lib/server/runs/inputs";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { finishApply, finishPlan, readFullPlan, readJournal } from "@/lib/server/runs/results";
 import { settings } from "@/lib/server/settings";
 import { stageBlobs } from "@/lib/server/storage/blobs";
 import { inChild, planTime } from "./child";
 import { type HeldLease, holding } from "./held-lease";
-import { reviewImportedRun } from "./imports";
 import { loadJob } from "./jobs";
-import { planOperation } from "./operations";
+import { preparePlan, refusedTakeovers } from "./planning";
 import { progressWriter } from "./progress";
 import { registrarFor } from "./registrar";
 
@@ -28,37 +25,22 @@ const applyTime = () => ({ minutes: settings().limits.applyMinutes, setting: "PL
 
 const failure = (summary: string, detail: string): DiagnosticView => ({ severity: "error", summary, detail });
 
-async function refusedTakeovers(
-  evaluator: Evaluator,
-  job: Job,
-  { encoded, summary }: Readonly<{ encoded: string; summary: Summary | null }>,
-  claims: boolean,
-): Promise<DiagnosticView[]> {
-  const addresses = summary?.imports.map(({ address }) => address) ?? [];
-  return addresses.length > 0 ? evaluator.checkTakeovers(job, { encoded, addresses, claims }) : [];
-}
-
 async function planRun(held: HeldLease, shutdown: AbortSignal): Promise<void> {
   const { lease, lost, persist } = held;
   const kill = AbortSignal.any([lost, shutdown]);
-  const { job, workspace } = await loadJob(inputsOf(lease.run));
-  const state = await readState(workspace, workspace.serial);
-  const earlier = await readEarlierRuns(lease.run);
+  const { revision, plan } = await preparePlan[lease.run.kind](lease.run);
   const reporter = progressWriter(held);
-  const registrar = registrarFor(workspace.id, held);
-  const result = await inChild({ ...planTime(), reporter, registrar, kill }, async (evaluator): Promise<PlanResult> => {
-    const planned = await planOperation(evaluator, lease.run, { job, workspace, state }, (job) =>
-      evaluator.plan(job, state, lease.run.options, earlier),
-    );
-    const refused = planned.plan ? await refusedTakeovers(evaluator, job, planned.plan, false) : [];
-    return refused.length > 0 ? { ...planned, plan: undefined, diagnostics: refused } : planned;
-  }).catch((error: unknown): PlanResult => ({
-    variables: [],
-    diagnostics: kill.aborted ? [] : [failure("The plan did not finish", toRefusal(error).message)],
-  }));
+  const registrar = registrarFor(lease.run.workspaceId, held);
+  const summary = `The ${runKinds[lease.run.kind].plannedHere ? "plan" : "review"} did not finish`;
+  const result = await inChild({ ...planTime(), reporter, registrar, kill }, plan).catch(
+    (error: unknown): PlanResult => ({
+      variables: [],
+      diagnostics: kill.aborted ? [] : [failure(summary, toRefusal(error).message)],
+    }),
+  );
   await reporter.flush();
   if (kill.aborted) return releaseLease(lease);
-  await persist(() => finishPlan(lease, workspace.revision, result));
+  await persist(() => finishPlan(lease, revision, result));
 }
 
 /** Finds out what an apply that ended with no result had done. */
@@ -120,10 +102,7 @@ async function applyAndRecord(held: HeldLease, shutdown: AbortSignal): Promise<v
  */
 export async function workOn(lease: Lease, shutdown: AbortSignal): Promise<void> {
   const { id: run, status, takeovers } = lease.run;
-  const [phase, work] =
-    status === "planning"
-      ? ["plan", lease.run.kind === "externalPlan" ? reviewImportedRun : planRun]
-      : ["apply", applyAndRecord];
+  const [phase, work] = status === "planning" ? ["plan", planRun] : ["apply", applyAndRecord];
   if (takeovers > MOST_TAKEOVERS) {
     log().error({ run, phase }, "Gave up on a run");
     return giveUp(lease);

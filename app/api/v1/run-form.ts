@@ -42,14 +42,14 @@ function assignment(text: string): Readonly<{ name: string; text: string }> {
   return { name: parts[1], text: parts[2] };
 }
 
-const IMPORT_FIELDS = ["message", "commit", "root"];
+const EXTERNAL_PLAN_FIELDS = ["message", "commit", "root"];
 
-export function readImportFields(fields: URLSearchParams): Pick<NewRun, "message" | "commit" | "root"> {
-  const other = [...fields.keys()].find((name) => !IMPORT_FIELDS.includes(name));
+export function readExternalPlanFields(fields: URLSearchParams): Pick<NewRun, "message" | "commit" | "root"> {
+  const other = [...fields.keys()].find((name) => !EXTERNAL_PLAN_FIELDS.includes(name));
   if (other)
     refuse(
       "invalid",
-      `An imported plan is already made, so it takes no ${other}. It takes ${IMPORT_FIELDS.join(", ")}.`,
+      `An imported plan is already made, so it takes no ${other}. It takes ${EXTERNAL_PLAN_FIELDS.join(", ")}.`,
     );
   return readRunFields(fields);
 }

@@ -7,7 +7,7 @@ import type { RunEvent } from "@/lib/server/runs/events";
 import { Client } from "./client";
 import type { PushOptions } from "./command";
 import { runForm } from "./form";
-import { importForm } from "./import-form";
+import { externalPlanForm } from "./external-plan-form";
 import { type Change, errorsText, headline, markdownSummary, paragraphs, plainSummary, type Run } from "./summary";
 
 const POLL_MS = 500;
@@ -54,7 +54,11 @@ export async function push(options: PushOptions, flags: Flags): Promise<number> 
   const workspace = `/workspaces/${encodeURIComponent(options.workspace)}`;
   // A wrong token or name should show before modules are fetched and files are sent.
   await client.call(workspace);
-  const form = await (options.plan === undefined ? runForm : importForm)(options, flags, await client.call("/limits"));
+  const form = await (options.plan === undefined ? runForm : externalPlanForm)(
+    options,
+    flags,
+    await client.call("/limits"),
+  );
   const { id } = await client.call<{ id: string }>(`${workspace}/runs`, form);
   const link = `${client.url}/runs/${id}`;
   print(`Uploaded. ${options.plan === undefined ? "Planning" : "Reviewing"}…\n`);

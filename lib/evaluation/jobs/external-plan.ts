@@ -1,9 +1,9 @@
 import { loadConfiguration } from "@/lib/config/load/load";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
-import type { ImportResult, StoredImport } from "@/lib/jobs/external-plan";
+import type { PlanResult, StoredExternalPlan } from "@/lib/jobs/plan";
 import { memoryFiles } from "@/lib/language/files";
 import { summarize } from "@/lib/review/diff/changes";
-import { analyseExternalPlan, type Import } from "@/lib/review/external-plans/analyse";
+import { analyseExternalPlan, type ExternalPlan } from "@/lib/review/external-plans/analyse";
 import type { MaskedPlan } from "@/lib/review/external-plans/masked-plan";
 import { listed } from "@/lib/review/findings/detector";
 import { graphOfSource } from "@/lib/review/graph/declared";
@@ -13,7 +13,7 @@ import { redactor } from "@/lib/secrets/redact";
 import { expressionText } from "@/lib/secrets/redacted";
 
 /** `problem` says why its source is of no use. The plan can be reviewed all the same. */
-function open({ masked: text, files: uploaded, root }: StoredImport): Import & { problem?: string } {
+function open({ masked: text, files: uploaded, root }: StoredExternalPlan): ExternalPlan & { problem?: string } {
   const masked: MaskedPlan = JSON.parse(text);
   if (uploaded.size === 0) return { masked };
   try {
@@ -45,11 +45,11 @@ const variablesOf = ({ variables, sensitiveNames }: MaskedPlan): VariableView[] 
     text: value.kind === "secret" ? undefined : value.kind === "string" ? value.text : expressionText(value, ""),
   }));
 
-export async function reviewImport(
-  stored: StoredImport,
-  last: StoredImport | undefined,
+export async function reviewExternalPlan(
+  stored: StoredExternalPlan,
+  last: StoredExternalPlan | undefined,
   key: Uint8Array,
-): Promise<ImportResult> {
+): Promise<PlanResult> {
   const { problem, ...now } = open(stored);
   const { masked } = now;
   const { plan, review, findings } = await analyseExternalPlan(now, {

@@ -13,6 +13,7 @@ import type { StateEdit } from "@/lib/jobs/operation";
 import type { PlanResult } from "@/lib/jobs/plan";
 import type { EncodedState } from "@/lib/jobs/state";
 import { type Edited, editState } from "@/lib/jobs/state-edit";
+import type { ChangeSet } from "@/lib/review/change-set";
 import { summarize } from "@/lib/review/diff/changes";
 import { objectIdOf } from "@/lib/review/resources";
 import { reviewPlan } from "@/lib/review/review";
@@ -119,13 +120,8 @@ export async function planEdit(evaluation: Evaluation, encoded: EncodedState, ed
     };
     checkAddresses(plan);
     const records = new Map([...current.state.records, ...state.records]);
-    const shown = {
-      ...plan,
-      priorState: { ...state, records },
-      changes,
-      drift: [],
-      outputs: outputChanges(current.state.outputs, state.outputs),
-    };
+    const outputs = outputChanges(current.state.outputs, state.outputs);
+    const shown: ChangeSet = { changes, outputs, drift: [], order: [], priorState: { records } };
     return {
       variables,
       diagnostics: evaluation.view([

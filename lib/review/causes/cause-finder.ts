@@ -2,8 +2,8 @@ import { remember } from "@/lib/collections/maps";
 import { blockAddress, formatAddress, parseAddress } from "@/lib/config/addresses/address";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { alters } from "@/lib/engine/plan/progress";
-import type { Plan } from "@/lib/engine/types";
 import type { Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
+import type { ChangeSet } from "@/lib/review/change-set";
 import type { Redactor } from "@/lib/secrets/redact";
 import { recordKey } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
@@ -17,7 +17,7 @@ import { spanOf } from "./trace-body";
 import { pulledTriggers, triggerIndex } from "./triggers";
 
 export type CauseInputs = Readonly<{
-  plan: Plan;
+  plan: ChangeSet;
   now: LazyEvaluator;
   objects: Objects;
   /** The inputs of the run that last wrote the object, if they were kept. */

@@ -8,7 +8,7 @@ import { CauseFinder, type CauseInputs, type Found } from "./cause-finder";
 /** Why each update, replacement and unknown value of a plan comes about, and why `count` or `for_each` drops an instance. */
 export function findCauses(inputs: CauseInputs): Causes {
   const { plan, now } = inputs;
-  if (plan.options.mode !== "normal") return {};
+  if (plan.options && plan.options.mode !== "normal") return {};
   const finder = new CauseFinder(inputs);
   const byBlock = groupBy(plan.changes, ({ address }) => blockAddress(address));
 

@@ -1,10 +1,10 @@
-// What is expected follows from the configurations in e2e/imports, and the commands in its `record`.
+// What is expected follows from the configurations in e2e/external-plans, and the commands in its `record`.
 import { expect, test } from "vitest";
 import { redact } from "@/lib/review/testing";
 import { analyseExternalPlan } from "./analyse";
 import { graphOf } from "./graph";
 import { maskPlan } from "./mask";
-import { asPlan } from "./masked-plan";
+import { changeSetOf } from "./masked-plan";
 import { KEY, recordedPlan } from "./testing";
 
 const [before, after] = ["aws-before", "aws-after"].map((name) => maskPlan(recordedPlan(`${name}.terraform`), KEY));
@@ -37,13 +37,13 @@ test.each([
   ["aws_ssm_parameter.subnet", "module.network.output.subnet_id"],
   ["aws_security_group.web", "local.tags"],
 ])("in the graph, %s needs %s", (id, needed) => {
-  const graph = graphOf(after.masked.declarations, asPlan(after.masked));
+  const graph = graphOf(after.masked.declarations, changeSetOf(after.masked));
   expect(graph.find((node) => node.id === id).needs).toContain(needed);
 });
 
 function edges(written, recorded) {
   const declarations = ["a.x", "a.y"].map((id) => ({ id, kind: "resource", arguments: [], after: written[id] ?? [] }));
-  const plan = asPlan({ ...after.masked, changes: [], dependencies: Object.entries(recorded) });
+  const plan = changeSetOf({ ...after.masked, changes: [], dependencies: Object.entries(recorded) });
   return graphOf(declarations, plan).flatMap(({ id, needs }) => needs.map((needed) => `${id} → ${needed}`));
 }
 

@@ -2,7 +2,6 @@ import { reachable } from "@/lib/collections/graphs";
 import { remember } from "@/lib/collections/maps";
 import { blockAddress } from "@/lib/config/addresses/address";
 import { variableValue } from "@/lib/config/load/variables";
-import type { Plan } from "@/lib/engine/types";
 import { type Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import type { Causes } from "@/lib/review/causes/cause";
@@ -10,6 +9,7 @@ import { findCauses } from "@/lib/review/causes/find-causes";
 import type { Pair } from "@/lib/review/causes/frame";
 import type { Objects } from "@/lib/review/causes/objects";
 import { membersOf } from "@/lib/review/causes/trace-body";
+import type { ChangeSet } from "@/lib/review/change-set";
 import { findProblems, hostlessDetectors } from "@/lib/review/findings/find-problems";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { GraphNode } from "@/lib/review/graph/graph";
@@ -20,15 +20,15 @@ import { object, type Value } from "@/lib/values/value";
 import { causesByReference } from "./causes";
 import { type Declaration, isLocal } from "./declarations";
 import { graphOf } from "./graph";
-import { asPlan, type MaskedPlan, openChange, openValues } from "./masked-plan";
+import { changeSetOf, type MaskedPlan, openChange, openValues } from "./masked-plan";
 import { reconciled } from "./reconcile";
 
 export type Source = Omit<Inputs, "variables"> & Readonly<{ graph: readonly GraphNode[] }>;
 
-export type Import = Readonly<{ masked: MaskedPlan; source?: Source }>;
+export type ExternalPlan = Readonly<{ masked: MaskedPlan; source?: Source }>;
 
 /** `earlier` is the last plan that was approved, which is taken to have been applied. */
-type AnalysisInputs = Readonly<{ earlier?: Import; redact: Redactor; root: string }>;
+type AnalysisInputs = Readonly<{ earlier?: ExternalPlan; redact: Redactor; root: string }>;
 
 /** JSON has no sets, and a plan lacks the defaults that lie within a variable's type. */
 function withVariables(source: Omit<Inputs, "variables">, given: ReadonlyMap<string, Value>): Inputs {
@@ -40,7 +40,7 @@ function withVariables(source: Omit<Inputs, "variables">, given: ReadonlyMap<str
 }
 
 /** The source tells which blocks were written, where the plan alone leaves that to a guess. */
-function withWrittenArguments(plan: Plan, { graph }: LazyEvaluator): Plan {
+function withWrittenArguments(plan: ChangeSet, { graph }: LazyEvaluator): ChangeSet {
   const changes = plan.changes.map((change) => {
     const node = graph.get(blockAddress(change.address));
     return node?.kind === "resource" ? { ...change, configured: membersOf(node.resource.body) } : change;
@@ -48,7 +48,7 @@ function withWrittenArguments(plan: Plan, { graph }: LazyEvaluator): Plan {
   return { ...plan, changes };
 }
 
-function objectsOf({ changes, drift }: Plan, [oldResults, results]: Pair<ReadonlyMap<string, Value>>): Objects {
+function objectsOf({ changes, drift }: ChangeSet, [oldResults, results]: Pair<ReadonlyMap<string, Value>>): Objects {
   const [planned, outside] = [changes, drift].map((list) => new Map(list.map((change) => [recordKey(change), change])));
   const present = (value: Value | undefined): Value | undefined => (value?.kind === "null" ? undefined : value);
   const now = (key: string): Value | undefined => present(planned.get(key)?.after) ?? results.get(key);
@@ -82,18 +82,18 @@ function isOpaque(declarations: ReadonlyMap<string, Declaration>, block: string,
   );
 }
 
-/** Reviews a plan made elsewhere. With its source, that goes as for one of our own; without, by its references. */
+/** Reviews an external plan. With its source, that goes as for one of our own; without, by its references. */
 export async function analyseExternalPlan(
-  { masked: given, source }: Import,
+  { masked: given, source }: ExternalPlan,
   { earlier, redact, root }: AnalysisInputs,
-): Promise<{ plan: Plan; review: Review; findings: Finding[] }> {
+): Promise<{ plan: ChangeSet; review: Review; findings: Finding[] }> {
   const masked = earlier ? reconciled(given, earlier.masked, redact) : given;
   const last = earlier && reconciled(earlier.masked, given, redact);
-  const bare = asPlan(masked);
+  const bare = changeSetOf(masked);
   const results = [openValues(last?.results ?? []), openValues(masked.results)] as const;
-  const oldVariables = openValues(last?.variables ?? []);
+  const [oldVariables, variables] = [openValues(last?.variables ?? []), openValues(masked.variables)];
   const objects = objectsOf(bare, results);
-  const evaluator = source && new LazyEvaluator(withVariables(source, bare.variables), objects.planned, bare.timestamp);
+  const evaluator = source && new LazyEvaluator(withVariables(source, variables), objects.planned, masked.timestamp);
   const plan = evaluator ? withWrittenArguments(bare, evaluator) : bare;
 
   const declarations = new Map(masked.declarations.map((declaration) => [declaration.id, declaration]));
@@ -115,9 +115,7 @@ export async function analyseExternalPlan(
   );
 
   function inputAt(id: string): Pair<Value> | undefined {
-    const [name, sides] = id.startsWith("var.")
-      ? [id.slice("var.".length), [oldVariables, plan.variables]]
-      : [id, results];
+    const [name, sides] = id.startsWith("var.") ? [id.slice("var.".length), [oldVariables, variables]] : [id, results];
     const [old, now] = sides.map((side) => side.get(name));
     return old && now && [old, now];
   }
@@ -134,5 +132,5 @@ export async function analyseExternalPlan(
     ...causesByReference({ plan, declarations, blocks: [...needs.keys()], inputAt, redact }),
     ...(evaluator && traced(evaluator)),
   };
-  return { plan, findings, review: { ...reviewPlan(plan, graph, redact, causes), order: undefined } };
+  return { plan, findings, review: reviewPlan(plan, graph, redact, causes) };
 }

@@ -3,11 +3,11 @@ import { blockAddress, modulePrefix } from "@/lib/config/addresses/address";
 import { formatKey } from "@/lib/config/addresses/pattern";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { alters } from "@/lib/engine/plan/progress";
-import type { Plan } from "@/lib/engine/types";
 import type { Cause, Causes } from "@/lib/review/causes/cause";
 import { changedParts } from "@/lib/review/causes/changed-parts";
 import { both, differs, type Pair, partAt } from "@/lib/review/causes/frame";
 import { distinct, type Origin, Origins, via } from "@/lib/review/causes/origins";
+import type { ChangeSet } from "@/lib/review/change-set";
 import type { Redactor } from "@/lib/secrets/redact";
 import { recordKey } from "@/lib/state/state";
 import { isKnown } from "@/lib/values/compare";
@@ -15,7 +15,7 @@ import type { Value } from "@/lib/values/value";
 import type { Declaration, Reference } from "./declarations";
 
 type Question = Readonly<{
-  plan: Plan;
+  plan: ChangeSet;
   declarations: ReadonlyMap<string, Declaration>;
   /** In the order in which they need each other. */
   blocks: readonly string[];

@@ -1,11 +1,11 @@
 import { inDependencyOrder, reachable, withoutImplied } from "@/lib/collections/graphs";
 import { blockAddress } from "@/lib/config/addresses/address";
-import type { Plan } from "@/lib/engine/types";
+import type { ChangeSet } from "@/lib/review/change-set";
 import type { GraphNode } from "@/lib/review/graph/graph";
 import { type Declaration, isLocal, referencesOf } from "./declarations";
 
 /** The graph of a plan that came without its source. State supplies the edges that locals and dynamic blocks hide. */
-export function graphOf(declarations: readonly Declaration[], { changes, priorState }: Plan): GraphNode[] {
+export function graphOf(declarations: readonly Declaration[], { changes, priorState }: ChangeSet): GraphNode[] {
   const nodes = new Map<string, GraphNode>();
   for (const declaration of declarations) {
     const { id, kind, after } = declaration;

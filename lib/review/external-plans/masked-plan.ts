@@ -1,9 +1,8 @@
 import { blockAddress, parseAddress } from "@/lib/config/addresses/address";
 import type { OutputChange, ResourceChange } from "@/lib/engine/plan/changes";
-import type { Plan } from "@/lib/engine/types";
+import type { ChangeSet } from "@/lib/review/change-set";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { Redacted } from "@/lib/secrets/redacted";
-import { emptyState, type StateRecord } from "@/lib/state/state";
 import type { Value } from "@/lib/values/value";
 import type { Declaration } from "./declarations";
 import { withStandIns } from "./values";
@@ -12,7 +11,7 @@ export type Masked<Change> = Omit<Change, "before" | "after"> & Readonly<{ befor
 
 type Named<Item> = readonly (readonly [string, Item])[];
 
-/** All that is kept of a plan made elsewhere. */
+/** All that is kept of an external plan. */
 export type MaskedPlan = Readonly<{
   timestamp: string;
   applyable: boolean;
@@ -42,33 +41,13 @@ export const openChange = <Rest>(
 export const openValues = (values: Named<Redacted>): Map<string, Value> =>
   new Map(values.map(([name, value]) => [name, withStandIns(value)]));
 
-function recordOf([key, dependencies]: MaskedPlan["dependencies"][number]): [string, StateRecord] {
-  const blank = {
-    provider: "",
-    schemaVersion: 0,
-    attributes: null,
-    sensitivePaths: [],
-    tainted: false,
-    createBeforeDestroy: false,
-  };
-  return [key, { ...blank, address: parseAddress(key), dependencies }];
-}
-
-/** In the shape of our own plans, so that the same code reviews it. It has no order, and could never be applied. */
-export const asPlan = (masked: MaskedPlan): Plan => ({
-  options: { mode: "normal", refresh: true, targets: [], excludes: [], replaces: [] },
-  variables: openValues(masked.variables),
-  ephemeralVariables: [],
-  priorState: { ...emptyState(""), records: new Map(masked.dependencies.map(recordOf)) },
-  revisedKeys: [],
-  changes: masked.changes.map(openChange),
-  drift: masked.drift.map(openChange),
-  relevantAttributes: [],
-  outputs: masked.outputs.map(openChange),
-  checks: [],
-  order: [],
-  applyable: masked.applyable,
-  timestamp: masked.timestamp,
+export const changeSetOf = ({ changes, drift, outputs, dependencies }: MaskedPlan): ChangeSet => ({
+  changes: changes.map(openChange),
+  drift: drift.map(openChange),
+  outputs: outputs.map(openChange),
+  priorState: {
+    records: new Map(dependencies.map(([key, dependencies]) => [key, { address: parseAddress(key), dependencies }])),
+  },
 });
 
 export const blocksOf = (changes: readonly Pick<ResourceChange, "address">[]): Set<string> =>

@@ -1,10 +1,10 @@
-import { recorded } from "@/e2e/imports/testing";
+import { recorded } from "@/e2e/external-plans/testing";
 import { parseJson } from "@/lib/values/json";
 import { planJsonSchema } from "./plan-json";
 
 export const KEY = Buffer.from("key");
 
-/** A plan that Terraform or OpenTofu printed, from e2e/imports/recorded. */
+/** A plan that Terraform or OpenTofu printed, from e2e/external-plans/recorded. */
 export const recordedPlan = (name) => planJsonSchema.parse(parseJson(String(recorded(`${name}.json`))));
 
 /** A plan in Terraform's "JSON Output Format", with only the given parts. */

@@ -14,11 +14,10 @@ import { refuse } from "@/lib/server/errors";
 import { insertRun, type NewRun, planOptionsSchema, refuseIfArchived, supersede } from "@/lib/server/runs/create";
 import { storeBlobs } from "@/lib/server/storage/blobs";
 import { keyFor, sealJson } from "@/lib/server/storage/vault";
-import { storeFiles } from "@/lib/server/uploads/manifest";
 import type { PlanFile } from "@/lib/server/uploads/multipart";
 import { readPlanJson } from "@/lib/server/uploads/plan-file";
 import { rootFolders, withoutTopFolder } from "@/lib/server/uploads/roots";
-import { sourceOf } from "@/lib/server/uploads/uploads";
+import { insertUpload } from "@/lib/server/uploads/uploads";
 
 const MAX_SOURCE_BYTES = 20 * 1024 * 1024;
 
@@ -55,8 +54,8 @@ const notKept = (path: string): DiagnosticView => ({
   detail: "It is not valid HCL, so its secrets could not be found and taken out.",
 });
 
-/** Makes a run of a plan made elsewhere. Its JSON goes no further than this: a worker reviews what is left once it is masked. */
-export async function importPlan(
+/** Makes a run of an external plan. Its JSON goes no further than this: a worker reviews what is left once it is masked. */
+export async function createExternalRun(
   grant: Grant<"workspace.plan">,
   plan: PlanFile,
   files: FileSet,
@@ -72,13 +71,11 @@ export async function importPlan(
     ...masked,
     diagnostics: [...masked.diagnostics, ...malformed.map(notKept)],
   } satisfies MaskedPlan);
-  const [workspaceId, authorIds, source] = [grant.workspace.id, [grant.actor.id], sourceOf(grant.actor)];
+  const workspaceId = grant.workspace.id;
 
   return transaction(async (tx) => {
-    const upload = await tx.upload.create({
-      data: { workspaceId, authorIds, source, manifestHash: await storeFiles(tx, workspaceId, kept) },
-    });
-    const [externalHash] = await storeBlobs(tx, [{ full, series: `${workspaceId} import` }]);
+    const upload = await insertUpload(tx, grant, kept);
+    const [externalHash] = await storeBlobs(tx, [{ full, series: `${workspaceId} external plan` }]);
     const previous = await tx.run.findFirst({
       where: { workspaceId, kind: "externalPlan" },
       orderBy: { number: "desc" },
@@ -90,7 +87,7 @@ export async function importPlan(
       root: root === undefined ? likeliestRoot(kept, masked) : posix.join(root, "."),
       message,
       commit,
-      authorIds,
+      authorIds: upload.authorIds,
       basedOnId: previous?.id,
       options: planOptionsSchema.parse({}),
       varFiles: [],

@@ -151,7 +151,7 @@ test("a foreign, older or broken state is refused, and leaves no run", async () 
   expect((await may("workspace.read")).workspace.runCount).toBe(2);
 
   const fromPowerShell = Buffer.from(`\uFEFF${changed({ serial: 9 })}`, "utf16le");
-  expect(await moveIn(fromPowerShell)).toMatchObject({ number: 3, operation: { kind: "move-in" } });
+  expect(await moveIn(fromPowerShell)).toMatchObject({ number: 3, kind: "stateEdit", operation: { kind: "move-in" } });
 });
 
 test("old versions keep their lineage when a state with another moves in", async () => {

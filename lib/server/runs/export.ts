@@ -29,22 +29,15 @@ export async function exportPlan({ run, workspace, actor }: Grant<"run.read">): 
   };
 }
 
-export function planText({
-  workspace,
-  run,
-  digest,
-  importedFrom,
-  summary,
-  findings,
-  ...changes
-}: ExportedPlan): string {
+export function planText(plan: ExportedPlan): string {
+  const { workspace, run, digest, importedFrom, summary, findings } = plan;
   return [
     `${workspace}, run ${run}, plan ${digest}`,
     ...(importedFrom ? [`Made with ${importedFrom}. Applied elsewhere, and not verified.`] : []),
     `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`,
     ...(findings.length > 0 ? ["", "FINDINGS", ""] : []),
     ...findings.map(({ severity, code, address, message }) => `  ${severity} ${code} ${address}: ${message}`),
-    ...exportedLines(changes),
+    ...exportedLines(plan),
     "",
   ].join("\n");
 }

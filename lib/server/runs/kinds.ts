@@ -9,7 +9,7 @@ type Traits = Readonly<{
   editsState: boolean;
 }>;
 
-/** All that the services and the pages need to know of a kind of run. lib/worker/planners.ts says how each is planned. */
+/** All that the services and the pages need to know of a kind of run. lib/worker/planning.ts says how each is planned. */
 export const runKinds: Readonly<Record<RunKind, Traits>> = {
   plan: { plannedHere: true, appliedHere: true, editsState: false },
   destroy: { plannedHere: true, appliedHere: true, editsState: false },

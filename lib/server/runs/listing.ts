@@ -1,30 +1,14 @@
-import type { PlanOptions } from "@/lib/engine/types";
-import type { Summary } from "@/lib/review/diff/changes";
-import type { Finding } from "@/lib/review/findings/finding";
 import { type Grant, plandock } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import type { Prisma, RunKind, RunStatus } from "@/lib/server/database/generated/client";
+import type { Prisma, Run } from "@/lib/server/database/generated/client";
 import { withoutMentions } from "@/lib/server/ownership/mentions";
 import { type Page, pageQuery } from "@/lib/server/paging";
 
-export type RunListing = Readonly<{
-  id: string;
-  workspace: string;
-  number: number;
-  kind: RunKind;
-  status: RunStatus;
-  message: string;
-  commit: string | null;
-  /** The API's name for the tool and version that made an external plan. */
-  importedFrom: string | null;
-  createdBy: string;
-  createdAt: string;
-  options: PlanOptions;
-  digest: string | null;
-  summary: Summary | null;
-  findings: readonly Finding[];
-  approvedBy: readonly string[];
-}>;
+type Columns = "id" | "number" | "kind" | "status" | "message" | "commit" | "options" | "digest" | "summary";
+
+/** `importedFrom` is the API's name for the tool and version that made an external plan. */
+export type RunListing = Readonly<Pick<Run, Columns | "findings" | "approvedBy">> &
+  Readonly<{ workspace: string; importedFrom: string | null; createdBy: string; createdAt: string }>;
 
 export const runListing = { workspace: { select: { name: true } }, createdBy: { select: { email: true } } } as const;
 

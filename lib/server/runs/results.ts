@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { ApplyResult } from "@/lib/jobs/apply";
 import type { PlanResult } from "@/lib/jobs/plan";
-import { db } from "@/lib/server/database/client";
+import { db, type Transaction } from "@/lib/server/database/client";
+import type { Prisma, Run } from "@/lib/server/database/generated/client";
 import { recheckDrift } from "@/lib/server/drift/checks";
 import { variableAuthors } from "@/lib/server/gate/authors";
 import { writeVersion } from "@/lib/server/history/store";
@@ -13,42 +14,45 @@ import { type EventData, recordEvents } from "./events";
 import { sealLog } from "./logs";
 import { advance, outdatePlans } from "./status";
 
-/** `revision` is the workspace's from before its variables and state were read. */
-export function finishPlan(
-  lease: Lease,
-  revision: number,
-  { diagnostics, variables, hosts = [], plan }: PlanResult,
-): Promise<void> {
+/** What a run keeps of the variables and hosts that its plan read from the workspace. */
+async function readFromWorkspace(
+  tx: Transaction,
+  run: Run,
+  { variables, hosts = [] }: PlanResult,
+): Promise<Prisma.RunUpdateManyMutationInput> {
+  const secretNames = variables.filter(({ sensitive }) => sensitive).map(({ name }) => name);
+  const maskedNames = variables.filter(({ maskedByFiles }) => maskedByFiles).map(({ name }) => name);
+  return {
+    hosts,
+    sensitiveNames: [...new Set([...run.sensitiveNames, ...secretNames])],
+    concealedNames: [...new Set([...(run.concealedNames ?? []), ...maskedNames])],
+    authorIds: [...new Set([...run.authorIds, ...(await variableAuthors(tx, run.workspaceId))])],
+  };
+}
+
+/** `revision` is the workspace's from before its variables and state were read, or null if the plan read neither. */
+export function finishPlan(lease: Lease, revision: number | null, result: PlanResult): Promise<void> {
   return underLease(lease, async (tx, run) => {
     if (run.status !== "planning") return;
-    const secretNames = variables.filter(({ sensitive }) => sensitive).map(({ name }) => name);
-    const sensitiveNames = [...new Set([...run.sensitiveNames, ...secretNames])];
-    const maskedNames = variables.filter(({ maskedByFiles }) => maskedByFiles).map(({ name }) => name);
-    const concealedNames = [...new Set([...(run.concealedNames ?? []), ...maskedNames])];
-    const authorIds = [...new Set([...run.authorIds, ...(await variableAuthors(tx, run.workspaceId))])];
-    const outcome = {
-      ...noLease,
-      authorIds,
-      revision,
-      diagnostics: diagnostics.map(sealLog),
-      hosts,
-      variableOrigins: variables,
-      sensitiveNames,
-      concealedNames,
-    };
+    const { diagnostics, variables: variableOrigins, plan } = result;
+    const read = revision === null ? {} : await readFromWorkspace(tx, run, result);
+    const outcome = { ...noLease, ...read, revision, variableOrigins, diagnostics: diagnostics.map(sealLog) };
     if (!plan) return advance(tx, run, "fail", { data: outcome });
 
     const series = `${run.workspaceId} plan`;
-    const [planHash] = await storeBlobs(tx, [{ full: plan.encodedVariables, redacted: plan.review, series }]);
-    await tx.fullPlan.create({ data: { runId: run.id, sealed: seal(plan.encoded) } });
+    const [planHash] = await storeBlobs(tx, [{ full: plan.encodedVariables ?? "", redacted: plan.review, series }]);
+    if (plan.encoded) await tx.fullPlan.create({ data: { runId: run.id, sealed: seal(plan.encoded) } });
     // The plan holds the variables, the options, the state's lineage and serial, and the changes. The revision stands for the hosts.
-    const covered = [keyedHash(plan.encoded), planHash, run.uploadId, run.root, revision];
+    const covered = [run.externalHash ?? keyedHash(plan.encoded!), planHash, run.uploadId, run.root, revision];
     const digest = keyedHash([...covered, randomBytes(32).toString("hex")].join("\n"));
     const data = { ...outcome, planHash, digest, summary: plan.summary, findings: plan.findings };
 
     const workspace = await tx.workspace.findUniqueOrThrow({ where: { id: run.workspaceId } });
-    if (workspace.revision === revision) return advance(tx, run, plan.applyable ? "propose" : "finish", { data });
-    await advance(tx, run, "supersede", { data, note: "The workspace changed while this plan was being made." });
+    if (revision !== null && workspace.revision !== revision)
+      return advance(tx, run, "supersede", { data, note: "The workspace changed while this plan was being made." });
+    // An external plan that stopped at an error still shows its changes.
+    const hasErrors = diagnostics.some(({ severity }) => severity === "error");
+    await advance(tx, run, hasErrors ? "fail" : plan.applyable ? "propose" : "finish", { data });
   });
 }
 

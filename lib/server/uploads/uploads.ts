@@ -1,8 +1,8 @@
 import type { FileSet } from "@/lib/config/load/file-kinds";
-import { type Actor, type Grant, plandock } from "@/lib/server/access/authorize";
+import { type Grant, plandock } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit/audit";
-import { db, transaction } from "@/lib/server/database/client";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Upload, UploadSource } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
@@ -30,16 +30,18 @@ export const describeUpload = async (upload: Upload): Promise<UploadView> => ({
   roots: await rootsOf(upload),
 });
 
-export const sourceOf = ({ id, token }: Actor): UploadSource =>
-  id === plandock.id ? "generated" : token ? "api" : "browser";
-
 type Origin = Partial<Pick<Upload, "source" | "originalId" | "editedRunId" | "authorIds">>;
 
-function store(
-  grant: Planner,
-  files: FileSet,
-  { source = sourceOf(grant.actor), ...history }: Origin,
-): Promise<Upload> {
+/** Unless `origin` says otherwise, the actor tells the source. */
+export async function insertUpload(tx: Transaction, grant: Planner, files: FileSet, origin?: Origin): Promise<Upload> {
+  const [{ id, token }, workspaceId] = [grant.actor, grant.workspace.id];
+  const source = origin?.source ?? (id === plandock.id ? "generated" : token ? "api" : "browser");
+  const authorIds = [...new Set([id, ...(origin?.authorIds ?? [])])];
+  const manifestHash = await storeFiles(tx, workspaceId, files);
+  return tx.upload.create({ data: { ...origin, workspaceId, source, authorIds, manifestHash } });
+}
+
+function store(grant: Planner, files: FileSet, origin: Origin): Promise<Upload> {
   if (rootFolders(files).length === 0) {
     const [path] = files.keys();
     const what =
@@ -58,15 +60,9 @@ function store(
   // A plan's JSON holds every secret, and no configuration reads one.
   files = new Map([...files].filter(([, { content }]) => !isPlanJson(content)));
   return transaction(async (tx) => {
-    const authorIds = [...new Set([grant.actor.id, ...(history.authorIds ?? [])])];
-    const manifestHash = await storeFiles(tx, grant.workspace.id, files);
-    await audit(
-      tx,
-      grant,
-      history.originalId ? "upload.edit" : "upload.create",
-      `${files.size} ${files.size === 1 ? "file" : "files"}`,
-    );
-    return tx.upload.create({ data: { ...history, workspaceId: grant.workspace.id, source, manifestHash, authorIds } });
+    const count = `${files.size} ${files.size === 1 ? "file" : "files"}`;
+    await audit(tx, grant, origin.originalId ? "upload.edit" : "upload.create", count);
+    return insertUpload(tx, grant, files, origin);
   });
 }
 

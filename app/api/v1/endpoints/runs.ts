@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { endpoint, nextLink } from "@/app/api/v1/endpoint";
 import { eventStream } from "@/app/api/v1/event-stream";
-import { readImportFields, readRunFields, runFormSchema } from "@/app/api/v1/run-form";
+import { readExternalPlanFields, readRunFields, runFormSchema } from "@/app/api/v1/run-form";
 import { changeKinds } from "@/lib/review/diff/kinds";
 import type { Review } from "@/lib/review/review";
 import { RunStatus } from "@/lib/server/database/generated/enums";
-import { importPlan } from "@/lib/server/external-plans/create";
+import { createExternalRun } from "@/lib/server/external-plans/create";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { createRun } from "@/lib/server/runs/create";
 import { describeOutcome, readReview } from "@/lib/server/runs/details";
@@ -90,7 +90,7 @@ export const runEndpoints = [
     response: runId,
     async handle({ grant, request }) {
       const { files, fields, plan } = await readForm(request);
-      if (plan) return importPlan(grant, plan, files, readImportFields(fields));
+      if (plan) return createExternalRun(grant, plan, files, readExternalPlanFields(fields));
       const wanted = readRunFields(fields);
       const upload = await createUpload(grant, files, { keepPaths: wanted.root !== undefined });
       return createRun(grant, { ...wanted, uploadId: upload.id });

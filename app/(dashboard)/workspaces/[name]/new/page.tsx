@@ -18,7 +18,7 @@ export default async function NewRunPage({ params, searchParams }: WorkspacePara
       start={start}
       examples={listExamples()}
       paste={"paste" in query}
-      importing={"import" in query}
+      external={"import" in query}
       open={query.open}
     />
   );

@@ -39,7 +39,7 @@ function Part({
 }
 
 /** Nothing is sent before Import is clicked, as a plan's JSON must not wait in a draft. */
-export function ImportForm({ dropped, workspace, onPlanHere, onCancel }: Props): ReactNode {
+export function ExternalPlanForm({ dropped, workspace, onPlanHere, onCancel }: Props): ReactNode {
   const router = useRouter();
   const task = useTask({ refresh: false });
   const [plan, setPlan] = useState(dropped.plan);

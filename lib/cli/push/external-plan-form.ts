@@ -21,8 +21,8 @@ async function readPlan(path: string): Promise<Buffer> {
   return found.size > MAX_PLAN_BYTES ? refuse("too-large", PLAN_TOO_LARGE) : readFileSync(path);
 }
 
-/** The request that imports a plan made elsewhere, with the current folder's source if it has any. */
-export async function importForm(
+/** The request that sends an external plan, with the current folder's source if it has any. */
+export async function externalPlanForm(
   { plan = "-", configuration, message, include = [] }: PushOptions,
   flags: Flags,
   limits: UploadLimits,

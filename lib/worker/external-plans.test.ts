@@ -1,21 +1,19 @@
 import { beforeEach, describe, expect, test } from "vitest";
-import { configuration, recorded } from "@/e2e/imports/testing";
-import { reviewImport } from "@/lib/evaluation/jobs/external-plan";
+import { configuration, recorded } from "@/e2e/external-plans/testing";
+import { reviewExternalPlan } from "@/lib/evaluation/jobs/external-plan";
 import { exportedLines } from "@/lib/review/diff/export";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { startDraft } from "@/lib/server/drafts/drafts";
-import { importPlan } from "@/lib/server/external-plans/create";
-import { finishImport, readImport } from "@/lib/server/external-plans/review";
+import { createExternalRun } from "@/lib/server/external-plans/create";
 import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import { dismissObjection, requestChanges } from "@/lib/server/gate/approvals";
 import { claimRun } from "@/lib/server/queue/leases";
 import { createRun, newRunSchema, planAgain } from "@/lib/server/runs/create";
 import { readReview } from "@/lib/server/runs/details";
 import { exportPlan } from "@/lib/server/runs/export";
-import { lastAppliedBefore } from "@/lib/server/runs/files";
+import { finishPlan } from "@/lib/server/runs/results";
 import { readFull, readRedacted } from "@/lib/server/storage/blobs";
-import { keyFor } from "@/lib/server/storage/vault";
 import { apply, approve, fileSet, newWorkspace, person, viewRun, withDatabase } from "@/lib/server/testing";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { readForm } from "@/lib/server/uploads/multipart";
@@ -24,6 +22,7 @@ import { createUpload } from "@/lib/server/uploads/uploads";
 import { setApprovalRule } from "@/lib/server/workspaces/settings";
 import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
 import { lockWorkspace } from "@/lib/server/workspaces/workspaces";
+import { preparePlan, readExternalPlan } from "./planning";
 
 withDatabase();
 let admin, planner, workspace;
@@ -35,7 +34,7 @@ beforeEach(async () => {
 const may = (permission, run?, actor = admin) => authorize(actor, permission, run ? { runId: run.id } : { workspace });
 
 const send = async (content, files = {}) =>
-  importPlan(
+  createExternalRun(
     await may("workspace.plan", undefined, planner),
     { name: "plan.json", content: Buffer.from(content) },
     fileSet(files),
@@ -45,11 +44,8 @@ const send = async (content, files = {}) =>
 /** As a worker does it, but in this process. */
 async function imported(content, files = {}) {
   const lease = await claimRun((await send(content, files)).id);
-  const last = await lastAppliedBefore(lease.run);
-  await finishImport(
-    lease,
-    await reviewImport(await readImport(lease.run), last && (await readImport(last)), keyFor("redaction")),
-  );
+  const { revision, plan } = await preparePlan[lease.run.kind](lease.run);
+  await finishPlan(lease, revision, await plan({ reviewExternalPlan } as never));
   return viewRun(admin, lease.run);
 }
 
@@ -74,7 +70,7 @@ describe.each([
   test("is reviewed, and none of its secrets is kept", async () => {
     await approve(admin, await imported(recorded("aws-before.terraform.json"), filesOf("aws-before")));
     const run = await imported(recorded(`aws-after.${tool}.json`), filesOf("aws-after"));
-    expect(run).toMatchObject({ status: "planned", importedFrom });
+    expect(run).toMatchObject({ kind: "externalPlan", status: "planned", importedFrom });
     expect(run.diagnostics.map(({ detail }) => detail)).toContain("Production is frozen this week.");
     expect(found(run)).toEqual([
       "hidden-dependency aws_iam_instance_profile.app",
@@ -129,7 +125,7 @@ describe.each([
     ];
     expect(stored.join("\n").match(/planted(?!-in-unchanged).{0,20}/g)).toBeNull();
     // Nothing flags this one, so it shows in the plan that creates it. In this plan its object does not change.
-    expect((await readImport((await may("run.read", run)).run)).masked).not.toContain("planted");
+    expect((await readExternalPlan((await may("run.read", run)).run)).masked).not.toContain("planted");
   });
 });
 
