@@ -23,7 +23,9 @@ function filesOf(number) {
 
 /** Uploads, plans, approves and applies, with the worker's own code. */
 export async function realRun(server, admin, workspace, number) {
-  const work = async () => server.workOn(await server.claimRun(), new AbortController().signal);
+  const { signal } = new AbortController();
+  const work = async () =>
+    server.holding(await server.claimJob({ kind: "run" }), (held) => server.workOn(held, signal));
   const planner = await server.authorize(admin, "workspace.plan", { workspace });
   const { id: uploadId } = await server.createUpload(planner, filesOf(number));
   const request = server.newRunSchema.parse({ uploadId, message: `Move ${tag(editedBy(number))} to nginx 1.27` });

@@ -15,7 +15,8 @@ const WORKSPACE = "app";
 const SERVICES = [
   ...["startup", "storage/blobs", "database/client", "access/authorize", "workspaces/workspaces", "search/search"],
   ...["history/versions", "history/compare", "uploads/manifest", "uploads/uploads", "accounts/users"],
-  ...["queue/leases", "runs/create", "gate/approvals", "runs/apply", "runs/details", "../worker/runs"],
+  ...["queue/leases", "runs/create", "gate/approvals", "runs/apply", "runs/details"],
+  ...["../worker/runs", "../worker/held-lease"],
 ];
 
 const home = join(import.meta.dirname, "..");

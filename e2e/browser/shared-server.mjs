@@ -3,12 +3,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { apiClient, startServer } from "./server.mjs";
 
-const UNFINISHED = `
-  SELECT 1 FROM Run WHERE status IN ('queued', 'planning', 'applying', 'stopping')
-  UNION ALL SELECT 1 FROM Question
-  UNION ALL SELECT 1 FROM Delivery
-  UNION ALL SELECT 1 FROM DriftCheck WHERE dueAt IS NOT NULL OR claimId IS NOT NULL`;
-
 /** Starting a server takes longer than most tests do, so they share one, whose database goes back to how it began. */
 export async function startSharedServer() {
   const server = await startServer();
@@ -22,7 +16,7 @@ export async function startSharedServer() {
   const insert = (table, row) =>
     database.prepare(`INSERT INTO "${table}" VALUES (${Object.keys(row).map(() => "?")})`).run(Object.values(row));
   const atStart = tables.map((table) => [table, rowsOf(table)]);
-  const isBusy = () => database.prepare(UNFINISHED).get() !== undefined;
+  const isBusy = () => database.prepare("SELECT 1 FROM QueuedJob").get() !== undefined;
   let logStart = 0;
 
   const done = new Map();

@@ -133,7 +133,7 @@ test("an apply that no worker can settle frees its workspace, and the next one r
   const subject = await worker();
   void subject.proxy.next(
     (call) => call.includes("name=second"),
-    () => subject.signal("SIGKILL", { takeovers: 3 }),
+    () => subject.signal("SIGKILL", { attempts: 4 }),
   );
   expect((await subject.apply(IN_A_ROW)).output).toMatch("could not be settled");
   const made = engineIds();

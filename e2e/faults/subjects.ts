@@ -103,7 +103,7 @@ export async function worker(env = {}) {
 
   /** In place of waiting for it. */
   const expireLease = (data = {}) =>
-    db().run.updateMany({ where: { leaseId: { not: null } }, data: { leaseExpiresAt: new Date(0), ...data } });
+    db().queuedJob.updateMany({ where: { leaseId: { not: null } }, data: { leaseId: null, ...data } });
   async function settled({ id }) {
     const status = async () => (await db().run.findUnique({ where: { id } })).status;
     await expect.poll(status, { timeout: 170_000, interval: 100 }).not.toMatch(/queued|planning|applying/);
@@ -119,10 +119,10 @@ export async function worker(env = {}) {
     plan,
     current: () => running,
     /** Ends the worker, and has another take over. */
-    async signal(signal, runData = {}) {
+    async signal(signal, jobData = {}) {
       const { ended } = running;
       await running.signal(signal);
-      await expireLease(runData);
+      await expireLease(jobData);
       running = start();
       return ended;
     },

@@ -59,8 +59,8 @@ describe.each(readdirSync(RELEASES).filter((name) => /^\d/.test(name)))("what re
 
       // The engine and the receiver that it names are gone.
       await db().host.updateMany({ data: { address: proxy.host } });
-      deliveries = await db().delivery.findMany();
-      await db().delivery.deleteMany();
+      deliveries = await db().queuedJob.findMany({ where: { kind: "delivery" } });
+      await db().queuedJob.deleteMany({ where: { kind: "delivery" } });
       admin = await db().user.findFirstOrThrow({ where: { role: "admin" } });
       worker = runWorker(shutdown.signal);
     });

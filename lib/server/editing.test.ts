@@ -13,9 +13,8 @@ import { chooseHost } from "./hosts/workspace-host";
 import { NEW } from "./new-version";
 import { listEnvironment, setEnvironmentVariable } from "./plugins/environment";
 import { listPlugins, setPluginUsers } from "./plugins/plugins";
-import { claimRun } from "./queue/leases";
 import { finishPlan } from "./runs/results";
-import { newWorkspace, person, queueRun, viewRun, withDatabase } from "./testing";
+import { claimRun, newWorkspace, person, queueRun, viewRun, withDatabase } from "./testing";
 import { partVersion } from "./workspaces/parts";
 import { setAccess, setApprovalRule, setEngineSettings } from "./workspaces/settings";
 import {

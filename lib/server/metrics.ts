@@ -4,9 +4,15 @@ import type { Grant } from "./access/authorize";
 import { db } from "./database/client";
 import { RunStatus } from "./database/generated/client";
 import { log } from "./log";
-import { withoutWorker } from "./queue/leases";
+import type { JobFilter } from "./queue/leases";
 import { liveWorkers } from "./queue/workers";
+import { settings } from "./settings";
 import { singleton } from "./singleton";
+
+const waitingRuns = (): JobFilter => ({
+  kind: "run",
+  OR: [{ leaseId: null }, { updatedAt: { lt: new Date(Date.now() - settings().leaseMs) } }],
+});
 
 /** These gauges come from the database, so every web process gives the same. No label names a workspace or a person. */
 function addSharedGauges(registry: Registry): void {
@@ -21,12 +27,14 @@ function addSharedGauges(registry: Registry): void {
     });
   gauge("workers", "Workers that are running", async () => (await liveWorkers()).count);
   gauge("worker_slots", "Runs that the workers can have in hand at once", async () => (await liveWorkers()).slots);
-  gauge("waiting_runs", "Runs that wait for a worker", () => db().run.count({ where: withoutWorker() }));
+  gauge("waiting_runs", "Runs that wait for a worker", () => db().queuedJob.count({ where: waitingRuns() }));
   gauge("longest_wait_seconds", "How long the oldest of those has waited", async () => {
-    const { _min } = await db().run.aggregate({ where: withoutWorker(), _min: { updatedAt: true } });
+    const { _min } = await db().queuedJob.aggregate({ where: waitingRuns(), _min: { updatedAt: true } });
     return _min.updatedAt ? (Date.now() - _min.updatedAt.getTime()) / 1000 : 0;
   });
-  gauge("waiting_notifications", "Notifications that are yet to be delivered", () => db().delivery.count());
+  gauge("waiting_notifications", "Notifications that are yet to be delivered", () =>
+    db().queuedJob.count({ where: { kind: "delivery" } }),
+  );
   new Gauge({
     name: "plandock_runs",
     help: "Runs, by status",

@@ -7,6 +7,7 @@ import { authorize } from "./access/authorize";
 import { storePassword } from "./accounts/users";
 import { db } from "./database/client";
 import { approveRun } from "./gate/approvals";
+import { claimJob } from "./queue/leases";
 import { applyRun } from "./runs/apply";
 import { createRun, newRunSchema } from "./runs/create";
 import { describeRun } from "./runs/details";
@@ -52,6 +53,8 @@ export async function queueRun(actor, workspace, files, request = {}) {
   const upload = await createUpload(grant, fileSet(files));
   return createRun(grant, newRunSchema.parse({ uploadId: upload.id, ...request }));
 }
+
+export const claimRun = (runId?) => claimJob({ kind: "run", runId });
 
 export const viewRun = async (actor, { id }) => describeRun(await authorize(actor, "run.read", { runId: id }));
 

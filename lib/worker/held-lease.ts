@@ -1,23 +1,23 @@
 import { isOutage } from "@/lib/server/database/failures";
 import { Refusal } from "@/lib/server/errors";
-import { type Lease, LeaseLost, renewLease } from "@/lib/server/queue/leases";
+import { type Lease, LeaseLost, type RunLease, underLease } from "@/lib/server/queue/leases";
 import { settings } from "@/lib/server/settings";
 import { pause, repeat } from "./polling";
 
 const HEARTBEAT_MS = 1000;
 
-export type HeldLease = Readonly<{
-  lease: Lease;
+export type HeldLease<Held extends Lease = RunLease> = Readonly<{
+  lease: Held;
   /** Set when someone cancels the apply. */
   canceled: AbortSignal;
-  /** Set when the run is no longer this worker's, or soon may not be. Nothing more may be done for it outside. */
+  /** Set when the job is no longer this worker's, or soon may not be. Nothing more may be done for it outside. */
   lost: AbortSignal;
   /** Rides out an outage of the database for as long as the lease lasts. */
   persist<Result>(write: () => Promise<Result>): Promise<Result>;
 }>;
 
 /** Keeps renewing a lease while `work` runs. */
-export async function holding(lease: Lease, work: (held: HeldLease) => Promise<void>): Promise<void> {
+export async function holding(lease: Lease, work: (held: HeldLease<Lease>) => Promise<void>): Promise<void> {
   const [canceled, lost, over] = [new AbortController(), new AbortController(), new AbortController()];
   const { leaseMs } = settings();
   const expire = (): void =>
@@ -27,11 +27,10 @@ export async function holding(lease: Lease, work: (held: HeldLease) => Promise<v
   async function heartbeat(): Promise<void> {
     const askedAt = performance.now();
     try {
-      const status = await renewLease(lease);
+      const status = await underLease(lease, async (_tx, run) => run?.status);
       clearTimeout(expiry);
       expiry = setTimeout(expire, leaseMs - (performance.now() - askedAt));
       if (status === "stopping") canceled.abort();
-      else if (status !== lease.run.status) lost.abort(new LeaseLost(`Run ${lease.run.id} is now ${status}.`));
     } catch (error) {
       if (!(error instanceof LeaseLost)) throw error;
       lost.abort(error);

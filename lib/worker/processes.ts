@@ -64,5 +64,7 @@ export function takeProcess(): EvaluationProcess {
   const taken = spare?.child.connected ? spare : start();
   spare = undefined;
   void taken.ended.then(prepareSpare);
+  // A job that waits on a silent host must not leave the next one to start its own process.
+  setTimeout(prepareSpare, 1000).unref();
   return taken;
 }

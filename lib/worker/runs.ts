@@ -4,22 +4,18 @@ import type { PlanResult } from "@/lib/jobs/plan";
 import type { DiagnosticView } from "@/lib/review/location";
 import { toRefusal } from "@/lib/server/errors";
 import { log } from "@/lib/server/log";
-import { giveUp } from "@/lib/server/queue/give-up";
-import { type Lease, LeaseLost, releaseLease } from "@/lib/server/queue/leases";
+import { LeaseLost, releaseLease } from "@/lib/server/queue/leases";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { finishApply, finishPlan, readFullPlan, readJournal } from "@/lib/server/runs/results";
 import { settings } from "@/lib/server/settings";
 import { stageBlobs } from "@/lib/server/storage/blobs";
 import { inChild, planTime } from "./child";
-import { type HeldLease, holding } from "./held-lease";
+import type { HeldLease } from "./held-lease";
 import { loadJob } from "./jobs";
 import { preparePlan, refusedTakeovers } from "./planning";
 import { progressWriter } from "./progress";
 import { registrarFor } from "./registrar";
-
-/** A run that no worker can finish must not hold its workspace, or end one worker after another, for ever. */
-const MOST_TAKEOVERS = 3;
 
 const applyTime = () => ({ minutes: settings().limits.applyMinutes, setting: "PLANDOCK_MAX_APPLY_MINUTES" });
 
@@ -66,7 +62,9 @@ async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyRe
   const { job, workspace } = await loadJob(inputsOf(run));
   const approved = { runId: run.id, encoded: await readFullPlan(lease), findings: run.findings };
 
-  if (lease.abandoned) return settleRun(held, job, approved, "Its worker stopped, or could not write to the database.");
+  // An apply is never retried: a later attempt only finds out what the first one did.
+  if (lease.attempts > 1)
+    return settleRun(held, job, approved, "Its worker stopped, or could not write to the database.");
   if (run.status === "stopping") return { diagnostics: [], stopped: true };
   if (workspace.revision !== run.revision) {
     return {
@@ -96,19 +94,13 @@ async function applyAndRecord(held: HeldLease, shutdown: AbortSignal): Promise<v
   });
 }
 
-/**
- * Does a claimed run's next part. `shutdown` stops an apply as a cancel does, and leaves a plan to another worker.
- * If this throws, the lease runs out, and whoever takes over puts the run in order.
- */
-export async function workOn(lease: Lease, shutdown: AbortSignal): Promise<void> {
-  const { id: run, status, takeovers } = lease.run;
+/** Does a claimed run's next part. `shutdown` stops an apply as a cancel does, and leaves a plan to another worker. */
+export async function workOn(held: HeldLease, shutdown: AbortSignal): Promise<void> {
+  const { lease } = held;
+  const { id: run, status } = lease.run;
   const [phase, work] = status === "planning" ? ["plan", planRun] : ["apply", applyAndRecord];
-  if (takeovers > MOST_TAKEOVERS) {
-    log().error({ run, phase }, "Gave up on a run");
-    return giveUp(lease);
-  }
   const started = performance.now();
-  log().info({ run, phase, takeovers }, "Took a run");
-  await holding(lease, (held) => work(held, shutdown));
+  log().info({ run, phase, takeovers: lease.attempts - 1 }, "Took a run");
+  await work(held, shutdown);
   log().info({ run, phase, ms: Math.round(performance.now() - started) }, "Finished with a run");
 }

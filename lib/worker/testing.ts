@@ -3,11 +3,10 @@ import { Evaluation } from "@/lib/evaluation/evaluation";
 import { apply as applyPlan } from "@/lib/evaluation/jobs/apply";
 import { plan } from "@/lib/evaluation/jobs/plan";
 import { readState } from "@/lib/server/history/store";
-import { claimRun } from "@/lib/server/queue/leases";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { finishApply, finishPlan, readFullPlan, recordProgress } from "@/lib/server/runs/results";
-import { apply, approve, viewRun } from "@/lib/server/testing";
+import { apply, approve, claimRun, viewRun } from "@/lib/server/testing";
 import { loadJob } from "./jobs";
 
 /** As a worker does it, but in this process: a child for each of some hundred runs would take minutes. */

@@ -1,34 +1,46 @@
 import { randomUUID } from "node:crypto";
+import { db } from "@/lib/server/database/client";
+import { giveUpDriftCheck } from "@/lib/server/drift/checks";
 import { log, logError } from "@/lib/server/log";
-import { takeDelivery } from "@/lib/server/notifications/queue";
-import { takeQuestion } from "@/lib/server/queue/questions";
+import { giveUp } from "@/lib/server/queue/give-up";
+import { answerQuestion } from "@/lib/server/queue/questions";
 import { announceWorker, PRESENCE_MS, retireWorker } from "@/lib/server/queue/workers";
 import { settings } from "@/lib/server/settings";
 import { answers } from "./answers";
-import { takeDriftCheck } from "./drift";
-import { repeat, serve } from "./polling";
+import { deliver, RETRY_SECONDS } from "./deliveries";
+import { checkDrift } from "./drift";
+import { repeat } from "./polling";
 import { keepSpareProcess } from "./processes";
-import { serveRuns } from "./queue";
+import { type Handlers, serveJobs } from "./queue";
+import { workOn } from "./runs";
 import { remakeCurrentVersions, remakeOldRuns } from "./upgrade";
 
-const QUESTIONS_AT_ONCE = 4;
-const DELIVERIES_AT_ONCE = 16;
-const DRIFT_CHECKS_AT_ONCE = 2;
 /** A restored backup can bring runs of an earlier release at any time. */
 const OLD_RUNS_MS = 60_000;
 
+/** Where there are several hosts, the runs of one leave a quarter of the slots to the others. */
+const runsPerLane = async (): Promise<number> =>
+  Math.floor(settings().workerRuns * ((await db().host.count()) > 1 ? 0.75 : 1));
+
+export const jobHandlers = (runSlots: number): Handlers => ({
+  run: { slots: runSlots, perLane: runsPerLane, attempts: 4, work: workOn, giveUp },
+  question: { slots: 16, perLane: () => 2, attempts: 1, work: ({ lease }) => answerQuestion(lease, answers) },
+  drift: { slots: 4, perLane: () => 2, attempts: 4, work: checkDrift, giveUp: giveUpDriftCheck },
+  delivery: { slots: 16, perLane: () => 4, attempts: RETRY_SECONDS.length + 1, work: deliver },
+});
+
 export async function runWorker(shutdown: AbortSignal): Promise<void> {
   const [id, slots] = [randomUUID(), settings().workerRuns];
+  // Runs get their slots once the states that they start from are upgraded.
+  const handlers = jobHandlers(0);
+  async function upgrade(): Promise<void> {
+    await remakeCurrentVersions(shutdown).catch(logError);
+    handlers.run.slots = slots;
+    await repeat(OLD_RUNS_MS, () => remakeOldRuns(shutdown), shutdown);
+  }
   log().info({ slots }, "The worker has started");
   keepSpareProcess(shutdown);
-  await Promise.all([
-    repeat(PRESENCE_MS, () => announceWorker(id, slots), shutdown),
-    remakeCurrentVersions(shutdown)
-      .catch(logError)
-      .then(() => Promise.all([serveRuns(shutdown), repeat(OLD_RUNS_MS, () => remakeOldRuns(shutdown), shutdown)])),
-    serve(QUESTIONS_AT_ONCE, () => takeQuestion(answers), shutdown),
-    serve(DELIVERIES_AT_ONCE, takeDelivery, shutdown, 500),
-    serve(DRIFT_CHECKS_AT_ONCE, () => takeDriftCheck(shutdown), shutdown, 1000),
-  ]);
+  const presence = repeat(PRESENCE_MS, () => announceWorker(id, slots), shutdown);
+  await Promise.all([presence, upgrade(), serveJobs(handlers, shutdown)]);
   await retireWorker(id).catch(logError);
 }

@@ -33,7 +33,7 @@ const foundOn = <Found>(answer: FromHost<Found>): Found =>
 
 /** What is on the workspace's host, and is no workspace's. */
 export async function listStrays(grant: Adopter): Promise<Stray[]> {
-  const objects = foundOn(await ask("objects", hostOf(grant)));
+  const objects = foundOn(await ask("objects", hostOf(grant), hostOf(grant)));
   return objects.map((object) => ({ ...object, objectId: `${object.type} ${object.id}` }));
 }
 
@@ -60,7 +60,7 @@ export async function adoptStrays(
     : undefined;
   if (base) await refusePlaceholder(base);
   const declared = base ? (await declaredGraph(workspaceId, serial)).map(({ id }) => id) : [];
-  const text = foundOn(await ask("adoption", { hostId: hostOf(grant), objects, declared }));
+  const text = foundOn(await ask("adoption", { hostId: hostOf(grant), objects, declared }, hostOf(grant)));
 
   const planner = await authorize(grant.actor, "workspace.plan", { workspace: grant.workspace.name });
   const path = base ? await freePath(base) : "main.tf";

@@ -15,4 +15,5 @@ export const expressionSchema = z
 export const evaluateExpression = async (
   { workspace }: Grant<"workspace.plan">,
   expression: string,
-): Promise<ConsoleAnswer> => ask("evaluate", { inputs: inputsOf(await lastApplied(workspace)), expression });
+): Promise<ConsoleAnswer> =>
+  ask("evaluate", { inputs: inputsOf(await lastApplied(workspace)), expression }, workspace.id);

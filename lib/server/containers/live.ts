@@ -4,6 +4,7 @@ import { allows } from "@/lib/server/access/permissions";
 import { db } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
 import { lastApplied } from "@/lib/server/history/versions";
+import { hostLane } from "@/lib/server/queue/jobs";
 import { ask } from "@/lib/server/queue/questions";
 import { inputsOf } from "@/lib/server/runs/inputs";
 
@@ -19,9 +20,6 @@ export async function watchContainer({ workspace, role }: Grant<"workspace.read"
   });
   const id =
     containerIdOf(revision?.objectId) ?? refuse("not-found", "The workspace has no container at this address.");
-  return ask("container", {
-    inputs: inputsOf(await lastApplied(workspace)),
-    id,
-    withLog: allows(role, "workspace.read-logs"),
-  });
+  const [inputs, withLog] = [inputsOf(await lastApplied(workspace)), allows(role, "workspace.read-logs")];
+  return ask("container", { inputs, id, withLog }, await hostLane(db(), workspace.id));
 }

@@ -5,6 +5,7 @@ import { beforeAll, expect, inject, test, vi } from "vitest";
 import { createDatabase } from "@/e2e/lab/postgres.mjs";
 import { listAudit } from "@/lib/server/audit/log";
 import { readGate } from "@/lib/server/gate/gate";
+import { claimJob } from "@/lib/server/queue/leases";
 import { settings } from "@/lib/server/settings";
 import { withDatabase } from "@/lib/server/testing";
 import { databaseFile, db } from "./client";
@@ -139,6 +140,19 @@ function writeKinds() {
   log("run.create", { runId: "kinds-8", token: "ci" });
 }
 
+function writeWork() {
+  addWorkspace("work", { serial: 1 });
+  addRun("work", 1, "files", { status: "queued" });
+  addRun("work", 2, "files", { status: "applying" });
+  addRun("work", 3, "files", { status: "applying", leaseId: "held", leaseExpiresAt: now(), takeovers: 1 });
+  addRun("work", 4, "files", { status: "discarded", leaseId: "held", leaseExpiresAt: now() });
+  insert("DriftCheck", { workspaceId: "work", everyMinutes: 60, dueAt: now(), announced: "[]" });
+  insert("DriftCheck", { workspaceId: "open", announced: "[]" });
+  insert("Webhook", { id: "hook", name: "hook", format: "json", sealedTarget: NO_BYTES });
+  for (const [id, dueAt] of Object.entries({ due: now(), later: "2999-01-01T00:00:00.000+00:00" }))
+    insert("Delivery", { id, dueAt, webhookId: "hook", attempts: 2, message: '{"type":"test"}' });
+}
+
 beforeAll(async () => {
   for (const id of ["admin", "ana", "bo"])
     insert("User", { id, name: id, email: email(id), role: "admin", updatedAt: now() });
@@ -156,6 +170,7 @@ beforeAll(async () => {
   writeHosts();
   writeObjects();
   writeKinds();
+  writeWork();
 
   await db().$disconnect();
   globalThis.plandockSingletons.delete("database");
@@ -233,4 +248,17 @@ test.each([
 test("an external plan keeps its tool and its masked changes", async () => {
   const run = await db().run.findUniqueOrThrow({ where: { id: "kinds-7" } });
   expect(run).toMatchObject({ externalTool: "OpenTofu 1.10.0", externalHash: "masked" });
+});
+
+test("work that waited is claimed, and an apply that had begun counts as begun", async () => {
+  expect(await claimJob({ runId: "work-1" })).toMatchObject({ attempts: 1, lane: "one", run: { status: "planning" } });
+  expect(await claimJob({ runId: "work-2" })).toMatchObject({ attempts: 1, run: { status: "applying" } });
+  expect(await claimJob({ kind: "drift" })).toMatchObject({ driftCheckId: "work", lane: "one" });
+  expect(await claimJob({ kind: "delivery" })).toMatchObject({ id: "due", attempts: 3, message: { type: "test" } });
+  expect(await claimJob({})).toBeUndefined();
+  expect(await db().queuedJob.count()).toBe(6);
+  expect(await db().queuedJob.findFirst({ where: { runId: "work-3" } })).toMatchObject({
+    leaseId: "held",
+    attempts: 2,
+  });
 });

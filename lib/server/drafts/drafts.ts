@@ -70,7 +70,7 @@ export async function startDraft(
 /** Which variables a draft has and lacks, and what stops its files from loading. */
 export async function inspectDraft(grant: Grant<"workspace.plan">, draft: Draft): Promise<DraftInspection> {
   const { inputs } = await resolveDraft(grant, draft);
-  const { variables, diagnostics } = await ask("inspect", inputs);
+  const { variables, diagnostics } = await ask("inspect", inputs, grant.workspace.id);
   return {
     variables,
     diagnostics: await quoteDiagnostics(grant, inputs.uploadId, diagnostics),

@@ -2,11 +2,12 @@ import { z } from "zod";
 import type { DriftResult } from "@/lib/jobs/drift";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
-import { db, type Transaction } from "@/lib/server/database/client";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { DriftCheck } from "@/lib/server/database/generated/client";
 import { editSetting, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { lastApplied } from "@/lib/server/history/versions";
+import { queueDriftCheck } from "./checks";
 
 export const DRIFT_SCHEDULES = new Map([
   [0, "Only on demand"],
@@ -39,34 +40,27 @@ const scheduleOf = (workspaceId: string): Setting<number> => ({
 });
 
 export async function describeDrift({ workspace }: Grant<"workspace.read">): Promise<DriftView> {
-  const check = await db().driftCheck.findUnique({ where: { workspaceId: workspace.id } });
+  const check = await db().driftCheck.findUnique({ where: { workspaceId: workspace.id }, include: { job: true } });
   const result = currentResult(check);
   const everyMinutes = check?.everyMinutes ?? 0;
   return {
     everyMinutes,
     scheduleVersion: scheduleOf(workspace.id).version(everyMinutes),
-    checking: !workspace.archived && !!check?.dueAt && (check.claimId !== null || check.dueAt <= new Date()),
+    checking: !workspace.archived && !!check?.job && (!check.job.dueAt || check.job.dueAt <= new Date()),
     last: result && check?.checkedAt ? { at: check.checkedAt.toISOString(), result } : undefined,
   };
 }
 
-async function update(
-  tx: Transaction,
-  workspaceId: string,
-  data: Partial<Pick<DriftCheck, "dueAt" | "everyMinutes">>,
-): Promise<void> {
-  const fields = { ...data, claimId: null };
-  await tx.driftCheck.upsert({
-    where: { workspaceId },
-    create: { workspaceId, announced: [], ...fields },
-    update: fields,
-  });
+/** Checks at once, unless the schedule is being turned off. */
+async function update(tx: Transaction, workspaceId: string, data: { everyMinutes?: number | null }): Promise<void> {
+  await tx.driftCheck.upsert({ where: { workspaceId }, create: { workspaceId, announced: [], ...data }, update: data });
+  await queueDriftCheck(tx, workspaceId, data.everyMinutes === null ? null : 0);
 }
 
 export async function requestDriftCheck({ workspace }: Grant<"workspace.plan">): Promise<void> {
   if (workspace.archived) refuse("conflict", "This workspace is archived.");
   await lastApplied(workspace);
-  await update(db(), workspace.id, { dueAt: new Date() });
+  await transaction((tx) => update(tx, workspace.id, {}));
 }
 
 /** With 0 minutes, there is no schedule. */
@@ -74,7 +68,7 @@ export async function scheduleDriftChecks(grant: Grant<"workspace.settings">, mi
   const { id } = grant.workspace;
   await editSetting(grant, scheduleOf(id), {
     async write(tx, old) {
-      if (old !== minutes) await update(tx, id, { everyMinutes: minutes || null, dueAt: minutes ? new Date() : null });
+      if (old !== minutes) await update(tx, id, { everyMinutes: minutes || null });
     },
     onChange: (tx) => audit(tx, grant, "workspace.drift-schedule", DRIFT_SCHEDULES.get(minutes)),
   });

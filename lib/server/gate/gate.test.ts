@@ -2,12 +2,22 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { summarize } from "@/lib/review/diff/changes";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { claimRun, LeaseLost } from "@/lib/server/queue/leases";
+import { LeaseLost } from "@/lib/server/queue/leases";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { createRun, newRunSchema, planAgain } from "@/lib/server/runs/create";
 import { listEvents } from "@/lib/server/runs/events";
 import { finishApply, finishPlan, recordProgress } from "@/lib/server/runs/results";
-import { apply, approve, fileSet, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
+import {
+  apply,
+  approve,
+  claimRun,
+  fileSet,
+  newWorkspace,
+  person,
+  queueRun,
+  viewRun,
+  withDatabase,
+} from "@/lib/server/testing";
 import { editUpload } from "@/lib/server/uploads/uploads";
 import { setAccess, setApprovalRule, setArchived } from "@/lib/server/workspaces/settings";
 import { deleteVariable, setVariable, variableSchema } from "@/lib/server/workspaces/variables";
@@ -452,8 +462,8 @@ test("a worker that has lost its lease can write nothing", async () => {
   await apply(first, run);
   const lost = await claimRun();
   expect(await claimRun()).toBeUndefined();
-  await db().run.update({ where: { id: run.id }, data: { leaseExpiresAt: new Date(0) } });
-  expect(await claimRun()).toMatchObject({ abandoned: true });
+  await db().queuedJob.update({ where: { runId: run.id }, data: { leaseId: null } });
+  expect(await claimRun()).toMatchObject({ attempts: 2 });
   await expect(recordProgress(lost, [], ["entry"])).rejects.toThrow(LeaseLost);
   await expect(finishApply(lost, { diagnostics: [] })).rejects.toThrow(LeaseLost);
 });

@@ -173,7 +173,7 @@ export async function removeHost(
 }
 
 export async function probeHost(_grant: Admin, id: string): Promise<Probe> {
-  return ask("probe", (await hostOf(id).load(db())).id);
+  return ask("probe", (await hostOf(id).load(db())).id, id);
 }
 
 export async function confirmHostKey(

@@ -2,7 +2,7 @@ import type { Webhook } from "@/lib/server/database/generated/client";
 import { unsealJson } from "@/lib/server/storage/vault";
 import { type DeliveryResult, messageBody, type Notification, signatureHeaders } from "./messages";
 
-export const SEND_SECONDS = 10;
+const SEND_SECONDS = 10;
 
 export type Target = Readonly<{ url: string; secret: string }>;
 

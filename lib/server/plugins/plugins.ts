@@ -116,7 +116,7 @@ export async function addPlugin(
   { workspaces, ...release }: z.output<typeof newPluginSchema>,
 ): Promise<void> {
   await refuseIfAdded(db(), release);
-  const { hashes, origin, signedBy } = await ask("plugin", release, FETCH_PATIENCE_MS);
+  const { hashes, origin, signedBy } = await ask("plugin", release, "plugins", FETCH_PATIENCE_MS);
   await transaction(async (tx) => {
     await refuseIfAdded(tx, release);
     const plugin = await tx.plugin.create({ data: { ...release, hashes } });

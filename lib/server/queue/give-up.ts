@@ -2,7 +2,7 @@ import type { DiagnosticView } from "@/lib/review/location";
 import { finishApply, finishPlan, readJournal } from "@/lib/server/runs/results";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { unsealJson } from "@/lib/server/storage/vault";
-import { type Lease, underLease } from "./leases";
+import { type RunLease, underLease } from "./leases";
 
 const failure = (summary: string, advice: string): DiagnosticView => ({
   severity: "error",
@@ -11,7 +11,7 @@ const failure = (summary: string, advice: string): DiagnosticView => ({
 });
 
 /** Fails a run without evaluating anything. An apply's journal passes to the workspace, whose next plan settles it. */
-export async function giveUp(lease: Lease): Promise<void> {
+export async function giveUp(lease: RunLease): Promise<void> {
   const { status, workspaceId, number } = lease.run;
   const { revision, sealedIntents } = await underLease(lease, async (tx) => {
     if (status !== "planning") await outdatePlans(tx, workspaceId, `run ${number} was cut off`);

@@ -1,72 +1,76 @@
 import { randomUUID } from "node:crypto";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
-import type { Prisma, Run, RunStatus } from "@/lib/server/database/generated/client";
+import type { Prisma, QueuedJob, Run } from "@/lib/server/database/generated/client";
 import { advance } from "@/lib/server/runs/status";
 import { settings } from "@/lib/server/settings";
 
-/** So that one workspace, with a slow host or many uploads, cannot take all of a worker's slots. */
+/** So that one workspace, with many uploads, cannot take all of a worker's slots. */
 const PLANS_PER_WORKSPACE = 4;
 
-/** `abandoned` is set when the worker that had the run before stopped renewing its lease. */
-export type Lease = Readonly<{ run: Run; leaseId: string; abandoned: boolean }>;
+/** A job, as it was when this worker claimed it. */
+export type Lease = Readonly<QueuedJob & { run: Run | null }>;
+export type RunLease = Lease & Readonly<{ run: Run }>;
+export type JobFilter = Prisma.QueuedJobWhereInput;
 
 export class LeaseLost extends Error {}
 
-const expiry = (): Date => new Date(Date.now() + settings().leaseMs);
-
-export const withoutWorker = (): Prisma.RunWhereInput => ({
-  status: { in: ["queued", "planning", "applying", "stopping"] },
-  OR: [{ leaseId: null }, { leaseExpiresAt: { lt: new Date() } }],
-});
-
-/** The ids of the runs that a worker may take now, oldest first. */
-export async function claimableRuns(tx: Transaction = db(), id?: string): Promise<string[]> {
-  const runs = await tx.run.findMany({
-    where: { ...withoutWorker(), id },
-    select: { id: true, status: true, workspaceId: true },
-    orderBy: { updatedAt: "asc" },
-  });
-  if (runs.length === 0) return [];
-  const planning = await tx.run.groupBy({ by: ["workspaceId"], where: { status: "planning" }, _count: true });
-  const plans = new Map(planning.map(({ workspaceId, _count }) => [workspaceId, _count]));
-  return runs.flatMap(({ id, status, workspaceId }) => {
-    if (status !== "queued") return id;
-    plans.set(workspaceId, (plans.get(workspaceId) ?? 0) + 1);
-    return plans.get(workspaceId)! > PLANS_PER_WORKSPACE ? [] : id;
-  });
+async function nextJob(tx: Transaction, wanted: JobFilter): Promise<Lease | null> {
+  const plans = await tx.run.groupBy({ by: ["workspaceId"], where: { status: "planning" }, _count: true });
+  const busy = plans.filter(({ _count }) => _count >= PLANS_PER_WORKSPACE).map(({ workspaceId }) => workspaceId);
+  const due = [{ dueAt: null }, { dueAt: { lte: new Date() } }];
+  const ready: JobFilter[] = [
+    { runId: null, driftCheckId: null },
+    { run: { status: "queued", workspaceId: { notIn: busy } } },
+    { run: { status: { in: ["planning", "applying", "stopping"] } } },
+    { driftCheck: { workspace: { applyingRunId: null, archived: false, serial: { gt: 0 } } } },
+  ];
+  const where = { leaseId: null, AND: [wanted, { OR: due }, { OR: ready }] };
+  return tx.queuedJob.findFirst({ where, include: { run: true }, orderBy: { createdAt: "asc" } });
 }
 
-/** Takes the run, by default the one that has waited longest, if it needs a worker and has none. */
-export async function claimRun(runId?: string): Promise<Lease | undefined> {
-  if (!runId && (await claimableRuns()).length === 0) return undefined;
+/** Takes the oldest of the wanted jobs that is ready and has no worker. */
+export async function claimJob(wanted: JobFilter): Promise<Lease | undefined> {
+  // Most looks find nothing, and need not wait for the write lock.
+  if (!(await nextJob(db(), wanted))) return undefined;
   return transaction(async (tx) => {
-    const [id] = await claimableRuns(tx, runId);
-    if (!id) return undefined;
-    const run = await tx.run.findUniqueOrThrow({ where: { id } });
-    if (run.status === "queued") await advance(tx, run, "start");
-    const [leaseId, abandoned] = [randomUUID(), run.leaseId !== null];
-    const data = { leaseId, leaseExpiresAt: expiry(), takeovers: run.takeovers + Number(abandoned) };
-    return { run: await tx.run.update({ where: { id }, data }), leaseId, abandoned };
+    const job = await nextJob(tx, wanted);
+    if (!job) return undefined;
+    if (job.run?.status === "queued") await advance(tx, job.run, "start");
+    const data = { leaseId: randomUUID(), attempts: job.attempts + 1 };
+    return tx.queuedJob.update({ where: { id: job.id }, data, include: { run: true } });
   });
 }
 
-/** Renews the lease and does `work` in one transaction, or throws LeaseLost. A worker writes in no other way. */
-export function underLease<Result>(
-  { run, leaseId }: Lease,
-  work: (tx: Transaction, run: Run) => Promise<Result>,
+/** Renews the lease and does `work` in one transaction, or throws LeaseLost. A worker writes results in no other way. */
+export function underLease<Held extends Lease, Result>(
+  { id, leaseId, runId }: Held,
+  work: (tx: Transaction, run: Held["run"]) => Promise<Result>,
 ): Promise<Result> {
   return transaction(async (tx) => {
-    const { count } = await tx.run.updateMany({ where: { id: run.id, leaseId }, data: { leaseExpiresAt: expiry() } });
-    if (count === 0) throw new LeaseLost(`Another worker has taken over run ${run.id}.`);
-    return work(tx, await tx.run.findUniqueOrThrow({ where: { id: run.id } }));
+    const { count } = await tx.queuedJob.updateMany({ where: { id, leaseId }, data: { renewals: { increment: 1 } } });
+    if (count === 0) throw new LeaseLost(`Job ${id} has been withdrawn, or another worker has taken it over.`);
+    return work(tx, runId ? await tx.run.findUniqueOrThrow({ where: { id: runId } }) : null);
   });
 }
 
-export const renewLease = (lease: Lease): Promise<RunStatus> => underLease(lease, async (_tx, { status }) => status);
-
-export const noLease = { leaseId: null, leaseExpiresAt: null, takeovers: 0 } as const;
-
-/** Hands a plan back, for the next worker to make. */
+/** Hands a job back, as if this worker had never claimed it. */
 export async function releaseLease(lease: Lease): Promise<void> {
-  await underLease(lease, (tx, { id }) => tx.run.update({ where: { id }, data: noLease }));
+  const data = { leaseId: null, attempts: lease.attempts - 1 };
+  await underLease(lease, (tx) => tx.queuedJob.update({ where: { id: lease.id }, data }));
+}
+
+/**
+ * Returns a function to call again and again, which ends each lease that it has seen go unrenewed for a lease's length.
+ * It counts on this process's monotonic clock, so no step of a wall clock, here or on another machine, has any effect.
+ */
+export function leaseWatcher(): () => Promise<void> {
+  let firstSeen = new Map<string, number>();
+  return async () => {
+    const select = { id: true, leaseId: true, renewals: true };
+    const leases = await db().queuedJob.findMany({ where: { leaseId: { not: null } }, select });
+    const now = performance.now();
+    firstSeen = new Map(leases.map((lease) => JSON.stringify(lease)).map((key) => [key, firstSeen.get(key) ?? now]));
+    const lapsed = leases.filter((lease) => now - firstSeen.get(JSON.stringify(lease))! > settings().leaseMs);
+    for (const where of lapsed) await transaction((tx) => tx.queuedJob.updateMany({ where, data: { leaseId: null } }));
+  };
 }

@@ -4,10 +4,12 @@ import type { RunInputs } from "@/lib/jobs/inputs";
 import type { ConsoleAnswer, Live } from "@/lib/jobs/questions";
 import type { DockerObject } from "@/lib/providers/docker/inventory";
 import type { Inspection } from "@/lib/review/variables";
-import { db } from "@/lib/server/database/client";
+import { db, transaction } from "@/lib/server/database/client";
 import { refuse, toRefusal } from "@/lib/server/errors";
 import type { FetchedPlugin, Release } from "@/lib/server/plugins/plugins";
 import { sealJson, unsealJson } from "@/lib/server/storage/vault";
+import { enqueue } from "./jobs";
+import { type Lease, underLease } from "./leases";
 
 const PATIENCE_MS = 45_000;
 const POLL_MS = 40;
@@ -32,43 +34,41 @@ type Kind = keyof Questions;
 type Asked = Readonly<{ kind: Kind; argument: never }>;
 type Reply<Answer> = Readonly<{ answer: Answer } | { failure: string }>;
 
-/** `patienceMs` is for work that takes long once a worker has begun it. */
+/** `lane` names what the answer may wait on. `patienceMs` is for work that takes long once a worker has begun it. */
 export async function ask<K extends Kind>(
   kind: K,
   argument: Parameters<Questions[K]>[0],
+  lane: string,
   patienceMs = PATIENCE_MS,
 ): Promise<Awaited<ReturnType<Questions[K]>>> {
-  const { id } = await db().question.create({ data: { sealedQuestion: sealJson({ kind, argument }) } });
+  const sealedQuestion = sealJson({ kind, argument });
+  const id = await transaction((tx) => enqueue(tx, { kind: "question", lane, sealedQuestion }));
   try {
-    const askedAt = Date.now();
-    while (Date.now() < askedAt + patienceMs) {
+    const askedAt = performance.now();
+    while (performance.now() < askedAt + patienceMs) {
       await sleep(POLL_MS);
-      const { sealedAnswer, taken } = await db().question.findUniqueOrThrow({ where: { id } });
-      if (!taken && Date.now() > askedAt + PATIENCE_MS) break;
-      if (!sealedAnswer) continue;
-      const reply = unsealJson<Reply<Awaited<ReturnType<Questions[K]>>>>(sealedAnswer);
+      const job = await db().queuedJob.findUnique({ where: { id } });
+      if (!job || (!job.leaseId && performance.now() > askedAt + PATIENCE_MS)) break;
+      if (!job.sealedAnswer) continue;
+      const reply = unsealJson<Reply<Awaited<ReturnType<Questions[K]>>>>(job.sealedAnswer);
       return "answer" in reply ? reply.answer : refuse("unavailable", reply.failure);
     }
-    return refuse("unavailable", "No worker answered. Check that one is running, and try again.");
+    return refuse(
+      "unavailable",
+      "No worker answered. Check that one is running and that the host is up, and try again.",
+    );
   } finally {
-    await db().question.delete({ where: { id } });
+    await transaction((tx) => tx.queuedJob.deleteMany({ where: { id } }));
   }
 }
 
-/** Takes a waiting question, if there is one, and returns the work of answering it. */
-export async function takeQuestion(answers: Questions): Promise<(() => Promise<void>) | undefined> {
-  const question = await db().question.findFirst({ where: { taken: false }, orderBy: { createdAt: "asc" } });
-  if (!question) return undefined;
-  const { id } = question;
-  const { count } = await db().question.updateMany({ where: { id, taken: false }, data: { taken: true } });
-  if (count === 0) return undefined;
-
-  return async () => {
-    const { kind, argument } = unsealJson<Asked>(question.sealedQuestion);
-    const reply: Reply<unknown> = await answers[kind](argument).then(
-      (answer) => ({ answer }),
-      (error: unknown) => ({ failure: toRefusal(error).message }),
-    );
-    await db().question.updateMany({ where: { id }, data: { sealedAnswer: sealJson(reply) } });
-  };
+/** The lease stays, so that a question whose asker has died is dropped when that runs out. */
+export async function answerQuestion(lease: Lease, answers: Questions): Promise<void> {
+  const { kind, argument } = unsealJson<Asked>(lease.sealedQuestion!);
+  const reply: Reply<unknown> = await answers[kind](argument).then(
+    (answer) => ({ answer }),
+    (error: unknown) => ({ failure: toRefusal(error).message }),
+  );
+  const data = { sealedAnswer: sealJson(reply) };
+  await underLease(lease, (tx) => tx.queuedJob.update({ where: { id: lease.id }, data }));
 }

@@ -3,7 +3,7 @@ import { audit } from "@/lib/server/audit/audit";
 import { transaction, type Transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
 import { approversOf, type Gate, readGate, whyCannotApply } from "@/lib/server/gate/gate";
-import { offerRun } from "@/lib/server/queue/jobs";
+import { enqueueRun } from "@/lib/server/queue/jobs";
 import { advance } from "./status";
 
 /** Takes the workspace's lock and queues the run's plan. `gate` must have been read in `tx`. */
@@ -19,7 +19,7 @@ export async function startApply(
   const approvedBy = approversOf(gate);
   await tx.workspace.update({ where: { id: workspace.id }, data: { applyingRunId: run.id } });
   await advance(tx, run, "apply", { by: grant.actor.email, data: { approvedBy } });
-  await offerRun(tx, run.id);
+  await enqueueRun(tx, run);
   await audit(tx, grant, "run.apply", `plan ${run.digest}, approved by ${approvedBy.join(", ")}`);
 }
 

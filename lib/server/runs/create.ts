@@ -10,7 +10,7 @@ import { yieldToFiles } from "@/lib/server/drafts/file-values";
 import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { configurationOf } from "@/lib/server/history/versions";
-import { offerRun } from "@/lib/server/queue/jobs";
+import { enqueueRun } from "@/lib/server/queue/jobs";
 import { checkEdit } from "@/lib/server/state-edits/check-edit";
 import { sealJson } from "@/lib/server/storage/vault";
 import { chooseRoot } from "@/lib/server/uploads/roots";
@@ -107,7 +107,7 @@ export async function insertRun(
     data: { ...data, ...blank, workspaceId, uploadId, number: runCount, createdById },
   });
   await recordEvents(tx, run.id, [{ kind: "status", status: "queued", by: actor.email }]);
-  await offerRun(tx, run.id);
+  await enqueueRun(tx, run);
   return run;
 }
 

@@ -7,7 +7,7 @@ import { recheckDrift } from "@/lib/server/drift/checks";
 import { variableAuthors } from "@/lib/server/gate/authors";
 import { writeVersion } from "@/lib/server/history/store";
 import { dropClaims, updateHoldings } from "@/lib/server/ownership/holdings";
-import { type Lease, noLease, underLease } from "@/lib/server/queue/leases";
+import { type RunLease, underLease } from "@/lib/server/queue/leases";
 import { storeBlobs } from "@/lib/server/storage/blobs";
 import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/storage/vault";
 import { type EventData, recordEvents } from "./events";
@@ -31,12 +31,11 @@ async function readFromWorkspace(
 }
 
 /** `revision` is the workspace's from before its variables and state were read, or null if the plan read neither. */
-export function finishPlan(lease: Lease, revision: number | null, result: PlanResult): Promise<void> {
+export function finishPlan(lease: RunLease, revision: number | null, result: PlanResult): Promise<void> {
   return underLease(lease, async (tx, run) => {
-    if (run.status !== "planning") return;
     const { diagnostics, variables: variableOrigins, plan } = result;
     const read = revision === null ? {} : await readFromWorkspace(tx, run, result);
-    const outcome = { ...noLease, ...read, revision, variableOrigins, diagnostics: diagnostics.map(sealLog) };
+    const outcome = { ...read, revision, variableOrigins, diagnostics: diagnostics.map(sealLog) };
     if (!plan) return advance(tx, run, "fail", { data: outcome });
 
     const series = `${run.workspaceId} plan`;
@@ -57,7 +56,7 @@ export function finishPlan(lease: Lease, revision: number | null, result: PlanRe
 }
 
 export function recordProgress(
-  lease: Lease,
+  lease: RunLease,
   events: readonly (EventData & Readonly<{ at: Date }>)[],
   journal: readonly string[],
 ): Promise<void> {
@@ -67,17 +66,17 @@ export function recordProgress(
   });
 }
 
-export const readFullPlan = async ({ run }: Lease): Promise<string> =>
+export const readFullPlan = async ({ run }: RunLease): Promise<string> =>
   String(unseal((await db().fullPlan.findUniqueOrThrow({ where: { runId: run.id } })).sealed));
 
-export async function readJournal({ run }: Lease): Promise<string[]> {
+export async function readJournal({ run }: RunLease): Promise<string[]> {
   const rows = await db().journalEntry.findMany({ where: { runId: run.id }, orderBy: { id: "asc" } });
   return rows.map(({ sealed }) => unseal(sealed).toString());
 }
 
 /** Writes the state version, ends the run and frees the workspace, all or nothing. */
 export function finishApply(
-  lease: Lease,
+  lease: RunLease,
   { diagnostics, state, openIntents, stopped, stale }: ApplyResult,
 ): Promise<void> {
   return underLease(lease, async (tx, run) => {
@@ -101,7 +100,7 @@ export function finishApply(
     const shutDown = stopped && run.status !== "stopping";
     // A call that a cancel cuts short answers with an error, which the run shows but does not fail for.
     const failed = stopped ? shutDown : diagnostics.some(({ severity }) => severity === "error");
-    const data = { ...noLease, diagnostics: [...diagnostics.map(sealLog), ...run.diagnostics] };
+    const data = { diagnostics: [...diagnostics.map(sealLog), ...run.diagnostics] };
     if (stale) return advance(tx, run, "outdate", { data, note: stale });
     await advance(tx, run, failed ? "fail" : stopped ? "cancel" : "finish", {
       data,

@@ -34,6 +34,7 @@ export async function advance(
   const { count } = await tx.run.updateMany({ where: { id: run.id, status: run.status }, data: { ...data, status } });
   if (count === 0) refuse("conflict", "This run has just changed. Reload to see how.");
   if (hasEnded({ status })) await tx.fullPlan.deleteMany({ where: { runId: run.id } });
+  if (status === "planned" || hasEnded({ status })) await tx.queuedJob.deleteMany({ where: { runId: run.id } });
   await recordEvents(tx, run.id, [{ kind: "status", status, by, note }]);
   await queueNotifications(tx, run.id, status);
 }

@@ -5,8 +5,7 @@ import { beforeAll, expect, inject, test, vi } from "vitest";
 import { createDatabase } from "@/e2e/lab/postgres.mjs";
 import { db } from "@/lib/server/database/client";
 import { Prisma } from "@/lib/server/database/generated/client";
-import { claimRun } from "@/lib/server/queue/leases";
-import { newWorkspace, person, queueRun, withDatabase } from "@/lib/server/testing";
+import { claimRun, newWorkspace, person, queueRun, withDatabase } from "@/lib/server/testing";
 import { backUp, restore } from "./backup";
 import { keyFile } from "./vault";
 
@@ -80,7 +79,7 @@ test("an apply that waited for a worker at the time of the backup is not done af
   await backUp(`${backup}-applying`);
   await moveTo(inject("postgres"));
   await restore(`${backup}-applying`);
-  expect((await claimRun()).abandoned).toBe(true);
+  expect((await claimRun()).attempts).toBe(2);
 });
 
 test.each([

@@ -82,9 +82,11 @@ export async function restore(path: string): Promise<void> {
       refuse("conflict", `This database has accounts or workspaces, which a restore would erase. ${remedy}`);
     }
     await withSqlite(copy, async (file) => {
-      file.exec("DELETE FROM Worker; DELETE FROM Question");
-      // An apply that waited for a worker has probably been done since. Under a dead lease it is settled, and not done again.
-      file.exec(`UPDATE Run SET leaseId = 'restored', leaseExpiresAt = createdAt WHERE status = 'applying'`);
+      file.exec(
+        "DELETE FROM Worker; DELETE FROM QueuedJob WHERE kind = 'question'; UPDATE QueuedJob SET leaseId = NULL",
+      );
+      // An apply that waited for a worker has probably been done since. Counted as begun, it is settled and not done again.
+      file.exec("UPDATE QueuedJob SET attempts = 1 WHERE runId IN (SELECT id FROM Run WHERE status = 'applying')");
       if (databaseUrl) await withPostgres(databaseUrl, (client) => copyToPostgres(file, client));
       else await file.backup(databaseFile());
     });

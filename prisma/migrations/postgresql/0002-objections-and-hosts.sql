@@ -207,3 +207,67 @@ UPDATE "Upload" SET "source" = 'api' WHERE "id" IN (
   JOIN "AuditEntry" a ON a."runId" = r."id"
   WHERE a."action" IN ('run.create', 'run.import') AND a."token" IS NOT NULL
 );
+
+-- CreateEnum
+CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery');
+
+-- CreateTable
+CREATE TABLE "QueuedJob" (
+    "id" TEXT NOT NULL,
+    "kind" "JobKind" NOT NULL,
+    "lane" TEXT NOT NULL,
+    "dueAt" TIMESTAMP(3),
+    "leaseId" TEXT,
+    "renewals" INTEGER NOT NULL DEFAULT 0,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+    "sealedQuestion" BYTEA,
+    "sealedAnswer" BYTEA,
+    "message" JSON,
+    "webhookId" TEXT,
+    "runId" TEXT,
+    "driftCheckId" TEXT,
+
+    CONSTRAINT "QueuedJob_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "QueuedJob_runId_key" ON "QueuedJob"("runId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "QueuedJob_driftCheckId_key" ON "QueuedJob"("driftCheckId");
+
+-- AddForeignKey
+ALTER TABLE "QueuedJob" ADD CONSTRAINT "QueuedJob_webhookId_fkey" FOREIGN KEY ("webhookId") REFERENCES "Webhook"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "QueuedJob" ADD CONSTRAINT "QueuedJob_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "QueuedJob" ADD CONSTRAINT "QueuedJob_driftCheckId_fkey" FOREIGN KEY ("driftCheckId") REFERENCES "DriftCheck"("workspaceId") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- A run that a worker had taken keeps its lease and counts as begun, so that an apply is settled and not done again.
+INSERT INTO "QueuedJob" ("id", "kind", "lane", "leaseId", "attempts", "createdAt", "updatedAt", "runId")
+SELECT r."id", 'run', coalesce(w."hostId", ''), r."leaseId",
+       CASE WHEN r."leaseId" IS NULL THEN 0 ELSE r."takeovers" + 1 END, r."updatedAt", r."updatedAt", r."id"
+FROM "Run" r JOIN "Workspace" w ON w."id" = r."workspaceId"
+WHERE r."status" IN ('queued', 'planning', 'applying', 'stopping');
+
+INSERT INTO "QueuedJob" ("id", "kind", "lane", "dueAt", "createdAt", "updatedAt", "driftCheckId")
+SELECT w."id", 'drift', coalesce(w."hostId", ''), CASE WHEN d."claimId" IS NULL THEN d."dueAt" END, d."dueAt", d."dueAt", w."id"
+FROM "DriftCheck" d JOIN "Workspace" w ON w."id" = d."workspaceId"
+WHERE d."dueAt" IS NOT NULL;
+
+-- A delivery keeps its id, by which a receiver tells a repeat.
+INSERT INTO "QueuedJob" ("id", "kind", "lane", "dueAt", "attempts", "createdAt", "updatedAt", "message", "webhookId")
+SELECT "id", 'delivery', "webhookId", "dueAt", "attempts", "dueAt", "dueAt", "message", "webhookId" FROM "Delivery";
+
+DROP TABLE "Delivery";
+DROP TABLE "Question";
+DROP INDEX "DriftCheck_dueAt_idx";
+ALTER TABLE "DriftCheck" DROP COLUMN "dueAt";
+ALTER TABLE "DriftCheck" DROP COLUMN "claimId";
+ALTER TABLE "Run" DROP COLUMN "leaseId";
+ALTER TABLE "Run" DROP COLUMN "leaseExpiresAt";
+ALTER TABLE "Run" DROP COLUMN "takeovers";
