@@ -25,7 +25,7 @@ export default defineConfig({
         isolate: false,
         unstubEnvs: true,
       }),
-      project("services", { include: serviceTests, testTimeout: 90_000 }),
+      project("services", { include: serviceTests, exclude: ["**/postgres.test.ts"], testTimeout: 90_000 }),
       // Those of them that use a database, again.
       project("postgres", {
         include: testsThatHave(/withDatabase\(\)/),

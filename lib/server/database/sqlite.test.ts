@@ -43,3 +43,13 @@ test("reads go on while a transaction waits for another process's lock", async (
 test("commits are synced to disk", async () => {
   expect(Number((await db().$queryRaw`PRAGMA synchronous`)[0].synchronous)).toBe(2);
 });
+
+test.each([
+  ["journal_mode", "wal"],
+  ["secure_delete", "1"],
+  ["busy_timeout", "30000"],
+])("after a transaction, the connection's %s is %s", async (name, expected) => {
+  await transaction((tx) => tx.setting.count());
+  const [row] = await db().$queryRawUnsafe(`PRAGMA ${name}`);
+  expect(String(Object.values(row)[0])).toBe(expected);
+});

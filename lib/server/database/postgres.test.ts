@@ -1,0 +1,71 @@
+// Each test pins something that postgres.ts changes in Prisma's adapter, or assumes of it.
+import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { settings } from "@/lib/server/settings";
+import { withDatabase } from "@/lib/server/testing";
+import { db, transaction } from "./client";
+import { SerialPostgres, withPostgres, WRITE_LOCK } from "./postgres";
+
+withDatabase();
+
+const text = { scalarType: "string", arity: "scalar" };
+const query = (sql, ...args) => ({ sql, args, argTypes: args.map(() => text) });
+
+async function connect(factory) {
+  const adapter = await factory.connect();
+  onTestFinished(() => adapter.dispose());
+  return adapter;
+}
+
+const isLockFree = () =>
+  withPostgres(settings().databaseUrl, async (client) => {
+    const { rows } = await client.query(`SELECT pg_try_advisory_xact_lock(${WRITE_LOCK}) AS free`);
+    return rows[0].free;
+  });
+
+test("Prisma's own adapter fails on a NUL, so the patch is still needed", async () => {
+  const adapter = await connect(new PrismaPg(settings().databaseUrl));
+  await expect(adapter.queryRaw(query("SELECT $1::text", "a\0b"))).rejects.toThrow("0x00");
+});
+
+test("a NUL is replaced inside a transaction too", async () => {
+  await transaction(async (tx) => {
+    expect((await tx.setting.create({ data: { name: "nul", value: "a\0b" } })).value).toBe("a\uFFFDb");
+    expect(await tx.setting.deleteMany({ where: { value: "a\0b" } })).toEqual({ count: 1 });
+  });
+});
+
+test("a transaction holds the write lock from its start to its end", async () => {
+  expect(await db().$transaction(isLockFree)).toBe(false);
+  expect(await isLockFree()).toBe(true);
+});
+
+test("a transaction that is left idle is ended, and the setting ends with it", async () => {
+  const limit = async (client) =>
+    (await client.$queryRaw`SELECT current_setting('idle_in_transaction_session_timeout') AS "limit"`)[0].limit;
+  expect(await transaction(limit)).toBe("15s");
+  expect(await limit(db())).toBe("0");
+});
+
+test("a transaction's connection gets one query at a time", async () => {
+  const { query: send } = pg.Client.prototype;
+  let [running, most] = [0, 0];
+  await transaction(async (tx) => {
+    const spy = vi.spyOn(pg.Client.prototype, "query").mockImplementation(function (...args) {
+      most = Math.max(most, ++running);
+      return send.apply(this, args).finally(() => running--);
+    });
+    await Promise.all([tx.setting.count(), tx.user.count(), tx.run.count()]).finally(() => spy.mockRestore());
+  });
+  expect(most).toBe(1);
+});
+
+test("a transaction that fails to get the lock gives its connection back, fit for use", async () => {
+  const url = new URL(settings().databaseUrl);
+  url.searchParams.set("options", "-c lock_timeout=1");
+  const adapter = await connect(new SerialPostgres(url.href));
+  await transaction(() => expect(adapter.startTransaction()).rejects.toThrow("lock timeout"));
+  expect(adapter.underlyingDriver()).toMatchObject({ totalCount: 1, idleCount: 1 });
+  expect((await adapter.queryRaw(query("SELECT 1"))).rows).toEqual([[1]]);
+});
