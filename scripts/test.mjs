@@ -40,8 +40,6 @@ async function playScenarios(lab, args) {
     lab,
     readdirSync("e2e/conformance/scenarios").filter((file) => file.endsWith(".scenario") && file !== RACY),
   );
-  const playRacy = () => play(lab, [RACY]);
-  await playRacy().catch(playRacy).catch(playRacy);
   await play(lab, ["--cases", "e2e/cases/scenarios"]);
 }
 
@@ -67,7 +65,7 @@ const suites = {
   "new-engine": {
     lab: "new",
     onRequest: true,
-    run: (lab, args) => play(lab, args.length ? args : ["course-", "better-"]),
+    run: (lab, args) => play(lab, args.length ? args : ["course-", "better-", RACY]),
   },
   engine: { lab: "engine", run: (lab, args) => inLab(lab, vitest("engine", args)) },
   // It would take CI past its 40 minutes. Run it after a change to the journal, the leases or the worker.
