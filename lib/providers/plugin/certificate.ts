@@ -1,44 +1,34 @@
-import { generateKeyPairSync, randomBytes, sign } from "node:crypto";
+import "reflect-metadata";
+import { webcrypto } from "node:crypto";
+import {
+  BasicConstraintsExtension,
+  PemConverter,
+  SubjectAlternativeNameExtension,
+  X509CertificateGenerator,
+} from "@peculiar/x509";
 
-// Node reads X.509 but does not write it, and one fixed certificate is less code than a library takes to load.
+export type Identity = Readonly<{ key: string; certificate: string }>;
 
-function der(tag: number, ...parts: Buffer[]): Buffer {
-  const content = Buffer.concat(parts);
-  const { length } = content;
-  const size = length < 128 ? [length] : length < 256 ? [0x81, length] : [0x82, length >> 8, length & 255];
-  return Buffer.concat([Buffer.from([tag, ...size]), content]);
-}
+const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 
-const hex = (digits: string): Buffer => Buffer.from(digits, "hex");
-const sequence = (...parts: Buffer[]): Buffer => der(0x30, ...parts);
-const oid = (digits: string): Buffer => der(0x06, hex(digits));
-
-const ECDSA_WITH_SHA256 = sequence(oid("2a8648ce3d040302"));
-const LOCALHOST = sequence(der(0x31, sequence(oid("550403"), der(0x0c, Buffer.from("localhost")))));
-const ALWAYS = sequence(der(0x17, Buffer.from("000101000000Z")), der(0x18, Buffer.from("99991231235959Z")));
-const VERSION_3 = der(0xa0, der(0x02, hex("02")));
-const IS_AUTHORITY = sequence(oid("551d13"), der(0x04, sequence(der(0x01, hex("ff")))));
-const NAMES_LOCALHOST = sequence(oid("551d11"), der(0x04, sequence(der(0x82, Buffer.from("localhost")))));
-
-export const toPem = (certificate: Buffer): string =>
-  `-----BEGIN CERTIFICATE-----\n${certificate.toString("base64").replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----\n`;
+export const toPem = (certificate: Buffer): string => PemConverter.encode(new Uint8Array(certificate), "CERTIFICATE");
 
 /** A new key and its self-signed certificate, for one end of one connection. */
-export function makeIdentity(): { key: string; certificate: Buffer } {
-  const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
-  const body = sequence(
-    VERSION_3,
-    der(0x02, hex("01"), randomBytes(15)),
-    ECDSA_WITH_SHA256,
-    LOCALHOST,
-    ALWAYS,
-    LOCALHOST,
-    publicKey.export({ type: "spki", format: "der" }),
-    der(0xa3, sequence(IS_AUTHORITY, NAMES_LOCALHOST)),
-  );
-  const signature = der(0x03, hex("00"), sign("sha256", body, privateKey));
+export async function makeIdentity(): Promise<Identity> {
+  const keys = await webcrypto.subtle.generateKey(ALGORITHM, true, ["sign", "verify"]);
+  const certificate = await X509CertificateGenerator.createSelfSigned({
+    name: "CN=localhost",
+    keys: keys as CryptoKeyPair,
+    signingAlgorithm: ALGORITHM,
+    notBefore: new Date("2000-01-01T00:00:00Z"),
+    notAfter: new Date("9999-12-31T23:59:59Z"),
+    extensions: [
+      new BasicConstraintsExtension(true),
+      new SubjectAlternativeNameExtension([{ type: "dns", value: "localhost" }]),
+    ],
+  });
   return {
-    key: privateKey.export({ type: "pkcs8", format: "pem" }).toString(),
-    certificate: sequence(body, ECDSA_WITH_SHA256, signature),
+    key: PemConverter.encode(await webcrypto.subtle.exportKey("pkcs8", keys.privateKey), "PRIVATE KEY"),
+    certificate: certificate.toString("pem"),
   };
 }

@@ -1,5 +1,5 @@
 import grpc from "@grpc/grpc-js";
-import { toPem } from "./certificate";
+import { type Identity, toPem } from "./certificate";
 import { type Answer, type Method, type Version, decodeMessage, messageType, route } from "./protocol";
 
 const LARGEST_MESSAGE = 256 << 20;
@@ -14,11 +14,9 @@ export class Channel {
     readonly version: Version,
     target: string,
     theirs: Buffer,
-    ours: Readonly<{ key: string; certificate: Buffer }>,
+    ours: Identity,
   ) {
-    const [trusted, key, certificate] = [toPem(theirs), ours.key, toPem(ours.certificate)].map((pem) =>
-      Buffer.from(pem),
-    );
+    const [trusted, key, certificate] = [toPem(theirs), ours.key, ours.certificate].map((pem) => Buffer.from(pem));
     this.client = new grpc.Client(target, grpc.credentials.createSsl(trusted, key, certificate), {
       "grpc.ssl_target_name_override": "localhost",
       "grpc.default_authority": "localhost",

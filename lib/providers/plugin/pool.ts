@@ -4,16 +4,20 @@ import { PluginProcess, type ProcessOptions } from "./process";
 export class Pool {
   private processes: Promise<PluginProcess>[] = [];
   private readonly owned = new Map<object, Promise<PluginProcess>>();
-  private readonly started = new Set<PluginProcess>();
+  private readonly started = new Set<Promise<PluginProcess>>();
   /** Some plugins work only after they have been asked for their schemas. */
   needsAsking = false;
 
   constructor(private readonly options: ProcessOptions) {}
 
   private start(): Promise<PluginProcess> {
-    const process = new PluginProcess(this.options);
-    this.started.add(process);
-    this.processes.push(this.needsAsking ? process.schemas().then(() => process) : Promise.resolve(process));
+    const starting = import("./certificate").then(
+      async ({ makeIdentity }) => new PluginProcess(this.options, await makeIdentity()),
+    );
+    this.started.add(starting);
+    this.processes.push(
+      this.needsAsking ? starting.then(async (process) => (await process.schemas(), process)) : starting,
+    );
     return this.processes.at(-1)!;
   }
 
@@ -40,6 +44,13 @@ export class Pool {
     this.processes = [];
     this.started.clear();
     this.owned.clear();
-    await Promise.all(running.map((process) => process.close()));
+    await Promise.all(
+      running.map((starting) =>
+        starting.then(
+          (process) => process.close(),
+          () => {},
+        ),
+      ),
+    );
   }
 }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Unanswered } from "@/lib/engine/provider";
-import { makeIdentity, toPem } from "./certificate";
+import type { Identity } from "./certificate";
 import type { Channel } from "./channel";
 import { LastOutput } from "./last-output";
 import type { Answer, Method, Version } from "./protocol";
@@ -49,15 +49,17 @@ export class PluginProcess {
   private isKilled = false;
   private heartbeat?: NodeJS.Timeout;
 
-  constructor(private readonly options: ProcessOptions) {
-    const identity = makeIdentity();
+  constructor(
+    private readonly options: ProcessOptions,
+    identity: Identity,
+  ) {
     this.folder = mkdtempSync(join(options.socketRoot ?? shortTmpdir(), "plugin-"));
     const handshake = {
       TF_PLUGIN_MAGIC_COOKIE: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
       PLUGIN_PROTOCOL_VERSIONS: "6,5",
       PLUGIN_MIN_PORT: "10000",
       PLUGIN_MAX_PORT: "25000",
-      PLUGIN_CLIENT_CERT: toPem(identity.certificate),
+      PLUGIN_CLIENT_CERT: identity.certificate,
       PLUGIN_UNIX_SOCKET_DIR: this.folder,
       // Older plugins make their socket here.
       TMPDIR: this.folder,
@@ -99,7 +101,7 @@ export class PluginProcess {
     }
   }
 
-  private async connect(identity: ReturnType<typeof makeIdentity>): Promise<Channel> {
+  private async connect(identity: Identity): Promise<Channel> {
     const greeting = new Promise<RegExpExecArray>((resolve) => {
       // Some plugins log to standard output first.
       const claim = (line: string): boolean => HANDSHAKE.test(line) && (resolve(HANDSHAKE.exec(line.trim())!), true);

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { connect } from "node:net";
 import grpc from "@grpc/grpc-js";
 import { decode, encode, ExtData } from "@msgpack/msgpack";
-import { makeIdentity, toPem } from "../certificate";
+import { makeIdentity } from "../certificate";
 import { messageType, route } from "../protocol";
 
 const [SINGLE, LIST, SET, MAP, GROUP] = [1, 2, 3, 4, 5];
@@ -193,13 +193,14 @@ for (const [method, handle] of Object.entries(handlers)) {
   server.register(path, async (call, reply) => reply(null, await handle(call.request)), write, read, "unary");
 }
 
-const { key, certificate } = makeIdentity();
-const pair = { private_key: Buffer.from(key), cert_chain: Buffer.from(toPem(certificate)) };
-const credentials = grpc.ServerCredentials.createSsl(Buffer.from(process.env.PLUGIN_CLIENT_CERT!), [pair], true);
-const socket = `${process.env.PLUGIN_UNIX_SOCKET_DIR ?? "/tmp"}/probe-${process.pid}`;
 process.on("SIGINT", () => {});
-server.bindAsync(`unix:${socket}`, credentials, () => {
-  // As the AWS plugin does. Terraform itself does not put up with it.
-  if (!process.env.RECORD_WITH) console.log("a log line before the handshake");
-  console.log(`1|6|unix|${socket}|grpc|${certificate.toString("base64").replace(/=+$/, "")}`);
+makeIdentity().then(({ key, certificate }) => {
+  const pair = { private_key: Buffer.from(key), cert_chain: Buffer.from(certificate) };
+  const credentials = grpc.ServerCredentials.createSsl(Buffer.from(process.env.PLUGIN_CLIENT_CERT!), [pair], true);
+  const socket = `${process.env.PLUGIN_UNIX_SOCKET_DIR ?? "/tmp"}/probe-${process.pid}`;
+  server.bindAsync(`unix:${socket}`, credentials, () => {
+    // As the AWS plugin does. Terraform itself does not put up with it.
+    if (!process.env.RECORD_WITH) console.log("a log line before the handshake");
+    console.log(`1|6|unix|${socket}|grpc|${certificate.replace(/-----.*?-----|[\s=]/g, "")}`);
+  });
 });
