@@ -68,8 +68,7 @@ const suites = {
     run: (lab, args) => play(lab, args.length ? args : ["course-", "better-", RACY]),
   },
   engine: { lab: "engine", run: (lab, args) => inLab(lab, vitest("engine", args)) },
-  // It would take CI past its 40 minutes. Run it after a change to the journal, the leases or the worker.
-  outages: { lab: "engine", onRequest: true, run: (lab, args) => inLab(lab, vitest("outages", args)) },
+  outages: { lab: "engine", run: (lab, args) => inLab(lab, vitest("outages", args)) },
   browser: { lab: "server", onRequest: true, run: browse },
   // The browser suite again, but on the package, installed outside the checkout.
   package: {
