@@ -1,7 +1,6 @@
 // The child process in which one configuration is evaluated.
 import { Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
-import { tuneRuntime } from "@/lib/engine/runtime";
 import { adjustLimits } from "@/lib/hcl/limits";
 import type { Registrar } from "@/lib/jobs/hosts";
 import type { Evaluator, Job, Parent } from "@/lib/jobs/job";
@@ -22,7 +21,6 @@ import type { Watch } from "./watchdog";
 
 const { memoryMb, computeSeconds, languageLimits, parent } = JSON.parse(process.argv[2]);
 adjustLimits(languageLimits);
-tuneRuntime();
 const workerData: Watch = { memoryMb, computeSeconds, pulse: new Int32Array(new SharedArrayBuffer(4)), parent };
 new Worker(new URL("watchdog.js", import.meta.url), { workerData });
 setInterval(() => Atomics.store(workerData.pulse, 0, 1), 100);

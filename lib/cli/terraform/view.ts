@@ -1,4 +1,3 @@
-import { tuneRuntime } from "@/lib/engine/runtime";
 import type { EngineEvent, Plan } from "@/lib/engine/types";
 import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
 import type { State } from "@/lib/state/state";
@@ -18,7 +17,6 @@ export async function withView(flags: Flags, work: (view: View) => Promise<numbe
   const view = flags.isOn("json")
     ? (await import("./json/stream")).jsonView()
     : (await import("./text/view")).textView(flags);
-  tuneRuntime();
   try {
     return await work(view);
   } catch (cause) {
