@@ -2,6 +2,7 @@ import { z } from "zod";
 import { currentActor } from "@/app/access";
 import { authorize, type Grant, targetSchema, type Target } from "@/lib/server/access/authorize";
 import type { Permission } from "@/lib/server/access/permissions";
+import type { Run } from "@/lib/server/database/generated/client";
 import { parseInput, type RefusalCode, toRefusal } from "@/lib/server/errors";
 
 export type ActionResult<Data> = Readonly<{ data: Data } | { error: string; code: RefusalCode }>;
@@ -42,6 +43,15 @@ export function settingsAction<P extends Permission, Schema extends z.ZodType, D
 ): Action<Target<P> & z.input<Schema> & z.input<typeof opened>, Data> {
   return (input) =>
     action(permission, schema, (grant, parsed) => run({ ...grant, ...parseInput(opened, input) }, parsed))(input);
+}
+
+/** An action that makes a run. The browser gets only the run's id. */
+export function newRunAction<P extends Permission, Schema extends z.ZodType>(
+  permission: P,
+  schema: Schema,
+  create: (grant: Grant<P>, input: z.output<Schema>) => Promise<Run>,
+): Action<Target<P> & z.input<Schema>, Pick<Run, "id">> {
+  return action(permission, schema, async (grant, input) => ({ id: (await create(grant, input)).id }));
 }
 
 /** For the few actions that come before signing in. */

@@ -5,7 +5,7 @@ import { createRun, draftSchema, newRunSchema } from "@/lib/server/runs/create";
 import { exampleFiles } from "@/lib/server/uploads/examples";
 import { readSource } from "@/lib/server/uploads/sources";
 import { createUpload, describeUpload } from "@/lib/server/uploads/uploads";
-import { action } from "./action";
+import { action, newRunAction } from "./action";
 
 export const uploadExampleAction = action(
   "workspace.plan",
@@ -21,6 +21,4 @@ export const readSourceAction = action(
 
 export const inspectDraftAction = action("workspace.plan", draftSchema, inspectDraft);
 
-export const createRunAction = action("workspace.plan", newRunSchema, async (grant, run) => ({
-  id: (await createRun(grant, run)).id,
-}));
+export const createRunAction = newRunAction("workspace.plan", newRunSchema, createRun);

@@ -3,21 +3,18 @@ import { z } from "zod";
 import { revertSchema } from "@/lib/jobs/operation";
 import { adoptStrays } from "@/lib/server/adoption/adopt";
 import { evaluateExpression, expressionSchema } from "@/lib/server/console/console";
-import type { Run } from "@/lib/server/database/generated/client";
 import { requestDriftCheck, scheduleDriftChecks, scheduleSchema } from "@/lib/server/drift/drift";
 import { revertTo } from "@/lib/server/history/revert";
 import { addressChangeSchema, changeAddress, resolveDrift } from "@/lib/server/state-edits/state-runs";
-import { action, nothing, settingsAction } from "./action";
+import { action, newRunAction, nothing, settingsAction } from "./action";
 
-const idOf = ({ id }: Run): Readonly<{ id: string }> => ({ id });
 
-export const revertAction = action("workspace.plan", revertSchema.pick({ serial: true }), (grant, { serial }) =>
-  revertTo(grant, serial).then(idOf),
+
+export const revertAction = newRunAction("workspace.plan", revertSchema.pick({ serial: true }), (grant, { serial }) =>
+  revertTo(grant, serial),
 );
 
-export const changeAddressAction = action("workspace.plan", addressChangeSchema, (grant, change) =>
-  changeAddress(grant, change).then(idOf),
-);
+export const changeAddressAction = newRunAction("workspace.plan", addressChangeSchema, changeAddress);
 
 export const evaluateAction = action(
   "workspace.plan",
@@ -35,10 +32,10 @@ export const adoptAction = action(
 
 export const checkDriftAction = action("workspace.plan", nothing, requestDriftCheck);
 
-export const resolveDriftAction = action(
+export const resolveDriftAction = newRunAction(
   "workspace.plan",
   z.object({ way: z.enum(["repair", "accept"]) }),
-  (grant, { way }) => resolveDrift(grant, way).then(idOf),
+  (grant, { way }) => resolveDrift(grant, way),
 );
 
 export const scheduleDriftAction = settingsAction(

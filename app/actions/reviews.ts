@@ -2,8 +2,9 @@
 import { z } from "zod";
 import { addComment, resolveThread } from "@/lib/server/runs/comments";
 import { markSeen } from "@/lib/server/runs/lineage";
+import { planWithMoves } from "@/lib/server/runs/moves";
 import { planPart } from "@/lib/server/runs/narrow";
-import { action, nothing } from "./action";
+import { action, newRunAction, nothing } from "./action";
 
 const address = z.string().min(1).max(2000);
 const threadId = z.int32().positive();
@@ -22,8 +23,6 @@ export const addCommentAction = action(
 
 export const resolveThreadAction = action("run.comment", z.object({ threadId, resolved: z.boolean() }), resolveThread);
 
-export const planPartAction = action(
-  "run.plan-again",
-  z.object({ address, keep: z.enum(["only", "others"]) }),
-  async (grant, narrowing) => ({ id: (await planPart(grant, narrowing)).id }),
-);
+export const planPartAction = newRunAction("run.plan-again", z.object({ address, keep: z.enum(["only", "others"]) }), planPart);
+
+export const planWithMovesAction = newRunAction("run.plan-again", z.object({ address: address.optional() }), (grant, { address }) => planWithMoves(grant, address));

@@ -10,7 +10,7 @@ import {
 } from "@/lib/server/gate/approvals";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { planAgain } from "@/lib/server/runs/create";
-import { action, nothing } from "./action";
+import { action, newRunAction, nothing } from "./action";
 
 const plan = z.object({ digest: z.string() });
 const objection = z.object({ id: z.int32() });
@@ -41,6 +41,4 @@ export const cancelRunAction = action("run.cancel", nothing, cancelRun);
 
 export const purgeRunAction = action("run.purge", nothing, purgeRun);
 
-export const planAgainAction = action("run.plan-again", nothing, async (grant) => ({
-  id: (await planAgain(grant)).id,
-}));
+export const planAgainAction = newRunAction("run.plan-again", nothing, planAgain);

@@ -39,6 +39,10 @@ export async function respond(work: () => Promise<Response>): Promise<Response> 
   return response;
 }
 
+/** A reply that a browser saves as a file. */
+export const attachment = (name: string, type: string, content: BodyInit): Response =>
+  new Response(content, { headers: { "Content-Type": type, "Content-Disposition": `attachment; filename="${name}"` } });
+
 /** Takes an API token, or a session. */
 export async function authorizeRequest<P extends Permission>(
   request: Request,

@@ -12,13 +12,6 @@ const MEANINGS: Record<Role, string> = {
 type Props = Readonly<{ initial: Role; choices?: readonly Role[]; hint?: string }>;
 
 export function RoleSelect({ initial, choices = roles, hint }: Props): ReactNode {
-  return (
-    <Select name="role" label="Role" hint={hint} defaultValue={initial}>
-      {choices.map((role) => (
-        <option key={role} value={role}>
-          {MEANINGS[role]}
-        </option>
-      ))}
-    </Select>
-  );
+  const options = choices.map((role) => [role, MEANINGS[role]] as const);
+return <Select name="role" label="Role" hint={hint} options={options} defaultValue={initial} />;
 }

@@ -3,7 +3,7 @@ import { createTokenAction, revokeTokenAction } from "@/app/actions/account";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input, Select } from "@/components/ui/fields";
-import { FormDialog } from "@/components/ui/form-dialog";
+import { DangerDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";
 import { SecretDialog } from "@/components/ui/secret-dialog";
@@ -11,6 +11,8 @@ import { Time } from "@/components/ui/time";
 import type { Role } from "@/lib/server/access/permissions";
 import type { TokenListing } from "@/lib/server/accounts/tokens";
 import { RoleSelect } from "./role-select";
+
+const LIFETIMES = [7, 30, 90, 365, 0].map((days) => [days, days ? `In ${days} days` : "Never"] as const);
 
 function NewToken({ roles }: Readonly<{ roles: readonly Role[] }>): ReactNode {
   return (
@@ -32,14 +34,7 @@ function NewToken({ roles }: Readonly<{ roles: readonly Role[] }>): ReactNode {
         initial={roles.includes("planner") ? "planner" : "viewer"}
         hint="It never exceeds your own."
       />
-      <Select name="days" label="Expires" defaultValue={90}>
-        {[7, 30, 90, 365].map((days) => (
-          <option key={days} value={days}>
-            In {days} days
-          </option>
-        ))}
-        <option value={0}>Never</option>
-      </Select>
+      <Select name="days" label="Expires" options={LIFETIMES} defaultValue={90} />
     </SecretDialog>
   );
 }
@@ -72,15 +67,13 @@ function TokenRow({ id, name, role, expiresAt, expired, lastUsedAt }: TokenListi
         </>
       }
     >
-      <FormDialog
+      <DangerDialog
         opener="Revoke"
-        openerLook="danger"
         title={`Revoke ${name}`}
         description="Whatever uses this token stops working at once."
         action={revokeTokenAction}
         input={{ id }}
         submit="Revoke token"
-        look="danger"
       />
     </ListRow>
   );

@@ -1,6 +1,8 @@
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
+import type { VariableView } from "@/lib/review/variables";
 import type { Shown } from "@/lib/secrets/redacted";
+import { SECRET_TEXT } from "@/lib/values/flags";
 
 const isUrl = (text: string): boolean => /^https?:\/\/\S+$/.test(text) && URL.canParse(text);
 
@@ -22,4 +24,9 @@ export function ValueText({ value: { kind, text }, linked }: Readonly<{ value: S
       {text}
     </span>
   );
+}
+
+export function VariableValue({ type, masked, text }: Pick<VariableView, "type" | "masked" | "text">): ReactNode {
+  if (masked) return <ValueText value={{ kind: "secret", text: SECRET_TEXT }} />;
+  return text === undefined ? "null" : <ValueText value={{ kind: type === "string" ? "string" : "literal", text }} />;
 }

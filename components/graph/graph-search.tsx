@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { controlStyle } from "@/components/ui/fields";
+import { SearchInput } from "@/components/ui/fields";
 
 const SUGGESTIONS = 8;
 
@@ -21,15 +21,7 @@ export function GraphSearch({
   };
   return (
     <div className="relative w-40 max-sm:flex-1">
-      <input
-        type="search"
-        aria-label="Find in the graph"
-        placeholder="Find in the graph"
-        value={text}
-        onChange={({ target }) => setText(target.value)}
-        onKeyDown={({ key }) => key === "Enter" && pick(found[0])}
-        className={`${controlStyle} py-1!`}
-      />
+      <SearchInput label="Find in the graph" value={text} onValue={setText} onKeyDown={({ key }) => key === "Enter" && pick(found[0])} className="py-1!" />
       {wanted && (
         <div className="card absolute top-full z-10 mt-1 grid w-max max-w-80 min-w-full grid-cols-1 p-1 text-xs shadow-lg">
           {found.slice(0, SUGGESTIONS).map((address) => (

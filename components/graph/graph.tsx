@@ -82,7 +82,7 @@ export default function Graph(props: GraphProps): ReactNode {
           <Checkbox
             label="Variables and outputs"
             checked={withValues}
-            onChange={({ target }) => setValuesWanted(target.checked)}
+            onValue={setValuesWanted}
           />
         )}
       </div>

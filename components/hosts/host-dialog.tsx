@@ -17,9 +17,7 @@ function Pem({ name, label, stored }: Readonly<{ name: string; label: string; st
       name={name}
       label={label}
       placeholder={stored ? "Unchanged" : "-----BEGIN …"}
-      spellCheck={false}
-      autoComplete="off"
-      className="max-h-24 font-mono"
+      code className="max-h-24"
     />
   );
 }
@@ -37,10 +35,9 @@ function HostFields({ host, workspaces, footprints = [] }: Props): ReactNode {
         label="Address"
         hint="unix://, tcp:// or ssh://user@host"
         value={address}
-        onChange={({ target }) => setAddress(target.value)}
+        onValue={setAddress}
         required
-        autoComplete="off"
-        className="font-mono"
+        code
       />
       {address.startsWith("ssh://") && (
         <Pem name="sshKey" label="SSH private key, with no passphrase" stored={host?.hasSshKey} />
@@ -51,7 +48,7 @@ function HostFields({ host, workspaces, footprints = [] }: Props): ReactNode {
           label="Use TLS"
           hint="Without it, anyone who can reach the port is root on the host."
           checked={useTls}
-          onChange={({ target }) => setUseTls(target.checked)}
+          onValue={setUseTls}
         />
       )}
       {address.startsWith("tcp://") && useTls && (
@@ -66,8 +63,7 @@ function HostFields({ host, workspaces, footprints = [] }: Props): ReactNode {
         label="Aliases"
         hint="Other addresses that a provider block may use to mean this host, one to a line."
         defaultValue={host?.aliases.join("\n")}
-        spellCheck={false}
-        className="font-mono"
+        code
       />
       {others.length > 0 && (
         <fieldset className="grid gap-2">
@@ -79,9 +75,7 @@ function HostFields({ host, workspaces, footprints = [] }: Props): ReactNode {
               value={name}
               label={name}
               checked={guests.includes(name)}
-              onChange={({ target }) =>
-                setGuests(target.checked ? [...guests, name] : guests.filter((one) => one !== name))
-              }
+              onValue={(allowed) => setGuests(allowed ? [...guests, name] : guests.filter((one) => one !== name))}
             />
           ))}
         </fieldset>

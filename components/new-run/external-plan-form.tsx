@@ -96,7 +96,7 @@ export function ExternalPlanForm({ dropped, workspace, onPlanHere, onCancel }: P
           label="Message"
           placeholder="What is this change for?"
           value={message}
-          onChange={({ target }) => setMessage(target.value)}
+          onValue={setMessage}
         />
         {task.error && <Notice tone="red">{task.error}</Notice>}
         <div className="flex flex-wrap justify-end gap-2">

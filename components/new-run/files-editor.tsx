@@ -86,7 +86,7 @@ export function FilesEditor({
                 placeholder="outputs.tf"
                 required
                 pattern=".*[^\/\s]\s*"
-                className="font-mono"
+                code
               />
               <Button type="submit" look="primary" className="justify-self-end">
                 Add

@@ -1,13 +1,12 @@
 "use client";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { createRunAction } from "@/app/actions/drafts";
 import { dataOf, useTask } from "@/components/hooks/use-task";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { Button } from "@/components/ui/button";
-import { buttonStyle } from "@/components/ui/button-style";
-import { Checkbox, controlStyle, Select } from "@/components/ui/fields";
+import { ButtonLink } from "@/components/ui/button-link";
+import { Checkbox, Input, Select } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { isVariableFile } from "@/lib/config/load/file-kinds";
@@ -52,11 +51,7 @@ function Variables({ draft, paths }: Readonly<{ draft: DraftState; paths: readon
             key={path}
             label={`Use ${path}`}
             checked={draft.varFiles.includes(path)}
-            onChange={({ target }) =>
-              draft.choose({
-                varFiles: target.checked ? [...draft.varFiles, path] : draft.varFiles.filter((other) => other !== path),
-              })
-            }
+            onValue={(used) => draft.choose({ varFiles: used ? [...draft.varFiles, path] : draft.varFiles.filter((other) => other !== path) })}
           />
         ))}
         {variables.map((variable) => (
@@ -156,9 +151,9 @@ export function NewRunForm({ workspace, start, examples, paste, external, open }
           title="Files"
           actions={
             <div className="flex flex-wrap gap-2">
-              <Link href="?import" prefetch={false} className={buttonStyle("quiet")}>
+              <ButtonLink href="?import" look="quiet">
                 Import a plan
-              </Link>
+              </ButtonLink>
               <Button onClick={() => setReplacing(true)}>Upload other files</Button>
             </div>
           }
@@ -179,13 +174,10 @@ export function NewRunForm({ workspace, start, examples, paste, external, open }
               label="Which folder is the configuration?"
               hint="The upload has several."
               value={draft.root ?? ""}
-              onChange={({ target }) => draft.choose({ root: target.value })}
-              className="font-mono"
+              onValue={(root) => draft.choose({ root })} options={roots} code
             >
               <option value="" disabled />
-              {roots.map((root) => (
-                <option key={root}>{root}</option>
-              ))}
+              
             </Select>
           </div>
         )}
@@ -197,13 +189,7 @@ export function NewRunForm({ workspace, start, examples, paste, external, open }
       <div className="card sticky bottom-2 z-10 col-span-full grid grid-cols-1 gap-2 p-3 shadow-lg">
         {problem}
         <div className="flex items-center gap-3">
-          <input
-            aria-label="Message"
-            placeholder="What is this change for?"
-            value={message}
-            onChange={({ target }) => setMessage(target.value)}
-            className={controlStyle}
-          />
+          <Input aria-label="Message" placeholder="What is this change for?" value={message} onValue={setMessage} />
           <p className="shrink-0 text-xs text-muted max-md:hidden">Nothing changes until the plan is approved.</p>
           <Button look="primary" busy={planning.busy} onClick={plan}>
             Plan

@@ -2,6 +2,8 @@ import type { ReactNode } from "react";
 import { Select, Textarea } from "@/components/ui/fields";
 import type { PlanOptions } from "@/lib/engine/types";
 
+const MODES = { normal: "Make the host match the files", destroy: "Destroy everything", "refresh-only": "Only bring state up to date" };
+
 const ADDRESS_LISTS = [
   ["targets", "Only these", "-target: these and what they need."],
   ["excludes", "Leave out", "-exclude: these and what needs them."],
@@ -22,12 +24,7 @@ export function PlanOptionFields({
       <Select
         label="What to do"
         value={options.mode}
-        onChange={({ target }) => onChange({ ...options, mode: target.value as PlanOptions["mode"] })}
-      >
-        <option value="normal">Make the host match the files</option>
-        <option value="destroy">Destroy everything</option>
-        <option value="refresh-only">Only bring state up to date</option>
-      </Select>
+        options={Object.entries(MODES)} onValue={(mode) => onChange({ ...options, mode: mode as PlanOptions["mode"] })} />
       <details open={ADDRESS_LISTS.some(([name]) => options[name].length > 0) || undefined}>
         <summary className="text-sm text-muted hover:text-ink">Limit it to some addresses</summary>
         <div className="mt-3 grid gap-3">
@@ -38,10 +35,9 @@ export function PlanOptionFields({
               hint={`${hint} One to a line.`}
               placeholder="docker_container.web"
               rows={1}
-              spellCheck={false}
-              className="font-mono"
+              code
               value={options[name].join("\n")}
-              onChange={({ target }) => onChange({ ...options, [name]: target.value.split("\n") })}
+              onValue={(text) => onChange({ ...options, [name]: text.split("\n") })}
             />
           ))}
         </div>

@@ -25,7 +25,7 @@ export function StateOffer({ offer, taken, onChange }: Props): ReactNode {
         label={<b className="font-semibold">Move this state in</b>}
         hint="The run takes over what exists, and changes nothing on the host. Otherwise it plans to make everything anew."
         checked={taken}
-        onChange={({ target }) => onChange(target.checked)}
+        onValue={onChange}
       />
     </Notice>
   );

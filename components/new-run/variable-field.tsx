@@ -41,23 +41,20 @@ export function VariableField({
     ),
     value: typed ?? text ?? "",
     placeholder: masked && origin ? "Unchanged" : undefined,
-    onChange: ({ target }: Readonly<{ target: { value: string } }>) => onChange(target.value),
-    className: "font-mono",
-    spellCheck: false,
-    autoComplete: "off",
+    onValue: onChange,
+code: true,
   };
 
   if (type === "bool") {
     return (
-      <Select {...control}>
+      <Select {...control} options={["true", "false"]}>
         <option value="" disabled />
-        <option>true</option>
-        <option>false</option>
+        
       </Select>
     );
   }
   if (type === "number") return <Input {...control} inputMode="decimal" type={masked ? "password" : "text"} />;
   // A password field would drop the line breaks of a pasted key.
   const hidden = masked ? " [-webkit-text-security:disc] placeholder-shown:[-webkit-text-security:none]" : "";
-  return <Textarea {...control} rows={1} className={`max-h-64 resize-none font-mono${hidden}`} />;
+  return <Textarea {...control} rows={1} className={`max-h-64 resize-none${hidden}`} />;
 }

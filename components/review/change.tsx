@@ -2,10 +2,10 @@
 import clsx from "clsx";
 import { Ellipsis } from "lucide-react";
 import type { ReactNode } from "react";
-import { toast } from "sonner";
 import { KIND_LOOKS, KindSymbol } from "@/components/diff/kinds";
 import type { Progress } from "@/components/run/progress";
 import { ProgressLabel } from "@/components/run/progress-label";
+import { copy } from "@/components/ui/copy";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import type { Entry } from "@/lib/review/diff/outline";
 import { ChangeDetail } from "./change-detail";
@@ -27,14 +27,7 @@ type Props = Readonly<{
   extras?: Extras;
 }>;
 
-async function copy(address: string): Promise<void> {
-  try {
-    await navigator.clipboard.writeText(address);
-    toast.success("Copied.");
-  } catch {
-    toast.error(`The browser did not allow copying. The address is ${address}`);
-  }
-}
+
 
 export function Change({ url, index, entry, repeats, depth, place, progress, extras }: Props): ReactNode {
   const { key, block, kind, order } = entry;
@@ -67,7 +60,7 @@ export function Change({ url, index, entry, repeats, depth, place, progress, ext
         </button>
         <span className="pt-1">
           <Menu label="More" icon={<Ellipsis />}>
-            <MenuItem onSelect={() => copy(key)}>Copy the address</MenuItem>
+            <MenuItem onSelect={() => copy(key, `The address is ${key}`)}>Copy the address</MenuItem>
             {extras?.menuItems}
           </Menu>
         </span>

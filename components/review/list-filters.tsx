@@ -1,9 +1,8 @@
 "use client";
-import clsx from "clsx";
 import { type ReactNode, useMemo } from "react";
 import { KIND_LOOKS } from "@/components/diff/kinds";
 import { useUrlState } from "@/components/hooks/use-url-state";
-import { controlStyle } from "@/components/ui/fields";
+import { SearchInput, Select } from "@/components/ui/fields";
 import { changeKinds, countKinds } from "@/lib/review/diff/kinds";
 import type { Entry } from "@/lib/review/diff/outline";
 import { moduleOf } from "./list-items";
@@ -34,27 +33,9 @@ export function ListFilters({ entries, settings, children }: Props): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-1.5 border-b px-3 py-2">
       <div className="flex items-center gap-1.5">
-        <input
-          type="search"
-          aria-label="Filter by address or value"
-          placeholder="Filter by address or value"
-          maxLength={1000}
-          value={text}
-          onChange={({ target }) => setText(target.value)}
-          className={clsx(controlStyle, "flex-1 py-1!")}
-        />
+        <SearchInput label="Filter by address or value" maxLength={1000} value={text} onValue={setText} className="flex-1 py-1!" />
         {modules.length > 1 && (
-          <select
-            aria-label="Module"
-            value={module}
-            onChange={({ target }) => setModule(target.value)}
-            className={clsx(controlStyle, "max-w-32 py-1!")}
-          >
-            <option value="">All modules</option>
-            {modules.map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
+          <Select aria-label="Module" options={[["", "All modules"], ...modules]} value={module} onValue={setModule} className="max-w-32 py-1!" />
         )}
         {children}
       </div>

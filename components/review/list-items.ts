@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/collections/maps";
 import type { Entry, Section } from "@/lib/review/diff/outline";
 
 export type Filter = Readonly<{
@@ -33,13 +34,7 @@ const passes = ({ text, containing, kind, module }: Filter, entry: Entry, index:
   (!module || `${moduleOf(entry.block)}.`.startsWith(`${module}.`)) &&
   (entry.key.toLowerCase().includes(text.toLowerCase()) || !!containing?.has(index));
 
-function runsOf<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
-  const runs: Item[][] = [];
-  for (const [index, item] of items.entries())
-    if (index > 0 && keyOf(item) === keyOf(items[index - 1])) runs[runs.length - 1].push(item);
-    else runs.push([item]);
-  return runs;
-}
+
 
 export function listItems(
   entries: readonly Entry[],
@@ -62,10 +57,10 @@ export function listItems(
   const others = shown.filter(({ entry }) => !hasFailed(entry));
   return [
     ...shown.filter(({ entry }) => hasFailed(entry)),
-    ...runsOf(others, ({ entry }) => entry.section).flatMap((members): ListItem[] => {
-      const { section } = members[0].entry;
+    ...[...groupBy(others, ({ entry }) => entry.section)].flatMap(([section, members]): ListItem[] => {
       const heading = section === "resources" ? [] : [{ type: "heading" as const, section, count: members.length }];
-      return [...heading, ...runsOf(members, ({ entry, index }) => entry.group ?? index).flatMap(groupItems)];
+      const groups = groupBy(members, ({ entry, index }) => entry.group ?? index);
+return [...heading, ...[...groups.values()].flatMap(groupItems)];
     }),
   ];
 }

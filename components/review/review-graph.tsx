@@ -3,7 +3,7 @@ import { type ReactNode, useMemo } from "react";
 import { LazyGraph } from "@/components/graph/lazy-graph";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import type { Progress } from "@/components/run/progress";
-import { controlStyle } from "@/components/ui/fields";
+import { Select } from "@/components/ui/fields";
 import type { Entry } from "@/lib/review/diff/outline";
 import { type GraphNode, isResource, keepNodes, withNeighbours } from "@/lib/review/graph/graph";
 import { useDetail, useGraph, useSteps } from "./use-review";
@@ -41,27 +41,15 @@ export function ReviewGraph({ url, entries: all, progress, selection, onSelect }
   const causePath = useMemo(() => causes?.flatMap(({ path }) => path), [causes]);
 
   if (!drawn) return <p className="p-4 text-muted">Drawing the graph…</p>;
-  return (
-    <LazyGraph
+  const views = Object.entries(VIEWS).filter(([value]) => progress || value !== "order");
+return (
+<LazyGraph
       {...drawn}
       {...{ progress, onSelect, causePath }}
       selected={all?.[index]?.block ?? selection}
       selectedKey={selection}
     >
-      <select
-        aria-label="Show"
-        value={view}
-        onChange={({ target }) => setView(target.value)}
-        className={`${controlStyle} w-auto! py-1!`}
-      >
-        {Object.entries(VIEWS)
-          .filter(([value]) => progress || value !== "order")
-          .map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
-      </select>
+      <Select aria-label="Show" options={views} value={view} onValue={setView} className="w-auto! py-1!" />
     </LazyGraph>
   );
 }

@@ -1,7 +1,5 @@
 "use client";
 import { Check } from "lucide-react";
-import Link from "next/link";
-import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import {
   applyRunAction,
@@ -14,9 +12,10 @@ import {
 } from "@/app/actions/runs";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
-import { buttonStyle } from "@/components/ui/button-style";
+import { ButtonLink } from "@/components/ui/button-link";
 import { Checkbox, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
+import { RunButton } from "@/components/workspace/run-starters";
 import { erasesData } from "@/lib/review/findings/finding";
 import { allows, type Role } from "@/lib/server/access/permissions";
 import type { RunDetails } from "@/lib/server/runs/details";
@@ -65,7 +64,7 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
         <Checkbox
           label="I understand that this erases data"
           checked={acceptsDataLoss}
-          onChange={({ target }) => setAcceptsDataLoss(target.checked)}
+          onValue={setAcceptsDataLoss}
         />
       )}
       <FormDialog
@@ -110,11 +109,12 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
 }
 
 export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
-  const router = useRouter();
+  
   const { id: runId, status } = run;
   const waiting = status === "planned";
   const active = ["queued", "planning", "applying", "stopping"].includes(status);
-  const isPurged = !!purgeOf({ events });
+  const look = waiting ? "quiet" : "plain";
+const isPurged = !!purgeOf({ events });
   const { plannedHere, appliedHere } = runKinds[run.kind];
   const mayPlan = allows(role, "run.plan-again") && plannedHere && !isPurged;
   return (
@@ -122,32 +122,19 @@ export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
       <div className="mr-auto flex min-w-0 flex-wrap items-center gap-2">
         <Approvals run={run} />
         {mayPlan && !active && (
-          <Link
-            href={`/workspaces/${run.workspace}/new?from=${runId}`}
-            prefetch={false}
-            className={buttonStyle(waiting ? "quiet" : "plain")}
-          >
+          <ButtonLink
+            href={`/workspaces/${run.workspace}/new?from=${runId}`} look={look}>
             Edit
-          </Link>
+          </ButtonLink>
         )}
         {mayPlan && !active && (
-          <ActionButton
-            look={waiting ? "quiet" : "plain"}
-            action={planAgainAction}
-            input={{ runId }}
-            onDone={({ id }) => router.push(`/runs/${id}`)}
-          >
-            Plan again
-          </ActionButton>
+          <RunButton look={look} action={planAgainAction} input={{ runId }}>Plan again</RunButton>
         )}
         {!plannedHere && !active && allows(role, "workspace.plan") && (
-          <Link
-            href={`/workspaces/${run.workspace}/new?import`}
-            prefetch={false}
-            className={buttonStyle(waiting ? "quiet" : "plain")}
-          >
+          <ButtonLink
+            href={`/workspaces/${run.workspace}/new?import`} look={look}>
             Import a newer plan
-          </Link>
+          </ButtonLink>
         )}
         {allows(role, "run.discard") && (waiting || status === "queued" || status === "planning") && (
           <ActionButton look="quiet" action={discardRunAction} input={{ runId }}>

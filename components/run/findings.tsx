@@ -1,12 +1,11 @@
 "use client";
-import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import { planWithMovesAction } from "@/app/actions/moves";
+import { planWithMovesAction } from "@/app/actions/reviews";
 import { useToggles } from "@/components/hooks/use-toggles";
 import type { Place } from "@/components/review/use-place";
 import { LineLink } from "@/components/source/line-link";
-import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
+import { RunButton } from "@/components/workspace/run-starters";
 import type { Finding } from "@/lib/review/findings/finding";
 import { allows } from "@/lib/server/access/permissions";
 import { runKinds } from "@/lib/server/runs/kinds";
@@ -46,20 +45,14 @@ function Said({ finding, withFix, place }: Readonly<{ finding: Finding; withFix:
 
 /** One notice for each kind of finding, worst first. */
 export function Findings({ run, role, place }: Props): ReactNode {
-  const router = useRouter();
+  
   const [opened, toggle] = useToggles<string>();
   const kindOf = ({ severity, code }: Finding): string => `${severity} ${code}`;
   return Array.from(new Set(run.findings.map(kindOf)), (kind) => {
     const all = run.findings.filter((finding) => kindOf(finding) === kind);
     const shown = opened.has(kind) ? all : all.slice(0, SHOWN_OF_A_KIND);
     const mend = all[0].moves && runKinds[run.kind].plannedHere && allows(role, "run.plan-again") && (
-      <ActionButton
-        action={planWithMovesAction}
-        input={{ runId: run.id }}
-        onDone={({ id }) => router.push(`/runs/${id}`)}
-      >
-        Plan with these moves
-      </ActionButton>
+      <RunButton action={planWithMovesAction} input={{ runId: run.id }}>Plan with these moves</RunButton>
     );
     return (
       <Notice key={kind} tone={toneOf(all[0])} action={mend}>

@@ -1,10 +1,9 @@
 "use client";
 import { LoaderCircle } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { usePlace } from "@/components/review/use-place";
 import { Diagnostics } from "@/components/source/diagnostics";
-import { buttonStyle } from "@/components/ui/button-style";
+import { ButtonLink } from "@/components/ui/button-link";
 import { allows } from "@/lib/server/access/permissions";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { ActionBar } from "./action-bar";
@@ -33,12 +32,10 @@ function WithoutPlan({ run, role, events }: RunPage): ReactNode {
         )}
         <Diagnostics diagnostics={run.diagnostics} />
         {run.status === "failed" && plannedHere && !purgeOf({ events }) && allows(role, "workspace.plan") && (
-          <Link
-            href={`/workspaces/${run.workspace}/new?from=${run.id}`}
-            className={`${buttonStyle("primary")} justify-self-start`}
-          >
+          <ButtonLink
+            href={`/workspaces/${run.workspace}/new?from=${run.id}`} look="primary" className="justify-self-start">
             Fix it in the editor
-          </Link>
+          </ButtonLink>
         )}
         <div className="card flex h-56 flex-col">
           <LogTab events={events} />

@@ -1,24 +1,42 @@
 import clsx from "clsx";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ChangeEvent, type ComponentProps, type ElementType, type ReactNode, useId } from "react";
 
 type Labelled = Readonly<{ label: ReactNode; hint?: ReactNode }>;
-type ControlProps = Readonly<{ id: string; "aria-describedby"?: string }>;
+/** A control in a toolbar has no room for a label. */
+type Unlabelled = Readonly<{ "aria-label": string; label?: never; hint?: never }>;
+type FieldProps<Tag extends ElementType> = ComponentProps<Tag> &
+  (Labelled | Unlabelled) &
+  Readonly<{
+    /** The text is an address, a key or the like: monospace, with no spelling check and no suggestions. */
+    code?: boolean;
+    onValue?(value: string): void;
+  }>;
+type Option = string | readonly [value: string | number, label: string];
 
-export const controlStyle =
+const controlStyle =
   "w-full min-w-0 rounded-md border border-edge/60 bg-surface px-2.5 py-1.5 text-sm placeholder:text-muted [[readonly]]:bg-subtle aria-invalid:border-red";
 
-function Field({
-  label,
-  hint,
-  children,
-}: Labelled & Readonly<{ children(props: ControlProps): ReactNode }>): ReactNode {
+type AnyField = FieldProps<"input" | "textarea" | "select"> & Readonly<{ as: ElementType }>;
+
+function Field({ as: Control, label, hint, code, onValue, className, ...props }: AnyField): ReactNode {
   const id = useId();
+  const control = (
+    <Control
+      id={id}
+      aria-describedby={hint ? `${id}-hint` : undefined}
+      onChange={onValue && (({ target }: ChangeEvent<HTMLInputElement>) => onValue(target.value))}
+      {...(code && { spellCheck: false, autoComplete: "off" })}
+      {...props}
+      className={clsx(controlStyle, code && "font-mono", className)}
+    />
+  );
+  if (!label) return control;
   return (
     <div className="grid grid-cols-1 content-start gap-1">
       <label htmlFor={id} className="text-sm font-medium">
         {label}
       </label>
-      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
+      {control}
       {hint && (
         <div id={`${id}-hint`} className="text-xs text-muted">
           {hint}
@@ -28,36 +46,38 @@ function Field({
   );
 }
 
-export function Input({ label, hint, className, ...props }: Labelled & ComponentProps<"input">): ReactNode {
+export const Input = (props: FieldProps<"input">): ReactNode => <Field as="input" {...props} />;
+
+/** The label shows in the field while that is empty. */
+export function SearchInput({ label, ...props }: FieldProps<"input"> & Readonly<{ label: string }>): ReactNode {
+  return <Field as="input" type="search" {...props} hint={undefined} aria-label={label} placeholder={label} />;
+}
+
+export function Textarea({ className, ...props }: FieldProps<"textarea">): ReactNode {
+  return <Field as="textarea" {...props} className={clsx("field-sizing-content", className)} />;
+}
+
+export function Select({ options, ...props }: FieldProps<"select"> & Readonly<{ options: Iterable<Option> }>): ReactNode {
+  const pairs = Array.from(options, (option) => (typeof option === "string" ? [option, option] : option));
   return (
-    <Field {...{ label, hint }}>
-      {(control) => <input {...control} {...props} className={clsx(controlStyle, className)} />}
+    <Field as="select" {...props}>
+      {props.children}
+      {pairs.map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
     </Field>
   );
 }
 
-export function Textarea({ label, hint, className, ...props }: Labelled & ComponentProps<"textarea">): ReactNode {
-  return (
-    <Field {...{ label, hint }}>
-      {(control) => (
-        <textarea {...control} {...props} className={clsx(controlStyle, "field-sizing-content", className)} />
-      )}
-    </Field>
-  );
-}
+type CheckboxProps = Labelled & ComponentProps<"input"> & Readonly<{ onValue?(checked: boolean): void }>;
 
-export function Select({ label, hint, className, ...props }: Labelled & ComponentProps<"select">): ReactNode {
-  return (
-    <Field {...{ label, hint }}>
-      {(control) => <select {...control} {...props} className={clsx(controlStyle, className)} />}
-    </Field>
-  );
-}
-
-export function Checkbox({ label, hint, ...props }: Labelled & ComponentProps<"input">): ReactNode {
+export function Checkbox({ label, hint, onValue, ...props }: CheckboxProps): ReactNode {
+  const onChange = onValue && (({ target }: ChangeEvent<HTMLInputElement>) => onValue(target.checked));
   return (
     <label className="flex items-start gap-2 text-sm">
-      <input type="checkbox" {...props} className="mt-0.5 size-3.5 shrink-0" />
+      <input type="checkbox" onChange={onChange} {...props} className="mt-0.5 size-3.5 shrink-0" />
       <span className="min-w-0">
         {label}
         {hint && <span className="block text-xs text-muted">{hint}</span>}

@@ -12,13 +12,9 @@ export type DialogProps = Readonly<{
   openerLook?: ButtonProps["look"];
 }>;
 
-export function Modal({
-  title,
-  description,
-  opener,
-  openerLook,
-  children,
-}: DialogProps & Readonly<{ children(close: () => void): ReactNode }>): ReactNode {
+type ModalProps = DialogProps & Readonly<{ children(close: () => void): ReactNode }>;
+
+export function Modal({ title, description, opener, openerLook, children }: ModalProps): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
@@ -41,19 +37,12 @@ export function Modal({
   );
 }
 
-export function FormDialog<Input, Data>({
-  title,
-  description,
-  opener,
-  openerLook,
-  onDone,
-  ...form
-}: DialogProps & ActionFormProps<Input, Data>): ReactNode {
-  return (
-    <Modal {...{ title, description, opener, openerLook }}>
+export function FormDialog<Input, Data>({ onDone, ...props }: DialogProps & ActionFormProps<Input, Data>): ReactNode {
+return (
+<Modal {...props}>
       {(close) => (
         <ActionForm
-          {...form}
+          {...props}
           onDone={(data) => {
             close();
             onDone?.(data);
@@ -62,4 +51,9 @@ export function FormDialog<Input, Data>({
       )}
     </Modal>
   );
+}
+
+/** Asks before something is removed or stopped. */
+export function DangerDialog<Input, Data>(props: DialogProps & ActionFormProps<Input, Data>): ReactNode {
+  return <FormDialog openerLook="danger" look="danger" {...props} />;
 }

@@ -1,6 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { buttonStyle } from "./button-style";
+import { ButtonLink } from "./button-link";
 
 type Props = Readonly<{
   page: number;
@@ -11,9 +10,9 @@ type Props = Readonly<{
 export function Pager({ page, hasMore, query }: Props): ReactNode {
   if (page === 1 && !hasMore) return null;
   const link = (to: number, label: string): ReactNode => (
-    <Link href={{ query: { ...query, page: to } }} className={buttonStyle()}>
+    <ButtonLink href={{ query: { ...query, page: to } }}>
       {label}
-    </Link>
+    </ButtonLink>
   );
   return (
     <nav aria-label="Pages" className="flex justify-center gap-2">

@@ -1,23 +1,16 @@
 "use client";
 import { Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
 import { ActionForm, type ActionFormProps } from "./action-form";
 import { Button } from "./button";
+import { copy } from "./copy";
 import { Textarea } from "./fields";
 import { type DialogProps, Modal } from "./form-dialog";
 
 type FormProps<Input> = ActionFormProps<Input, string | undefined> &
   Readonly<{ secret: Readonly<{ label: string; hint: string }> }>;
 
-async function copy(text: string): Promise<void> {
-  try {
-    await navigator.clipboard.writeText(text);
-    toast.success("Copied.");
-  } catch {
-    toast.error("The browser did not allow that. Select the text and copy it.");
-  }
-}
+
 
 function FormThenSecret<Input>({ secret, close, ...form }: FormProps<Input> & Readonly<{ close(): void }>): ReactNode {
   const [text, setText] = useState<string>();
@@ -30,10 +23,10 @@ function FormThenSecret<Input>({ secret, close, ...form }: FormProps<Input> & Re
         readOnly
         autoFocus
         onFocus={({ target }) => target.select()}
-        className="resize-none font-mono break-all"
+        code className="resize-none break-all"
       />
       <div className="flex justify-end gap-2">
-        <Button onClick={() => copy(text)}>
+        <Button onClick={() => copy(text, "Select the text and copy it.")}>
           <Copy /> Copy
         </Button>
         <Button look="primary" onClick={close}>
@@ -45,16 +38,6 @@ function FormThenSecret<Input>({ secret, close, ...form }: FormProps<Input> & Re
 }
 
 /** A FormDialog whose action may answer with a secret, which shows until the dialog closes and never again. */
-export function SecretDialog<Input>({
-  title,
-  description,
-  opener,
-  openerLook,
-  ...form
-}: DialogProps & FormProps<Input>): ReactNode {
-  return (
-    <Modal {...{ title, description, opener, openerLook }}>
-      {(close) => <FormThenSecret {...form} close={close} />}
-    </Modal>
-  );
+export function SecretDialog<Input>(props: DialogProps & FormProps<Input>): ReactNode {
+return <Modal {...props}>{(close) => <FormThenSecret {...props} close={close} />}</Modal>;
 }

@@ -22,7 +22,7 @@ export function AddressActions({ workspace, address }: Readonly<{ workspace: str
         input={{ workspace, kind: "move", address }}
         submit="Plan the move"
       >
-        <Input name="to" label="New address" defaultValue={address} spellCheck={false} className="font-mono" required />
+        <Input name="to" label="New address" defaultValue={address} code required />
       </RunDialog>
       <RunDialog
         opener="Forget…"

@@ -5,7 +5,7 @@ import Link from "next/link";
 import { type ReactNode, useMemo, useState } from "react";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import { Badge } from "@/components/ui/badge";
-import { Checkbox, controlStyle } from "@/components/ui/fields";
+import { Checkbox, SearchInput } from "@/components/ui/fields";
 import type { AddressListing } from "@/lib/server/history/resources";
 import { type Branch, toTree } from "./address-groups";
 import { resourcesHref } from "./links";
@@ -116,19 +116,12 @@ export function AddressTree({
   return (
     <nav aria-label="Addresses" className="card overflow-hidden lg:sticky lg:top-4">
       <div className="grid gap-2 border-b p-2">
-        <input
-          type="search"
-          aria-label="Filter by address"
-          placeholder="Filter by address"
-          value={filter}
-          onChange={({ target }) => setFilter(target.value)}
-          className={controlStyle}
-        />
+        <SearchInput label="Filter by address" value={filter} onValue={setFilter} />
         {gone.length > 0 && (
           <Checkbox
             label={`With ${gone.length.toLocaleString("en")} destroyed or forgotten`}
             checked={withGone}
-            onChange={({ target }) => setGoneWanted(target.checked)}
+            onValue={setGoneWanted}
           />
         )}
       </div>

@@ -4,7 +4,7 @@ import { evaluateAction } from "@/app/actions/history";
 import { dataOf, useTask } from "@/components/hooks/use-task";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { Button } from "@/components/ui/button";
-import { controlStyle } from "@/components/ui/fields";
+import { Textarea } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import type { ConsoleAnswer } from "@/lib/jobs/questions";
 
@@ -58,15 +58,14 @@ export function Console({ workspace }: Readonly<{ workspace: string }>): ReactNo
       <form ref={form} onSubmit={send} className="grid grid-cols-1 gap-2 p-4">
         {task.error && <Notice tone="red">{task.error}</Notice>}
         <div className="flex items-start gap-2">
-          <textarea
+          <Textarea
             aria-label="Expression"
             placeholder="docker_container.web.ports[*].external"
             rows={1}
-            spellCheck={false}
             value={text}
-            onChange={({ target }) => setText(target.value)}
+            onValue={setText}
             onKeyDown={onKeyDown}
-            className={`${controlStyle} field-sizing-content resize-none font-mono`}
+            code className="resize-none"
           />
           <Button type="submit" look="primary" busy={task.busy}>
             Evaluate

@@ -39,7 +39,7 @@ export function QuickStart({ examples }: Readonly<{ examples: readonly Example[]
           placeholder="default"
           disabled={!hydrated}
           value={name}
-          onChange={({ target }) => setName(target.value)}
+          onValue={setName}
         />
       </div>
       {task.error && <Notice tone="red">{task.error}</Notice>}

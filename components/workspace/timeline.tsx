@@ -2,7 +2,7 @@
 import { type ReactNode, useState } from "react";
 import { KindSymbol } from "@/components/diff/kinds";
 import { Rows } from "@/components/diff/rows";
-import { controlStyle } from "@/components/ui/fields";
+import { Select } from "@/components/ui/fields";
 import { Section } from "@/components/ui/page";
 import type { ChangeKind } from "@/lib/review/diff/kinds";
 import type { Happening } from "@/lib/server/history/timeline";
@@ -30,17 +30,7 @@ export function Timeline({ happenings }: Readonly<{ happenings: readonly Happeni
     <Section
       title="History"
       actions={
-        <select
-          aria-label="Attribute"
-          value={attribute}
-          onChange={({ target }) => setAttribute(target.value)}
-          className={`${controlStyle} w-52! py-1!`}
-        >
-          <option value="">Every attribute</option>
-          {paths.map((path) => (
-            <option key={path}>{path}</option>
-          ))}
-        </select>
+        <Select aria-label="Attribute" options={[["", "Every attribute"], ...paths]} value={attribute} onValue={setAttribute} className="w-52! py-1!" />
       }
     >
       <ol aria-label="History of the resource" className="divide-y">

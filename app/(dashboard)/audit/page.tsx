@@ -4,6 +4,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { pageParam, type SearchParams, textParams } from "@/app/params";
+import { ButtonLink } from "@/components/ui/button-link";
 import { buttonStyle } from "@/components/ui/button-style";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input, Select } from "@/components/ui/fields";
@@ -39,22 +40,8 @@ function Entry({ at, actor, token, action, workspace, renamedTo, runId, detail }
   );
 }
 
-/** What the address asks for stays among the choices, even if the log has none of it. */
-function Choice({
-  name,
-  label,
-  values,
-  chosen,
-}: Readonly<{ name: string; label: string; values: string[]; chosen?: string }>): ReactNode {
-  return (
-    <Select name={name} label={label} defaultValue={chosen}>
-      <option value="">Any</option>
-      {Array.from(new Set(values.concat(chosen ?? [])), (value) => (
-        <option key={value}>{value}</option>
-      ))}
-    </Select>
-  );
-}
+/** The value that the address asks for stays among the choices, even if the log has none of it. */
+const choices = (values: string[], chosen?: string) => [["", "Any"] as const, ...new Set(values.concat(chosen ?? []))];
 
 export default async function AuditPage({ searchParams }: SearchParams): Promise<ReactNode> {
   const grant = await authorizePage("server.audit", {});
@@ -76,16 +63,16 @@ export default async function AuditPage({ searchParams }: SearchParams): Promise
     >
       <Form key={query} action="/audit" className="grid grid-cols-2 items-end gap-3 lg:grid-cols-[repeat(5,1fr)_auto]">
         <Input name="person" label="Person" placeholder="Email" defaultValue={filter.person} />
-        <Choice name="action" label="Action" values={actions} chosen={filter.action} />
+        <Select name="action" label="Action" options={choices(actions, filter.action)} defaultValue={filter.action} />
         <Input name="from" type="date" label="From" defaultValue={filter.from} />
         <Input name="to" type="date" label="To" defaultValue={filter.to} />
-        <Choice name="workspace" label="Workspace" values={workspaces} chosen={filter.workspace} />
+        <Select name="workspace" label="Workspace" options={choices(workspaces, filter.workspace)} defaultValue={filter.workspace} />
         <div className="flex gap-2">
           <button className={buttonStyle("primary")}>Filter</button>
           {query && (
-            <Link href="/audit" className={buttonStyle("quiet")}>
+            <ButtonLink href="/audit" look="quiet">
               Clear
-            </Link>
+            </ButtonLink>
           )}
         </div>
       </Form>

@@ -7,7 +7,7 @@ import { type SearchParams, textParams } from "@/app/params";
 import { hitHref, HitSummary, SEARCH_HINT } from "@/components/search/hit";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
-import { controlStyle } from "@/components/ui/fields";
+import { SearchInput } from "@/components/ui/fields";
 import { Page } from "@/components/ui/page";
 import { search } from "@/lib/server/search/search";
 
@@ -20,15 +20,7 @@ export default async function SearchPage({ searchParams }: SearchParams): Promis
   return (
     <Page title="Resources" description="In every workspace that you may see, destroyed ones included.">
       <Form key={q} action="" role="search" className="flex items-center gap-2">
-        <input
-          name="q"
-          type="search"
-          aria-label={SEARCH_HINT}
-          placeholder={SEARCH_HINT}
-          defaultValue={q}
-          maxLength={2000}
-          className={controlStyle}
-        />
+        <SearchInput name="q" label={SEARCH_HINT} defaultValue={q} maxLength={2000} />
         <Button type="submit">Find</Button>
       </Form>
       {hits.length > 0 ? (

@@ -6,7 +6,7 @@ import { RoleSelect } from "@/components/account/role-select";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { Input } from "@/components/ui/fields";
-import { FormDialog } from "@/components/ui/form-dialog";
+import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";
 import { SecretDialog } from "@/components/ui/secret-dialog";
@@ -67,16 +67,14 @@ function PersonActions({
             submit="Make a link"
             secret={LINK}
           />
-          <FormDialog
+          <DangerDialog
             opener="Disable"
-            openerLook="danger"
             title="Disable account"
             description={`This signs ${email} out everywhere. Their API tokens and approvals do not count while the account is disabled.`}
             action={setDisabledAction}
             input={{ userId, disabled: true }}
             version={version}
             submit="Disable account"
-            look="danger"
           />
         </>
       )}

@@ -1,4 +1,4 @@
-import type { Redacted } from "@/lib/secrets/redacted";
+import { hashesIn, type Redacted } from "@/lib/secrets/redacted";
 import { type Json, parseJson, stringifyJson } from "@/lib/values/json";
 
 function masked(value: Redacted): Json {
@@ -8,10 +8,7 @@ function masked(value: Redacted): Json {
   return null;
 }
 
-function holdsSecret(value: Redacted): boolean {
-  if ("items" in value) return value.items.some(holdsSecret);
-  return "entries" in value ? value.entries.some(([, entry]) => holdsSecret(entry)) : value.kind === "secret";
-}
+const holdsSecret = (value: Redacted): boolean => hashesIn(value).length > 0;
 
 /** Shaped as `terraform output -json` is, and as text so that a big number keeps its digits. */
 export const outputsJson = (outputs: readonly (readonly [string, Redacted])[]): string =>

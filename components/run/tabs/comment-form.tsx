@@ -24,7 +24,7 @@ export function CommentForm({ onDone, children, ...subject }: Props): ReactNode 
         label={isReply ? "Your reply" : "Your comment"}
         hint={children}
         value={text}
-        onChange={({ target }) => setText(target.value)}
+        onValue={setText}
         autoFocus={isReply}
         required
         className="min-h-16"

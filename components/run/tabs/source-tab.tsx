@@ -8,7 +8,7 @@ import type { RunPage } from "@/components/run/run-page";
 import { firstFile } from "@/components/source/first-file";
 import { SourceFile } from "@/components/source/source-file";
 import { buttonStyle } from "@/components/ui/button-style";
-import { Checkbox, controlStyle } from "@/components/ui/fields";
+import { Checkbox, Select } from "@/components/ui/fields";
 import { plural } from "@/components/ui/plural";
 import { allows } from "@/lib/server/access/permissions";
 import { runKinds } from "@/lib/server/runs/kinds";
@@ -27,7 +27,8 @@ export function SourceTab({ run, role, files: { uploadId, files, lastApplied }, 
   const [picked, setPicked] = useState<{ path: string; despite?: Line }>();
   const [comparing, setComparing] = useState(true);
   const changed = files.filter(({ change }) => change);
-  const opening = mark?.file ?? firstFile((changed.length > 0 ? changed : files).map(({ path }) => path));
+  const unchanged = files.filter(({ change }) => !change).map(({ path }) => path);
+const opening = mark?.file ?? firstFile((changed.length > 0 ? changed : files).map(({ path }) => path));
   const path = picked && picked.despite === mark ? picked.path : opening;
   const change = files.find((file) => file.path === path)?.change;
   const compared = change === "removed" || (comparing && change) ? change : undefined;
@@ -41,18 +42,7 @@ export function SourceTab({ run, role, files: { uploadId, files, lastApplied }, 
     <>
       <div className="grid grid-cols-1 gap-1.5 border-b px-3 py-2">
         <div className="flex items-center gap-2">
-          <select
-            aria-label="File"
-            value={path}
-            onChange={({ target }) => setPicked({ path: target.value, despite: mark })}
-            className={`${controlStyle} py-1! font-mono`}
-          >
-            {[...changed, ...files.filter(({ change }) => !change)].map(({ path, change }) => (
-              <option key={path} value={path}>
-                {change ? `${path} (${change})` : path}
-              </option>
-            ))}
-          </select>
+          <Select aria-label="File" options={[...changed.map(({ path, change }) => [path, `${path} (${change})`] as const), ...unchanged]} value={path} onValue={(path) => setPicked({ path, despite: mark })} code className="py-1!" />
           {allows(role, "run.download") && download("files", "Files")}
           {allows(role, "run.download") && run.editedInBrowser && download("patch", "Edits as a patch")}
         </div>
@@ -67,7 +57,7 @@ export function SourceTab({ run, role, files: { uploadId, files, lastApplied }, 
               <Checkbox
                 label="Show differences"
                 checked={comparing}
-                onChange={({ target }) => setComparing(target.checked)}
+                onValue={setComparing}
               />
             )}
           </div>

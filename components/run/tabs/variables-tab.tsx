@@ -1,16 +1,9 @@
 import type { ReactNode } from "react";
-import { ValueText } from "@/components/diff/value";
+import { VariableValue } from "@/components/diff/value";
 import { EmptyState } from "@/components/ui/empty-state";
 import type { VariableView } from "@/lib/review/variables";
-import type { Shown } from "@/lib/secrets/redacted";
-import { SECRET_TEXT } from "@/lib/values/flags";
 
-function shown({ masked, type, text }: VariableView): Shown {
-  if (masked) return { kind: "secret", text: SECRET_TEXT };
-  return text === undefined
-    ? { kind: "literal", text: "null" }
-    : { kind: type === "string" ? "string" : "literal", text };
-}
+
 
 export function VariablesTab({
   variables,
@@ -43,7 +36,7 @@ export function VariablesTab({
           </div>
           {variable.origin && (
             <div className="mt-0.5 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap">
-              <ValueText value={shown(variable)} />
+              <VariableValue {...variable} />
             </div>
           )}
         </li>

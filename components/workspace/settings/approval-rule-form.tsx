@@ -10,7 +10,11 @@ import type { Person } from "@/lib/server/workspaces/settings";
 import { howManyCanApprove } from "./approvers";
 import { type FormProps, SettingsForm } from "./settings-forms";
 
-const COUNTS = ["approvals", "destructiveApprovals", "dangerApprovals"] as const;
+const COUNTS = [
+["approvals", "Approvals needed", "Each from a different person."],
+["destructiveApprovals", "If it destroys or replaces", "The highest number that applies counts."],
+["dangerApprovals", "If it has a danger finding", "It erases data, or exposes the host."],
+] as const;
 
 const isApprover = ({ roleHere = "viewer" }: Person): boolean => allows(roleHere, "run.approve");
 
@@ -26,10 +30,10 @@ export function ApprovalRuleForm({
   ...form
 }: FormProps & Readonly<{ people: readonly Person[]; rule: ApprovalRule }>): ReactNode {
   const [listed, setListed] = useState(rule.approverIds);
-  const [needed, setNeeded] = useState(Math.max(...COUNTS.map((name) => rule[name])));
+  const [needed, setNeeded] = useState(Math.max(...COUNTS.map(([name]) => rule[name])));
   const recount = ({ target }: FormEvent): void => {
     const fields = new FormData((target as HTMLInputElement).form!);
-    setNeeded(Math.max(...COUNTS.map((name) => Number(fields.get(name)))));
+    setNeeded(Math.max(...COUNTS.map(([name]) => Number(fields.get(name)))));
   };
   // Whoever is on the list must show, or saving would take them off it.
   const shown = people.filter(
@@ -39,36 +43,7 @@ export function ApprovalRuleForm({
   return (
     <SettingsForm {...form} action={setApprovalRuleAction} submit="Save rule">
       <div className="grid gap-4 sm:grid-cols-2" onChange={recount}>
-        <Input
-          name="approvals"
-          type="number"
-          label="Approvals needed"
-          hint="Each from a different person."
-          min={1}
-          max={20}
-          defaultValue={rule.approvals}
-          required
-        />
-        <Input
-          name="destructiveApprovals"
-          type="number"
-          label="If it destroys or replaces"
-          hint="The highest number that applies counts."
-          min={1}
-          max={20}
-          defaultValue={rule.destructiveApprovals}
-          required
-        />
-        <Input
-          name="dangerApprovals"
-          type="number"
-          label="If it has a danger finding"
-          hint="It erases data, or exposes the host."
-          min={1}
-          max={20}
-          defaultValue={rule.dangerApprovals}
-          required
-        />
+        {COUNTS.map(([name, label, hint]) => (<Input key={name} type="number" {...{ name, label, hint }} min={1} max={20} defaultValue={rule[name]} required />))}
         <Input
           name="expiryHours"
           type="number"
@@ -101,9 +76,7 @@ export function ApprovalRuleForm({
             label={person.email}
             hint={whyUnable(person)}
             checked={listed.includes(person.id)}
-            onChange={({ target }) =>
-              setListed(target.checked ? [...listed, person.id] : listed.filter((id) => id !== person.id))
-            }
+            onValue={(counts) => setListed(counts ? [...listed, person.id] : listed.filter((id) => id !== person.id))}
           />
         ))}
       </fieldset>

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { deleteEnvironmentAction, setEnvironmentAction } from "@/app/actions/plugins";
 import { Badge } from "@/components/ui/badge";
 import { Checkbox, Input, Textarea } from "@/components/ui/fields";
-import { FormDialog } from "@/components/ui/form-dialog";
+import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
@@ -35,17 +35,14 @@ function VariableDialog({
           label="Name"
           placeholder="AWS_ACCESS_KEY_ID"
           required
-          autoComplete="off"
-          className="font-mono"
+          code
         />
       )}
       <Textarea
         name="value"
         label="Value"
         required
-        spellCheck={false}
-        autoComplete="off"
-        className="max-h-40 font-mono"
+        code className="max-h-40"
       />
       <Checkbox
         name="masked"
@@ -82,12 +79,7 @@ export function PluginSettings({ workspace, plugins, environment }: Props): Reac
         {environment.map((variable) => (
           <ListRow
             key={variable.name}
-            title={
-              <>
-                <span className="font-mono text-sm">{variable.name}</span>
-                {!variable.masked && <Badge>Not masked</Badge>}
-              </>
-            }
+            title={<span className="font-mono text-sm">{variable.name}</span>} badge={!variable.masked && <Badge>Not masked</Badge>}
             detail={
               <>
                 Set <Time at={variable.updatedAt} />
@@ -95,16 +87,14 @@ export function PluginSettings({ workspace, plugins, environment }: Props): Reac
             }
           >
             <VariableDialog workspace={workspace} variable={variable} />
-            <FormDialog
+            <DangerDialog
               opener="Delete"
-              openerLook="danger"
               title={`Delete ${variable.name}`}
               description="Its value cannot be brought back, and plans that wait go stale."
               action={deleteEnvironmentAction}
               input={{ workspace, name: variable.name }}
               version={variable.version}
               submit="Delete variable"
-              look="danger"
             />
           </ListRow>
         ))}

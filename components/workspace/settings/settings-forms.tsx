@@ -11,7 +11,7 @@ import {
 import { Stranding } from "@/components/hosts/stranding";
 import { ActionButton } from "@/components/ui/action-button";
 import { ActionForm, type ActionFormProps } from "@/components/ui/action-form";
-import { Checkbox, controlStyle, Input, Select } from "@/components/ui/fields";
+import { Checkbox, Input, Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { memberRoles } from "@/lib/server/access/permissions";
 import type { Saved } from "@/lib/server/editing";
@@ -49,7 +49,7 @@ export function AccessForm({
         label="Limit it to named members"
         hint="No one else can tell that it exists. Admins always have access."
         checked={restricted}
-        onChange={({ target }) => setRestricted(target.checked)}
+        onValue={setRestricted}
       />
       {restricted && others.length === 0 && (
         <p className="text-sm text-muted">There are only admins so far. Invite people under Settings.</p>
@@ -60,17 +60,7 @@ export function AccessForm({
             <span className="min-w-0 wrap-anywhere">
               {email} {disabled && <span className="text-muted">(disabled)</span>}
             </span>
-            <select
-              aria-label={`Role of ${email}`}
-              value={chosen.get(id) ?? memberRole}
-              onChange={({ target }) => setChosen(new Map(chosen).set(id, target.value))}
-              className={controlStyle}
-            >
-              <option value="">no access</option>
-              {memberRoles.map((role) => (
-                <option key={role}>{role}</option>
-              ))}
-            </select>
+            <Select aria-label={`Role of ${email}`} options={[["", "no access"], ...memberRoles]} value={chosen.get(id) ?? memberRole} onValue={(role) => setChosen(new Map(chosen).set(id, role))} />
           </label>
         ))}
     </SettingsForm>
@@ -90,7 +80,7 @@ export function EngineSettingsForm({
           label="terraform.workspace"
           defaultValue={terraformWorkspace}
           required
-          className="font-mono"
+          code
         />
         <Input
           name="workingDirectory"
@@ -98,7 +88,7 @@ export function EngineSettingsForm({
           hint="abspath() starts from it too. No such folder is opened."
           defaultValue={workingDirectory}
           required
-          className="font-mono"
+          code
         />
       </div>
     </SettingsForm>
@@ -113,21 +103,10 @@ type HostChoice = Readonly<{
 
 function HostFields({ hosts, current, footprints }: HostChoice): ReactNode {
   const [hostId, setHostId] = useState(current?.id);
+const options = hosts.map(({ id, name }) => [id, name] as const);
   return (
     <>
-      <Select
-        name="hostId"
-        label="Host"
-        defaultValue={hostId}
-        onChange={({ target }) => setHostId(target.value)}
-        required
-      >
-        {hosts.map(({ id, name }) => (
-          <option key={id} value={id}>
-            {name}
-          </option>
-        ))}
-      </Select>
+      <Select name="hostId" label="Host" options={options} defaultValue={hostId} onValue={setHostId} required />
       {current && hostId !== current.id && <Stranding host={current.name} footprints={footprints} />}
     </>
   );

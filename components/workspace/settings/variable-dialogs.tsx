@@ -6,6 +6,7 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { NEW } from "@/lib/server/new-version";
 import type { VariableListing } from "@/lib/server/workspaces/variables";
 
+const TYPES = ["string", "number", "bool", ["expression", "list, map or object, in HCL"]] as const;
 const GOES_STALE = "Plans that wait for approval go stale.";
 const WRITE_ONLY = "It can be replaced, but is never shown again.";
 
@@ -31,23 +32,15 @@ export function VariableDialog({
         defaultValue={variable?.name}
         readOnly={!!variable}
         required
-        autoComplete="off"
-        className="font-mono"
+        code
       />
-      <Select name="type" label="Type" defaultValue={variable?.type}>
-        <option>string</option>
-        <option>number</option>
-        <option>bool</option>
-        <option value="expression">list, map or object, in HCL</option>
-      </Select>
+      <Select name="type" label="Type" options={TYPES} defaultValue={variable?.type} />
       <Textarea
         name="text"
         label="Value"
         defaultValue={variable?.text ?? ""}
         required={variable?.text === null}
-        spellCheck={false}
-        autoComplete="off"
-        className="max-h-72 font-mono"
+        code className="max-h-72"
       />
       <Checkbox
         name="sensitive"
@@ -78,10 +71,9 @@ function TfvarsFields(): ReactNode {
         label="Or paste it"
         placeholder={'stage = "prod"'}
         value={text}
-        onChange={({ target }) => setText(target.value)}
+        onValue={setText}
         required
-        spellCheck={false}
-        className="max-h-72 min-h-24 font-mono"
+        code className="max-h-72 min-h-24"
       />
       <Checkbox
         name="sensitive"

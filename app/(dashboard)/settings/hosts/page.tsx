@@ -7,7 +7,7 @@ import { HostDialog } from "@/components/hosts/host-dialog";
 import { Logins } from "@/components/hosts/logins";
 import { Stranding } from "@/components/hosts/stranding";
 import { Textarea } from "@/components/ui/fields";
-import { FormDialog } from "@/components/ui/form-dialog";
+import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
 import { type Footprint, listFootprints } from "@/lib/server/hosts/footprints";
 import { type HostListing, listHosts } from "@/lib/server/hosts/hosts";
@@ -35,19 +35,17 @@ function HostCard({ host, workspaces, footprints }: CardProps): ReactNode {
       actions={
         <>
           <HostDialog {...{ host, workspaces, footprints }} />
-          <FormDialog
+          <DangerDialog
             opener="Remove"
-            openerLook="danger"
             title={`Remove ${host.name}`}
             description="Its keys and logins are deleted. Nothing changes on the host itself."
             action={removeHostAction}
             input={{ id: host.id }}
             version={host.version}
             submit="Remove host"
-            look="danger"
           >
             <Stranding host={host.name} footprints={footprints} />
-          </FormDialog>
+</DangerDialog>
         </>
       }
     >
@@ -107,8 +105,7 @@ export default async function HostsPage(): Promise<ReactNode> {
               name="registries"
               label="One to a line"
               defaultValue={registries.join("\n")}
-              spellCheck={false}
-              className="font-mono"
+              code
             />
           </FormDialog>
         }

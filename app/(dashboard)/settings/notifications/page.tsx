@@ -6,7 +6,7 @@ import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input, Select } from "@/components/ui/fields";
-import { FormDialog } from "@/components/ui/form-dialog";
+import { DangerDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
@@ -34,13 +34,7 @@ function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ na
       }}
     >
       <Input name="name" label="Name" placeholder="#deploys" required autoComplete="off" />
-      <Select name="format" label="Format">
-        {Object.entries(FORMATS).map(([format, label]) => (
-          <option key={format} value={format}>
-            {label}
-          </option>
-        ))}
-      </Select>
+      <Select name="format" label="Format" options={Object.entries(FORMATS)} />
       <Input
         name="url"
         type="url"
@@ -50,12 +44,7 @@ function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ na
         required
         autoComplete="off"
       />
-      <Select name="workspace" label="Workspace">
-        <option value="">All workspaces</option>
-        {workspaces.map(({ name }) => (
-          <option key={name}>{name}</option>
-        ))}
-      </Select>
+      <Select name="workspace" label="Workspace" options={[["", "All workspaces"], ...workspaces.map(({ name }) => name)]} />
     </SecretDialog>
   );
 }
@@ -63,14 +52,7 @@ function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ na
 function TargetRow({ id, name, format, host, workspace, lastResult, waiting, version }: WebhookListing): ReactNode {
   return (
     <ListRow
-      title={
-        <>
-          {name}
-          {lastResult && (
-            <Badge tone={lastResult.delivered ? "green" : "red"}>{lastResult.delivered ? "Delivered" : "Failed"}</Badge>
-          )}
-        </>
-      }
+      title={name} badge={lastResult && <Badge tone={lastResult.delivered ? "green" : "red"}>{lastResult.delivered ? "Delivered" : "Failed"}</Badge>}
       detail={
         <>
           <p>
@@ -92,16 +74,14 @@ function TargetRow({ id, name, format, host, workspace, lastResult, waiting, ver
       <ActionButton action={testWebhookAction} input={{ id }}>
         Send a test
       </ActionButton>
-      <FormDialog
+      <DangerDialog
         opener="Remove"
-        openerLook="danger"
         title={`Remove ${name}`}
         description="Messages that still wait for it are dropped."
         action={removeWebhookAction}
         input={{ id }}
         version={version}
         submit="Remove target"
-        look="danger"
       />
     </ListRow>
   );

@@ -4,7 +4,7 @@ import { authorizePage } from "@/app/access";
 import { addPluginAction, removePluginAction, setPluginUsersAction } from "@/app/actions/plugins";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Checkbox, Input } from "@/components/ui/fields";
-import { FormDialog } from "@/components/ui/form-dialog";
+import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
@@ -31,11 +31,7 @@ function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names
   const { id, source, version, checksum, workspaces, usersVersion } = plugin;
   return (
     <ListRow
-      title={
-        <>
-          <span className="font-mono">{source}</span> <span className="text-muted">{version}</span>
-        </>
-      }
+      title={<span className="font-mono">{source}</span>} badge={<span className="text-muted">{version}</span>}
       detail={
         <>
           <div>{workspaces.length > 0 ? `For ${workspaces.join(", ")}` : "No workspace may use it yet"}</div>
@@ -54,16 +50,14 @@ function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names
       >
         <WorkspaceChoice all={all} chosen={workspaces} />
       </FormDialog>
-      <FormDialog
+      <DangerDialog
         opener="Remove"
-        openerLook="danger"
         title={`Remove ${source} ${version}`}
         description="Nothing that it made is destroyed. A workspace with its resources in state cannot plan until it has a version of this plugin again."
         action={removePluginAction}
         input={{ id }}
         version={usersVersion}
         submit="Remove plugin"
-        look="danger"
       />
     </ListRow>
   );
@@ -91,16 +85,14 @@ export default async function PluginsPage(): Promise<ReactNode> {
               label="Address"
               placeholder="hashicorp/aws"
               required
-              autoComplete="off"
-              className="font-mono"
+              code
             />
             <Input
               name="version"
               label="Version"
               placeholder="6.0.0"
               required
-              autoComplete="off"
-              className="font-mono"
+              code
             />
             <WorkspaceChoice all={all} />
           </FormDialog>

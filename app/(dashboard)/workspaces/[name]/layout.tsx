@@ -1,12 +1,11 @@
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { lockWorkspaceAction, unlockWorkspaceAction } from "@/app/actions/workspaces";
 import type { WorkspaceParams } from "@/app/params";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
-import { buttonStyle } from "@/components/ui/button-style";
+import { ButtonLink } from "@/components/ui/button-link";
 import { Input } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { NavTabs } from "@/components/ui/nav-tabs";
@@ -56,9 +55,9 @@ export default async function WorkspaceLayout({
             </FormDialog>
           )}
           {mayPlan && resourceCount > 0 && (
-            <Link href={`${base}/new?destroy`} prefetch={false} className={buttonStyle("danger")}>
+            <ButtonLink href={`${base}/new?destroy`} look="danger">
               Destroy…
-            </Link>
+            </ButtonLink>
           )}
         </>
       }

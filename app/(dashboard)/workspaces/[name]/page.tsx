@@ -1,9 +1,8 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { pageParam, type WorkspaceParams } from "@/app/params";
 import { RunList } from "@/components/run/run-list";
-import { buttonStyle } from "@/components/ui/button-style";
+import { ButtonLink } from "@/components/ui/button-link";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Pager } from "@/components/ui/pager";
 import { allows } from "@/lib/server/access/permissions";
@@ -15,9 +14,9 @@ export default async function RunsPage({ params, searchParams }: WorkspaceParams
   const page = await pageParam(searchParams);
   const { rows, hasMore } = splitPage(await listRuns(grant, page));
   const upload = allows(grant.role, "workspace.plan") && (
-    <Link href={`/workspaces/${grant.workspace.name}/new`} className={buttonStyle("primary")}>
+    <ButtonLink href={`/workspaces/${grant.workspace.name}/new`} look="primary">
       Upload a configuration
-    </Link>
+    </ButtonLink>
   );
   return (
     <>

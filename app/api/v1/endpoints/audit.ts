@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
+import { attachment } from "@/app/api/respond";
 import { endpoint } from "@/app/api/v1/endpoint";
 import { auditFilterSchema, exportAudit } from "@/lib/server/audit/log";
 
@@ -14,11 +15,7 @@ export const auditEndpoint = endpoint({
   produces: Object.values(MEDIA_TYPES),
   async handle({ grant, query: { format, ...filter } }) {
     const text = Readable.from(await exportAudit(grant, filter, format), { objectMode: false });
-    return new Response(Readable.toWeb(text) as ReadableStream, {
-      headers: {
-        "Content-Type": `${MEDIA_TYPES[format]}; charset=utf-8`,
-        "Content-Disposition": `attachment; filename="plandock-audit.${format}"`,
-      },
-    });
+    const type = `${MEDIA_TYPES[format]}; charset=utf-8`;
+return attachment(`plandock-audit.${format}`, type, Readable.toWeb(text) as ReadableStream);
   },
 });

@@ -1,21 +1,11 @@
 import { z } from "zod";
+import { attachment } from "@/app/api/respond";
 import { endpoint } from "@/app/api/v1/endpoint";
 import type { Grant } from "@/lib/server/access/authorize";
 import { exportPlan, planText } from "@/lib/server/runs/export";
 import { downloadFiles, downloadPatch } from "@/lib/server/uploads/downloads";
 
-const attachment = (
-  { workspace, run }: Grant<"run.read" | "run.download">,
-  extension: string,
-  type: string,
-  content: BodyInit,
-): Response =>
-  new Response(content, {
-    headers: {
-      "Content-Type": type,
-      "Content-Disposition": `attachment; filename="${workspace.name}-run-${run.number}.${extension}"`,
-    },
-  });
+const nameOf = ({ workspace, run }: Grant<"run.read" | "run.download">): string => `${workspace.name}-run-${run.number}`;
 
 export const downloadEndpoints = [
   endpoint({
@@ -27,8 +17,8 @@ export const downloadEndpoints = [
     query: z.object({ format: z.enum(["json", "text"]).default("json") }),
     handle: async ({ grant, query }) =>
       query.format === "json"
-        ? attachment(grant, "json", "application/json", JSON.stringify(await exportPlan(grant), null, 2))
-        : attachment(grant, "txt", "text/plain; charset=utf-8", planText(await exportPlan(grant))),
+        ? attachment(`${nameOf(grant)}.json`, "application/json", JSON.stringify(await exportPlan(grant), null, 2))
+        : attachment(`${nameOf(grant)}.txt`, "text/plain; charset=utf-8", planText(await exportPlan(grant))),
   }),
 
   endpoint({
@@ -38,7 +28,7 @@ export const downloadEndpoints = [
     produces: ["application/gzip"],
     permission: "run.download",
     handle: async ({ grant }) =>
-      attachment(grant, "tar.gz", "application/gzip", new Uint8Array(await downloadFiles(grant))),
+      attachment(`${nameOf(grant)}.tar.gz`, "application/gzip", new Uint8Array(await downloadFiles(grant))),
   }),
   endpoint({
     method: "GET",
@@ -46,6 +36,6 @@ export const downloadEndpoints = [
     summary: "Download the edits made to a run's files in the browser, as a patch",
     produces: ["text/x-diff"],
     permission: "run.download",
-    handle: async ({ grant }) => attachment(grant, "patch", "text/x-diff; charset=utf-8", await downloadPatch(grant)),
+    handle: async ({ grant }) => attachment(`${nameOf(grant)}.patch`, "text/x-diff; charset=utf-8", await downloadPatch(grant)),
   }),
 ];

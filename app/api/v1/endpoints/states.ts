@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { attachment } from "@/app/api/respond";
 import { endpoint } from "@/app/api/v1/endpoint";
 import { outputsJson } from "@/app/api/v1/outputs";
 import { downloadState, listVersions, readOutputs } from "@/lib/server/history/versions";
@@ -39,11 +40,6 @@ export const stateEndpoints = [
     }),
     produces: ["application/json"],
     handle: async ({ grant, query: { serial } }) =>
-      new Response(await downloadState(grant, serial), {
-        headers: {
-          "Content-Type": "application/json",
-          "Content-Disposition": `attachment; filename="${grant.workspace.name}-${serial}.tfstate"`,
-        },
-      }),
+      attachment(`${grant.workspace.name}-${serial}.tfstate`, "application/json", await downloadState(grant, serial)),
   }),
 ];

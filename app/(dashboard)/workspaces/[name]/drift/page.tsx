@@ -124,13 +124,7 @@ export default async function DriftPage({ params }: WorkspaceParams): Promise<Re
             version={scheduleVersion}
             submit="Save schedule"
           >
-            <Select name="minutes" label="How often" defaultValue={everyMinutes}>
-              {Array.from(DRIFT_SCHEDULES, ([minutes, label]) => (
-                <option key={minutes} value={minutes}>
-                  {label}
-                </option>
-              ))}
-            </Select>
+            <Select name="minutes" label="How often" options={DRIFT_SCHEDULES} defaultValue={everyMinutes} />
           </FormDialog>
         )}
         {mayPlan && (

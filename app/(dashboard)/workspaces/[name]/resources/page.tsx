@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { authorizePage, orNotFound } from "@/app/access";
 import { addressIn, pageParam, serialsIn, textParams, type WorkspaceParams } from "@/app/params";
 import { Rows } from "@/components/diff/rows";
-import { buttonStyle } from "@/components/ui/button-style";
+import { ButtonLink } from "@/components/ui/button-link";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Section } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
@@ -40,13 +40,10 @@ async function OldVersion({ grant, serial, place }: Shown): Promise<ReactNode> {
         .
       </p>
       {version && <VersionLine version={version} />}
-      <Link
-        href={`/workspaces/${place.workspace}/history/compare?${versionsQuery(serial)}`}
-        prefetch={false}
-        className={buttonStyle()}
-      >
+      <ButtonLink
+        href={`/workspaces/${place.workspace}/history/compare?${versionsQuery(serial)}`}>
         Compare with current
-      </Link>
+      </ButtonLink>
       {version && <VersionActions {...{ grant, version }} />}
     </section>
   );
@@ -55,13 +52,10 @@ async function OldVersion({ grant, serial, place }: Shown): Promise<ReactNode> {
 async function Overview({ grant, serial, contents, place }: Shown): Promise<ReactNode> {
   const outputs = await outputRows(grant, serial);
   const adopt = mayPlanIn(grant) && allows(grant.role, "workspace.adopt") && place.serial === undefined && (
-    <Link
-      href={`/workspaces/${place.workspace}/adopt`}
-      prefetch={false}
-      className={`${buttonStyle()} justify-self-start`}
-    >
+    <ButtonLink
+      href={`/workspaces/${place.workspace}/adopt`} className="justify-self-start">
       Adopt what already runs…
-    </Link>
+    </ButtonLink>
   );
   return (
     <>

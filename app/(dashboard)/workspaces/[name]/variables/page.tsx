@@ -2,14 +2,13 @@ import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { deleteVariableAction } from "@/app/actions/variables";
 import type { WorkspaceParams } from "@/app/params";
-import { ValueText } from "@/components/diff/value";
+import { VariableValue } from "@/components/diff/value";
 import { EmptyState } from "@/components/ui/empty-state";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
 import { ImportDialog, VariableDialog } from "@/components/workspace/settings/variable-dialogs";
 import { allows } from "@/lib/server/access/permissions";
 import { listVariables, versionOfAll } from "@/lib/server/workspaces/variables";
-import { SECRET_TEXT } from "@/lib/values/flags";
 
 export default async function VariablesPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.read", { workspace: (await params).name });
@@ -41,13 +40,7 @@ export default async function VariablesPage({ params }: WorkspaceParams): Promis
             <li key={name} aria-label={name} className="flex flex-wrap items-center gap-x-4 gap-y-1 px-4 py-2">
               <span className="w-56 max-w-full font-mono text-sm font-semibold wrap-anywhere">{name}</span>
               <span className="max-h-40 min-w-0 flex-1 basis-40 overflow-y-auto font-mono text-xs wrap-anywhere whitespace-pre-wrap">
-                <ValueText
-                  value={
-                    text === null
-                      ? { kind: "secret", text: SECRET_TEXT }
-                      : { kind: type === "string" ? "string" : "literal", text }
-                  }
-                />
+                <VariableValue type={type} masked={text === null} text={text ?? undefined} />
               </span>
               {mayEdit && (
                 <span className="flex">
