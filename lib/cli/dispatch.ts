@@ -1,7 +1,8 @@
-import { DiagnosticError, error, fail } from "@/lib/hcl/diagnostic";
+import { DiagnosticError, error } from "@/lib/hcl/diagnostic";
 import { adjustLimits } from "@/lib/hcl/limits";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { print, printError, turnColourOff } from "./terminal";
+import { abort } from "./terraform/abort";
 import { endCommand } from "./terraform/cleanup";
 import { type Command, commandHelp, parseArguments, shellWords } from "./terraform/flags";
 
@@ -46,7 +47,7 @@ const commands = new Map<string, readonly [summary: string, load: () => Promise<
   ["state show", ["Show one resource", async () => (await state()).show]],
   ["state pull", ["Print the state file", async () => (await state()).pull]],
   ["state push", ["Replace the state with a file's", async () => (await stateEdits()).push]],
-  ["state mv", ["Give objects a new address", async () => (await import("./terraform/commands/state-move")).move]],
+  ["state mv", ["Give objects a new address", async () => (await stateEdits()).move]],
   ["state rm", ["Forget objects without destroying them", async () => (await stateEdits()).remove]],
   ["taint", ["Mark an instance for replacement", async () => (await stateEdits()).taint]],
   ["untaint", ["Take that mark away", async () => (await stateEdits()).untaint]],
@@ -80,7 +81,7 @@ function changeFolder(folder: string): void {
   try {
     process.chdir(folder);
   } catch (cause) {
-    fail(undefined, "Invalid -chdir option", `${(cause as Error).message}. Write it as -chdir=FOLDER.`);
+    abort("Invalid -chdir option", `${(cause as Error).message}. Write it as -chdir=FOLDER.`);
   }
 }
 

@@ -1,5 +1,5 @@
-import { fail } from "@/lib/hcl/diagnostic";
 import { didYouMean } from "@/lib/hcl/suggest";
+import { abort } from "./abort";
 
 /** Every flag of every command: what its value is called (a switch has none), and its help. */
 const flagTable = {
@@ -73,7 +73,7 @@ export type Command = Readonly<{
 }>;
 
 const misuse = (title: string, problem: string): never =>
-  fail(undefined, "Failed to parse command-line flags", `${problem}\n\nFor help, run:\n  plandock ${title} -help`);
+  abort("Failed to parse command-line flags", `${problem}\n\nFor help, run:\n  plandock ${title} -help`);
 
 /** As Terraform reads them: one dash or two, `=` or a space before a value, and no flags after the first operand. */
 export function parseArguments(title: string, command: Command, words: readonly string[]): [Flags, string[]] {
@@ -94,10 +94,10 @@ export function parseArguments(title: string, command: Command, words: readonly 
   const expected = command.operands?.split(" ") ?? [];
   const usage = `Usage: plandock ${title} [options] ${command.operands ?? ""}`;
   if (rest.length < expected.filter((operand) => !operand.startsWith("[")).length) {
-    fail(undefined, "Missing command line arguments", usage);
+    abort("Missing command line arguments", usage);
   }
   if (rest.length > expected.length && !command.operands?.includes("...")) {
-    fail(undefined, "Too many command line arguments", `Options go first, and -chdir chooses the folder.\n\n${usage}`);
+    abort("Too many command line arguments", `Options go first, and -chdir chooses the folder.\n\n${usage}`);
   }
   return [new Flags(given), rest];
 }

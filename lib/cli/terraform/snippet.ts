@@ -1,19 +1,12 @@
+import { remember } from "@/lib/collections/maps";
 import type { Body } from "@/lib/hcl/ast";
-import { DiagnosticError } from "@/lib/hcl/diagnostic";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import { parseFile } from "@/lib/hcl/parser";
 import { linesOf, positionAt, type SourceFile, type Span } from "@/lib/hcl/source";
 
 const bodies = new WeakMap<SourceFile, Body | undefined>();
 
-function bodyOf(file: SourceFile): Body | undefined {
-  try {
-    if (!bodies.has(file)) bodies.set(file, parseFile(file));
-  } catch (cause) {
-    if (!(cause instanceof DiagnosticError)) throw cause;
-    bodies.set(file, undefined);
-  }
-  return bodies.get(file);
-}
+const bodyOf = (file: SourceFile): Body | undefined => remember(bodies, file, () => unlessInvalid(() => parseFile(file)));
 
 /** `context` is the header of the block around a span. `start` and `end` are the span's offsets in `code`. */
 type Snippet = Readonly<{ context?: string; line: number; code: string; start: number; end: number }>;

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { ask, print } from "@/lib/cli/terminal";
+import { abort } from "@/lib/cli/terraform/abort";
 import type { Command, FlagName, Flags } from "@/lib/cli/terraform/flags";
 import { keepInputs } from "@/lib/cli/terraform/folder/applied-inputs";
 import { folderEnvironment, pluginVersions } from "@/lib/cli/terraform/folder/environment";
@@ -15,7 +16,7 @@ import type { Configuration } from "@/lib/config/module";
 import { apply as applyChanges } from "@/lib/engine/apply/apply";
 import type { Environment } from "@/lib/engine/environment";
 import type { EngineEvent, Plan, PlanOptions, Step } from "@/lib/engine/types";
-import { type Diagnostic, fail, hasErrors } from "@/lib/hcl/diagnostic";
+import { type Diagnostic, hasErrors } from "@/lib/hcl/diagnostic";
 import { sameValue } from "@/lib/values/compare";
 import type { Value } from "@/lib/values/value";
 import { makePlan, planningFlags, planOptions, storeOf } from "./plan";
@@ -73,7 +74,7 @@ async function isApproved(flags: Flags, mode: PlanOptions["mode"], workspace: st
     ? await ask(`${questions[mode]}${where}?`, "Only 'yes' will be accepted to approve.")
     : undefined;
   return (
-    (answer ?? fail(undefined, "error asking for approval", "There is no input to answer from. Use -auto-approve.")) ===
+    (answer ?? abort("error asking for approval", "There is no input to answer from. Use -auto-approve.")) ===
     "yes"
   );
 }
@@ -81,9 +82,7 @@ async function isApproved(flags: Flags, mode: PlanOptions["mode"], workspace: st
 async function planAndApply(flags: Flags, view: View, forced?: PlanOptions["mode"]): Promise<number> {
   const needsApproval = !flags.isOn("auto-approve") && forced !== "refresh-only";
   if (needsApproval && flags.isOn("json")) {
-    fail(
-      undefined,
-      "Plan file or auto-approve required",
+    abort("Plan file or auto-approve required",
       "With -json there is no prompt. Apply a saved plan, or add -auto-approve.",
     );
   }
@@ -116,9 +115,7 @@ function savedVariables(flags: Flags, plan: Plan, configuration: Configuration):
   const { values } = resolveVariables(configuration, [...variableInputs(flags), ...saved, ...flagInputs(flags)]);
   for (const [name, value] of plan.variables) {
     if (sameValue(value, values.get(name)!)) continue;
-    fail(
-      undefined,
-      "Can't change variable when applying a saved plan",
+    abort("Can't change variable when applying a saved plan",
       `The plan was made with another value for ${name}. Plan again with this one, or leave it out.`,
     );
   }
@@ -131,22 +128,18 @@ async function applySaved(flags: Flags, view: View, path: string): Promise<numbe
   const { plan, configuration, workspace, snapshot, plugins } = readSavedPlan(path);
   const late = planningOnly.find((name) => flags.text(name));
   if (late)
-    fail(
-      undefined,
-      "Can't change a saved plan",
+    abort("Can't change a saved plan",
       `-${late} shapes a plan, and this one is made. Give the option to plan.`,
     );
   const environment = folderEnvironment(flags, configuration);
   if (workspace !== environment.workspace) {
-    fail(
-      undefined,
-      "Saved plan is for another workspace",
+    abort("Saved plan is for another workspace",
       `Select workspace "${workspace}" to apply it, or plan again in this one.`,
     );
   }
   for (const [source, version] of Object.entries(await pluginVersions(plan))) {
     const detail = `The plan was made with ${source} ${plugins?.[source]}, and ${version} is installed now. Plan again.`;
-    if (plugins?.[source] !== version) fail(undefined, "Inconsistent dependency lock file", detail);
+    if (plugins?.[source] !== version) abort("Inconsistent dependency lock file", detail);
   }
   const variables = savedVariables(flags, plan, configuration);
   const store = storeOf(flags, environment);
@@ -155,10 +148,10 @@ async function applySaved(flags: Flags, view: View, path: string): Promise<numbe
     const { lineage, serial } = plan.priorState;
     // A plan that was made with no state has a lineage of its own, and is merely stale once there is one.
     if (store.stored && store.stored.lineage !== lineage && (serial > 0 || store.stored.serial === 0)) {
-      fail(undefined, "Saved plan does not match the given state", "It was made from another state file. Plan again.");
+      abort("Saved plan does not match the given state", "It was made from another state file. Plan again.");
     }
     if (store.state.serial !== serial)
-      fail(undefined, "Saved plan is stale", "The state has changed since this plan was made. Plan again.");
+      abort("Saved plan is stale", "The state has changed since this plan was made. Plan again.");
     view.applying(plan);
     return execute({ environment, store, view, plan: { ...plan, variables }, snapshot }, [], false);
   });

@@ -2,9 +2,10 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { print, write } from "@/lib/cli/terminal";
+import { abort } from "@/lib/cli/terraform/abort";
 import type { Command, Flags } from "@/lib/cli/terraform/flags";
 import { printDiagnostics } from "@/lib/cli/terraform/text/diagnostics";
-import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
+import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { format } from "@/lib/hcl/format";
 import { sourceFile } from "@/lib/hcl/text";
 
@@ -24,11 +25,11 @@ function filesAt(target: string, recursive: boolean): string[] {
   if (target === "-") return [target];
   const found =
     statSync(target, { throwIfNoEntry: false }) ??
-    fail(undefined, `No file or directory at ${target}`, "Check the path.");
+    abort(`No file or directory at ${target}`, "Check the path.");
   if (found.isDirectory()) return filesIn(target, recursive);
   return extensions.test(target)
     ? [target]
-    : fail(undefined, "Cannot format this file", `${target} is not a .tf, .tofu or .tfvars file.`);
+    : abort("Cannot format this file", `${target} is not a .tf, .tofu or .tfvars file.`);
 }
 
 async function printDiff(name: string, before: string, after: string): Promise<void> {

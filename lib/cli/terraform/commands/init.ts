@@ -1,4 +1,5 @@
 import { paint, print } from "@/lib/cli/terminal";
+import { abort } from "@/lib/cli/terraform/abort";
 import type { Command, Flags } from "@/lib/cli/terraform/flags";
 import { diskFiles } from "@/lib/cli/terraform/folder/disk";
 import { hasConfigurationFiles } from "@/lib/cli/terraform/folder/environment";
@@ -10,7 +11,6 @@ import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
 import { loadConfiguration } from "@/lib/config/load/load";
 import { type Need, requiredProviders } from "@/lib/config/load/required-providers";
 import type { Configuration } from "@/lib/config/module";
-import { fail } from "@/lib/hcl/diagnostic";
 import { isBuiltin } from "@/lib/providers/registry";
 
 /** What is only in state still needs its plugin, to be destroyed. */
@@ -42,18 +42,16 @@ export const init: Command = {
   ],
   async run(flags) {
     const [upgrade, mode] = [flags.isOn("upgrade"), flags.text("lockfile")];
-    if (mode && mode !== "readonly") fail(undefined, "Invalid -lockfile option", 'The only mode is "readonly".');
+    if (mode && mode !== "readonly") abort("Invalid -lockfile option", 'The only mode is "readonly".');
     if (mode && upgrade)
-      fail(undefined, "Incompatible options", "-upgrade changes the lock file, and -lockfile=readonly forbids that.");
+      abort("Incompatible options", "-upgrade changes the lock file, and -lockfile=readonly forbids that.");
     if (!hasConfigurationFiles())
       return print("Plandock initialized in an empty directory!\n\nWrite a .tf file here to begin.");
     if (flags.isOn("get", true)) await installModules({ upgrade });
     const configuration = loadConfiguration(diskFiles);
     if (flags.isOn("backend", true)) checkBackend(configuration.backend);
     if (flags.text("backend-config")) {
-      fail(
-        undefined,
-        "Unsupported option -backend-config",
+      abort("Unsupported option -backend-config",
         'Write the settings in the backend "local" block, or give each command -state=PATH.',
       );
     }

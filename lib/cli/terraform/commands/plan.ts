@@ -1,4 +1,5 @@
 import { print, wrap } from "@/lib/cli/terminal";
+import { abort } from "@/lib/cli/terraform/abort";
 import type { Command, FlagName, Flags } from "@/lib/cli/terraform/flags";
 import {
   folderEnvironment,
@@ -17,7 +18,7 @@ import { resolveVariables } from "@/lib/config/load/variables";
 import type { Environment } from "@/lib/engine/environment";
 import { plan as planChanges } from "@/lib/engine/plan/plan";
 import type { Plan, PlanOptions } from "@/lib/engine/types";
-import { type Diagnostic, DiagnosticError, fail, hasErrors } from "@/lib/hcl/diagnostic";
+import { type Diagnostic, DiagnosticError, hasErrors } from "@/lib/hcl/diagnostic";
 
 export const planningFlags: readonly FlagName[] = [
   ...storeFlags,
@@ -30,18 +31,14 @@ export function planOptions(flags: Flags, forced?: PlanOptions["mode"]): PlanOpt
   const isRefreshOnly = forced === "refresh-only" || flags.isOn("refresh-only");
   const refresh = flags.isOn("refresh", true);
   if (isDestroy && isRefreshOnly)
-    fail(undefined, "Incompatible plan mode options", "Choose either -destroy or -refresh-only.");
+    abort("Incompatible plan mode options", "Choose either -destroy or -refresh-only.");
   if (isRefreshOnly && !refresh) {
-    fail(
-      undefined,
-      "Incompatible refresh options",
+    abort("Incompatible refresh options",
       "With -refresh=false, -refresh-only has nothing to do. Leave one out.",
     );
   }
   if (!isDestroy && !hasConfigurationFiles()) {
-    fail(
-      undefined,
-      "No configuration files",
+    abort("No configuration files",
       "This folder has no .tf file. Change to the one that has, or use -destroy to destroy all that is in state.",
     );
   }

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { print } from "@/lib/cli/terminal";
+import { abort } from "@/lib/cli/terraform/abort";
 import type { Command, Flags } from "@/lib/cli/terraform/flags";
 import { folderEnvironment } from "@/lib/cli/terraform/folder/environment";
 import { noState, statePath } from "@/lib/cli/terraform/folder/state-file";
@@ -7,8 +8,9 @@ import { Store, storeFlags } from "@/lib/cli/terraform/folder/store";
 import { sortedRecords } from "@/lib/cli/terraform/resources";
 import { printDiagnostics } from "@/lib/cli/terraform/text/diagnostics";
 import { covers, formatAddress, parseAddress, parsePattern } from "@/lib/config/addresses/address";
-import { fail, warning } from "@/lib/hcl/diagnostic";
+import { warning } from "@/lib/hcl/diagnostic";
 import { readStateFile, writeStateFile } from "@/lib/state/file";
+import { moveRecords } from "@/lib/state/move";
 import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 
 function withStore(flags: Flags, work: (store: Store) => void): Promise<void> {
@@ -20,7 +22,7 @@ function withStore(flags: Flags, work: (store: Store) => void): Promise<void> {
 }
 
 /** Replaces the state's records with those that `edit` gives, if it gives any and this is no dry run. */
-export const editRecords = (flags: Flags, edit: (state: State) => readonly StateRecord[] | undefined): Promise<void> =>
+const editRecords = (flags: Flags, edit: (state: State) => readonly StateRecord[] | undefined): Promise<void> =>
   withStore(flags, (store) => {
     const state = store.stored ?? noState(store.path);
     const records = edit(state);
@@ -31,6 +33,16 @@ export const editRecords = (flags: Flags, edit: (state: State) => readonly State
       records: new Map(records.map((record) => [recordKey(record), record])),
     });
   });
+
+export const move: Command = {
+  operands: "SOURCE DESTINATION",
+  flags: ["state", "backup", "lock", "lock-timeout", "dry-run"],
+  async run(flags, [source, target]) {
+    await editRecords(flags, ({ records }) => moveRecords([...records.values()], source, target));
+    const names = `${JSON.stringify(source)} to ${JSON.stringify(target)}`;
+    print(flags.isOn("dry-run") ? `Would move ${names}` : `Move ${names}\nSuccessfully moved 1 object(s).`);
+  },
+};
 
 export const remove: Command = {
   operands: "ADDRESS...",
@@ -43,9 +55,7 @@ export const remove: Command = {
       const records = sortedRecords(state);
       for (const { address } of records.filter(isNamed)) removed.add(formatAddress(address));
       if (removed.size === 0 && !flags.isOn("dry-run"))
-        fail(
-          undefined,
-          "Invalid target address",
+        abort("Invalid target address",
           'Nothing in state matches. "plandock state list" shows what is there.',
         );
       return records.filter((record) => !isNamed(record));
@@ -65,7 +75,7 @@ export const push: Command = {
       const { stored } = store;
       if (stored && writeStateFile(stored) === writeStateFile(pushed)) return;
       const invalid = (reason: string): never =>
-        fail(undefined, "Failed to write state", `${reason} -force overwrites it even so.`);
+        abort("Failed to write state", `${reason} -force overwrites it even so.`);
       if (stored?.records.size && !flags.isOn("force")) {
         if (stored.lineage !== pushed.lineage) invalid("The current state has another lineage.");
         if (stored.serial >= pushed.serial)
@@ -84,24 +94,20 @@ const setTainted = (tainted: boolean): Command => ({
     const address = parseAddress(text);
     const name = formatAddress(address);
     if (address.mode === "data")
-      fail(undefined, "Invalid resource address", `${name} is a data source, which is never replaced.`);
+      abort("Invalid resource address", `${name} is a data source, which is never replaced.`);
     let isFound = false;
     await editRecords(flags, ({ records }) => {
       const record = records.get(name);
       if (!record) return undefined;
       if (!tainted && !record.tainted)
-        fail(undefined, "Resource instance is not tainted", `${name} has no mark to take away.`);
+        abort("Resource instance is not tainted", `${name} has no mark to take away.`);
       isFound = true;
       return [...new Map(records).set(name, { ...record, tainted }).values()];
     });
     if (isFound)
       return print(`Resource instance ${name} has been ${tainted ? "marked as tainted" : "successfully untainted"}.`);
-    const missing = [
-      undefined,
-      "No such resource instance",
-      `The state has no ${name}. If it is new, apply first.`,
-    ] as const;
-    printDiagnostics([flags.isOn("allow-missing") ? warning(...missing) : fail(...missing)]);
+    const [summary, detail] = ["No such resource instance", `The state has no ${name}. If it is new, apply first.`];
+printDiagnostics([flags.isOn("allow-missing") ? warning(undefined, summary, detail) : abort(summary, detail)]);
   },
 });
 

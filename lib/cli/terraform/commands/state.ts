@@ -1,11 +1,11 @@
 import { print, write } from "@/lib/cli/terminal";
+import { abort } from "@/lib/cli/terraform/abort";
 import type { Command, Flags } from "@/lib/cli/terraform/flags";
 import { noState, statePath } from "@/lib/cli/terraform/folder/state-file";
 import { currentState } from "@/lib/cli/terraform/folder/store";
 import { inspectRecords, sortedRecords } from "@/lib/cli/terraform/resources";
 import { formatResource } from "@/lib/cli/terraform/text/state";
 import { covers, formatAddress, parseAddress, parsePattern } from "@/lib/config/addresses/address";
-import { fail } from "@/lib/hcl/diagnostic";
 import { writeStateFile } from "@/lib/state/file";
 import type { State } from "@/lib/state/state";
 import { isJsonObject } from "@/lib/values/json";
@@ -22,7 +22,7 @@ export const list: Command = {
       const found = all.filter(({ address }) => covers(pattern, address));
       return found.length > 0
         ? found
-        : fail(undefined, "Unknown resource", `The state has no ${text}. If it is new, apply first.`);
+        : abort("Unknown resource", `The state has no ${text}. If it is new, apply first.`);
     });
     const id = flags.text("id");
     const records = (addresses.length > 0 ? matches : all).filter(
@@ -38,9 +38,7 @@ export const show: Command = {
   async run(flags, [text]) {
     const record = (await existingState(flags)).records.get(formatAddress(parseAddress(text)));
     if (!record)
-      fail(
-        undefined,
-        "No instance found for the given address!",
+      abort("No instance found for the given address!",
         'Name one instance, as "plandock state list" prints it.',
       );
     const [resource] = await inspectRecords([record]);

@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { paint, print } from "@/lib/cli/terminal";
+import { abort } from "@/lib/cli/terraform/abort";
 import type { Command } from "@/lib/cli/terraform/flags";
 import { writeAtomically } from "@/lib/cli/terraform/folder/disk";
 import {
@@ -9,7 +10,6 @@ import {
   StateLocation,
 } from "@/lib/cli/terraform/folder/location";
 import { Store } from "@/lib/cli/terraform/folder/store";
-import { fail } from "@/lib/hcl/diagnostic";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { readStateFile, writeStateFile } from "@/lib/state/file";
 
@@ -17,13 +17,11 @@ function checkSelectable(name: string): void {
   checkWorkspaceName(name);
   const { TF_WORKSPACE } = process.env;
   if (TF_WORKSPACE && TF_WORKSPACE !== name)
-    fail(undefined, "The workspace is set by TF_WORKSPACE", "Unset that variable to switch.");
+    abort("The workspace is set by TF_WORKSPACE", "Unset that variable to switch.");
 }
 
 const noSuchWorkspace = (name: string, location: StateLocation): never =>
-  fail(
-    undefined,
-    `Workspace "${name}" doesn't exist.`,
+  abort(`Workspace "${name}" doesn't exist.`,
     `"plandock workspace new" creates one.${didYouMean(name, location.workspaces())}`,
   );
 
@@ -45,7 +43,7 @@ export const create: Command = {
     checkSelectable(name);
     const location = StateLocation.ofFolder();
     if (location.workspaces().includes(name)) {
-      fail(undefined, `Workspace "${name}" already exists`, 'Switch to it with "plandock workspace select".');
+      abort(`Workspace "${name}" already exists`, 'Switch to it with "plandock workspace select".');
     }
     const seed = flags.text("state");
     if (seed) writeAtomically(location.path(name), writeStateFile(readStateFile(readFileSync(seed, "utf8"))));
@@ -75,15 +73,13 @@ export const remove: Command = {
     const location = StateLocation.ofFolder();
     if (!location.workspaces().includes(name)) noSuchWorkspace(name, location);
     if (name === currentWorkspace())
-      fail(undefined, `Workspace "${name}" is your active workspace.`, "Switch to another one first.");
-    if (name === "default") fail(undefined, "Cannot delete the default workspace", "Every folder has it.");
+      abort(`Workspace "${name}" is your active workspace.`, "Switch to another one first.");
+    if (name === "default") abort("Cannot delete the default workspace", "Every folder has it.");
     const store = new Store(location.path(name), flags);
     await store.locked(async () => {
       const holdsObjects = [...store.state.records.values()].some(({ address }) => address.mode === "managed");
       if (!holdsObjects || flags.isOn("force")) return;
-      fail(
-        undefined,
-        "Workspace is not empty",
+      abort("Workspace is not empty",
         `Destroy the objects of "${name}" first, or use -force to forget them.`,
       );
     });

@@ -1,3 +1,4 @@
+import { abort } from "@/lib/cli/terraform/abort";
 import type { Flags } from "@/lib/cli/terraform/flags";
 import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
 import { configurationFiles } from "@/lib/config/load/folder";
@@ -6,7 +7,6 @@ import type { Configuration } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
 import type { ProviderFactory } from "@/lib/engine/provider";
 import type { Plan } from "@/lib/engine/types";
-import { fail } from "@/lib/hcl/diagnostic";
 import { localDockerAccess } from "@/lib/providers/docker/connection/local-access";
 import { builtinProviders, isBuiltin } from "@/lib/providers/registry";
 import { diskFiles, evaluationFiles } from "./disk";
@@ -46,7 +46,7 @@ export function folderEnvironment(
 ): Environment {
   const parallelism = Number(flags.text("parallelism") ?? 10);
   if (!Number.isInteger(parallelism) || parallelism < 1) {
-    fail(undefined, "Invalid parallelism value", "-parallelism takes a whole number of 1 or more.");
+    abort("Invalid parallelism value", "-parallelism takes a whole number of 1 or more.");
   }
   return {
     configuration,

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { abort } from "@/lib/cli/terraform/abort";
 import { configurationFiles, readSource } from "@/lib/config/load/folder";
 import { readModule } from "@/lib/config/load/read-module";
 import type { Backend } from "@/lib/config/module";
@@ -11,7 +12,7 @@ const selection = ".terraform/environment";
 
 export function checkWorkspaceName(name: string): string {
   if (/^[\w~$&+:=@.-]+$/.test(name) && !/^\.\.?$/.test(name)) return name;
-  fail(undefined, "Invalid workspace name", `"${name}" cannot name a workspace. Use letters, digits, "-" and "_".`);
+  abort("Invalid workspace name", `"${name}" cannot name a workspace. Use letters, digits, "-" and "_".`);
 }
 
 export const currentWorkspace = (): string =>
@@ -49,9 +50,7 @@ function checkNotMisplaced(path: string): void {
   const isMissing = !statSync(path, { throwIfNoEntry: false })?.size;
   const { backend } = JSON.parse((isMissing && readIfPresent(note)) || "{}");
   if (!backend?.type || (backend.type === "local" && (backend.config?.path ?? path) === path)) return;
-  fail(
-    undefined,
-    "State is kept elsewhere",
+  abort("State is kept elsewhere",
     `${path} is missing or empty, and Terraform last used backend "${backend.type}" here, with its state in another place. ` +
       `Copy that state to ${path}, with "terraform state pull", or delete ${note} to start with none.`,
   );

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type Database from "better-sqlite3";
 import { explainSqliteFailure } from "@/lib/cli/sqlite-binary";
-import { fail } from "@/lib/hcl/diagnostic";
+import { abort } from "@/lib/cli/terraform/abort";
 
 /**
  * Takes a lock that the operating system drops when its process dies, and gives the function that releases it.
@@ -15,9 +15,7 @@ export function lockFile(path: string, waitMilliseconds: number): () => void {
     return () => database.close();
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
-    fail(
-      undefined,
-      "Error acquiring the state lock",
+    abort("Error acquiring the state lock",
       code === "SQLITE_BUSY"
         ? "Another Plandock command is using this state. Let it finish, or wait for it with -lock-timeout=5m."
         : (explainSqliteFailure(cause) ??

@@ -1,4 +1,5 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { SchemaCache } from "@/lib/providers/plugin/host";
@@ -12,10 +13,7 @@ const WORTH_KEEPING = 4 << 20;
 function entry(name: string): SchemaCache {
   const path = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "plandock", name);
   return {
-    get: () =>
-      Promise.resolve(path)
-        .then((file) => readFileSync(file))
-        .catch(() => undefined),
+    get: () => readFile(path).catch(() => undefined),
     put: (bytes) =>
       Promise.resolve(path)
         .then((file) => writeAtomically(file, bytes))

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { abort } from "@/lib/cli/terraform/abort";
 import { atCommandEnd } from "@/lib/cli/terraform/cleanup";
 import { requiredProviders } from "@/lib/config/load/required-providers";
 import { admits } from "@/lib/config/load/versions";
 import type { Configuration } from "@/lib/config/module";
 import type { Provider } from "@/lib/engine/provider";
-import { fail } from "@/lib/hcl/diagnostic";
 import { openPlugin, type Plugin } from "@/lib/providers/plugin/host";
 import { inspectPackage } from "@/lib/providers/plugin/install/package";
 import { LOCK_FILE, type Locked, lockedFor, packageFolder, readLocks } from "./lock-file";
@@ -16,16 +16,12 @@ const opened = new Map<string, Promise<Plugin>>();
 function installedLock(source: string): Locked {
   const locks = lockedFor(readLocks(), source);
   if (locks.length === 0)
-    fail(
-      undefined,
-      "Inconsistent dependency lock file",
+    abort("Inconsistent dependency lock file",
       `${source} is a plugin, and ${LOCK_FILE} selects no version of it. Run "plandock init".`,
     );
   return (
     locks.find((lock) => existsSync(packageFolder(lock))) ??
-    fail(
-      undefined,
-      "Required plugins are not installed",
+    abort("Required plugins are not installed",
       `${source} ${locks[0].version} is not in .terraform. Run "plandock init".`,
     )
   );
@@ -34,7 +30,7 @@ function installedLock(source: string): Locked {
 function timeoutSeconds(): number | undefined {
   const text = process.env.PLANDOCK_PLUGIN_TIMEOUT;
   if (text && !/^[1-9]\d{0,5}$/.test(text))
-    fail(undefined, "Invalid setting", "PLANDOCK_PLUGIN_TIMEOUT must be a whole number of seconds.");
+    abort("Invalid setting", "PLANDOCK_PLUGIN_TIMEOUT must be a whole number of seconds.");
   return text ? Number(text) : undefined;
 }
 
@@ -43,7 +39,7 @@ async function open(source: string, configuration?: Configuration): Promise<Plug
   const pins = (configuration && requiredProviders(configuration).get(source)?.pins) ?? [];
   if (pins.length > 0 && !admits("provider", pins, lock.version)) {
     const detail = `${LOCK_FILE} selects ${source} ${lock.version}, which is not ${pins.map(({ text }) => text).join(", ")}. Run "plandock init -upgrade".`;
-    fail(undefined, "Inconsistent dependency lock file", detail);
+    abort("Inconsistent dependency lock file", detail);
   }
   const { binary, binaryHash, hash } = await inspectPackage(
     resolve(packageFolder(lock)),
@@ -52,7 +48,7 @@ async function open(source: string, configuration?: Configuration): Promise<Plug
   );
   if (lock.hashes.length > 0 && !lock.hashes.includes(hash)) {
     const detail = `The copy of ${source} in .terraform matches no checksum in ${LOCK_FILE}. Run "plandock init".`;
-    fail(undefined, "Required plugins are not installed", detail);
+    abort("Required plugins are not installed", detail);
   }
   const plugin = await openPlugin({
     source,

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, renameSync } from "node:fs";
+import { abort } from "@/lib/cli/terraform/abort";
 import type { FlagName, Flags } from "@/lib/cli/terraform/flags";
 import type { Environment } from "@/lib/engine/environment";
 import type { Journal } from "@/lib/engine/types";
-import { type Diagnostic, DiagnosticError, fail, warning } from "@/lib/hcl/diagnostic";
+import { type Diagnostic, DiagnosticError, unlessInvalid, warning } from "@/lib/hcl/diagnostic";
 import { parseDuration } from "@/lib/providers/sdk/duration";
 import { writeStateFile } from "@/lib/state/file";
 import { emptyState, type State } from "@/lib/state/state";
@@ -50,16 +51,12 @@ export class Store {
 
   /** Even with -lock=false, it is the lock that tells a dead apply's journal from a live one's. */
   #lockIfFree(): void {
-    try {
-      this.#release ??= this.#lock();
-    } catch (cause) {
-      if (!(cause instanceof DiagnosticError)) throw cause;
-    }
+    this.#release ??= unlessInvalid(() => this.#lock());
   }
 
   #lock(): () => void {
     const wait = parseDuration(this.flags.text("lock-timeout") ?? "0") / 1e6;
-    if (Number.isNaN(wait)) fail(undefined, "Invalid -lock-timeout option", 'Give a duration such as "30s".');
+    if (Number.isNaN(wait)) abort("Invalid -lock-timeout option", 'Give a duration such as "30s".');
     makeOwnFolder(this.path);
     return lockFile(this.#ownFile("lock"), wait);
   }
@@ -134,7 +131,7 @@ export class Store {
       } catch (cause) {
         if (!(cause as NodeJS.ErrnoException).syscall || !existsSync(this.#ownFile("journal"))) throw cause;
         const detail = `${(cause as Error).message}. The journal in .plandock has what was done: put this right, and the next command records it.`;
-        fail(undefined, "Failed to save the state", detail);
+        abort("Failed to save the state", detail);
       }
     }
     resetJournal(this.#ownFile("journal"), state, openEntries);

@@ -1,15 +1,15 @@
 import { ask } from "@/lib/cli/terminal";
+import { abort } from "@/lib/cli/terraform/abort";
 import type { Flags } from "@/lib/cli/terraform/flags";
 import { autoVariableFiles } from "@/lib/config/load/file-kinds";
 import { missingVariables, readVariableFile, type VariableInput } from "@/lib/config/load/variables";
 import type { Configuration } from "@/lib/config/module";
-import { fail } from "@/lib/hcl/diagnostic";
 import { diskFiles } from "./disk";
 
 function fromFlag(assignment: string): VariableInput {
   const [, name, text] = /^([^=]*)=(.*)$/s.exec(assignment) ?? [];
   if (!name || /\s/.test(name)) {
-    fail(undefined, "Invalid -var option", "Write it as -var NAME=VALUE, with no space in or after the name.");
+    abort("Invalid -var option", "Write it as -var NAME=VALUE, with no space in or after the name.");
   }
   return { name, text, origin: "flag", source: "-var" };
 }

@@ -9,7 +9,7 @@ import { normalizePins } from "@/lib/config/load/versions";
 import type { Configuration, ModuleCall, ModuleTree, Resource } from "@/lib/config/module";
 import { type BlockSchema, own, type ProviderSchema } from "@/lib/engine/schema/schema";
 import type { Body, Expression } from "@/lib/hcl/ast";
-import { DiagnosticError } from "@/lib/hcl/diagnostic";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import { type Traversal, traversals } from "@/lib/language/traversals";
 import { type Json, type JsonObject, toJson } from "@/lib/values/json";
@@ -32,12 +32,7 @@ const referencesOf = (expression: Expression): string[] => traversals(expression
 function expressionJson(expression: Expression): JsonObject {
   const references = referencesOf(expression);
   if (references.length > 0) return { references };
-  try {
-    return { constant_value: toJson(evaluateConstant(expression)) };
-  } catch (cause) {
-    if (cause instanceof DiagnosticError) return {};
-    throw cause;
-  }
+  return unlessInvalid(() => ({ constant_value: toJson(evaluateConstant(expression)) })) ?? {};
 }
 
 function bodyJson({ attributes, blocks }: Body, schema?: BlockSchema): JsonObject | undefined {
