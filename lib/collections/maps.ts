@@ -21,3 +21,12 @@ export function remember<Key, Item>(store: Store<Key, Item>, key: Key, make: () 
   if (!store.has(key)) store.set(key, make());
   return store.get(key)!;
 }
+
+/** Gives a `remember` for pairs of objects. What it keeps goes when either object does. */
+export function pairCache<Item>(): (first: object, second: object, make: () => Item) => Item {
+  const stores = new WeakMap<object, WeakMap<object, Item>>();
+  return (first, second, make) => {
+    const store = remember(stores, first, () => new WeakMap());
+    return remember(store, second, make);
+  };
+}

@@ -1,4 +1,4 @@
-import { remember } from "@/lib/collections/maps";
+import { pairCache } from "@/lib/collections/maps";
 import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { ModuleInstance } from "@/lib/engine/walk/scope";
 import type { Expression } from "@/lib/hcl/ast";
@@ -16,6 +16,8 @@ export const both = <From, To>([old, now]: Pair<From>, map: (item: From, side: 0
   map(old, 0),
   map(now, 1),
 ];
+
+export const pick = <Item, Key extends keyof Item>(pair: Pair<Item>, key: Key): Pair<Item[Key]> => both(pair, (item) => item[key]);
 
 /** Two evaluators that differ either in their source alone, or in everything but their source. */
 export type Comparison = Readonly<{
@@ -37,12 +39,11 @@ export type Frame = Readonly<{
 }>;
 
 // Thousands of instances may each read one element of the same list, so nothing is evaluated or compared twice.
-const values = new WeakMap<Scope, Map<Expression, Value>>();
-const verdicts = new WeakMap<Value, WeakMap<Value, boolean>>();
+const values = pairCache<Value>();
+const verdicts = pairCache<boolean>();
 
 export const valueIn = (scope: Scope, expression: Expression): Value =>
-  remember(
-    remember(values, scope, () => new Map()),
+  values(scope,
     expression,
     () => unlessInvalid(() => evaluate(expression, scope)) ?? unknown(),
   );
@@ -57,12 +58,7 @@ export const partAt = (value: Value, path: Path): Value => valueAt(value, path) 
 /** A value that is not yet known may turn out to differ. */
 export function differs([old, now]: Pair<Value>): boolean {
   const compare = (): boolean => !sameValue(old, now) || !isKnown(now);
-  if (!("items" in now || "entries" in now)) return compare();
-  return remember(
-    remember(verdicts, old, () => new WeakMap()),
-    now,
-    compare,
-  );
+  return "items" in now || "entries" in now ? verdicts(old, now, compare) : compare();
 }
 
 /** As much of the path as leads somewhere. The elements of a set have no positions to compare. */

@@ -1,4 +1,4 @@
-import { remember } from "@/lib/collections/maps";
+import { pairCache } from "@/lib/collections/maps";
 import { bind } from "@/lib/engine/walk/scope";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import type { Scope } from "@/lib/language/evaluate";
@@ -14,13 +14,12 @@ const IMPURE = ["timestamp", "plantimestamp", "uuid", "bcrypt"];
 /** A part of their result is the same part of an argument. */
 const TRANSPARENT = ["merge", "try", "coalesce", "coalescelist", "tomap", "tolist", "sensitive", "nonsensitive"];
 
-const undone = new WeakMap<Frame, Map<Expression, Value>>();
+const undone = pairCache<Value>();
 
 /** What the call would give now, had one argument stayed as it was. */
 function withOldArgument(frame: Frame, nodes: Pair<Node<"call">>, at: number): Value {
   const [old, now] = nodes;
-  return remember(
-    remember(undone, frame, () => new Map()),
+  return undone(frame,
     now.args[at],
     () => {
       const stand: Expression = { kind: "variable", name: "(old)", span: now.span };

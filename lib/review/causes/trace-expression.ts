@@ -5,7 +5,7 @@ import { operands } from "@/lib/language/traversals";
 import { isConcealed, withoutFlags } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
 import type { Path, Value } from "@/lib/values/value";
-import { both, differingSteps, differs, type Frame, narrow, type Pair, partAt, valueIn, valuesIn } from "./frame";
+import { both, differingSteps, differs, type Frame, narrow, type Pair, partAt, pick, valueIn, valuesIn } from "./frame";
 import { distinct, type Origin } from "./origins";
 import { traceCall } from "./trace-call";
 import { traceFor } from "./trace-loop";
@@ -41,20 +41,20 @@ export function trace(frame: Frame, nodes: Pair<Expression>, wanted: Path = []):
     case "parentheses":
       return trace(
         frame,
-        both(as(now.kind), ({ inner }) => inner),
+        pick(as(now.kind), "inner"),
         path,
       );
     case "attribute":
       return trace(
         frame,
-        both(as(now.kind), ({ object }) => object),
+        pick(as(now.kind), "object"),
         [now.name, ...path],
       );
     case "index":
       return traceLookup(
         frame,
-        both(as(now.kind), ({ collection }) => collection),
-        both(as(now.kind), ({ key }) => key),
+        pick(as(now.kind), "collection"),
+        pick(as(now.kind), "key"),
         path,
       );
     case "conditional":
@@ -113,7 +113,7 @@ export function traceLookup(
 }
 
 function traceConditional(frame: Frame, nodes: Pair<Node<"conditional">>, path: Path): Origin[] {
-  const conditions = both(nodes, ({ condition }) => condition);
+  const conditions = pick(nodes, "condition");
   const taken = stepOf(withoutFlags(valuesIn(frame, conditions)[1]));
   const branches = both(nodes, (node) => (taken === "true" ? node.whenTrue : node.whenFalse));
   const branch = taken === undefined ? [] : trace(frame, branches, path);
@@ -138,7 +138,7 @@ function stepsOfEach(node: Expression): Path {
 
 function traceSplat(frame: Frame, nodes: Pair<Node<"splat">>, values: Pair<Value>, path: Path): Origin[] | undefined {
   if (!isDeepStrictEqual(...both(nodes, ({ each }) => stepsOfEach(each)))) return undefined;
-  const sources = both(nodes, ({ source }) => source);
+  const sources = pick(nodes, "source");
   const written = stepsOfEach(nodes[1].each);
   const steps = written.includes(NaN) ? [] : written;
   const source = valuesIn(frame, sources)[1];

@@ -1,11 +1,11 @@
-import { groupBy, remember } from "@/lib/collections/maps";
+import { groupBy, pairCache } from "@/lib/collections/maps";
 import { bind } from "@/lib/engine/walk/scope";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import type { Scope } from "@/lib/language/evaluate";
 import { withFlags, withoutFlags } from "@/lib/values/flags";
 import { stringifyJson, toJson } from "@/lib/values/json";
 import { number, type Path, string, type Value } from "@/lib/values/value";
-import { both, differingSteps, type Frame, type Pair, valueIn, valuesIn } from "./frame";
+import { both, differingSteps, type Frame, type Pair, pick, valueIn, valuesIn } from "./frame";
 import { distinct, type Origin } from "./origins";
 import { stepOf, trace } from "./trace-expression";
 
@@ -45,13 +45,12 @@ function resultsOf(
 }
 
 type Loop = { results: Pair<Map<unknown, Turn[]>>; turns: Pair<Map<Turn["step"], Turn>>; whole?: Origin[] };
-const loops = new WeakMap<Frame, Map<Expression, Loop>>();
+const loops = pairCache<Loop>();
 
 export function traceFor(frame: Frame, nodes: Pair<Node<"for">>, path: Path): Origin[] {
-  const collections = both(nodes, ({ collection }) => collection);
+  const collections = pick(nodes, "collection");
   const { keyName = "", valueName, key, condition, grouped } = nodes[1];
-  const loop = remember(
-    remember(loops, frame, () => new Map()),
+  const loop = loops(frame,
     nodes[1],
     () => ({
       results: both(frame.scopes, (scope, side) => resultsOf(scope, nodes[side])),

@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/collections/maps";
 import type { Cause } from "@/lib/review/causes/cause";
 import type { Location } from "@/lib/review/location";
 import type { Review } from "@/lib/review/review";
@@ -39,12 +40,8 @@ export function outlineReview({ changes, outputs, drift, graph, causes }: Review
   const rank = ({ change, section }: (typeof listed)[number]): number =>
     sections.indexOf(section) * worstFirst.length + worstFirst.indexOf(change.kind);
 
-  const groups = new Map<string, typeof listed>();
-  for (const item of listed.sort((one, other) => rank(one) - rank(other))) {
-    const { change, section, causes } = item;
-    const likeness = [section, change.block, substance(change), ...causes.map(({ sentence }) => sentence)].join("\n");
-    if (!groups.get(likeness)?.push(item)) groups.set(likeness, [item]);
-  }
+  listed.sort((one, other) => rank(one) - rank(other));
+const groups = groupBy(listed, ({ change, section, causes }) => [section, change.block, substance(change), ...causes.map(({ sentence }) => sentence)].join("\n"));
 
   const [entries, details]: [Entry[], Detail[]] = [[], []];
   for (const members of groups.values()) {

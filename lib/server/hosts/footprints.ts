@@ -1,4 +1,5 @@
 // What workspaces have on a host, and so what is left with nothing to manage it if they lose that host.
+import { listed } from "@/lib/review/findings/detector";
 import { db } from "@/lib/server/database/client";
 import type { Prisma } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
@@ -6,7 +7,6 @@ import { readFull } from "@/lib/server/storage/blobs";
 import { decodeRecord } from "@/lib/state/encoding";
 
 const RUNS_CONSULTED = 50;
-const NAMES_SHOWN = 5;
 
 /** `summary` is a sentence that names the workspace and its objects. */
 export type Footprint = Readonly<{ hostId: string; workspace: string; summary: string }>;
@@ -47,9 +47,8 @@ function summaryOf(workspace: string, places: readonly Place[]): string {
   // Volumes come first, as they hold the data.
   const isVolume = (key: string): number => +/(^|\.)docker_volume\./.test(key);
   const keys = places.map(({ key }) => key).sort((one, other) => isVolume(other) - isVolume(one));
-  const rest = keys.length - NAMES_SHOWN;
-  const names = new Intl.ListFormat("en-GB").format(rest > 0 ? [...keys.slice(0, NAMES_SHOWN), `${rest} more`] : keys);
-  return `${workspace} ${places.every(({ hostIds }) => hostIds.length === 1) ? "has" : "may have"} ${names} there.`;
+  
+  return `${workspace} ${places.every(({ hostIds }) => hostIds.length === 1) ? "has" : "may have"} ${listed(keys)} there.`;
 }
 
 /** A footprint for each host on which one of these workspaces has containers, volumes, networks or swarm objects. */

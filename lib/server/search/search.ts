@@ -34,7 +34,7 @@ export async function search({ actor }: Grant<"server.read">, query: string): Pr
           OR: [{ words: { contains: words } }, { codes: { contains: codes } }],
         })),
       },
-      include: { workspace: { select: { name: true } } },
+      select: { key: true, facts: true, goneAt: true, movedTo: true, workspace: { select: { name: true } } },
       orderBy: [{ goneAt: { sort: "desc", nulls: "first" } }, { workspace: { name: "asc" } }, { key: "asc" }],
       ...pageQuery(1),
     }),
@@ -44,13 +44,7 @@ export async function search({ actor }: Grant<"server.read">, query: string): Pr
       .map(({ name }) => name)
       .filter((name) => terms.every(({ words }) => plain(name).includes(words)))
       .slice(0, MOST_WORKSPACES),
-    hits: rows.map(({ workspace, key, facts, goneAt, movedTo }) => ({
-      workspace: workspace.name,
-      key,
-      facts,
-      goneAt,
-      movedTo,
-    })),
+    hits: rows.map((row) => ({ ...row, workspace: row.workspace.name })),
     hasMore,
   };
 }
