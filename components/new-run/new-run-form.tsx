@@ -5,7 +5,7 @@ import { createRunAction } from "@/app/actions/drafts";
 import { dataOf, useTask } from "@/components/hooks/use-task";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { Button } from "@/components/ui/button";
-import { ButtonLink } from "@/components/ui/button-link";
+import { ButtonLink } from "@/components/ui/button-style";
 import { Checkbox, Input, Select } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";

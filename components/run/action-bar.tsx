@@ -12,7 +12,7 @@ import {
 } from "@/app/actions/runs";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
-import { ButtonLink } from "@/components/ui/button-link";
+import { ButtonLink } from "@/components/ui/button-style";
 import { Checkbox, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { RunButton } from "@/components/workspace/run-starters";

@@ -3,7 +3,7 @@ import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePlace } from "@/components/review/use-place";
 import { Diagnostics } from "@/components/source/diagnostics";
-import { ButtonLink } from "@/components/ui/button-link";
+import { ButtonLink } from "@/components/ui/button-style";
 import { allows } from "@/lib/server/access/permissions";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { ActionBar } from "./action-bar";

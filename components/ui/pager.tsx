@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { ButtonLink } from "./button-link";
+import { ButtonLink } from "./button-style";
 
 type Props = Readonly<{
   page: number;

@@ -1,3 +1,4 @@
+import { append } from "@/lib/collections/maps";
 import { mapChildren, someValue, stepsInto } from "./parts";
 import type { Flags, Mapping, Path, Value } from "./value";
 
@@ -100,10 +101,7 @@ export function markAt(value: Value, paths: readonly PathPattern[], mark: (value
   if (paths.length === 0) return value;
   if (paths.some((path) => path.length === 0)) return mark(value);
   const rests = new Map<PathPattern[number], PathPattern[]>();
-  for (const [step, ...rest] of paths) {
-    if (!rests.has(step)) rests.set(step, []);
-    rests.get(step)!.push(rest);
-  }
+  for (const [step, ...rest] of paths) append(rests, step, rest);
   return mapChildren(value, (child, step) =>
     markAt(child, [...(rests.get(step) ?? []), ...(rests.get(null) ?? [])], mark),
   );

@@ -80,15 +80,11 @@ export function finishApply(
   { diagnostics, state, openIntents, stopped, stale }: ApplyResult,
 ): Promise<void> {
   return underLease(lease, async (tx, run) => {
-    if (state && (await writeVersion(tx, run, state)))
-      await outdatePlans(tx, run.workspaceId, `run ${run.number} changed the state`);
-    if (state)
-      await updateHoldings(
-        tx,
-        run.workspaceId,
-        state.records.map(({ full }) => full),
-        run.hosts ?? [],
-      );
+    if (state) {
+if (await writeVersion(tx, run, state)) await outdatePlans(tx, run.workspaceId, `run ${run.number} changed the state`);
+const records = state.records.map(({ full }) => full);
+await updateHoldings(tx, run.workspaceId, records, run.hosts ?? []);
+}
     await recheckDrift(tx, run.workspaceId);
     await tx.journalEntry.deleteMany({ where: { runId: run.id } });
     const { sealedIntents } = await tx.workspace.update({

@@ -5,7 +5,7 @@ import { lockWorkspaceAction, unlockWorkspaceAction } from "@/app/actions/worksp
 import type { WorkspaceParams } from "@/app/params";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
-import { ButtonLink } from "@/components/ui/button-link";
+import { ButtonLink } from "@/components/ui/button-style";
 import { Input } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { NavTabs } from "@/components/ui/nav-tabs";

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { pageParam, type WorkspaceParams } from "@/app/params";
 import { RunList } from "@/components/run/run-list";
-import { ButtonLink } from "@/components/ui/button-link";
+import { ButtonLink } from "@/components/ui/button-style";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Pager } from "@/components/ui/pager";
 import { allows } from "@/lib/server/access/permissions";

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { authorizePage, orNotFound } from "@/app/access";
 import { addressIn, pageParam, serialsIn, textParams, type WorkspaceParams } from "@/app/params";
 import { Rows } from "@/components/diff/rows";
-import { ButtonLink } from "@/components/ui/button-link";
+import { ButtonLink } from "@/components/ui/button-style";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Section } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
