@@ -13,6 +13,7 @@ import { DriftBadge } from "@/components/workspace/drift-badge";
 import { NewWorkspace } from "@/components/workspace/new-workspace";
 import { QuickStart } from "@/components/workspace/quick-start";
 import { allows } from "@/lib/server/access/permissions";
+import { listWaits } from "@/lib/server/gate/approvals";
 import { listExamples } from "@/lib/server/uploads/examples";
 import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
 
@@ -36,8 +37,9 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
       </Page>
     );
   }
-  return (
-    <Page title="Workspaces" actions={mayCreate && <NewWorkspace />}>
+  const waits = await listWaits(grant);
+return (
+<Page title="Workspaces" actions={mayCreate && <NewWorkspace />}>
       <ul className="card divide-y overflow-hidden">
         {workspaces.map(({ name, host, resourceCount, archived, lock, lastRun, drift }) => (
           <li key={name}>
@@ -68,7 +70,7 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
                   "No runs yet"
                 )}
               </span>
-              {lastRun && <StatusBadge status={lastRun.status} />}
+              {lastRun && <StatusBadge status={lastRun.status} waitsFor={waits.get(lastRun.id)} />}
             </Link>
           </li>
         ))}

@@ -17,6 +17,9 @@ const LOOKS = {
 const isByLine = ({ before, after }: DiffRow): boolean =>
   [before, after].every((side) => !side || side.kind === "string") && (hasLines(before?.text) || hasLines(after?.text));
 
+/** A browser breaks a line at neither a dot, a bracket nor an underscore, and would cut a long path in mid-word. */
+const breakable = (path: string): ReactNode => path.split(/(?=[.[])|(?<=_)/).map((word, at) => [word, <wbr key={at} />]);
+
 function RowValue({ row, linked }: Readonly<{ row: DiffRow; linked?: boolean }>): ReactNode {
   const { change, before, after } = row;
   if (isByLine(row)) {
@@ -74,7 +77,7 @@ export function Rows({ rows, linked, causes }: Props): ReactNode {
           <div key={row.path} className="col-span-full grid grid-cols-subgrid">
             <dt data-tone={LOOKS[row.change].tone} className="flex">
               {hasChanges && <span className="w-4 shrink-0 font-bold text-tone">{LOOKS[row.change].symbol}</span>}
-              <span className={row.change === "same" ? "text-muted" : undefined}>{row.path}</span>
+              <span className={row.change === "same" ? "text-muted" : undefined}>{breakable(row.path)}</span>
             </dt>
             <dd className={isByLine(row) ? "col-span-full min-w-0 pl-4" : "min-w-0 @max-md:pb-1 @max-md:pl-4"}>
               <RowValue row={row} linked={linked} />{" "}

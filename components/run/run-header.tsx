@@ -12,14 +12,7 @@ import { runTitle } from "./run-list";
 import type { RunPage } from "./run-page";
 import { StatusBadge } from "./status-badge";
 
-function waitingLabel({ status, tally, kind }: RunDetails): string | undefined {
-  if (status !== "planned") return undefined;
-  return tally.objections.length > 0
-    ? "Changes requested"
-    : tally.counted < tally.required || !runKinds[kind].appliedHere
-      ? "Waiting for approval"
-      : "Approved";
-}
+
 
 function hostNames({ hosts }: RunDetails): string {
   const names = hosts.map(({ name, since }) => (since ? `${name} (since ${since})` : name));
@@ -54,7 +47,7 @@ export function RunHeader({ run, lineage }: RunPage): ReactNode {
           </Badge>
         )}
         <span role="status" className="flex">
-          <StatusBadge status={run.status} label={waitingLabel(run)} />
+          <StatusBadge status={run.status} waitsFor={run.waitsFor} />
         </span>
       </div>
       <div className="flex flex-wrap items-center gap-x-3 text-sm">

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { Counts } from "@/components/diff/kinds";
 import { Badge } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
+import type { WaitsFor } from "@/lib/server/gate/gate";
 import type { RunListing } from "@/lib/server/runs/listing";
 import { titleOf, toneOf } from "./finding-looks";
 import { StatusBadge } from "./status-badge";
@@ -11,10 +12,9 @@ import { StatusBadge } from "./status-badge";
 export const runTitle = ({ message, options }: RunListing): string =>
   message.split("\n")[0] || (options.mode === "destroy" ? "Destroy everything" : "");
 
-export function RunList({
-  runs,
-  withWorkspace,
-}: Readonly<{ runs: readonly RunListing[]; withWorkspace?: boolean }>): ReactNode {
+type Props = Readonly<{ runs: readonly RunListing[]; waits: ReadonlyMap<string, WaitsFor | undefined>; withWorkspace?: boolean }>;
+
+export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
   return (
     <ul className="card divide-y overflow-hidden">
       {runs.map((run) => (
@@ -45,8 +45,8 @@ export function RunList({
             )}
 
             <span className="text-sm">{run.summary && <Counts counts={run.summary.kinds} />}</span>
-            <span className="flex justify-end sm:w-28">
-              <StatusBadge status={run.status} />
+            <span className="flex justify-end sm:w-40">
+              <StatusBadge status={run.status} waitsFor={waits.get(run.id)} />
             </span>
           </Link>
         </li>

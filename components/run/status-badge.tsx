@@ -2,6 +2,7 @@ import { Ban, CircleCheck, CircleDot, CircleX, Equal, History, LoaderCircle } fr
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import type { RunStatus } from "@/lib/server/database/generated/enums";
+import type { WaitsFor } from "@/lib/server/gate/gate";
 
 const spinner = <LoaderCircle className="animate-spin" />;
 
@@ -20,12 +21,14 @@ export const STATUS_LOOKS: Record<RunStatus, Readonly<{ label: string; tone: Ton
   approved: { label: "Approved", tone: "green", icon: <CircleCheck /> },
 };
 
-export function StatusBadge({ status, label }: Readonly<{ status: RunStatus; label?: string }>): ReactNode {
+const WAITING_LABELS = { changes: "Changes requested", approval: "Waiting for approval", apply: "Approved" };
+
+export function StatusBadge({ status, waitsFor }: Readonly<{ status: RunStatus; waitsFor?: WaitsFor }>): ReactNode {
   const look = STATUS_LOOKS[status];
   return (
     <Badge tone={look.tone}>
       {look.icon}
-      {label ?? look.label}
+      {status === "planned" ? WAITING_LABELS[waitsFor ?? "approval"] : look.label}
     </Badge>
   );
 }

@@ -4,16 +4,17 @@ import { authorizePage } from "@/app/access";
 import { RunList } from "@/components/run/run-list";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
-import { runsWaitingFor } from "@/lib/server/gate/approvals";
+import { listWaits, runsWaitingFor } from "@/lib/server/gate/approvals";
 
 export const metadata: Metadata = { title: "Approvals" };
 
 export default async function ApprovalsPage(): Promise<ReactNode> {
-  const runs = await runsWaitingFor(await authorizePage("server.read", {}));
+  const grant = await authorizePage("server.read", {});
+const runs = await runsWaitingFor(grant);
   return (
     <Page title="Approvals" description="The plans that wait for you, oldest first.">
       {runs.length > 0 ? (
-        <RunList runs={runs} withWorkspace />
+        <RunList runs={runs} waits={await listWaits(grant)} withWorkspace />
       ) : (
         <EmptyState title="Nothing waits for you">
           A plan appears here when your approval would count towards applying it.

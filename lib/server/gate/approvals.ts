@@ -2,6 +2,7 @@ import { erasesData } from "@/lib/review/findings/finding";
 import { type Grant, visibleTo } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
+import type { Prisma } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { startApply } from "@/lib/server/runs/apply";
 import { type EventData, recordEvents } from "@/lib/server/runs/events";
@@ -9,7 +10,7 @@ import { runKinds } from "@/lib/server/runs/kinds";
 import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
 import { advance } from "@/lib/server/runs/status";
 import { tally, whyCannotApprove } from "./approval-rule";
-import { approversOf, type Gate, readGate, readGates, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
+import { approversOf, type Gate, readGate, readGates, type WaitsFor, waitsFor, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
 import { dropOwnObjections, objectionsTo } from "./objections";
 
 type Reviewer = Grant<"run.approve" | "run.dismiss">;
@@ -141,19 +142,28 @@ function endObjection(grant: Reviewer, id: number, action: "lifted" | "dismissed
   });
 }
 
-/** For its maker, who need not be someone whose approval counts. */
+/** For the request's maker, who need not be someone whose approval counts. */
 export const liftObjection = (grant: Grant<"run.approve">, id: number): Promise<void> =>
   endObjection(grant, id, "lifted");
 
 export const dismissObjection = (grant: Grant<"run.dismiss">, id: number): Promise<void> =>
   endObjection(grant, id, "dismissed");
 
+async function waitingGates(workspace: Prisma.WorkspaceWhereInput): Promise<Gate[]> {
+  const where = { status: "planned", workspace } as const;
+  // Every page asks, and Prisma queries each included table even when no run matches.
+  return (await db().run.findFirst({ where, select: { id: true } })) ? readGates(db(), where) : [];
+}
+
+/** What each waiting run waits for, by its id: in the grant's workspace, or in all that the actor may see. */
+export async function listWaits(grant: Grant<"server.read" | "workspace.read">): Promise<Map<string, WaitsFor | undefined>> {
+  const gates = await waitingGates("workspace" in grant ? { id: grant.workspace.id } : visibleTo(grant.actor));
+  return new Map(gates.map((gate) => [gate.run.id, waitsFor(gate)]));
+}
+
 /** The runs that this person could move forward, oldest first. */
 export async function idsWaitingFor({ actor }: Grant<"server.read">): Promise<string[]> {
-  const where = { status: "planned", workspace: { ...visibleTo(actor), archived: false } } as const;
-  // Every page asks, and Prisma queries each included table even when no run matches.
-  if (!(await db().run.findFirst({ where, select: { id: true } }))) return [];
-  return (await readGates(db(), where)).flatMap(({ run, ballot }) => {
+  return (await waitingGates({ ...visibleTo(actor), archived: false })).flatMap(({ run, ballot }) => {
     const { required, counted, approvals, objections } = tally(ballot);
     const approved = approvals.some((approval) => approval.userId === actor.id && !approval.void);
     const mayApprove = counted < required && !approved && !whyCannotApprove(ballot, actor.id);

@@ -58,6 +58,15 @@ export function whyUnapproved({ ballot }: Gate): string | undefined {
   return missing > 0 ? `Needs ${missing} more ${missing === 1 ? "approval" : "approvals"}.` : undefined;
 }
 
+export type WaitsFor = "changes" | "approval" | "apply";
+
+export function waitsFor({ run, ballot }: Gate): WaitsFor | undefined {
+  if (run.status !== "planned") return undefined;
+  const { required, counted, objections } = tally(ballot);
+  if (objections.length > 0) return "changes";
+  return counted < required || !runKinds[run.kind].appliedHere ? "approval" : "apply";
+}
+
 export const approversOf = ({ ballot }: Gate): string[] =>
   tally(ballot).approvals.flatMap((approval) => (approval.void ? [] : [approval.email]));
 

@@ -31,7 +31,7 @@ export type WorkspaceListing = Readonly<{
   drift?: DriftResult["status"];
 }>;
 
-type LastRun = Readonly<{ number: number; status: RunStatus; createdAt: string }>;
+type LastRun = Readonly<{ id: string; number: number; status: RunStatus; createdAt: string }>;
 
 const listing = { host: { select: { name: true } }, drift: true } as const;
 
@@ -65,7 +65,7 @@ export async function listWorkspaces(
       versions.set(version.workspaceId, version);
     const latest = await db().run.findMany({
       where: { OR: batch.map(({ id, runCount }) => ({ workspaceId: id, number: runCount })) },
-      select: { workspaceId: true, number: true, status: true, createdAt: true },
+      select: { id: true, workspaceId: true, number: true, status: true, createdAt: true },
     });
     for (const { workspaceId, createdAt, ...run } of latest)
       runs.set(workspaceId, { ...run, createdAt: createdAt.toISOString() });

@@ -6,6 +6,7 @@ import { ButtonLink } from "@/components/ui/button-style";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Pager } from "@/components/ui/pager";
 import { allows } from "@/lib/server/access/permissions";
+import { listWaits } from "@/lib/server/gate/approvals";
 import { splitPage } from "@/lib/server/paging";
 import { listRuns } from "@/lib/server/runs/listing";
 
@@ -21,7 +22,7 @@ export default async function RunsPage({ params, searchParams }: WorkspaceParams
   return (
     <>
       {rows.length > 0 ? (
-        <RunList runs={rows} />
+        <RunList runs={rows} waits={await listWaits(grant)} />
       ) : (
         <EmptyState title="No runs yet" action={upload}>
           A run starts when a planner uploads a configuration.
