@@ -1,15 +1,15 @@
 "use server";
 import { z } from "zod";
 import { variableTextSchema } from "@/lib/server/runs/inputs";
-import { deleteVariable, importVariables, setVariable, variableSchema } from "@/lib/server/workspaces/variables";
+import { deleteVariable, setFromTfvars, setVariable, variableSchema } from "@/lib/server/workspaces/variables";
 import { settingsAction } from "./action";
 
 export const setVariableAction = settingsAction("workspace.variables", variableSchema, setVariable);
 
-export const importVariablesAction = settingsAction(
+export const setFromTfvarsAction = settingsAction(
   "workspace.variables",
   z.object({ text: variableTextSchema, sensitive: z.boolean(), replaces: z.boolean().default(false) }),
-  importVariables,
+  setFromTfvars,
 );
 
 export const deleteVariableAction = settingsAction(

@@ -5,14 +5,14 @@ import { type GraphNode, isResource } from "@/lib/review/graph/graph";
 export type Item = Readonly<{
   id: string;
   shape: "resource" | "data" | "value" | "module" | "instance";
-  /** What a click selects, and what it is called. */
+  /** What a click selects, and what the box is called. */
   address: string;
   parent?: string;
   /** Absent where there is nothing to open. */
   open?: boolean;
   /** Others with the same parent. */
   needs: Set<string>;
-  /** The nodes that it stands for. */
+  /** The nodes that the box stands for. */
   nodeIds: string[];
   changes: BlockChange[];
 }>;

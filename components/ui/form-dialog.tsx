@@ -8,7 +8,7 @@ import { Button, type ButtonProps } from "./button";
 export type DialogProps = Readonly<{
   title: string;
   description: string;
-  /** The label of the button that opens it. */ opener: ReactNode;
+  /** The label of the button that opens the dialog. */ opener: ReactNode;
   openerLook?: ButtonProps["look"];
 }>;
 

@@ -12,7 +12,7 @@ import { LiveContainer } from "./live-container";
 
 type Place = Readonly<{ workspace: string; /** Set for an old version. */ serial?: number }>;
 type Props = Place &
-  Readonly<{ address: string; resource: ResourceDetails; mayPlan: boolean; /** Its history. */ children: ReactNode }>;
+  Readonly<{ address: string; resource: ResourceDetails; mayPlan: boolean; /** The timeline. */ children: ReactNode }>;
 
 function Neighbours({
   title,

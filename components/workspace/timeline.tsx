@@ -5,7 +5,7 @@ import { Rows } from "@/components/diff/rows";
 import { Select } from "@/components/ui/fields";
 import { Section } from "@/components/ui/page";
 import type { ChangeKind } from "@/lib/review/diff/kinds";
-import type { Happening } from "@/lib/server/history/timeline";
+import type { TimelineEntry } from "@/lib/server/history/timeline";
 import { VersionLine } from "./version-line";
 
 const DONE: Partial<Record<ChangeKind, string>> = {
@@ -17,13 +17,13 @@ const DONE: Partial<Record<ChangeKind, string>> = {
   forget: "Forgotten, and left on the host",
 };
 
-export function Timeline({ happenings }: Readonly<{ happenings: readonly Happening[] }>): ReactNode {
+export function Timeline({ entries }: Readonly<{ entries: readonly TimelineEntry[] }>): ReactNode {
   const [attribute, setAttribute] = useState("");
-  const paths = [...new Set(happenings.flatMap(({ rows }) => rows.map(({ path }) => path)))].sort();
-  const shown = happenings
-    .map((happening) => ({
-      ...happening,
-      rows: happening.rows.filter(({ path, folded }) => (attribute ? path === attribute : !folded)),
+  const paths = [...new Set(entries.flatMap(({ rows }) => rows.map(({ path }) => path)))].sort();
+  const shown = entries
+    .map((entry) => ({
+      ...entry,
+      rows: entry.rows.filter(({ path, folded }) => (attribute ? path === attribute : !folded)),
     }))
     .filter(({ rows }) => !attribute || rows.length > 0);
   return (

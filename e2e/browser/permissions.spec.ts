@@ -71,7 +71,7 @@ const DOORS = {
   "workspace.adopt": ["adoptAction", "/workspaces/[name]/adopt"],
   "workspace.variables": [
     "setVariableAction",
-    "importVariablesAction",
+    "setFromTfvarsAction",
     "deleteVariableAction",
     "PUT /api/v1/workspaces/{workspace}/variables/{name}",
     "DELETE /api/v1/workspaces/{workspace}/variables/{name}",

@@ -14,12 +14,12 @@ export const review: Command = {
   flags: ["json"],
   async run(flags, [path]) {
     const { plan, configuration, workspace, statePath } = readSavedPlan(path);
-    const examined = await analysePlan({ ...folderEnvironment(flags, configuration), workspace }, plan, {
+    const analysis = await analysePlan({ ...folderEnvironment(flags, configuration), workspace }, plan, {
       stored: readState(statePath)?.records.values() ?? [],
       earlier: earlierInputs(statePath, plan),
       redact: redactor(randomBytes(32)),
       root: "",
     });
-    print(flags.isOn("json") ? JSON.stringify(examined) : formatReview(examined.findings, examined.causes));
+    print(flags.isOn("json") ? JSON.stringify(analysis) : formatReview(analysis.findings, analysis.causes));
   },
 };

@@ -5,7 +5,7 @@ import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { unlessDockerFails } from "@/lib/providers/docker/ownership/claims";
 import type { Holders, Register } from "@/lib/providers/docker/ownership/whose";
 
-/** Undefined if it does not answer. Machines that were cloned from one image share Docker's id, but not their name. */
+/** Undefined if the engine does not answer. Machines cloned from one image share Docker's id, but not their name. */
 export async function engineId(endpoint: DockerEndpoint): Promise<string | undefined> {
   const info = await new DockerClient(endpoint)
     .call("identify the engine", (api) => api.info(), 20)

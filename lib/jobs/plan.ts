@@ -25,7 +25,7 @@ export type PlanResult = Readonly<{
   plan?: Readonly<{
     /** What an apply reads. An external plan has none. */
     encoded?: string;
-    /** They outlast `encoded`, for later plans to find their causes by. */
+    /** The variables outlast `encoded`, for later plans to find their causes by. */
     encodedVariables?: string;
     applyable: boolean;
     review: Review;

@@ -3,9 +3,9 @@ import type { Path } from "@/lib/values/value";
 import type { EncodedState, NewRecord, NewState } from "./state";
 
 export type OldRun = Readonly<{
-  /** What it wrote, or else what it was planned against. */
+  /** The state that the run wrote, or else the one that it was planned against. */
   state: EncodedState;
-  /** What it was planned against, if it wrote a version. */
+  /** The state that the run was planned against, if it wrote a version. */
   before?: EncodedState;
   encodedVariables?: string;
   /** What the copies of `state` hide, by record key or `output.NAME`. */

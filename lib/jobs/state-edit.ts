@@ -11,7 +11,7 @@ const HIGHEST_SERIAL = 1_000_000_000;
 const IDENTIFIER = /^[\p{ID_Start}_][\p{ID_Continue}-]*$/u;
 
 export type Edited = Readonly<{
-  /** Its serial is that of the version to be written. */
+  /** The state's serial is that of the version to be written. */
   state: State;
   /** The record that each one which moved was, by its new key. */
   origins: ReadonlyMap<string, StateRecord>;

@@ -11,7 +11,7 @@ export type NewRecord = Readonly<{
   full: string;
   redacted: ResourceView;
   objectId?: string;
-  /** The key that it had in the version before. */
+  /** The key that the record had in the version before. */
   movedFrom?: string;
   image?: TaggedImage;
 }>;

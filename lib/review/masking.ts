@@ -58,7 +58,7 @@ export function maskReview(review: Review, scrub: Scrubber): Review {
   return { ...mapChanges(review, (change) => maskChange(change, scrub)), causes: Object.fromEntries(causes) };
 }
 
-/** Only its addresses, and what became of each. */
+/** Only a review's addresses, and what became of each. */
 export const withoutValues = (review: Review): Review => ({
   ...mapChanges(review, ({ secrets, ...change }) => ({ ...change, notes: [], rows: [] })),
   causes: {},

@@ -12,7 +12,7 @@ export type Review = Readonly<{
   drift: readonly ChangeView[];
   outputs: readonly ChangeView[];
   graph: readonly GraphNode[];
-  /** The steps of its apply. */
+  /** The steps of the plan's apply. */
   order?: Steps;
   causes: Causes;
 }>;

@@ -14,7 +14,7 @@ export type VariableView = Readonly<{
   sensitive: boolean;
   /** The variable is sensitive, or is or was passed to a module's variable that is. */
   masked: boolean;
-  /** This run's files declare it sensitive, or pass it to such a variable. */
+  /** This run's files declare the variable sensitive, or pass it to such a variable. */
   maskedByFiles?: boolean;
   /** Where the value comes from; absent if there is none yet. */
   origin?: string;

@@ -19,7 +19,7 @@ import { partVersion } from "./workspaces/parts";
 import { setAccess, setApprovalRule, setEngineSettings } from "./workspaces/settings";
 import {
   deleteVariable,
-  importVariables,
+  setFromTfvars,
   listVariables,
   readVariables,
   setVariable,
@@ -84,7 +84,7 @@ describe.each([
   [
     "an import of variables",
     async () => versionOfAll((await grant()).workspace.id, await listVariables(await grant())),
-    (by, n) => importVariables(by, { text: `key = ${n}`, sensitive: false, replaces: true }),
+    (by, n) => setFromTfvars(by, { text: `key = ${n}`, sensitive: false, replaces: true }),
   ],
   [
     "an environment variable",
@@ -165,7 +165,7 @@ test.each([
 test("an import replaces variables only when asked to", async () => {
   await setVariable(await grant(), variable("secret", true));
   await expect(
-    importVariables(await grant(), { text: 'a = 1\nkey = "other"', sensitive: false, replaces: false }),
+    setFromTfvars(await grant(), { text: 'a = 1\nkey = "other"', sensitive: false, replaces: false }),
   ).rejects.toThrow("would replace key");
   expect(await readVariables((await grant()).workspace.id)).toEqual([variable("secret", true)]);
 });

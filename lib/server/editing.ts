@@ -23,7 +23,7 @@ const withSortedKeys = (_key: string, value: unknown): unknown =>
     ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
     : value;
 
-/** Pages show it, so pass a secret sealed: the version of its text would confirm a guess. */
+/** Pages show a version, so pass a secret sealed: the version of its text would confirm a guess. */
 export function versionOf(content: unknown): string {
   if (content === null || content === undefined) return NEW;
   return keyedHash(content instanceof Uint8Array ? content : `setting ${JSON.stringify(content, withSortedKeys)}`);

@@ -1,6 +1,6 @@
 "use client";
 import { type ChangeEvent, type ReactNode, useState } from "react";
-import { importVariablesAction, setVariableAction } from "@/app/actions/variables";
+import { setFromTfvarsAction, setVariableAction } from "@/app/actions/variables";
 import { Checkbox, Input, Select, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { NEW } from "@/lib/server/new-version";
@@ -85,13 +85,13 @@ function TfvarsFields(): ReactNode {
   );
 }
 
-export function ImportDialog({ workspace, version }: Readonly<{ workspace: string; version: string }>): ReactNode {
+export function TfvarsDialog({ workspace, version }: Readonly<{ workspace: string; version: string }>): ReactNode {
   return (
     <FormDialog
       opener="Import .tfvars"
       title="Import a .tfvars file"
       description={GOES_STALE}
-      action={importVariablesAction}
+      action={setFromTfvarsAction}
       input={{ workspace }}
       version={version}
       submit="Import"

@@ -7,7 +7,7 @@ import type { Step, Traversal } from "@/lib/language/traversals";
 export type Reference = Readonly<{
   /** The names as written: `["data", "docker_network", "back"]`. */
   names: readonly string[];
-  /** What it names in its module: `var.port`, `local.tags`, `module.db` or `data.docker_network.back`. */
+  /** What the reference names in its module: `var.port`, `local.tags`, `module.db` or `data.docker_network.back`. */
   name: string;
   /** The one output of a module that it reads, when that is plain to see. */
   output?: string;

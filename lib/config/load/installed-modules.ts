@@ -43,7 +43,7 @@ export function installedDirectory(files: Files, { key, source, version, span }:
 export const withoutSecrets = (text: string): string =>
   text.replace(/\/\/[^/@\s]+@/g, "//").replace(/([?&](?!ref=)[\w-]+=)[^&\s]+/g, "$1…");
 
-export function refuseMissing({ source, span }: RemoteModule): never {
+export function failNotInstalled({ source, span }: RemoteModule): never {
   const detail = `${withoutSecrets(source)} has not been fetched. Run "plandock init", and for the dashboard upload .terraform/modules too.`;
   fail(span, "Module not installed", detail);
 }

@@ -8,7 +8,7 @@ import type { Files } from "@/lib/language/files";
 import { checkCall, checkImports } from "./call-checks";
 import { isLocalSource } from "./file-kinds";
 import { configurationFiles, readSource } from "./folder";
-import { installedDirectory, refuseMissing, type RemoteModule } from "./installed-modules";
+import { installedDirectory, failNotInstalled, type RemoteModule } from "./installed-modules";
 import { readModule } from "./read-module";
 
 /** In a module for a later Terraform, every other error may be no more than a feature that is new. */
@@ -63,7 +63,7 @@ function loadTree(files: Files, onMissing: (module: RemoteModule) => void): Conf
 }
 
 /** Reads the root module and every module below it. Throws a DiagnosticError. */
-export const loadConfiguration = (files: Files): Configuration => loadTree(files, refuseMissing);
+export const loadConfiguration = (files: Files): Configuration => loadTree(files, failNotInstalled);
 
 /** What `init` has to fetch. What those modules call in turn shows once they are there. */
 export function missingModules(files: Files): RemoteModule[] {

@@ -32,7 +32,10 @@ export type ComparisonInputs = Readonly<{
 export class RunComparison {
   readonly #steps: readonly Comparison[];
 
-  /** Without `then`, only what state and the plan tell can be found. With `now` itself, only why a value is unknown. */
+  /**
+   * `then` holds the earlier run's inputs. If those were not kept, the comparison finds only what state and the plan tell.
+   * Given `now` itself, it finds only why a value is unknown.
+   */
   constructor({ now, origins, stored, storedBeforeMoves, upstream }: ComparisonInputs, then?: Inputs | LazyEvaluator) {
     const compare = (evaluators: Pair<LazyEvaluator>, follows: boolean): Comparison => ({
       evaluators,

@@ -11,7 +11,7 @@ import { distinct, type Origin } from "./origins";
 import { trace, traceLookup } from "./trace-expression";
 
 const IMPURE = ["timestamp", "plantimestamp", "uuid", "bcrypt"];
-/** A part of their result is the same part of an argument. */
+/** Functions for which a part of the result is the same part of an argument. */
 const TRANSPARENT = ["merge", "try", "coalesce", "coalescelist", "tomap", "tolist", "sensitive", "nonsensitive"];
 
 const undone = pairCache<Value>();

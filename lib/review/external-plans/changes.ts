@@ -21,7 +21,7 @@ import {
 import { withUnflaggedSecrets } from "./secrets";
 import { readValue } from "./values";
 
-/** `isSingle` is false if it, or a module around it, has `count` or `for_each`. */
+/** `isSingle` is false if the block, or a module around it, has `count` or `for_each`. */
 type Block = ModuleJson["resources"][number] & Readonly<{ prefix: string; isSingle: boolean }>;
 
 export type Changes = Readonly<{
@@ -114,7 +114,7 @@ export function readChanges(plan: PlanJson): Changes {
     plan.resource_changes.map(({ provider_name }) => [provider_name.split("/").at(-1), provider_name]),
   );
 
-  /** Its name is known if that is a constant, or comes from one variable alone. */
+  /** The name of a block that the plan leaves out is known if it is a constant, or comes from one variable alone. */
   function leftOut(block: Block): ResourceChange {
     const address = parseAddress(block.prefix + block.address);
     const name = nameArguments(address.type).find((name) => Object.hasOwn(block.expressions, name)) ?? "name";

@@ -13,7 +13,7 @@ export type Declaration = Pick<GraphNode, "id" | "kind"> &
     arguments: readonly (readonly [name: string, references: readonly Reference[]])[];
     /** What `count` or `for_each` refers to, if it has one. */
     repetition?: readonly Reference[];
-    /** What else it waits for. */
+    /** What else the block waits for. */
     after: readonly string[];
   }>;
 

@@ -23,7 +23,7 @@ export type MaskedPlan = Readonly<{
   /** The results of the data sources that were read while planning, by address. */
   results: Named<Redacted>;
   declarations: readonly Declaration[];
-  /** The blocks that it leaves out, each with its name where that is known. */
+  /** The blocks that the plan leaves out, each with its name where that is known. */
   leftOut: readonly Masked<ResourceChange>[];
   /** What state says that each instance depends on. */
   dependencies: Named<readonly string[]>;

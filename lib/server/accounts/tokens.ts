@@ -10,7 +10,7 @@ const LAST_USED_PRECISION_MS = 60_000;
 
 const DAY_MS = 24 * 3600_000;
 
-/** With no role it gets the highest that it may, and with no days it never expires. */
+/** With no role a token gets the highest that it may, and with no days it never expires. */
 type NewToken = Readonly<{ name: string; role?: Role; days?: number }>;
 
 export type TokenListing = Pick<ApiToken, "id" | "name" | "role" | "expiresAt" | "lastUsedAt"> &

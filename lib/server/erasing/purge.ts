@@ -62,7 +62,7 @@ export async function purgeRun(grant: Grant<"run.purge">): Promise<void> {
   if (whyNot) refuse("conflict", whyNot);
   if ((await db().upload.findUniqueOrThrow({ where: { id: grant.run.uploadId } })).purged)
     refuse("conflict", "This run has been purged already.");
-  // This comes first because it reads the run's values, and can be done again if the rest fails.
+  // History is purged first, because that reads the run's values, and can be done again if the rest fails.
   await purgeFromHistory(workspace, grant.run);
   await transaction(async (tx) => {
     const run = await tx.run.findUniqueOrThrow({ where: { id: grant.run.id } });

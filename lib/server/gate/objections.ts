@@ -26,7 +26,7 @@ const wasLetThrough = ({ approvedBy }: Relative): boolean => approvedBy.length >
 const parentsOf = (run: Relative): string[] =>
   wasLetThrough(run) ? [] : [run.basedOnId, run.upload.editedRunId].filter((id) => id !== null);
 
-/** These runs, those that they were made from, and every run with the same files as one of them, and so on. */
+/** The given runs, the runs that they were made from, and every run with the same files as one of them, and so on. */
 async function readFamily(tx: Transaction, workspaceId: string, runIds: readonly string[]): Promise<Family> {
   const family: Family = new Map();
   const seen = new Set<string>();

@@ -56,7 +56,7 @@ test("a timeline goes back through moves and replacements, and what is gone keep
   await tangledHistory();
   const grant = await may("workspace.read");
   const timeline = async (name, serial = 4) =>
-    (await resourceTimeline(grant, { key: `docker_container.${name}`, serial, page: 1 })).happenings.map(
+    (await resourceTimeline(grant, { key: `docker_container.${name}`, serial, page: 1 })).entries.map(
       ({ version, kind }) => `${version.serial} ${kind}`,
     );
   expect(await timeline("c")).toEqual(["4 update", "3 replace", "2 move", "1 create"]);
@@ -76,8 +76,8 @@ test("a record that takes the address another leaves in the same version is a ne
   await write(box("b", { id: "1" }, from("a")), box("a", { id: "2" }));
   const grant = await may("workspace.read");
   expect((await describeVersions(grant, [2])).get(2)).toMatchObject({ added: 1, changed: 1, removed: 0 });
-  const { happenings } = await resourceTimeline(grant, { key: "docker_container.a", serial: 2, page: 1 });
-  expect(happenings.map(({ kind }) => kind)).toEqual(["create", "move", "create"]);
+  const { entries } = await resourceTimeline(grant, { key: "docker_container.a", serial: 2, page: 1 });
+  expect(entries.map(({ kind }) => kind)).toEqual(["create", "move", "create"]);
 });
 
 test("search finds a container by each tag of its image", async () => {

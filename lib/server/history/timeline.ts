@@ -8,7 +8,7 @@ import { handovers, readViews } from "./contents";
 import { describeVersions, type VersionListing } from "./versions";
 
 /** What one version did to a resource. */
-export type Happening = Pick<ChangeView, "kind" | "notes" | "rows"> & Readonly<{ version: VersionListing }>;
+export type TimelineEntry = Pick<ChangeView, "kind" | "notes" | "rows"> & Readonly<{ version: VersionListing }>;
 
 type Step = Readonly<{ serial: number; before?: ResourceRevision; after?: ResourceRevision }>;
 
@@ -65,7 +65,7 @@ async function stepsOf(workspaceId: string, revisions: readonly ResourceRevision
 export async function resourceTimeline(
   grant: Grant<"workspace.read">,
   { key, serial, page }: Readonly<{ key: string; serial: number; page: Page }>,
-): Promise<{ happenings: Happening[]; hasMore: boolean }> {
+): Promise<{ entries: TimelineEntry[]; hasMore: boolean }> {
   const workspaceId = grant.workspace.id;
   const all = await stepsOf(workspaceId, await revisionsOf(workspaceId, key, serial), serial);
   const steps = all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
@@ -73,7 +73,7 @@ export async function resourceTimeline(
   const serials = steps.map(({ serial }) => serial);
   const [versions, handover] = [await describeVersions(grant, serials), await handovers(workspaceId, serials)];
 
-  const happenings = steps.flatMap(({ serial, before, after }) => {
+  const entries = steps.flatMap(({ serial, before, after }) => {
     const { kind, rows, ...change } = compareResources(
       before && views.get(before.recordHash),
       after && views.get(after.recordHash),
@@ -86,5 +86,5 @@ export async function resourceTimeline(
       version: versions.get(serial)!,
     };
   });
-  return { happenings, hasMore: all.length > page * PAGE_SIZE };
+  return { entries, hasMore: all.length > page * PAGE_SIZE };
 }

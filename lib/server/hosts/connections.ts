@@ -30,7 +30,7 @@ export const usableBy = (id: string): Prisma.HostWhereInput => ({
   OR: [{ workspaces: { some: { id } } }, { guests: { some: { id } } }],
 });
 
-// These two hold keys and passwords, and are for the worker.
+// An endpoint holds keys and passwords, so `readEndpoint` and `usableHosts` are for the worker.
 
 export const readEndpoint = async (id: string): Promise<DockerEndpoint> =>
   endpointOf(await db().host.findUniqueOrThrow({ where: { id } }), []);

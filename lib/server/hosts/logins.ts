@@ -24,7 +24,7 @@ const loginOf = (id: string, address: string): Setting<Host> => ({
   version: (host) => listLogins(host).find((login) => login.address === address)?.version ?? versionOf(null),
 });
 
-/** With no login, it removes the registry's. */
+/** Stores a registry's login, or with none given removes it. */
 export async function setLogin(
   grant: Grant<"server.settings">,
   id: string,

@@ -11,7 +11,7 @@ export type Thread = Readonly<{
   /** Null for a thread about the whole run. */
   address: string | null;
   resolvedBy: string | null;
-  /** Set if it began on a run that this one replaces. */
+  /** Set if the thread began on a run that this one replaces. */
   startedOn?: RunLink;
   comments: readonly Readonly<{ id: number; by: string; at: string; text: string }>[];
 }>;

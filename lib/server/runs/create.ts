@@ -134,7 +134,7 @@ export async function createRun(
       message,
       commit,
       basedOnId: base?.id,
-      // Those of the workspace's variables join them when the plan has read those.
+      // The authors of the workspace's variables are added once the plan has read the variables.
       authorIds: [
         ...new Set([grant.actor.id, ...upload.authorIds, ...(base && !wasAppliedWhole(base) ? base.authorIds : [])]),
       ],

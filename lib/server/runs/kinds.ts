@@ -1,11 +1,11 @@
 import type { RunKind } from "@/lib/server/database/generated/client";
 
 type Traits = Readonly<{
-  /** Its plan is made from the workspace's state and variables. So it goes stale, and can be edited or planned again. */
+  /** The plan reads the workspace's state and variables. So the run goes stale, and can be edited or planned again. */
   plannedHere: boolean;
-  /** Plandock applies it. Otherwise it ends as soon as it is approved. */
+  /** Plandock applies the plan. Otherwise the run ends as soon as it is approved. */
   appliedHere: boolean;
-  /** It changes the state as it is told to, whatever its files say. */
+  /** The run changes the state as it is told to, whatever its files say. */
   editsState: boolean;
 }>;
 

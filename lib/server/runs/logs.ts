@@ -11,7 +11,7 @@ export function sealLog<Item extends object>(item: Item & Readonly<{ log?: strin
   return (log ? { ...rest, sealedLog: Buffer.from(seal(log)).toString("base64") } : rest) as Stored<Item>;
 }
 
-/** With its log, for a reader who may see logs. */
+/** A stored diagnostic or event, with its log for a reader who may see logs. */
 export function openLog<Item extends object>(
   { role }: Grant<WorkspacePermission>,
   stored: Stored<Item> & Readonly<{ log?: string }>,

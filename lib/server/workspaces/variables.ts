@@ -60,7 +60,7 @@ const allVariables = ({ workspace }: Editor): Setting<Variable[]> => ({
     ),
 });
 
-/** With their secrets, for the worker. */
+/** A workspace's variables with their secrets, for the worker. */
 export const readVariables = async (workspaceId: string): Promise<WorkspaceVariable[]> =>
   (await rowsOf(db(), workspaceId)).map(opened);
 
@@ -117,7 +117,7 @@ export async function setVariable(grant: Editor, variable: WorkspaceVariable): P
 }
 
 /** All of the file's variables, or none. Without `replaces`, it only adds. */
-export async function importVariables(
+export async function setFromTfvars(
   grant: Editor,
   { text, sensitive, replaces }: Readonly<{ text: string; sensitive: boolean; replaces: boolean }>,
 ): Promise<void> {

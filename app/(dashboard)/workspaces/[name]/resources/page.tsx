@@ -91,10 +91,10 @@ async function OneAddress({
   const resource = await describeResource(grant, serial, contents, address);
   if (!resource)
     return <EmptyState title="No such address">This version has no {address}, and no earlier one had it.</EmptyState>;
-  const { happenings, hasMore } = await resourceTimeline(grant, { key: address, serial, page });
+  const { entries, hasMore } = await resourceTimeline(grant, { key: address, serial, page });
   return (
     <Resource key={address} {...place} {...{ address, resource }} mayPlan={mayPlanIn(grant)}>
-      <Timeline happenings={happenings} />
+      <Timeline entries={entries} />
       <Pager page={page} hasMore={hasMore} query={{ address, ...(place.serial && { serial: String(serial) }) }} />
     </Resource>
   );

@@ -6,7 +6,7 @@ import { VariableValue } from "@/components/diff/value";
 import { EmptyState } from "@/components/ui/empty-state";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
-import { ImportDialog, VariableDialog } from "@/components/workspace/settings/variable-dialogs";
+import { TfvarsDialog, VariableDialog } from "@/components/workspace/settings/variable-dialogs";
 import { allows } from "@/lib/server/access/permissions";
 import { listVariables, versionOfAll } from "@/lib/server/workspaces/variables";
 
@@ -22,7 +22,7 @@ export default async function VariablesPage({ params }: WorkspaceParams): Promis
       actions={
         mayEdit && (
           <>
-            <ImportDialog workspace={workspace} version={versionOfAll(grant.workspace.id, variables)} />
+            <TfvarsDialog workspace={workspace} version={versionOfAll(grant.workspace.id, variables)} />
             <VariableDialog workspace={workspace} />
           </>
         )
