@@ -1,5 +1,10 @@
+export type Release = Readonly<{ source: string; version: string }>;
+
+/** What a worker found. `origin` is a registry or a mirror, and only a registry's packages are signed. */
+export type FetchedPlugin = Readonly<{ hashes: readonly string[]; origin: string; signedBy?: string }>;
+
 /** One package exactly: whichever worker fetches it, it must have one of these hashes. */
-export type PinnedPlugin = Readonly<{ source: string; version: string; hashes: readonly string[] }>;
+export type PinnedPlugin = Release & Readonly<{  hashes: readonly string[] }>;
 
 export type EnvironmentVariable = Readonly<{ name: string; value: string; masked: boolean }>;
 

@@ -1,6 +1,6 @@
-import { type BigFloat, type Num, formatNumber, isInfinite, isInteger } from "./number";
+import { type Num, formatNumber, isInfinite, isInteger } from "./number";
 import { rounded, roundedQuotient, toBigFloat, toBigInt } from "./number";
-import { bitLength } from "./decimal";
+import { type BigFloat, bitLength } from "./decimal";
 
 // Each operation gives NaN where it has no answer, as for 0 / 0; the caller reports that.
 

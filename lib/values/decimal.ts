@@ -1,4 +1,5 @@
-import type { BigFloat } from "./number";
+/** mantissa × 2^exponent with an odd mantissa, rounded to `precision` bits: 512, or 53 after `pow` and `log`. */
+export type BigFloat = Readonly<{ mantissa: bigint; exponent: number; precision: number }>;
 
 export const magnitude = (value: bigint): bigint => (value < 0n ? -value : value);
 export const bitLength = (value: bigint): number => magnitude(value).toString(2).length;

@@ -1,8 +1,5 @@
 import { checkLimit } from "@/lib/hcl/limits";
-import { bitLength, divideToEven, exactText, fixedNotation, magnitude, shortestDecimal } from "./decimal";
-
-/** mantissa × 2^exponent with an odd mantissa, rounded to `precision` bits: 512, or 53 after `pow` and `log`. */
-export type BigFloat = Readonly<{ mantissa: bigint; exponent: number; precision: number }>;
+import { type BigFloat, bitLength, divideToEven, exactText, fixedNotation, magnitude, shortestDecimal } from "./decimal";
 
 /** A safe integer or an infinity is a plain `number`. */
 export type Num = number | BigFloat;

@@ -8,9 +8,9 @@ import { ListRow } from "@/components/ui/list-row";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
+import type { Release } from "@/lib/jobs/plugins";
 import { NEW } from "@/lib/server/new-version";
 import type { EnvironmentListing } from "@/lib/server/plugins/environment";
-import type { Release } from "@/lib/server/plugins/plugins";
 
 type Props = Readonly<{ workspace: string; plugins: readonly Release[]; environment: readonly EnvironmentListing[] }>;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { canonicalSource } from "@/lib/config/addresses/provider-source";
-import type { PinnedPlugin } from "@/lib/jobs/plugins";
+import type { PinnedPlugin, Release } from "@/lib/jobs/plugins";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
@@ -15,10 +15,7 @@ type Admin = Grant<"server.settings">;
 /** AWS's package is a download of well over 100 MB. */
 const FETCH_PATIENCE_MS = 10 * 60_000;
 
-export type Release = Pick<Plugin, "source" | "version">;
 
-/** What a worker found. `origin` is a registry or a mirror, and only a registry's packages are signed. */
-export type FetchedPlugin = Readonly<{ hashes: readonly string[]; origin: string; signedBy?: string }>;
 
 /** `version` is the release's, and `usersVersion` that of its settings form. */
 export type PluginListing = Release &

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FromHost, Probe } from "@/lib/jobs/hosts";
 import type { RunInputs } from "@/lib/jobs/inputs";
+import type { FetchedPlugin, Release } from "@/lib/jobs/plugins";
 import type { ConsoleAnswer, Live } from "@/lib/jobs/questions";
 import type { DockerObject } from "@/lib/providers/docker/inventory";
 import type { Inspection } from "@/lib/review/variables";
 import { db, transaction } from "@/lib/server/database/client";
 import { refuse, toRefusal } from "@/lib/server/errors";
-import type { FetchedPlugin, Release } from "@/lib/server/plugins/plugins";
 import { sealJson, unsealJson } from "@/lib/server/storage/vault";
 import { enqueue } from "./jobs";
 import { type Lease, underLease } from "./leases";

@@ -4,10 +4,9 @@ import { existsSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
-import type { Installed, PinnedPlugin } from "@/lib/jobs/plugins";
+import type { FetchedPlugin, Installed, PinnedPlugin, Release } from "@/lib/jobs/plugins";
 import { isBuiltin } from "@/lib/providers/registry";
 import { Refusal, refuse } from "@/lib/server/errors";
-import type { FetchedPlugin, Release } from "@/lib/server/plugins/plugins";
 import { settings } from "@/lib/server/settings";
 import { openSandbox } from "./sandbox";
 
