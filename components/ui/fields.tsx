@@ -4,13 +4,12 @@ import { type ChangeEvent, type ComponentProps, type ElementType, type ReactNode
 type Labelled = Readonly<{ label: ReactNode; hint?: ReactNode }>;
 /** A control in a toolbar has no room for a label. */
 type Unlabelled = Readonly<{ "aria-label": string; label?: never; hint?: never }>;
-type FieldProps<Tag extends ElementType> = ComponentProps<Tag> &
-  (Labelled | Unlabelled) &
-  Readonly<{
-    /** The text is an address, a key or the like: monospace, with no spelling check and no suggestions. */
-    code?: boolean;
-    onValue?(value: string): void;
-  }>;
+type Extras = Readonly<{
+  /** The text is an address, a key or the like: monospace, with no spelling check and no suggestions. */
+  code?: boolean;
+  onValue?(value: string): void;
+}>;
+type FieldProps<Tag extends ElementType> = ComponentProps<Tag> & (Labelled | Unlabelled) & Extras;
 type Option = string | readonly [value: string | number, label: string];
 
 const controlStyle =
@@ -49,8 +48,8 @@ function Field({ as: Control, label, hint, code, onValue, className, ...props }:
 export const Input = (props: FieldProps<"input">): ReactNode => <Field as="input" {...props} />;
 
 /** The label shows in the field while that is empty. */
-export function SearchInput({ label, ...props }: FieldProps<"input"> & Readonly<{ label: string }>): ReactNode {
-  return <Field as="input" type="search" {...props} hint={undefined} aria-label={label} placeholder={label} />;
+export function SearchInput({ label, ...props }: ComponentProps<"input"> & Extras & Readonly<{ label: string }>): ReactNode {
+  return <Field as="input" type="search" {...props} aria-label={label} placeholder={label} />;
 }
 
 export function Textarea({ className, ...props }: FieldProps<"textarea">): ReactNode {

@@ -72,6 +72,14 @@ test("a request for changes holds for a second push of the files, and its author
   server.addUser("approver");
   const files = { "main.tf": 'resource "terraform_data" "a" {}' };
   const [run, twin] = [await api.plan("app", files), await api.plan("app", files)];
+  async function expectListedAs(label) {
+    const list = await page.context().newPage();
+    for (const [path, name] of [["/", /^app/], ["/workspaces/app", /^Run 2/]] as const) {
+      await list.goto(server.url + path);
+      await expect(list.getByRole("link", { name })).toContainText(label);
+    }
+    await list.close();
+  }
   await page.goto(`${server.url}/runs/${run.id}`);
   await submitDialog(page, button(page, "Request changes"), { "What should change?": "My mistake" });
   await expect(runStatus(page)).toHaveText("Changes requested");
@@ -81,8 +89,10 @@ test("a request for changes holds for a second push of the files, and its author
   await page.goto(`${server.url}/runs/${twin.id}`);
   await expect(runStatus(page)).toHaveText("Changes requested");
   await expect(button(page, "Approve")).toBeDisabled();
+  await expectListedAs("Changes requested");
   await button(page, "Lift my request").click();
   await expect(runStatus(page)).toHaveText("Waiting for approval");
+  await expectListedAs("Waiting for approval");
 });
 
 test("over HTTP, twenty applies start one, and a withdrawal against an apply ends one way or the other", async ({
