@@ -38,8 +38,8 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
     );
   }
   const waits = await listWaits(grant);
-return (
-<Page title="Workspaces" actions={mayCreate && <NewWorkspace />}>
+  return (
+    <Page title="Workspaces" actions={mayCreate && <NewWorkspace />}>
       <ul className="card divide-y overflow-hidden">
         {workspaces.map(({ name, host, resourceCount, archived, lock, lastRun, drift }) => (
           <li key={name}>

@@ -8,8 +8,6 @@ import { revertTo } from "@/lib/server/history/revert";
 import { addressChangeSchema, changeAddress, resolveDrift } from "@/lib/server/state-edits/state-runs";
 import { action, newRunAction, nothing, settingsAction } from "./action";
 
-
-
 export const revertAction = newRunAction("workspace.plan", revertSchema.pick({ serial: true }), (grant, { serial }) =>
   revertTo(grant, serial),
 );

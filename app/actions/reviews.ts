@@ -23,6 +23,14 @@ export const addCommentAction = action(
 
 export const resolveThreadAction = action("run.comment", z.object({ threadId, resolved: z.boolean() }), resolveThread);
 
-export const planPartAction = newRunAction("run.plan-again", z.object({ address, keep: z.enum(["only", "others"]) }), planPart);
+export const planPartAction = newRunAction(
+  "run.plan-again",
+  z.object({ address, keep: z.enum(["only", "others"]) }),
+  planPart,
+);
 
-export const planWithMovesAction = newRunAction("run.plan-again", z.object({ address: address.optional() }), (grant, { address }) => planWithMoves(grant, address));
+export const planWithMovesAction = newRunAction(
+  "run.plan-again",
+  z.object({ address: address.optional() }),
+  (grant, { address }) => planWithMoves(grant, address),
+);

@@ -13,5 +13,5 @@ type Props = Readonly<{ initial: Role; choices?: readonly Role[]; hint?: string 
 
 export function RoleSelect({ initial, choices = roles, hint }: Props): ReactNode {
   const options = choices.map((role) => [role, MEANINGS[role]] as const);
-return <Select name="role" label="Role" hint={hint} options={options} defaultValue={initial} />;
+  return <Select name="role" label="Role" hint={hint} options={options} defaultValue={initial} />;
 }

@@ -18,7 +18,8 @@ const isByLine = ({ before, after }: DiffRow): boolean =>
   [before, after].every((side) => !side || side.kind === "string") && (hasLines(before?.text) || hasLines(after?.text));
 
 /** A browser breaks a line at neither a dot, a bracket nor an underscore, and would cut a long path in mid-word. */
-const breakable = (path: string): ReactNode => path.split(/(?=[.[])|(?<=_)/).map((word, at) => [word, <wbr key={at} />]);
+const breakable = (path: string): ReactNode =>
+  path.split(/(?=[.[])|(?<=_)/).map((word, at) => [word, <wbr key={at} />]);
 
 function RowValue({ row, linked }: Readonly<{ row: DiffRow; linked?: boolean }>): ReactNode {
   const { change, before, after } = row;

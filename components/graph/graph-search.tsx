@@ -21,7 +21,13 @@ export function GraphSearch({
   };
   return (
     <div className="relative w-40 max-sm:flex-1">
-      <SearchInput label="Find in the graph" value={text} onValue={setText} onKeyDown={({ key }) => key === "Enter" && pick(found[0])} className="py-1!" />
+      <SearchInput
+        label="Find in the graph"
+        value={text}
+        onValue={setText}
+        onKeyDown={({ key }) => key === "Enter" && pick(found[0])}
+        className="py-1!"
+      />
       {wanted && (
         <div className="card absolute top-full z-10 mt-1 grid w-max max-w-80 min-w-full grid-cols-1 p-1 text-xs shadow-lg">
           {found.slice(0, SUGGESTIONS).map((address) => (

@@ -79,11 +79,7 @@ export default function Graph(props: GraphProps): ReactNode {
         <GraphSearch addresses={addresses} onPick={onSelect} />
         {children}
         {!all.every(isResource) && (
-          <Checkbox
-            label="Variables and outputs"
-            checked={withValues}
-            onValue={setValuesWanted}
-          />
+          <Checkbox label="Variables and outputs" checked={withValues} onValue={setValuesWanted} />
         )}
       </div>
       {hidden > 0 && (

@@ -13,12 +13,7 @@ type Props = Readonly<{ host?: HostListing; workspaces: readonly string[]; footp
 
 function Pem({ name, label, stored }: Readonly<{ name: string; label: string; stored?: boolean }>): ReactNode {
   return (
-    <Textarea
-      name={name}
-      label={label}
-      placeholder={stored ? "Unchanged" : "-----BEGIN …"}
-      code className="max-h-24"
-    />
+    <Textarea name={name} label={label} placeholder={stored ? "Unchanged" : "-----BEGIN …"} code className="max-h-24" />
   );
 }
 

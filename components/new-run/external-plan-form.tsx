@@ -92,12 +92,7 @@ export function ExternalPlanForm({ dropped, workspace, onPlanHere, onCancel }: P
         )}
       </Part>
       <div className="grid grid-cols-1 gap-3 p-4">
-        <Input
-          label="Message"
-          placeholder="What is this change for?"
-          value={message}
-          onValue={setMessage}
-        />
+        <Input label="Message" placeholder="What is this change for?" value={message} onValue={setMessage} />
         {task.error && <Notice tone="red">{task.error}</Notice>}
         <div className="flex flex-wrap justify-end gap-2">
           {sourceOf(dropped.files).length > 0 && (

@@ -80,14 +80,7 @@ export function FilesEditor({
                 close();
               }}
             >
-              <Input
-                name="path"
-                label="Path"
-                placeholder="outputs.tf"
-                required
-                pattern=".*[^\/\s]\s*"
-                code
-              />
+              <Input name="path" label="Path" placeholder="outputs.tf" required pattern=".*[^\/\s]\s*" code />
               <Button type="submit" look="primary" className="justify-self-end">
                 Add
               </Button>

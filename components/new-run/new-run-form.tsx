@@ -51,7 +51,11 @@ function Variables({ draft, paths }: Readonly<{ draft: DraftState; paths: readon
             key={path}
             label={`Use ${path}`}
             checked={draft.varFiles.includes(path)}
-            onValue={(used) => draft.choose({ varFiles: used ? [...draft.varFiles, path] : draft.varFiles.filter((other) => other !== path) })}
+            onValue={(used) =>
+              draft.choose({
+                varFiles: used ? [...draft.varFiles, path] : draft.varFiles.filter((other) => other !== path),
+              })
+            }
           />
         ))}
         {variables.map((variable) => (
@@ -174,10 +178,11 @@ export function NewRunForm({ workspace, start, examples, paste, external, open }
               label="Which folder is the configuration?"
               hint="The upload has several."
               value={draft.root ?? ""}
-              onValue={(root) => draft.choose({ root })} options={roots} code
+              onValue={(root) => draft.choose({ root })}
+              options={roots}
+              code
             >
               <option value="" disabled />
-              
             </Select>
           </div>
         )}

@@ -2,7 +2,11 @@ import type { ReactNode } from "react";
 import { Select, Textarea } from "@/components/ui/fields";
 import type { PlanOptions } from "@/lib/engine/types";
 
-const MODES = { normal: "Make the host match the files", destroy: "Destroy everything", "refresh-only": "Only bring state up to date" };
+const MODES = {
+  normal: "Make the host match the files",
+  destroy: "Destroy everything",
+  "refresh-only": "Only bring state up to date",
+};
 
 const ADDRESS_LISTS = [
   ["targets", "Only these", "-target: these and what they need."],
@@ -24,7 +28,9 @@ export function PlanOptionFields({
       <Select
         label="What to do"
         value={options.mode}
-        options={Object.entries(MODES)} onValue={(mode) => onChange({ ...options, mode: mode as PlanOptions["mode"] })} />
+        options={Object.entries(MODES)}
+        onValue={(mode) => onChange({ ...options, mode: mode as PlanOptions["mode"] })}
+      />
       <details open={ADDRESS_LISTS.some(([name]) => options[name].length > 0) || undefined}>
         <summary className="text-sm text-muted hover:text-ink">Limit it to some addresses</summary>
         <div className="mt-3 grid gap-3">

@@ -42,14 +42,13 @@ export function VariableField({
     value: typed ?? text ?? "",
     placeholder: masked && origin ? "Unchanged" : undefined,
     onValue: onChange,
-code: true,
+    code: true,
   };
 
   if (type === "bool") {
     return (
       <Select {...control} options={["true", "false"]}>
         <option value="" disabled />
-        
       </Select>
     );
   }

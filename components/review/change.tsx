@@ -27,8 +27,6 @@ type Props = Readonly<{
   extras?: Extras;
 }>;
 
-
-
 export function Change({ url, index, entry, repeats, depth, place, progress, extras }: Props): ReactNode {
   const { key, block, kind, order } = entry;
   const isChosen = place.selection === key;

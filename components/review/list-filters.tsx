@@ -33,9 +33,21 @@ export function ListFilters({ entries, settings, children }: Props): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-1.5 border-b px-3 py-2">
       <div className="flex items-center gap-1.5">
-        <SearchInput label="Filter by address or value" maxLength={1000} value={text} onValue={setText} className="flex-1 py-1!" />
+        <SearchInput
+          label="Filter by address or value"
+          maxLength={1000}
+          value={text}
+          onValue={setText}
+          className="flex-1 py-1!"
+        />
         {modules.length > 1 && (
-          <Select aria-label="Module" options={[["", "All modules"], ...modules]} value={module} onValue={setModule} className="max-w-32 py-1!" />
+          <Select
+            aria-label="Module"
+            options={[["", "All modules"], ...modules]}
+            value={module}
+            onValue={setModule}
+            className="max-w-32 py-1!"
+          />
         )}
         {children}
       </div>

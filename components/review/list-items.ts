@@ -34,8 +34,6 @@ const passes = ({ text, containing, kind, module }: Filter, entry: Entry, index:
   (!module || `${moduleOf(entry.block)}.`.startsWith(`${module}.`)) &&
   (entry.key.toLowerCase().includes(text.toLowerCase()) || !!containing?.has(index));
 
-
-
 export function listItems(
   entries: readonly Entry[],
   filter: Filter,
@@ -60,7 +58,7 @@ export function listItems(
     ...[...groupBy(others, ({ entry }) => entry.section)].flatMap(([section, members]): ListItem[] => {
       const heading = section === "resources" ? [] : [{ type: "heading" as const, section, count: members.length }];
       const groups = groupBy(members, ({ entry, index }) => entry.group ?? index);
-return [...heading, ...[...groups.values()].flatMap(groupItems)];
+      return [...heading, ...[...groups.values()].flatMap(groupItems)];
     }),
   ];
 }

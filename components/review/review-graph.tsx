@@ -42,8 +42,8 @@ export function ReviewGraph({ url, entries: all, progress, selection, onSelect }
 
   if (!drawn) return <p className="p-4 text-muted">Drawing the graph…</p>;
   const views = Object.entries(VIEWS).filter(([value]) => progress || value !== "order");
-return (
-<LazyGraph
+  return (
+    <LazyGraph
       {...drawn}
       {...{ progress, onSelect, causePath }}
       selected={all?.[index]?.block ?? selection}

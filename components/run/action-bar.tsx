@@ -61,11 +61,7 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
         </p>
       )}
       {mustAccept && (
-        <Checkbox
-          label="I understand that this erases data"
-          checked={acceptsDataLoss}
-          onValue={setAcceptsDataLoss}
-        />
+        <Checkbox label="I understand that this erases data" checked={acceptsDataLoss} onValue={setAcceptsDataLoss} />
       )}
       <FormDialog
         opener="Request changes"
@@ -109,12 +105,11 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
 }
 
 export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
-  
   const { id: runId, status } = run;
   const waiting = status === "planned";
   const active = ["queued", "planning", "applying", "stopping"].includes(status);
   const look = waiting ? "quiet" : "plain";
-const isPurged = !!purgeOf({ events });
+  const isPurged = !!purgeOf({ events });
   const { plannedHere, appliedHere } = runKinds[run.kind];
   const mayPlan = allows(role, "run.plan-again") && plannedHere && !isPurged;
   return (
@@ -122,17 +117,17 @@ const isPurged = !!purgeOf({ events });
       <div className="mr-auto flex min-w-0 flex-wrap items-center gap-2">
         <Approvals run={run} />
         {mayPlan && !active && (
-          <ButtonLink
-            href={`/workspaces/${run.workspace}/new?from=${runId}`} look={look}>
+          <ButtonLink href={`/workspaces/${run.workspace}/new?from=${runId}`} look={look}>
             Edit
           </ButtonLink>
         )}
         {mayPlan && !active && (
-          <RunButton look={look} action={planAgainAction} input={{ runId }}>Plan again</RunButton>
+          <RunButton look={look} action={planAgainAction} input={{ runId }}>
+            Plan again
+          </RunButton>
         )}
         {!plannedHere && !active && allows(role, "workspace.plan") && (
-          <ButtonLink
-            href={`/workspaces/${run.workspace}/new?import`} look={look}>
+          <ButtonLink href={`/workspaces/${run.workspace}/new?import`} look={look}>
             Import a newer plan
           </ButtonLink>
         )}

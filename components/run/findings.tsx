@@ -45,14 +45,15 @@ function Said({ finding, withFix, place }: Readonly<{ finding: Finding; withFix:
 
 /** One notice for each kind of finding, worst first. */
 export function Findings({ run, role, place }: Props): ReactNode {
-  
   const [opened, toggle] = useToggles<string>();
   const kindOf = ({ severity, code }: Finding): string => `${severity} ${code}`;
   return Array.from(new Set(run.findings.map(kindOf)), (kind) => {
     const all = run.findings.filter((finding) => kindOf(finding) === kind);
     const shown = opened.has(kind) ? all : all.slice(0, SHOWN_OF_A_KIND);
     const mend = all[0].moves && runKinds[run.kind].plannedHere && allows(role, "run.plan-again") && (
-      <RunButton action={planWithMovesAction} input={{ runId: run.id }}>Plan with these moves</RunButton>
+      <RunButton action={planWithMovesAction} input={{ runId: run.id }}>
+        Plan with these moves
+      </RunButton>
     );
     return (
       <Notice key={kind} tone={toneOf(all[0])} action={mend}>

@@ -12,8 +12,6 @@ import { runTitle } from "./run-list";
 import type { RunPage } from "./run-page";
 import { StatusBadge } from "./status-badge";
 
-
-
 function hostNames({ hosts }: RunDetails): string {
   const names = hosts.map(({ name, since }) => (since ? `${name} (since ${since})` : name));
   return `${hosts.length === 1 ? "host" : "hosts"} ${names.join(", ")}`;

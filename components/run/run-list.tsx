@@ -12,7 +12,11 @@ import { StatusBadge } from "./status-badge";
 export const runTitle = ({ message, options }: RunListing): string =>
   message.split("\n")[0] || (options.mode === "destroy" ? "Destroy everything" : "");
 
-type Props = Readonly<{ runs: readonly RunListing[]; waits: ReadonlyMap<string, WaitsFor | undefined>; withWorkspace?: boolean }>;
+type Props = Readonly<{
+  runs: readonly RunListing[];
+  waits: ReadonlyMap<string, WaitsFor | undefined>;
+  withWorkspace?: boolean;
+}>;
 
 export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
   return (

@@ -33,7 +33,10 @@ function WithoutPlan({ run, role, events }: RunPage): ReactNode {
         <Diagnostics diagnostics={run.diagnostics} />
         {run.status === "failed" && plannedHere && !purgeOf({ events }) && allows(role, "workspace.plan") && (
           <ButtonLink
-            href={`/workspaces/${run.workspace}/new?from=${run.id}`} look="primary" className="justify-self-start">
+            href={`/workspaces/${run.workspace}/new?from=${run.id}`}
+            look="primary"
+            className="justify-self-start"
+          >
             Fix it in the editor
           </ButtonLink>
         )}

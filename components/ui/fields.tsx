@@ -48,7 +48,10 @@ function Field({ as: Control, label, hint, code, onValue, className, ...props }:
 export const Input = (props: FieldProps<"input">): ReactNode => <Field as="input" {...props} />;
 
 /** The label shows in the field while that is empty. */
-export function SearchInput({ label, ...props }: ComponentProps<"input"> & Extras & Readonly<{ label: string }>): ReactNode {
+export function SearchInput({
+  label,
+  ...props
+}: ComponentProps<"input"> & Extras & Readonly<{ label: string }>): ReactNode {
   return <Field as="input" type="search" {...props} aria-label={label} placeholder={label} />;
 }
 
@@ -56,7 +59,10 @@ export function Textarea({ className, ...props }: FieldProps<"textarea">): React
   return <Field as="textarea" {...props} className={clsx("field-sizing-content", className)} />;
 }
 
-export function Select({ options, ...props }: FieldProps<"select"> & Readonly<{ options: Iterable<Option> }>): ReactNode {
+export function Select({
+  options,
+  ...props
+}: FieldProps<"select"> & Readonly<{ options: Iterable<Option> }>): ReactNode {
   const pairs = Array.from(options, (option) => (typeof option === "string" ? [option, option] : option));
   return (
     <Field as="select" {...props}>

@@ -38,8 +38,8 @@ export function Modal({ title, description, opener, openerLook, children }: Moda
 }
 
 export function FormDialog<Input, Data>({ onDone, ...props }: DialogProps & ActionFormProps<Input, Data>): ReactNode {
-return (
-<Modal {...props}>
+  return (
+    <Modal {...props}>
       {(close) => (
         <ActionForm
           {...props}

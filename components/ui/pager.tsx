@@ -10,9 +10,7 @@ type Props = Readonly<{
 export function Pager({ page, hasMore, query }: Props): ReactNode {
   if (page === 1 && !hasMore) return null;
   const link = (to: number, label: string): ReactNode => (
-    <ButtonLink href={{ query: { ...query, page: to } }}>
-      {label}
-    </ButtonLink>
+    <ButtonLink href={{ query: { ...query, page: to } }}>{label}</ButtonLink>
   );
   return (
     <nav aria-label="Pages" className="flex justify-center gap-2">

@@ -10,8 +10,6 @@ import { type DialogProps, Modal } from "./form-dialog";
 type FormProps<Input> = ActionFormProps<Input, string | undefined> &
   Readonly<{ secret: Readonly<{ label: string; hint: string }> }>;
 
-
-
 function FormThenSecret<Input>({ secret, close, ...form }: FormProps<Input> & Readonly<{ close(): void }>): ReactNode {
   const [text, setText] = useState<string>();
   if (!text) return <ActionForm {...form} onDone={(data) => (data ? setText(data) : close())} />;
@@ -23,7 +21,8 @@ function FormThenSecret<Input>({ secret, close, ...form }: FormProps<Input> & Re
         readOnly
         autoFocus
         onFocus={({ target }) => target.select()}
-        code className="resize-none break-all"
+        code
+        className="resize-none break-all"
       />
       <div className="flex justify-end gap-2">
         <Button onClick={() => copy(text, "Select the text and copy it.")}>
@@ -39,5 +38,5 @@ function FormThenSecret<Input>({ secret, close, ...form }: FormProps<Input> & Re
 
 /** A FormDialog whose action may answer with a secret, which shows until the dialog closes and never again. */
 export function SecretDialog<Input>(props: DialogProps & FormProps<Input>): ReactNode {
-return <Modal {...props}>{(close) => <FormThenSecret {...props} close={close} />}</Modal>;
+  return <Modal {...props}>{(close) => <FormThenSecret {...props} close={close} />}</Modal>;
 }

@@ -65,7 +65,8 @@ export function Console({ workspace }: Readonly<{ workspace: string }>): ReactNo
             value={text}
             onValue={setText}
             onKeyDown={onKeyDown}
-            code className="resize-none"
+            code
+            className="resize-none"
           />
           <Button type="submit" look="primary" busy={task.busy}>
             Evaluate

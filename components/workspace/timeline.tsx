@@ -30,7 +30,13 @@ export function Timeline({ entries }: Readonly<{ entries: readonly TimelineEntry
     <Section
       title="History"
       actions={
-        <Select aria-label="Attribute" options={[["", "Every attribute"], ...paths]} value={attribute} onValue={setAttribute} className="w-52! py-1!" />
+        <Select
+          aria-label="Attribute"
+          options={[["", "Every attribute"], ...paths]}
+          value={attribute}
+          onValue={setAttribute}
+          className="w-52! py-1!"
+        />
       }
     >
       <ol aria-label="History of the resource" className="divide-y">

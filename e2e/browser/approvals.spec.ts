@@ -74,7 +74,10 @@ test("a request for changes holds for a second push of the files, and its author
   const [run, twin] = [await api.plan("app", files), await api.plan("app", files)];
   async function expectListedAs(label) {
     const list = await page.context().newPage();
-    for (const [path, name] of [["/", /^app/], ["/workspaces/app", /^Run 2/]] as const) {
+    for (const [path, name] of [
+      ["/", /^app/],
+      ["/workspaces/app", /^Run 2/],
+    ] as const) {
       await list.goto(server.url + path);
       await expect(list.getByRole("link", { name })).toContainText(label);
     }

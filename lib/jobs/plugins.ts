@@ -4,7 +4,7 @@ export type Release = Readonly<{ source: string; version: string }>;
 export type FetchedPlugin = Readonly<{ hashes: readonly string[]; origin: string; signedBy?: string }>;
 
 /** One package exactly: whichever worker fetches it, it must have one of these hashes. */
-export type PinnedPlugin = Release & Readonly<{  hashes: readonly string[] }>;
+export type PinnedPlugin = Release & Readonly<{ hashes: readonly string[] }>;
 
 export type EnvironmentVariable = Readonly<{ name: string; value: string; masked: boolean }>;
 

@@ -59,9 +59,12 @@ function show(value: Value, indent: string): string {
   if (value.kind === "bool") return String(value.value);
   const step = "  ";
   const inner = indent + step;
-const lines = "items" in value ? value.items.map((item) => `${show(item, inner)},`) : Array.from(value.entries, ([key, item]) => `${showString(key, inner)} = ${show(item, inner)}`);
-const [open, close] = "items" in value ? "[]" : "{}";
-const content = bracketed(open, lines, close, indent, step);
+  const lines =
+    "items" in value
+      ? value.items.map((item) => `${show(item, inner)},`)
+      : Array.from(value.entries, ([key, item]) => `${showString(key, inner)} = ${show(item, inner)}`);
+  const [open, close] = "items" in value ? "[]" : "{}";
+  const content = bracketed(open, lines, close, indent, step);
   return "element" in value.type ? `to${value.kind}(${content})` : content;
 }
 

@@ -1,5 +1,13 @@
 import { checkLimit } from "@/lib/hcl/limits";
-import { type BigFloat, bitLength, divideToEven, exactText, fixedNotation, magnitude, shortestDecimal } from "./decimal";
+import {
+  type BigFloat,
+  bitLength,
+  divideToEven,
+  exactText,
+  fixedNotation,
+  magnitude,
+  shortestDecimal,
+} from "./decimal";
 
 /** A safe integer or an infinity is a plain `number`. */
 export type Num = number | BigFloat;

@@ -29,7 +29,8 @@ export default async function AccountPage(): Promise<ReactNode> {
           {(await listSessions(grant)).map(({ id, device, address, createdAt, current }) => (
             <ListRow
               key={id}
-              title={device} badge={current && <Badge>This browser</Badge>}
+              title={device}
+              badge={current && <Badge>This browser</Badge>}
               detail={
                 <>
                   Signed in <Time at={createdAt} /> {address && `from ${address}`}

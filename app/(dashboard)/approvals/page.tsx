@@ -10,7 +10,7 @@ export const metadata: Metadata = { title: "Approvals" };
 
 export default async function ApprovalsPage(): Promise<ReactNode> {
   const grant = await authorizePage("server.read", {});
-const runs = await runsWaitingFor(grant);
+  const runs = await runsWaitingFor(grant);
   return (
     <Page title="Approvals" description="The plans that wait for you, oldest first.">
       {runs.length > 0 ? (

@@ -65,7 +65,12 @@ export default async function AuditPage({ searchParams }: SearchParams): Promise
         <Select name="action" label="Action" options={choices(actions, filter.action)} defaultValue={filter.action} />
         <Input name="from" type="date" label="From" defaultValue={filter.from} />
         <Input name="to" type="date" label="To" defaultValue={filter.to} />
-        <Select name="workspace" label="Workspace" options={choices(workspaces, filter.workspace)} defaultValue={filter.workspace} />
+        <Select
+          name="workspace"
+          label="Workspace"
+          options={choices(workspaces, filter.workspace)}
+          defaultValue={filter.workspace}
+        />
         <div className="flex gap-2">
           <button className={buttonStyle("primary")}>Filter</button>
           {query && (

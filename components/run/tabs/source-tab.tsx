@@ -28,7 +28,7 @@ export function SourceTab({ run, role, files: { uploadId, files, lastApplied }, 
   const [comparing, setComparing] = useState(true);
   const changed = files.filter(({ change }) => change);
   const unchanged = files.filter(({ change }) => !change).map(({ path }) => path);
-const opening = mark?.file ?? firstFile((changed.length > 0 ? changed : files).map(({ path }) => path));
+  const opening = mark?.file ?? firstFile((changed.length > 0 ? changed : files).map(({ path }) => path));
   const path = picked && picked.despite === mark ? picked.path : opening;
   const change = files.find((file) => file.path === path)?.change;
   const compared = change === "removed" || (comparing && change) ? change : undefined;
@@ -42,7 +42,14 @@ const opening = mark?.file ?? firstFile((changed.length > 0 ? changed : files).m
     <>
       <div className="grid grid-cols-1 gap-1.5 border-b px-3 py-2">
         <div className="flex items-center gap-2">
-          <Select aria-label="File" options={[...changed.map(({ path, change }) => [path, `${path} (${change})`] as const), ...unchanged]} value={path} onValue={(path) => setPicked({ path, despite: mark })} code className="py-1!" />
+          <Select
+            aria-label="File"
+            options={[...changed.map(({ path, change }) => [path, `${path} (${change})`] as const), ...unchanged]}
+            value={path}
+            onValue={(path) => setPicked({ path, despite: mark })}
+            code
+            className="py-1!"
+          />
           {allows(role, "run.download") && download("files", "Files")}
           {allows(role, "run.download") && run.editedInBrowser && download("patch", "Edits as a patch")}
         </div>
@@ -53,13 +60,7 @@ const opening = mark?.file ?? firstFile((changed.length > 0 ? changed : files).m
               <LinkToRun run={lastApplied} />
               {runKinds[run.kind].appliedHere && " was applied"}.
             </p>
-            {changed.length > 0 && (
-              <Checkbox
-                label="Show differences"
-                checked={comparing}
-                onValue={setComparing}
-              />
-            )}
+            {changed.length > 0 && <Checkbox label="Show differences" checked={comparing} onValue={setComparing} />}
           </div>
         )}
       </div>

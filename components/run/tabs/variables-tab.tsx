@@ -3,8 +3,6 @@ import { VariableValue } from "@/components/diff/value";
 import { EmptyState } from "@/components/ui/empty-state";
 import type { VariableView } from "@/lib/review/variables";
 
-
-
 export function VariablesTab({
   variables,
   selection,

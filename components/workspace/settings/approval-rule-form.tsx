@@ -11,9 +11,9 @@ import { howManyCanApprove } from "./approvers";
 import { type FormProps, SettingsForm } from "./settings-forms";
 
 const COUNTS = [
-["approvals", "Approvals needed", "Each from a different person."],
-["destructiveApprovals", "If it destroys or replaces", "The highest number that applies counts."],
-["dangerApprovals", "If it has a danger finding", "It erases data, or exposes the host."],
+  ["approvals", "Approvals needed", "Each from a different person."],
+  ["destructiveApprovals", "If it destroys or replaces", "The highest number that applies counts."],
+  ["dangerApprovals", "If it has a danger finding", "It erases data, or exposes the host."],
 ] as const;
 
 const isApprover = ({ roleHere = "viewer" }: Person): boolean => allows(roleHere, "run.approve");
@@ -43,7 +43,17 @@ export function ApprovalRuleForm({
   return (
     <SettingsForm {...form} action={setApprovalRuleAction} submit="Save rule">
       <div className="grid gap-4 sm:grid-cols-2" onChange={recount}>
-        {COUNTS.map(([name, label, hint]) => (<Input key={name} type="number" {...{ name, label, hint }} min={1} max={20} defaultValue={rule[name]} required />))}
+        {COUNTS.map(([name, label, hint]) => (
+          <Input
+            key={name}
+            type="number"
+            {...{ name, label, hint }}
+            min={1}
+            max={20}
+            defaultValue={rule[name]}
+            required
+          />
+        ))}
         <Input
           name="expiryHours"
           type="number"

@@ -29,21 +29,8 @@ function VariableDialog({
       version={variable?.version ?? NEW}
       submit="Save variable"
     >
-      {!variable && (
-        <Input
-          name="name"
-          label="Name"
-          placeholder="AWS_ACCESS_KEY_ID"
-          required
-          code
-        />
-      )}
-      <Textarea
-        name="value"
-        label="Value"
-        required
-        code className="max-h-40"
-      />
+      {!variable && <Input name="name" label="Name" placeholder="AWS_ACCESS_KEY_ID" required code />}
+      <Textarea name="value" label="Value" required code className="max-h-40" />
       <Checkbox
         name="masked"
         label="Mask it in plans, state, errors and logs"
@@ -79,7 +66,8 @@ export function PluginSettings({ workspace, plugins, environment }: Props): Reac
         {environment.map((variable) => (
           <ListRow
             key={variable.name}
-            title={<span className="font-mono text-sm">{variable.name}</span>} badge={!variable.masked && <Badge>Not masked</Badge>}
+            title={<span className="font-mono text-sm">{variable.name}</span>}
+            badge={!variable.masked && <Badge>Not masked</Badge>}
             detail={
               <>
                 Set <Time at={variable.updatedAt} />

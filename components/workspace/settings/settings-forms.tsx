@@ -60,7 +60,12 @@ export function AccessForm({
             <span className="min-w-0 wrap-anywhere">
               {email} {disabled && <span className="text-muted">(disabled)</span>}
             </span>
-            <Select aria-label={`Role of ${email}`} options={[["", "no access"], ...memberRoles]} value={chosen.get(id) ?? memberRole} onValue={(role) => setChosen(new Map(chosen).set(id, role))} />
+            <Select
+              aria-label={`Role of ${email}`}
+              options={[["", "no access"], ...memberRoles]}
+              value={chosen.get(id) ?? memberRole}
+              onValue={(role) => setChosen(new Map(chosen).set(id, role))}
+            />
           </label>
         ))}
     </SettingsForm>
@@ -75,13 +80,7 @@ export function EngineSettingsForm({
   return (
     <SettingsForm {...form} action={setEngineSettingsAction} submit="Save values">
       <div className="grid gap-4 sm:grid-cols-2">
-        <Input
-          name="terraformWorkspace"
-          label="terraform.workspace"
-          defaultValue={terraformWorkspace}
-          required
-          code
-        />
+        <Input name="terraformWorkspace" label="terraform.workspace" defaultValue={terraformWorkspace} required code />
         <Input
           name="workingDirectory"
           label="path.cwd"
@@ -103,7 +102,7 @@ type HostChoice = Readonly<{
 
 function HostFields({ hosts, current, footprints }: HostChoice): ReactNode {
   const [hostId, setHostId] = useState(current?.id);
-const options = hosts.map(({ id, name }) => [id, name] as const);
+  const options = hosts.map(({ id, name }) => [id, name] as const);
   return (
     <>
       <Select name="hostId" label="Host" options={options} defaultValue={hostId} onValue={setHostId} required />

@@ -26,21 +26,15 @@ export function VariableDialog({
       version={variable?.version ?? NEW}
       submit="Save"
     >
-      <Input
-        name="name"
-        label="Name"
-        defaultValue={variable?.name}
-        readOnly={!!variable}
-        required
-        code
-      />
+      <Input name="name" label="Name" defaultValue={variable?.name} readOnly={!!variable} required code />
       <Select name="type" label="Type" options={TYPES} defaultValue={variable?.type} />
       <Textarea
         name="text"
         label="Value"
         defaultValue={variable?.text ?? ""}
         required={variable?.text === null}
-        code className="max-h-72"
+        code
+        className="max-h-72"
       />
       <Checkbox
         name="sensitive"
@@ -73,7 +67,8 @@ function TfvarsFields(): ReactNode {
         value={text}
         onValue={setText}
         required
-        code className="max-h-72 min-h-24"
+        code
+        className="max-h-72 min-h-24"
       />
       <Checkbox
         name="sensitive"

@@ -6,7 +6,8 @@ import { linesOf, positionAt, type SourceFile, type Span } from "@/lib/hcl/sourc
 
 const bodies = new WeakMap<SourceFile, Body | undefined>();
 
-const bodyOf = (file: SourceFile): Body | undefined => remember(bodies, file, () => unlessInvalid(() => parseFile(file)));
+const bodyOf = (file: SourceFile): Body | undefined =>
+  remember(bodies, file, () => unlessInvalid(() => parseFile(file)));
 
 /** `context` is the header of the block around a span. `start` and `end` are the span's offsets in `code`. */
 type Snippet = Readonly<{ context?: string; line: number; code: string; start: number; end: number }>;

@@ -17,7 +17,8 @@ export const both = <From, To>([old, now]: Pair<From>, map: (item: From, side: 0
   map(now, 1),
 ];
 
-export const pick = <Item, Key extends keyof Item>(pair: Pair<Item>, key: Key): Pair<Item[Key]> => both(pair, (item) => item[key]);
+export const pick = <Item, Key extends keyof Item>(pair: Pair<Item>, key: Key): Pair<Item[Key]> =>
+  both(pair, (item) => item[key]);
 
 /** Two evaluators that differ either in their source alone, or in everything but their source. */
 export type Comparison = Readonly<{
@@ -43,10 +44,7 @@ const values = pairCache<Value>();
 const verdicts = pairCache<boolean>();
 
 export const valueIn = (scope: Scope, expression: Expression): Value =>
-  values(scope,
-    expression,
-    () => unlessInvalid(() => evaluate(expression, scope)) ?? unknown(),
-  );
+  values(scope, expression, () => unlessInvalid(() => evaluate(expression, scope)) ?? unknown());
 
 export const valuesIn = ({ scopes }: Frame, expressions: Pair<Expression>): Pair<Value> =>
   both(scopes, (scope, side) => valueIn(scope, expressions[side]));

@@ -19,14 +19,11 @@ const undone = pairCache<Value>();
 /** What the call would give now, had one argument stayed as it was. */
 function withOldArgument(frame: Frame, nodes: Pair<Node<"call">>, at: number): Value {
   const [old, now] = nodes;
-  return undone(frame,
-    now.args[at],
-    () => {
-      const stand: Expression = { kind: "variable", name: "(old)", span: now.span };
-      const scope: Scope = bind(frame.scopes[1], [stand.name, valueIn(frame.scopes[0], old.args[at])]);
-      return valueIn(scope, { ...now, args: now.args.with(at, stand) });
-    },
-  );
+  return undone(frame, now.args[at], () => {
+    const stand: Expression = { kind: "variable", name: "(old)", span: now.span };
+    const scope: Scope = bind(frame.scopes[1], [stand.name, valueIn(frame.scopes[0], old.args[at])]);
+    return valueIn(scope, { ...now, args: now.args.with(at, stand) });
+  });
 }
 
 function traceArguments(frame: Frame, nodes: Pair<Node<"call">>, name: string, path: Path): Origin[] {

@@ -39,24 +39,11 @@ export function trace(frame: Frame, nodes: Pair<Expression>, wanted: Path = []):
     case "variable":
       return traceName(frame, now.name, path);
     case "parentheses":
-      return trace(
-        frame,
-        pick(as(now.kind), "inner"),
-        path,
-      );
+      return trace(frame, pick(as(now.kind), "inner"), path);
     case "attribute":
-      return trace(
-        frame,
-        pick(as(now.kind), "object"),
-        [now.name, ...path],
-      );
+      return trace(frame, pick(as(now.kind), "object"), [now.name, ...path]);
     case "index":
-      return traceLookup(
-        frame,
-        pick(as(now.kind), "collection"),
-        pick(as(now.kind), "key"),
-        path,
-      );
+      return traceLookup(frame, pick(as(now.kind), "collection"), pick(as(now.kind), "key"), path);
     case "conditional":
       return traceConditional(frame, as(now.kind), path);
     case "splat":

@@ -50,16 +50,13 @@ const loops = pairCache<Loop>();
 export function traceFor(frame: Frame, nodes: Pair<Node<"for">>, path: Path): Origin[] {
   const collections = pick(nodes, "collection");
   const { keyName = "", valueName, key, condition, grouped } = nodes[1];
-  const loop = loops(frame,
-    nodes[1],
-    () => ({
-      results: both(frame.scopes, (scope, side) => resultsOf(scope, nodes[side])),
-      turns: both(
-        valuesIn(frame, collections),
-        (collection) => new Map(turnsOf(collection).map((turn) => [turn.step, turn])),
-      ),
-    }),
-  );
+  const loop = loops(frame, nodes[1], () => ({
+    results: both(frame.scopes, (scope, side) => resultsOf(scope, nodes[side])),
+    turns: both(
+      valuesIn(frame, collections),
+      (collection) => new Map(turnsOf(collection).map((turn) => [turn.step, turn])),
+    ),
+  }));
 
   /** Follows the same element in both evaluators: what it gives, under which key, and whether it is kept. */
   function traceTurn(step: Turn["step"], rest: Path, isKept: boolean): Origin[] {

@@ -41,7 +41,9 @@ export function outlineReview({ changes, outputs, drift, graph, causes }: Review
     sections.indexOf(section) * worstFirst.length + worstFirst.indexOf(change.kind);
 
   listed.sort((one, other) => rank(one) - rank(other));
-const groups = groupBy(listed, ({ change, section, causes }) => [section, change.block, substance(change), ...causes.map(({ sentence }) => sentence)].join("\n"));
+  const groups = groupBy(listed, ({ change, section, causes }) =>
+    [section, change.block, substance(change), ...causes.map(({ sentence }) => sentence)].join("\n"),
+  );
 
   const [entries, details]: [Entry[], Detail[]] = [[], []];
   for (const members of groups.values()) {

@@ -10,7 +10,17 @@ import { runKinds } from "@/lib/server/runs/kinds";
 import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
 import { advance } from "@/lib/server/runs/status";
 import { tally, whyCannotApprove } from "./approval-rule";
-import { approversOf, type Gate, readGate, readGates, type WaitsFor, waitsFor, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
+import {
+  approversOf,
+  type Gate,
+  readGate,
+  readGates,
+  type WaitsFor,
+  waitsFor,
+  whyCannotApply,
+  whyHeld,
+  whyUnapproved,
+} from "./gate";
 import { dropOwnObjections, objectionsTo } from "./objections";
 
 type Reviewer = Grant<"run.approve" | "run.dismiss">;
@@ -156,7 +166,9 @@ async function waitingGates(workspace: Prisma.WorkspaceWhereInput): Promise<Gate
 }
 
 /** What each waiting run waits for, by its id: in the grant's workspace, or in all that the actor may see. */
-export async function listWaits(grant: Grant<"server.read" | "workspace.read">): Promise<Map<string, WaitsFor | undefined>> {
+export async function listWaits(
+  grant: Grant<"server.read" | "workspace.read">,
+): Promise<Map<string, WaitsFor | undefined>> {
   const gates = await waitingGates("workspace" in grant ? { id: grant.workspace.id } : visibleTo(grant.actor));
   return new Map(gates.map((gate) => [gate.run.id, waitsFor(gate)]));
 }

@@ -47,7 +47,7 @@ function summaryOf(workspace: string, places: readonly Place[]): string {
   // Volumes come first, as they hold the data.
   const isVolume = (key: string): number => +/(^|\.)docker_volume\./.test(key);
   const keys = places.map(({ key }) => key).sort((one, other) => isVolume(other) - isVolume(one));
-  
+
   return `${workspace} ${places.every(({ hostIds }) => hostIds.length === 1) ? "has" : "may have"} ${listed(keys)} there.`;
 }
 

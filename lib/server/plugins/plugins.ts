@@ -15,8 +15,6 @@ type Admin = Grant<"server.settings">;
 /** AWS's package is a download of well over 100 MB. */
 const FETCH_PATIENCE_MS = 10 * 60_000;
 
-
-
 /** `version` is the release's, and `usersVersion` that of its settings form. */
 export type PluginListing = Release &
   Readonly<{ id: string; checksum: string; workspaces: readonly string[]; usersVersion: string }>;

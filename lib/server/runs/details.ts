@@ -4,7 +4,15 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
 import { tally, type Tally, whyCannotApprove } from "@/lib/server/gate/approval-rule";
-import { approvalApplies, readGate, type WaitsFor, waitsFor, whyCannotApply, whyHeld, whyUnapproved } from "@/lib/server/gate/gate";
+import {
+  approvalApplies,
+  readGate,
+  type WaitsFor,
+  waitsFor,
+  whyCannotApply,
+  whyHeld,
+  whyUnapproved,
+} from "@/lib/server/gate/gate";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { lastAppliedBefore } from "./files";
@@ -30,7 +38,7 @@ export type RunDetails = RunOutcome &
     hosts: readonly TouchedHost[];
     variables: readonly VariableView[];
     tally: Tally;
-waitsFor?: WaitsFor;
+    waitsFor?: WaitsFor;
     whyCannotApprove?: string;
     /** The reader's approval would start the apply. */
     approvalApplies: boolean;
@@ -86,7 +94,7 @@ export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails>
     hosts: await touchedHosts(run),
     variables: run.variableOrigins,
     tally: tally(gate.ballot),
-waitsFor: waitsFor(gate),
+    waitsFor: waitsFor(gate),
     whyCannotApprove: whyCannotApprove(gate.ballot, grant.actor.id) ?? (appliedHere ? undefined : whyHeld(gate)),
     approvalApplies: approvalApplies(gate, grant.actor),
     whyCannotApply: appliedHere ? whyCannotApply(gate) : whyUnapproved(gate),

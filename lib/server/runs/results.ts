@@ -81,10 +81,11 @@ export function finishApply(
 ): Promise<void> {
   return underLease(lease, async (tx, run) => {
     if (state) {
-if (await writeVersion(tx, run, state)) await outdatePlans(tx, run.workspaceId, `run ${run.number} changed the state`);
-const records = state.records.map(({ full }) => full);
-await updateHoldings(tx, run.workspaceId, records, run.hosts ?? []);
-}
+      if (await writeVersion(tx, run, state))
+        await outdatePlans(tx, run.workspaceId, `run ${run.number} changed the state`);
+      const records = state.records.map(({ full }) => full);
+      await updateHoldings(tx, run.workspaceId, records, run.hosts ?? []);
+    }
     await recheckDrift(tx, run.workspaceId);
     await tx.journalEntry.deleteMany({ where: { runId: run.id } });
     const { sealedIntents } = await tx.workspace.update({

@@ -45,7 +45,7 @@ function HostCard({ host, workspaces, footprints }: CardProps): ReactNode {
             submit="Remove host"
           >
             <Stranding host={host.name} footprints={footprints} />
-</DangerDialog>
+          </DangerDialog>
         </>
       }
     >
@@ -101,12 +101,7 @@ export default async function HostsPage(): Promise<ReactNode> {
             version={registryList.version(registries)}
             submit="Save list"
           >
-            <Textarea
-              name="registries"
-              label="One to a line"
-              defaultValue={registries.join("\n")}
-              code
-            />
+            <Textarea name="registries" label="One to a line" defaultValue={registries.join("\n")} code />
           </FormDialog>
         }
       >

@@ -44,7 +44,11 @@ function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ na
         required
         autoComplete="off"
       />
-      <Select name="workspace" label="Workspace" options={[["", "All workspaces"], ...workspaces.map(({ name }) => name)]} />
+      <Select
+        name="workspace"
+        label="Workspace"
+        options={[["", "All workspaces"], ...workspaces.map(({ name }) => name)]}
+      />
     </SecretDialog>
   );
 }
@@ -52,7 +56,12 @@ function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ na
 function TargetRow({ id, name, format, host, workspace, lastResult, waiting, version }: WebhookListing): ReactNode {
   return (
     <ListRow
-      title={name} badge={lastResult && <Badge tone={lastResult.delivered ? "green" : "red"}>{lastResult.delivered ? "Delivered" : "Failed"}</Badge>}
+      title={name}
+      badge={
+        lastResult && (
+          <Badge tone={lastResult.delivered ? "green" : "red"}>{lastResult.delivered ? "Delivered" : "Failed"}</Badge>
+        )
+      }
       detail={
         <>
           <p>

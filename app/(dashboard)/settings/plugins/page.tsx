@@ -31,7 +31,8 @@ function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names
   const { id, source, version, checksum, workspaces, usersVersion } = plugin;
   return (
     <ListRow
-      title={<span className="font-mono">{source}</span>} badge={<span className="text-muted">{version}</span>}
+      title={<span className="font-mono">{source}</span>}
+      badge={<span className="text-muted">{version}</span>}
       detail={
         <>
           <div>{workspaces.length > 0 ? `For ${workspaces.join(", ")}` : "No workspace may use it yet"}</div>
@@ -80,20 +81,8 @@ export default async function PluginsPage(): Promise<ReactNode> {
             action={addPluginAction}
             submit="Fetch and add"
           >
-            <Input
-              name="source"
-              label="Address"
-              placeholder="hashicorp/aws"
-              required
-              code
-            />
-            <Input
-              name="version"
-              label="Version"
-              placeholder="6.0.0"
-              required
-              code
-            />
+            <Input name="source" label="Address" placeholder="hashicorp/aws" required code />
+            <Input name="version" label="Version" placeholder="6.0.0" required code />
             <WorkspaceChoice all={all} />
           </FormDialog>
         }

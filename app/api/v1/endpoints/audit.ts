@@ -16,6 +16,6 @@ export const auditEndpoint = endpoint({
   async handle({ grant, query: { format, ...filter } }) {
     const text = Readable.from(await exportAudit(grant, filter, format), { objectMode: false });
     const type = `${MEDIA_TYPES[format]}; charset=utf-8`;
-return attachment(`plandock-audit.${format}`, type, Readable.toWeb(text) as ReadableStream);
+    return attachment(`plandock-audit.${format}`, type, Readable.toWeb(text) as ReadableStream);
   },
 });

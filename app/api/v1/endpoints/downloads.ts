@@ -5,7 +5,8 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { exportPlan, planText } from "@/lib/server/runs/export";
 import { downloadFiles, downloadPatch } from "@/lib/server/uploads/downloads";
 
-const nameOf = ({ workspace, run }: Grant<"run.read" | "run.download">): string => `${workspace.name}-run-${run.number}`;
+const nameOf = ({ workspace, run }: Grant<"run.read" | "run.download">): string =>
+  `${workspace.name}-run-${run.number}`;
 
 export const downloadEndpoints = [
   endpoint({
@@ -36,6 +37,7 @@ export const downloadEndpoints = [
     summary: "Download the edits made to a run's files in the browser, as a patch",
     produces: ["text/x-diff"],
     permission: "run.download",
-    handle: async ({ grant }) => attachment(`${nameOf(grant)}.patch`, "text/x-diff; charset=utf-8", await downloadPatch(grant)),
+    handle: async ({ grant }) =>
+      attachment(`${nameOf(grant)}.patch`, "text/x-diff; charset=utf-8", await downloadPatch(grant)),
   }),
 ];

@@ -74,15 +74,15 @@ async function isApproved(flags: Flags, mode: PlanOptions["mode"], workspace: st
     ? await ask(`${questions[mode]}${where}?`, "Only 'yes' will be accepted to approve.")
     : undefined;
   return (
-    (answer ?? abort("error asking for approval", "There is no input to answer from. Use -auto-approve.")) ===
-    "yes"
+    (answer ?? abort("error asking for approval", "There is no input to answer from. Use -auto-approve.")) === "yes"
   );
 }
 
 async function planAndApply(flags: Flags, view: View, forced?: PlanOptions["mode"]): Promise<number> {
   const needsApproval = !flags.isOn("auto-approve") && forced !== "refresh-only";
   if (needsApproval && flags.isOn("json")) {
-    abort("Plan file or auto-approve required",
+    abort(
+      "Plan file or auto-approve required",
       "With -json there is no prompt. Apply a saved plan, or add -auto-approve.",
     );
   }
@@ -115,7 +115,8 @@ function savedVariables(flags: Flags, plan: Plan, configuration: Configuration):
   const { values } = resolveVariables(configuration, [...variableInputs(flags), ...saved, ...flagInputs(flags)]);
   for (const [name, value] of plan.variables) {
     if (sameValue(value, values.get(name)!)) continue;
-    abort("Can't change variable when applying a saved plan",
+    abort(
+      "Can't change variable when applying a saved plan",
       `The plan was made with another value for ${name}. Plan again with this one, or leave it out.`,
     );
   }
@@ -128,12 +129,11 @@ async function applySaved(flags: Flags, view: View, path: string): Promise<numbe
   const { plan, configuration, workspace, snapshot, plugins } = readSavedPlan(path);
   const late = planningOnly.find((name) => flags.text(name));
   if (late)
-    abort("Can't change a saved plan",
-      `-${late} shapes a plan, and this one is made. Give the option to plan.`,
-    );
+    abort("Can't change a saved plan", `-${late} shapes a plan, and this one is made. Give the option to plan.`);
   const environment = folderEnvironment(flags, configuration);
   if (workspace !== environment.workspace) {
-    abort("Saved plan is for another workspace",
+    abort(
+      "Saved plan is for another workspace",
       `Select workspace "${workspace}" to apply it, or plan again in this one.`,
     );
   }

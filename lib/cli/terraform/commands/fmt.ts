@@ -24,8 +24,7 @@ const filesIn = (folder: string, recursive: boolean): string[] =>
 function filesAt(target: string, recursive: boolean): string[] {
   if (target === "-") return [target];
   const found =
-    statSync(target, { throwIfNoEntry: false }) ??
-    abort(`No file or directory at ${target}`, "Check the path.");
+    statSync(target, { throwIfNoEntry: false }) ?? abort(`No file or directory at ${target}`, "Check the path.");
   if (found.isDirectory()) return filesIn(target, recursive);
   return extensions.test(target)
     ? [target]

@@ -51,7 +51,8 @@ export const init: Command = {
     const configuration = loadConfiguration(diskFiles);
     if (flags.isOn("backend", true)) checkBackend(configuration.backend);
     if (flags.text("backend-config")) {
-      abort("Unsupported option -backend-config",
+      abort(
+        "Unsupported option -backend-config",
         'Write the settings in the backend "local" block, or give each command -state=PATH.',
       );
     }

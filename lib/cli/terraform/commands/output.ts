@@ -16,7 +16,8 @@ import type { Value } from "@/lib/values/value";
 function rawText(name: string, value: Value): string {
   if (value.kind === "string") return value.value;
   if ("value" in value) return showValue(value);
-  abort("Unsupported value for raw output",
+  abort(
+    "Unsupported value for raw output",
     `-raw prints a string, number or bool, and "${name}" is none of them. Use -json.`,
   );
 }
@@ -42,9 +43,7 @@ export const output: Command = {
     if (!name) return print(isJson ? stringifyJson(byName(state.outputs, outputJson), 2) : formatOutputs(state));
     const found = state.outputs.get(name);
     if (!found)
-      abort(`Output "${name}" not found`,
-        `If it is new, apply first.${didYouMean(name, state.outputs.keys())}`,
-      );
+      abort(`Output "${name}" not found`, `If it is new, apply first.${didYouMean(name, state.outputs.keys())}`);
     const value = withoutFlags(found);
     write(isRaw ? rawText(name, value) : `${isJson ? stringifyJson(toJson(value)) : showValue(value)}\n`);
   },

@@ -30,15 +30,13 @@ export function planOptions(flags: Flags, forced?: PlanOptions["mode"]): PlanOpt
   const isDestroy = forced === "destroy" || flags.isOn("destroy");
   const isRefreshOnly = forced === "refresh-only" || flags.isOn("refresh-only");
   const refresh = flags.isOn("refresh", true);
-  if (isDestroy && isRefreshOnly)
-    abort("Incompatible plan mode options", "Choose either -destroy or -refresh-only.");
+  if (isDestroy && isRefreshOnly) abort("Incompatible plan mode options", "Choose either -destroy or -refresh-only.");
   if (isRefreshOnly && !refresh) {
-    abort("Incompatible refresh options",
-      "With -refresh=false, -refresh-only has nothing to do. Leave one out.",
-    );
+    abort("Incompatible refresh options", "With -refresh=false, -refresh-only has nothing to do. Leave one out.");
   }
   if (!isDestroy && !hasConfigurationFiles()) {
-    abort("No configuration files",
+    abort(
+      "No configuration files",
       "This folder has no .tf file. Change to the one that has, or use -destroy to destroy all that is in state.",
     );
   }

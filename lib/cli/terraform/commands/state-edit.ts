@@ -55,9 +55,7 @@ export const remove: Command = {
       const records = sortedRecords(state);
       for (const { address } of records.filter(isNamed)) removed.add(formatAddress(address));
       if (removed.size === 0 && !flags.isOn("dry-run"))
-        abort("Invalid target address",
-          'Nothing in state matches. "plandock state list" shows what is there.',
-        );
+        abort("Invalid target address", 'Nothing in state matches. "plandock state list" shows what is there.');
       return records.filter((record) => !isNamed(record));
     });
     for (const name of removed) print(`${flags.isOn("dry-run") ? "Would remove" : "Removed"} ${name}`);
@@ -99,15 +97,14 @@ const setTainted = (tainted: boolean): Command => ({
     await editRecords(flags, ({ records }) => {
       const record = records.get(name);
       if (!record) return undefined;
-      if (!tainted && !record.tainted)
-        abort("Resource instance is not tainted", `${name} has no mark to take away.`);
+      if (!tainted && !record.tainted) abort("Resource instance is not tainted", `${name} has no mark to take away.`);
       isFound = true;
       return [...new Map(records).set(name, { ...record, tainted }).values()];
     });
     if (isFound)
       return print(`Resource instance ${name} has been ${tainted ? "marked as tainted" : "successfully untainted"}.`);
     const [summary, detail] = ["No such resource instance", `The state has no ${name}. If it is new, apply first.`];
-printDiagnostics([flags.isOn("allow-missing") ? warning(undefined, summary, detail) : abort(summary, detail)]);
+    printDiagnostics([flags.isOn("allow-missing") ? warning(undefined, summary, detail) : abort(summary, detail)]);
   },
 });
 

@@ -38,9 +38,7 @@ export const show: Command = {
   async run(flags, [text]) {
     const record = (await existingState(flags)).records.get(formatAddress(parseAddress(text)));
     if (!record)
-      abort("No instance found for the given address!",
-        'Name one instance, as "plandock state list" prints it.',
-      );
+      abort("No instance found for the given address!", 'Name one instance, as "plandock state list" prints it.');
     const [resource] = await inspectRecords([record]);
     print(formatResource(resource));
   },

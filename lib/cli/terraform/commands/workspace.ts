@@ -21,7 +21,8 @@ function checkSelectable(name: string): void {
 }
 
 const noSuchWorkspace = (name: string, location: StateLocation): never =>
-  abort(`Workspace "${name}" doesn't exist.`,
+  abort(
+    `Workspace "${name}" doesn't exist.`,
     `"plandock workspace new" creates one.${didYouMean(name, location.workspaces())}`,
   );
 
@@ -79,9 +80,7 @@ export const remove: Command = {
     await store.locked(async () => {
       const holdsObjects = [...store.state.records.values()].some(({ address }) => address.mode === "managed");
       if (!holdsObjects || flags.isOn("force")) return;
-      abort("Workspace is not empty",
-        `Destroy the objects of "${name}" first, or use -force to forget them.`,
-      );
+      abort("Workspace is not empty", `Destroy the objects of "${name}" first, or use -force to forget them.`);
     });
     rmSync(location.folder(name), { recursive: true });
     print(paint("green", `Deleted workspace "${name}"!`));

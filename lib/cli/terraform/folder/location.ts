@@ -50,7 +50,8 @@ function checkNotMisplaced(path: string): void {
   const isMissing = !statSync(path, { throwIfNoEntry: false })?.size;
   const { backend } = JSON.parse((isMissing && readIfPresent(note)) || "{}");
   if (!backend?.type || (backend.type === "local" && (backend.config?.path ?? path) === path)) return;
-  abort("State is kept elsewhere",
+  abort(
+    "State is kept elsewhere",
     `${path} is missing or empty, and Terraform last used backend "${backend.type}" here, with its state in another place. ` +
       `Copy that state to ${path}, with "terraform state pull", or delete ${note} to start with none.`,
   );

@@ -15,7 +15,8 @@ export function lockFile(path: string, waitMilliseconds: number): () => void {
     return () => database.close();
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
-    abort("Error acquiring the state lock",
+    abort(
+      "Error acquiring the state lock",
       code === "SQLITE_BUSY"
         ? "Another Plandock command is using this state. Let it finish, or wait for it with -lock-timeout=5m."
         : (explainSqliteFailure(cause) ??

@@ -16,12 +16,14 @@ const opened = new Map<string, Promise<Plugin>>();
 function installedLock(source: string): Locked {
   const locks = lockedFor(readLocks(), source);
   if (locks.length === 0)
-    abort("Inconsistent dependency lock file",
+    abort(
+      "Inconsistent dependency lock file",
       `${source} is a plugin, and ${LOCK_FILE} selects no version of it. Run "plandock init".`,
     );
   return (
     locks.find((lock) => existsSync(packageFolder(lock))) ??
-    abort("Required plugins are not installed",
+    abort(
+      "Required plugins are not installed",
       `${source} ${locks[0].version} is not in .terraform. Run "plandock init".`,
     )
   );

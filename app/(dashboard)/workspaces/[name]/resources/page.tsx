@@ -40,8 +40,7 @@ async function OldVersion({ grant, serial, place }: Shown): Promise<ReactNode> {
         .
       </p>
       {version && <VersionLine version={version} />}
-      <ButtonLink
-        href={`/workspaces/${place.workspace}/history/compare?${versionsQuery(serial)}`}>
+      <ButtonLink href={`/workspaces/${place.workspace}/history/compare?${versionsQuery(serial)}`}>
         Compare with current
       </ButtonLink>
       {version && <VersionActions {...{ grant, version }} />}
@@ -52,8 +51,7 @@ async function OldVersion({ grant, serial, place }: Shown): Promise<ReactNode> {
 async function Overview({ grant, serial, contents, place }: Shown): Promise<ReactNode> {
   const outputs = await outputRows(grant, serial);
   const adopt = mayPlanIn(grant) && allows(grant.role, "workspace.adopt") && place.serial === undefined && (
-    <ButtonLink
-      href={`/workspaces/${place.workspace}/adopt`} className="justify-self-start">
+    <ButtonLink href={`/workspaces/${place.workspace}/adopt`} className="justify-self-start">
       Adopt what already runs…
     </ButtonLink>
   );
