@@ -78,7 +78,7 @@ const created: Row[] = [
 
 // prettier-ignore
 const others: Row[] = [
-  ['gpus = "§"', "HostConfig.DeviceRequests", ["all", "gpu"], ["", "[]"]],
+  ['gpus = "§"', "HostConfig.DeviceRequests", ["all", "gpu"], ["device=0,2", '["0","2"]']],
   ['restart = "on-failure"; max_retry_count = §', "HostConfig.RestartPolicy", "3", "4"],
 ];
 

@@ -12,7 +12,7 @@ import { evaluateImport } from "./plan/imports";
 import { attributePath, checkSchemaPath, placedReferences } from "./schema/attribute-checks";
 import { blockType, isReadOnly, own } from "./schema/schema";
 import { evaluateConfig, withSelf } from "./walk/instance";
-import { legacyAttributes, noteLegacyUse } from "./walk/legacy";
+import { legacyAttributes, noteLegacyUse, withLegacyAttributes } from "./walk/legacy";
 import { type Instance, Walk } from "./walk/walk";
 
 /** Each resource as validation saw it, for checking the references to it. */
@@ -43,7 +43,8 @@ function checkReferences(walk: Walk, seen: Seen, node: GraphNode): void {
 async function validateInstance(execution: Execution, instance: Instance): Promise<Value> {
   const { node, schema, scope } = instance;
   const { preconditions, postconditions, provisioners, ignoreChanges } = node.resource;
-  const self = unknown(blockType(schema));
+  const value = unknown(blockType(schema));
+  const self = withLegacyAttributes(execution, instance, value);
   const report = new Report();
   await evaluateConfig(execution, instance).catch((thrown) => report.caught(thrown));
   for (const { condition, message } of [...preconditions, ...postconditions]) {
@@ -63,7 +64,7 @@ async function validateInstance(execution: Execution, instance: Instance): Promi
     }
   }
   report.throwErrors();
-  return self;
+  return value;
 }
 
 function checkPins({ environment, report }: Execution, seen: Seen): void {

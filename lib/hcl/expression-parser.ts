@@ -21,7 +21,7 @@ const keywords = new Map([
 ]);
 
 export function expression(tokens: Tokens): Expression {
-  const condition = binary(tokens, 0);
+  const condition = tokens.apart(() => binary(tokens, 0));
   if (!tokens.accept("?")) return condition;
   const whenTrue = tokens.nested(expression);
   tokens.expect(":", "Missing false expression in conditional", "Write a conditional as `test ? one : other`.");
@@ -35,7 +35,7 @@ function binary(tokens: Tokens, lowest: number): Expression {
     const level = precedence.get(tokens.peek().type);
     if (level === undefined || level < lowest) return left;
     const operator = tokens.read().type as BinaryOperator;
-    const right = binary(tokens, level + 1);
+    const right = tokens.apart(() => binary(tokens, level + 1));
     tokens.lengthen();
     left = { kind: "binary", operator, left, right, span: tokens.since(left.span) };
   }

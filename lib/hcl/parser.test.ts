@@ -105,6 +105,18 @@ test.each([
   ["JSON", () => parseJsonFile(file("[".repeat(1e5)), { templates: false })],
 ])("endlessly nested %s are refused", (_, parse) => expect(problemsOf(parse)[0].summary).toBe("Limit exceeded"));
 
+const repeated = (times, write) => Array.from({ length: times }, (_, index) => write(index)).join("");
+
+test.each([
+  ["arguments", repeated(1200, (index) => `a${index} = 1 + 1\n`)],
+  ["blocks", repeated(1200, () => "a { b = 1 + 1 }\n")],
+  ["list items", `a = [${repeated(1200, () => "1 + 1,")}]`],
+  ["object entries", `a = {${repeated(1200, (index) => `b${index} = c.d + 1,`)}}`],
+  ["function arguments", `a = max(${repeated(1200, () => "1 + 1,")})`],
+  ["interpolations", `a = "${repeated(1200, () => "${1 + 1}")}"`],
+  ["operands", `a = 0${repeated(600, () => " + 2 * 3")}`],
+])("the operators of separate %s are not one chain", (_, text) => expect(() => parseFile(file(text))).not.toThrow());
+
 describe("properties", () => {
   const valid = [
     ...[...recorded("conformance/fmt"), ...recorded("cases/fmt")].map(({ input }) => input),

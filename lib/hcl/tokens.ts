@@ -86,6 +86,15 @@ export class Tokens {
     return result;
   }
 
+  /** Parses a chain whose length owes nothing to the expressions before it. */
+  apart<T>(parse: () => T): T {
+    const before = this.height;
+    this.height = 0;
+    const result = parse();
+    this.height = Math.max(before, this.height);
+    return result;
+  }
+
   lengthen(): void {
     checkLimit("chain", ++this.height, this.span(this.ahead));
   }

@@ -7,6 +7,7 @@ import { removalOf, removalsOf } from "@/lib/engine/plan/removals";
 import { shownId } from "@/lib/engine/records";
 import { repeatOf } from "@/lib/engine/walk/expansion";
 import { withSelf } from "@/lib/engine/walk/instance";
+import { answeringLegacy, legacyAttributes } from "@/lib/engine/walk/legacy";
 import { bind } from "@/lib/engine/walk/scope";
 import type { Walk } from "@/lib/engine/walk/walk";
 import type { Scope } from "@/lib/language/evaluate";
@@ -32,7 +33,8 @@ async function deleteObject(applying: Applying, before: Walk, record: StateRecor
 
   async function run(releaseSlot: () => void): Promise<void> {
     if (owner && provisioners.length > 0) {
-      const scope: Scope = withSelf(bind(before.baseScope(owner.module), repeatOf(address.key).binding), prior.value);
+      const self = answeringLegacy(prior.value, legacyAttributes({ connection, address }));
+      const scope: Scope = withSelf(bind(before.baseScope(owner.module), repeatOf(address.key).binding), self);
       await ledger.commit();
       await runProvisioners(execution, provisioners, scope, step);
     }

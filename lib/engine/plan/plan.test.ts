@@ -107,6 +107,24 @@ test("a legacy attribute can be read, with a warning, and is never stored", asyn
   expect(encodePlan(plan) + writeStateFile(project.state)).not.toContain("title");
 });
 
+test("self has the legacy attributes, in a postcondition and in provisioners", async () => {
+  const project = new Project(
+    boxBlock(
+      "a",
+      'name = "a"',
+      'lifecycle {\n postcondition {\n condition = self.title == "a"\n error_message = "No."\n }\n }',
+      'provisioner "local-exec" {\n when = destroy\n command = "gone ${self.title}"\n }',
+    ),
+  );
+  const commands = [];
+  project.extras.runCommand = async ({ argv }) => void commands.push(argv.at(-1));
+  expect((await project.plan()).diagnostics.map(brief)).toEqual(["main.tf:1 Deprecated attribute"]);
+  expect(await project.apply()).toEqual([]);
+  expect(writeStateFile(project.state)).not.toContain("title");
+  expect(await project.apply({ mode: "destroy" })).toEqual([]);
+  expect(commands).toEqual(["gone a"]);
+});
+
 test("a provisioner is refused where no command may run", async () => {
   const project = new Project(boxBlock("a", 'name = "a"', 'provisioner "local-exec" { command = "true" }'));
   expect(await project.preview()).toEqual(["main.tf:3 Provisioners are not available on the server"]);

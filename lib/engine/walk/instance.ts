@@ -7,6 +7,7 @@ import { deepFlags, withoutFlags } from "@/lib/values/flags";
 import { children } from "@/lib/values/parts";
 import type { Path, Value } from "@/lib/values/value";
 import { decodeBody } from "./decode";
+import { withLegacyAttributes } from "./legacy";
 import { bind } from "./scope";
 import type { Instance, Walk } from "./walk";
 
@@ -93,10 +94,13 @@ export function checkPreconditions({ conditions, purpose }: Walk, { node, key, s
   conditions.check(node, key, node.resource.preconditions, scope, blame);
 }
 
-export function checkPostconditions({ conditions, purpose }: Walk, { node, key, scope }: Instance, self: Value): void {
+export function checkPostconditions({ execution, conditions, purpose }: Walk, instance: Instance, value: Value): void {
+  const { node, key, scope } = instance;
   const { postconditions } = node.resource;
   const blame = { summary: "Resource postcondition failed", severity: purpose.failedCondition };
-  if (postconditions.length > 0) conditions.check(node, key, postconditions, withSelf(scope, self), blame);
+  if (postconditions.length === 0) return;
+  const self = withLegacyAttributes(execution, instance, value);
+  conditions.check(node, key, postconditions, withSelf(scope, self), blame);
 }
 
 /** The top-level arguments and blocks that a configuration sets. */

@@ -16,10 +16,12 @@ class OpenEntries extends Map<string, Value> {
   }
 }
 
+type LegacyAttributes = Readonly<Record<string, LegacyAttribute>>;
+
 export const legacyAttributes = ({
   connection,
   address,
-}: Instance): Readonly<Record<string, LegacyAttribute>> | undefined =>
+}: Pick<Instance, "connection" | "address">): LegacyAttributes | undefined =>
   address.mode === "managed" ? own(connection.provider.legacyAttributes, address.type) : undefined;
 
 /** By resource and attribute, a place that reads it in plain sight. Failing that, the warning points at the resource. */
@@ -30,9 +32,11 @@ export function noteLegacyUse(node: GraphNode, name: string, span: Span): void {
 }
 
 /** Lets expressions read the attributes of a provider's older releases, by whatever way the object reaches them. */
-export function withLegacyAttributes({ report }: Execution, instance: Instance, value: Value): Value {
-  const { node, scope } = instance;
-  const legacy = legacyAttributes(instance);
+export function answeringLegacy(
+  value: Value,
+  legacy: LegacyAttributes | undefined,
+  onRead?: (name: string, attribute: LegacyAttribute) => void,
+): Value {
   if (!legacy || value.type.kind !== "object") return value;
   const known =
     value.kind === "object"
@@ -42,9 +46,17 @@ export function withLegacyAttributes({ report }: Execution, instance: Instance, 
   entries.fallback = (name) => {
     const attribute = own(legacy, name);
     if (!attribute) return undefined;
-    const detail = `The provider has dropped ${node.resource.type}'s "${name}", which Plandock still reads. Use ${attribute.replacement} instead.`;
-    if (scope.phase !== "apply") report.warn(uses.get(node)?.get(name) ?? node.span, "Deprecated attribute", detail);
+    onRead?.(name, attribute);
     return value.kind === "unknown" ? unknown() : withFlags(attribute.read(value), value);
   };
   return { ...known, entries };
+}
+
+/** As `answeringLegacy`, with a warning for each such attribute that is read before the apply. */
+export function withLegacyAttributes({ report }: Execution, instance: Instance, value: Value): Value {
+  const { node, scope } = instance;
+  return answeringLegacy(value, legacyAttributes(instance), (name, { replacement }) => {
+    const detail = `The provider has dropped ${node.resource.type}'s "${name}", which Plandock still reads. Use ${replacement} instead.`;
+    if (scope.phase !== "apply") report.warn(uses.get(node)?.get(name) ?? node.span, "Deprecated attribute", detail);
+  });
 }

@@ -12,6 +12,8 @@ type Behaviour = Readonly<{
   changesInPlace?(prior: never, next: never): boolean;
   /** For a field that may be either set or computed: taking it out of the configuration is a change. */
   resetsWhenRemoved?: boolean;
+  /** For a top-level number of a provider with `zeroIsUnset`: here 0 and null do differ. */
+  zeroCounts?: boolean;
   /** Unset, it is planned as null, yet the provider may then find a value for it, which is no change. */
   filledIn?: boolean;
   /** For a computed or filled-in field: whether the provider would choose this value unasked. Any other is reset. */

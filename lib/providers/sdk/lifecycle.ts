@@ -7,16 +7,12 @@ import { list, nullOf, type Path, set, unknown, type Value } from "@/lib/values/
 import { type Field, type Fields, isBlock, mapFields, objectType } from "./fields";
 import { defaultOf, toAttributes, toDraft, withAttributes } from "./plain";
 import { completePlanned, isUnset, keepEquivalent, planFields, replacePaths, type Rules } from "./planning";
+import { NOTES, readPrivate, withNotes, writePrivate } from "./private-data";
 import type { Resource } from "./resource";
 import { failCall } from "./validation";
+import { planZeros, storedAttributes } from "./zeros";
 
 type Bound<Client> = Readonly<{ resource: Resource<Client>; client: Client; rules: Rules }>;
-
-/** State cannot tell a value that was configured from one that was computed, so the private data lists the former. */
-type PrivateData = { configured?: string[] };
-
-const readPrivate = (stored: Stored | undefined): PrivateData =>
-  stored?.private ? (JSON.parse(Buffer.from(stored.private, "base64").toString()) ?? {}) : {};
 
 const resettables = new WeakMap<Fields, [Path, Field][]>();
 
@@ -42,9 +38,10 @@ export async function planChange<Client>(
   context: CallContext,
 ): Promise<PlannedChange> {
   const { schema } = resource;
-  let value = planFields(schema, prior?.value, config, rules);
-  let privateData = prior?.private;
   const before = readPrivate(prior);
+  const withZeros = planZeros(schema, planFields(schema, prior?.value, config, rules), config, before.zeros);
+  let { value } = withZeros;
+  let after = withZeros.zeros || before.zeros ? { ...before, zeros: withZeros.zeros } : before;
 
   const fields = resettable(schema);
   if (fields.length > 0) {
@@ -54,7 +51,7 @@ export async function planChange<Client>(
       if (!isUnset(field, valueAt(config, path) ?? nullOf())) configured.push(name);
       else if (before.configured?.includes(name)) value = unknownAt(value, path);
     }
-    privateData = Buffer.from(JSON.stringify({ ...before, configured })).toString("base64");
+    after = { ...after, configured };
   }
 
   const amendment = await resource.plan?.(
@@ -64,6 +61,7 @@ export async function planChange<Client>(
       planned: toDraft(schema, value),
       config: toDraft(schema, config),
       isAdopted: !before.configured,
+      notes: before.notes ?? {},
     },
     context,
   );
@@ -71,7 +69,7 @@ export async function planChange<Client>(
   const named = amendment?.replace?.map((name) => [name]) ?? [];
   return {
     value,
-    private: privateData,
+    private: after === before ? prior?.private : writePrivate(after),
     replacePaths: prior ? [...named, ...replacePaths(schema, prior.value, value, rules)] : [],
   };
 }
@@ -84,9 +82,9 @@ export async function readResource<Client>(
   const { schema } = resource;
   if (!resource.read) return prior;
   const found = await resource.read(client, toAttributes(schema, prior.value), context);
-  return (
-    found && { ...prior, value: keepEquivalent(schema, prior.value, withAttributes(schema, prior.value, found), rules) }
-  );
+  if (!found) return undefined;
+  const value = keepEquivalent(schema, prior.value, withAttributes(schema, prior.value, found), rules);
+  return withNotes({ ...prior, value }, found[NOTES]);
 }
 
 export async function applyChange<Client>(
@@ -95,12 +93,12 @@ export async function applyChange<Client>(
   context: ApplyContext,
 ): Promise<Stored | undefined> {
   const { schema } = resource;
-  const prior = change.prior && toAttributes(schema, change.prior.value);
+  const prior = change.prior && storedAttributes(schema, change.prior);
   if (!change.planned) {
     if (prior) await resource.delete?.(client, prior, context);
     return undefined;
   }
-  const planned = toAttributes(schema, change.planned.value);
+  const planned = storedAttributes(schema, change.planned);
   const made = prior
     ? await resource.update?.(client, { prior, planned }, context)
     : await resource.create(client, planned, context);
@@ -108,7 +106,7 @@ export async function applyChange<Client>(
   const result = withAttributes(schema, change.planned.value, { ...made, ...found });
   const filled = Object.entries(found ?? {}).filter(([name]) => schema[name].filledIn && !Reflect.get(planned, name));
   const value = withAttributes(schema, completePlanned(change.planned.value, result), Object.fromEntries(filled));
-  return { value, private: change.planned.private };
+  return withNotes({ value, private: change.planned.private }, made?.[NOTES]);
 }
 
 export async function importResource<Client>(
@@ -119,7 +117,8 @@ export async function importResource<Client>(
 ): Promise<Stored> {
   if (!resource.import)
     failCall("Resource Import Not Implemented", `A ${type} cannot be imported. Let an apply create it.`);
-  return { value: withAttributes(resource.schema, undefined, await resource.import(client, id, context)) };
+  const found = await resource.import(client, id, context);
+  return withNotes({ value: withAttributes(resource.schema, undefined, found) }, found[NOTES]);
 }
 
 /** State holds a dynamic attribute together with its type. */

@@ -5,12 +5,13 @@ import { type Attributes, blockSchema, type Complaint, type Fields } from "./fie
 import { applyChange, importResource, planChange, readResource, upgradeState } from "./lifecycle";
 import { type Draft, toAttributes, toDraft, withAttributes } from "./plain";
 import { planFields, type Rules } from "./planning";
+import type { NOTES, Notes } from "./private-data";
 import { failCall, validateFields } from "./validation";
 
 type Awaitable<Result> = Result | Promise<Result>;
 
 /** Attributes that are named replace those on record; the rest stay. */
-type Found<Of> = Partial<Attributes<Of>>;
+type Found<Of> = Partial<Attributes<Of>> & Readonly<{ [NOTES]?: Notes }>;
 
 export type Planning<Of> = Readonly<{
   prior?: Attributes<Of>;
@@ -18,6 +19,7 @@ export type Planning<Of> = Readonly<{
   config: Draft<Of>;
   /** Nothing says which of the prior values were configured: they were imported, or another tool wrote them. */
   isAdopted: boolean;
+  notes: Notes;
 }>;
 
 type Definition<Of> = Readonly<{

@@ -1,14 +1,16 @@
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { ensureImage, inspectImage } from "@/lib/providers/docker/image/pull";
-import { stranger, whose } from "@/lib/providers/docker/ownership/whose";
-import { byName, nothingToImport, timeoutSeconds } from "@/lib/providers/docker/shared";
+import { byName, nothingToImport } from "@/lib/providers/docker/shared";
+import { NOTES } from "@/lib/providers/sdk/private-data";
 import { defineResource } from "@/lib/providers/sdk/resource";
 import { amendPlan } from "./plan";
 import { describe, observe } from "./read";
-import { createRequest, endpointWire, limits, requireEngineSupport } from "./request";
+import { removeContainer } from "./remove";
+import { createRequest, endpointWire, joinsAtCreation, limits, requireEngineSupport } from "./request";
 import { type Container, containerSchema } from "./schema";
+import { IMPORTED } from "./spelling";
 import { inspectContainer, startContainer } from "./start";
-import { uploadArchive } from "./upload";
+import { readUploads, sendUploads } from "./upload";
 
 const creation = byName("docker_container", async (docker, name) => {
   const found = await inspectContainer(docker, name);
@@ -22,7 +24,7 @@ async function joinNetworks(
   id: string,
   { networks_advanced, network_mode }: Container,
 ): Promise<void> {
-  if (networks_advanced.length === 0) return;
+  if (networks_advanced.length === 0 || joinsAtCreation(networks_advanced)) return;
   // Docker has put the container on this network unasked, or without the block's settings.
   const first = network_mode === "default" ? "bridge" : network_mode;
   if (first === "bridge" || networks_advanced.some(({ name }) => name === first)) {
@@ -34,14 +36,6 @@ async function joinNetworks(
   }
 }
 
-/** Docker removes all of a container's anonymous volumes or none, and another workspace may manage one. */
-async function hasStrangersVolume(docker: DockerClient, id: string): Promise<boolean> {
-  const mounts = (docker.endpoint.register && (await inspectContainer(docker, id))?.Mounts) ?? [];
-  const anonymous = mounts.flatMap(({ Name = "" }) => (/^[0-9a-f]{64}$/.test(Name) ? Name : []));
-  const holders = await Promise.all(anonymous.map((name) => whose(docker, { type: "docker_volume", id: name })));
-  return holders.some(stranger);
-}
-
 export const container = defineResource({
   version: 2,
   schema: containerSchema,
@@ -49,7 +43,7 @@ export const container = defineResource({
   async create(docker, planned, context) {
     await requireEngineSupport(docker, planned);
     const request = createRequest(planned);
-    const archive = planned.upload.length > 0 && (await uploadArchive(planned, context.files));
+    const uploads = readUploads(planned, context.files);
     await ensureImage(
       docker,
       planned.image,
@@ -60,11 +54,7 @@ export const container = defineResource({
     const { id } = await docker.call(`create container ${planned.name}`, (api) => api.createContainer(request));
     await context.identify(id);
     await joinNetworks(docker, id, planned);
-    if (archive) {
-      await docker.call(`upload files to ${planned.name}`, (api) =>
-        api.getContainer(id).putArchive(archive, { path: "/" }),
-      );
-    }
+    await sendUploads(docker, id, planned, uploads);
     return { id, ...(planned.start && (await startContainer(docker, id, planned, context))) };
   },
   async read(docker, prior) {
@@ -82,32 +72,10 @@ export const container = defineResource({
     if (state?.Paused) await docker.call(`unpause container ${prior.name}`, (api) => api.getContainer(id).unpause());
     else if (state && !state.Running) await startContainer(docker, id, planned, context);
   },
-  async delete(docker, { id, name, destroy_grace_seconds, remove_volumes, timeouts }) {
-    const seconds = timeoutSeconds(timeouts?.delete);
-    if (destroy_grace_seconds && (await inspectContainer(docker, id!))?.State.Running) {
-      await docker.find(
-        `stop container ${name}`,
-        (api) => api.getContainer(id!).stop({ t: destroy_grace_seconds }),
-        seconds + destroy_grace_seconds,
-      );
-    }
-    const v = remove_volumes && !(await hasStrangersVolume(docker, id!));
-    await docker.find(
-      `remove container ${name}`,
-      async (api) => {
-        const container = api.getContainer(id!);
-        await container.remove({ force: true, v }).catch((cause: Error) => {
-          // A container with `rm` may be removing itself just now.
-          if (!/already in progress/.test(cause.message)) throw cause;
-          return container.wait({ condition: "removed" });
-        });
-      },
-      seconds,
-    );
-  },
+  delete: removeContainer,
   async import(docker, id) {
     const found = (await inspectContainer(docker, id)) ?? nothingToImport("container", id);
-    return describe(found, await inspectImage(docker, found.Image));
+    return { ...describe(found, await inspectImage(docker, found.Image)), [NOTES]: IMPORTED };
   },
   settle: creation.settle,
 });

@@ -1,16 +1,22 @@
 import { expect, test } from "vitest";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
 import { amendPlan } from "./plan";
+import { IMPORTED } from "./spelling";
 import { bindings, containerOf, ID, inspected, port } from "./testing";
 
 const images = {
   nginx: { Id: "sha256:aaaa" },
   "nginx:next": { Id: "sha256:bbbb" },
-  "sha256:aaaa": { Id: "sha256:aaaa", Config: { Cmd: ["nginx"], WorkingDir: "/srv", Env: ["PATH=/bin"] } },
+  "sha256:aaaa": {
+    Id: "sha256:aaaa",
+    Config: { Cmd: ["nginx"], WorkingDir: "/srv", Env: ["PATH=/bin"], Labels: { a: "1" }, Volumes: { "/var/lib": {} } },
+    Os: "linux",
+    Architecture: "amd64",
+  },
 };
 
 /** Without `info`, any question to Docker fails the test. */
-function amend(before, after, { info, config = after, isAdopted = false } = {}) {
+function amend(before, after, { info, config = after, isAdopted = false, notes = {} } = {}) {
   const api = {
     getContainer: () => ({ inspect: async () => inspected(info) }),
     getImage: (name) => ({ inspect: async () => images[name] }),
@@ -21,7 +27,7 @@ function amend(before, after, { info, config = after, isAdopted = false } = {}) 
     planned: containerOf(after),
     config: containerOf(config),
   };
-  return amendPlan({ find, refreshed: new Set([ID]) }, { ...change, isAdopted });
+  return amendPlan({ find, refreshed: new Set([ID]) }, { ...change, isAdopted, notes });
 }
 
 test.each([
@@ -107,3 +113,55 @@ test.each([
     expect(planned[name]).toBe(wasRemoved ? UNKNOWN : undefined);
   },
 );
+
+const on = (...names) => ({
+  NetworkSettings: { Networks: Object.fromEntries(names.map((name) => [name, { MacAddress: "02:00:00:00:00:0a" }])) },
+});
+const blocks = (...names) => ({ networks_advanced: names.map((name) => ({ name })) });
+const data = { volumes: [{ volume_name: "data", container_path: "/data" }] };
+const mounted = (settings) => ({ mounts: [{ type: "volume", source: "data", target: "/data", ...settings }] });
+const inMemory = (size_bytes) => ({
+  mounts: [{ type: "tmpfs", target: "/run", tmpfs_options: [{ size_bytes, mode: 0o700 }] }],
+});
+
+// prettier-ignore
+test.each([
+  [{ network_mode: "back" }, blocks("back"), on("back"), true],
+  [blocks("back"), { network_mode: "back" }, on("back"), true],
+  [{ network_mode: "back", ...blocks("front") }, blocks("back", "front"), on("back", "front"), true],
+  [{ network_mode: "back", ...blocks("front") }, blocks("front"), on("back", "front"), false],
+  [{}, blocks("bridge"), on("bridge"), true],
+  [{ network_mode: "back" }, {}, on("back"), false],
+  [{ network_mode: "host" }, { network_mode: "none" }, on("host"), false],
+  [{ network_mode: "back" }, { networks_advanced: [{ name: "back", mac_address: "02:00:00:00:00:0A" }] }, on("back"), true],
+  [{ network_mode: "back" }, { networks_advanced: [{ name: "back", mac_address: "02:00:00:00:00:0b" }] }, on("back"), false],
+  [mounted(), data, {}, true],
+  [mounted({ target: "/data/", volume_options: [{ driver_name: "local" }] }), data, {}, true],
+  [mounted({ read_only: true }), data, {}, false],
+  [mounted({ volume_options: [{ no_copy: true }] }), data, {}, false],
+  [mounted({ source: "other" }), data, {}, false],
+  [mounted({ source: undefined }), { volumes: [{ container_path: "/data" }] }, {}, true],
+  [mounted({ type: "bind", source: "/srv", bind_options: [{ propagation: "rprivate" }] }), { volumes: [{ host_path: "/srv/", container_path: "/data" }] }, {}, true],
+  [{ tmpfs: { "/run": "rw,mode=700,size=1m" } }, inMemory(2 ** 20), {}, true],
+  [{ tmpfs: { "/run": "mode=700,size=1m" } }, inMemory(2 ** 21), {}, false],
+  [{ tmpfs: { "/run": "exec,mode=700,size=1m" } }, inMemory(2 ** 20), {}, false],
+  [{}, { volumes: [{ container_path: "/var/lib" }] }, {}, true],
+  [{}, { volumes: [{ container_path: "/cache" }] }, {}, false],
+  [{ gpus: "device=0,1" }, { device_requests: [{ driver: "", device_ids: ["1", "0"], capabilities: ["gpu"] }] }, {}, true],
+  [{ gpus: "device=0" }, { gpus: "device=1" }, {}, false],
+  [{ cpus: "0.5" }, { cpu_quota: 50_000 }, {}, true],
+  [{ cpus: "0.5" }, { cpu_quota: 50_000, cpu_period: 50_000 }, {}, false],
+  [{ env: ["A=1"] }, { env: ["A=1", "PATH=/bin"] }, {}, true],
+  [{ env: ["A=1"] }, { env: ["A=1", "PATH=/opt"] }, {}, false],
+  [{}, { labels: [{ label: "a", value: "1" }] }, {}, true],
+  [{}, { labels: [{ label: "a", value: "2" }] }, {}, false],
+  [{ platform: "linux" }, { platform: "linux/amd64" }, {}, true],
+  [{ platform: "linux" }, { platform: "linux/arm64" }, {}, false],
+])("an imported container with %j already has %j, given %j: %s", async (before, after, info, isSame) => {
+  const { planned } = await amend(before, after, { info, notes: IMPORTED });
+  const prior = containerOf(before);
+  for (const name of Object.keys({ ...before, ...after })) {
+    if (isSame) expect(planned).toHaveProperty(name, prior[name]);
+    else expect(planned).not.toHaveProperty(name);
+  }
+});

@@ -8,7 +8,9 @@ import type { Planning } from "@/lib/providers/sdk/resource";
 import { pairPorts, requestedPorts } from "./ports";
 import { describe, readConfig } from "./read";
 import type { Container, containerSchema } from "./schema";
+import { keepSpellings } from "./spelling";
 import { inspectContainer } from "./start";
+import { checkUploads } from "./upload";
 
 type Amendment = Partial<Draft<typeof containerSchema>>;
 type Update = Planning<typeof containerSchema> &
@@ -48,25 +50,6 @@ async function samePorts({ prior, planned, config: { ports }, inspect }: Update)
   };
 }
 
-/** A network's id is as good as its name, and a container answers to its own names with or without an alias. */
-async function sameNetworks({ prior, planned: { networks_advanced: networks }, inspect }: Update): Promise<Amendment> {
-  if (networks === UNKNOWN || isDeepStrictEqual(networks, prior.networks_advanced)) return {};
-  const joined = Object.entries((await inspect())?.NetworkSettings.Networks ?? {});
-  const keys = (blocks: Container["networks_advanced"]): string[] =>
-    blocks
-      .map(({ name, aliases = [], ...rest }) =>
-        JSON.stringify([
-          joined.find(([, { NetworkID }]) => NetworkID === name)?.[0] ?? name,
-          aliases.filter((alias) => alias !== prior.name && alias !== prior.hostname),
-          Object.entries(rest).filter(([, value]) => !isEmpty(value)),
-        ]),
-      )
-      .sort();
-  return isDeepStrictEqual(keys(networks), keys(prior.networks_advanced))
-    ? { networks_advanced: prior.networks_advanced }
-    : {};
-}
-
 /** With no record of what was configured, an unset argument was removed if its value is not the image's. */
 async function removedArguments({ docker, prior, config, isAdopted, inspect }: Update): Promise<Amendment> {
   const unset = ([...fromImage, "env", "labels"] as const).filter(
@@ -95,7 +78,7 @@ export async function amendPlan(
   change: Planning<typeof containerSchema>,
 ): Promise<{ planned: Amendment; replace: (keyof Container)[] } | undefined> {
   const { prior, planned } = change;
-  if (!prior) return undefined;
+  if (!prior) return void (await checkUploads(docker, planned));
   const update = { ...change, prior, docker, inspect: () => inspectContainer(docker, prior.id!) };
   const restarts = (!prior.must_run && planned.must_run) || (!prior.start && planned.start);
   return {
@@ -104,7 +87,7 @@ export async function amendPlan(
       ...derivedSwap(update),
       ...(await sameImage(update)),
       ...(await samePorts(update)),
-      ...(await sameNetworks(update)),
+      ...(await keepSpellings(update)),
       ...(await removedArguments(update)),
     },
     replace: unremovableLimits.filter((name) => prior[name] && !planned[name]),

@@ -50,6 +50,16 @@ test.each([
   expect(found.map(({ name, aliases }) => [name, aliases])).toEqual(expected);
 });
 
+test.each([
+  ["is the one asked for", { MacAddress: "02:00:00:00:00:0a", DNSNames: [] }, "02:00:00:00:00:0A"],
+  ["is another", { MacAddress: "02:42:ac:12:00:02", DNSNames: [] }, "02:42:ac:12:00:02"],
+  ["is not shown, as the container is stopped", { MacAddress: "", DNSNames: [] }, "02:00:00:00:00:0A"],
+  ["cannot be set on this engine", { MacAddress: "02:42:ac:12:00:02" }, "02:00:00:00:00:0A"],
+])("a MAC address that %s", (_, back, expected) => {
+  const prior = containerOf({ networks_advanced: [{ name: "back", mac_address: "02:00:00:00:00:0A" }] });
+  expect(observe(prior, inspected(on({ back }))).networks_advanced[0].mac_address).toBe(expected);
+});
+
 const image = { Config: { Env: ["PATH=/bin"], Labels: { a: "1", b: "2" }, Volumes: { "/var/lib": {} } } };
 
 // prettier-ignore
@@ -67,5 +77,9 @@ test.each([
   [{ HostConfig: { CapAdd: null, CapDrop: [] } }, "capabilities", []],
   [{ HostConfig: { CapDrop: ["ALL"] } }, "capabilities", [{ drop: ["ALL"] }]],
   [{ HostConfig: { DeviceRequests: [{ Count: -1, Capabilities: [["gpu"]] }] } }, "gpus", "all"],
+  [{ HostConfig: { DeviceRequests: [{ DeviceIDs: ["0"], Capabilities: [["gpu"]] }] } }, "gpus", "device=0"],
+  [{ HostConfig: { Binds: ["/srv:/data:rslave"] } }, "mounts",
+    [{ type: "bind", source: "/srv", target: "/data", read_only: false, bind_options: [{ propagation: "rslave" }], volume_options: [], tmpfs_options: [] }]],
+  [on({ bridge: {}, back: {} }), "networks_advanced", [{ name: "bridge" }]],
   [{ HostConfig: { MemorySwap: -1 } }, "memory_swap", -1],
 ])("%j is imported with %s of %j", (info, name, expected) => expect(describe(inspected(info), image)[name]).toEqual(expected));

@@ -1,4 +1,5 @@
 import type { ContainerInspectInfo, ImageInspectInfo } from "dockerode";
+import { formatGpus } from "./gpus";
 import { publishedPorts } from "./ports";
 import { configWire, endpointWire, hostWire, limitsWire } from "./request";
 import type { Container } from "./schema";
@@ -6,6 +7,13 @@ import type { Container } from "./schema";
 type Network = Container["networks_advanced"][number];
 
 export const readConfig = (config: object | undefined): Container => configWire.read(config as never) as Container;
+
+/** Release 0.1.0 and Terraform recorded a MAC address that Docker had dropped. Only API 1.44, which brought `DNSNames`, can set one. */
+const hasOtherMac = ({ mac_address }: Network, settings: Readonly<{ MacAddress?: string }>): boolean =>
+  !!mac_address &&
+  !!settings.MacAddress &&
+  "DNSNames" in settings &&
+  settings.MacAddress !== mac_address.toLowerCase().replaceAll("-", ":");
 
 /** The networks that the container has joined. Being on the one that `network_mode` names needs no block. */
 function joinedNetworks(prior: readonly Network[], info: ContainerInspectInfo): Network[] {
@@ -25,6 +33,7 @@ function joinedNetworks(prior: readonly Network[], info: ContainerInspectInfo): 
         aliases,
         ipv4_address: actual.ipv4_address,
         ipv6_address: actual.ipv6_address && known.ipv6_address,
+        mac_address: hasOtherMac(known, settings) ? actual.mac_address : known.mac_address,
       };
     const isPlain = aliases.length === 0 && !actual.ipv4_address && !actual.ipv6_address;
     return isNamed(mode) && isPlain ? [] : { ...actual, name, aliases, mac_address: undefined };
@@ -88,26 +97,50 @@ export function observe(prior: Container, info: ContainerInspectInfo): Partial<C
   };
 }
 
-function volumesOf({ Config, HostConfig }: ContainerInspectInfo, image?: ImageInspectInfo): Container["volumes"] {
-  const bound = (HostConfig.Binds ?? []).map((bind) => {
+/** A bind whose options a `volumes` block cannot express goes in `mounts`. */
+function storageOf(
+  { Config, HostConfig }: ContainerInspectInfo,
+  image?: ImageInspectInfo,
+): Pick<Container, "volumes" | "mounts"> {
+  const bound: Container["volumes"] = [];
+  const mounts: Container["mounts"] = [];
+  for (const bind of HostConfig.Binds ?? []) {
     const [, drive = "", rest] = /^([a-z]:(?=[\\/][^:]*:\/))?(.*)$/is.exec(bind)!;
-    const [source, container_path, options = ""] = rest.split(":");
-    const modes = options.split(",");
-    return {
-      [drive || source.startsWith("/") ? "host_path" : "volume_name"]: drive + source,
-      container_path,
-      read_only: modes.includes("ro"),
-      selinux_relabel: modes.find((mode) => /^z$/i.test(mode)),
-    };
-  });
+    const [path, target, options = ""] = rest.split(":");
+    const [source, modes] = [drive + path, options.split(",")];
+    const [isPath, read_only] = [!!drive || path.startsWith("/"), modes.includes("ro")];
+    const selinux_relabel = modes.find((mode) => /^z$/i.test(mode));
+    const propagation = modes.find((mode) => /^(private|r?shared|r?slave)$/.test(mode));
+    if (selinux_relabel || !(propagation || modes.includes("nocopy"))) {
+      bound.push({
+        [isPath ? "host_path" : "volume_name"]: source,
+        container_path: target,
+        read_only,
+        selinux_relabel,
+      });
+    } else {
+      const bind_options = isPath ? [{ propagation }] : [];
+      const volume_options = isPath ? [] : [{ no_copy: true, labels: [] }];
+      mounts.push({
+        type: isPath ? "bind" : "volume",
+        source,
+        target,
+        read_only,
+        bind_options,
+        volume_options,
+        tmpfs_options: [],
+      });
+    }
+  }
+  const taken = [...bound.map(({ container_path }) => container_path), ...mounts.map(({ target }) => target)];
   const borrowed = (HostConfig.VolumesFrom ?? []).map((entry: string) => ({
     from_container: entry.split(":")[0],
     read_only: entry.endsWith(":ro"),
   }));
   const anonymous = Object.keys(Config.Volumes ?? {})
-    .filter((path) => !image?.Config?.Volumes?.[path] && !bound.some(({ container_path }) => container_path === path))
+    .filter((path) => !image?.Config?.Volumes?.[path] && !taken.includes(path))
     .map((container_path) => ({ container_path }));
-  return [...bound, ...borrowed, ...anonymous];
+  return { volumes: [...bound, ...borrowed, ...anonymous], mounts };
 }
 
 /** The arguments that would make this container, less the variables, labels and volumes that its image brings. */
@@ -115,13 +148,13 @@ export function describe(info: ContainerInspectInfo, image: ImageInspectInfo | u
   const [config, inherited] = [readConfig(info.Config), readConfig(image?.Config)];
   const host = hostWire.read(info.HostConfig as never) as Container;
   const { CapAdd: add, CapDrop: drop } = info.HostConfig;
-  const hasAllGpus = host.device_requests.some(
-    ({ count, capabilities }) => count === -1 && capabilities?.join() === "gpu",
-  );
+  const gpus = formatGpus(host.device_requests);
+  const { volumes, mounts } = storageOf(info, image);
+  const joined = Object.keys(info.NetworkSettings.Networks ?? {});
   return {
     ...config,
     ...host,
-    ...(hasAllGpus && { gpus: "all", device_requests: [] }),
+    ...(gpus && { gpus, device_requests: [] }),
     id: info.Id,
     image: info.Config.Image,
     env: config.env!.filter((entry) => !inherited.env!.includes(entry)),
@@ -130,6 +163,9 @@ export function describe(info: ContainerInspectInfo, image: ImageInspectInfo | u
     ),
     capabilities: add?.length || drop?.length ? [{ add, drop }] : [],
     memory_swap: info.HostConfig.MemorySwap === -1 ? -1 : undefined,
-    volumes: volumesOf(info, image),
+    volumes,
+    mounts: [...host.mounts, ...mounts],
+    // A read finds the other blocks. Beside them, the default bridge needs one too.
+    networks_advanced: joined.length > 1 && joined.includes("bridge") ? [{ name: "bridge" }] : [],
   };
 }

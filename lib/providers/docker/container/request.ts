@@ -4,6 +4,8 @@ import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { assignments, each, labels, orElse, scaled, shape, type Wire } from "@/lib/providers/docker/wire";
 import { parseDuration } from "@/lib/providers/sdk/duration";
 import { failCall } from "@/lib/providers/sdk/validation";
+import { deviceRequestsOf } from "./gpus";
+import { networksOf } from "./same-networks";
 import type { Container } from "./schema";
 
 const megabytes = scaled(2 ** 20);
@@ -144,6 +146,13 @@ function storage({ volumes }: Container) {
 
 const keysOnly = (keys: readonly string[]): Record<string, object> => Object.fromEntries(keys.map((key) => [key, {}]));
 
+/** Before API 1.54 a connect drops a MAC address. A create keeps it, and takes several networks from 1.44 on. */
+export const joinsAtCreation = (networks: Container["networks_advanced"]): boolean =>
+  networks.some((network) => network.mac_address);
+
+const endpoints = (container: Container): object =>
+  Object.fromEntries(networksOf(container).map((network) => [network.name, endpointWire.write(network)]));
+
 export function createRequest(container: Container): ContainerCreateOptions {
   const { binds, from, anonymous } = storage(container);
   const bindings: Record<string, object[]> = {};
@@ -154,7 +163,7 @@ export function createRequest(container: Container): ContainerCreateOptions {
     ...device,
     container_path: device.container_path || device.host_path,
   }));
-  const device_requests = container.gpus ? [{ count: -1, capabilities: ["gpu"] }] : container.device_requests;
+  const device_requests = deviceRequestsOf(container);
   return {
     name: container.name,
     platform: container.platform ?? "",
@@ -162,6 +171,9 @@ export function createRequest(container: Container): ContainerCreateOptions {
     Image: container.image,
     ExposedPorts: keysOnly(container.ports.map(portKey)),
     Volumes: keysOnly(anonymous),
+    ...(joinsAtCreation(container.networks_advanced) && {
+      NetworkingConfig: { EndpointsConfig: endpoints(container) },
+    }),
     HostConfig: {
       ...limits(container),
       ...(hostWire.write({ ...container, devices, device_requests } as never) as object),

@@ -16,6 +16,9 @@ import {
 import { type Attributes, computed, optional, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
 import { atLeast, matching, oneOf } from "@/lib/providers/sdk/validation";
 import { t, type Type } from "@/lib/values/type";
+import { validateGpus } from "./gpus";
+import { signalNumber } from "./signals";
+import { tidyPath } from "./storage";
 
 /** Unset, it comes from the image or the engine. */
 const inherited = <const Of extends Type>(type: Of) =>
@@ -41,6 +44,12 @@ const devicesKey = (devices: Device[]): string =>
     .sort()
     .join(" ");
 
+/** Docker takes `:` for `=`, and `no-new-privileges` with or without `true`. */
+const securityKey = (options: string[]): string =>
+  JSON.stringify(
+    options.map((option) => option.replace(/^([\w-]+):/, "$1=").replace(/^(no-new-privileges)=true$/, "$1")).sort(),
+  );
+
 const throttle = {
   nesting: "set",
   fields: { path: required(t.string), rate: { ...required(t.number), validate: atLeast(0) } },
@@ -59,9 +68,15 @@ const fixed = replacing({
   log_driver: inherited(t.string),
   platform: inherited(t.string),
   runtime: inherited(t.string),
-  security_opts: inherited(t.set(t.string)),
+  security_opts: {
+    ...inherited(t.set(t.string)),
+    equivalent: (prior: string[], next: string[]) => securityKey(prior) === securityKey(next),
+  },
   shm_size: { ...inherited(t.number), validate: atLeast(0) },
-  stop_signal: inherited(t.string),
+  stop_signal: {
+    ...inherited(t.string),
+    equivalent: (prior: string, next: string) => (signalNumber(prior) ?? prior) === (signalNumber(next) ?? next),
+  },
   stop_timeout: inherited(t.number),
   cgroup_parent: text,
   cgroupns_mode: { ...text, ...filledIn },
@@ -76,7 +91,7 @@ const fixed = replacing({
   dns_opts: textSet,
   dns_search: textSet,
   domainname: text,
-  gpus: { ...text, validate: oneOf("all", "") },
+  gpus: { ...text, validate: validateGpus },
   group_add: textSet,
   log_opts: { ...textMap, ...filledIn },
   network_mode: {
@@ -97,7 +112,11 @@ const fixed = replacing({
   tty: off,
   user: { ...text, ...filledIn },
   userns_mode: text,
-  working_dir: { ...text, ...filledIn },
+  working_dir: {
+    ...text,
+    ...filledIn,
+    equivalent: (prior: string, next: string) => tidyPath(prior) === tidyPath(next),
+  },
   capabilities: { nesting: "set", maxItems: 1, fields: { add: capabilities, drop: capabilities } },
   device_read_bps: throttle,
   device_read_iops: throttle,
@@ -218,7 +237,7 @@ export const containerSchema = {
   wait: off,
   wait_timeout: { ...amount, default: 60 },
   remove_volumes: on,
-  destroy_grace_seconds: amount,
+  destroy_grace_seconds: { ...amount, zeroCounts: true },
   container_read_refresh_timeout_milliseconds: { ...amount, default: 15000 },
   timeouts: timeoutsBlock,
 

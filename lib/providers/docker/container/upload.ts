@@ -1,7 +1,14 @@
+import { posix } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { groupBy } from "@/lib/collections/maps";
 import type { Files } from "@/lib/language/files";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { inspectImage } from "@/lib/providers/docker/image/pull";
+import { type Draft, UNKNOWN } from "@/lib/providers/sdk/plain";
 import { failCall } from "@/lib/providers/sdk/validation";
-import type { Container } from "./schema";
+import type { Container, containerSchema } from "./schema";
+import { inspectContainer } from "./start";
+import { type Mount, mountsOf } from "./storage";
 
 function contentOf({ file, content, content_base64, source }: Container["upload"][number], files: Files): Buffer {
   if (content_base64) return Buffer.from(content_base64, "base64");
@@ -16,13 +23,82 @@ function contentOf({ file, content, content_base64, source }: Container["upload"
   }
 }
 
-/** A container's `upload` blocks as one tar archive, to unpack at its root. */
-export async function uploadArchive({ upload }: Container, files: Files): Promise<Buffer> {
-  const archive = (await import("tar-stream")).default.pack();
-  for (const block of upload) {
-    const mode = block.permissions ? parseInt(block.permissions, 8) : block.executable ? 0o744 : 0o644;
-    archive.entry({ name: block.file, mode }, contentOf(block, files));
+export type Upload = Readonly<{ path: string; mode: number; content: Buffer }>;
+
+export const readUploads = ({ upload }: Container, files: Files): Upload[] =>
+  upload.map((block) => ({
+    path: block.file,
+    mode: block.permissions ? parseInt(block.permissions, 8) : block.executable ? 0o744 : 0o644,
+    content: contentOf(block, files),
+  }));
+
+type Place = Pick<Mount, "type" | "target" | "isReadOnly">;
+
+const absolute = (path: string): string => posix.resolve("/", path);
+
+/** The innermost of the mounts that a file is in. */
+const mountOf = (path: string, mounts: readonly Place[]): Place | undefined =>
+  mounts
+    .filter(({ target }) => absolute(path).startsWith(`${absolute(target)}/`))
+    .sort((one, other) => other.target.length - one.target.length)[0];
+
+/** What is put in a tmpfs is gone when the container starts. */
+const takesFiles = (mount: Place | undefined): boolean => !!mount && !mount.isReadOnly && mount.type !== "tmpfs";
+
+function refuseReadOnly(path: string): never {
+  const detail = `Docker cannot write ${path}, as that part of the container is read-only. Put the file in a volume that is not.`;
+  failCall("Cannot upload to a read-only path", detail, ["upload"]);
+}
+
+/** Refuses, while planning, the uploads that Docker is sure to refuse. */
+export async function checkUploads(docker: DockerClient, planned: Draft<typeof containerSchema>): Promise<void> {
+  const { upload, volumes, mounts, tmpfs, read_only, image } = planned;
+  if (upload === UNKNOWN || volumes === UNKNOWN || mounts === UNKNOWN || tmpfs === UNKNOWN) return;
+  if (volumes.some(({ from_container }) => from_container)) return;
+  for (const { file } of upload) {
+    const mount = mountOf(file, mountsOf({ volumes, mounts, tmpfs }));
+    if (takesFiles(mount) || (!mount?.isReadOnly && read_only !== true)) continue;
+    const found = image === UNKNOWN ? undefined : await inspectImage(docker, image);
+    const declared = Object.keys(found?.Config?.Volumes ?? {}).map((target) => ({
+      type: "volume",
+      target,
+      isReadOnly: false,
+    }));
+    const innermost = mountOf(file, [...(mount ? [mount] : []), ...declared]);
+    if ((found || mount) && !takesFiles(innermost)) refuseReadOnly(file);
   }
+}
+
+async function archiveOf(uploads: readonly Upload[], folder: string): Promise<Buffer> {
+  const archive = (await import("tar-stream")).default.pack();
+  for (const { path, mode, content } of uploads)
+    archive.entry({ name: folder === "/" ? path : posix.relative(folder, absolute(path)), mode }, content);
   archive.finalize();
   return buffer(archive);
+}
+
+/** Docker refuses an archive that is sent to a read-only root, but takes one that is sent to a volume in it. */
+async function byVolume(docker: DockerClient, id: string, uploads: readonly Upload[]): Promise<Map<string, Upload[]>> {
+  const mounts = ((await inspectContainer(docker, id))?.Mounts ?? []).map(({ Type, Destination, RW }) => ({
+    type: Type,
+    target: Destination,
+    isReadOnly: !RW,
+  }));
+  return groupBy(uploads, ({ path }) => {
+    const mount = mountOf(path, mounts);
+    return takesFiles(mount) ? mount!.target : refuseReadOnly(path);
+  });
+}
+
+export async function sendUploads(
+  docker: DockerClient,
+  id: string,
+  { name, read_only }: Container,
+  uploads: readonly Upload[],
+): Promise<void> {
+  if (uploads.length === 0) return;
+  for (const [path, files] of read_only ? await byVolume(docker, id, uploads) : [["/", uploads] as const]) {
+    const archive = await archiveOf(files, path);
+    await docker.call(`upload files to ${name}`, (api) => api.getContainer(id).putArchive(archive, { path }));
+  }
 }

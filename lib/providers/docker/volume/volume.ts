@@ -13,8 +13,10 @@ import {
   unsupported,
 } from "@/lib/providers/docker/shared";
 import { computed, derivedFrom, optional, optionalComputed, replacing } from "@/lib/providers/sdk/fields";
+import { NOTES } from "@/lib/providers/sdk/private-data";
 import { defineResource } from "@/lib/providers/sdk/resource";
 import { t } from "@/lib/values/type";
+import { FOUND, isAsRecorded, keepForeignSettings, MADE, requireOptions } from "./origin";
 
 const inspect = (
   docker: DockerClient,
@@ -62,12 +64,14 @@ export const volume = defineResource({
       },
     },
   },
-  async create(docker: DockerClient, planned, context) {
+  plan: (_docker: DockerClient, change, context) => ({ planned: keepForeignSettings(change, context) }),
+  async create(docker, planned, context) {
     const name = planned.name || randomBytes(32).toString("hex");
     // Docker's create succeeds on an existing volume. Users count on that to keep data, so it is adopted with a warning.
     const isNew = await creation.intend(docker, name, context);
     if (!isNew) {
       await takeOver(docker, "docker_volume", name, true);
+      requireOptions(name, planned.driver_opts, (await inspect(docker, name))?.Options);
       context.warn({
         summary: "The volume already exists",
         detail: `Volume ${name} is now managed by this configuration, so a destroy will delete it and its data.`,
@@ -79,24 +83,24 @@ export const volume = defineResource({
     );
     // A volume that was there already must never be left tainted, as its replacement would erase it.
     if (isNew) await context.identify(name);
-    return { id: name };
+    return { id: name, [NOTES]: isNew ? MADE : FOUND };
   },
-  async read(docker, { id }) {
-    const found = await inspect(docker, id!);
-    return (
-      found && {
-        name: found.Name,
-        driver: found.Driver,
-        driver_opts: found.Options ?? undefined,
-        labels: labelsFromDocker(found.Labels),
-        mountpoint: found.Mountpoint,
-      }
-    );
+  async read(docker, prior) {
+    const found = await inspect(docker, prior.id!);
+    if (!found) return undefined;
+    const settings = { driver_opts: found.Options ?? undefined, labels: labelsFromDocker(found.Labels) };
+    return {
+      ...settings,
+      name: found.Name,
+      driver: found.Driver,
+      mountpoint: found.Mountpoint,
+      ...(!isAsRecorded(prior, settings) && { [NOTES]: FOUND }),
+    };
   },
   delete: (docker, { id }) => docker.find(`remove volume ${id}`, (api) => api.getVolume(id!).remove()),
   async import(docker, name) {
     const found = await inspect(docker, name);
-    return { id: found?.Name ?? nothingToImport("volume", name) };
+    return { id: found?.Name ?? nothingToImport("volume", name), [NOTES]: FOUND };
   },
   settle: creation.settle,
   isMadeWhole: true,
