@@ -75,15 +75,34 @@ test("a plugin sees its binary, the upload, certificates, the resolver and its w
   await once(listener, "listening");
   await setEnvironment("PROBE_REGION", "north-1", false);
 
-  const seen = ["/plugin", "notes.txt", "../top.txt", "/workspace/notes.txt", "/etc/ssl/certs", "/etc/hosts"];
-  const unseen = [data, socket, settings().data, cache, process.cwd(), `/proc/${process.pid}/status`, "/usr/bin"];
+  const seen = [
+    "/plugin",
+    "notes.txt",
+    "../top.txt",
+    "/workspace/notes.txt",
+    "/etc/ssl/certs",
+    "/etc/hosts",
+    "/workspace/link",
+  ];
+  const unseen = [
+    data,
+    socket,
+    settings().data,
+    cache,
+    process.cwd(),
+    `/proc/${process.pid}/status`,
+    "/usr/bin",
+    "app/out",
+  ];
   const main = `${NEEDS}data "probe_view" "of" {
     for_each = toset(${JSON.stringify([...seen, ...unseen])})
     path = each.key
   }
   output "views" { value = { for path, view in data.probe_view.of : path => merge(view, { token = null }) } }`;
   const files = { "stack/main.tf": main, "stack/notes.txt": "", "top.txt": "" };
-  await applied(plan("", { root: "stack" }, files));
+  const links = { "stack/link": { link: "../top.txt" }, "stack/app/Dockerfile": "", "stack/app/out": { link: data } };
+  await applied(plan("", { root: "stack" }, { ...files, ...links }));
+  expect(fs.statSync(data).uid, "no owner is changed through a link").toBe(process.getuid!());
 
   const views = JSON.parse(await downloadState(await may("workspace.download-state"), 1)).outputs.views.value;
   const reached = Object.keys(views).filter((path) => views[path].readable || views[path].connectable);

@@ -1,8 +1,18 @@
-import { chownSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { chownSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { Job } from "@/lib/jobs/job";
 import type { Installed } from "@/lib/jobs/plugins";
+import { followLinks } from "@/lib/language/links";
 import type { Launch } from "@/lib/providers/plugin/host";
+
+/** Where each link of an upload ends. One that leaves the upload is left out. */
+function linksWithin(files: Job["files"]): Map<string, string> {
+  const links = [...files].flatMap(([path, { link }]) => {
+    const destination = link === undefined ? undefined : followLinks(path, (inner) => files.get(inner)?.link);
+    return destination && "path" in destination ? [[path, destination.path] as const] : [];
+  });
+  return new Map(links);
+}
 
 /**
  * How to start one process of a plugin in its sandbox. The host removes `scratch` when that process ends, however it
@@ -16,16 +26,18 @@ export function launchInSandbox(
 ): Launch {
   const [upload, temporary] = [join(scratch, "upload"), join(scratch, "tmp")];
   mkdirSync(temporary);
-  for (const [path, { content }] of files) {
+  for (const [path, { content, link }] of files) {
     mkdirSync(dirname(join(upload, path)), { recursive: true });
     // No file of an upload is executable.
-    writeFileSync(join(upload, path), content, { mode: 0o600 });
+    if (link === undefined) writeFileSync(join(upload, path), content, { mode: 0o600 });
   }
+  // Links come after the files and the listing, so that nothing is written or handed over through one.
+  const names = readdirSync(scratch, { recursive: true, encoding: "utf8" });
+  // The sandbox has the upload at several paths, and at this one too.
+  for (const [path, real] of linksWithin(files)) symlinkSync(join(upload, real), join(upload, path));
   const { user } = sandbox;
   // The folder itself comes last: until then, that user cannot change what is in it.
-  if (user)
-    for (const name of [...readdirSync(scratch, { recursive: true, encoding: "utf8" }), "."])
-      chownSync(join(scratch, name), user, user);
+  if (user) for (const name of [...names, "."]) chownSync(join(scratch, name), user, user);
 
   const [command, ...isolation] = sandbox.command;
   const mounts = [

@@ -45,8 +45,14 @@ export async function newWorkspace(admin) {
   return (await createWorkspace(await authorize(admin, "server.create-workspace", {}), `app-${++made}`)).name;
 }
 
+/** A file is its text, or `{ link }`. */
 export const fileSet = (files) =>
-  new Map(Object.entries<string>(files).map(([path, text]) => [path, { content: Buffer.from(text), mode: 0o644 }]));
+  new Map(
+    Object.entries(files).map(([path, file]) => [
+      path,
+      typeof file.link === "string" ? { content: Buffer.alloc(0), mode: 0o777, ...file } : { content: Buffer.from(file), mode: 0o644 },
+    ]),
+  );
 
 export async function queueRun(actor, workspace, files, request = {}) {
   const grant = await authorize(actor, "workspace.plan", { workspace });

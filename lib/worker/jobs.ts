@@ -6,7 +6,7 @@ import { usableHosts } from "@/lib/server/hosts/connections";
 import { readEnvironment } from "@/lib/server/plugins/environment";
 import { usablePlugins } from "@/lib/server/plugins/plugins";
 import { keyFor, unsealJson } from "@/lib/server/storage/vault";
-import { readFiles } from "@/lib/server/uploads/manifest";
+import { readUpload } from "@/lib/server/uploads/manifest";
 import { readVariables } from "@/lib/server/workspaces/variables";
 
 /** The workspace is read first, so a change to anything else while this runs shows as a newer revision. */
@@ -14,7 +14,7 @@ export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace:
   const workspace = await db().workspace.findUniqueOrThrow({ where: { id: inputs.workspaceId } });
   const job: Job = {
     ...inputs,
-    files: await readFiles(inputs.uploadId),
+    files: await readUpload(inputs.uploadId),
     workspaceVariables: await readVariables(workspace.id),
     terraformWorkspace: workspace.terraformWorkspace,
     workingDirectory: workspace.workingDirectory,

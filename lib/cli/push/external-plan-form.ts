@@ -40,9 +40,13 @@ export async function externalPlanForm(
   // What our engine cannot load may still be worth reading, and the review says why it was not used.
   const modules = unlessInvalid(() => loadConfiguration(diskFiles))?.modules ?? [];
   const folders = [...modules.map(({ directory }) => directory), ...include];
-  const { base, files } = selectFiles(folders, limits, checkout?.top, isSource);
+  const { base, files, links } = selectFiles(folders, limits, checkout?.top, isSource);
   addCommit(form, message, checkout, files, folders);
   form.set("root", slashed(base, ".") || ".");
-  form.set("files", await archive(new Map(Array.from(files, (path) => [slashed(base, path), path]))), "upload.tar.gz");
+  form.set(
+    "files",
+    await archive(new Map(Array.from(files, (path) => [slashed(base, path), path])), links),
+    "upload.tar.gz",
+  );
   return form;
 }

@@ -84,22 +84,43 @@ test("every file of variables is sent under a name that marks it so, and the las
   expect(paths).toEqual([".var-files/2-secret.json.tfvars.json", "a.tfvars", "main.tf"]);
 });
 
-test.each([
-  ["../private.txt", "leads outside the project"],
-  ["missing", "leads nowhere"],
-  [".", "leads in a circle"],
-])("a link to %s is refused", async (target, problem) => {
+test.each(["../private.txt", "../missing"])("a link to %s, outside the project, is refused", async (target) => {
   enterFolder(empty("root/main.tf", "private.txt"));
   process.chdir("root");
   symlinkSync(target, "link");
-  await expect(sent()).rejects.toThrow(`The link link ${problem}.`);
+  await expect(sent()).rejects.toThrow("The link link leads outside the project.");
 });
 
-test("a link is sent as a copy, unless it leads to what is never sent", async () => {
-  enterFolder(empty("main.tf", "site/index.html", "terraform.tfstate"));
-  symlinkSync("site", "copy");
+test("a link is sent as a link, unless it leads to what is never sent", async () => {
+  const top = enterFolder(empty("root/main.tf", "root/app/Dockerfile", "root/terraform.tfstate", "private.txt"));
+  process.chdir("root");
+  const links = { alias: "app", "app/key": "../../private.txt", dangling: "missing", loop: "loop", up: "." };
+  for (const [path, target] of Object.entries(links)) symlinkSync(target, path);
   symlinkSync("terraform.tfstate", "state.txt");
-  expect((await sent()).paths).toEqual(["copy/index.html", "main.tf", "site/index.html"]);
+  symlinkSync(`${top}/root/main.tf`, "app/absolute");
+  const { paths, listing } = await sent();
+  expect(paths).toEqual([...Object.keys(links), "app/absolute", "app/Dockerfile", "main.tf"].sort());
+  for (const [path, target] of Object.entries(links)) expect(listing).toContain(`${path} -> ${target}`);
+  expect(listing).toContain("app/absolute -> ../main.tf");
+});
+
+test("what a link points to elsewhere in the repository goes along, with the links on its way", async () => {
+  enterFolder({
+    ...empty("prod/main.tf", "common/v2/providers.tf", "common/v2/other.tf", "prod/out/index.html"),
+    "prod/.terraformignore": "out/",
+  });
+  execFileSync("git", ["init", "--quiet"]);
+  execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--allow-empty", "-qm", "a"]);
+  symlinkSync("v2", "common/current");
+  symlinkSync("../common/current/providers.tf", "prod/providers.tf");
+  symlinkSync("out", "prod/site");
+  process.chdir("prod");
+  const { form, paths } = await sent();
+  expect(form.get("root")).toBe("prod");
+  expect(paths).toEqual([
+    ...["common/current", "common/v2/providers.tf", "prod/.terraformignore", "prod/main.tf"],
+    ...["prod/out/index.html", "prod/providers.tf", "prod/site"],
+  ]);
 });
 
 test("a folder past the server's limits is refused before it is read", async () => {

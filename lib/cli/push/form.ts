@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, posix, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
@@ -11,16 +11,20 @@ import { flagInputs } from "@/lib/cli/terraform/folder/variables";
 import { isVariableFile } from "@/lib/config/load/file-kinds";
 import { loadConfiguration } from "@/lib/config/load/load";
 import type { Configuration } from "@/lib/config/module";
+import { SENT_VARIABLES } from "@/lib/language/files";
 import { refuse } from "@/lib/server/errors";
 import type { UploadLimits } from "@/lib/server/uploads/rules";
 import type { PushOptions } from "./command";
 import { type Checkout, readCheckout, uncommittedPaths } from "./git";
-import { FETCHED_MODULES, isInside, selectFiles, slashed } from "./selection";
+import { FETCHED_MODULES, isInside, selectFiles, type Selection, slashed } from "./selection";
 
-/** An archive, since a form's parts cannot say that a file is executable. `sources` maps names in it to paths on disk. */
-export async function archive(sources: ReadonlyMap<string, string>): Promise<Blob> {
+/** An archive, since a form's parts cannot say that a file is executable, or a link. `sources` maps names in it to paths on disk. */
+export async function archive(sources: ReadonlyMap<string, string>, links: Selection["links"]): Promise<Blob> {
   const entries = pack();
-  for (const [name, path] of sources) entries.entry({ name, mode: statSync(path).mode }, readFileSync(path));
+  for (const [name, path] of sources) {
+    if (links.has(path)) entries.entry({ name, type: "symlink", linkname: links.get(path) });
+    else entries.entry({ name, mode: statSync(path).mode }, readFileSync(path));
+  }
   entries.finalize();
   return new Blob([gzipSync(await buffer(entries as AsyncIterable<Buffer>))]);
 }
@@ -73,7 +77,7 @@ export async function runForm(
 
   const checkout = readCheckout();
   const folders = [...configuration.modules.map(({ directory }) => directory), ...include];
-  const { base, files } = selectFiles(folders, limits, checkout?.top);
+  const { base, files, links } = selectFiles(folders, limits, checkout?.top);
   const root = slashed(base, ".") || ".";
   const sources = new Map(Array.from(files, (path) => [slashed(base, path), path]));
   form.set("root", root);
@@ -82,12 +86,12 @@ export async function runForm(
     // The server hides the secrets in a file only if it is named as a file of variables.
     const suffix = isVariableFile(path) ? "" : path.endsWith(".json") ? ".tfvars.json" : ".tfvars";
     const inPlace = files.has(resolve(path)) && !suffix;
-    const name = inPlace ? slashed(".", path) : `.var-files/${index + 1}-${basename(path)}${suffix}`;
-    sources.set(posix.join(root, name), path);
+    const name = inPlace ? slashed(".", path) : `${SENT_VARIABLES}/${index + 1}-${basename(path)}${suffix}`;
+    if (!inPlace) sources.set(posix.join(root, name), realpathSync(path));
     form.append("var-file", name);
   }
 
   addCommit(form, message, checkout, files, folders);
-  form.set("files", await archive(sources), "upload.tar.gz");
+  form.set("files", await archive(sources, links), "upload.tar.gz");
   return form;
 }

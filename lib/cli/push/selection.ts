@@ -1,7 +1,9 @@
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { readIfPresent } from "@/lib/cli/terraform/folder/disk";
+import { isOwnFile } from "@/lib/cli/terraform/folder/own-files";
+import { isDockerfile } from "@/lib/config/load/file-kinds";
 import { refuse } from "@/lib/server/errors";
 import { isClutter, type UploadLimits, whyTooLarge } from "@/lib/server/uploads/rules";
 
@@ -39,11 +41,19 @@ function ignoreRules(): (path: string, isFolder: boolean) => boolean {
 export type Selection = Readonly<{
   /** The nearest folder that holds them all, which becomes the top of the upload. */
   base: string;
-  /** Absolute paths. */
+  /** Absolute paths of files and links. */
   files: ReadonlySet<string>;
+  /** What each link is to point to in the upload. */
+  links: ReadonlyMap<string, string>;
 }>;
 
-/** What to send of this folder and of `others`. A link is followed as far as `repository` reaches, or else the upload. */
+const commonFolder = (root: string, paths: readonly string[]): string =>
+  [root, ...ancestors(root)].find((folder) => paths.every((path) => isInside(path, folder))) ?? root;
+
+/**
+ * What to send of this folder and of `others`. A link goes as a link, and what it points to goes along, as far as
+ * `repository` reaches, or else the upload.
+ */
 export function selectFiles(
   others: readonly string[],
   limits: UploadLimits,
@@ -52,10 +62,12 @@ export function selectFiles(
 ): Selection {
   const root = process.cwd();
   const tops = [root, ...others.map((path) => resolve(path)).filter((path) => !isInside(path, root))];
-  const base = [root, ...ancestors(root)].find((folder) => tops.every((top) => isInside(top, folder))) ?? root;
+  const base = commonFolder(root, tops);
   const fetched = resolve(FETCHED_MODULES);
   const isIgnored = ignoreRules();
   const files = new Set<string>();
+  const links = new Map<string, string>();
+  const listed = new Set<string>();
   let bytes = 0;
 
   function add(path: string, size: number): void {
@@ -66,32 +78,68 @@ export function selectFiles(
 
   function isNeverSent(path: string): boolean {
     const name = slashed(isInside(path, fetched) ? fetched : base, path);
-    return isClutter(name) || PRIVATE.test(name);
+    return isClutter(name) || PRIVATE.test(name) || isOwnFile(path);
   }
 
-  function visit(path: string, visiting: readonly string[]): void {
-    const found = statSync(path, { throwIfNoEntry: false });
-    if (
-      isNeverSent(path) ||
-      (visiting.length > 0 && !isInside(path, fetched) && isIgnored(path, found?.isDirectory() ?? false))
-    )
-      return;
-    const badLink = (problem: string): never =>
+  const isInProject = (path: string): boolean => isInside(path, base) || isInside(path, repository ?? base);
+  const isInBuildContext = (path: string): boolean =>
+    ancestors(path).some((folder) => isInside(folder, base) && readdirSync(folder).some(isDockerfile));
+
+  /** Sends a link and those on its way. Gives the path where it ends, if there is anything there to send. */
+  function addLink(path: string): string | undefined {
+    const written = readlinkSync(path);
+    const real = existsSync(path) ? realpathSync(path) : undefined;
+    const leaves = !isInProject(real ?? resolve(dirname(path), written));
+    if (leaves && !isInBuildContext(path))
       refuse(
         "invalid",
-        `The link ${slashed(root, path)} ${problem}. Put a copy in its place, or list it in .terraformignore.`,
+        `The link ${slashed(root, path)} leads outside the project. Put a copy in its place, or list it in .terraformignore.`,
       );
-    if (!found) return badLink("leads nowhere");
-    const real = realpathSync(path);
-    if (!isInside(real, base) && !isInside(real, repository ?? base)) badLink("leads outside the project");
-    if (visiting.includes(real)) badLink("leads in a circle");
-    if (isNeverSent(real)) return;
-    if (found.isDirectory()) for (const name of readdirSync(path)) visit(join(path, name), [...visiting, real]);
-    else if (found.isFile() && isWanted(slashed(base, path))) add(path, found.size);
+    if (real && !leaves && isNeverSent(real)) return undefined;
+    const end = leaves ? undefined : real;
+    // A way that is absolute, or that passes outside the project, would not lead there in the upload.
+    const isDirect = !end || (!isAbsolute(written) && follow(dirname(path), written) === end);
+    links.set(path, isDirect ? written.replaceAll(sep, "/") : slashed(dirname(path), end) || ".");
+    add(path, 0);
+    return end;
   }
 
-  for (const top of new Set(tops))
-    visit(existsSync(top) ? top : refuse("invalid", `There is no ${slashed(root, top)} to include.`), []);
-  if (existsSync(fetched)) visit(fetched, []);
-  return { base, files };
+  /** Where a relative path leads, unless it leaves the project. The links in it are sent. */
+  function follow(from: string, way: string): string | undefined {
+    let at: string | undefined = from;
+    for (const name of way.replaceAll(sep, "/").split("/")) {
+      at = join(at, name);
+      if (!isInProject(at)) return undefined;
+      if (lstatSync(at).isSymbolicLink()) at = addLink(at);
+      if (!at) return undefined;
+    }
+    return at;
+  }
+
+  /** `alias` is the path that `.terraformignore` is asked about. */
+  function send(path: string, alias = path): void {
+    if (isNeverSent(path) || listed.has(path)) return;
+    const found = lstatSync(path);
+    if (found.isFile()) add(path, found.size);
+    else if (found.isSymbolicLink()) {
+      const end = addLink(path);
+      // A link to a folder above itself brings nothing more along.
+      if (end && !isInside(path, end)) send(end, isChosen(end) ? end : path);
+    } else if (found.isDirectory()) {
+      listed.add(path);
+      for (const name of readdirSync(path)) if (isChosen(join(alias, name))) send(join(path, name), join(alias, name));
+    }
+  }
+
+  function isChosen(path: string): boolean {
+    const isFolder = existsSync(path) && statSync(path).isDirectory();
+    return (isInside(path, fetched) || !isIgnored(path, isFolder)) && (isFolder || isWanted(slashed(base, path)));
+  }
+
+  for (const top of new Set([...tops, ...(existsSync(fetched) ? [fetched] : [])])) {
+    if (!existsSync(top)) refuse("invalid", `There is no ${slashed(root, top)} to include.`);
+    const real = follow(root, relative(root, top));
+    if (real && (statSync(real).isDirectory() || isWanted(slashed(base, real)))) send(real);
+  }
+  return { base: commonFolder(base, [...files]), files, links };
 }

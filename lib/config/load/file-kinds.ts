@@ -1,4 +1,4 @@
-import type { Files } from "@/lib/language/files";
+import type { Files, StoredFile } from "@/lib/language/files";
 import { compareStrings } from "@/lib/values/text";
 
 export const isConfiguration = (path: string): boolean => /\.(tf|tofu)(\.json)?$/.test(path);
@@ -11,10 +11,12 @@ export const isTemplate = (path: string): boolean => /\.(tftpl|tpl|tmpl)$/.test(
 export const isSource = (path: string): boolean =>
   isConfiguration(path) || isTemplate(path) || /(^|\/)\.terraform\/modules\/modules\.json$/.test(path);
 
+export const isDockerfile = (path: string): boolean => /(docker|container)file[^/]*$/i.test(path);
+
 export const isState = (path: string): boolean => /\.tfstate([./]|$)/.test(path);
 export const holdsOnlyValues = (path: string): boolean => isState(path) || isVariableFile(path);
 
-export type UploadedFile = Readonly<{ content: Buffer; mode: number }>;
+export type UploadedFile = StoredFile;
 export type FileSet = ReadonlyMap<string, UploadedFile>;
 
 /** The files that are loaded without being asked for, lowest precedence first. */

@@ -61,6 +61,9 @@ function glob(directory: string, written: string, files: Files): string[] {
   const segments = pattern.split("/");
   const fixed = segments.findIndex((segment) => /[*?[{\\]/.test(segment));
   const deepest = pattern.includes("**") ? Infinity : segments.length;
+  // A pattern that names state files, as for terraform_remote_state, gets them.
+  const isLeftOut = (path: string): boolean =>
+    files.isOwn(path) && !(pattern.includes("tfstate") && posix.basename(path).includes(".tfstate"));
   const found: string[] = [];
   const visit = (path: readonly string[]): void => {
     checkLimit("nesting", path.length);
@@ -68,7 +71,8 @@ function glob(directory: string, written: string, files: Files): string[] {
     const kind = orRefuse(() => files.stat(whole))?.kind;
     if (kind === "file" && relative !== "" && isMatch(relative)) checkLimit("elements", found.push(relative));
     if (kind !== "directory" || path.length >= deepest) return;
-    for (const name of orRefuse(() => files.list(whole))) visit([...path, name]);
+    for (const name of orRefuse(() => files.list(whole)))
+      if (!isLeftOut(posix.join(whole, name))) visit([...path, name]);
   };
   visit(fixed < 0 ? segments : segments.slice(0, fixed));
   return found;

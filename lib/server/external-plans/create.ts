@@ -16,6 +16,7 @@ import { storeBlobs } from "@/lib/server/storage/blobs";
 import { keyFor, sealJson } from "@/lib/server/storage/vault";
 import type { PlanFile } from "@/lib/server/uploads/multipart";
 import { readPlanJson } from "@/lib/server/uploads/plan-file";
+import { withLinksFollowed } from "@/lib/server/uploads/links";
 import { rootFolders, withoutTopFolder } from "@/lib/server/uploads/roots";
 import { insertUpload } from "@/lib/server/uploads/uploads";
 
@@ -63,10 +64,15 @@ export async function createExternalRun(
 ): Promise<Run> {
   refuseIfArchived(grant.workspace);
   const { masked, secrets, tool } = readMasked(plan);
-  const sourceBytes = [...files].reduce((sum, [path, { content }]) => sum + (isSource(path) ? content.length : 0), 0);
+  // Only source is kept, and a link may lead to it from any name, so each becomes a copy.
+  const followed = withLinksFollowed(root === undefined ? withoutTopFolder(files) : files);
+  const sourceBytes = [...followed].reduce(
+    (sum, [path, { content }]) => sum + (isSource(path) ? content.length : 0),
+    0,
+  );
   if (sourceBytes > MAX_SOURCE_BYTES)
     refuse("too-large", "The configuration that comes with a plan can be at most 20 MB. Import the plan without it.");
-  const { kept, malformed } = scrubSource(root === undefined ? withoutTopFolder(files) : files, secrets);
+  const { kept, malformed } = scrubSource(followed, secrets);
   const full = JSON.stringify({
     ...masked,
     diagnostics: [...masked.diagnostics, ...malformed.map(notKept)],

@@ -3,7 +3,7 @@ import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { readFull } from "@/lib/server/storage/blobs";
-import { readFiles } from "@/lib/server/uploads/manifest";
+import { readUpload } from "@/lib/server/uploads/manifest";
 import { runKinds } from "./kinds";
 
 const MOST_PARTIAL_APPLIES = 10;
@@ -21,7 +21,7 @@ export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<E
   const { manifestHash } = await db().upload.findUniqueOrThrow({ where: { id: uploadId } });
 
   async function load({ id, root, upload, planHash }: (typeof runs)[number]): Promise<EarlierRun> {
-    const files = upload.manifestHash === manifestHash ? undefined : await readFiles(upload.id);
+    const files = upload.manifestHash === manifestHash ? undefined : await readUpload(upload.id);
     return { id, root, files, encodedVariables: String((await readFull([planHash!]))[0]) };
   }
   return {

@@ -31,7 +31,7 @@ export const lastAppliedBefore = ({ workspaceId, number, kind }: Run): Promise<(
   });
 
 const hashesOf = async (upload: Upload): Promise<Map<string, string>> =>
-  new Map((await readManifest(upload)).map(({ path, hash }) => [path, hash]));
+  new Map((await readManifest(upload)).map(({ path, hash, link }) => [path, link ? `link to ${link}` : hash]));
 
 export async function describeFiles(grant: Grant<"run.read">): Promise<RunFiles> {
   const applied = await lastAppliedBefore(grant.run);

@@ -7,7 +7,7 @@ import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { findLastApplied, findVersion, lastApplied } from "@/lib/server/history/versions";
 import { createRun, newRunSchema, planOptionsSchema, runLike } from "@/lib/server/runs/create";
-import { readFiles } from "@/lib/server/uploads/manifest";
+import { readUpload } from "@/lib/server/uploads/manifest";
 import { createUpload } from "@/lib/server/uploads/uploads";
 import { PLACEHOLDER, refusePlaceholder } from "./placeholder";
 
@@ -51,7 +51,7 @@ export async function moveStateIn(grant: Planner, sent: FileSet): Promise<Run> {
   // Only files that describe what the workspace manages will do: a plan of any others would destroy what moves in.
   const isEmpty = !(await findVersion(workspace.id, workspace.serial))?.resourceCount;
   const base = isEmpty ? undefined : await findLastApplied(workspace);
-  const files: FileSet = base ? await readFiles(base.uploadId) : new Map([["main.tf", PLACEHOLDER]]);
+  const files: FileSet = base ? await readUpload(base.uploadId) : new Map([["main.tf", PLACEHOLDER]]);
   const path = posix.join(base?.root ?? ".", STATE_FILE);
   const { id: uploadId } = await createUpload(grant, new Map(files).set(path, file), { keepPaths: true });
   const wanted = { uploadId, message: "Move a state in", operation: { kind: "move-in", path } } as const;

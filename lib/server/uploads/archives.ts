@@ -11,7 +11,7 @@ export async function unpack(file: string, name: string, collector: Collector): 
     if (format !== "zip" && (bytes += entry.size) > MAX_BYTES_WITH_CLUTTER) refuse("too-large", TOO_MUCH_CLUTTER);
     if (entry.kind === "file") await collector.addFile(entry.name, entry.open, entry.mode);
     else if (entry.kind === "symlink") collector.addLink(entry.name, entry.target);
-    else if (entry.kind === "hardlink") collector.addLink(entry.name, entry.target, ".");
+    else if (entry.kind === "hardlink") collector.addCopy(entry.name, entry.target);
   }
   try {
     await readArchive(file, format, collect);

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
-import type { FileSet, UploadedFile } from "@/lib/config/load/file-kinds";
+import { type FileSet, isDockerfile, type UploadedFile } from "@/lib/config/load/file-kinds";
 import { refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
+import { destinationOf, foldersAbove, withLinksFollowed } from "./links";
 import { isClutter, whyTooLarge } from "./rules";
 
 const MAX_PATH_LENGTH = 1024;
@@ -25,7 +26,6 @@ export function uploadPath(name: string): string {
 /** Gathers an upload's files, and refuses as soon as they pass a limit. */
 export class Collector {
   private readonly files = new Map<string, UploadedFile>();
-  private readonly links = new Map<string, string>();
   private readonly limits = settings().limits;
   private bytes = 0;
 
@@ -41,50 +41,52 @@ export class Collector {
     this.put(path, { content: Buffer.concat(chunks), mode: mode & 0o111 ? 0o755 : 0o644 });
   }
 
-  /** `target` is relative to the folder `from`. */
-  addLink(name: string, target: string, from = posix.dirname(uploadPath(name))): void {
+  /** A symbolic link stays one. Nothing is ever read through it but the upload's own files. */
+  addLink(name: string, target: string): void {
     const path = uploadPath(name);
     if (isClutter(path)) return;
-    const resolved = posix.join(from, target).replace(/\/$/, "").normalize("NFC");
-    if (posix.isAbsolute(target) || leaves(resolved))
-      refuse(
-        "invalid",
-        `The link ${path} points outside the upload, to ${target}. Put a copy of the file in its place.`,
-      );
-    this.check(this.links.set(path, resolved).size);
+    if (!target || target.length > MAX_PATH_LENGTH || /\p{Cc}/u.test(target))
+      refuse("invalid", `The link ${path} does not point to a file's name. Remove it.`);
+    this.put(path, { content: Buffer.alloc(0), mode: 0o777, link: target.normalize("NFC") });
   }
 
-  /** Each link becomes a copy of what it points to. */
-  finish(): FileSet {
-    while (this.links.size > 0) {
-      const waiting = [...this.links.keys()];
-      const ready = [...this.links].filter(
-        ([, target]) => !waiting.some((link) => isWithin(link, target) || isWithin(target, link)),
+  /** A tar's hard link is a second name for a file that came before it. */
+  addCopy(name: string, original: string): void {
+    const path = uploadPath(name);
+    if (isClutter(path)) return;
+    const file =
+      this.files.get(uploadPath(original)) ??
+      refuse(
+        "invalid",
+        `The link ${path} points to ${original}, which is not in the upload. Add that, or remove the link.`,
       );
-      if (ready.length === 0) refuse("invalid", `The link ${waiting[0]} leads in a circle. Remove it.`);
-      for (const [path, target] of ready) this.copy(target, path);
-    }
+    this.countBytes(file.content.length);
+    this.put(path, file);
+  }
+
+  finish(): FileSet {
     for (const path of this.files.keys()) {
-      for (let folder = posix.dirname(path); folder !== "."; folder = posix.dirname(folder)) {
-        if (this.files.has(folder))
-          refuse("invalid", `The upload has both a file and a folder named ${folder}. Rename one.`);
-      }
+      const folder = foldersAbove(path).find((above) => this.files.has(above));
+      if (folder) refuse("invalid", `The upload has both a file and a folder named ${folder}. Rename one.`);
     }
+    this.refuseStrayLinks();
+    // This refuses links that could not be followed later.
+    withLinksFollowed(this.files);
     return this.files;
   }
 
-  private copy(target: string, link: string): void {
-    const copies = [...this.files].filter(([path]) => isWithin(path, target));
-    if (copies.length === 0)
-      refuse(
-        "invalid",
-        `The link ${link} points to ${target}, which is not in the upload. Add that, or remove the link.`,
-      );
-    for (const [path, file] of copies) {
-      this.countBytes(file.content.length);
-      this.put(link + path.slice(target.length), file);
+  /** A link that leaves the upload can mean something only in an image, as one to /dev/stdout does. */
+  private refuseStrayLinks(): void {
+    const contexts = new Set([...this.files.keys()].filter(isDockerfile).map((path) => posix.dirname(path)));
+    for (const [path, { link }] of this.files) {
+      if (link === undefined || foldersAbove(path).some((folder) => contexts.has(folder))) continue;
+      const destination = destinationOf(path, this.files);
+      if ("problem" in destination && destination.problem === "leads outside")
+        refuse(
+          "invalid",
+          `The link ${path} points outside the upload, to ${link}. Put a copy of the file in its place.`,
+        );
     }
-    this.links.delete(link);
   }
 
   private put(path: string, file: UploadedFile): void {
@@ -103,6 +105,3 @@ export class Collector {
     if (reason) refuse("too-large", reason);
   }
 }
-
-export const isWithin = (path: string, folder: string): boolean =>
-  folder === "." || path === folder || path.startsWith(`${folder}/`);

@@ -9,7 +9,8 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
-import { readFiles } from "./manifest";
+import { withLinksFollowed } from "./links";
+import { readUpload } from "./manifest";
 import { findUpload } from "./uploads";
 
 const MAX_EDITS = 20_000;
@@ -18,11 +19,12 @@ type Downloader = Grant<"run.download">;
 
 /** Without state and variable files, and with the defaults of sensitive variables masked. */
 async function withoutSecrets(uploadId: string): Promise<FileSet> {
-  const files = await readFiles(uploadId, (path) => !holdsOnlyValues(path));
-  const secrets = findSecretVariables(files);
+  const files = await readUpload(uploadId);
+  const secrets = findSecretVariables(withLinksFollowed(files));
   return new Map(
     [...files].flatMap(([path, file]) => {
-      if (!isConfiguration(path)) return [[path, file] as const];
+      if (holdsOnlyValues(path)) return [];
+      if (file.link || !isConfiguration(path)) return [[path, file] as const];
       const source = maskSource(path, file.content, "planner", secrets);
       return "text" in source ? [[path, { ...file, content: Buffer.from(source.text) }] as const] : [];
     }),
@@ -32,8 +34,10 @@ async function withoutSecrets(uploadId: string): Promise<FileSet> {
 /** As a .tar.gz. */
 export async function downloadFiles(grant: Downloader): Promise<Buffer> {
   const archive = pack();
-  for (const [name, { content, mode }] of await withoutSecrets(grant.run.uploadId))
-    archive.entry({ name, mode }, content);
+  for (const [name, { content, mode, link }] of await withoutSecrets(grant.run.uploadId)) {
+    if (link) archive.entry({ name, mode, type: "symlink", linkname: link });
+    else archive.entry({ name, mode }, content);
+  }
   archive.finalize();
   await transaction((tx) => audit(tx, grant, "run.download", "files"));
   return buffer(archive.pipe(createGzip()));
@@ -49,7 +53,10 @@ export async function downloadPatch(grant: Downloader): Promise<string> {
   await transaction((tx) => audit(tx, grant, "run.download", "patch"));
 
   const patches = [...new Set([...before.keys(), ...after.keys()])].sort().map((path) => {
-    const [old, edited] = [before.get(path)?.content, after.get(path)?.content];
+    // A patch holds a link as its target, as git's do.
+    const [old, edited] = [before.get(path), after.get(path)].map((file) =>
+      file?.link ? Buffer.from(file.link) : file?.content,
+    );
     if (old && edited?.equals(old)) return "";
     const names = [old ? `a/${path}` : "/dev/null", edited ? `b/${path}` : "/dev/null"] as const;
     const patch = createTwoFilesPatch(...names, String(old ?? ""), String(edited ?? ""), undefined, undefined, {

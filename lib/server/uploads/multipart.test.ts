@@ -13,7 +13,12 @@ async function upload(parts) {
   const body = new FormData();
   for (const [name, content] of parts) body.append("files", new Blob([content]), name);
   const { files } = await readForm(new Request("http://localhost/", { method: "POST", body }));
-  return Object.fromEntries(Array.from(withoutTopFolder(files), ([path, { content }]) => [path, String(content)]));
+  return Object.fromEntries(
+    Array.from(withoutTopFolder(files), ([path, { content, link }]) => [
+      path,
+      link ? { linkTo: link } : String(content),
+    ]),
+  );
 }
 
 // An entry is a file's text, or `{ linkTo }`.
@@ -59,23 +64,23 @@ describe.each(Object.entries(archives))("%s", (name, make) => {
     });
   });
 
-  test("has its links replaced by copies", async () => {
-    expect(
-      await unpacked({ "dev/common": { linkTo: "../shared" }, "shared/b.tf": { linkTo: "a.tf" }, "shared/a.tf": "a" }),
-    ).toEqual({
-      "shared/a.tf": "a",
-      "shared/b.tf": "a",
-      "dev/common/a.tf": "a",
-      "dev/common/b.tf": "a",
-    });
-  });
+  test.each([
+    { "dev/common": { linkTo: "../shared" }, "shared/b.tf": { linkTo: "a.tf" }, "shared/a.tf": "a" },
+    { "a/up": { linkTo: ".." }, loop: { linkTo: "loop" }, dangling: { linkTo: "missing" }, "main.tf": "a" },
+    { "app/Dockerfile": "a", "app/logs/out": { linkTo: "/dev/stdout" }, "main.tf": "a" },
+    { "top/a.tf": "a", "top/b.tf": { linkTo: "../top/a.tf" } },
+  ])("keeps the links of %j", async (entries) => expect(await unpacked(entries)).toEqual(entries));
 
   test.each([
     [{ "../main.tf": "" }, "The path ../main.tf leads outside the upload"],
     [{ key: { linkTo: "/somewhere/else" } }, "The link key points outside the upload"],
     [{ "a/key": { linkTo: "../../key" } }, "The link a/key points outside the upload"],
-    [{ "a/loop": { linkTo: ".." } }, "leads in a circle"],
-    [{ key: { linkTo: "missing" } }, "which is not in the upload"],
+    [{ "a/b/up": { linkTo: "../.." }, key: { linkTo: "a/b/up/../key" } }, "The link key points outside the upload"],
+    [{ a: { linkTo: "b" }, "a/main.tf": "" }, "both a file and a folder named a"],
+    [
+      { "main.tf": "", ...Object.fromEntries([..."abcdefghij"].map((name) => [name, { linkTo: "." }])) },
+      "too many names",
+    ],
     [{ a: "", "a/b": "" }, "both a file and a folder named a"],
   ])("with %j is refused", (entries, message) => expect(unpacked(entries)).rejects.toThrow(message));
 
@@ -144,6 +149,14 @@ describe("a damaged archive", () => {
     sparse.finalize();
     await expect(upload([["a.tar", await buffer(sparse)]])).rejects.toThrow("main.tf is a sparse");
   });
+});
+
+test("a tar's hard link is a copy", async () => {
+  const tar = pack();
+  tar.entry({ name: "a.tf" }, "a");
+  tar.entry({ name: "b.tf", type: "link", linkname: "./a.tf" });
+  tar.finalize();
+  expect(await upload([["a.tar", await buffer(tar)]])).toEqual({ "a.tf": "a", "b.tf": "a" });
 });
 
 test("an archive beside other files is just a file", async () => {

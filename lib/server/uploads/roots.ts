@@ -2,20 +2,26 @@ import { posix } from "node:path";
 import { type FileSet, isConfiguration } from "@/lib/config/load/file-kinds";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { destinationOf, withLinksFollowed } from "./links";
 import { readFiles } from "./manifest";
 
 /** An archive or a dropped folder wraps everything in a folder whose name means nothing. */
 export function withoutTopFolder(files: FileSet): FileSet {
   const tops = new Set(Array.from(files.keys(), (path) => path.slice(0, path.indexOf("/") + 1)));
   const [top] = tops;
-  return tops.size === 1 && top ? new Map(Array.from(files, ([path, file]) => [path.slice(top.length), file])) : files;
+  if (tops.size !== 1 || !top) return files;
+  const inner = new Map(Array.from(files, ([path, file]) => [path.slice(top.length), file]));
+  // A link may spell its way through the folder's name.
+  const breaks = (path: string): boolean =>
+    "problem" in destinationOf(path, inner) && "path" in destinationOf(top + path, files);
+  return [...inner].some(([path, { link }]) => link && breaks(path)) ? files : inner;
 }
 
 const isOwnConfiguration = (path: string): boolean => isConfiguration(path) && !/(^|\/)\./.test(path);
 
 /** The folders that could be the root module: the top one if it has a configuration, else those that nothing calls as a module. */
 export function rootFolders(files: FileSet): string[] {
-  const configurations = [...files].filter(([path]) => isOwnConfiguration(path));
+  const configurations = [...withLinksFollowed(files)].filter(([path]) => isOwnConfiguration(path));
   const folders = [...new Set(configurations.map(([path]) => posix.dirname(path)))].sort();
   if (folders.includes(".")) return ["."];
   // A pattern, not the parser, so that a syntax error is reported as that and not as a question about folders.

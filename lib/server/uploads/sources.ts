@@ -5,7 +5,7 @@ import { allows, type WorkspacePermission } from "@/lib/server/access/permission
 import { refuse } from "@/lib/server/errors";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { openLog } from "@/lib/server/runs/logs";
-import { readFiles } from "./manifest";
+import { readFiles, readManifest } from "./manifest";
 import { secretVariablesOf } from "./secret-variables";
 import { findUpload } from "./uploads";
 
@@ -30,10 +30,10 @@ async function readSources(
 }
 
 export async function readSource(grant: Reader, uploadId: string, path: string): Promise<Source> {
-  return (
-    (await readSources(grant, uploadId, new Set([path]))).get(path) ??
-    refuse("not-found", `The upload has no file ${path}.`)
-  );
+  const source = (await readSources(grant, uploadId, new Set([path]))).get(path);
+  if (source) return source;
+  const link = (await readManifest(await findUpload(grant, uploadId))).find((entry) => entry.path === path)?.link;
+  return link ? { withheld: `This is a link to ${link}.` } : refuse("not-found", `The upload has no file ${path}.`);
 }
 
 /** Adds to each diagnostic its lines of source, and keeps its container's log, where this reader may see them. */

@@ -7,7 +7,8 @@ import type { Upload, UploadSource } from "@/lib/server/database/generated/clien
 import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { Collector } from "./collector";
-import { readFiles, readManifest, storeFiles } from "./manifest";
+import { destinationOf, withLinksFollowed } from "./links";
+import { readManifest, readUpload, storeFiles } from "./manifest";
 import { recognise } from "./plan-file";
 import { restoreSecrets } from "./restoring";
 import { rootFolders, rootsOf, withoutTopFolder } from "./roots";
@@ -87,14 +88,22 @@ export async function editUpload(
 ): Promise<Upload> {
   const base = await findUpload(grant, baseId);
   refuseIfPurged(base);
-  const files = new Map(await readFiles(base.id));
-  const stillThere = new Map([...files].filter(([path]) => !removed.includes(path)));
-  for (const [path, { content }] of restoreSecrets(edited, stillThere))
-    files.set(path, { content, mode: files.get(path)?.mode ?? 0o644 });
-  for (const path of removed) files.delete(path);
+  const before = await readUpload(base.id);
+  const files = new Map([...before].filter(([path]) => !removed.includes(path)));
+  const originals = withLinksFollowed(files);
+  for (const [path, file] of restoreSecrets(edited, originals)) {
+    if (removed.includes(path)) continue;
+    // As on a disk, an edit through a link changes the file behind it.
+    const destination = originals.has(path) && !file.link ? destinationOf(path, files) : undefined;
+    const real = destination && "path" in destination ? destination.path : path;
+    files.set(real, { content: file.content, mode: originals.get(path)?.mode ?? 0o644, link: file.link });
+  }
 
   const collector = new Collector();
-  for (const [path, { content, mode }] of files) await collector.addFile(path, () => [content], mode);
+  for (const [path, { content, mode, link }] of files) {
+    if (link) collector.addLink(path, link);
+    else await collector.addFile(path, () => [content], mode);
+  }
 
   const runs = await db().run.findMany({ where: { uploadId: base.id }, orderBy: { number: "desc" } });
   const settled = runs.some(wasAppliedWhole);

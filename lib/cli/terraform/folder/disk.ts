@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
-import { dirname } from "node:path";
+import { dirname, sep } from "node:path";
 import type { Files } from "@/lib/language/files";
+import { isOwnFile } from "./own-files";
 
 /** Taken before `-chdir` has its effect, since `path.cwd` is where the user was. */
 const cwd = process.cwd();
@@ -16,6 +17,14 @@ export const diskFiles: Files = {
   },
   read: (path) => fs.readFileSync(path),
   list: (directory) => fs.readdirSync(directory).sort(),
+  entry(path) {
+    const found = fs.lstatSync(path, { throwIfNoEntry: false });
+    if (found?.isSymbolicLink())
+      return { kind: "link", target: fs.readlinkSync(path).replaceAll(sep, "/"), modified: found.mtime };
+    if (!found?.isFile() && !found?.isDirectory()) return undefined;
+    return { kind: found.isFile() ? "file" : "directory", mode: found.mode & 0o7777, modified: found.mtime };
+  },
+  isOwn: isOwnFile,
 };
 
 /** Keeps answers until the event loop turns, before which nothing that the engine awaits can have changed a file. */

@@ -5,8 +5,8 @@ import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { FileInfo } from "@/lib/language/files";
 import { diskFiles, readIfPresent, writeAtomically } from "./disk";
+import { SAVED_PLAN_START as magic } from "./own-files";
 
-const magic = "plandock plan ";
 const formatVersion = "1";
 
 /** Every answer that the disk gave while a configuration was loaded, by question. */

@@ -39,12 +39,19 @@ function helperLogin(config: DockerConfig, registry: string): RegistryLogin | un
   return { address, username: Username, password: Secret };
 }
 
+/** The two variables are the defaults of each `registry_auth` block's arguments, so one may come from each place. */
+const withLoginVariables = (block: KnownBlock): KnownBlock => ({
+  ...block,
+  registry_auth: block.registry_auth.map((auth) => ({
+    ...auth,
+    username: auth.username || (auth.config_file_content ? "" : env.DOCKER_REGISTRY_USER),
+    password: auth.password || env.DOCKER_REGISTRY_PASS,
+  })),
+});
+
 function machineLogin({ registry_auth }: KnownBlock, registry: string): RegistryLogin | undefined {
   const declared = registry_auth.find(({ address }) => registryOf(address) === registry);
   if (declared?.auth_disabled) return undefined;
-  if (declared && env.DOCKER_REGISTRY_USER) {
-    return { address: declared.address, username: env.DOCKER_REGISTRY_USER, password: env.DOCKER_REGISTRY_PASS ?? "" };
-  }
   const config = readDockerConfig(declared?.config_file);
   const login = helperLogin(config, registry) ?? storedLogin(config, registry);
   return login && { ...login, address: declared?.address ?? login.address };
@@ -56,7 +63,7 @@ export const localDockerAccess: DockerAccess = (draft) => {
   const block = draft as KnownBlock;
   return {
     ...chooseAddress(block),
-    registries: inlineLogins(block),
+    registries: inlineLogins(withLoginVariables(block)),
     machine: {
       ssh: (address) => localSshSettings(address, block.ssh_opts ?? []),
       login: (registry) => machineLogin(block, registry),

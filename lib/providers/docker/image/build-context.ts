@@ -2,50 +2,60 @@ import { posix } from "node:path";
 import { buffer } from "node:stream/consumers";
 import dockerignore from "@balena/dockerignore";
 import tar from "tar-stream";
-import type { Files } from "@/lib/language/files";
-import { failCall } from "@/lib/providers/sdk/validation";
+import type { Files, FolderEntry } from "@/lib/language/files";
 import type { Build } from "./build-schema";
+import { locateBuild, readingContext } from "./build-sources";
 
-/** A Dockerfile from outside the context travels under this name. */
+/** A Dockerfile that is not a plain file of the context travels under this name. */
 const guestName = ".plandock.Dockerfile";
 
 type BuildContext = Readonly<{ archive: Buffer; dockerfile: string; instructions: string }>;
 
-async function pack({ context, dockerfile }: Build, files: Files): Promise<BuildContext> {
-  const root = context.replace(/^~(?=\/|$)/, files.home ?? "~");
-  if (files.stat(root)?.kind !== "directory") throw new Error(`There is no folder "${context}".`);
-  const inRoot = (path: string): string => posix.join(root, path);
-  const source = posix.isAbsolute(dockerfile) || !files.stat(inRoot(dockerfile)) ? dockerfile : inRoot(dockerfile);
-  if (!files.stat(source) || (source === "Dockerfile" && source !== inRoot(source)))
-    throw new Error(`"${context}" has no ${dockerfile}.`);
-  const inside = posix.relative(posix.resolve(files.cwd, root), posix.resolve(files.cwd, source));
-  const name = inside.startsWith("../") ? guestName : inside;
-
-  const ignoreFile = [`${source}.dockerignore`, inRoot(".dockerignore")].find((path) => files.stat(path));
-  const rules = ignoreFile ? files.read(ignoreFile).toString() : "";
+/** What Docker is to get of a folder, by path, in order. No link is followed, so nothing from outside gets in. */
+function entriesOf(root: string, rules: string, files: Files): Map<string, FolderEntry> {
   const ignored = dockerignore({ ignorecase: false }).add(rules);
   const hasExceptions = /^\s*!/m.test(rules);
-
-  const archive = tar.pack();
-  const add = (path: string, content: Buffer, mode: number): unknown =>
-    archive.entry({ name: path, mode, mtime: new Date(0) }, content);
+  const entries = new Map<string, FolderEntry>();
   function visit(folder: string): void {
-    for (const path of files.list(inRoot(folder)).map((entry) => posix.join(folder, entry))) {
+    for (const name of files.list(posix.join(root, folder))) {
+      const [path, whole] = [posix.join(folder, name), posix.join(root, folder, name)];
       const isIgnored = ignored.ignores(path);
-      const info = isIgnored && !hasExceptions ? undefined : files.stat(inRoot(path));
-      if (info?.kind === "directory") {
-        if (!isIgnored) archive.entry({ name: path, type: "directory", mode: info.mode & 0o7777, mtime: new Date(0) });
-        visit(path);
-      } else if (info && !isIgnored && path !== name) add(path, files.read(inRoot(path)), info.mode & 0o7777);
+      const entry = (isIgnored && !hasExceptions) || files.isOwn(whole) ? undefined : files.entry(whole);
+      if (entry && !isIgnored) entries.set(path, entry);
+      if (entry?.kind === "directory") visit(path);
     }
   }
   visit(".");
-  const instructions = files.read(source);
-  add(name, instructions, 0o644);
-  archive.finalize();
-  return { archive: await buffer(archive), dockerfile: name, instructions: instructions.toString() };
+  return entries;
 }
 
-/** The context's files, less what .dockerignore names, as a tar archive. */
-export const buildContext = (build: Build, files: Files): Promise<BuildContext> =>
-  pack(build, files).catch((cause: Error) => failCall("Cannot read the build context", cause.message, ["build"]));
+function pack(build: Build, files: Files): Omit<BuildContext, "archive"> & { archive: tar.Pack } {
+  const { root, source } = locateBuild(build, files);
+  const ignoreFile = [`${source}.dockerignore`, posix.join(root, ".dockerignore")].find((path) => files.stat(path));
+  const entries = entriesOf(root, ignoreFile ? files.read(ignoreFile).toString() : "", files);
+
+  const archive = tar.pack();
+  // An upload's files get the time of the build, so that a web server never takes an edited one for its predecessor.
+  const now = new Date();
+  for (const [name, entry] of entries) {
+    const header = { name, mtime: entry.modified ?? now };
+    if (entry.kind === "link") archive.entry({ ...header, type: "symlink", linkname: entry.target, mode: 0o777 });
+    else if (entry.kind === "directory") archive.entry({ ...header, type: "directory", mode: entry.mode });
+    else archive.entry({ ...header, mode: entry.mode }, files.read(posix.join(root, name)));
+  }
+
+  const instructions = files.read(source);
+  const inside = posix.relative(posix.resolve(files.cwd, root), posix.resolve(files.cwd, source));
+  const isInPlace = entries.get(inside)?.kind === "file";
+  const isIgnored = !entries.has(inside) && !inside.includes("/");
+  const dockerfile = isInPlace || isIgnored ? inside : guestName;
+  if (!isInPlace) archive.entry({ name: dockerfile, mode: 0o644, mtime: now }, instructions);
+  archive.finalize();
+  return { archive, dockerfile, instructions: instructions.toString() };
+}
+
+/** The context's files as a tar archive, less Plandock's own and what .dockerignore names. */
+export async function buildContext(build: Build, files: Files): Promise<BuildContext> {
+  const packed = readingContext(() => pack(build, files));
+  return { ...packed, archive: await buffer(packed.archive) };
+}

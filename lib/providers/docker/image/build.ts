@@ -3,15 +3,16 @@ import { type CallContext, ProviderError } from "@/lib/engine/provider";
 import type { RegistryLogin } from "@/lib/providers/docker/connection/access";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { tokenUser } from "@/lib/providers/docker/connection/config-file";
-import { engineLogin, loginFor, type OwnLogin } from "@/lib/providers/docker/registry/logins";
+import { engineLogin, loginFor, type OwnLogin, registryConfig } from "@/lib/providers/docker/registry/logins";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
 import { each, shape } from "@/lib/providers/docker/wire";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { buildContext } from "./build-context";
 import type { Build } from "./build-schema";
+import { secretValue } from "./build-sources";
+import type { WantedBuild } from "./builds";
 import { openSession, readTrace } from "./buildkit";
 import { follow, type Message } from "./messages";
-import type { PullOptions } from "./pull";
 import { dockerHub, parseReference, registryOf, serverAddress } from "./reference";
 
 const logLength = 4000;
@@ -71,14 +72,6 @@ function usesBuildKit(build: Build): boolean {
   return !isClassic;
 }
 
-function secretValue(docker: DockerClient, { id, src, env }: Build["secrets"][number], { files }: CallContext): Buffer {
-  if (src && files.stat(src)) return files.read(src);
-  const value = src ? undefined : docker.endpoint.machine?.variable(env || id);
-  if (value !== undefined) return Buffer.from(value);
-  const missing = src ? `there is no file ${src}` : `${env || id} is not set. On the server only src can give a secret`;
-  failCall("Missing build secret", `For the secret ${id}, ${missing}.`, ["build"]);
-}
-
 function ownLogin({ auth_config }: Build, registry: string): OwnLogin | undefined {
   const own = auth_config.find(({ host_name }) => registryOf(host_name) === registry);
   if (!own) return undefined;
@@ -90,16 +83,17 @@ function ownLogin({ auth_config }: Build, registry: string): OwnLogin | undefine
   return { address: own.host_name, username, password };
 }
 
-/** Builds an image on the engine. Its steps are progress; what they print is a log, shown only if the build fails. */
+/**
+ * Builds an image on the engine and gives its id. It gets no name here. The build's steps are progress; what they print
+ * is a log, shown only if the build fails.
+ */
 export async function buildImage(
   docker: DockerClient,
-  name: string,
-  build: Build,
-  options: PullOptions,
+  { name, build, ...options }: WantedBuild,
   context: CallContext,
-): Promise<void> {
+): Promise<string> {
   const local = build.remote_context ? undefined : await buildContext(build, context.files);
-  const secrets = new Map(build.secrets.map((secret) => [secret.id, secretValue(docker, secret, context)]));
+  const secrets = new Map(build.secrets.map((secret) => [secret.id, secretValue(docker, secret, context.files)]));
   // The classic builder needs every login in advance.
   const bases = [...(local?.instructions ?? "").matchAll(/^\s*FROM\s+(?:--\S+\s+)*(\S+)/gim)].map(
     ([, base]) => parseReference(base).registry,
@@ -111,7 +105,7 @@ export async function buildImage(
   const login = (host: string): RegistryLogin | undefined =>
     loginFor(docker.endpoint, registryOf(host), ownLogin(build, registryOf(host)));
   const registries = [...new Set([dockerHub, ...bases, ...declared.map(registryOf)])];
-  const registryconfig = Object.fromEntries(
+  const logins = Object.fromEntries(
     registries.map((registry) => [serverAddress(registry), engineLogin(login(registry))]),
   );
 
@@ -121,13 +115,15 @@ export async function buildImage(
       platform: build.platform || options.platform,
       dockerfile: local?.dockerfile ?? build.dockerfile,
     } as never) as object),
-    t: [name, ...(build.tag ?? [])],
     labels: { ...build.labels, ...build.label },
     ulimits: JSON.stringify(ulimitsWire.write(build.ulimit as never)),
   };
   let log = "";
+  let imageId: string | undefined;
   const announced = new Set<string>();
   function onMessage({ id, aux, stream = "" }: Message): void {
+    // The classic builder tells the id of each stage, and the last is the image.
+    imageId = (aux as { ID?: string } | undefined)?.ID ?? imageId;
     const { steps, output } =
       id === "moby.buildkit.trace"
         ? readTrace(String(aux ?? ""))
@@ -145,7 +141,7 @@ export async function buildImage(
       method: "POST",
       file: local?.archive ?? Buffer.alloc(0),
       options: { ...query, ...(session && { version: "2", session: session.id }) },
-      registryconfig,
+      registryconfig: { base64: registryConfig(logins) },
       isStream: true,
       statusCodes: { 200: true },
     };
@@ -159,12 +155,12 @@ export async function buildImage(
 
   context.progress(`Building ${name}`);
   const error = await docker.call(`build image ${name}`, run, timeoutSeconds(options.timeout));
-  if (!error) return;
+  if (!error && imageId) return imageId;
   throw new ProviderError([
     {
       severity: "error",
       summary: `Unable to build image ${name}`,
-      detail: `Docker answered: ${error}`,
+      detail: error ? `Docker answered: ${error}` : "The build ended without an image.",
       path: ["build"],
       log: log.trimEnd(),
     },

@@ -1,20 +1,15 @@
 import type { ImageInspectInfo } from "dockerode";
-import type { DockerClient, Failure } from "@/lib/providers/docker/connection/client";
-import { flag, text, textMap, textSet, timeoutsBlock, timeoutSeconds } from "@/lib/providers/docker/shared";
-import {
-  type Attributes,
-  computed,
-  derivedFrom,
-  optionalComputed,
-  replacing,
-  required,
-} from "@/lib/providers/sdk/fields";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { flag, text, textMap, textSet, timeoutsBlock } from "@/lib/providers/docker/shared";
+import { computed, derivedFrom, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
 import { defineDataSource, defineResource } from "@/lib/providers/sdk/resource";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { buildBlock } from "./build-schema";
+import { buildAndTag } from "./builds";
 import { ensureImage, inspectImage } from "./pull";
-import { fullName, repositoryOf } from "./reference";
+import { repositoryOf } from "./reference";
+import { removeImage } from "./remove";
 
 function repoDigest({ RepoDigests }: ImageInspectInfo, name: string): string {
   const digests = RepoDigests ?? [];
@@ -41,31 +36,11 @@ export const imageSchema = {
   }),
 } as const;
 
-async function removeImage(docker: DockerClient, old: Attributes<typeof imageSchema>): Promise<void> {
-  const { name, image_id = name, force_remove: force = false, timeouts } = old;
-  const found = await inspectImage(docker, image_id);
-  const hasName = found && (await inspectImage(docker, name))?.Id === found.Id;
-  // An image that this apply needs stays. So does one whose tag has moved on, if it goes by any other.
-  if (!found || (hasName ? docker.prefetched.has(fullName(name)) : found.RepoTags?.length)) return;
-  const unlessStillUsed = (cause: Failure): void => {
-    if (hasName || cause.statusCode !== 409) throw cause;
-  };
-  await docker.find(
-    `remove image ${name}`,
-    (api) =>
-      api
-        .getImage(hasName ? name : image_id)
-        .remove({ force })
-        .catch(unlessStillUsed),
-    timeoutSeconds(timeouts?.delete),
-  );
-}
-
 export const image = defineResource({
   schema: imageSchema,
   async create(docker: DockerClient, { name, platform, pull_triggers, timeouts, build: [build] }, context) {
     const options = { platform, timeout: timeouts?.create, isFresh: !!pull_triggers?.length };
-    if (build) await (await import("./build")).buildImage(docker, name, build, options, context);
+    if (build) await buildAndTag(docker, { name, build, ...options }, context);
     else await ensureImage(docker, name, options, context);
     return {};
   },
@@ -73,7 +48,7 @@ export const image = defineResource({
     const found = await inspectImage(docker, name);
     return found && { id: found.Id + name, image_id: found.Id, repo_digest: repoDigest(found, name) };
   },
-  delete: (docker, old) => old.keep_locally || removeImage(docker, old),
+  delete: (docker, old, context) => old.keep_locally || removeImage(docker, old, context),
 });
 
 export const imageDataSource = defineDataSource({

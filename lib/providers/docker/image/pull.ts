@@ -6,6 +6,7 @@ import { timeoutSeconds } from "@/lib/providers/docker/shared";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { follow } from "./messages";
 import { fullName, isImageId, parseReference } from "./reference";
+import { giveNames, stagingOf, tagImage } from "./staging";
 
 export const inspectImage = (docker: DockerClient, name: string): Promise<ImageInspectInfo | undefined> =>
   docker.find(`read image ${name}`, (api) => api.getImage(name).inspect());
@@ -50,6 +51,8 @@ export async function ensureImage(
   options: PullOptions,
   context: CallContext,
 ): Promise<ImageInspectInfo> {
+  const pulled = docker.prefetched.has(fullName(name)) && stagingOf(docker).waiting.get(fullName(name));
+  if (pulled) await giveNames(docker, pulled, [name]);
   const present = await inspectImage(docker, name);
   if (isImageId(name)) {
     return (
@@ -64,4 +67,20 @@ export async function ensureImage(
   if (present && !isStale && suits(present, options.platform)) return present;
   await pull(docker, name, options, context);
   return docker.call(`read image ${name}`, (api) => api.getImage(name).inspect());
+}
+
+/** Pulls before an apply's first step. A tag that the pull moves is put back, until a step asks for the image. */
+export async function prefetchImage(
+  docker: DockerClient,
+  name: string,
+  options: PullOptions,
+  context: CallContext,
+): Promise<void> {
+  const mayMove = (options.isFresh || options.platform) && !parseReference(name).digest;
+  const old = mayMove ? await inspectImage(docker, name) : undefined;
+  const { Id } = await ensureImage(docker, name, options, context);
+  docker.prefetched.set(fullName(name), options);
+  if (!old || old.Id === Id) return;
+  await tagImage(docker, old.Id, name);
+  stagingOf(docker).waiting.set(fullName(name), Id);
 }

@@ -13,8 +13,8 @@ const missing = (name: string): never =>
 
 export const registryImageDataSource = defineDataSource({
   schema: { ...registryFields, sha256_digest: computed(t.string) },
-  async read(docker: DockerClient, config) {
-    const digest = (await new Repository(docker.endpoint, config).digest()) ?? missing(config.name);
+  async read(docker: DockerClient, config, { signal }) {
+    const digest = (await new Repository(docker.endpoint, config, signal).digest()) ?? missing(config.name);
     return { id: digest, sha256_digest: digest };
   },
 });
@@ -25,8 +25,8 @@ const release = /^v?\d+(\.\d+){0,2}(\+[\w.-]+)?$/;
 
 export const tagsDataSource = defineDataSource({
   schema: { ...namedFields, strict_semver: off, tags: computed(t.list(t.string)) },
-  async read(docker: DockerClient, config) {
-    const source = new Repository(docker.endpoint, config);
+  async read(docker: DockerClient, config, { signal }) {
+    const source = new Repository(docker.endpoint, config, signal);
     const tags = (await source.tags()) ?? missing(config.name);
     const { registry, repository } = source.reference;
     return {
@@ -46,8 +46,8 @@ export const manifestsDataSource = defineDataSource({
       t.set(t.object({ architecture: t.string, media_type: t.string, os: t.string, sha256_digest: t.string })),
     ),
   },
-  async read(docker: DockerClient, config) {
-    const source = new Repository(docker.endpoint, config);
+  async read(docker: DockerClient, config, { signal }) {
+    const source = new Repository(docker.endpoint, config, signal);
     const found = (await source.manifest()) ?? missing(config.name);
     const manifests = (found.json.manifests ?? [found]) as Manifest[];
     return {

@@ -1,14 +1,19 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import { remember } from "@/lib/collections/maps";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { buildBlock } from "@/lib/providers/docker/image/build-schema";
+import { buildAndTag } from "@/lib/providers/docker/image/builds";
 import { follow } from "@/lib/providers/docker/image/messages";
-import { parseReference } from "@/lib/providers/docker/image/reference";
+import { fullName, parseReference, repositoryOf } from "@/lib/providers/docker/image/reference";
 import { off, single, text, textMap, timeoutsBlock, timeoutSeconds } from "@/lib/providers/docker/shared";
 import { computed, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
 import { defineResource } from "@/lib/providers/sdk/resource";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
-import { Repository, requireAllowed } from "./client";
+import { requireAllowed } from "./allowed";
+import { Repository } from "./client";
+import { deleteTag } from "./delete-tag";
 import { engineLogin, loginFor } from "./logins";
 
 export const registryFields = {
@@ -32,6 +37,16 @@ export const registryImageSchema = {
   timeouts: timeoutsBlock,
 } as const;
 
+const queues = new Map<string, LimitFunction>();
+const pushes = new WeakMap<DockerClient, Set<string>>();
+
+/** Whether a digest has other tags holds only while nothing else is pushed to its repository or deleted there. */
+const inTurn = <Result>(name: string, work: () => Promise<Result>): Promise<Result> =>
+  remember(queues, repositoryOf(name), () => pLimit(1))(work);
+
+/** The names that this apply has pushed. */
+const pushedBy = (docker: DockerClient): Set<string> => remember(pushes, docker, () => new Set<string>());
+
 export const registryImage = defineResource({
   schema: registryImageSchema,
   // What could not be refreshed afterwards is not pushed.
@@ -48,19 +63,19 @@ export const registryImage = defineResource({
     } = planned;
     const { registry, tag } = parseReference(name);
     const authconfig = engineLogin(loginFor(docker.endpoint, registry, own));
-    if (build)
-      await (
-        await import("@/lib/providers/docker/image/build")
-      ).buildImage(docker, name, build, { timeout: timeouts?.create }, context);
+    if (build) await buildAndTag(docker, { name, build, timeout: timeouts?.create }, context);
     context.progress(`Pushing ${name}`);
-    const error = await docker.call(
-      `push image ${name}`,
-      (api) =>
-        follow(api.getImage(name).push({ tag, authconfig } as object), ({ status, id }) => {
-          if (status === "Pushed") context.progress(`Pushed layer ${id} of ${name}`);
-        }),
-      timeoutSeconds(timeouts?.create),
-    );
+    const push = (): Promise<string | undefined> =>
+      docker.call(
+        `push image ${name}`,
+        (api) =>
+          follow(api.getImage(name).push({ tag, authconfig } as object), ({ status, id }) => {
+            if (status === "Pushed") context.progress(`Pushed layer ${id} of ${name}`);
+          }),
+        timeoutSeconds(timeouts?.create),
+      );
+    pushedBy(docker).add(fullName(name));
+    const error = await inTurn(name, push);
     if (error) {
       failCall(
         `Unable to push image ${name}`,
@@ -69,9 +84,19 @@ export const registryImage = defineResource({
     }
     return {};
   },
-  async read(docker, prior) {
-    const digest = await new Repository(docker.endpoint, prior).digest();
+  async read(docker, prior, { signal }) {
+    const digest = await new Repository(docker.endpoint, prior, signal).digest();
     return digest === undefined ? undefined : { id: prior.id ?? digest, sha256_digest: digest };
   },
-  delete: (docker, prior) => prior.keep_remotely || new Repository(docker.endpoint, prior).delete(prior.sha256_digest!),
+  async delete(docker, prior, { signal, warn }) {
+    const { name, keep_remotely, sha256_digest } = prior;
+    // With create_before_destroy, the tag is by now its successor's.
+    if (keep_remotely || pushedBy(docker).has(fullName(name))) return;
+    const repository = new Repository(docker.endpoint, prior, signal);
+    if (await inTurn(name, () => deleteTag(repository, sha256_digest!))) return;
+    warn({
+      summary: "The tag stays in the registry",
+      detail: `The registry cannot delete ${name} without the other tags of the same image.`,
+    });
+  },
 });
