@@ -1,6 +1,5 @@
 import { type CallContext, type Problem, ProviderError, type Stored } from "@/lib/engine/provider";
 import { type BlockSchema, blockType, emptyBlocks, innerSchema, mapBlocks, own } from "@/lib/engine/schema/schema";
-import { isKnown } from "@/lib/values/compare";
 import { mapChildren } from "@/lib/values/parts";
 import { nullOf, type Path, type Value } from "@/lib/values/value";
 import { unpack } from "./packing";
@@ -45,9 +44,6 @@ export function tidy(schema: BlockSchema, value: Value): Value {
     return mapBlocks(inner, child, (block) => tidy(inner, block));
   });
 }
-
-export const withoutUnknowns = (value: Value): Value =>
-  isKnown(value) ? value : value.kind === "unknown" ? nullOf(value.type) : mapChildren(value, withoutUnknowns);
 
 /** Undefined for a null. */
 export function objectOf(schema: BlockSchema, wire: WireObject): Stored | undefined {
