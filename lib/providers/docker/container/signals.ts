@@ -37,7 +37,8 @@ export async function missesStopSignal(docker: DockerClient, info: ContainerInsp
         () => [],
       ),
   );
-  const first = rows.find(([pid]) => Number(pid) === State.Pid);
+  // Docker numbers the processes as the host does, and Podman as the container does.
+  const first = rows.find(([pid]) => [State.Pid, 1].includes(Number(pid)));
   const { StopSignal } = Config as { StopSignal?: string };
   return first !== undefined && missesSignal(first.slice(1), StopSignal || "SIGTERM");
 }
