@@ -15,7 +15,11 @@ import { withoutUnknowns } from "@/lib/values/unknowns";
 import { makePlan, storeOf } from "./plan";
 
 /** The state with its outputs worked out, and the data sources that they may read. Undefined if that fails. */
-async function withOutputs(environment: Environment, state: State, { variables, options }: Plan): Promise<State | undefined> {
+async function withOutputs(
+  environment: Environment,
+  state: State,
+  { variables, options }: Plan,
+): Promise<State | undefined> {
   const { plan } = await interruptible((signal) =>
     planChanges({ ...environment, signal }, { state, variables, options: { ...options, targets: [] } }),
   );
