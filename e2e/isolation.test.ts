@@ -172,16 +172,27 @@ describe("findings and errors", () => {
     expect(await shownTo(outsider, run)).not.toContain(idOf("web").slice(0, 12));
   });
 
-  test("neither a data-loss finding nor Docker's refusal names the container that mounts a volume", async () => {
+  /** A container that comes after an apply has looked is in no listing, so that it is Docker that refuses. */
+  const unlisting = (content, text) =>
+    String(content).startsWith("[") ? String(content).replaceAll(text, '"Hidden":') : content;
+
+  test("neither a finding, nor our refusal, nor Docker's names the container that mounts a volume", async () => {
     use(ours);
     await applied(plan(volume("data")));
     await theyApply(container("payroll", mount("data")));
     const run = await ended(plan("", DESTROY));
     const seen = await viewRun(outsider, run);
-    expect(seen.findings[0].message).toContain("mounted by a container of another workspace");
-    expect(problems(seen)).toContain("volume is in use - [a container of another workspace]");
-    expect(problems(run)).toContain(`[a container of the workspace ${theirs} (docker_container.payroll)]`);
-    expect(await shownTo(outsider, run)).not.toMatch(new RegExp(`payroll|${idOf("payroll").slice(0, 12)}`));
+    expect(seen.findings.map(({ code }) => code)).toEqual(["in-use", "data-loss"]);
+    expect(seen.findings[1].message).toContain("mounted by a container of another workspace");
+    expect(problems(seen)).toContain("cannot be removed while a container of another workspace uses it");
+    expect(problems(run)).toContain(`while a container of the workspace ${theirs} (docker_container.payroll) uses it`);
+
+    const proxy = await secondHost({ isOwn: true });
+    proxy.rewrite = (content) => unlisting(content, '"Mounts":');
+    const late = await ended(plan("", DESTROY));
+    expect(problems(await viewRun(outsider, late))).toContain("volume is in use - [a container of another workspace]");
+    for (const one of [run, late])
+      expect(await shownTo(outsider, one)).not.toMatch(new RegExp(`payroll|${idOf("payroll").slice(0, 12)}`));
   });
 
   test("Docker's refusal to remove a network names none of another workspace's members", async () => {
@@ -191,9 +202,9 @@ describe("findings and errors", () => {
     // An older engine does not list them, so this one is made to answer as a current one does.
     const proxy = await secondHost({ isOwn: true });
     const member = 'has active endpoints (name:\\"payroll\\" id:\\"0123456789ab\\")';
-    proxy.rewrite = (content) => String(content).replace(/has active endpoints(?=")/, member);
+    proxy.rewrite = (content) =>
+      String(unlisting(content, '"EndpointID":')).replace(/has active endpoints(?=")/, member);
     const shown = await shownTo(outsider, await ended(plan("", DESTROY)));
-    expect(shown).toContain("Docker will not remove it while a container of another workspace is on it.");
     expect(shown).toContain("has active endpoints (a container of another workspace)");
     expect(shown).not.toContain("payroll");
   });

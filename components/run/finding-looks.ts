@@ -6,7 +6,7 @@ const TITLES: Readonly<Record<string, string>> = {
   "name-conflict": "Name is taken",
   "port-conflict": "Port is taken",
   "image-missing": "Image not found",
-  "network-in-use": "Network is in use",
+  "in-use": "Still in use",
   exposure: "Exposes the host",
   "upload-not-on-host": "Not on the host",
   "index-shift": "Positions shift",

@@ -3,6 +3,7 @@ import type { Files } from "@/lib/language/files";
 import type { StateRecord } from "@/lib/state/state";
 import type { Json } from "@/lib/values/json";
 import type { Path, Value } from "@/lib/values/value";
+import type { Links, Need } from "./links";
 import type { ProviderSchema } from "./schema/schema";
 
 /** A problem as a provider sees it. The engine turns `path` into a place in the source. */
@@ -71,7 +72,14 @@ export type PlannedChange = Stored &
 export type Recorded = Pick<StateRecord, "provider" | "schemaVersion" | "attributes" | "isFlat" | "private">;
 
 /** `prior` is absent for a create, and `planned` for a delete. */
-export type Change = Readonly<{ type: string; prior?: Stored; planned?: Stored; config?: Value }>;
+export type Change = Readonly<{
+  type: string;
+  prior?: Stored;
+  planned?: Stored;
+  config?: Value;
+  /** In `prepare`: a delete that comes after the creates and updates around it. */
+  isLast?: boolean;
+}>;
 
 /** One configuration of one provider, shaped like Terraform's plugin protocol. A call fails by throwing a ProviderError. */
 export type Provider = Readonly<{
@@ -89,10 +97,13 @@ export type Provider = Readonly<{
   upgrade(type: string, schemaVersion: number, attributes: Json, isFlat?: true): Promise<Value>;
   /** Undefined when the object is gone. */
   read(type: string, prior: Stored, context: CallContext): Promise<Stored | undefined>;
-  /** `proposed` is the configuration, with the prior value of each computed attribute that it leaves unset. */
+  /**
+   * `proposed` is the configuration, with the prior value of each computed attribute that it leaves unset. `needs` are
+   * those of its `links` that an update is to meet.
+   */
   planChange(
     type: string,
-    change: Readonly<{ prior?: Stored; config: Value; proposed: Value }>,
+    change: Readonly<{ prior?: Stored; config: Value; proposed: Value; needs?: readonly Need[] }>,
     context: CallContext,
   ): Promise<PlannedChange>;
   /** A chance to refuse a delete, or to warn of it, before it is approved. */
@@ -111,6 +122,8 @@ export type Provider = Readonly<{
   isMadeWhole?(type: string): boolean;
   /** What no other object of this provider can have while this one does, such as its name. A create waits for the delete that frees it. */
   claims?(type: string, object: Value): readonly string[];
+  /** Which of its objects use which. */
+  links?: Links;
   /** Attributes of older releases that expressions may still read. They never reach a plan or state. */
   legacyAttributes?: Readonly<Record<string, Readonly<Record<string, LegacyAttribute>>>>;
 }>;

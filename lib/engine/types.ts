@@ -18,6 +18,8 @@ export type Stage = Readonly<{
   after: readonly string[];
   /** The `recordKey`s that it deletes, as they are in the plan. */
   deletes?: readonly string[];
+  /** For an instance that uses others of its own block, the `recordKey`s of those that it waits for. */
+  turns?: Readonly<Record<string, readonly string[]>>;
 }>;
 
 export type Plan = Readonly<{

@@ -1,5 +1,5 @@
 import { blockAddress } from "@/lib/config/addresses/address";
-import { deleteStage } from "@/lib/engine/apply/order";
+import { deletedLast } from "@/lib/engine/apply/order";
 import { reconnect, type Reconnection } from "@/lib/engine/apply/recheck";
 import type { Environment } from "@/lib/engine/environment";
 import { schemaOf } from "@/lib/engine/execution";
@@ -26,11 +26,10 @@ export function subjectOf(plan: Plan, { connections }: Reconnection): PlanUnderR
   const hosts = [...connections].flatMap(([address, { provider }]) =>
     "host" in provider ? [[address, (provider as DockerProvider).host()] as const] : [],
   );
-  const lastStages = plan.order.filter(({ name }) => name.startsWith(deleteStage("", true)));
   return {
     changes: plan.changes,
     hosts: new Map(hosts),
-    deletedLast: new Set(lastStages.flatMap(({ deletes = [] }) => deletes)),
+    deletedLast: deletedLast(plan.order),
   };
 }
 

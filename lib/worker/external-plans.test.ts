@@ -129,7 +129,7 @@ describe.each([
 });
 
 test.each([
-  ["openstack.tofu.json", "Their order is left to chance"],
+  ["openstack.tofu.json", "Nothing in the configuration orders the two"],
   ["openstack-target.tofu.json", "This plan leaves that out."],
 ])("in %s a key pair is named without a reference", async (name, outcome) => {
   for (const files of [{}, configuration("openstack")]) {

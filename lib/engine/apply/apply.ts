@@ -19,8 +19,9 @@ import { isKnown, sameValue } from "@/lib/values/compare";
 import { withoutFlags } from "@/lib/values/flags";
 import type { Applying } from "./applying";
 import { applyDelete } from "./delete";
-import { deleteStage } from "./order";
+import { deletedLast, deleteStage } from "./order";
 import { applyInstance, refuseDeparture } from "./resource";
+import { inTurns } from "./turns";
 
 type ApplyInput = Readonly<{
   plan: Plan;
@@ -32,12 +33,14 @@ type ApplyInput = Readonly<{
   beforeStep?(change: ResourceChange): Promise<void>;
 }>;
 
-function providerChanges({ address: { type }, action, before, after }: ResourceChange): Change[] {
+function providerChanges(change: ResourceChange, last: ReadonlySet<string>): Change[] {
+  const { address, action, before, after } = change;
+  const [{ type }, isLast] = [address, last.has(recordKey(change))];
   const [prior, planned] = [{ value: withoutFlags(before) }, { value: withoutFlags(after) }];
   if (action === "update") return [{ type, prior, planned }];
   return action
     .split("-")
-    .flatMap((part) => (part === "create" ? { type, planned } : part === "delete" ? { type, prior } : []));
+    .flatMap((part) => (part === "create" ? { type, planned } : part === "delete" ? { type, prior, isLast } : []));
 }
 
 /** Configures the providers against the state as it is before any step, and lets each get ready. */
@@ -53,12 +56,13 @@ async function prepare(execution: Execution, plan: Plan): Promise<Walk> {
   const before = await walkState(execution, plan.priorState, purpose, (graph) =>
     [...byProvider.keys()].flatMap((address) => graph.get(address) ?? []),
   );
+  const last = deletedLast(plan.order);
+  const split = (changes: Plan["changes"]): Change[] => changes.flatMap((change) => providerChanges(change, last));
   await execution.each([...byProvider], async ([address, changes]) => {
     const { provider, config } = await before.connection(address);
     if (!provider.prepare || !isKnown(config)) return;
-    const site = { values: changes.map(({ after }) => after) };
-    const all = plan.changes.flatMap(providerChanges);
-    await execution.call(site, async (context) => provider.prepare?.(changes.flatMap(providerChanges), context, all));
+    const site = { values: changes.flatMap((change) => [change.before, change.after]) };
+    await execution.call(site, async (context) => provider.prepare?.(split(changes), context, split(plan.changes)));
   });
   return before;
 }
@@ -154,8 +158,9 @@ export async function apply(
       planTime: plan.timestamp,
       variables: plan.variables,
       failedCondition: "error",
-      visitInstance: (instance) =>
+      visitInstance: inTurns(plan.order, (instance) =>
         applyInstance(applying, instance, selection.hasInstance(instance.node, instance.address)),
+      ),
     }),
   };
   let hasBegun = false;

@@ -8,6 +8,7 @@ import type { Stage } from "@/lib/engine/types";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import type { Value } from "@/lib/values/value";
+import type { UseOrder } from "./use-order";
 
 // An apply has three kinds of stage: plain deletes, then the configuration's nodes, then the deletes that wait for a new
 // object. No edge leads from an earlier kind to a later one, and within a kind there is no cycle, so there is none at all.
@@ -20,26 +21,35 @@ const blockOf = ({ address }: ResourceChange): string => blockAddress(address);
 
 export const deleteStage = (block: string, isLast: boolean): string => `delete ${isLast ? "last " : ""}${block}`;
 
+/** The keys of the objects that stay until the new ones around them are there. */
+export const deletedLast = (order: readonly Stage[]): Set<string> =>
+  new Set(order.flatMap(({ name, deletes = [] }) => (name.startsWith(deleteStage("", true)) ? deletes : [])));
+
 type Input = Readonly<{
   graph: Graph;
   /** The nodes that the apply evaluates. */
   nodes: readonly GraphNode[];
   changes: readonly ResourceChange[];
   records: ReadonlyMap<string, StateRecord>;
+  byUse: UseOrder;
   /** What the change's provider says that one side of it claims. */
   claimsOf(change: ResourceChange, side: Value): readonly string[];
 }>;
 
 type Edges = ReadonlyMap<string, readonly string[]>;
 
-/** What each changing block depends on among the others: by its records alone, and with the configuration too. */
-function blockDependencies({ graph, records }: Input, changing: ReadonlyMap<string, ResourceChange[]>): [Edges, Edges] {
+/** What each changing block depends on among the others: by its records and uses, and with the configuration too. */
+function blockDependencies(
+  { graph, records, byUse }: Input,
+  changing: ReadonlyMap<string, ResourceChange[]>,
+): [Edges, Edges] {
   const [recorded, all] = [new Map<string, string[]>(), new Map<string, string[]>()];
   for (const [block, changes] of changing) {
     const node = graph.get(block);
     const among = (others: readonly string[]): string[] =>
       [...new Set(others)].filter((other) => other !== block && changing.has(other));
-    recorded.set(block, among(changes.flatMap((change) => records.get(recordKey(change))?.dependencies ?? [])));
+    const listed = changes.flatMap((change) => records.get(recordKey(change))?.dependencies ?? []);
+    recorded.set(block, among([...listed, ...(byUse.uses.get(block) ?? [])]));
     all.set(block, among([...recorded.get(block)!, ...(node ? dependenciesOf(node) : [])]));
   }
   return [recorded, all];
@@ -63,7 +73,7 @@ function deleteEdges(deleting: ReadonlyMap<string, unknown>, recorded: Edges, al
 
 /** The stages of an apply, each after those that it waits for, and the changes with `create_before_destroy` spread. */
 export function applyOrder(input: Input): { changes: readonly ResourceChange[]; order: Stage[] } {
-  const { nodes, records, claimsOf } = input;
+  const { nodes, records, byUse, claimsOf } = input;
   const stages = new Map<string, { after: Set<string>; deletes?: string[] }>(
     nodes.map(({ address, needs }) => [address, { after: new Set(needs.map((need) => need.address)) }]),
   );
@@ -83,13 +93,11 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
       (change.deposed !== undefined || records.get(recordKey(change))!.createBeforeDestroy));
   const waiting = [...deleting].flatMap(([block, changes]) => (changes.some(asksToWait) ? block : []));
   const forced = reachable(waiting.flatMap(doomedDependencies), doomedDependencies);
-  const deleteStages = new Map<string, string[]>();
+  const goesLast = (change: ResourceChange): boolean =>
+    forced.has(blockOf(change)) || asksToWait(change) || byUse.released.has(recordKey(change));
   for (const [block, changes] of deleting) {
-    for (const [isLast, group] of groupBy(changes, (change) => forced.has(block) || asksToWait(change))) {
-      const name = deleteStage(block, isLast);
-      stages.set(name, { after: new Set(), deletes: group.map(recordKey) });
-      append(deleteStages, block, name);
-    }
+    for (const [isLast, group] of groupBy(changes, goesLast))
+      stages.set(deleteStage(block, isLast), { after: new Set(), deletes: group.map(recordKey) });
   }
 
   function wait(stage: string, before: string): void {
@@ -108,10 +116,12 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
     }
   }
   for (const [block, others] of edges) {
-    const own = deleteStages.get(block)!;
-    for (const other of others)
-      for (const later of deleteStages.get(other)!) for (const first of own) wait(later, first);
+    for (const other of others) {
+      wait(deleteStage(other, false), deleteStage(block, false));
+      for (const isLast of [false, true]) wait(deleteStage(other, true), deleteStage(block, isLast));
+    }
   }
+  for (const [block, others] of byUse.waits) for (const other of others) wait(block, other);
   // A block that is renamed has no edge to its old self, and would race it for the name. Several blocks can hold one
   // name, each on its own host; two provider blocks can also mean one host, so a write waits for them all.
   const holders = new Map<string, string[]>();
@@ -131,11 +141,12 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
 
   const { order } = inDependencyOrder(stages.keys(), (name) => stages.get(name)!.after);
   return {
-    order: order.map((name) => ({ name, after: [...stages.get(name)!.after], deletes: stages.get(name)!.deletes })),
+    order: order.map((name) => {
+      const { after, deletes } = stages.get(name)!;
+      return { name, after: [...after], deletes, turns: byUse.turns.get(name) };
+    }),
     changes: input.changes.map((change) =>
-      change.action === "delete-create" && forced.has(blockOf(change))
-        ? { ...change, action: "create-delete" }
-        : change,
+      change.action === "delete-create" && goesLast(change) ? { ...change, action: "create-delete" } : change,
     ),
   };
 }

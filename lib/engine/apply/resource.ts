@@ -32,7 +32,7 @@ async function replan(
   prior?: FlaggedObject,
 ): Promise<Diff> {
   const { key, node } = instance;
-  const result = await diff(execution, instance, await evaluateConfig(execution, instance), prior);
+  const result = await diff(execution, instance, await evaluateConfig(execution, instance), prior, approved.follows);
   if (result.action === "replace")
     refuseDeparture(key, "an update was approved, and it would now be replaced", node.span);
   const path = departure(approved.after, result.planned.value);

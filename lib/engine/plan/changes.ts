@@ -1,4 +1,5 @@
 import type { InstanceAddress } from "@/lib/config/addresses/address";
+import type { Need, Upset } from "@/lib/engine/links";
 import type { Path, Value } from "@/lib/values/value";
 
 export type Action = "no-op" | "create" | "read" | "update" | "delete" | "delete-create" | "create-delete" | "forget";
@@ -9,6 +10,17 @@ export type Reason =
   | `delete_because_${"no_resource_config" | "no_module" | "wrong_repetition" | "count_index" | "each_key" | "no_move_target"}`
   | `read_because_${"config_unknown" | "dependency_pending" | "check_nested"}`
   | "create_and_forget";
+
+/** Why an object changes though its arguments need not: something has happened to an object that it uses. */
+export type Follow = Readonly<{
+  /** The argument that names the other object, and what that is: "network". */
+  attribute: string;
+  noun: string;
+  need: Need;
+  upset: Upset | "created" | "destroyed";
+  /** The `recordKey` of the change that does it. Without one, it happened before this plan. */
+  key?: string;
+}>;
 
 export type ResourceChange = Readonly<{
   address: InstanceAddress;
@@ -24,6 +36,7 @@ export type ResourceChange = Readonly<{
   replacePaths: readonly Path[];
   /** The top-level arguments and blocks that the configuration sets. */
   configured: readonly string[];
+  follows?: readonly Follow[];
   importId?: string;
   isImportIdConcealed?: boolean;
 }>;

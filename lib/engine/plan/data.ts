@@ -13,6 +13,7 @@ import type { Reason } from "./changes";
 import type { Planning } from "./planning";
 import { newRecord } from "./prior";
 import { withUnknownResults } from "./proposal";
+import { Readings } from "./readings";
 
 /** The resources whose changes a data source waits for: those that it names, and those of any `depends_on` around it. */
 function awaitedResources({ walk: { graph } }: Planning, node: NodeOf<"resource">): GraphNode[] {
@@ -43,10 +44,11 @@ export async function readUnlessChecking(
   { execution, conditions }: Walk,
   instance: Instance,
   config: Value,
+  readings = new Readings(),
 ): Promise<Value> {
   const { check } = instance.node.resource;
   try {
-    return await readData(execution, instance, config);
+    return await readings.once({ key: instance.key, action: "read" }, () => readData(execution, instance, config));
   } catch (thrown) {
     if (!check || !(thrown instanceof DiagnosticError)) throw thrown;
     execution.report.add(thrown.diagnostics.map((diagnostic) => ({ ...diagnostic, severity: "warning" })));
@@ -64,7 +66,7 @@ export async function planData(planning: Planning, instance: Instance): Promise<
   checkPreconditions(walk, instance);
   const config = await evaluateConfig(walk.execution, instance);
   const waits = reasonToWait(planning, instance, config);
-  const read = waits ? undefined : await readUnlessChecking(walk, instance, config);
+  const read = waits ? undefined : await readUnlessChecking(walk, instance, config, planning.readings);
   const value = read ?? unread(instance, config);
 
   const [stored, fresh] = [prior.records.get(key), read && newRecord(instance, { value: read })];

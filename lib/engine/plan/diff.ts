@@ -10,6 +10,7 @@ import { sameValue } from "@/lib/values/compare";
 import { sensitivePaths, withoutFlags } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { nullOf, type Path, type Value } from "@/lib/values/value";
+import type { Follow } from "./changes";
 import { ignoringChanges, keepingIgnored, propose } from "./proposal";
 
 export type Diff = Readonly<{
@@ -31,11 +32,13 @@ export async function diff(
   instance: Instance,
   written: Value,
   prior?: FlaggedObject,
+  follows: readonly Follow[] = [],
 ): Promise<Diff> {
   const { schema, node, address, connection } = instance;
   const config = prior ? ignoringChanges(schema, node.resource.ignoreChanges, prior.value, written) : written;
   const [stored, plain] = [prior && forProvider(prior), withoutFlags(config)];
-  const change = { prior: stored, config: plain, proposed: propose(schema, stored?.value, plain) };
+  const needs = prior && follows.map(({ need }) => need);
+  const change = { prior: stored, config: plain, proposed: propose(schema, stored?.value, plain), needs };
   const site = siteOf(instance, config, prior?.value ?? config);
   const answer = await execution.call(site, (context) => connection.provider.planChange(address.type, change, context));
   const value =

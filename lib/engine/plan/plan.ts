@@ -10,6 +10,7 @@ import {
 import { needsOf, referenceGraph } from "@/lib/config/graph/graph";
 import type { GraphNode } from "@/lib/config/graph/nodes";
 import { applyOrder } from "@/lib/engine/apply/order";
+import { useOrder } from "@/lib/engine/apply/use-order";
 import type { Environment } from "@/lib/engine/environment";
 import { Execution, skipped } from "@/lib/engine/execution";
 import { storedValue } from "@/lib/engine/inspect";
@@ -28,12 +29,14 @@ import type { Value } from "@/lib/values/value";
 import type { ResourceChange } from "./changes";
 import { planData } from "./data";
 import { doomedRecords, isSelected, planDestroy, planUnclaimed, unclaimedRecords } from "./deletes";
+import { noteFollows, offersIn } from "./follows";
 import { applyMovesAfter } from "./given-moves";
 import { evaluateImport, type ImportRequest, quoteTarget } from "./imports";
 import { applyMoves, checkMoves, checkSourcesAreGone, moveStatements } from "./moves";
 import type { Planning } from "./planning";
 import { PriorState } from "./prior";
 import { Progress } from "./progress";
+import { Readings } from "./readings";
 import { relevantAttributes } from "./relevance";
 import { checkRemovals, removalsOf } from "./removals";
 import { planResource } from "./resource";
@@ -79,6 +82,7 @@ const addressesIn = (records: State["records"]): Set<string> =>
 function startPlanning(
   execution: Execution,
   { state, variables, variableSpans, options, imports = [], moves = new Map() }: PlanInput,
+  { follows, readings }: Pick<Planning, "follows" | "readings"> = { follows: new Map(), readings: new Readings() },
 ): Planning {
   const { environment, report } = execution;
   const graph = referenceGraph(environment.configuration);
@@ -103,9 +107,12 @@ function startPlanning(
   const planning: Planning = {
     options,
     selection,
-    prior: new PriorState(execution, records, previous, options.refresh),
+    follows,
+    readings,
+    prior: new PriorState(execution, records, previous, options.refresh, readings),
     changes: new Map(),
     visited: new Set(),
+    configs: new Map(),
     imports: new Map(),
     replaces: new Set(
       options.replaces.map((text) => formatAddress(parseAddress(text, `Invalid force-replace address "${text}"`))),
@@ -210,8 +217,12 @@ const isRevised = (stored?: StateRecord, record?: StateRecord): boolean =>
 async function makePlan(execution: Execution, input: PlanInput): Promise<Plan> {
   const { state, variables, options } = input;
   if (!(await validateIn(execution))) throw skipped();
-  const planning = startPlanning(execution, input);
-  const nodes = await planChanges(planning);
+  let planning = startPlanning(execution, input);
+  let nodes = await planChanges(planning);
+  while (await noteFollows(planning)) {
+    planning = startPlanning(execution, input, planning);
+    nodes = await planChanges(planning);
+  }
   const { walk, prior, selection } = planning;
   const { graph } = walk;
   const { records } = prior;
@@ -220,6 +231,7 @@ async function makePlan(execution: Execution, input: PlanInput): Promise<Plan> {
     nodes,
     records,
     changes: inAddressOrder(planning.changes.values()),
+    byUse: useOrder(graph, offersIn(planning)),
     claimsOf: ({ provider, address }, side) =>
       walk.connections.get(provider)?.provider.claims?.(address.type, side) ?? [],
   });

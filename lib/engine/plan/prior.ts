@@ -14,6 +14,7 @@ import { markConcealed, quoteUnlessConcealed, withFlags } from "@/lib/values/fla
 import { nullOf, string, type Value } from "@/lib/values/value";
 import type { Action, ResourceChange } from "./changes";
 import type { ImportRequest } from "./imports";
+import { Readings } from "./readings";
 
 export const newRecord = ({ address, connection, schema }: Instance, held: FlaggedObject): StateRecord => ({
   address,
@@ -34,6 +35,7 @@ export class PriorState {
     /** Where each record that moved was, by its key. */
     readonly previous: ReadonlyMap<string, InstanceAddress>,
     private readonly refreshes: boolean,
+    private readonly readings = new Readings(),
   ) {}
 
   revise(key: string, fields: Partial<StateRecord>): void {
@@ -56,8 +58,9 @@ export class PriorState {
     const record = this.records.get(key)!;
     const stored = await openRecord(execution, connection, record);
     const read = (): Promise<FlaggedObject | undefined> => readObject(execution, connection, record, stored, block);
+    const step = { key, action: "refresh" } as const;
     const found = this.refreshes
-      ? await execution.perform({ key, action: "refresh" }, shownId(stored.value), read, () => undefined)
+      ? await this.readings.once(step, () => execution.perform(step, shownId(stored.value), read, () => undefined))
       : stored;
 
     const hasDrifted = !found || !sameValue(stored.value, found.value);
@@ -97,7 +100,7 @@ export class PriorState {
         )
       );
     }
-    const found = await execution.perform(step, id, find, () => id);
+    const found = await this.readings.once(step, () => execution.perform(step, id, find, () => id));
     // A provider may spell the id otherwise than it was given.
     const flagged = concealed ? markConcealed(concealEchoes([id])(found.value), [["id"]]) : found.value;
     const value = withAdoptionFlags(schema, flagged);

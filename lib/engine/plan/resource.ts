@@ -59,10 +59,15 @@ async function planChange(
   const { execution } = planning.walk;
   const { node, key, address, schema, connection } = instance;
   const config = await evaluateConfig(execution, instance);
+  planning.configs.set(key, config);
   const forced = forcedReason(planning, instance);
+  const follows = planning.follows.get(key);
   const inPlace =
-    before && forced !== "replace_because_tainted" ? await diff(execution, instance, config, before) : undefined;
-  const isReplaced = before !== undefined && (forced !== undefined || inPlace?.action === "replace");
+    before && forced !== "replace_because_tainted"
+      ? await diff(execution, instance, config, before, follows)
+      : undefined;
+  const mustFollow = follows?.some(({ need }) => need === "replace") === true;
+  const isReplaced = before !== undefined && (forced !== undefined || mustFollow || inPlace?.action === "replace");
   if (isReplaced && node.resource.preventDestroy) refuseDestroy(node.resource, key);
   const result = inPlace && !isReplaced ? inPlace : await diff(execution, instance, config);
   const replacement = planning.createdFirst.has(node) ? "create-delete" : "delete-create";
@@ -76,6 +81,7 @@ async function planChange(
     after: result.planned.value,
     replacePaths: inPlace?.replacePaths ?? [],
     configured: configuredNames(schema, config),
+    follows: mustFollow || result.action === "update" ? follows : undefined,
   };
 }
 

@@ -1,7 +1,10 @@
 import type Dockerode from "dockerode";
+import pLimit from "p-limit";
+import { remember } from "@/lib/collections/maps";
 import type { DockerClient, Failure } from "./connection/client";
 import { inspectImage } from "./image/pull";
 import { parseReference } from "./image/reference";
+import { containerIn, sharedContainers } from "./links/names";
 import { ofSwarm, whoseAt } from "./ownership/locate";
 import type { ExclusiveType } from "./ownership/names";
 import { ownableContainer, stranger, whose } from "./ownership/whose";
@@ -9,6 +12,7 @@ import { requireAllowed } from "./registry/client";
 import { engineLogin, loginFor, type OwnLogin } from "./registry/logins";
 
 const SLOW_ANSWER_SECONDS = 15;
+const CONCURRENT_READS = 10;
 
 export type HostPort = Readonly<{ ip: string; port: number; protocol: string }>;
 export type HostPath = Readonly<{ path: string; readOnly: boolean }>;
@@ -23,6 +27,11 @@ export type HostObject = Readonly<{
   ports?: readonly HostPort[];
   /** Likewise. */
   networkIds?: readonly string[];
+  isRunning?: boolean;
+  /** The id of the container whose network it shares. */
+  gateway?: string;
+  /** For a service, the ids of its configs and secrets. */
+  fileIds?: readonly string[];
   volumes?: readonly Readonly<{ name: string; target: string }>[];
 }>;
 
@@ -30,6 +39,23 @@ const unlessNoSwarm = (cause: Failure): never[] => {
   if (cause.statusCode !== 503) throw cause;
   return [];
 };
+
+type Targets = readonly Readonly<{ Target: string }>[];
+type ServiceSpec = Readonly<{
+  Networks?: Targets;
+  TaskTemplate?: {
+    Networks?: Targets;
+    ContainerSpec?: { Configs?: { ConfigID: string }[]; Secrets?: { SecretID: string }[] };
+  };
+}>;
+
+function heldByService({ Networks, TaskTemplate: task }: ServiceSpec = {}): Pick<HostObject, "networkIds" | "fileIds"> {
+  const { Configs = [], Secrets = [] } = task?.ContainerSpec ?? {};
+  return {
+    networkIds: (task?.Networks ?? Networks ?? []).map(({ Target }) => Target),
+    fileIds: [...Configs.map(({ ConfigID }) => ConfigID), ...Secrets.map(({ SecretID }) => SecretID)],
+  };
+}
 
 const listings = {
   docker_container: async (api) =>
@@ -41,6 +67,8 @@ const listings = {
       networkIds: Object.values(NetworkSettings?.Networks ?? {}).flatMap(({ EndpointID, NetworkID }) =>
         EndpointID ? NetworkID : [],
       ),
+      isRunning: container.State === "running",
+      gateway: containerIn(container.HostConfig?.NetworkMode),
       volumes: (Mounts ?? []).flatMap(({ Name, Destination }) => (Name ? { name: Name, target: Destination } : [])),
     })),
   docker_network: async (api) => (await api.listNetworks()).map(({ Id, Name }) => ({ id: Id, name: Name })),
@@ -48,6 +76,7 @@ const listings = {
   docker_service: async (api) =>
     (await api.listServices().catch(unlessNoSwarm)).map((service) => ({
       ...ofSwarm(service),
+      ...heldByService(service.Spec as ServiceSpec),
       ports: (service.Endpoint?.Ports ?? []).flatMap(({ PublishedPort, Protocol = "tcp", PublishMode }) =>
         PublishedPort && PublishMode !== "host" ? { ip: "0.0.0.0", port: PublishedPort, protocol: Protocol } : [],
       ),
@@ -63,6 +92,8 @@ const NOT_ON_OFFER =
 /** What a review may ask of an engine. It changes nothing, and lists each kind of object once. Questions fail with a ProviderError. */
 export class Host {
   readonly #lists = new Map<ExclusiveType, Promise<readonly HostObject[]>>();
+  readonly #shared = new Map<string, Promise<string[]>>();
+  readonly #inTurn = pLimit(CONCURRENT_READS);
   #sizes?: Promise<ReadonlyMap<string, number>>;
 
   constructor(private readonly docker: DockerClient) {}
@@ -81,6 +112,16 @@ export class Host {
     return Promise.all(
       objects.map(async (object) => ({ ...object, stranger: stranger(await whose(this.docker, { ...object, type })) })),
     );
+  }
+
+  /** The ids of all containers whose namespaces this one shares. A listing tells only of the network's. */
+  sharedBy(id: string): Promise<string[]> {
+    return remember(this.#shared, id, async () => {
+      const found = await this.#inTurn(() =>
+        this.docker.find("read a container", (api) => api.getContainer(id).inspect()),
+      );
+      return found ? sharedContainers(found) : [];
+    });
   }
 
   /** The other workspace that has what a name or an id stands for. */

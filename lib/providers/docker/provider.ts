@@ -11,6 +11,7 @@ import { containersDataSource } from "./container/data-source";
 import { logsDataSource } from "./container/logs";
 import { Host } from "./host";
 import { image, imageDataSource, tag } from "./image/image";
+import { withLinks } from "./links/links";
 import { network, networkDataSource } from "./network/network";
 import { confine } from "./ownership/confine";
 import { prepare } from "./prepare";
@@ -77,5 +78,12 @@ export function dockerProvider(access: DockerAccess): DockerProvider {
     },
     legacyAttributes,
   });
-  return { ...confine(provider, () => client), claims, host: () => new Host(client) };
+  return {
+    ...confine(
+      withLinks(provider, () => client),
+      () => client,
+    ),
+    claims,
+    host: () => new Host(client),
+  };
 }

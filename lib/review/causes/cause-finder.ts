@@ -1,9 +1,10 @@
 import { remember } from "@/lib/collections/maps";
 import { blockAddress, formatAddress, parseAddress } from "@/lib/config/addresses/address";
-import type { ResourceChange } from "@/lib/engine/plan/changes";
+import type { Follow, ResourceChange } from "@/lib/engine/plan/changes";
 import { alters } from "@/lib/engine/plan/progress";
 import type { Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { ChangeSet } from "@/lib/review/change-set";
+import { upsetClause, upsetVerb } from "@/lib/review/diff/follows";
 import type { Redactor } from "@/lib/secrets/redact";
 import { recordKey } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
@@ -103,11 +104,21 @@ export class CauseFinder {
       const written = sinceRun.arguments(address, previousAddress, paths);
       const isOwn = needsCause || action === "update" || configured.includes(attribute);
       const found = [...written, ...(isOwn ? this.#drifted(change, attribute) : [])];
-      if (found.length > 0 || !needsCause) return [attribute, found];
-      const isLastResort = !configured.includes(attribute) && !isKnown(partAt(after, [attribute]));
+      const isFollowed = change.follows?.some((follow) => follow.attribute === attribute);
+      if (found.length > 0 || !needsCause || isFollowed) return [attribute, found];
+      // An update may leave part of an argument to the provider, as a start does with a port that Docker picks.
+      const isProviders = !configured.includes(attribute) || action === "update";
+      const isLastResort = isProviders && !isKnown(partAt(after, [attribute]));
       return [attribute, [{ ...this.#unexplained(change, attribute), isLastResort }]];
     });
-    return [["", this.#forced(change)], ...parts];
+    const followed = (change.follows ?? []).map((one): [string, Origin[]] => [one.attribute, [this.#followed(one)]]);
+    return [["", this.#forced(change)], ...followed, ...parts];
+  }
+
+  #followed(follow: Follow): Origin {
+    const change = this.#changes.get(follow.key ?? "");
+    if (!change) return this.#origins.of("drift", "drift", upsetClause(follow));
+    return this.#chained(follow.upset === "restarted" ? "upstream" : "replacement", change, upsetVerb(follow));
   }
 
   #forced({ address, reason }: ResourceChange): Origin[] {

@@ -13,10 +13,10 @@ import { dataLoss } from "./detectors/data-loss";
 import { exposure } from "./detectors/exposure";
 import { hiddenDependency } from "./detectors/hidden-dependency";
 import { imageMissing } from "./detectors/image-missing";
+import { inUse } from "./detectors/in-use";
 import { indexShift } from "./detectors/index-shift";
 import { literalInterpolation } from "./detectors/literal-interpolation";
 import { nameConflict } from "./detectors/name-conflict";
-import { networkInUse } from "./detectors/network-in-use";
 import { portConflict } from "./detectors/port-conflict";
 import { rename } from "./detectors/rename";
 import { uploadNotOnHost } from "./detectors/upload-not-on-host";
@@ -25,13 +25,7 @@ import { type Finding, NOT_CHECKED } from "./finding";
 /** The detectors that guard the gate, which see each value again once it is known. */
 export const dangerDetectors: readonly Detector[] = [dataLoss, exposure];
 /** The detectors whose findings depend on the host, and so can be new by the time of the apply. */
-export const hostDetectors: readonly Detector[] = [
-  ...dangerDetectors,
-  nameConflict,
-  portConflict,
-  imageMissing,
-  networkInUse,
-];
+export const hostDetectors: readonly Detector[] = [...dangerDetectors, nameConflict, portConflict, imageMissing, inUse];
 const everyProviderDetectors = [indexShift, rename, literalInterpolation, hiddenDependency];
 /** The detectors that have something to say with no host to ask. */
 export const hostlessDetectors: readonly Detector[] = [

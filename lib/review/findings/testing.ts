@@ -19,6 +19,7 @@ export const replacedLate = (address, before, after = before) => change(address,
 export const hostWith = ({ sizes = {}, paths = {}, images = [], offered = [], ...objects } = {}) => ({
   address: "host",
   objects: async (type) => objects[type.replace("docker_", "")] ?? [],
+  sharedBy: async () => [],
   volumeSizes: async () => new Map(Object.entries(sizes)),
   pathsBehind: async (_type, name) => paths[name] ?? [],
   hasImage: async (name) => images.includes(name),

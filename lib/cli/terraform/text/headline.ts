@@ -1,6 +1,7 @@
 import { paint } from "@/lib/cli/terminal";
 import { formatAddress, formatModule } from "@/lib/config/addresses/address";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
+import { followClauses } from "@/lib/review/diff/follows";
 import { recordKey } from "@/lib/state/state";
 
 const alarming = (text: string): string => paint(["bold", "red"], text);
@@ -51,6 +52,7 @@ export function headline(change: ResourceChange): string {
   const isImportedToo = importId !== undefined && action !== "no-op";
   const notes = [
     action === "forget" ? "destroy = false is set in the configuration" : explanation(change),
+    ...followClauses(change),
     deposed && "left over from a partially-failed replacement of this instance",
     previousAddress && `moved from ${formatAddress(previousAddress)}`,
     isImportedToo && `imported from ${JSON.stringify(importId)}`,

@@ -49,8 +49,8 @@ type Request<Result> = (api: Dockerode) => Promise<Result>;
 export class DockerClient {
   /** The images that this apply made sure of before its first step, by full name. */
   readonly prefetched = new Map<string, Readonly<{ isFresh?: boolean }>>();
-  /** The containers that this run has read. With `-refresh=false` there are none. */
-  readonly refreshed = new Set<string>();
+  /** The containers that this run has read, by id. With `-refresh=false` there are none. */
+  readonly refreshed = new Map<string, Dockerode.ContainerInspectInfo | undefined>();
   #options?: Promise<Dockerode.DockerOptions>;
   #engine?: Promise<Engine>;
   #clockOffset?: Promise<number>;

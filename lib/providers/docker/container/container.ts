@@ -59,7 +59,7 @@ export const container = defineResource({
   },
   async read(docker, prior) {
     const found = await inspectContainer(docker, prior.id!);
-    docker.refreshed.add(prior.id!);
+    docker.refreshed.set(prior.id!, found);
     return found && observe(prior, found);
   },
   async update(docker, { prior, planned }, context) {

@@ -41,9 +41,6 @@ test.each([
 );
 
 test.each([
-  [{ must_run: false }, {}, "exit_code", UNKNOWN],
-  [{ start: false }, {}, "network_data", UNKNOWN],
-  [{}, {}, "network_data", undefined],
   [{ memory: 64, memory_swap: 128 }, { memory: 64 }, "memory_swap", 128],
   [{ memory: 64, memory_swap: 100 }, { memory: 64 }, "memory_swap", undefined],
   [{ memory: 64, memory_swap: 128 }, { memory: 96 }, "memory_swap", undefined],

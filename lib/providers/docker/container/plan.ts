@@ -80,10 +80,8 @@ export async function amendPlan(
   const { prior, planned } = change;
   if (!prior) return void (await checkUploads(docker, planned));
   const update = { ...change, prior, docker, inspect: () => inspectContainer(docker, prior.id!) };
-  const restarts = (!prior.must_run && planned.must_run) || (!prior.start && planned.start);
   return {
     planned: {
-      ...(restarts && { exit_code: UNKNOWN, network_data: UNKNOWN }),
       ...derivedSwap(update),
       ...(await sameImage(update)),
       ...(await samePorts(update)),

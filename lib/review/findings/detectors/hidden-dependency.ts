@@ -109,7 +109,7 @@ export const hiddenDependency: Detector = {
         const [{ leaf, named }] = alike;
         const other = formatAddress(named.address);
         const outcome = named.change
-          ? "Their order is left to chance, and -target would leave it out."
+          ? "Nothing in the configuration orders the two, and -target would leave it out."
           : "This plan leaves that out.";
         return {
           about: [...new Set(alike.map(({ change }) => change))],

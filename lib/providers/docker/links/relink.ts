@@ -1,0 +1,53 @@
+import type { ContainerInspectInfo } from "dockerode";
+import type { ApplyContext } from "@/lib/engine/provider";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { endpointWire } from "@/lib/providers/docker/container/request";
+import type { Container } from "@/lib/providers/docker/container/schema";
+import { inspectContainer, startContainer } from "@/lib/providers/docker/container/start";
+import { stopContainer } from "@/lib/providers/docker/container/stop";
+import { inspectNetwork } from "@/lib/providers/docker/network/network";
+import { isOwnNetwork, sharedContainers } from "./names";
+import { hasStartedSince, isOnOldNetwork } from "./past";
+
+const disconnect = (docker: DockerClient, network: string, Container: string, Force = false): Promise<unknown> =>
+  docker.find(`leave network ${network}`, (api) => api.getNetwork(network).disconnect({ Container, Force }));
+
+/** Takes those of the containers with these ids that are on a network off it. */
+export async function vacateNetwork(docker: DockerClient, id: string, leavers: ReadonlySet<string>): Promise<void> {
+  const members = leavers.size > 0 ? Object.keys((await inspectNetwork(docker, id))?.Containers ?? {}) : [];
+  for (const member of members.filter((one) => leavers.has(one))) await disconnect(docker, id, member);
+}
+
+async function rejoinNetworks(docker: DockerClient, info: ContainerInspectInfo, container: Container): Promise<void> {
+  const { network_mode, networks_advanced: blocks } = container;
+  const wanted = blocks.some(({ name }) => name === network_mode) ? blocks : [...blocks, { name: network_mode }];
+  for (const block of wanted.filter(({ name }) => isOwnNetwork(name))) {
+    const network = await inspectNetwork(docker, block.name);
+    if (network && Object.hasOwn(info.NetworkSettings.Networks ?? {}, network.Name)) {
+      if (!isOnOldNetwork(info, network)) continue;
+      await disconnect(docker, network.Name, info.Id, true);
+    }
+    const request = { Container: info.Id, EndpointConfig: endpointWire.write(block) as object };
+    await docker.call(`connect to network ${block.name}`, (api) => api.getNetwork(block.name).connect(request));
+  }
+}
+
+async function isLeftBehind(docker: DockerClient, info: ContainerInspectInfo): Promise<boolean> {
+  const others = await Promise.all(sharedContainers(info).map((id) => inspectContainer(docker, id)));
+  return others.some((other) => other && hasStartedSince(other, info));
+}
+
+/** Puts a container on the networks that now have the names that it uses. With `mayRestart`, likewise for namespaces. */
+export async function relink(
+  docker: DockerClient,
+  container: Container,
+  mayRestart: boolean,
+  context: ApplyContext,
+): Promise<void> {
+  const info = await inspectContainer(docker, container.id!);
+  if (!info) return;
+  await rejoinNetworks(docker, info, container);
+  if (!mayRestart || !(await isLeftBehind(docker, info))) return;
+  await stopContainer(docker, container, context);
+  await startContainer(docker, info.Id, container, context);
+}
