@@ -1,11 +1,11 @@
 import { Lock } from "lucide-react";
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { StatusBadge } from "@/components/run/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
 import { Time } from "@/components/ui/time";
@@ -45,7 +45,6 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
           <li key={name}>
             <Link
               href={`/workspaces/${name}`}
-              prefetch={false}
               className="flex flex-wrap items-center gap-x-4 gap-y-1 px-4 py-3 -outline-offset-2 hover:bg-subtle"
             >
               <span className="min-w-0 flex-1 basis-48">
@@ -63,9 +62,7 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
               )}
               <span className="text-sm text-muted">
                 {lastRun ? (
-                  <>
-                    Run {lastRun.number} · <Time at={lastRun.createdAt} />
-                  </>
+                  <Time label={`Run ${lastRun.number} ·`} at={lastRun.createdAt} />
                 ) : (
                   "No runs yet"
                 )}

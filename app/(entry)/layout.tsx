@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Logo } from "@/components/ui/logo";
+import { Logo } from "@/app/logo";
 
 export default function EntryLayout({ children }: Readonly<{ children: ReactNode }>): ReactNode {
   return (

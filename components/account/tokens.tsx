@@ -50,17 +50,13 @@ function TokenRow({ id, name, role, expiresAt, expired, lastUsedAt }: TokenListi
       detail={
         <>
           {lastUsedAt ? (
-            <>
-              Last used <Time at={lastUsedAt} />
-            </>
+            <Time label="Last used" at={lastUsedAt} />
           ) : (
             "Never used"
           )}
           {" · "}
           {expiresAt ? (
-            <>
-              {expired ? "expired" : "expires"} <Time at={expiresAt} />
-            </>
+            <Time label={expired ? "expired" : "expires"} at={expiresAt} />
           ) : (
             "never expires"
           )}

@@ -14,6 +14,8 @@ const LOOKS = {
   same: { tone: "grey", symbol: "" },
 } as const;
 
+const TINTED = "rounded-sm bg-tone/8 box-decoration-clone px-0.5 text-tone";
+
 const isByLine = ({ before, after }: DiffRow): boolean =>
   [before, after].every((side) => !side || side.kind === "string") && (hasLines(before?.text) || hasLines(after?.text));
 
@@ -26,14 +28,13 @@ function RowValue({ row, linked }: Readonly<{ row: DiffRow; linked?: boolean }>)
   if (isByLine(row)) {
     return <LineDiff before={(change === "same" ? after : before)?.text} after={after?.text} />;
   }
-  return (
-    <>
-      {before && change !== "same" && (
+  const isNewText = change === "change" && (after?.kind === "string" || after?.kind === "literal");
+return (
+<>
+{before && change !== "same" && (
         <span
           data-tone="red"
-          className={
-            before.kind === "secret" ? undefined : "rounded-sm bg-tone/8 box-decoration-clone px-0.5 text-tone"
-          }
+          className={before.kind === "secret" ? undefined : TINTED}
         >
           <ValueText value={before} />
         </span>
@@ -42,11 +43,7 @@ function RowValue({ row, linked }: Readonly<{ row: DiffRow; linked?: boolean }>)
       {after && (
         <span
           data-tone="green"
-          className={
-            change === "change" && (after.kind === "string" || after.kind === "literal")
-              ? "rounded-sm bg-tone/8 box-decoration-clone px-0.5 text-tone"
-              : undefined
-          }
+          className={isNewText ? TINTED : undefined}
         >
           <ValueText value={after} linked={linked} />
         </span>

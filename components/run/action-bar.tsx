@@ -12,9 +12,9 @@ import {
 } from "@/app/actions/runs";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
-import { ButtonLink } from "@/components/ui/button-style";
 import { Checkbox, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
+import { ButtonLink } from "@/components/ui/link";
 import { RunButton } from "@/components/workspace/run-starters";
 import { erasesData } from "@/lib/review/findings/finding";
 import { allows, type Role } from "@/lib/server/access/permissions";
@@ -64,7 +64,6 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
         <Checkbox label="I understand that this erases data" checked={acceptsDataLoss} onValue={setAcceptsDataLoss} />
       )}
       <FormDialog
-        opener="Request changes"
         title="Request changes"
         description="No run of these files, or made from them, can go on until you lift your request or approve that run, or an admin dismisses the request."
         action={requestChangesAction}
@@ -109,7 +108,7 @@ export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
   const waiting = status === "planned";
   const active = ["queued", "planning", "applying", "stopping"].includes(status);
   const look = waiting ? "quiet" : "plain";
-  const isPurged = !!purgeOf({ events });
+  const isPurged = !!purgeOf(events);
   const { plannedHere, appliedHere } = runKinds[run.kind];
   const mayPlan = allows(role, "run.plan-again") && plannedHere && !isPurged;
   return (

@@ -3,12 +3,11 @@ import type { ReactNode } from "react";
 import { purgeRunAction } from "@/app/actions/runs";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Notice } from "@/components/ui/notice";
+import type { RunEvent } from "@/lib/server/runs/events";
 import type { RunPage } from "./run-page";
 
-export const purgeOf = ({
-  events,
-}: Pick<RunPage, "events">): Extract<RunPage["events"][number], { kind: "purge" }> | undefined =>
-  events.find((event) => event.kind === "purge");
+export const purgeOf = (events: readonly RunEvent[]): Extract<RunEvent, { kind: "purge" }> | undefined =>
+events.find((event) => event.kind === "purge");
 
 export function PurgeButton({ run }: Pick<RunPage, "run">): ReactNode {
   return (
@@ -38,8 +37,8 @@ export function PurgeButton({ run }: Pick<RunPage, "run">): ReactNode {
   );
 }
 
-export function PurgeNotice(page: RunPage): ReactNode {
-  const purge = purgeOf(page);
+export function PurgeNotice({ events }: RunPage): ReactNode {
+  const purge = purgeOf(events);
   return (
     purge && (
       <Notice tone="amber">

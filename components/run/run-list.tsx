@@ -1,8 +1,8 @@
 import { TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Counts } from "@/components/diff/kinds";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import type { WaitsFor } from "@/lib/server/gate/gate";
 import type { RunListing } from "@/lib/server/runs/listing";
@@ -25,7 +25,6 @@ export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
         <li key={run.id}>
           <Link
             href={`/runs/${run.id}`}
-            prefetch={false}
             className="flex flex-wrap items-center gap-x-4 gap-y-1 px-4 py-3 -outline-offset-2 hover:bg-subtle"
           >
             <span className="min-w-0 flex-1 basis-64">

@@ -3,7 +3,7 @@ import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePlace } from "@/components/review/use-place";
 import { Diagnostics } from "@/components/source/diagnostics";
-import { ButtonLink } from "@/components/ui/button-style";
+import { ButtonLink } from "@/components/ui/link";
 import { allows } from "@/lib/server/access/permissions";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { ActionBar } from "./action-bar";
@@ -31,7 +31,7 @@ function WithoutPlan({ run, role, events }: RunPage): ReactNode {
           </p>
         )}
         <Diagnostics diagnostics={run.diagnostics} />
-        {run.status === "failed" && plannedHere && !purgeOf({ events }) && allows(role, "workspace.plan") && (
+        {run.status === "failed" && plannedHere && !purgeOf(events) && allows(role, "workspace.plan") && (
           <ButtonLink
             href={`/workspaces/${run.workspace}/new?from=${run.id}`}
             look="primary"

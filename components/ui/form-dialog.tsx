@@ -8,13 +8,13 @@ import { Button, type ButtonProps } from "./button";
 export type DialogProps = Readonly<{
   title: string;
   description: string;
-  /** The label of the button that opens the dialog. */ opener: ReactNode;
+  /** The label of the button that opens the dialog, if that is not the title. */ opener?: ReactNode;
   openerLook?: ButtonProps["look"];
 }>;
 
 type ModalProps = DialogProps & Readonly<{ children(close: () => void): ReactNode }>;
 
-export function Modal({ title, description, opener, openerLook, children }: ModalProps): ReactNode {
+export function Modal({ title, description, opener = title, openerLook, children }: ModalProps): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>

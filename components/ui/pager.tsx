@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { ButtonLink } from "./button-style";
+import { ButtonLink } from "./link";
 
 type Props = Readonly<{
   page: number;

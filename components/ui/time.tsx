@@ -22,8 +22,8 @@ function useNow(everyMs: number | undefined): number {
   return now;
 }
 
-/** Such as "3 minutes ago", with the reader's local time on hover. */
-export function Time({ at }: Readonly<{ at: string | Date }>): ReactNode {
+/** Such as "Checked 3 minutes ago", with the reader's local time on hover. */
+export function Time({ label, at }: Readonly<{ label?: string; at: string | Date }>): ReactNode {
   const date = new Date(at);
   const seconds = (date.getTime() - useNow(30_000)) / 1000;
   const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? [];
@@ -33,7 +33,8 @@ export function Time({ at }: Readonly<{ at: string | Date }>): ReactNode {
       title={useHydrated() ? date.toLocaleString() : undefined}
       suppressHydrationWarning
     >
-      {unit && size ? relative.format(Math.round(seconds / size), unit) : "just now"}
+      {label && `${label} `}
+{unit && size ? relative.format(Math.round(seconds / size), unit) : "just now"}
     </time>
   );
 }

@@ -1,11 +1,11 @@
 "use client";
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useMemo, useState } from "react";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import { Badge } from "@/components/ui/badge";
 import { Checkbox, SearchInput } from "@/components/ui/fields";
+import { Link } from "@/components/ui/link";
 import type { AddressListing } from "@/lib/server/history/resources";
 import { type Branch, toTree } from "./address-groups";
 import { resourcesHref } from "./links";
@@ -51,7 +51,6 @@ function Leaf({
   return (
     <Link
       href={resourcesHref(place.workspace, { address: key, serial: place.serial })}
-      prefetch={false}
       scroll={false}
       aria-current={isSelected ? "true" : undefined}
       className={clsx(row, isSelected && "bg-subtle font-semibold")}

@@ -9,7 +9,6 @@ export function NewWorkspace(): ReactNode {
   const router = useRouter();
   return (
     <FormDialog
-      opener="New workspace"
       openerLook="primary"
       title="New workspace"
       description="A workspace holds one configuration, its state and its history."

@@ -1,8 +1,8 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Rows } from "@/components/diff/rows";
 import { SourceFile } from "@/components/source/source-file";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import type { Neighbour, ResourceDetails } from "@/lib/server/history/resources";
@@ -27,7 +27,6 @@ function Neighbours({
           <li key={block}>
             <Link
               href={resourcesHref(workspace, { address: key, serial })}
-              prefetch={false}
               className="link inline-block py-1 font-mono wrap-anywhere"
             >
               {count > 1 ? `${block} ×${count}` : key}

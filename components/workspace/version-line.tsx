@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { runTitle } from "@/components/run/run-list";
 import { StatusBadge } from "@/components/run/status-badge";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import type { VersionListing } from "@/lib/server/history/versions";
 import { resourcesHref } from "./links";
@@ -13,12 +13,11 @@ export function VersionLine({ version: { serial, createdAt, run } }: Readonly<{ 
       <div className="flex flex-wrap items-center gap-x-2">
         <Link
           href={resourcesHref(run.workspace, { serial })}
-          prefetch={false}
           className="py-0.5 font-semibold hover:underline"
         >
           Version {serial}
         </Link>
-        <Link href={`/runs/${run.id}`} prefetch={false} className="link py-0.5">
+        <Link href={`/runs/${run.id}`} className="link py-0.5">
           Run {run.number}
         </Link>
         <span className="min-w-0 wrap-anywhere">{runTitle(run)}</span>

@@ -1,12 +1,12 @@
 import type { Metadata } from "next";
 import Form from "next/form";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { pageParam, type SearchParams, textParams } from "@/app/params";
-import { ButtonLink, buttonStyle } from "@/components/ui/button-style";
+import { buttonStyle } from "@/components/ui/button-style";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input, Select } from "@/components/ui/fields";
+import { ButtonLink, Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
@@ -29,7 +29,7 @@ function Entry({ at, actor, token, action, workspace, renamedTo, runId, detail }
         {workspace && <b className="mr-2 font-semibold">{workspace}</b>}
         {renamedTo && <span className="mr-2 text-muted">(now {renamedTo})</span>}
         {runId && (
-          <Link href={`/runs/${runId}`} prefetch={false} className="mr-2 link">
+          <Link href={`/runs/${runId}`} className="mr-2 link">
             Run
           </Link>
         )}

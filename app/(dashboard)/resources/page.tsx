@@ -1,6 +1,5 @@
 import type { Metadata } from "next";
 import Form from "next/form";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { type SearchParams, textParams } from "@/app/params";
@@ -8,6 +7,7 @@ import { hitHref, HitSummary, SEARCH_HINT } from "@/components/search/hit";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { SearchInput } from "@/components/ui/fields";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { search } from "@/lib/server/search/search";
 
@@ -29,7 +29,6 @@ export default async function SearchPage({ searchParams }: SearchParams): Promis
             <li key={hitHref(hit)}>
               <Link
                 href={hitHref(hit)}
-                prefetch={false}
                 className="block px-4 py-2.5 -outline-offset-2 hover:bg-subtle"
               >
                 <HitSummary hit={hit} />

@@ -40,7 +40,6 @@ function PersonActions({
   return (
     <>
       <FormDialog
-        opener="Change role"
         title="Change role"
         description={`What ${email} may do. In a workspace limited to members, the role there counts, except for admins.`}
         action={changeRoleAction}
@@ -54,7 +53,6 @@ function PersonActions({
       {!isMe && (
         <>
           <SecretDialog
-            opener={invited ? "Invite again" : "Reset password"}
             title={invited ? "Invite again" : "Reset password"}
             description={
               invited

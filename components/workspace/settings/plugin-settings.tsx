@@ -69,9 +69,7 @@ export function PluginSettings({ workspace, plugins, environment }: Props): Reac
             title={<span className="font-mono text-sm">{variable.name}</span>}
             badge={!variable.masked && <Badge>Not masked</Badge>}
             detail={
-              <>
-                Set <Time at={variable.updatedAt} />
-              </>
+              <Time label="Set" at={variable.updatedAt} />
             }
           >
             <VariableDialog workspace={workspace} variable={variable} />

@@ -74,7 +74,6 @@ export default async function PluginsPage(): Promise<ReactNode> {
         description="Each runs in a sandbox, with the upload and its workspace's environment variables."
         actions={
           <FormDialog
-            opener="Add a plugin"
             openerLook="primary"
             title="Add a plugin"
             description="A worker fetches it, verifies it and pins its checksum. A large one takes a minute or two."

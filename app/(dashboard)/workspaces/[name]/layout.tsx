@@ -5,9 +5,9 @@ import { lockWorkspaceAction, unlockWorkspaceAction } from "@/app/actions/worksp
 import type { WorkspaceParams } from "@/app/params";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
-import { ButtonLink } from "@/components/ui/button-style";
 import { Input } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
+import { ButtonLink } from "@/components/ui/link";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";

@@ -1,4 +1,3 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { checkDriftAction, resolveDriftAction, scheduleDriftAction } from "@/app/actions/history";
@@ -9,6 +8,7 @@ import { ActionButton } from "@/components/ui/action-button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
@@ -65,7 +65,6 @@ function Result({
               <KindSymbol kind={kind} />
               <Link
                 href={resourcesHref(workspace, { address: key })}
-                prefetch={false}
                 className="link min-w-0 font-mono text-sm wrap-anywhere"
               >
                 {key}
@@ -106,9 +105,7 @@ export default async function DriftPage({ params }: WorkspaceParams): Promise<Re
           {checking ? (
             "Checking the host…"
           ) : last ? (
-            <>
-              Checked <Time at={last.at} />
-            </>
+            <Time label="Checked" at={last.at} />
           ) : (
             "Not checked yet"
           )}{" "}

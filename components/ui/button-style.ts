@@ -1,6 +1,4 @@
 import clsx from "clsx";
-import Link from "next/link";
-import type { ComponentProps, ReactNode } from "react";
 
 export type Look = "primary" | "plain" | "quiet" | "danger";
 
@@ -11,13 +9,9 @@ const LOOKS: Record<Look, string> = {
   danger: "bg-surface text-red hover:bg-red/10",
 };
 
-/** The classes of a button, which a plain link to a download takes too. */
+/** For a link that should look like a button, too. */
 export const buttonStyle = (look: Look = "plain"): string =>
   clsx(
     "inline-flex h-8 shrink-0 items-center justify-center gap-1.5 rounded-md border px-3 text-sm font-medium whitespace-nowrap",
     LOOKS[look],
   );
-
-export function ButtonLink({ look, className, ...link }: ComponentProps<typeof Link> & { look?: Look }): ReactNode {
-  return <Link prefetch={false} {...link} className={clsx(buttonStyle(look), className)} />;
-}
