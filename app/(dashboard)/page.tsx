@@ -61,11 +61,7 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
                 </Badge>
               )}
               <span className="text-sm text-muted">
-                {lastRun ? (
-                  <Time label={`Run ${lastRun.number} ·`} at={lastRun.createdAt} />
-                ) : (
-                  "No runs yet"
-                )}
+                {lastRun ? <Time label={`Run ${lastRun.number} ·`} at={lastRun.createdAt} /> : "No runs yet"}
               </span>
               {lastRun && <StatusBadge status={lastRun.status} waitsFor={waits.get(lastRun.id)} />}
             </Link>

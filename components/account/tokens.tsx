@@ -49,17 +49,9 @@ function TokenRow({ id, name, role, expiresAt, expired, lastUsedAt }: TokenListi
       }
       detail={
         <>
-          {lastUsedAt ? (
-            <Time label="Last used" at={lastUsedAt} />
-          ) : (
-            "Never used"
-          )}
+          {lastUsedAt ? <Time label="Last used" at={lastUsedAt} /> : "Never used"}
           {" · "}
-          {expiresAt ? (
-            <Time label={expired ? "expired" : "expires"} at={expiresAt} />
-          ) : (
-            "never expires"
-          )}
+          {expiresAt ? <Time label={expired ? "expired" : "expires"} at={expiresAt} /> : "never expires"}
         </>
       }
     >

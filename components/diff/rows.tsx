@@ -29,22 +29,16 @@ function RowValue({ row, linked }: Readonly<{ row: DiffRow; linked?: boolean }>)
     return <LineDiff before={(change === "same" ? after : before)?.text} after={after?.text} />;
   }
   const isNewText = change === "change" && (after?.kind === "string" || after?.kind === "literal");
-return (
-<>
-{before && change !== "same" && (
-        <span
-          data-tone="red"
-          className={before.kind === "secret" ? undefined : TINTED}
-        >
+  return (
+    <>
+      {before && change !== "same" && (
+        <span data-tone="red" className={before.kind === "secret" ? undefined : TINTED}>
           <ValueText value={before} />
         </span>
       )}
       {change === "change" && <span className="text-muted"> → </span>}
       {after && (
-        <span
-          data-tone="green"
-          className={isNewText ? TINTED : undefined}
-        >
+        <span data-tone="green" className={isNewText ? TINTED : undefined}>
           <ValueText value={after} linked={linked} />
         </span>
       )}

@@ -7,7 +7,7 @@ import type { RunEvent } from "@/lib/server/runs/events";
 import type { RunPage } from "./run-page";
 
 export const purgeOf = (events: readonly RunEvent[]): Extract<RunEvent, { kind: "purge" }> | undefined =>
-events.find((event) => event.kind === "purge");
+  events.find((event) => event.kind === "purge");
 
 export function PurgeButton({ run }: Pick<RunPage, "run">): ReactNode {
   return (

@@ -34,7 +34,7 @@ export function Time({ label, at }: Readonly<{ label?: string; at: string | Date
       suppressHydrationWarning
     >
       {label && `${label} `}
-{unit && size ? relative.format(Math.round(seconds / size), unit) : "just now"}
+      {unit && size ? relative.format(Math.round(seconds / size), unit) : "just now"}
     </time>
   );
 }

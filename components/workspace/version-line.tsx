@@ -11,10 +11,7 @@ export function VersionLine({ version: { serial, createdAt, run } }: Readonly<{ 
   return (
     <div className="min-w-0 flex-1 basis-64">
       <div className="flex flex-wrap items-center gap-x-2">
-        <Link
-          href={resourcesHref(run.workspace, { serial })}
-          className="py-0.5 font-semibold hover:underline"
-        >
+        <Link href={resourcesHref(run.workspace, { serial })} className="py-0.5 font-semibold hover:underline">
           Version {serial}
         </Link>
         <Link href={`/runs/${run.id}`} className="link py-0.5">

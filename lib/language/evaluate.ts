@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/collections/maps";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import { type Diagnostic, DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { LimitError, checkLimit } from "@/lib/hcl/limits";
@@ -64,8 +65,8 @@ export const evaluateConstant = (expression: Expression): Value => evaluate(expr
 
 /** A loop would repeat its error for every element. */
 function firstAtEachPlace(problems: readonly Diagnostic[]): Diagnostic[] {
-  const places = new Set<string>();
-  return problems.filter(({ summary, span }) => places.size < places.add(`${span?.start} ${summary}`).size);
+  const places = groupBy(problems, ({ summary, span }) => `${span?.start} ${summary}`);
+  return Array.from(places.values(), ([first]) => first);
 }
 
 /** Reports problems to the context; only a limit throws. */

@@ -27,10 +27,7 @@ export default async function SearchPage({ searchParams }: SearchParams): Promis
         <ul aria-label="Results" className="card divide-y overflow-hidden">
           {hits.map((hit) => (
             <li key={hitHref(hit)}>
-              <Link
-                href={hitHref(hit)}
-                className="block px-4 py-2.5 -outline-offset-2 hover:bg-subtle"
-              >
+              <Link href={hitHref(hit)} className="block px-4 py-2.5 -outline-offset-2 hover:bg-subtle">
                 <HitSummary hit={hit} />
               </Link>
             </li>

@@ -68,9 +68,7 @@ export function PluginSettings({ workspace, plugins, environment }: Props): Reac
             key={variable.name}
             title={<span className="font-mono text-sm">{variable.name}</span>}
             badge={!variable.masked && <Badge>Not masked</Badge>}
-            detail={
-              <Time label="Set" at={variable.updatedAt} />
-            }
+            detail={<Time label="Set" at={variable.updatedAt} />}
           >
             <VariableDialog workspace={workspace} variable={variable} />
             <DangerDialog

@@ -40,7 +40,7 @@ export function failFunction(reason: string, argument?: number): never {
   throw new FunctionError(reason, argument);
 }
 
-/** As `refuse`, for a reason that repeats some of the input. */
+/** As `failFunction`, for a reason that repeats some of the input. */
 export function refuseQuoting(reason: string, argument?: number): never {
   throw new FunctionError(reason, argument, true);
 }

@@ -98,6 +98,12 @@ const quantifier = (decisive: boolean): TerraformFunction =>
     { unknowns: "inside" },
   );
 
+/** A function that old configurations may still call. */
+export const removedFor = (successor: string): TerraformFunction =>
+  fn({ vals: rest(anything) }, t.dynamic, () => failFunction(`it was removed in Terraform 0.15; write ${successor}`), {
+    unknowns: "any",
+  });
+
 export const listFunctions = {
   alltrue: quantifier(false),
   anytrue: quantifier(true),
@@ -217,12 +223,5 @@ export const listFunctions = {
     },
     rearranges,
   ),
-  list: fn(
-    { vals: rest(anything) },
-    t.dynamic,
-    () => failFunction("it was removed in Terraform 0.15; write tolist([…])"),
-    {
-      unknowns: "any",
-    },
-  ),
+  list: removedFor("tolist([…])"),
 };

@@ -1,3 +1,4 @@
+import { append } from "@/lib/collections/maps";
 import { notNull, withUnknownParts } from "@/lib/language/unknowns";
 import { isKnown, sameType } from "@/lib/values/compare";
 import { deepFlags, withFlags } from "@/lib/values/flags";
@@ -6,7 +7,7 @@ import { quote } from "@/lib/values/text";
 import { t, type Type } from "@/lib/values/type";
 import { list, map, object, string, tuple, unknown, type Value } from "@/lib/values/value";
 import { convertArgument, fn, failFunction, refuseQuoting, rest } from "./define";
-import { elementType, rearranges } from "./lists";
+import { elementType, rearranges, removedFor } from "./lists";
 import { anything, mapping, oneOf, ordered, strings, valueOf } from "./parameters";
 
 function keys(value: Value): Value {
@@ -68,10 +69,7 @@ export const mapFunctions = {
     const groups = new Map<string, Value[]>();
     for (const [key, members] of values.entries) {
       if (members.kind === "null") failFunction("one of its lists is null");
-      for (const member of strings("call").read(members, 0)) {
-        if (!groups.has(member)) groups.set(member, []);
-        groups.get(member)!.push(string(key));
-      }
+      for (const member of strings("call").read(members, 0)) append(groups, member, string(key));
     }
     return map(
       t.list(t.string),
@@ -92,12 +90,5 @@ export const mapFunctions = {
     },
     rearranges,
   ),
-  map: fn(
-    { vals: rest(anything) },
-    t.dynamic,
-    () => failFunction("it was removed in Terraform 0.15; write tomap({…})"),
-    {
-      unknowns: "any",
-    },
-  ),
+  map: removedFor("tomap({…})"),
 };

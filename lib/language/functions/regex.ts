@@ -1,4 +1,5 @@
 import type { RE2JS } from "re2js";
+import { remember } from "@/lib/collections/maps";
 import { checkLimit } from "@/lib/hcl/limits";
 import { type Type, t } from "@/lib/values/type";
 import { type Value, list, nullOf, object, string, tuple } from "@/lib/values/value";
@@ -12,12 +13,7 @@ const compiled = new Map<string, RE2JS>();
 
 function compile(pattern: string, argument?: number): RE2JS {
   if (compiled.size >= MOST_CACHED) compiled.clear();
-  if (!compiled.has(pattern))
-    compiled.set(
-      pattern,
-      orRefuse(() => library("re2js").RE2JS.compile(pattern), argument),
-    );
-  return compiled.get(pattern)!;
+  return remember(compiled, pattern, () => orRefuse(() => library("re2js").RE2JS.compile(pattern), argument));
 }
 
 function* matches(expression: RE2JS, text: string): Generator<Match> {

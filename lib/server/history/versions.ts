@@ -17,11 +17,10 @@ import { heldBy, readState } from "./store";
 
 type Reader = Grant<"workspace.read" | "run.read">;
 
+const counts = { resourceCount: true, added: true, changed: true, removed: true } as const;
+
 export type VersionListing = Readonly<
-  Pick<StateVersion, "serial" | "resourceCount" | "added" | "changed" | "removed"> & {
-    createdAt: string;
-    run: RunListing;
-  }
+  Pick<StateVersion, "serial" | keyof typeof counts> & { createdAt: string; run: RunListing }
 >;
 
 async function findVersions(
@@ -31,19 +30,11 @@ async function findVersions(
 ): Promise<VersionListing[]> {
   const versions = await db().stateVersion.findMany({
     where: { workspaceId: workspace.id, serial: serials && { in: serials } },
-    include: { run: { include: runListing } },
+    select: { ...counts, serial: true, createdAt: true, run: { include: runListing } },
     orderBy: { serial: "desc" },
     ...pageQuery(page),
   });
-  return versions.map(({ serial, resourceCount, added, changed, removed, createdAt, run }) => ({
-    serial,
-    resourceCount,
-    added,
-    changed,
-    removed,
-    createdAt: createdAt.toISOString(),
-    run: toRunListing(run),
-  }));
+  return versions.map((row) => ({ ...row, createdAt: row.createdAt.toISOString(), run: toRunListing(row.run) }));
 }
 
 export const listVersions = (grant: Reader, page: Page): Promise<VersionListing[]> =>

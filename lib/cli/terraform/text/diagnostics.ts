@@ -1,5 +1,6 @@
 import { columns, hasColour, paint, print, printError, wrap } from "@/lib/cli/terminal";
 import { snippetOf } from "@/lib/cli/terraform/snippet";
+import { groupBy } from "@/lib/collections/maps";
 import { detailWithLog, type Diagnostic } from "@/lib/hcl/diagnostic";
 import { positionAt, type Span } from "@/lib/hcl/source";
 
@@ -23,15 +24,10 @@ export function formatDiagnostic(diagnostic: Diagnostic): string {
 
 /** Warnings of one kind are shown once, with a count of the others. Each failed check says something of its own. */
 function consolidate(warnings: readonly Diagnostic[]): Diagnostic[] {
-  const groups = new Map<unknown, Diagnostic[]>();
-  for (const warning of warnings) {
-    const standsAlone = !warning.span || warning.code === "check-assertion";
-    const key = warning.summary + (standsAlone ? `${warning.span?.start} ${warning.detail}` : "");
-    groups
-      .set(key, groups.get(key) ?? [])
-      .get(key)!
-      .push(warning);
-  }
+  const groups = groupBy(warnings, ({ span, code, summary, detail }) => {
+    const standsAlone = !span || code === "check-assertion";
+    return summary + (standsAlone ? `${span?.start} ${detail}` : "");
+  });
   return Array.from(groups.values(), ([first, ...others]) => {
     const repeats = others.filter(
       ({ span, detail }) => span?.start !== first.span?.start || detail !== first.detail,

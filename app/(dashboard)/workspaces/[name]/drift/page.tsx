@@ -102,14 +102,8 @@ export default async function DriftPage({ params }: WorkspaceParams): Promise<Re
       {checking && <KeepFresh />}
       <div className="flex flex-wrap items-center gap-2">
         <p role="status" className="flex-1 basis-56 text-muted">
-          {checking ? (
-            "Checking the host…"
-          ) : last ? (
-            <Time label="Checked" at={last.at} />
-          ) : (
-            "Not checked yet"
-          )}{" "}
-          · {DRIFT_SCHEDULES.get(everyMinutes)}
+          {checking ? "Checking the host…" : last ? <Time label="Checked" at={last.at} /> : "Not checked yet"} ·{" "}
+          {DRIFT_SCHEDULES.get(everyMinutes)}
         </p>
         {allows(grant.role, "workspace.settings") && (
           <FormDialog
