@@ -190,16 +190,24 @@ export class Execution {
       releaseSlot();
       throw skipped();
     }
+    return this.announce(step, id, () => work(releaseSlot), idOf).finally(releaseSlot);
+  }
+
+  /** As `perform`, for work within a step that has its turn already. */
+  async announce<Result>(
+    step: Step,
+    id: string | undefined,
+    work: () => Promise<Result>,
+    idOf: (result: Result) => string | undefined,
+  ): Promise<Result> {
     try {
       this.emit({ kind: "started", step, id });
-      const result = await work(releaseSlot);
+      const result = await work();
       this.emit({ kind: "done", step, id: idOf(result) });
       return result;
     } catch (thrown) {
       this.emit({ kind: "failed", step, diagnostics: this.explain(thrown, {}, "Internal error") });
       throw thrown;
-    } finally {
-      releaseSlot();
     }
   }
 

@@ -4,6 +4,7 @@ import type { StateRecord } from "@/lib/state/state";
 import type { Json } from "@/lib/values/json";
 import type { Path, Value } from "@/lib/values/value";
 import type { Links, Need } from "./links";
+import type { ReleaseCalls } from "./release/calls";
 import type { ProviderSchema } from "./schema/schema";
 
 /** A problem as a provider sees it. The engine turns `path` into a place in the source. */
@@ -56,6 +57,10 @@ export type ApplyContext = CallContext &
     identify(id: string): Promise<void>;
     /** Lets another call start, when all that is left of this one is to wait. */
     releaseSlot(): void;
+    /** The object that this create replaces, which still runs. Set it aside once the new one has only to start. */
+    predecessor?: Readonly<{ id: string; setAside(): Promise<void> }>;
+    /** A failure is undone, so there is no gain in waiting for it to pass. */
+    isWatched?: boolean;
   }>;
 
 /** An object's attributes, which carry no flags here, and the provider's own data about it. */
@@ -124,6 +129,7 @@ export type Provider = Readonly<{
   claims?(type: string, object: Value): readonly string[];
   /** Which of its objects use which. */
   links?: Links;
+  release?: ReleaseCalls;
   /** Attributes of older releases that expressions may still read. They never reach a plan or state. */
   legacyAttributes?: Readonly<Record<string, Readonly<Record<string, LegacyAttribute>>>>;
 }>;

@@ -1,6 +1,8 @@
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import type { CheckResult, State } from "@/lib/state/state";
 import type { Path, Value } from "@/lib/values/value";
+import type { Condition } from "./release/calls";
+import type { Wellness } from "./release/wellness";
 import type { OutputChange, ResourceChange } from "./plan/changes";
 
 export type PlanOptions = Readonly<{
@@ -45,14 +47,29 @@ export type Plan = Readonly<{
   timestamp: string;
 }>;
 
-/** `key` is a `recordKey`. A replacement is two steps. */
-export type Step = Readonly<{ key: string; action: "create" | "update" | "delete" | "read" | "refresh" | "import" }>;
+/** `key` is a `recordKey`. A replacement is a create and a delete. An undo's steps are "remove" and "restore". */
+export type Step = Readonly<{
+  key: string;
+  action: "create" | "update" | "delete" | "read" | "refresh" | "import" | "set-aside" | "remove" | "restore";
+}>;
+
+export type ApplyStage = "prepare" | "change" | "watch" | "finish" | "undo";
 
 export type EngineEvent =
   | Readonly<{ kind: "started"; step: Step; id?: string }>
   | Readonly<{ kind: "progress"; step?: Step; message: string; log?: string }>
   | Readonly<{ kind: "done"; step: Step; id?: string }>
-  | Readonly<{ kind: "failed"; step: Step; diagnostics: readonly Diagnostic[] }>;
+  | Readonly<{ kind: "failed"; step: Step; diagnostics: readonly Diagnostic[] }>
+  /** With the watch come the outputs that the release will have, if it is kept. */
+  | Readonly<{ kind: "stage"; stage: ApplyStage; outputs?: State["outputs"] }>
+  /** Of a watched object, whenever it changes. `secondsLeft` is for one that runs steadily. */
+  | Readonly<{
+      kind: "condition";
+      key: string;
+      status: Condition["status"];
+      verdict: Wellness["verdict"];
+      secondsLeft?: number;
+    }>;
 
 /** Where an apply records its intents and results. Entries are single lines of text that only the engine reads. */
 export type Journal = Readonly<{

@@ -17,6 +17,7 @@ import { workspacePlugins } from "./plugins";
 export type Link = Readonly<{ reporter: Parent; signal: AbortSignal }>;
 
 function viewEvent(event: EngineEvent): JobEvent | undefined {
+  if (event.kind === "stage" || event.kind === "condition") return undefined;
   if (event.kind === "progress")
     return { kind: "progress", address: event.step?.key, message: event.message, log: event.log };
   // There is one refresh for each resource in every plan, which would drown the log.

@@ -2,7 +2,12 @@ import type { Span } from "./source";
 
 /** The problems that some code acts on. No code reads the words of a message. */
 export type DiagnosticCode =
-  "check-assertion" | "host-unreachable" | "read-only-attribute" | "undeclared-variable" | "unsupported-version";
+  | "check-assertion"
+  | "host-unreachable"
+  | "read-only-attribute"
+  | "undeclared-variable"
+  | "undone"
+  | "unsupported-version";
 
 export type Diagnostic = Readonly<{
   severity: "error" | "warning";

@@ -26,3 +26,6 @@ export const recordFromJson = (json: Json): StateRecord => json as StateRecord;
 
 export const encodeRecord = (record: StateRecord): string => stringifyJson(recordToJson(record));
 export const decodeRecord = (text: string): StateRecord => recordFromJson(parseJson(text));
+
+export const isSameRecord = (a: StateRecord, b: StateRecord | undefined): boolean =>
+  a === b || (b !== undefined && encodeRecord(a) === encodeRecord(b));

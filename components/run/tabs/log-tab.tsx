@@ -13,6 +13,9 @@ const STEP_WORDS = {
   read: ["reading", "read"],
   refresh: ["refreshing", "refreshed"],
   import: ["importing", "imported"],
+  "set-aside": ["setting the old one aside", "old one set aside"],
+  remove: ["removing", "removed"],
+  restore: ["restoring", "restored"],
 } as const;
 
 const REVIEW_WORDS = {

@@ -42,6 +42,7 @@ const flagTable = {
   upgrade: ["", "Take the newest modules and plugins that the pins admit."],
   var: ["NAME=VALUE", "Set a variable. Repeatable."],
   "var-file": ["PATH", "Read variables from a file. Repeatable."],
+  watch: ["DURATION", 'Watch what was started for this long, such as "30s", and undo the apply if it fails.'],
   write: ["", "With =false, print the result and leave the files alone."],
 } as const;
 

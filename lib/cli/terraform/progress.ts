@@ -1,4 +1,4 @@
-import type { EngineEvent, Step } from "@/lib/engine/types";
+import type { ApplyStage, EngineEvent, Step } from "@/lib/engine/types";
 
 const wording = {
   create: ["Creating", "Creation complete"],
@@ -7,13 +7,27 @@ const wording = {
   read: ["Reading", "Read complete"],
   refresh: ["Refreshing state", "Refresh complete"],
   import: ["Importing", "Import complete"],
+  "set-aside": ["Setting the old one aside", "Setting aside complete"],
+  remove: ["Removing", "Removal complete"],
+  restore: ["Restoring", "Restoration complete"],
 } as const;
+
+const stageLines: Partial<Record<ApplyStage, string>> = {
+  watch: "Watching what was started...",
+  undo: "Undoing the apply...",
+};
+
+function describeCondition({ status, verdict, secondsLeft = 0 }: Extract<EngineEvent, { kind: "condition" }>): string {
+  if (verdict !== "waiting") return verdict === "well" ? "Well" : "Failed";
+  if (status === "running") return `Running; well in ${Math.ceil(secondsLeft)}s unless it restarts`;
+  return status === "restarting" ? "Restarting..." : "Starting...";
+}
 
 const reminderSeconds = 10;
 
 /** An engine's event in words. `waiting` is the reminder that a step is still running. */
 export type Progress = Readonly<{
-  kind: EngineEvent["kind"] | "waiting";
+  kind: Exclude<EngineEvent["kind"], "stage" | "condition"> | "waiting";
   step?: Step;
   line: string;
   id?: string;
@@ -46,6 +60,10 @@ export function trackProgress(report: (progress: Progress) => void): (event: Eng
 
   return (event) => {
     const { kind } = event;
+    if (kind === "stage" || kind === "condition") {
+      const line = kind === "stage" ? stageLines[event.stage] : `${event.key}: ${describeCondition(event)}`;
+      return line ? report({ kind: "progress", seconds: 0, line }) : undefined;
+    }
     if (kind === "progress") {
       const { step, message, log } = event;
       const subject = step ? step.key + (message.startsWith("(") ? " " : ": ") : "";
@@ -56,7 +74,7 @@ export function trackProgress(report: (progress: Progress) => void): (event: Eng
     const id =
       kind === "failed" ? undefined : (event.id ?? (step.action === "refresh" ? running.get(name)?.id : undefined));
     const [doing, done] = wording[step.action];
-    const idNote = id && !(kind === "done" && step.action === "delete") ? ` [id=${id}]` : "";
+    const idNote = id && !(kind === "done" && ["delete", "remove"].includes(step.action)) ? ` [id=${id}]` : "";
     if (kind === "started") {
       running.set(name, { step, id, since: Date.now(), reminders: 0 });
       return report({ kind, step, id, seconds: 0, line: `${step.key}: ${doing}...${idNote}` });

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "@/lib/collections/maps";
 import { referenceGraph } from "@/lib/config/graph/graph";
@@ -8,16 +9,22 @@ import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { select } from "@/lib/engine/plan/targeting";
 import type { Change } from "@/lib/engine/provider";
 import { Ledger } from "@/lib/engine/recovery/ledger";
+import { activeChanges, keepOldConnections, noteRelease, planRetirements } from "@/lib/engine/release/begin";
+import { conclude, type Ending, type Results } from "@/lib/engine/release/conclude";
+import { ReleaseNotes } from "@/lib/engine/release/notes";
+import type { UndoReport } from "@/lib/engine/release/undo-report";
+import type { WatchOptions } from "@/lib/engine/release/watch";
 import type { Journal, Plan } from "@/lib/engine/types";
 import { createdFirst } from "@/lib/engine/walk/dependencies";
 import { outputValue, withOutputs } from "@/lib/engine/walk/outputs";
 import { runSchedule } from "@/lib/engine/walk/schedule";
 import { Walk } from "@/lib/engine/walk/walk";
 import { type Diagnostic, fail } from "@/lib/hcl/diagnostic";
+import { isSameRecord } from "@/lib/state/encoding";
 import { recordKey, type State } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { withoutFlags } from "@/lib/values/flags";
-import type { Applying } from "./applying";
+import type { Applying, Changing } from "./applying";
 import { applyDelete } from "./delete";
 import { deletedLast, deleteStage } from "./order";
 import { applyInstance, refuseDeparture } from "./resource";
@@ -31,7 +38,12 @@ type ApplyInput = Readonly<{
   openEntries?: readonly string[];
   /** Sees each create or update as re-planned, and may throw a DiagnosticError to stop it. */
   beforeStep?(change: ResourceChange): Promise<void>;
+  /** Without it nothing is watched, and a failure is not undone. */
+  watch?: WatchOptions;
 }>;
+
+/** `undone` is there after an undo. */
+export type Applied = Readonly<{ state: State; openEntries: string[]; diagnostics: Diagnostic[]; undone?: UndoReport }>;
 
 function providerChanges(change: ResourceChange, last: ReadonlySet<string>): Change[] {
   const { address, action, before, after } = change;
@@ -54,7 +66,7 @@ async function prepare(execution: Execution, plan: Plan): Promise<Walk> {
   );
   const purpose = { variables: plan.variables, planTime: plan.timestamp };
   const before = await walkState(execution, plan.priorState, purpose, (graph) =>
-    [...byProvider.keys()].flatMap((address) => graph.get(address) ?? []),
+    [...new Set(activeChanges(plan).map(({ provider }) => provider))].flatMap((address) => graph.get(address) ?? []),
   );
   const last = deletedLast(plan.order);
   const split = (changes: Plan["changes"]): Change[] => changes.flatMap((change) => providerChanges(change, last));
@@ -67,7 +79,7 @@ async function prepare(execution: Execution, plan: Plan): Promise<Walk> {
   return before;
 }
 
-async function runStages(applying: Applying, plan: Plan, before: Walk): Promise<void> {
+async function runStages(applying: Applying, plan: Plan): Promise<void> {
   const { execution, walk, ledger, done } = applying;
   // The refreshed state is written first, so that the journal alone leads from the stored state to the true one.
   for (const key of plan.revisedKeys) {
@@ -92,7 +104,7 @@ async function runStages(applying: Applying, plan: Plan, before: Walk): Promise<
     needs: ({ after }) => after.map((name) => stages.get(name)!),
     run: (stage) =>
       stage.deletes
-        ? execution.each(stage.deletes, (key) => applyDelete(applying, before, key))
+        ? execution.each(stage.deletes, (key) => applyDelete(applying, key))
         : walk.visit(walk.graph.get(stage.name)!),
     // The two halves of a replacement wait for each other by block, but fail by instance.
     survives: ({ name }, failed) => failed.name === deleteStage(name, false) || name === deleteStage(failed.name, true),
@@ -115,44 +127,46 @@ const sameEntries = <Item>(
   same: (a: Item, b: Item) => boolean,
 ): boolean => a.size === b.size && [...a].every(([key, item]) => b.has(key) && same(item, b.get(key)!));
 
-function resultingState({ walk, ledger }: Applying, plan: Plan, hasBegun: boolean): State {
-  const { priorState: prior, options } = plan;
-  const isEvaluated = options.mode === "normal";
+function resultsOf({ walk }: Applying, { priorState, options, outputs, checks }: Plan): Results {
   // As in Terraform, an output that the plan knew is stored even if the apply did not get as far.
-  const updates = (hasBegun ? plan.outputs : []).map(
-    ({ name, after }) => [name, outputValue(walk, name) ?? after] as const,
-  );
-  const outputs = withOutputs(prior.outputs, updates);
-  const checks = !hasBegun ? prior.checks : isEvaluated ? walk.conditions.results(walk.graph.values()) : plan.checks;
-  const isUnchanged =
-    plan.revisedKeys.length === 0 &&
-    sameEntries(ledger.records, prior.records, Object.is) &&
-    sameEntries(outputs, prior.outputs, (a, b) => sameValue(a, b) && !a.sensitive === !b.sensitive) &&
-    isDeepStrictEqual(checks, prior.checks ?? checks);
-  return isUnchanged
-    ? prior
-    : { lineage: prior.lineage, serial: prior.serial + 1, records: ledger.records, outputs, checks };
+  const updates = outputs.map(({ name, after }) => [name, outputValue(walk, name) ?? after] as const);
+  return {
+    outputs: withOutputs(priorState.outputs, updates),
+    checks: options.mode === "normal" ? walk.conditions.results(walk.graph.values()) : checks,
+  };
 }
 
-/** Does what the plan says and nothing else. The state is the true one, whether or not that succeeded. */
-export async function apply(
-  environment: Environment,
-  { plan, journal, runId, openEntries = [], beforeStep }: ApplyInput,
-): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
-  const execution = new Execution(environment);
-  const graph = referenceGraph(environment.configuration);
+function resultingState({ records }: Ledger, plan: Plan, { outputs, checks }: Results, isUndone: boolean): State {
+  const prior = plan.priorState;
+  const isUnchanged =
+    plan.revisedKeys.length === 0 &&
+    sameEntries(records, prior.records, isUndone ? isSameRecord : Object.is) &&
+    sameEntries(outputs, prior.outputs, (a, b) => sameValue(a, b) && !a.sensitive === !b.sensitive) &&
+    isDeepStrictEqual(checks, prior.checks ?? checks);
+  return isUnchanged ? prior : { lineage: prior.lineage, serial: prior.serial + 1, records, outputs, checks };
+}
+
+/** The Prepare stage. If it throws, nothing that serves has been touched. */
+async function begin(
+  changing: Changing,
+  { plan, runId = randomUUID(), beforeStep, watch }: ApplyInput,
+): Promise<Applying> {
+  const { execution, ledger } = changing;
+  execution.emit({ kind: "stage", stage: "prepare" });
+  const graph = referenceGraph(execution.environment.configuration);
   const selection = select(graph, plan.options);
-  const earlier = Ledger.replaying(new Map(), openEntries);
+  const before = await prepare(execution, plan);
   const applying: Applying = {
-    execution,
-    earlier: [...earlier.intents.values()],
-    ledger: new Ledger(plan.priorState.records, journal, () => execution.halt()),
+    ...changing,
+    before,
     changes: new Map(plan.changes.map((change) => [recordKey(change), change])),
     createdFirst: createdFirst(graph),
     runId,
     beforeStep,
     done: new Set(),
-    deposed: new Map(),
+    notes: new ReleaseNotes(ledger),
+    retirements: await planRetirements(plan, before),
+    retired: new Set(),
     walk: new Walk(execution, {
       phase: "apply",
       planTime: plan.timestamp,
@@ -163,14 +177,30 @@ export async function apply(
       ),
     }),
   };
-  let hasBegun = false;
+  if (watch) await noteRelease(applying, plan, watch);
+  await keepOldConnections(applying, plan);
+  return applying;
+}
+
+/** Does what the plan says and nothing else. The state is the true one, whether or not that succeeded. */
+export async function apply(environment: Environment, input: ApplyInput): Promise<Applied> {
+  const { plan, journal, openEntries = [], watch } = input;
+  const execution = new Execution(environment);
+  const earlier = Ledger.replaying(new Map(), openEntries);
+  const ledger = new Ledger(plan.priorState.records, journal, () => execution.halt());
+  let ending: Ending | undefined;
   await execution.attempt(async () => {
-    const before = await prepare(execution, plan);
-    hasBegun = true;
-    await runStages(applying, plan, before);
+    const applying = await begin(
+      { execution, ledger, earlier: [...earlier.intents.values()], deposed: new Map() },
+      input,
+    );
+    execution.emit({ kind: "stage", stage: "change" });
+    await execution.attempt(() => runStages(applying, plan));
+    await execution.attempt(() => ledger.commit());
+    ending = await conclude(applying, plan, resultsOf(applying, plan), watch);
   });
-  await execution.attempt(() => applying.ledger.commit());
-  if (!selection.isWhole) {
+  await execution.attempt(() => ledger.commit());
+  if (!select(referenceGraph(environment.configuration), plan.options).isWhole) {
     execution.report.warn(
       undefined,
       "Applied changes may be incomplete",
@@ -178,8 +208,9 @@ export async function apply(
     );
   }
   return {
-    state: resultingState(applying, plan, hasBegun),
-    openEntries: [...earlier.openEntries(), ...applying.ledger.openEntries()],
-    diagnostics: execution.diagnostics(),
+    state: resultingState(ledger, plan, ending?.results ?? plan.priorState, !!ending?.undone),
+    openEntries: [...earlier.openEntries(), ...ledger.openEntries()],
+    diagnostics: ending ? [...execution.report.diagnostics, ...ending.diagnostics] : execution.diagnostics(),
+    undone: ending?.undone,
   };
 }

@@ -1,13 +1,10 @@
 import { type CallSite, type Connection, schemaOf } from "@/lib/engine/execution";
 import { FailedChange, type Stored, Unanswered } from "@/lib/engine/provider";
 import { objectFields, recordedId } from "@/lib/engine/records";
-import type { Intent } from "@/lib/engine/recovery/ledger";
-import { findCreated, reread, unfinished, unrecorded, UNTRACEABLE } from "@/lib/engine/recovery/settle";
+import { type Intent, journalledConfig } from "@/lib/engine/recovery/ledger";
+import { findCreated, reread, unfinished, unrecorded, UNTRACEABLE } from "@/lib/engine/recovery/outcomes";
 import { recordKey, type StateRecord } from "@/lib/state/state";
-import { encodeValue } from "@/lib/values/encoding";
-import { mapChildren } from "@/lib/values/parts";
-import { nullOf, type Value } from "@/lib/values/value";
-import { type Applying, putCreated } from "./applying";
+import { type Changing, putCreated } from "./applying";
 
 /** The object that one provider call is to change. */
 export type Target = Readonly<{
@@ -17,9 +14,6 @@ export type Target = Readonly<{
   record(): StateRecord;
 }>;
 
-const withoutEphemeral = (value: Value): Value =>
-  value.ephemeral ? nullOf(value.type) : mapChildren(value, withoutEphemeral);
-
 /** Keeps the ledger true through one provider call: it ends up with what exists, or with the call's intent still open. */
 export class Attempt {
   private intent?: Intent;
@@ -27,7 +21,7 @@ export class Attempt {
   isIdentified = false;
 
   constructor(
-    private readonly applying: Applying,
+    private readonly applying: Changing,
     private readonly target: Target,
     private readonly action: Intent["action"],
   ) {}
@@ -49,7 +43,7 @@ export class Attempt {
       id: this.intent?.id,
       action: this.action,
       record: record(),
-      providerConfig: note === UNTRACEABLE ? null : encodeValue(withoutEphemeral(connection.config)),
+      providerConfig: note === UNTRACEABLE ? null : journalledConfig(connection.config),
       replaces: old && recordedId(old),
       note,
     });

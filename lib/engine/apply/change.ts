@@ -1,22 +1,24 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ApplyContext, type CallContext, type Change, NameTaken, type Stored } from "@/lib/engine/provider";
 import { recordKey } from "@/lib/state/state";
-import type { Applying } from "./applying";
+import type { Changing } from "./applying";
 import { Attempt, type Target } from "./attempt";
 import { earlierCreates, recordLeftover } from "./leftovers";
 
 const LATE_CREATE_MS = 2000;
 
 type Call = Target &
+  Pick<ApplyContext, "releaseSlot" | "predecessor" | "isWatched"> &
   Readonly<{
     change: Change;
-    releaseSlot(): void;
+    /** Takes the place of the provider's `applyChange`, with the same intent around it. */
+    instead?(context: ApplyContext): Promise<Stored | undefined>;
     /** Puts the outcome on record. `isNew` is false once `identify` has made room for the object. */
     finish(result: Stored | undefined, isNew: boolean): void;
   }>;
 
 /** Deletes the object with this id, if it is an earlier attempt at the very instance that is being created. */
-async function makeWay(applying: Applying, { connection, site }: Target, id: string): Promise<boolean> {
+async function makeWay(applying: Changing, { connection, site }: Target, id: string): Promise<boolean> {
   const { execution, ledger } = applying;
   const leftover = await recordLeftover(applying, connection, site.key, id);
   if (!leftover) return false;
@@ -35,7 +37,7 @@ async function makeWay(applying: Applying, { connection, site }: Target, id: str
 }
 
 async function callProvider(
-  applying: Applying,
+  applying: Changing,
   call: Call,
   attempt: Attempt,
   base: CallContext,
@@ -44,6 +46,8 @@ async function callProvider(
   const context: ApplyContext = {
     ...base,
     releaseSlot: call.releaseSlot,
+    predecessor: call.predecessor,
+    isWatched: call.isWatched,
     intend: (note) => attempt.intend(note),
     makeWay: (id) => makeWay(applying, call, id),
     identify(id) {
@@ -52,7 +56,7 @@ async function callProvider(
     },
   };
   try {
-    return await call.connection.provider.applyChange(call.change, context);
+    return await (call.instead?.(context) ?? call.connection.provider.applyChange(call.change, context));
   } catch (thrown) {
     if (!(thrown instanceof NameTaken) || attempt.isIdentified) throw thrown;
     // Without its note, the intent can never match the object that has the name.
@@ -65,7 +69,7 @@ async function callProvider(
 }
 
 /** Has the provider change one object. The intent is durable before the call, and its outcome on record after. */
-export async function applyChange(applying: Applying, call: Call): Promise<void> {
+export async function applyChange(applying: Changing, call: Call): Promise<void> {
   const action = !call.change.prior ? "create" : call.change.planned ? "update" : "delete";
   const attempt = new Attempt(applying, call, action);
   // The execution turns a provider's error into diagnostics, and recovery goes by the error's class.

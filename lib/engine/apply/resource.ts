@@ -5,7 +5,7 @@ import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { readUnlessChecking } from "@/lib/engine/plan/data";
 import { departure, diff, type Diff, forProvider } from "@/lib/engine/plan/diff";
 import { newRecord } from "@/lib/engine/plan/prior";
-import { type FlaggedObject, shownId } from "@/lib/engine/records";
+import { type FlaggedObject, recordedId, shownId } from "@/lib/engine/records";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { checkPostconditions, checkPreconditions, evaluateConfig, siteOf, withSelf } from "@/lib/engine/walk/instance";
 import { bind } from "@/lib/engine/walk/scope";
@@ -17,6 +17,7 @@ import { withoutFlags } from "@/lib/values/flags";
 import { object, type Value } from "@/lib/values/value";
 import { type Applying, putCreated } from "./applying";
 import { applyChange } from "./change";
+import { holdOld, setAside } from "./delete";
 import { runProvisioners } from "./provisioners";
 
 export function refuseDeparture(key: string, what: string, span?: Instance["node"]["span"]): never {
@@ -47,7 +48,7 @@ async function write(
   { planned, config }: Diff,
   prior?: FlaggedObject,
 ): Promise<Value> {
-  const { execution, ledger, runId } = applying;
+  const { execution, ledger, runId, notes } = applying;
   const { key, node, address, connection } = instance;
   const step = { key, action: prior ? "update" : "create" } as const;
   const provisioners = prior ? [] : node.resource.provisioners.filter(({ when }) => when === "create");
@@ -59,13 +60,25 @@ async function write(
     writtenBy: runId,
   });
   let made = planned;
+  const old = applying.retirements.get(key) === "swap" ? ledger.records.get(key) : undefined;
+
+  /** By the time that the provider asks for this, the new object is on record and has deposed the old. */
+  async function setOldAside(releaseSlot: () => void): Promise<void> {
+    const held = await holdOld(applying, applying.deposed.get(key)!);
+    const work = (): Promise<void> => setAside(applying, key, held, releaseSlot);
+    await execution.announce({ key, action: "set-aside" }, shownId(held.object.value), work, () => undefined);
+  }
 
   async function run(releaseSlot: () => void): Promise<void> {
+    notes.keepConnection("new", connection);
+    notes.set(`touched ${key}`, true);
     // When only the sensitivity changes, the provider has nothing to do.
     if (prior && sameValue(prior.value, planned.value)) return ledger.put(recordOf(planned));
     await applyChange(applying, {
       releaseSlot,
       connection,
+      predecessor: old && { id: recordedId(old)!, setAside: () => setOldAside(releaseSlot) },
+      isWatched: notes.get("release") !== undefined,
       site: { ...siteOf(instance, config, planned.value, prior?.value ?? config), key, step },
       change: {
         type: address.type,
@@ -111,7 +124,8 @@ function provisionerScope({ scope, node: { resource } }: Instance, self: Value):
 async function applyManaged(applying: Applying, instance: Instance, change: ResourceChange): Promise<Value> {
   const { execution, ledger } = applying;
   const record = ledger.records.get(instance.key);
-  if (change.action === "delete-create" && record) throw skipped();
+  const isKept = applying.retirements.get(instance.key) === "swap" || applying.retired.has(instance.key);
+  if (change.action === "delete-create" && record && !isKept) throw skipped();
   const prior = change.action === "update" ? await openRecord(execution, instance.connection, record!) : undefined;
   const result = await replan(applying, instance, change, prior);
   if (result.action === "no-op") {

@@ -109,3 +109,14 @@ export async function noteFollows(planning: Planning): Promise<boolean> {
   });
   return hasNews;
 }
+
+/** An undo keeps a new volume that has data, as a deposed object. A create that takes it over must not lose it. */
+export function forgetTakenOver(planning: Planning): void {
+  const deposed = [...planning.changes].filter(([, { deposed, action }]) => deposed && action === "delete");
+  const offers = deposed.length > 0 ? offersIn(planning) : undefined;
+  for (const [key, change] of deposed) {
+    const { provider } = planning.walk.connections.get(change.provider) ?? {};
+    if (provider?.isMadeWhole?.(change.address.type) && offers?.successorOf(change))
+      planning.changes.set(key, { ...change, action: "forget" });
+  }
+}

@@ -29,7 +29,7 @@ import type { Value } from "@/lib/values/value";
 import type { ResourceChange } from "./changes";
 import { planData } from "./data";
 import { doomedRecords, isSelected, planDestroy, planUnclaimed, unclaimedRecords } from "./deletes";
-import { noteFollows, offersIn } from "./follows";
+import { forgetTakenOver, noteFollows, offersIn } from "./follows";
 import { applyMovesAfter } from "./given-moves";
 import { evaluateImport, type ImportRequest, quoteTarget } from "./imports";
 import { applyMoves, checkMoves, checkSourcesAreGone, moveStatements } from "./moves";
@@ -226,6 +226,7 @@ async function makePlan(execution: Execution, input: PlanInput): Promise<Plan> {
   const { walk, prior, selection } = planning;
   const { graph } = walk;
   const { records } = prior;
+  forgetTakenOver(planning);
   const { changes, order } = applyOrder({
     graph,
     nodes,

@@ -5,7 +5,10 @@ import type { Journal } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
 import { recordFromJson, recordToJson } from "@/lib/state/encoding";
 import { recordKey, type StateRecord } from "@/lib/state/state";
+import { encodeValue } from "@/lib/values/encoding";
 import { type Json, parseJson, stringifyJson } from "@/lib/values/json";
+import { mapChildren } from "@/lib/values/parts";
+import { nullOf, type Value } from "@/lib/values/value";
 
 /** A call that may have changed something outside, with all that it takes to find out. */
 export type Intent = Readonly<{
@@ -23,7 +26,12 @@ export type Intent = Readonly<{
 }>;
 
 /** A journal entry is a list of these. Replaying one that has taken effect already does no harm. */
-type Operation = Readonly<{ put?: Json; remove?: string; open?: Json; close?: string }>;
+type Operation = Readonly<{ put?: Json; remove?: string; open?: Json; close?: string; note?: [string, Json] }>;
+
+const withoutEphemeral = (value: Value): Value =>
+  value.ephemeral ? nullOf(value.type) : mapChildren(value, withoutEphemeral);
+
+export const journalledConfig = (config: Value): Json => encodeValue(withoutEphemeral(config));
 
 const opening = (intent: Intent): Operation => ({ open: { ...intent, record: recordToJson(intent.record) } });
 
@@ -31,13 +39,15 @@ const opening = (intent: Intent): Operation => ({ open: { ...intent, record: rec
 export class Ledger {
   readonly records: Map<string, StateRecord>;
   readonly intents = new Map<string, Intent>();
+  /** What a release needs to know after a crash. Notes last only until the state is written. */
+  readonly notes = new Map<string, Json>();
   private waiting: Operation[] = [];
   private written = Promise.resolve();
   private failure?: Error;
 
   constructor(
     records: ReadonlyMap<string, StateRecord>,
-    private readonly journal?: Journal,
+    private journal?: Journal,
     private readonly onFailure?: () => void,
   ) {
     this.records = new Map(records);
@@ -56,10 +66,28 @@ export class Ledger {
   /** Puts a new object at its address. One that is there becomes deposed, and is returned. */
   putBeside(record: StateRecord): StateRecord | undefined {
     const old = this.records.get(recordKey(record));
-    const deposed = old && { ...old, deposed: randomBytes(4).toString("hex") };
-    if (deposed) this.put(deposed);
+    const deposed = old && this.depose(old);
     this.put(record);
     return deposed;
+  }
+
+  /** Frees an object's address, and keeps it on record to be deleted. */
+  depose(record: StateRecord): StateRecord {
+    const deposed = { ...record, deposed: randomBytes(4).toString("hex") };
+    this.remove(recordKey(record));
+    this.put(deposed);
+    return deposed;
+  }
+
+  note(name: string, value: Json): void {
+    this.notes.set(name, value);
+    this.write({ note: [name, value] });
+  }
+
+  /** Later changes stay out of the journal. */
+  async detach(): Promise<void> {
+    await this.written;
+    this.journal = undefined;
   }
 
   open(intent: Omit<Intent, "id" | "at"> & Partial<Intent>): Intent {
@@ -85,10 +113,11 @@ export class Ledger {
     return Array.from(this.intents.values(), (intent) => stringifyJson([opening(intent)]));
   }
 
-  /** The records and open intents that a journal leads to. */
-  static replaying(records: ReadonlyMap<string, StateRecord>, entries: readonly string[]): Ledger {
+  /** The records and open intents that a journal leads to. Further changes go on to `journal`. */
+  static replaying(records: ReadonlyMap<string, StateRecord>, entries: readonly string[], journal?: Journal): Ledger {
     const ledger = new Ledger(records);
     for (const entry of entries) ledger.replay(entry);
+    ledger.journal = journal;
     return ledger;
   }
 
@@ -104,11 +133,12 @@ export class Ledger {
     } catch (thrown) {
       if (!(thrown instanceof SyntaxError)) throw thrown;
     }
-    for (const { put, remove, open, close } of operations as readonly Operation[]) {
+    for (const { put, remove, open, close, note } of operations as readonly Operation[]) {
       if (put) this.put(recordFromJson(put));
       if (remove) this.remove(remove);
       if (open) this.open(open as unknown as Intent);
       if (close) this.intents.delete(close);
+      if (note) this.note(...note);
     }
   }
 

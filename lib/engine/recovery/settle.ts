@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "@/lib/engine/environment";
-import { type Connection, Execution, schemaOf } from "@/lib/engine/execution";
-import { openRecord, readObject } from "@/lib/engine/objects";
-import { objectFields, recordedId, revise } from "@/lib/engine/records";
-import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
-import { encodeRecord } from "@/lib/state/encoding";
+import { Execution } from "@/lib/engine/execution";
+import { recordedId } from "@/lib/engine/records";
+import { type Recovered, recoverRelease } from "@/lib/engine/release/recover";
+import type { Journal } from "@/lib/engine/types";
+import { DiagnosticError } from "@/lib/hcl/diagnostic";
+import { isSameRecord } from "@/lib/state/encoding";
 import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 import { decodeValue } from "@/lib/values/encoding";
-import { isJsonObject } from "@/lib/values/json";
 import { type Intent, Ledger } from "./ledger";
+import { findCreated, reread, unfinished, unrecorded, UNTRACEABLE } from "./outcomes";
 
 /** A call goes on without its caller. This is how long after it began a patient `settle` waits to see its effect. */
 const PATIENCE_MS = 5000;
@@ -18,46 +19,7 @@ const EXPIRY_MS = 3600_000;
 /** How long plans warn of a plugin's create that was cut off, unless its address is created or imported first. */
 const REMINDER_MS = 7 * 24 * 3600_000;
 
-/** The note of a create whose provider could not find the object afterwards. */
-export const UNTRACEABLE = "untraceable";
-
-export const unrecorded = (key: string): Pick<Diagnostic, "summary" | "detail"> => ({
-  summary: "Object may exist unrecorded",
-  detail: `${key} was being created when its plugin was cut off, so it may exist unrecorded. Look for it, and import or delete it before it is created again.`,
-});
-
 const ageOf = ({ at }: Intent): number => Math.abs(Date.now() - Date.parse(at));
-
-/** An object whose making did not finish: it may lack anything but its id, so the next plan replaces it. */
-export const unfinished = (planned: StateRecord, id: string): StateRecord => ({
-  ...planned,
-  attributes: { ...(isJsonObject(planned.attributes) && planned.attributes), id },
-  tainted: true,
-});
-
-/** Makes the record say what is there now. */
-export async function reread(
-  execution: Execution,
-  ledger: Ledger,
-  connection: Connection,
-  record: StateRecord,
-): Promise<void> {
-  const found = await readObject(execution, connection, record, await openRecord(execution, connection, record));
-  if (found) ledger.put(revise(record, objectFields(schemaOf(connection.provider, record.address), found)));
-  else ledger.remove(recordKey(record));
-}
-
-/** The id of the object that an interrupted create made, if there is one. */
-export async function findCreated(
-  execution: Execution,
-  { provider }: Connection,
-  { record, note }: Intent,
-): Promise<string | undefined> {
-  if (note === undefined) return undefined;
-  return execution.call({ key: recordKey(record) }, async (context) =>
-    provider.settle?.(record.address.type, note, context),
-  );
-}
 
 async function settleIntent(execution: Execution, ledger: Ledger, intent: Intent, patience: number): Promise<void> {
   const { action, record, replaces, note } = intent;
@@ -89,8 +51,13 @@ async function settleIntent(execution: Execution, ledger: Ledger, intent: Intent
   return settleIntent(execution, ledger, intent, patience);
 }
 
-const isSame = (a: StateRecord, b: StateRecord | undefined): boolean =>
-  a === b || (b !== undefined && encodeRecord(a) === encodeRecord(b));
+type Unsettled = Readonly<{
+  state: State;
+  entries: readonly string[];
+  isPatient?: boolean;
+  /** Where to go on with the entries, if they are those of an apply that may have to be undone or finished. */
+  journal?: Journal;
+}>;
 
 /**
  * Replays a dead apply's journal over the state that it started from, and asks the providers what became of the calls
@@ -98,10 +65,10 @@ const isSame = (a: StateRecord, b: StateRecord | undefined): boolean =>
  */
 export async function settle(
   environment: Environment,
-  { state, entries, isPatient }: Readonly<{ state: State; entries: readonly string[]; isPatient?: boolean }>,
-): Promise<{ state: State; openEntries: string[]; diagnostics: Diagnostic[] }> {
+  { state, entries, isPatient, journal }: Unsettled,
+): Promise<Omit<Recovered, "results"> & Readonly<{ state: State; openEntries: string[] }>> {
   const execution = new Execution(environment);
-  const ledger = Ledger.replaying(state.records, entries);
+  const ledger = Ledger.replaying(state.records, entries, journal);
   for (const intent of [...ledger.intents.values()]) {
     await settleIntent(execution, ledger, intent, isPatient ? PATIENCE_MS : 0).catch((thrown) => {
       if (!(thrown instanceof DiagnosticError)) throw thrown;
@@ -109,14 +76,18 @@ export async function settle(
       execution.report.warn(undefined, "Interrupted change not yet settled", detail);
     });
   }
+  const { results, diagnostics, ...ending } = await recoverRelease(environment, ledger, state);
+  await ledger.detach();
   const { records } = ledger;
   const isUnchanged =
+    !ending.isFinished &&
     records.size === state.records.size &&
-    [...records].every(([key, record]) => isSame(record, state.records.get(key)));
+    [...records].every(([key, record]) => isSameRecord(record, state.records.get(key)));
   return {
-    state: isUnchanged ? state : { ...state, records, serial: state.serial + 1 },
+    ...ending,
+    state: isUnchanged ? state : { ...state, ...results, records, serial: state.serial + 1 },
     openEntries: ledger.openEntries(),
-    diagnostics: execution.report.diagnostics,
+    diagnostics: [...execution.report.diagnostics, ...diagnostics],
   };
 }
 

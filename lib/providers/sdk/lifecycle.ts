@@ -12,7 +12,7 @@ import type { Resource } from "./resource";
 import { failCall } from "./validation";
 import { planZeros, storedAttributes } from "./zeros";
 
-type Bound<Client> = Readonly<{ resource: Resource<Client>; client: Client; rules: Rules }>;
+export type Bound<Client> = Readonly<{ resource: Resource<Client>; client: Client; rules: Rules }>;
 
 const resettables = new WeakMap<Fields, [Path, Field][]>();
 

@@ -6,6 +6,7 @@ import { applyChange, importResource, planChange, readResource, upgradeState } f
 import { type Draft, toAttributes, toDraft, withAttributes } from "./plain";
 import { planFields, type Rules } from "./planning";
 import type { NOTES, Notes } from "./private-data";
+import { releaseCalls, type ReleaseDefinition } from "./release";
 import { failCall, validateFields } from "./validation";
 
 type Awaitable<Result> = Result | Promise<Result>;
@@ -33,6 +34,7 @@ export type ResourceDefinition<Of, Client> = Definition<Of> &
     version?: number;
     /** See the provider's function of this name. */
     isMadeWhole?: boolean;
+    release?: ReleaseDefinition<Of, Client>;
     /** Amends what the schema planned. `replace` names attributes that force a replacement besides the schema's. */
     plan?(
       client: Client,
@@ -123,6 +125,7 @@ export function defineProvider<const Of extends Fields, Client = undefined>(
       return withAttributes(source.schema, planFields(source.schema, config, config, {}), found);
     },
     prepare: prepare && ((...call) => prepare(client, ...call)),
+    release: releaseCalls(bind),
     isMadeWhole: (type) => resources[type].isMadeWhole === true,
     // The engine makes intents durable, which takes time, only for a provider that can settle them.
     settle: Object.values(resources).some(({ settle }) => settle)

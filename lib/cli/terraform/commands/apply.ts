@@ -15,13 +15,22 @@ import { resolveVariables, type VariableInput } from "@/lib/config/load/variable
 import type { Configuration } from "@/lib/config/module";
 import { apply as applyChanges } from "@/lib/engine/apply/apply";
 import type { Environment } from "@/lib/engine/environment";
+import type { WatchOptions } from "@/lib/engine/release/watch";
 import type { EngineEvent, Plan, PlanOptions, Step } from "@/lib/engine/types";
 import { type Diagnostic, hasErrors } from "@/lib/hcl/diagnostic";
+import { parseDuration } from "@/lib/providers/sdk/duration";
 import { sameValue } from "@/lib/values/compare";
 import type { Value } from "@/lib/values/value";
 import { makePlan, planningFlags, planOptions, storeOf } from "./plan";
 
-type Job = Readonly<{ environment: Environment; store: Store; view: View; plan: Plan; snapshot: Snapshot }>;
+type Job = Readonly<{
+  flags: Flags;
+  environment: Environment;
+  store: Store;
+  view: View;
+  plan: Plan;
+  snapshot: Snapshot;
+}>;
 
 const counters: Partial<Record<Step["action"], keyof Tally>> = {
   create: "add",
@@ -30,8 +39,16 @@ const counters: Partial<Record<Step["action"], keyof Tally>> = {
   import: "import",
 };
 
+function watchOf(flags: Flags): WatchOptions | undefined {
+  const length = flags.text("watch");
+  if (length === undefined) return undefined;
+  const milliseconds = parseDuration(length) / 1e6;
+  if (!(milliseconds >= 0)) abort("Invalid -watch option", 'Give a duration such as "30s".');
+  return { milliseconds };
+}
+
 async function execute(
-  { environment, store, view, plan, snapshot }: Job,
+  { flags, environment, store, view, plan, snapshot }: Job,
   warnings: readonly Diagnostic[],
   isDestroy: boolean,
 ): Promise<number> {
@@ -44,14 +61,14 @@ async function execute(
   }
   const [runId, files] = [randomUUID(), watchFiles(environment.files)];
   return interruptible(async (signal) => {
-    const { state, diagnostics, openEntries } = await applyChanges(
+    const { state, diagnostics, openEntries, undone } = await applyChanges(
       { ...environment, expressionFiles: files, signal, onEvent },
-      { plan, journal: store.journal(plan.priorState), runId, openEntries: store.openEntries },
+      { plan, journal: store.journal(plan.priorState), runId, openEntries: store.openEntries, watch: watchOf(flags) },
     );
     try {
       store.save(state, openEntries);
       const sources = { snapshot, seen: files.seen(), cwd: files.cwd, workspace: environment.workspace };
-      keepInputs(store.path, sources, plan, state, runId);
+      if (!undone) keepInputs(store.path, sources, plan, state, runId);
     } finally {
       view.diagnostics([...warnings, ...diagnostics]);
     }
@@ -100,7 +117,7 @@ async function planAndApply(flags: Flags, view: View, forced?: PlanOptions["mode
         return 1;
       }
     }
-    return execute({ environment, store, view, plan, snapshot }, warnings, forced === "destroy");
+    return execute({ flags, environment, store, view, plan, snapshot }, warnings, forced === "destroy");
   });
 }
 
@@ -153,7 +170,7 @@ async function applySaved(flags: Flags, view: View, path: string): Promise<numbe
     if (store.state.serial !== serial)
       abort("Saved plan is stale", "The state has changed since this plan was made. Plan again.");
     view.applying(plan);
-    return execute({ environment, store, view, plan: { ...plan, variables }, snapshot }, [], false);
+    return execute({ flags, environment, store, view, plan: { ...plan, variables }, snapshot }, [], false);
   });
 }
 
@@ -161,8 +178,13 @@ const flagNames: readonly FlagName[] = [...planningFlags, "auto-approve"];
 
 export const apply: Command = {
   operands: "[PLANFILE]",
-  flags: flagNames,
-  run: (flags, [path]) => withView(flags, (view) => (path ? applySaved(flags, view, path) : planAndApply(flags, view))),
+  flags: [...flagNames, "watch"],
+  run: (flags, [path]) =>
+    withView(flags, (view) => {
+      // A mistake in it shows before the plan, not after its approval.
+      watchOf(flags);
+      return path ? applySaved(flags, view, path) : planAndApply(flags, view);
+    }),
 };
 
 const applyAs = (mode: PlanOptions["mode"]): Command => ({

@@ -83,7 +83,8 @@ export class Store {
         warning(undefined, "Journal not replayed", `${detail} Import any object that the plan would create again.`),
       ];
     }
-    const { state, openEntries, diagnostics } = await settle(await environment(), {
+    const { state, openEntries, diagnostics, undone } = await settle(await environment(), {
+      journal: openJournal(path, journal.base, journal.entries),
       state: this.state,
       entries,
       isPatient: true,
@@ -95,7 +96,9 @@ export class Store {
       "Interrupted apply recovered",
       "The last apply was cut off. The state now holds what it had done.",
     );
-    return isNews ? [notice, ...diagnostics] : diagnostics;
+    // That the last apply was undone is no failure of this command.
+    const told = diagnostics.map((diagnostic) => ({ ...diagnostic, severity: "warning" as const }));
+    return isNews && !undone ? [notice, ...told] : told;
   }
 
   /** For a command that only reads. It settles a dead apply if it can, and in silence, as its output may be parsed. */

@@ -34,7 +34,8 @@ const resourceJson = (address: InstanceAddress): JsonObject => ({
 const stages = { started: "start", waiting: "progress", done: "complete", failed: "errored" };
 
 function emitProgress({ kind, step, line, id, seconds }: Progress): void {
-  if (!step) return emit("log", line, {});
+  // Terraform's messages have no words for the steps that only Plandock makes.
+  if (!step || ["set-aside", "remove", "restore"].includes(step.action)) return emit("log", line, {});
   const resource = resourceJson(parseAddress(step.key.replace(/ \(deposed object \w+\)$/, "")));
   if (kind === "progress") {
     const [, output] = line.split(/ \(local-exec\): (.*)/s);

@@ -1,15 +1,19 @@
+import { randomBytes } from "node:crypto";
+import type { ApplyContext } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { ensureImage, inspectImage } from "@/lib/providers/docker/image/pull";
 import { byName, nothingToImport } from "@/lib/providers/docker/shared";
 import { NOTES } from "@/lib/providers/sdk/private-data";
 import { defineResource } from "@/lib/providers/sdk/resource";
+import { lookAtContainer } from "./condition";
 import { amendPlan } from "./plan";
 import { describe, observe } from "./read";
 import { removeContainer } from "./remove";
 import { createRequest, endpointWire, joinsAtCreation, limits, requireEngineSupport } from "./request";
 import { type Container, containerSchema } from "./schema";
 import { IMPORTED } from "./spelling";
-import { inspectContainer, startContainer } from "./start";
+import { renameContainer, restoreContainer, setAside } from "./set-aside";
+import { evidenceOf, inspectContainer, startContainer } from "./start";
 import { readUploads, sendUploads } from "./upload";
 
 const creation = byName("docker_container", async (docker, name) => {
@@ -36,6 +40,15 @@ async function joinNetworks(
   }
 }
 
+/** While the container that it replaces has its name, a new one is made under another. */
+async function nameToStartWith(docker: DockerClient, name: string, { predecessor }: ApplyContext): Promise<string> {
+  const holder = predecessor && (await inspectContainer(docker, name));
+  if (!holder || holder.Id !== predecessor.id || holder.Name !== `/${name}`) return name;
+  return `${name}-new-${randomBytes(6).toString("hex")}`;
+}
+
+const serves = ({ start, must_run, attach }: Container): boolean => start && must_run && !attach;
+
 export const container = defineResource({
   version: 2,
   schema: containerSchema,
@@ -50,11 +63,23 @@ export const container = defineResource({
       { platform: planned.platform, timeout: planned.timeouts?.create },
       context,
     );
-    await creation.intend(docker, planned.name, context);
-    const { id } = await docker.call(`create container ${planned.name}`, (api) => api.createContainer(request));
+    const { predecessor } = context;
+    const name = await nameToStartWith(docker, planned.name, context);
+    await creation.intend(docker, name, context);
+    const { id } = await docker.call(`create container ${planned.name}`, (api) =>
+      api.createContainer({ ...request, name }),
+    );
     await context.identify(id);
-    await joinNetworks(docker, id, planned);
-    await sendUploads(docker, id, planned, uploads);
+    try {
+      await joinNetworks(docker, id, planned);
+      await sendUploads(docker, id, planned, uploads);
+    } catch (thrown) {
+      // The old container has not been touched, and goes on as if nothing had been tried.
+      if (predecessor) await removeContainer(docker, { ...planned, id }, context);
+      throw thrown;
+    }
+    await predecessor?.setAside();
+    if (name !== planned.name) await renameContainer(docker, id, planned.name);
     return { id, ...(planned.start && (await startContainer(docker, id, planned, context))) };
   },
   async read(docker, prior) {
@@ -78,4 +103,16 @@ export const container = defineResource({
     return { ...describe(found, await inspectImage(docker, found.Image)), [NOTES]: IMPORTED };
   },
   settle: creation.settle,
+  release: {
+    retires: () => "aside",
+    serves,
+    setAside,
+    look: lookAtContainer,
+    evidence: evidenceOf,
+    restore: restoreContainer,
+    async whyKept(docker, made) {
+      const state = serves(made) ? undefined : (await inspectContainer(docker, made.id!))?.State;
+      return state?.Status === "exited" ? "it is a job that has run" : undefined;
+    },
+  },
 });

@@ -11,12 +11,22 @@ import type { Container } from "./schema";
 /** A container that ends at once can still show as running 160 ms after its start. */
 const watchMilliseconds = 300;
 const pollMilliseconds = 100;
+const HEALTH_LINES = 10;
 
 export const inspectContainer = (docker: DockerClient, id: string): Promise<ContainerInspectInfo | undefined> =>
   docker.find(`read container ${id}`, (api) => api.getContainer(id).inspect());
 
 const lastLines = async (docker: DockerClient, id: string, { tty }: Container): Promise<string> =>
   logText(await readLog(docker, id, { stdout: true, stderr: true, tail: 20 }), tty).trimEnd();
+
+/** The end of a container's log, and what its healthcheck last said if that failed. */
+export async function evidenceOf(docker: DockerClient, container: Container): Promise<string | undefined> {
+  const log = await lastLines(docker, container.id!, container);
+  const check = (await inspectContainer(docker, container.id!))?.State.Health?.Log?.at(-1);
+  if (!check?.ExitCode) return log || undefined;
+  const output = check.Output.trimEnd().split("\n").slice(-HEALTH_LINES).join("\n");
+  return `${log}\n\nHealthcheck, exit code ${check.ExitCode}${output ? `:\n${output}` : ", with no output"}`.trimStart();
+}
 
 async function requireRunning(docker: DockerClient, id: string, container: Container): Promise<ContainerInspectInfo> {
   const info = await inspectContainer(docker, id);
@@ -47,21 +57,28 @@ async function watchStart(
   });
 }
 
-async function awaitHealthy(docker: DockerClient, id: string, container: Container): Promise<void> {
+export async function awaitHealthy(
+  docker: DockerClient,
+  id: string,
+  container: Container,
+  isImpatient = false,
+): Promise<void> {
   const deadline = Date.now() + container.wait_timeout * 1000;
   for (;;) {
-    const { Health } = (await requireRunning(docker, id, container)).State;
+    const { Health, Restarting } = (await requireRunning(docker, id, container)).State;
     if (!Health)
       failCall("Nothing to wait for", "wait is true, but neither the container nor its image has a healthcheck.", [
         "wait",
       ]);
     if (Health.Status === "healthy") return;
-    if (Date.now() > deadline) {
-      failCall(
-        "Container did not become healthy",
-        `Container ${container.name} is still ${Health.Status} after ${container.wait_timeout} s. ` +
-          "Mend its healthcheck or raise wait_timeout.",
-      );
+    const isLate = Date.now() > deadline;
+    // Docker also calls a container unhealthy for the moment of a restart.
+    if (isLate || (isImpatient && Health.Status === "unhealthy" && !Restarting)) {
+      const detail = isLate
+        ? `Container ${container.name} is still ${Health.Status} after ${container.wait_timeout} s. Mend its healthcheck or raise wait_timeout.`
+        : `Container ${container.name} fails its healthcheck.`;
+      const log = await evidenceOf(docker, { ...container, id });
+      throw new ProviderError([{ severity: "error", summary: "Container did not become healthy", detail, log }]);
     }
     await sleep(pollMilliseconds);
   }
@@ -96,7 +113,7 @@ export async function startContainer(
 ): Promise<Pick<Container, "container_logs">> {
   if (container.attach) return { container_logs: await runAttached(docker, id, container) };
   await docker.call(`start container ${container.name}`, (api) => api.getContainer(id).start());
-  if (container.wait) await awaitHealthy(docker, id, container);
+  if (container.wait) await awaitHealthy(docker, id, container, context.isWatched);
   else if (container.must_run) await watchStart(docker, id, container, context);
   return {};
 }

@@ -10,6 +10,7 @@ import { buildAndTag } from "./builds";
 import { ensureImage, inspectImage } from "./pull";
 import { repositoryOf } from "./reference";
 import { removeImage } from "./remove";
+import { tagImage } from "./staging";
 
 function repoDigest({ RepoDigests }: ImageInspectInfo, name: string): string {
   const digests = RepoDigests ?? [];
@@ -49,6 +50,15 @@ export const image = defineResource({
     return found && { id: found.Id + name, image_id: found.Id, repo_digest: repoDigest(found, name) };
   },
   delete: (docker, old, context) => old.keep_locally || removeImage(docker, old, context),
+  release: {
+    retires: () => "last",
+    async restore(docker, { name, image_id = name, build: [build] }) {
+      if (!(await inspectImage(docker, image_id))) return false;
+      for (const tag of [name, ...(build?.tag ?? [])])
+        if ((await inspectImage(docker, tag))?.Id !== image_id) await tagImage(docker, image_id, tag);
+      return true;
+    },
+  },
 });
 
 export const imageDataSource = defineDataSource({

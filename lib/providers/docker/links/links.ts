@@ -27,6 +27,12 @@ export function withLinks(provider: Provider, client: () => DockerClient): Provi
       pastUpset: async (type, object, use) =>
         type === "docker_container" ? pastUpset(client(), object, use) : undefined,
     },
+    release: {
+      ...provider.release!,
+      expectRestore(type, object) {
+        if (type === "docker_container") leavers.add(textOf(object, "id")!);
+      },
+    },
     async planChange(type, change, context) {
       const { prior, needs = [] } = change;
       const config = prior && needs.includes("reconnect") ? keepingNetworks(prior.value, change.config) : change.config;

@@ -6,6 +6,7 @@ import { whoseAt } from "@/lib/providers/docker/ownership/locate";
 import { stranger } from "@/lib/providers/docker/ownership/whose";
 import { byName, labelsBlock, labelsFromDocker, labelsToDocker, nothingToImport } from "@/lib/providers/docker/shared";
 import { computed, optional, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
+import { UNKNOWN } from "@/lib/providers/sdk/plain";
 import { defineDataSource, defineResource } from "@/lib/providers/sdk/resource";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
@@ -63,6 +64,11 @@ async function removeNetwork(docker: DockerClient, id: string, name: string): Pr
     }
   });
 }
+
+const isPlain = ({ name, ipam_config, options, ingress }: Readonly<Record<string, unknown>>): boolean =>
+  name !== UNKNOWN &&
+  !ingress &&
+  [ipam_config, options].every((given) => typeof given !== "object" || Object.keys(given!).length === 0);
 
 export const network = defineResource({
   version: 1,
@@ -150,6 +156,10 @@ export const network = defineResource({
     return { id: found?.Id ?? nothingToImport("network", id) };
   },
   settle: creation.settle,
+  release: {
+    // Only a plain network of another name surely needs nothing that the old one has, such as its addresses or its bridge.
+    retires: ({ name }, created) => (created.every((made) => made.name !== name && isPlain(made)) ? "last" : "first"),
+  },
 });
 
 const text = t.string;

@@ -49,6 +49,8 @@ const pushedBy = (docker: DockerClient): Set<string> => remember(pushes, docker,
 
 export const registryImage = defineResource({
   schema: registryImageSchema,
+  // Someone may have pulled a pushed image already.
+  release: { isFinal: true },
   // What could not be refreshed afterwards is not pushed.
   plan(docker: DockerClient, { planned: { name } }) {
     if (name !== UNKNOWN) requireAllowed(docker.endpoint, parseReference(name).registry);

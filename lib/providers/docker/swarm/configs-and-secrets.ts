@@ -9,6 +9,7 @@ import {
   text,
 } from "@/lib/providers/docker/shared";
 import { optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
+import { lastUnlessNameIsReused } from "@/lib/providers/sdk/release";
 import { defineResource } from "@/lib/providers/sdk/resource";
 import { badCombination, matching } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
@@ -73,6 +74,7 @@ function lifecycle(kind: Kind) {
     delete: (docker: DockerClient, { id, name }: File) =>
       docker.find(`remove ${kind} ${name}`, (api) => handle(api, kind, id!).remove()),
     settle: creation.settle,
+    release: { retires: lastUnlessNameIsReused },
   };
 }
 

@@ -9,11 +9,13 @@ import { parseDuration } from "@/lib/providers/sdk/duration";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
 import { defineResource } from "@/lib/providers/sdk/resource";
 import { failCall } from "@/lib/providers/sdk/validation";
+import { serviceCondition, type Task } from "./condition";
 import { inspectFile } from "./configs-and-secrets";
 import { type Service, serviceSchema } from "./service-schema";
 import { serviceWire } from "./service-wire";
 
 const pollMilliseconds = 250;
+const CONVERGE_TIME = "3m";
 
 type Info = Readonly<{
   ID: string;
@@ -23,7 +25,6 @@ type Info = Readonly<{
   Endpoint?: { Ports?: { TargetPort: number; Protocol: string; PublishedPort?: number }[] };
   UpdateStatus?: { State: string; Message: string };
 }>;
-type Task = Readonly<{ DesiredState: string; Spec: object; Status: { State: string; Err?: string } }>;
 
 const inspect = (docker: DockerClient, id: string): Promise<Info | undefined> =>
   docker.find(`read service ${id}`, (api) => api.getService(id).inspect());
@@ -144,4 +145,12 @@ export const service = defineResource({
   },
   import: async (docker, id) => ({ id: ((await inspect(docker, id)) ?? nothingToImport("service", id)).ID }),
   settle: creation.settle,
+  release: {
+    // The tasks of a service that is not always restarted may end, as a job's do.
+    serves: ({ task_spec: [task] }) => (task.restart_policy[0]?.condition || "any") === "any",
+    async look(docker, { id, converge_config: [limits] }) {
+      const patience = parseDuration(limits?.timeout ?? CONVERGE_TIME) / 1e9;
+      return serviceCondition(await inspect(docker, id!), await tasksOf(docker, id!), patience);
+    },
+  },
 });

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { VolumeInspectInfo } from "dockerode";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { removeSetAsideUsers } from "@/lib/providers/docker/container/set-aside";
 import { takeOver } from "@/lib/providers/docker/ownership/claims";
 import {
   byName,
@@ -14,8 +15,10 @@ import {
 } from "@/lib/providers/docker/shared";
 import { computed, derivedFrom, optional, optionalComputed, replacing } from "@/lib/providers/sdk/fields";
 import { NOTES } from "@/lib/providers/sdk/private-data";
+import { lastUnlessNameIsReused } from "@/lib/providers/sdk/release";
 import { defineResource } from "@/lib/providers/sdk/resource";
 import { t } from "@/lib/values/type";
+import { isEmpty } from "./contents";
 import { FOUND, isAsRecorded, keepForeignSettings, MADE, requireOptions } from "./origin";
 
 const inspect = (
@@ -97,11 +100,23 @@ export const volume = defineResource({
       ...(!isAsRecorded(prior, settings) && { [NOTES]: FOUND }),
     };
   },
-  delete: (docker, { id }) => docker.find(`remove volume ${id}`, (api) => api.getVolume(id!).remove()),
+  async delete(docker, { id }) {
+    await removeSetAsideUsers(docker, id!);
+    await docker.find(`remove volume ${id}`, (api) => api.getVolume(id!).remove());
+  },
   async import(docker, name) {
     const found = await inspect(docker, name);
     return { id: found?.Name ?? nothingToImport("volume", name), [NOTES]: FOUND };
   },
   settle: creation.settle,
   isMadeWhole: true,
+  release: {
+    retires: lastUnlessNameIsReused,
+    async whyKept(docker, { id }, { origin }) {
+      // To mount a volume that is gone would make it again.
+      if (!(await inspect(docker, id!))) return undefined;
+      if (origin === FOUND.origin) return "it was there before this run";
+      return (await isEmpty(docker, id!)) ? undefined : "a container has written to it";
+    },
+  },
 });

@@ -1,0 +1,232 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeEach, expect, test } from "vitest";
+import { containerNames, docker, resetEngine } from "@/e2e/lab/engine";
+import { folder } from "@/e2e/lab/folder";
+
+beforeEach(resetEngine);
+
+const project = (text) => folder({ "main.tf": `variable "v" { default = "good" }\n${text}` });
+const container = (name, ...rest) =>
+  `resource "docker_container" "${name}" {\n name = "${name}"\n image = "alpine:3.22"\n ${rest.join("\n")}\n}\n`;
+const sleeps = 'command = ["sleep", "600"]';
+const changes = 'env = ["V=${var.v}"]';
+/** It outlives the check just after its start, so that only the watch can catch it. */
+const breaks = (first = "true") =>
+  `command = ["sh", "-c", "${first}; test \${var.v} = bad || exec sleep 600; echo no luck; sleep 1; exit 3"]`;
+const WATCH = "-watch=20s";
+const bad = (app, watch = "-watch=3s") => app.failedApply(watch, "-var", "v=bad");
+const look = (...names) =>
+  docker(
+    "inspect",
+    "--format",
+    "{{.Id}} {{.Name}} {{.State.Running}} {{.HostConfig.RestartPolicy.Name}} {{.HostConfig.Memory}}",
+    ...names,
+  );
+const stateOf = (app) => JSON.parse(readFileSync(join(app.path, "terraform.tfstate"), "utf8"));
+const volumes = () => docker("volume", "ls", "--quiet").split("\n").filter(Boolean);
+
+test("records, files, updates, moves and deleted containers all go back", async () => {
+  const shared = `
+    resource "random_password" "key" {
+      length  = 12
+      keepers = { v = var.v }
+    }
+    resource "terraform_data" "note" { input = var.v }
+    resource "local_file" "settings" {
+      filename = "settings.txt"
+      content  = var.v
+    }
+    output "v" { value = terraform_data.note.output }
+    ${container("limited", sleeps, 'memory = var.v == "good" ? 64 : 128')}
+    ${container("app", breaks(), 'env = ["KEY=${random_password.key.result}"]')}`;
+  const first = `${shared}${container("dropped", sleeps, 'restart = "always"')}resource "terraform_data" "a" {}`;
+  const app = project(first);
+  await app.apply();
+  const [before, state] = [look("app", "limited", "dropped"), stateOf(app)];
+
+  const second = `${shared}${container("added", sleeps)}resource "terraform_data" "b" {}
+    moved {
+      from = terraform_data.a
+      to   = terraform_data.b
+    }`;
+  app.write({ "main.tf": `variable "v" {}\n${second}` });
+  expect(await bad(app)).toMatch(
+    /app ended with exit code 3.*no luck.*The apply was undone.*app is back after \d+ s, and is well/,
+  );
+  expect(look("app", "limited", "dropped")).toBe(before);
+  expect(containerNames()).toEqual(["app", "dropped", "limited"]);
+  expect(readFileSync(join(app.path, "settings.txt"), "utf8")).toBe("good");
+  const records = ({ resources, outputs }) => [
+    outputs,
+    resources.map(({ name, instances }) => [
+      name,
+      instances.map(({ attributes }) => ({ ...attributes, network_data: null })),
+    ]),
+  ];
+  expect(records(stateOf(app))).toEqual(records(state));
+  app.write({ "main.tf": `variable "v" { default = "good" }\n${first}` });
+  await app.plansNothing();
+});
+
+test("a replaced network is made again, and the old containers are on it", async () => {
+  const on = (reference) => `networks_advanced { name = docker_network.back.${reference} }`;
+  const app = project(`
+    resource "docker_network" "back" {
+      name     = "back"
+      internal = var.v == "bad"
+    }
+    output "network" { value = docker_network.back.id }
+    ${container("byname", sleeps, on("name"))}
+    ${container("app", breaks(), on("id"))}
+    ${container("sidecar", sleeps, 'network_mode = "container:${docker_container.app.name}"')}`);
+  await app.apply();
+  const before = look("app", "byname", "sidecar");
+  expect(await bad(app)).toContain("docker_network.back was made again from its record");
+  expect(look("app", "byname", "sidecar")).toBe(before);
+  expect(docker("exec", "sidecar", "ping", "-c", "1", "byname")).toContain("1 packets received");
+  expect(docker("network", "inspect", "--format", "{{.Internal}} {{.Id}}", "back")).toBe(
+    `false ${stateOf(app).outputs.network.value}`,
+  );
+  await app.plansNothing();
+});
+
+test("a container whose volume was replaced is made again, and a job and written data stay", async () => {
+  const volume = (name, rest) => `resource "docker_volume" "${name}" {\n ${rest}\n}\n`;
+  const mount = (name) => `volumes {\n volume_name = docker_volume.${name}.name\n container_path = "/${name}"\n}`;
+  const app = project(
+    volume("cache", 'name = "cache"\n labels {\n label = "v"\n value = var.v\n}') +
+      volume("data", 'name = "data-${var.v}"') +
+      volume("spare", 'name = "spare-${var.v}"') +
+      container("job", 'command = ["true"]', changes, "must_run = false", "attach = true") +
+      container(
+        "app",
+        breaks("echo $V > /data/file"),
+        changes,
+        ...["cache", "data", "spare"].map(mount),
+        "depends_on = [docker_container.job]",
+      ),
+  );
+  await app.apply();
+  const output = await bad(app);
+  expect(output).toContain("docker_container.app was made again from its record");
+  expect(output).toContain("docker_container.job stays, as it is a job that has run");
+  expect(output).toContain("docker_volume.data stays, as a container has written to it");
+  expect(containerNames()).toEqual(["app", "job"]);
+  expect(volumes()).toEqual(["cache", "data-bad", "data-good", "spare-good"]);
+  expect(docker("exec", "app", "cat", "/data/file")).toBe("good");
+
+  // The mended release takes the kept volume over, and its old record does not take it away.
+  app.write({
+    "main.tf": readFileSync(join(app.path, "main.tf"), "utf8")
+      .replace("= bad ||", "= worse ||")
+      .replace("echo $V > /data/file", "true"),
+  });
+  await app.apply("-var", "v=bad");
+  expect(docker("exec", "app", "cat", "/data/file")).toBe("bad");
+  expect(volumes()).toEqual(["cache", "data-bad", "spare-bad"]);
+});
+
+test("a rebuilt image's name goes back to the old image", async () => {
+  const app = project(`
+    resource "docker_image" "own" {
+      name = "own:latest"
+      build {
+        context    = "."
+        build_args = { V = var.v }
+      }
+    }
+    resource "docker_container" "app" {
+      name  = "app"
+      image = docker_image.own.name
+      command = ["sh", "-c", "grep -q good /v && exec sleep 600; sleep 1; exit 3"]
+    }`);
+  app.write({ Dockerfile: "FROM alpine:3.22\nARG V\nRUN echo $V > /v\n" });
+  await app.apply();
+  const image = () => docker("image", "inspect", "--format", "{{.Id}}", "own:latest");
+  const before = [look("app"), image()];
+  await bad(app);
+  expect([look("app"), image()]).toEqual(before);
+  await app.plansNothing();
+});
+
+test("a container that fails under create_before_destroy is taken away, and the old one never stops", async () => {
+  const app = project(
+    container(
+      "app",
+      sleeps,
+      "wait = true",
+      "lifecycle { create_before_destroy = true }",
+      'healthcheck {\n test = ["CMD-SHELL", "echo saw ${var.v}; test ${var.v} = good"]\n interval = "200ms"\n retries = 1\n}',
+    ).replace('name = "app"', 'name = "app-${var.v}"'),
+  );
+  await app.apply();
+  const started = () => docker("inspect", "--format", "{{.State.StartedAt}}", "app-good");
+  const before = started();
+  expect(await bad(app, "-watch=1s")).toMatch(/fails its healthcheck.*Healthcheck, exit code 1: saw bad/);
+  expect([containerNames(), started()]).toEqual([["app-good"], before]);
+});
+
+test("a container is not stopped if its successor cannot be made, with or without a watch", async () => {
+  const app = project(
+    container("app", sleeps, 'upload {\n file = var.v == "bad" ? "/etc/passwd/x" : "/x"\n content = "x"\n}'),
+  );
+  await app.apply();
+  const started = () => docker("inspect", "--format", "{{.Id}} {{.State.StartedAt}}", "app");
+  const before = started();
+  await app.failedApply("-var", "v=bad");
+  await bad(app, "-watch=1s");
+  expect([containerNames(), started()]).toEqual([["app"], before]);
+  await app.plansNothing();
+});
+
+test("a first apply is not undone: its failed container stays, tainted", async () => {
+  const app = project(container("app", breaks()));
+  expect(await bad(app, WATCH)).not.toContain("undone");
+  expect(containerNames()).toEqual(["app"]);
+  expect(await app.exits(0, "plan", "-var", "v=bad")).toContain("is tainted");
+});
+
+test("a container that was failing already causes no undo", async () => {
+  const sick = 'healthcheck {\n test = ["CMD", "false"]\n interval = "200ms"\n retries = 1\n}';
+  const app = project(container("sick", sleeps, changes, sick) + container("app", sleeps, changes));
+  await app.apply();
+  await expect
+    .poll(() => docker("inspect", "--format", "{{.State.Health.Status}}", "sick"), { timeout: 60_000 })
+    .toBe("unhealthy");
+  expect(await bad(app, "-watch=1s")).toMatch(/Container still fails.*It was not well before this run either/);
+  expect(docker("exec", "app", "sh", "-c", "echo $V")).toBe("bad");
+  expect(containerNames()).toEqual(["app", "sick"]);
+});
+
+test("a Swarm service goes back to its old task and config", async () => {
+  docker("swarm", "init", "--advertise-addr", "127.0.0.1");
+  const app = project(`
+    resource "docker_config" "settings" {
+      name = "settings-\${var.v}"
+      data = base64encode(var.v)
+    }
+    resource "docker_service" "app" {
+      name = "app"
+      task_spec {
+        container_spec {
+          image             = "alpine:3.22"
+          command           = ["sh", "-c", "grep -q good /settings && exec sleep 600; exit 3"]
+          stop_grace_period = "1s"
+          configs {
+            config_id = docker_config.settings.id
+            file_name = "/settings"
+          }
+        }
+      }
+    }`);
+  await app.apply("-watch=1s");
+  const configs = () => docker("config", "ls", "--format", "{{.ID}} {{.Name}}");
+  const before = configs();
+  expect(await bad(app)).toMatch(/docker_service.app is back.*and is well/);
+  expect(configs()).toBe(before);
+  await app.plansNothing();
+});
+
+test("-watch takes a duration", async () =>
+  expect(await project("").failedApply("-watch=soon")).toContain("Invalid -watch option"));

@@ -1,0 +1,210 @@
+import { groupBy } from "@/lib/collections/maps";
+import { deleteRecord } from "@/lib/engine/apply/delete";
+import type { Environment } from "@/lib/engine/environment";
+import type { Execution } from "@/lib/engine/execution";
+import { recordedId } from "@/lib/engine/records";
+import type { Diagnostic } from "@/lib/hcl/diagnostic";
+import { recordKey, type State, type StateRecord } from "@/lib/state/state";
+import { parseJson, stringifyJson } from "@/lib/values/json";
+import { mapChildren } from "@/lib/values/parts";
+import type { Value } from "@/lib/values/value";
+import { changingWith } from "./finish";
+import type { ReleaseNotes, Reversal, UndoCause } from "./notes";
+import { askAbout, type Held, hold } from "./objects";
+import { despiteOutages } from "./outage";
+import { bringBack, restoreObject } from "./restore";
+import { inUndoOrder } from "./undo-order";
+import { describeUndo, reportUndo, type Tried, type UndoReport } from "./undo-report";
+import { watch } from "./watch";
+
+/** The old objects have proved themselves already, and someone is waiting to hear that they are back. */
+const LONGEST_WATCH_MS = 10_000;
+
+/** An id of this length, as Docker's are, is part of no other text by chance. */
+const UNMISTAKABLE_ID = 25;
+
+const addressKey = ({ address }: StateRecord): string => recordKey({ address });
+
+/**
+ * One try at taking a run back. It goes by the ledger and the host as they are, not by which steps were made, so it can
+ * follow a crash at any point, its own included.
+ */
+class Undoing {
+  readonly tried: Tried = { kept: new Map(), failed: new Set(), wellness: new Map() };
+  private readonly reversals: ReadonlyMap<string, Reversal>;
+
+  constructor(
+    private readonly execution: Execution,
+    private readonly notes: ReleaseNotes,
+  ) {
+    this.reversals = new Map(notes.get("release")!.reversals.map((reversal) => [reversal.key, reversal]));
+  }
+
+  /** As in an apply, what is in nothing's way goes last: an object that was updated may be using it until then. */
+  async run(): Promise<void> {
+    const old = await this.holdOld();
+    const held = new Set([...this.notes.ledger.records.values()].filter((one) => !this.isNew(one)).map(addressKey));
+    const gone = groupBy(
+      old.filter(({ record }) => !held.has(addressKey(record))),
+      ({ record }) => record.address.type,
+    );
+    const goesLast = ({ record: { address }, connection, object }: Held): boolean =>
+      connection.provider.release!.retires(
+        address.type,
+        object.value,
+        gone.get(address.type)?.map((one) => one.object.value) ?? [],
+      ) === "last";
+    const made = await this.holdNew();
+    const last = new Set(made.filter(goesLast).map(({ record }) => addressKey(record)));
+
+    for (const { record, connection, object } of old)
+      connection.provider.release!.expectRestore?.(record.address.type, object.value);
+    await this.remove(made.filter(({ record }) => !last.has(addressKey(record))));
+    await this.restore(old, last);
+    await this.remove((await this.holdNew()).filter(({ record }) => last.has(addressKey(record))));
+    await this.watchOld();
+  }
+
+  private isNew(record: StateRecord): boolean {
+    const reversal = this.reversals.get(addressKey(record));
+    return !!reversal && !reversal.isUpdate && record.writtenBy === this.notes.get("release")!.runId;
+  }
+
+  private async hold(side: "old" | "new", record: StateRecord): Promise<Held> {
+    return hold(this.execution, await this.notes.connect(this.execution, side, record), record);
+  }
+
+  private async noting(key: string, work: () => Promise<void>): Promise<void> {
+    if (!(await this.execution.attempt(work))) this.tried.failed.add(key);
+  }
+
+  private holdNew(): Promise<Held[]> {
+    const made = [...this.notes.ledger.records.values()].filter((record) => this.isNew(record));
+    return Promise.all(made.map((record) => this.hold("new", record)));
+  }
+
+  private holdOld(): Promise<Held[]> {
+    const old = [...this.reversals.values()].flatMap(({ before }) =>
+      before?.address.mode === "managed" ? before : [],
+    );
+    return Promise.all(old.map((record) => this.hold("old", record)));
+  }
+
+  private async remove(objects: readonly Held[]): Promise<void> {
+    const { execution, notes } = this;
+    await inUndoOrder(execution, objects, "users first", (held) => {
+      const key = addressKey(held.record);
+      return this.noting(key, async () => {
+        const why = await askAbout(execution, held, (calls, ...call) => calls.whyKept(...call));
+        if (why) this.tried.kept.set(key, why);
+        else await deleteRecord(changingWith(execution, notes), held, { key, action: "remove" });
+      });
+    });
+  }
+
+  /** An old record, with the ids that remade objects have now in place of their old ones. */
+  private renumbered(record: StateRecord): StateRecord {
+    const text = stringifyJson(record.attributes);
+    const next = renumber(this.notes, text);
+    return next === text ? record : { ...record, attributes: parseJson(next) };
+  }
+
+  /** Gives an old object its key back. False if a new one that has its place stays. */
+  private async reinstate(
+    reversal: Reversal,
+    there: readonly StateRecord[],
+    last: ReadonlySet<string>,
+  ): Promise<boolean> {
+    const { execution, notes } = this;
+    const [{ key }, before] = [reversal, this.renumbered(reversal.before!)];
+    const current = notes.ledger.records.get(key);
+    const deposed = there.find((one) => one.deposed && !this.isNew(one) && recordedId(one) === recordedId(before));
+    const isTaken = current !== undefined && this.isNew(current);
+    if (isTaken && !last.has(key)) {
+      if (deposed && this.tried.kept.has(key))
+        await deleteRecord(changingWith(execution, notes), await this.hold("old", deposed), { key, action: "remove" });
+      return false;
+    }
+    if (deposed) notes.ledger.remove(recordKey(deposed));
+    if (isTaken) notes.ledger.putBeside(before);
+    else notes.ledger.put(before);
+    return true;
+  }
+
+  private async restore(objects: readonly Held[], last: ReadonlySet<string>): Promise<void> {
+    const { execution, notes } = this;
+    const byAddress = groupBy(notes.ledger.records.values(), addressKey);
+    await inUndoOrder(execution, objects, "needs first", ({ record }) => {
+      const reversal = this.reversals.get(recordKey(record))!;
+      return this.noting(reversal.key, async () => {
+        if (!(await this.reinstate(reversal, byAddress.get(addressKey(record)) ?? [], last))) return;
+        const held = await this.hold("old", notes.ledger.records.get(reversal.key)!);
+        await bringBack(changingWith(execution, notes), notes, reversal, held);
+      });
+    });
+  }
+
+  private async watchOld(): Promise<void> {
+    const { execution, notes } = this;
+    const records = [...this.reversals.values()].flatMap(({ key, was }) =>
+      was === "well" || was === "failing" ? (notes.ledger.records.get(key) ?? []) : [],
+    );
+    const held = await Promise.all(records.map((record) => this.hold(this.isNew(record) ? "new" : "old", record)));
+    const found = await watch(execution, {
+      objects: held.filter(({ record, connection, object }) =>
+        connection.provider.release!.serves(record.address.type, object.value),
+      ),
+      milliseconds: Math.min(notes.get("release")!.milliseconds, LONGEST_WATCH_MS),
+      isFatal: () => false,
+      revive: (one) => restoreObject(changingWith(execution, notes), one, true),
+      isCalledOff: () => false,
+    });
+    for (const [{ record }, wellness] of found) this.tried.wellness.set(recordKey(record), wellness);
+  }
+}
+
+/** Text with the new id of each remade object in place of its old one. */
+const renumber = (notes: ReleaseNotes, text: string): string =>
+  notes
+    .remade()
+    .reduce((result, [old, id]) => (old.length < UNMISTAKABLE_ID ? result : result.replaceAll(old, id)), text);
+
+export function outputsAfterUndo(notes: ReleaseNotes, outputs: State["outputs"]): State["outputs"] {
+  const renumbered = (value: Value): Value =>
+    value.kind === "string" ? { ...value, value: renumber(notes, value.value) } : mapChildren(value, renumbered);
+  return new Map(Array.from(outputs, ([name, value]) => [name, renumbered(value)]));
+}
+
+/** What was read, moved and imported goes back too, as the configuration that is in force knows nothing of it. */
+function undoStateEdits({ ledger }: ReleaseNotes, reversals: readonly Reversal[]): void {
+  for (const { key, before } of reversals) {
+    if (before?.address.mode === "data") ledger.put(before);
+    else if (ledger.records.get(key)?.address.mode === "data") ledger.remove(key);
+  }
+  const edited = reversals.filter(({ movedFrom, isImported }) => movedFrom || isImported);
+  const records = edited.map(({ key }) => ledger.records.get(key));
+  for (const { key } of edited) ledger.remove(key);
+  for (const [at, { movedFrom }] of edited.entries())
+    if (movedFrom && records[at]) ledger.putBeside({ ...records[at], address: movedFrom });
+}
+
+/** Takes back a whole run, as far as can be done, and says what came of it. The ledger is true afterwards, either way. */
+export async function undo(
+  environment: Environment,
+  notes: ReleaseNotes,
+  cause: UndoCause,
+): Promise<{ report: UndoReport; diagnostics: Diagnostic[] }> {
+  notes.set("undo", cause);
+  environment.onEvent?.({ kind: "stage", stage: "undo" });
+  let undoing!: Undoing;
+  const problems = await despiteOutages(environment, async (execution) => {
+    undoing = new Undoing(execution, notes);
+    await notes.ledger.commit();
+    await undoing.run();
+  });
+  const report = reportUndo(notes, undoing.tried, problems);
+  // This is not journalled: another try after a crash must find each record at the plan's key.
+  await notes.ledger.detach();
+  undoStateEdits(notes, notes.get("release")!.reversals);
+  return { report, diagnostics: [...problems, describeUndo(report)] };
+}

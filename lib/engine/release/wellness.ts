@@ -1,0 +1,27 @@
+import type { Condition } from "./calls";
+
+/** What the looks at one object add up to. Times are in milliseconds since the watch began. */
+export type Wellness = Readonly<{
+  condition: Condition;
+  verdict: "waiting" | "well" | "failed";
+  /** When the present stretch of steady running began. */
+  quietSince?: number;
+  /** Why it has failed, as the end of a sentence about it. */
+  reason?: string;
+}>;
+
+/** An object is well once it has run for `length` with no restart. It may restart until its patience runs out. */
+export function judge(earlier: Wellness | undefined, condition: Condition, now: number, length: number): Wellness {
+  const { status, phrase, startedAt, patienceSeconds } = condition;
+  if (status === "unhealthy" || status === "ended" || status === "missing")
+    return { condition, verdict: "failed", reason: phrase };
+
+  const hasRestarted = earlier !== undefined && earlier.condition.startedAt !== startedAt;
+  if ((status !== "running" || hasRestarted) && now > patienceSeconds * 1000) {
+    const what = status === "starting" && !hasRestarted ? phrase : "keeps restarting";
+    return { condition, verdict: "failed", reason: `${what} after ${Math.round(now / 1000)} s` };
+  }
+  if (status !== "running") return { condition, verdict: "waiting" };
+  const quietSince = (hasRestarted ? undefined : earlier?.quietSince) ?? now;
+  return { condition, verdict: now - quietSince >= length ? "well" : "waiting", quietSince };
+}

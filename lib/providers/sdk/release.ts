@@ -1,0 +1,61 @@
+import { remember } from "@/lib/collections/maps";
+import type { ApplyContext, Stored } from "@/lib/engine/provider";
+import type { Condition, ReleaseCalls } from "@/lib/engine/release/calls";
+import { sameValue } from "@/lib/values/compare";
+import type { Value } from "@/lib/values/value";
+import type { Attributes, Fields } from "./fields";
+import { applyChange, type Bound, readResource } from "./lifecycle";
+import { type Draft, toDraft } from "./plain";
+import { type Notes, readPrivate } from "./private-data";
+import { storedAttributes } from "./zeros";
+
+/** A resource's part in a watched apply. Each function is as its namesake in ReleaseCalls. */
+export type ReleaseDefinition<Of, Client> = Readonly<{
+  retires?(prior: Attributes<Of>, created: readonly Draft<Of>[]): ReturnType<ReleaseCalls["retires"]>;
+  serves?(object: Attributes<Of>): boolean;
+  isFinal?: boolean;
+  setAside?(client: Client, object: Attributes<Of>, context: ApplyContext): Promise<void>;
+  look?(client: Client, object: Attributes<Of>): Promise<Condition>;
+  evidence?(client: Client, object: Attributes<Of>): Promise<string | undefined>;
+  whyKept?(client: Client, object: Attributes<Of>, notes: Notes): Promise<string | undefined>;
+  /** Without it, an object that `read` finds changed gets an `update`. */
+  restore?(client: Client, object: Attributes<Of>, shouldRun: boolean, context: ApplyContext): Promise<boolean>;
+}>;
+
+/** For an object that can stay until the end unless a new one needs its name. */
+export const lastUnlessNameIsReused = (
+  prior: { name?: string },
+  created: readonly { name?: unknown }[],
+): "first" | "last" => (created.some(({ name }) => name === prior.name) ? "first" : "last");
+
+export function releaseCalls<Client>(bind: (type: string) => Bound<Client>): ReleaseCalls {
+  const definition = (type: string): ReleaseDefinition<Fields, Client> => bind(type).resource.release ?? {};
+  const plain = (type: string, stored: Stored): Attributes<Fields> =>
+    storedAttributes(bind(type).resource.schema, stored);
+  const about = (type: string, stored: Stored): [Client, Attributes<Fields>] => [
+    bind(type).client,
+    plain(type, stored),
+  ];
+  const drafts = new WeakMap<readonly Value[], Draft<Fields>[]>();
+  const draftsOf = (type: string, values: readonly Value[]): Draft<Fields>[] =>
+    remember(drafts, values, () => values.map((value) => toDraft(bind(type).resource.schema, value)));
+  return {
+    retires: (type, value, created) =>
+      definition(type).retires?.(plain(type, { value }), draftsOf(type, created)) ?? "first",
+    serves: (type, value) => definition(type).serves?.(plain(type, { value })) ?? false,
+    isFinal: (type) => definition(type).isFinal ?? false,
+    setAside: (type, object, context) => definition(type).setAside!(...about(type, object), context),
+    look: async (type, object) => definition(type).look?.(...about(type, object)),
+    evidence: async (type, object) => definition(type).evidence?.(...about(type, object)),
+    whyKept: async (type, object) =>
+      definition(type).whyKept?.(...about(type, object), readPrivate(object).notes ?? {}),
+    async restore(type, object, shouldRun, context) {
+      const { restore } = definition(type);
+      if (restore) return restore(...about(type, object), shouldRun, context);
+      const now = await readResource(bind(type), object, context);
+      if (now && !sameValue(now.value, object.value))
+        await applyChange(bind(type), { type, prior: now, planned: object }, context);
+      return now !== undefined;
+    },
+  };
+}
