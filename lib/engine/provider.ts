@@ -82,9 +82,23 @@ export type Change = Readonly<{
   prior?: Stored;
   planned?: Stored;
   config?: Value;
+  /** In `prepare`: the instance's address. */
+  key?: string;
+  /** In `check` and `prepare`: the object whose place a create takes. */
+  replaces?: Stored;
   /** In `prepare`: a delete that comes after the creates and updates around it. */
   isLast?: boolean;
 }>;
+
+export type PrepareContext = CallContext &
+  Readonly<{
+    /** The types of the steps that come before a change's own, and "provisioner" if one of them has any. */
+    awaitedBy(change: Change): ReadonlySet<string>;
+    /** The attributes on record of this configuration's objects of a type that the plan does not delete. */
+    staying(type: string): Json[];
+    /** Does work for one create or update, so that its progress and its problems name that resource. */
+    about<Result>(change: Change, work: (context: CallContext) => Promise<Result>): Promise<Result>;
+  }>;
 
 /** One configuration of one provider, shaped like Terraform's plugin protocol. A call fails by throwing a ProviderError. */
 export type Provider = Readonly<{
@@ -111,6 +125,8 @@ export type Provider = Readonly<{
     change: Readonly<{ prior?: Stored; config: Value; proposed: Value; needs?: readonly Need[] }>,
     context: CallContext,
   ): Promise<PlannedChange>;
+  /** A chance to refuse a create or an update that is sure to fail. `awaited` is as `awaitedBy` is in `prepare`. */
+  check?(change: Change, awaited: () => ReadonlySet<string>, context: CallContext): Promise<void>;
   /** A chance to refuse a delete, or to warn of it, before it is approved. */
   planDelete?(type: string, prior: Stored, context: CallContext): Promise<void>;
   /** Undefined after a delete. */
@@ -120,7 +136,7 @@ export type Provider = Readonly<{
   move?(type: string, from: Recorded & Readonly<{ type: string }>): Promise<Stored | undefined>;
   readData(type: string, config: Value, context: CallContext): Promise<Value>;
   /** Called once before an apply's first step, with this configuration's changes as planned, and those of all. */
-  prepare?(changes: readonly Change[], context: CallContext, all: readonly Change[]): Promise<void>;
+  prepare?(changes: readonly Change[], context: PrepareContext, all: readonly Change[]): Promise<void>;
   /** After a crash in a create: the id of the object that the call made, given what it noted, if there is one. */
   settle?(type: string, note: Json, context: CallContext): Promise<string | undefined>;
   /** Whether one call makes such an object whole. What `settle` finds is then kept, not replaced: it may hold data. */

@@ -27,6 +27,7 @@ import { withoutFlags } from "@/lib/values/flags";
 import type { Applying, Changing } from "./applying";
 import { applyDelete } from "./delete";
 import { deletedLast, deleteStage } from "./order";
+import { prepareContext } from "./prepare-context";
 import { applyInstance, refuseDeparture } from "./resource";
 import { inTurns } from "./turns";
 
@@ -47,12 +48,14 @@ export type Applied = Readonly<{ state: State; openEntries: string[]; diagnostic
 
 function providerChanges(change: ResourceChange, last: ReadonlySet<string>): Change[] {
   const { address, action, before, after } = change;
-  const [{ type }, isLast] = [address, last.has(recordKey(change))];
+  const [{ type }, key] = [address, recordKey(change)];
   const [prior, planned] = [{ value: withoutFlags(before) }, { value: withoutFlags(after) }];
-  if (action === "update") return [{ type, prior, planned }];
+  if (action === "update") return [{ type, key, prior, planned }];
+  const created = { type, key, planned, replaces: action === "create" ? undefined : prior };
+  const deleted = { type, key, prior, isLast: last.has(key) };
   return action
     .split("-")
-    .flatMap((part) => (part === "create" ? { type, planned } : part === "delete" ? { type, prior, isLast } : []));
+    .flatMap((part): Change | [] => (part === "create" ? created : part === "delete" ? deleted : []));
 }
 
 /** Configures the providers against the state as it is before any step, and lets each get ready. */
@@ -71,10 +74,14 @@ async function prepare(execution: Execution, plan: Plan): Promise<Walk> {
   const last = deletedLast(plan.order);
   const split = (changes: Plan["changes"]): Change[] => changes.flatMap((change) => providerChanges(change, last));
   await execution.each([...byProvider], async ([address, changes]) => {
-    const { provider, config } = await before.connection(address);
+    const connection = await before.connection(address);
+    const { provider, config } = connection;
     if (!provider.prepare || !isKnown(config)) return;
     const site = { values: changes.flatMap((change) => [change.before, change.after]) };
-    await execution.call(site, async (context) => provider.prepare?.(split(changes), context, split(plan.changes)));
+    await execution.call(site, async (base) => {
+      const context = prepareContext(execution, before.graph, plan, connection, base);
+      await provider.prepare?.(split(changes), context, split(plan.changes));
+    });
   });
   return before;
 }

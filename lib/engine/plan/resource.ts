@@ -15,6 +15,7 @@ import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { nullOf, unknown, type Value } from "@/lib/values/value";
 import type { Reason, ResourceChange } from "./changes";
+import { checkPlanned } from "./check";
 import { diff } from "./diff";
 import { withKnownKeys } from "./imports";
 import type { Planning } from "./planning";
@@ -70,6 +71,7 @@ async function planChange(
   const isReplaced = before !== undefined && (forced !== undefined || mustFollow || inPlace?.action === "replace");
   if (isReplaced && node.resource.preventDestroy) refuseDestroy(node.resource, key);
   const result = inPlace && !isReplaced ? inPlace : await diff(execution, instance, config);
+  await checkPlanned(planning, instance, result, before);
   const replacement = planning.createdFirst.has(node) ? "create-delete" : "delete-create";
   return {
     address,

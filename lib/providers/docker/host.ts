@@ -8,7 +8,7 @@ import { containerIn, sharedContainers } from "./links/names";
 import { ofSwarm, whoseAt } from "./ownership/locate";
 import type { ExclusiveType } from "./ownership/names";
 import { ownableContainer, stranger, whose } from "./ownership/whose";
-import { requireAllowed } from "./registry/client";
+import { requireAllowed } from "./registry/allowed";
 import { engineLogin, loginFor, type OwnLogin } from "./registry/logins";
 
 const SLOW_ANSWER_SECONDS = 15;

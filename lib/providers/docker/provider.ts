@@ -3,6 +3,7 @@ import { attribute, itemsOf } from "@/lib/providers/sdk/plain";
 import { defineProvider } from "@/lib/providers/sdk/resource";
 import { t, type Type } from "@/lib/values/type";
 import { nullOf, unknown } from "@/lib/values/value";
+import { checkChange } from "./checks/check";
 import { claims } from "./claims";
 import { type DockerAccess, providerSchema } from "./connection/access";
 import { DockerClient } from "./connection/client";
@@ -83,6 +84,7 @@ export function dockerProvider(access: DockerAccess): DockerProvider {
       withLinks(provider, () => client),
       () => client,
     ),
+    check: (...call) => checkChange(client, ...call),
     claims,
     host: () => new Host(client),
   };

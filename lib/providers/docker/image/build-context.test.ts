@@ -29,6 +29,8 @@ test.each([
   ["vendor\n!vendor/ours", ["vendor/ours/x"], ["vendor/theirs/x"]],
   ["*\n!src", ["src/a/x"], ["x"]],
   ["  .env  \r\nkeys\r\n", ["x"], [".env", "keys/x"]],
+  ["# old Mac\r.env\r", ["x"], [".env"]],
+  [Buffer.from("\uFEFF.env\r\n", "utf16le"), ["x"], [".env"]],
   ["\uFEFF.env", ["x"], [".env"]],
   ["./.env\na/../keys", ["x"], [".env", "keys/x"]],
 ])("the .dockerignore %j keeps %j and drops %j", async (rules, kept, dropped) => {

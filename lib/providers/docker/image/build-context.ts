@@ -11,6 +11,10 @@ const guestName = ".plandock.Dockerfile";
 
 type BuildContext = Readonly<{ archive: Buffer; dockerfile: string; instructions: string }>;
 
+/** PowerShell's ">" writes UTF-16. Rules that were misread would let what they name into the image. */
+const rulesIn = (file: Buffer): string =>
+  new TextDecoder(file[0] === 0xff ? "utf-16le" : "utf-8").decode(file).replace(/\r\n?/g, "\n");
+
 /** What Docker is to get of a folder, by path, in order. No link is followed, so nothing from outside gets in. */
 function entriesOf(root: string, rules: string, files: Files): Map<string, FolderEntry> {
   const ignored = dockerignore({ ignorecase: false }).add(rules);
@@ -32,7 +36,7 @@ function entriesOf(root: string, rules: string, files: Files): Map<string, Folde
 function pack(build: Build, files: Files): Omit<BuildContext, "archive"> & { archive: tar.Pack } {
   const { root, source } = locateBuild(build, files);
   const ignoreFile = [`${source}.dockerignore`, posix.join(root, ".dockerignore")].find((path) => files.stat(path));
-  const entries = entriesOf(root, ignoreFile ? files.read(ignoreFile).toString() : "", files);
+  const entries = entriesOf(root, ignoreFile ? rulesIn(files.read(ignoreFile)) : "", files);
 
   const archive = tar.pack();
   // An upload's files get the time of the build, so that a web server never takes an edited one for its predecessor.

@@ -6,8 +6,6 @@ import { type Answer, secondsToWait } from "./exchange";
 import { loginFor, type OwnLogin } from "./logins";
 import { Session } from "./session";
 
-export { requireAllowed } from "./allowed";
-
 export type RegistryTarget = Readonly<{
   name: string;
   insecure_skip_verify?: boolean;

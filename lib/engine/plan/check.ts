@@ -1,0 +1,27 @@
+import { awaitedTypes } from "@/lib/engine/awaited";
+import type { FlaggedObject } from "@/lib/engine/records";
+import { siteOf } from "@/lib/engine/walk/instance";
+import type { Instance } from "@/lib/engine/walk/walk";
+import { withoutFlags } from "@/lib/values/flags";
+import { type Diff, forProvider } from "./diff";
+import type { Planning } from "./planning";
+
+/** Lets the provider refuse a change that is sure to fail. `before` is the object that it updates or replaces. */
+export async function checkPlanned(
+  { walk, progress }: Planning,
+  instance: Instance,
+  { action, planned, config }: Diff,
+  before: FlaggedObject | undefined,
+): Promise<void> {
+  const { provider } = instance.connection;
+  if (!provider.check || action === "no-op") return;
+  const old = before && forProvider(before);
+  const change = {
+    type: instance.address.type,
+    planned: forProvider(planned),
+    config: withoutFlags(config),
+    ...(action === "update" ? { prior: old } : { replaces: old }),
+  };
+  const awaited = (): Set<string> => awaitedTypes(instance.node, (other) => progress.isPending(other));
+  await walk.execution.call(siteOf(instance, config), (context) => provider.check!(change, awaited, context));
+}
