@@ -1,8 +1,8 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import type { InstanceAddress } from "@/lib/config/addresses/address";
+import { type InstanceAddress, parseAddress, resourceName } from "@/lib/config/addresses/address";
 import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
 import { emptyBody } from "@/lib/config/blocks/body";
-import type { Resource } from "@/lib/config/module";
+import type { ModuleTree, Resource } from "@/lib/config/module";
 import { Report } from "@/lib/config/report";
 import type { Body } from "@/lib/hcl/ast";
 import { type Diagnostic, DiagnosticError, error, fail } from "@/lib/hcl/diagnostic";
@@ -70,6 +70,13 @@ function spanAt(body: Body, [name, ...rest]: Path): Span | undefined {
   const block = blocks[isIndexed ? Number(rest[0]) : 0];
   if (block) return spanAt(block.body, rest.slice(isIndexed ? 1 : 0)) ?? block.header;
   return body.attributes.get(String(name))?.value.span;
+}
+
+/** The block that declares the object with this record key, if one still does. */
+function declaringBlock(root: ModuleTree, key: string): Resource | undefined {
+  const address = parseAddress(key.replace(/ \(deposed object \w+\)$/, ""));
+  const module = address.module.reduce<ModuleTree | undefined>((parent, { name }) => parent?.children.get(name), root);
+  return module?.resources.get(resourceName(address));
 }
 
 export const interrupted = error(
@@ -212,7 +219,8 @@ export class Execution {
   }
 
   place({ severity, code, summary, detail, path, log }: Problem, site: CallSite): Diagnostic {
-    const span = site.block && ((path && spanAt(site.block.body, path)) ?? site.block.span);
+    const block = site.block ?? (site.key ? declaringBlock(this.environment.configuration.root, site.key) : undefined);
+    const span = block && ((path && spanAt(block.body, path)) ?? block.span);
     return { severity, code, ...this.secrets.scrub(valuesOf(site), { summary, detail }, log), span, address: site.key };
   }
 

@@ -17,6 +17,16 @@ test("a failure skips only what depends on it, and the next apply finishes", asy
   expect(project.log).toEqual(["create a", "create b"]);
 });
 
+test("a provider's error about an object in state points at the block that declares it", async () => {
+  const project = new Project({
+    "main.tf": 'module "m" {\n source = "./m"\n count = 1\n}',
+    "m/main.tf": `\n${boxBlock("a", 'for_each = toset(["x y"])', 'name = "a"')}`,
+  });
+  await project.apply();
+  project.hooks.before = failing("delete a");
+  expect(await project.apply({ mode: "destroy" })).toEqual(["m/main.tf:2 Refused"]);
+});
+
 test("an object that was made before its call failed is on record, tainted", async () => {
   const project = new Project(pair);
   project.hooks.after = failing("create a");
