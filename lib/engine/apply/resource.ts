@@ -8,6 +8,7 @@ import { newRecord } from "@/lib/engine/plan/prior";
 import { type FlaggedObject, recordedId, shownId } from "@/lib/engine/records";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { checkPostconditions, checkPreconditions, evaluateConfig, siteOf, withSelf } from "@/lib/engine/walk/instance";
+import { withLegacyAttributes } from "@/lib/engine/walk/legacy";
 import { bind } from "@/lib/engine/walk/scope";
 import type { Instance } from "@/lib/engine/walk/walk";
 import { fail } from "@/lib/hcl/diagnostic";
@@ -106,7 +107,8 @@ async function write(
     });
     if (provisioners.length === 0) return;
     await ledger.commit();
-    await runProvisioners(execution, provisioners, provisionerScope(instance, made.value), step);
+    const self = withLegacyAttributes(execution, instance, made.value);
+    await runProvisioners(execution, provisioners, provisionerScope(instance, self), step);
     ledger.put(recordOf(made));
   }
   await execution.perform(step, prior && shownId(prior.value), run, () => shownId(made.value));

@@ -113,6 +113,7 @@ test("self has the legacy attributes, in a postcondition and in provisioners", a
       "a",
       'name = "a"',
       'lifecycle {\n postcondition {\n condition = self.title == "a"\n error_message = "No."\n }\n }',
+      'provisioner "local-exec" { command = "made ${self.title} ${fake_box.a.title}" }',
       'provisioner "local-exec" {\n when = destroy\n command = "gone ${self.title}"\n }',
     ),
   );
@@ -122,7 +123,7 @@ test("self has the legacy attributes, in a postcondition and in provisioners", a
   expect(await project.apply()).toEqual([]);
   expect(writeStateFile(project.state)).not.toContain("title");
   expect(await project.apply({ mode: "destroy" })).toEqual([]);
-  expect(commands).toEqual(["gone a"]);
+  expect(commands).toEqual(["made a a", "gone a"]);
 });
 
 test("a provisioner is refused where no command may run", async () => {

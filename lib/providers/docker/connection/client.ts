@@ -42,7 +42,7 @@ function keepingBodyOutOfUrl(options: object | undefined): object | undefined {
   return body.length > 0 ? { _query: Object.fromEntries(query), _body: Object.fromEntries(body) } : options;
 }
 
-type Engine = Readonly<{ version: string; api: number }>;
+type Engine = Readonly<{ version: string; api: number; isPodman: boolean }>;
 type Request<Result> = (api: Dockerode) => Promise<Result>;
 
 /** One engine. Nothing is loaded or contacted before the first call. */
@@ -60,9 +60,13 @@ export class DockerClient {
   /** The engine's release, and the minor number of the API version that both sides speak. */
   engine(): Promise<Engine> {
     return (this.#engine ??= this.#send("read the engine's version", 20, undefined, async (api) => {
-      const { Version, ApiVersion, MinAPIVersion } = await api.version();
+      const { Version, ApiVersion, MinAPIVersion, Components } = await api.version();
       if (!ApiVersion) throw new Error("an answer that is not Docker's");
-      return { version: Version, api: Math.max(Math.min(minorOf(ApiVersion), newestApi), minorOf(MinAPIVersion)) };
+      return {
+        version: Version,
+        api: Math.max(Math.min(minorOf(ApiVersion), newestApi), minorOf(MinAPIVersion)),
+        isPodman: (Components ?? []).some(({ Name }) => Name === "Podman Engine"),
+      };
     }));
   }
 

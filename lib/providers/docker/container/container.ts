@@ -13,7 +13,7 @@ import { createRequest, endpointWire, joinsAtCreation, limits, requireEngineSupp
 import { type Container, containerSchema } from "./schema";
 import { IMPORTED } from "./spelling";
 import { renameContainer, restoreContainer, setAside } from "./set-aside";
-import { evidenceOf, inspectContainer, startContainer } from "./start";
+import { evidenceOf, inspectAsked, inspectContainer, startContainer } from "./start";
 import { readUploads, sendUploads } from "./upload";
 
 const creation = byName("docker_container", async (docker, name) => {
@@ -83,7 +83,7 @@ export const container = defineResource({
     return { id, ...(planned.start && (await startContainer(docker, id, planned, context))) };
   },
   async read(docker, prior) {
-    const found = await inspectContainer(docker, prior.id!);
+    const found = await inspectAsked(docker, prior.id!, prior);
     docker.refreshed.set(prior.id!, found);
     return found && observe(prior, found);
   },

@@ -27,7 +27,7 @@ function amend(before, after, { info, config = after, isAdopted = false, notes =
     planned: containerOf(after),
     config: containerOf(config),
   };
-  return amendPlan({ find, refreshed: new Set([ID]) }, { ...change, isAdopted, notes });
+  return amendPlan({ find, engine: async () => ({}), refreshed: new Set([ID]) }, { ...change, isAdopted, notes });
 }
 
 test.each([

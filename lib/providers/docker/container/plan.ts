@@ -9,7 +9,7 @@ import { pairPorts, requestedPorts } from "./ports";
 import { describe, readConfig } from "./read";
 import type { Container, containerSchema } from "./schema";
 import { keepSpellings } from "./spelling";
-import { inspectContainer } from "./start";
+import { inspectAsked } from "./start";
 import { checkUploads } from "./upload";
 
 type Amendment = Partial<Draft<typeof containerSchema>>;
@@ -77,9 +77,10 @@ export async function amendPlan(
   docker: DockerClient,
   change: Planning<typeof containerSchema>,
 ): Promise<{ planned: Amendment; replace: (keyof Container)[] } | undefined> {
-  const { prior, planned } = change;
+  const { prior, planned, config } = change;
   if (!prior) return void (await checkUploads(docker, planned));
-  const update = { ...change, prior, docker, inspect: () => inspectContainer(docker, prior.id!) };
+  const asked = { ...prior, ports: config.ports === UNKNOWN ? prior.ports : config.ports };
+  const update = { ...change, prior, docker, inspect: () => inspectAsked(docker, prior.id!, asked) };
   return {
     planned: {
       ...derivedSwap(update),

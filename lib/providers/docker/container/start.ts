@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ContainerInspectInfo } from "dockerode";
 import { type ApplyContext, ProviderError } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { type Asked, containerAsDockers } from "@/lib/providers/docker/podman";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { logText, readLog } from "./logs";
@@ -15,6 +16,16 @@ const HEALTH_LINES = 10;
 
 export const inspectContainer = (docker: DockerClient, id: string): Promise<ContainerInspectInfo | undefined> =>
   docker.find(`read container ${id}`, (api) => api.getContainer(id).inspect());
+
+/** For comparing a container with the arguments that it was asked for with, whichever engine has it. */
+export async function inspectAsked(
+  docker: DockerClient,
+  id: string,
+  asked: Asked,
+): Promise<ContainerInspectInfo | undefined> {
+  const info = await inspectContainer(docker, id);
+  return info && (await docker.engine()).isPodman ? containerAsDockers(info, asked) : info;
+}
 
 const lastLines = async (docker: DockerClient, id: string, { tty }: Container): Promise<string> =>
   logText(await readLog(docker, id, { stdout: true, stderr: true, tail: 20 }), tty).trimEnd();

@@ -60,7 +60,9 @@ const classicOnly = [
   "isolation",
 ] as const;
 
-function usesBuildKit(build: Build): boolean {
+function usesBuildKit(build: Build, isPodman: boolean): boolean {
+  if (isPodman && build.secrets.length > 0)
+    failCall("Build secrets need BuildKit", "Podman has none. Remove the secrets, or build on Docker.", ["build"]);
   const isClassic = build.use_legacy_builder || build.version === "1" || classicOnly.some((name) => build[name]);
   if (isClassic && build.secrets.length > 0) {
     failCall(
@@ -69,7 +71,7 @@ function usesBuildKit(build: Build): boolean {
       ["build"],
     );
   }
-  return !isClassic;
+  return !isClassic && !isPodman;
 }
 
 function ownLogin({ auth_config }: Build, registry: string): OwnLogin | undefined {
@@ -135,7 +137,9 @@ export async function buildImage(
     }
   }
   async function run(api: Dockerode): Promise<string | undefined> {
-    const session = usesBuildKit(build) ? await openSession(api, { login, secrets }) : undefined;
+    const session = usesBuildKit(build, (await docker.engine()).isPodman)
+      ? await openSession(api, { login, secrets })
+      : undefined;
     const call = {
       path: "/build?",
       method: "POST",

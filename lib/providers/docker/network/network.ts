@@ -4,6 +4,7 @@ import ipaddr from "ipaddr.js";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { whoseAt } from "@/lib/providers/docker/ownership/locate";
 import { stranger } from "@/lib/providers/docker/ownership/whose";
+import { networkAsDockers } from "@/lib/providers/docker/podman";
 import { byName, labelsBlock, labelsFromDocker, labelsToDocker, nothingToImport } from "@/lib/providers/docker/shared";
 import { computed, optional, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
@@ -132,8 +133,9 @@ export const network = defineResource({
     return { id };
   },
   async read(docker, prior) {
-    const found = await inspectNetwork(docker, prior.id!);
-    if (!found) return undefined;
+    const info = await inspectNetwork(docker, prior.id!);
+    if (!info) return undefined;
+    const found = (await docker.engine()).isPodman ? networkAsDockers(info, prior) : info;
     return {
       name: found.Name,
       driver: found.Driver,
