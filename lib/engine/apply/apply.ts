@@ -12,6 +12,7 @@ import { Ledger } from "@/lib/engine/recovery/ledger";
 import { activeChanges, keepOldConnections, noteRelease, planRetirements } from "@/lib/engine/release/begin";
 import { conclude, type Ending, type Results } from "@/lib/engine/release/conclude";
 import { ReleaseNotes } from "@/lib/engine/release/notes";
+import { withoutUndo } from "@/lib/engine/release/retirement";
 import type { UndoReport } from "@/lib/engine/release/undo-report";
 import type { WatchOptions } from "@/lib/engine/release/watch";
 import type { Journal, Plan } from "@/lib/engine/types";
@@ -163,6 +164,7 @@ async function begin(
   const graph = referenceGraph(execution.environment.configuration);
   const selection = select(graph, plan.options);
   const before = await prepare(execution, plan);
+  const retirements = await planRetirements(plan, before);
   const applying: Applying = {
     ...changing,
     before,
@@ -172,7 +174,7 @@ async function begin(
     beforeStep,
     done: new Set(),
     notes: new ReleaseNotes(ledger),
-    retirements: await planRetirements(plan, before),
+    retirements: watch ? retirements : withoutUndo(retirements),
     retired: new Set(),
     walk: new Walk(execution, {
       phase: "apply",

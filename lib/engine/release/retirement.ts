@@ -67,3 +67,9 @@ export function retirementsOf(input: RetirementInput): Map<string, Retirement> {
   }
   return retirements;
 }
+
+/** For an apply with no undo, in which an object waits only so that a container can keep running until its own turn. */
+export function withoutUndo(retirements: ReadonlyMap<string, Retirement>): Map<string, Retirement> {
+  const hasSwap = [...retirements.values()].includes("swap");
+  return new Map([...retirements].filter(([, retirement]) => hasSwap && retirement !== "aside"));
+}
