@@ -129,7 +129,10 @@ test("changing or removing any one argument is a change, and an import of them a
         text: container(
           name,
           `start = ${rows === running}`,
-          ...rows.map((row) => (row === edited ? text : written(row, 2))),
+          ...rows
+            .map((row) => (row === edited ? text : written(row, 2)))
+            // A swap limit needs a memory limit.
+            .filter((line) => text || edited[0] !== "memory = §" || !line.startsWith("memory_swap")),
         ),
       })),
     ),

@@ -64,8 +64,9 @@ const listings = {
       ports: (Ports ?? []).flatMap(({ IP, PublicPort, Type }) =>
         PublicPort ? { ip: IP, port: PublicPort, protocol: Type } : [],
       ),
-      networkIds: Object.values(NetworkSettings?.Networks ?? {}).flatMap(({ EndpointID, NetworkID }) =>
-        EndpointID ? NetworkID : [],
+      // Podman gives no endpoint an id.
+      networkIds: Object.values(NetworkSettings?.Networks ?? {}).flatMap(({ EndpointID, IPAddress, NetworkID }) =>
+        EndpointID || IPAddress ? NetworkID : [],
       ),
       isRunning: container.State === "running",
       gateway: containerIn(container.HostConfig?.NetworkMode),
