@@ -18,7 +18,7 @@ export function useLiveEvents(runId: string, loaded: readonly RunEvent[]): reado
     const takeArrived = (): void => {
       const batch = arrived.splice(0);
       setEvents((earlier) => [...earlier, ...batch]);
-      if (batch.some(({ kind }) => kind !== "step" && kind !== "progress")) router.refresh();
+      if (batch.some(({ kind }) => !["step", "progress", "condition"].includes(kind))) router.refresh();
     };
     const close = (): void => {
       clearTimeout(reconnect);

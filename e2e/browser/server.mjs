@@ -10,10 +10,13 @@ export const PASSWORD = "correct horse battery";
 /** The checkout's command, unless the suite has installed the package. */
 export const PLANDOCK = process.env.PLANDOCK_BIN ?? resolve("bin/plandock.js");
 
+/** Only the tests that are about the watch wait for one. */
+const NO_WATCH = { PLANDOCK_WATCH_SECONDS: "0" };
+
 /** `plandock serve` on an empty data folder, and by default a free port. */
 export async function startServer(env = {}, port = 0, flags = []) {
   const data = mkdtempSync(join(tmpdir(), "plandock-data-"));
-  const options = { cwd: tmpdir(), env: { ...process.env, ...env } };
+  const options = { cwd: tmpdir(), env: { ...process.env, ...NO_WATCH, ...env } };
   const child = spawn(process.execPath, [PLANDOCK, "serve", "--port", String(port), "--data", data, ...flags], options);
   const exited = once(child, "exit");
   let log = "";
@@ -90,7 +93,7 @@ export function apiClient(url, token, pollMs) {
 export function startWorker(env) {
   const child = spawn(process.execPath, [PLANDOCK, "worker"], {
     cwd: tmpdir(),
-    env: { ...process.env, ...env },
+    env: { ...process.env, ...NO_WATCH, ...env },
     stdio: ["ignore", "inherit", "pipe"],
   });
   const exited = once(child, "exit");

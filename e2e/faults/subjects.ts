@@ -89,7 +89,7 @@ export async function cli() {
 export async function worker(env = {}) {
   const around = await surroundings();
   globalThis.plandockSingletons?.clear();
-  const variables = { PLANDOCK_DATA: around.path, PLANDOCK_LOG_LEVEL: "error", ...env };
+  const variables = { PLANDOCK_DATA: around.path, PLANDOCK_LOG_LEVEL: "error", PLANDOCK_WATCH_SECONDS: "0", ...env };
   for (const [name, value] of Object.entries<string>(variables)) vi.stubEnv(name, value);
   onTestFinished(async () => void (await db().$disconnect(), vi.unstubAllEnvs()));
   await openData();

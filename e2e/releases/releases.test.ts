@@ -45,6 +45,7 @@ describe.each(readdirSync(RELEASES).filter((name) => /^\d/.test(name)))("what re
       const file = join(data, "plandock.db");
       writeFileSync(file, gunzipSync(readFileSync(join(RELEASES, release, "database.gz"))));
       vi.stubEnv("PLANDOCK_KEY", KEY).stubEnv("PLANDOCK_DATA", data).stubEnv("PLANDOCK_LOG_LEVEL", "warn");
+      vi.stubEnv("PLANDOCK_WATCH_SECONDS", "1");
       postgres = kind === "PostgreSQL" && startPostgres();
       if (postgres) vi.stubEnv("DATABASE_URL", await createDatabase(postgres.url));
       globalThis.plandockSingletons?.clear();

@@ -40,6 +40,7 @@ describe.each(["SQLite", "PostgreSQL"])("what release 0.1.0 let out, on %s", (ki
     const file = join(data, "plandock.db");
     writeFileSync(file, gunzipSync(readFileSync("e2e/secrets/leaks-0.1.0.gz")));
     vi.stubEnv("PLANDOCK_KEY", KEY).stubEnv("PLANDOCK_DATA", data).stubEnv("PLANDOCK_LOG_LEVEL", "warn");
+    vi.stubEnv("PLANDOCK_WATCH_SECONDS", "1");
     postgres = kind === "PostgreSQL" && startPostgres();
     if (postgres) vi.stubEnv("DATABASE_URL", await createDatabase(postgres.url));
     globalThis.plandockSingletons?.clear();

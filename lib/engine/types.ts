@@ -60,8 +60,8 @@ export type EngineEvent =
   | Readonly<{ kind: "progress"; step?: Step; message: string; log?: string }>
   | Readonly<{ kind: "done"; step: Step; id?: string }>
   | Readonly<{ kind: "failed"; step: Step; diagnostics: readonly Diagnostic[] }>
-  /** With the watch come the outputs that the release will have, if it is kept. */
-  | Readonly<{ kind: "stage"; stage: ApplyStage; outputs?: State["outputs"] }>
+  /** With the watch come the outputs that the release will have if it is kept, and whether it has anything to go back to. */
+  | Readonly<{ kind: "stage"; stage: ApplyStage; outputs?: State["outputs"]; canUndo?: boolean }>
   /** Of a watched object, whenever it changes. `secondsLeft` is for one that runs steadily. */
   | Readonly<{
       kind: "condition";

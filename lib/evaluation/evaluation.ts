@@ -2,6 +2,7 @@ import { loadConfiguration } from "@/lib/config/load/load";
 import type { Configuration } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
 import { ProviderError } from "@/lib/engine/provider";
+import type { Decision } from "@/lib/engine/release/watch";
 import type { EngineEvent } from "@/lib/engine/types";
 import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
 import type { Job, JobEvent, Parent } from "@/lib/jobs/job";
@@ -11,13 +12,18 @@ import { graphOfSource } from "@/lib/review/graph/declared";
 import type { GraphNode } from "@/lib/review/graph/graph";
 import { type DiagnosticView, viewDiagnostic } from "@/lib/review/location";
 import { redactor, type Redactor } from "@/lib/secrets/redact";
+import { object } from "@/lib/values/value";
 import { registeredHostsOnly } from "./hosts";
 import { workspacePlugins } from "./plugins";
 
-export type Link = Readonly<{ reporter: Parent; signal: AbortSignal }>;
+export type Link = Readonly<{ reporter: Parent; signal: AbortSignal; decision?(): Decision | undefined }>;
 
 function viewEvent(event: EngineEvent): JobEvent | undefined {
-  if (event.kind === "stage" || event.kind === "condition") return undefined;
+  if (event.kind === "stage") return { kind: "stage", stage: event.stage };
+  if (event.kind === "condition") {
+    const { key, ...condition } = event;
+    return { ...condition, address: key };
+  }
   if (event.kind === "progress")
     return { kind: "progress", address: event.step?.key, message: event.message, log: event.log };
   // There is one refresh for each resource in every plan, which would drown the log.
@@ -53,6 +59,8 @@ export class Evaluation {
       conceals: true,
       signal: this.link.signal,
       onEvent: (event) => {
+        if (event.kind === "stage" && event.outputs)
+          this.link.reporter.openWatch({ outputs: this.redact.value(object(event.outputs)), canUndo: !!event.canUndo });
         const data = viewEvent(event);
         if (data) this.link.reporter.event(data);
       },

@@ -1,6 +1,7 @@
 // The child process in which one configuration is evaluated.
 import { Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
+import type { Decision } from "@/lib/engine/release/watch";
 import { adjustLimits } from "@/lib/hcl/limits";
 import type { Registrar } from "@/lib/jobs/hosts";
 import type { Evaluator, Job, Parent } from "@/lib/jobs/job";
@@ -26,9 +27,10 @@ new Worker(new URL("watchdog.js", import.meta.url), { workerData });
 setInterval(() => Atomics.store(workerData.pulse, 0, 1), 100);
 
 const stopping = new AbortController();
+let decision: Decision | undefined;
 function evaluation(job: Job): Evaluation {
   const hosts = job.hosts.map((host) => ({ ...host, endpoint: withRegister(reporter, host.id, host.endpoint) }));
-  return new Evaluation({ ...job, hosts }, { reporter, signal: stopping.signal });
+  return new Evaluation({ ...job, hosts }, { reporter, signal: stopping.signal, decision: () => decision });
 }
 
 const evaluator: Evaluator = {
@@ -57,12 +59,13 @@ const evaluator: Evaluator = {
     stopping.abort();
     reporter.event({ kind: "progress", message: "Starting nothing more, and waiting for the steps in flight." });
   },
+  decide: (made) => void (decision = made),
 };
 
 const reporter: Parent & Registrar = createBirpc<Parent & Registrar, Evaluator>(evaluator, {
   post: (message) => process.send?.(message),
   on: (listener) => process.on("message", listener),
-  eventNames: ["event"],
+  eventNames: ["event", "openWatch"],
   timeout: -1,
 });
 

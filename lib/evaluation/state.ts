@@ -47,12 +47,13 @@ export function encodeOutputs({ redact }: Evaluation, state: State): NewState["o
   return { full: stringifyJson(encodeValue(outputs)), redacted: redact.value(outputs) };
 }
 
-/** What an apply of `plan` has left, ready to be stored. */
+/** What an apply of `plan` has left, ready to be stored. An undo has taken the plan's moves back. */
 export async function encodeState(
   evaluation: Evaluation,
   environment: Environment,
   plan: Plan,
   applied: State,
+  isUndone = false,
 ): Promise<NewState> {
   const state = await withConcealment(evaluation, { state: applied, variables: plan.variables }, plan.priorState);
   const records = await openRecords(environment, state);
@@ -60,7 +61,7 @@ export async function encodeState(
   const images = await taggedImages(evaluation.job.hosts, views);
   const origins = new Map(
     [...plan.changes, ...plan.drift].flatMap(({ previousAddress, ...change }) =>
-      previousAddress && !change.deposed ? [[recordKey(change), formatAddress(previousAddress)]] : [],
+      previousAddress && !change.deposed && !isUndone ? [[recordKey(change), formatAddress(previousAddress)]] : [],
     ),
   );
   return {

@@ -13,6 +13,7 @@ const jobOf = (text) => ({
   workspaceVariables: [],
   terraformWorkspace: "default",
   workingDirectory: "/",
+  watch: { seconds: 30, leavesFailure: false },
   hosts: [],
   plugins: [],
   environment: [],

@@ -1,3 +1,4 @@
+import type { UndoReport } from "@/lib/engine/release/undo-report";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { NewState } from "./state";
@@ -12,4 +13,7 @@ export type ApplyResult = Readonly<{
   stopped?: boolean;
   /** Why nothing was done: the host is no longer as the approvers saw it. */
   stale?: string;
+  undo?: UndoReport;
+  /** A dead apply had passed its watch, and has been completed. */
+  isFinished?: boolean;
 }>;

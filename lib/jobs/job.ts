@@ -1,11 +1,14 @@
 import type { InstanceAddress } from "@/lib/config/addresses/address";
 import type { FileSet } from "@/lib/config/load/file-kinds";
-import type { PlanOptions, Step } from "@/lib/engine/types";
+import type { Decision } from "@/lib/engine/release/watch";
+import type { ApplyStage, EngineEvent, PlanOptions, Step } from "@/lib/engine/types";
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
 import type { TaggedImage } from "@/lib/providers/docker/image/tags";
 import type { DockerObject } from "@/lib/providers/docker/inventory";
 import type { DiagnosticView } from "@/lib/review/location";
+import type { WatchSettings } from "@/lib/review/outlook";
 import type { Inspection } from "@/lib/review/variables";
+import type { Redacted } from "@/lib/secrets/redacted";
 import type { ApplyResult, ApprovedPlan } from "./apply";
 import type { DriftResult } from "./drift";
 import type { FromHost, Probe, UsableHost } from "./hosts";
@@ -24,6 +27,7 @@ export type Job = RunInputs &
     workspaceVariables: readonly WorkspaceVariable[];
     terraformWorkspace: string;
     workingDirectory: string;
+    watch: WatchSettings;
     hosts: readonly UsableHost[];
     /** Newest first. */
     plugins: readonly PinnedPlugin[];
@@ -62,17 +66,28 @@ export type Evaluator = {
   ): Promise<FromHost<string>>;
   /** Starts nothing new, and lets the calls in flight finish. */
   stop(): void;
+  /** Ends the watch early. */
+  decide(decision: Decision): void;
 };
 
 /** A line of a run's log that its evaluation writes. */
 export type JobEvent =
   | Readonly<{ kind: "step"; address: string; action: Step["action"]; state: "started" | "done" | "failed" }>
-  | Readonly<{ kind: "progress"; address?: string; message: string; log?: string }>;
+  | Readonly<{ kind: "progress"; address?: string; message: string; log?: string }>
+  | Readonly<{ kind: "stage"; stage: ApplyStage }>
+  | (Omit<Extract<EngineEvent, { kind: "condition" }>, "key"> & Readonly<{ address: string }>);
+
+/** `outputs` is an object of those that the release will have, if it is kept. */
+export type OpenWatch = Readonly<{ outputs: Redacted; canUndo: boolean }>;
 
 export type Reporter = {
   event(data: JobEvent): void;
   /** Resolves once the entry is in the database. */
   journal(entry: string): Promise<void>;
+  /** From here on, a person may keep or undo the release. */
+  openWatch(watch: OpenWatch): void;
+  /** Accepts no more decisions, and gives the one that was made. */
+  closeWatch(): Promise<Decision | undefined>;
 };
 
 /** What the child process calls in the worker. */

@@ -16,7 +16,7 @@ import { listPlugins, setPluginUsers } from "./plugins/plugins";
 import { finishPlan } from "./runs/results";
 import { claimRun, newWorkspace, person, queueRun, viewRun, withDatabase } from "./testing";
 import { partVersion } from "./workspaces/parts";
-import { setAccess, setApprovalRule, setEngineSettings } from "./workspaces/settings";
+import { setAccess, setApprovalRule, setEngineSettings, setWatchSettings } from "./workspaces/settings";
 import {
   deleteVariable,
   setFromTfvars,
@@ -79,6 +79,7 @@ describe.each([
     part("engine"),
     (by, n) => setEngineSettings(by, { terraformWorkspace: `w${n}`, workingDirectory: "/" }),
   ],
+  ["the watch", part("watch"), (by, n) => setWatchSettings(by, { watchSeconds: n + 5, leavesFailure: false })],
   ["the workspace's host", part("host"), (by, n) => chooseHost(by, { hostId: hostIds[n] })],
   ["a variable", variableVersion, (by, n) => setVariable(by, variable(`${n}`))],
   [

@@ -10,6 +10,8 @@ const amount = (name: string, fallback: number, least = 1, most = 10_000): z.Zod
   return z.coerce.number({ error }).int({ error }).min(least, { error }).max(most, { error }).default(fallback);
 };
 
+export const LONGEST_WATCH_SECONDS = 3600;
+
 const environment = z.object({
   /** Where the package is, for its migrations and examples. The command sets it. */
   PLANDOCK_HOME: z.string().default("."),
@@ -52,6 +54,7 @@ const environment = z.object({
     .default("info"),
   PLANDOCK_WORKER_RUNS: amount("PLANDOCK_WORKER_RUNS", 8),
   PLANDOCK_LEASE_SECONDS: amount("PLANDOCK_LEASE_SECONDS", 20, 2),
+  PLANDOCK_WATCH_SECONDS: amount("PLANDOCK_WATCH_SECONDS", 30, 0, LONGEST_WATCH_SECONDS),
   PLANDOCK_MAX_MEMORY_MB: amount("PLANDOCK_MAX_MEMORY_MB", 2048, 200, 1_000_000),
   PLANDOCK_MAX_COMPUTE_SECONDS: amount("PLANDOCK_MAX_COMPUTE_SECONDS", 60),
   PLANDOCK_MAX_PLAN_MINUTES: amount("PLANDOCK_MAX_PLAN_MINUTES", 10),
@@ -90,6 +93,8 @@ export type Settings = Readonly<{
   logLevel: string;
   workerRuns: number;
   leaseMs: number;
+  /** For a workspace that has chosen no length of its own. */
+  watchSeconds: number;
   limits: UploadLimits &
     Readonly<{ memoryMb: number; computeSeconds: number; planMinutes: number; applyMinutes: number }>;
   /** The language's limits that have been moved, by their variable's name. */
@@ -118,6 +123,7 @@ export function settings(): Settings {
     logLevel: values.PLANDOCK_LOG_LEVEL,
     workerRuns: values.PLANDOCK_WORKER_RUNS,
     leaseMs: values.PLANDOCK_LEASE_SECONDS * 1000,
+    watchSeconds: values.PLANDOCK_WATCH_SECONDS,
     limits: {
       memoryMb: values.PLANDOCK_MAX_MEMORY_MB,
       computeSeconds: values.PLANDOCK_MAX_COMPUTE_SECONDS,

@@ -20,6 +20,7 @@ export function withDatabase() {
   const data = mkdtempSync(join(tmpdir(), "plandock-test-"));
   vi.stubEnv("PLANDOCK_DATA", data);
   vi.stubEnv("PLANDOCK_LOG_LEVEL", "warn");
+  vi.stubEnv("PLANDOCK_WATCH_SECONDS", "0");
   beforeAll(async () => {
     const server = inject("postgres");
     vi.stubEnv("DATABASE_URL", server ? await createDatabase(server) : "");
@@ -50,7 +51,9 @@ export const fileSet = (files) =>
   new Map(
     Object.entries(files).map(([path, file]) => [
       path,
-      typeof file.link === "string" ? { content: Buffer.alloc(0), mode: 0o777, ...file } : { content: Buffer.from(file), mode: 0o644 },
+      typeof file.link === "string"
+        ? { content: Buffer.alloc(0), mode: 0o777, ...file }
+        : { content: Buffer.from(file), mode: 0o644 },
     ]),
   );
 

@@ -1,4 +1,5 @@
 import { createBirpc } from "birpc";
+import type { Decision } from "@/lib/engine/release/watch";
 import type { Registrar } from "@/lib/jobs/hosts";
 import type { Evaluator, Parent, Reporter } from "@/lib/jobs/job";
 import { Refusal, toRefusal } from "@/lib/server/errors";
@@ -15,6 +16,8 @@ type Options = Readonly<{
   registrar?: Registrar;
   /** Lets the calls in flight finish. */
   stop?: AbortSignal;
+  /** Ends the watch. Its reason is the Decision. */
+  decided?: AbortSignal;
   /** Ends the process at once. */
   kill?: AbortSignal;
 }>;
@@ -24,7 +27,12 @@ export const planTime = (): Options => ({
   setting: "PLANDOCK_MAX_PLAN_MINUTES",
 });
 
-const silent: Reporter = { event: () => {}, journal: () => Promise.reject(new Error("Only an apply has a journal.")) };
+const silent: Reporter = {
+  event: () => {},
+  journal: () => Promise.reject(new Error("Only an apply has a journal.")),
+  openWatch: () => {},
+  closeWatch: () => Promise.reject(new Error("Only an apply has a watch.")),
+};
 
 const install: Parent["install"] = (plugin) =>
   installPinned(plugin).then(
@@ -34,7 +42,7 @@ const install: Parent["install"] = (plugin) =>
 
 /** Runs `work` against a new child process, so that a configuration that loops or eats memory takes nothing else down. */
 export async function inChild<Result>(
-  { minutes, setting, reporter = silent, registrar, stop, kill }: Options,
+  { minutes, setting, reporter = silent, registrar, stop, decided, kill }: Options,
   work: (evaluator: Evaluator) => Promise<Result>,
 ): Promise<Result> {
   const { child, ended } = takeProcess();
@@ -43,7 +51,7 @@ export async function inChild<Result>(
     {
       post: (message) => child.send(message, () => {}),
       on: (listener) => child.on("message", listener),
-      eventNames: ["stop"],
+      eventNames: ["stop", "decide"],
       timeout: -1,
     },
   );
@@ -65,6 +73,7 @@ export async function inChild<Result>(
   try {
     const result = work(evaluator);
     onAbort(stop, () => evaluator.$closed || void evaluator.stop());
+    onAbort(decided, () => evaluator.$closed || void evaluator.decide(decided?.reason as Decision));
     onAbort(kill, () => end(kill?.reason));
     return await result;
   } finally {

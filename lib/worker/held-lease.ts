@@ -10,6 +10,8 @@ export type HeldLease<Held extends Lease = RunLease> = Readonly<{
   lease: Held;
   /** Set when someone cancels the apply. */
   canceled: AbortSignal;
+  /** Set when someone keeps or undoes the release during its watch, with that Decision as its reason. */
+  decided: AbortSignal;
   /** Set when the job is no longer this worker's, or soon may not be. Nothing more may be done for it outside. */
   lost: AbortSignal;
   /** Rides out an outage of the database for as long as the lease lasts. */
@@ -18,7 +20,7 @@ export type HeldLease<Held extends Lease = RunLease> = Readonly<{
 
 /** Keeps renewing a lease while `work` runs. */
 export async function holding(lease: Lease, work: (held: HeldLease<Lease>) => Promise<void>): Promise<void> {
-  const [canceled, lost, over] = [new AbortController(), new AbortController(), new AbortController()];
+  const [canceled, decided, lost, over] = Array.from({ length: 4 }, () => new AbortController());
   const { leaseMs } = settings();
   const expire = (): void =>
     lost.abort(new Refusal("unavailable", `Its worker could not write to the database for ${leaseMs / 1000} s.`));
@@ -27,10 +29,11 @@ export async function holding(lease: Lease, work: (held: HeldLease<Lease>) => Pr
   async function heartbeat(): Promise<void> {
     const askedAt = performance.now();
     try {
-      const status = await underLease(lease, async (_tx, run) => run?.status);
+      const run = await underLease(lease, async (_tx, run) => run);
       clearTimeout(expiry);
       expiry = setTimeout(expire, leaseMs - (performance.now() - askedAt));
-      if (status === "stopping") canceled.abort();
+      if (run?.status === "stopping") canceled.abort();
+      if (run?.progress?.decided) decided.abort(run.progress.decided.decision);
     } catch (error) {
       if (!(error instanceof LeaseLost)) throw error;
       lost.abort(error);
@@ -48,7 +51,7 @@ export async function holding(lease: Lease, work: (held: HeldLease<Lease>) => Pr
 
   const beating = pause(HEARTBEAT_MS, over.signal).then(() => repeat(HEARTBEAT_MS, heartbeat, over.signal));
   try {
-    await work({ lease, canceled: canceled.signal, lost: lost.signal, persist });
+    await work({ lease, canceled: canceled.signal, decided: decided.signal, lost: lost.signal, persist });
   } finally {
     over.abort();
     await beating;

@@ -7,6 +7,7 @@ import { readEnvironment } from "@/lib/server/plugins/environment";
 import { usablePlugins } from "@/lib/server/plugins/plugins";
 import { keyFor, unsealJson } from "@/lib/server/storage/vault";
 import { readUpload } from "@/lib/server/uploads/manifest";
+import { watchSettingsOf } from "@/lib/server/workspaces/settings";
 import { readVariables } from "@/lib/server/workspaces/variables";
 
 /** The workspace is read first, so a change to anything else while this runs shows as a newer revision. */
@@ -18,6 +19,7 @@ export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace:
     workspaceVariables: await readVariables(workspace.id),
     terraformWorkspace: workspace.terraformWorkspace,
     workingDirectory: workspace.workingDirectory,
+    watch: watchSettingsOf(workspace),
     hosts: await usableHosts(workspace),
     plugins: await usablePlugins(workspace),
     environment: await readEnvironment(workspace.id),

@@ -14,7 +14,7 @@ import { inChild, planTime } from "./child";
 import type { HeldLease } from "./held-lease";
 import { loadJob } from "./jobs";
 import { preparePlan, refusedTakeovers } from "./planning";
-import { progressWriter } from "./progress";
+import { type ProgressWriter, progressWriter } from "./progress";
 import { registrarFor } from "./registrar";
 
 const applyTime = () => ({ minutes: settings().limits.applyMinutes, setting: "PLANDOCK_MAX_APPLY_MINUTES" });
@@ -39,21 +39,36 @@ async function planRun(held: HeldLease, shutdown: AbortSignal): Promise<void> {
   await persist(() => finishPlan(lease, revision, result));
 }
 
-/** Finds out what an apply that ended with no result had done. */
+/** Finds out what an apply that ended with no result had done. A watched one is undone, or completed if its watch was over. */
 async function settleRun(held: HeldLease, job: Job, approved: ApprovedPlan, cause: string): Promise<ApplyResult> {
   const journal = await readJournal(held.lease);
   if (journal.length === 0) return { diagnostics: [failure("Nothing was applied", `${cause} Plan again.`)] };
-  const { diagnostics, ...settled } = await inChild(
-    { ...planTime(), registrar: registrarFor(job.workspaceId, held) },
-    (evaluator) => evaluator.settle(job, approved, journal),
-  );
-  return {
-    ...settled,
-    diagnostics: [
-      failure("The apply did not finish", `${cause} What it had done is in state: plan again to do the rest.`),
-      ...diagnostics,
-    ],
-  };
+  const [reporter, registrar] = [progressWriter(held), registrarFor(job.workspaceId, held)];
+  const settled = await inChild({ ...applyTime(), reporter, registrar, kill: held.lost }, (evaluator) =>
+    evaluator.settle(job, approved, journal),
+  ).finally(reporter.flush);
+  const rest = settled.undo ? "" : " What it had done is in state: plan again to do the rest.";
+  const news: DiagnosticView = settled.isFinished
+    ? { severity: "warning", summary: "The apply was completed after an interruption", detail: cause }
+    : failure("The apply did not finish", cause + rest);
+  return { ...settled, diagnostics: [news, ...settled.diagnostics] };
+}
+
+/** A shutdown waits for a watch that has begun: to stop it would undo a release that may be good. */
+function stopSignal(
+  { canceled }: HeldLease,
+  shutdown: AbortSignal,
+  reporter: ProgressWriter,
+  over: AbortSignal,
+): AbortSignal {
+  const stop = new AbortController();
+  function windDown(): void {
+    if (["prepare", "change"].includes(reporter.stage() ?? "prepare")) stop.abort();
+    else log().info("Waiting for a release to be kept or undone before stopping");
+  }
+  if (shutdown.aborted) windDown();
+  shutdown.addEventListener("abort", windDown, { signal: over });
+  return AbortSignal.any([canceled, stop.signal]);
 }
 
 async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyResult> {
@@ -74,15 +89,20 @@ async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyRe
 
   const reporter = progressWriter(held);
   const registrar = registrarFor(workspace.id, held);
-  const signals = { stop: AbortSignal.any([held.canceled, shutdown]), kill: held.lost };
+  const over = new AbortController();
+  const signals = { stop: stopSignal(held, shutdown, reporter, over.signal), decided: held.decided, kill: held.lost };
   try {
     return await inChild({ ...applyTime(), reporter, registrar, ...signals }, async (evaluator) => {
       const refused = await refusedTakeovers(evaluator, job, { encoded: approved.encoded, summary: run.summary }, true);
-      return refused.length > 0 ? { diagnostics: refused } : evaluator.apply(job, approved);
+      return refused.length > 0
+        ? { diagnostics: refused }
+        : evaluator.apply({ ...job, watch: run.outlook?.watch ?? job.watch }, approved);
     }).finally(reporter.flush);
   } catch (error) {
     if (error instanceof LeaseLost) throw error;
     return settleRun(held, job, approved, toRefusal(error).message);
+  } finally {
+    over.abort();
   }
 }
 
@@ -94,7 +114,7 @@ async function applyAndRecord(held: HeldLease, shutdown: AbortSignal): Promise<v
   });
 }
 
-/** Does a claimed run's next part. `shutdown` stops an apply as a cancel does, and leaves a plan to another worker. */
+/** Does a claimed run's next part. `shutdown` stops an apply that is not yet watched, and leaves a plan to another worker. */
 export async function workOn(held: HeldLease, shutdown: AbortSignal): Promise<void> {
   const { lease } = held;
   const { id: run, status } = lease.run;

@@ -26,7 +26,18 @@ const REVIEW_WORDS = {
   dismissed: "Request for changes dismissed",
 } as const;
 
+const STAGE_WORDS = {
+  prepare: "Preparing. Nothing that runs is touched yet.",
+  change: "Making the changes.",
+  watch: "Watching the new containers.",
+  finish: "Deleting the old objects.",
+  undo: "Undoing the run.",
+} as const;
+
 function describe(event: RunEvent): string {
+  if (event.kind === "stage") return STAGE_WORDS[event.stage];
+  if (event.kind === "condition") return `${event.address}: ${event.verdict === "well" ? "well" : event.status}`;
+  if (event.kind === "decision") return `${event.by} chose to ${event.decision} the release now.`;
   if (event.kind === "progress") return [event.address, event.message, event.log].filter(Boolean).join(": ");
   if (event.kind === "purge") return `Files and values purged by ${event.by}.`;
   if (event.kind === "note" || event.kind === "comment") return `${event.by}: ${event.note}`;
@@ -52,7 +63,7 @@ export function LogTab({ events }: Readonly<{ events: readonly RunEvent[] }>): R
             <span
               className={clsx(
                 "min-w-0 leading-6 wrap-anywhere",
-                event.kind === "step" || event.kind === "progress" ? "font-mono" : "text-sm font-medium",
+                ["step", "progress", "condition"].includes(event.kind) ? "font-mono" : "text-sm font-medium",
                 event.kind === "step" && event.state === "failed" && "text-red",
               )}
             >

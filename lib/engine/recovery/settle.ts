@@ -55,7 +55,10 @@ type Unsettled = Readonly<{
   state: State;
   entries: readonly string[];
   isPatient?: boolean;
-  /** Where to go on with the entries, if they are those of an apply that may have to be undone or finished. */
+  /**
+   * Where to go on with the entries, if they are those of an apply that may have to be undone or finished. Without it
+   * nothing outside is changed, so a plan may settle with no lock.
+   */
   journal?: Journal;
 }>;
 
@@ -76,7 +79,8 @@ export async function settle(
       execution.report.warn(undefined, "Interrupted change not yet settled", detail);
     });
   }
-  const { results, diagnostics, ...ending } = await recoverRelease(environment, ledger, state);
+  const recovered: Recovered = journal ? await recoverRelease(environment, ledger, state) : { diagnostics: [] };
+  const { results, diagnostics, ...ending } = recovered;
   await ledger.detach();
   const { records } = ledger;
   const isUnchanged =

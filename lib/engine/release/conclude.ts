@@ -42,10 +42,10 @@ const alreadyDown = ({ notes }: Applying): Set<string> =>
 
 /** Reports each object that fails, and taints it so that the next plan replaces it. */
 async function watchRelease(applying: Applying, options: WatchOptions, { outputs }: Results): Promise<void> {
-  const { execution, ledger, changes } = applying;
+  const { execution, ledger, changes, notes } = applying;
   const objects = await servingObjects(applying);
   if (objects.length === 0) return;
-  execution.emit({ kind: "stage", stage: "watch", outputs });
+  execution.emit({ kind: "stage", stage: "watch", outputs, canUndo: notes.get("release") !== undefined });
   const excused = alreadyDown(applying);
   const found = await watch(execution, {
     objects,
@@ -53,7 +53,7 @@ async function watchRelease(applying: Applying, options: WatchOptions, { outputs
     isFatal: ({ record }) => !excused.has(recordKey(record)),
     revive: (held) => restoreObject(applying, held, true),
     isCalledOff: () => execution.isStopped || options.decision?.() !== undefined,
-  });
+  }).finally(options.close);
   for (const [held, { verdict, reason }] of found) {
     if (verdict !== "failed") continue;
     const key = recordKey(held.record);

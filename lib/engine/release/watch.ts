@@ -10,12 +10,16 @@ const POLL_MS = 200;
 /** Many objects are looked at less often, so that the watch does not load their host. */
 const POLL_MS_EACH = 20;
 
+export type Decision = "keep" | "undo";
+
 export type WatchOptions = Readonly<{
   milliseconds: number;
   /** A failed release stays in place, to be looked at. */
   leavesFailure?: boolean;
   /** What a person has decided during the watch, if anything. */
-  decision?(): "keep" | "undo" | undefined;
+  decision?(): Decision | undefined;
+  /** Called as the watch ends. Once it resolves, `decision` must have every decision that was accepted, and change no more. */
+  close?(): Promise<void>;
 }>;
 
 type Watch = Readonly<{

@@ -2,11 +2,26 @@ import { apply as applyPlan } from "@/lib/engine/apply/apply";
 import { interrupted } from "@/lib/engine/execution";
 import { decodePlan } from "@/lib/engine/plan/file";
 import { settle as settleJournal } from "@/lib/engine/recovery/settle";
+import type { Decision, WatchOptions } from "@/lib/engine/release/watch";
+import type { Journal } from "@/lib/engine/types";
 import { accountFor } from "@/lib/evaluation/account";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { guardOf } from "@/lib/evaluation/guard";
 import { encodeState } from "@/lib/evaluation/state";
 import type { ApplyResult, ApprovedPlan } from "@/lib/jobs/apply";
+
+const journalOf = ({ link }: Evaluation): Journal => ({ append: (entry) => link.reporter.journal(entry) });
+
+function watchOf({ job: { watch }, link }: Evaluation): WatchOptions | undefined {
+  if (watch.seconds === 0) return undefined;
+  let final: Decision | undefined;
+  return {
+    milliseconds: watch.seconds * 1000,
+    leavesFailure: watch.leavesFailure,
+    decision: () => final ?? link.decision?.(),
+    close: async () => void (final = await link.reporter.closeWatch()),
+  };
+}
 
 export async function apply(evaluation: Evaluation, approved: ApprovedPlan): Promise<ApplyResult> {
   const [plan, environment] = [decodePlan(approved.encoded), evaluation.environment()];
@@ -17,19 +32,21 @@ export async function apply(evaluation: Evaluation, approved: ApprovedPlan): Pro
   } catch (error) {
     return { diagnostics: evaluation.explain(error), stopped: evaluation.link.signal.aborted };
   }
-  const { state, diagnostics, openEntries } = await applyPlan(environment, {
+  const { state, diagnostics, openEntries, undone } = await applyPlan(environment, {
     plan,
     runId: approved.runId,
     openEntries: evaluation.job.openIntents,
-    journal: { append: (entry) => evaluation.link.reporter.journal(entry) },
+    journal: journalOf(evaluation),
     beforeStep,
+    watch: watchOf(evaluation),
   });
   const settled = await settleJournal(environment, { state, entries: openEntries, isPatient: true });
   return {
-    state: await encodeState(evaluation, environment, plan, settled.state),
+    state: await encodeState(evaluation, environment, plan, settled.state, !!undone),
     openIntents: settled.openEntries,
     diagnostics: evaluation.view(diagnostics.filter((diagnostic) => diagnostic !== interrupted)),
     stopped: diagnostics.includes(interrupted),
+    undo: undone,
   };
 }
 
@@ -39,14 +56,18 @@ export async function settle(
   entries: readonly string[],
 ): Promise<ApplyResult> {
   const [plan, environment] = [decodePlan(approved.encoded), evaluation.environment()];
-  const { state, diagnostics, openEntries } = await settleJournal(environment, {
+  const { state, diagnostics, openEntries, undone, isFinished } = await settleJournal(environment, {
     state: plan.priorState,
     entries: [...evaluation.job.openIntents, ...entries],
     isPatient: true,
+    journal: journalOf(evaluation),
   });
+  const account = undone || isFinished ? [] : [accountFor(plan, state, approved.runId)];
   return {
-    state: await encodeState(evaluation, environment, plan, state),
+    state: await encodeState(evaluation, environment, plan, state, !!undone),
     openIntents: openEntries,
-    diagnostics: evaluation.view([accountFor(plan, state, approved.runId), ...diagnostics]),
+    diagnostics: evaluation.view([...account, ...diagnostics]),
+    undo: undone,
+    isFinished,
   };
 }

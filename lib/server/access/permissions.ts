@@ -35,6 +35,7 @@ export const permissions = {
   "run.read-logs": { role: "approver", to: "read a container's log" },
   "run.apply": { role: "approver", to: "apply" },
   "run.cancel": { role: "approver", to: "cancel an apply" },
+  "run.decide": { role: "approver", to: "keep or undo a release" },
   "run.dismiss": { role: "admin", to: "dismiss a request for changes", inPerson: true },
   "run.purge": { role: "admin", to: "purge a run", inPerson: true },
 } as const satisfies Record<string, Rule>;

@@ -1,3 +1,4 @@
+import type { UndoReport as Undo } from "@/lib/engine/release/undo-report";
 import type { PlanOptions as Options } from "@/lib/engine/types";
 import type { DriftResult as Drift } from "@/lib/jobs/drift";
 import type { RunHost } from "@/lib/jobs/hosts";
@@ -6,15 +7,18 @@ import type { TaggedImage as Image } from "@/lib/providers/docker/image/tags";
 import type { Summary as PlanSummary } from "@/lib/review/diff/changes";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { DiagnosticView } from "@/lib/review/location";
+import type { Outlook as PlanOutlook } from "@/lib/review/outlook";
 import type { SearchFact } from "@/lib/review/search-facts";
 import type { VariableView } from "@/lib/review/variables";
 import type { ApprovalRule as Rule } from "@/lib/server/gate/approval-rule";
 import type { DeliveryResult as Result, Notification as Message } from "@/lib/server/notifications/messages";
 import type { EventData } from "@/lib/server/runs/events";
+import type { ApplyProgress as Progress } from "@/lib/server/runs/watch";
 
 declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- The generated client looks its JSON types up here.
   namespace PrismaJson {
+    type ApplyProgress = Progress;
     type ApprovalRule = Rule;
     type DeliveryResult = Result;
     type Diagnostics = readonly DiagnosticView[];
@@ -23,12 +27,14 @@ declare global {
     type Findings = readonly Finding[];
     type Notification = Message;
     type Operation = RunOperation;
+    type Outlook = PlanOutlook;
     type PlanOptions = Options;
     type RunHosts = readonly RunHost[];
     type SearchFacts = readonly SearchFact[];
     type Strings = readonly string[];
     type Summary = PlanSummary;
     type TaggedImage = Image;
+    type UndoReport = Undo;
     type Variables = readonly VariableView[];
   }
 }

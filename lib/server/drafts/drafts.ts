@@ -31,7 +31,7 @@ export type DraftInspection = Readonly<{
 
 /**
  * What the New run form starts from: all of the run `fromRunId`, or else the last upload with the variables of the last
- * applied run. A destroy starts from the last applied files too.
+ * applied run. A destroy, and the first run after an undo, start from the last applied files too.
  */
 export async function startDraft(
   grant: Grant<"workspace.plan">,
@@ -42,7 +42,8 @@ export async function startDraft(
   const own = { workspaceId, ...kindIs("plannedHere") };
   const from = fromRunId ? await db().run.findUnique({ where: { id: fromRunId, ...own } }) : null;
   const base = from ?? (await findLastApplied(grant.workspace));
-  const last = from ?? (destroy ? base : null) ?? (await db().run.findFirst({ where: own, orderBy }));
+  const latest = await db().run.findFirst({ where: own, orderBy });
+  const last = from ?? (destroy || latest?.undo ? base : null) ?? latest;
   const startingUploadId = uploadId ?? last?.uploadId;
   const upload = startingUploadId ? await findUpload(grant, startingUploadId) : undefined;
   // An upload that is named is either new, or the last applied one with something adopted.

@@ -56,14 +56,15 @@ export const changesOnlyState = ({ kind, options }: Run): boolean =>
 
 /**
  * The run whose files and variables a version stands for. That is the one that wrote it, unless it changed only state:
- * files that match such a version plan no changes, so they never write one of their own.
+ * files that match such a version plan no changes, so they never write one of their own. A version that an undo left
+ * stands for what the one before it did.
  */
 export async function configurationOf(workspaceId: string, serial: number): Promise<Run> {
   const writer =
     (await db()
       .stateVersion.findUnique({ where: { workspaceId_serial: { workspaceId, serial } } })
       .run()) ?? refuse("not-found", `There is no state version ${serial}.`);
-  if (!changesOnlyState(writer)) return writer;
+  if (!changesOnlyState(writer) && !writer.undo) return writer;
 
   const next = await db().stateVersion.findFirst({
     where: { workspaceId, serial: { gt: serial } },
@@ -77,7 +78,14 @@ export async function configurationOf(workspaceId: string, serial: number): Prom
     orderBy: { number: "desc" },
   });
   const match = unchanged.find(({ options }) => plansEverything(options));
-  return match ? db().run.findUniqueOrThrow({ where: { id: match.id } }) : writer;
+  if (match) return db().run.findUniqueOrThrow({ where: { id: match.id } });
+  const before =
+    writer.undo &&
+    (await db().stateVersion.findFirst({
+      where: { workspaceId, serial: { lt: serial } },
+      orderBy: { serial: "desc" },
+    }));
+  return before ? configurationOf(workspaceId, before.serial) : writer;
 }
 
 /** The run whose files and variables are the workspace's configuration. */

@@ -1,3 +1,4 @@
+import type { ApplyStage } from "@/lib/engine/types";
 import type { Review } from "@/lib/review/review";
 import type { VariableView } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
@@ -25,6 +26,8 @@ import { openPlan } from "./plans";
 export type RunOutcome = RunListing &
   Readonly<{
     diagnostics: readonly QuotedDiagnostic[];
+    /** Null unless the run is being applied. */
+    stage: ApplyStage | null;
     editedInBrowser: boolean;
     /** The applied run whose browser edits this run's files do not have. */
     undoesEditsOf?: RunLink;
@@ -59,6 +62,7 @@ export async function describeOutcome(grant: Grant<"run.read">): Promise<RunOutc
     ...toRunListing({ ...run, workspace, createdBy }),
     findings: await withMentionsFor(grant.actor, run.findings),
     diagnostics: await quoteDiagnostics(grant, run.uploadId, run.diagnostics),
+    stage: run.progress?.stage ?? (run.status === "applying" ? "prepare" : null),
     editedInBrowser: upload.originalId !== null,
     undoesEditsOf: undoesEdits ? { id: previous.id, number: previous.number } : undefined,
   };

@@ -1,6 +1,6 @@
 import type { EarlierRun, EarlierRuns } from "@/lib/jobs/plan";
 import { db } from "@/lib/server/database/client";
-import type { Run } from "@/lib/server/database/generated/client";
+import { Prisma, type Run, type Upload } from "@/lib/server/database/generated/client";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { readFull } from "@/lib/server/storage/blobs";
 import { readUpload } from "@/lib/server/uploads/manifest";
@@ -8,16 +8,28 @@ import { runKinds } from "./kinds";
 
 const MOST_PARTIAL_APPLIES = 10;
 
-export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<EarlierRuns> {
+async function latestWriters(where: Prisma.StateVersionWhereInput): Promise<(Run & { upload: Upload })[]> {
   const versions = await db().stateVersion.findMany({
-    where: { workspaceId },
+    where,
     orderBy: { serial: "desc" },
     take: MOST_PARTIAL_APPLIES + 1,
     include: { run: { include: { upload: true } } },
   });
-  const runs = versions.map(({ run }) => run);
+  return versions.map(({ run }) => run);
+}
+
+export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<EarlierRuns> {
+  const runs = await latestWriters({ workspaceId, run: { undo: { equals: Prisma.DbNull } } });
   const at = runs.findIndex(wasAppliedWhole);
-  const since = at < 0 ? runs : runs.slice(0, at);
+  // An undone run stands only for the objects that it left behind, however many such runs there have been.
+  const undone = await latestWriters({
+    workspaceId,
+    run: { undo: { not: Prisma.DbNull }, number: { gt: runs[at]?.number } },
+  });
+  const leftSome = undone.filter(({ undo }) =>
+    undo!.objects.some(({ outcome }) => ["kept", "failed"].includes(outcome)),
+  );
+  const since = [...(at < 0 ? runs : runs.slice(0, at)), ...leftSome];
   const { manifestHash } = await db().upload.findUniqueOrThrow({ where: { id: uploadId } });
 
   async function load({ id, root, upload, planHash }: (typeof runs)[number]): Promise<EarlierRun> {

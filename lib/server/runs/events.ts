@@ -1,3 +1,4 @@
+import type { Decision } from "@/lib/engine/release/watch";
 import type { JobEvent } from "@/lib/jobs/job";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
@@ -15,6 +16,7 @@ export type EventData =
       note?: string;
     }>
   | JobEvent
+  | Readonly<{ kind: "decision"; decision: Decision; by: string }>
   | Readonly<{ kind: "note"; by: string; note: string }>
   | Readonly<{ kind: "comment"; by: string; note: string }>
   /** `elsewhere` names the run's files and variables that other runs had too. */

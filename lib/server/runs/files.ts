@@ -1,6 +1,6 @@
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import type { Run, Upload } from "@/lib/server/database/generated/client";
+import { Prisma, type Run, type Upload } from "@/lib/server/database/generated/client";
 import { readManifest } from "@/lib/server/uploads/manifest";
 import { findUpload } from "@/lib/server/uploads/uploads";
 import { runKinds } from "./kinds";
@@ -23,7 +23,7 @@ export const lastAppliedBefore = ({ workspaceId, number, kind }: Run): Promise<(
       number: { lt: number },
       upload: { purged: false },
       ...(runKinds[kind].appliedHere
-        ? { version: { isNot: null } }
+        ? { version: { isNot: null }, undo: { equals: Prisma.DbNull } }
         : { kind, status: { in: ["approved", "unchanged"] } }),
     },
     orderBy: { number: "desc" },

@@ -8,7 +8,7 @@ type Columns = "id" | "number" | "kind" | "status" | "message" | "commit" | "opt
 
 /** `importedFrom` is the API's name for the tool and version that made an external plan. */
 export type RunListing = Readonly<Pick<Run, Columns | "findings" | "approvedBy">> &
-  Readonly<{ workspace: string; importedFrom: string | null; createdBy: string; createdAt: string }>;
+  Readonly<{ workspace: string; importedFrom: string | null; createdBy: string; createdAt: string; undone: boolean }>;
 
 export const runListing = { workspace: { select: { name: true } }, createdBy: { select: { email: true } } } as const;
 
@@ -18,6 +18,7 @@ export const toRunListing = (run: Prisma.RunGetPayload<{ include: typeof runList
   number: run.number,
   kind: run.kind,
   status: run.status,
+  undone: run.undo !== null,
   message: run.message,
   commit: run.commit,
   importedFrom: run.externalTool,

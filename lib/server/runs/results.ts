@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { ApplyResult } from "@/lib/jobs/apply";
 import type { PlanResult } from "@/lib/jobs/plan";
 import { db, type Transaction } from "@/lib/server/database/client";
-import type { Prisma, Run } from "@/lib/server/database/generated/client";
+import { Prisma, type Run } from "@/lib/server/database/generated/client";
 import { recheckDrift } from "@/lib/server/drift/checks";
 import { variableAuthors } from "@/lib/server/gate/authors";
 import { writeVersion } from "@/lib/server/history/store";
@@ -13,6 +13,7 @@ import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/stor
 import { type EventData, recordEvents } from "./events";
 import { sealLog } from "./logs";
 import { advance, outdatePlans } from "./status";
+import type { ApplyProgress } from "./watch";
 
 /** What a run keeps of the variables and hosts that its plan read from the workspace. */
 async function readFromWorkspace(
@@ -59,8 +60,10 @@ export function recordProgress(
   lease: RunLease,
   events: readonly (EventData & Readonly<{ at: Date }>)[],
   journal: readonly string[],
+  news?: ApplyProgress,
 ): Promise<void> {
-  return underLease(lease, async (tx, { id: runId }) => {
+  return underLease(lease, async (tx, { id: runId, progress }) => {
+    if (news) await tx.run.update({ where: { id: runId }, data: { progress: { ...progress, ...news } } });
     await recordEvents(tx, runId, events);
     await tx.journalEntry.createMany({ data: journal.map((entry) => ({ runId, sealed: seal(entry) })) });
   });
@@ -77,7 +80,7 @@ export async function readJournal({ run }: RunLease): Promise<string[]> {
 /** Writes the state version, ends the run and frees the workspace, all or nothing. */
 export function finishApply(
   lease: RunLease,
-  { diagnostics, state, openIntents, stopped, stale }: ApplyResult,
+  { diagnostics, state, openIntents, stopped, stale, undo }: ApplyResult,
 ): Promise<void> {
   return underLease(lease, async (tx, run) => {
     if (state) {
@@ -96,8 +99,8 @@ export function finishApply(
 
     const shutDown = stopped && run.status !== "stopping";
     // A call that a cancel cuts short answers with an error, which the run shows but does not fail for.
-    const failed = stopped ? shutDown : diagnostics.some(({ severity }) => severity === "error");
-    const data = { diagnostics: [...diagnostics.map(sealLog), ...run.diagnostics] };
+    const failed = !!undo || (stopped ? shutDown : diagnostics.some(({ severity }) => severity === "error"));
+    const data = { diagnostics: [...diagnostics.map(sealLog), ...run.diagnostics], progress: Prisma.DbNull, undo };
     if (stale) return advance(tx, run, "outdate", { data, note: stale });
     await advance(tx, run, failed ? "fail" : stopped ? "cancel" : "finish", {
       data,

@@ -23,6 +23,7 @@ const parts = {
     what: "One of these values",
     content: ({ terraformWorkspace, workingDirectory }) => [terraformWorkspace, workingDirectory],
   },
+  watch: { what: "The watch", content: ({ watchSeconds, leavesFailure }) => [watchSeconds, leavesFailure] },
   host: { what: "The workspace's host", content: ({ hostId }) => hostId },
   lock: { what: "The workspace's lock", content: ({ lockedBy, lockReason }) => [lockedBy, lockReason] },
 } satisfies Record<string, Part>;

@@ -1,14 +1,17 @@
 import { z } from "zod";
+import type { WatchSettings } from "@/lib/review/outlook";
 import type { Grant } from "@/lib/server/access/authorize";
 import { memberRoles, type Role, roleIn } from "@/lib/server/access/permissions";
 import { type Person as Account, readPeople } from "@/lib/server/accounts/people";
 import { audit } from "@/lib/server/audit/audit";
 import type { Transaction } from "@/lib/server/database/client";
+import type { Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import type { ApprovalRule } from "@/lib/server/gate/approval-rule";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
 import { outdatePlans } from "@/lib/server/runs/status";
+import { LONGEST_WATCH_SECONDS, settings as serverSettings } from "@/lib/server/settings";
 import { workspacePart } from "./parts";
 import { checkNameIsFree } from "./workspaces";
 
@@ -30,6 +33,19 @@ export const engineSettingsSchema = z.object({
     .trim()
     .max(1000)
     .regex(/^\/\P{Cc}*$/u, "The folder is an absolute path, such as /home/deploy/shop."),
+});
+
+const error = `The watch lasts a whole number of seconds, from 0 to ${LONGEST_WATCH_SECONDS}.`;
+
+export const watchSettingsSchema = z.object({
+  /** Null for the server's default. */
+  watchSeconds: z.int({ error }).min(0, { error }).max(LONGEST_WATCH_SECONDS, { error }).nullable(),
+  leavesFailure: z.boolean(),
+});
+
+export const watchSettingsOf = ({ watchSeconds, leavesFailure }: Workspace): WatchSettings => ({
+  seconds: watchSeconds ?? serverSettings().watchSeconds,
+  leavesFailure,
 });
 
 /** `roleHere` is undefined for someone who cannot see the workspace. `memberRole` is kept while the workspace is open. */
@@ -116,6 +132,16 @@ export function setEngineSettings(grant: Admin, settings: z.output<typeof engine
     async onChange(tx, { id }) {
       await outdatePlans(tx, id, "the workspace's settings changed");
       await audit(tx, grant, "workspace.settings", JSON.stringify(settings));
+    },
+  });
+}
+
+export function setWatchSettings(grant: Admin, settings: z.output<typeof watchSettingsSchema>): Promise<Saved> {
+  return editSetting(grant, workspacePart(grant.workspace, "watch"), {
+    write: (tx, { id }) => tx.workspace.update({ where: { id }, data: settings }),
+    async onChange(tx, { id }) {
+      await outdatePlans(tx, id, "the workspace's watch changed");
+      await audit(tx, grant, "workspace.watch", JSON.stringify(settings));
     },
   });
 }

@@ -271,3 +271,10 @@ ALTER TABLE "DriftCheck" DROP COLUMN "claimId";
 ALTER TABLE "Run" DROP COLUMN "leaseId";
 ALTER TABLE "Run" DROP COLUMN "leaseExpiresAt";
 ALTER TABLE "Run" DROP COLUMN "takeovers";
+
+-- Every workspace watches its applies, for the server's default length.
+ALTER TABLE "Workspace" ADD COLUMN "watchSeconds" INTEGER;
+ALTER TABLE "Workspace" ADD COLUMN "leavesFailure" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Run" ADD COLUMN "outlook" JSON;
+ALTER TABLE "Run" ADD COLUMN "progress" JSON;
+ALTER TABLE "Run" ADD COLUMN "undo" JSON;

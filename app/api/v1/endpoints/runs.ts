@@ -11,6 +11,7 @@ import { createRun } from "@/lib/server/runs/create";
 import { describeOutcome, readReview } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
 import { listRuns } from "@/lib/server/runs/listing";
+import { decideWatch } from "@/lib/server/runs/watch";
 import { readForm } from "@/lib/server/uploads/multipart";
 import { createUpload } from "@/lib/server/uploads/uploads";
 
@@ -27,6 +28,7 @@ const runListing = z.object({
   workspace: z.string(),
   number: z.int(),
   status: z.enum(RunStatus),
+  undone: z.boolean().describe("Its apply was taken back. The status is then failed"),
   message: z.string(),
   commit: z.string().nullable(),
   importedFrom: z.string().nullable().describe("For a plan made elsewhere, the tool and version that made it"),
@@ -47,6 +49,10 @@ const runListing = z.object({
 });
 
 const run = runListing.extend({
+  stage: z
+    .enum(["prepare", "change", "watch", "finish", "undo"])
+    .nullable()
+    .describe("Null unless it is being applied"),
   undoesEditsOf: z
     .object({ id: z.string(), number: z.int() })
     .optional()
@@ -172,5 +178,23 @@ export const runEndpoints = [
     status: 202,
     response: runId,
     handle: ({ grant }) => cancelRun(grant).then(() => grant.run),
+  }),
+  endpoint({
+    method: "POST",
+    path: "/runs/:runId/keep",
+    summary: "End a run's watch, and keep its release",
+    permission: "run.decide",
+    status: 202,
+    response: runId,
+    handle: ({ grant }) => decideWatch(grant, "keep").then(() => grant.run),
+  }),
+  endpoint({
+    method: "POST",
+    path: "/runs/:runId/undo",
+    summary: "End a run's watch, and undo its release",
+    permission: "run.decide",
+    status: 202,
+    response: runId,
+    handle: ({ grant }) => decideWatch(grant, "undo").then(() => grant.run),
   }),
 ];
