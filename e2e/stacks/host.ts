@@ -12,16 +12,19 @@ const listed = ({ prefix }) => api.listContainers({ all: true, filters: { name: 
 
 export const BASE_IMAGES = ["alpine:3.21", "alpine:3.22"];
 
-/** Points the tag of each pulled image at another image in the lab's registry, as its revision says. */
+/** Points the tag of each pulled image at one of the base images in the lab's registry, as its revision says. */
 export async function publish({ images }) {
-  const manifests = "http://127.0.0.1:5000/v2/library/alpine/manifests";
-  const type = "application/vnd.docker.distribution.manifest.v2+json";
+  const [library, type] = ["http://127.0.0.1:5000/v2/library", "application/vnd.docker.distribution.manifest.v2+json"];
+  async function create(method, url, request = {}) {
+    expect((await fetch(url, { method, ...request })).status).toBe(201);
+  }
   for (const { name, revision } of images.filter(({ isBuilt }) => !isBuilt)) {
-    const source = await fetch(`${manifests}/${BASE_IMAGES[revision % 2].split(":")[1]}`, {
-      headers: { accept: type },
-    });
-    const request = { method: "PUT", headers: { "content-type": type }, body: await source.text() };
-    expect((await fetch(`${manifests}/${name}`, request)).status).toBe(201);
+    const source = `${library}/${BASE_IMAGES[revision % 2].replace(":", "/manifests/")}`;
+    const body = await (await fetch(source, { headers: { accept: type } })).text();
+    const { config, layers } = JSON.parse(body);
+    for (const { digest } of [config, ...layers])
+      await create("POST", `${library}/${name}/blobs/uploads/?mount=${digest}&from=library/alpine`);
+    await create("PUT", `${library}/${name}/manifests/pulled`, { headers: { "content-type": type }, body });
   }
 }
 

@@ -75,7 +75,7 @@ test.concurrent.each(Array.from({ length: STACKS }, (_, number) => number))(
       expect(await deploy(project, stack, { mode: "destroy" })).toEqual([]);
       expect(await snapshot(stack)).toEqual({});
     } catch (error) {
-      error.message += `\n${story.join("\n")}\n${project.texts["main.tf"]}`;
+      error.message += `\n${JSON.stringify(error.actual)}\n${story.join("\n")}\n${project.texts["main.tf"]}`;
       throw error;
     }
   },

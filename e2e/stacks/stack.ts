@@ -22,7 +22,7 @@ function add(stack, kind, rest = {}) {
 export const find = (stack, { to }) =>
   [...stack.networks, ...stack.volumes, ...stack.images, ...stack.containers].find(({ id }) => id === to);
 
-export const imageName = ({ name, isBuilt }) => (isBuilt ? `${name}:local` : `alpine:${name}`);
+export const imageName = ({ name, isBuilt }) => `${name}:${isBuilt ? "built" : "pulled"}`;
 
 function addContainer(stack, { chance, pick }) {
   // The containers of a `for_each` cannot refer to each other, so all that they use goes by a literal name.
