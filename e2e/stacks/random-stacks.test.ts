@@ -40,8 +40,10 @@ async function trial(project, random, prefix, story) {
   for (let round = 0; round < ROUNDS; round++) {
     const disturbance = random.chance(0.5) ? await disturb(stack, random) : "nothing";
     const next = structuredClone(stack);
+    // A configuration that names a network which neither it nor the host has is simply wrong.
+    const mayDangle = !disturbance.startsWith("prune");
     const edits = Array.from({ length: random.pick([0, 1, 2, 3]) + Number(disturbance === "nothing") }, () =>
-      edit(next, random),
+      edit(next, random, mayDangle),
     );
     story.push(`By hand: ${disturbance}. Edits: ${edits.join(", ")}.`);
 

@@ -80,8 +80,8 @@ function drop(stack, target, isCareless) {
   }
 }
 
-/** Changes the stack, and says how. */
-export function edit(stack, random) {
+/** Changes the stack, and says how. With `mayDangle`, it may drop something and leave its name in a container. */
+export function edit(stack, random, mayDangle) {
   const { pick, chance } = random;
   const kind = pick(["networks", "networks", "volumes", "images", "containers", "containers"]);
   const target = pick(standing(stack[kind]));
@@ -90,7 +90,7 @@ export function edit(stack, random) {
   if (action === "rename") target.name += "x";
   else if (action === "relabel") target.label += "x";
   else if (action === "drop" && kind === "images") target.hasTwin = !target.hasTwin;
-  else if (action === "drop") drop(stack, target, chance(0.35));
+  else if (action === "drop") drop(stack, target, chance(0.35) && mayDangle);
   else if (action === "restyle" && kind === "containers" && !target.isGrouped) {
     for (const link of [target.image, ...linksOf(target)])
       if (!find(stack, link).isDropped && !find(stack, link).isGrouped) link.style = pick(STYLES);

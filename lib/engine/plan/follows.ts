@@ -67,13 +67,23 @@ function isIgnored({ walk }: Planning, { address }: ResourceChange, { attribute 
   return ignored === "all" || ignored.some(({ root }) => root === attribute);
 }
 
+/**
+ * A plan keeps state's spelling of what means the same, so state may have an id where the configuration has a name, or the
+ * reverse. What a user can do without goes by the configuration alone, and only a replacement gives up an old id.
+ */
+function usesToFollow(planning: Planning, offers: Offers, change: ResourceChange): Use[] {
+  const held = offers.uses(change, change.after).filter(({ isOptional }) => !isOptional);
+  const written = offers
+    .uses(change, planning.configs.get(recordKey(change))!)
+    .filter((use) => !isIgnored(planning, change, use) && !held.some(({ name }) => name === use.name))
+    .map((use): Use => (use.isOptional ? use : { ...use, needs: { replaced: "replace" } }));
+  return [...held, ...written];
+}
+
 async function followsOf(planning: Planning, offers: Offers, change: ResourceChange): Promise<Follow[]> {
-  const uses = offers.uses(change, change.after);
-  // A plan keeps state's spelling of what means the same, so only the configuration tells a name from an id.
-  const written = offers.uses(change, planning.configs.get(recordKey(change))!);
-  const chosen = written.filter((use) => use.isOptional && !isIgnored(planning, change, use));
+  const uses = usesToFollow(planning, offers, change);
   const found: (Follow | undefined)[] = [];
-  for (const use of [...uses.filter(({ isOptional }) => !isOptional), ...chosen]) {
+  for (const use of uses) {
     const planned = plannedFollow(offers, use);
     found.push(planned);
     if (!planned || planned.upset === "restarted") found.push(await pastFollow(planning, offers, change, use));

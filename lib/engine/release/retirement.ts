@@ -49,12 +49,15 @@ export function retirementsOf(input: RetirementInput): Map<string, Retirement> {
     claimsOf(change, "before").some((claim) => claimants.get(claim)?.some((other) => other !== change));
 
   const offers = new Offers(doomed, (change) => providerOf(change).links);
-  const holdsAnEarlyDelete = (change: ResourceChange): boolean =>
-    !!providerOf(change).links &&
+  const heldBy = (change: ResourceChange): ResourceChange[] =>
     offers
       .uses(change, change.before)
       .flatMap(({ name }) => offers.removed(name))
-      .some((used) => !used.outlivesDelete && retirements.get(recordKey(used.change)) === "first");
+      .flatMap((used) => (used.outlivesDelete ? [] : used.change));
+  // Through another too: a container that borrows another's volumes holds them itself.
+  const holdsAnEarlyDelete = (change: ResourceChange): boolean =>
+    !!providerOf(change).links &&
+    [...reachable(heldBy(change), heldBy)].some((used) => retirements.get(recordKey(used)) === "first");
 
   // Nothing says what a plugin's delete or a provisioner does, so Terraform's order holds around them.
   const opaque = doomed.filter((change) => !providerOf(change).release || hasDestroyProvisioner(change));

@@ -2,6 +2,7 @@ import type { NetworkInspectInfo } from "dockerode";
 import type { Change, PrepareContext } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { containerSchema } from "@/lib/providers/docker/container/schema";
+import { relinks } from "@/lib/providers/docker/links/in-use";
 import { network } from "@/lib/providers/docker/network/network";
 import { toAttributes } from "@/lib/providers/sdk/plain";
 import { failCall } from "@/lib/providers/sdk/validation";
@@ -34,7 +35,7 @@ const onHost = ({ Name, Id, IPAM, Driver }: NetworkInspectInfo): Future => ({
 
 const isNew = (type: string) => (change: Change) => change.type === type && !change.prior && change.planned;
 
-/** The networks that a new container joins, with the addresses that it asks for. */
+/** The networks that a container joins, new or connected again, with the addresses that it asks for. */
 function joinedBy(change: Change): { name: string; addresses: string[]; at: string }[] {
   const container = readable(containerSchema, change.planned!.value);
   const blocks = known([container], ({ networks_advanced }) => networks_advanced).flat();
@@ -83,7 +84,9 @@ export async function checkNetworks(
   context: PrepareContext,
   all: readonly Change[],
 ): Promise<void> {
-  const containers = changes.filter(isNew("docker_container")).filter((change) => joinedBy(change).length > 0);
+  const containers = changes
+    .filter((change) => isNew("docker_container")(change) || relinks(change))
+    .filter((change) => joinedBy(change).length > 0);
   const made = changes.filter(isNew("docker_network"));
   if (containers.length + made.length === 0) return;
   const removed = all.flatMap(({ type, prior, planned }) =>

@@ -1,18 +1,20 @@
 import type { Provider } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
-import { containerSchema } from "@/lib/providers/docker/container/schema";
+import { type Container, containerSchema } from "@/lib/providers/docker/container/schema";
 import { attribute, toAttributes } from "@/lib/providers/sdk/plain";
 import { relinks } from "./in-use";
 import { offersOf, textOf, usesOf } from "./names";
 import { pastUpset } from "./past";
 import { keepingNetworks, planContainerUpdate, planServiceUpdate } from "./plan-update";
 import { refuseWhatIsInUse } from "./refuse";
-import { relink, vacateNetwork } from "./relink";
+import { relink, vacateNetwork, vacateVolume } from "./relink";
 
 /** Adds what no one resource can know: which objects use which, and what each needs when another changes. */
 export function withLinks(provider: Provider, client: () => DockerClient): Provider {
   /** The containers that this apply deletes or connects again, and so may take off a network that goes. */
   let leavers = new Set<string>();
+  /** Those that it deletes, and that have volumes from another container. */
+  let borrowers: Container[] = [];
   // Two provider blocks may mean one host, and one name may be on two hosts.
   const onHost = <Named extends { name: string }>(named: Named): Named => ({
     ...named,
@@ -48,11 +50,16 @@ export function withLinks(provider: Provider, client: () => DockerClient): Provi
         (change) => relinks(change) || (change.type === "docker_container" && !change.planned),
       );
       leavers = new Set(leaving.flatMap(({ prior }) => textOf(prior?.value, "id") ?? []));
+      borrowers = leaving
+        .flatMap(({ prior, planned }) => (prior && !planned ? toAttributes(containerSchema, prior.value) : []))
+        .filter(({ volumes }) => volumes.some(({ from_container }) => from_container));
       await provider.prepare?.(changes, context, all);
     },
     async applyChange(change, context) {
       const { type, prior, planned } = change;
       if (type === "docker_network" && !planned) await vacateNetwork(client(), textOf(prior?.value, "id")!, leavers);
+      if (type === "docker_volume" && !planned)
+        await vacateVolume(client(), textOf(prior?.value, "id")!, borrowers, context);
       if (planned && relinks(change)) {
         const mayRestart = attribute(planned.value, "exit_code")?.kind === "unknown";
         await relink(client(), toAttributes(containerSchema, planned.value), mayRestart, context);

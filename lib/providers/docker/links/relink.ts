@@ -1,6 +1,7 @@
 import type { ContainerInspectInfo } from "dockerode";
 import type { ApplyContext } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { removeContainer } from "@/lib/providers/docker/container/remove";
 import { endpointWire } from "@/lib/providers/docker/container/request";
 import type { Container } from "@/lib/providers/docker/container/schema";
 import { inspectContainer, startContainer } from "@/lib/providers/docker/container/start";
@@ -16,6 +17,22 @@ const disconnect = (docker: DockerClient, network: string, Container: string, Fo
 export async function vacateNetwork(docker: DockerClient, id: string, leavers: ReadonlySet<string>): Promise<void> {
   const members = leavers.size > 0 ? Object.keys((await inspectNetwork(docker, id))?.Containers ?? {}) : [];
   for (const member of members.filter((one) => leavers.has(one))) await disconnect(docker, id, member);
+}
+
+/**
+ * Removes those of these containers that mount a volume. One that has borrowed it from a container that has since gone
+ * holds it though nothing on record says so, and so its own delete may come too late.
+ */
+export async function vacateVolume(
+  docker: DockerClient,
+  name: string,
+  borrowers: readonly Container[],
+  context: ApplyContext,
+): Promise<void> {
+  for (const borrower of borrowers) {
+    const mounts = (await inspectContainer(docker, borrower.id!))?.Mounts ?? [];
+    if (mounts.some(({ Name }) => Name === name)) await removeContainer(docker, borrower, context);
+  }
 }
 
 async function rejoinNetworks(docker: DockerClient, info: ContainerInspectInfo, container: Container): Promise<void> {
