@@ -56,7 +56,7 @@ async function trial(project, random, prefix, story) {
       story.push("Refused.");
     } else await expectSettled(project, next);
     await dismissStranger(stack);
-    // A dropped volume that Docker has made again is no longer the stack's to edit.
+    // A container works on without the one that lent it volumes, but could not be made again.
     if (errors.length === 0 && dangles(next)) return next;
     if (errors.length === 0) stack = next;
     else {

@@ -106,8 +106,7 @@ export async function findObstacles<Of extends Change>(
       const holders = onHost.length > 0 ? onHost : usersOf(names);
       return holders.length > 0 ? [{ removal, kind: "overlap", holders }] : [];
     }
-    // Docker makes a volume that a new container names, and nothing else.
-    const orphans = usersOf(names.filter((name) => !made.has(name))).filter(({ change }) => !isVolume || change!.prior);
+    const orphans = usersOf(names.filter((name) => !made.has(name)));
     const isOrphan = ({ found }: Holder<Of>): boolean =>
       orphans.some(({ change }) => textOf(change!.prior?.value, "id") === (found!.serviceId ?? found!.id));
     const holders = [...orphans, ...onHost.filter((holder) => !letsGo(holder) && !isOrphan(holder))];

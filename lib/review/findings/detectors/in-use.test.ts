@@ -54,14 +54,14 @@ test("a container that is connected again does not hold a replaced network", asy
   expect(await said(inUse, changes, withOurs)).toBe("");
 });
 
-test("a volume is held by a stopped container too, but not by one that is yet to be made", async () => {
+test("a volume is held by a stopped container too, and by one that is yet to be made", async () => {
   const host = hostWith({ container: [{ id: "old", name: "old", volumes: [{ name: "rows" }] }] });
   const changes = [
     deleted("docker_volume.a", VOLUME),
     created("docker_container.a", '{ volumes = [{ volume_name = "rows" }] }'),
   ];
   expect(await said(inUse, changes, { host })).toBe(
-    "docker_volume.a: The volume rows cannot be removed while the container old uses it.",
+    "docker_volume.a: The volume rows cannot be removed while docker_container.a and the container old use it.",
   );
 });
 
