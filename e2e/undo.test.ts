@@ -180,6 +180,14 @@ test("a container is not stopped if its successor cannot be made, with or withou
   await app.plansNothing();
 });
 
+test("a container that ends at once is not taken for a job", async () => {
+  const app = project(container("app", 'command = var.v == "bad" ? ["false"] : ["sleep", "600"]'));
+  await app.apply();
+  const before = look("app");
+  await bad(app, "-watch=1s");
+  expect([containerNames(), look("app")]).toEqual([["app"], before]);
+});
+
 test("a first apply is not undone: its failed container stays, tainted", async () => {
   const app = project(container("app", breaks()));
   expect(await bad(app, WATCH)).not.toContain("undone");

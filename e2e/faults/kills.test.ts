@@ -1,19 +1,11 @@
 // KILLS=100 runs the long form, and SEED picks other moments.
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { docker } from "@/e2e/lab/engine";
+import { chance, SEED } from "./chance";
 import { cli, engineIds, worker } from "./subjects";
 
 const KILLS = Number(process.env.KILLS ?? 10);
-const SEED = process.env.SEED ?? "1";
-
-const chance = (...words) =>
-  createHash("sha256")
-    .update([SEED, ...words].join())
-    .digest()
-    .readUInt32BE() /
-  2 ** 32;
 
 const release = (number) => `
 resource "docker_network" "main" { name = "net-${number}" }

@@ -62,7 +62,7 @@ function launch(args, options) {
   };
 }
 
-export async function cli() {
+export async function cli(...flags) {
   const around = await surroundings();
   const options = { cwd: around.path, env: { HOME: around.path, DOCKER_HOST: around.proxy.host } };
   let running;
@@ -71,9 +71,13 @@ export async function cli() {
     signal: (name) => running.signal(name),
     async apply(text) {
       writeFileSync(join(around.path, "main.tf"), text);
-      running = launch(["apply", "-auto-approve", "-no-color"], options);
+      running = launch(["apply", "-auto-approve", "-no-color", ...flags], options);
       const { code, output } = await running.ended;
       return { succeeded: code === 0, output };
+    },
+    async plansNothing(text) {
+      writeFileSync(join(around.path, "main.tf"), text);
+      return (await launch(["plan", "-detailed-exitcode"], options).ended).code === 0;
     },
     /** The ids in state, once the next command has had its turn. */
     async recordedIds() {
@@ -117,6 +121,7 @@ export async function worker(env = {}) {
     start,
     expireLease,
     plan,
+    plansNothing: async (text) => (await plan(text)).status === "unchanged",
     current: () => running,
     /** Ends the worker, and has another take over. */
     async signal(signal, jobData = {}) {

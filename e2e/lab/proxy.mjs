@@ -8,7 +8,8 @@ import { buffer } from "node:stream/consumers";
 /**
  * Stands between Plandock and the lab's engine. Each call that changes something goes through
  * `proxy.intercept(call, forward, drop)`, which may delay it, or do something around it. As in Docker itself, a call
- * goes on when its caller has gone. Each reply goes through `proxy.rewrite(content)`.
+ * goes on when its caller has gone. Any other call waits for `proxy.beforeRead(path)`. Each reply goes
+ * through `proxy.rewrite(content)`.
  */
 export async function startProxy(engine = process.env.DOCKER_HOST) {
   const folder = mkdtempSync(join(tmpdir(), "plandock-proxy-"));
@@ -23,8 +24,10 @@ export async function startProxy(engine = process.env.DOCKER_HOST) {
       [answer] = await once(send(options).end(body), "response");
       content = await buffer(answer);
     }
-    if (["GET", "HEAD"].includes(method)) await forward();
-    else {
+    if (["GET", "HEAD"].includes(method)) {
+      await proxy.beforeRead(path);
+      await forward();
+    } else {
       const call = `${method} ${path.replace(/^\/v[\d.]+/, "")}`;
       proxy.calls.push(call);
       await proxy.intercept(call, forward, () => response.destroy());
@@ -40,6 +43,7 @@ export async function startProxy(engine = process.env.DOCKER_HOST) {
     host: `unix://${join(folder, "docker.sock")}`,
     calls: [],
     intercept: pass,
+    beforeRead: () => {},
     rewrite: (content) => content,
     /** Intercepts the next call that matches, and resolves when that has been dealt with. */
     next: (matches, intercept) =>

@@ -1,4 +1,5 @@
 import type { ContainerInspectInfo } from "dockerode";
+import { Unanswered } from "@/lib/engine/provider";
 import type { Condition } from "@/lib/engine/release/calls";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
 import type { Container } from "./schema";
@@ -40,10 +41,22 @@ export const conditionOf = (info: ContainerInspectInfo | undefined, waitTimeout:
       }
     : { status: "missing", phrase: "is gone", patienceSeconds: waitTimeout };
 
+const engineRuns = new WeakMap<DockerClient, string>();
+
+/** A restart of the engine stops containers through no fault of theirs. It shows in the default bridge, which is made anew. */
+async function failIfRestarted(docker: DockerClient, asker: DockerClient): Promise<void> {
+  const networks = await asker.call("list networks", (api) => api.listNetworks({ filters: { name: ["^bridge$"] } }));
+  const [before, now] = [engineRuns.get(docker), networks[0]?.Id ?? ""];
+  engineRuns.set(docker, now);
+  if (before === undefined || before === now) return;
+  const detail = `The engine at ${docker.endpoint.host} has restarted.`;
+  throw new Unanswered([{ severity: "error", code: "host-unreachable", summary: "Cannot reach Docker", detail }]);
+}
+
 export async function lookAtContainer(docker: DockerClient, { id, wait_timeout }: Container): Promise<Condition> {
   const condition = conditionOf(await inspectContainer(docker, id!), wait_timeout, await docker.now());
-  // An engine that is shutting down stops its containers and still answers on open connections, but takes no new one.
-  if (condition.status !== "running" && condition.status !== "starting")
-    await new DockerClient(docker.endpoint).engine();
+  // An engine that is shutting down still answers on open connections, but takes no new one.
+  const isUp = condition.status === "running" || condition.status === "starting";
+  await failIfRestarted(docker, isUp ? docker : new DockerClient(docker.endpoint));
   return condition;
 }

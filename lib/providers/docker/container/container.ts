@@ -47,6 +47,9 @@ async function nameToStartWith(docker: DockerClient, name: string, { predecessor
   return `${name}-new-${randomBytes(6).toString("hex")}`;
 }
 
+/** A read shows that a container has stopped by turning `must_run` off. This note tells such a one from a job. */
+const SERVICE = { role: "service" };
+
 const serves = ({ start, must_run, attach }: Container): boolean => start && must_run && !attach;
 
 export const container = defineResource({
@@ -85,7 +88,8 @@ export const container = defineResource({
   async read(docker, prior) {
     const found = await inspectAsked(docker, prior.id!, prior);
     docker.refreshed.set(prior.id!, found);
-    return found && observe(prior, found);
+    const now = found && observe(prior, found);
+    return now && prior.must_run && !now.must_run ? { ...now, [NOTES]: SERVICE } : now;
   },
   async update(docker, { prior, planned }, context) {
     const id = prior.id!;
@@ -110,8 +114,9 @@ export const container = defineResource({
     look: lookAtContainer,
     evidence: evidenceOf,
     restore: restoreContainer,
-    async whyKept(docker, made) {
-      const state = serves(made) ? undefined : (await inspectContainer(docker, made.id!))?.State;
+    async whyKept(docker, made, { role }) {
+      const state =
+        serves(made) || role === SERVICE.role ? undefined : (await inspectContainer(docker, made.id!))?.State;
       return state?.Status === "exited" ? "it is a job that has run" : undefined;
     },
   },
