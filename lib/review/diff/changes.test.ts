@@ -126,3 +126,9 @@ test("a replacement counts as Terraform counts it", () => {
   );
   expect(summarize(changes)).toMatchObject({ add: 2, change: 1, destroy: 1, stoppedContainers: 1 });
 });
+
+test("a change that follows from others says once what is done about them", () => {
+  const follows = ["a", "b"].map((name) => ({ need: "reconnect", key: `docker_network.${name}` }));
+  const { notes } = viewChange(changeOf("docker_container.a", "update", "{}", "{}", { follows }), redact);
+  expect(notes).toEqual(["It is connected to the new network."]);
+});

@@ -5,7 +5,7 @@ import type { Redactor } from "@/lib/secrets/redact";
 import { hashesIn } from "@/lib/secrets/redacted";
 import { recordKey } from "@/lib/state/state";
 import { quoteUnlessConcealed } from "@/lib/values/flags";
-import { followClauses } from "./follows";
+import { followNotes } from "./follows";
 import { type ChangeKind, countKinds, type KindCounts } from "./kinds";
 import { type DiffRow, diffRows } from "./rows";
 
@@ -92,7 +92,7 @@ export function viewChange(change: ResourceChange, redact: Redactor): ChangeView
     importId !== undefined && `Imports ${quoteUnlessConcealed(importId, [{ concealed: change.isImportIdConcealed }])}.`,
     change.deposed && "An earlier replacement left this old object behind.",
     kind === "forget" ? "It leaves the state, and is not destroyed." : reason && REASONS[reason],
-    ...followClauses(change).map((clause) => `It ${clause}.`),
+    ...followNotes(change),
   ];
   return {
     key: recordKey(change),

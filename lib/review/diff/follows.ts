@@ -6,6 +6,16 @@ const NEEDS: Readonly<Record<Follow["need"], string>> = {
   replace: "must be made again",
 };
 
+const NOTES: Readonly<Record<Follow["need"], string>> = {
+  reconnect: "It is connected to the new network.",
+  restart: "It is restarted.",
+  replace: "Docker cannot move it over as it is, so it is made again.",
+};
+
+/** What is done about it, for a page that gives the causes as well. */
+export const followNotes = ({ follows = [] }: ResourceChange): string[] =>
+  Array.from(new Set(follows.map(({ need }) => need)), (need) => NOTES[need]);
+
 const PLANNED: Readonly<Record<Follow["upset"], string>> = {
   replaced: "is replaced",
   restarted: "is started again",
