@@ -1,9 +1,13 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { startDraft } from "@/lib/server/drafts/drafts";
 import { requestDriftCheck, describeDrift } from "@/lib/server/drift/drift";
 import { findLastApplied, readOutputs, readResources } from "@/lib/server/history/versions";
+import { addWebhook } from "@/lib/server/notifications/webhooks";
 import { cancelRun } from "@/lib/server/runs/apply";
 import { listEvents } from "@/lib/server/runs/events";
 import { describeFiles } from "@/lib/server/runs/files";
@@ -158,4 +162,46 @@ test("a workspace can leave a failed release in place, and to say so makes its p
   expect(await team.settled(start(release("bad")))).toMatchObject({ status: "failed", undone: false });
   expect(appId()).toMatch(/false$/);
   expect(containerNames()).toEqual(["app"]);
+});
+
+test("an undo that fails says what does not run, in state and to a webhook too", async () => {
+  const received = [];
+  const receiver = createServer(async (request, response) => (received.push(await json(request)), response.end()));
+  await once(receiver.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void receiver.close());
+  const target = {
+    name: "test",
+    format: "json",
+    url: `http://127.0.0.1:${receiver.address().port}`,
+    workspace: team.workspace,
+  };
+  await addWebhook(await authorize(team.admin, "server.settings", {}), target);
+
+  const port = 'ports {\n internal = 80\n external = 8471\n ip = "127.0.0.1"\n}';
+  const { old } = await running(release("one", "", port));
+  await watchFor(600);
+  const run = await watched(release("two"));
+  docker("run", "--detach", "--name", "squatter", "--publish", "127.0.0.1:8471:80", "alpine:3.22", "sleep", "600");
+  await decide(run, "undo");
+  const ended = await team.settled(run);
+  expect(ended).toMatchObject({ status: "failed", undone: true, partlyUndone: true });
+  expect(problems(ended)).toContain("docker_container.app could not be put back, and does not run.");
+  expect(appId()).toBe(old.replace("true", "false"));
+  const grant = await team.may("workspace.read");
+  expect(JSON.stringify(await readResources(grant, grant.workspace.serial))).toContain(old.split(" ")[0]);
+  await expect
+    .poll(() => received.find(({ type }) => type === "run.failed")?.data, { timeout: 30_000 })
+    .toMatchObject({
+      error: expect.any(String),
+      undo: { cause: "request", isWhole: false, objects: [{ runs: "none" }] },
+    });
+});
+
+test("a plan says that a container stops only if it runs", async () => {
+  await running(release("one"));
+  await watchFor(5);
+  const outlook = { watch: { seconds: 5 }, restarts: { some: ["docker_container.app"] }, exceptions: [] };
+  expect((await team.plan(release("two"))).outlook).toMatchObject(outlook);
+  docker("stop", "app");
+  expect((await team.plan(release("two"))).outlook).toMatchObject({ restarts: { count: 0 }, noUndo: "nothing-well" });
 });

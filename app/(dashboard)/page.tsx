@@ -63,7 +63,7 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
               <span className="text-sm text-muted">
                 {lastRun ? <Time label={`Run ${lastRun.number} ·`} at={lastRun.createdAt} /> : "No runs yet"}
               </span>
-              {lastRun && <StatusBadge status={lastRun.status} waitsFor={waits.get(lastRun.id)} />}
+              {lastRun && <StatusBadge run={lastRun} waitsFor={waits.get(lastRun.id)} />}
             </Link>
           </li>
         ))}

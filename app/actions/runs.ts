@@ -10,6 +10,7 @@ import {
 } from "@/lib/server/gate/approvals";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { planAgain } from "@/lib/server/runs/create";
+import { decideWatch } from "@/lib/server/runs/watch";
 import { action, newRunAction, nothing } from "./action";
 
 const plan = z.object({ digest: z.string() });
@@ -38,6 +39,12 @@ export const applyRunAction = action("run.apply", plan, (grant, { digest }) => a
 export const discardRunAction = action("run.discard", nothing, discardRun);
 
 export const cancelRunAction = action("run.cancel", nothing, cancelRun);
+
+export const decideWatchAction = action(
+  "run.decide",
+  z.object({ decision: z.enum(["keep", "undo"]) }),
+  (grant, { decision }) => decideWatch(grant, decision),
+);
 
 export const purgeRunAction = action("run.purge", nothing, purgeRun);
 

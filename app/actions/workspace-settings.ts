@@ -9,6 +9,8 @@ import {
   setApprovalRule,
   setArchived,
   setEngineSettings,
+  setWatchSettings,
+  watchSettingsSchema,
 } from "@/lib/server/workspaces/settings";
 import { workspaceNameSchema } from "@/lib/server/workspaces/workspaces";
 import { settingsAction } from "./action";
@@ -30,3 +32,5 @@ export const setApprovalRuleAction = settingsAction("workspace.settings", approv
 export const setAccessAction = settingsAction("workspace.settings", accessSchema, setAccess);
 
 export const setEngineSettingsAction = settingsAction("workspace.settings", engineSettingsSchema, setEngineSettings);
+
+export const setWatchSettingsAction = settingsAction("workspace.settings", watchSettingsSchema, setWatchSettings);

@@ -18,6 +18,8 @@ export type ListProps = Readonly<{
   entries: readonly Entry[];
   place: Place;
   progress?: ReadonlyMap<string, Progress>;
+  /** The addresses that an error names. */
+  failed?: ReadonlySet<string>;
   extrasFor?(entry: Entry): Extras;
   /** Beside the filter. */
   tools?: ReactNode;
@@ -44,6 +46,7 @@ export function ChangeList({
   entries,
   place,
   progress,
+  failed,
   extrasFor,
   tools,
   preface,
@@ -61,11 +64,13 @@ export function ChangeList({
         { text, kind, module, containing: new Set(containing) },
         {
           isSelected: ({ key, block }) => selection === key || selection === block,
-          hasFailed: ({ key, section }) => section === "resources" && progress?.get(key)?.state === "failed",
+          hasFailed: ({ key, section }) =>
+            section === "resources" &&
+            (!!failed?.has(key) || ["failed", "down"].includes(progress?.get(key)?.state ?? "")),
           openGroups,
         },
       ),
-    [entries, text, kind, module, containing, selection, progress, openGroups],
+    [entries, text, kind, module, containing, selection, progress, failed, openGroups],
   );
   const leader = items.find((item) => item.type === "change" && [item.entry.key, item.entry.block].includes(selection));
 

@@ -17,7 +17,7 @@ export type ListItem =
 type Reader = Readonly<{
   /** A selected entry is listed whatever the filter, and in full. */
   isSelected(entry: Entry): boolean;
-  /** An entry that has failed leads the list. */
+  /** An entry that has failed leads the list, whatever the filter. */
   hasFailed(entry: Entry): boolean;
   openGroups: ReadonlySet<number>;
 }>;
@@ -40,7 +40,7 @@ export function listItems(
   { isSelected, hasFailed, openGroups }: Reader,
 ): ListItem[] {
   const shown = entries.flatMap((entry, index) =>
-    passes(filter, entry, index) || isSelected(entry)
+    passes(filter, entry, index) || isSelected(entry) || hasFailed(entry)
       ? [{ type: "change" as const, index, entry, repeats: false }]
       : [],
   );

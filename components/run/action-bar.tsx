@@ -5,6 +5,7 @@ import {
   applyRunAction,
   approveRunAction,
   cancelRunAction,
+  decideWatchAction,
   discardRunAction,
   planAgainAction,
   requestChangesAction,
@@ -103,6 +104,32 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
   );
 }
 
+/** From the end of the watch on, nothing that a person does changes the outcome. */
+function ApplyControls({ run: { id: runId, stage, progress }, role }: Omit<Props, "userId">): ReactNode {
+  const isWatched = stage === "watch" && !!progress?.isOpen;
+  const canUndo = isWatched && progress.canUndo;
+  const canCancel = stage === "prepare" || stage === "change" || (isWatched && !canUndo);
+  return (
+    <>
+      {canCancel && allows(role, "run.cancel") && (
+        <ActionButton look="danger" action={cancelRunAction} input={{ runId }}>
+          Cancel
+        </ActionButton>
+      )}
+      {canUndo && allows(role, "run.decide") && (
+        <ActionButton look="danger" action={decideWatchAction} input={{ runId, decision: "undo" }}>
+          Undo now
+        </ActionButton>
+      )}
+      {isWatched && allows(role, "run.decide") && (
+        <ActionButton action={decideWatchAction} input={{ runId, decision: "keep" }}>
+          Keep now
+        </ActionButton>
+      )}
+    </>
+  );
+}
+
 export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
   const { id: runId, status } = run;
   const waiting = status === "planned";
@@ -137,12 +164,10 @@ export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
         )}
         {allows(role, "run.purge") && !active && !isPurged && <PurgeButton run={run} />}
       </div>
-      {status === "applying" && allows(role, "run.cancel") && (
-        <ActionButton look="danger" action={cancelRunAction} input={{ runId }}>
-          Cancel
-        </ActionButton>
+      {status === "applying" && <ApplyControls run={run} role={role} />}
+      {status === "stopping" && run.stage !== "undo" && (
+        <p className="text-muted">Finishing the steps that have started.</p>
       )}
-      {status === "stopping" && <p className="text-muted">Finishing the steps that have started.</p>}
       {waiting &&
         (allows(role, "run.approve") ? (
           <Verdict run={run} userId={userId} />

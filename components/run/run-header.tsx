@@ -18,7 +18,7 @@ function hostNames({ hosts }: RunDetails): string {
 }
 
 export function RunHeader({ run, lineage }: RunPage): ReactNode {
-  const stopping = run.status === "planned" ? run.summary?.stoppedContainers : 0;
+  const stopping = run.status === "planned" && !run.outlook ? run.summary?.stoppedContainers : 0;
   return (
     <header className="grid grid-cols-1 gap-1 border-b bg-surface px-4 py-3">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
@@ -45,7 +45,7 @@ export function RunHeader({ run, lineage }: RunPage): ReactNode {
           </Badge>
         )}
         <span role="status" className="flex">
-          <StatusBadge status={run.status} waitsFor={run.waitsFor} />
+          <StatusBadge run={run} waitsFor={run.waitsFor} />
         </span>
       </div>
       <div className="flex flex-wrap items-center gap-x-3 text-sm">

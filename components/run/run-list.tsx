@@ -49,7 +49,7 @@ export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
 
             <span className="text-sm">{run.summary && <Counts counts={run.summary.kinds} />}</span>
             <span className="flex justify-end sm:w-40">
-              <StatusBadge status={run.status} waitsFor={waits.get(run.id)} />
+              <StatusBadge run={run} waitsFor={waits.get(run.id)} />
             </span>
           </Link>
         </li>

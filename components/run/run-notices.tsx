@@ -1,7 +1,7 @@
+import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { dismissObjectionAction, liftObjectionAction } from "@/app/actions/runs";
-import { ValueText } from "@/components/diff/value";
 import type { Place } from "@/components/review/use-place";
 import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
@@ -11,13 +11,15 @@ import { allows } from "@/lib/server/access/permissions";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { Findings } from "./findings";
 import { OptionsNotice } from "./options-notice";
+import { OutlookNotice } from "./outlook-notice";
+import { OutputLinks } from "./output-links";
 import { PurgeNotice } from "./purge";
 import { LinkToRun } from "./run-link";
 import type { RunPage } from "./run-page";
+import { StageNotice } from "./stage-notice";
+import { UndoNotice } from "./undo-notice";
 
-const SHOWN_LINKS = 6;
-
-function Outcome({ run, events, outputs = [] }: RunPage): ReactNode {
+function Outcome({ run, events, outputs }: RunPage): ReactNode {
   if (run.status === "stale") {
     const why = events.findLast((event) => event.kind === "status")?.note;
     return (
@@ -38,7 +40,7 @@ function Outcome({ run, events, outputs = [] }: RunPage): ReactNode {
         cannot tell whether it was applied, or another in its place.
       </Notice>
     );
-  if (run.serial === null) return null;
+  if (run.serial === null || run.undo) return null;
   const version = (
     <Link href={`/workspaces/${run.workspace}/resources?serial=${run.serial}`} className="link">
       state version {run.serial}
@@ -48,18 +50,11 @@ function Outcome({ run, events, outputs = [] }: RunPage): ReactNode {
     return (
       <Notice tone="amber">The apply stopped part way. What it did is in {version}: plan again to do the rest.</Notice>
     );
-  const links = outputs.flatMap(({ path, after }) =>
-    after?.kind === "string" && /^https?:\/\//.test(after.text) ? [{ path, after }] : [],
-  );
   return (
     <Notice tone="green">
       <span className="flex flex-wrap gap-x-4">
         <span>The result is {version}.</span>
-        {links.slice(0, SHOWN_LINKS).map(({ path, after }) => (
-          <span key={path} className="font-mono text-xs leading-[1.16rem]">
-            <span className="text-muted">{path}</span> <ValueText value={after} linked />
-          </span>
-        ))}
+        <OutputLinks outputs={outputs} />
       </span>
     </Notice>
   );
@@ -102,12 +97,18 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
   return (
     <div
       tabIndex={0}
-      className="grid shrink-0 grid-cols-1 gap-2 overflow-y-auto border-b bg-surface px-4 py-3 -outline-offset-2 empty:hidden lg:max-h-[32dvh]"
+      className={clsx(
+        "grid shrink-0 grid-cols-1 gap-2 overflow-y-auto border-b bg-surface px-4 py-3 -outline-offset-2 empty:hidden",
+        run.undo ? "lg:max-h-[42dvh]" : "lg:max-h-[32dvh]",
+      )}
     >
       <PurgeNotice {...page} />
+      {run.undo && <UndoNotice {...page} undo={run.undo} place={place} />}
+      <StageNotice {...page} place={place} />
       <Outcome {...page} />
       {waiting && <Objections {...page} />}
       {["planned", "unchanged", "stale", "approved"].includes(run.status) && <Findings {...{ run, role, place }} />}
+      {waiting && run.outlook && <OutlookNotice outlook={run.outlook} place={place} />}
       {waiting && run.tally.possible < run.tally.required && (
         <Notice tone="amber">
           This plan needs {plural(run.tally.required, "approval")}, and {howManyCanApprove(run.tally.possible)}. An

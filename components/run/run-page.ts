@@ -13,7 +13,7 @@ export type RunPage = Readonly<{
   threads: readonly Thread[];
   lineage: Lineage;
   files: RunFiles;
-  /** As applied, or else as planned. */
+  /** As applied or watched, or else as planned. */
   outputs?: readonly DiffRow[];
   role: Role;
   userId: string;

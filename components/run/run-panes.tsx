@@ -18,6 +18,7 @@ import { LogTab } from "./tabs/log-tab";
 import { RevisionsTab } from "./tabs/revisions-tab";
 import { SourceTab } from "./tabs/source-tab";
 import { VariablesTab } from "./tabs/variables-tab";
+import { belowTheLead } from "./undo-notice";
 import { useExtras } from "./use-extras";
 
 const FORMATS = { text: "As text", json: "As JSON" };
@@ -58,9 +59,13 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
   const entries = useEntries(url).data;
   const resources = useMemo(() => entries?.filter(({ section }) => section === "resources") ?? [], [entries]);
   const { plannedHere, appliedHere } = runKinds[run.kind];
+  const failed = useMemo(
+    () => new Set(run.diagnostics.flatMap(({ severity, address }) => (severity === "error" && address ? address : []))),
+    [run.diagnostics],
+  );
   const progress = useMemo(
-    () => (appliedHere ? progressOf(resources, events) : undefined),
-    [appliedHere, resources, events],
+    () => (appliedHere ? progressOf(resources, events, { failed, undone: run.undo?.objects }) : undefined),
+    [appliedHere, resources, events, failed, run.undo],
   );
   const extrasFor = useExtras(page, place);
 
@@ -72,8 +77,8 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
 
   const loose = useMemo(() => {
     const listed = new Set(resources.flatMap(({ key, kind }) => (kind === "unchanged" ? [] : key)));
-    return run.diagnostics.filter(({ address }) => !address || !listed.has(address));
-  }, [resources, run.diagnostics]);
+    return belowTheLead(run).filter(({ address }) => !address || !listed.has(address));
+  }, [resources, run]);
 
   const comments = threads.flatMap((thread) => thread.comments).length;
   const tabs: (Tab | undefined)[] = [
@@ -103,7 +108,7 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
   ];
   return (
     <ReviewPanes
-      {...{ url, place, progress, extrasFor }}
+      {...{ url, place, progress, failed, extrasFor }}
       tabs={tabs.filter((tab) => tab !== undefined)}
       tools={<Downloads runId={run.id} />}
       whenEmpty="What runs already matches the configuration."

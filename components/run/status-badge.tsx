@@ -1,8 +1,9 @@
-import { Ban, CircleCheck, CircleDot, CircleX, Equal, History, LoaderCircle } from "lucide-react";
+import { Ban, CircleCheck, CircleDot, CircleX, Equal, History, LoaderCircle, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import type { RunStatus } from "@/lib/server/database/generated/enums";
 import type { WaitsFor } from "@/lib/server/gate/gate";
+import type { Undoing } from "@/lib/server/runs/listing";
 
 const spinner = <LoaderCircle className="animate-spin" />;
 
@@ -23,8 +24,12 @@ export const STATUS_LOOKS: Record<RunStatus, Readonly<{ label: string; tone: Ton
 
 const WAITING_LABELS = { changes: "Changes requested", approval: "Waiting for approval", apply: "Approved" };
 
-export function StatusBadge({ status, waitsFor }: Readonly<{ status: RunStatus; waitsFor?: WaitsFor }>): ReactNode {
-  const look = STATUS_LOOKS[status];
+type Props = Readonly<{ run: Readonly<{ status: RunStatus }> & Undoing; waitsFor?: WaitsFor }>;
+
+export function StatusBadge({ run: { status, undone, partlyUndone }, waitsFor }: Props): ReactNode {
+  const look = undone
+    ? { label: partlyUndone ? "Partly undone" : "Undone", tone: "red" as const, icon: <Undo2 /> }
+    : STATUS_LOOKS[status];
   return (
     <Badge tone={look.tone}>
       {look.icon}

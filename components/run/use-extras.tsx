@@ -15,6 +15,7 @@ import type { Narrowing } from "@/lib/server/runs/narrow";
 import { titleOf, toneOf } from "./finding-looks";
 import { withoutDeposed } from "./progress";
 import type { RunPage } from "./run-page";
+import { belowTheLead } from "./undo-notice";
 
 /** What a run adds to each change in the list: its findings, errors and comments, and what can be done with it. */
 export function useExtras({ run, role, threads }: RunPage, place: Place): (entry: Entry) => Extras {
@@ -31,7 +32,7 @@ export function useExtras({ run, role, threads }: RunPage, place: Place): (entry
     const isAbout = ({ address }: Readonly<{ address?: string | null }>): boolean =>
       address === key || address === block;
     const findings = new Map(run.findings.filter(isAbout).map((finding) => [finding.code, finding]));
-    const diagnostics = run.diagnostics.filter(({ address }) => address === key);
+    const diagnostics = belowTheLead(run).filter(({ address }) => address === key);
     const open = threads.filter((thread) => isAbout(thread) && !thread.resolvedBy);
     const address = withoutDeposed(key);
     return {

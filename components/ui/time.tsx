@@ -54,3 +54,13 @@ export function Elapsed({ from, until }: Readonly<{ from: string; until?: string
       : `${seconds.toFixed(until && seconds < 10 ? 1 : 0)}s`;
   return <span suppressHydrationWarning>{text}</span>;
 }
+
+/** Counts down from `seconds`, which began `from` then. The reader's clock may be off, so it stays within them. */
+export function Countdown({ from, seconds }: Readonly<{ from: string; seconds: number }>): ReactNode {
+  const passed = Math.max((useNow(1000) - Date.parse(from)) / 1000, 0);
+  return (
+    <span suppressHydrationWarning className="tabular-nums">
+      {Math.ceil(Math.max(seconds - passed, 0))} s
+    </span>
+  );
+}

@@ -15,14 +15,16 @@ export function VersionActions({
   version: { serial, run },
 }: Readonly<{ grant: Grant<"workspace.read">; version: VersionListing }>): ReactNode {
   const { name: workspace, serial: current } = grant.workspace;
-  const wasPartial = run.status !== "applied" || run.options.targets.length + run.options.excludes.length > 0;
+  const isNarrow = run.options.targets.length + run.options.excludes.length > 0;
+  const wasPartial = !run.undone && (run.status !== "applied" || isNarrow);
+  const source = run.undone ? `that run ${run.number} went back to,` : `of run ${run.number}`;
   return (
     <>
       {mayPlanIn(grant) && serial !== current && (
         <RunDialog
           opener="Revert…"
           title={`Revert to version ${serial}`}
-          description={`This plans the files and variables of run ${run.number} with today’s secrets, and reverses the moves made since. Like any run, it must be approved first.`}
+          description={`This plans the files and variables ${source} with today’s secrets, and reverses the moves made since. Like any run, it must be approved first.`}
           action={revertAction}
           input={{ workspace, serial }}
           submit="Plan the revert"

@@ -18,7 +18,7 @@ export function VersionLine({ version: { serial, createdAt, run } }: Readonly<{ 
           Run {run.number}
         </Link>
         <span className="min-w-0 wrap-anywhere">{runTitle(run)}</span>
-        {run.status !== "applied" && <StatusBadge status={run.status} />}
+        {run.status !== "applied" && <StatusBadge run={run} />}
       </div>
       <p className="text-sm wrap-anywhere text-muted">
         <Time at={createdAt} /> · by {run.createdBy} · approved by {run.approvedBy.join(", ")}

@@ -83,6 +83,7 @@ const DOORS = {
     "setApprovalRuleAction",
     "setAccessAction",
     "setEngineSettingsAction",
+    "setWatchSettingsAction",
     "chooseHostAction",
     "setEnvironmentAction",
     "deleteEnvironmentAction",
@@ -104,7 +105,7 @@ const DOORS = {
   "run.approve": ["approveRunAction", "requestChangesAction", "withdrawApprovalAction", "liftObjectionAction"],
   "run.apply": ["applyRunAction", "POST /api/v1/runs/{runId}/apply"],
   "run.cancel": ["cancelRunAction", "POST /api/v1/runs/{runId}/cancel"],
-  "run.decide": ["POST /api/v1/runs/{runId}/keep", "POST /api/v1/runs/{runId}/undo"],
+  "run.decide": ["decideWatchAction", "POST /api/v1/runs/{runId}/keep", "POST /api/v1/runs/{runId}/undo"],
   "run.dismiss": ["dismissObjectionAction"],
   "run.purge": ["purgeRunAction"],
   // Last, since signing out ends the session that the others use.

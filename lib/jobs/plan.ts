@@ -2,6 +2,7 @@ import type { FileSet } from "@/lib/config/load/file-kinds";
 import type { Summary } from "@/lib/review/diff/changes";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { DiagnosticView } from "@/lib/review/location";
+import type { Outlook } from "@/lib/review/outlook";
 import type { Review } from "@/lib/review/review";
 import type { VariableView } from "@/lib/review/variables";
 import type { RunHost } from "./hosts";
@@ -31,6 +32,8 @@ export type PlanResult = Readonly<{
     review: Review;
     summary: Summary;
     findings: readonly Finding[];
+    /** Absent where no object would be changed. */
+    outlook?: Outlook;
   }>;
 }>;
 

@@ -25,6 +25,12 @@ const EXIT_CODES: Partial<Record<RunStatus, number>> = {
 
 function eventLine(event: RunEvent): string | undefined {
   if (event.kind === "step") return `${event.address}: ${event.action} ${event.state}`;
+  if (event.kind === "stage") return `Stage: ${event.stage}`;
+  if (event.kind === "condition") {
+    const left = event.verdict === "waiting" && event.secondsLeft ? `, ${Math.ceil(event.secondsLeft)} s to go` : "";
+    return `${event.address}: ${event.verdict === "well" ? "well" : event.status}${left}`;
+  }
+  if (event.kind === "decision") return `${event.by}: ${event.decision} now`;
   if (event.kind === "review")
     return `${event.by}: ${event.action.replace("-", " ")}${event.note ? ` (${event.note})` : ""}`;
   if (event.kind === "note") return `${event.by}: ${event.note}`;

@@ -7,7 +7,16 @@ const MAX_LISTED = 100;
 
 export type Run = Pick<
   RunDetails,
-  "workspace" | "number" | "status" | "importedFrom" | "summary" | "findings" | "diagnostics" | "undoesEditsOf"
+  | "workspace"
+  | "number"
+  | "status"
+  | "undone"
+  | "partlyUndone"
+  | "importedFrom"
+  | "summary"
+  | "findings"
+  | "diagnostics"
+  | "undoesEditsOf"
 >;
 export type Change = Readonly<{ address: string; kind: Exclude<ChangeKind, "unchanged"> }>;
 export type Report = Readonly<{ run: Run; changes: readonly Change[]; link: string }>;
@@ -30,8 +39,8 @@ const STATES: Record<RunStatus, string> = {
 /** The signs that a `diff` block colours. */
 const SYMBOLS: Partial<Record<ChangeKind, string>> = { create: "+", destroy: "-", replace: "!", update: "!" };
 
-export const headline = ({ workspace, number, status }: Run): string =>
-  `Run ${number} in ${workspace} ${STATES[status]}`;
+export const headline = ({ workspace, number, status, undone, partlyUndone }: Run): string =>
+  `Run ${number} in ${workspace} ${STATES[status]}${undone ? `, and was ${partlyUndone ? "only partly " : ""}undone` : ""}`;
 
 const counts = ({ summary }: Run): string | undefined =>
   summary ? `Plan: ${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.` : undefined;

@@ -40,7 +40,7 @@ export async function planRetirements(plan: Plan, before: Walk): Promise<Map<str
   });
 }
 
-function standing({ status, isShaky }: Condition): Reversal["was"] {
+export function standing({ status, isShaky }: Condition): Reversal["was"] {
   if (status === "ended" || status === "missing") return "stopped";
   return status === "unhealthy" || status === "restarting" || isShaky ? "failing" : "well";
 }
@@ -54,15 +54,15 @@ export async function noteRelease(applying: Applying, plan: Plan, options: Watch
     const [key, { address, action, importId }] = [recordKey(change), change];
     const connection = await before.connection(change.provider);
     const { release } = connection.provider;
-    if (address.mode === "managed" && (!release || release.isFinal(address.type))) return;
     const record = plan.priorState.records.get(key);
+    const edits = { key, movedFrom: change.previousAddress, isImported: importId !== undefined };
+    if (address.mode === "managed" && (!release || release.isFinal(address.type)))
+      return void reversals.push({ ...edits, isFinal: true, before: action === "forget" ? record : undefined });
     const isChanged = record && (deletes(change) || writes(change)) && isKnown(connection.config);
     const condition = isChanged ? await lookAt(execution, await hold(execution, connection, record)) : undefined;
     reversals.push({
-      key,
+      ...edits,
       before: record,
-      movedFrom: change.previousAddress,
-      isImported: importId !== undefined,
       isUpdate: action === "update",
       was: condition && standing(condition),
     });

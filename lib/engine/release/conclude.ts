@@ -85,7 +85,9 @@ function causeForUndo(applying: Applying, options: WatchOptions): UndoCause | un
   if (options.decision?.() === "undo") return "request";
   if (options.leavesFailure) return undefined;
   if (hasErrors(execution.report.diagnostics)) return didHarm(applying) ? "failure" : undefined;
-  return execution.isStopped && release.reversals.some(({ key }) => notes.get(`touched ${key}`)) ? "stop" : undefined;
+  return execution.isStopped && release.reversals.some(({ key, isFinal }) => !isFinal && notes.get(`touched ${key}`))
+    ? "stop"
+    : undefined;
 }
 
 /** What was set aside, and then what was kept for it, in the plan's order. */

@@ -13,6 +13,8 @@ export type Reversal = Readonly<{
   movedFrom?: InstanceAddress;
   isImported?: boolean;
   isUpdate?: boolean;
+  /** Undo leaves the object alone, and takes back only what was done to its record: a move, an import or a forget. */
+  isFinal?: boolean;
   /** How the old object was doing as the apply began, if it is one that runs. */
   was?: "well" | "failing" | "stopped";
 }>;

@@ -30,14 +30,15 @@ const addressKey = ({ address }: StateRecord): string => recordKey({ address });
  * follow a crash at any point, its own included.
  */
 class Undoing {
-  readonly tried: Tried = { kept: new Map(), failed: new Set(), wellness: new Map() };
+  readonly tried: Tried = { kept: new Map(), failed: new Set(), wellness: new Map(), runs: new Map() };
   private readonly reversals: ReadonlyMap<string, Reversal>;
 
   constructor(
     private readonly execution: Execution,
     private readonly notes: ReleaseNotes,
   ) {
-    this.reversals = new Map(notes.get("release")!.reversals.map((reversal) => [reversal.key, reversal]));
+    const reversible = notes.get("release")!.reversals.filter(({ isFinal }) => !isFinal);
+    this.reversals = new Map(reversible.map((reversal) => [reversal.key, reversal]));
   }
 
   /** As in an apply, what is in nothing's way goes last: an object that was updated may be using it until then. */
@@ -62,6 +63,7 @@ class Undoing {
     await this.remove(made.filter(({ record }) => !last.has(addressKey(record))));
     await this.restore(old, last);
     await this.remove((await this.holdNew()).filter(({ record }) => last.has(addressKey(record))));
+    this.tried.isThrough = true;
     await this.watchOld();
   }
 
@@ -146,9 +148,12 @@ class Undoing {
 
   private async watchOld(): Promise<void> {
     const { execution, notes } = this;
-    const records = [...this.reversals.values()].flatMap(({ key, was }) =>
-      was === "well" || was === "failing" ? (notes.ledger.records.get(key) ?? []) : [],
-    );
+    const records = [...this.reversals.values()].flatMap(({ key, was }) => {
+      const [record, ran] = [notes.ledger.records.get(key), was === "well" || was === "failing"];
+      if (ran && !record) this.tried.runs.set(key, "none");
+      // A new object that could not be removed may still run.
+      return record && (ran || (this.isNew(record) && this.tried.failed.has(key))) ? record : [];
+    });
     const held = await Promise.all(records.map((record) => this.hold(this.isNew(record) ? "new" : "old", record)));
     const found = await watch(execution, {
       objects: held.filter(({ record, connection, object }) =>
@@ -159,7 +164,15 @@ class Undoing {
       revive: (one) => restoreObject(changingWith(execution, notes), one, true),
       isCalledOff: () => false,
     });
-    for (const [{ record }, wellness] of found) this.tried.wellness.set(recordKey(record), wellness);
+    for (const [{ record, object }, wellness] of found) {
+      const key = recordKey(record);
+      // What Swarm says of a task may quote the service.
+      const { reason } = execution.secrets.scrub([object.value], { reason: wellness.reason ?? "" });
+      this.tried.wellness.set(key, { ...wellness, reason: reason || undefined });
+      const isDown = ["ended", "missing"].includes(wellness.condition.status);
+      const isNew = this.isNew(record) || (this.reversals.get(key)!.isUpdate && this.tried.failed.has(key));
+      this.tried.runs.set(key, isDown ? "none" : isNew ? "new" : "old");
+    }
   }
 }
 
@@ -175,10 +188,10 @@ export function outputsAfterUndo(notes: ReleaseNotes, outputs: State["outputs"])
   return new Map(Array.from(outputs, ([name, value]) => [name, renumbered(value)]));
 }
 
-/** What was read, moved and imported goes back too, as the configuration that is in force knows nothing of it. */
+/** What was read, moved, imported and forgotten goes back too, as the configuration that is in force knows nothing of it. */
 function undoStateEdits({ ledger }: ReleaseNotes, reversals: readonly Reversal[]): void {
-  for (const { key, before } of reversals) {
-    if (before?.address.mode === "data") ledger.put(before);
+  for (const { key, before, isFinal } of reversals) {
+    if (before && (isFinal || before.address.mode === "data")) ledger.put(before);
     else if (ledger.records.get(key)?.address.mode === "data") ledger.remove(key);
   }
   const edited = reversals.filter(({ movedFrom, isImported }) => movedFrom || isImported);

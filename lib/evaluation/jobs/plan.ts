@@ -2,6 +2,7 @@ import type { Backend } from "@/lib/config/module";
 import { encodePlan, encodeVariables } from "@/lib/engine/plan/file";
 import { plan as makePlan } from "@/lib/engine/plan/plan";
 import { settle } from "@/lib/engine/recovery/settle";
+import { foresee } from "@/lib/engine/release/foresee";
 import type { PlanOptions } from "@/lib/engine/types";
 import { checkAddresses } from "@/lib/evaluation/address-limit";
 import { earlierInputs } from "@/lib/evaluation/earlier";
@@ -14,6 +15,7 @@ import type { EarlierRuns, PlanResult } from "@/lib/jobs/plan";
 import { decodeState, type EncodedState } from "@/lib/jobs/state";
 import { analysePlan } from "@/lib/review/analyse";
 import { summarize } from "@/lib/review/diff/changes";
+import { outlookOf } from "@/lib/review/outlook";
 import { reviewPlan } from "@/lib/review/review";
 import type { Inspection, VariableView } from "@/lib/review/variables";
 
@@ -87,6 +89,7 @@ export async function plan(
       root: evaluation.job.root,
       upload: evaluation.files,
     });
+    const foreseen = await foresee(environment, plan);
     return {
       variables,
       diagnostics,
@@ -99,6 +102,7 @@ export async function plan(
         review: reviewPlan(plan, evaluation.graph(configuration), evaluation.redact, causes),
         summary: summarize(plan.changes),
         findings,
+        outlook: foreseen.length > 0 ? outlookOf(foreseen, evaluation.job.watch) : undefined,
       },
     };
   } catch (error) {

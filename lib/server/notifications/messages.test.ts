@@ -11,3 +11,20 @@ test.each([
   const { text } = JSON.parse(messageBody("slack", { type: "run.applied", data: { ...data, message } }));
   expect(text).toBe(`<${data.url}|shop, run 4> by ana@example.com was applied.\n${shown}`);
 });
+
+test("in Slack, an undone run says why, what is wrong and what runs", () => {
+  const objects = [
+    { outcome: "restored", text: "A network is back." },
+    { outcome: "restored", runs: "old", text: "Web is back." },
+    { outcome: "failed", text: "Db could not be put back." },
+  ];
+  const undo = { isWhole: false, reasons: ["Web fails its healthcheck."], objects };
+  const { text } = JSON.parse(messageBody("slack", { type: "run.failed", data: { ...data, undo } }));
+  expect(text.split("\n")).toEqual([
+    `<${data.url}|shop, run 4> by ana@example.com was only partly undone.`,
+    "`Web fails its healthcheck.`",
+    "`Db could not be put back.`",
+    "`Web is back.`",
+    "The run's page has 1 more.",
+  ]);
+});

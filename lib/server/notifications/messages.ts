@@ -1,7 +1,9 @@
 import { createHmac } from "node:crypto";
+import type { UndoReport } from "@/lib/engine/release/undo-report";
 import type { RunStatus, WebhookFormat } from "@/lib/server/database/generated/enums";
 
 const SLACK_TEXT_LIMIT = 500;
+const SLACK_OBJECTS = 10;
 
 export const SECRET_PREFIX = "whsec_";
 
@@ -32,6 +34,8 @@ type RunFacts = Readonly<{
   summary: Readonly<{ add: number; change: number; destroy: number }> | null;
   /** The summary of the first error. */
   error: string | null;
+  /** After an undo. `reasons` are the run's errors, without what any container printed. */
+  undo?: (UndoReport & Readonly<{ reasons: readonly string[] }>) | null;
 }>;
 
 /** `addresses` have drifted in a way that no earlier message told of. */
@@ -56,19 +60,35 @@ const escapeSlack = (text: string): string =>
 const quoted = (text: string): string =>
   `\`${escapeSlack(text.slice(0, SLACK_TEXT_LIMIT).replace(/\s+/g, " ").replaceAll("`", "'"))}\``;
 
+/** What is wrong comes first, then what runs. The rest is only counted. */
+function undoLines({ reasons, objects }: NonNullable<RunFacts["undo"]>): string[] {
+  const isWrong = ({ outcome, isWell }: (typeof objects)[number]): boolean =>
+    isWell === false || ["failed", "kept", "gone"].includes(outcome);
+  const told = [...objects.filter(isWrong), ...objects.filter((one) => !isWrong(one) && one.runs)].slice(
+    0,
+    SLACK_OBJECTS,
+  );
+  const rest = objects.length - told.length;
+  return [
+    ...reasons.map(quoted),
+    ...told.map(({ text }) => quoted(text)),
+    rest > 0 ? `The run's page has ${rest} more.` : "",
+  ];
+}
+
 function slackText(notification: Notification): string {
   if (notification.type === "test") return "This is a test from Plandock.";
   if (notification.type === "workspace.drifted") {
     const { url, workspace, addresses } = notification.data;
     return `<${url}|${escapeSlack(workspace)}> has drifted.\n${quoted(addresses.join(", "))}`;
   }
-  const { url, workspace, number, message, createdBy, summary, error } = notification.data;
+  const { url, workspace, number, message, createdBy, summary, error, undo } = notification.data;
+  const counts = summary && `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`;
+  const headline = undo ? `was ${undo.isWhole ? "" : "only partly "}undone` : HEADLINES[notification.type];
   return [
-    `<${url}|${escapeSlack(workspace)}, run ${number}> by ${escapeSlack(createdBy)} ${HEADLINES[notification.type]}.`,
+    `<${url}|${escapeSlack(workspace)}, run ${number}> by ${escapeSlack(createdBy)} ${headline}.`,
     message && quoted(message),
-    error
-      ? `Error: ${quoted(error)}`
-      : summary && `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`,
+    ...(undo ? undoLines(undo) : [error ? `Error: ${quoted(error)}` : counts]),
   ]
     .filter(Boolean)
     .join("\n");

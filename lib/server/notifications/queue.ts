@@ -1,9 +1,12 @@
 import { plandock } from "@/lib/server/access/authorize";
 import type { Transaction } from "@/lib/server/database/client";
 import type { RunStatus } from "@/lib/server/database/generated/client";
+import { withoutMentions } from "@/lib/server/ownership/mentions";
 import { enqueue } from "@/lib/server/queue/jobs";
 import { settings } from "@/lib/server/settings";
 import { EVENTS, type Notification } from "./messages";
+
+const MOST_REASONS = 5;
 
 /** Only writes rows, in the transaction that changes the status: no message is lost, and no receiver holds a run up. */
 export async function queueNotifications(tx: Transaction, id: string, status: RunStatus): Promise<void> {
@@ -13,6 +16,11 @@ export async function queueNotifications(tx: Transaction, id: string, status: Ru
     where: { id },
     include: { workspace: true, createdBy: true },
   });
+  const errors = run.diagnostics.filter(({ severity }) => severity === "error");
+  // The undo's own error begins with its cause, and goes on with what `objects` has.
+  const reasons = errors
+    .slice(0, MOST_REASONS)
+    .map(({ code, detail }) => (code === "undone" ? detail.split("\n")[0] : detail));
   const message: Notification = {
     type,
     timestamp: new Date().toISOString(),
@@ -27,7 +35,8 @@ export async function queueNotifications(tx: Transaction, id: string, status: Ru
       createdBy: (createdBy ?? plandock).email,
       approvedBy,
       summary: summary && { add: summary.add, change: summary.change, destroy: summary.destroy },
-      error: run.diagnostics.find(({ severity }) => severity === "error")?.summary ?? null,
+      error: errors[0]?.summary ?? null,
+      undo: run.undo && { ...run.undo, reasons: withoutMentions(reasons) },
     },
   };
   await queueMessage(tx, workspace.id, message);

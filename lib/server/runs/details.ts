@@ -37,6 +37,7 @@ export type RunOutcome = RunListing &
 export type TouchedHost = Readonly<{ name: string; since?: string }>;
 
 export type RunDetails = RunOutcome &
+  Readonly<Pick<Run, "outlook" | "undo" | "progress">> &
   Readonly<{
     hosts: readonly TouchedHost[];
     variables: readonly VariableView[];
@@ -95,6 +96,9 @@ export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails>
         });
   return {
     ...(await describeOutcome({ ...grant, run })),
+    outlook: run.outlook,
+    undo: run.undo,
+    progress: run.progress,
     hosts: await touchedHosts(run),
     variables: run.variableOrigins,
     tally: tally(gate.ballot),

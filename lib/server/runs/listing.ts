@@ -6,9 +6,13 @@ import { type Page, pageQuery } from "@/lib/server/paging";
 
 type Columns = "id" | "number" | "kind" | "status" | "message" | "commit" | "options" | "digest" | "summary";
 
+export type Undoing = Readonly<{ undone: boolean; partlyUndone: boolean }>;
+
+export const undoingOf = (undo: Run["undo"]): Undoing => ({ undone: !!undo, partlyUndone: undo?.isWhole === false });
+
 /** `importedFrom` is the API's name for the tool and version that made an external plan. */
 export type RunListing = Readonly<Pick<Run, Columns | "findings" | "approvedBy">> &
-  Readonly<{ workspace: string; importedFrom: string | null; createdBy: string; createdAt: string; undone: boolean }>;
+  Readonly<{ workspace: string; importedFrom: string | null; createdBy: string; createdAt: string } & Undoing>;
 
 export const runListing = { workspace: { select: { name: true } }, createdBy: { select: { email: true } } } as const;
 
@@ -18,7 +22,7 @@ export const toRunListing = (run: Prisma.RunGetPayload<{ include: typeof runList
   number: run.number,
   kind: run.kind,
   status: run.status,
-  undone: run.undo !== null,
+  ...undoingOf(run.undo),
   message: run.message,
   commit: run.commit,
   importedFrom: run.externalTool,

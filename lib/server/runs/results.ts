@@ -45,7 +45,14 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
     // The plan holds the variables, the options, the state's lineage and serial, and the changes. The revision stands for the hosts.
     const covered = [run.externalHash ?? keyedHash(plan.encoded!), planHash, run.uploadId, run.root, revision];
     const digest = keyedHash([...covered, randomBytes(32).toString("hex")].join("\n"));
-    const data = { ...outcome, planHash, digest, summary: plan.summary, findings: plan.findings };
+    const data = {
+      ...outcome,
+      planHash,
+      digest,
+      summary: plan.summary,
+      findings: plan.findings,
+      outlook: plan.outlook,
+    };
 
     const workspace = await tx.workspace.findUniqueOrThrow({ where: { id: run.workspaceId } });
     if (revision !== null && workspace.revision !== revision)

@@ -12,6 +12,7 @@ import { refuse } from "@/lib/server/errors";
 import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import { type Page, pageQuery } from "@/lib/server/paging";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
+import { type Undoing, undoingOf } from "@/lib/server/runs/listing";
 import { workspacePart } from "./parts";
 
 export const workspaceNameSchema = z
@@ -31,7 +32,7 @@ export type WorkspaceListing = Readonly<{
   drift?: DriftResult["status"];
 }>;
 
-type LastRun = Readonly<{ id: string; number: number; status: RunStatus; createdAt: string }>;
+type LastRun = Readonly<{ id: string; number: number; status: RunStatus; createdAt: string }> & Undoing;
 
 const listing = { host: { select: { name: true } }, drift: true } as const;
 
@@ -65,10 +66,10 @@ export async function listWorkspaces(
       versions.set(version.workspaceId, version);
     const latest = await db().run.findMany({
       where: { OR: batch.map(({ id, runCount }) => ({ workspaceId: id, number: runCount })) },
-      select: { id: true, workspaceId: true, number: true, status: true, createdAt: true },
+      select: { id: true, workspaceId: true, number: true, status: true, undo: true, createdAt: true },
     });
-    for (const { workspaceId, createdAt, ...run } of latest)
-      runs.set(workspaceId, { ...run, createdAt: createdAt.toISOString() });
+    for (const { workspaceId, createdAt, undo, ...run } of latest)
+      runs.set(workspaceId, { ...run, ...undoingOf(undo), createdAt: createdAt.toISOString() });
   }
   return workspaces.map((workspace) => ({
     ...toListing(workspace, versions.get(workspace.id)),

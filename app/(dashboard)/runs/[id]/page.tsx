@@ -2,9 +2,11 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { RunView } from "@/components/run/run-view";
+import { type DiffRow, listValue } from "@/lib/review/diff/rows";
+import type { Grant } from "@/lib/server/access/authorize";
 import { outputRows } from "@/lib/server/history/versions";
 import { listThreads } from "@/lib/server/runs/comments";
-import { describeRun, readReview } from "@/lib/server/runs/details";
+import { describeRun, readReview, type RunDetails } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
 import { describeFiles } from "@/lib/server/runs/files";
 import { describeLineage } from "@/lib/server/runs/lineage";
@@ -14,6 +16,13 @@ type Props = Readonly<{ params: Promise<{ id: string }> }>;
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
   const { run, workspace } = await authorizePage("run.read", { runId: (await params).id });
   return { title: `Run ${run.number} · ${workspace.name}` };
+}
+
+async function outputsOf(grant: Grant<"run.read">, { serial, progress }: RunDetails): Promise<DiffRow[] | undefined> {
+  if (serial !== null) return outputRows(grant, serial);
+  const watched = progress?.stage !== "undo" && progress?.outputs;
+  if (watched && "entries" in watched) return watched.entries.flatMap(([name, value]) => listValue(value, name));
+  return (await readReview(grant))?.outputs.flatMap(({ rows }) => rows);
 }
 
 export default async function RunPage({ params }: Props): Promise<ReactNode> {
@@ -29,11 +38,7 @@ export default async function RunPage({ params }: Props): Promise<ReactNode> {
       threads={await listThreads(grant)}
       lineage={await describeLineage(grant)}
       files={await describeFiles(grant)}
-      outputs={
-        run.serial === null
-          ? (await readReview(grant))?.outputs.flatMap(({ rows }) => rows)
-          : await outputRows(grant, run.serial)
-      }
+      outputs={await outputsOf(grant, run)}
       role={grant.role}
       userId={grant.actor.id}
     />

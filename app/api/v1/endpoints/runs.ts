@@ -29,6 +29,7 @@ const runListing = z.object({
   number: z.int(),
   status: z.enum(RunStatus),
   undone: z.boolean().describe("Its apply was taken back. The status is then failed"),
+  partlyUndone: z.boolean().describe("It is undone, but something that should have gone back did not"),
   message: z.string(),
   commit: z.string().nullable(),
   importedFrom: z.string().nullable().describe("For a plan made elsewhere, the tool and version that made it"),

@@ -12,16 +12,19 @@ import {
   type FormProps,
   RenameDialog,
 } from "@/components/workspace/settings/settings-forms";
+import { WatchForm } from "@/components/workspace/settings/watch-form";
 import { listHosts } from "@/lib/server/hosts/hosts";
 import { footprintsOnOwnHost } from "@/lib/server/hosts/workspace-host";
 import { listEnvironment } from "@/lib/server/plugins/environment";
 import { usablePlugins } from "@/lib/server/plugins/plugins";
+import { settings } from "@/lib/server/settings";
 import { partVersion } from "@/lib/server/workspaces/parts";
 import { listPeople } from "@/lib/server/workspaces/settings";
 
 export default async function WorkspaceSettingsPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.settings", { workspace: (await params).name });
   const { name: workspace, approvalRule, restricted, archived, terraformWorkspace, workingDirectory } = grant.workspace;
+  const { watchSeconds, leavesFailure } = grant.workspace;
   const people = await listPeople(grant);
   const hosts = await listHosts(grant);
   const host = hosts.find(({ id }) => id === grant.workspace.hostId);
@@ -33,6 +36,12 @@ export default async function WorkspaceSettingsPage({ params }: WorkspaceParams)
     <div className="grid max-w-3xl grid-cols-1 gap-5 [&>section>form]:p-4">
       <Section title="Approval rule" description="It also holds for plans that are already waiting.">
         <ApprovalRuleForm {...form("rule")} people={people} rule={approvalRule} />
+      </Section>
+      <Section
+        title="Watch and undo"
+        description="A release that fails its watch is undone. A change here makes waiting plans stale."
+      >
+        <WatchForm {...form("watch")} {...{ watchSeconds, leavesFailure }} usualSeconds={settings().watchSeconds} />
       </Section>
       <Section title="Access" description="An open workspace gives each account its own role.">
         <AccessForm {...form("access")} people={people} restricted={restricted} />
