@@ -45,7 +45,7 @@ for (const name of readdirSync("examples").filter((name) => name !== "cloud")) {
   });
 }
 
-test("the no-downtime example answers every request during a release", async ({ page, server }) => {
+test("the no-downtime example answers every request during a good release and a bad one", async ({ page, server }) => {
   const example = examples["no-downtime"];
   await adminWithWorkspace(page, server);
   await applyExample(page, server, example);
@@ -60,7 +60,17 @@ test("the no-downtime example answers every request during a release", async ({ 
     for (; releasing; await page.waitForTimeout(50))
       statuses.add((await fetch(example.url, { method: "HEAD" })).status);
   })();
-  await approveAndApply(page).finally(() => (releasing = false));
+  try {
+    await approveAndApply(page);
+    await expectServed(example.url, "Release 2");
+    await page.goto(`${server.url}/workspaces/app/new`);
+    await page.getByLabel("release", { exact: true }).fill("3");
+    await page.getByLabel("broken", { exact: true }).selectOption("true");
+    await button(page, "Plan").click();
+    await approveAndApply(page, "Undone");
+  } finally {
+    releasing = false;
+  }
   await asking;
   expect([...statuses]).toEqual([200]);
   await expectServed(example.url, "Release 2");

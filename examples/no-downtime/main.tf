@@ -4,6 +4,12 @@ variable "release" {
   default     = "1"
 }
 
+variable "broken" {
+  description = "Turn it on to ship a bad release, whose app listens on the wrong port."
+  type        = bool
+  default     = false
+}
+
 variable "port" {
   description = "The proxy's port on the Docker host."
   type        = number
@@ -22,7 +28,7 @@ resource "docker_network" "front" {
 # Two containers cannot share a name, so each release gets its own.
 resource "random_id" "app" {
   byte_length = 2
-  keepers     = { release = var.release }
+  keepers     = { release = var.release, broken = var.broken }
 }
 
 resource "docker_container" "app" {
@@ -39,6 +45,14 @@ resource "docker_container" "app" {
   upload {
     file    = "/usr/share/nginx/html/index.html"
     content = "<h1>Release ${var.release}</h1>"
+  }
+
+  dynamic "upload" {
+    for_each = var.broken ? [8080] : []
+    content {
+      file    = "/etc/nginx/conf.d/default.conf"
+      content = "server { listen ${upload.value}; }"
+    }
   }
 
   healthcheck {
