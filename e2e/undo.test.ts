@@ -165,6 +165,80 @@ test("a container that fails under create_before_destroy is taken away, and the 
   const before = started();
   expect(await bad(app, "-watch=1s")).toMatch(/fails its healthcheck.*Healthcheck, exit code 1: saw bad/);
   expect([containerNames(), started()]).toEqual([["app-good"], before]);
+
+  app.write({ "main.tf": readFileSync(join(app.path, "main.tf"), "utf8").replace("= good", "!= bad") });
+  expect(await app.apply("-watch=1s", "-var", "v=better")).toMatch(/app \(deposed object \w+\): Destroying/);
+});
+
+test("containers that left a network whose successor cannot be made get back on, by an undo or the next apply", async () => {
+  const app = project(`
+    resource "docker_network" "back" {
+      name    = "back"
+      options = var.v == "bad" ? { "com.docker.network.bridge.enable_icc" = "maybe" } : {}
+    }
+    ${container("block", sleeps, "networks_advanced { name = docker_network.back.name }")}
+    ${container("mode", sleeps, "network_mode = docker_network.back.name")}
+    output "address" { value = docker_container.block.network_data[0].ip_address }`);
+  await app.apply();
+  const before = look("block", "mode");
+  const ping = () => docker("exec", "mode", "ping", "-c", "1", "block");
+  expect(await bad(app, "-watch=1s")).toMatch(/The apply was undone.*block is back after \d+ s, and is well/);
+  expect(ping()).toContain("1 packets received");
+
+  await app.failedApply("-var", "v=bad");
+  await app.apply("-target=docker_network.back");
+  await app.apply();
+  expect(look("block", "mode")).toBe(before);
+  expect(ping()).toContain("1 packets received");
+  await app.plansNothing();
+});
+
+test("a container that had to go with a volume that it had borrowed is not passed over", async () => {
+  const app = project(`
+    variable "lenders" { default = 1 }
+    resource "docker_volume" "rows" {
+      name        = "rows"
+      driver_opts = var.v == "bad" ? { size = "much" } : null
+    }
+    ${container("lender", sleeps, "count = var.lenders", 'volumes {\n volume_name = "rows"\n container_path = "/rows"\n}')}
+    ${container("borrower", sleeps, 'env = ["V=${docker_volume.rows.mountpoint}${var.v}"]', 'volumes { from_container = "lender" }')}`);
+  await app.apply();
+  await app.apply("-var", "lenders=0");
+  app.write({ "main.tf": readFileSync(join(app.path, "main.tf"), "utf8").replace(/volumes { from.*/, "") });
+  expect(await app.failedApply("-watch=1s", "-var", "lenders=0", "-var", "v=bad")).toMatch(
+    /partly undone.*borrower could not be put back, and does not run/,
+  );
+});
+
+test("an image and a volume that were on the host before stay there, and off the record", async () => {
+  const app = project(`
+    resource "docker_image" "own" { name = "own:\${var.v}" }
+    resource "docker_volume" "found" {
+      count = var.v == "bad" ? 1 : 0
+      name  = "found"
+    }
+    ${container("app", breaks()).replace('"alpine:3.22"', "docker_image.own.image_id")}`);
+  docker("pull", "alpine:3.22");
+  for (const tag of ["own:good", "own:bad"]) docker("tag", "alpine:3.22", tag);
+  docker("volume", "create", "found");
+  await app.apply();
+  expect(await bad(app)).toContain("docker_volume.found[0] stays, as it was there before this run");
+  expect(docker("images", "--format", "{{.Tag}}", "own").split("\n").sort()).toEqual(["bad", "good"]);
+  expect(volumes()).toEqual(["found"]);
+  await app.plansNothing();
+});
+
+test("an old container that dies on its return is not called well", async () => {
+  const app = project(
+    container(
+      "app",
+      breaks("test -e /ran && exit 4; touch /ran"),
+      "wait = true",
+      'healthcheck {\n test = ["CMD", "true"]\n interval = "200ms"\n}',
+    ),
+  );
+  await app.apply();
+  expect(await bad(app)).toMatch(/app is back after \d+ s, but ended with exit code 4/);
 });
 
 test("a container is not stopped if its successor cannot be made, with or without a watch", async () => {

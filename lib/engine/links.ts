@@ -41,4 +41,6 @@ export type Links = Readonly<{
   uses(type: string, object: Value): readonly Use[];
   /** For an object that this run has read: what has happened to the thing that it uses, since it began to use it. */
   pastUpset(type: string, object: Value, use: Use, context: CallContext): Promise<Upset | undefined>;
+  /** During an apply: the ids of the users that a delete of this object would now cut off or remove, before their own steps. */
+  evicts?(type: string, object: Value): Promise<readonly string[]>;
 }>;

@@ -99,6 +99,17 @@ export async function setAside(applying: Applying, key: string, held: Held, rele
 export const holdOld = async ({ execution, before }: Applying, record: StateRecord): Promise<Held> =>
   hold(execution, await before.connection(record.provider), record);
 
+/** A user that a delete cuts off is down from then on, and is worth an undo though its own turn never comes. */
+async function noteEvictions({ execution, notes }: Applying, { record, connection, object }: Held): Promise<void> {
+  const [release, { links }] = [notes.get("release"), connection.provider];
+  if (!release || !links?.evicts) return;
+  const ids = await execution.call({ key: recordKey(record), values: [object.value] }, () =>
+    links.evicts!(record.address.type, forProvider(object).value),
+  );
+  for (const { key, before, was } of ids.length > 0 ? release.reversals : [])
+    if (was && ids.includes(recordedId(before!)!)) notes.noteDown(key);
+}
+
 /** The delete that the plan has at a key, or as much of it as cannot wait. */
 export async function applyDelete(applying: Applying, key: string): Promise<void> {
   const { execution, ledger, changes, done, deposed, retirements, retired, notes } = applying;
@@ -117,6 +128,7 @@ export async function applyDelete(applying: Applying, key: string): Promise<void
     await provision(applying, held, step);
     if (retirement === "aside") return setAside(applying, key, held, releaseSlot);
     notes.noteDown(key);
+    await noteEvictions(applying, held);
     if (record!.deposed && livesOn(applying, held)) ledger.remove(step.key);
     else await deleteNow(applying, held, step, releaseSlot);
   }

@@ -100,7 +100,9 @@ function discards({ ledger, changes, retirements, retired, deposed, runId }: App
       (record) =>
         record && record.writtenBy !== runId && recordedId(record) === id && ledger.records.has(recordKey(record)),
     );
-    return old ? [{ key: recordKey(old), planKey }] : [];
+    if (!old) return [];
+    const key = recordKey(old);
+    return [{ key, stepKey: changes.get(planKey)!.action === "create-delete" ? key : planKey }];
   }
   const isLast = (key: string): boolean => retired.has(key) && retirements.get(key) === "last";
   const setAside = [...retired].filter((key) => !isLast(key));

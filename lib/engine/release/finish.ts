@@ -21,12 +21,12 @@ export function finish(
   batches: readonly (readonly Discard[])[],
   patience?: number,
 ): Promise<Diagnostic[]> {
-  async function discard(execution: Execution, { key, planKey }: Discard): Promise<void> {
+  async function discard(execution: Execution, { key, stepKey }: Discard): Promise<void> {
     const record = notes.ledger.records.get(key);
     if (!record) return;
     const connection = notes.liveConnection("old", record) ?? (await notes.connect(execution, "old", record));
     const held = await hold(execution, connection, record);
-    await deleteRecord(changingWith(execution, notes), held, { key: planKey, action: "delete" });
+    await deleteRecord(changingWith(execution, notes), held, { key: stepKey, action: "delete" });
   }
   async function discardAll(execution: Execution): Promise<void> {
     for (const batch of batches) await execution.attempt(() => execution.each(batch, (one) => discard(execution, one)));

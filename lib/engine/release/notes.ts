@@ -19,8 +19,8 @@ export type Reversal = Readonly<{
   was?: "well" | "failing" | "stopped";
 }>;
 
-/** A record that Finish deletes, and the key that the plan knows it by. */
-export type Discard = Readonly<{ key: string; planKey: string }>;
+/** A record that Finish deletes, and the key that Terraform would announce that delete under. */
+export type Discard = Readonly<{ key: string; stepKey: string }>;
 
 export type UndoCause = "failure" | "request" | "stop" | "crash";
 

@@ -15,6 +15,7 @@ import { despiteOutages } from "./outage";
 import { bringBack, restoreObject } from "./restore";
 import { inUndoOrder } from "./undo-order";
 import { describeUndo, reportUndo, type Tried, type UndoReport } from "./undo-report";
+import { WAS_THERE } from "./was-there";
 import { watch } from "./watch";
 
 /** The old objects have proved themselves already, and someone is waiting to hear that they are back. */
@@ -64,7 +65,7 @@ class Undoing {
     await this.restore(old, last);
     await this.remove((await this.holdNew()).filter(({ record }) => last.has(addressKey(record))));
     this.tried.isThrough = true;
-    await this.watchOld();
+    await this.watchOld(old);
   }
 
   private isNew(record: StateRecord): boolean {
@@ -98,8 +99,9 @@ class Undoing {
       const key = addressKey(held.record);
       return this.noting(key, async () => {
         const why = await askAbout(execution, held, (calls, ...call) => calls.whyKept(...call));
-        if (why) this.tried.kept.set(key, why);
-        else await deleteRecord(changingWith(execution, notes), held, { key, action: "remove" });
+        if (!why) return deleteRecord(changingWith(execution, notes), held, { key, action: "remove" });
+        if (why === WAS_THERE) notes.ledger.remove(recordKey(held.record));
+        if (why !== WAS_THERE || !this.reversals.get(key)!.before) this.tried.kept.set(key, why);
       });
     });
   }
@@ -146,8 +148,12 @@ class Undoing {
     });
   }
 
-  private async watchOld(): Promise<void> {
+  /** A record that was read after its container had died no longer says that it is to run, so the one from before counts. */
+  private async watchOld(old: readonly Held[]): Promise<void> {
     const { execution, notes } = this;
+    const serves = ({ record, connection, object }: Held): boolean =>
+      connection.provider.release!.serves(record.address.type, object.value);
+    const served = new Set(old.filter(serves).map(({ record }) => recordKey(record)));
     const records = [...this.reversals.values()].flatMap(({ key, was }) => {
       const [record, ran] = [notes.ledger.records.get(key), was === "well" || was === "failing"];
       if (ran && !record) this.tried.runs.set(key, "none");
@@ -156,9 +162,7 @@ class Undoing {
     });
     const held = await Promise.all(records.map((record) => this.hold(this.isNew(record) ? "new" : "old", record)));
     const found = await watch(execution, {
-      objects: held.filter(({ record, connection, object }) =>
-        connection.provider.release!.serves(record.address.type, object.value),
-      ),
+      objects: held.filter((one) => serves(one) || served.has(recordKey(one.record))),
       milliseconds: Math.min(notes.get("release")!.milliseconds, LONGEST_WATCH_MS),
       isFatal: () => false,
       revive: (one) => restoreObject(changingWith(execution, notes), one, true),

@@ -1,12 +1,15 @@
 import type { ImageInspectInfo } from "dockerode";
+import { WAS_THERE } from "@/lib/engine/release/was-there";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { flag, text, textMap, textSet, timeoutsBlock } from "@/lib/providers/docker/shared";
 import { computed, derivedFrom, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
+import { NOTES } from "@/lib/providers/sdk/private-data";
 import { defineDataSource, defineResource } from "@/lib/providers/sdk/resource";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { buildBlock } from "./build-schema";
 import { buildAndTag } from "./builds";
+import { noteImageOnHost, wasOnHost } from "./found";
 import { ensureImage, inspectImage } from "./pull";
 import { repositoryOf } from "./reference";
 import { removeImage } from "./remove";
@@ -37,13 +40,16 @@ export const imageSchema = {
   }),
 } as const;
 
+const FOUND = { origin: "found" };
+
 export const image = defineResource({
   schema: imageSchema,
   async create(docker: DockerClient, { name, platform, pull_triggers, timeouts, build: [build] }, context) {
     const options = { platform, timeout: timeouts?.create, isFresh: !!pull_triggers?.length };
+    if (context.isWatched) await noteImageOnHost(docker, name);
     if (build) await buildAndTag(docker, { name, build, ...options }, context);
     else await ensureImage(docker, name, options, context);
-    return {};
+    return context.isWatched && (await wasOnHost(docker, name)) ? { [NOTES]: FOUND } : {};
   },
   async read(docker, { name }) {
     const found = await inspectImage(docker, name);
@@ -52,6 +58,7 @@ export const image = defineResource({
   delete: (docker, old, context) => old.keep_locally || removeImage(docker, old, context),
   release: {
     retires: () => "last",
+    whyKept: async (_docker, _made, { origin }) => (origin === FOUND.origin ? WAS_THERE : undefined),
     async restore(docker, { name, image_id = name, build: [build] }) {
       if (!(await inspectImage(docker, image_id))) return false;
       for (const tag of [name, ...(build?.tag ?? [])])

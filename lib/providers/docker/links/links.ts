@@ -1,13 +1,15 @@
 import type { Provider } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { type Container, containerSchema } from "@/lib/providers/docker/container/schema";
+import { noteImagesOnHost } from "@/lib/providers/docker/image/found";
 import { attribute, toAttributes } from "@/lib/providers/sdk/plain";
+import { despiteCutOff } from "./cut-off";
 import { relinks } from "./in-use";
 import { offersOf, textOf, usesOf } from "./names";
 import { pastUpset } from "./past";
 import { keepingNetworks, planContainerUpdate, planServiceUpdate } from "./plan-update";
 import { refuseWhatIsInUse } from "./refuse";
-import { relink, vacateNetwork, vacateVolume } from "./relink";
+import { membersAmong, mountersAmong, relink, vacateNetwork, vacateVolume } from "./relink";
 
 /** Adds what no one resource can know: which objects use which, and what each needs when another changes. */
 export function withLinks(provider: Provider, client: () => DockerClient): Provider {
@@ -28,12 +30,22 @@ export function withLinks(provider: Provider, client: () => DockerClient): Provi
       uses: (type, object) => usesOf(type, object).map(onHost),
       pastUpset: async (type, object, use) =>
         type === "docker_container" ? pastUpset(client(), object, use) : undefined,
+      async evicts(type, object) {
+        const id = textOf(object, "id")!;
+        if (type === "docker_network") return membersAmong(client(), id, leavers);
+        return type === "docker_volume" ? (await mountersAmong(client(), id, borrowers)).map((one) => one.id!) : [];
+      },
     },
     release: {
       ...provider.release!,
       expectRestore(type, object) {
         if (type === "docker_container") leavers.add(textOf(object, "id")!);
       },
+    },
+    async read(type, prior, context) {
+      const now = await provider.read(type, prior, context);
+      if (!now || type !== "docker_container") return now;
+      return { ...now, value: await despiteCutOff(client(), prior.value, now.value) };
     },
     async planChange(type, change, context) {
       const { prior, needs = [] } = change;
@@ -53,6 +65,7 @@ export function withLinks(provider: Provider, client: () => DockerClient): Provi
       borrowers = leaving
         .flatMap(({ prior, planned }) => (prior && !planned ? toAttributes(containerSchema, prior.value) : []))
         .filter(({ volumes }) => volumes.some(({ from_container }) => from_container));
+      await noteImagesOnHost(client(), changes);
       await provider.prepare?.(changes, context, all);
     },
     async applyChange(change, context) {

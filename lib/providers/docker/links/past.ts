@@ -9,6 +9,7 @@ import { isImageId } from "@/lib/providers/docker/image/reference";
 import { inspectNetwork } from "@/lib/providers/docker/network/network";
 import { toAttributes } from "@/lib/providers/sdk/plain";
 import type { Value } from "@/lib/values/value";
+import { isCutOffFrom } from "./cut-off";
 import { referenceIn, textOf } from "./names";
 
 // Docker turns a name into an id when a container is made, and never looks at the name again.
@@ -60,6 +61,7 @@ export async function pastUpset(docker: DockerClient, object: Value, use: Use): 
   if (use.noun === "container") return ofContainer(docker, info, object, use);
   if (use.noun === "image" && !isImageId(reference))
     return (await imageIdOf(docker, reference)) === info.Image ? undefined : "replaced";
+  if (use.noun === "network" && isCutOffFrom(info, reference)) return "replaced";
   // Docker removes no network that a running container is on, and no volume that any container mounts.
   const network = use.noun === "network" && !info.State.Running && (await inspectNetwork(docker, reference));
   return network && isOnOldNetwork(info, network) ? "replaced" : undefined;

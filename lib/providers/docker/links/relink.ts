@@ -13,26 +13,36 @@ import { hasStartedSince, isOnOldNetwork } from "./past";
 const disconnect = (docker: DockerClient, network: string, Container: string, Force = false): Promise<unknown> =>
   docker.find(`leave network ${network}`, (api) => api.getNetwork(network).disconnect({ Container, Force }));
 
-/** Takes those of the containers with these ids that are on a network off it. */
-export async function vacateNetwork(docker: DockerClient, id: string, leavers: ReadonlySet<string>): Promise<void> {
+/** Those of these containers' ids that are on a network. */
+export async function membersAmong(docker: DockerClient, id: string, leavers: ReadonlySet<string>): Promise<string[]> {
   const members = leavers.size > 0 ? Object.keys((await inspectNetwork(docker, id))?.Containers ?? {}) : [];
-  for (const member of members.filter((one) => leavers.has(one))) await disconnect(docker, id, member);
+  return members.filter((one) => leavers.has(one));
+}
+
+export async function vacateNetwork(docker: DockerClient, id: string, leavers: ReadonlySet<string>): Promise<void> {
+  for (const member of await membersAmong(docker, id, leavers)) await disconnect(docker, id, member);
 }
 
 /**
- * Removes those of these containers that mount a volume. One that has borrowed it from a container that has since gone
+ * Those of these containers that mount a volume. One that has borrowed it from a container that has since gone
  * holds it though nothing on record says so, and so its own delete may come too late.
  */
+export async function mountersAmong(
+  docker: DockerClient,
+  name: string,
+  borrowers: readonly Container[],
+): Promise<Container[]> {
+  const found = await Promise.all(borrowers.map(({ id }) => inspectContainer(docker, id!)));
+  return borrowers.filter((_, at) => found[at]?.Mounts?.some(({ Name }) => Name === name));
+}
+
 export async function vacateVolume(
   docker: DockerClient,
   name: string,
   borrowers: readonly Container[],
   context: ApplyContext,
 ): Promise<void> {
-  for (const borrower of borrowers) {
-    const mounts = (await inspectContainer(docker, borrower.id!))?.Mounts ?? [];
-    if (mounts.some(({ Name }) => Name === name)) await removeContainer(docker, borrower, context);
-  }
+  for (const borrower of await mountersAmong(docker, name, borrowers)) await removeContainer(docker, borrower, context);
 }
 
 async function rejoinNetworks(docker: DockerClient, info: ContainerInspectInfo, container: Container): Promise<void> {
