@@ -1,25 +1,27 @@
+import { remember } from "@/lib/collections/maps";
 import type { Change } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { isImageName } from "@/lib/providers/docker/checks/forms";
 import { textOf } from "@/lib/providers/docker/links/names";
+import { unlessDockerFails } from "@/lib/providers/docker/ownership/claims";
 import { inspectImage } from "./pull";
 
 // An image that was on the host before an apply may be in no registry, so an undo must not remove it.
 
 const idsBefore = new WeakMap<DockerClient, Map<string, string | undefined>>();
 
-/** Notes, before anything is pulled or built, what the names of the images to be created stand for. */
-export async function noteImagesOnHost(docker: DockerClient, changes: readonly Change[]): Promise<void> {
-  const ids = new Map<string, string | undefined>();
-  idsBefore.set(docker, ids);
-  for (const { type, prior, planned } of changes)
-    if (type === "docker_image" && !prior) await noteImageOnHost(docker, textOf(planned?.value, "name"));
+/** Notes what a name stands for, before anything is pulled or built for it. Only the first look counts. */
+export async function noteImageOnHost(docker: DockerClient, name: string): Promise<void> {
+  const ids = remember(idsBefore, docker, () => new Map());
+  if (!ids.has(name)) ids.set(name, (await inspectImage(docker, name))?.Id);
 }
 
-/** Only the first look counts. A name that the plan did not know gets its first in the image's own step. */
-export async function noteImageOnHost(docker: DockerClient, name: string | undefined): Promise<void> {
-  const ids = idsBefore.get(docker);
-  if (name && ids && !ids.has(name) && isImageName(name)) ids.set(name, (await inspectImage(docker, name))?.Id);
+/** An apply that deletes something pulls in Prepare, so each image's own step would look too late. */
+export async function noteImagesOnHost(docker: DockerClient, changes: readonly Change[]): Promise<void> {
+  const created = changes.filter(({ type, prior }) => type === "docker_image" && !prior);
+  const names = created.flatMap(({ planned }) => textOf(planned?.value, "name") ?? []).filter(isImageName);
+  // What follows meets the same failure, and can point at a block.
+  await Promise.all(names.map((name) => noteImageOnHost(docker, name).catch(unlessDockerFails)));
 }
 
 export async function wasOnHost(docker: DockerClient, name: string): Promise<boolean> {

@@ -65,7 +65,7 @@ export function withLinks(provider: Provider, client: () => DockerClient): Provi
       borrowers = leaving
         .flatMap(({ prior, planned }) => (prior && !planned ? toAttributes(containerSchema, prior.value) : []))
         .filter(({ volumes }) => volumes.some(({ from_container }) => from_container));
-      await noteImagesOnHost(client(), changes);
+      if (all.some(({ planned }) => !planned)) await noteImagesOnHost(client(), changes);
       await provider.prepare?.(changes, context, all);
     },
     async applyChange(change, context) {
