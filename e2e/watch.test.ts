@@ -140,7 +140,7 @@ test("after an undo the workspace is that of the run before, and state has what 
   expect((await findLastApplied(grant.workspace)).id).toBe(first.id);
   expect((await startDraft(grant, { destroy: false })).upload.id).toBe((await stored(first)).uploadId);
   await requestDriftCheck(grant);
-  await expect.poll(async () => (await describeDrift(grant)).result?.status, { timeout: 60_000 }).toBe("clean");
+  await expect.poll(async () => (await describeDrift(grant)).last?.result.status, { timeout: 60_000 }).toBe("clean");
 
   expect(await team.changes(await team.plan(good))).toEqual({ "docker_volume.data": "destroy" });
   const next = await team.plan(good.replaceAll("one", "three"));

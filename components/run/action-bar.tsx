@@ -110,7 +110,7 @@ function ApplyControls({ run: { id: runId, stage, progress }, role }: Omit<Props
   const canUndo = isWatched && progress.canUndo;
   const canCancel = stage === "prepare" || stage === "change" || (isWatched && !canUndo);
   return (
-    <>
+    <div className="flex gap-2 empty:hidden">
       {canCancel && allows(role, "run.cancel") && (
         <ActionButton look="danger" action={cancelRunAction} input={{ runId }}>
           Cancel
@@ -126,7 +126,7 @@ function ApplyControls({ run: { id: runId, stage, progress }, role }: Omit<Props
           Keep now
         </ActionButton>
       )}
-    </>
+    </div>
   );
 }
 

@@ -84,7 +84,7 @@ export function StageNotice({ run, events, outputs, place }: RunPage & Readonly<
         className="mt-1.5 grid grid-cols-1 gap-x-8 gap-y-0.5 empty:hidden md:grid-cols-2 xl:grid-cols-3"
       >
         {conditions.slice(0, SHOWN_CONDITIONS).map((condition) => (
-          <li key={condition.address} className="flex items-center justify-between gap-2">
+          <li key={condition.address} className="flex flex-wrap items-center justify-between gap-x-2">
             <Address address={condition.address} place={place} />
             <ConditionBadge condition={condition} />
           </li>

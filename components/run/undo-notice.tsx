@@ -60,7 +60,7 @@ function Health({ undone: { outcome, runs, isWell } }: Readonly<{ undone: Undone
 
 function downtimeOf({ outcome, downSeconds }: Undone): string {
   if (outcome !== "restored" && outcome !== "remade") return "";
-  return downSeconds === undefined ? ", never stopped" : ` after ${downSeconds} s down`;
+  return downSeconds === undefined ? ", never stopped" : `, down for ${downSeconds} s`;
 }
 
 function Objects({ objects, place }: Pick<UndoReport, "objects"> & Readonly<{ place: Place }>): ReactNode {
@@ -72,7 +72,7 @@ function Objects({ objects, place }: Pick<UndoReport, "objects"> & Readonly<{ pl
         .filter((one) => !isQuiet(one))
         .sort((a, b) => isWrong(b) - isWrong(a))
         .map((undone) => (
-          <li key={undone.key} className="flex flex-wrap items-center gap-x-3 px-3 py-1">
+          <li key={undone.key} className="flex flex-wrap items-center gap-x-3 px-3 py-1 max-sm:pb-2">
             <span className="mr-auto">
               <Address address={undone.key} place={place} />
             </span>
@@ -106,7 +106,10 @@ export function UndoNotice({
   ...page
 }: RunPage & Readonly<{ undo: UndoReport; place: Place }>): ReactNode {
   const { run, role, events } = page;
-  const errors = run.diagnostics.filter(({ severity, code }) => severity === "error" && code !== "undone");
+  const errors = run.diagnostics
+    .filter(({ severity, code }) => severity === "error" && code !== "undone")
+    // What a container printed says more than the first line of its block.
+    .map((error) => (error.log ? { ...error, quote: undefined } : error));
   return (
     <section className="grid grid-cols-1 gap-x-4 gap-y-2 lg:grid-cols-2">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2 lg:col-span-2">

@@ -101,7 +101,7 @@ test("each kind of bad release ends with the old page served by the old containe
         release.rest ? /serving new.*no database/s : "serving new",
       );
       await expect(page.getByRole("list", { name: "What the undo did" })).toContainText(
-        release.name ? /web.*put back, never stopped.*well/ : /web.*put back after \d+ s down.*well/,
+        release.name ? /web.*put back, never stopped.*well/ : /web.*put back, down for \d+ s.*well/,
       );
       await expect(row(page, "docker_container.web")).toContainText("failed, put back");
     });
