@@ -40,7 +40,10 @@ beforeEach(async () => {
   await db().resourceRevision.deleteMany();
 });
 
-const volumeNames = () => docker("volume", "ls", "--quiet").split("\n").filter(Boolean);
+const volumeNames = () =>
+  docker("volume", "ls", "--quiet")
+    .split("\n")
+    .filter((name) => name && !name.startsWith("plandock-snapshot-"));
 const isCreate = (call) => call.startsWith("POST /volumes/create");
 const idOf = (name) => docker("inspect", "--format", "{{.Id}}", name);
 const volume = (name, rest = "") => `resource "docker_volume" "it" {\n name = "${name}"\n ${rest}\n}\n`;

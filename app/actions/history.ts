@@ -8,8 +8,10 @@ import { revertTo } from "@/lib/server/history/revert";
 import { addressChangeSchema, changeAddress, resolveDrift } from "@/lib/server/state-edits/state-runs";
 import { action, newRunAction, nothing, settingsAction } from "./action";
 
-export const revertAction = newRunAction("workspace.plan", revertSchema.pick({ serial: true }), (grant, { serial }) =>
-  revertTo(grant, serial),
+export const revertAction = newRunAction(
+  "workspace.plan",
+  revertSchema.pick({ serial: true }).extend({ snapshotIds: z.array(z.string()).max(200).default([]) }),
+  (grant, { serial, snapshotIds }) => revertTo(grant, serial, snapshotIds),
 );
 
 export const changeAddressAction = newRunAction("workspace.plan", addressChangeSchema, changeAddress);

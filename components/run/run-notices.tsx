@@ -3,6 +3,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { dismissObjectionAction, liftObjectionAction } from "@/app/actions/runs";
 import type { Place } from "@/components/review/use-place";
+import { SnapshotNotice } from "@/components/snapshots/snapshot-notice";
 import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
 import { plural } from "@/components/ui/plural";
@@ -109,6 +110,7 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
       {waiting && <Objections {...page} />}
       {["planned", "unchanged", "stale", "approved"].includes(run.status) && <Findings {...{ run, role, place }} />}
       {waiting && run.outlook && <OutlookNotice outlook={run.outlook} place={place} />}
+      <SnapshotNotice {...page} />
       {waiting && run.tally.possible < run.tally.required && (
         <Notice tone="amber">
           This plan needs {plural(run.tally.required, "approval")}, and {howManyCanApprove(run.tally.possible)}. An

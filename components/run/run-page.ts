@@ -5,6 +5,7 @@ import type { RunDetails } from "@/lib/server/runs/details";
 import type { RunEvent } from "@/lib/server/runs/events";
 import type { RunFiles } from "@/lib/server/runs/files";
 import type { Lineage } from "@/lib/server/runs/lineage";
+import type { RunSnapshotsView } from "@/lib/server/snapshots/run-snapshots";
 
 /** What comes with the page. The plan itself may be huge, and is fetched in parts. */
 export type RunPage = Readonly<{
@@ -13,6 +14,7 @@ export type RunPage = Readonly<{
   threads: readonly Thread[];
   lineage: Lineage;
   files: RunFiles;
+  snapshots: RunSnapshotsView;
   /** As applied or watched, or else as planned. */
   outputs?: readonly DiffRow[];
   role: Role;

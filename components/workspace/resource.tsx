@@ -12,7 +12,13 @@ import { LiveContainer } from "./live-container";
 
 type Place = Readonly<{ workspace: string; /** Set for an old version. */ serial?: number }>;
 type Props = Place &
-  Readonly<{ address: string; resource: ResourceDetails; mayPlan: boolean; /** The timeline. */ children: ReactNode }>;
+  Readonly<{
+    address: string;
+    resource: ResourceDetails;
+    mayPlan: boolean;
+    snapshots: ReactNode;
+    /** The timeline. */ children: ReactNode;
+  }>;
 
 function Neighbours({
   title,
@@ -39,7 +45,7 @@ function Neighbours({
   );
 }
 
-export function Resource({ workspace, serial, address, resource, mayPlan, children }: Props): ReactNode {
+export function Resource({ workspace, serial, address, resource, mayPlan, snapshots, children }: Props): ReactNode {
   const { mode, tainted, attributes, gone, isContainer, source, needs, neededBy } = resource;
   const isPresent = !gone && serial === undefined;
   const isDeposed = address.endsWith(")");
@@ -68,6 +74,7 @@ export function Resource({ workspace, serial, address, resource, mayPlan, childr
         </Notice>
       )}
       {isContainer && isPresent && <LiveContainer {...{ workspace, address }} />}
+      {snapshots}
       <Section title="Attributes">
         <div tabIndex={0} className="max-h-96 overflow-y-auto p-4 -outline-offset-2">
           <Rows rows={attributes} linked />

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { revertAction } from "@/app/actions/history";
+import { RevertOffer } from "@/components/snapshots/revert-offer";
 import { buttonStyle } from "@/components/ui/button-style";
 import { Notice } from "@/components/ui/notice";
 import type { Grant } from "@/lib/server/access/authorize";
@@ -29,9 +30,7 @@ export function VersionActions({
           input={{ workspace, serial }}
           submit="Plan the revert"
         >
-          <Notice tone="amber">
-            Volume data does not come back. A volume keeps what it holds now, and one that was destroyed is made empty.
-          </Notice>
+          <RevertOffer {...{ grant, serial }} />
           {wasPartial && (
             <Notice tone="amber">
               Run {run.number} applied only part of its files, so the result may differ from this version.

@@ -41,7 +41,10 @@ for (const name of readdirSync("examples").filter((name) => name !== "cloud")) {
       await page.getByLabel("I understand").check();
     }
     await approveAndApply(page);
-    expect([...containerNames(), docker("volume", "ls", "--quiet")]).toEqual([""]);
+    expect(containerNames()).toEqual([]);
+    expect(docker("volume", "ls", "--quiet")).toMatch(
+      examples[name].erasesData ? /^(plandock-snapshot-\S+\n?)+$/ : /^$/,
+    );
   });
 }
 

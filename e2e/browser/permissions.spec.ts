@@ -47,8 +47,10 @@ const DOORS = {
   "server.audit": ["GET /api/v1/audit", "/audit"],
   "workspace.read": [
     "readSourceAction",
-    ...["", "/runs", "/outputs", "/states", "/variables"].map((path) => `GET /api/v1/workspaces/{workspace}${path}`),
-    ...["/comparison", "/container"].map((path) => `GET /api/workspaces/[name]${path}`),
+    ...["", "/runs", "/outputs", "/states", "/variables", "/snapshots"].map(
+      (path) => `GET /api/v1/workspaces/{workspace}${path}`,
+    ),
+    ...["/comparison", "/container", "/volume"].map((path) => `GET /api/workspaces/[name]${path}`),
     ...["", "/history", "/history/compare", "/resources", "/drift", "/variables"].map(
       (path) => `/workspaces/[name]${path}`,
     ),
@@ -61,6 +63,8 @@ const DOORS = {
     "POST /api/v1/workspaces/{workspace}/runs",
     "/workspaces/[name]/new",
     "revertAction",
+    "restoreSnapshotAction",
+    "POST /api/v1/workspaces/{workspace}/restores",
     "changeAddressAction",
     "checkDriftAction",
     "resolveDriftAction",
@@ -68,6 +72,7 @@ const DOORS = {
     "POST /api/workspaces/[name]/state",
     "/workspaces/[name]/console",
   ],
+  "workspace.snapshot": ["takeSnapshotAction", "POST /api/v1/workspaces/{workspace}/snapshots"],
   "workspace.adopt": ["adoptAction", "/workspaces/[name]/adopt"],
   "workspace.variables": [
     "setVariableAction",

@@ -14,14 +14,16 @@ import { apply, approve, newWorkspace, person, queueRun, viewRun } from "@/lib/s
 
 const CLI = resolve("bin/plandock.js");
 
-/** The ids of all containers, networks and volumes. */
+/** The ids of all containers, networks and volumes, less snapshots and their helpers, which no state has. */
 export const engineIds = () =>
   [
-    docker("ps", "-aq", "--no-trunc"),
+    docker("ps", "-a", "--no-trunc", "--format", "{{.ID}} {{.Names}}"),
     docker("network", "ls", "-q", "--no-trunc", "--filter", "type=custom"),
     docker("volume", "ls", "-q"),
   ]
     .flatMap((text) => text.split("\n").filter(Boolean))
+    .filter((line) => !/plandock-(snapshot|helper)-/.test(line))
+    .map((line) => line.split(" ")[0])
     .sort();
 
 /** A folder on a small disk of its own. */

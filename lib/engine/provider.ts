@@ -49,6 +49,8 @@ export type CallContext = Readonly<{
 
 export type ApplyContext = CallContext &
   Readonly<{
+    /** The key of the record that the call is about. */
+    key: string;
     /** Adds to this call's intent what `settle` will need, such as that a name was free. Await it before the change. */
     intend(note: Json): Promise<void>;
     /** Says that an object has the name that this create needs. If it is an unfinished one of ours, it is deleted. */

@@ -12,6 +12,8 @@ export type PlanOptions = Readonly<{
   targets: readonly string[];
   excludes: readonly string[];
   replaces: readonly string[];
+  /** The keys of objects that are made anew to take back their own data. `prevent_destroy` does not forbid that. */
+  restores?: readonly string[];
 }>;
 
 /** Part of an apply: a declaration of the configuration, or the deletes of one block. It waits for the stages in `after`. */

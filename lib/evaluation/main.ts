@@ -15,6 +15,7 @@ import { evaluateLine } from "./jobs/console";
 import { checkDrift } from "./jobs/drift";
 import { watch } from "./jobs/live";
 import { inspect, plan } from "./jobs/plan";
+import { checkRestores, discardSnapshot, measureVolume, snapshot } from "./jobs/snapshots";
 import { planEdit } from "./jobs/state-edit";
 import { checkTakeovers } from "./jobs/takeovers";
 import { engineId, withRegister } from "./ownership";
@@ -40,12 +41,16 @@ const evaluator: Evaluator = {
   settle: (job, approved, journal) => settle(evaluation(job), approved, journal),
   planEdit: (job, state, edit) => planEdit(evaluation(job), state, edit),
   checkTakeovers: (job, takeovers) => checkTakeovers(evaluation(job), takeovers),
+  checkRestores: (job, encoded, restores) => checkRestores(evaluation(job), encoded, restores),
   reviewExternalPlan: async (...given) => (await import("./jobs/external-plan")).reviewExternalPlan(...given),
   remake: async (job, old) => (await import("./jobs/remake")).remake(evaluation(job), old),
   checkTags,
   checkDrift: (job, state) => checkDrift(evaluation(job), state),
   evaluate: (job, state, expression) => evaluateLine(evaluation(job), state, expression),
   watch: (job, id, state) => watch(evaluation(job), id, state),
+  measureVolume,
+  snapshot,
+  discardSnapshot,
   probe,
   engineId,
   listObjects: (hostId, endpoint) =>

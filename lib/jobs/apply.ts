@@ -1,9 +1,15 @@
 import type { UndoReport } from "@/lib/engine/release/undo-report";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { DiagnosticView } from "@/lib/review/location";
+import type { RunSnapshots } from "./snapshots";
 import type { NewState } from "./state";
 
-export type ApprovedPlan = Readonly<{ runId: string; encoded: string; findings: readonly Finding[] }>;
+export type ApprovedPlan = Readonly<{
+  runId: string;
+  encoded: string;
+  findings: readonly Finding[];
+  snapshots: RunSnapshots;
+}>;
 
 /** `state` is absent when nothing was done. `stopped` says that a cancel or a shutdown left steps undone. */
 export type ApplyResult = Readonly<{

@@ -1,4 +1,9 @@
+import type { PlanOptions } from "@/lib/engine/types";
 import type { VariableType } from "@/lib/review/variables";
+import type { SnapshotScope } from "./snapshots";
+
+/** Without `snapshots`, a run takes them of the volumes that it erases. */
+export type RunOptions = Omit<PlanOptions, "restores"> & Readonly<{ snapshots?: SnapshotScope }>;
 
 export type RunVariable = Readonly<{
   name: string;

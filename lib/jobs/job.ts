@@ -12,12 +12,13 @@ import type { Redacted } from "@/lib/secrets/redacted";
 import type { ApplyResult, ApprovedPlan } from "./apply";
 import type { DriftResult } from "./drift";
 import type { FromHost, Probe, UsableHost } from "./hosts";
-import type { RunInputs, WorkspaceVariable } from "./inputs";
+import type { RunInputs, RunOptions, WorkspaceVariable } from "./inputs";
 import type { StateEdit } from "./operation";
 import type { EarlierRuns, PlanResult, StoredExternalPlan, Takeovers } from "./plan";
 import type { EnvironmentVariable, Installed, PinnedPlugin } from "./plugins";
 import type { ConsoleAnswer, Live } from "./questions";
 import type { OldRun, Remade } from "./remake";
+import type { Restore, SnapshotRecorder } from "./snapshots";
 import type { EncodedState } from "./state";
 
 /** All that an evaluation gets: it has no database, none of the worker's environment, and no key but the one for hashing secrets. */
@@ -41,11 +42,12 @@ export type Job = RunInputs &
 /** What the worker calls in the child process. */
 export type Evaluator = {
   inspect(job: Job): Promise<Inspection>;
-  plan(job: Job, state: EncodedState, options: PlanOptions, earlier: EarlierRuns): Promise<PlanResult>;
+  plan(job: Job, state: EncodedState, options: PlanOptions & RunOptions, earlier: EarlierRuns): Promise<PlanResult>;
   apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;
   settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;
   planEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;
   checkTakeovers(job: Job, takeovers: Takeovers): Promise<DiagnosticView[]>;
+  checkRestores(job: Job, encodedPlan: string, restores: readonly Restore[]): Promise<DiagnosticView[]>;
   reviewExternalPlan(
     now: StoredExternalPlan,
     last: StoredExternalPlan | undefined,
@@ -56,6 +58,10 @@ export type Evaluator = {
   checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
   evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;
   watch(job: Job, containerId: string, state?: EncodedState): Promise<Live>;
+  measureVolume(endpoint: DockerEndpoint, name: string): Promise<FromHost<number | null>>;
+  /** Gives the snapshot's size. */
+  snapshot(endpoint: DockerEndpoint, volume: string, id: string): Promise<FromHost<number>>;
+  discardSnapshot(endpoint: DockerEndpoint, id: string): Promise<FromHost<void>>;
   probe(endpoint: DockerEndpoint): Promise<Probe>;
   engineId(endpoint: DockerEndpoint): Promise<string | undefined>;
   listObjects(hostId: string, endpoint: DockerEndpoint): Promise<FromHost<DockerObject[]>>;
@@ -91,4 +97,4 @@ export type Reporter = {
 };
 
 /** What the child process calls in the worker. */
-export type Parent = Reporter & { install(plugin: PinnedPlugin): Promise<FromHost<Installed>> };
+export type Parent = Reporter & SnapshotRecorder & { install(plugin: PinnedPlugin): Promise<FromHost<Installed>> };

@@ -2,7 +2,15 @@ import { z } from "zod";
 
 const address = z.string().trim().min(1, "Give an address.").max(2000);
 
-export const revertSchema = z.object({ kind: z.literal("revert"), serial: z.int32().min(1) });
+export const restoreSchema = z.object({ snapshotId: z.string().max(100), address });
+
+const restores = z.array(restoreSchema).max(200).readonly();
+
+export const revertSchema = z.object({
+  kind: z.literal("revert"),
+  serial: z.int32().min(1),
+  restores: restores.optional(),
+});
 
 /** `path` is the state file's, in the run's upload. */
 export const moveInSchema = z.object({ kind: z.literal("move-in"), path: z.string().max(1024) });
@@ -17,4 +25,4 @@ export type Revert = z.output<typeof revertSchema>;
 /** An operation that writes state, and asks nothing of a host. */
 export type StateEdit = z.output<typeof moveInSchema | typeof addressEditSchema>;
 
-export type Operation = Revert | StateEdit;
+export type Operation = Revert | StateEdit | Readonly<{ kind: "restore"; restores: z.output<typeof restores> }>;

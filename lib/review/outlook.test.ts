@@ -69,3 +69,10 @@ test.each([
     notes.map((note) => expect.stringContaining(note)),
   ),
 );
+
+test("with snapshots an erased volume is no exception, and neither is the new one of a restore", () => {
+  const all = [web, foreseen("volume.data", "delete-create", { retirement: "first", before: { name: "data" } })];
+  const notes = (restores) => outlookOf(all, WATCH, { areTaken: true, restores }).exceptions.map(({ note }) => note);
+  expect(notes([])).toEqual(["A new volume stays if it is not empty"]);
+  expect(notes(["docker_volume.data"])).toEqual([]);
+});

@@ -39,7 +39,11 @@ function restartsTasks({ change }: Foreseen): boolean {
   return change.action === "update" && !!before && !!after && !sameValue(before, after);
 }
 
-function exceptionsOf(all: readonly Foreseen[]): Outlook["exceptions"] {
+/** `restores` are the keys of the volumes that the run fills from snapshots. An undo takes that back wholly. */
+type Snapshots = Readonly<{ areTaken: boolean; restores?: readonly string[] }>;
+
+function exceptionsOf(all: readonly Foreseen[], { areTaken, restores = [] }: Snapshots): Outlook["exceptions"] {
+  const isRestored = ({ change }: Foreseen): boolean => restores.includes(recordKey(change));
   const erased = new Set(all.filter(isErased).map(({ change }) => textAt(change.before, "name")));
   const losesContainer = (one: Foreseen): boolean =>
     is("docker_container", one) &&
@@ -47,7 +51,7 @@ function exceptionsOf(all: readonly Foreseen[]): Outlook["exceptions"] {
     (textAt(one.change.before, "rm") === "true" ||
       mountsOf("docker_container", one.change.before).some(({ source }) => erased.has(textAt(source))));
   const rules: [note: string, holds: (one: Foreseen) => boolean][] = [
-    ["An erased volume comes back empty", isErased],
+    ["An erased volume comes back empty", (one) => !areTaken && isErased(one)],
     [
       "What is written to volumes and host folders stays, such as a migration",
       (one) =>
@@ -55,7 +59,10 @@ function exceptionsOf(all: readonly Foreseen[]): Outlook["exceptions"] {
         !is("docker_volume", one) &&
         mountsOf(one.change.address.type, one.change.after).some(({ readOnly }) => !readOnly),
     ],
-    ["A new volume stays if it is not empty", (one) => is("docker_volume", one) && creates(one.change)],
+    [
+      "A new volume stays if it is not empty",
+      (one) => is("docker_volume", one) && creates(one.change) && !isRestored(one),
+    ],
     [
       "A job that has run is not taken back",
       ({ change }) =>
@@ -75,7 +82,11 @@ function whyNoUndo(all: readonly Foreseen[], { seconds, leavesFailure }: WatchSe
   return seconds === 0 ? "no-watch" : leavesFailure ? "left-in-place" : undefined;
 }
 
-export function outlookOf(all: readonly Foreseen[], watch: WatchSettings): Outlook {
+export function outlookOf(
+  all: readonly Foreseen[],
+  watch: WatchSettings,
+  snapshots: Snapshots = { areTaken: false },
+): Outlook {
   const running = all.filter(({ was }) => was === "well" || was === "failing");
   const noUndo = whyNoUndo(all, watch);
   return {
@@ -84,6 +95,6 @@ export function outlookOf(all: readonly Foreseen[], watch: WatchSettings): Outlo
     stops: named(running.filter(({ change }) => change.action === "delete")),
     noUndo,
     // A release that is left in place can still be undone by hand during its watch.
-    exceptions: !noUndo || noUndo === "left-in-place" ? exceptionsOf(all) : [],
+    exceptions: !noUndo || noUndo === "left-in-place" ? exceptionsOf(all, snapshots) : [],
   };
 }

@@ -55,6 +55,7 @@ const environment = z.object({
   PLANDOCK_WORKER_RUNS: amount("PLANDOCK_WORKER_RUNS", 8),
   PLANDOCK_LEASE_SECONDS: amount("PLANDOCK_LEASE_SECONDS", 20, 2),
   PLANDOCK_WATCH_SECONDS: amount("PLANDOCK_WATCH_SECONDS", 30, 0, LONGEST_WATCH_SECONDS),
+  PLANDOCK_SNAPSHOT_DAYS: amount("PLANDOCK_SNAPSHOT_DAYS", 7),
   PLANDOCK_MAX_MEMORY_MB: amount("PLANDOCK_MAX_MEMORY_MB", 2048, 200, 1_000_000),
   PLANDOCK_MAX_COMPUTE_SECONDS: amount("PLANDOCK_MAX_COMPUTE_SECONDS", 60),
   PLANDOCK_MAX_PLAN_MINUTES: amount("PLANDOCK_MAX_PLAN_MINUTES", 10),
@@ -95,6 +96,7 @@ export type Settings = Readonly<{
   leaseMs: number;
   /** For a workspace that has chosen no length of its own. */
   watchSeconds: number;
+  snapshotDays: number;
   limits: UploadLimits &
     Readonly<{ memoryMb: number; computeSeconds: number; planMinutes: number; applyMinutes: number }>;
   /** The language's limits that have been moved, by their variable's name. */
@@ -124,6 +126,7 @@ export function settings(): Settings {
     workerRuns: values.PLANDOCK_WORKER_RUNS,
     leaseMs: values.PLANDOCK_LEASE_SECONDS * 1000,
     watchSeconds: values.PLANDOCK_WATCH_SECONDS,
+    snapshotDays: values.PLANDOCK_SNAPSHOT_DAYS,
     limits: {
       memoryMb: values.PLANDOCK_MAX_MEMORY_MB,
       computeSeconds: values.PLANDOCK_MAX_COMPUTE_SECONDS,

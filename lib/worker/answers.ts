@@ -24,6 +24,10 @@ export const answers: Questions = {
     const state = withLog ? await readState(workspace, workspace.serial) : undefined;
     return inChild(BRIEFLY, (evaluator) => evaluator.watch(job, id, state));
   },
+  async volumeSize({ hostId, name }) {
+    const endpoint = await readEndpoint(hostId);
+    return inChild(BRIEFLY, (evaluator) => evaluator.measureVolume(endpoint, name));
+  },
   async probe(hostId) {
     const endpoint = await readEndpoint(hostId);
     return inChild(BRIEFLY, (evaluator) => evaluator.probe(endpoint));

@@ -2,6 +2,7 @@ import { createBirpc } from "birpc";
 import type { Decision } from "@/lib/engine/release/watch";
 import type { Registrar } from "@/lib/jobs/hosts";
 import type { Evaluator, Parent, Reporter } from "@/lib/jobs/job";
+import type { SnapshotRecorder } from "@/lib/jobs/snapshots";
 import { Refusal, toRefusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { installPinned } from "./plugins/cache";
@@ -14,6 +15,8 @@ type Options = Readonly<{
   reporter?: Reporter;
   /** Needed by whatever reads objects on a host. */
   registrar?: Registrar;
+  /** Needed by an apply. */
+  recorder?: SnapshotRecorder;
   /** Lets the calls in flight finish. */
   stop?: AbortSignal;
   /** Ends the watch. Its reason is the Decision. */
@@ -42,12 +45,15 @@ const install: Parent["install"] = (plugin) =>
 
 /** Runs `work` against a new child process, so that a configuration that loops or eats memory takes nothing else down. */
 export async function inChild<Result>(
-  { minutes, setting, reporter = silent, registrar, stop, decided, kill }: Options,
+  { minutes, setting, reporter = silent, registrar, recorder, stop, decided, kill }: Options,
   work: (evaluator: Evaluator) => Promise<Result>,
 ): Promise<Result> {
   const { child, ended } = takeProcess();
-  const evaluator = createBirpc<Evaluator, Parent & Partial<Registrar>>(
-    { ...reporter, ...registrar, install },
+  const evaluator = createBirpc<
+    Evaluator,
+    Omit<Parent, keyof SnapshotRecorder> & Partial<Registrar & SnapshotRecorder>
+  >(
+    { ...reporter, ...registrar, ...recorder, install },
     {
       post: (message) => child.send(message, () => {}),
       on: (listener) => child.on("message", listener),

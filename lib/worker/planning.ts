@@ -8,12 +8,14 @@ import { readState } from "@/lib/server/history/store";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { lastAppliedBefore } from "@/lib/server/runs/files";
 import { inputsOf } from "@/lib/server/runs/inputs";
+import { restoresOf } from "@/lib/server/snapshots/restores";
 import { findStateOffer } from "@/lib/server/state-edits/state-offer";
 import { readFull } from "@/lib/server/storage/blobs";
 import { keyFor } from "@/lib/server/storage/vault";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { loadJob } from "./jobs";
 import { planRevert } from "./revert";
+import { refusedRestores } from "./snapshots";
 
 /** Reads what a run needs, and returns the work for an evaluation with the workspace's revision that it read, if any. */
 type Prepare = (run: Run) => Promise<{ revision: number | null; plan(evaluator: Evaluator): Promise<PlanResult> }>;
@@ -42,12 +44,15 @@ function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<Pla
   return async (run) => {
     const { job, workspace } = await loadJob(inputsOf(run));
     const [state, earlier] = [await readState(workspace, workspace.serial), await readEarlierRuns(run)];
+    const restores = restoresOf(run.operation).map(({ address }) => address);
+    const options = restores.length > 0 ? { ...run.options, restores } : run.options;
     return {
       revision: workspace.revision,
       async plan(evaluator) {
-        const plan: Inputs["plan"] = (job) => evaluator.plan(job, state, run.options, earlier);
+        const plan: Inputs["plan"] = (job) => evaluator.plan(job, state, options, earlier);
         const planned = await work(evaluator, { run, job, workspace, state, plan });
         const refused = planned.plan ? await refusedTakeovers(evaluator, job, planned.plan, false) : [];
+        if (planned.plan?.encoded) refused.push(...(await refusedRestores(evaluator, job, run, planned.plan.encoded)));
         return refused.length > 0 ? { ...planned, plan: undefined, diagnostics: refused } : planned;
       },
     };
@@ -73,6 +78,7 @@ export const preparePlan: Readonly<Record<RunKind, Prepare>> = {
   plan: planFiles,
   destroy: planFiles,
   revert: inWorkspace((evaluator, inputs) => planRevert(evaluator, inputs, inputs.run.operation as Revert)),
+  restore: planFiles,
   stateEdit: inWorkspace((evaluator, { job, state, run }) =>
     evaluator.planEdit(job, state, run.operation as StateEdit),
   ),

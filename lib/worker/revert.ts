@@ -21,7 +21,7 @@ const filesMayDiffer = (serial: number): DiagnosticView => ({
 export async function planRevert(
   evaluator: Evaluator,
   { job, workspace, plan }: Readonly<{ job: Job; workspace: Workspace; plan(job: Job): Promise<PlanResult> }>,
-  { serial }: Revert,
+  { serial, restores = [] }: Revert,
 ): Promise<PlanResult> {
   const then = await db().resourceRevision.findMany({
     where: heldBy(workspace.id, serial),
@@ -39,8 +39,8 @@ export async function planRevert(
   );
   const data: DiagnosticView = {
     severity: "warning",
-    summary: "Volume data does not come back",
-    detail: `This run brings back the files and variables of version ${serial}, with today's secrets. A volume keeps what it holds now, and one that was destroyed is made empty.`,
+    summary: restores.length > 0 ? "Only the chosen volumes get their data back" : "Volume data does not come back",
+    detail: `This run brings back the files and variables of version ${serial}, with today's secrets. Unless it is restored from a snapshot, a volume keeps what it holds now, and one that was destroyed is made empty.`,
   };
   const caveats = changesOnlyState(await configurationOf(workspace.id, serial)) ? [filesMayDiffer(serial)] : [];
   return {

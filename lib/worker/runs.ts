@@ -9,6 +9,7 @@ import { inputsOf } from "@/lib/server/runs/inputs";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { finishApply, finishPlan, readFullPlan, readJournal } from "@/lib/server/runs/results";
 import { settings } from "@/lib/server/settings";
+import { snapshotsOf } from "@/lib/server/snapshots/restores";
 import { stageBlobs } from "@/lib/server/storage/blobs";
 import { inChild, planTime } from "./child";
 import type { HeldLease } from "./held-lease";
@@ -16,6 +17,7 @@ import { loadJob } from "./jobs";
 import { preparePlan, refusedTakeovers } from "./planning";
 import { type ProgressWriter, progressWriter } from "./progress";
 import { registrarFor } from "./registrar";
+import { recorderFor, refusedRestores } from "./snapshots";
 
 const applyTime = () => ({ minutes: settings().limits.applyMinutes, setting: "PLANDOCK_MAX_APPLY_MINUTES" });
 
@@ -44,8 +46,9 @@ async function settleRun(held: HeldLease, job: Job, approved: ApprovedPlan, caus
   const journal = await readJournal(held.lease);
   if (journal.length === 0) return { diagnostics: [failure("Nothing was applied", `${cause} Plan again.`)] };
   const [reporter, registrar] = [progressWriter(held), registrarFor(job.workspaceId, held)];
-  const settled = await inChild({ ...applyTime(), reporter, registrar, kill: held.lost }, (evaluator) =>
-    evaluator.settle(job, approved, journal),
+  const [recorder, snapshots] = [recorderFor(held), await snapshotsOf(held.lease.run)];
+  const settled = await inChild({ ...applyTime(), reporter, registrar, recorder, kill: held.lost }, (evaluator) =>
+    evaluator.settle(job, { ...approved, snapshots }, journal),
   ).finally(reporter.flush);
   const rest = settled.undo ? "" : " What it had done is in state: plan again to do the rest.";
   const news: DiagnosticView = settled.isFinished
@@ -75,7 +78,12 @@ async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyRe
   const { lease } = held;
   const { run } = lease;
   const { job, workspace } = await loadJob(inputsOf(run));
-  const approved = { runId: run.id, encoded: await readFullPlan(lease), findings: run.findings };
+  const approved = {
+    runId: run.id,
+    encoded: await readFullPlan(lease),
+    findings: run.findings,
+    snapshots: await snapshotsOf(run),
+  };
 
   // An apply is never retried: a later attempt only finds out what the first one did.
   if (lease.attempts > 1)
@@ -92,12 +100,21 @@ async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyRe
   const over = new AbortController();
   const signals = { stop: stopSignal(held, shutdown, reporter, over.signal), decided: held.decided, kill: held.lost };
   try {
-    return await inChild({ ...applyTime(), reporter, registrar, ...signals }, async (evaluator) => {
-      const refused = await refusedTakeovers(evaluator, job, { encoded: approved.encoded, summary: run.summary }, true);
-      return refused.length > 0
-        ? { diagnostics: refused }
-        : evaluator.apply({ ...job, watch: run.outlook?.watch ?? job.watch }, approved);
-    }).finally(reporter.flush);
+    return await inChild(
+      { ...applyTime(), reporter, registrar, recorder: recorderFor(held), ...signals },
+      async (evaluator) => {
+        const refused = await refusedTakeovers(
+          evaluator,
+          job,
+          { encoded: approved.encoded, summary: run.summary },
+          true,
+        );
+        refused.push(...(await refusedRestores(evaluator, job, run, approved.encoded)));
+        return refused.length > 0
+          ? { diagnostics: refused }
+          : evaluator.apply({ ...job, watch: run.outlook?.watch ?? job.watch }, approved);
+      },
+    ).finally(reporter.flush);
   } catch (error) {
     if (error instanceof LeaseLost) throw error;
     return settleRun(held, job, approved, toRefusal(error).message);

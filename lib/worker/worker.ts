@@ -13,6 +13,7 @@ import { repeat } from "./polling";
 import { keepSpareProcess } from "./processes";
 import { type Handlers, serveJobs } from "./queue";
 import { workOn } from "./runs";
+import { giveUpSnapshot, tendSnapshot } from "./snapshots";
 import { remakeCurrentVersions, remakeOldRuns } from "./upgrade";
 
 /** A restored backup can bring runs of an earlier release at any time. */
@@ -26,6 +27,7 @@ export const jobHandlers = (runSlots: number): Handlers => ({
   run: { slots: runSlots, perLane: runsPerLane, attempts: 4, work: workOn, giveUp },
   question: { slots: 16, perLane: () => 2, attempts: 1, work: ({ lease }) => answerQuestion(lease, answers) },
   drift: { slots: 4, perLane: () => 2, attempts: 4, work: checkDrift, giveUp: giveUpDriftCheck },
+  snapshot: { slots: 4, perLane: () => 2, attempts: 3, work: tendSnapshot, giveUp: giveUpSnapshot },
   delivery: { slots: 16, perLane: () => 4, attempts: RETRY_SECONDS.length + 1, work: deliver },
 });
 

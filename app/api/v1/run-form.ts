@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { snapshotScopes } from "@/lib/jobs/snapshots";
 import { parseInput, refuse } from "@/lib/server/errors";
 import { type NewRun, newRunSchema } from "@/lib/server/runs/create";
 
@@ -15,6 +16,12 @@ export const runFormSchema = z.object({
   destroy: toggle.default("false"),
   "refresh-only": toggle.default("false"),
   refresh: toggle.default("true"),
+  snapshots: z
+    .enum(snapshotScopes)
+    .default("erased")
+    .describe(
+      "Which volumes get a snapshot: those that the run erases, those of the containers that it replaces too, or none",
+    ),
   message: z.string().optional(),
   commit: z.string().optional().describe("The git commit that the files are from"),
   root: z.string().optional().describe("The root module's folder, as the files' paths have it"),
@@ -67,6 +74,13 @@ export function readRunFields(fields: URLSearchParams): Omit<NewRun, "uploadId">
     commit: form.commit,
     varFiles: form["var-file"],
     variables: form.var.map(assignment),
-    options: { mode: modes[0], refresh, targets: form.target, excludes: form.exclude, replaces: form.replace },
+    options: {
+      mode: modes[0],
+      refresh,
+      targets: form.target,
+      excludes: form.exclude,
+      replaces: form.replace,
+      ...(form.snapshots !== "erased" && { snapshots: form.snapshots }),
+    },
   });
 }

@@ -11,6 +11,11 @@ const PLAN_FLAGS = [
   ["destroy", "[true|false]", "plan to destroy everything in state"],
   ["refresh-only", "[true|false]", "only bring the state up to date"],
   ["refresh", "[true|false]", "with false, do not look for changes made outside"],
+  [
+    "snapshots",
+    "<which>",
+    "snapshot volumes that are erased (the default), replaced containers' too, or none: erased|replaced|none",
+  ],
 ] as const;
 
 const EPILOGUE = `

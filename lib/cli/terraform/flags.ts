@@ -36,6 +36,7 @@ const flagTable = {
   refresh: ["", "With =false, do not look for changes made outside."],
   "refresh-only": ["", "Only bring the state up to date."],
   replace: ["ADDRESS", "Replace this instance even if nothing changed. Repeatable."],
+  snapshots: ["WHICH", "For push: which volumes get a snapshot."],
   state: ["PATH", "Use this state file."],
   "state-out": ["PATH", "Write the resulting state here."],
   target: ["ADDRESS", "Limit the plan to this object and what it needs. Repeatable."],

@@ -169,7 +169,7 @@ async function begin(
     ...changing,
     before,
     changes: new Map(plan.changes.map((change) => [recordKey(change), change])),
-    createdFirst: createdFirst(graph),
+    createdFirst: createdFirst(graph, plan.options),
     runId,
     beforeStep,
     done: new Set(),

@@ -45,6 +45,7 @@ async function callProvider(
 ): Promise<Stored | undefined> {
   const context: ApplyContext = {
     ...base,
+    key: call.site.key,
     releaseSlot: call.releaseSlot,
     predecessor: call.predecessor,
     isWatched: call.isWatched,

@@ -117,7 +117,7 @@ function startPlanning(
     replaces: new Set(
       options.replaces.map((text) => formatAddress(parseAddress(text, `Invalid force-replace address "${text}"`))),
     ),
-    createdFirst: createdFirst(graph),
+    createdFirst: createdFirst(graph, options),
     progress: new Progress(records),
     walk: new Walk(execution, {
       phase: "plan",

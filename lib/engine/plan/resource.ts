@@ -42,6 +42,8 @@ function isTriggeredBy({ changes, progress }: Planning, { module, scope }: Insta
   return alters(change.action) && (rest.length === Number(isKeyed) || !sameValue(at(change.before), at(change.after)));
 }
 
+const isRestored = ({ options }: Planning, { key }: Instance): boolean => !!options.restores?.includes(key);
+
 /** Why the object must be replaced, whatever the provider says. */
 function forcedReason(planning: Planning, instance: Instance): Reason | undefined {
   const isTriggered = instance.node.resource.replaceTriggeredBy.some((trigger) =>
@@ -49,7 +51,7 @@ function forcedReason(planning: Planning, instance: Instance): Reason | undefine
   );
   if (planning.prior.records.get(instance.key)?.tainted) return "replace_because_tainted";
   if (isTriggered) return "replace_by_triggers";
-  return planning.replaces.has(instance.key) ? "replace_by_request" : undefined;
+  return planning.replaces.has(instance.key) || isRestored(planning, instance) ? "replace_by_request" : undefined;
 }
 
 async function planChange(
@@ -69,7 +71,7 @@ async function planChange(
       : undefined;
   const mustFollow = follows?.some(({ need }) => need === "replace") === true;
   const isReplaced = before !== undefined && (forced !== undefined || mustFollow || inPlace?.action === "replace");
-  if (isReplaced && node.resource.preventDestroy) refuseDestroy(node.resource, key);
+  if (isReplaced && node.resource.preventDestroy && !isRestored(planning, instance)) refuseDestroy(node.resource, key);
   const result = inPlace && !isReplaced ? inPlace : await diff(execution, instance, config);
   await checkPlanned(planning, instance, result, before);
   const replacement = planning.createdFirst.has(node) ? "create-delete" : "delete-create";

@@ -1,6 +1,8 @@
 import { reachable } from "@/lib/collections/graphs";
+import { blockAddress, parseAddress } from "@/lib/config/addresses/address";
 import { needsOf } from "@/lib/config/graph/graph";
 import type { Graph, GraphNode } from "@/lib/config/graph/nodes";
+import type { PlanOptions } from "@/lib/engine/types";
 
 /** Every resource and data source that a node needs, however indirectly. */
 export const resourcesBehind = (node: GraphNode): GraphNode[] =>
@@ -20,9 +22,14 @@ export function dependenciesOf(node: GraphNode): readonly string[] {
   return recorded.get(node)!;
 }
 
-/** The nodes that ask for `create_before_destroy`, and all that they need. */
-export const createdFirst = (graph: Graph): ReadonlySet<GraphNode> =>
-  reachable(
-    [...graph.values()].filter((node) => node.kind === "resource" && node.resource.createBeforeDestroy),
+/** The nodes that ask for `create_before_destroy`, and all that they need. What is restored must go first, with its users. */
+export function createdFirst(graph: Graph, { restores = [] }: PlanOptions): ReadonlySet<GraphNode> {
+  const restored = restores.map((key) => blockAddress(parseAddress(key)));
+  const usesRestored = (node: GraphNode): boolean =>
+    restored.some((block) => node.address === block || dependenciesOf(node).includes(block));
+  const asking = [...graph.values()].filter((node) => node.kind === "resource" && node.resource.createBeforeDestroy);
+  return reachable(
+    asking.filter((node) => !usesRestored(node)),
     needsOf,
   );
+}

@@ -7,6 +7,7 @@ import type { Journal } from "@/lib/engine/types";
 import { accountFor } from "@/lib/evaluation/account";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { guardOf } from "@/lib/evaluation/guard";
+import { keepingSnapshots } from "@/lib/evaluation/snapshot-keeper";
 import { encodeState } from "@/lib/evaluation/state";
 import type { ApplyResult, ApprovedPlan } from "@/lib/jobs/apply";
 
@@ -24,7 +25,8 @@ function watchOf({ job: { watch }, link }: Evaluation): WatchOptions | undefined
 }
 
 export async function apply(evaluation: Evaluation, approved: ApprovedPlan): Promise<ApplyResult> {
-  const [plan, environment] = [decodePlan(approved.encoded), evaluation.environment()];
+  const plan = decodePlan(approved.encoded);
+  const environment = keepingSnapshots(evaluation, plan, approved.snapshots);
   const { whyStale, beforeStep } = await guardOf(evaluation, environment, plan, approved.findings);
   try {
     const stale = await whyStale();
@@ -55,7 +57,8 @@ export async function settle(
   approved: ApprovedPlan,
   entries: readonly string[],
 ): Promise<ApplyResult> {
-  const [plan, environment] = [decodePlan(approved.encoded), evaluation.environment()];
+  const plan = decodePlan(approved.encoded);
+  const environment = keepingSnapshots(evaluation, plan, approved.snapshots);
   const { state, diagnostics, openEntries, undone, isFinished } = await settleJournal(environment, {
     state: plan.priorState,
     entries: [...evaluation.job.openIntents, ...entries],

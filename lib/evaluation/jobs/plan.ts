@@ -11,6 +11,7 @@ import { withConcealment } from "@/lib/evaluation/state";
 import { TouchedHosts } from "@/lib/evaluation/touched-hosts";
 import { resolve, variableInputs, viewVariables } from "@/lib/evaluation/variables";
 import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
+import type { RunOptions } from "@/lib/jobs/inputs";
 import type { EarlierRuns, PlanResult } from "@/lib/jobs/plan";
 import { decodeState, type EncodedState } from "@/lib/jobs/state";
 import { analysePlan } from "@/lib/review/analyse";
@@ -44,7 +45,7 @@ const backendWarning = ({ type, span }: Backend): Diagnostic =>
 export async function plan(
   evaluation: Evaluation,
   state: EncodedState,
-  options: PlanOptions,
+  options: PlanOptions & RunOptions,
   runs: EarlierRuns,
 ): Promise<PlanResult> {
   const { variables } = inspect(evaluation);
@@ -81,6 +82,7 @@ export async function plan(
 
     checkAddresses(plan);
     const hosts = await touched.withProviders(environment, plan);
+    const snapshots = { areTaken: options.snapshots !== "none", restores: options.restores };
     const earlier = earlierInputs(evaluation, plan, runs);
     const { findings, causes } = await analysePlan(environment, plan, {
       stored: stored.records.values(),
@@ -102,7 +104,7 @@ export async function plan(
         review: reviewPlan(plan, evaluation.graph(configuration), evaluation.redact, causes),
         summary: summarize(plan.changes),
         findings,
-        outlook: foreseen.length > 0 ? outlookOf(foreseen, evaluation.job.watch) : undefined,
+        outlook: foreseen.length > 0 ? outlookOf(foreseen, evaluation.job.watch, snapshots) : undefined,
       },
     };
   } catch (error) {

@@ -10,6 +10,7 @@ import type { ExclusiveType } from "./ownership/names";
 import { ownableContainer, stranger, whose } from "./ownership/whose";
 import { requireAllowed } from "./registry/allowed";
 import { engineLogin, loginFor, type OwnLogin } from "./registry/logins";
+import { isHelper } from "./volume/reserved";
 
 const SLOW_ANSWER_SECONDS = 15;
 const CONCURRENT_READS = 10;
@@ -59,19 +60,21 @@ function heldByService({ Networks, TaskTemplate: task }: ServiceSpec = {}): Pick
 
 const listings = {
   docker_container: async (api) =>
-    (await api.listContainers({ all: true })).map(({ Ports, Mounts, NetworkSettings, ...container }) => ({
-      ...ownableContainer(container),
-      ports: (Ports ?? []).flatMap(({ IP, PublicPort, Type }) =>
-        PublicPort ? { ip: IP, port: PublicPort, protocol: Type } : [],
-      ),
-      // Podman gives no endpoint an id.
-      networkIds: Object.values(NetworkSettings?.Networks ?? {}).flatMap(({ EndpointID, IPAddress, NetworkID }) =>
-        EndpointID || IPAddress ? NetworkID : [],
-      ),
-      isRunning: container.State === "running",
-      gateway: containerIn(container.HostConfig?.NetworkMode),
-      volumes: (Mounts ?? []).flatMap(({ Name, Destination }) => (Name ? { name: Name, target: Destination } : [])),
-    })),
+    (await api.listContainers({ all: true }))
+      .filter((one) => !isHelper(one))
+      .map(({ Ports, Mounts, NetworkSettings, ...container }) => ({
+        ...ownableContainer(container),
+        ports: (Ports ?? []).flatMap(({ IP, PublicPort, Type }) =>
+          PublicPort ? { ip: IP, port: PublicPort, protocol: Type } : [],
+        ),
+        // Podman gives no endpoint an id.
+        networkIds: Object.values(NetworkSettings?.Networks ?? {}).flatMap(({ EndpointID, IPAddress, NetworkID }) =>
+          EndpointID || IPAddress ? NetworkID : [],
+        ),
+        isRunning: container.State === "running",
+        gateway: containerIn(container.HostConfig?.NetworkMode),
+        volumes: (Mounts ?? []).flatMap(({ Name, Destination }) => (Name ? { name: Name, target: Destination } : [])),
+      })),
   docker_network: async (api) => (await api.listNetworks()).map(({ Id, Name }) => ({ id: Id, name: Name })),
   docker_volume: async (api) => ((await api.listVolumes()).Volumes ?? []).map(({ Name }) => ({ id: Name, name: Name })),
   docker_service: async (api) =>

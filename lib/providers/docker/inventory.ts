@@ -1,5 +1,6 @@
 import type { DockerClient } from "./connection/client";
 import { withoutStrangers } from "./ownership/whose";
+import { isReserved } from "./volume/reserved";
 
 export type DockerObject = Readonly<{
   type: "docker_container" | "docker_network" | "docker_volume";
@@ -26,7 +27,8 @@ export async function listObjects(docker: DockerClient): Promise<DockerObject[]>
     if (!ENGINE_NETWORKS.includes(name)) objects.push({ type: "docker_network", id, name, detail });
   for (const { Name: name, Driver: detail } of volumes ?? [])
     if (!/^[0-9a-f]{64}$/.test(name)) objects.push({ type: "docker_volume", id: name, name, detail });
-  return (await withoutStrangers(docker, objects, (object) => object)).sort((a, b) =>
+  const offered = objects.filter(({ name }) => !isReserved(name));
+  return (await withoutStrangers(docker, offered, (object) => object)).sort((a, b) =>
     a.name.localeCompare(b.name, "en"),
   );
 }

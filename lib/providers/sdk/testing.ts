@@ -4,6 +4,7 @@ import { object } from "@/lib/values/value";
 
 const context = {
   signal: new AbortController().signal,
+  key: "",
   progress() {},
   warn() {},
   async intend() {},

@@ -1,8 +1,8 @@
 import type { UndoReport as Undo } from "@/lib/engine/release/undo-report";
-import type { PlanOptions as Options } from "@/lib/engine/types";
 import type { DriftResult as Drift } from "@/lib/jobs/drift";
 import type { RunHost } from "@/lib/jobs/hosts";
 import type { Operation as RunOperation } from "@/lib/jobs/operation";
+import type { RunOptions } from "@/lib/jobs/inputs";
 import type { TaggedImage as Image } from "@/lib/providers/docker/image/tags";
 import type { Summary as PlanSummary } from "@/lib/review/diff/changes";
 import type { Finding } from "@/lib/review/findings/finding";
@@ -28,7 +28,7 @@ declare global {
     type Notification = Message;
     type Operation = RunOperation;
     type Outlook = PlanOutlook;
-    type PlanOptions = Options;
+    type PlanOptions = RunOptions;
     type RunHosts = readonly RunHost[];
     type SearchFacts = readonly SearchFact[];
     type Strings = readonly string[];

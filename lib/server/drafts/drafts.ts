@@ -1,4 +1,4 @@
-import type { PlanOptions } from "@/lib/engine/types";
+import type { RunOptions } from "@/lib/jobs/inputs";
 import type { Revert } from "@/lib/jobs/operation";
 import type { Inspection } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
@@ -17,7 +17,7 @@ export type DraftStart = Readonly<{
   varFiles: readonly string[];
   basedOnId?: string;
   message: string;
-  options: PlanOptions;
+  options: RunOptions;
   revert?: Revert;
   /** The errors of the run that it starts from. */
   diagnostics: readonly QuotedDiagnostic[];
@@ -55,7 +55,7 @@ export async function startDraft(
     root: settings?.root,
     varFiles: (hasChosen ? settings : base)?.varFiles ?? [],
     basedOnId: base?.id,
-    message: from && !runKinds[from.kind].editsState ? from.message : "",
+    message: from && !runKinds[from.kind].editsState && from.kind !== "restore" ? from.message : "",
     revert: from?.operation?.kind === "revert" ? from.operation : undefined,
     options: from?.options ?? planOptionsSchema.parse({ mode: destroy ? "destroy" : "normal" }),
     diagnostics: from

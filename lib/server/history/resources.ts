@@ -26,6 +26,7 @@ export type ResourceDetails = Readonly<{
   /** Set if the version does not have it any more. The rest is then as it last was. */
   gone?: Readonly<{ serial: number; movedTo?: string }>;
   isContainer: boolean;
+  isVolume: boolean;
   source?: Readonly<{ uploadId: string; location: Location }>;
   needs: readonly Neighbour[];
   neededBy: readonly Neighbour[];
@@ -96,6 +97,7 @@ export async function describeResource(
     gone,
     attributes: listValue(attributes),
     isContainer: containerIdOf(revision.objectId) !== undefined,
+    isVolume: revision.objectId === "docker_volume",
     source: location && { uploadId: (await configurationOf(workspaceId, held)).uploadId, location },
     ...neighboursOf(block, around),
   };

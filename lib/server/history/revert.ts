@@ -5,7 +5,9 @@ import type { WorkspaceVariable } from "@/lib/jobs/inputs";
 import type { VariableView } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { Run } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
 import { createRun, type NewRun, planOptionsSchema, runLike } from "@/lib/server/runs/create";
+import { snapshotsForRevert } from "@/lib/server/snapshots/restore-runs";
 import { refusePlaceholder } from "@/lib/server/state-edits/placeholder";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { findUpload, refuseIfPurged } from "@/lib/server/uploads/uploads";
@@ -42,8 +44,12 @@ async function secretsToPin(then: Run, today: Run, names: ReadonlySet<string>): 
   return (await takenFromFiles(today, names)).filter((secret) => !old.some((was) => isDeepStrictEqual(was, secret)));
 }
 
-/** An ordinary run of a version's files and plain variables, with today's secrets. Its plan reverses the moves since. */
-export async function revertTo(grant: Grant<"workspace.plan">, serial: number): Promise<Run> {
+/** A run of a version's files and plain variables, with today's secrets. It reverses the moves since, and restores the snapshots. */
+export async function revertTo(
+  grant: Grant<"workspace.plan">,
+  serial: number,
+  snapshotIds: readonly string[] = [],
+): Promise<Run> {
   const { workspace } = grant;
   const [then, today] = [await configurationOf(workspace.id, serial), await lastApplied(workspace)];
   refuseIfPurged(await findUpload(grant, then.uploadId));
@@ -57,6 +63,13 @@ export async function revertTo(grant: Grant<"workspace.plan">, serial: number): 
     if (!masked && !secretToday.has(name) && !stored.get(name)?.sensitive) return [asItWas(variable, stored.get(name))];
     return stored.has(name) ? [] : filed.filter((secret) => secret.name === name);
   });
+  const offered = snapshotIds.length > 0 ? await snapshotsForRevert(grant, serial) : [];
+  const restores = snapshotIds.map((snapshotId) => {
+    const { address } =
+      offered.find(({ id }) => id === snapshotId) ??
+      refuse("conflict", "That snapshot is not on offer. Reload the page.");
+    return { snapshotId, address };
+  });
   return createRun(
     grant,
     runLike(then, {
@@ -65,7 +78,7 @@ export async function revertTo(grant: Grant<"workspace.plan">, serial: number): 
       options: then.options.mode === "destroy" ? then.options : planOptionsSchema.parse({}),
       message: `Revert to version ${serial}`,
       commit: then.commit ?? undefined,
-      operation: { kind: "revert", serial },
+      operation: { kind: "revert", serial, ...(restores.length > 0 && { restores }) },
     }),
   );
 }

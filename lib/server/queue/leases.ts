@@ -19,10 +19,11 @@ async function nextJob(tx: Transaction, wanted: JobFilter): Promise<Lease | null
   const busy = plans.filter(({ _count }) => _count >= PLANS_PER_WORKSPACE).map(({ workspaceId }) => workspaceId);
   const due = [{ dueAt: null }, { dueAt: { lte: new Date() } }];
   const ready: JobFilter[] = [
-    { runId: null, driftCheckId: null },
+    { runId: null, driftCheckId: null, snapshotId: null },
     { run: { status: "queued", workspaceId: { notIn: busy } } },
     { run: { status: { in: ["planning", "applying", "stopping"] } } },
     { driftCheck: { workspace: { applyingRunId: null, archived: false, serial: { gt: 0 } } } },
+    { snapshot: { workspace: { applyingRunId: null } } },
   ];
   const where = { leaseId: null, AND: [wanted, { OR: due }, { OR: ready }] };
   return tx.queuedJob.findFirst({ where, include: { run: true }, orderBy: { createdAt: "asc" } });

@@ -7,6 +7,7 @@ import type { DockerObject } from "@/lib/providers/docker/inventory";
 import type { Inspection } from "@/lib/review/variables";
 import { db, transaction } from "@/lib/server/database/client";
 import { refuse, toRefusal } from "@/lib/server/errors";
+import type { ManagedVolume } from "@/lib/server/snapshots/volumes";
 import { sealJson, unsealJson } from "@/lib/server/storage/vault";
 import { enqueue } from "./jobs";
 import { type Lease, underLease } from "./leases";
@@ -24,6 +25,7 @@ export type Questions = {
   container(asked: Readonly<{ inputs: RunInputs; id: string; withLog: boolean }>): Promise<Live>;
   /** The argument is a host's id. */
   objects(hostId: string): Promise<FromHost<readonly DockerObject[]>>;
+  volumeSize(volume: ManagedVolume): Promise<FromHost<number | null>>;
   plugin(release: Release): Promise<FetchedPlugin>;
   adoption(
     asked: Readonly<{ hostId: string; objects: readonly DockerObject[]; declared: readonly string[] }>,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { isVariableFile } from "@/lib/config/load/file-kinds";
 import type { RunInputs } from "@/lib/jobs/inputs";
 import { moveInSchema, type Operation, revertSchema } from "@/lib/jobs/operation";
+import { snapshotScopes } from "@/lib/jobs/snapshots";
 import { type Grant, plandock } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
@@ -11,6 +12,7 @@ import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { configurationOf } from "@/lib/server/history/versions";
 import { enqueueRun } from "@/lib/server/queue/jobs";
+import { restoresOf, whyNotRestorable } from "@/lib/server/snapshots/restores";
 import { checkEdit } from "@/lib/server/state-edits/check-edit";
 import { sealJson } from "@/lib/server/storage/vault";
 import { chooseRoot } from "@/lib/server/uploads/roots";
@@ -28,6 +30,7 @@ export const planOptionsSchema = z.object({
   targets: addresses,
   excludes: addresses,
   replaces: addresses,
+  snapshots: z.enum(snapshotScopes).optional(),
 });
 
 export const draftSchema = z.object({
@@ -116,7 +119,16 @@ export async function createRun(
   { options, message, commit, operation, ...draft }: NewRun,
 ): Promise<Run> {
   refuseIfArchived(grant.workspace);
-  const [revert, edit] = operation?.kind === "revert" ? [operation] : [undefined, operation];
+  const revert = operation?.kind === "revert" ? operation : undefined;
+  const edit = operation?.kind === "revert" || operation?.kind === "restore" ? undefined : operation;
+  const restores = restoresOf(operation);
+  const obstacle = await whyNotRestorable(grant.workspace.id, restores);
+  if (obstacle) refuse("conflict", obstacle);
+  if (restores.length > 0 && options.snapshots === "none")
+    refuse(
+      "invalid",
+      "A run that restores a snapshot always keeps what it overwrites, so it cannot go without snapshots.",
+    );
   const revertedTo = revert && (await configurationOf(grant.workspace.id, revert.serial));
   const { inputs, upload, base } = await resolveDraft(grant, draft, revertedTo);
   const { variables, ...plainInputs } = inputs;
@@ -125,7 +137,15 @@ export async function createRun(
   return transaction(async (tx) => {
     const run = await insertRun(tx, grant, upload, {
       ...plainInputs,
-      kind: revert ? "revert" : edit ? "stateEdit" : options.mode === "destroy" ? "destroy" : "plan",
+      kind: edit
+        ? "stateEdit"
+        : operation
+          ? revert
+            ? "revert"
+            : "restore"
+          : options.mode === "destroy"
+            ? "destroy"
+            : "plan",
       // A revert hands today's secrets to files that may not call them sensitive.
       ...(base && revert && { sensitiveNames: base.sensitiveNames, concealedNames: base.concealedNames ?? [] }),
       sealedVariables: sealJson(variables),

@@ -14,6 +14,7 @@ export const runKinds: Readonly<Record<RunKind, Traits>> = {
   plan: { plannedHere: true, appliedHere: true, editsState: false },
   destroy: { plannedHere: true, appliedHere: true, editsState: false },
   revert: { plannedHere: true, appliedHere: true, editsState: false },
+  restore: { plannedHere: true, appliedHere: true, editsState: false },
   stateEdit: { plannedHere: true, appliedHere: true, editsState: true },
   externalPlan: { plannedHere: false, appliedHere: false, editsState: false },
 };

@@ -185,7 +185,7 @@ ALTER TABLE "Run" RENAME COLUMN "importHash" TO "externalHash";
 CREATE TYPE "UploadSource" AS ENUM ('browser', 'api', 'generated');
 
 -- CreateEnum
-CREATE TYPE "RunKind" AS ENUM ('plan', 'destroy', 'revert', 'stateEdit', 'externalPlan');
+CREATE TYPE "RunKind" AS ENUM ('plan', 'destroy', 'revert', 'restore', 'stateEdit', 'externalPlan');
 
 -- AlterTable
 ALTER TABLE "Upload" ADD COLUMN     "source" "UploadSource" NOT NULL DEFAULT 'browser';
@@ -209,7 +209,7 @@ UPDATE "Upload" SET "source" = 'api' WHERE "id" IN (
 );
 
 -- CreateEnum
-CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery');
+CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot');
 
 -- CreateTable
 CREATE TABLE "QueuedJob" (
@@ -278,3 +278,31 @@ ALTER TABLE "Workspace" ADD COLUMN "leavesFailure" BOOLEAN NOT NULL DEFAULT fals
 ALTER TABLE "Run" ADD COLUMN "outlook" JSON;
 ALTER TABLE "Run" ADD COLUMN "progress" JSON;
 ALTER TABLE "Run" ADD COLUMN "undo" JSON;
+
+-- Snapshots of volumes.
+CREATE TYPE "SnapshotStatus" AS ENUM ('queued', 'taking', 'ready', 'failed', 'abandoned', 'expired');
+CREATE TYPE "SnapshotReason" AS ENUM ('erased', 'replaced', 'asked');
+ALTER TABLE "QueuedJob" ADD COLUMN     "snapshotId" TEXT;
+CREATE TABLE "Snapshot" (
+    "id" TEXT NOT NULL,
+    "status" "SnapshotStatus" NOT NULL,
+    "reason" "SnapshotReason" NOT NULL,
+    "address" TEXT NOT NULL,
+    "wasDeposed" BOOLEAN NOT NULL,
+    "bytes" DOUBLE PRECISION,
+    "askedBy" TEXT,
+    "failure" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" TIMESTAMP(3),
+    "workspaceId" TEXT NOT NULL,
+    "hostId" TEXT NOT NULL,
+    "runId" TEXT,
+    CONSTRAINT "Snapshot_pkey" PRIMARY KEY ("id")
+);
+CREATE INDEX "Snapshot_workspaceId_address_idx" ON "Snapshot"("workspaceId", "address");
+CREATE INDEX "Snapshot_runId_idx" ON "Snapshot"("runId");
+CREATE UNIQUE INDEX "QueuedJob_snapshotId_key" ON "QueuedJob"("snapshotId");
+ALTER TABLE "QueuedJob" ADD CONSTRAINT "QueuedJob_snapshotId_fkey" FOREIGN KEY ("snapshotId") REFERENCES "Snapshot"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_hostId_fkey" FOREIGN KEY ("hostId") REFERENCES "Host"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run"("id") ON DELETE SET NULL ON UPDATE CASCADE;

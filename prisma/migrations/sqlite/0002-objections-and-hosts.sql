@@ -289,3 +289,27 @@ ALTER TABLE "Workspace" ADD COLUMN "leavesFailure" BOOLEAN NOT NULL DEFAULT fals
 ALTER TABLE "Run" ADD COLUMN "outlook" JSONB;
 ALTER TABLE "Run" ADD COLUMN "progress" JSONB;
 ALTER TABLE "Run" ADD COLUMN "undo" JSONB;
+
+-- Snapshots of volumes.
+CREATE TABLE "Snapshot" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "status" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "address" TEXT NOT NULL,
+    "wasDeposed" BOOLEAN NOT NULL,
+    "bytes" REAL,
+    "askedBy" TEXT,
+    "failure" TEXT,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" DATETIME,
+    "workspaceId" TEXT NOT NULL,
+    "hostId" TEXT NOT NULL,
+    "runId" TEXT,
+    CONSTRAINT "Snapshot_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "Snapshot_hostId_fkey" FOREIGN KEY ("hostId") REFERENCES "Host" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Snapshot_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE SET NULL ON UPDATE CASCADE
+);
+ALTER TABLE "QueuedJob" ADD COLUMN "snapshotId" TEXT CONSTRAINT "QueuedJob_snapshotId_fkey" REFERENCES "Snapshot" ("id") ON DELETE CASCADE ON UPDATE CASCADE;
+CREATE UNIQUE INDEX "QueuedJob_snapshotId_key" ON "QueuedJob"("snapshotId");
+CREATE INDEX "Snapshot_workspaceId_address_idx" ON "Snapshot"("workspaceId", "address");
+CREATE INDEX "Snapshot_runId_idx" ON "Snapshot"("runId");

@@ -10,6 +10,7 @@ import { describeRun, readReview, type RunDetails } from "@/lib/server/runs/deta
 import { listEvents } from "@/lib/server/runs/events";
 import { describeFiles } from "@/lib/server/runs/files";
 import { describeLineage } from "@/lib/server/runs/lineage";
+import { describeSnapshots } from "@/lib/server/snapshots/run-snapshots";
 
 type Props = Readonly<{ params: Promise<{ id: string }> }>;
 
@@ -37,6 +38,7 @@ export default async function RunPage({ params }: Props): Promise<ReactNode> {
       events={events}
       threads={await listThreads(grant)}
       lineage={await describeLineage(grant)}
+      snapshots={await describeSnapshots(grant)}
       files={await describeFiles(grant)}
       outputs={await outputsOf(grant, run)}
       role={grant.role}

@@ -3,6 +3,7 @@ import { auditEndpoint } from "./audit";
 import { downloadEndpoints } from "./downloads";
 import { limitsEndpoint } from "./limits";
 import { runEndpoints } from "./runs";
+import { snapshotEndpoints } from "./snapshots";
 import { stateEndpoints } from "./states";
 import { variableEndpoints } from "./variables";
 import { workspaceEndpoints } from "./workspaces";
@@ -13,6 +14,7 @@ export const endpoints: readonly Endpoint[] = [
   ...runEndpoints,
   ...downloadEndpoints,
   ...stateEndpoints,
+  ...snapshotEndpoints,
   auditEndpoint,
   limitsEndpoint,
 ];

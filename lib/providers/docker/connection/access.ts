@@ -1,6 +1,7 @@
 import type { CallContext } from "@/lib/engine/provider";
 import { registryOf } from "@/lib/providers/docker/image/reference";
 import type { Register } from "@/lib/providers/docker/ownership/whose";
+import type { SnapshotKeeper } from "@/lib/providers/docker/volume/snapshots";
 import { optional, required } from "@/lib/providers/sdk/fields";
 import { type Draft, UNKNOWN } from "@/lib/providers/sdk/plain";
 import { t } from "@/lib/values/type";
@@ -67,6 +68,8 @@ export type DockerEndpoint = Readonly<{
   allowedRegistries?: readonly string[];
   /** Set where other workspaces may have objects on the engine. */
   register?: Register;
+  /** Set during an apply on the server. */
+  snapshots?: SnapshotKeeper;
   machine?: Machine;
 }>;
 

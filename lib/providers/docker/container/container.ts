@@ -83,6 +83,7 @@ export const container = defineResource({
     }
     await predecessor?.setAside();
     if (name !== planned.name) await renameContainer(docker, id, planned.name);
+    await docker.endpoint.snapshots?.beforeStart(docker, context);
     return { id, ...(planned.start && (await startContainer(docker, id, planned, context))) };
   },
   async read(docker, prior) {

@@ -18,13 +18,26 @@ async function hasStrangersVolume(docker: DockerClient, id: string): Promise<boo
   return holders.some(stranger);
 }
 
+/** Docker keeps a volume that was mounted by name. A container that never ran has written nothing. */
+async function beforeErasingVolumes(docker: DockerClient, id: string, context: ApplyContext): Promise<void> {
+  const { snapshots } = docker.endpoint;
+  const info = snapshots && (await inspectContainer(docker, id));
+  if (!info || info.State.Status === "created") return;
+  const named = JSON.stringify([info.HostConfig.Binds, info.HostConfig.Mounts]);
+  for (const volume of (await anonymousVolumes(docker, id)).filter((name) => !named.includes(name)))
+    await snapshots.beforeErase(docker, volume, context);
+}
+
 /** Stops a container, if it runs, and removes it. */
 export async function removeContainer(docker: DockerClient, old: Container, context: ApplyContext): Promise<void> {
   const { id, name, rm, remove_volumes, timeouts } = old;
   const keepsVolumes = !remove_volumes || (await hasStrangersVolume(docker, id!));
   // With `rm`, a container that stops takes its anonymous volumes along. Only a forced removal leaves them.
   const wouldLoseVolumes = rm && keepsVolumes && (await anonymousVolumes(docker, id!)).length > 0;
+  // So their snapshots cannot wait for the stop.
+  if (rm && !keepsVolumes) await beforeErasingVolumes(docker, id!, context);
   if (!wouldLoseVolumes) await stopContainer(docker, old, context);
+  if (!rm && !keepsVolumes) await beforeErasingVolumes(docker, id!, context);
   await docker.find(
     `remove container ${name}`,
     async (api) => {

@@ -3,8 +3,12 @@ import type { ApplyContext, Change, Provider, Stored } from "@/lib/engine/provid
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { inspectImage } from "@/lib/providers/docker/image/pull";
 import { fullName } from "@/lib/providers/docker/image/reference";
+import { isReserved } from "@/lib/providers/docker/volume/reserved";
 import { attribute, toPlain } from "@/lib/providers/sdk/plain";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { sameValue } from "@/lib/values/compare";
+import { children } from "@/lib/values/parts";
+import type { Value } from "@/lib/values/value";
 import { cannotTakeOver, refuseTaken, unlessDockerFails } from "./claims";
 import { whoseAt } from "./locate";
 import { builtNames, type ExclusiveType, isExclusive, keys, kindOf } from "./names";
@@ -31,6 +35,20 @@ async function whoseRecord(docker: DockerClient, type: ExclusiveType, id: string
 
 const cannotOverwrite = (other: string): string =>
   `An image of this name is in use by ${other}, which would get this one in its place. Choose another name or tag.`;
+
+const WAYS_TO_A_VOLUME = ["name", "volumes", "mounts", "task_spec", "driver_opts"];
+const ONLY_BY_RESTORING = "No workspace can mount or manage a snapshot. Restore it from its volume's page.";
+
+function namesSnapshot(value: Value | undefined): boolean {
+  if (!value) return false;
+  return value.kind === "string" ? isReserved(value.value) : children(value).some(namesSnapshot);
+}
+
+/** Unlike another workspace's volume, a snapshot cannot be shared by approving a finding. */
+function refuseSnapshots({ planned }: Change): void {
+  const way = WAYS_TO_A_VOLUME.find((name) => namesSnapshot(attribute(planned?.value, name)));
+  if (way) failCall("That is a snapshot", ONLY_BY_RESTORING, [way]);
+}
 
 /** Why a change would harm another workspace, if it would. What is not yet known raises nothing. */
 async function objection(docker: DockerClient, change: Change): Promise<string | undefined> {
@@ -85,6 +103,7 @@ async function registerImages(docker: DockerClient, register: Register, change: 
 /** Keeps a provider to its own workspace's objects, and those of none. Without a register, it changes nothing. */
 export function confine(provider: Provider, client: () => DockerClient): Provider {
   async function check(change: Change, onFailure?: typeof unlessDockerFails): Promise<void> {
+    if (client().endpoint.register) refuseSnapshots(change);
     const detail = client().endpoint.register && (await objection(client(), change).catch(onFailure));
     if (detail) refuseTaken(detail);
   }
@@ -99,6 +118,7 @@ export function confine(provider: Provider, client: () => DockerClient): Provide
     if (!register) return provider.applyChange(change, context);
     // A create of any other kind claims its name itself.
     if (change.prior || !isExclusive(change.type)) await check(change);
+    else refuseSnapshots(change);
     await registerImages(docker, register, change);
     return (await keepsImage(docker, change, context)) ? undefined : provider.applyChange(change, context);
   }
@@ -109,6 +129,7 @@ export function confine(provider: Provider, client: () => DockerClient): Provide
     read: async (type, prior, context) =>
       (await isStrangers(type, textOf(prior, "id"))) ? undefined : provider.read(type, prior, context),
     async import(type, id, context) {
+      if (client().endpoint.register && isReserved(id)) failCall("That is a snapshot", ONLY_BY_RESTORING);
       const other = isExclusive(type) && (await whoseAt(client(), type, id)).other;
       return other ? refuseTaken(cannotTakeOver(type, other)) : provider.import(type, id, context);
     },

@@ -1,6 +1,7 @@
 import type { ContainerInfo } from "dockerode";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { fullName } from "@/lib/providers/docker/image/reference";
+import { isHelper, isReserved } from "@/lib/providers/docker/volume/reserved";
 import { type ExclusiveType, keys } from "./names";
 
 /** Who holds something. Both may be set: images are shared, and release 0.1.0 let two workspaces hold one volume. */
@@ -62,7 +63,7 @@ async function holdersOfContainers(docker: DockerClient, test: (one: ContainerIn
       listing.finally(() => listings.delete(docker)),
     );
   }
-  const users = (await listings.get(docker)!).filter(test);
+  const users = (await listings.get(docker)!).filter((one) => test(one) && !isHelper(one));
   return together(await Promise.all(users.map((container) => whose(docker, ownableContainer(container)))));
 }
 
@@ -73,6 +74,7 @@ async function holdersOfContainers(docker: DockerClient, test: (one: ContainerIn
 export async function whose(docker: DockerClient, { type, id, name, serviceId, imageId }: Ownable): Promise<Holders> {
   const { register } = docker.endpoint;
   if (!register) return {};
+  if (isReserved(name ?? id)) return { other: "Plandock's snapshots" };
   if (type === "docker_image") {
     const [built, left, ...users] = await Promise.all([
       register.holders(keys.builtImage(id)),

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import type { VolumeInspectInfo } from "dockerode";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { removeSetAsideUsers } from "@/lib/providers/docker/container/set-aside";
 import { takeOver } from "@/lib/providers/docker/ownership/claims";
@@ -17,15 +16,12 @@ import { computed, derivedFrom, optional, optionalComputed, replacing } from "@/
 import { NOTES } from "@/lib/providers/sdk/private-data";
 import { lastUnlessNameIsReused } from "@/lib/providers/sdk/release";
 import { defineResource } from "@/lib/providers/sdk/resource";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
-import { isEmpty } from "./contents";
+import { inspectVolume as inspect, isEmpty } from "./contents";
+import { removeHelpersOn } from "./helpers";
 import { FOUND, isAsRecorded, keepForeignSettings, MADE, requireOptions } from "./origin";
-
-const inspect = (
-  docker: DockerClient,
-  name: string,
-): Promise<(VolumeInspectInfo & { CreatedAt?: string }) | undefined> =>
-  docker.find(`read volume ${name}`, (api) => api.getVolume(name).inspect());
+import { fillVolume } from "./snapshots";
 
 /** A volume is made at once. One that turns up later is someone else's. */
 const latestCreateMilliseconds = 30_000;
@@ -72,7 +68,10 @@ export const volume = defineResource({
     const name = planned.name || randomBytes(32).toString("hex");
     // Docker's create succeeds on an existing volume. Users count on that to keep data, so it is adopted with a warning.
     const isNew = await creation.intend(docker, name, context);
+    const snapshot = docker.endpoint.snapshots?.sourceFor(context.key);
     if (!isNew) {
+      if (snapshot)
+        failCall("The snapshot could not be restored", `Volume ${name} already exists, and stays as it is.`);
       await takeOver(docker, "docker_volume", name, true);
       requireOptions(name, planned.driver_opts, (await inspect(docker, name))?.Options);
       context.warn({
@@ -86,6 +85,10 @@ export const volume = defineResource({
     );
     // A volume that was there already must never be left tainted, as its replacement would erase it.
     if (isNew) await context.identify(name);
+    if (snapshot) {
+      context.progress("Restoring a snapshot");
+      await fillVolume(docker, name, snapshot);
+    }
     return { id: name, [NOTES]: isNew ? MADE : FOUND };
   },
   async read(docker, prior) {
@@ -100,7 +103,9 @@ export const volume = defineResource({
       ...(!isAsRecorded(prior, settings) && { [NOTES]: FOUND }),
     };
   },
-  async delete(docker, { id }) {
+  async delete(docker, { id }, context) {
+    await docker.endpoint.snapshots?.beforeErase(docker, id!, context);
+    await removeHelpersOn(docker, id!);
     await removeSetAsideUsers(docker, id!);
     await docker.find(`remove volume ${id}`, (api) => api.getVolume(id!).remove());
   },
@@ -116,6 +121,7 @@ export const volume = defineResource({
       // To mount a volume that is gone would make it again.
       if (!(await inspect(docker, id!))) return undefined;
       if (origin === FOUND.origin) return "it was there before this run";
+      if (docker.endpoint.snapshots?.wasRestored(id!)) return undefined;
       return (await isEmpty(docker, id!)) ? undefined : "a container has written to it";
     },
   },

@@ -13,16 +13,11 @@ import {
   textAt,
 } from "@/lib/review/findings/detector";
 import { mountsOf } from "@/lib/review/findings/mounts";
+import { sizeText } from "@/lib/review/size-text";
 import { recordKey } from "@/lib/state/state";
 import { string, type Value } from "@/lib/values/value";
 
-const UNITS = ["B", "kB", "MB", "GB", "TB"];
 const GENERATED_NAME = /^[0-9a-f]{64}$/;
-
-function sizeText(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), UNITS.length - 1);
-  return `${Number((bytes / 1000 ** power).toFixed(1))} ${UNITS[power]}`;
-}
 
 function mayEraseData({ address: { type }, before }: ResourceChange): boolean {
   if (type === "docker_container")

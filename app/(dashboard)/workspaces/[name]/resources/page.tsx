@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { authorizePage, orNotFound } from "@/app/access";
 import { addressIn, pageParam, serialsIn, textParams, type WorkspaceParams } from "@/app/params";
 import { Rows } from "@/components/diff/rows";
+import { SnapshotList } from "@/components/snapshots/snapshot-list";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ButtonLink } from "@/components/ui/link";
 import { Section } from "@/components/ui/page";
@@ -90,8 +91,11 @@ async function OneAddress({
   if (!resource)
     return <EmptyState title="No such address">This version has no {address}, and no earlier one had it.</EmptyState>;
   const { entries, hasMore } = await resourceTimeline(grant, { key: address, serial, page });
+  const snapshots = place.serial === undefined && (
+    <SnapshotList {...{ grant, address }} isPresent={resource.isVolume && !resource.gone} />
+  );
   return (
-    <Resource key={address} {...place} {...{ address, resource }} mayPlan={mayPlanIn(grant)}>
+    <Resource key={address} {...place} {...{ address, resource, snapshots }} mayPlan={mayPlanIn(grant)}>
       <Timeline entries={entries} />
       <Pager page={page} hasMore={hasMore} query={{ address, ...(place.serial && { serial: String(serial) }) }} />
     </Resource>

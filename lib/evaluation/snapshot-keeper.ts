@@ -1,0 +1,113 @@
+import { remember } from "@/lib/collections/maps";
+import type { Environment } from "@/lib/engine/environment";
+import type { ResourceChange } from "@/lib/engine/plan/changes";
+import { type ApplyContext, ProviderError } from "@/lib/engine/provider";
+import type { Plan } from "@/lib/engine/types";
+import type { UsableHost } from "@/lib/jobs/hosts";
+import type { RunSnapshots, SnapshotReason, SnapshotRecorder } from "@/lib/jobs/snapshots";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { inspectVolume, isEmpty, outlivesRemoval } from "@/lib/providers/docker/volume/contents";
+import { causeOf, type SnapshotKeeper, takeSnapshot } from "@/lib/providers/docker/volume/snapshots";
+import { failCall } from "@/lib/providers/sdk/validation";
+import { creates, deletes, textAt } from "@/lib/review/findings/detector";
+import { mountsOf } from "@/lib/review/findings/mounts";
+import { recordKey } from "@/lib/state/state";
+import type { Evaluation } from "./evaluation";
+import { registeredHostsOnly } from "./hosts";
+
+function mounts({ provider, before, after }: ResourceChange, volume: ResourceChange): boolean {
+  const all = [before, after].flatMap((container) => mountsOf("docker_container", container));
+  return provider === volume.provider && all.some(({ source }) => textAt(source) === textAt(volume.before, "name"));
+}
+
+/** The volumes of the containers that a plan replaces. One that it erases gets its snapshot then. */
+function volumesOfReplaced({ changes }: Plan): ResourceChange[] {
+  const replaced = changes.filter((one) => one.address.type === "docker_container" && creates(one) && deletes(one));
+  const staying = changes.filter(({ address, action }) => address.type === "docker_volume" && action === "no-op");
+  return staying.filter((volume) => replaced.some((container) => mounts(container, volume)));
+}
+
+/** Decides which snapshots one apply takes, and which it restores. */
+class RunKeeper implements SnapshotKeeper {
+  /** An undo erases only what the run made, and makes again what the run erased. */
+  isUndoing = false;
+  private readonly changes: ReadonlyMap<string, ResourceChange>;
+  private readonly ofReplaced: readonly ResourceChange[];
+  private readonly erased: Map<string, string>;
+  private readonly mounted = new Map<string, Promise<unknown>>();
+
+  constructor(
+    plan: Plan,
+    private readonly wanted: RunSnapshots,
+    private readonly hosts: readonly UsableHost[],
+    private readonly recorder: SnapshotRecorder,
+  ) {
+    this.changes = new Map(plan.changes.map((change) => [recordKey(change), change]));
+    this.ofReplaced = wanted.scope === "replaced" ? volumesOfReplaced(plan) : [];
+    this.erased = new Map(wanted.taken.toReversed().map(({ address, snapshotId }) => [address, snapshotId]));
+  }
+
+  async beforeErase(docker: DockerClient, volume: string, context: ApplyContext): Promise<void> {
+    const { key } = context;
+    if (this.wanted.scope === "none" || (this.isUndoing && !this.wasRestored(volume))) return;
+    const found = await inspectVolume(docker, volume);
+    if (!found || outlivesRemoval(found)) return;
+    // Many images ask for an anonymous volume that they never write to.
+    const isAnonymous = /^[0-9a-f]{64}$/.test(volume);
+    if (isAnonymous && (await isEmpty(docker, volume))) return;
+    const id = await this.take(docker, volume, key, "erased", context);
+    if (!this.erased.has(key)) this.erased.set(key, id);
+  }
+
+  /** Any new container that mounts such a volume waits for its snapshot: it may be the job that migrates the data. */
+  async beforeStart(docker: DockerClient, context: ApplyContext): Promise<void> {
+    const container = this.changes.get(context.key);
+    if (this.isUndoing || !container) return;
+    for (const volume of this.ofReplaced.filter((one) => mounts(container, one))) {
+      const [key, name] = [recordKey(volume), textAt(volume.before, "name")!];
+      await remember(this.mounted, key, () => this.take(docker, name, key, "replaced", context));
+    }
+  }
+
+  sourceFor(key: string): string | undefined {
+    if (this.isUndoing) return this.erased.get(key);
+    return this.wanted.restores.find(({ address }) => address === key)?.snapshotId;
+  }
+
+  wasRestored(volume: string): boolean {
+    return this.wanted.restores.some(({ address }) => textAt(this.changes.get(address)!.after, "name") === volume);
+  }
+
+  private async take(
+    docker: DockerClient,
+    volume: string,
+    key: string,
+    reason: SnapshotReason,
+    context: ApplyContext,
+  ): Promise<string> {
+    const hostId = this.hosts.find(({ endpoint }) => endpoint.host === docker.endpoint.host)!.id;
+    context.progress("Taking a snapshot");
+    const id = await this.recorder.beginSnapshot({ hostId, key, reason });
+    const bytes = await takeSnapshot(docker, volume, id).catch((error: unknown) => {
+      if (!(error instanceof ProviderError)) throw error;
+      const advice = "The volume is as it was. Make room on the host, or plan again with no snapshots.";
+      return failCall("No snapshot could be taken", `${causeOf(error)}\n\n${advice}`);
+    });
+    await this.recorder.finishSnapshot(id, bytes);
+    return id;
+  }
+}
+
+/** The environment for applying a plan, or for settling its apply. */
+export function keepingSnapshots(evaluation: Evaluation, plan: Plan, wanted: RunSnapshots): Environment {
+  const { hosts } = evaluation.job;
+  const snapshots = new RunKeeper(plan, wanted, hosts, evaluation.link.reporter);
+  const environment = evaluation.environment((...call) => ({ ...registeredHostsOnly(hosts)(...call), snapshots }));
+  return {
+    ...environment,
+    onEvent(event) {
+      if (event.kind === "stage") snapshots.isUndoing = event.stage === "undo";
+      environment.onEvent?.(event);
+    },
+  };
+}
