@@ -206,7 +206,7 @@ describe("findings and errors", () => {
     const proxy = await secondHost({ isOwn: true });
     const member = 'has active endpoints (name:\\"payroll\\" id:\\"0123456789ab\\")';
     proxy.rewrite = (content) =>
-      String(unlisting(content, '"EndpointID":')).replace(/has active endpoints(?=")/, member);
+      String(unlisting(content, /"(EndpointID|IPAddress)":/g)).replace(/has active endpoints(?=")/, member);
     const shown = await shownTo(outsider, await ended(plan("", DESTROY)));
     expect(shown).toContain("has active endpoints (a container of another workspace)");
     expect(shown).not.toContain("payroll");
