@@ -21,7 +21,7 @@ const { may, plan, applied, settled, changes } = team;
 const planner = () => may("workspace.plan");
 const idOf = (name) => docker("inspect", "--format", "{{.Id}}", name);
 
-test("a revert reverses moves, takes the old variables and today's secrets, and warns of a tag that has moved", async () => {
+test("a revert reverses moves, takes the old variables and today's secrets, and leaves a container that has its image", async () => {
   const text = (label, more = "") => `
     variable "size" {}
     variable "password" { sensitive = true }
@@ -49,9 +49,7 @@ test("a revert reverses moves, takes the old variables and today's secrets, and 
   const revert = await settled(revertTo(await planner(), 1));
   docker("pull", "alpine:3.22");
   expect(await changes(revert)).toEqual({ "docker_container.old": "move" });
-  expect(problems(revert)).toMatch(
-    /Volume data does not come back.*\nalpine:3.22 is now a different image.*alpine:3.22@sha256:/,
-  );
+  expect(problems(revert)).toMatch(/^Volume data does not come back[^\n]*$/);
   await applied(revert);
   expect(idOf("web")).toBe(id);
   const { outputs } = JSON.parse(await downloadState(await may("workspace.download-state"), 3));

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { analysePlan } from "@/lib/review/analyse";
+import { viewPins } from "@/lib/review/images/describe";
 import { redactor } from "@/lib/secrets/redact";
 import { print } from "./terminal";
 import type { Command } from "./terraform/flags";
@@ -20,6 +21,11 @@ export const review: Command = {
       redact: redactor(randomBytes(32)),
       root: "",
     });
-    print(flags.isOn("json") ? JSON.stringify(analysis) : formatReview(analysis.findings, analysis.causes));
+    const images = viewPins(plan.changes);
+    print(
+      flags.isOn("json")
+        ? JSON.stringify({ ...analysis, images })
+        : formatReview(analysis.findings, analysis.causes, images),
+    );
   },
 };

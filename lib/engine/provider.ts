@@ -4,6 +4,7 @@ import type { StateRecord } from "@/lib/state/state";
 import type { Json } from "@/lib/values/json";
 import type { Path, Value } from "@/lib/values/value";
 import type { Links, Need } from "./links";
+import type { ImagePin } from "./plan/changes";
 import type { ReleaseCalls } from "./release/calls";
 import type { ProviderSchema } from "./schema/schema";
 
@@ -96,6 +97,8 @@ export type PrepareContext = CallContext &
   Readonly<{
     /** The types of the steps that come before a change's own, and "provisioner" if one of them has any. */
     awaitedBy(change: Change): ReadonlySet<string>;
+    /** The image that the plan named for a create or an update. */
+    pinOf(change: Change): ImagePin | undefined;
     /** The attributes on record of this configuration's objects of a type that the plan does not delete. */
     staying(type: string): Json[];
     /** Does work for one create or update, so that its progress and its problems name that resource. */

@@ -9,7 +9,6 @@ import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { listObjects } from "@/lib/providers/docker/inventory";
 import { Evaluation } from "./evaluation";
 import { fromHost, probe } from "./hosts";
-import { checkTags } from "./images";
 import { apply, settle } from "./jobs/apply";
 import { evaluateLine } from "./jobs/console";
 import { checkDrift } from "./jobs/drift";
@@ -44,7 +43,6 @@ const evaluator: Evaluator = {
   checkRestores: (job, encoded, restores) => checkRestores(evaluation(job), encoded, restores),
   reviewExternalPlan: async (...given) => (await import("./jobs/external-plan")).reviewExternalPlan(...given),
   remake: async (job, old) => (await import("./jobs/remake")).remake(evaluation(job), old),
-  checkTags,
   checkDrift: (job, state) => checkDrift(evaluation(job), state),
   evaluate: (job, state, expression) => evaluateLine(evaluation(job), state, expression),
   watch: (job, id, state) => watch(evaluation(job), id, state),

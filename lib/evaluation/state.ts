@@ -58,7 +58,7 @@ export async function encodeState(
   const state = await withConcealment(evaluation, { state: applied, variables: plan.variables }, plan.priorState);
   const records = await openRecords(environment, state);
   const views = records.map(({ record, value }) => viewResource(record, evaluation.redact.value(value)));
-  const images = await taggedImages(evaluation.job.hosts, views);
+  const images = await taggedImages(evaluation.job.hosts, records);
   const origins = new Map(
     [...plan.changes, ...plan.drift].flatMap(({ previousAddress, ...change }) =>
       previousAddress && !change.deposed && !isUndone ? [[recordKey(change), formatAddress(previousAddress)]] : [],

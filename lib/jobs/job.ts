@@ -3,8 +3,8 @@ import type { FileSet } from "@/lib/config/load/file-kinds";
 import type { Decision } from "@/lib/engine/release/watch";
 import type { ApplyStage, EngineEvent, PlanOptions, Step } from "@/lib/engine/types";
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
-import type { TaggedImage } from "@/lib/providers/docker/image/tags";
 import type { DockerObject } from "@/lib/providers/docker/inventory";
+import type { RecordedImages } from "@/lib/review/images/pin";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { WatchSettings } from "@/lib/review/outlook";
 import type { Inspection } from "@/lib/review/variables";
@@ -37,6 +37,8 @@ export type Job = RunInputs &
     redactionKey: Uint8Array;
     /** For a revert: where each record that has moved since was, by its key. */
     movesBack?: ReadonlyMap<string, InstanceAddress>;
+    /** For a revert. */
+    recordedImages?: RecordedImages;
   }>;
 
 /** What the worker calls in the child process. */
@@ -54,7 +56,6 @@ export type Evaluator = {
     key: Uint8Array,
   ): Promise<PlanResult>;
   remake(job: Job, old: OldRun): Promise<Remade | undefined>;
-  checkTags(hosts: Job["hosts"], images: readonly TaggedImage[]): Promise<DiagnosticView[]>;
   checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
   evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;
   watch(job: Job, containerId: string, state?: EncodedState): Promise<Live>;

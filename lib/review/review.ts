@@ -5,6 +5,7 @@ import type { ChangeSet } from "./change-set";
 import { type ChangeView, viewChange, viewOutputChange } from "./diff/changes";
 import { type GraphNode, isResource, keepNodes } from "./graph/graph";
 import { applySteps, type Steps } from "./graph/steps";
+import { describePin } from "./images/describe";
 
 /** All of a plan that a page may show. */
 export type Review = Readonly<{
@@ -32,7 +33,10 @@ export function reviewPlan(
     const id = blockAddress(address);
     if (!nodes.has(id) && address.mode === "managed") nodes.set(id, { id, kind: "resource", needs: dependencies });
   }
-  const changes = plan.changes.map((change) => viewChange(change, redact));
+  const changes = plan.changes.map((change) => {
+    const view = viewChange(change, redact);
+    return change.image ? { ...view, notes: [...view.notes, describePin(change.image)] } : view;
+  });
   return {
     changes,
     // Plugins report a null that has become empty as drift, on nearly every object.

@@ -77,7 +77,7 @@ export const readExternalPlan = async ({ externalHash, uploadId, root }: Run): P
 export const preparePlan: Readonly<Record<RunKind, Prepare>> = {
   plan: planFiles,
   destroy: planFiles,
-  revert: inWorkspace((evaluator, inputs) => planRevert(evaluator, inputs, inputs.run.operation as Revert)),
+  revert: inWorkspace((_evaluator, inputs) => planRevert(inputs, inputs.run.operation as Revert)),
   restore: planFiles,
   stateEdit: inWorkspace((evaluator, { job, state, run }) =>
     evaluator.planEdit(job, state, run.operation as StateEdit),

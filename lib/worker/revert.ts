@@ -1,8 +1,7 @@
 import { type InstanceAddress, parseAddress } from "@/lib/config/addresses/address";
-import type { Evaluator, Job } from "@/lib/jobs/job";
+import type { Job } from "@/lib/jobs/job";
 import type { Revert } from "@/lib/jobs/operation";
 import type { PlanResult } from "@/lib/jobs/plan";
-import type { TaggedImage } from "@/lib/providers/docker/image/tags";
 import type { DiagnosticView } from "@/lib/review/location";
 import { db } from "@/lib/server/database/client";
 import type { Workspace } from "@/lib/server/database/generated/client";
@@ -17,39 +16,31 @@ const filesMayDiffer = (serial: number): DiagnosticView => ({
     "That version changed only state, and no files were planned that match it. This run brings back the files that the workspace had then, which may undo that change.",
 });
 
-/** Has `plan` plan the job with the moves since the old version reversed, and warns of what will not come back. */
+/** Has `plan` plan the job with the old version's images and the moves since reversed, and warns of what will not come back. */
 export async function planRevert(
-  evaluator: Evaluator,
   { job, workspace, plan }: Readonly<{ job: Job; workspace: Workspace; plan(job: Job): Promise<PlanResult> }>,
   { serial, restores = [] }: Revert,
 ): Promise<PlanResult> {
   const then = await db().resourceRevision.findMany({
     where: heldBy(workspace.id, serial),
-    select: { key: true, image: true },
+    select: { key: true, image: true, objectId: true },
   });
   const keys = new Set(then.map(({ key }) => key));
   const movesBack = new Map<string, InstanceAddress>();
   for (const [key, origin] of await movesBetween(workspace.id, serial, workspace.serial))
     if (keys.has(origin)) movesBack.set(key, parseAddress(origin));
-  const result = await plan({ ...job, movesBack });
-  if (!result.plan) return result;
-
-  const images = new Map(
-    then.flatMap(({ image }): [string, TaggedImage][] => (image ? [[image.name + image.id, image]] : [])),
+  const recordedImages = new Map(
+    then.flatMap(({ key, image, objectId }) => (image ? [[key, { ...image, objectId: objectId ?? undefined }]] : [])),
   );
+  const result = await plan({ ...job, movesBack, recordedImages });
+  // Putting the host back goes to no older version.
+  if (!result.plan || serial === workspace.serial) return result;
+
   const data: DiagnosticView = {
     severity: "warning",
     summary: restores.length > 0 ? "Only the chosen volumes get their data back" : "Volume data does not come back",
     detail: `This run brings back the files and variables of version ${serial}, with today's secrets. Unless it is restored from a snapshot, a volume keeps what it holds now, and one that was destroyed is made empty.`,
   };
   const caveats = changesOnlyState(await configurationOf(workspace.id, serial)) ? [filesMayDiffer(serial)] : [];
-  return {
-    ...result,
-    diagnostics: [
-      data,
-      ...caveats,
-      ...(await evaluator.checkTags(job.hosts, [...images.values()])),
-      ...result.diagnostics,
-    ],
-  };
+  return { ...result, diagnostics: [data, ...caveats, ...result.diagnostics] };
 }

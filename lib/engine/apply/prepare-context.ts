@@ -26,6 +26,7 @@ export function prepareContext(
       const block = blockAddress(changes.get(key!)!.address);
       return remember(awaited, block, () => awaitedTypes(graph.get(block)!, (other) => pending.has(other.address)));
     },
+    pinOf: ({ key }) => changes.get(key!)!.image,
     staying: (type) =>
       [...plan.priorState.records].flatMap(([key, record]) => {
         const isOurs = record.provider === address && record.address.mode === "managed" && record.address.type === type;

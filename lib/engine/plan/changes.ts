@@ -22,6 +22,20 @@ export type Follow = Readonly<{
   key?: string;
 }>;
 
+/** What an image's name meant when the plan was made. The apply runs that image, or fails before it changes anything. */
+export type ImagePin = Readonly<{
+  name: string;
+  /** The registry's. */
+  digest?: string;
+  /** The host's, if it has the image already. */
+  id?: string;
+  /** It is what an earlier version ran, whatever the name means now. */
+  isRecorded?: boolean;
+  isMissing?: boolean;
+  /** Why no one could be asked. */
+  unresolved?: string;
+}>;
+
 export type ResourceChange = Readonly<{
   address: InstanceAddress;
   deposed?: string;
@@ -37,6 +51,7 @@ export type ResourceChange = Readonly<{
   /** The top-level arguments and blocks that the configuration sets. */
   configured: readonly string[];
   follows?: readonly Follow[];
+  image?: ImagePin;
   importId?: string;
   isImportIdConcealed?: boolean;
 }>;

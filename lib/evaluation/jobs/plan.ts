@@ -1,12 +1,12 @@
 import type { Backend } from "@/lib/config/module";
 import { encodePlan, encodeVariables } from "@/lib/engine/plan/file";
-import { plan as makePlan } from "@/lib/engine/plan/plan";
 import { settle } from "@/lib/engine/recovery/settle";
 import { foresee } from "@/lib/engine/release/foresee";
 import type { PlanOptions } from "@/lib/engine/types";
 import { checkAddresses } from "@/lib/evaluation/address-limit";
 import { earlierInputs } from "@/lib/evaluation/earlier";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
+import { makePinnedPlan } from "@/lib/evaluation/pinned-plan";
 import { withConcealment } from "@/lib/evaluation/state";
 import { TouchedHosts } from "@/lib/evaluation/touched-hosts";
 import { resolve, variableInputs, viewVariables } from "@/lib/evaluation/variables";
@@ -62,13 +62,17 @@ export async function plan(
     // Docker may since have finished a create that a dead apply left open.
     const settled = await settle(environment, { state: stored, entries: evaluation.job.openIntents });
     const { records } = settled.state;
-    const result = await makePlan(environment, {
-      state: { ...stored, records },
-      variables: values,
-      variableSpans: spans,
-      moves: evaluation.job.movesBack,
-      options,
-    });
+    const result = await makePinnedPlan(
+      environment,
+      {
+        state: { ...stored, records },
+        variables: values,
+        variableSpans: spans,
+        moves: evaluation.job.movesBack,
+        options,
+      },
+      evaluation.job.recordedImages,
+    );
 
     const { plan } = result;
     const diagnostics = evaluation.view([

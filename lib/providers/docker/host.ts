@@ -2,14 +2,13 @@ import type Dockerode from "dockerode";
 import pLimit from "p-limit";
 import { remember } from "@/lib/collections/maps";
 import type { DockerClient, Failure } from "./connection/client";
+import { offeredDigest } from "./image/lookup";
 import { inspectImage } from "./image/pull";
-import { parseReference } from "./image/reference";
 import { containerIn, sharedContainers } from "./links/names";
 import { ofSwarm, whoseAt } from "./ownership/locate";
 import type { ExclusiveType } from "./ownership/names";
 import { ownableContainer, stranger, whose } from "./ownership/whose";
-import { requireAllowed } from "./registry/allowed";
-import { engineLogin, loginFor, type OwnLogin } from "./registry/logins";
+import type { OwnLogin } from "./registry/logins";
 import { isHelper } from "./volume/reserved";
 
 const SLOW_ANSWER_SECONDS = 15;
@@ -89,10 +88,6 @@ const listings = {
   docker_secret: async (api) => (await api.listSecrets().catch(unlessNoSwarm)).map(ofSwarm),
 } satisfies Record<ExclusiveType, (api: Dockerode) => Promise<HostObject[]>>;
 
-/** A registry answers for a repository that it lacks as for one that needs a login. Either way a pull would fail. */
-const NOT_ON_OFFER =
-  /manifest unknown|name unknown|not found|denied|unauthorized|no basic auth credentials|invalid reference format/i;
-
 /** What a review may ask of an engine. It changes nothing, and lists each kind of object once. Questions fail with a ProviderError. */
 export class Host {
   readonly #lists = new Map<ExclusiveType, Promise<readonly HostObject[]>>();
@@ -169,21 +164,7 @@ export class Host {
     return (await inspectImage(this.docker, name)) !== undefined;
   }
 
-  /** The engine asks, so that its mirrors and its way to the registry count. */
   async canPull(name: string, login?: OwnLogin): Promise<boolean> {
-    const { endpoint } = this.docker;
-    const { registry } = parseReference(name);
-    requireAllowed(endpoint, registry);
-    const authconfig = engineLogin(loginFor(endpoint, registry, login)) as Dockerode.AuthConfig;
-    const unlessAbsent = (cause: Failure): false => {
-      if (!NOT_ON_OFFER.test(cause.json?.message ?? "")) throw cause;
-      return false;
-    };
-    const ask = (api: Dockerode): Promise<boolean> =>
-      api
-        .getImage(name)
-        .distribution({ authconfig })
-        .then(() => true, unlessAbsent);
-    return this.docker.call(`look for ${name} in ${registry}`, ask, SLOW_ANSWER_SECONDS);
+    return (await offeredDigest(this.docker, name, login)) !== undefined;
   }
 }

@@ -18,6 +18,7 @@ import {
   refuseRivals,
   shareBuilds,
 } from "./image/prepare-builds";
+import { takePins } from "./image/pins";
 import { prefetchImage, type PullOptions } from "./image/pull";
 import { fullName, isImageId, parseReference } from "./image/reference";
 import { type KeptImage, stagingOf } from "./image/staging";
@@ -123,7 +124,14 @@ export async function prepare(
     builds.filter(({ change }) => !change.replaces),
     images,
   );
-  if (all.every(({ planned }) => planned)) return;
+  await takePins(docker, changes, context);
+  const made = madeNames(all);
+  const prefetch = (pulls: ReturnType<typeof neededPulls>): Promise<void> =>
+    forEachImage(pulls, context, ({ name, ...options }, own) => prefetchImage(docker, name, options, own));
+  if (all.every(({ planned }) => planned)) {
+    const { pins } = stagingOf(docker);
+    return prefetch(neededPulls(docker, changes, made).filter(({ name }) => pins.has(fullName(name))));
+  }
 
   stagingOf(docker).kept = keptImages(images, changes, context);
   // The host may have been out of reach during the plan, and a saved plan's files may have gone since.
@@ -137,10 +145,7 @@ export async function prepare(
   await checkNamesAndPorts(docker, changes, context, all);
   await checkNetworks(docker, changes, context, all);
 
-  const made = madeNames(all);
-  await forEachImage(neededPulls(docker, changes, made), context, ({ name, ...options }, own) =>
-    prefetchImage(docker, name, options, own),
-  );
+  await prefetch(neededPulls(docker, changes, made));
   const toBeGiven = [...made, ...stagingOf(docker).waiting.keys()];
   await forEachImage(builds, context, async (build, own) => {
     if (canBuildFirst(docker, build, toBeGiven, context)) await buildFirst(docker, build, own);

@@ -12,6 +12,7 @@ import { containersDataSource } from "./container/data-source";
 import { logsDataSource } from "./container/logs";
 import { Host } from "./host";
 import { image, imageDataSource, tag } from "./image/image";
+import { ImageLookup } from "./image/lookup";
 import { withLinks } from "./links/links";
 import { network, networkDataSource } from "./network/network";
 import { confine } from "./ownership/confine";
@@ -43,7 +44,7 @@ const legacyAttributes: Provider["legacyAttributes"] = {
   },
 };
 
-export type DockerProvider = Provider & Readonly<{ /** Once it is configured. */ host(): Host }>;
+export type DockerProvider = Provider & Readonly<{ /** Once it is configured. */ host(): Host; images(): ImageLookup }>;
 
 export function dockerProvider(access: DockerAccess): DockerProvider {
   let client: DockerClient;
@@ -87,5 +88,6 @@ export function dockerProvider(access: DockerAccess): DockerProvider {
     check: (...call) => checkChange(client, ...call),
     claims,
     host: () => new Host(client),
+    images: () => new ImageLookup(client),
   };
 }

@@ -7,12 +7,14 @@ import { list, nullOf, type Path, set, unknown, type Value } from "@/lib/values/
 import { type Field, type Fields, isBlock, mapFields, objectType } from "./fields";
 import { defaultOf, toAttributes, toDraft, withAttributes } from "./plain";
 import { completePlanned, isUnset, keepEquivalent, planFields, replacePaths, type Rules } from "./planning";
-import { NOTES, readPrivate, withNotes, writePrivate } from "./private-data";
+import { NOTES, type Notes, readPrivate, withNotes, writePrivate } from "./private-data";
 import type { Resource } from "./resource";
 import { failCall } from "./validation";
 import { planZeros, storedAttributes } from "./zeros";
 
 export type Bound<Client> = Readonly<{ resource: Resource<Client>; client: Client; rules: Rules }>;
+
+const notesOf = (stored: Stored): Notes => readPrivate(stored).notes ?? {};
 
 const resettables = new WeakMap<Fields, [Path, Field][]>();
 
@@ -81,7 +83,7 @@ export async function readResource<Client>(
 ): Promise<Stored | undefined> {
   const { schema } = resource;
   if (!resource.read) return prior;
-  const found = await resource.read(client, toAttributes(schema, prior.value), context);
+  const found = await resource.read(client, toAttributes(schema, prior.value), context, notesOf(prior));
   if (!found) return undefined;
   const value = keepEquivalent(schema, prior.value, withAttributes(schema, prior.value, found), rules);
   return withNotes({ ...prior, value }, found[NOTES]);
@@ -99,10 +101,11 @@ export async function applyChange<Client>(
     return undefined;
   }
   const planned = storedAttributes(schema, change.planned);
+  const notes = notesOf(change.planned);
   const made = prior
-    ? await resource.update?.(client, { prior, planned }, context)
-    : await resource.create(client, planned, context);
-  const found = await resource.read?.(client, { ...planned, ...made }, context);
+    ? await resource.update?.(client, { prior, planned }, context, notes)
+    : await resource.create(client, planned, context, notes);
+  const found = await resource.read?.(client, { ...planned, ...made }, context, { ...notes, ...made?.[NOTES] });
   const result = withAttributes(schema, change.planned.value, { ...made, ...found });
   const filled = Object.entries(found ?? {}).filter(([name]) => schema[name].filledIn && !Reflect.get(planned, name));
   const value = withAttributes(schema, completePlanned(change.planned.value, result), Object.fromEntries(filled));

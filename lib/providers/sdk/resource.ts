@@ -42,13 +42,14 @@ export type ResourceDefinition<Of, Client> = Definition<Of> &
       context: CallContext,
     ): Awaitable<Readonly<{ planned?: Partial<Draft<Of>>; replace?: readonly (keyof Of & string)[] }> | undefined>;
     /** Returns the id, at least. A `read` follows for whatever else the plan left unknown. */
-    create(client: Client, planned: Attributes<Of>, context: ApplyContext): Awaitable<Found<Of>>;
+    create(client: Client, planned: Attributes<Of>, context: ApplyContext, notes: Notes): Awaitable<Found<Of>>;
     /** Undefined when the object is gone. Without a `read`, the object lives in state alone. */
-    read?(client: Client, prior: Attributes<Of>, context: CallContext): Awaitable<Found<Of> | undefined>;
+    read?(client: Client, prior: Attributes<Of>, context: CallContext, notes: Notes): Awaitable<Found<Of> | undefined>;
     update?(
       client: Client,
       change: Readonly<{ prior: Attributes<Of>; planned: Attributes<Of> }>,
       context: ApplyContext,
+      notes: Notes,
     ): Awaitable<Found<Of> | void>;
     delete?(client: Client, prior: Attributes<Of>, context: ApplyContext): Awaitable<unknown>;
     /** What a `read` does not find out by itself. */

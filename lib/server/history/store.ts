@@ -40,10 +40,12 @@ export async function writeVersion(
   const current = await tx.resourceRevision.findMany({ where: { workspaceId, untilSerial: null } });
 
   const before = new Map(current.map((revision) => [revision.key, revision]));
-  const rows = records.map(({ redacted: { key }, objectId, movedFrom, image }, index) => {
+  const rows = records.map(({ redacted, objectId, movedFrom, image }, index) => {
+    const { key } = redacted;
     const earlier = before.get(movedFrom ?? key);
     // A container goes on running the image that it was made from, whatever becomes of the tag.
-    const kept = objectId && earlier?.objectId === objectId ? earlier.image : undefined;
+    const isSame = objectId && earlier?.objectId === objectId && !redacted.block.includes("docker_service.");
+    const kept = isSame ? earlier.image : undefined;
     return { key, objectId, recordHash: hashes[index], movedFrom: earlier && movedFrom, image: kept ?? image };
   });
   // What is at a key that a record has moved away from is another record, however alike they are.

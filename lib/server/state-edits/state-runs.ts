@@ -39,8 +39,11 @@ export async function resolveDrift(grant: Planner, way: "repair" | "accept"): Pr
   const message = way === "repair" ? "Put the host back" : "Accept drift into state";
   const options = planOptionsSchema.parse({ mode: way === "repair" ? "normal" : "refresh-only" });
   const base = await lastApplied(grant.workspace);
-  if (way === "repair") await refusePlaceholder(base);
-  return createRun(grant, runLike(base, { message, options }));
+  if (way === "accept") return createRun(grant, runLike(base, { message, options }));
+  await refusePlaceholder(base);
+  // As a revert to the present version, it gets that version's images.
+  const operation = { kind: "revert", serial: grant.workspace.serial } as const;
+  return createRun(grant, runLike(base, { message, options, operation }));
 }
 
 /** For a state file that comes by itself. It joins the files that the workspace has. */

@@ -19,6 +19,7 @@ import type { WatchOptions } from "@/lib/engine/release/watch";
 import type { EngineEvent, Plan, PlanOptions, Step } from "@/lib/engine/types";
 import { type Diagnostic, hasErrors } from "@/lib/hcl/diagnostic";
 import { parseDuration } from "@/lib/providers/sdk/duration";
+import { pinImages } from "@/lib/review/images/pin";
 import { sameValue } from "@/lib/values/compare";
 import type { Value } from "@/lib/values/value";
 import { makePlan, planningFlags, planOptions, storeOf } from "./plan";
@@ -108,7 +109,9 @@ async function planAndApply(flags: Flags, view: View, forced?: PlanOptions["mode
   const environment = folderEnvironment(flags, configuration);
   const store = storeOf(flags, environment);
   return store.locked(async () => {
-    const { plan, warnings } = await makePlan({ flags, environment, store, view }, { options });
+    const { plan: made, warnings } = await makePlan({ flags, environment, store, view }, { options });
+    // With no one to wait for, a tag has no time to move.
+    const plan = needsApproval ? await pinImages(environment, made) : made;
     await view.plan(plan);
     if (needsApproval && plan.applyable) {
       view.diagnostics(warnings.splice(0));

@@ -19,6 +19,7 @@ import type { Environment } from "@/lib/engine/environment";
 import { plan as planChanges } from "@/lib/engine/plan/plan";
 import type { Plan, PlanOptions } from "@/lib/engine/types";
 import { type Diagnostic, DiagnosticError, hasErrors } from "@/lib/hcl/diagnostic";
+import { pinImages } from "@/lib/review/images/pin";
 
 export const planningFlags: readonly FlagName[] = [
   ...storeFlags,
@@ -94,7 +95,7 @@ export const plan: Command = {
 
       const out = flags.text("out");
       if (out)
-        writeSavedPlan(out, plan, {
+        writeSavedPlan(out, await pinImages(environment, plan), {
           workspace: environment.workspace,
           snapshot,
           statePath: store.path,

@@ -1,7 +1,9 @@
 import { columns, paint, wrap } from "@/lib/cli/terminal";
 import { groupBy } from "@/lib/collections/maps";
 import type { Cause, Causes } from "@/lib/review/causes/cause";
+import { listed } from "@/lib/review/findings/detector";
 import type { Finding } from "@/lib/review/findings/finding";
+import { describePin, type PinView } from "@/lib/review/images/describe";
 
 const COLOURS = { error: "red", danger: "magenta", warning: "yellow" } as const;
 
@@ -31,9 +33,12 @@ function formatCauses([address, causes]: readonly [string, readonly Cause[]]): s
   return [paint("bold", address), ...lines].join("\n");
 }
 
-export function formatReview(findings: readonly Finding[], causes: Causes): string {
+export function formatReview(findings: readonly Finding[], causes: Causes, images: readonly PinView[] = []): string {
   const reasons = Object.entries(causes).map(formatCauses);
-  return [...reasons, ...(findings.length > 0 ? findings.map(formatFinding) : [paint("green", "No findings.")])].join(
-    "\n\n",
-  );
+  const pins = images.map((pin) => `${paint("bold", "image")} ${listed(pin.addresses)}\n${indented(describePin(pin))}`);
+  return [
+    ...reasons,
+    ...pins,
+    ...(findings.length > 0 ? findings.map(formatFinding) : [paint("green", "No findings.")]),
+  ].join("\n\n");
 }

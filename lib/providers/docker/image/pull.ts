@@ -1,11 +1,12 @@
 import type { ImageInspectInfo } from "dockerode";
+import type { ImagePin } from "@/lib/engine/plan/changes";
 import type { CallContext } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { engineLogin, loginFor } from "@/lib/providers/docker/registry/logins";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { follow } from "./messages";
-import { fullName, isImageId, parseReference } from "./reference";
+import { atDigest, fullName, isImageId, parseReference, withoutTag } from "./reference";
 import { giveNames, stagingOf, tagImage } from "./staging";
 
 export const inspectImage = (docker: DockerClient, name: string): Promise<ImageInspectInfo | undefined> =>
@@ -14,34 +15,78 @@ export const inspectImage = (docker: DockerClient, name: string): Promise<ImageI
 /** `isFresh` asks for the registry's image, even where the engine has one of that name. */
 export type PullOptions = Readonly<{ platform?: string; timeout?: string; isFresh?: boolean }>;
 
-async function pull(docker: DockerClient, name: string, options: PullOptions, context: CallContext): Promise<void> {
+type Pulled = Readonly<{ error?: string; digest?: string }>;
+
+async function tryPull(
+  docker: DockerClient,
+  name: string,
+  options: PullOptions,
+  context: CallContext,
+): Promise<Pulled> {
   const { registry, tag, digest } = parseReference(name);
   const authconfig = engineLogin(loginFor(docker.endpoint, registry));
-  const query = {
-    fromImage: name.replace(/(:[^/:@]+)?(@.*)?$/, ""),
-    tag: digest ?? tag,
-    platform: options.platform ?? "",
-  };
+  const query = { fromImage: withoutTag(name), tag: digest ?? tag, platform: options.platform ?? "" };
   context.progress(`Pulling ${name}`);
+  let pulled: string | undefined;
   const error = await docker.call(
     `pull image ${name}`,
     (api) =>
       follow(api.createImage(authconfig, query), ({ status, id }) => {
         if (status === "Pull complete") context.progress(`Pulled layer ${id} of ${name}`);
+        pulled ??= status?.match(/^Digest: (\S+)/)?.[1];
       }),
     timeoutSeconds(options.timeout),
   );
-  if (!error) return;
+  return { error, digest: pulled };
+}
+
+function failPull(name: string, error: string): never {
   failCall(
     `Unable to pull image ${name}`,
-    `Docker answered: ${error}\n\nCheck the name and the tag, and that the engine can reach ${registry}. ` +
+    `Docker answered: ${error}\n\nCheck the name and the tag, and that the engine can reach ${parseReference(name).registry}. ` +
       "A private image needs a registry login.",
   );
 }
 
-function suits({ Os, Architecture }: ImageInspectInfo, platform = ""): boolean {
+const readImage = (docker: DockerClient, name: string): Promise<ImageInspectInfo> =>
+  docker.call(`read image ${name}`, (api) => api.getImage(name).inspect());
+
+export function suits({ Os, Architecture }: ImageInspectInfo, platform = ""): boolean {
   const [system, architecture] = platform.split("/");
   return !architecture || (system === Os && architecture === Architecture);
+}
+
+/** What a pull gets if it names no platform. */
+async function ownPlatform(docker: DockerClient): Promise<string> {
+  const { Os, Arch } = await docker.call("read the engine's version", (api) => api.version());
+  return `${Os}/${Arch}`;
+}
+
+/** The image that a plan names, pulled by its digest if need be. */
+async function obtainPinned(
+  docker: DockerClient,
+  { name, id, digest }: ImagePin,
+  options: PullOptions,
+  context: CallContext,
+): Promise<ImageInspectInfo> {
+  const held = await inspectImage(docker, id ?? atDigest(name, digest!));
+  if (held && suits(held, options.platform || (id ? "" : await ownPlatform(docker)))) return held;
+  if (!digest)
+    failCall("The planned image is gone", `The host no longer has ${id}, which ${name} stood for. Plan again.`);
+  const exact = atDigest(name, digest);
+  const { error } = await tryPull(docker, exact, options, context);
+  if (!error) return readImage(docker, exact);
+  if (!held) failPull(exact, error);
+
+  // Docker's older image store keeps one platform for each digest, and takes a second only by a tag.
+  const old = await inspectImage(docker, name);
+  const byTag = await tryPull(docker, name, options, context);
+  if (byTag.error) failPull(name, byTag.error);
+  const pulled = await readImage(docker, name);
+  if (old) await tagImage(docker, old.Id, name);
+  if (byTag.digest === digest) return pulled;
+  if (!old) await docker.find(`remove image ${name}`, (api) => api.getImage(name).remove());
+  failCall("The image has changed since the plan", `${name} is no longer ${digest}. Plan again to review it.`);
 }
 
 /** The engine's image of that name, pulled first if need be. */
@@ -51,8 +96,13 @@ export async function ensureImage(
   options: PullOptions,
   context: CallContext,
 ): Promise<ImageInspectInfo> {
-  const pulled = docker.prefetched.has(fullName(name)) && stagingOf(docker).waiting.get(fullName(name));
+  const { waiting, pins, unclaimed } = stagingOf(docker);
+  const pulled = docker.prefetched.has(fullName(name)) && waiting.get(fullName(name));
   if (pulled) await giveNames(docker, pulled, [name]);
+  // The tag may have been moved since Prepare.
+  const approved = unclaimed.get(fullName(name));
+  if (approved && (await inspectImage(docker, name))?.Id !== approved) await tagImage(docker, approved, name);
+  unclaimed.delete(fullName(name));
   const present = await inspectImage(docker, name);
   if (isImageId(name)) {
     return (
@@ -63,10 +113,29 @@ export async function ensureImage(
       )
     );
   }
-  const isStale = options.isFresh && !docker.prefetched.get(fullName(name))?.isFresh;
+  const pin = pins.get(fullName(name));
+  const isStale = options.isFresh && !pin && !docker.prefetched.get(fullName(name))?.isFresh;
   if (present && !isStale && suits(present, options.platform)) return present;
-  await pull(docker, name, options, context);
-  return docker.call(`read image ${name}`, (api) => api.getImage(name).inspect());
+  if (pin) await tagImage(docker, (await obtainPinned(docker, pin, options, context)).Id, name);
+  else {
+    const { error } = await tryPull(docker, name, options, context);
+    if (error) failPull(name, error);
+  }
+  return readImage(docker, name);
+}
+
+async function prefetchPinned(
+  docker: DockerClient,
+  pin: ImagePin,
+  options: PullOptions,
+  context: CallContext,
+): Promise<void> {
+  const [{ name }, { waiting, unclaimed }] = [pin, stagingOf(docker)];
+  const { Id } = await obtainPinned(docker, pin, options, context);
+  const old = await inspectImage(docker, name);
+  if (!old) await tagImage(docker, Id, name);
+  docker.prefetched.set(fullName(name), options);
+  (old && old.Id !== Id ? waiting : unclaimed).set(fullName(name), Id);
 }
 
 /** Pulls before an apply's first step. A tag that the pull moves is put back, until a step asks for the image. */
@@ -76,6 +145,8 @@ export async function prefetchImage(
   options: PullOptions,
   context: CallContext,
 ): Promise<void> {
+  const pin = stagingOf(docker).pins.get(fullName(name));
+  if (pin) return prefetchPinned(docker, pin, options, context);
   const mayMove = (options.isFresh || options.platform) && !parseReference(name).digest;
   const old = mayMove ? await inspectImage(docker, name) : undefined;
   const { Id } = await ensureImage(docker, name, options, context);

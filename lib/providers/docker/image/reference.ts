@@ -39,3 +39,11 @@ export function fullName(name: string): string {
 }
 
 export const isImageId = (name: string): boolean => /^(sha256:[0-9a-f]+|[0-9a-f]{64})$/.test(name);
+
+/** Whether a name can come to mean another image. */
+export const isTag = (name: string): boolean => !isImageId(name) && !name.includes("@");
+
+/** The repository of a name, spelled as it is there. */
+export const withoutTag = (name: string): string => name.replace(/(:[^/:@]+)?(@.*)?$/, "");
+
+export const atDigest = (name: string, digest: string): string => `${withoutTag(name)}@${digest}`;

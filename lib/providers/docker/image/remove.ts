@@ -3,7 +3,7 @@ import type { CallContext } from "@/lib/engine/provider";
 import type { DockerClient, Failure } from "@/lib/providers/docker/connection/client";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
 import { inspectImage } from "./pull";
-import { fullName } from "./reference";
+import { fullName, isTag } from "./reference";
 import { stagingOf } from "./staging";
 
 type OldImage = Readonly<{ name: string; image_id?: string; force_remove?: boolean; timeouts?: { delete?: string } }>;
@@ -16,7 +16,7 @@ async function removeNow(docker: DockerClient, old: OldImage, context: CallConte
   const found = await inspectImage(docker, image_id);
   const hasName = found && (await inspectImage(docker, name))?.Id === found.Id;
   // An image that this apply needs stays. So does one whose tag has moved on, if it goes by any other.
-  if (!found || (hasName ? docker.prefetched.has(fullName(name)) : found.RepoTags?.length)) return;
+  if (!found || (hasName ? docker.prefetched.has(fullName(name)) : found.RepoTags?.some(isTag))) return;
 
   const stays = (reason: string): void =>
     context.warn({ summary: "The image stays on the host", detail: `${name} was not removed, as ${reason}.` });

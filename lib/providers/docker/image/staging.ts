@@ -1,4 +1,5 @@
 import { remember } from "@/lib/collections/maps";
+import type { ImagePin } from "@/lib/engine/plan/changes";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { fullName, parseReference } from "./reference";
 
@@ -13,13 +14,26 @@ type Staging = {
   readonly waiting: Map<string, string>;
   /** By name: the removals of old images that follow once that name has been given. */
   readonly removals: Map<string, (() => Promise<void>)[]>;
+  /** By name: the images that the plan names. Swarm pulls for itself, so a service's may be another. */
+  readonly pins: Map<string, ImagePin>;
+  readonly servicePins: Map<string, ImagePin>;
+  /** By name: the ids of the pinned images that had their name in Prepare, and that no step has asked for yet. */
+  readonly unclaimed: Map<string, string>;
   kept: readonly KeptImage[];
 };
 
 const stagings = new WeakMap<DockerClient, Staging>();
 
 export const stagingOf = (docker: DockerClient): Staging =>
-  remember(stagings, docker, () => ({ builds: new Map(), waiting: new Map(), removals: new Map(), kept: [] }));
+  remember(stagings, docker, () => ({
+    builds: new Map(),
+    waiting: new Map(),
+    removals: new Map(),
+    pins: new Map(),
+    servicePins: new Map(),
+    unclaimed: new Map(),
+    kept: [],
+  }));
 
 export async function tagImage(docker: DockerClient, id: string, name: string): Promise<void> {
   const [repo, { tag }] = [name.replace(/:[^/:]+$/, ""), parseReference(name)];

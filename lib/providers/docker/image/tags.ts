@@ -1,25 +1,35 @@
-import type { DockerClient } from "@/lib/providers/docker/connection/client";
-import { Repository } from "@/lib/providers/docker/registry/client";
-import { inspectImage } from "./pull";
-import { isImageId, parseReference, repositoryOf } from "./reference";
+import type { ImageInspectInfo } from "dockerode";
+import type { DockerClient, Failure } from "@/lib/providers/docker/connection/client";
+import { repositoryOf } from "./reference";
 
-/** An image's name, and what it stood for: the engine's id, and the registry's digest if it came from one. */
-export type TaggedImage = Readonly<{ name: string; id: string; digest?: string }>;
+/** The engine's id, and the registry's digest if the image came from one. A service has only a digest, which is its id too. */
+export type RunningImage = Readonly<{ id: string; digest?: string }>;
 
-/** Undefined for a name that the engine lacks, or that can only ever mean one image. */
-export async function readTag(docker: DockerClient, name: string): Promise<TaggedImage | undefined> {
-  const found = isImageId(name) || parseReference(name).digest ? undefined : await inspectImage(docker, name);
-  const digest = found?.RepoDigests?.find((other) => repositoryOf(other) === repositoryOf(name))?.split("@")[1];
-  return found && { name, id: found.Id, digest };
-}
+/** An image's name, and what it stood for. */
+export type TaggedImage = RunningImage & Readonly<{ name: string }>;
 
-/** What an apply would now get by that name: the engine's image if it has one, or else the registry's. */
-export async function tagToday(
-  docker: DockerClient,
-  { name, id, digest }: TaggedImage,
-): Promise<"same" | "moved" | "gone"> {
-  const present = await inspectImage(docker, name);
-  if (present) return present.Id === id ? "same" : "moved";
-  const offered = digest && (await new Repository(docker.endpoint, { name }).digest());
-  return !offered ? "gone" : offered === digest ? "same" : "moved";
+/** The digest under which the repository of that name has the image. */
+export const digestOf = ({ RepoDigests }: ImageInspectInfo, name: string): string | undefined =>
+  RepoDigests?.find((other) => repositoryOf(other) === repositoryOf(name))?.split("@")[1];
+
+type ServiceTemplate = Readonly<{ ContainerSpec?: { Image?: string } }>;
+
+/** By their ids: what the containers run, and the services that name a digest. */
+export function runningImages(docker: DockerClient): Promise<Map<string, RunningImage>> {
+  const unlessNoSwarm = (cause: Failure): never[] => {
+    if (cause.statusCode === undefined) throw cause;
+    return [];
+  };
+  return docker.call("list the images in use", async (api) => {
+    const [containers, services] = await Promise.all([
+      api.listContainers({ all: true }),
+      api.listServices().catch(unlessNoSwarm),
+    ]);
+    const images = new Map<string, RunningImage>(containers.map(({ Id, ImageID }) => [Id, { id: ImageID }]));
+    for (const { ID, Spec } of services) {
+      const digest = (Spec?.TaskTemplate as ServiceTemplate | undefined)?.ContainerSpec?.Image?.split("@")[1];
+      if (digest) images.set(ID, { id: digest, digest });
+    }
+    return images;
+  });
 }

@@ -11,6 +11,7 @@ import { defineResource } from "@/lib/providers/sdk/resource";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { serviceCondition, type Task } from "./condition";
 import { inspectFile } from "./configs-and-secrets";
+import { withoutPin, withPin } from "./pinned-image";
 import { type Service, serviceSchema } from "./service-schema";
 import { serviceWire } from "./service-wire";
 
@@ -80,7 +81,7 @@ async function converge(docker: DockerClient, id: string, { name, converge_confi
   }
 }
 
-async function observe(docker: DockerClient, prior: Service, info: Info): Promise<Partial<Service>> {
+async function observe(docker: DockerClient, prior: Service, info: Info): Promise<Service> {
   const service = serviceWire.read(info.Spec as never) as Service;
   for (const network of service.task_spec[0].networks_advanced) {
     const { Id, Name } = (await inspectNetwork(docker, network.id!)) ?? {};
@@ -105,22 +106,24 @@ export const service = defineResource({
     const changesMode = prior && mode !== UNKNOWN && mode.length > 0 && mode[0].global !== !!prior.mode[0]?.global;
     return changesMode ? { replace: ["mode"] } : undefined;
   },
-  async create(docker, planned, context) {
-    const { authconfig, _body } = await request(docker, planned);
+  async create(docker, planned, context, notes) {
+    const { service, noted } = withPin(docker, planned, notes);
+    const { authconfig, _body } = await request(docker, service);
     await creation.intend(docker, planned.name, context);
     const { id } = await docker.call(`create service ${planned.name}`, (api) =>
       api.createService(authconfig as AuthConfig, { _body } as ServiceSpec),
     );
     await context.identify(id);
     await converge(docker, id, planned);
-    return { id };
+    return { id, ...noted };
   },
-  async read(docker, prior) {
+  async read(docker, prior, _context, notes) {
     const found = await inspect(docker, prior.id!);
-    return found && observe(docker, prior, found);
+    return found && withoutPin(await observe(docker, prior, found), notes);
   },
-  async update(docker, { prior: { id, name }, planned }) {
-    const options = await request(docker, planned);
+  async update(docker, { prior: { id, name }, planned }, _context, notes) {
+    const { service, noted } = withPin(docker, planned, notes);
+    const options = await request(docker, service);
     await docker.call(`update service ${name}`, async (api) => {
       for (;;) {
         const { Version } = await api.getService(id!).inspect();
@@ -133,6 +136,7 @@ export const service = defineResource({
       }
     });
     await converge(docker, id!, planned);
+    return noted;
   },
   async delete(docker, { id, name }) {
     await docker.find(`remove service ${name}`, (api) => api.getService(id!).remove());
