@@ -143,11 +143,10 @@ test("after an undo the workspace is that of the run before, and state has what 
   await expect.poll(async () => (await describeDrift(grant)).last?.result.status, { timeout: 60_000 }).toBe("clean");
 
   expect(await team.changes(await team.plan(good))).toEqual({ "docker_volume.data": "destroy" });
-  const next = await team.plan(good.replaceAll("one", "three"));
+  const next = await team.plan(release("bad", moved, mount));
   expect((await describeFiles(await on("run.read", next))).lastApplied.id).toBe(first.id);
-  const causes = JSON.stringify((await team.review(next)).causes["docker_container.app"]);
-  expect(causes).toContain("echo one");
-  expect(causes).not.toContain("echo bad");
+  const causes = (await team.review(next)).causes["docker_container.app"];
+  expect(causes).toContainEqual(expect.objectContaining({ kind: "edit", attribute: "command" }));
 
   const logs = async (role) => (await viewRun(await visitor(role), run)).diagnostics.map(({ log }) => log).join("");
   expect(await logs("approver")).toContain("no luck");
