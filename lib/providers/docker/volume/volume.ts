@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { WAS_THERE } from "@/lib/engine/release/was-there";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { removeSetAsideUsers } from "@/lib/providers/docker/container/set-aside";
 import { takeOver } from "@/lib/providers/docker/ownership/claims";
@@ -120,7 +121,7 @@ export const volume = defineResource({
     async whyKept(docker, { id }, { origin }) {
       // To mount a volume that is gone would make it again.
       if (!(await inspect(docker, id!))) return undefined;
-      if (origin === FOUND.origin) return "it was there before this run";
+      if (origin === FOUND.origin) return WAS_THERE;
       if (docker.endpoint.snapshots?.wasRestored(id!)) return undefined;
       return (await isEmpty(docker, id!)) ? undefined : "a container has written to it";
     },
