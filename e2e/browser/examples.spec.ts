@@ -48,35 +48,42 @@ for (const name of readdirSync("examples").filter((name) => name !== "cloud")) {
   });
 }
 
-test("the no-downtime example answers every request during a good release and a bad one", async ({ page, server }) => {
-  const example = examples["no-downtime"];
-  await adminWithWorkspace(page, server);
-  await applyExample(page, server, example);
-  await page.goto(`${server.url}/workspaces/app/new`);
-  await page.getByLabel("release", { exact: true }).fill("2");
-  await button(page, "Plan").click();
-  await expect(page.getByRole("listitem", { name: "docker_container.app" })).toContainText("replace, starts first");
+test.describe("with a watch", () => {
+  test.use({ serverEnv: { PLANDOCK_WATCH_SECONDS: "1" } });
 
-  let releasing = true;
-  const statuses = new Set();
-  const asking = (async () => {
-    for (; releasing; await page.waitForTimeout(50))
-      statuses.add((await fetch(example.url, { method: "HEAD" })).status);
-  })();
-  try {
-    await approveAndApply(page);
-    await expectServed(example.url, "Release 2");
+  test("the no-downtime example answers every request during a good release and a bad one", async ({
+    page,
+    server,
+  }) => {
+    const example = examples["no-downtime"];
+    await adminWithWorkspace(page, server);
+    await applyExample(page, server, example);
     await page.goto(`${server.url}/workspaces/app/new`);
-    await page.getByLabel("release", { exact: true }).fill("3");
-    await page.getByLabel("broken", { exact: true }).selectOption("true");
+    await page.getByLabel("release", { exact: true }).fill("2");
     await button(page, "Plan").click();
-    await approveAndApply(page, "Undone");
-  } finally {
-    releasing = false;
-  }
-  await asking;
-  expect([...statuses]).toEqual([200]);
-  await expectServed(example.url, "Release 2");
+    await expect(page.getByRole("listitem", { name: "docker_container.app" })).toContainText("replace, starts first");
+
+    let releasing = true;
+    const statuses = new Set();
+    const asking = (async () => {
+      for (; releasing; await page.waitForTimeout(50))
+        statuses.add((await fetch(example.url, { method: "HEAD" })).status);
+    })();
+    try {
+      await approveAndApply(page);
+      await expectServed(example.url, "Release 2");
+      await page.goto(`${server.url}/workspaces/app/new`);
+      await page.getByLabel("release", { exact: true }).fill("3");
+      await page.getByLabel("broken", { exact: true }).selectOption("true");
+      await button(page, "Plan").click();
+      await approveAndApply(page, "Undone");
+    } finally {
+      releasing = false;
+    }
+    await asking;
+    expect([...statuses]).toEqual([200]);
+    await expectServed(example.url, "Release 2");
+  });
 });
 
 test("a secret variable reaches the container, and no page, event or log", async ({ page, server }) => {
