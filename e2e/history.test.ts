@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { adoptStrays, listStrays } from "@/lib/server/adoption/adopt";
+import { adoptUnmanaged, listUnmanaged } from "@/lib/server/adoption/adopt";
 import { evaluateExpression } from "@/lib/server/console/console";
 import { watchContainer } from "@/lib/server/containers/live";
 import { db } from "@/lib/server/database/client";
@@ -93,7 +93,7 @@ test("a state that moves in alone has no configuration to plan, until files matc
   await applied(moveStateIn(await planner(), fileSet({ state })));
   const replace = async () => changeAddress(await planner(), { kind: "replace", address: "terraform_data.a" });
   const repair = async () => resolveDrift(await planner(), "repair");
-  const adopt = async () => adoptStrays(await may("workspace.adopt"), []);
+  const adopt = async () => adoptUnmanaged(await may("workspace.adopt"), []);
   const revert = async () => revertTo(await planner(), 1);
 
   expect((await plan("", { options: { targets: ["terraform_data.none"] } })).status).toBe("unchanged");
@@ -118,7 +118,7 @@ test("adopting after a destroy does not bring back what was destroyed", async ()
   await applied(plan(main));
   await applied(plan(main, { options: { mode: "destroy" } }));
   docker("run", "-d", "--name=stray", "nginx:alpine");
-  const { uploadId } = await adoptStrays(await may("workspace.adopt"), [`docker_container ${idOf("stray")}`]);
+  const { uploadId } = await adoptUnmanaged(await may("workspace.adopt"), [`docker_container ${idOf("stray")}`]);
   const adoption = await settled(createRun(await planner(), newRunSchema.parse({ uploadId })));
   expect(await changes(adoption)).toEqual({ "docker_container.stray": "import" });
 });
@@ -288,9 +288,9 @@ test("what is adopted is imported with no change, and its env stays off pages", 
   run("1st", "nginx:alpine");
   docker("create", "--name=idle", "--entrypoint=sleep", "--user=1000", "alpine:3.22", "5");
 
-  const strays = await listStrays(await may("workspace.adopt"));
+  const strays = await listUnmanaged(await may("workspace.adopt"));
   expect(strays.map(({ name }) => name)).toEqual(["1st", "back", "data", "idle", "shop-db"]);
-  const { uploadId, path } = await adoptStrays(
+  const { uploadId, path } = await adoptUnmanaged(
     await may("workspace.adopt"),
     strays.map(({ objectId }) => objectId),
   );
@@ -305,7 +305,7 @@ test("what is adopted is imported with no change, and its env stays off pages", 
   const shown = [text, await team.review(adoption), await resourcePage(viewer, 2, "docker_container.shop_db_2")];
   expect(shown[2].attributes).toContainEqual(expect.objectContaining({ path: 'env["PASSWORD"]' }));
   expect(JSON.stringify(shown)).not.toContain("hunter2");
-  expect(await listStrays(await may("workspace.adopt"))).toEqual([]);
+  expect(await listUnmanaged(await may("workspace.adopt"))).toEqual([]);
 });
 
 test("the console and a container's log tell no secret", async () => {

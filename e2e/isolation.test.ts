@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
-import { adoptStrays, listStrays } from "@/lib/server/adoption/adopt";
+import { adoptUnmanaged, listUnmanaged } from "@/lib/server/adoption/adopt";
 import { evaluateExpression } from "@/lib/server/console/console";
 import { db } from "@/lib/server/database/client";
 import { describeDrift, requestDriftCheck } from "@/lib/server/drift/drift";
@@ -118,7 +118,7 @@ describe("what a plan can read", () => {
     await isHeld();
     use(ours);
     const [listing, takeover] = [await plan(LIST), await plan(volume("data"))];
-    const strays = await listStrays(await may("workspace.adopt"));
+    const strays = await listUnmanaged(await may("workspace.adopt"));
     docker("kill", "hold");
     expect(await shownTo(outsider, listing)).not.toContain("/hold");
     expect(problems(takeover)).toContain(TAKEN);
@@ -270,8 +270,8 @@ describe("a volume", () => {
   test("that a container of another workspace made by mounting it is that workspace's", async () => {
     await theyApply(container("payroll", mount("data")));
     expect(problems(await plan(volume("data")))).toContain(TAKEN);
-    expect((await listStrays(await may("workspace.adopt"))).map(({ name }) => name)).not.toContain("data");
-    await expect(adoptStrays(await may("workspace.adopt"), ["docker_volume data"])).rejects.toThrow("has taken it");
+    expect((await listUnmanaged(await may("workspace.adopt"))).map(({ name }) => name)).not.toContain("data");
+    await expect(adoptUnmanaged(await may("workspace.adopt"), ["docker_volume data"])).rejects.toThrow("has taken it");
   });
 
   test("is still protected through a provider block, and another entry for its engine", async () => {
@@ -554,7 +554,7 @@ describe("a container that no workspace manages", () => {
 
   test("is adopted unchanged, by a file that shows none of them", async () => {
     const chosen = [`docker_container ${idOf("stray")}`, "docker_volume share"];
-    const { uploadId, path } = await adoptStrays(await may("workspace.adopt"), chosen);
+    const { uploadId, path } = await adoptUnmanaged(await may("workspace.adopt"), chosen);
     const { text } = await readSource(await may("workspace.read"), uploadId, path);
     const run = await applied(createRun(await may("workspace.plan"), newRunSchema.parse({ uploadId })));
     expect(run.summary.kinds).toEqual({ import: 2 });

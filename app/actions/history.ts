@@ -1,7 +1,7 @@
 "use server";
 import { z } from "zod";
 import { revertSchema } from "@/lib/jobs/operation";
-import { adoptStrays } from "@/lib/server/adoption/adopt";
+import { adoptUnmanaged } from "@/lib/server/adoption/adopt";
 import { evaluateExpression, expressionSchema } from "@/lib/server/console/console";
 import { requestDriftCheck, scheduleDriftChecks, scheduleSchema } from "@/lib/server/drift/drift";
 import { revertTo } from "@/lib/server/history/revert";
@@ -27,7 +27,7 @@ export const adoptAction = action(
   z.object({
     objectIds: z.array(z.string()).min(1, "Pick something to adopt.").max(200, "Adopt at most 200 objects at a time."),
   }),
-  (grant, { objectIds }) => adoptStrays(grant, objectIds),
+  (grant, { objectIds }) => adoptUnmanaged(grant, objectIds),
 );
 
 export const checkDriftAction = action("workspace.plan", nothing, requestDriftCheck);

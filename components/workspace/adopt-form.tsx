@@ -4,11 +4,14 @@ import type { ReactNode } from "react";
 import { adoptAction } from "@/app/actions/history";
 import { ActionForm } from "@/components/ui/action-form";
 import { Checkbox } from "@/components/ui/fields";
-import type { Stray } from "@/lib/server/adoption/adopt";
+import type { UnmanagedObject } from "@/lib/server/adoption/adopt";
 
 const TITLES = { docker_container: "Containers", docker_network: "Networks", docker_volume: "Volumes" };
 
-export function AdoptForm({ workspace, strays }: Readonly<{ workspace: string; strays: readonly Stray[] }>): ReactNode {
+export function AdoptForm({
+  workspace,
+  unmanaged,
+}: Readonly<{ workspace: string; unmanaged: readonly UnmanagedObject[] }>): ReactNode {
   const router = useRouter();
   return (
     <ActionForm
@@ -21,7 +24,7 @@ export function AdoptForm({ workspace, strays }: Readonly<{ workspace: string; s
     >
       <div className="grid grid-cols-1 gap-5 md:grid-cols-3">
         {Object.entries(TITLES).map(([type, title]) => {
-          const own = strays.filter((stray) => stray.type === type);
+          const own = unmanaged.filter((object) => object.type === type);
           return (
             <fieldset key={type} className="grid min-w-0 content-start gap-2.5 wrap-anywhere">
               <legend className="mb-2 text-sm font-semibold">{title}</legend>

@@ -15,7 +15,7 @@ export function specialForm(name: string, node: Node<"call">, context: Context):
   if (name === "try") return firstThatWorks(node, context);
   if (name === "can") return works(node, context);
   if (name === "convert") return converted(node, context);
-  return name === "templatestring" ? refuseInlineTemplate(node, context) : undefined;
+  return name === "templatestring" ? failInlineTemplate(node, context) : undefined;
 }
 
 function alternatives(node: Node<"call">, context: Context): (() => Value)[] | undefined {
@@ -80,7 +80,7 @@ function isReference(node: Expression): boolean {
   return node.kind === "splat" ? isReference(node.source) : node.kind === "variable";
 }
 
-function refuseInlineTemplate({ args: [template] }: Node<"call">, context: Context): Value | undefined {
+function failInlineTemplate({ args: [template] }: Node<"call">, context: Context): Value | undefined {
   if (!template || isReference(template)) return undefined;
   const detail = "templatestring() renders a template kept elsewhere, so give it a reference such as local.template.";
   return report(context, template.span, "Invalid function argument", detail);

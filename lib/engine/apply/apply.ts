@@ -29,7 +29,7 @@ import type { Applying, Changing } from "./applying";
 import { applyDelete } from "./delete";
 import { deletedLast, deleteStage } from "./order";
 import { prepareContext } from "./prepare-context";
-import { applyInstance, refuseDeparture } from "./resource";
+import { applyInstance, failDeparture } from "./resource";
 import { inTurns } from "./turns";
 
 type ApplyInput = Readonly<{
@@ -121,7 +121,7 @@ async function runStages(applying: Applying, plan: Plan): Promise<void> {
   const missed = plan.changes.find(
     (change) => !["delete", "forget"].includes(change.action) && !done.has(recordKey(change)),
   );
-  if (missed) refuseDeparture(recordKey(missed), "the configuration no longer has it");
+  if (missed) failDeparture(recordKey(missed), "the configuration no longer has it");
   if (plan.options.mode !== "destroy") return;
   // Data sources go last, as a provider's configuration may have needed them.
   const { names } = select(walk.graph, plan.options);

@@ -30,14 +30,14 @@ type Arguments = Readonly<{
 
 export const decodeProvisioner = ({ body }: Provisioner, scope: Scope): Value => decodeBody(body, schema, scope);
 
-export function refuseProvisioner({ span }: Provisioner): never {
+export function failProvisioner({ span }: Provisioner): never {
   const detail =
     "It would run a command on the server. Run the command in a container, or use this configuration with the CLI.";
   fail(span, "Provisioners are not available on the server", detail);
 }
 
 async function runProvisioner(execution: Execution, provisioner: Provisioner, scope: Scope, step: Step): Promise<void> {
-  const { runCommand = () => refuseProvisioner(provisioner) } = execution.environment;
+  const { runCommand = () => failProvisioner(provisioner) } = execution.environment;
   const config = decodeProvisioner(provisioner, scope);
   const { command, interpreter, working_dir, environment, quiet } = toJson(config) as Arguments;
   if (!command) fail(provisioner.span, "Invalid local-exec provisioner command", "The command cannot be empty.");

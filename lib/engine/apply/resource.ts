@@ -21,7 +21,7 @@ import { applyChange } from "./change";
 import { holdOld, setAside } from "./delete";
 import { runProvisioners } from "./provisioners";
 
-export function refuseDeparture(key: string, what: string, span?: Instance["node"]["span"]): never {
+export function failDeparture(key: string, what: string, span?: Instance["node"]["span"]): never {
   const detail = `${key}: ${what}. Something that it reads has changed since the plan was made, so it was not applied. Plan again.`;
   fail(span, "Provider produced inconsistent final plan", detail);
 }
@@ -36,10 +36,10 @@ async function replan(
   const { key, node } = instance;
   const result = await diff(execution, instance, await evaluateConfig(execution, instance), prior, approved.follows);
   if (result.action === "replace")
-    refuseDeparture(key, "an update was approved, and it would now be replaced", node.span);
+    failDeparture(key, "an update was approved, and it would now be replaced", node.span);
   const path = departure(approved.after, result.planned.value);
   // The later steps of the path may be the keys of a secret.
-  if (path) refuseDeparture(key, `"${path[0]}" is no longer as it was approved`, node.span);
+  if (path) failDeparture(key, `"${path[0]}" is no longer as it was approved`, node.span);
   return result;
 }
 
@@ -151,7 +151,7 @@ export async function applyInstance(applying: Applying, instance: Instance, isSe
   const change = changes.get(key);
   if (!isSelected) return storedValue(execution, ledger.records, instance);
   if (change ? change.action === "delete" : !ledger.records.has(key))
-    refuseDeparture(key, "the approved plan does not have it", node.span);
+    failDeparture(key, "the approved plan does not have it", node.span);
 
   checkPreconditions(walk, instance);
   let value: Value;

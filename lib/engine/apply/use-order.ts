@@ -26,7 +26,7 @@ export type UseOrder = Readonly<{
 const blockOf = ({ address }: ResourceChange): string => blockAddress(address);
 const writes = (change: ResourceChange): boolean => creates(change) || change.action === "update";
 
-function refuseCycle(graph: Graph, user: ResourceChange, used: ResourceChange): never {
+function failCycle(graph: Graph, user: ResourceChange, used: ResourceChange): never {
   const detail =
     `${recordKey(user)} uses ${recordKey(used)}, so that must come first, but its block waits for ${blockOf(user)}. ` +
     "Remove the reference or the depends_on between them, or declare the two in blocks of their own.";
@@ -69,7 +69,7 @@ function writeOrder(graph: Graph, offers: Offers): Pick<UseOrder, "waits" | "tur
     ),
   );
   for (const { user, used } of pairs.filter(({ isVital }) => isVital))
-    if (!wait(user, used)) refuseCycle(graph, user, used);
+    if (!wait(user, used)) failCycle(graph, user, used);
   for (const { user, used } of pairs.filter(({ isVital }) => !isVital)) wait(user, used);
   return { waits, turns };
 }

@@ -1,14 +1,14 @@
 import { dependantsOf, reachable } from "@/lib/collections/graphs";
 import { blockAddress, type InstanceAddress, modulePrefix } from "@/lib/config/addresses/address";
 import type { Graph, NodeOf } from "@/lib/config/graph/nodes";
-import { refuseProvisioner } from "@/lib/engine/apply/provisioners";
+import { failProvisioner } from "@/lib/engine/apply/provisioners";
 import { openRecord, planDelete } from "@/lib/engine/objects";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import type { Reason } from "./changes";
 import type { Planning } from "./planning";
 import { removalOf, removalsOf } from "./removals";
-import { refuseDestroy } from "./resource";
+import { failDestroy } from "./resource";
 
 export function declaringNode(graph: Graph, address: InstanceAddress): NodeOf<"resource"> | undefined {
   const node = graph.get(blockAddress(address));
@@ -66,9 +66,9 @@ export async function planUnclaimed(planning: Planning, records: readonly StateR
       ? await openRecord(walk.execution, connection, record)
       : await prior.object(key, connection, resource);
     if (!held || options.mode !== "normal") return;
-    if (resource?.preventDestroy && !record.deposed) refuseDestroy(resource, key);
+    if (resource?.preventDestroy && !record.deposed) failDestroy(resource, key);
     const [provisioner] = (resource ?? removal)?.provisioners ?? [];
-    if (provisioner && !runCommand) refuseProvisioner(provisioner);
+    if (provisioner && !runCommand) failProvisioner(provisioner);
     if (!isForgotten) await planDelete(walk.execution, connection, record, held, resource);
     const change = prior.changeOf(record, isForgotten ? "forget" : "delete", held.value);
     changes.set(key, { ...change, reason: deleteReason(planning, record, modules) });
@@ -115,9 +115,9 @@ export async function planDestroy({ walk, prior, changes }: Planning, records: r
   await walk.execution.each(managed, async (record) => {
     const resource = declaringNode(walk.graph, record.address)?.resource;
     const removal = removalOf(removals, blockAddress(record.address));
-    if (resource?.preventDestroy && !record.deposed) refuseDestroy(resource, recordKey(record));
+    if (resource?.preventDestroy && !record.deposed) failDestroy(resource, recordKey(record));
     const provisioner = (resource ?? removal)?.provisioners.find(({ when }) => when === "destroy");
-    if (provisioner && !runCommand) refuseProvisioner(provisioner);
+    if (provisioner && !runCommand) failProvisioner(provisioner);
     const connection = await walk.connection(record.provider);
     const held = await openRecord(walk.execution, connection, record);
     await planDelete(walk.execution, connection, record, held, resource);

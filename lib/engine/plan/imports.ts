@@ -3,7 +3,7 @@ import { patternOf } from "@/lib/config/addresses/pattern";
 import { staticTraversal } from "@/lib/config/blocks/constants";
 import { replaceKeys } from "@/lib/config/blocks/refactoring";
 import type { NodeOf } from "@/lib/config/graph/nodes";
-import { expand, refuseUnknown } from "@/lib/engine/walk/expansion";
+import { expand, failUnknown } from "@/lib/engine/walk/expansion";
 import { bind, type ModuleInstance, scopeOf } from "@/lib/engine/walk/scope";
 import type { Expression } from "@/lib/hcl/ast";
 import { fail } from "@/lib/hcl/diagnostic";
@@ -51,7 +51,7 @@ export function evaluateImport(node: NodeOf<"import">, instance: ModuleInstance)
   const { to, id: expression, forEach } = node.import;
   const outer = scopeOf(instance, node.references);
   const repetition = forEach && ({ kind: "for_each", expression: forEach } as const);
-  return (expand(repetition, outer, true) ?? refuseUnknown(repetition!)).flatMap(({ binding }) => {
+  return (expand(repetition, outer, true) ?? failUnknown(repetition!)).flatMap(({ binding }) => {
     const scope = bind(outer, binding);
     const id = tryConvert(evaluate(expression, scope), t.string);
     if (scope.phase === "validate" && id && id.kind !== "null") return [];

@@ -2,7 +2,7 @@ import { formatKey, stepKey } from "@/lib/config/addresses/pattern";
 import { staticTraversal } from "@/lib/config/blocks/constants";
 import { resolveReference } from "@/lib/config/graph/references";
 import type { Resource } from "@/lib/config/module";
-import { refuseProvisioner } from "@/lib/engine/apply/provisioners";
+import { failProvisioner } from "@/lib/engine/apply/provisioners";
 import { flagFields, type FlaggedObject } from "@/lib/engine/records";
 import { blockType } from "@/lib/engine/schema/schema";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
@@ -21,7 +21,7 @@ import { withKnownKeys } from "./imports";
 import type { Planning } from "./planning";
 import { alters } from "./progress";
 
-export function refuseDestroy({ span }: Resource, key: string): never {
+export function failDestroy({ span }: Resource, key: string): never {
   fail(
     span,
     "Instance cannot be destroyed",
@@ -71,7 +71,7 @@ async function planChange(
       : undefined;
   const mustFollow = follows?.some(({ need }) => need === "replace") === true;
   const isReplaced = before !== undefined && (forced !== undefined || mustFollow || inPlace?.action === "replace");
-  if (isReplaced && node.resource.preventDestroy && !isRestored(planning, instance)) refuseDestroy(node.resource, key);
+  if (isReplaced && node.resource.preventDestroy && !isRestored(planning, instance)) failDestroy(node.resource, key);
   const result = inPlace && !isReplaced ? inPlace : await diff(execution, instance, config);
   await checkPlanned(planning, instance, result, before);
   const replacement = planning.createdFirst.has(node) ? "create-delete" : "delete-create";
@@ -103,7 +103,7 @@ export async function planResource(planning: Planning, instance: Instance): Prom
   }
 
   const [provisioner] = node.resource.provisioners;
-  if (provisioner && !walk.execution.environment.runCommand) refuseProvisioner(provisioner);
+  if (provisioner && !walk.execution.environment.runCommand) failProvisioner(provisioner);
   const change = await planChange(planning, instance, before);
   planning.progress.note(instance, change.action);
   planning.changes.set(

@@ -67,14 +67,14 @@ export function expand(repetition: Repetition | undefined, scope: Scope, allowsL
   return [kind === "count" ? counted(undefined, unknown(t.number)) : keyed(undefined, unknown(t.string), unknown())];
 }
 
-export function refuseUnknown({ kind, expression }: Repetition): never {
+export function failUnknown({ kind, expression }: Repetition): never {
   const detail =
     "Which instances there are depends on a value that is known only after apply. Work them out from values that " +
     "are known now, or first apply what they depend on, with -target.";
   fail(expression.span, `Invalid ${kind} argument`, detail);
 }
 
-export function refuseConcealedKey({ expression }: Repetition): never {
+export function failConcealedKey({ expression }: Repetition): never {
   const detail =
     "One of its keys is made from a secret, and would show in an address; nonsensitive() does not change that. Use a " +
     "map whose keys are plain names, as in nonsensitive(toset(keys(var.secrets))), or use count.";

@@ -16,7 +16,7 @@ import type { Scope } from "@/lib/language/evaluate";
 import { unknown, type Value } from "@/lib/values/value";
 import { Conditions, type FailureReport } from "./conditions";
 import { decodeBody } from "./decode";
-import { expand, gather, refuseConcealedKey, refuseUnknown, type Repeat } from "./expansion";
+import { expand, gather, failConcealedKey, failUnknown, type Repeat } from "./expansion";
 import { withLegacyAttributes } from "./legacy";
 import { evaluateCheck, evaluateLocal, evaluateOutput, evaluateVariable } from "./named-values";
 import { runSchedule } from "./schedule";
@@ -151,10 +151,10 @@ export class Walk {
   ): Repeat[] | undefined {
     checkLimit("instances", this.instanceCount, span);
     const repeats = expand(repetition, scope);
-    if (!repeats && !this.purpose.allowsUnknownInstances) refuseUnknown(repetition!);
+    if (!repeats && !this.purpose.allowsUnknownInstances) failUnknown(repetition!);
     const isRefused = ({ key, isKeyConcealed }: Repeat): unknown =>
       isKeyConcealed && this.purpose.allowsConcealedKey?.(prefix + name + formatKey(key)) === false;
-    if (repeats?.some(isRefused)) refuseConcealedKey(repetition!);
+    if (repeats?.some(isRefused)) failConcealedKey(repetition!);
     checkLimit("instances", (this.instanceCount += repeats?.length ?? 0), span);
     return repeats;
   }

@@ -2,7 +2,7 @@ import { constants, createHash, createPrivateKey, privateDecrypt, randomBytes } 
 import { checkLimit } from "@/lib/hcl/limits";
 import { notNull } from "@/lib/language/unknowns";
 import { t } from "@/lib/values/type";
-import { type TerraformFunction, fn, orRefuse, failFunction, rest } from "./define";
+import { type TerraformFunction, fn, orFail, failFunction, rest } from "./define";
 import { decodeBase64 } from "./encodings";
 import { onFile } from "./filesystem";
 import { library } from "./libraries";
@@ -54,9 +54,9 @@ function asPem(privateKey: string): string {
 
 function rsaDecrypt(ciphertext: string, privateKey: string): string {
   const bytes = decodeBase64(ciphertext, 0);
-  const key = orRefuse(() => createPrivateKey(asPem(privateKey)), 1);
+  const key = orFail(() => createPrivateKey(asPem(privateKey)), 1);
   // Node no longer removes PKCS #1 v1.5 padding itself.
-  const block = orRefuse(() => privateDecrypt({ key, padding: constants.RSA_NO_PADDING }, bytes));
+  const block = orFail(() => privateDecrypt({ key, padding: constants.RSA_NO_PADDING }, bytes));
   const paddingEnd = block.indexOf(0, 2);
   if (block.readUInt16BE() !== 2 || paddingEnd < 10) failFunction("the text was not encrypted for this key");
   return block.subarray(paddingEnd + 1).toString();

@@ -41,16 +41,16 @@ export function failFunction(reason: string, argument?: number): never {
 }
 
 /** As `failFunction`, for a reason that repeats some of the input. */
-export function refuseQuoting(reason: string, argument?: number): never {
+export function failQuoting(reason: string, argument?: number): never {
   throw new FunctionError(reason, argument, true);
 }
 
 /** Refuses with the message of whatever a library throws. */
-export function orRefuse<T>(run: () => T, argument?: number): T {
+export function orFail<T>(run: () => T, argument?: number): T {
   try {
     return run();
   } catch (problem) {
-    refuseQuoting((problem as Error).message.split("\n")[0].replace(/[.:]$/, ""), argument);
+    failQuoting((problem as Error).message.split("\n")[0].replace(/[.:]$/, ""), argument);
   }
 }
 
@@ -158,7 +158,7 @@ export function convertArgument(value: Value, type: Type, position: number | und
     return convert(value, type);
   } catch (problem) {
     if (!(problem instanceof ConversionError)) throw problem;
-    return problem.path.length > 0 ? refuseQuoting(problem.message, position) : failFunction(problem.message, position);
+    return problem.path.length > 0 ? failQuoting(problem.message, position) : failFunction(problem.message, position);
   }
 }
 

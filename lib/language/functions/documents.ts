@@ -15,7 +15,7 @@ import { someValue } from "@/lib/values/parts";
 import { quote, unicodeEscape } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
 import { list, object, string, tuple, unknown, type Value } from "@/lib/values/value";
-import { fn, orRefuse, failFunction, refuseQuoting } from "./define";
+import { fn, orFail, failFunction, failQuoting } from "./define";
 import { library } from "./libraries";
 import { anything, mapping } from "./parameters";
 import { decodeYaml } from "./yaml/decode";
@@ -49,7 +49,7 @@ export function reading<T>(read: () => T, argument?: number): T {
     const [{ span, summary, detail }] = problem.diagnostics;
     if (problem instanceof LimitError) throw new LimitError([{ severity: "error", summary, detail }]);
     const place = span && `${span.file.name} line ${positionAt(span.file, span.start).line}: `;
-    refuseQuoting(`${place ?? ""}${summary}: ${detail.replace(/\.$/, "")}`, argument);
+    failQuoting(`${place ?? ""}${summary}: ${detail.replace(/\.$/, "")}`, argument);
   }
 }
 
@@ -60,14 +60,14 @@ function decodeJson(node: Expression): Value {
   for (const entry of node.entries) {
     const key = entry.key.kind === "literal" ? String(entry.key.value) : "";
     const value = decodeJson(entry.value);
-    if (!sameType((entries.get(key) ?? value).type, value.type)) refuseQuoting(`the key ${quote(key)} appears twice`);
+    if (!sameType((entries.get(key) ?? value).type, value.type)) failQuoting(`the key ${quote(key)} appears twice`);
     entries.set(key, value);
   }
   return object(entries);
 }
 
 function decodeCsv(text: string): Value {
-  const [header, ...rows] = orRefuse(() =>
+  const [header, ...rows] = orFail(() =>
     library("csv-parse/sync").parse(text.replace(/\r(\n|$)/g, "\n"), {
       skip_empty_lines: true,
       record_delimiter: "\n",

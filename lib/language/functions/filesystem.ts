@@ -5,7 +5,7 @@ import type { Context } from "@/lib/language/context";
 import type { FileInfo, Files } from "@/lib/language/files";
 import { t } from "@/lib/values/type";
 import { set, string } from "@/lib/values/value";
-import { type TerraformFunction, fn, orRefuse, failFunction, refuseQuoting } from "./define";
+import { type TerraformFunction, fn, orFail, failFunction, failQuoting } from "./define";
 import { library } from "./libraries";
 import { onText } from "./strings";
 
@@ -30,18 +30,18 @@ function filesOf({ scope, template }: Context): Files {
 
 function stat(path: string, files: Files): FileInfo | undefined {
   const expanded = expandHome(path, files);
-  return orRefuse(() => files.stat(expanded));
+  return orFail(() => files.stat(expanded));
 }
 
 export function readFile(path: string, context: Context, argumentIfMissing?: number): Buffer {
   const files = filesOf(context);
   if (!stat(path, files)) {
-    refuseQuoting(
+    failQuoting(
       `there is no file "${path}"; it must exist before the plan, not be made by a resource`,
       argumentIfMissing,
     );
   }
-  return orRefuse(() => files.read(expandHome(path, files)), argumentIfMissing);
+  return orFail(() => files.read(expandHome(path, files)), argumentIfMissing);
 }
 
 export const onFile = (change: (content: Buffer) => string, blame: "argument" | "call"): TerraformFunction =>
@@ -57,7 +57,7 @@ function glob(directory: string, written: string, files: Files): string[] {
     .replace(/\\.|([()+|!])/g, (found, plain?: string) => (plain ? `\\${plain}` : found))
     .split("/")
     .map((segment) => (segment === "**" ? segment : segment.replace(/\*+/g, "*")));
-  const isMatch = orRefuse(() => library("picomatch")(translated.join("/"), options));
+  const isMatch = orFail(() => library("picomatch")(translated.join("/"), options));
   const segments = pattern.split("/");
   const fixed = segments.findIndex((segment) => /[*?[{\\]/.test(segment));
   const deepest = pattern.includes("**") ? Infinity : segments.length;
@@ -68,11 +68,10 @@ function glob(directory: string, written: string, files: Files): string[] {
   const visit = (path: readonly string[]): void => {
     checkLimit("nesting", path.length);
     const [relative, whole] = [path.join("/"), posix.join(directory, ...path)];
-    const kind = orRefuse(() => files.stat(whole))?.kind;
+    const kind = orFail(() => files.stat(whole))?.kind;
     if (kind === "file" && relative !== "" && isMatch(relative)) checkLimit("elements", found.push(relative));
     if (kind !== "directory" || path.length >= deepest) return;
-    for (const name of orRefuse(() => files.list(whole)))
-      if (!isLeftOut(posix.join(whole, name))) visit([...path, name]);
+    for (const name of orFail(() => files.list(whole))) if (!isLeftOut(posix.join(whole, name))) visit([...path, name]);
   };
   visit(fixed < 0 ? segments : segments.slice(0, fixed));
   return found;

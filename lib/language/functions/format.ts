@@ -14,7 +14,7 @@ import {
 import { type Num, formatNumber, isInfinite, isInteger, isNegative, toBigFloat, toBigInt } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
 import { type Value, list, string } from "@/lib/values/value";
-import { convertArgument, fn, failFunction, refuseQuoting, rest } from "./define";
+import { convertArgument, fn, failFunction, failQuoting, rest } from "./define";
 import { jsonText } from "./documents";
 import { anything, valueOf } from "./parameters";
 
@@ -43,9 +43,9 @@ function format(spec: string, args: readonly Value[], blamesArgument = false): s
       letter: string,
     ) => {
       if (written === "%%") return "%";
-      if (letter === "") refuseQuoting(`"${written}" is not a whole verb; for a percent sign, write "%%"`);
+      if (letter === "") failQuoting(`"${written}" is not a whole verb; for a percent sign, write "%%"`);
       if (index) next = Number(index) - 1;
-      const value = args[next++] ?? refuseQuoting(`there is no argument left for "${written}"`);
+      const value = args[next++] ?? failQuoting(`there is no argument left for "${written}"`);
       used = Math.max(used, next);
       checkLimit("characters", Number(width));
       return formatValue(value, {
@@ -76,7 +76,7 @@ function formatValue(given: Value, verb: Verb): string {
       : "bdoxXeEfgG".includes(letter)
         ? t.number
         : undefined;
-  const value = convertArgument(given, type ?? refuseQuoting(`there is no verb "%${letter}"`), undefined);
+  const value = convertArgument(given, type ?? failQuoting(`there is no verb "%${letter}"`), undefined);
   if (value.kind === "bool") return String(value.value);
   if (value.kind === "number") return (letter in radixes ? formatInteger : formatReal)(value.value, verb);
   if (value.kind !== "string") failFunction("only %v can show null");

@@ -6,7 +6,7 @@ import { children } from "@/lib/values/parts";
 import { quote } from "@/lib/values/text";
 import { t, type Type } from "@/lib/values/type";
 import { list, map, object, string, tuple, unknown, type Value } from "@/lib/values/value";
-import { convertArgument, fn, failFunction, refuseQuoting, rest } from "./define";
+import { convertArgument, fn, failFunction, failQuoting, rest } from "./define";
 import { elementType, rearranges, removedFor } from "./lists";
 import { anything, mapping, oneOf, ordered, strings, valueOf } from "./parameters";
 
@@ -38,7 +38,7 @@ function lookup(container: Value, key: Value, fallbacks: readonly Value[]): Valu
   const found = content.entries.get(key.value) ?? fallback;
   return (
     (found && (container.kind === "unknown" ? unknown(found.type) : found)) ??
-    refuseQuoting(`there is no key ${quote(key.value)}, and no default`, type.kind === "object" ? 0 : undefined)
+    failQuoting(`there is no key ${quote(key.value)}, and no default`, type.kind === "object" ? 0 : undefined)
   );
 }
 

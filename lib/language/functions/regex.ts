@@ -3,7 +3,7 @@ import { remember } from "@/lib/collections/maps";
 import { checkLimit } from "@/lib/hcl/limits";
 import { type Type, t } from "@/lib/values/type";
 import { type Value, list, nullOf, object, string, tuple } from "@/lib/values/value";
-import { fn, orRefuse, failFunction } from "./define";
+import { fn, orFail, failFunction } from "./define";
 import { library } from "./libraries";
 
 type Match = Readonly<{ start: number; end: number; groups: readonly (string | null)[] }>;
@@ -13,7 +13,7 @@ const compiled = new Map<string, RE2JS>();
 
 function compile(pattern: string, argument?: number): RE2JS {
   if (compiled.size >= MOST_CACHED) compiled.clear();
-  return remember(compiled, pattern, () => orRefuse(() => library("re2js").RE2JS.compile(pattern), argument));
+  return remember(compiled, pattern, () => orFail(() => library("re2js").RE2JS.compile(pattern), argument));
 }
 
 function* matches(expression: RE2JS, text: string): Generator<Match> {

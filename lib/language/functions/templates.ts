@@ -10,7 +10,7 @@ import { compute } from "@/lib/language/evaluate";
 import { type Traversal, traversals } from "@/lib/language/traversals";
 import { t } from "@/lib/values/type";
 import type { Mapping, Value } from "@/lib/values/value";
-import { convertArgument, fn, failFunction, refuseQuoting } from "./define";
+import { convertArgument, fn, failFunction, failQuoting } from "./define";
 import { reading } from "./documents";
 import { readFile } from "./filesystem";
 import { mapping, unconvertedString } from "./parameters";
@@ -42,7 +42,7 @@ function render(
   if (missing) {
     const { root, span } = missing;
     const place = `${span.file.name} line ${positionAt(span.file, span.start).line}`;
-    refuseQuoting(
+    failQuoting(
       `it has no key "${root}", which ${place} uses.${didYouMean(root, variables.keys())}`.replace(/\.$/, ""),
       1,
     );

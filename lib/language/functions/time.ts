@@ -1,6 +1,6 @@
 import { notNull } from "@/lib/language/unknowns";
 import { t } from "@/lib/values/type";
-import { fn, failFunction, refuseQuoting } from "./define";
+import { fn, failFunction, failQuoting } from "./define";
 
 /** Nanoseconds since 1970, and the zone's offset in minutes. */
 export type Timestamp = Readonly<{ nanoseconds: bigint; offset: number }>;
@@ -103,7 +103,7 @@ function formatDate(format: string, time: Timestamp): string {
     (token, closer: string | undefined, letter: string | undefined) => {
       if (letter)
         return String(
-          fields[token] ?? refuseQuoting(`"${token}" is not a date verb; put plain letters in single quotes`, 0),
+          fields[token] ?? failQuoting(`"${token}" is not a date verb; put plain letters in single quotes`, 0),
         );
       if (token === "''") return "'";
       return closer ? token.slice(1, -1).replaceAll("''", "'") : failFunction("a single quote is never closed", 0);

@@ -15,7 +15,7 @@ import {
   canBuildFirst,
   type Image,
   plannedBuilds,
-  refuseRivals,
+  failIfRivals,
   shareBuilds,
 } from "./image/prepare-builds";
 import { takePins } from "./image/pins";
@@ -118,7 +118,7 @@ export async function prepare(
   all: readonly Change[],
 ): Promise<void> {
   const [images, builds] = [staying(context, "docker_image", imageSchema), plannedBuilds(changes)];
-  await refuseRivals(builds, context);
+  await failIfRivals(builds, context);
   shareBuilds(
     docker,
     builds.filter(({ change }) => !change.replaces),

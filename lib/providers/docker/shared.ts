@@ -5,7 +5,7 @@ import { atLeast, failCall } from "@/lib/providers/sdk/validation";
 import type { Json } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
 import type { DockerClient } from "./connection/client";
-import { claimName, refuseStrangersName } from "./ownership/claims";
+import { claimName, failIfStrangersName } from "./ownership/claims";
 import type { ExclusiveType } from "./ownership/names";
 
 export const text = optional(t.string);
@@ -91,7 +91,7 @@ export function byName(
       const since = (await docker.now()).toISOString();
       const holder = await find(docker, name);
       if (holder && !(await context.makeWay(holder.id))) {
-        await refuseStrangersName(docker, { type, id: holder.id, name });
+        await failIfStrangersName(docker, { type, id: holder.id, name });
         return false;
       }
       await claimName(docker, type, name);

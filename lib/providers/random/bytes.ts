@@ -3,7 +3,7 @@ import { computed, derivedFrom, optional, replacing } from "@/lib/providers/sdk/
 import { defineResource, type Resource } from "@/lib/providers/sdk/resource";
 import { triggers as keepers } from "@/lib/providers/sdk/triggers";
 import { t } from "@/lib/values/type";
-import { length, refuseImport } from "./shared";
+import { length, failImport } from "./shared";
 
 const text = computed(t.string);
 
@@ -24,7 +24,7 @@ export const id = defineResource({
   },
   create: (_client, { byte_length, prefix }) => idEncodings(randomBytes(byte_length), prefix),
   import(_client, id) {
-    const [, prefix, encoded] = /^(?:(.*),)?([\w-]{2,})$/.exec(id) ?? refuseImport("b64_url, or PREFIX,b64_url");
+    const [, prefix, encoded] = /^(?:(.*),)?([\w-]{2,})$/.exec(id) ?? failImport("b64_url, or PREFIX,b64_url");
     const bytes = Buffer.from(encoded, "base64url");
     return { ...idEncodings(bytes, prefix), prefix: prefix || undefined, byte_length: bytes.length };
   },
@@ -41,7 +41,7 @@ export const bytes = defineResource({
   schema: { ...replacing({ length }), keepers, base64: secret, hex: secret },
   create: (_client, planned) => byteEncodings(randomBytes(planned.length)),
   import: (_client, id) =>
-    /^[A-Za-z0-9+/]+={0,2}$/.test(id) ? byteEncodings(Buffer.from(id, "base64")) : refuseImport("Base64"),
+    /^[A-Za-z0-9+/]+={0,2}$/.test(id) ? byteEncodings(Buffer.from(id, "base64")) : failImport("Base64"),
 });
 
 const dashed = (hex: string): string => hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
@@ -52,8 +52,7 @@ function uuidResource(generate: () => string, version = "."): Resource<unknown> 
   return defineResource({
     schema: { keepers, id: text, ...derivedFrom(["id"], { result: text }) },
     create: () => both(generate()),
-    import: (_client, id) =>
-      pattern.test(id) ? both(id.toLowerCase()) : refuseImport("a UUID of this resource's kind"),
+    import: (_client, id) => (pattern.test(id) ? both(id.toLowerCase()) : failImport("a UUID of this resource's kind")),
   });
 }
 

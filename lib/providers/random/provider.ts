@@ -6,7 +6,7 @@ import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { bytes, id, uuid, uuid4, uuid7 } from "./bytes";
 import { adjectives, adverbs, animals } from "./pet-names";
-import { picker, refuseImport, shuffled, withinLimit } from "./shared";
+import { picker, failImport, shuffled, withinLimit } from "./shared";
 import { password, string } from "./strings";
 
 /** Any range within this bound has a length that a JavaScript number holds exactly. */
@@ -28,7 +28,7 @@ const integer = defineResource({
   },
   import(_client, id) {
     const [, result, min, max, seed] =
-      /^(-?\d+),(-?\d+),(-?\d+)(?:,(.*))?$/.exec(id) ?? refuseImport("RESULT,MIN,MAX[,SEED]");
+      /^(-?\d+),(-?\d+),(-?\d+)(?:,(.*))?$/.exec(id) ?? failImport("RESULT,MIN,MAX[,SEED]");
     return { id: result, result: Number(result), min: Number(min), max: Number(max), seed };
   },
 });

@@ -34,4 +34,4 @@ export function shuffled<Item>(items: readonly Item[], pick: Picker): Item[] {
   return result;
 }
 
-export const refuseImport = (expected: string): never => failCall("Invalid import ID", `The ID must be ${expected}.`);
+export const failImport = (expected: string): never => failCall("Invalid import ID", `The ID must be ${expected}.`);

@@ -18,7 +18,7 @@ import {
   validateTimestamp,
 } from "./moment";
 
-const refuseImport = (expected: string): never => failCall("Unexpected Format of ID", `The ID must be ${expected}.`);
+const failImport = (expected: string): never => failCall("Unexpected Format of ID", `The ID must be ${expected}.`);
 
 const staticAt = (rfc3339: string) => ({ id: rfc3339, rfc3339, ...partsOf(rfc3339) });
 
@@ -30,7 +30,7 @@ const staticTime = defineResource({
     return isTriggered && !config.rfc3339 ? { planned: { rfc3339: UNKNOWN } } : undefined;
   },
   create: (_client, { rfc3339 = now() }) => staticAt(rfc3339),
-  import: (_client, id) => (validateTimestamp(id) ? refuseImport("an RFC 3339 time") : staticAt(id)),
+  import: (_client, id) => (validateTimestamp(id) ? failImport("an RFC 3339 time") : staticAt(id)),
 });
 
 const units = ["years", "months", "days", "hours", "minutes", "seconds"] as const;
@@ -50,7 +50,7 @@ function requireSpan(config: object, prefix: string): Complaint | undefined {
 function importSpan(id: string, prefix: string, count: number) {
   const [base, ...amounts] = id.split(",");
   if (validateTimestamp(base) || amounts.length !== count || !amounts.every((amount) => /^(-?\d+)?$/.test(amount))) {
-    refuseImport(["TIME", ...units.slice(0, count)].join().toUpperCase());
+    failImport(["TIME", ...units.slice(0, count)].join().toUpperCase());
   }
   const given = amounts.flatMap((amount, at) =>
     Number(amount) ? [[prefix + units[at], Number(amount)] as const] : [],
@@ -155,7 +155,7 @@ const sleep = defineResource({
   import(_client, id) {
     const delays = id.split(",");
     if (delays.length !== 2 || id === "," || delays.some((one) => one && validateDelay(one))) {
-      refuseImport("CREATE_DURATION,DESTROY_DURATION, of which one may be empty");
+      failImport("CREATE_DURATION,DESTROY_DURATION, of which one may be empty");
     }
     return { id: now(), create_duration: delays[0] || undefined, destroy_duration: delays[1] || undefined };
   },

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { isConfiguration, isState, isTemplate, isVariableFile } from "@/lib/config/load/file-kinds";
 import type { Expression } from "@/lib/hcl/ast";
-import { DiagnosticError } from "@/lib/hcl/diagnostic";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import { parseJsonFile } from "@/lib/hcl/json";
 import { parseFile } from "@/lib/hcl/parser";
 import type { SourceFile, Span } from "@/lib/hcl/source";
@@ -47,15 +47,6 @@ const secretDefaults = (file: SourceFile, isSecret: (name: string) => boolean): 
 const placeholder = (name: string, secret: string): string =>
   `(sensitive default of ${name}${"\n".repeat(secret.split("\n").length - 1)})`;
 
-export function unlessMalformed<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof DiagnosticError) return undefined;
-    throw error;
-  }
-}
-
 export const decode = (name: string, content: Buffer): SourceFile => ({
   name,
   text: new TextDecoder().decode(content),
@@ -83,7 +74,7 @@ export function maskSource(
 
   const isInDoubt = isPartial && reader === "viewer";
   const names = byFolder.get(posix.dirname(path));
-  const defaults = unlessMalformed(() => secretDefaults(file, (name) => isInDoubt || !!names?.has(name)));
+  const defaults = unlessInvalid(() => secretDefaults(file, (name) => isInDoubt || !!names?.has(name)));
   if (!defaults) return isPartial ? forPlanners : { text: file.text };
   return {
     text: defaults.reduce(

@@ -1,5 +1,6 @@
 import { type FileSet, isConfiguration, isSource } from "@/lib/config/load/file-kinds";
 import type { Body, Expression, Node } from "@/lib/hcl/ast";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import { parseJsonFile } from "@/lib/hcl/json";
 import { parseFile } from "@/lib/hcl/parser";
 import type { Span } from "@/lib/hcl/source";
@@ -8,7 +9,6 @@ import { operands } from "@/lib/language/traversals";
 import { isCredential, isWord, secretMatcher } from "@/lib/secrets/matching";
 import { scrubber } from "@/lib/secrets/scrubber";
 import { SECRET_TEXT } from "@/lib/values/flags";
-import { unlessMalformed } from "./masking";
 
 /** In a comment or a template nothing tells a secret from a name, so there only a long one is looked for. */
 const SHORTEST_IN_FREE_TEXT = 12;
@@ -51,7 +51,7 @@ function withoutSecretStrings(
   content: Buffer,
   holdsSecret: (text: string) => boolean,
 ): string | undefined {
-  return unlessMalformed(() => {
+  return unlessInvalid(() => {
     const file = sourceFile(path, content);
     const all = path.endsWith(".json")
       ? [{ name: "", value: parseJsonFile(file, { templates: false }) }]

@@ -23,7 +23,7 @@ const REQUIREMENTS = `terraform {
 
 `;
 
-export type Stray = DockerObject & Readonly<{ objectId: string }>;
+export type UnmanagedObject = DockerObject & Readonly<{ objectId: string }>;
 
 const hostOf = ({ workspace }: Adopter): string =>
   workspace.hostId ?? refuse("conflict", "This workspace has no Docker host. An admin can choose one in its settings.");
@@ -32,7 +32,7 @@ const foundOn = <Found>(answer: FromHost<Found>): Found =>
   "found" in answer ? answer.found : refuse("unavailable", answer.failure);
 
 /** What is on the workspace's host, and is no workspace's. */
-export async function listStrays(grant: Adopter): Promise<Stray[]> {
+export async function listUnmanaged(grant: Adopter): Promise<UnmanagedObject[]> {
   const objects = foundOn(await ask("objects", hostOf(grant), hostOf(grant)));
   return objects.map((object) => ({ ...object, objectId: `${object.type} ${object.id}` }));
 }
@@ -45,11 +45,11 @@ async function freePath({ uploadId, root }: Run): Promise<string> {
 }
 
 /** An upload of the last applied files and one more, at `path`, which imports these objects. */
-export async function adoptStrays(
+export async function adoptUnmanaged(
   grant: Adopter,
   objectIds: readonly string[],
 ): Promise<{ uploadId: string; path: string }> {
-  const objects = (await listStrays(grant)).filter(({ objectId }) => objectIds.includes(objectId));
+  const objects = (await listUnmanaged(grant)).filter(({ objectId }) => objectIds.includes(objectId));
   if (objects.length < new Set(objectIds).size)
     refuse("conflict", "One of these is gone, or a workspace has taken it. Reload to see what is left.");
 

@@ -1,5 +1,6 @@
 import { type FileSet, isConfiguration } from "@/lib/config/load/file-kinds";
-import { declarations, decode, maskSource, PLACEHOLDER, unlessMalformed } from "@/lib/secrets/source/masking";
+import { unlessInvalid } from "@/lib/hcl/diagnostic";
+import { declarations, decode, maskSource, PLACEHOLDER } from "@/lib/secrets/source/masking";
 import { findSecretVariables } from "@/lib/secrets/source/variables";
 import { refuse } from "@/lib/server/errors";
 
@@ -8,7 +9,7 @@ function withDefaults(path: string, edited: Buffer, original?: Buffer): { conten
   const names: string[] = [];
   if (!original || !isConfiguration(path)) return { content: edited, names };
   const defaults = new Map(
-    unlessMalformed(() => declarations(decode(path, original)))?.map(({ name, default: value }) => [name, value?.span]),
+    unlessInvalid(() => declarations(decode(path, original)))?.map(({ name, default: value }) => [name, value?.span]),
   );
   const text = String(edited).replace(PLACEHOLDER, (placeholder, name: string) => {
     const span = defaults.get(name);

@@ -1,6 +1,6 @@
 import type { Scalar } from "yaml";
 import { checkLimit } from "@/lib/hcl/limits";
-import { failFunction, refuseQuoting } from "@/lib/language/functions/define";
+import { failFunction, failQuoting } from "@/lib/language/functions/define";
 import { decodeBase64 } from "@/lib/language/functions/encodings";
 import { library } from "@/lib/language/functions/libraries";
 import { formatTimestamp, parseTimestamp } from "@/lib/language/functions/time";
@@ -18,15 +18,15 @@ export function decodeYaml(source: string): Value {
   const documents = yaml.parseAllDocuments(source, { schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
   if (documents.length !== 1) failFunction("the text must hold exactly one YAML document");
   const [{ errors, contents }] = documents;
-  if (errors.length > 0) refuseQuoting(errors[0].message.split(":\n")[0]);
+  if (errors.length > 0) failQuoting(errors[0].message.split(":\n")[0]);
   const anchors = new Map<string, Value>();
 
   function decode(node: unknown, depth: number): Value {
     checkLimit("nesting", depth);
     if (yaml.isAlias(node))
-      return anchors.get(node.source) ?? refuseQuoting(`the anchor "${node.source}" is not complete before its use`);
+      return anchors.get(node.source) ?? failQuoting(`the anchor "${node.source}" is not complete before its use`);
     if (!yaml.isScalar(node) && !yaml.isCollection(node)) return nullOf();
-    if (node.tag && !TAG.test(node.tag)) refuseQuoting(`the tag ${node.tag} is not supported`);
+    if (node.tag && !TAG.test(node.tag)) failQuoting(`the tag ${node.tag} is not supported`);
     const value = yaml.isScalar(node)
       ? scalar(node)
       : yaml.isSeq(node)
@@ -61,7 +61,7 @@ function scalar({ source = "", tag, type }: Scalar): Value {
     ["timestamp", "string"],
   ]);
   const value = plain(source);
-  return value.kind === kinds.get(name) ? value : refuseQuoting(`the tag !!${name} does not fit its value`);
+  return value.kind === kinds.get(name) ? value : failQuoting(`the tag !!${name} does not fit its value`);
 }
 
 function plain(text: string): Value {

@@ -26,7 +26,7 @@ const clash = (one: HostPort, other: HostPort): boolean =>
   one.protocol === other.protocol &&
   (one.ip === other.ip || ([one.ip, other.ip].includes(EVERY_INTERFACE) && !(one.ip + other.ip).includes(":")));
 
-function refuseTaken(change: Change, others: readonly HostObject[]): void {
+function failTaken(change: Change, others: readonly HostObject[]): void {
   const name = textOf(change.planned!.value, "name");
   if (others.some((other) => other.name === name)) {
     const detail = `Another ${kindOf(change.type)} is named ${name}. Choose another name, or remove that one.`;
@@ -55,6 +55,6 @@ export async function checkNamesAndPorts(
     const isRenamed = textOf(replaces.value, "name") !== textOf(change.planned!.value, "name");
     if ((!isRenamed && portsOf(change).length === 0) || mayChangeEngine(context.awaitedBy(change))) continue;
     const others = (await host.objects(type)).filter(({ id }) => !removed.has(id));
-    await context.about(change, async () => refuseTaken(change, others));
+    await context.about(change, async () => failTaken(change, others));
   }
 }

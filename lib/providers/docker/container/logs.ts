@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
-import { refuseTaken } from "@/lib/providers/docker/ownership/claims";
+import { failTaken } from "@/lib/providers/docker/ownership/claims";
 import { whoseAt } from "@/lib/providers/docker/ownership/locate";
 import { stranger } from "@/lib/providers/docker/ownership/whose";
 import { off, on, text, timeoutSeconds } from "@/lib/providers/docker/shared";
@@ -69,7 +69,7 @@ export const logsDataSource = defineDataSource({
     if (!found)
       failCall("Could not find the container", `Docker has no container ${name}. Correct the name.`, ["name"]);
     const other = stranger(await whoseAt(docker, "docker_container", found.Id));
-    if (other) refuseTaken(`That is a container of ${other}, so its log cannot be read here.`, ["name"]);
+    if (other) failTaken(`That is a container of ${other}, so its log cannot be read here.`, ["name"]);
     if (!config.logs_list_string_enabled) return { id: found.Id };
     const streams = { stdout: config.show_stdout, stderr: config.show_stderr };
     const range = { since: unixTime(since), until: unixTime(until), tail: tail || "all" };

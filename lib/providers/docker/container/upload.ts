@@ -45,7 +45,7 @@ const mountOf = (path: string, mounts: readonly Place[]): Place | undefined =>
 /** What is put in a tmpfs is gone when the container starts. */
 const takesFiles = (mount: Place | undefined): boolean => !!mount && !mount.isReadOnly && mount.type !== "tmpfs";
 
-function refuseReadOnly(path: string): never {
+function failReadOnly(path: string): never {
   const detail = `Docker cannot write ${path}, as that part of the container is read-only. Put the file in a volume that is not.`;
   failCall("Cannot upload to a read-only path", detail, ["upload"]);
 }
@@ -65,7 +65,7 @@ export async function checkUploads(docker: DockerClient, planned: Draft<typeof c
       isReadOnly: false,
     }));
     const innermost = mountOf(file, [...(mount ? [mount] : []), ...declared]);
-    if ((found || mount) && !takesFiles(innermost)) refuseReadOnly(file);
+    if ((found || mount) && !takesFiles(innermost)) failReadOnly(file);
   }
 }
 
@@ -86,7 +86,7 @@ async function byVolume(docker: DockerClient, id: string, uploads: readonly Uplo
   }));
   return groupBy(uploads, ({ path }) => {
     const mount = mountOf(path, mounts);
-    return takesFiles(mount) ? mount!.target : refuseReadOnly(path);
+    return takesFiles(mount) ? mount!.target : failReadOnly(path);
   });
 }
 

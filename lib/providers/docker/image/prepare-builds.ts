@@ -30,7 +30,7 @@ export const plannedBuilds = (changes: readonly Change[]): PlannedBuild[] =>
   });
 
 /** One name cannot stand for two images, so the containers of one resource would run the other's. */
-export async function refuseRivals(builds: readonly PlannedBuild[], context: PrepareContext): Promise<void> {
+export async function failIfRivals(builds: readonly PlannedBuild[], context: PrepareContext): Promise<void> {
   const images = builds.filter(({ change }) => change.type === "docker_image");
   for (const [first, ...others] of groupBy(images, ({ name }) => fullName(name)).values()) {
     const rival = others.find((other) => buildKey(other) !== buildKey(first));

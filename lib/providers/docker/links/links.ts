@@ -8,7 +8,7 @@ import { relinks } from "./in-use";
 import { offersOf, textOf, usesOf } from "./names";
 import { pastUpset } from "./past";
 import { keepingNetworks, planContainerUpdate, planServiceUpdate } from "./plan-update";
-import { refuseWhatIsInUse } from "./refuse";
+import { failIfInUse } from "./obstacles";
 import { membersAmong, mountersAmong, relink, vacateNetwork, vacateVolume } from "./relink";
 
 /** Adds what no one resource can know: which objects use which, and what each needs when another changes. */
@@ -57,7 +57,7 @@ export function withLinks(provider: Provider, client: () => DockerClient): Provi
       return type === "docker_container" ? { ...planned, value: await planContainerUpdate(client(), update) } : planned;
     },
     async prepare(changes, context, all) {
-      await refuseWhatIsInUse(client(), changes, context, all);
+      await failIfInUse(client(), changes, context, all);
       const leaving = all.filter(
         (change) => relinks(change) || (change.type === "docker_container" && !change.planned),
       );

@@ -5,7 +5,7 @@ import { locate } from "./locate";
 import { type ExclusiveType, keys, kindOf } from "./names";
 import { type Ownable, stranger, whose } from "./whose";
 
-export const refuseTaken = (detail: string, path?: readonly string[]): never =>
+export const failTaken = (detail: string, path?: readonly string[]): never =>
   failCall("Object belongs to another workspace", detail, path);
 
 export const cannotTakeOver = (type: string, other: string): string =>
@@ -18,9 +18,9 @@ export function unlessDockerFails(cause: unknown): undefined {
 }
 
 /** Docker's own refusal would give the object's id, and our advice would be to remove or import it. */
-export async function refuseStrangersName(docker: DockerClient, holder: Ownable): Promise<void> {
+export async function failIfStrangersName(docker: DockerClient, holder: Ownable): Promise<void> {
   const other = stranger(await whose(docker, holder));
-  if (other) refuseTaken(`The name is taken by a ${kindOf(holder.type)} of ${other}. Choose another name.`, ["name"]);
+  if (other) failTaken(`The name is taken by a ${kindOf(holder.type)} of ${other}. Choose another name.`, ["name"]);
 }
 
 /** Reserves a name that no object has, before Docker is asked to make one. */
@@ -32,7 +32,7 @@ export async function claimName(docker: DockerClient, type: ExclusiveType, name:
   if (holders.other && !holders.isApplying && !(await locate(docker, type, name)))
     holders = await register.claim(keys.name(type, name), true);
   if (holders.other)
-    refuseTaken(
+    failTaken(
       `The name is held by a ${kindOf(type)} of ${holders.other}, which is applying a run. Choose another name.`,
     );
 }
@@ -46,5 +46,5 @@ export async function takeOver(docker: DockerClient, type: ExclusiveType, id: st
   const key = keys.object(type, found?.id ?? id);
   const other =
     (found && (await whose(docker, found)).other) ?? (await (claims ? register.claim : register.holders)(key)).other;
-  if (other) refuseTaken(cannotTakeOver(type, other));
+  if (other) failTaken(cannotTakeOver(type, other));
 }

@@ -9,7 +9,7 @@ import { failCall } from "@/lib/providers/sdk/validation";
 import { sameValue } from "@/lib/values/compare";
 import { children } from "@/lib/values/parts";
 import type { Value } from "@/lib/values/value";
-import { cannotTakeOver, refuseTaken, unlessDockerFails } from "./claims";
+import { cannotTakeOver, failTaken, unlessDockerFails } from "./claims";
 import { whoseAt } from "./locate";
 import { builtNames, type ExclusiveType, isExclusive, keys, kindOf } from "./names";
 import { type Holders, type Register, stranger, whose } from "./whose";
@@ -91,7 +91,7 @@ async function registerImages(docker: DockerClient, register: Register, change: 
   const { type, prior, planned } = change;
   for (const name of namesBuilt(change)) {
     const other = stranger(await register.claim(keys.builtImage(name)));
-    if (other) refuseTaken(cannotOverwrite(other));
+    if (other) failTaken(cannotOverwrite(other));
   }
   const managed = type === "docker_image" && !prior && textOf(planned, "name");
   if (managed) await register.share(keys.image(managed));
@@ -105,7 +105,7 @@ export function confine(provider: Provider, client: () => DockerClient): Provide
   async function check(change: Change, onFailure?: typeof unlessDockerFails): Promise<void> {
     if (client().endpoint.register) refuseSnapshots(change);
     const detail = client().endpoint.register && (await objection(client(), change).catch(onFailure));
-    if (detail) refuseTaken(detail);
+    if (detail) failTaken(detail);
   }
   // A plan can be made while its host is down. Its apply asks again.
   const checkPlanned = (change: Change): Promise<void> => check(change, unlessDockerFails);
@@ -131,7 +131,7 @@ export function confine(provider: Provider, client: () => DockerClient): Provide
     async import(type, id, context) {
       if (client().endpoint.register && isReserved(id)) failCall("That is a snapshot", ONLY_BY_RESTORING);
       const other = isExclusive(type) && (await whoseAt(client(), type, id)).other;
-      return other ? refuseTaken(cannotTakeOver(type, other)) : provider.import(type, id, context);
+      return other ? failTaken(cannotTakeOver(type, other)) : provider.import(type, id, context);
     },
     async planChange(type, change, context) {
       const planned = await provider.planChange(type, change, context);

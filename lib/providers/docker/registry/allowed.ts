@@ -8,14 +8,14 @@ export function isAllowed({ allowedRegistries }: DockerEndpoint, host: string): 
   return !allowedRegistries || isHub || allowedRegistries.some((allowed) => registryOf(allowed) === host);
 }
 
-export const refuseHost = (host: string): never =>
+export const failHost = (host: string): never =>
   failCall(
     "Registry not allowed",
     `The server does not contact ${host}. An admin can add it to the registries under Settings.`,
   );
 
 export function requireAllowed(endpoint: DockerEndpoint, host: string): void {
-  if (!isAllowed(endpoint, host)) refuseHost(host);
+  if (!isAllowed(endpoint, host)) failHost(host);
 }
 
 /** A registry may send the server on to an unlisted address on the internet, or on its own kind of private network. */

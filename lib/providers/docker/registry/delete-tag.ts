@@ -26,7 +26,7 @@ async function isShared(repository: Repository, digest: string): Promise<boolean
   }
 }
 
-function refuse(repository: Repository, answer: Answer): never {
+function failDelete(repository: Repository, answer: Answer): never {
   if (answer.status === 405) repository.fail("does not allow deletes. Set keep_remotely = true.");
   repository.failWith(answer);
 }
@@ -39,10 +39,10 @@ async function deleteThroughCopy(repository: Repository, tag: string): Promise<b
   const copy = JSON.stringify({ ...manifest.json, annotations });
   // Asked before there is such a manifest, so that a registry which deletes nothing keeps the tag as it was.
   const trial = await repository.delete(digestOf(copy));
-  if (!isDone(trial)) refuse(repository, trial);
+  if (!isDone(trial)) failDelete(repository, trial);
   if ((await repository.put(tag, manifest.mediaType, copy)).status >= 300) return false;
   const answer = await repository.delete(digestOf(copy));
-  return isDone(answer) || refuse(repository, answer);
+  return isDone(answer) || failDelete(repository, answer);
 }
 
 /**
@@ -58,7 +58,7 @@ export async function deleteTag(repository: Repository, digest: string): Promise
 
   const answer = await repository.delete(digest);
   if (isDone(answer)) return true;
-  if (!(await deleteByTag())) refuse(repository, answer);
+  if (!(await deleteByTag())) failDelete(repository, answer);
   // Google's registries delete a manifest only once it has no tag.
   await repository.delete(digest);
   return true;

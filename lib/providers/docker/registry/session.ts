@@ -1,7 +1,7 @@
 import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/connection/access";
 import { tokenUser } from "@/lib/providers/docker/connection/config-file";
 import { registryOf } from "@/lib/providers/docker/image/reference";
-import { isAllowed, mayRedirect, refuseHost, requireAllowed } from "./allowed";
+import { isAllowed, mayRedirect, failHost, requireAllowed } from "./allowed";
 import { AddressRefused, type Answer, type Call, exchange, type Route } from "./exchange";
 import { loginFor } from "./logins";
 
@@ -102,11 +102,11 @@ export class Session {
   async #exchange(url: URL, call: Call, sentBy?: string): Promise<Answer> {
     const { endpoint, checksCertificate, signal, fail } = this.settings;
     const isListed = isAllowed(endpoint, url.host);
-    if (!isListed && (sentBy === undefined || !["GET", "HEAD"].includes(call.method))) refuseHost(url.host);
+    if (!isListed && (sentBy === undefined || !["GET", "HEAD"].includes(call.method))) failHost(url.host);
     const admits = isListed ? undefined : (address: string) => mayRedirect(sentBy!, address);
     return exchange(url, call, { checksCertificate, signal, admits }).catch((cause: Error) =>
       cause instanceof AddressRefused
-        ? refuseHost(url.host)
+        ? failHost(url.host)
         : fail(
             `cannot be reached: "${cause.message.trim()}". For a registry without TLS, give a registry_auth block whose address starts with http://.`,
           ),

@@ -20,7 +20,7 @@ function detailOf(obstacle: Obstacle<Change>): string {
 }
 
 /** Fails an apply that has not begun, if Docker would refuse one of its deletes halfway through. */
-export async function refuseWhatIsInUse(
+export async function failIfInUse(
   docker: DockerClient,
   changes: readonly Change[],
   context: CallContext,
