@@ -65,7 +65,7 @@ const suites = {
   "new-engine": {
     lab: "new",
     onRequest: true,
-    run: (lab, args) => play(lab, args.length ? args : ["course-", "better-", RACY]),
+    run: (lab, args) => play(lab, args.length ? args : ["course-", "better-", "release-", RACY]),
   },
   engine: { lab: "engine", run: (lab, args) => inLab(lab, vitest("engine", args)) },
   outages: { lab: "engine", run: (lab, args) => inLab(lab, vitest("outages", args)) },

@@ -11,6 +11,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { allows } from "@/lib/server/access/permissions";
 import { runKinds } from "@/lib/server/runs/kinds";
+import { belowTheLead } from "./notices/undo-notice";
 import { progressOf } from "./progress";
 import type { RunPage } from "./run-page";
 import { CommentsTab } from "./tabs/comments-tab";
@@ -18,7 +19,6 @@ import { LogTab } from "./tabs/log-tab";
 import { RevisionsTab } from "./tabs/revisions-tab";
 import { SourceTab } from "./tabs/source-tab";
 import { VariablesTab } from "./tabs/variables-tab";
-import { belowTheLead } from "./undo-notice";
 import { useExtras } from "./use-extras";
 
 const FORMATS = { text: "As text", json: "As JSON" };

@@ -13,9 +13,9 @@ import { allows } from "@/lib/server/access/permissions";
 import { runKinds } from "@/lib/server/runs/kinds";
 import type { Narrowing } from "@/lib/server/runs/narrow";
 import { titleOf, toneOf } from "./finding-looks";
+import { belowTheLead } from "./notices/undo-notice";
 import { withoutDeposed } from "./progress";
 import type { RunPage } from "./run-page";
-import { belowTheLead } from "./undo-notice";
 
 /** What a run adds to each change in the list: its findings, errors and comments, and what can be done with it. */
 export function useExtras({ run, role, threads }: RunPage, place: Place): (entry: Entry) => Extras {

@@ -3,7 +3,7 @@ import type { Files } from "@/lib/language/files";
 import type { StateRecord } from "@/lib/state/state";
 import type { Json } from "@/lib/values/json";
 import type { Path, Value } from "@/lib/values/value";
-import type { Links, Need } from "./links";
+import type { Links, Need } from "./links/links";
 import type { ImagePin } from "./plan/changes";
 import type { ReleaseCalls } from "./release/calls";
 import type { ProviderSchema } from "./schema/schema";

@@ -1,5 +1,5 @@
 import type { InstanceAddress } from "@/lib/config/addresses/address";
-import type { Need, Upset } from "@/lib/engine/links";
+import type { Need, Upset } from "@/lib/engine/links/links";
 import type { Path, Value } from "@/lib/values/value";
 
 export type Action = "no-op" | "create" | "read" | "update" | "delete" | "delete-create" | "create-delete" | "forget";

@@ -1,8 +1,8 @@
 import { blockAddress } from "@/lib/config/addresses/address";
 import type { Applying } from "@/lib/engine/apply/applying";
 import { destroyProvisionersOf } from "@/lib/engine/apply/delete";
+import { deletes } from "@/lib/engine/links/offers";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
-import { deletes } from "@/lib/engine/plan/offers";
 import type { Provider } from "@/lib/engine/provider";
 import type { Plan } from "@/lib/engine/types";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";

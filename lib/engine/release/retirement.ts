@@ -1,7 +1,7 @@
 import { reachable } from "@/lib/collections/graphs";
 import { append, groupBy } from "@/lib/collections/maps";
+import { creates, deletes, Offers } from "@/lib/engine/links/offers";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
-import { creates, deletes, Offers } from "@/lib/engine/plan/offers";
 import type { Provider } from "@/lib/engine/provider";
 import type { Plan } from "@/lib/engine/types";
 import { recordKey } from "@/lib/state/state";

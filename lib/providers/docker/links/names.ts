@@ -1,5 +1,5 @@
 import type { ContainerInspectInfo } from "dockerode";
-import type { Offer, Use } from "@/lib/engine/links";
+import type { Offer, Use } from "@/lib/engine/links/links";
 import { fullName, isImageId } from "@/lib/providers/docker/image/reference";
 import { builtNames, isExclusive, kindOf } from "@/lib/providers/docker/ownership/names";
 import { attribute, itemsOf, toPlain } from "@/lib/providers/sdk/plain";

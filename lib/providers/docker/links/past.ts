@@ -1,6 +1,6 @@
 import type { ContainerInspectInfo } from "dockerode";
 import { remember } from "@/lib/collections/maps";
-import type { Upset, Use } from "@/lib/engine/links";
+import type { Upset, Use } from "@/lib/engine/links/links";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { containerSchema } from "@/lib/providers/docker/container/schema";
 import { inspectContainer } from "@/lib/providers/docker/container/start";

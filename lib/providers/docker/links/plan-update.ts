@@ -1,4 +1,4 @@
-import type { Need } from "@/lib/engine/links";
+import type { Need } from "@/lib/engine/links/links";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { pairPorts, requestedPorts } from "@/lib/providers/docker/container/ports";
 import { containerSchema } from "@/lib/providers/docker/container/schema";

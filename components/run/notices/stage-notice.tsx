@@ -1,14 +1,14 @@
 import { CircleCheck, CircleX, Eye, LoaderCircle, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Place } from "@/components/review/use-place";
+import { Address } from "@/components/run/addresses";
+import { OutputLinks } from "@/components/run/output-links";
+import { type Condition, conditionsOf } from "@/components/run/progress";
+import type { RunPage } from "@/components/run/run-page";
 import { Badge } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
 import { Countdown } from "@/components/ui/time";
 import type { ApplyStage } from "@/lib/engine/types";
-import { Address } from "./addresses";
-import { OutputLinks } from "./output-links";
-import { type Condition, conditionsOf } from "./progress";
-import type { RunPage } from "./run-page";
 
 const SHOWN_CONDITIONS = 30;
 

@@ -1,7 +1,7 @@
 import { append } from "@/lib/collections/maps";
-import type { Links, Offer, Use } from "@/lib/engine/links";
+import type { ResourceChange } from "@/lib/engine/plan/changes";
 import type { Value } from "@/lib/values/value";
-import type { ResourceChange } from "./changes";
+import type { Links, Offer, Use } from "./links";
 
 export type Offered = Offer & Readonly<{ change: ResourceChange }>;
 

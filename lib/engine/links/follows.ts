@@ -1,10 +1,10 @@
-import type { Upset, Use } from "@/lib/engine/links";
+import type { Follow, ResourceChange } from "@/lib/engine/plan/changes";
+import { declaringNode } from "@/lib/engine/plan/deletes";
+import type { Planning } from "@/lib/engine/plan/planning";
 import { recordKey } from "@/lib/state/state";
 import { withoutFlags } from "@/lib/values/flags";
-import type { Follow, ResourceChange } from "./changes";
-import { declaringNode } from "./deletes";
+import type { Upset, Use } from "./links";
 import { creates, Offers } from "./offers";
-import type { Planning } from "./planning";
 
 export const offersIn = ({ walk, changes }: Planning): Offers =>
   new Offers(changes.values(), ({ provider }) => walk.connections.get(provider)?.provider.links);

@@ -1,9 +1,9 @@
 import { CirclePause, CircleSlash, CircleStop, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Place } from "@/components/review/use-place";
+import { Addresses } from "@/components/run/addresses";
 import { plural } from "@/components/ui/plural";
 import type { Named, Outlook } from "@/lib/review/outlook";
-import { Addresses } from "./addresses";
 
 const NO_UNDO: Record<NonNullable<Outlook["noUndo"]>, string> = {
   "no-watch": "Not undone if it fails: the watch is turned off.",

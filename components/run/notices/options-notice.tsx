@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
+import { LinkToRun } from "@/components/run/run-link";
 import { Notice } from "@/components/ui/notice";
 import { plural } from "@/components/ui/plural";
 import type { PlanOptions } from "@/lib/engine/types";
 import type { Lineage } from "@/lib/server/runs/lineage";
-import { LinkToRun } from "./run-link";
 
 const optionSentences = ({ mode, refresh, targets, excludes, replaces }: PlanOptions): string[] =>
   [

@@ -1,15 +1,15 @@
 import { CircleCheck, CircleHelp, CircleX, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Place } from "@/components/review/use-place";
+import { Address, Addresses } from "@/components/run/addresses";
+import { purgeOf } from "@/components/run/purge";
+import type { RunPage } from "@/components/run/run-page";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/link";
 import type { Undone, UndoReport } from "@/lib/engine/release/undo-report";
 import { allows } from "@/lib/server/access/permissions";
 import type { RunDetails } from "@/lib/server/runs/details";
-import { Address, Addresses } from "./addresses";
-import { purgeOf } from "./purge";
-import type { RunPage } from "./run-page";
 
 const SHOWN_QUIETLY = 12;
 

@@ -1,5 +1,5 @@
+import type { CallContext } from "@/lib/engine/provider";
 import type { Value } from "@/lib/values/value";
-import type { CallContext } from "./provider";
 
 // A configuration shows only values, so a name that stays the same hides a replacement. A provider that knows which of
 // its objects use which says so here, and the engine plans and orders by that as well as by references.
