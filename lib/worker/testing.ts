@@ -8,6 +8,7 @@ import { inputsOf } from "@/lib/server/runs/inputs";
 import { finishApply, finishPlan, readFullPlan, recordProgress } from "@/lib/server/runs/results";
 import { apply, approve, claimRun, viewRun } from "@/lib/server/testing";
 import { loadJob } from "./jobs";
+import { snapshotsOf } from "@/lib/server/snapshots/restores";
 
 /** As a worker does it, but in this process: a child for each of some hundred runs would take minutes. */
 async function work(run) {
@@ -19,7 +20,12 @@ async function work(run) {
   const isPlan = lease.run.status === "planning";
   const result = isPlan
     ? await plan(evaluation, await readState(workspace, workspace.serial), run.options, await readEarlierRuns(run))
-    : await applyPlan(evaluation, { runId: run.id, encoded: await readFullPlan(lease), findings: [] });
+    : await applyPlan(evaluation, {
+        runId: run.id,
+        encoded: await readFullPlan(lease),
+        findings: [],
+        snapshots: await snapshotsOf(lease.run),
+      });
   await recordProgress(lease, events, []);
   await (isPlan ? finishPlan(lease, workspace.revision, result) : finishApply(lease, result));
 }
