@@ -126,6 +126,17 @@ test("an undo brings an erased volume back with its data, and takes back a resto
   expectNoHelpers();
 });
 
+test("an undo keeps what the new container wrote to an anonymous volume", async () => {
+  await ship(team.plan(stack()));
+  vi.stubEnv("PLANDOCK_WATCH_SECONDS", "3");
+  const writing = stack({
+    app: 'volumes { container_path = "/own" }',
+    script: "echo new > /own/file; sleep 1; exit 3",
+  });
+  expect((await ship(team.plan(writing), "failed")).undone).toBe(true);
+  expect((await snapshots()).map(contentOf)).toEqual(["new"]);
+});
+
 test("a run can keep the volumes of what it replaces, and a revert restores them whatever their lifecycle", async () => {
   const settings = {
     volume: "lifecycle { prevent_destroy = true }",

@@ -102,7 +102,8 @@ test("a first apply has nothing to go back to, and a cancel undoes a later one",
   await team.settled(first);
   const old = appId();
 
-  await watchFor(3);
+  // To leave a failed release in place is not to leave one that was called off.
+  await watchFor(3, true);
   const run = await watched(release("two"));
   await cancelRun(await on("run.cancel", run));
   await expect

@@ -49,12 +49,18 @@ class RunKeeper implements SnapshotKeeper {
 
   async beforeErase(docker: DockerClient, volume: string, context: ApplyContext): Promise<void> {
     const { key } = context;
-    if (this.wanted.scope === "none" || (this.isUndoing && !this.wasRestored(volume))) return;
+    const isAnonymous = /^[0-9a-f]{64}$/.test(volume);
+    if (this.wanted.scope === "none" || (this.isUndoing && !isAnonymous && !this.wasRestored(volume))) return;
     const found = await inspectVolume(docker, volume);
     if (!found || outlivesRemoval(found)) return;
     // Many images ask for an anonymous volume that they never write to.
-    const isAnonymous = /^[0-9a-f]{64}$/.test(volume);
     if (isAnonymous && (await isEmpty(docker, volume))) return;
+    if (this.isUndoing && isAnonymous) {
+      // A full disk must not keep the old container from coming back.
+      const detail = "What the new container wrote to an anonymous volume is erased with it.";
+      const warn = (): void => context.warn({ summary: "No snapshot could be taken", detail });
+      return void (await this.take(docker, volume, key, "erased", context).catch(warn));
+    }
     const id = await this.take(docker, volume, key, "erased", context);
     if (!this.erased.has(key)) this.erased.set(key, id);
   }

@@ -83,7 +83,7 @@ function causeForUndo(applying: Applying, options: WatchOptions): UndoCause | un
   const release = notes.get("release");
   if (!release) return undefined;
   if (options.decision?.() === "undo") return "request";
-  if (options.leavesFailure) return undefined;
+  if (options.leavesFailure && !execution.isStopped) return undefined;
   if (hasErrors(execution.report.diagnostics)) return didHarm(applying) ? "failure" : undefined;
   return execution.isStopped && release.reversals.some(({ key, isFinal }) => !isFinal && notes.get(`touched ${key}`))
     ? "stop"

@@ -1,6 +1,7 @@
 import { apply as applyPlan } from "@/lib/engine/apply/apply";
 import { interrupted } from "@/lib/engine/execution";
 import { decodePlan } from "@/lib/engine/plan/file";
+import { Ledger } from "@/lib/engine/recovery/ledger";
 import { settle as settleJournal } from "@/lib/engine/recovery/settle";
 import type { Decision, WatchOptions } from "@/lib/engine/release/watch";
 import type { Journal } from "@/lib/engine/types";
@@ -61,7 +62,8 @@ export async function settle(
   const environment = keepingSnapshots(evaluation, plan, approved.snapshots);
   const { state, diagnostics, openEntries, undone, isFinished } = await settleJournal(environment, {
     state: plan.priorState,
-    entries: [...evaluation.job.openIntents, ...entries],
+    // An earlier run's notes would pass for this one's, and the plan has taken in its records already.
+    entries: [...Ledger.replaying(new Map(), evaluation.job.openIntents).openEntries(), ...entries],
     isPatient: true,
     journal: journalOf(evaluation),
   });
