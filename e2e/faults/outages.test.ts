@@ -52,7 +52,9 @@ describe.each([
       (call) => call.startsWith("POST /volumes"),
       async (forward) => (await finishLate(), forward()),
     );
-    expect(await subject.apply(text.replaceAll(/\bdata\b/g, "other"))).toMatchObject({ succeeded: true });
+    // The first volume stays: to erase it would take a snapshot, through a container of its own.
+    const next = `${text.replaceAll(/\bdata\b/g, "other")}resource "docker_volume" "data" {}`;
+    expect(await subject.apply(next)).toMatchObject({ succeeded: true });
     expect(subject.proxy.calls.filter((call) => call.startsWith("DELETE /containers"))).toHaveLength(1);
     expect(await subject.recordedIds()).toEqual(engineIds());
   });

@@ -96,7 +96,7 @@ const containers = () =>
   ).split("\n");
 
 test.each([
-  ["CLI", () => cli(`-watch=${WATCH_SECONDS}s`), 0],
+  ["CLI", () => cli({ flags: [`-watch=${WATCH_SECONDS}s`] }), 0],
   ["worker", () => worker({ PLANDOCK_WATCH_SECONDS: String(WATCH_SECONDS) }), 5],
 ])(
   "whatever strikes the %s's release, the host ends wholly old or wholly new, and state matches it",

@@ -64,7 +64,7 @@ function launch(args, options) {
   };
 }
 
-export async function cli(...flags) {
+export async function cli({ flags = [] } = {}) {
   const around = await surroundings();
   const options = { cwd: around.path, env: { HOME: around.path, DOCKER_HOST: around.proxy.host } };
   let running;
