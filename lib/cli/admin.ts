@@ -1,5 +1,4 @@
 import { text } from "node:stream/consumers";
-import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { type Role, roles } from "@/lib/server/access/permissions";
 import { commandLine } from "@/lib/server/audit/audit";
@@ -12,8 +11,6 @@ async function readPassword(): Promise<string> {
 export function addAdminCommands(admin: Command, withData: (command: Command) => Command): void {
   const withAccounts = (usage: string): Command =>
     withData(admin.command(usage)).hook("preAction", async () => {
-      // Optimising Prisma's WebAssembly would take as long as the whole command.
-      setFlagsFromString("--liftoff-only");
       await (await import("@/lib/server/startup")).openData();
     });
 
