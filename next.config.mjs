@@ -2,6 +2,8 @@
 const config = {
   poweredByHeader: false,
   devIndicators: false,
+  // A streamed title can arrive after hydration, and a screen reader is then told of a new page at the next refresh.
+  htmlLimitedBots: /.*/,
   // `serve` makes the registry, and a route reads it.
   serverExternalPackages: ["prom-client"],
   // `npm run check` does this; a user's first start should not wait for it.

@@ -7,7 +7,8 @@ import { inflateRawSync } from "node:zlib";
 import Database from "better-sqlite3";
 import { button, expect } from "./fixtures";
 
-export const alertIn = (scope) => scope.getByRole("alert").filter({ hasText: /./ });
+/** Next has an alert of its own, through which it tells a screen reader the page's title. */
+export const alertIn = (scope) => scope.locator("[role=alert]:not(#__next-route-announcer__)");
 
 export const row = (page, list, text) =>
   page.getByRole("list", { name: list }).getByRole("listitem").filter({ hasText: text });
