@@ -30,3 +30,18 @@ export function pairCache<Item>(): (first: object, second: object, make: () => I
     return remember(store, second, make);
   };
 }
+
+export function sameEntries<T>(
+  a: ReadonlyMap<string, T>,
+  b: ReadonlyMap<string, T>,
+  same: (a: T, b: T) => boolean,
+): boolean {
+  if (a.size !== b.size) return false;
+  // Unlike for-of, this makes no pair for each entry.
+  let isSame = true;
+  a.forEach((item, key) => (isSame &&= b.has(key) && same(item, b.get(key)!)));
+  return isSame;
+}
+
+export const sameItems = <T>(a: readonly T[], b: readonly T[], same: (a: T, b: T) => boolean): boolean =>
+  a.length === b.length && a.every((item, index) => same(item, b[index]));

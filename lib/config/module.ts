@@ -4,7 +4,7 @@ import type { SourceFile, Span } from "@/lib/hcl/source";
 import type { Traversal } from "@/lib/language/traversals";
 import type { TypeConstraint } from "@/lib/language/type-constraint";
 import type { Value } from "@/lib/values/value";
-import type { AddressPattern } from "./addresses/address";
+import type { AddressPattern } from "./addresses/pattern";
 
 // A declaration's `span` is its header, where an error about the whole of it points.
 

@@ -14,8 +14,9 @@ import { openRecord } from "./objects";
 import type { Provider, ProviderFactory } from "./provider";
 import { decodeRecord } from "./records";
 import { blockType, type ResourceSchema } from "./schema/schema";
+import type { Instance, Purpose } from "./walk/purpose";
 import { scopeOf } from "./walk/scope";
-import { type Instance, type Purpose, Walk } from "./walk/walk";
+import { Walk } from "./walk/walk";
 
 /** Turns a value into what an expression may see of it. */
 export type Veil = (value: Value) => Value;

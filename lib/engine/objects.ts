@@ -6,7 +6,7 @@ import { type Connection, type Execution, schemaOf } from "./execution";
 import { forProvider } from "./plan/diff";
 import { decodeRecord, type FlaggedObject, shownId } from "./records";
 import { siteOf } from "./walk/instance";
-import type { Instance } from "./walk/walk";
+import type { Instance } from "./walk/purpose";
 
 // The provider calls that look at an object and change nothing.
 

@@ -3,9 +3,9 @@ import type { Files } from "@/lib/language/files";
 import type { StateRecord } from "@/lib/state/state";
 import type { Json } from "@/lib/values/json";
 import type { Path, Value } from "@/lib/values/value";
-import type { Links, Need } from "./links/links";
+import type { Need, Offer, Upset, Use } from "./links/links";
 import type { ImagePin } from "./plan/changes";
-import type { ReleaseCalls } from "./release/calls";
+import type { Condition } from "./release/condition";
 import type { ProviderSchema } from "./schema/schema";
 
 /** A problem as a provider sees it. The engine turns `path` into a place in the source. */
@@ -159,3 +159,41 @@ export type LegacyAttribute = Readonly<{ replacement: string; read(resource: Val
 
 /** Makes a new, unconfigured provider for a source such as `kreuzwerker/docker`, or throws a ProviderError that says why not. */
 export type ProviderFactory = (source: string) => Promise<Provider>;
+
+export type Links = Readonly<{
+  /** Neither list has what is not yet known. */
+  offers(type: string, object: Value): readonly Offer[];
+  uses(type: string, object: Value): readonly Use[];
+  /** For an object that this run has read: what has happened to the thing that it uses, since it began to use it. */
+  pastUpset(type: string, object: Value, use: Use, context: CallContext): Promise<Upset | undefined>;
+  /** During an apply: the ids of the users that a delete of this object would now cut off or remove, before their own steps. */
+  evicts?(type: string, object: Value): Promise<readonly string[]>;
+}>;
+
+/**
+ * How an apply gets rid of an object. "first" deletes it where Terraform would. "aside" sets it aside there, and "swap"
+ * only once its successor is ready to start. Those two, and "last", are deleted in Finish.
+ */
+export type Retirement = "first" | "aside" | "swap" | "last";
+
+/** What a provider does so that an apply can be watched and undone. A plugin has none of it, so undo leaves its objects alone. */
+export type ReleaseCalls = Readonly<{
+  /** `created` are the objects of the same type that the apply makes. */
+  retires(type: string, prior: Value, created: readonly Value[]): Exclude<Retirement, "swap">;
+  /** Whether the object is meant to keep running. Only such objects are watched. */
+  serves(type: string, object: Value): boolean;
+  /** Whether undo leaves every change to such an object as it is. */
+  isFinal(type: string): boolean;
+  /** Stops the object and frees its name, but keeps it whole. */
+  setAside(type: string, object: Stored, context: ApplyContext): Promise<void>;
+  /** Undefined for a type of object that does not run. */
+  look(type: string, object: Stored, context: CallContext): Promise<Condition | undefined>;
+  /** What a failing object has printed. */
+  evidence(type: string, object: Stored, context: CallContext): Promise<string | undefined>;
+  /** Why undo must not delete this new object, if it must not. */
+  whyKept(type: string, object: Stored, context: CallContext): Promise<string | undefined>;
+  /** Tells, before an undo's first step, of an object that it will restore. */
+  expectRestore?(type: string, object: Value): void;
+  /** Makes the object what its record says, whatever was done to it, or answers false if it is gone. */
+  restore(type: string, object: Stored, shouldRun: boolean, context: ApplyContext): Promise<boolean>;
+}>;

@@ -16,7 +16,8 @@ import { inheritConcealed, withAdoptionFlags, withSchemaFlags } from "./schema/f
 import { blockType } from "./schema/schema";
 import { decodeBody } from "./walk/decode";
 import { outputValue } from "./walk/outputs";
-import { type Instance, Walk } from "./walk/walk";
+import type { Instance } from "./walk/purpose";
+import { Walk } from "./walk/walk";
 
 export const lacksConcealment = ({ records }: State): boolean =>
   [...records.values()].some(({ concealedPaths }) => !concealedPaths);

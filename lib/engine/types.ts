@@ -1,9 +1,9 @@
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import type { CheckResult, State } from "@/lib/state/state";
 import type { Path, Value } from "@/lib/values/value";
-import type { Condition } from "./release/calls";
-import type { Wellness } from "./release/wellness";
 import type { OutputChange, ResourceChange } from "./plan/changes";
+import type { Condition } from "./release/condition";
+import type { Wellness } from "./release/wellness";
 
 export type PlanOptions = Readonly<{
   mode: "normal" | "destroy" | "refresh-only";

@@ -13,7 +13,8 @@ import { attributePath, checkSchemaPath, placedReferences } from "./schema/attri
 import { blockType, isReadOnly, own } from "./schema/schema";
 import { evaluateConfig, withSelf } from "./walk/instance";
 import { legacyAttributes, noteLegacyUse, withLegacyAttributes } from "./walk/legacy";
-import { type Instance, Walk } from "./walk/walk";
+import type { Instance } from "./walk/purpose";
+import { Walk } from "./walk/walk";
 
 /** Each resource as validation saw it, for checking the references to it. */
 type Seen = Map<GraphNode, Instance>;

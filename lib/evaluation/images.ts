@@ -8,7 +8,7 @@ import { IMAGE_PATHS } from "@/lib/review/images/needs";
 import { isConcealed } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { fromHost } from "./hosts";
-import type { OpenRecord } from "./state";
+import type { OpenRecord } from "./records";
 
 /** A secret name is not stored in the clear. An image that is built is not a tag's to change. */
 function tagOf({ record: { address }, value }: OpenRecord): string | undefined {

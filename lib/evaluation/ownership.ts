@@ -3,7 +3,8 @@ import type { Registrar } from "@/lib/jobs/hosts";
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { unlessDockerFails } from "@/lib/providers/docker/ownership/claims";
-import type { Holders, Register } from "@/lib/providers/docker/ownership/whose";
+import { withoutStrangersNames } from "@/lib/providers/docker/ownership/messages";
+import type { Holders, Register } from "@/lib/providers/docker/ownership/register";
 
 /** Undefined if the engine does not answer. Machines cloned from one image share Docker's id, but not their name. */
 export async function engineId(endpoint: DockerEndpoint): Promise<string | undefined> {
@@ -34,6 +35,7 @@ export function withRegister(registrar: Registrar, hostId: string, endpoint: Doc
     },
     claim: (key, evicts = false) => ready().then(() => registrar.claim(hostId, key, evicts)),
     share: (key, lasts = false) => ready().then(() => registrar.share(hostId, key, lasts)),
+    censor: (message) => withoutStrangersNames(new DockerClient({ ...endpoint, register }), message),
   };
   return { ...endpoint, register };
 }

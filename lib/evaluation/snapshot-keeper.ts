@@ -5,9 +5,10 @@ import { type ApplyContext, ProviderError } from "@/lib/engine/provider";
 import type { Plan } from "@/lib/engine/types";
 import type { UsableHost } from "@/lib/jobs/hosts";
 import type { RunSnapshots, SnapshotReason, SnapshotRecorder } from "@/lib/jobs/snapshots";
-import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { inspectVolume, isEmpty, outlivesRemoval } from "@/lib/providers/docker/volume/contents";
-import { causeOf, type SnapshotKeeper, takeSnapshot } from "@/lib/providers/docker/volume/snapshots";
+import type { SnapshotKeeper } from "@/lib/providers/docker/volume/keeper";
+import { causeOf, takeSnapshot } from "@/lib/providers/docker/volume/snapshots";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { creates, deletes, textAt } from "@/lib/review/findings/detector";
 import { mountsOf } from "@/lib/review/findings/mounts";
@@ -28,7 +29,7 @@ function volumesOfReplaced({ changes }: Plan): ResourceChange[] {
 }
 
 /** Decides which snapshots one apply takes, and which it restores. */
-class RunKeeper implements SnapshotKeeper {
+class RunKeeper {
   /** An undo erases only what the run made, and makes again what the run erased. */
   isUndoing = false;
   private readonly changes: ReadonlyMap<string, ResourceChange>;
@@ -47,7 +48,16 @@ class RunKeeper implements SnapshotKeeper {
     this.erased = new Map(wanted.taken.toReversed().map(({ address, snapshotId }) => [address, snapshotId]));
   }
 
-  async beforeErase(docker: DockerClient, volume: string, context: ApplyContext): Promise<void> {
+  on(docker: DockerClient): SnapshotKeeper {
+    return {
+      beforeErase: (volume, context) => this.beforeErase(docker, volume, context),
+      beforeStart: (context) => this.beforeStart(docker, context),
+      sourceFor: (key) => this.sourceFor(key),
+      wasRestored: (volume) => this.wasRestored(volume),
+    };
+  }
+
+  private async beforeErase(docker: DockerClient, volume: string, context: ApplyContext): Promise<void> {
     const { key } = context;
     const isAnonymous = /^[0-9a-f]{64}$/.test(volume);
     if (this.wanted.scope === "none" || (this.isUndoing && !isAnonymous && !this.wasRestored(volume))) return;
@@ -66,7 +76,7 @@ class RunKeeper implements SnapshotKeeper {
   }
 
   /** Any new container that mounts such a volume waits for its snapshot: it may be the job that migrates the data. */
-  async beforeStart(docker: DockerClient, context: ApplyContext): Promise<void> {
+  private async beforeStart(docker: DockerClient, context: ApplyContext): Promise<void> {
     const container = this.changes.get(context.key);
     if (this.isUndoing || !container) return;
     for (const volume of this.ofReplaced.filter((one) => mounts(container, one))) {
@@ -75,12 +85,12 @@ class RunKeeper implements SnapshotKeeper {
     }
   }
 
-  sourceFor(key: string): string | undefined {
+  private sourceFor(key: string): string | undefined {
     if (this.isUndoing) return this.erased.get(key);
     return this.wanted.restores.find(({ address }) => address === key)?.snapshotId;
   }
 
-  wasRestored(volume: string): boolean {
+  private wasRestored(volume: string): boolean {
     return this.wanted.restores.some(({ address }) => textAt(this.changes.get(address)!.after, "name") === volume);
   }
 
@@ -108,7 +118,10 @@ class RunKeeper implements SnapshotKeeper {
 export function keepingSnapshots(evaluation: Evaluation, plan: Plan, wanted: RunSnapshots): Environment {
   const { hosts } = evaluation.job;
   const snapshots = new RunKeeper(plan, wanted, hosts, evaluation.link.reporter);
-  const environment = evaluation.environment((...call) => ({ ...registeredHostsOnly(hosts)(...call), snapshots }));
+  const environment = evaluation.environment((...call) => {
+    const endpoint = registeredHostsOnly(hosts)(...call);
+    return { ...endpoint, snapshots: snapshots.on(new DockerClient(endpoint)) };
+  });
   return {
     ...environment,
     onEvent(event) {

@@ -1,25 +1,19 @@
 import { formatAddress } from "@/lib/config/addresses/address";
 import type { Environment } from "@/lib/engine/environment";
-import { recordValue, type Snapshot } from "@/lib/engine/inspect";
+import type { Snapshot } from "@/lib/engine/inspect";
 import { lacksConcealment, reconceal } from "@/lib/engine/reconceal";
 import type { Plan } from "@/lib/engine/types";
 import { decodeState, type EncodedState, type NewState } from "@/lib/jobs/state";
 import { storedIdOf, viewResource } from "@/lib/review/resources";
 import { encodeRecord } from "@/lib/state/encoding";
-import { recordKey, type State, type StateRecord } from "@/lib/state/state";
+import { recordKey, type State } from "@/lib/state/state";
 import { encodeValue } from "@/lib/values/encoding";
 import { stringifyJson } from "@/lib/values/json";
-import { object, type Value } from "@/lib/values/value";
+import { object } from "@/lib/values/value";
 import type { Evaluation } from "./evaluation";
 import { taggedImages } from "./images";
+import { type OpenRecord, openRecords } from "./records";
 import { resolve, variableInputs } from "./variables";
-
-export type OpenRecord = Readonly<{ record: StateRecord; value: Value }>;
-
-export const openRecords = ({ providers }: Environment, state: State): Promise<OpenRecord[]> =>
-  Promise.all(
-    Array.from(state.records.values(), async (record) => ({ record, value: await recordValue(providers, record) })),
-  );
 
 /** The same state, unless a record of `origin` does not say what is concealed in it. */
 export async function withConcealment(

@@ -1,5 +1,5 @@
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
-import type { Holders } from "@/lib/providers/docker/ownership/whose";
+import type { Holders } from "@/lib/providers/docker/ownership/register";
 
 /** `names` are what a provider block's `host` may say to mean it. */
 export type UsableHost = Readonly<{

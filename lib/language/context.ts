@@ -2,8 +2,8 @@ import { type Diagnostic, error } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import { isConcealed } from "@/lib/values/flags";
 import type { Type } from "@/lib/values/type";
-import { type Flags, type Value, unknown } from "@/lib/values/value";
-import type { Scope } from "./evaluate";
+import { type Flags, unknown, type Value } from "@/lib/values/value";
+import type { Scope } from "./scope";
 
 /** The working state of one evaluation. */
 export type Context = Readonly<{

@@ -1,6 +1,6 @@
-import { isKnown, sameType, sameValue } from "@/lib/values/compare";
+import { isKnown, sameValue } from "@/lib/values/compare";
 import { children } from "@/lib/values/parts";
-import { hasDynamic, innerTypes, type Type } from "@/lib/values/type";
+import { hasDynamic, innerTypes, sameType, type Type } from "@/lib/values/type";
 import type { Value } from "@/lib/values/value";
 import { bounds, isNotNull } from "./unknowns";
 

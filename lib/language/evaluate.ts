@@ -1,32 +1,24 @@
 import { groupBy } from "@/lib/collections/maps";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import { type Diagnostic, DiagnosticError, fail } from "@/lib/hcl/diagnostic";
-import { LimitError, checkLimit } from "@/lib/hcl/limits";
+import { checkLimit, LimitError } from "@/lib/hcl/limits";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";
 import { joinFlags, withFlags } from "@/lib/values/flags";
 import { parseNumber } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
-import { type Flags, type Value, bool, nullOf, number, object, string, tuple, unknown } from "@/lib/values/value";
-import { SPLAT_ITEM, attribute, index, splat } from "./access";
+import { bool, type Flags, nullOf, number, object, string, tuple, unknown, type Value } from "@/lib/values/value";
+import { attribute, index, splat, SPLAT_ITEM } from "./access";
 import { call } from "./call";
 import { type Context, report } from "./context";
-import { type Files, memoryFiles } from "./files";
+import { memoryFiles } from "./files";
 import { loop } from "./loops";
 import { binary, conditional, unary } from "./operators";
+import type { Scope } from "./scope";
 import { checkSize } from "./size";
 import { asTraversal } from "./traversals";
 import { startingWith } from "./unknowns";
-
-export type Scope = Readonly<{
-  variables: ReadonlyMap<string, Value>;
-  files: Files;
-  /** Functions whose result differs from call to call are unknown before apply. */
-  phase: "validate" | "plan" | "apply";
-  planTime: string;
-  constant?: boolean;
-}>;
 
 /** Throws a DiagnosticError. */
 export function evaluate(expression: Expression, scope: Scope): Value {

@@ -1,8 +1,8 @@
 import { graphemes } from "@/lib/hcl/graphemes";
-import { isKnown, sameType } from "@/lib/values/compare";
+import { isKnown } from "@/lib/values/compare";
 import { toJsNumber } from "@/lib/values/number";
 import { children } from "@/lib/values/parts";
-import { t, type Type } from "@/lib/values/type";
+import { sameType, t, type Type } from "@/lib/values/type";
 import { type Facts, list, number, object, tuple, unknown, type Value } from "@/lib/values/value";
 
 // What is known of an unknown decides some conditions at plan time, such as `"web-${id}" != ""`.

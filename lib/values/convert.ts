@@ -1,10 +1,11 @@
-import { isKnown, sameType } from "./compare";
+import { isKnown } from "./compare";
 import { typeName } from "./describe";
 import { deepFlags, isConcealed, withFlags, withoutFlags } from "./flags";
 import { formatNumber, parseNumber } from "./number";
 import { children } from "./parts";
+import { set } from "./set";
 import { quote } from "./text";
-import { type CollectionType, hasDynamic, innerTypes, type ObjectType, t, type Type } from "./type";
+import { type CollectionType, hasDynamic, innerTypes, type ObjectType, sameType, t, type Type } from "./type";
 import { commonElement, convertible, unify } from "./unify";
 import {
   bool,
@@ -15,7 +16,6 @@ import {
   number,
   object,
   type Path,
-  set,
   string,
   tuple,
   unknown,

@@ -1,20 +1,8 @@
 import { withDeclaredFlags, withFlags } from "./flags";
-import { type Json, type JsonObject, isJsonArray, isJsonObject, typeFromJson, typeToJson } from "./json";
+import { isJsonArray, isJsonObject, type Json, type JsonObject, typeFromJson, typeToJson } from "./json";
 import { formatNumber, parseNumber } from "./number";
-import {
-  type Mapping,
-  type Value,
-  bool,
-  list,
-  map,
-  nullOf,
-  number,
-  object,
-  set,
-  string,
-  tuple,
-  unknown,
-} from "./value";
+import { set } from "./set";
+import { bool, list, map, type Mapping, nullOf, number, object, string, tuple, unknown, type Value } from "./value";
 
 const FLAGS = ["concealed", "ephemeral", "sensitive"] as const;
 

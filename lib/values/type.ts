@@ -1,3 +1,5 @@
+import { sameEntries, sameItems } from "@/lib/collections/maps";
+
 export type PrimitiveType = Readonly<{ kind: "string" | "number" | "bool" }>;
 /** `any` in a constraint; in a value, a type that is not yet known. */
 export type DynamicType = Readonly<{ kind: "dynamic" }>;
@@ -36,3 +38,12 @@ export function innerTypes(type: Type): readonly Type[] {
 }
 
 export const hasDynamic = (type: Type): boolean => type.kind === "dynamic" || innerTypes(type).some(hasDynamic);
+
+/** Which attributes are optional does not count. */
+export function sameType(a: Type, b: Type): boolean {
+  if (a === b) return true;
+  if (a.kind !== b.kind) return false;
+  if ("element" in a && "element" in b) return sameType(a.element, b.element);
+  if (a.kind === "tuple" && b.kind === "tuple") return sameItems(a.elements, b.elements, sameType);
+  return a.kind !== "object" || b.kind !== "object" || sameEntries(a.attributes, b.attributes, sameType);
+}

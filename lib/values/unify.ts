@@ -1,5 +1,4 @@
-import { sameType } from "./compare";
-import { type Type, innerTypes, isPrimitive, t } from "./type";
+import { innerTypes, isPrimitive, sameType, t, type Type } from "./type";
 
 /** Whether some value of one type can be converted to the other. */
 export function convertible(from: Type, to: Type): boolean {

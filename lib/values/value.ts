@@ -1,8 +1,6 @@
-import { sameType } from "./compare";
 import { type Num, parseNumber } from "./number";
-import { inSetOrder } from "./set-order";
 import { compareStrings, normalize } from "./text";
-import { type ObjectType, t, type Type } from "./type";
+import { type ObjectType, sameType, t, type Type } from "./type";
 
 /**
  * Flags cover the value that bears them and everything inside it. `sensitive` and `ephemeral` are Terraform's, and
@@ -51,12 +49,6 @@ export const list = (element: Type, items: readonly Value[]): Sequence => ({
   kind: "list",
   type: t.list(element),
   items,
-});
-
-export const set = (element: Type, items: readonly Value[]): Sequence => ({
-  kind: "set",
-  type: t.set(element),
-  items: inSetOrder(items),
 });
 
 export const tuple = (items: readonly Value[]): Sequence => ({

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { valueOf } from "@/lib/language/testing";
-import { sameType, sameValue } from "./compare";
+import { sameValue } from "./compare";
 import { convert } from "./convert";
 import { showValue, typeExpression } from "./describe";
 import { decodeValue, encodeValue } from "./encoding";
@@ -18,8 +18,9 @@ import {
 import { fromJson, parseJson, stringifyJson, toJson, typeFromJson, typeToJson } from "./json";
 import { formatNumber, fromDouble, parseNumber, toJsNumber } from "./number";
 import { valueAt } from "./path";
-import { t } from "./type";
-import { bool, list, map, nullOf, number, object, set, string, tuple, unknown } from "./value";
+import { set } from "./set";
+import { sameType, t } from "./type";
+import { bool, list, map, nullOf, number, object, string, tuple, unknown } from "./value";
 
 const settings = { seed: 4, numRuns: 300 };
 const keys = fc.constantFrom("a", "b", "10", "9", "__proto__", "constructor", "я");

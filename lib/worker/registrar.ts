@@ -1,5 +1,5 @@
 import type { Registrar } from "@/lib/jobs/hosts";
-import type { Holders } from "@/lib/providers/docker/ownership/whose";
+import type { Holders } from "@/lib/providers/docker/ownership/register";
 import { db, type Transaction } from "@/lib/server/database/client";
 import { readEndpoint } from "@/lib/server/hosts/connections";
 import { claim, findHolders, type Holder } from "@/lib/server/ownership/holders";

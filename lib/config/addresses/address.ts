@@ -2,9 +2,8 @@ import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { parseExpression } from "@/lib/hcl/parser";
 import { asTraversal } from "@/lib/language/traversals";
 import { compareStrings } from "@/lib/values/text";
-import { endsInModule, formatKey, patternOf } from "./pattern";
+import { type AddressPattern, endsInModule, formatKey, type InstanceKey, patternOf } from "./pattern";
 
-export type InstanceKey = number | string | undefined;
 export type ModuleStep = Readonly<{ name: string; key: InstanceKey }>;
 export type InstanceAddress = Readonly<{
   module: readonly ModuleStep[];
@@ -13,9 +12,6 @@ export type InstanceAddress = Readonly<{
   name: string;
   key: InstanceKey;
 }>;
-
-/** An address, or the start of one, as steps named `module.db`, `docker_image.web` or `data.docker_network.back`. */
-export type AddressPattern = readonly Readonly<{ name: string; key: InstanceKey }>[];
 
 export const resourceName = ({ mode, type, name }: Pick<InstanceAddress, "mode" | "type" | "name">): string =>
   `${mode === "data" ? "data." : ""}${type}.${name}`;

@@ -1,7 +1,6 @@
 import { fail } from "@/lib/hcl/diagnostic";
 import type { Step, Traversal } from "@/lib/language/traversals";
 import type { Path } from "@/lib/values/value";
-import type { AddressPattern, InstanceKey } from "./address";
 
 export const stepKey = (step: Step): string | number => (step.kind === "attribute" ? step.name : step.key);
 export const keysOf = ({ root, steps }: Traversal): Path => [root, ...steps.map(stepKey)];
@@ -51,3 +50,8 @@ export function patternOf({ root, steps, span }: Traversal): AddressPattern {
   }
   return pattern;
 }
+
+export type InstanceKey = number | string | undefined;
+
+/** An address, or the start of one, as steps named `module.db`, `docker_image.web` or `data.docker_network.back`. */
+export type AddressPattern = readonly Readonly<{ name: string; key: InstanceKey }>[];

@@ -1,5 +1,4 @@
-import type { AddressPattern } from "@/lib/config/addresses/address";
-import { endsInModule, formatPattern, patternOf } from "@/lib/config/addresses/pattern";
+import { type AddressPattern, endsInModule, formatPattern, patternOf } from "@/lib/config/addresses/pattern";
 import type { Import, Move, Removal } from "@/lib/config/module";
 import type { Report } from "@/lib/config/report";
 import type { Attribute, Block, Expression } from "@/lib/hcl/ast";

@@ -1,8 +1,8 @@
 import type { GraphNode } from "@/lib/config/graph/nodes";
 import type { Execution } from "@/lib/engine/execution";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
+import type { Retirement } from "@/lib/engine/provider";
 import type { Intent, Ledger } from "@/lib/engine/recovery/ledger";
-import type { Retirement } from "@/lib/engine/release/calls";
 import type { ReleaseNotes } from "@/lib/engine/release/notes";
 import type { Walk } from "@/lib/engine/walk/walk";
 import { recordKey, type StateRecord } from "@/lib/state/state";

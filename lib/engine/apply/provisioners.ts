@@ -4,7 +4,7 @@ import type { BlockSchema } from "@/lib/engine/schema/schema";
 import type { Step } from "@/lib/engine/types";
 import { decodeBody } from "@/lib/engine/walk/decode";
 import { fail } from "@/lib/hcl/diagnostic";
-import type { Scope } from "@/lib/language/evaluate";
+import type { Scope } from "@/lib/language/scope";
 import { deepFlags } from "@/lib/values/flags";
 import { toJson } from "@/lib/values/json";
 import { t } from "@/lib/values/type";

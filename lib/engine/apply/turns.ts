@@ -1,6 +1,6 @@
 import { skipped } from "@/lib/engine/execution";
 import type { Stage } from "@/lib/engine/types";
-import type { Purpose } from "@/lib/engine/walk/walk";
+import type { Purpose } from "@/lib/engine/walk/purpose";
 import type { Value } from "@/lib/values/value";
 
 type Visit = Purpose["visitInstance"];

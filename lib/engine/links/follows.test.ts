@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { boxBlock, failing, Project } from "@/lib/engine/testing";
 import { toJson } from "@/lib/values/json";
+import { set } from "@/lib/values/set";
 import { t } from "@/lib/values/type";
-import { object, set } from "@/lib/values/value";
+import { object } from "@/lib/values/value";
 
 const known = (value) => (value.kind === "string" ? [value.value] : []);
 

@@ -1,8 +1,5 @@
-import type { CallContext } from "@/lib/engine/provider";
-import type { Value } from "@/lib/values/value";
-
 // A configuration shows only values, so a name that stays the same hides a replacement. A provider that knows which of
-// its objects use which says so here, and the engine plans and orders by that as well as by references.
+// its objects use which says so in its `links`, and the engine plans and orders by that as well as by references.
 
 /** What can happen to an object that others use. To them, one that is made again has been replaced. */
 export type Upset = "replaced" | "restarted";
@@ -33,14 +30,4 @@ export type Use = Readonly<{
   isOptional?: boolean;
   /** The user holds it until the user is deleted, even if an update drops it. */
   isLasting?: boolean;
-}>;
-
-export type Links = Readonly<{
-  /** Neither list has what is not yet known. */
-  offers(type: string, object: Value): readonly Offer[];
-  uses(type: string, object: Value): readonly Use[];
-  /** For an object that this run has read: what has happened to the thing that it uses, since it began to use it. */
-  pastUpset(type: string, object: Value, use: Use, context: CallContext): Promise<Upset | undefined>;
-  /** During an apply: the ids of the users that a delete of this object would now cut off or remove, before their own steps. */
-  evicts?(type: string, object: Value): Promise<readonly string[]>;
 }>;

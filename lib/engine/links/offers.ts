@@ -1,7 +1,8 @@
 import { append } from "@/lib/collections/maps";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
+import type { Links } from "@/lib/engine/provider";
 import type { Value } from "@/lib/values/value";
-import type { Links, Offer, Use } from "./links";
+import type { Offer, Use } from "./links";
 
 export type Offered = Offer & Readonly<{ change: ResourceChange }>;
 

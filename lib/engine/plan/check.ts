@@ -1,7 +1,7 @@
 import { awaitedTypes } from "@/lib/engine/awaited";
 import type { FlaggedObject } from "@/lib/engine/records";
 import { siteOf } from "@/lib/engine/walk/instance";
-import type { Instance } from "@/lib/engine/walk/walk";
+import type { Instance } from "@/lib/engine/walk/purpose";
 import { withoutFlags } from "@/lib/values/flags";
 import { type Diff, forProvider } from "./diff";
 import type { Planning } from "./planning";

@@ -4,7 +4,7 @@ import type { Stored } from "@/lib/engine/provider";
 import type { FlaggedObject } from "@/lib/engine/records";
 import { isWriteOnly } from "@/lib/engine/schema/schema";
 import { siteOf } from "@/lib/engine/walk/instance";
-import type { Instance } from "@/lib/engine/walk/walk";
+import type { Instance } from "@/lib/engine/walk/purpose";
 import { keepConcealed } from "@/lib/secrets/spread";
 import { sameValue } from "@/lib/values/compare";
 import { sensitivePaths, withoutFlags } from "@/lib/values/flags";

@@ -1,14 +1,13 @@
 import { inDependencyOrder } from "@/lib/collections/graphs";
 import { groupBy } from "@/lib/collections/maps";
 import {
-  type AddressPattern,
   blockAddress,
   formatAddress,
   fromPattern,
   type InstanceAddress,
   toPattern,
 } from "@/lib/config/addresses/address";
-import { formatPattern } from "@/lib/config/addresses/pattern";
+import { type AddressPattern, formatPattern } from "@/lib/config/addresses/pattern";
 import type { Graph } from "@/lib/config/graph/nodes";
 import type { Configuration, ModuleTree } from "@/lib/config/module";
 import type { Report } from "@/lib/config/report";

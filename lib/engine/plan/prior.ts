@@ -5,7 +5,7 @@ import { openRecord, readObject } from "@/lib/engine/objects";
 import { type FlaggedObject, objectFields, revise, shownId } from "@/lib/engine/records";
 import { withAdoptionFlags, withSchemaFlags } from "@/lib/engine/schema/flags";
 import { siteOf } from "@/lib/engine/walk/instance";
-import type { Instance } from "@/lib/engine/walk/walk";
+import type { Instance } from "@/lib/engine/walk/purpose";
 import { fail } from "@/lib/hcl/diagnostic";
 import { concealEchoes } from "@/lib/secrets/spread";
 import { recordKey, type StateRecord } from "@/lib/state/state";

@@ -1,7 +1,7 @@
 import { blockAddress, modulePrefix } from "@/lib/config/addresses/address";
 import type { GraphNode } from "@/lib/config/graph/nodes";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
-import type { Instance } from "@/lib/engine/walk/walk";
+import type { Instance } from "@/lib/engine/walk/purpose";
 import { checkLimit } from "@/lib/hcl/limits";
 import type { State } from "@/lib/state/state";
 import type { Action } from "./changes";

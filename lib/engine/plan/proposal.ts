@@ -13,8 +13,9 @@ import { sameValue } from "@/lib/values/compare";
 import { withFlags } from "@/lib/values/flags";
 import { children, mapChildren } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
+import { set } from "@/lib/values/set";
 import type { Type } from "@/lib/values/type";
-import { map, nullOf, objectLike, set, tuple, unknown, type Value } from "@/lib/values/value";
+import { map, nullOf, objectLike, tuple, unknown, type Value } from "@/lib/values/value";
 
 // What the provider is asked to plan: pure functions of a schema, the prior object and the configuration.
 

@@ -7,7 +7,7 @@ import { flagFields, type FlaggedObject } from "@/lib/engine/records";
 import { blockType } from "@/lib/engine/schema/schema";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { checkPostconditions, checkPreconditions, configuredNames, evaluateConfig } from "@/lib/engine/walk/instance";
-import type { Instance } from "@/lib/engine/walk/walk";
+import type { Instance } from "@/lib/engine/walk/purpose";
 import type { Expression } from "@/lib/hcl/ast";
 import { fail } from "@/lib/hcl/diagnostic";
 import { sameValue } from "@/lib/values/compare";

@@ -1,5 +1,6 @@
 import { dependantsOf, reachable } from "@/lib/collections/graphs";
-import { type AddressPattern, covers, type InstanceAddress, parsePattern } from "@/lib/config/addresses/address";
+import { covers, type InstanceAddress, parsePattern } from "@/lib/config/addresses/address";
+import type { AddressPattern } from "@/lib/config/addresses/pattern";
 import { needsOf } from "@/lib/config/graph/graph";
 import type { Graph, GraphNode } from "@/lib/config/graph/nodes";
 import type { PlanOptions } from "@/lib/engine/types";

@@ -1,10 +1,9 @@
 import type { Connection, Execution } from "@/lib/engine/execution";
 import { openRecord } from "@/lib/engine/objects";
 import { forProvider } from "@/lib/engine/plan/diff";
-import type { CallContext, Stored } from "@/lib/engine/provider";
+import type { CallContext, ReleaseCalls, Stored } from "@/lib/engine/provider";
 import type { FlaggedObject } from "@/lib/engine/records";
 import { recordKey, type StateRecord } from "@/lib/state/state";
-import type { ReleaseCalls } from "./calls";
 
 /** An object on record, with the provider that reaches it. */
 export type Held = Readonly<{ record: StateRecord; connection: Connection; object: FlaggedObject }>;

@@ -2,10 +2,9 @@ import { reachable } from "@/lib/collections/graphs";
 import { append, groupBy } from "@/lib/collections/maps";
 import { creates, deletes, Offers } from "@/lib/engine/links/offers";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
-import type { Provider } from "@/lib/engine/provider";
+import type { Provider, Retirement } from "@/lib/engine/provider";
 import type { Plan } from "@/lib/engine/types";
 import { recordKey } from "@/lib/state/state";
-import type { Retirement } from "./calls";
 
 export type RetirementInput = Readonly<{
   plan: Pick<Plan, "changes" | "order">;

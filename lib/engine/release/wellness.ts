@@ -1,4 +1,4 @@
-import type { Condition } from "./calls";
+import type { Condition } from "./condition";
 
 /** What the looks at one object add up to. Times are in milliseconds since the watch began. */
 export type Wellness = Readonly<{

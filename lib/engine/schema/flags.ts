@@ -4,7 +4,7 @@ import { sameValue } from "@/lib/values/compare";
 import { conceal, containsConcealed, containsSensitive, markAt, sensitive, withFlags } from "@/lib/values/flags";
 import { mapChildren, someValue, stepsInto } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
-import { sortText } from "@/lib/values/set-order";
+import { sortText } from "@/lib/values/set";
 import type { Path, Value } from "@/lib/values/value";
 import { type AttributeSchema, type BlockSchema, innerSchema, mapBlocks, own } from "./schema";
 

@@ -1,8 +1,9 @@
 import type { PathPattern } from "@/lib/values/flags";
 import { mapChildren } from "@/lib/values/parts";
+import { set } from "@/lib/values/set";
 import { compareStrings } from "@/lib/values/text";
 import { hasDynamic, type ObjectType, t, type Type } from "@/lib/values/type";
-import { list, map, nullOf, object, type Path, set, tuple, type Value } from "@/lib/values/value";
+import { list, map, nullOf, object, type Path, tuple, type Value } from "@/lib/values/value";
 
 export type AttributeSchema = Readonly<{
   type: Type;

@@ -13,10 +13,12 @@ import { writtenSchema, writtenType } from "@/lib/engine/schema/written-schema";
 import type { Attribute, Block, Body } from "@/lib/hcl/ast";
 import { fail } from "@/lib/hcl/diagnostic";
 import { didYouMean } from "@/lib/hcl/suggest";
-import { evaluate, type Scope } from "@/lib/language/evaluate";
+import { evaluate } from "@/lib/language/evaluate";
+import type { Scope } from "@/lib/language/scope";
 import { ConversionError, convert } from "@/lib/values/convert";
 import { containsSensitive, deepFlags, ownFlags, quoteUnlessConcealed, withFlags } from "@/lib/values/flags";
 import { children } from "@/lib/values/parts";
+import { set } from "@/lib/values/set";
 import { t, type Type } from "@/lib/values/type";
 import {
   type Flags,
@@ -26,7 +28,6 @@ import {
   number,
   object,
   objectLike,
-  set,
   string,
   tuple,
   unknown,

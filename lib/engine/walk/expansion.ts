@@ -1,9 +1,10 @@
-import type { InstanceKey } from "@/lib/config/addresses/address";
+import type { InstanceKey } from "@/lib/config/addresses/pattern";
 import type { Repetition } from "@/lib/config/module";
 import { fail } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
 import type { Span } from "@/lib/hcl/source";
-import { evaluate, type Scope } from "@/lib/language/evaluate";
+import { evaluate } from "@/lib/language/evaluate";
+import type { Scope } from "@/lib/language/scope";
 import { isKnown } from "@/lib/values/compare";
 import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";

@@ -2,14 +2,15 @@ import type { CallSite, Connection, Execution } from "@/lib/engine/execution";
 import type { Problem } from "@/lib/engine/provider";
 import { type BlockSchema, innerSchema, isReadOnly, own } from "@/lib/engine/schema/schema";
 import { DiagnosticError, hasErrors } from "@/lib/hcl/diagnostic";
-import type { Scope } from "@/lib/language/evaluate";
+import type { Scope } from "@/lib/language/scope";
 import { deepFlags, withoutFlags } from "@/lib/values/flags";
 import { children } from "@/lib/values/parts";
 import type { Path, Value } from "@/lib/values/value";
 import { decodeBody } from "./decode";
 import { withLegacyAttributes } from "./legacy";
+import type { Instance } from "./purpose";
 import { bind } from "./scope";
-import type { Instance, Walk } from "./walk";
+import type { Walk } from "./walk";
 
 export const siteOf = ({ key, node, schema }: Instance, ...values: Value[]): CallSite => ({
   key,

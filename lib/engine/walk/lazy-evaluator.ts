@@ -1,13 +1,13 @@
 import { remember } from "@/lib/collections/maps";
-import type { InstanceAddress, InstanceKey, ModuleStep } from "@/lib/config/addresses/address";
-import { formatKey } from "@/lib/config/addresses/pattern";
+import type { InstanceAddress, ModuleStep } from "@/lib/config/addresses/address";
+import { formatKey, type InstanceKey } from "@/lib/config/addresses/pattern";
 import { referenceGraph } from "@/lib/config/graph/graph";
 import type { Graph, GraphNode } from "@/lib/config/graph/nodes";
 import type { Reference } from "@/lib/config/graph/references";
 import type { ModuleTree, Repetition } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
 import { unlessInvalid } from "@/lib/hcl/diagnostic";
-import type { Scope } from "@/lib/language/evaluate";
+import type { Scope } from "@/lib/language/scope";
 import { unknown, type Value } from "@/lib/values/value";
 import { expand, gather, type Repeat } from "./expansion";
 import { baseScope, bind, instantiate, type ModuleInstance, scopeOf } from "./scope";

@@ -5,7 +5,7 @@ import { own } from "@/lib/engine/schema/schema";
 import type { Span } from "@/lib/hcl/source";
 import { withFlags } from "@/lib/values/flags";
 import { object, unknown, type Value } from "@/lib/values/value";
-import type { Instance } from "./walk";
+import type { Instance } from "./purpose";
 
 /** Entries that answer for more names than they list, so that the extra ones reach no plan and no state. */
 class OpenEntries extends Map<string, Value> {

@@ -1,10 +1,15 @@
 // A walk's visit to a variable, a local, an output or a check: the value, and the conditions that go with it.
 import type { NodeOf } from "@/lib/config/graph/nodes";
+import type { Execution } from "@/lib/engine/execution";
 import { withFlags } from "@/lib/values/flags";
 import { unknown } from "@/lib/values/value";
+import type { Conditions } from "./conditions";
+import type { Purpose } from "./purpose";
 import { type ModuleInstance, scopeOf } from "./scope";
 import { valueOfLocal, valueOfOutput, valueOfVariable } from "./values";
-import type { Walk } from "./walk";
+
+/** The parts of a walk that these visits use. */
+type Walk = Readonly<{ execution: Execution; purpose: Purpose; conditions: Conditions }>;
 
 export function evaluateVariable(walk: Walk, node: NodeOf<"variable">, instance: ModuleInstance): void {
   const { variable, name } = node;

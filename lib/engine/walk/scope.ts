@@ -4,7 +4,7 @@ import { formatKey } from "@/lib/config/addresses/pattern";
 import type { Reference } from "@/lib/config/graph/references";
 import type { ModuleTree } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
-import type { Scope } from "@/lib/language/evaluate";
+import type { Scope } from "@/lib/language/scope";
 import { withFlags } from "@/lib/values/flags";
 import { t } from "@/lib/values/type";
 import { bool, object, string, unknown, type Value } from "@/lib/values/value";

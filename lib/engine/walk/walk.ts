@@ -1,5 +1,5 @@
 import { append, remember } from "@/lib/collections/maps";
-import { formatAddress, type InstanceAddress } from "@/lib/config/addresses/address";
+import { formatAddress } from "@/lib/config/addresses/address";
 import { formatKey } from "@/lib/config/addresses/pattern";
 import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
 import { emptyBody } from "@/lib/config/blocks/body";
@@ -8,50 +8,18 @@ import type { Graph, GraphNode, NodeOf } from "@/lib/config/graph/nodes";
 import { configuresProvider } from "@/lib/config/graph/provider-resolution";
 import type { ModuleTree, Repetition } from "@/lib/config/module";
 import { type Connection, type Execution, schemaOf, skipped } from "@/lib/engine/execution";
-import type { ResourceSchema } from "@/lib/engine/schema/schema";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
-import type { Span } from "@/lib/hcl/source";
-import type { Scope } from "@/lib/language/evaluate";
+import type { Scope } from "@/lib/language/scope";
 import { unknown, type Value } from "@/lib/values/value";
-import { Conditions, type FailureReport } from "./conditions";
+import { Conditions } from "./conditions";
 import { decodeBody } from "./decode";
-import { expand, gather, failConcealedKey, failUnknown, type Repeat } from "./expansion";
+import { expand, failConcealedKey, failUnknown, gather, type Repeat } from "./expansion";
 import { withLegacyAttributes } from "./legacy";
 import { evaluateCheck, evaluateLocal, evaluateOutput, evaluateVariable } from "./named-values";
+import type { Purpose } from "./purpose";
 import { runSchedule } from "./schedule";
 import { baseScope, bind, instantiate, type ModuleInstance, scopeOf } from "./scope";
-
-/** One instance of a resource or a data source, with all that it refers to evaluated. */
-export type Instance = Readonly<{
-  node: NodeOf<"resource">;
-  module: ModuleInstance;
-  address: InstanceAddress;
-  /** The address, printed. */
-  key: string;
-  scope: Scope;
-  connection: Connection;
-  schema: ResourceSchema;
-}>;
-
-/** What tells validating, planning, applying and looking at state apart. */
-export type Purpose = Readonly<{
-  phase: Scope["phase"];
-  planTime: string;
-  /** Without them, every variable of the root module is unknown. */
-  variables?: ReadonlyMap<string, Value>;
-  variableSpans?: ReadonlyMap<string, Span>;
-  failedCondition: FailureReport["severity"];
-  /** A walk that changes nothing can go on without the instances of a block whose `count` is unknown. */
-  allowsUnknownInstances?: boolean;
-  /** Gives the value that references to the instance see. */
-  visitInstance(instance: Instance): Promise<Value>;
-  visitImport?(node: NodeOf<"import">, module: ModuleInstance): void;
-  /** Whether an instance with a concealed key may exist. Without this, all may. */
-  allowsConcealedKey?(address: string): boolean;
-  /** Called before a node is evaluated, and may refuse it. */
-  inspect?(node: GraphNode): void;
-}>;
 
 /** Evaluates the nodes of a configuration, each in every instance of its module. */
 export class Walk {

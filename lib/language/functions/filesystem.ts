@@ -3,9 +3,10 @@ import { posix } from "node:path";
 import { checkLimit } from "@/lib/hcl/limits";
 import type { Context } from "@/lib/language/context";
 import type { FileInfo, Files } from "@/lib/language/files";
+import { set } from "@/lib/values/set";
 import { t } from "@/lib/values/type";
-import { set, string } from "@/lib/values/value";
-import { type TerraformFunction, fn, orFail, failFunction, failQuoting } from "./define";
+import { string } from "@/lib/values/value";
+import { failFunction, failQuoting, fn, orFail, type TerraformFunction } from "./define";
 import { library } from "./libraries";
 import { onText } from "./strings";
 

@@ -6,11 +6,11 @@ import { isKnown, sameValue } from "@/lib/values/compare";
 import { convert } from "@/lib/values/convert";
 import { joinFlags, ownFlags, withFlags, withoutOwnFlags } from "@/lib/values/flags";
 import { children } from "@/lib/values/parts";
-import { sortText } from "@/lib/values/set-order";
+import { sortText } from "@/lib/values/set";
 import { t, type Type } from "@/lib/values/type";
 import { unify } from "@/lib/values/unify";
 import { type Flags, list, nullOf, type Sequence, tuple, unknown, type Value } from "@/lib/values/value";
-import { convertArgument, fn, failFunction, rest, type TerraformFunction } from "./define";
+import { convertArgument, failFunction, fn, rest, type TerraformFunction } from "./define";
 import { anything, integer, oneOf, ordered, sequence } from "./parameters";
 
 const anyList = t.list(t.dynamic);

@@ -1,12 +1,12 @@
 import { append } from "@/lib/collections/maps";
 import { notNull, withUnknownParts } from "@/lib/language/unknowns";
-import { isKnown, sameType } from "@/lib/values/compare";
+import { isKnown } from "@/lib/values/compare";
 import { deepFlags, withFlags } from "@/lib/values/flags";
 import { children } from "@/lib/values/parts";
 import { quote } from "@/lib/values/text";
-import { t, type Type } from "@/lib/values/type";
+import { sameType, t, type Type } from "@/lib/values/type";
 import { list, map, object, string, tuple, unknown, type Value } from "@/lib/values/value";
-import { convertArgument, fn, failFunction, failQuoting, rest } from "./define";
+import { convertArgument, failFunction, failQuoting, fn, rest } from "./define";
 import { elementType, rearranges, removedFor } from "./lists";
 import { anything, mapping, oneOf, ordered, strings, valueOf } from "./parameters";
 

@@ -1,10 +1,11 @@
 import { checkLimit } from "@/lib/hcl/limits";
 import { bounds, notNull } from "@/lib/language/unknowns";
 import { children } from "@/lib/values/parts";
+import { set } from "@/lib/values/set";
 import { innerTypes, t, type Type } from "@/lib/values/type";
 import { unify } from "@/lib/values/unify";
-import { list, type Sequence, set, tuple, unknown, type Value } from "@/lib/values/value";
-import { convertArgument, fn, failFunction, rest } from "./define";
+import { list, type Sequence, tuple, unknown, type Value } from "@/lib/values/value";
+import { convertArgument, failFunction, fn, rest } from "./define";
 import { elementType, valueSet } from "./lists";
 import { oneOf } from "./parameters";
 

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Provider, Stored } from "@/lib/engine/provider";
 import { computed, optional, required } from "@/lib/providers/sdk/fields";
-import { defineDataSource, defineProvider, defineResource } from "@/lib/providers/sdk/resource";
+import { defineProvider } from "@/lib/providers/sdk/provider";
+import { defineDataSource, defineResource } from "@/lib/providers/sdk/resource";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { fromJson, type Json } from "@/lib/values/json";

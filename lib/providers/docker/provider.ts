@@ -1,6 +1,6 @@
 import type { LegacyAttribute, Provider } from "@/lib/engine/provider";
 import { attribute, itemsOf } from "@/lib/providers/sdk/plain";
-import { defineProvider } from "@/lib/providers/sdk/resource";
+import { defineProvider } from "@/lib/providers/sdk/provider";
 import { t, type Type } from "@/lib/values/type";
 import { nullOf, unknown } from "@/lib/values/value";
 import { checkChange } from "./checks/check";

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { ApplyContext } from "@/lib/engine/provider";
 import { parseDuration, validateDuration } from "@/lib/providers/sdk/duration";
 import { type Attributes, type Complaint, type Fields, optional, required } from "@/lib/providers/sdk/fields";
@@ -111,3 +112,5 @@ export function byName(
 
 export const nothingToImport = (kind: string, id: string): never =>
   failCall("Cannot import non-existent remote object", `Docker has no ${kind} ${id}.`);
+
+export const tidyPath = (path: string): string => posix.normalize(path).replace(/(?<=.)\/$/, "");

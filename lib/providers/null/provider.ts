@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { Provider } from "@/lib/engine/provider";
 import { computed, optional, optionalComputed } from "@/lib/providers/sdk/fields";
-import { defineDataSource, defineProvider, defineResource } from "@/lib/providers/sdk/resource";
+import { defineProvider } from "@/lib/providers/sdk/provider";
+import { defineDataSource, defineResource } from "@/lib/providers/sdk/resource";
 import { triggers } from "@/lib/providers/sdk/triggers";
 import { t } from "@/lib/values/type";
 

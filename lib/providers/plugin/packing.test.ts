@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { fromStoredJson, toStoredJson } from "@/lib/engine/schema/stored-json";
 import { parseExpression } from "@/lib/hcl/parser";
 import { evaluateConstant } from "@/lib/language/evaluate";
-import { sameType, sameValue } from "@/lib/values/compare";
+import { sameValue } from "@/lib/values/compare";
 import { convert } from "@/lib/values/convert";
-import { t } from "@/lib/values/type";
+import { sameType, t } from "@/lib/values/type";
 import { unknown } from "@/lib/values/value";
 import { pack, unpack } from "./packing";
 

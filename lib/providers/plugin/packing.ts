@@ -2,6 +2,7 @@ import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
 import { fromStoredJson, typeAt } from "@/lib/engine/schema/stored-json";
 import { parseJson, stringifyJson, typeFromJson, typeToJson } from "@/lib/values/json";
 import { formatNumber, fromDouble, type Num, parseNumber, toJsNumber } from "@/lib/values/number";
+import { set } from "@/lib/values/set";
 import { hasDynamic, type Type } from "@/lib/values/type";
 import * as make from "@/lib/values/value";
 import type { Facts, Value } from "@/lib/values/value";
@@ -107,7 +108,7 @@ function fromWire(wire: unknown, type: Type): Value {
     default: {
       expect(Array.isArray(wire));
       const values = items.map((item) => fromWire(item, type.element));
-      return make[type.kind](typeOf(type.element, values), values);
+      return (type.kind === "set" ? set : make.list)(typeOf(type.element, values), values);
     }
   }
 }

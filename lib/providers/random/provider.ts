@@ -1,12 +1,13 @@
 import type { Provider } from "@/lib/engine/provider";
 import { computed, derivedFrom, optional, optionalComputed, replacing, required } from "@/lib/providers/sdk/fields";
-import { defineProvider, defineResource } from "@/lib/providers/sdk/resource";
+import { defineProvider } from "@/lib/providers/sdk/provider";
+import { defineResource } from "@/lib/providers/sdk/resource";
 import { triggers as keepers } from "@/lib/providers/sdk/triggers";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { bytes, id, uuid, uuid4, uuid7 } from "./bytes";
 import { adjectives, adverbs, animals } from "./pet-names";
-import { picker, failImport, shuffled, withinLimit } from "./shared";
+import { failImport, picker, shuffled, withinLimit } from "./shared";
 import { password, string } from "./strings";
 
 /** Any range within this bound has a length that a JavaScript number holds exactly. */

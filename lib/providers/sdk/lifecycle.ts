@@ -2,12 +2,13 @@ import type { ApplyContext, CallContext, Change, PlannedChange, Stored } from "@
 import { fromJson, type Json, typeFromJson } from "@/lib/values/json";
 import { mapChildren } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
+import { set } from "@/lib/values/set";
 import type { Type } from "@/lib/values/type";
-import { list, nullOf, type Path, set, unknown, type Value } from "@/lib/values/value";
+import { list, nullOf, type Path, unknown, type Value } from "@/lib/values/value";
 import { type Field, type Fields, isBlock, mapFields, objectType } from "./fields";
 import { defaultOf, toAttributes, toDraft, withAttributes } from "./plain";
 import { completePlanned, isUnset, keepEquivalent, planFields, replacePaths, type Rules } from "./planning";
-import { NOTES, type Notes, readPrivate, withNotes, writePrivate } from "./private-data";
+import { type Notes, NOTES, readPrivate, withNotes, writePrivate } from "./private-data";
 import type { Resource } from "./resource";
 import { failCall } from "./validation";
 import { planZeros, storedAttributes } from "./zeros";

@@ -1,7 +1,8 @@
 import { isKnown } from "@/lib/values/compare";
 import { toJsNumber } from "@/lib/values/number";
+import { set } from "@/lib/values/set";
 import type { Type } from "@/lib/values/type";
-import { bool, list, map, nullOf, number, object, set, string, unknown, type Value } from "@/lib/values/value";
+import { bool, list, map, nullOf, number, object, string, unknown, type Value } from "@/lib/values/value";
 import { type Attributes, type Field, type Fields, fieldType, isBlock, mapFields } from "./fields";
 
 /** Stands for a value that is known only after apply. */

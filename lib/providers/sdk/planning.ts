@@ -1,5 +1,6 @@
 import { isKnown, sameValue } from "@/lib/values/compare";
-import { list, nullOf, object, type Path, set, unknown, type Value } from "@/lib/values/value";
+import { set } from "@/lib/values/set";
+import { list, nullOf, object, type Path, unknown, type Value } from "@/lib/values/value";
 import { type BlockField, type Field, type Fields, fieldType, isBlock, mapFields, objectType } from "./fields";
 import { attribute, fromPlain, itemsOf, toPlain } from "./plain";
 

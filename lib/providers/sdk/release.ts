@@ -1,26 +1,13 @@
 import { remember } from "@/lib/collections/maps";
-import type { ApplyContext, Stored } from "@/lib/engine/provider";
-import type { Condition, ReleaseCalls } from "@/lib/engine/release/calls";
+import type { ReleaseCalls, Stored } from "@/lib/engine/provider";
 import { sameValue } from "@/lib/values/compare";
 import type { Value } from "@/lib/values/value";
 import type { Attributes, Fields } from "./fields";
 import { applyChange, type Bound, readResource } from "./lifecycle";
 import { type Draft, toDraft } from "./plain";
-import { type Notes, readPrivate } from "./private-data";
+import { readPrivate } from "./private-data";
+import type { ReleaseDefinition } from "./resource";
 import { storedAttributes } from "./zeros";
-
-/** A resource's part in a watched apply. Each function is as its namesake in ReleaseCalls. */
-export type ReleaseDefinition<Of, Client> = Readonly<{
-  retires?(prior: Attributes<Of>, created: readonly Draft<Of>[]): ReturnType<ReleaseCalls["retires"]>;
-  serves?(object: Attributes<Of>): boolean;
-  isFinal?: boolean;
-  setAside?(client: Client, object: Attributes<Of>, context: ApplyContext): Promise<void>;
-  look?(client: Client, object: Attributes<Of>): Promise<Condition>;
-  evidence?(client: Client, object: Attributes<Of>): Promise<string | undefined>;
-  whyKept?(client: Client, object: Attributes<Of>, notes: Notes): Promise<string | undefined>;
-  /** Without it, an object that `read` finds changed gets an `update`. */
-  restore?(client: Client, object: Attributes<Of>, shouldRun: boolean, context: ApplyContext): Promise<boolean>;
-}>;
 
 /** For an object that can stay until the end unless a new one needs its name. */
 export const lastUnlessNameIsReused = (

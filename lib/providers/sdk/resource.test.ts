@@ -5,7 +5,8 @@ import { t } from "@/lib/values/type";
 import { unknown } from "@/lib/values/value";
 import { parseDuration } from "./duration";
 import { computed, optional, optionalComputed, replacing, required } from "./fields";
-import { defineProvider, defineResource } from "./resource";
+import { defineProvider } from "./provider";
+import { defineResource } from "./resource";
 import { driver } from "./testing";
 import { atLeast } from "./validation";
 

@@ -1,13 +1,9 @@
-import type { ApplyContext, CallContext, Provider } from "@/lib/engine/provider";
+import type { ApplyContext, CallContext, ReleaseCalls } from "@/lib/engine/provider";
+import type { Condition } from "@/lib/engine/release/condition";
 import type { Json } from "@/lib/values/json";
-import type { Value } from "@/lib/values/value";
-import { type Attributes, blockSchema, type Complaint, type Fields } from "./fields";
-import { applyChange, importResource, planChange, readResource, upgradeState } from "./lifecycle";
-import { type Draft, toAttributes, toDraft, withAttributes } from "./plain";
-import { planFields, type Rules } from "./planning";
-import type { NOTES, Notes } from "./private-data";
-import { releaseCalls, type ReleaseDefinition } from "./release";
-import { failCall, validateFields } from "./validation";
+import type { Attributes, Complaint, Fields } from "./fields";
+import type { Draft } from "./plain";
+import type { Notes, NOTES } from "./private-data";
 
 type Awaitable<Result> = Result | Promise<Result>;
 
@@ -73,64 +69,15 @@ export const defineDataSource = <const Of extends Fields, Client = unknown>(
   definition: DataSourceDefinition<Of, Client>,
 ): DataSource<Client> => definition as unknown as DataSource<Client>;
 
-type ProviderDefinition<Of, Client> = Rules &
-  Pick<Provider, "version" | "legacyAttributes" | "move"> &
-  Readonly<{
-    schema?: Of;
-    /** Makes what the resources talk to. It must contact nothing. */
-    configure?(config: Draft<Of>, context: CallContext): Client;
-    prepare?(client: Client, ...call: Parameters<NonNullable<Provider["prepare"]>>): Promise<void>;
-    resources: Readonly<Record<string, Resource<Client>>>;
-    dataSources?: Readonly<Record<string, DataSource<Client>>>;
-  }>;
-
-const schemas = (definitions: Readonly<Record<string, { schema: Fields; version?: number }>>) =>
-  Object.fromEntries(
-    Object.entries(definitions).map(([type, { schema, version }]) => [type, { ...blockSchema(schema), version }]),
-  );
-
-export function defineProvider<const Of extends Fields, Client = undefined>(
-  definition: ProviderDefinition<Of, Client>,
-): Provider {
-  const { schema = {} as Of, resources, dataSources = {}, version, legacyAttributes, move, prepare } = definition;
-  let client: Client;
-  const bind = (type: string) => ({ resource: resources[type], client, rules: definition });
-
-  return {
-    version,
-    legacyAttributes,
-    move,
-    schema: { provider: blockSchema(schema), resources: schemas(resources), dataSources: schemas(dataSources) },
-    async validate(mode, type, config) {
-      const { schema, validate } = (mode === "data" ? dataSources : resources)[type];
-      const complaint = validate?.(toDraft(schema, config));
-      return [...validateFields(schema, config), ...(complaint ? [{ severity: "error", ...complaint } as const] : [])];
-    },
-    async configure(config, context) {
-      if (definition.configure) client = definition.configure(toDraft(schema, config), context);
-    },
-    async upgrade(type, schemaVersion, attributes) {
-      if (schemaVersion <= (resources[type].version ?? 0)) return upgradeState(resources[type].schema, attributes);
-      failCall(
-        "Resource instance managed by newer provider version",
-        `This ${type} was saved in format ${schemaVersion}, by a provider newer than the built-in one (${version}).`,
-      );
-    },
-    read: (type, prior, context) => readResource(bind(type), prior, context),
-    planChange: (type, change, context) => planChange(bind(type), change, context),
-    applyChange: (change, context) => applyChange(bind(change.type), change, context),
-    import: (type, id, context) => importResource(bind(type), type, id, context),
-    async readData(type, config, context): Promise<Value> {
-      const source = dataSources[type];
-      const found = await source.read(client, toAttributes(source.schema, config), context);
-      return withAttributes(source.schema, planFields(source.schema, config, config, {}), found);
-    },
-    prepare: prepare && ((...call) => prepare(client, ...call)),
-    release: releaseCalls(bind),
-    isMadeWhole: (type) => resources[type].isMadeWhole === true,
-    // The engine makes intents durable, which takes time, only for a provider that can settle them.
-    settle: Object.values(resources).some(({ settle }) => settle)
-      ? async (type, note, context) => resources[type].settle?.(client, note, context)
-      : undefined,
-  };
-}
+/** A resource's part in a watched apply. Each function is as its namesake in ReleaseCalls. */
+export type ReleaseDefinition<Of, Client> = Readonly<{
+  retires?(prior: Attributes<Of>, created: readonly Draft<Of>[]): ReturnType<ReleaseCalls["retires"]>;
+  serves?(object: Attributes<Of>): boolean;
+  isFinal?: boolean;
+  setAside?(client: Client, object: Attributes<Of>, context: ApplyContext): Promise<void>;
+  look?(client: Client, object: Attributes<Of>): Promise<Condition>;
+  evidence?(client: Client, object: Attributes<Of>): Promise<string | undefined>;
+  whyKept?(client: Client, object: Attributes<Of>, notes: Notes): Promise<string | undefined>;
+  /** Without it, an object that `read` finds changed gets an `update`. */
+  restore?(client: Client, object: Attributes<Of>, shouldRun: boolean, context: ApplyContext): Promise<boolean>;
+}>;

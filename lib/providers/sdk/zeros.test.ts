@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { toJson } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
 import { computed, optional } from "./fields";
-import { defineProvider, defineResource } from "./resource";
+import { defineProvider } from "./provider";
+import { defineResource } from "./resource";
 import { driver } from "./testing";
 
 let seenByDelete;

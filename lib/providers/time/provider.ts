@@ -3,8 +3,9 @@ import type { CallContext, Provider } from "@/lib/engine/provider";
 import { parseDuration } from "@/lib/providers/sdk/duration";
 import { type Complaint, computed, optional } from "@/lib/providers/sdk/fields";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
-import { defineProvider, defineResource } from "@/lib/providers/sdk/resource";
-import { atLeast, badCombination, matching, failCall } from "@/lib/providers/sdk/validation";
+import { defineProvider } from "@/lib/providers/sdk/provider";
+import { defineResource } from "@/lib/providers/sdk/resource";
+import { atLeast, badCombination, failCall, matching } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import {
   momentFields,

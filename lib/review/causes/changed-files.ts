@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { remember } from "@/lib/collections/maps";
 import type { Files } from "@/lib/language/files";
-import type { Pair } from "./frame";
+import type { Pair } from "./pairs";
 
 /** Undefined where the files cannot say. */
 function answer<Answer>(ask: () => Answer): Answer | undefined {

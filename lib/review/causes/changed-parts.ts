@@ -1,7 +1,7 @@
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { isKnown } from "@/lib/values/compare";
 import type { Path } from "@/lib/values/value";
-import { both, differingSteps, type Pair, partAt } from "./frame";
+import { both, differingSteps, type Pair, partAt } from "./pairs";
 
 /** `needsCause` is false for what may just be the provider's doing, such as a default that a new object starts from. */
 export type ChangedPart = Readonly<{ attribute: string; paths: readonly Path[]; needsCause: boolean }>;

@@ -6,7 +6,7 @@ import { expressionText, isIdentifier } from "@/lib/secrets/redacted";
 import { containsConcealed, isConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import type { Cause, CauseKind } from "./cause";
-import { both, differingSteps, type Pair, partAt } from "./frame";
+import { both, differingSteps, type Pair, partAt } from "./pairs";
 
 export type Origin = Omit<Cause, "attribute"> &
   Readonly<{

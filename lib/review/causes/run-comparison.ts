@@ -4,8 +4,9 @@ import type { Configuration } from "@/lib/config/module";
 import { type Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import { containsConcealed } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
-import { both, type Comparison, type Pair } from "./frame";
+import type { Comparison } from "./frame";
 import type { Origin, Origins } from "./origins";
+import { both, type Pair } from "./pairs";
 import { membersOf, traceMember } from "./trace-body";
 import { frameOf, repeated, traceRepetition } from "./trace-reference";
 

@@ -3,8 +3,9 @@ import { keyword } from "@/lib/config/blocks/constants";
 import type { Block, Body } from "@/lib/hcl/ast";
 import type { Span } from "@/lib/hcl/source";
 import { object, type Path } from "@/lib/values/value";
-import { both, type Frame, type Pair, valuesIn } from "./frame";
+import { type Frame, valuesIn } from "./frame";
 import { distinct, type Origin, sameText } from "./origins";
+import { both, type Pair } from "./pairs";
 import { trace } from "./trace-expression";
 import { turnsOf, within } from "./trace-loop";
 

@@ -1,13 +1,14 @@
 import { pairCache } from "@/lib/collections/maps";
 import { bind } from "@/lib/engine/walk/scope";
 import type { Expression, Node } from "@/lib/hcl/ast";
-import type { Scope } from "@/lib/language/evaluate";
+import type { Scope } from "@/lib/language/scope";
 import { isKnown } from "@/lib/values/compare";
 import { containsConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import { changedFiles } from "./changed-files";
-import { both, differs, type Frame, type Pair, partAt, valueIn, valuesIn } from "./frame";
+import { type Frame, valueIn, valuesIn } from "./frame";
 import { distinct, type Origin } from "./origins";
+import { both, differs, type Pair, partAt } from "./pairs";
 import { trace, traceLookup } from "./trace-expression";
 
 const IMPURE = ["timestamp", "plantimestamp", "uuid", "bcrypt"];

@@ -1,12 +1,13 @@
 import { groupBy, pairCache } from "@/lib/collections/maps";
 import { bind } from "@/lib/engine/walk/scope";
 import type { Expression, Node } from "@/lib/hcl/ast";
-import type { Scope } from "@/lib/language/evaluate";
+import type { Scope } from "@/lib/language/scope";
 import { withFlags, withoutFlags } from "@/lib/values/flags";
 import { stringifyJson, toJson } from "@/lib/values/json";
 import { number, type Path, string, type Value } from "@/lib/values/value";
-import { both, differingSteps, type Frame, type Pair, pick, valueIn, valuesIn } from "./frame";
+import { type Frame, valueIn, valuesIn } from "./frame";
 import { distinct, type Origin } from "./origins";
+import { both, differingSteps, type Pair, pick } from "./pairs";
 import { stepOf, trace } from "./trace-expression";
 
 /** One turn of a loop. `step` is where its element is in the collection, which for a set is the element as text. */

@@ -1,14 +1,14 @@
 import { remember } from "@/lib/collections/maps";
-import type { InstanceKey } from "@/lib/config/addresses/address";
-import { formatKey } from "@/lib/config/addresses/pattern";
+import { formatKey, type InstanceKey } from "@/lib/config/addresses/pattern";
 import type { GraphNode, NodeOf } from "@/lib/config/graph/nodes";
 import type { Repeat } from "@/lib/engine/walk/expansion";
 import { repetitionOf } from "@/lib/engine/walk/lazy-evaluator";
 import { bind, type ModuleInstance } from "@/lib/engine/walk/scope";
 import { withoutFlags } from "@/lib/values/flags";
 import type { Path } from "@/lib/values/value";
-import { both, type Comparison, differingSteps, differs, type Frame, narrow, type Pair, partAt } from "./frame";
+import type { Comparison, Frame } from "./frame";
 import { distinct, type Origin, via } from "./origins";
+import { both, differingSteps, differs, narrow, type Pair, partAt } from "./pairs";
 import { stepOf, trace } from "./trace-expression";
 
 type Modules = Pair<ModuleInstance>;

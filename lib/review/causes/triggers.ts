@@ -9,7 +9,7 @@ import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import { bind } from "@/lib/engine/walk/scope";
 import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
-import { differs, partAt } from "./frame";
+import { differs, partAt } from "./pairs";
 
 export type Trigger = Readonly<{ change: ResourceChange; span: Span }>;
 

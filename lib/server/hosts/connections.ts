@@ -1,5 +1,6 @@
 import type { UsableHost } from "@/lib/jobs/hosts";
-import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/connection/access";
+import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
+import type { RegistryLogin } from "@/lib/providers/docker/connection/config-file";
 import { db } from "@/lib/server/database/client";
 import type { Host, Prisma, Workspace } from "@/lib/server/database/generated/client";
 import { unsealJson } from "@/lib/server/storage/vault";

@@ -1,4 +1,4 @@
-import type { RegistryLogin } from "@/lib/providers/docker/connection/access";
+import type { RegistryLogin } from "@/lib/providers/docker/connection/config-file";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import type { Host } from "@/lib/server/database/generated/client";

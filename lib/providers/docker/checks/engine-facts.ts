@@ -1,7 +1,6 @@
 import { remember } from "@/lib/collections/maps";
 import { ProviderError } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
-import { NotYetKnown } from "./rule";
 
 type DriverKind = "Log" | "Network" | "Volume";
 
@@ -61,3 +60,6 @@ export class EngineFacts {
     return remember(infos, this.docker, () => read().catch(unlessUnanswered));
   }
 }
+
+/** Ends a rule that needs what cannot be known yet. Such a rule refuses nothing. */
+export class NotYetKnown extends Error {}

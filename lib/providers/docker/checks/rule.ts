@@ -2,10 +2,7 @@ import { type Attributes, type Fields, isBlock } from "@/lib/providers/sdk/field
 import { attribute, itemsOf, toAttributes } from "@/lib/providers/sdk/plain";
 import { children } from "@/lib/values/parts";
 import type { Value } from "@/lib/values/value";
-import type { EngineFacts } from "./engine-facts";
-
-/** Ends a rule that needs what cannot be known yet. Such a rule refuses nothing. */
-export class NotYetKnown extends Error {}
+import { type EngineFacts, NotYetKnown } from "./engine-facts";
 
 type Test<Of> = (object: Of, engine: EngineFacts) => unknown;
 

@@ -1,11 +1,11 @@
 import type { CallContext } from "@/lib/engine/provider";
 import { registryOf } from "@/lib/providers/docker/image/reference";
-import type { Register } from "@/lib/providers/docker/ownership/whose";
-import type { SnapshotKeeper } from "@/lib/providers/docker/volume/snapshots";
+import type { Register } from "@/lib/providers/docker/ownership/register";
+import type { SnapshotKeeper } from "@/lib/providers/docker/volume/keeper";
 import { optional, required } from "@/lib/providers/sdk/fields";
 import { type Draft, UNKNOWN } from "@/lib/providers/sdk/plain";
 import { t } from "@/lib/values/type";
-import { parseDockerConfig, storedLogin } from "./config-file";
+import { parseDockerConfig, type RegistryLogin, storedLogin } from "./config-file";
 
 export const providerSchema = {
   host: optional(t.string),
@@ -31,9 +31,6 @@ export const providerSchema = {
 
 /** A `provider "docker"` block. An argument that is not yet known is `UNKNOWN`, from providers/plain. */
 export type DockerBlock = Draft<typeof providerSchema>;
-
-/** With no username it only says how to reach the registry: an address that starts with http:// means without TLS. */
-export type RegistryLogin = Readonly<{ address: string; username: string; password: string }>;
 
 export type SshSettings = Readonly<{
   host: string;

@@ -1,6 +1,5 @@
 import type Dockerode from "dockerode";
 import { NameTaken, ProviderError, Unanswered } from "@/lib/engine/provider";
-import { withoutStrangersNames } from "@/lib/providers/docker/ownership/messages";
 import { failCall } from "@/lib/providers/sdk/validation";
 import type { DockerEndpoint } from "./access";
 import { openDockerode } from "./library";
@@ -140,8 +139,8 @@ export class DockerClient {
     }
     const said = (failure.json?.message ?? failure.message).trim();
     // Only the refusal of a change names what stands in its way, and looking that up takes reads.
-    const mayNameOthers = this.endpoint.register && !/^(read|list) /.test(doing);
-    const message = mayNameOthers ? await withoutStrangersNames(this, said) : said;
+    const { register } = this.endpoint;
+    const message = register && !/^(read|list) /.test(doing) ? await register.censor(said) : said;
     const remedy = remedies.find(([pattern]) => pattern.test(message))?.[1] ?? "";
     const detail = `Docker answered: ${message}\n\n${remedy}`.trim();
     const Kind = nameTaken.test(message) && doing.startsWith("create ") ? NameTaken : ProviderError;

@@ -1,6 +1,5 @@
 import { registryOf, serverAddress } from "@/lib/providers/docker/image/reference";
 import { failCall } from "@/lib/providers/sdk/validation";
-import type { RegistryLogin } from "./access";
 
 /** The Docker CLI's config.json. */
 export type DockerConfig = Readonly<{
@@ -40,3 +39,6 @@ export function storedLogin({ auths }: DockerConfig, registry: string): Registry
   const [username, password = ""] = pair;
   return username ? { address, username, password } : undefined;
 }
+
+/** With no username it only says how to reach the registry: an address that starts with http:// means without TLS. */
+export type RegistryLogin = Readonly<{ address: string; username: string; password: string }>;

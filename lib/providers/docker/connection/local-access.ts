@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { registryOf, serverAddress } from "@/lib/providers/docker/image/reference";
 import { UNKNOWN } from "@/lib/providers/sdk/plain";
-import { type DockerAccess, type DockerBlock, type DockerEndpoint, inlineLogins, type RegistryLogin } from "./access";
-import { type DockerConfig, entryFor, storedLogin } from "./config-file";
+import { type DockerAccess, type DockerBlock, type DockerEndpoint, inlineLogins } from "./access";
+import { type DockerConfig, entryFor, type RegistryLogin, storedLogin } from "./config-file";
 import { contextAddress, currentContext, defaultAddress, type EngineAddress, readDockerConfig } from "./context";
 import { localSshSettings } from "./local-ssh";
 

@@ -1,6 +1,6 @@
 import type { ContainerInspectInfo } from "dockerode";
 import { Unanswered } from "@/lib/engine/provider";
-import type { Condition } from "@/lib/engine/release/calls";
+import type { Condition } from "@/lib/engine/release/condition";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
 import type { Container } from "./schema";
 import { inspectContainer } from "./start";

@@ -11,8 +11,8 @@ import { describe, observe } from "./read";
 import { removeContainer } from "./remove";
 import { createRequest, endpointWire, joinsAtCreation, limits, requireEngineSupport } from "./request";
 import { type Container, containerSchema } from "./schema";
-import { IMPORTED } from "./spelling";
 import { renameContainer, restoreContainer, setAside } from "./set-aside";
+import { IMPORTED } from "./spelling";
 import { evidenceOf, inspectAsked, inspectContainer, startContainer } from "./start";
 import { readUploads, sendUploads } from "./upload";
 
@@ -83,7 +83,7 @@ export const container = defineResource({
     }
     await predecessor?.setAside();
     if (name !== planned.name) await renameContainer(docker, id, planned.name);
-    await docker.endpoint.snapshots?.beforeStart(docker, context);
+    await docker.endpoint.snapshots?.beforeStart(context);
     return { id, ...(planned.start && (await startContainer(docker, id, planned, context))) };
   },
   async read(docker, prior) {

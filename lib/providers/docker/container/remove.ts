@@ -25,7 +25,7 @@ async function beforeErasingVolumes(docker: DockerClient, id: string, context: A
   if (!info || info.State.Status === "created") return;
   const named = JSON.stringify([info.HostConfig.Binds, info.HostConfig.Mounts]);
   for (const volume of (await anonymousVolumes(docker, id)).filter((name) => !named.includes(name)))
-    await snapshots.beforeErase(docker, volume, context);
+    await snapshots.beforeErase(volume, context);
 }
 
 /** Stops a container, if it runs, and removes it. */

@@ -10,6 +10,7 @@ import {
   text,
   textMap,
   textSet,
+  tidyPath,
   timeoutsBlock,
   workloadLabelsBlock,
 } from "@/lib/providers/docker/shared";
@@ -18,7 +19,6 @@ import { atLeast, matching, oneOf } from "@/lib/providers/sdk/validation";
 import { t, type Type } from "@/lib/values/type";
 import { validateGpus } from "./gpus";
 import { signalNumber } from "./signals";
-import { tidyPath } from "./storage";
 
 /** Unset, it comes from the image or the engine. */
 const inherited = <const Of extends Type>(type: Of) =>

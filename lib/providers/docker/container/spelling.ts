@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { ContainerInspectInfo, ImageInspectInfo } from "dockerode";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { inspectImage } from "@/lib/providers/docker/image/pull";
-import { labelsToDocker } from "@/lib/providers/docker/shared";
+import { labelsToDocker, tidyPath } from "@/lib/providers/docker/shared";
 import { type Draft, UNKNOWN } from "@/lib/providers/sdk/plain";
 import type { Notes } from "@/lib/providers/sdk/private-data";
 import { deviceRequestsOf } from "./gpus";
 import { isOnNetworks } from "./same-networks";
 import type { Container, containerSchema } from "./schema";
 import { inspectContainer } from "./start";
-import { mountsOf, tidyPath } from "./storage";
+import { mountsOf } from "./storage";
 
 // Docker has several ways to ask for one thing. An import records the way that `docker run` was given, and the
 // configuration may have another.

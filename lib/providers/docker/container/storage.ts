@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { tidyPath } from "@/lib/providers/docker/shared";
 import type { Container } from "./schema";
 
 export type Storage = Pick<Container, "volumes" | "mounts" | "tmpfs">;
@@ -12,8 +12,6 @@ export type Mount = Readonly<{
   /** Those that are not at their default, as `name=value`. */
   options: readonly string[];
 }>;
-
-export const tidyPath = (path: string): string => posix.normalize(path).replace(/(?<=.)\/$/, "");
 
 const given = (options: object): string[] =>
   Object.entries(options).flatMap(([name, value]) => {

@@ -1,8 +1,7 @@
 import type Dockerode from "dockerode";
 import { type CallContext, ProviderError } from "@/lib/engine/provider";
-import type { RegistryLogin } from "@/lib/providers/docker/connection/access";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
-import { tokenUser } from "@/lib/providers/docker/connection/config-file";
+import { type RegistryLogin, tokenUser } from "@/lib/providers/docker/connection/config-file";
 import { engineLogin, loginFor, type OwnLogin, registryConfig } from "@/lib/providers/docker/registry/logins";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
 import { each, shape } from "@/lib/providers/docker/wire";
@@ -10,8 +9,8 @@ import { failCall } from "@/lib/providers/sdk/validation";
 import { buildContext } from "./build-context";
 import type { Build } from "./build-schema";
 import { secretValue } from "./build-sources";
-import type { WantedBuild } from "./builds";
 import { openSession, readTrace } from "./buildkit";
+import type { WantedBuild } from "./builds";
 import { follow, type Message } from "./messages";
 import { dockerHub, parseReference, registryOf, serverAddress } from "./reference";
 

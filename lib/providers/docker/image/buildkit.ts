@@ -3,8 +3,7 @@ import type { Duplex } from "node:stream";
 import grpc from "@grpc/grpc-js";
 import type Dockerode from "dockerode";
 import protobuf from "protobufjs";
-import type { RegistryLogin } from "@/lib/providers/docker/connection/access";
-import { tokenUser } from "@/lib/providers/docker/connection/config-file";
+import { type RegistryLogin, tokenUser } from "@/lib/providers/docker/connection/config-file";
 
 /** The few fields of BuildKit's messages that are used here. */
 const { root } = protobuf.parse(`

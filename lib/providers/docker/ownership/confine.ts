@@ -12,7 +12,8 @@ import type { Value } from "@/lib/values/value";
 import { cannotTakeOver, failTaken, unlessDockerFails } from "./claims";
 import { whoseAt } from "./locate";
 import { builtNames, type ExclusiveType, isExclusive, keys, kindOf } from "./names";
-import { type Holders, type Register, stranger, whose } from "./whose";
+import type { Holders, Register } from "./register";
+import { stranger, whose } from "./whose";
 
 const CONCURRENT_CHECKS = 10;
 

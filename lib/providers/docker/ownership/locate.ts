@@ -1,7 +1,8 @@
 import type Dockerode from "dockerode";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { type ExclusiveType, kindOf } from "./names";
-import { type Holders, type Ownable, ownableContainer, whose } from "./whose";
+import type { Holders } from "./register";
+import { type Ownable, ownableContainer, whose } from "./whose";
 
 type Found = Omit<Ownable, "type">;
 

@@ -1,5 +1,5 @@
-import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/connection/access";
-import { tokenUser } from "@/lib/providers/docker/connection/config-file";
+import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
+import { type RegistryLogin, tokenUser } from "@/lib/providers/docker/connection/config-file";
 import { registryOf, serverAddress } from "@/lib/providers/docker/image/reference";
 import { failCall } from "@/lib/providers/sdk/validation";
 

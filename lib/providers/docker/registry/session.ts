@@ -1,7 +1,7 @@
-import type { DockerEndpoint, RegistryLogin } from "@/lib/providers/docker/connection/access";
-import { tokenUser } from "@/lib/providers/docker/connection/config-file";
+import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
+import { type RegistryLogin, tokenUser } from "@/lib/providers/docker/connection/config-file";
 import { registryOf } from "@/lib/providers/docker/image/reference";
-import { isAllowed, mayRedirect, failHost, requireAllowed } from "./allowed";
+import { failHost, isAllowed, mayRedirect, requireAllowed } from "./allowed";
 import { AddressRefused, type Answer, type Call, exchange, type Route } from "./exchange";
 import { loginFor } from "./logins";
 

@@ -1,4 +1,4 @@
-import type { Condition } from "@/lib/engine/release/calls";
+import type { Condition } from "@/lib/engine/release/condition";
 
 export type Task = Readonly<{ ID: string; DesiredState: string; Status: { State: string; Err?: string } }>;
 

@@ -1,22 +1,10 @@
-import { type ApplyContext, ProviderError } from "@/lib/engine/provider";
+import { ProviderError } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { unlessDockerFails } from "@/lib/providers/docker/ownership/claims";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { copyVolume } from "./contents";
 import { removeHelpers, removeHelpersOn } from "./helpers";
 import { snapshotVolume } from "./reserved";
-
-/** What the server does about volumes' data during an apply. The CLI has none. A context's `key` says whose step it is. */
-export type SnapshotKeeper = Readonly<{
-  /** Resolves once the volume, which is about to be erased, may be. */
-  beforeErase(docker: DockerClient, volume: string, context: ApplyContext): Promise<void>;
-  /** The step's new container is about to start. The old one has stopped, unless it has `create_before_destroy`. */
-  beforeStart(docker: DockerClient, context: ApplyContext): Promise<void>;
-  /** The snapshot that a new volume is to be filled from. */
-  sourceFor(key: string): string | undefined;
-  /** Whether the run filled this volume. An undo then erases it, and brings back what was there before. */
-  wasRestored(volume: string): boolean;
-}>;
 
 export const causeOf = ({ problems }: ProviderError): string => problems.map(({ detail }) => detail).join(" ");
 

@@ -105,7 +105,7 @@ export const volume = defineResource({
     };
   },
   async delete(docker, { id }, context) {
-    await docker.endpoint.snapshots?.beforeErase(docker, id!, context);
+    await docker.endpoint.snapshots?.beforeErase(id!, context);
     await removeHelpersOn(docker, id!);
     await removeSetAsideUsers(docker, id!);
     await docker.find(`remove volume ${id}`, (api) => api.getVolume(id!).remove());

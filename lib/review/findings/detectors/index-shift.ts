@@ -1,5 +1,6 @@
 import { groupBy } from "@/lib/collections/maps";
-import { blockAddress, formatAddress, type InstanceKey } from "@/lib/config/addresses/address";
+import { blockAddress, formatAddress } from "@/lib/config/addresses/address";
+import type { InstanceKey } from "@/lib/config/addresses/pattern";
 import { expressionOf } from "@/lib/config/blocks/body";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { alters } from "@/lib/engine/plan/progress";

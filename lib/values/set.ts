@@ -4,7 +4,8 @@ import { compactNotation, exactDecimal, roundDecimal } from "./decimal";
 import { deepFlags, withFlags } from "./flags";
 import { formatNumber, isInfinite, isNegative, toBigFloat } from "./number";
 import { compareStrings, quote } from "./text";
-import type { Value } from "./value";
+import { t, type Type } from "./type";
+import type { Sequence, Value } from "./value";
 
 /** Terraform orders structured elements by this text, so `[10]` comes before `[2]`. Equal values share it. */
 export function sortText(value: Value): string {
@@ -45,7 +46,7 @@ function compare({ value: a, text: aText }: Keyed, { value: b, text: bText }: Ke
 }
 
 /** Sorted and without repeats. Unknowns are never repeats, and a dropped repeat leaves its flags behind. */
-export function inSetOrder(items: readonly Value[]): readonly Value[] {
+function inSetOrder(items: readonly Value[]): readonly Value[] {
   if (items.length < 2) return items;
   const keyed = items.map((value) => ({ value, text: value.kind === "string" ? value.value : sortText(value) }));
   const kept: Keyed[] = [];
@@ -58,3 +59,9 @@ export function inSetOrder(items: readonly Value[]): readonly Value[] {
   }
   return kept.map(({ value }) => value);
 }
+
+export const set = (element: Type, items: readonly Value[]): Sequence => ({
+  kind: "set",
+  type: t.set(element),
+  items: inSetOrder(items),
+});

@@ -1,0 +1,44 @@
+import { pairCache } from "@/lib/collections/maps";
+import { isKnown, sameValue } from "@/lib/values/compare";
+import { valueAt } from "@/lib/values/path";
+import { nullOf, type Path, type Value } from "@/lib/values/value";
+
+/** Something as it was, and as it is. */
+export type Pair<Item> = readonly [old: Item, now: Item];
+
+export const both = <From, To>([old, now]: Pair<From>, map: (item: From, side: 0 | 1) => To): Pair<To> => [
+  map(old, 0),
+  map(now, 1),
+];
+
+export const pick = <Item, Key extends keyof Item>(pair: Pair<Item>, key: Key): Pair<Item[Key]> =>
+  both(pair, (item) => item[key]);
+const verdicts = pairCache<boolean>();
+
+const ABSENT = nullOf();
+
+export const partAt = (value: Value, path: Path): Value => valueAt(value, path) ?? ABSENT;
+
+/** A value that is not yet known may turn out to differ. */
+export function differs([old, now]: Pair<Value>): boolean {
+  const compare = (): boolean => !sameValue(old, now) || !isKnown(now);
+  return "items" in now || "entries" in now ? verdicts(old, now, compare) : compare();
+}
+
+/** As much of the path as leads somewhere. The elements of a set have no positions to compare. */
+export function narrow([old, now]: Pair<Value>, path: Path): Path {
+  const end = path.findIndex((_, length) => {
+    const kinds = [old, now].map((value) => partAt(value, path.slice(0, length)).kind);
+    return kinds.includes("set") || kinds[1] === "unknown";
+  });
+  return end < 0 ? path : path.slice(0, end);
+}
+
+export const stepsOf = (value: Value): Path =>
+  "entries" in value ? [...value.entries.keys()] : "items" in value ? [...value.items.keys()] : [];
+
+/** The keys or positions at which two collections differ. */
+export const differingSteps = (pair: Pair<Value>): Path =>
+  [...new Set([...stepsOf(pair[1]), ...stepsOf(pair[0])])].filter((step) =>
+    differs(both(pair, (value) => partAt(value, [step]))),
+  );
