@@ -1,11 +1,11 @@
-import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
+import type { ChangeSet } from "@/lib/review/change-set";
 import { recordKey } from "@/lib/state/state";
 
 /** PostgreSQL indexes no key over about 2,700 bytes, and an apply must do nothing that it cannot then store. */
 const MOST_BYTES = 2000;
 
-export function checkAddresses({ changes, priorState }: Plan): void {
+export function checkAddresses({ changes, priorState }: ChangeSet): void {
   const keys = [...changes.map(recordKey), ...priorState.records.keys()];
   const long = keys.find((key) => Buffer.byteLength(key) > MOST_BYTES);
   if (!long) return;

@@ -15,7 +15,7 @@ import { checkDrift } from "./jobs/drift";
 import { watch } from "./jobs/live";
 import { inspect, plan } from "./jobs/plan";
 import { checkRestores, discardSnapshot, measureVolume, snapshot } from "./jobs/snapshots";
-import { planEdit } from "./jobs/state-edit";
+import { applyEdit, reviewEdit } from "./jobs/state-edit";
 import { checkTakeovers } from "./jobs/takeovers";
 import { engineId, withRegister } from "./ownership";
 import type { Watch } from "./watchdog";
@@ -38,7 +38,8 @@ const evaluator: Evaluator = {
   plan: (job, state, options, earlier) => plan(evaluation(job), state, options, earlier),
   apply: (job, approved) => apply(evaluation(job), approved),
   settle: (job, approved, journal) => settle(evaluation(job), approved, journal),
-  planEdit: (job, state, edit) => planEdit(evaluation(job), state, edit),
+  reviewEdit: (job, state, edit) => reviewEdit(evaluation(job), state, edit),
+  applyEdit: (job, state, edit) => applyEdit(evaluation(job), state, edit),
   checkTakeovers: (job, takeovers) => checkTakeovers(evaluation(job), takeovers),
   checkRestores: (job, encoded, restores) => checkRestores(evaluation(job), encoded, restores),
   reviewExternalPlan: async (...given) => (await import("./jobs/external-plan")).reviewExternalPlan(...given),

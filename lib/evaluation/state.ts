@@ -1,6 +1,7 @@
 import { formatAddress } from "@/lib/config/addresses/address";
 import type { Environment } from "@/lib/engine/environment";
 import type { Snapshot } from "@/lib/engine/inspect";
+import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { lacksConcealment, reconceal } from "@/lib/engine/reconceal";
 import type { Plan } from "@/lib/engine/types";
 import { decodeState, type EncodedState, type NewState } from "@/lib/jobs/state";
@@ -42,25 +43,36 @@ export function encodeOutputs({ redact }: Evaluation, state: State): NewState["o
 }
 
 /** What an apply of `plan` has left, ready to be stored. An undo has taken the plan's moves back. */
-export async function encodeState(
+export async function encodeApplied(
   evaluation: Evaluation,
   environment: Environment,
   plan: Plan,
   applied: State,
-  isUndone = false,
+  isUndone: boolean,
 ): Promise<NewState> {
   const state = await withConcealment(evaluation, { state: applied, variables: plan.variables }, plan.priorState);
+  const changes = isUndone ? [] : [...plan.changes, ...plan.drift];
+  return encodeState(evaluation, environment, { ...state, serial: plan.priorState.serial + 1 }, changes);
+}
+
+/** `changes` say which records have moved. */
+export async function encodeState(
+  evaluation: Evaluation,
+  environment: Environment,
+  state: State,
+  changes: readonly ResourceChange[],
+): Promise<NewState> {
   const records = await openRecords(environment, state);
   const views = records.map(({ record, value }) => viewResource(record, evaluation.redact.value(value)));
   const images = await taggedImages(evaluation.job.hosts, records);
   const origins = new Map(
-    [...plan.changes, ...plan.drift].flatMap(({ previousAddress, ...change }) =>
-      previousAddress && !change.deposed && !isUndone ? [[recordKey(change), formatAddress(previousAddress)]] : [],
+    changes.flatMap(({ previousAddress, ...change }) =>
+      previousAddress && !change.deposed ? [[recordKey(change), formatAddress(previousAddress)]] : [],
     ),
   );
   return {
     lineage: state.lineage,
-    serial: plan.priorState.serial + 1,
+    serial: state.serial,
     records: records.map(({ record, value }, index) => ({
       full: encodeRecord(record),
       objectId: record.address.mode === "managed" ? storedIdOf(record.address.type, value) : undefined,

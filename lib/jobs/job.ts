@@ -47,7 +47,8 @@ export type Evaluator = {
   plan(job: Job, state: EncodedState, options: PlanOptions & RunOptions, earlier: EarlierRuns): Promise<PlanResult>;
   apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;
   settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;
-  planEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;
+  reviewEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;
+  applyEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<ApplyResult>;
   checkTakeovers(job: Job, takeovers: Takeovers): Promise<DiagnosticView[]>;
   checkRestores(job: Job, encodedPlan: string, restores: readonly Restore[]): Promise<DiagnosticView[]>;
   reviewExternalPlan(

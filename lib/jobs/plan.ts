@@ -24,7 +24,7 @@ export type PlanResult = Readonly<{
   variables: readonly VariableView[];
   hosts?: readonly RunHost[];
   plan?: Readonly<{
-    /** What an apply reads. An external plan has none. */
+    /** What an apply reads. An external plan and a state edit have none. */
     encoded?: string;
     /** The variables outlast `encoded`, for later plans to find their causes by. */
     encodedVariables?: string;

@@ -80,7 +80,7 @@ export const preparePlan: Readonly<Record<RunKind, Prepare>> = {
   revert: inWorkspace((_evaluator, inputs) => planRevert(inputs, inputs.run.operation as Revert)),
   restore: planFiles,
   stateEdit: inWorkspace((evaluator, { job, state, run }) =>
-    evaluator.planEdit(job, state, run.operation as StateEdit),
+    evaluator.reviewEdit(job, state, run.operation as StateEdit),
   ),
   async externalPlan(run) {
     const last = await lastAppliedBefore(run);

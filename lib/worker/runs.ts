@@ -1,8 +1,11 @@
 import type { ApplyResult, ApprovedPlan } from "@/lib/jobs/apply";
 import type { Job } from "@/lib/jobs/job";
+import type { StateEdit } from "@/lib/jobs/operation";
 import type { PlanResult } from "@/lib/jobs/plan";
 import type { DiagnosticView } from "@/lib/review/location";
+import type { Run, Workspace } from "@/lib/server/database/generated/client";
 import { toRefusal } from "@/lib/server/errors";
+import { readState } from "@/lib/server/history/store";
 import { log } from "@/lib/server/log";
 import { LeaseLost, releaseLease } from "@/lib/server/queue/leases";
 import { inputsOf } from "@/lib/server/runs/inputs";
@@ -74,6 +77,30 @@ function stopSignal(
   return AbortSignal.any([canceled, stop.signal]);
 }
 
+/** Why an approved run is not to start after all. */
+function whyNotStarted(run: Run, workspace: Workspace): ApplyResult | undefined {
+  if (run.status === "stopping") return { diagnostics: [], stopped: true };
+  if (workspace.revision === run.revision) return undefined;
+  const detail = "The workspace changed before a worker could start. Plan again.";
+  return { diagnostics: [failure("Nothing was applied", detail)] };
+}
+
+/** A state edit changes nothing on a host, so a later attempt simply does it again. */
+async function applyEdit(held: HeldLease): Promise<ApplyResult> {
+  const { run } = held.lease;
+  const { job, workspace } = await loadJob(inputsOf(run));
+  const refusal = whyNotStarted(run, workspace);
+  if (refusal) return refusal;
+  const state = await readState(workspace, workspace.serial);
+  const registrar = registrarFor(workspace.id, held);
+  return inChild({ ...applyTime(), registrar, kill: held.lost }, (evaluator) =>
+    evaluator.applyEdit(job, state, run.operation as StateEdit),
+  ).catch((error: unknown) => {
+    if (error instanceof LeaseLost) throw error;
+    return { diagnostics: [failure("Nothing was applied", toRefusal(error).message)] };
+  });
+}
+
 async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyResult> {
   const { lease } = held;
   const { run } = lease;
@@ -88,12 +115,8 @@ async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyRe
   // An apply is never retried: a later attempt only finds out what the first one did.
   if (lease.attempts > 1)
     return settleRun(held, job, approved, "Its worker stopped, or could not write to the database.");
-  if (run.status === "stopping") return { diagnostics: [], stopped: true };
-  if (workspace.revision !== run.revision) {
-    return {
-      diagnostics: [failure("Nothing was applied", "The workspace changed before a worker could start. Plan again.")],
-    };
-  }
+  const refusal = whyNotStarted(run, workspace);
+  if (refusal) return refusal;
 
   const reporter = progressWriter(held);
   const registrar = registrarFor(workspace.id, held);
@@ -124,7 +147,7 @@ async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyRe
 }
 
 async function applyAndRecord(held: HeldLease, shutdown: AbortSignal): Promise<void> {
-  const result = await applyRun(held, shutdown);
+  const result = await (runKinds[held.lease.run.kind].editsState ? applyEdit(held) : applyRun(held, shutdown));
   await held.persist(async () => {
     await stageBlobs(result.state?.records ?? []);
     await finishApply(held.lease, result);

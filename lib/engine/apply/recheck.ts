@@ -2,7 +2,7 @@ import { blockAddress } from "@/lib/config/addresses/address";
 import { referenceGraph } from "@/lib/config/graph/graph";
 import type { Environment } from "@/lib/engine/environment";
 import { type Connection, Execution, schemaOf } from "@/lib/engine/execution";
-import { walkState } from "@/lib/engine/inspect";
+import { type Snapshot, walkState } from "@/lib/engine/inspect";
 import { openRecord, readObject } from "@/lib/engine/objects";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { isReadOnly, own, type ResourceSchema } from "@/lib/engine/schema/schema";
@@ -15,15 +15,21 @@ import type { Value } from "@/lib/values/value";
 /** A finished plan's providers, configured again for questions that change nothing. One that cannot be yet is absent. */
 export type Reconnection = Readonly<{ execution: Execution; connections: ReadonlyMap<string, Connection> }>;
 
-export async function reconnect(
+export const reconnect = (
   environment: Environment,
-  plan: Plan,
-  providers = plan.changes.map(({ provider }) => provider),
+  { priorState: state, variables, timestamp, changes }: Plan,
+  providers = changes.map(({ provider }) => provider),
+): Promise<Reconnection> => connectProviders(environment, { state, variables }, timestamp, providers);
+
+export async function connectProviders(
+  environment: Environment,
+  { state, variables }: Snapshot,
+  planTime: string,
+  providers: readonly string[],
 ): Promise<Reconnection> {
   const execution = new Execution({ ...environment, onEvent: undefined });
   const addresses = [...new Set(providers)];
-  const purpose = { variables: plan.variables, planTime: plan.timestamp };
-  const walk = await walkState(execution, plan.priorState, purpose, (graph) =>
+  const walk = await walkState(execution, state, { variables, planTime }, (graph) =>
     addresses.flatMap((address) => graph.get(address) ?? []),
   );
   const connections = new Map<string, Connection>();

@@ -61,7 +61,8 @@ function readFile(text: string): PlanFile {
   fail(undefined, "Failed to read plan", "This is not a plan that this release of Plandock saved. Plan again.");
 }
 
-export const encodeVariables = ({ variables }: Plan): string => stringifyJson(encodePairs(variables));
+export const encodeVariables = ({ variables }: Pick<Plan, "variables">): string =>
+  stringifyJson(encodePairs(variables));
 export const decodeVariables = (text: string): Plan["variables"] => decodePairs(parseJson(text) as unknown as Pairs);
 
 export function decodePlan(text: string): Plan {

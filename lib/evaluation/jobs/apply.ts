@@ -9,7 +9,7 @@ import { accountFor } from "@/lib/evaluation/account";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { guardOf } from "@/lib/evaluation/guard";
 import { keepingSnapshots } from "@/lib/evaluation/snapshot-keeper";
-import { encodeState } from "@/lib/evaluation/state";
+import { encodeApplied } from "@/lib/evaluation/state";
 import type { ApplyResult, ApprovedPlan } from "@/lib/jobs/apply";
 
 const journalOf = ({ link }: Evaluation): Journal => ({ append: (entry) => link.reporter.journal(entry) });
@@ -45,7 +45,7 @@ export async function apply(evaluation: Evaluation, approved: ApprovedPlan): Pro
   });
   const settled = await settleJournal(environment, { state, entries: openEntries, isPatient: true });
   return {
-    state: await encodeState(evaluation, environment, plan, settled.state, !!undone),
+    state: await encodeApplied(evaluation, environment, plan, settled.state, !!undone),
     openIntents: settled.openEntries,
     diagnostics: evaluation.view(diagnostics.filter((diagnostic) => diagnostic !== interrupted)),
     stopped: diagnostics.includes(interrupted),
@@ -69,7 +69,7 @@ export async function settle(
   });
   const account = undone || isFinished ? [] : [accountFor(plan, state, approved.runId)];
   return {
-    state: await encodeState(evaluation, environment, plan, state, !!undone),
+    state: await encodeApplied(evaluation, environment, plan, state, !!undone),
     openIntents: openEntries,
     diagnostics: evaluation.view([...account, ...diagnostics]),
     undo: undone,

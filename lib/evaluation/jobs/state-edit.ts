@@ -1,29 +1,30 @@
 import type { Environment } from "@/lib/engine/environment";
+import { atPresent, type Snapshot } from "@/lib/engine/inspect";
 import type { OutputChange, ResourceChange } from "@/lib/engine/plan/changes";
-import { encodePlan, encodeVariables } from "@/lib/engine/plan/file";
+import { encodeVariables } from "@/lib/engine/plan/file";
 import { ProviderError } from "@/lib/engine/provider";
 import { shownId } from "@/lib/engine/records";
 import { stillOpen } from "@/lib/engine/recovery/settle";
-import type { Plan, PlanOptions } from "@/lib/engine/types";
 import { checkAddresses } from "@/lib/evaluation/address-limit";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { type OpenRecord, openRecords } from "@/lib/evaluation/records";
-import { openSnapshot, withConcealment } from "@/lib/evaluation/state";
+import { encodeState, openSnapshot, withConcealment } from "@/lib/evaluation/state";
 import { DiagnosticError, fail, warning } from "@/lib/hcl/diagnostic";
+import type { ApplyResult } from "@/lib/jobs/apply";
 import type { StateEdit } from "@/lib/jobs/operation";
 import type { PlanResult } from "@/lib/jobs/plan";
 import type { EncodedState } from "@/lib/jobs/state";
 import { type Edited, editState } from "@/lib/jobs/state-edit";
 import type { ChangeSet } from "@/lib/review/change-set";
 import { summarize } from "@/lib/review/diff/changes";
+import type { DiagnosticView } from "@/lib/review/location";
 import { objectIdOf } from "@/lib/review/resources";
 import { reviewPlan } from "@/lib/review/review";
 import { recordKey, type State } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { nullOf, type Value } from "@/lib/values/value";
 import { inspect } from "./plan";
-
-const OPTIONS: PlanOptions = { mode: "refresh-only", refresh: false, targets: [], excludes: [], replaces: [] };
+import { refusedTakeovers } from "./takeovers";
 
 const WHAT_NEXT = {
   "move-in": "Once it is applied, plan the configuration to see how it differs from what runs.",
@@ -89,55 +90,79 @@ const outputChanges = (old: State["outputs"], edited: State["outputs"]): OutputC
     return { name, action, before: before ?? nullOf(), after: after ?? nullOf() };
   });
 
-/** To the engine, an edit is a refresh that found the edited state: applying it has no step, and only stores that. */
-export async function planEdit(evaluation: Evaluation, encoded: EncodedState, edit: StateEdit): Promise<PlanResult> {
+type Outcome = Readonly<{
+  environment: Environment;
+  edited: Snapshot;
+  changeSet: ChangeSet;
+  openIntents: readonly string[];
+  /** An error for each object that moves in, and that another workspace has. */
+  refusals: readonly DiagnosticView[];
+}>;
+
+/** An edit depends only on the state and the upload, so its review and its apply work out the same outcome. */
+async function outcomeOf(
+  evaluation: Evaluation,
+  encoded: EncodedState,
+  edit: StateEdit,
+  claims: boolean,
+): Promise<Outcome> {
+  const environment = evaluation.environment();
+  const current = await openSnapshot(evaluation, environment, encoded);
+  const { variables } = current;
+  const openIntents =
+    stillOpen(current.state, evaluation.job.openIntents) ??
+    fail(
+      undefined,
+      "An earlier apply is not in state yet",
+      "Plan and apply the configuration first, which records what it did.",
+    );
+  const { state: written, origins } = editState(current.state, edit, evaluation.job.files);
+  const state = await withConcealment(evaluation, { state: written, variables });
+  const changeSet: ChangeSet = {
+    changes: resourceChanges(current.records, await openEdited(environment, state), origins),
+    outputs: outputChanges(current.state.outputs, state.outputs),
+    drift: [],
+    order: [],
+    priorState: { records: new Map([...current.state.records, ...state.records]) },
+  };
+  checkAddresses(changeSet);
+  const edited = { state, variables };
+  const addresses = summarize(changeSet.changes).imports.map(({ address }) => address);
+  const { planTime } = atPresent(environment, variables);
+  const refusals = await refusedTakeovers(evaluation, edited, planTime, { addresses, claims });
+  return { environment, edited, changeSet, openIntents, refusals };
+}
+
+export async function reviewEdit(evaluation: Evaluation, encoded: EncodedState, edit: StateEdit): Promise<PlanResult> {
   const { variables } = inspect(evaluation);
   try {
-    const environment = evaluation.environment();
-    const current = await openSnapshot(evaluation, environment, encoded);
-    if (!stillOpen(current.state, evaluation.job.openIntents))
-      fail(
-        undefined,
-        "An earlier apply is not in state yet",
-        "Plan and apply the configuration first, which records what it did.",
-      );
-    const { state: edited, origins } = editState(current.state, edit, evaluation.job.files);
-    const state = await withConcealment(evaluation, { state: edited, variables: current.variables });
-    const changes = resourceChanges(current.records, await openEdited(environment, state), origins);
-    const plan: Plan = {
-      options: OPTIONS,
-      variables: current.variables,
-      priorState: { ...state, serial: state.serial - 1 },
-      drift: changes.filter(({ previousAddress }) => previousAddress),
-      ephemeralVariables: [],
-      revisedKeys: [],
-      changes: [],
-      relevantAttributes: [],
-      outputs: [],
-      checks: [],
-      order: [],
-      applyable: true,
-      timestamp: new Date().toISOString().replace(/\.\d+/, ""),
-    };
-    checkAddresses(plan);
-    const records = new Map([...current.state.records, ...state.records]);
-    const outputs = outputChanges(current.state.outputs, state.outputs);
-    const shown: ChangeSet = { changes, outputs, drift: [], order: [], priorState: { records } };
+    const { environment, edited, changeSet, refusals } = await outcomeOf(evaluation, encoded, edit, false);
+    if (refusals.length > 0) return { variables, diagnostics: refusals };
     return {
       variables,
       diagnostics: evaluation.view([
         warning(undefined, "This run changes only state, and nothing on the host", WHAT_NEXT[edit.kind]),
       ]),
       plan: {
-        encoded: encodePlan(plan, { keepsEphemeral: true }),
-        encodedVariables: encodeVariables(plan),
+        encodedVariables: encodeVariables(edited),
         applyable: true,
-        review: reviewPlan(shown, evaluation.graph(environment.configuration), evaluation.redact),
-        summary: summarize(changes),
+        review: reviewPlan(changeSet, evaluation.graph(environment.configuration), evaluation.redact),
+        summary: summarize(changeSet.changes),
         findings: [],
       },
     };
   } catch (error) {
     return { variables, diagnostics: evaluation.explain(error) };
+  }
+}
+
+export async function applyEdit(evaluation: Evaluation, encoded: EncodedState, edit: StateEdit): Promise<ApplyResult> {
+  try {
+    const { environment, edited, changeSet, openIntents, refusals } = await outcomeOf(evaluation, encoded, edit, true);
+    if (refusals.length > 0) return { diagnostics: refusals };
+    const state = await encodeState(evaluation, environment, edited.state, changeSet.changes);
+    return { state, openIntents, diagnostics: [] };
+  } catch (error) {
+    return { diagnostics: evaluation.explain(error) };
   }
 }

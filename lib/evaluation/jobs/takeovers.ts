@@ -1,6 +1,7 @@
 import { groupBy } from "@/lib/collections/maps";
 import { formatAddress } from "@/lib/config/addresses/address";
-import { reconnect } from "@/lib/engine/apply/recheck";
+import { connectProviders } from "@/lib/engine/apply/recheck";
+import type { Snapshot } from "@/lib/engine/inspect";
 import { decodePlan } from "@/lib/engine/plan/file";
 import { recordedId } from "@/lib/engine/records";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
@@ -12,16 +13,17 @@ import type { DockerProvider } from "@/lib/providers/docker/provider";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { StateRecord } from "@/lib/state/state";
 
-/** An error for each object that a plan imports or moves in, and that another workspace has. */
-export async function checkTakeovers(
+/** An error for each object at these addresses of a state that another workspace has. */
+export async function refusedTakeovers(
   evaluation: Evaluation,
-  { encoded, addresses, claims }: Takeovers,
+  snapshot: Snapshot,
+  planTime: string,
+  { addresses, claims }: Omit<Takeovers, "encoded">,
 ): Promise<DiagnosticView[]> {
-  const plan = decodePlan(encoded);
-  const byAddress = groupBy(plan.priorState.records.values(), ({ address }) => formatAddress(address));
+  const byAddress = groupBy(snapshot.state.records.values(), ({ address }) => formatAddress(address));
   const records = [...new Set(addresses)].flatMap((address) => byAddress.get(address) ?? []);
   const providers = records.map(({ provider }) => provider);
-  const { connections } = await reconnect(evaluation.environment(), plan, providers);
+  const { connections } = await connectProviders(evaluation.environment(), snapshot, planTime, providers);
   const clients = evaluation.job.hosts.map(({ endpoint }) => new DockerClient(endpoint));
 
   async function check(record: StateRecord): Promise<DiagnosticView[]> {
@@ -38,4 +40,9 @@ export async function checkTakeovers(
     }
   }
   return (await Promise.all(records.map(check))).flat();
+}
+
+export function checkTakeovers(evaluation: Evaluation, takeovers: Takeovers): Promise<DiagnosticView[]> {
+  const { priorState: state, variables, timestamp } = decodePlan(takeovers.encoded);
+  return refusedTakeovers(evaluation, { state, variables }, timestamp, takeovers);
 }

@@ -43,7 +43,8 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
     const [planHash] = await storeBlobs(tx, [{ full: plan.encodedVariables ?? "", redacted: plan.review, series }]);
     if (plan.encoded) await tx.fullPlan.create({ data: { runId: run.id, sealed: seal(plan.encoded) } });
     // The plan holds the variables, the options, the state's lineage and serial, and the changes. The revision stands for the hosts.
-    const covered = [run.externalHash ?? keyedHash(plan.encoded!), planHash, run.uploadId, run.root, revision];
+    const subject = run.externalHash ?? keyedHash(plan.encoded ?? JSON.stringify(run.operation));
+    const covered = [subject, planHash, run.uploadId, run.root, revision];
     const digest = keyedHash([...covered, randomBytes(32).toString("hex")].join("\n"));
     const data = {
       ...outcome,
