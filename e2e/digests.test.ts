@@ -118,6 +118,44 @@ test("a saved plan pulls its digest, and is refused if the host's own tag has mo
   expect(docker("ps", "--quiet")).toBe(before);
 });
 
+test("an image that turns up after the plan, in its registry or on the host, is refused before any change", async () => {
+  const project = folder({ "main.tf": running("first", '"alpine:3.22"') + running("late", '"late:1"') });
+  await project.exits(0, "plan", "-out=plan");
+  docker("tag", "alpine:3.22", "late:1");
+  expect(await project.exits(1, "apply", "plan")).toContain("The image has appeared since the plan");
+
+  docker("rmi", "late:1");
+  await project.exits(0, "plan", "-out=plan");
+  publish("late:1", "unseen");
+  expect(await project.exits(1, "apply", "plan")).toContain("The image has appeared since the plan");
+  expect(docker("ps", "--all", "--quiet")).toBe("");
+});
+
+test("every user of a tag gets the approved image, though the tag moves in mid-apply", async () => {
+  publish("shared:1", "one");
+  docker("pull", "shared:1");
+  const project = folder({
+    "main.tf": `
+      resource "docker_container" "pause" {
+        name       = "pause"
+        image      = "alpine:3.22"
+        command    = ["sh", "-c", "until test -e /go; do sleep 0.1; done"]
+        attach     = true
+        must_run   = false
+        depends_on = [docker_container.first]
+      }
+      ${running("first", '"shared:1"')}
+      ${running("second", '"shared:1"', "depends_on = [docker_container.pause]")}`,
+  });
+  await project.exits(0, "plan", "-out=plan");
+  const applying = project.exits(0, "apply", "plan");
+  await expect.poll(() => docker("ps", "--quiet", "--filter=name=pause"), { timeout: 60_000 }).not.toBe("");
+  docker("tag", "alpine:3.22", "shared:1");
+  docker("exec", "--detach", "pause", "touch", "/go");
+  await applying;
+  expect(["first", "second"].map(releaseOf)).toEqual(["one", "one"]);
+});
+
 test("a tag that a provisioner of the same apply moves is left to it", async () => {
   publish("made:2", "two");
   docker("pull", "made:2");

@@ -31,7 +31,10 @@ export type ImagePin = Readonly<{
   id?: string;
   /** It is what an earlier version ran, whatever the name means now. */
   isRecorded?: boolean;
+  /** Neither the host nor the registry had it. */
   isMissing?: boolean;
+  /** For a missing image: the id that the host had under its name, which the apply would not have taken. */
+  passedOver?: string;
   /** Why no one could be asked. */
   unresolved?: string;
 }>;

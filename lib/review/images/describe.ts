@@ -11,10 +11,9 @@ import type { OffRecord, RecordedImages } from "./pin";
 export type PinView = ImagePin & Readonly<{ addresses: readonly string[] }>;
 
 export function describePin({ name, id, digest, isRecorded, unresolved }: ImagePin): string {
-  if (!id && !digest) {
-    const why = unresolved ?? "Its registry does not offer it, or wants a login.";
-    return `No digest is known for ${name}, so the apply takes whatever that means by then. ${why}`;
-  }
+  if (unresolved)
+    return `No digest is known for ${name}, so the apply takes whatever that means by then. ${unresolved}`;
+  if (!id && !digest) return `The registry does not offer ${name}, or wants a login. Plan again once it can be had.`;
   const image = digest ? `${name}@${digest}` : `${name} (image ${id})`;
   const recorded = isRecorded ? " It is the image that was recorded." : "";
   return (id ? `Uses ${image}, which the host has.` : `Pulls ${image}.`) + recorded;

@@ -37,10 +37,11 @@ export async function resolveToday({ name, needs, isService, lookup }: Wanted, i
   const onHost = held && { name, id: held.Id, digest: digestOf(held, name) };
   const fits = held && needs.every(({ change }) => suits(held, textAt(change.after, "platform")));
   if (onHost && fits && !isFresh && !isService) return onHost;
-  if (needs.every(({ change }) => change.address.type === "docker_tag")) return { name, isMissing: true };
+  const missing = { name, isMissing: true, passedOver: held?.Id };
+  if (needs.every(({ change }) => change.address.type === "docker_tag")) return missing;
   const digest = await lookup.offered(name, loginOf(needs[0].change));
   if (digest) return { name, digest };
-  return onHost && isService ? { name, id: onHost.id } : { name, isMissing: true };
+  return onHost && isService ? { name, id: onHost.id } : missing;
 }
 
 /** Undefined if neither the host nor the registry has that image. One that cannot be asked about is tried. */

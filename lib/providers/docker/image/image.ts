@@ -10,7 +10,7 @@ import { t } from "@/lib/values/type";
 import { buildBlock } from "./build-schema";
 import { buildAndTag } from "./builds";
 import { noteImageOnHost, wasOnHost } from "./found";
-import { ensureImage, inspectImage } from "./pull";
+import { ensureImage, imageForStep, inspectImage } from "./pull";
 import { repositoryOf } from "./reference";
 import { removeImage } from "./remove";
 import { tagImage } from "./staging";
@@ -20,9 +20,9 @@ function repoDigest({ RepoDigests }: ImageInspectInfo, name: string): string {
   return digests.find((digest) => repositoryOf(digest) === repositoryOf(name)) ?? digests[0] ?? "";
 }
 
-async function requireImage(docker: DockerClient, name: string, argument: string): Promise<ImageInspectInfo> {
+function failMissing(name: string, argument: string): never {
   const detail = `The engine has no image ${name}. Correct the name, or pull it with a docker_image resource.`;
-  return (await inspectImage(docker, name)) ?? failCall("Could not find the image", detail, [argument]);
+  failCall("Could not find the image", detail, [argument]);
 }
 
 export const imageSchema = {
@@ -75,7 +75,7 @@ export const imageDataSource = defineDataSource({
     ...derivedFrom(["name"], { repo_digest: computed(t.string) }),
   },
   async read(docker: DockerClient, { name }) {
-    const found = await requireImage(docker, name, "name");
+    const found = (await inspectImage(docker, name)) ?? failMissing(name, "name");
     return { id: found.Id, repo_digest: repoDigest(found, name) };
   },
 });
@@ -90,7 +90,7 @@ export const tagSchema = {
 export const tag = defineResource({
   schema: tagSchema,
   async create(docker: DockerClient, { source_image, target_image }) {
-    const { Id } = await requireImage(docker, source_image, "source_image");
+    const { Id } = (await imageForStep(docker, source_image)) ?? failMissing(source_image, "source_image");
     await docker.call(`tag image ${source_image}`, (api) => api.getImage(Id).tag({ repo: target_image }));
     return { id: `${source_image}.${target_image}`, source_image_id: Id };
   },

@@ -89,6 +89,18 @@ async function obtainPinned(
   failCall("The image has changed since the plan", `${name} is no longer ${digest}. Plan again to review it.`);
 }
 
+/** What a step gets under a name. Anyone may have moved a tag since Prepare, so an approved image is given it again. */
+export async function imageForStep(docker: DockerClient, name: string): Promise<ImageInspectInfo | undefined> {
+  const [{ waiting, approved, missing }, key] = [stagingOf(docker), fullName(name)];
+  await missing.get(key)?.();
+  const pulled = docker.prefetched.has(key) && waiting.get(key);
+  if (pulled) await giveNames(docker, pulled, [name]);
+  const [present, id] = [await inspectImage(docker, name), approved.get(key)];
+  if (!id || present?.Id === id) return present;
+  await tagImage(docker, id, name);
+  return readImage(docker, id);
+}
+
 /** The engine's image of that name, pulled first if need be. */
 export async function ensureImage(
   docker: DockerClient,
@@ -96,14 +108,8 @@ export async function ensureImage(
   options: PullOptions,
   context: CallContext,
 ): Promise<ImageInspectInfo> {
-  const { waiting, pins, unclaimed } = stagingOf(docker);
-  const pulled = docker.prefetched.has(fullName(name)) && waiting.get(fullName(name));
-  if (pulled) await giveNames(docker, pulled, [name]);
-  // The tag may have been moved since Prepare.
-  const approved = unclaimed.get(fullName(name));
-  if (approved && (await inspectImage(docker, name))?.Id !== approved) await tagImage(docker, approved, name);
-  unclaimed.delete(fullName(name));
-  const present = await inspectImage(docker, name);
+  const { pins, approved } = stagingOf(docker);
+  const present = await imageForStep(docker, name);
   if (isImageId(name)) {
     return (
       present ??
@@ -116,8 +122,11 @@ export async function ensureImage(
   const pin = pins.get(fullName(name));
   const isStale = options.isFresh && !pin && !docker.prefetched.get(fullName(name))?.isFresh;
   if (present && !isStale && suits(present, options.platform)) return present;
-  if (pin) await tagImage(docker, (await obtainPinned(docker, pin, options, context)).Id, name);
-  else {
+  if (pin) {
+    const { Id } = await obtainPinned(docker, pin, options, context);
+    approved.set(fullName(name), Id);
+    await tagImage(docker, Id, name);
+  } else {
     const { error } = await tryPull(docker, name, options, context);
     if (error) failPull(name, error);
   }
@@ -130,12 +139,13 @@ async function prefetchPinned(
   options: PullOptions,
   context: CallContext,
 ): Promise<void> {
-  const [{ name }, { waiting, unclaimed }] = [pin, stagingOf(docker)];
+  const [{ name }, { waiting, approved }] = [pin, stagingOf(docker)];
   const { Id } = await obtainPinned(docker, pin, options, context);
   const old = await inspectImage(docker, name);
   if (!old) await tagImage(docker, Id, name);
   docker.prefetched.set(fullName(name), options);
-  (old && old.Id !== Id ? waiting : unclaimed).set(fullName(name), Id);
+  approved.set(fullName(name), Id);
+  if (old && old.Id !== Id) waiting.set(fullName(name), Id);
 }
 
 /** Pulls before an apply's first step. A tag that the pull moves is put back, until a step asks for the image. */

@@ -17,8 +17,10 @@ type Staging = {
   /** By name: the images that the plan names. Swarm pulls for itself, so a service's may be another. */
   readonly pins: Map<string, ImagePin>;
   readonly servicePins: Map<string, ImagePin>;
-  /** By name: the ids of the pinned images that had their name in Prepare, and that no step has asked for yet. */
-  readonly unclaimed: Map<string, string>;
+  /** By name: the ids of the pinned images that the host has. */
+  readonly approved: Map<string, string>;
+  /** By name, for the images that the plan did not find: a check that fails if one has turned up. */
+  readonly missing: Map<string, () => Promise<void>>;
   kept: readonly KeptImage[];
 };
 
@@ -31,7 +33,8 @@ export const stagingOf = (docker: DockerClient): Staging =>
     removals: new Map(),
     pins: new Map(),
     servicePins: new Map(),
-    unclaimed: new Map(),
+    approved: new Map(),
+    missing: new Map(),
     kept: [],
   }));
 
