@@ -75,7 +75,9 @@ test("with nothing set, a release is watched for 30 s with its outputs redacted,
   expect(progress).toContain('"two"');
   expect(progress).not.toContain("hunter2");
 
+  const canceler = await on("run.cancel", run);
   await decide(run, "keep");
+  await expect(cancelRun(canceler)).rejects.toThrow(/already chosen to keep|just changed/);
   expect(await team.settled(run)).toMatchObject({ status: "applied", undone: false, stage: null });
   expect(containerNames()).toEqual(["app"]);
   await expect(decide(run, "undo")).rejects.toThrow("not being watched");

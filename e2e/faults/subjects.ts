@@ -117,11 +117,17 @@ export async function worker(env = {}) {
     return { ...run, output: run.diagnostics.map(({ summary, detail }) => `${summary}: ${detail}`).join("\n") };
   }
   const plan = async (text) => settled(await queueRun(admin, name, { "main.tf": text }));
+  async function takeOver(jobData = {}) {
+    await expireLease(jobData);
+    running = start();
+  }
 
   return {
     ...around,
+    admin,
     start,
     expireLease,
+    takeOver,
     plan,
     plansNothing: async (text) => (await plan(text)).status === "unchanged",
     current: () => running,
@@ -129,8 +135,7 @@ export async function worker(env = {}) {
     async signal(signal, jobData = {}) {
       const { ended } = running;
       await running.signal(signal);
-      await expireLease(jobData);
-      running = start();
+      await takeOver(jobData);
       return ended;
     },
     async apply(text) {

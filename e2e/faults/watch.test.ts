@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { containerNames, docker } from "@/e2e/lab/engine";
 import { container } from "@/e2e/with-worker";
+import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
+import { decideWatch } from "@/lib/server/runs/watch";
 import { engineIds, worker } from "./subjects";
 
 const release = (version) => container("app", `env = ["V=${version}"]\n stop_signal = "SIGKILL"`);
@@ -42,6 +44,28 @@ test("a release outlasts a shutdown in its watch, is undone after a kill there, 
   expect(version()).toBe("4");
   expect(containerNames()).toEqual(["app"]);
   expect(await subject.recordedIds()).toEqual(engineIds());
+});
+
+test("Keep now and Undo now are obeyed by the worker that follows a dead one", async () => {
+  const subject = await worker();
+  await db().workspace.updateMany({ data: { watchSeconds: 600, leavesFailure: true } });
+  async function decidedAfterKill(number, decision) {
+    const applying = subject.apply(`${release(number)}output "version" { value = ${number} }`);
+    await untilWatched();
+    const grant = await authorize(subject.admin, "run.decide", { runId: (await latest()).id });
+    await subject.current().signal("SIGKILL");
+    await decideWatch(grant, decision);
+    await subject.takeOver();
+    await applying;
+    return latest();
+  }
+
+  expect(await decidedAfterKill(1, "keep")).toMatchObject({ status: "applied" });
+  expect(await decidedAfterKill(2, "keep")).toMatchObject({ status: "applied", undo: null });
+  expect(await decidedAfterKill(3, "undo")).toMatchObject({ status: "failed", undo: { cause: "request" } });
+  expect(version()).toBe("2");
+  expect(containerNames()).toEqual(["app"]);
+  expect(await subject.plansNothing(`${release(2)}output "version" { value = 2 }`)).toBe(true);
 });
 
 test("the plan that follows a run that no worker could settle changes nothing on the host", async () => {

@@ -1,3 +1,4 @@
+import type { Instruction } from "@/lib/engine/release/recover";
 import type { UndoReport } from "@/lib/engine/release/undo-report";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { DiagnosticView } from "@/lib/review/location";
@@ -9,6 +10,8 @@ export type ApprovedPlan = Readonly<{
   encoded: string;
   findings: readonly Finding[];
   snapshots: RunSnapshots;
+  /** For settling a dead apply. */
+  asked?: Instruction;
 }>;
 
 /** `state` is absent when nothing was done. `stopped` says that a cancel or a shutdown left steps undone. */

@@ -11,6 +11,7 @@ import { LeaseLost, releaseLease } from "@/lib/server/queue/leases";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { finishApply, finishPlan, readFullPlan, readJournal } from "@/lib/server/runs/results";
+import { closeWatch } from "@/lib/server/runs/watch";
 import { settings } from "@/lib/server/settings";
 import { snapshotsOf } from "@/lib/server/snapshots/restores";
 import { stageBlobs } from "@/lib/server/storage/blobs";
@@ -44,14 +45,16 @@ async function planRun(held: HeldLease, shutdown: AbortSignal): Promise<void> {
   await persist(() => finishPlan(lease, revision, result));
 }
 
-/** Finds out what an apply that ended with no result had done. A watched one is undone, or completed if its watch was over. */
+/** Finds out what an apply that ended with no result had done. A watched one is undone, or completed if it had passed or was kept. */
 async function settleRun(held: HeldLease, job: Job, approved: ApprovedPlan, cause: string): Promise<ApplyResult> {
+  const decision = await held.persist(() => closeWatch(held.lease));
+  const asked = decision ?? (held.lease.run.status === "stopping" || held.canceled.aborted ? "stop" : undefined);
   const journal = await readJournal(held.lease);
   if (journal.length === 0) return { diagnostics: [failure("Nothing was applied", `${cause} Plan again.`)] };
   const [reporter, registrar] = [progressWriter(held), registrarFor(job.workspaceId, held)];
   const [recorder, snapshots] = [recorderFor(held), await snapshotsOf(held.lease.run)];
   const settled = await inChild({ ...applyTime(), reporter, registrar, recorder, kill: held.lost }, (evaluator) =>
-    evaluator.settle(job, { ...approved, snapshots }, journal),
+    evaluator.settle(job, { ...approved, snapshots, asked }, journal),
   ).finally(reporter.flush);
   const rest = settled.undo ? "" : " What it had done is in state: plan again to do the rest.";
   const news: DiagnosticView = settled.isFinished

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "@/lib/engine/environment";
 import { Execution } from "@/lib/engine/execution";
 import { recordedId } from "@/lib/engine/records";
-import { type Recovered, recoverRelease } from "@/lib/engine/release/recover";
+import { type Instruction, type Recovered, recoverRelease } from "@/lib/engine/release/recover";
 import type { Journal } from "@/lib/engine/types";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { isSameRecord } from "@/lib/state/encoding";
@@ -60,6 +60,7 @@ type Unsettled = Readonly<{
    * nothing outside is changed, so a plan may settle with no lock.
    */
   journal?: Journal;
+  asked?: Instruction;
 }>;
 
 /**
@@ -68,7 +69,7 @@ type Unsettled = Readonly<{
  */
 export async function settle(
   environment: Environment,
-  { state, entries, isPatient, journal }: Unsettled,
+  { state, entries, isPatient, journal, asked }: Unsettled,
 ): Promise<Omit<Recovered, "results"> & Readonly<{ state: State; openEntries: string[] }>> {
   const execution = new Execution(environment);
   const ledger = Ledger.replaying(state.records, entries, journal);
@@ -79,7 +80,7 @@ export async function settle(
       execution.report.warn(undefined, "Interrupted change not yet settled", detail);
     });
   }
-  const recovered: Recovered = journal ? await recoverRelease(environment, ledger, state) : { diagnostics: [] };
+  const recovered: Recovered = journal ? await recoverRelease(environment, ledger, state, asked) : { diagnostics: [] };
   const { results, diagnostics, ...ending } = recovered;
   await ledger.detach();
   const { records } = ledger;

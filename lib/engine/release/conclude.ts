@@ -7,7 +7,7 @@ import { recordKey, type State } from "@/lib/state/state";
 import { encodeValue } from "@/lib/values/encoding";
 import type { Json } from "@/lib/values/json";
 import { asLeftovers, finish } from "./finish";
-import type { Discard, UndoCause } from "./notes";
+import type { Completion, Discard, UndoCause } from "./notes";
 import { type Held, hold } from "./objects";
 import { restoreObject } from "./restore";
 import { writes } from "./retirement";
@@ -41,11 +41,18 @@ const alreadyDown = ({ notes }: Applying): Set<string> =>
   new Set(notes.get("release")?.reversals.flatMap(({ key, was }) => (was && was !== "well" ? key : [])));
 
 /** Reports each object that fails, and taints it so that the next plan replaces it. */
-async function watchRelease(applying: Applying, options: WatchOptions, { outputs }: Results): Promise<void> {
+async function watchRelease(applying: Applying, plan: Plan, options: WatchOptions, results: Results): Promise<void> {
   const { execution, ledger, changes, notes } = applying;
   const objects = await servingObjects(applying);
   if (objects.length === 0) return;
-  execution.emit({ kind: "stage", stage: "watch", outputs, canUndo: notes.get("release") !== undefined });
+  notes.noteWatch(completionOf(applying, plan, results));
+  await ledger.commit();
+  execution.emit({
+    kind: "stage",
+    stage: "watch",
+    outputs: results.outputs,
+    canUndo: notes.get("release") !== undefined,
+  });
   const excused = alreadyDown(applying);
   const found = await watch(execution, {
     objects,
@@ -82,7 +89,8 @@ function causeForUndo(applying: Applying, options: WatchOptions): UndoCause | un
   const { execution, notes } = applying;
   const release = notes.get("release");
   if (!release) return undefined;
-  if (options.decision?.() === "undo") return "request";
+  const decision = options.decision?.();
+  if (decision) return decision === "undo" ? "request" : undefined;
   if (options.leavesFailure && !execution.isStopped) return undefined;
   if (hasErrors(execution.report.diagnostics)) return didHarm(applying) ? "failure" : undefined;
   return execution.isStopped && release.reversals.some(({ key, isFinal }) => !isFinal && notes.get(`touched ${key}`))
@@ -114,6 +122,12 @@ function discards({ ledger, changes, retirements, retired, deposed, runId }: App
   return [setAside, ...last].map((keys) => keys.flatMap(discardOf)).filter((batch) => batch.length > 0);
 }
 
+const completionOf = (applying: Applying, plan: Plan, { outputs, checks }: Results): Completion => ({
+  batches: discards(applying, plan),
+  outputs: Array.from(outputs, ([name, value]): [string, Json] => [name, encodeValue(value)]),
+  checks,
+});
+
 /** All that follows the Change stage: Watch, if there are `options` for one, and then Finish or Undo. */
 export async function conclude(
   applying: Applying,
@@ -124,7 +138,7 @@ export async function conclude(
   const { execution, notes } = applying;
   const { environment } = execution;
   const isGood = (): boolean => !execution.isStopped && !hasErrors(execution.report.diagnostics);
-  if (options && isGood()) await execution.attempt(() => watchRelease(applying, options, results));
+  if (options && isGood()) await execution.attempt(() => watchRelease(applying, plan, options, results));
 
   const cause = options && causeForUndo(applying, options);
   // A request to stop that comes from here on is too late to change the outcome.
@@ -139,9 +153,9 @@ export async function conclude(
     };
   }
 
-  const batches = discards(applying, plan);
-  const outputs = Array.from(results.outputs, ([name, value]): [string, Json] => [name, encodeValue(value)]);
-  if (wasGood) notes.set("finish", { batches, outputs, checks: results.checks });
+  const completion = completionOf(applying, plan, results);
+  const { batches } = completion;
+  if (wasGood) notes.set("finish", completion);
   else notes.set("left", true);
   if (batches.length === 0) return { results, diagnostics };
   execution.emit({ kind: "stage", stage: "finish" });

@@ -24,11 +24,16 @@ export type Discard = Readonly<{ key: string; stepKey: string }>;
 
 export type UndoCause = "failure" | "request" | "stop" | "crash";
 
+/** What is left to do for a release that stays. */
+export type Completion = Readonly<{ batches: Discard[][]; outputs: [string, Json][]; checks?: readonly CheckResult[] }>;
+
 type Notes = {
   /** Written before the first step of a watched apply that changes something that runs. */
   release: Readonly<{ runId: string; milliseconds: number; leavesFailure?: boolean; reversals: readonly Reversal[] }>;
+  /** Written before a watch, so that a release can be kept though its apply has died. */
+  watch: Completion;
   /** The release has proved itself. */
-  finish: Readonly<{ batches: Discard[][]; outputs: [string, Json][]; checks?: readonly CheckResult[] }>;
+  finish: Completion;
   undo: UndoCause;
   /** The release failed, and stays as it is. */
   left: true;
@@ -54,6 +59,11 @@ export class ReleaseNotes {
   /** Only the first value counts. An apply that cannot be undone notes nothing. */
   set<Name extends keyof Notes>(name: Name, value: Notes[Name]): void {
     if (name === "release" || (this.get("release") && !this.get(name))) this.ledger.note(name, value as Json);
+  }
+
+  /** Without a release no connection is on record, so nothing could be deleted after a crash. */
+  noteWatch(completion: Completion): void {
+    if (this.get("release") || completion.batches.length === 0) this.ledger.note("watch", completion as Json);
   }
 
   /** A provider's configuration may change in the apply, and old objects are where the old one points. */

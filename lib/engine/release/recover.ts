@@ -7,6 +7,10 @@ import { asLeftovers, finish } from "./finish";
 import { ReleaseNotes } from "./notes";
 import { outputsAfterUndo, undo } from "./undo";
 import type { UndoReport } from "./undo-report";
+import type { Decision } from "./watch";
+
+/** What a person asked of an apply that died before it could obey. */
+export type Instruction = Decision | "stop";
 
 export type Recovered = Readonly<{
   diagnostics: readonly Diagnostic[];
@@ -17,14 +21,21 @@ export type Recovered = Readonly<{
   isFinished?: boolean;
 }>;
 
-/** Completes a watched apply that died in Finish, and undoes one that died before. */
-export async function recoverRelease(environment: Environment, ledger: Ledger, state: State): Promise<Recovered> {
+/** Completes a watched apply that died in Finish or was kept, and undoes any other. */
+export async function recoverRelease(
+  environment: Environment,
+  ledger: Ledger,
+  state: State,
+  asked?: Instruction,
+): Promise<Recovered> {
   const notes = new ReleaseNotes(ledger);
-  const [release, finishing] = [notes.get("release"), notes.get("finish")];
-  if (!release || notes.get("left") || (release.leavesFailure && !finishing && !notes.get("undo")))
-    return { diagnostics: [] };
+  if (notes.get("left")) return { diagnostics: [] };
+  const finishing = notes.get("finish") ?? (asked === "keep" ? notes.get("watch") : undefined);
   if (!finishing) {
-    const { report, diagnostics } = await undo(environment, notes, "crash");
+    const release = notes.get("release");
+    if (!release || (release.leavesFailure && !asked && !notes.get("undo"))) return { diagnostics: [] };
+    const cause = asked === "undo" ? "request" : asked === "stop" ? "stop" : "crash";
+    const { report, diagnostics } = await undo(environment, notes, cause);
     return { diagnostics, undone: report, results: { ...state, outputs: outputsAfterUndo(notes, state.outputs) } };
   }
   const outputs = new Map(finishing.outputs.map(([name, json]) => [name, decodeValue(json)]));

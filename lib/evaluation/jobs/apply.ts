@@ -66,6 +66,7 @@ export async function settle(
     entries: [...Ledger.replaying(new Map(), evaluation.job.openIntents).openEntries(), ...entries],
     isPatient: true,
     journal: journalOf(evaluation),
+    asked: approved.asked,
   });
   const account = undone || isFinished ? [] : [accountFor(plan, state, approved.runId)];
   return {

@@ -45,6 +45,9 @@ export function cancelRun(grant: Grant<"run.cancel">): Promise<void> {
   return transaction(async (tx) => {
     if (grant.run.status !== "applying")
       refuse("conflict", `This run is ${grant.run.status}, so there is no apply to cancel.`);
+    const { progress } = await tx.run.findUniqueOrThrow({ where: { id: grant.run.id } });
+    if (progress?.decided?.decision === "keep")
+      refuse("conflict", `${progress.decided.by} has already chosen to keep this release.`);
     await advance(tx, grant.run, "cancel", { by: grant.actor.email });
     await audit(tx, grant, "run.cancel");
   });

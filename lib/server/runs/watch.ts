@@ -33,9 +33,10 @@ export function decideWatch(grant: Grant<"run.decide">, decision: Decision): Pro
   });
 }
 
+/** From here on no decision is accepted. Gives the one that was. */
 export function closeWatch(lease: RunLease): Promise<Decision | undefined> {
   return underLease(lease, async (tx, { id, progress }) => {
-    await tx.run.update({ where: { id }, data: { progress: { ...progress!, isOpen: false } } });
-    return progress!.decided?.decision;
+    if (progress) await tx.run.update({ where: { id }, data: { progress: { ...progress, isOpen: false } } });
+    return progress?.decided?.decision;
   });
 }
