@@ -17,6 +17,20 @@ const TOLD_CAUSES = 3;
 
 const FOLDED: Partial<Record<ChangeKind, string>> = { destroy: "more", create: "set by default or by the provider" };
 
+/** A sentence that begins with its line has the link there, and any other at its end. */
+function Sentence({
+  sentence,
+  location,
+  onShowSource,
+}: Pick<Cause, "sentence" | "location"> & Pick<Props, "onShowSource">): ReactNode {
+  if (!location || !onShowSource) return sentence;
+  const [link, name] = [
+    <LineLink key="line" line={location} onClick={onShowSource} />,
+    `${location.file}:${location.line}`,
+  ];
+  return sentence.startsWith(`${name} `) ? [link, sentence.slice(name.length)] : [sentence, " ", link];
+}
+
 function Because({
   causes,
   most,
@@ -28,7 +42,7 @@ function Because({
       {distinct.slice(0, most).map(({ sentence, location }, index) => (
         <span key={sentence}>
           <span className="text-muted">{index === 0 ? "because " : ", and "}</span>
-          {sentence} {location && onShowSource && <LineLink line={location} onClick={onShowSource} />}
+          <Sentence {...{ sentence, location, onShowSource }} />
         </span>
       ))}
       {distinct.length > most && <span className="text-muted">, and {distinct.length - most} more</span>}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { progressOf } from "./progress";
+import { failuresOf, progressOf } from "./progress";
 
 const status = (status) => ({ kind: "status", status });
 const stage = (stage) => ({ kind: "stage", stage });
@@ -13,6 +13,11 @@ const undone = (outcome, rest = {}) => ({ undone: [{ key: "a.web", outcome, ...r
 test("nothing has progress before the apply, and what is unchanged never has", () => {
   expect(progressOf([{ key: "a.web", kind: "create" }], [status("planned")]).size).toBe(0);
   expect(progressOf([{ key: "a.web", kind: "unchanged" }], [status("applying")]).size).toBe(0);
+});
+
+test("an undo is put down to what failed before it", () => {
+  const events = [...swapped, condition("unhealthy", "failed"), stage("undo"), step("restore", "failed", "a.db")];
+  expect(failuresOf(events)).toEqual(["a.web"]);
 });
 
 test.each([
@@ -38,6 +43,9 @@ test.each([
   ["down: put back, not well", "replace", [...swapped, status("failed")], undone("restored", { isWell: false })],
   ["down: not put back", "replace", [...swapped, status("failed")], undone("failed")],
   ["kept: kept", "create", [...did("create"), status("failed")], undone("kept")],
+  ["undone: moved back", "move", [status("failed")], { undone: [] }],
+  ["undone: out of state again", "import", [...did("import"), status("failed")], { undone: [] }],
+  ["undone: back in state", "forget", [status("failed")], { undone: [] }],
 ])("a row reads %s", (expected, kind, events, ending?) => {
   const { state, label } = progressOf([{ key: "a.web", kind }], [status("applying"), ...events], ending).get("a.web");
   expect(label ? `${state}: ${label}` : state).toBe(expected);

@@ -31,6 +31,13 @@ type Story = {
 
 const WITH_STEPS = ["create", "update", "destroy", "read", "replace"];
 
+/** These change only state, so they have no steps, and every undo takes them back. */
+const TAKEN_BACK: Partial<Record<BlockChange["kind"], Progress>> = {
+  move: { state: "undone", label: "moved back" },
+  import: { state: "undone", label: "out of state again" },
+  forget: { state: "undone", label: "back in state" },
+};
+
 const UNDONE: Record<Undone["outcome"], Progress> = {
   restored: { state: "undone", label: "put back" },
   remade: { state: "undone", label: "put back, under a new id" },
@@ -138,13 +145,31 @@ export function progressOf(
     if (outcomes) return afterUndo(outcomes.get(key), !!failed?.has(key));
     return status ? afterApply(story, status === "applied", !!failed?.has(key)) : whileApplying(story, isUndoing);
   }
-  return new Map(Array.from(stories, ([key, story]) => [key, conclude(key, story)]));
+  const progress = new Map(Array.from(stories, ([key, story]) => [key, conclude(key, story)]));
+  for (const { key, kind } of outcomes ? changes : [])
+    if (TAKEN_BACK[kind])
+      progress.set(key, outcomes!.get(key)?.outcome === "failed" ? UNDONE.failed : TAKEN_BACK[kind]);
+  return progress;
 }
 
 /** One state for a block's instances. */
 export function overall(states: readonly Progress["state"][]): Progress["state"] | undefined {
   const worst = STATES.find((state) => states.includes(state));
   return worst === "waiting" && states.includes("done") ? "running" : worst;
+}
+
+/** The addresses that failed before the present stage. */
+export function failuresOf(events: readonly RunEvent[]): string[] {
+  const before = events.slice(
+    0,
+    events.findLastIndex(({ kind }) => kind === "stage"),
+  );
+  const failures = before.flatMap((event) =>
+    (event.kind === "condition" && event.verdict === "failed") || (event.kind === "step" && event.state === "failed")
+      ? event.address
+      : [],
+  );
+  return [...new Set(failures)];
 }
 
 /** The latest condition of each object that the present stage watches. */

@@ -63,10 +63,10 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
     () => new Set(run.diagnostics.flatMap(({ severity, address }) => (severity === "error" && address ? address : []))),
     [run.diagnostics],
   );
-  const progress = useMemo(
-    () => (appliedHere ? progressOf(resources, events, { failed, undone: run.undo?.objects }) : undefined),
-    [appliedHere, resources, events, failed, run.undo],
-  );
+  const progress = useMemo(() => {
+    const changes = entries?.filter(({ section }) => section !== "drift" && section !== "outputs") ?? [];
+    return appliedHere ? progressOf(changes, events, { failed, undone: run.undo?.objects }) : undefined;
+  }, [appliedHere, entries, events, failed, run.undo]);
   const extrasFor = useExtras(page, place);
 
   const isShown = !!entries;

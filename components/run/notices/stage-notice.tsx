@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { Place } from "@/components/review/use-place";
 import { Address } from "@/components/run/addresses";
 import { OutputLinks } from "@/components/run/output-links";
-import { type Condition, conditionsOf } from "@/components/run/progress";
+import { type Condition, conditionsOf, failuresOf } from "@/components/run/progress";
 import type { RunPage } from "@/components/run/run-page";
 import { Badge } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
@@ -73,10 +73,12 @@ export function StageNotice({ run, events, outputs, place }: RunPage & Readonly<
   const all = conditionsOf(events);
   const conditions = all.length > SHOWN_CONDITIONS ? all.toSorted((a, b) => isSteady(a) - isSteady(b)) : all;
   const decided = run.progress?.decided;
+  const failed = run.stage === "undo" ? failuresOf(events) : [];
   return (
     <Notice tone={run.stage === "undo" ? "amber" : "blue"}>
-      <p>
+      <p className="wrap-anywhere">
         <b className="font-semibold">{title}</b> {detail}{" "}
+        {failed.length > 0 && `${failed[0]}${failed.length > 1 ? ` and ${failed.length - 1} more` : ""} failed. `}
         {decided && `${decided.by} chose to ${decided.decision} it now.`}
       </p>
       <ul
@@ -86,7 +88,9 @@ export function StageNotice({ run, events, outputs, place }: RunPage & Readonly<
         {conditions.slice(0, SHOWN_CONDITIONS).map((condition) => (
           <li key={condition.address} className="flex flex-wrap items-center justify-between gap-x-2">
             <Address address={condition.address} place={place} />
-            <ConditionBadge condition={condition} />
+            <span className="ml-auto">
+              <ConditionBadge condition={condition} />
+            </span>
           </li>
         ))}
         {all.length > SHOWN_CONDITIONS && <li className="text-muted">and {all.length - SHOWN_CONDITIONS} more</li>}

@@ -73,10 +73,10 @@ function Objects({ objects, place }: Pick<UndoReport, "objects"> & Readonly<{ pl
         .sort((a, b) => isWrong(b) - isWrong(a))
         .map((undone) => (
           <li key={undone.key} className="flex flex-wrap items-center gap-x-3 px-3 py-1 max-sm:pb-2">
-            <span className="mr-auto">
+            <span className="mr-auto max-sm:basis-full">
               <Address address={undone.key} place={place} />
             </span>
-            <span className="text-muted">
+            <span className="text-muted max-sm:flex-1">
               {OUTCOMES[undone.outcome]}
               {undone.runs && downtimeOf(undone)}
               {undone.why && `, as ${undone.why}`}
