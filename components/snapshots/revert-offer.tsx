@@ -33,6 +33,12 @@ export async function RevertOffer({
             <>
               {sizeText(snapshot.bytes ?? 0)}, <Time label="taken" at={snapshot.createdAt} />,{" "}
               <SnapshotOrigin snapshot={snapshot} />.
+              {snapshot.serial !== serial && (
+                <b className="font-semibold">
+                  {" "}
+                  It holds the data of version {snapshot.serial}, as there is none of version {serial}.
+                </b>
+              )}
             </>
           }
         />

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
-import { restoreSnapshotAction, takeSnapshotAction } from "@/app/actions/snapshots";
+import { deleteSnapshotAction, restoreSnapshotAction, takeSnapshotAction } from "@/app/actions/snapshots";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { Input } from "@/components/ui/fields";
+import { DangerDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
@@ -72,6 +73,17 @@ function Row(props: Props & Readonly<{ snapshot: SnapshotView }>): ReactNode {
       }
     >
       {mayRestore && <Restore {...props} />}
+      {status === "ready" && allows(grant.role, "workspace.snapshot") && (
+        <DangerDialog
+          opener="Delete…"
+          openerLook="quiet"
+          title="Delete this snapshot"
+          description={`This frees about ${sizeText(bytes ?? 0)} on the host. The data in the snapshot cannot be brought back.`}
+          action={deleteSnapshotAction}
+          input={{ workspace: grant.workspace.name, snapshotId: snapshot.id }}
+          submit="Delete snapshot"
+        />
+      )}
     </ListRow>
   );
 }

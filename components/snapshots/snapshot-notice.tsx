@@ -44,7 +44,7 @@ function Taken({ run, snapshots: { taken } }: Props): ReactNode {
         <Fragment key={id}>
           {index > 0 && ", "}
           <VolumeLink {...{ run, address }} /> ({sizeText(bytes ?? 0)},{" "}
-          {status === "ready" ? <Time label="expires" at={expiresAt!} /> : "expired"})
+          {status === "ready" ? <Time label="expires" at={expiresAt!} /> : status})
         </Fragment>
       ))}
       .

@@ -72,7 +72,12 @@ const DOORS = {
     "POST /api/workspaces/[name]/state",
     "/workspaces/[name]/console",
   ],
-  "workspace.snapshot": ["takeSnapshotAction", "POST /api/v1/workspaces/{workspace}/snapshots"],
+  "workspace.snapshot": [
+    "takeSnapshotAction",
+    "deleteSnapshotAction",
+    "POST /api/v1/workspaces/{workspace}/snapshots",
+    "DELETE /api/v1/workspaces/{workspace}/snapshots/{snapshotId}",
+  ],
   "workspace.adopt": ["adoptAction", "/workspaces/[name]/adopt"],
   "workspace.variables": [
     "setVariableAction",

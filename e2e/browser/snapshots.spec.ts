@@ -1,6 +1,10 @@
+import { execFile } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { promisify } from "node:util";
 import { docker } from "@/e2e/lab/engine";
 import { adminWithWorkspace, approveAndApply, button, expect, test } from "./fixtures";
 import { applyUnseen } from "./run-page";
+import { PLANDOCK } from "./server.mjs";
 
 const DATABASE = `
 resource "docker_volume" "orders" { name = "orders" }
@@ -63,4 +67,46 @@ test("an erased volume comes back through a revert, and a later mistake through 
   const listed = await api.json("GET", "/workspaces/app/snapshots");
   expect(listed.map(({ reason }) => reason)).toEqual(["erased", "asked", "erased"]);
   expect(JSON.stringify(await api.json("GET", "/audit"))).toContain("snapshot.take");
+});
+
+test("the API takes and restores a snapshot, a person deletes it, and push and New run choose which are taken", async ({
+  page,
+  server,
+}) => {
+  const api = await adminWithWorkspace(page, server);
+  await applyUnseen(page, server, api, await api.plan("app", { "main.tf": DATABASE }));
+  const [address, path] = ["docker_volume.orders", "/workspaces/app/snapshots"];
+  expect((await api.send("POST", path, { address: "docker_container.db" })).status).toBe(404);
+  const { id: snapshotId } = await api.json("POST", path, { address });
+  await expect.poll(() => api.json("GET", path)).toMatchObject([{ id: snapshotId, status: "ready" }]);
+  const restore = await api.settled((await api.json("POST", "/workspaces/app/restores", { snapshotId, address })).id);
+  expect(restore).toMatchObject({ kind: "restore", status: "planned" });
+  expect((await api.send("DELETE", `${path}/${snapshotId}`)).status).toBe(409);
+  await api.json("POST", `/runs/${restore.id}/discard`);
+
+  await page.goto(`${server.url}/workspaces/app/resources`);
+  await page.getByRole("list", { name: "Snapshots" }).getByRole("link", { name: address }).click();
+  await expect(page.getByText("The volume holds")).toBeVisible();
+  await button(page, "Delete…").click();
+  await button(page, "Delete snapshot").click();
+  await expect(page.getByText("There is none.")).toBeVisible();
+  await expect.poll(() => docker("volume", "ls", "--quiet")).toBe("orders");
+  expect(JSON.stringify(await api.json("GET", "/audit"))).toContain("snapshot.delete");
+
+  const cwd = test.info().outputPath("files");
+  mkdirSync(cwd, { recursive: true });
+  writeFileSync(`${cwd}/main.tf`, "# Nothing is left.");
+  const { stdout } = await promisify(execFile)(
+    process.execPath,
+    [PLANDOCK, "push", "-workspace=app", "-snapshots=none"],
+    { cwd, env: { ...process.env, PLANDOCK_URL: server.url, PLANDOCK_TOKEN: api.token } },
+  );
+  await page.goto(stdout.match(/http\S+\/runs\/[\w-]+/)[0]);
+  await expect(page.getByText("This run takes no snapshots")).toBeVisible();
+
+  await page.getByRole("link", { name: "Edit", exact: true }).click();
+  await expect(button(page, "Plan")).toBeEnabled();
+  await page.getByLabel("Snapshots").selectOption("replaced");
+  await button(page, "Plan").click();
+  await expect(page.getByText("and of the volumes of each container that it replaces")).toBeVisible();
 });

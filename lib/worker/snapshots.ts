@@ -2,7 +2,7 @@ import type { FromHost } from "@/lib/jobs/hosts";
 import type { Evaluator, Job } from "@/lib/jobs/job";
 import type { SnapshotRecorder } from "@/lib/jobs/snapshots";
 import type { DiagnosticView } from "@/lib/review/location";
-import { db } from "@/lib/server/database/client";
+import { db, type Transaction } from "@/lib/server/database/client";
 import type { Run, Snapshot } from "@/lib/server/database/generated/client";
 import { toRefusal } from "@/lib/server/errors";
 import { readEndpoint } from "@/lib/server/hosts/connections";
@@ -19,8 +19,12 @@ const RETRY_MS = 3_600_000;
 
 export const recorderFor = ({ lease, persist }: HeldLease): SnapshotRecorder => ({
   async beginSnapshot(snapshot) {
-    const given = { ...snapshot, workspaceId: lease.run.workspaceId, runId: lease.run.id, status: "taking" } as const;
-    return (await persist(() => underLease(lease, (tx) => insertSnapshot(tx, given)))).id;
+    const insert = (tx: Transaction, { id: runId, workspaceId, progress }: Run): Promise<Snapshot> => {
+      // What an undo erases holds the failed release's data, which is that of no version.
+      const reason = progress?.stage === "undo" ? "undone" : snapshot.reason;
+      return insertSnapshot(tx, { ...snapshot, workspaceId, runId, reason, status: "taking" });
+    };
+    return (await persist(() => underLease(lease, insert))).id;
   },
   finishSnapshot: (id, bytes) => persist(() => underLease(lease, (tx) => markReady(tx, id, bytes))),
 });
@@ -56,6 +60,8 @@ async function take(lease: Lease, { id, workspaceId, hostId, address }: Snapshot
     const limit = { minutes: settings().limits.applyMinutes, setting: "PLANDOCK_MAX_APPLY_MINUTES" };
     return inChild({ ...limit, kill }, (evaluator) => evaluator.snapshot(endpoint, volume.name, id));
   }
+  // It may have waited for an apply, and holds the data of now.
+  await underLease(lease, (tx) => tx.snapshot.update({ where: { id }, data: { createdAt: new Date() } }));
   const answer = await copy().catch((error: unknown) => (kill.aborted ? undefined : asFailure(error)));
   if (!answer) return releaseLease(lease);
   await ("failure" in answer
@@ -89,7 +95,7 @@ async function discard(lease: Lease, { id, workspaceId, hostId }: Snapshot, kill
 const snapshotOf = ({ snapshotId }: Lease): Promise<Snapshot> =>
   db().snapshot.findUniqueOrThrow({ where: { id: snapshotId! } });
 
-/** Takes a snapshot that a person has asked for. Any other is due because it has expired, or was never finished. */
+/** Takes a snapshot that a person has asked for. Any other is due because it has expired, is deleted, or was never finished. */
 export async function tendSnapshot({ lease, lost }: HeldLease<Lease>, shutdown: AbortSignal): Promise<void> {
   const snapshot = await snapshotOf(lease);
   await (snapshot.status === "queued" ? take : discard)(lease, snapshot, AbortSignal.any([lost, shutdown]));

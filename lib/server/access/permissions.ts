@@ -20,7 +20,7 @@ export const permissions = {
   "workspace.read": { role: "viewer", to: "see this workspace" },
   "workspace.plan": { role: "planner", to: "upload and plan" },
   "workspace.read-logs": { role: "approver", to: "read a container's log" },
-  "workspace.snapshot": { role: "approver", to: "take a snapshot" },
+  "workspace.snapshot": { role: "approver", to: "take or delete a snapshot" },
   "workspace.adopt": { role: "approver", to: "adopt what runs on a host" },
   "workspace.variables": { role: "approver", to: "edit variables" },
   "workspace.lock": { role: "approver", to: "lock or unlock a workspace" },

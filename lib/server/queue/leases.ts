@@ -7,6 +7,8 @@ import { settings } from "@/lib/server/settings";
 /** So that one workspace, with many uploads, cannot take all of a worker's slots. */
 const PLANS_PER_WORKSPACE = 4;
 
+const BEING_COPIED: Prisma.SnapshotWhereInput = { status: "queued", job: { leaseId: { not: null } } };
+
 /** A job, as it was when this worker claimed it. */
 export type Lease = Readonly<QueuedJob & { run: Run | null }>;
 export type RunLease = Lease & Readonly<{ run: Run }>;
@@ -21,7 +23,9 @@ async function nextJob(tx: Transaction, wanted: JobFilter): Promise<Lease | null
   const ready: JobFilter[] = [
     { runId: null, driftCheckId: null, snapshotId: null },
     { run: { status: "queued", workspaceId: { notIn: busy } } },
-    { run: { status: { in: ["planning", "applying", "stopping"] } } },
+    { run: { status: "planning" } },
+    // An apply would change or erase a volume that is being copied.
+    { run: { status: { in: ["applying", "stopping"] }, workspace: { snapshots: { none: BEING_COPIED } } } },
     { driftCheck: { workspace: { applyingRunId: null, archived: false, serial: { gt: 0 } } } },
     { snapshot: { workspace: { applyingRunId: null } } },
   ];

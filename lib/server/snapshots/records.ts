@@ -7,7 +7,8 @@ import { settings } from "@/lib/server/settings";
 
 const DAY_MS = 86_400_000;
 
-type Given = NewSnapshot & Pick<Prisma.SnapshotUncheckedCreateInput, "workspaceId" | "status" | "runId" | "askedBy">;
+type Given = Omit<NewSnapshot, "reason"> &
+  Pick<Prisma.SnapshotUncheckedCreateInput, "reason" | "workspaceId" | "status" | "runId" | "askedBy">;
 
 /** Its job is due at once, but waits for the workspace's apply to end. So it finds what a crash has left half made. */
 export async function insertSnapshot(tx: Transaction, { key, ...given }: Given): Promise<Snapshot> {

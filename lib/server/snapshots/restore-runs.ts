@@ -16,19 +16,42 @@ export async function restoreSnapshot(grant: Grant<"workspace.plan">, restore: R
   return createRun(grant, runLike(base, { message: `Restore ${restore.address} from a snapshot`, operation }));
 }
 
+/** `serial` is that of the version whose data it holds. `isGone` if state has no such volume now. */
+export type OfferedSnapshot = Readonly<SnapshotView & { serial: number; isGone: boolean }>;
+
+/** The snapshots of what a version and the later ones ran on, newest first. */
+async function snapshotsSince(workspaceId: string, serial: number): Promise<Omit<OfferedSnapshot, "isGone">[]> {
+  const versions = await db().stateVersion.findMany({
+    where: { workspaceId, serial: { gte: serial } },
+    select: { serial: true, createdAt: true },
+    orderBy: { serial: "asc" },
+  });
+  if (versions.length < 2) return [];
+  const where = {
+    workspaceId,
+    status: "ready",
+    reason: { not: "undone" },
+    createdAt: { gt: versions[0].createdAt },
+  } as const;
+  const ofDeposed = await db().snapshot.findMany({ where: { ...where, wasDeposed: true }, select: { id: true } });
+  const found = [];
+  for (const snapshot of await findSnapshots(where)) {
+    const { serial } = versions.findLast(({ createdAt }) => createdAt < new Date(snapshot.createdAt))!;
+    // A volume that was deposed in that version already, as an undo leaves one, is not the one that it ran on.
+    const leftover = { ...heldBy(workspaceId, serial), key: { startsWith: `${snapshot.address} (deposed` } };
+    if (ofDeposed.some(({ id }) => id === snapshot.id) && (await db().resourceRevision.count({ where: leftover })))
+      continue;
+    found.push({ ...snapshot, serial });
+  }
+  return found;
+}
+
 /** For each volume of a version: the last snapshot from that version's time, or else the first one since. */
 export async function snapshotsForRevert(
-  { workspace }: Grant<"workspace.read" | "workspace.plan">,
+  { workspace: { id: workspaceId } }: Grant<"workspace.read" | "workspace.plan">,
   serial: number,
-): Promise<Readonly<SnapshotView & { isGone: boolean }>[]> {
-  const workspaceId = workspace.id;
-  const [own, next] = await db().stateVersion.findMany({
-    where: { workspaceId, serial: { gte: serial } },
-    orderBy: { serial: "asc" },
-    take: 2,
-  });
-  if (!next) return [];
-  const since = await findSnapshots({ workspaceId, status: "ready", createdAt: { gt: own.createdAt } });
+): Promise<OfferedSnapshot[]> {
+  const since = await snapshotsSince(workspaceId, serial);
   if (since.length === 0) return [];
   const volumes = await db().resourceRevision.findMany({
     where: {
@@ -42,7 +65,7 @@ export async function snapshotsForRevert(
   });
   return volumes.map(({ key }) => {
     const all = since.filter(({ address }) => address === key);
-    const nearest = all.find(({ createdAt }) => new Date(createdAt) <= next.createdAt) ?? all.at(-1)!;
+    const nearest = all.find((one) => one.serial === serial) ?? all.at(-1)!;
     return { ...nearest, isGone: !today.some((one) => one.key === key) };
   });
 }

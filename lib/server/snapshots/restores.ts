@@ -12,7 +12,7 @@ export async function whyNotRestorable(workspaceId: string, restores: readonly R
     return "Choose one snapshot for each volume.";
   for (const { snapshotId: id } of restores)
     if (!(await db().snapshot.count({ where: { id, workspaceId, status: "ready" } })))
-      return "This workspace has no such snapshot. It may have expired.";
+      return "This workspace has no such snapshot. It may have expired, or been deleted.";
 }
 
 export async function snapshotsOf({ id: runId, options, operation }: Run): Promise<RunSnapshots> {

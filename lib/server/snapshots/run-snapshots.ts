@@ -15,7 +15,7 @@ export async function describeSnapshots({ run }: Grant<"run.read">): Promise<Run
   const sources = await findSnapshots({ workspaceId, id: { in: restores.map(({ snapshotId }) => snapshotId) } });
   return {
     days: settings().snapshotDays,
-    taken: await findSnapshots({ workspaceId, runId: run.id, status: { in: ["ready", "expired"] } }),
+    taken: await findSnapshots({ workspaceId, runId: run.id, status: { in: ["ready", "expired", "deleted"] } }),
     restored: restores.flatMap(({ snapshotId, address }) =>
       sources.flatMap((source) => (source.id === snapshotId ? { ...source, into: address } : [])),
     ),

@@ -8,7 +8,8 @@ import { type Page, pageQuery } from "@/lib/server/paging";
 import { ask } from "@/lib/server/queue/questions";
 import { refuseIfArchived } from "@/lib/server/runs/create";
 import type { RunLink } from "@/lib/server/runs/lineage";
-import { insertSnapshot } from "./records";
+import { insertSnapshot, putOff } from "./records";
+import { restoresOf } from "./restores";
 import { findVolume } from "./volumes";
 
 export type SnapshotView = Readonly<
@@ -70,6 +71,29 @@ export async function requestSnapshot(
     const { id } = await insertSnapshot(tx, { ...wanted, hostId, key: address, reason: "asked", askedBy: actor.email });
     await audit(tx, grant, "snapshot.take", address);
     return { id };
+  });
+}
+
+/** A worker removes it from its host once no apply of the workspace is under way. */
+export function deleteSnapshot(grant: Grant<"workspace.snapshot">, id: string): Promise<void> {
+  const workspaceId = grant.workspace.id;
+  return transaction(async (tx) => {
+    const { address, runId } =
+      (await tx.snapshot.findFirst({ where: { id, workspaceId, status: "ready" } })) ??
+      refuse("not-found", "This workspace has no such snapshot. It may have expired, or been deleted.");
+    const open = await tx.run.findMany({
+      where: { workspaceId, status: { in: ["queued", "planning", "planned", "applying", "stopping"] } },
+      select: { id: true, number: true, operation: true },
+    });
+    for (const run of open) {
+      if (run.id === runId)
+        refuse("conflict", `Run ${run.number} needs this snapshot if it is undone. Wait until it ends.`);
+      if (restoresOf(run.operation).some(({ snapshotId }) => snapshotId === id))
+        refuse("conflict", `Run ${run.number} restores this snapshot. Discard that run, or wait until it ends.`);
+    }
+    await tx.snapshot.update({ where: { id }, data: { status: "deleted" } });
+    await putOff(tx, id, null);
+    await audit(tx, grant, "snapshot.delete", `${address}, snapshot ${id}`);
   });
 }
 

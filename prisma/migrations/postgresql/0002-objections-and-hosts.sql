@@ -280,8 +280,8 @@ ALTER TABLE "Run" ADD COLUMN "progress" JSON;
 ALTER TABLE "Run" ADD COLUMN "undo" JSON;
 
 -- Snapshots of volumes.
-CREATE TYPE "SnapshotStatus" AS ENUM ('queued', 'taking', 'ready', 'failed', 'abandoned', 'expired');
-CREATE TYPE "SnapshotReason" AS ENUM ('erased', 'replaced', 'asked');
+CREATE TYPE "SnapshotStatus" AS ENUM ('queued', 'taking', 'ready', 'failed', 'abandoned', 'expired', 'deleted');
+CREATE TYPE "SnapshotReason" AS ENUM ('erased', 'replaced', 'asked', 'undone');
 ALTER TABLE "QueuedJob" ADD COLUMN     "snapshotId" TEXT;
 CREATE TABLE "Snapshot" (
     "id" TEXT NOT NULL,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
 import { restoreSchema } from "@/lib/jobs/operation";
 import { restoreSnapshot } from "@/lib/server/snapshots/restore-runs";
-import { listSnapshots, requestSnapshot } from "@/lib/server/snapshots/snapshots";
+import { deleteSnapshot, listSnapshots, requestSnapshot } from "@/lib/server/snapshots/snapshots";
 
 const { address, snapshotId } = restoreSchema.shape;
 const made = z.object({ id: z.string() });
@@ -11,7 +11,7 @@ const snapshot = z.object({
   id: z.string(),
   address: z.string(),
   status: z.enum(["queued", "taking", "ready", "failed"]),
-  reason: z.enum(["erased", "replaced", "asked"]),
+  reason: z.enum(["erased", "replaced", "asked", "undone"]),
   bytes: z.number().nullable(),
   failure: z.string().nullable(),
   run: z.object({ id: z.string(), number: z.int() }).nullable(),
@@ -39,6 +39,15 @@ export const snapshotEndpoints = [
     status: 202,
     response: made,
     handle: ({ grant, body }) => requestSnapshot(grant, body.address),
+  }),
+  endpoint({
+    method: "DELETE",
+    path: "/workspaces/:workspace/snapshots/:snapshotId",
+    summary: "Delete a snapshot that no waiting or running run needs",
+    permission: "workspace.snapshot",
+    query: z.object({ snapshotId }),
+    status: 204,
+    handle: ({ grant, query }) => deleteSnapshot(grant, query.snapshotId),
   }),
   endpoint({
     method: "POST",

@@ -4,6 +4,7 @@ import { authorizePage, orNotFound } from "@/app/access";
 import { addressIn, pageParam, serialsIn, textParams, type WorkspaceParams } from "@/app/params";
 import { Rows } from "@/components/diff/rows";
 import { SnapshotList } from "@/components/snapshots/snapshot-list";
+import { SnapshotTotals } from "@/components/snapshots/snapshot-totals";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ButtonLink } from "@/components/ui/link";
 import { Section } from "@/components/ui/page";
@@ -75,6 +76,7 @@ async function Overview({ grant, serial, contents, place }: Shown): Promise<Reac
           What an apply creates is listed here, by address.
         </EmptyState>
       )}
+      {place.serial === undefined && <SnapshotTotals grant={grant} />}
     </>
   );
 }
