@@ -7,8 +7,9 @@ import { dirname } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { engineVersion, sshFingerprint } from "@/lib/providers/docker/connection/probe";
-import { containerNames, docker, resetEngine, startInLab } from "./lab/engine";
+import { containerNames, docker, resetEngine } from "./lab/engine";
 import { folder } from "./lab/folder";
+import { startSshd } from "./lab/sshd";
 
 beforeEach(resetEngine);
 
@@ -18,17 +19,6 @@ const certificates = `${dirname(process.env.DOCKER_HOST!.replace("unix://", ""))
 const volume = 'resource "docker_volume" "rows" { name = "rows" }';
 const read = (path) => readFileSync(path, "utf8");
 const release = () => docker("version", "--format", "{{.Server.Version}}");
-
-async function startSshd() {
-  const { path, write } = folder();
-  for (const name of ["host", "user"])
-    execFileSync("ssh-keygen", ["-qt", "ed25519", "-N", "", "-f", `${path}/${name}`]);
-  write({
-    config: `ListenAddress 127.0.0.1:2222\nHostKey ${path}/host\nAuthorizedKeysFile ${path}/user.pub\nStrictModes no\nPidFile none\n`,
-  });
-  await startInLab(/Server listening/, "sshd", `${path}/config`);
-  return { path, knownHosts: `[127.0.0.1]:2222 ${read(`${path}/host.pub`)}` };
-}
 
 test("an old configuration runs over SSH, once the host is known, and its apply explains must_run", async () => {
   const sshd = await startSshd();

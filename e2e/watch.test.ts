@@ -174,6 +174,7 @@ test("an undo that fails says what does not run, in state and to a webhook too",
   const target = {
     name: "test",
     format: "json",
+    kinds: ["run.needs-approval", "run.applied", "run.failed"],
     url: `http://127.0.0.1:${receiver.address().port}`,
     workspace: team.workspace,
   };

@@ -3,12 +3,13 @@ import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { signOutAction } from "@/app/actions/session";
 import { Logo } from "@/app/logo";
+import { WaitingBadge } from "@/components/live/waiting-badge";
 import { SearchPalette } from "@/components/search/palette";
 import { ActionButton } from "@/components/ui/action-button";
-import { Badge } from "@/components/ui/badge";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { allows } from "@/lib/server/access/permissions";
 import { idsWaitingFor } from "@/lib/server/gate/approvals";
+import { changeVersion } from "@/lib/server/health/change-version";
 import { hasHost } from "@/lib/server/hosts/hosts";
 import { settings } from "@/lib/server/settings";
 
@@ -17,6 +18,7 @@ const NO_HOST =
 
 export default async function DashboardLayout({ children }: Readonly<{ children: ReactNode }>): Promise<ReactNode> {
   const grant = await authorizePage("server.read", {});
+  const version = await changeVersion(grant);
   const waiting = (await idsWaitingFor(grant)).length;
   const notice = settings().notice ?? ((await hasHost()) ? undefined : NO_HOST);
   return (
@@ -32,7 +34,14 @@ export default async function DashboardLayout({ children }: Readonly<{ children:
             className="-mb-px max-sm:order-last max-sm:-mx-2.5 max-sm:w-full"
             tabs={[
               { href: "/", label: "Workspaces", also: ["/workspaces/", "/runs/"] },
-              { href: "/approvals", label: <>Approvals {waiting > 0 && <Badge tone="amber">{waiting}</Badge>}</> },
+              {
+                href: "/approvals",
+                label: (
+                  <>
+                    Approvals <WaitingBadge count={waiting} version={version} />
+                  </>
+                ),
+              },
               { href: "/resources", label: "Resources" },
               allows(grant.role, "server.audit") && { href: "/audit", label: "Audit" },
               allows(grant.role, "server.settings") && { href: "/settings", label: "Settings", also: ["/settings/"] },

@@ -1,11 +1,24 @@
 "use server";
 import { z } from "zod";
-import { addWebhook, removeWebhook, testWebhook, webhookSchema } from "@/lib/server/notifications/webhooks";
+import {
+  addWebhook,
+  chooseKinds,
+  kindsSchema,
+  removeWebhook,
+  testWebhook,
+  webhookSchema,
+} from "@/lib/server/notifications/webhooks";
 import { action, settingsAction } from "./action";
 
 const byId = z.object({ id: z.string() });
 
 export const addWebhookAction = action("server.settings", webhookSchema, addWebhook);
+
+export const chooseKindsAction = settingsAction(
+  "server.settings",
+  byId.extend({ kinds: kindsSchema }),
+  (grant, { id, kinds }) => chooseKinds(grant, id, kinds),
+);
 
 export const testWebhookAction = action("server.settings", byId, (grant, { id }) => testWebhook(grant, id));
 

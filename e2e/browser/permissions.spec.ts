@@ -20,6 +20,8 @@ const DOORS = {
     "GET /api/v1/openapi.json",
     "GET /api/metrics",
     "GET /api/search",
+    "GET /api/changes",
+    "GET /api/changes/waiting",
     "/",
     "/approvals",
     "/resources",
@@ -28,6 +30,7 @@ const DOORS = {
   "server.people": ["invitePersonAction", "changeRoleAction", "setDisabledAction", "resetPasswordAction", "/settings"],
   "server.settings": [
     "addWebhookAction",
+    "chooseKindsAction",
     "testWebhookAction",
     "removeWebhookAction",
     "saveHostAction",
@@ -47,7 +50,7 @@ const DOORS = {
   "server.audit": ["GET /api/v1/audit", "/audit"],
   "workspace.read": [
     "readSourceAction",
-    ...["", "/runs", "/outputs", "/states", "/variables", "/snapshots"].map(
+    ...["", "/runs", "/outputs", "/states", "/variables", "/snapshots", "/health"].map(
       (path) => `GET /api/v1/workspaces/{workspace}${path}`,
     ),
     ...["/comparison", "/container", "/volume"].map((path) => `GET /api/workspaces/[name]${path}`),

@@ -16,7 +16,7 @@ export async function startSharedServer() {
   const insert = (table, row) =>
     database.prepare(`INSERT INTO "${table}" VALUES (${Object.keys(row).map(() => "?")})`).run(Object.values(row));
   const atStart = tables.map((table) => [table, rowsOf(table)]);
-  const isBusy = () => database.prepare("SELECT 1 FROM QueuedJob").get() !== undefined;
+  const isBusy = () => database.prepare("SELECT 1 FROM QueuedJob WHERE kind <> 'follow'").get() !== undefined;
   let logStart = 0;
 
   const done = new Map();
@@ -52,6 +52,8 @@ export async function startSharedServer() {
       const restore = database.transaction(() => {
         for (const [table] of atStart) database.exec(`DELETE FROM "${table}"`);
         for (const [table, rows] of atStart) for (const row of rows) insert(table, row);
+        // The follower starts again, on an engine that has been reset.
+        database.exec("UPDATE QueuedJob SET leaseId = NULL");
       });
       restore.immediate();
       logStart = server.log().length;

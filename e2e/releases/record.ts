@@ -15,6 +15,7 @@ import { addUser } from "@/lib/server/accounts/users";
 import { db } from "@/lib/server/database/client";
 import { createExternalRun } from "@/lib/server/external-plans/create";
 import { setLogin } from "@/lib/server/hosts/logins";
+import { allKinds } from "@/lib/server/notifications/kinds";
 import { addWebhook } from "@/lib/server/notifications/webhooks";
 import { setEnvironmentVariable } from "@/lib/server/plugins/environment";
 import { addComment } from "@/lib/server/runs/comments";
@@ -52,6 +53,7 @@ test("app-3: a plugin, its environment, a plan made elsewhere, and a message tha
   const secret = await addWebhook(await asAdmin("server.settings"), {
     name: "hook",
     format: "json",
+    kinds: allKinds,
     url,
     workspace,
   });

@@ -3,6 +3,9 @@ import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { Grant } from "./access/authorize";
 import { db } from "./database/client";
 import { RunStatus } from "./database/generated/client";
+import { countContainers, countHosts, countWorkspaces, type Tally } from "./health/counts";
+import { healthStatuses, problems } from "./health/health";
+import { reachabilities } from "./health/hosts";
 import { log } from "./log";
 import type { JobFilter } from "./queue/leases";
 import { liveWorkers } from "./queue/workers";
@@ -35,17 +38,36 @@ function addSharedGauges(registry: Registry): void {
   gauge("waiting_notifications", "Notifications that are yet to be delivered", () =>
     db().queuedJob.count({ where: { kind: "delivery" } }),
   );
-  new Gauge({
-    name: "plandock_runs",
-    help: "Runs, by status",
-    labelNames: ["status"],
-    registers: [registry],
-    async collect() {
-      const groups = await db().run.groupBy({ by: ["status"], _count: true });
-      for (const status of Object.values(RunStatus))
-        this.set({ status }, groups.find((group) => group.status === status)?._count ?? 0);
-    },
+  const gaugeBy = (
+    name: string,
+    help: string,
+    label: string,
+    all: readonly string[],
+    read: () => Promise<Tally>,
+  ): Gauge =>
+    new Gauge({
+      name: `plandock_${name}`,
+      help,
+      labelNames: [label],
+      registers: [registry],
+      async collect() {
+        const counts = await read();
+        for (const value of all) this.set({ [label]: value }, counts.get(value) ?? 0);
+      },
+    });
+  gaugeBy("runs", "Runs, by status", "status", Object.values(RunStatus), async () => {
+    const groups = await db().run.groupBy({ by: ["status"], _count: true });
+    return new Map(groups.map(({ status, _count }) => [status, _count]));
   });
+  gaugeBy("workspaces", "Workspaces, by health", "status", healthStatuses, countWorkspaces);
+  gaugeBy(
+    "containers",
+    "Managed containers and Swarm services, by problem",
+    "problem",
+    ["none", ...problems],
+    countContainers,
+  );
+  gaugeBy("hosts", "Hosts, by whether they answer", "reachability", reachabilities, countHosts);
 }
 
 const metrics = singleton("metrics", () => {

@@ -10,6 +10,8 @@ test.each([
   ["PLANDOCK_URL", "https://example.com/plandock", "PLANDOCK_URL must have no path"],
   ["PLANDOCK_LOG_LEVEL", "loud", "PLANDOCK_LOG_LEVEL must be debug, info, warn or error."],
   ["PLANDOCK_TRUSTED_PROXIES", "10.0.0.0/8, nginx", "PLANDOCK_TRUSTED_PROXIES must list ranges"],
+  ["PLANDOCK_SMTP_HOST", "smtp://me:hunter2@mail", "PLANDOCK_SMTP_HOST must be a name or an IP address"],
+  ["PLANDOCK_SMTP_PASSWORD", "hunter2", "Email needs both PLANDOCK_SMTP_HOST and PLANDOCK_SMTP_FROM."],
   ["PLANDOCK_WORKER_RUNS", "0", "PLANDOCK_WORKER_RUNS must be a whole number from 1"],
   ["PLANDOCK_MAX_MEMORY_MB", "2GB", "PLANDOCK_MAX_MEMORY_MB must be a whole number"],
   ["PLANDOCK_MAX_INSTANCES", "1.5", "PLANDOCK_MAX_INSTANCES must be a whole number"],

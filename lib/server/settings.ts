@@ -32,6 +32,20 @@ const environment = z.object({
     .optional(),
   PLANDOCK_OIDC_CLIENT_ID: z.string().optional(),
   PLANDOCK_OIDC_CLIENT_SECRET: z.string().optional(),
+  PLANDOCK_SMTP_HOST: z
+    .string()
+    .regex(
+      /^[\w.-]+$|^[\da-f]*:[\da-f]*:[\da-f:.]*$/i,
+      "PLANDOCK_SMTP_HOST must be a name or an IP address, with no port.",
+    )
+    .optional(),
+  PLANDOCK_SMTP_PORT: amount("PLANDOCK_SMTP_PORT", 587, 1, 65_535),
+  PLANDOCK_SMTP_SECURITY: z
+    .enum(["starttls", "tls", "none"], "PLANDOCK_SMTP_SECURITY must be starttls, tls or none.")
+    .optional(),
+  PLANDOCK_SMTP_USER: z.string().optional(),
+  PLANDOCK_SMTP_PASSWORD: z.string().optional(),
+  PLANDOCK_SMTP_FROM: z.email("PLANDOCK_SMTP_FROM must be an address such as plandock@example.com.").optional(),
   PLANDOCK_TRUSTED_PROXIES: z
     .string()
     .default("127.0.0.0/8, ::1/128")
@@ -55,6 +69,7 @@ const environment = z.object({
   PLANDOCK_WORKER_RUNS: amount("PLANDOCK_WORKER_RUNS", 8),
   PLANDOCK_LEASE_SECONDS: amount("PLANDOCK_LEASE_SECONDS", 20, 2),
   PLANDOCK_WATCH_SECONDS: amount("PLANDOCK_WATCH_SECONDS", 30, 0, LONGEST_WATCH_SECONDS),
+  PLANDOCK_RECOVERY_SECONDS: amount("PLANDOCK_RECOVERY_SECONDS", 60, 0),
   PLANDOCK_SNAPSHOT_DAYS: amount("PLANDOCK_SNAPSHOT_DAYS", 7),
   PLANDOCK_MAX_MEMORY_MB: amount("PLANDOCK_MAX_MEMORY_MB", 2048, 200, 1_000_000),
   PLANDOCK_MAX_COMPUTE_SECONDS: amount("PLANDOCK_MAX_COMPUTE_SECONDS", 60),
@@ -80,12 +95,39 @@ function oidcSettings({
     );
 }
 
+type Smtp = Readonly<{
+  host: string;
+  port: number;
+  security: "starttls" | "tls" | "none";
+  login?: Readonly<{ user: string; pass: string }>;
+  from: string;
+}>;
+
+const IMPLICIT_TLS_PORT = 465;
+
+function smtpSettings({
+  PLANDOCK_SMTP_HOST: host,
+  PLANDOCK_SMTP_PORT: port,
+  PLANDOCK_SMTP_SECURITY: security = port === IMPLICIT_TLS_PORT ? "tls" : "starttls",
+  PLANDOCK_SMTP_USER: user,
+  PLANDOCK_SMTP_PASSWORD: pass,
+  PLANDOCK_SMTP_FROM: from,
+}: z.output<typeof environment>): Smtp | undefined {
+  if (!host && !from && !user && !pass) return undefined;
+  if (!host || !from) refuse("invalid", "Email needs both PLANDOCK_SMTP_HOST and PLANDOCK_SMTP_FROM.");
+  if (!user !== !pass) refuse("invalid", "PLANDOCK_SMTP_USER and PLANDOCK_SMTP_PASSWORD go together.");
+  if (pass && security === "none")
+    refuse("invalid", "PLANDOCK_SMTP_PASSWORD is not sent without TLS. Set PLANDOCK_SMTP_SECURITY to starttls or tls.");
+  return { host, port, security, from, login: user && pass ? { user, pass } : undefined };
+}
+
 export type Settings = Readonly<{
   home: string;
   data: string;
   url: string;
   key?: string;
   oidc?: Oidc;
+  smtp?: Smtp;
   trustedProxies: readonly string[];
   notice?: string;
   pluginCache: string;
@@ -96,6 +138,8 @@ export type Settings = Readonly<{
   leaseMs: number;
   /** For a workspace that has chosen no length of its own. */
   watchSeconds: number;
+  /** How long a problem must stay away for its incident to end. */
+  recoveryMs: number;
   snapshotDays: number;
   limits: UploadLimits &
     Readonly<{ memoryMb: number; computeSeconds: number; planMinutes: number; applyMinutes: number }>;
@@ -114,6 +158,7 @@ export function settings(): Settings {
     url: new URL(values.PLANDOCK_URL).origin,
     key: values.PLANDOCK_KEY,
     oidc: oidcSettings(values),
+    smtp: smtpSettings(values),
     trustedProxies: values.PLANDOCK_TRUSTED_PROXIES,
     notice: values.PLANDOCK_NOTICE,
     // Root's plugins run as another user, who cannot enter the data folder.
@@ -126,6 +171,7 @@ export function settings(): Settings {
     workerRuns: values.PLANDOCK_WORKER_RUNS,
     leaseMs: values.PLANDOCK_LEASE_SECONDS * 1000,
     watchSeconds: values.PLANDOCK_WATCH_SECONDS,
+    recoveryMs: values.PLANDOCK_RECOVERY_SECONDS * 1000,
     snapshotDays: values.PLANDOCK_SNAPSHOT_DAYS,
     limits: {
       memoryMb: values.PLANDOCK_MAX_MEMORY_MB,

@@ -116,8 +116,8 @@ test("a delivery that fails is tried again later under the same id, until it arr
   await once(receiver.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => receiver.close().closeAllConnections());
   const sealedTarget = sealJson({ url: `http://127.0.0.1:${receiver.address().port}`, secret: "whsec_AAAA" });
-  await db().webhook.create({ data: { name: "all", format: "json", sealedTarget } });
-  await transaction((tx) => queueMessage(tx, "", { type: "test", timestamp: "" }));
+  await db().webhook.create({ data: { name: "all", format: "json", kinds: ["test"], sealedTarget } });
+  await transaction((tx) => queueMessage(tx, { id: "" }, { type: "test", timestamp: "" }));
   // The first wait is so short that it could pass unseen.
   const [{ id }] = await db().queuedJob.updateManyAndReturn({ data: { attempts: 1 } });
   serve();

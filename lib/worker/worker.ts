@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { db } from "@/lib/server/database/client";
 import { giveUpDriftCheck } from "@/lib/server/drift/checks";
+import { fillWorkloads } from "@/lib/server/health/workloads";
 import { log, logError } from "@/lib/server/log";
 import { giveUp } from "@/lib/server/queue/give-up";
 import { answerQuestion } from "@/lib/server/queue/questions";
@@ -9,6 +10,7 @@ import { settings } from "@/lib/server/settings";
 import { answers } from "./answers";
 import { deliver, RETRY_SECONDS } from "./deliveries";
 import { checkDrift } from "./drift";
+import { followHost } from "./health/follow";
 import { repeat } from "./polling";
 import { keepSpareProcess } from "./processes";
 import { type Handlers, serveJobs } from "./queue";
@@ -29,6 +31,7 @@ export const jobHandlers = (runSlots: number): Handlers => ({
   drift: { slots: 4, perLane: () => 2, attempts: 4, work: checkDrift, giveUp: giveUpDriftCheck },
   snapshot: { slots: 4, perLane: () => 2, attempts: 3, work: tendSnapshot, giveUp: giveUpSnapshot },
   delivery: { slots: 16, perLane: () => 4, attempts: RETRY_SECONDS.length + 1, work: deliver },
+  follow: { slots: Infinity, perLane: () => 1, attempts: Infinity, work: followHost },
 });
 
 export async function runWorker(shutdown: AbortSignal): Promise<void> {
@@ -37,6 +40,7 @@ export async function runWorker(shutdown: AbortSignal): Promise<void> {
   const handlers = jobHandlers(0);
   async function upgrade(): Promise<void> {
     await remakeCurrentVersions(shutdown).catch(logError);
+    await fillWorkloads().catch(logError);
     handlers.run.slots = slots;
     await repeat(OLD_RUNS_MS, () => remakeOldRuns(shutdown), shutdown);
   }

@@ -11,13 +11,14 @@ import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";
 import { SecretDialog } from "@/components/ui/secret-dialog";
 import { listPeople, type Person } from "@/lib/server/accounts/people";
+import { settings } from "@/lib/server/settings";
 
 export const metadata: Metadata = { title: "People" };
 
-const LINK = {
+const linkField = (isInvitation: boolean): Readonly<{ label: string; hint: string }> => ({
   label: "Their link",
-  hint: "Send it to them privately. It works once, within 7 days, and is not shown again.",
-};
+  hint: `${isInvitation && settings().smtp ? "It is on its way to them by email" : "Send it to them privately"}. It works once, within 7 days, and is not shown again.`,
+});
 
 type RowProps = Person & Readonly<{ isMe: boolean }>;
 
@@ -63,7 +64,7 @@ function PersonActions({
             input={{ userId }}
             version={linkVersion}
             submit="Make a link"
-            secret={LINK}
+            secret={linkField(invited)}
           />
           <DangerDialog
             opener="Disable"
@@ -109,10 +110,14 @@ export default async function PeoplePage(): Promise<ReactNode> {
           opener="Invite"
           openerLook="primary"
           title="Invite someone"
-          description="Plandock sends no email: you get a link to pass on."
+          description={
+            settings().smtp
+              ? "They get a link by email, and you see it too."
+              : "No mail server is set up, so you get a link to pass on."
+          }
           action={invitePersonAction}
           submit="Make a link"
-          secret={LINK}
+          secret={linkField(true)}
         >
           <Input name="email" type="email" label="Email" required autoComplete="off" />
           <RoleSelect initial="viewer" />

@@ -2,6 +2,7 @@ import type Dockerode from "dockerode";
 import pLimit from "p-limit";
 import { remember } from "@/lib/collections/maps";
 import type { DockerClient, Failure } from "./connection/client";
+import { systemDf } from "./health/disk";
 import { offeredDigest } from "./image/lookup";
 import { inspectImage } from "./image/pull";
 import { containerIn, sharedContainers } from "./links/names";
@@ -136,7 +137,7 @@ export class Host {
   /** In bytes, for the volumes that Docker can measure. */
   volumeSizes(): Promise<ReadonlyMap<string, number>> {
     async function measure(api: Dockerode): Promise<Map<string, number>> {
-      const volumes: Dockerode.VolumeInspectInfo[] = (await api.df()).Volumes ?? [];
+      const volumes = (await systemDf(api)).Volumes ?? [];
       return new Map(
         volumes.flatMap(({ Name, UsageData }) => (UsageData && UsageData.Size >= 0 ? [[Name, UsageData.Size]] : [])),
       );

@@ -15,7 +15,7 @@ export type PrivateData = Readonly<{
   notes?: Notes;
 }>;
 
-export const readPrivate = (stored: Stored | undefined): PrivateData =>
+export const readPrivate = (stored: Pick<Stored, "private"> | undefined): PrivateData =>
   stored?.private ? (JSON.parse(Buffer.from(stored.private, "base64").toString()) ?? {}) : {};
 
 export const writePrivate = (data: PrivateData): string => Buffer.from(JSON.stringify(data)).toString("base64");

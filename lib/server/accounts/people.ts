@@ -5,6 +5,7 @@ import { db, transaction, type Transaction } from "@/lib/server/database/client"
 import type { User } from "@/lib/server/database/generated/client";
 import { editSetting, loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
+import { queueEmail } from "@/lib/server/notifications/email";
 import { issuePasswordLink } from "./password-links";
 import { createUser, endAccess } from "./users";
 
@@ -32,9 +33,20 @@ export async function readPeople(tx: Transaction = db(), id?: string): Promise<P
 
 export const listPeople = (_grant: Admin): Promise<Person[]> => readPeople();
 
-/** Returns the link to pass on. */
+/** Returns the link, which also goes out by email if a mail server is set up. */
+async function sendInvitation(
+  tx: Transaction,
+  { actor }: Admin,
+  { id, email }: Pick<User, "id" | "email">,
+): Promise<string> {
+  const link = await issuePasswordLink(tx, id);
+  const text = `${actor.email} has invited you to Plandock. Choose a password here:\n\n${link}\n\nThe link works once, within 7 days.`;
+  await queueEmail(tx, email, { subject: "You are invited to Plandock", text });
+  return link;
+}
+
 export const invitePerson = (grant: Admin, { email, role }: Pick<User, "email" | "role">): Promise<string> =>
-  transaction(async (tx) => issuePasswordLink(tx, (await createUser(tx, grant, email, role)).id));
+  transaction(async (tx) => sendInvitation(tx, grant, await createUser(tx, grant, email, role)));
 
 const accountOf = (id: string): Setting<Person> => ({
   what: "This account",
@@ -81,7 +93,7 @@ export async function setDisabled(
 /** The old password stops working at once. Returns a link to choose another, which also renews an invitation. */
 export function resetPassword(grant: Admin, userId: string): Promise<string> {
   return transaction(async (tx) => {
-    const { email, disabled } = await loadUnchanged(tx, grant, {
+    const { email, disabled, invited } = await loadUnchanged(tx, grant, {
       ...accountOf(userId),
       version: ({ linkVersion }) => linkVersion,
     });
@@ -90,6 +102,6 @@ export function resetPassword(grant: Admin, userId: string): Promise<string> {
     await tx.account.updateMany({ where: { userId }, data: { password: null } });
     await endAccess(tx, userId);
     await audit(tx, grant, "user.reset-password", email);
-    return issuePasswordLink(tx, userId);
+    return invited ? sendInvitation(tx, grant, { id: userId, email }) : issuePasswordLink(tx, userId);
   });
 }

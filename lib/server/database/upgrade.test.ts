@@ -255,10 +255,21 @@ test("work that waited is claimed, and an apply that had begun counts as begun",
   expect(await claimJob({ runId: "work-2" })).toMatchObject({ attempts: 1, run: { status: "applying" } });
   expect(await claimJob({ kind: "drift" })).toMatchObject({ driftCheckId: "work", lane: "one" });
   expect(await claimJob({ kind: "delivery" })).toMatchObject({ id: "due", attempts: 3, message: { type: "test" } });
-  expect(await claimJob({})).toBeUndefined();
-  expect(await db().queuedJob.count()).toBe(6);
+  expect(await claimJob({ kind: { not: "follow" } })).toBeUndefined();
+  expect(await db().queuedJob.count({ where: { kind: { not: "follow" } } })).toBe(6);
   expect(await db().queuedJob.findFirst({ where: { runId: "work-3" } })).toMatchObject({
     leaseId: "held",
     attempts: 2,
   });
+});
+
+test("each host gets a follower", async () => {
+  const hosts = await db().host.findMany({ include: { follower: true } });
+  expect(hosts).not.toEqual([]);
+  for (const { id, follower } of hosts) expect(follower).toMatchObject({ kind: "follow", lane: id, leaseId: null });
+});
+
+test("a target keeps the kinds of message that it got, and gets no new one", async () => {
+  const { kinds } = await db().webhook.findFirstOrThrow();
+  expect(kinds).toEqual(["run.needs-approval", "run.approved", "run.applied", "run.failed", "workspace.drifted"]);
 });

@@ -35,7 +35,9 @@ test("one of many workers claims a scheduled check, which then falls due after i
 });
 
 test("each new drift is announced once, whatever outages come between", async () => {
-  await db().webhook.create({ data: { name: "all", format: "json", sealedTarget: sealJson({}) } });
+  await db().webhook.create({
+    data: { name: "all", format: "json", kinds: ["workspace.drifted"], sealedTarget: sealJson({}) },
+  });
   async function announcedAfter(result) {
     await db().queuedJob.deleteMany({ where: { kind: "delivery" } });
     await requestDriftCheck(await may("workspace.plan"));

@@ -1,5 +1,6 @@
 import type { DriftResult } from "@/lib/jobs/drift";
 import type { Transaction } from "@/lib/server/database/client";
+import { countChange } from "@/lib/server/health/change-count";
 import { queueMessage } from "@/lib/server/notifications/queue";
 import { enqueue, hostLane } from "@/lib/server/queue/jobs";
 import { type Lease, underLease } from "@/lib/server/queue/leases";
@@ -28,11 +29,12 @@ export function finishDriftCheck(lease: Lease, result: DriftResult): Promise<voi
     const hashes = changes.map(({ key, kind, rows }) => keyedHash(JSON.stringify([key, kind, rows])));
     const announced = "reason" in result ? check.announced : hashes;
     await tx.driftCheck.update({ where, data: { checkedAt: new Date(), serial, result, announced } });
+    await countChange(tx, { id });
 
     const addresses = changes.filter((_, index) => !check.announced.includes(hashes[index])).map(({ key }) => key);
     if (addresses.length === 0) return;
     const data = { workspace: name, url: `${settings().url}/workspaces/${name}/drift`, addresses };
-    await queueMessage(tx, id, { type: "workspace.drifted", timestamp: new Date().toISOString(), data });
+    await queueMessage(tx, { id }, { type: "workspace.drifted", timestamp: new Date().toISOString(), data });
   });
 }
 

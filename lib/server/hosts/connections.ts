@@ -10,7 +10,7 @@ export type Credentials = Readonly<{ tls?: DockerEndpoint["tls"]; sshKey?: strin
 
 export const credentialsOf = ({ sealedCredentials }: Host): Credentials => unsealJson(sealedCredentials);
 
-function endpointOf(host: Host, registries: readonly string[]): DockerEndpoint {
+export function endpointOf(host: Host, registries: readonly string[] = []): DockerEndpoint {
   const { tls, sshKey, logins } = credentialsOf(host);
   const isSsh = host.address.startsWith("ssh://");
   return {
@@ -31,10 +31,10 @@ export const usableBy = (id: string): Prisma.HostWhereInput => ({
   OR: [{ workspaces: { some: { id } } }, { guests: { some: { id } } }],
 });
 
-// An endpoint holds keys and passwords, so `readEndpoint` and `usableHosts` are for the worker.
+// An endpoint holds keys and passwords, so `endpointOf`, `readEndpoint` and `usableHosts` are for the worker.
 
 export const readEndpoint = async (id: string): Promise<DockerEndpoint> =>
-  endpointOf(await db().host.findUniqueOrThrow({ where: { id } }), []);
+  endpointOf(await db().host.findUniqueOrThrow({ where: { id } }));
 
 export async function usableHosts({ id, hostId }: Workspace): Promise<UsableHost[]> {
   const hosts = await db().host.findMany({ where: usableBy(id) });

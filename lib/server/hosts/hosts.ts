@@ -5,6 +5,7 @@ import { db, transaction, type Transaction } from "@/lib/server/database/client"
 import type { Prisma, Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
+import { followAnew } from "@/lib/server/health/following";
 import { passHoldingsOn } from "@/lib/server/ownership/holdings";
 import { ask } from "@/lib/server/queue/questions";
 import { outdatePlans } from "@/lib/server/runs/status";
@@ -129,6 +130,7 @@ function addHost(grant: Admin, form: HostForm): Promise<void> {
     const { data, guests } = await readForm(tx, form);
     const host = await tx.host.create({ data: { ...data, guests: { connect: guests } } });
     await adoptHostless(tx, host.id);
+    await followAnew(tx, host.id);
     await audit(tx, grant, "host.add", detailOf(form));
   });
 }
@@ -147,6 +149,7 @@ export async function saveHost(grant: Admin, form: HostForm): Promise<void> {
     },
     async onChange(tx, before, after) {
       await outdateUsers(tx, before, affectedBy(before, after));
+      if (connectionVersion(before) !== connectionVersion(after)) await followAnew(tx, id);
       await audit(tx, grant, "host.change", detailOf(form));
     },
   });
@@ -184,6 +187,7 @@ export async function confirmHostKey(
     write: (tx) => tx.host.update({ where: { id }, data: { fingerprint } }),
     async onChange(tx, host) {
       await outdateUsers(tx, host, usersOf(host));
+      await followAnew(tx, id);
       await audit(tx, grant, "host.confirm-key", `${host.name}: ${fingerprint}`);
     },
   });

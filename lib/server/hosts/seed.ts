@@ -1,5 +1,6 @@
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
 import { transaction } from "@/lib/server/database/client";
+import { followAnew } from "@/lib/server/health/following";
 import { sealJson } from "@/lib/server/storage/vault";
 import type { Credentials } from "./connections";
 import { adoptHostless } from "./workspace-host";
@@ -19,6 +20,7 @@ export function seedFirstHost(
       data: { name: "default", address, aliases: [], sealedCredentials: sealJson(credentials) },
     });
     await adoptHostless(tx, host.id);
+    await followAnew(tx, host.id);
     return address;
   });
 }

@@ -3,6 +3,7 @@ import { audit } from "@/lib/server/audit/audit";
 import type { Transaction } from "@/lib/server/database/client";
 import { editSetting } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
+import { moveWorkloads } from "@/lib/server/health/workloads";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { workspacePart } from "@/lib/server/workspaces/parts";
 import { type Footprint, listFootprints, refuseStranding } from "./footprints";
@@ -13,6 +14,7 @@ async function moveWorkspace(tx: Transaction, id: string, hostId: string): Promi
   const { applyingRunId } = await tx.workspace.update({ where: { id }, data: { hostId } });
   if (applyingRunId) refuse("conflict", "A run is applying. Change the host when that has ended.");
   await outdatePlans(tx, id, "the workspace's host changed");
+  await moveWorkloads(tx, id, hostId);
 }
 
 /** Workspaces made before there was any host get the first one. */

@@ -1,12 +1,24 @@
 import { plandock } from "@/lib/server/access/authorize";
 import type { Transaction } from "@/lib/server/database/client";
-import type { RunStatus } from "@/lib/server/database/generated/client";
+import type { Prisma, RunStatus } from "@/lib/server/database/generated/client";
+import { whyCannotApprove } from "@/lib/server/gate/approval-rule";
+import { readGate } from "@/lib/server/gate/gate";
 import { withoutMentions } from "@/lib/server/ownership/mentions";
 import { enqueue } from "@/lib/server/queue/jobs";
 import { settings } from "@/lib/server/settings";
+import { letterOf } from "./bodies";
+import { queueEmail } from "./email";
 import { EVENTS, type Notification } from "./messages";
 
 const MOST_REASONS = 5;
+
+/** Writes to each person whose approval would count, other than whoever started the run. */
+async function askApprovers(tx: Transaction, runId: string, message: Notification): Promise<void> {
+  const { ballot } = await readGate(tx, runId);
+  const ids = ballot.approverIds.filter((id) => id !== ballot.starterId && !whyCannotApprove(ballot, id));
+  for (const { email } of await tx.user.findMany({ where: { id: { in: ids } } }))
+    await queueEmail(tx, email, letterOf(message));
+}
 
 /** Only writes rows, in the transaction that changes the status: no message is lost, and no receiver holds a run up. */
 export async function queueNotifications(tx: Transaction, id: string, status: RunStatus): Promise<void> {
@@ -39,10 +51,17 @@ export async function queueNotifications(tx: Transaction, id: string, status: Ru
       undo: run.undo && { ...run.undo, reasons: withoutMentions(reasons) },
     },
   };
-  await queueMessage(tx, workspace.id, message);
+  await queueMessage(tx, { id: workspace.id }, message);
+  if (status === "planned" && settings().smtp) await askApprovers(tx, id, message);
 }
 
-export async function queueMessage(tx: Transaction, workspaceId: string, message: Notification): Promise<void> {
-  const webhooks = await tx.webhook.findMany({ where: { OR: [{ workspaceId: null }, { workspaceId }] } });
-  for (const { id } of webhooks) await enqueue(tx, { kind: "delivery", lane: id, webhookId: id, message });
+/** For each target that hears of one of these workspaces, and has asked for this kind of message. */
+export async function queueMessage(
+  tx: Transaction,
+  workspace: Prisma.WorkspaceWhereInput,
+  message: Notification,
+): Promise<void> {
+  const webhooks = await tx.webhook.findMany({ where: { OR: [{ workspaceId: null }, { workspace }] } });
+  for (const { id } of webhooks.filter(({ kinds }) => kinds.includes(message.type)))
+    await enqueue(tx, { kind: "delivery", lane: id, webhookId: id, message });
 }

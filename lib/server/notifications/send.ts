@@ -1,10 +1,13 @@
 import type { Webhook } from "@/lib/server/database/generated/client";
 import { unsealJson } from "@/lib/server/storage/vault";
-import { type DeliveryResult, messageBody, type Notification, signatureHeaders } from "./messages";
+import { letterOf, messageBody, signatureHeaders } from "./bodies";
+import { sendEmail } from "./email";
+import type { DeliveryResult, Notification } from "./messages";
 
 const SEND_SECONDS = 10;
 
 export type Target = Readonly<{ url: string; secret: string }>;
+export type EmailTarget = Readonly<{ to: readonly string[] }>;
 
 /** The result never quotes the URL, which for Slack is the secret, nor the receiver's reply. */
 export async function send(
@@ -12,6 +15,7 @@ export async function send(
   id: string,
   notification: Notification,
 ): Promise<DeliveryResult> {
+  if (format === "email") return sendEmail(id, { ...unsealJson<EmailTarget>(sealedTarget), ...letterOf(notification) });
   const { url, secret } = unsealJson<Target>(sealedTarget);
   const body = messageBody(format, notification);
   const at = new Date().toISOString();

@@ -3,6 +3,7 @@ import { audit } from "@/lib/server/audit/audit";
 import { transaction, type Transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
 import { approversOf, type Gate, readGate, whyCannotApply } from "@/lib/server/gate/gate";
+import { holdWorkloads } from "@/lib/server/health/workloads";
 import { enqueueRun } from "@/lib/server/queue/jobs";
 import { advance } from "./status";
 
@@ -19,6 +20,7 @@ export async function startApply(
   const approvedBy = approversOf(gate);
   await tx.workspace.update({ where: { id: workspace.id }, data: { applyingRunId: run.id } });
   await advance(tx, run, "apply", { by: grant.actor.email, data: { approvedBy } });
+  await holdWorkloads(tx, run);
   await enqueueRun(tx, run);
   await audit(tx, grant, "run.apply", `plan ${run.digest}, approved by ${approvedBy.join(", ")}`);
 }

@@ -4,6 +4,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { RunStatus } from "@/lib/server/database/generated/client";
+import { countChange } from "@/lib/server/health/change-count";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { openLog, sealLog } from "./logs";
 
@@ -30,6 +31,8 @@ export async function recordEvents(
   events: readonly (EventData & Readonly<{ at?: Date }>)[],
 ): Promise<void> {
   await tx.runEvent.createMany({ data: events.map(({ at, ...data }) => ({ runId, at, data: sealLog(data) })) });
+  if (events.some(({ kind }) => ["status", "review", "note"].includes(kind)))
+    await countChange(tx, { runs: { some: { id: runId } } });
 }
 
 export async function listEvents(grant: Grant<"run.read">, afterId = 0, take?: number): Promise<RunEvent[]> {

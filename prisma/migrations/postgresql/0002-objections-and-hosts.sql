@@ -209,7 +209,7 @@ UPDATE "Upload" SET "source" = 'api' WHERE "id" IN (
 );
 
 -- CreateEnum
-CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot');
+CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow');
 
 -- CreateTable
 CREATE TABLE "QueuedJob" (
@@ -306,3 +306,53 @@ ALTER TABLE "QueuedJob" ADD CONSTRAINT "QueuedJob_snapshotId_fkey" FOREIGN KEY (
 ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_hostId_fkey" FOREIGN KEY ("hostId") REFERENCES "Host"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- Health. A worker makes the rows of "Workload", as records are encrypted.
+ALTER TABLE "Host" ADD COLUMN "engineVersion" TEXT, ADD COLUMN "seenAt" TIMESTAMP(3), ADD COLUMN "failure" TEXT,
+    ADD COLUMN "incident" JSON, ADD COLUMN "disk" JSON;
+ALTER TABLE "Workspace" ADD COLUMN "changeCount" INTEGER NOT NULL DEFAULT 0;
+CREATE TYPE "Duty" AS ENUM ('serve', 'job', 'none');
+CREATE TABLE "Workload" (
+    "key" TEXT NOT NULL,
+    "dockerId" TEXT NOT NULL,
+    "isService" BOOLEAN NOT NULL,
+    "duty" "Duty" NOT NULL,
+    "hidesPorts" BOOLEAN NOT NULL,
+    "runId" TEXT,
+    "outdated" BOOLEAN NOT NULL,
+    "health" JSON,
+    "problem" TEXT,
+    "since" TIMESTAMP(3),
+    "incident" JSON,
+    "dueAt" TIMESTAMP(3),
+    "workspaceId" TEXT NOT NULL,
+    "hostId" TEXT,
+
+    CONSTRAINT "Workload_pkey" PRIMARY KEY ("workspaceId","key")
+);
+CREATE TABLE "HealthChange" (
+    "id" SERIAL NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "key" TEXT NOT NULL,
+    "problem" TEXT,
+    "was" TEXT,
+    "serial" INTEGER NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+
+    CONSTRAINT "HealthChange_pkey" PRIMARY KEY ("id")
+);
+CREATE INDEX "HealthChange_workspaceId_key_idx" ON "HealthChange"("workspaceId", "key");
+ALTER TABLE "Workload" ADD CONSTRAINT "Workload_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+ALTER TABLE "Workload" ADD CONSTRAINT "Workload_hostId_fkey" FOREIGN KEY ("hostId") REFERENCES "Host"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+ALTER TABLE "HealthChange" ADD CONSTRAINT "HealthChange_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+ALTER TABLE "QueuedJob" ADD COLUMN "sealedEmail" BYTEA, ADD COLUMN "hostId" TEXT;
+CREATE UNIQUE INDEX "QueuedJob_hostId_key" ON "QueuedJob"("hostId");
+ALTER TABLE "QueuedJob" ADD CONSTRAINT "QueuedJob_hostId_fkey" FOREIGN KEY ("hostId") REFERENCES "Host"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+INSERT INTO "QueuedJob" ("id", "kind", "lane", "createdAt", "updatedAt", "hostId")
+SELECT "id", 'follow', "id", "createdAt", "createdAt", "id" FROM "Host";
+
+-- A target keeps the kinds of message that it got, and gets no new one.
+ALTER TYPE "WebhookFormat" ADD VALUE 'email';
+ALTER TABLE "Webhook" ADD COLUMN "kinds" JSON NOT NULL
+    DEFAULT '["run.needs-approval","run.approved","run.applied","run.failed","workspace.drifted"]';
+ALTER TABLE "Webhook" ALTER COLUMN "kinds" DROP DEFAULT;

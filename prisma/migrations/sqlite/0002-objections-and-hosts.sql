@@ -313,3 +313,66 @@ ALTER TABLE "QueuedJob" ADD COLUMN "snapshotId" TEXT CONSTRAINT "QueuedJob_snaps
 CREATE UNIQUE INDEX "QueuedJob_snapshotId_key" ON "QueuedJob"("snapshotId");
 CREATE INDEX "Snapshot_workspaceId_address_idx" ON "Snapshot"("workspaceId", "address");
 CREATE INDEX "Snapshot_runId_idx" ON "Snapshot"("runId");
+
+-- Health. A worker makes the rows of "Workload", as records are encrypted.
+ALTER TABLE "Host" ADD COLUMN "engineVersion" TEXT;
+ALTER TABLE "Host" ADD COLUMN "seenAt" DATETIME;
+ALTER TABLE "Host" ADD COLUMN "failure" TEXT;
+ALTER TABLE "Host" ADD COLUMN "incident" JSONB;
+ALTER TABLE "Host" ADD COLUMN "disk" JSONB;
+ALTER TABLE "Workspace" ADD COLUMN "changeCount" INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE "Workload" (
+    "key" TEXT NOT NULL,
+    "dockerId" TEXT NOT NULL,
+    "isService" BOOLEAN NOT NULL,
+    "duty" TEXT NOT NULL,
+    "hidesPorts" BOOLEAN NOT NULL,
+    "runId" TEXT,
+    "outdated" BOOLEAN NOT NULL,
+    "health" JSONB,
+    "problem" TEXT,
+    "since" DATETIME,
+    "incident" JSONB,
+    "dueAt" DATETIME,
+    "workspaceId" TEXT NOT NULL,
+    "hostId" TEXT,
+
+    PRIMARY KEY ("workspaceId", "key"),
+    CONSTRAINT "Workload_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "Workload_hostId_fkey" FOREIGN KEY ("hostId") REFERENCES "Host" ("id") ON DELETE SET NULL ON UPDATE CASCADE
+);
+CREATE TABLE "HealthChange" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "at" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "key" TEXT NOT NULL,
+    "problem" TEXT,
+    "was" TEXT,
+    "serial" INTEGER NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    CONSTRAINT "HealthChange_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE INDEX "HealthChange_workspaceId_key_idx" ON "HealthChange"("workspaceId", "key");
+ALTER TABLE "QueuedJob" ADD COLUMN "sealedEmail" BLOB;
+ALTER TABLE "QueuedJob" ADD COLUMN "hostId" TEXT CONSTRAINT "QueuedJob_hostId_fkey" REFERENCES "Host" ("id") ON DELETE CASCADE ON UPDATE CASCADE;
+CREATE UNIQUE INDEX "QueuedJob_hostId_key" ON "QueuedJob"("hostId");
+INSERT INTO "QueuedJob" ("id", "kind", "lane", "createdAt", "updatedAt", "hostId")
+SELECT "id", 'follow', "id", "createdAt", "createdAt", "id" FROM "Host";
+
+-- A target keeps the kinds of message that it got, and gets no new one.
+CREATE TABLE "new_Webhook" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "name" TEXT NOT NULL,
+    "format" TEXT NOT NULL,
+    "sealedTarget" BLOB NOT NULL,
+    "kinds" JSONB NOT NULL,
+    "lastResult" JSONB,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "workspaceId" TEXT,
+    CONSTRAINT "Webhook_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE SET NULL ON UPDATE CASCADE
+);
+INSERT INTO "new_Webhook" ("id", "name", "format", "sealedTarget", "lastResult", "createdAt", "workspaceId", "kinds")
+SELECT "id", "name", "format", "sealedTarget", "lastResult", "createdAt", "workspaceId",
+       '["run.needs-approval","run.approved","run.applied","run.failed","workspace.drifted"]'
+FROM "Webhook";
+DROP TABLE "Webhook";
+ALTER TABLE "new_Webhook" RENAME TO "Webhook";

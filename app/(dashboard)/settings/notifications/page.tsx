@@ -1,23 +1,26 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
-import { addWebhookAction, removeWebhookAction, testWebhookAction } from "@/app/actions/webhooks";
+import { addWebhookAction, chooseKindsAction, removeWebhookAction, testWebhookAction } from "@/app/actions/webhooks";
+import { targetFormats } from "@/components/notifications/formats";
+import { KindBoxes } from "@/components/notifications/kind-boxes";
+import { TargetFields } from "@/components/notifications/target-fields";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input, Select } from "@/components/ui/fields";
-import { DangerDialog } from "@/components/ui/form-dialog";
+import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
 import { SecretDialog } from "@/components/ui/secret-dialog";
 import { Time } from "@/components/ui/time";
+import { allKinds } from "@/lib/server/notifications/kinds";
 import { listWebhooks, type WebhookListing } from "@/lib/server/notifications/webhooks";
+import { settings } from "@/lib/server/settings";
 import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
 
 export const metadata: Metadata = { title: "Notifications" };
-
-const FORMATS = { slack: "Slack message", json: "Signed JSON webhook" };
 
 function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ name: string }>[] }>): ReactNode {
   return (
@@ -25,7 +28,7 @@ function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ na
       opener="Add target"
       openerLook="primary"
       title="Add a target"
-      description="It gets each run’s message, author and counts, and no values."
+      description="It gets names, counts and each run’s message, and no values."
       action={addWebhookAction}
       submit="Add"
       secret={{
@@ -34,26 +37,28 @@ function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ na
       }}
     >
       <Input name="name" label="Name" placeholder="#deploys" required autoComplete="off" />
-      <Select name="format" label="Format" options={Object.entries(FORMATS)} />
-      <Input
-        name="url"
-        type="url"
-        label="URL"
-        hint="Stored encrypted. Only its host is shown again."
-        placeholder="https://hooks.slack.com/services/…"
-        required
-        autoComplete="off"
-      />
+      <TargetFields hasEmail={!!settings().smtp} />
       <Select
         name="workspace"
         label="Workspace"
         options={[["", "All workspaces"], ...workspaces.map(({ name }) => name)]}
       />
+      <KindBoxes chosen={allKinds} />
     </SecretDialog>
   );
 }
 
-function TargetRow({ id, name, format, host, workspace, lastResult, waiting, version }: WebhookListing): ReactNode {
+function TargetRow({
+  id,
+  name,
+  format,
+  kinds,
+  recipient,
+  workspace,
+  lastResult,
+  waiting,
+  version,
+}: WebhookListing): ReactNode {
   return (
     <ListRow
       title={name}
@@ -65,7 +70,10 @@ function TargetRow({ id, name, format, host, workspace, lastResult, waiting, ver
       detail={
         <>
           <p>
-            {FORMATS[format]} to {host} · {workspace ?? "all workspaces"}
+            {targetFormats[format]} to {recipient} · {workspace ?? "all workspaces"} ·{" "}
+            {kinds.length === allKinds.length
+              ? "every kind of message"
+              : `${kinds.length} of ${allKinds.length} kinds of message`}
           </p>
           <p aria-live="polite">
             {lastResult ? (
@@ -83,6 +91,17 @@ function TargetRow({ id, name, format, host, workspace, lastResult, waiting, ver
       <ActionButton action={testWebhookAction} input={{ id }}>
         Send a test
       </ActionButton>
+      <FormDialog
+        opener="Messages"
+        title={`Messages for ${name}`}
+        description="It gets only the kinds that you choose."
+        action={chooseKindsAction}
+        input={{ id }}
+        version={version}
+        submit="Save"
+      >
+        <KindBoxes chosen={kinds} />
+      </FormDialog>
       <DangerDialog
         opener="Remove"
         title={`Remove ${name}`}
@@ -102,11 +121,13 @@ export default async function NotificationsPage(): Promise<ReactNode> {
   return (
     <Section
       title="Notifications"
-      description="Sent when a run needs approval, is applied or fails."
+      description="Where to tell of runs, drift, and the health of containers and hosts."
       actions={<AddTarget workspaces={workspaces} />}
     >
       {webhooks.length === 0 ? (
-        <EmptyState title="No targets yet">Add a Slack channel’s incoming webhook, or a URL of your own.</EmptyState>
+        <EmptyState title="No targets yet">
+          Add a Slack channel’s incoming webhook, a URL of your own, or email addresses.
+        </EmptyState>
       ) : (
         <ul aria-label="Targets" className="divide-y">
           {webhooks.map((webhook) => (

@@ -1,6 +1,7 @@
 import type { Endpoint } from "@/app/api/v1/endpoint";
 import { auditEndpoint } from "./audit";
 import { downloadEndpoints } from "./downloads";
+import { healthEndpoint } from "./health";
 import { limitsEndpoint } from "./limits";
 import { runEndpoints } from "./runs";
 import { snapshotEndpoints } from "./snapshots";
@@ -10,6 +11,7 @@ import { workspaceEndpoints } from "./workspaces";
 
 export const endpoints: readonly Endpoint[] = [
   ...workspaceEndpoints,
+  healthEndpoint,
   ...variableEndpoints,
   ...runEndpoints,
   ...downloadEndpoints,

@@ -6,6 +6,7 @@ import { openDockerode } from "./library";
 import { transport } from "./transport";
 
 const answerSeconds = 60;
+const CLOSED = "the connection was closed";
 
 /** The newest Engine API, 1.51, whose fields this provider was written against. */
 const newestApi = 51;
@@ -50,9 +51,11 @@ export class DockerClient {
   readonly prefetched = new Map<string, Readonly<{ isFresh?: boolean }>>();
   /** The containers that this run has read, by id. With `-refresh=false` there are none. */
   readonly refreshed = new Map<string, Dockerode.ContainerInspectInfo | undefined>();
-  #options?: Promise<Dockerode.DockerOptions>;
+  #options?: ReturnType<typeof transport>;
   #engine?: Promise<Engine>;
   #clockOffset?: Promise<number>;
+  /** For each call in flight, what ends it. Undefined once the client is closed. */
+  #inFlight?: Set<(reason: string) => void> = new Set();
 
   constructor(readonly endpoint: DockerEndpoint) {}
 
@@ -76,6 +79,14 @@ export class DockerClient {
       async (api) => Date.parse((await api.info()).SystemTime) - Date.now(),
     ));
     return new Date(Date.now() + offset);
+  }
+
+  /** Fails the calls in flight and all later ones, and keeps no connection. Only a process that lives on needs it. */
+  close(): void {
+    for (const giveUp of this.#inFlight ?? []) giveUp(CLOSED);
+    this.#inFlight = undefined;
+    // An SSH login that is under way would otherwise end up in the pool.
+    this.#options?.then(({ agent }) => Object.assign(agent, { keepAlive: false }).destroy()).catch(() => {});
   }
 
   /** Runs a request. `doing` completes "Unable to …"; a failure names its cause and the way out. */
@@ -104,18 +115,20 @@ export class DockerClient {
         failCall(`Unable to ${doing}`, "That is not a name that Docker accepts.");
       dial({ ...call, options: keepingBodyOutOfUrl(call.options), abortSignal: overdue.signal }, done);
     };
-    let timer: NodeJS.Timeout | undefined;
-    const limit = new Promise<never>((_, reject) => {
-      const giveUp = (): void => (reject(new Error(`no answer within ${seconds} s`)), overdue.abort());
-      timer = setTimeout(giveUp, Math.min(seconds * 1000, 2 ** 31 - 1));
-    });
+    let giveUp!: (reason: string) => void;
+    const limit = new Promise<never>(
+      (_, reject) => (giveUp = (reason) => (reject(new Error(reason)), overdue.abort())),
+    );
+    const timer = setTimeout(giveUp, Math.min(seconds * 1000, 2 ** 31 - 1), `no answer within ${seconds} s`);
     try {
+      if (!this.#inFlight?.add(giveUp)) throw new Error(CLOSED);
       return await Promise.race([request(api), limit]);
     } catch (cause) {
       if (cause instanceof ProviderError) throw cause;
       return this.#explain(doing, cause as Failure);
     } finally {
       clearTimeout(timer);
+      this.#inFlight?.delete(giveUp);
     }
   }
 

@@ -28,7 +28,7 @@ async function route(endpoint: DockerEndpoint): Promise<DockerOptions & { agent:
   return { protocol: "https", host: address, port: port || 2376, agent };
 }
 
-export async function transport(endpoint: DockerEndpoint): Promise<DockerOptions> {
+export async function transport(endpoint: DockerEndpoint): Promise<DockerOptions & { agent: Agent }> {
   const options = await route(endpoint);
   // dockerode prints each request for a debug log, read or not. With the agent's sockets that takes most of a plan's time.
   Object.assign(options.agent, { [inspect.custom]: () => "Agent" });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { messageBody } from "./messages";
+import { messageBody } from "./bodies";
 
 const data = { url: "https://plandock.example.com/runs/1", workspace: "shop", number: 4, createdBy: "ana@example.com" };
 

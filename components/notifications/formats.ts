@@ -1,0 +1,1 @@
+export const targetFormats = { slack: "Slack message", json: "Signed JSON webhook", email: "Email" };

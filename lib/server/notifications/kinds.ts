@@ -1,0 +1,16 @@
+/** The kinds of message that a target can ask for, as its form words them. */
+export const messageKinds = {
+  "run.needs-approval": "A run needs approval",
+  "run.approved": "An imported plan is approved",
+  "run.applied": "A run is applied",
+  "run.failed": "A run fails or is undone",
+  "workspace.drifted": "A workspace has drifted",
+  "container.degraded": "A container has a problem",
+  "container.recovered": "A container has recovered",
+  "host.unreachable": "A host is unreachable",
+  "host.reachable": "A host answers again",
+} as const;
+
+export type MessageKind = keyof typeof messageKinds;
+
+export const allKinds = Object.keys(messageKinds) as MessageKind[];
