@@ -4,10 +4,10 @@ import { once } from "node:events";
 import { cpSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { build } from "esbuild";
 import { copierOfLastRun, realRun } from "./history-runs.mjs";
+import { bundleServices, openServices } from "./services.mjs";
 
 const [FEW, MANY] = [100, 1000];
 const TIMINGS = 15;
@@ -19,17 +19,12 @@ const SERVICES = [
   ...["../worker/runs", "../worker/held-lease"],
 ];
 
-const home = join(import.meta.dirname, "..");
-const outfile = join(home, "dist/bench/history.js");
 const options = { real: { type: "string", default: "11" }, read: { type: "string" } };
 const { values } = parseArgs({ options });
 
-async function open(data) {
-  const settings = { PLANDOCK_HOME: home, PLANDOCK_DATA: data, DATABASE_URL: "", PLANDOCK_LOG_LEVEL: "warn" };
-  Object.assign(process.env, settings, { DOCKER_HOST: "" });
-  const server = await import(pathToFileURL(outfile));
-  await server.openData();
-  return server;
+function open(data) {
+  process.env.DOCKER_HOST = "";
+  return openServices("history", data);
 }
 
 const readings = {
@@ -108,15 +103,7 @@ async function fill(early, data) {
 
 if (values.read) await serveReadings(values.read);
 else {
-  await build({
-    stdin: { contents: SERVICES.map((name) => `export * from "@/lib/server/${name}";`).join("\n"), resolveDir: home },
-    tsconfig: join(home, "tsconfig.json"),
-    outfile,
-    bundle: true,
-    packages: "external",
-    platform: "node",
-    format: "esm",
-  });
+  await bundleServices("history", SERVICES);
   const scratch = mkdtempSync(join(tmpdir(), "plandock-bench-"));
   process.on("exit", () => rmSync(scratch, { recursive: true })).on("SIGINT", () => process.exit(130));
   const folders = [FEW, MANY].map((count) => join(scratch, String(count)));

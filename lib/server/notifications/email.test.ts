@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import tls from "node:tls";
 import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { startSmtp } from "@/e2e/lab/smtp";
 import { authorize } from "@/lib/server/access/authorize";
@@ -101,18 +102,44 @@ test("with no mail server, nothing is queued and an email target is refused", as
   await expect(addTarget(["run.applied"])).rejects.toThrow("No mail server is set up.");
 });
 
+function certificate() {
+  const [key, cert] = ["key", "cert"].map((name) => join(data, `smtp-${name}.pem`));
+  const request =
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=mail -addext subjectAltName=IP:127.0.0.1";
+  execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "ignore" });
+  return { key: readFileSync(key), cert: readFileSync(cert) };
+}
+
+test("a trusted server gets the login over TLS, and its refusal does not repeat the password", async () => {
+  const own = certificate();
+  // As NODE_EXTRA_CA_CERTS would, which a process reads only as it starts.
+  const { connect } = tls;
+  const trusting = vi
+    .spyOn(tls, "connect")
+    .mockImplementation((options, ready) => connect({ ...options, ca: own.cert }, ready));
+  onTestFinished(() => trusting.mockRestore());
+  const onAuth = ({ password }, _session, done) =>
+    password === "hunter2" ? done(null, { user: "me" }) : done(new Error(`${password} is wrong`));
+  const { received } = await mailServer(
+    { ...own, onAuth },
+    { PLANDOCK_SMTP_SECURITY: "", PLANDOCK_SMTP_USER: "me", PLANDOCK_SMTP_PASSWORD: "hunter2" },
+  );
+  const { id } = await addTarget(["run.applied"]);
+  expect(await testWebhook(grant, id)).toMatchObject({ delivered: true });
+  expect(received).toMatchObject([{ secure: true, subject: "This is a test from Plandock" }]);
+
+  vi.stubEnv("PLANDOCK_SMTP_PASSWORD", "hunter3");
+  expect((await testWebhook(grant, id)).detail).toBe("The mail server refused the user name or the password (535).");
+});
+
 test.each([
   ["no TLS", { disabledCommands: ["STARTTLS"] }, "", "does not offer TLS"],
   ["an unknown certificate", {}, "", "has a certificate that is not trusted"],
   ["an unknown certificate from the start", { secure: true }, "tls", "has a certificate that is not trusted"],
 ])("a server with %s gets neither the password nor the message", async (_what, options, security, detail) => {
-  const [key, cert] = ["key", "cert"].map((name) => join(data, `smtp-${name}.pem`));
-  const request =
-    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=mail -addext subjectAltName=IP:127.0.0.1";
-  execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "ignore" });
   const onAuth = vi.fn((_login, _session, done) => done(null, { user: "me" }));
   const { received } = await mailServer(
-    { key: readFileSync(key), cert: readFileSync(cert), allowInsecureAuth: true, onAuth, ...options },
+    { ...certificate(), allowInsecureAuth: true, onAuth, ...options },
     { PLANDOCK_SMTP_SECURITY: security, PLANDOCK_SMTP_USER: "me", PLANDOCK_SMTP_PASSWORD: "hunter2" },
   );
   const result = await testWebhook(grant, (await addTarget(["run.applied"])).id);
