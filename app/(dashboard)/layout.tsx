@@ -8,7 +8,7 @@ import { SearchPalette } from "@/components/search/palette";
 import { ActionButton } from "@/components/ui/action-button";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { allows } from "@/lib/server/access/permissions";
-import { idsWaitingFor } from "@/lib/server/gate/approvals";
+import { idsWaitingFor } from "@/lib/server/gate/waiting";
 import { changeVersion } from "@/lib/server/health/change-version";
 import { hasHost } from "@/lib/server/hosts/hosts";
 import { settings } from "@/lib/server/settings";

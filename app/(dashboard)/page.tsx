@@ -13,7 +13,7 @@ import { DriftBadge } from "@/components/workspace/drift-badge";
 import { NewWorkspace } from "@/components/workspace/new-workspace";
 import { QuickStart } from "@/components/workspace/quick-start";
 import { allows } from "@/lib/server/access/permissions";
-import { listWaits } from "@/lib/server/gate/approvals";
+import { listWaits } from "@/lib/server/gate/waiting";
 import { listExamples } from "@/lib/server/uploads/examples";
 import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
 

@@ -13,6 +13,7 @@ const TITLES: Readonly<Record<string, string>> = {
   rename: "Looks like a rename",
   "literal-interpolation": "Not interpolated",
   "hidden-dependency": "Hidden dependency",
+  "reverted-before": "Taken back before",
   "not-checked": "Not checked",
 };
 

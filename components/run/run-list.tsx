@@ -1,6 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Counts } from "@/components/diff/kinds";
+import { EmergencyBadge } from "@/components/on-call/emergency";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
@@ -46,7 +47,7 @@ export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
                 {titleOf(run.findings[0])}
               </Badge>
             )}
-
+            <EmergencyBadge run={run} />
             <span className="text-sm">{run.summary && <Counts counts={run.summary.kinds} />}</span>
             <span className="flex justify-end sm:w-40">
               <StatusBadge run={run} waitsFor={waits.get(run.id)} />

@@ -22,7 +22,7 @@ export const STATUS_LOOKS: Record<RunStatus, Readonly<{ label: string; tone: Ton
   approved: { label: "Approved", tone: "green", icon: <CircleCheck /> },
 };
 
-const WAITING_LABELS = { changes: "Changes requested", approval: "Waiting for approval", apply: "Approved" };
+const WAITING_LABELS = { changes: "Changes requested", approval: "Waiting for approval", apply: "Ready to apply" };
 
 type Props = Readonly<{ run: Readonly<{ status: RunStatus }> & Undoing; waitsFor?: WaitsFor }>;
 

@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
 import { Rows } from "@/components/diff/rows";
+import { RestartButton } from "@/components/on-call/restart-button";
+import { RevealButton } from "@/components/on-call/reveal-button";
 import { SourceFile } from "@/components/source/source-file";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
@@ -16,6 +18,8 @@ type Props = Place &
     address: string;
     resource: ResourceDetails;
     mayPlan: boolean;
+    mayRestart: boolean;
+    mayReveal: boolean;
     snapshots: ReactNode;
     /** The timeline. */ children: ReactNode;
   }>;
@@ -45,7 +49,8 @@ function Neighbours({
   );
 }
 
-export function Resource({ workspace, serial, address, resource, mayPlan, snapshots, children }: Props): ReactNode {
+export function Resource({ workspace, serial, address, resource, snapshots, children, ...may }: Props): ReactNode {
+  const { mayPlan, mayRestart, mayReveal } = may;
   const { mode, tainted, attributes, gone, isContainer, source, needs, neededBy } = resource;
   const isPresent = !gone && serial === undefined;
   const isDeposed = address.endsWith(")");
@@ -55,6 +60,7 @@ export function Resource({ workspace, serial, address, resource, mayPlan, snapsh
         <h2 className="mr-auto min-w-0 font-mono font-semibold wrap-anywhere">
           {address} {tainted && <Badge tone="amber">tainted</Badge>}
         </h2>
+        {mayRestart && isContainer && isPresent && !isDeposed && <RestartButton {...{ workspace, address }} />}
         {mayPlan && isPresent && mode === "managed" && !isDeposed && <AddressActions {...{ workspace, address }} />}
       </div>
       {gone && (
@@ -75,7 +81,10 @@ export function Resource({ workspace, serial, address, resource, mayPlan, snapsh
       )}
       {isContainer && isPresent && <LiveContainer {...{ workspace, address }} />}
       {snapshots}
-      <Section title="Attributes">
+      <Section
+        title="Attributes"
+        actions={mayReveal && isPresent && <RevealButton {...{ workspace, address }} names={resource.secrets} />}
+      >
         <div tabIndex={0} className="max-h-96 overflow-y-auto p-4 -outline-offset-2">
           <Rows rows={attributes} linked />
         </div>

@@ -53,7 +53,7 @@ test("one person uploads and cannot approve, a second approves, Apply stays off,
   await page.getByLabel("Reason").fill("Freeze");
   await button(page, "Lock workspace").click();
   await button(third, "Approve").click();
-  await expect(runStatus(second)).toHaveText("Approved");
+  await expect(runStatus(second)).toHaveText("Ready to apply");
   await expect(button(second, "Apply")).toHaveAccessibleDescription(/locked by admin@example.com: Freeze/);
   expect(containerNames()).toEqual([]);
 

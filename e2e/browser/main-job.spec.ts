@@ -163,7 +163,7 @@ test("a plan goes stale when another is applied, and planning again voids its ap
   for (const { id } of [first, second]) {
     await page.goto(`${server.url}/runs/${id}`);
     await button(page, "Approve").click();
-    await expect(runStatus(page)).toHaveText("Approved");
+    await expect(runStatus(page)).toHaveText("Ready to apply");
   }
 
   expect((await api.send("POST", `/runs/${first.id}/apply`)).status).toBe(202);

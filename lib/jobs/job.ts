@@ -3,6 +3,7 @@ import type { FileSet } from "@/lib/config/load/file-kinds";
 import type { Decision } from "@/lib/engine/release/watch";
 import type { ApplyStage, EngineEvent, PlanOptions, Step } from "@/lib/engine/types";
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
+import type { Restartable } from "@/lib/providers/docker/health/restart";
 import type { DockerObject } from "@/lib/providers/docker/inventory";
 import type { RecordedImages } from "@/lib/review/images/pin";
 import type { DiagnosticView } from "@/lib/review/location";
@@ -60,6 +61,8 @@ export type Evaluator = {
   checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
   evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;
   watch(job: Job, containerId: string, state?: EncodedState): Promise<Live>;
+  /** Gives the ids of the containers that it restarted, or null if the container is gone. */
+  restart(job: Job, container: Restartable, all: readonly Restartable[]): Promise<FromHost<readonly string[] | null>>;
   measureVolume(endpoint: DockerEndpoint, name: string): Promise<FromHost<number | null>>;
   /** Gives the snapshot's size. */
   snapshot(endpoint: DockerEndpoint, volume: string, id: string): Promise<FromHost<number>>;

@@ -20,7 +20,8 @@ export const addressEditSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("forget"), address }),
 ]);
 
-export type Revert = z.output<typeof revertSchema>;
+/** Only Plandock sets `isUnedited`, on a run whose files and variables it took from that version itself. */
+export type Revert = z.output<typeof revertSchema> & Readonly<{ isUnedited?: true }>;
 
 /** An operation that writes state, and asks nothing of a host. */
 export type StateEdit = z.output<typeof moveInSchema | typeof addressEditSchema>;

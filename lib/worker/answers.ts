@@ -1,3 +1,4 @@
+import { RESTART_MINUTES } from "@/lib/server/containers/restart";
 import { readState } from "@/lib/server/history/store";
 import { readEndpoint } from "@/lib/server/hosts/connections";
 import type { Questions } from "@/lib/server/queue/questions";
@@ -23,6 +24,12 @@ export const answers: Questions = {
     const { job, workspace } = await loadJob(inputs);
     const state = withLog ? await readState(workspace, workspace.serial) : undefined;
     return inChild(BRIEFLY, (evaluator) => evaluator.watch(job, id, state));
+  },
+  async restart({ inputs, container, containers }) {
+    const { job } = await loadJob(inputs);
+    return inChild({ minutes: RESTART_MINUTES, registrar: registrarFor(job.workspaceId) }, (evaluator) =>
+      evaluator.restart(job, container, containers),
+    );
   },
   async volumeSize({ hostId, name }) {
     const endpoint = await readEndpoint(hostId);

@@ -2,8 +2,10 @@ import type { Evaluator, Job } from "@/lib/jobs/job";
 import type { Revert, StateEdit } from "@/lib/jobs/operation";
 import type { PlanResult, StoredExternalPlan } from "@/lib/jobs/plan";
 import type { EncodedState } from "@/lib/jobs/state";
+import { revertedBefore, type Setback } from "@/lib/review/findings/reverted-before";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { Run, RunKind, Workspace } from "@/lib/server/database/generated/client";
+import { readSetbacks } from "@/lib/server/history/setbacks";
 import { readState } from "@/lib/server/history/store";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { lastAppliedBefore } from "@/lib/server/runs/files";
@@ -40,10 +42,18 @@ export async function refusedTakeovers(
   return encoded && addresses.length > 0 ? evaluator.checkTakeovers(job, { encoded, addresses, claims }) : [];
 }
 
+function withRevertedBefore({ plan, ...result }: PlanResult, setbacks: readonly Setback[]): PlanResult {
+  return {
+    ...result,
+    plan: plan && { ...plan, findings: [...plan.findings, ...revertedBefore(plan.review, setbacks)] },
+  };
+}
+
 function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<PlanResult>): Prepare {
   return async (run) => {
     const { job, workspace } = await loadJob(inputsOf(run));
     const [state, earlier] = [await readState(workspace, workspace.serial), await readEarlierRuns(run)];
+    const setbacks = await readSetbacks(workspace.id);
     const restores = restoresOf(run.operation).map(({ address }) => address);
     const options = restores.length > 0 ? { ...run.options, restores } : run.options;
     return {
@@ -53,7 +63,8 @@ function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<Pla
         const planned = await work(evaluator, { run, job, workspace, state, plan });
         const refused = planned.plan ? await refusedTakeovers(evaluator, job, planned.plan, false) : [];
         if (planned.plan?.encoded) refused.push(...(await refusedRestores(evaluator, job, run, planned.plan.encoded)));
-        return refused.length > 0 ? { ...planned, plan: undefined, diagnostics: refused } : planned;
+        if (refused.length > 0) return { ...planned, plan: undefined, diagnostics: refused };
+        return withRevertedBefore(planned, setbacks);
       },
     };
   };

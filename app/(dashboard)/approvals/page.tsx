@@ -4,7 +4,7 @@ import { authorizePage } from "@/app/access";
 import { RunList } from "@/components/run/run-list";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
-import { listWaits, runsWaitingFor } from "@/lib/server/gate/approvals";
+import { listWaits, runsWaitingFor } from "@/lib/server/gate/waiting";
 
 export const metadata: Metadata = { title: "Approvals" };
 
@@ -17,7 +17,7 @@ export default async function ApprovalsPage(): Promise<ReactNode> {
         <RunList runs={runs} waits={await listWaits(grant)} withWorkspace />
       ) : (
         <EmptyState title="Nothing waits for you">
-          A plan appears here when your approval would count towards applying it.
+          A plan appears here when your approval would count, and stays until it is applied.
         </EmptyState>
       )}
     </Page>

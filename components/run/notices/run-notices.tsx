@@ -2,6 +2,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { dismissObjectionAction, liftObjectionAction } from "@/app/actions/runs";
+import { EmergencyNotice } from "@/components/on-call/emergency";
 import type { Place } from "@/components/review/use-place";
 import { Findings } from "@/components/run/findings";
 import { OutputLinks } from "@/components/run/output-links";
@@ -105,6 +106,7 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
     >
       <PurgeNotice {...page} />
       {run.undo && <UndoNotice {...page} undo={run.undo} place={place} />}
+      <EmergencyNotice {...page} />
       <StageNotice {...page} place={place} />
       <Outcome {...page} />
       {waiting && <Objections {...page} />}

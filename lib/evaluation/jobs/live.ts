@@ -2,10 +2,12 @@ import { recordedId } from "@/lib/engine/records";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { fromHost } from "@/lib/evaluation/hosts";
 import { openSnapshot } from "@/lib/evaluation/state";
+import type { FromHost } from "@/lib/jobs/hosts";
 import type { Live } from "@/lib/jobs/questions";
 import type { EncodedState } from "@/lib/jobs/state";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { liveContainer } from "@/lib/providers/docker/container/live";
+import { type Restartable, restartContainer } from "@/lib/providers/docker/health/restart";
 import type { Scrubber } from "@/lib/secrets/scrubber";
 import { concealedTexts, logScrubber, sensitiveTexts } from "@/lib/secrets/texts";
 import { mapChildren } from "@/lib/values/parts";
@@ -24,19 +26,13 @@ async function scrubberFor(evaluation: Evaluation, id: string, state: EncodedSta
   ]);
 }
 
-/** With a state, the answer has the container's log too, less that state's secrets. */
-export async function watch(evaluation: Evaluation, id: string, state?: EncodedState): Promise<Live> {
-  let scrub: Scrubber | undefined;
-  try {
-    scrub = state && (await scrubberFor(evaluation, id, state));
-  } catch (error) {
-    return { failure: evaluation.explain(error)[0].detail };
-  }
-  // An id is on one host at most, so there is no need to work out which provider block made it.
+/** An id is on one host at most, so there is no need to work out which provider block made it. */
+async function onItsHost<Found>(
+  { job }: Evaluation,
+  work: (docker: DockerClient) => Promise<Found | undefined>,
+): Promise<FromHost<Found | null>> {
   const answers = await Promise.all(
-    evaluation.job.hosts.map(({ endpoint }) =>
-      fromHost(async () => (await liveContainer(new DockerClient(endpoint), id, scrub)) ?? null),
-    ),
+    job.hosts.map(({ endpoint }) => fromHost(async () => (await work(new DockerClient(endpoint))) ?? null)),
   );
   const seen = answers.find((answer) => "found" in answer && answer.found);
   return (
@@ -45,3 +41,24 @@ export async function watch(evaluation: Evaluation, id: string, state?: EncodedS
     answers[0] ?? { failure: "This workspace has no Docker host." }
   );
 }
+
+/** With a state, the answer has the container's log too, less that state's secrets. */
+export async function watch(evaluation: Evaluation, id: string, state?: EncodedState): Promise<Live> {
+  let scrub: Scrubber | undefined;
+  try {
+    scrub = state && (await scrubberFor(evaluation, id, state));
+  } catch (error) {
+    return { failure: evaluation.explain(error)[0].detail };
+  }
+  return onItsHost(evaluation, (docker) => liveContainer(docker, id, scrub));
+}
+
+export const restart = (
+  evaluation: Evaluation,
+  container: Restartable,
+  all: readonly Restartable[],
+): Promise<FromHost<string[] | null>> =>
+  onItsHost(evaluation, async (docker) => {
+    const restarted = await restartContainer(docker, container, all);
+    return restarted.length > 0 ? restarted : undefined;
+  });

@@ -22,6 +22,8 @@ export type ChangeView = Readonly<{
   rows: readonly DiffRow[];
   /** The keyed hashes of the secrets that it ends with, which tell two changes apart and stay on the server. */
   secrets?: readonly string[];
+  /** What the name of its image meant when it was planned. */
+  imageDigest?: string;
 }>;
 
 export type BlockChange = Pick<ChangeView, "key" | "block" | "kind">;
@@ -103,6 +105,7 @@ export function viewChange(change: ResourceChange, redact: Redactor): ChangeView
     notes: notes.filter((note) => typeof note === "string"),
     rows: kind === "unchanged" ? [] : diffRows(redact.value(before, after), result, { replacePaths, featured }),
     secrets: hashesIn(result),
+    imageDigest: change.image?.digest ?? change.image?.id,
   };
 }
 

@@ -20,6 +20,8 @@ export const permissions = {
   "workspace.read": { role: "viewer", to: "see this workspace" },
   "workspace.plan": { role: "planner", to: "upload and plan" },
   "workspace.read-logs": { role: "approver", to: "read a container's log" },
+  "workspace.restart": { role: "approver", to: "restart a container" },
+  "workspace.reveal": { role: "approver", to: "reveal a secret", inPerson: true },
   "workspace.snapshot": { role: "approver", to: "take or delete a snapshot" },
   "workspace.adopt": { role: "approver", to: "adopt what runs on a host" },
   "workspace.variables": { role: "approver", to: "edit variables" },

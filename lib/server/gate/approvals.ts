@@ -1,26 +1,14 @@
 import { erasesData } from "@/lib/review/findings/finding";
-import { type Grant, visibleTo } from "@/lib/server/access/authorize";
+import { type Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
-import { db, transaction, type Transaction } from "@/lib/server/database/client";
-import type { Prisma } from "@/lib/server/database/generated/client";
+import { transaction, type Transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
 import { startApply } from "@/lib/server/runs/apply";
 import { type EventData, recordEvents } from "@/lib/server/runs/events";
 import { runKinds } from "@/lib/server/runs/kinds";
-import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
 import { advance } from "@/lib/server/runs/status";
-import { tally, whyCannotApprove } from "./approval-rule";
-import {
-  approversOf,
-  type Gate,
-  readGate,
-  readGates,
-  type WaitsFor,
-  waitsFor,
-  whyCannotApply,
-  whyHeld,
-  whyUnapproved,
-} from "./gate";
+import { whyCannotApprove } from "./approval-rule";
+import { approversOf, type Gate, readGate, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
 import { dropOwnObjections, objectionsTo } from "./objections";
 
 type Reviewer = Grant<"run.approve" | "run.dismiss">;
@@ -158,38 +146,3 @@ export const liftObjection = (grant: Grant<"run.approve">, id: number): Promise<
 
 export const dismissObjection = (grant: Grant<"run.dismiss">, id: number): Promise<void> =>
   endObjection(grant, id, "dismissed");
-
-async function waitingGates(workspace: Prisma.WorkspaceWhereInput): Promise<Gate[]> {
-  const where = { status: "planned", workspace } as const;
-  // Every page asks, and Prisma queries each included table even when no run matches.
-  return (await db().run.findFirst({ where, select: { id: true } })) ? readGates(db(), where) : [];
-}
-
-/** What each waiting run waits for, by its id: in the grant's workspace, or in all that the actor may see. */
-export async function listWaits(
-  grant: Grant<"server.read" | "workspace.read">,
-): Promise<Map<string, WaitsFor | undefined>> {
-  const gates = await waitingGates("workspace" in grant ? { id: grant.workspace.id } : visibleTo(grant.actor));
-  return new Map(gates.map((gate) => [gate.run.id, waitsFor(gate)]));
-}
-
-/** The runs that this person could move forward, oldest first. */
-export async function idsWaitingFor({ actor }: Grant<"server.read">): Promise<string[]> {
-  return (await waitingGates({ ...visibleTo(actor), archived: false })).flatMap(({ run, ballot }) => {
-    const { required, counted, approvals, objections } = tally(ballot);
-    const approved = approvals.some((approval) => approval.userId === actor.id && !approval.void);
-    const mayApprove = counted < required && !approved && !whyCannotApprove(ballot, actor.id);
-    const mayLift = ballot.approverIds.includes(actor.id) && objections.some(({ userId }) => userId === actor.id);
-    return mayApprove || mayLift ? run.id : [];
-  });
-}
-
-export async function runsWaitingFor(grant: Grant<"server.read">): Promise<RunListing[]> {
-  const waiting = new Set(await idsWaitingFor(grant));
-  const planned = await db().run.findMany({
-    where: { status: "planned" },
-    include: runListing,
-    orderBy: { createdAt: "asc" },
-  });
-  return planned.filter(({ id }) => waiting.has(id)).map(toRunListing);
-}

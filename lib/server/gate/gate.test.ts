@@ -23,14 +23,8 @@ import { setAccess, setApprovalRule, setArchived } from "@/lib/server/workspaces
 import { deleteVariable, setVariable, variableSchema } from "@/lib/server/workspaces/variables";
 import { lockWorkspace, unlockWorkspace } from "@/lib/server/workspaces/workspaces";
 import { approvalRuleSchema } from "./approval-rule";
-import {
-  approveRun,
-  dismissObjection,
-  liftObjection,
-  requestChanges,
-  runsWaitingFor,
-  withdrawApproval,
-} from "./approvals";
+import { approveRun, dismissObjection, liftObjection, requestChanges, withdrawApproval } from "./approvals";
+import { runsWaitingFor } from "./waiting";
 
 withDatabase();
 
@@ -173,12 +167,14 @@ describe("approvals", () => {
     expect((await planned()).tally).toMatchObject({ required: 2, possible: 1 });
   });
 
-  test("are asked of those whose approval would count", async () => {
+  test("are asked of those whose approval would count, and an approved run waits for any approver to apply it", async () => {
     const run = await planned(first);
     const waitsFor = async (actor) =>
       (await runsWaitingFor(await as(actor, "server.read"))).some(({ id }) => id === run.id);
     expect([await waitsFor(planner), await waitsFor(first), await waitsFor(second)]).toEqual([false, false, true]);
     await approve(admin, run);
+    expect([await waitsFor(planner), await waitsFor(first), await waitsFor(second)]).toEqual([false, true, true]);
+    await apply(admin, run);
     expect(await waitsFor(second)).toBe(false);
   });
 });

@@ -50,12 +50,16 @@ export function whyHeld({ workspace }: Gate): string | undefined {
   return workspace.lockedBy ? `The workspace is locked by ${workspace.lockedBy}: ${workspace.lockReason}` : undefined;
 }
 
-export function whyUnapproved({ ballot }: Gate): string | undefined {
-  const { required, counted, objections } = tally(ballot);
-  const objectors = [...new Set(objections.map(({ email }) => email))];
-  if (objectors.length > 0) return `Changes were requested by ${objectors.join(", ")}.`;
+export function whyObjected({ ballot }: Gate): string | undefined {
+  const objectors = [...new Set(ballot.objections.map(({ email }) => email))];
+  return objectors.length > 0 ? `Changes were requested by ${objectors.join(", ")}.` : undefined;
+}
+
+export function whyUnapproved(gate: Gate): string | undefined {
+  const { required, counted } = tally(gate.ballot);
   const missing = required - counted;
-  return missing > 0 ? `Needs ${missing} more ${missing === 1 ? "approval" : "approvals"}.` : undefined;
+  const lack = missing > 0 ? `Needs ${missing} more ${missing === 1 ? "approval" : "approvals"}.` : undefined;
+  return whyObjected(gate) ?? lack;
 }
 
 export type WaitsFor = "changes" | "approval" | "apply";
@@ -70,20 +74,20 @@ export function waitsFor({ run, ballot }: Gate): WaitsFor | undefined {
 export const approversOf = ({ ballot }: Gate): string[] =>
   tally(ballot).approvals.flatMap((approval) => (approval.void ? [] : [approval.email]));
 
-/** The page's disabled button and the transaction that starts an apply both ask this. */
-export function whyCannotApply(gate: Gate): string | undefined {
-  const { run, workspace } = gate;
+/** What no approval could overcome. Archiving makes a plan stale, so it needs no test here. */
+export function whyNotReady({ run, workspace }: Gate): string | undefined {
   if (!runKinds[run.kind].appliedHere) return "This plan was made elsewhere, so Plandock cannot apply it.";
   if (run.status === "applying" || run.status === "stopping" || run.status === "applied")
     return "This run's apply has already started.";
   if (run.status === "stale" || (run.status === "planned" && run.revision !== workspace.revision))
     return "This plan is stale. Plan again.";
   if (run.status !== "planned") return `This run is ${run.status}, so it has no plan to apply.`;
-  return (
-    whyHeld(gate) ??
-    (workspace.applyingRunId ? "The workspace is locked while another run applies." : whyUnapproved(gate))
-  );
+  return workspace.applyingRunId ? "The workspace is locked while another run applies." : undefined;
 }
+
+/** The page's disabled button and the transaction that starts an apply both ask this. */
+export const whyCannotApply = (gate: Gate): string | undefined =>
+  whyNotReady(gate) ?? whyHeld(gate) ?? whyUnapproved(gate);
 
 /** Whether this person's approval, given now, would start the apply. */
 export function approvalApplies(gate: Gate, { id: userId, email }: Readonly<{ id: string; email: string }>): boolean {

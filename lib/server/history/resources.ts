@@ -7,6 +7,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { containerIdOf } from "@/lib/server/containers/live";
 import { db } from "@/lib/server/database/client";
 import { declaredGraph, readViews } from "./contents";
+import { secretNames } from "./reveal";
 import { movedOnFrom } from "./timeline";
 import { byKey, configurationOf, readResources } from "./versions";
 
@@ -23,6 +24,8 @@ export type ResourceDetails = Readonly<{
   mode: "managed" | "data";
   tainted: boolean;
   attributes: readonly DiffRow[];
+  /** The attributes that hold a secret. */
+  secrets: readonly string[];
   /** Set if the version does not have it any more. The rest is then as it last was. */
   gone?: Readonly<{ serial: number; movedTo?: string }>;
   isContainer: boolean;
@@ -96,6 +99,7 @@ export async function describeResource(
     tainted,
     gone,
     attributes: listValue(attributes),
+    secrets: secretNames("entries" in attributes ? attributes.entries : []),
     isContainer: containerIdOf(revision.objectId) !== undefined,
     isVolume: revision.objectId === "docker_volume",
     source: location && { uploadId: (await configurationOf(workspaceId, held)).uploadId, location },

@@ -78,7 +78,7 @@ export async function revertTo(
       options: then.options.mode === "destroy" ? then.options : planOptionsSchema.parse({}),
       message: `Revert to version ${serial}`,
       commit: then.commit ?? undefined,
-      operation: { kind: "revert", serial, ...(restores.length > 0 && { restores }) },
+      operation: { kind: "revert", serial, isUnedited: true, ...(restores.length > 0 && { restores }) },
     }),
   );
 }

@@ -118,7 +118,7 @@ const inAddressOrder = new Intl.Collator("en", { numeric: true });
 export const byKey = (a: Readonly<{ key: string }>, b: Readonly<{ key: string }>): number =>
   inAddressOrder.compare(a.key, b.key);
 
-/** The one way that secrets leave the server. */
+/** Besides `revealSecret`, the one way that secrets leave the server. */
 export async function downloadState(grant: Grant<"workspace.download-state">, serial: number): Promise<string> {
   await findVersion(grant.workspace.id, serial);
   await transaction((tx) => audit(tx, grant, "state.download", `serial ${serial}`));

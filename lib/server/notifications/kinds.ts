@@ -4,6 +4,7 @@ export const messageKinds = {
   "run.approved": "An imported plan is approved",
   "run.applied": "A run is applied",
   "run.failed": "A run fails or is undone",
+  "run.emergency-rollback": "An emergency rollback starts",
   "workspace.drifted": "A workspace has drifted",
   "container.degraded": "A container has a problem",
   "container.recovered": "A container has recovered",

@@ -1,9 +1,10 @@
 import type { UndoReport } from "@/lib/engine/release/undo-report";
 import type { Problem } from "@/lib/providers/docker/health/health";
 import type { RunStatus } from "@/lib/server/database/generated/enums";
+import type { Emergency } from "@/lib/server/runs/listing";
 import type { MessageKind } from "./kinds";
 
-type RunMessageKind = Extract<MessageKind, `run.${string}`>;
+export type RunMessageKind = Extract<MessageKind, `run.${string}`>;
 
 export const EVENTS: Partial<Record<RunStatus, RunMessageKind>> = {
   planned: "run.needs-approval",
@@ -27,6 +28,7 @@ export type RunFacts = Readonly<{
   error: string | null;
   /** After an undo. `reasons` are the run's errors, without what any container printed. */
   undo?: (UndoReport & Readonly<{ reasons: readonly string[] }>) | null;
+  emergency?: Emergency | null;
 }>;
 
 /** `addresses` have drifted in a way that no earlier message told of. */

@@ -1,14 +1,16 @@
 import { plandock } from "@/lib/server/access/authorize";
+import { roleIn } from "@/lib/server/access/permissions";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Prisma, RunStatus } from "@/lib/server/database/generated/client";
 import { whyCannotApprove } from "@/lib/server/gate/approval-rule";
-import { readGate } from "@/lib/server/gate/gate";
+import { type Gate, readGate } from "@/lib/server/gate/gate";
 import { withoutMentions } from "@/lib/server/ownership/mentions";
 import { enqueue } from "@/lib/server/queue/jobs";
+import { emergencyOf } from "@/lib/server/runs/listing";
 import { settings } from "@/lib/server/settings";
 import { letterOf } from "./bodies";
 import { queueEmail } from "./email";
-import { EVENTS, type Notification } from "./messages";
+import { EVENTS, type Notification, type RunMessageKind } from "./messages";
 
 const MOST_REASONS = 5;
 
@@ -20,20 +22,15 @@ async function askApprovers(tx: Transaction, runId: string, message: Notificatio
     await queueEmail(tx, email, letterOf(message));
 }
 
-/** Only writes rows, in the transaction that changes the status: no message is lost, and no receiver holds a run up. */
-export async function queueNotifications(tx: Transaction, id: string, status: RunStatus): Promise<void> {
-  const type = EVENTS[status];
-  if (!type) return;
-  const { workspace, number, commit, createdBy, approvedBy, summary, ...run } = await tx.run.findUniqueOrThrow({
-    where: { id },
-    include: { workspace: true, createdBy: true },
-  });
+async function messageAbout(tx: Transaction, id: string, type: RunMessageKind): Promise<Notification> {
+  const run = await tx.run.findUniqueOrThrow({ where: { id }, include: { workspace: true, createdBy: true } });
+  const { workspace, number, commit, createdBy, approvedBy, summary } = run;
   const errors = run.diagnostics.filter(({ severity }) => severity === "error");
   // The undo's own error begins with its cause, and goes on with what `objects` has.
   const reasons = errors
     .slice(0, MOST_REASONS)
     .map(({ code, detail }) => (code === "undone" ? detail.split("\n")[0] : detail));
-  const message: Notification = {
+  return {
     type,
     timestamp: new Date().toISOString(),
     data: {
@@ -49,10 +46,26 @@ export async function queueNotifications(tx: Transaction, id: string, status: Ru
       summary: summary && { add: summary.add, change: summary.change, destroy: summary.destroy },
       error: errors[0]?.summary ?? null,
       undo: run.undo && { ...run.undo, reasons: withoutMentions(reasons) },
+      emergency: emergencyOf(run),
     },
   };
-  await queueMessage(tx, { id: workspace.id }, message);
+}
+
+/** Only writes rows, in the transaction that changes the status: no message is lost, and no receiver holds a run up. */
+export async function queueNotifications(tx: Transaction, id: string, status: RunStatus): Promise<void> {
+  const type = EVENTS[status];
+  if (!type) return;
+  const message = await messageAbout(tx, id, type);
+  await queueMessage(tx, { runs: { some: { id } } }, message);
   if (status === "planned" && settings().smtp) await askApprovers(tx, id, message);
+}
+
+/** Tells the targets that have asked, and writes to everyone who can see the workspace. */
+export async function announceEmergency(tx: Transaction, { run, workspace }: Gate): Promise<void> {
+  const message = await messageAbout(tx, run.id, "run.emergency-rollback");
+  await queueMessage(tx, { id: workspace.id }, message);
+  for (const person of await tx.user.findMany({ where: { disabled: false, accounts: { some: {} } } }))
+    if (roleIn(workspace, person)) await queueEmail(tx, person.email, letterOf(message));
 }
 
 /** For each target that hears of one of these workspaces, and has asked for this kind of message. */

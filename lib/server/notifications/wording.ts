@@ -10,6 +10,7 @@ const HEADLINES = {
   "run.applied": "was applied",
   "run.approved": "was approved, to be applied elsewhere",
   "run.failed": "failed",
+  "run.emergency-rollback": "is an emergency rollback",
 };
 
 const PROBLEMS: Record<Problem, string> = {
@@ -76,12 +77,13 @@ export function linesOf(notification: Notification, { escape, link, ...style }: 
     case "host.reachable":
       return [`The host ${link(notification.data.url, notification.data.host)} answers again.`];
     default: {
-      const { url, workspace, number, message, createdBy, summary, error, undo } = notification.data;
+      const { url, workspace, number, message, createdBy, summary, error, undo, emergency } = notification.data;
       const counts = summary && `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`;
       const headline = undo ? `was ${undo.isWhole ? "" : "only partly "}undone` : HEADLINES[notification.type];
       return [
         `${link(url, `${workspace}, run ${number}`)} by ${escape(createdBy)} ${headline}.`,
         message && quote(message),
+        emergency && `${escape(emergency.by)} applied it alone: ${quote(emergency.reason)}`,
         ...(undo ? undoLines(undo, quote) : [error ? `Error: ${quote(error)}` : counts]),
       ].flatMap((line) => line || []);
     }

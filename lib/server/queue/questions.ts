@@ -3,6 +3,7 @@ import type { FromHost, Probe } from "@/lib/jobs/hosts";
 import type { RunInputs } from "@/lib/jobs/inputs";
 import type { FetchedPlugin, Release } from "@/lib/jobs/plugins";
 import type { ConsoleAnswer, Live } from "@/lib/jobs/questions";
+import type { Restartable } from "@/lib/providers/docker/health/restart";
 import type { DockerObject } from "@/lib/providers/docker/inventory";
 import type { Inspection } from "@/lib/review/variables";
 import { db, transaction } from "@/lib/server/database/client";
@@ -23,6 +24,9 @@ export type Questions = {
   evaluate(asked: Readonly<{ inputs: RunInputs; expression: string }>): Promise<ConsoleAnswer>;
   /** `id` is that of a container in the workspace's state. */
   container(asked: Readonly<{ inputs: RunInputs; id: string; withLog: boolean }>): Promise<Live>;
+  restart(
+    asked: Readonly<{ inputs: RunInputs; container: Restartable; containers: readonly Restartable[] }>,
+  ): Promise<FromHost<readonly string[] | null>>;
   /** The argument is a host's id. */
   objects(hostId: string): Promise<FromHost<readonly DockerObject[]>>;
   volumeSize(volume: ManagedVolume): Promise<FromHost<number | null>>;

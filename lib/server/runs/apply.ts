@@ -1,28 +1,29 @@
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { transaction, type Transaction } from "@/lib/server/database/client";
+import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { approversOf, type Gate, readGate, whyCannotApply } from "@/lib/server/gate/gate";
 import { holdWorkloads } from "@/lib/server/health/workloads";
 import { enqueueRun } from "@/lib/server/queue/jobs";
 import { advance } from "./status";
 
-/** Takes the workspace's lock and queues the run's plan. `gate` must have been read in `tx`. */
-export async function startApply(
-  tx: Transaction,
-  grant: Grant<"run.apply" | "run.approve">,
-  gate: Gate,
-): Promise<void> {
-  const obstacle = whyCannotApply(gate);
-  if (obstacle) refuse("conflict", obstacle);
+type Approver = Grant<"run.apply" | "run.approve">;
 
-  const { run, workspace } = gate;
-  const approvedBy = approversOf(gate);
-  await tx.workspace.update({ where: { id: workspace.id }, data: { applyingRunId: run.id } });
+/** Takes the workspace's lock and queues the run's plan. The caller has asked the gate, in `tx`. */
+export async function lockAndQueue(tx: Transaction, grant: Approver, run: Run, approvedBy: string[]): Promise<void> {
+  await tx.workspace.update({ where: { id: run.workspaceId }, data: { applyingRunId: run.id } });
   await advance(tx, run, "apply", { by: grant.actor.email, data: { approvedBy } });
   await holdWorkloads(tx, run);
   await enqueueRun(tx, run);
   await audit(tx, grant, "run.apply", `plan ${run.digest}, approved by ${approvedBy.join(", ")}`);
+}
+
+/** `gate` must have been read in `tx`. */
+export async function startApply(tx: Transaction, grant: Approver, gate: Gate): Promise<void> {
+  const obstacle = whyCannotApply(gate);
+  if (obstacle) refuse("conflict", obstacle);
+  await lockAndQueue(tx, grant, gate.run, approversOf(gate));
 }
 
 export function applyRun(grant: Grant<"run.apply">, digest?: string): Promise<void> {

@@ -5,6 +5,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
 import { tally, type Tally, whyCannotApprove } from "@/lib/server/gate/approval-rule";
+import { emergencyOffer, mayRead } from "@/lib/server/gate/emergency";
 import {
   approvalApplies,
   readGate,
@@ -48,6 +49,9 @@ export type RunDetails = RunOutcome &
     approvalApplies: boolean;
     /** For an external plan, why it is not yet approved. */
     whyCannotApply?: string;
+    /** Set if the workspace lets one approver apply a revert alone. */
+    emergencyOffer?: Readonly<{ whyNot?: string }>;
+    mayReadEmergency: boolean;
     /** The state version that it wrote. */
     serial: number | null;
     plannedAgainAs?: RunLink;
@@ -106,6 +110,8 @@ export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails>
     whyCannotApprove: whyCannotApprove(gate.ballot, grant.actor.id) ?? (appliedHere ? undefined : whyHeld(gate)),
     approvalApplies: approvalApplies(gate, grant.actor),
     whyCannotApply: appliedHere ? whyCannotApply(gate) : whyUnapproved(gate),
+    emergencyOffer: await emergencyOffer(gate),
+    mayReadEmergency: mayRead(run, grant.actor, grant.role),
     serial: version?.serial ?? null,
     plannedAgainAs: successor ?? undefined,
   };

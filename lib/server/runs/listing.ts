@@ -10,9 +10,16 @@ export type Undoing = Readonly<{ undone: boolean; partlyUndone: boolean }>;
 
 export const undoingOf = (undo: Run["undo"]): Undoing => ({ undone: !!undo, partlyUndone: undo?.isWhole === false });
 
+/** A rollback that one approver made alone. It is marked until a second has read it. */
+export type Emergency = Readonly<{ by: string; reason: string; readBy: string | null }>;
+
+export const emergencyOf = ({ emergencyReason: reason, emergencyReadBy: readBy, approvedBy }: Run): Emergency | null =>
+  reason === null ? null : { by: approvedBy[0], reason, readBy };
+
 /** `importedFrom` is the API's name for the tool and version that made an external plan. */
 export type RunListing = Readonly<Pick<Run, Columns | "findings" | "approvedBy">> &
-  Readonly<{ workspace: string; importedFrom: string | null; createdBy: string; createdAt: string } & Undoing>;
+  Readonly<{ workspace: string; importedFrom: string | null; createdBy: string; createdAt: string } & Undoing> &
+  Readonly<{ emergency: Emergency | null }>;
 
 export const runListing = { workspace: { select: { name: true } }, createdBy: { select: { email: true } } } as const;
 
@@ -33,6 +40,7 @@ export const toRunListing = (run: Prisma.RunGetPayload<{ include: typeof runList
   summary: run.summary,
   findings: withoutMentions(run.findings),
   approvedBy: run.approvedBy,
+  emergency: emergencyOf(run),
 });
 
 export async function listRuns({ workspace }: Grant<"workspace.read">, page: Page): Promise<RunListing[]> {

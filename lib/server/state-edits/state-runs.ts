@@ -42,7 +42,7 @@ export async function resolveDrift(grant: Planner, way: "repair" | "accept"): Pr
   if (way === "accept") return createRun(grant, runLike(base, { message, options }));
   await refusePlaceholder(base);
   // As a revert to the present version, it gets that version's images.
-  const operation = { kind: "revert", serial: grant.workspace.serial } as const;
+  const operation = { kind: "revert", serial: grant.workspace.serial, isUnedited: true } as const;
   return createRun(grant, runLike(base, { message, options, operation }));
 }
 

@@ -24,6 +24,10 @@ const parts = {
     content: ({ terraformWorkspace, workingDirectory }) => [terraformWorkspace, workingDirectory],
   },
   watch: { what: "The watch", content: ({ watchSeconds, leavesFailure }) => [watchSeconds, leavesFailure] },
+  onCall: {
+    what: "What approvers may do alone",
+    content: ({ allowsEmergencyRollback, allowsReveal }) => [allowsEmergencyRollback, allowsReveal],
+  },
   host: { what: "The workspace's host", content: ({ hostId }) => hostId },
   lock: { what: "The workspace's lock", content: ({ lockedBy, lockReason }) => [lockedBy, lockReason] },
 } satisfies Record<string, Part>;

@@ -43,6 +43,8 @@ export const watchSettingsSchema = z.object({
   leavesFailure: z.boolean(),
 });
 
+export const onCallSettingsSchema = z.object({ allowsEmergencyRollback: z.boolean(), allowsReveal: z.boolean() });
+
 export const watchSettingsOf = ({ watchSeconds, leavesFailure }: Workspace): WatchSettings => ({
   seconds: watchSeconds ?? serverSettings().watchSeconds,
   leavesFailure,
@@ -132,6 +134,16 @@ export function setEngineSettings(grant: Admin, settings: z.output<typeof engine
     async onChange(tx, { id }) {
       await outdatePlans(tx, id, "the workspace's settings changed");
       await audit(tx, grant, "workspace.settings", JSON.stringify(settings));
+    },
+  });
+}
+
+export function setOnCallSettings(grant: Admin, settings: z.output<typeof onCallSettingsSchema>): Promise<Saved> {
+  return editSetting(grant, workspacePart(grant.workspace, "onCall"), {
+    write: (tx, { id }) => tx.workspace.update({ where: { id }, data: settings }),
+    async onChange(tx) {
+      await tellWaitingRuns(tx, grant, "Changed what approvers may do alone.");
+      await audit(tx, grant, "workspace.on-call", JSON.stringify(settings));
     },
   });
 }

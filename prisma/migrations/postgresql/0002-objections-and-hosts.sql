@@ -356,3 +356,9 @@ ALTER TYPE "WebhookFormat" ADD VALUE 'email';
 ALTER TABLE "Webhook" ADD COLUMN "kinds" JSON NOT NULL
     DEFAULT '["run.needs-approval","run.approved","run.applied","run.failed","workspace.drifted"]';
 ALTER TABLE "Webhook" ALTER COLUMN "kinds" DROP DEFAULT;
+
+-- What one approver may do alone.
+ALTER TABLE "Workspace" ADD COLUMN "allowsEmergencyRollback" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Workspace" ADD COLUMN "allowsReveal" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Run" ADD COLUMN "emergencyReason" TEXT;
+ALTER TABLE "Run" ADD COLUMN "emergencyReadBy" TEXT;

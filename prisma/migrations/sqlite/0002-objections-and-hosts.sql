@@ -376,3 +376,9 @@ SELECT "id", "name", "format", "sealedTarget", "lastResult", "createdAt", "works
 FROM "Webhook";
 DROP TABLE "Webhook";
 ALTER TABLE "new_Webhook" RENAME TO "Webhook";
+
+-- What one approver may do alone.
+ALTER TABLE "Workspace" ADD COLUMN "allowsEmergencyRollback" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Workspace" ADD COLUMN "allowsReveal" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Run" ADD COLUMN "emergencyReason" TEXT;
+ALTER TABLE "Run" ADD COLUMN "emergencyReadBy" TEXT;

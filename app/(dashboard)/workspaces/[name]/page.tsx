@@ -6,7 +6,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { ButtonLink } from "@/components/ui/link";
 import { Pager } from "@/components/ui/pager";
 import { allows } from "@/lib/server/access/permissions";
-import { listWaits } from "@/lib/server/gate/approvals";
+import { listWaits } from "@/lib/server/gate/waiting";
 import { splitPage } from "@/lib/server/paging";
 import { listRuns } from "@/lib/server/runs/listing";
 

@@ -1,5 +1,5 @@
 import { authorizeRequest, respond } from "@/app/api/respond";
-import { idsWaitingFor } from "@/lib/server/gate/approvals";
+import { idsWaitingFor } from "@/lib/server/gate/waiting";
 
 /** For the Approvals badge. It is no part of the public API. */
 export const GET = (request: Request): Promise<Response> =>

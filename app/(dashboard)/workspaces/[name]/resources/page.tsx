@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { authorizePage, orNotFound } from "@/app/access";
 import { addressIn, pageParam, serialsIn, textParams, type WorkspaceParams } from "@/app/params";
 import { Rows } from "@/components/diff/rows";
+import { RevealButton } from "@/components/on-call/reveal-button";
 import { SnapshotList } from "@/components/snapshots/snapshot-list";
 import { SnapshotTotals } from "@/components/snapshots/snapshot-totals";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -19,8 +20,9 @@ import { VersionLine } from "@/components/workspace/version-line";
 import type { Grant } from "@/lib/server/access/authorize";
 import { allows } from "@/lib/server/access/permissions";
 import { describeResource, goneAddresses, type VersionContents, versionContents } from "@/lib/server/history/resources";
+import { mayReveal, secretNames } from "@/lib/server/history/reveal";
 import { resourceTimeline } from "@/lib/server/history/timeline";
-import { describeVersions, outputRows } from "@/lib/server/history/versions";
+import { describeVersions, outputRows, readOutputs } from "@/lib/server/history/versions";
 
 type Shown = Readonly<{
   grant: Grant<"workspace.read">;
@@ -52,6 +54,7 @@ async function OldVersion({ grant, serial, place }: Shown): Promise<ReactNode> {
 
 async function Overview({ grant, serial, contents, place }: Shown): Promise<ReactNode> {
   const outputs = await outputRows(grant, serial);
+  const secrets = mayReveal(grant) && place.serial === undefined ? secretNames(await readOutputs(grant)) : [];
   const adopt = mayPlanIn(grant) && allows(grant.role, "workspace.adopt") && place.serial === undefined && (
     <ButtonLink href={`/workspaces/${place.workspace}/adopt`} className="justify-self-start">
       Adopt what already runs…
@@ -60,7 +63,7 @@ async function Overview({ grant, serial, contents, place }: Shown): Promise<Reac
   return (
     <>
       {outputs.length > 0 && (
-        <Section title="Outputs">
+        <Section title="Outputs" actions={<RevealButton workspace={place.workspace} names={secrets} />}>
           <div className="p-4">
             <Rows rows={outputs} linked />
           </div>
@@ -97,7 +100,14 @@ async function OneAddress({
     <SnapshotList {...{ grant, address }} isPresent={resource.isVolume && !resource.gone} />
   );
   return (
-    <Resource key={address} {...place} {...{ address, resource, snapshots }} mayPlan={mayPlanIn(grant)}>
+    <Resource
+      key={address}
+      {...place}
+      {...{ address, resource, snapshots }}
+      mayPlan={mayPlanIn(grant)}
+      mayRestart={allows(grant.role, "workspace.restart")}
+      mayReveal={mayReveal(grant)}
+    >
       <Timeline entries={entries} />
       <Pager page={page} hasMore={hasMore} query={{ address, ...(place.serial && { serial: String(serial) }) }} />
     </Resource>

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import type { WorkspaceParams } from "@/app/params";
+import { OnCallForm } from "@/components/on-call/on-call-form";
 import { Section } from "@/components/ui/page";
 import { ApprovalRuleForm } from "@/components/workspace/settings/approval-rule-form";
 import { PluginSettings } from "@/components/workspace/settings/plugin-settings";
@@ -24,7 +25,7 @@ import { listPeople } from "@/lib/server/workspaces/settings";
 export default async function WorkspaceSettingsPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.settings", { workspace: (await params).name });
   const { name: workspace, approvalRule, restricted, archived, terraformWorkspace, workingDirectory } = grant.workspace;
-  const { watchSeconds, leavesFailure } = grant.workspace;
+  const { watchSeconds, leavesFailure, allowsEmergencyRollback, allowsReveal } = grant.workspace;
   const people = await listPeople(grant);
   const hosts = await listHosts(grant);
   const host = hosts.find(({ id }) => id === grant.workspace.hostId);
@@ -42,6 +43,9 @@ export default async function WorkspaceSettingsPage({ params }: WorkspaceParams)
         description="A release that fails its watch is undone. A change here makes waiting plans stale."
       >
         <WatchForm {...form("watch")} {...{ watchSeconds, leavesFailure }} usualSeconds={settings().watchSeconds} />
+      </Section>
+      <Section title="On call" description="What one approver may do alone. Any approver may restart a container.">
+        <OnCallForm {...form("onCall")} {...{ allowsEmergencyRollback, allowsReveal }} />
       </Section>
       <Section title="Access" description="An open workspace gives each account its own role.">
         <AccessForm {...form("access")} people={people} restricted={restricted} />

@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { revertedBefore } from "./reverted-before";
+
+const shown = (text) => ({ kind: { "?": "unknown", "*": "secret" }[text] ?? "string", text });
+const change = (key, path, before, after, more = {}) => ({
+  key,
+  block: key.replace(/\[.*/, ""),
+  rows: [
+    { path, change: before === after && after !== "*" ? "same" : "change", before: shown(before), after: shown(after) },
+  ],
+  ...more,
+});
+const bump = (from, to, more?) => change("docker_image.web", "name", from, to, more);
+const undone = (...changes) => ({ number: 4, how: "undone", changes });
+const reverted = (...changes) => ({ number: 5, how: "reverted", changes });
+const found = (changes, ...setbacks) =>
+  revertedBefore({ changes, graph: [] }, setbacks).map(({ address, message }) => `${address}: ${message}`);
+
+test("an undo rejects what its run brought, and a revert what it took away", () => {
+  expect(found([bump("web:1", "web:2")], undone(bump("web:1", "web:2")))).toEqual([
+    'docker_image.web: This plan brings back name = "web:2", as in run 4, which was undone.',
+  ]);
+  expect(found([bump("web:1", "web:2")], reverted(bump("web:2", "web:1")))).toEqual([
+    'docker_image.web: This plan brings back name = "web:2", which run 5 reverted.',
+  ]);
+});
+
+test.each([
+  ["another value", bump("web:1", "web:3"), bump("web:1", "web:2")],
+  ["a value that stays", bump("web:2", "web:2"), bump("web:1", "web:2")],
+  ["an unknown value", bump("web:1", "?"), bump("web:1", "?")],
+  ["another object", change("docker_image.db", "name", "web:1", "web:2"), bump("web:1", "web:2")],
+  [
+    "a tag that is now another image",
+    bump("web:1", "web:2", { imageDigest: "b" }),
+    bump("web:1", "web:2", { imageDigest: "a" }),
+  ],
+  ["another secret", bump("*", "*", { secrets: ["b"] }), bump("*", "*", { secrets: ["a"] })],
+])("%s is no return", (_, now, then) => expect(found([now], undone(then))).toEqual([]));
+
+test("a secret is named and not shown, and a block's instances share one finding", () => {
+  const both = [0, 1].map((index) =>
+    change(`docker_container.web[${index}]`, 'env["KEY"]', "*", "*", { secrets: ["a"] }),
+  );
+  expect(found(both, undone(...both))).toEqual([
+    'docker_container.web: This plan brings back the same env["KEY"], as in run 4, which was undone.',
+  ]);
+});

@@ -1,0 +1,112 @@
+// An emergency rollback: one approver applies, alone, what was approved and applied before.
+import { erasesData } from "@/lib/review/findings/finding";
+import { type Actor, type Grant, visibleTo } from "@/lib/server/access/authorize";
+import { allows, type Role, roleIn } from "@/lib/server/access/permissions";
+import { audit } from "@/lib/server/audit/audit";
+import { db, transaction } from "@/lib/server/database/client";
+import type { Run, Workspace } from "@/lib/server/database/generated/client";
+import { refuse } from "@/lib/server/errors";
+import { configurationOf, lastApplied } from "@/lib/server/history/versions";
+import { announceEmergency } from "@/lib/server/notifications/queue";
+import { lockAndQueue } from "@/lib/server/runs/apply";
+import { recordEvents } from "@/lib/server/runs/events";
+import { openPlan } from "@/lib/server/runs/plans";
+import { unappliedVariables, wasAppliedWhole } from "./authors";
+import { type Gate, readGate, whyNotReady, whyObjected } from "./gate";
+
+const BUILT_IN = /(^|\.)(docker|local|null|random|terraform|time)_\w+\.[^.]+$/;
+
+/** Why the run is not simply a version that was approved here. */
+async function whyUnproven(run: Run, workspace: Workspace): Promise<string | undefined> {
+  const { operation } = run;
+  if (operation?.kind !== "revert" || !operation.isUnedited)
+    return "This run is not a version as it was. Choose Revert… under History, and edit nothing.";
+  const then = await configurationOf(workspace.id, operation.serial);
+  if (!wasAppliedWhole(then)) return `Version ${operation.serial} was not approved and applied as a whole.`;
+  // A revert takes today's secrets, so those must have been approved too.
+  const unapplied = new Set((await unappliedVariables(db(), workspace.id)).map(({ name }) => name));
+  const isTodayApproved = (await lastApplied(workspace)).approvedBy.length > 0;
+  const texts = new Map(then.variableOrigins.map(({ name, text }) => [name, text]));
+  const fresh = run.variableOrigins.find(({ name, masked, text }) =>
+    masked ? unapplied.has(name) || !isTodayApproved : text !== texts.get(name),
+  );
+  return fresh && `var.${fresh.name} has a value that no one has approved.`;
+}
+
+async function whyItMayErase(run: Run): Promise<string | undefined> {
+  if (erasesData(run.findings)) return "This plan erases data.";
+  const { changes } = (await openPlan(run)).review;
+  const foreign = changes.find(({ kind, block }) => ["destroy", "replace"].includes(kind) && !BUILT_IN.test(block));
+  return foreign && `This plan destroys ${foreign.key}, and Plandock cannot tell whether that holds data.`;
+}
+
+/** The rules that hold for as long as a plan does: any change to what they read makes the plan stale. */
+async function whyNotEligible({ run, workspace }: Gate): Promise<string | undefined> {
+  const why = (await whyUnproven(run, workspace)) ?? (await whyItMayErase(run));
+  return why && `${why} So it takes the usual approvals.`;
+}
+
+/** A lock does not hold a rollback up, but a request for changes does. */
+const whyNotNow = (gate: Gate): string | undefined =>
+  gate.workspace.allowsEmergencyRollback
+    ? (whyNotReady(gate) ?? whyObjected(gate))
+    : "This workspace does not allow an emergency rollback.";
+
+/** For a run's page. Undefined where there is no such way to offer. */
+export async function emergencyOffer(gate: Gate): Promise<Readonly<{ whyNot?: string }> | undefined> {
+  const { run, workspace } = gate;
+  if (!workspace.allowsEmergencyRollback || run.kind !== "revert" || run.status !== "planned") return undefined;
+  return { whyNot: whyNotNow(gate) ?? (await whyNotEligible(gate)) };
+}
+
+export async function rollBackAlone(
+  grant: Grant<"run.approve">,
+  { digest, reason }: Readonly<{ digest: string; reason: string }>,
+): Promise<void> {
+  const seen = await readGate(db(), grant.run.id);
+  const obstacle = whyNotNow(seen) ?? (await whyNotEligible(seen));
+  if (obstacle) refuse("conflict", obstacle);
+  await transaction(async (tx) => {
+    const gate = await readGate(tx, grant.run.id);
+    const obstacle = whyNotNow(gate);
+    if (obstacle) refuse("conflict", obstacle);
+    if (digest !== gate.run.digest) refuse("conflict", "That digest is not this run's plan.");
+    await tx.run.update({ where: { id: gate.run.id }, data: { emergencyReason: reason } });
+    await recordEvents(tx, gate.run.id, [
+      { kind: "note", by: grant.actor.email, note: `Emergency rollback: ${reason}` },
+    ]);
+    await audit(tx, grant, "run.emergency-rollback", `plan ${digest}: ${reason}`);
+    await lockAndQueue(tx, grant, gate.run, [grant.actor.email]);
+    await announceEmergency(tx, gate);
+  });
+}
+
+/** Whether this person could be the second approver to read a rollback. */
+export const mayRead = (run: Run, { email }: Actor, role: Role = "viewer"): boolean =>
+  run.emergencyReason !== null &&
+  !run.emergencyReadBy &&
+  allows(role, "run.approve") &&
+  !run.approvedBy.includes(email);
+
+/** A second approver says that they have read a rollback, which ends its mark. */
+export function markEmergencyRead(grant: Grant<"run.approve">): Promise<void> {
+  const { email } = grant.actor;
+  return transaction(async (tx) => {
+    const run = await tx.run.findUniqueOrThrow({ where: { id: grant.run.id } });
+    if (!mayRead(run, grant.actor, grant.role))
+      refuse(
+        "conflict",
+        "Only another approver's emergency rollback, which no one has read yet, can be marked as read.",
+      );
+    await tx.run.update({ where: { id: run.id }, data: { emergencyReadBy: email } });
+    await recordEvents(tx, run.id, [{ kind: "note", by: email, note: "Read the emergency rollback." }]);
+    await audit(tx, grant, "run.emergency-read");
+  });
+}
+
+export async function idsToRead({ actor }: Grant<"server.read">): Promise<string[]> {
+  const where = { emergencyReason: { not: null }, emergencyReadBy: null, workspace: visibleTo(actor) };
+  if (!(await db().run.findFirst({ where, select: { id: true } }))) return [];
+  const runs = await db().run.findMany({ where, include: { workspace: { include: { members: true } } } });
+  return runs.filter((run) => mayRead(run, actor, roleIn(run.workspace, actor))).map(({ id }) => id);
+}
