@@ -111,8 +111,8 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
       <Outcome {...page} />
       {waiting && <Objections {...page} />}
       {["planned", "unchanged", "stale", "approved"].includes(run.status) && <Findings {...{ run, role, place }} />}
-      {waiting && run.outlook && <OutlookNotice outlook={run.outlook} place={place} />}
       <SnapshotNotice {...page} />
+      {waiting && run.outlook && <OutlookNotice outlook={run.outlook} place={place} />}
       {waiting && run.tally.possible < run.tally.required && (
         <Notice tone="amber">
           This plan needs {plural(run.tally.required, "approval")}, and {howManyCanApprove(run.tally.possible)}. An
