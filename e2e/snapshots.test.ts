@@ -110,7 +110,7 @@ test("with no room nothing is erased and no part of a snapshot stays, unless the
   expect((await snapshots()).map(({ status }) => status)).toEqual(["failed"]);
 });
 
-test("an undo brings an erased volume back with its data, and takes back a restore that fails", async () => {
+test("an undo brings an erased volume back with its data, keeps what the new one got, and takes back a restore that fails", async () => {
   const script = "test -e /data/poison && sleep 1 && exit 3";
   await ship(team.plan(stack({ script })));
   sh("touch /data/poison");
@@ -118,9 +118,19 @@ test("an undo brings an erased volume back with its data, and takes back a resto
   sh("rm /data/poison; echo good > /data/file");
   vi.stubEnv("PLANDOCK_WATCH_SECONDS", "3");
 
-  const bad = await ship(team.plan(stack({ volume: relabelled, script: "sleep 1; exit 3" })), "failed");
+  const job = `resource "docker_container" "job" {
+    name     = "job"
+    image    = "alpine:3.22"
+    command  = ["sh", "-c", "echo bad > /data/file"]
+    must_run = false
+    attach   = true
+    ${mount("docker_volume.data.name")}
+  }`;
+  const broken = stack({ volume: relabelled, script: "sleep 1; exit 3", app: "depends_on = [docker_container.job]" });
+  const bad = await ship(team.plan(`${broken}\n${job}`), "failed");
   expect(bad.undone).toBe(true);
   expect(sh("cat /data/file")).toBe("good");
+  expect((await snapshots()).slice(0, 2).map(contentOf)).toEqual(["bad", "good"]);
   expect((await ship(restore(poisoned), "failed")).undone).toBe(true);
   expect(sh("ls /data")).toBe("file");
   expectNoHelpers();
@@ -135,6 +145,17 @@ test("an undo keeps what the new container wrote to an anonymous volume", async 
   });
   expect((await ship(team.plan(writing), "failed")).undone).toBe(true);
   expect((await snapshots()).map(contentOf)).toEqual(["new"]);
+});
+
+test("a container that goes early with its volume has its anonymous volumes kept and erased in Finish", async () => {
+  const app = 'volumes { container_path = "/own" }';
+  await ship(team.plan(stack({ app })));
+  const own = sh("echo own > /own/file; grep -o 'volumes/[0-9a-f]\\{64\\}' /proc/self/mountinfo").split("/")[1];
+  vi.stubEnv("PLANDOCK_WATCH_SECONDS", "1");
+  expect(volumes()).toContain(own);
+  await ship(team.plan(stack({ app, volume: relabelled })));
+  expect(volumes()).not.toContain(own);
+  expect(contentOf((await snapshots())[0])).toBe("own");
 });
 
 test("a run can keep the volumes of what it replaces, and a revert restores them whatever their lifecycle", async () => {

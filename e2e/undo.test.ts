@@ -98,7 +98,8 @@ test("a container whose volume was replaced is made again, and a job and written
     volume("cache", 'name = "cache"\n labels {\n label = "v"\n value = var.v\n}') +
       volume("data", 'name = "data-${var.v}"') +
       volume("spare", 'name = "spare-${var.v}"') +
-      container("job", 'command = ["true"]', changes, "must_run = false", "attach = true") +
+      volume("held", 'name = "held-${var.v}"') +
+      container("job", 'command = ["true"]', changes, mount("held"), "must_run = false", "attach = true") +
       container(
         "app",
         breaks("echo $V > /data/file"),
@@ -112,8 +113,9 @@ test("a container whose volume was replaced is made again, and a job and written
   expect(output).toContain("docker_container.app was made again from its record");
   expect(output).toContain("docker_container.job stays, as it is a job that has run");
   expect(output).toContain("docker_volume.data stays, as a container has written to it");
+  expect(output).toContain("docker_volume.held stays, as a container still mounts it");
   expect(containerNames()).toEqual(["app", "job"]);
-  expect(volumes()).toEqual(["cache", "data-bad", "data-good", "spare-good"]);
+  expect(volumes()).toEqual(["cache", "data-bad", "data-good", "held-bad", "held-good", "spare-good"]);
   expect(docker("exec", "app", "cat", "/data/file")).toBe("good");
 
   // The mended release takes the kept volume over, and its old record does not take it away.
@@ -124,7 +126,7 @@ test("a container whose volume was replaced is made again, and a job and written
   });
   await app.apply("-var", "v=bad");
   expect(docker("exec", "app", "cat", "/data/file")).toBe("bad");
-  expect(volumes()).toEqual(["cache", "data-bad", "spare-bad"]);
+  expect(volumes()).toEqual(["cache", "data-bad", "held-bad", "spare-bad"]);
 });
 
 test("a rebuilt image's name goes back to the old image", async () => {
@@ -148,6 +150,60 @@ test("a rebuilt image's name goes back to the old image", async () => {
   await bad(app);
   expect([look("app"), image()]).toEqual(before);
   await app.plansNothing();
+});
+
+test("a container that is made again runs its old image, though its tag has moved", async () => {
+  const commit = (label) => docker("commit", "--change", `LABEL v=${label}`, "base", "own:latest");
+  docker("create", "--name", "base", "alpine:3.22");
+  const old = commit("good");
+  const app = project(container("app", breaks(), "rm = true").replace("alpine:3.22", "own:latest"));
+  await app.apply();
+  const moved = commit("bad");
+  expect(await bad(app)).toContain("docker_container.app was made again from its record");
+  expect(docker("inspect", "--format", "{{.Image}}", "app")).toBe(old);
+  expect(docker("inspect", "--format", "{{.Id}}", "own:latest")).toBe(moved);
+  await app.plansNothing();
+});
+
+test("outputs have the port that the engine picked for a container on its return", async () => {
+  const app = project(`
+    ${container("app", breaks(), "ports { internal = 80 }")}
+    variable "same" { default = 0 }
+    locals { port = docker_container.app.ports[0].external }
+    output "encoded" { value = base64encode(local.port) }
+    output "url" { value = "http://host:\${local.port}/\${var.v}" }
+    output "same" { value = var.same }`);
+  const port = () => Number(docker("port", "app", "80").match(/\d+$/m)[0]);
+  await app.apply();
+  const before = port();
+  await app.apply("-var", `same=${before}`);
+  await app.failedApply("-watch=3s", "-var", "v=bad", "-var", `same=${before}`);
+  const { encoded, url, same } = stateOf(app).outputs;
+  expect(port()).not.toBe(before);
+  expect(atob(encoded.value)).toBe(String(port()));
+  expect(url.value).toBe(`http://host:${port()}/good`);
+  expect(Number(same.value)).toBe(before);
+});
+
+test("a pushed image keeps its old tag until a release has proved itself", async () => {
+  const name = (tag) => `127.0.0.1:5000/undo/app:${tag}`;
+  const app = project(`
+    provider "docker" {
+      registry_auth {
+        address       = "http://127.0.0.1:5000"
+        auth_disabled = true
+      }
+    }
+    resource "docker_registry_image" "app" { name = "${name("${var.v}")}" }
+    ${container("app", breaks(), changes, "depends_on = [docker_registry_image.app]")}`);
+  docker("pull", "alpine:3.22");
+  for (const tag of ["good", "bad", "better"]) docker("tag", "alpine:3.22", name(tag));
+  await app.apply();
+  await bad(app);
+  expect(docker("pull", name("good"))).toContain("Digest");
+  await app.apply("-watch=1s", "-var", "v=better");
+  expect(docker("pull", name("better"))).toContain("Digest");
+  for (const tag of ["good", "bad"]) expect(() => docker("pull", name(tag))).toThrow(/not found|unknown/);
 });
 
 test("a container that fails under create_before_destroy is taken away, and the old one never stops", async () => {

@@ -64,6 +64,8 @@ export type ApplyContext = CallContext &
     predecessor?: Readonly<{ id: string; setAside(): Promise<void> }>;
     /** A failure is undone, so there is no gain in waiting for it to pass. */
     isWatched?: boolean;
+    /** For an object that an undo makes again: the image that it ran. */
+    imageId?: string;
   }>;
 
 /** An object's attributes, which carry no flags here, and the provider's own data about it. */
@@ -184,8 +186,10 @@ export type ReleaseCalls = Readonly<{
   serves(type: string, object: Value): boolean;
   /** Whether undo leaves every change to such an object as it is. */
   isFinal(type: string): boolean;
-  /** Stops the object and frees its name, but keeps it whole. */
-  setAside(type: string, object: Stored, context: ApplyContext): Promise<void>;
+  /** The attribute in which two records agree if they stand for one object. */
+  identifiedBy(type: string): string;
+  /** Stops the object and frees its name, but keeps it whole. Only its private data may differ in the answer. */
+  setAside(type: string, object: Stored, context: ApplyContext): Promise<Stored>;
   /** Undefined for a type of object that does not run. */
   look(type: string, object: Stored, context: CallContext): Promise<Condition | undefined>;
   /** What a failing object has printed. */

@@ -36,6 +36,7 @@ class RunKeeper {
   private readonly ofReplaced: readonly ResourceChange[];
   private readonly erased: Map<string, string>;
   private readonly mounted = new Map<string, Promise<unknown>>();
+  private readonly givingWay = new Set<string>();
 
   constructor(
     plan: Plan,
@@ -53,19 +54,20 @@ class RunKeeper {
       beforeErase: (volume, context) => this.beforeErase(docker, volume, context),
       beforeStart: (context) => this.beforeStart(docker, context),
       sourceFor: (key) => this.sourceFor(key),
-      wasRestored: (volume) => this.wasRestored(volume),
+      mayGiveWay: (volume) => this.mayGiveWay(volume),
     };
   }
 
   private async beforeErase(docker: DockerClient, volume: string, context: ApplyContext): Promise<void> {
     const { key } = context;
     const isAnonymous = /^[0-9a-f]{64}$/.test(volume);
-    if (this.wanted.scope === "none" || (this.isUndoing && !isAnonymous && !this.wasRestored(volume))) return;
+    const givesWay = this.givingWay.delete(volume);
+    if (this.wanted.scope === "none" || (this.isUndoing && !isAnonymous && !givesWay)) return;
     const found = await inspectVolume(docker, volume);
     if (!found || outlivesRemoval(found)) return;
     // Many images ask for an anonymous volume that they never write to.
-    if (isAnonymous && (await isEmpty(docker, volume))) return;
-    if (this.isUndoing && isAnonymous) {
+    if ((isAnonymous || givesWay) && (await isEmpty(docker, volume))) return;
+    if (this.isUndoing && !givesWay) {
       // A full disk must not keep the old container from coming back.
       const detail = "What the new container wrote to an anonymous volume is erased with it.";
       const warn = (): void => context.warn({ summary: "No snapshot could be taken", detail });
@@ -86,12 +88,23 @@ class RunKeeper {
   }
 
   private sourceFor(key: string): string | undefined {
-    if (this.isUndoing) return this.erased.get(key);
-    return this.wanted.restores.find(({ address }) => address === key)?.snapshotId;
+    if (!this.isUndoing) return this.wanted.restores.find(({ address }) => address === key)?.snapshotId;
+    // A volume that only mounts a folder has kept its files. A snapshot under its key is of its successor.
+    const { before } = this.changes.get(key)!;
+    const hasKeptFiles = textAt(before, "driver") === "local" && !!textAt(before, "driver_opts", "device");
+    return hasKeptFiles ? undefined : this.erased.get(key);
   }
 
-  private wasRestored(volume: string): boolean {
-    return this.wanted.restores.some(({ address }) => textAt(this.changes.get(address)!.after, "name") === volume);
+  /** A volume gives way if the run filled it from a snapshot, or if it has the name of one that is to come back. */
+  private mayGiveWay(volume: string): boolean {
+    const { restores, scope } = this.wanted;
+    const wasRestored = restores.some(({ address }) => textAt(this.changes.get(address)!.after, "name") === volume);
+    const tookAName = [...this.changes.values()].some(
+      (one) =>
+        one.address.type === "docker_volume" && deletes(one) && !one.deposed && textAt(one.before, "name") === volume,
+    );
+    if (wasRestored || (tookAName && scope !== "none")) this.givingWay.add(volume);
+    return this.givingWay.has(volume);
   }
 
   private async take(

@@ -46,6 +46,7 @@ test.each([
     [
       foreseen("network.back", "delete", { retirement: "last" }),
       foreseen("volume.old", "delete", { retirement: "last" }),
+      foreseen("registry_image.old", "delete", { retirement: "last", isFinal: true }),
     ],
     [],
   ],
@@ -70,8 +71,12 @@ test.each([
   ),
 );
 
-test("with snapshots an erased volume is no exception, and neither is the new one of a restore", () => {
-  const all = [web, foreseen("volume.data", "delete-create", { retirement: "first", before: { name: "data" } })];
+test("with snapshots a volume that keeps its name is no exception, and neither is the new one of a restore", () => {
+  const all = [
+    web,
+    foreseen("volume.same", "delete-create", { retirement: "first", before: { name: "same" } }),
+    foreseen("volume.data", "create", { after: { name: "data" } }),
+  ];
   const notes = (restores) => outlookOf(all, WATCH, { areTaken: true, restores }).exceptions.map(({ note }) => note);
   expect(notes([])).toEqual(["A new volume stays if it is not empty"]);
   expect(notes(["docker_volume.data"])).toEqual([]);

@@ -45,6 +45,9 @@ type Snapshots = Readonly<{ areTaken: boolean; restores?: readonly string[] }>;
 function exceptionsOf(all: readonly Foreseen[], { areTaken, restores = [] }: Snapshots): Outlook["exceptions"] {
   const isRestored = ({ change }: Foreseen): boolean => restores.includes(recordKey(change));
   const erased = new Set(all.filter(isErased).map(({ change }) => textAt(change.before, "name")));
+  // What was written to it goes into a snapshot, and the erased volume comes back.
+  const givesWay = (one: Foreseen): boolean =>
+    isRestored(one) || (areTaken && erased.has(textAt(one.change.after, "name")));
   const losesContainer = (one: Foreseen): boolean =>
     is("docker_container", one) &&
     deletes(one.change) &&
@@ -61,7 +64,7 @@ function exceptionsOf(all: readonly Foreseen[], { areTaken, restores = [] }: Sna
     ],
     [
       "A new volume stays if it is not empty",
-      (one) => is("docker_volume", one) && creates(one.change) && !isRestored(one),
+      (one) => is("docker_volume", one) && creates(one.change) && !givesWay(one),
     ],
     [
       "A job that has run is not taken back",
@@ -69,7 +72,10 @@ function exceptionsOf(all: readonly Foreseen[], { areTaken, restores = [] }: Sna
         creates(change) && textAt(change.after, "must_run") === "false" && textAt(change.after, "start") !== "false",
     ],
     ["A provisioner's effects stay", ({ runsProvisioner }) => runsProvisioner],
-    ["A change to a registry or through a plugin stays", ({ isFinal }) => isFinal],
+    [
+      "A change to a registry or through a plugin stays",
+      (one) => one.isFinal && (writes(one.change) || goesFirst(one)),
+    ],
     ["A container that cannot be set aside is made again, without its own files", losesContainer],
     ["A network is made again, under a new id", (one) => is("docker_network", one) && goesFirst(one)],
   ];

@@ -8,7 +8,7 @@ import { earlierCreates, recordLeftover } from "./leftovers";
 const LATE_CREATE_MS = 2000;
 
 type Call = Target &
-  Pick<ApplyContext, "releaseSlot" | "predecessor" | "isWatched"> &
+  Pick<ApplyContext, "releaseSlot" | "predecessor" | "isWatched" | "imageId"> &
   Readonly<{
     change: Change;
     /** Takes the place of the provider's `applyChange`, with the same intent around it. */
@@ -49,6 +49,7 @@ async function callProvider(
     releaseSlot: call.releaseSlot,
     predecessor: call.predecessor,
     isWatched: call.isWatched,
+    imageId: call.imageId,
     intend: (note) => attempt.intend(note),
     makeWay: (id) => makeWay(applying, call, id),
     identify(id) {

@@ -13,6 +13,7 @@ import { answeringLegacy, legacyAttributes } from "@/lib/engine/walk/legacy";
 import { bind } from "@/lib/engine/walk/scope";
 import type { Walk } from "@/lib/engine/walk/walk";
 import { recordKey, type StateRecord } from "@/lib/state/state";
+import { isJsonObject } from "@/lib/values/json";
 import type { Applying, Changing } from "./applying";
 import { applyChange } from "./change";
 import { runProvisioners } from "./provisioners";
@@ -46,16 +47,19 @@ async function provision({ execution, ledger, before }: Applying, held: Held, st
 }
 
 /** A create may have found the very object that an old record stands for, as that of a volume or an image does. */
-const livesOn = ({ ledger }: Changing, { record, connection }: Held): boolean =>
-  connection.provider.settle !== undefined &&
-  [...ledger.records.values()].some(
+function livesOn({ ledger }: Changing, { record, connection: { provider } }: Held): boolean {
+  if (!provider.settle) return false;
+  const name = provider.release?.identifiedBy(record.address.type) ?? "id";
+  const identity = ({ attributes }: StateRecord): unknown => isJsonObject(attributes) && attributes[name];
+  return [...ledger.records.values()].some(
     (other) =>
       !other.deposed &&
       other.address.type === record.address.type &&
       other.provider === record.provider &&
-      recordedId(other) === recordedId(record) &&
+      identity(other) === identity(record) &&
       recordKey(other) !== recordKey(record),
   );
+}
 
 async function deleteNow(changing: Changing, held: Held, step: Step, releaseSlot: () => void): Promise<void> {
   const { record, connection, object } = held;
@@ -90,8 +94,12 @@ export async function setAside(applying: Applying, key: string, held: Held, rele
     site: { key: recordKey(record), values: [object.value], step: { key, action: "set-aside" } },
     change: { type, prior: stored, planned: stored },
     record: () => record,
-    instead: (context) => connection.provider.release!.setAside(type, stored, context).then(() => stored),
-    finish: () => deposed.set(key, record.deposed ? record : ledger.depose(record)),
+    instead: (context) => connection.provider.release!.setAside(type, stored, context),
+    finish(result) {
+      const aside = { ...record, private: result!.private };
+      if (aside.deposed) ledger.put(aside);
+      deposed.set(key, aside.deposed ? aside : ledger.depose(aside));
+    },
   });
   retired.add(key);
 }

@@ -65,6 +65,7 @@ export async function noteRelease(applying: Applying, plan: Plan, options: Watch
       before: record,
       isUpdate: action === "update",
       was: condition && standing(condition),
+      imageId: condition?.imageId,
     });
   });
   if (!reversals.some(({ was }) => was === "well" || was === "failing")) return;

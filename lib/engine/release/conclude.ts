@@ -11,7 +11,7 @@ import type { Completion, Discard, UndoCause } from "./notes";
 import { type Held, hold } from "./objects";
 import { restoreObject } from "./restore";
 import { writes } from "./retirement";
-import { outputsAfterUndo, undo } from "./undo";
+import { undo } from "./undo";
 import type { UndoReport } from "./undo-report";
 import { failureOf, watch, type WatchOptions } from "./watch";
 
@@ -144,10 +144,9 @@ export async function conclude(
   // A request to stop that comes from here on is too late to change the outcome.
   const [wasGood, diagnostics] = [isGood(), environment.signal?.aborted ? [interrupted] : []];
   if (cause) {
-    const undone = await undo(environment, notes, cause);
-    const { outputs, checks } = plan.priorState;
+    const undone = await undo(environment, notes, cause, { state: plan.priorState, variables: plan.variables });
     return {
-      results: { outputs: outputsAfterUndo(notes, outputs), checks },
+      results: { outputs: undone.outputs, checks: plan.priorState.checks },
       diagnostics: [...diagnostics, ...undone.diagnostics],
       undone: undone.report,
     };

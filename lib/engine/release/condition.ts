@@ -9,4 +9,5 @@ export type Condition = Readonly<{
   patienceSeconds: number;
   /** It runs, but was restarted moments ago. */
   isShaky?: boolean;
+  imageId?: string;
 }>;

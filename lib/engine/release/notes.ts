@@ -17,6 +17,8 @@ export type Reversal = Readonly<{
   isFinal?: boolean;
   /** How the old object was doing as the apply began, if it is one that runs. */
   was?: "well" | "failing" | "stopped";
+  /** The id of the image that it ran. Its record may have only a tag. */
+  imageId?: string;
 }>;
 
 /** A record that Finish deletes, and the key that Terraform would announce that delete under. */
@@ -40,6 +42,8 @@ type Notes = {
   [flag: `${"touched" | "remade"} ${string}`]: true;
   /** When an old object was stopped, and when it ran again, by this machine's clock. */
   [time: `${"down" | "up"} ${string}`]: string;
+  /** Undo has begun to make an old object again. Until that ends, whatever has its key is not yet that object. */
+  [flag: `remaking ${string}`]: boolean;
   remade: (readonly [string, string])[];
 };
 
@@ -89,7 +93,12 @@ export class ReleaseNotes {
     return this.get("remade") ?? [];
   }
 
+  noteRemaking(key: string, isUnderWay: boolean): void {
+    this.ledger.note(`remaking ${key}`, isUnderWay);
+  }
+
   noteRemade(key: string, old = key, id = key): void {
+    this.noteRemaking(key, false);
     this.set(`remade ${key}`, true);
     this.ledger.note("remade", [...this.remade(), [old, id]]);
   }

@@ -5,7 +5,7 @@ import type { State } from "@/lib/state/state";
 import { decodeValue } from "@/lib/values/encoding";
 import { asLeftovers, finish } from "./finish";
 import { ReleaseNotes } from "./notes";
-import { outputsAfterUndo, undo } from "./undo";
+import { undo } from "./undo";
 import type { UndoReport } from "./undo-report";
 import type { Decision } from "./watch";
 
@@ -35,8 +35,8 @@ export async function recoverRelease(
     const release = notes.get("release");
     if (!release || (release.leavesFailure && !asked && !notes.get("undo"))) return { diagnostics: [] };
     const cause = asked === "undo" ? "request" : asked === "stop" ? "stop" : "crash";
-    const { report, diagnostics } = await undo(environment, notes, cause);
-    return { diagnostics, undone: report, results: { ...state, outputs: outputsAfterUndo(notes, state.outputs) } };
+    const { report, outputs, diagnostics } = await undo(environment, notes, cause, { state, variables: new Map() });
+    return { diagnostics, undone: report, results: { ...state, outputs } };
   }
   const outputs = new Map(finishing.outputs.map(([name, json]) => [name, decodeValue(json)]));
   const diagnostics = asLeftovers(await finish(environment, notes, finishing.batches));

@@ -1,16 +1,18 @@
 import { type Changing, putCreated } from "@/lib/engine/apply/applying";
 import { applyChange } from "@/lib/engine/apply/change";
+import { deleteRecord } from "@/lib/engine/apply/delete";
 import { schemaOf } from "@/lib/engine/execution";
 import { forProvider } from "@/lib/engine/plan/diff";
 import type { ApplyContext, Stored } from "@/lib/engine/provider";
 import { objectFields, recordedId, shownId } from "@/lib/engine/records";
-import { reread } from "@/lib/engine/recovery/outcomes";
+import { findCreated, reread, unfinished } from "@/lib/engine/recovery/outcomes";
 import { isReadOnly, own } from "@/lib/engine/schema/schema";
+import { fail } from "@/lib/hcl/diagnostic";
 import { recordKey } from "@/lib/state/state";
 import { mapChildren } from "@/lib/values/parts";
 import { unknown } from "@/lib/values/value";
 import type { ReleaseNotes, Reversal } from "./notes";
-import type { Held } from "./objects";
+import { type Held, hold } from "./objects";
 
 /** Has the provider make an object what its record says. False if the object is gone. */
 export async function restoreObject(
@@ -39,7 +41,12 @@ export async function restoreObject(
 }
 
 /** Creates an object from its record, and gives its new id. */
-async function remake(changing: Changing, held: Held, releaseSlot: () => void): Promise<string | undefined> {
+async function remake(
+  changing: Changing,
+  held: Held,
+  imageId: string | undefined,
+  releaseSlot: () => void,
+): Promise<string | undefined> {
   const { execution, ledger } = changing;
   const { record, connection, object } = held;
   const schema = schemaOf(connection.provider, record.address);
@@ -53,6 +60,7 @@ async function remake(changing: Changing, held: Held, releaseSlot: () => void): 
   await applyChange(changing, {
     connection,
     releaseSlot,
+    imageId,
     site: { key, values: [object.value] },
     change: { type: record.address.type, planned: forProvider({ ...object, value: planned }) },
     record: () => record,
@@ -66,12 +74,34 @@ async function remake(changing: Changing, held: Held, releaseSlot: () => void): 
   return recordedId(ledger.records.get(key)!);
 }
 
-/** Brings back an old object, whose record is at its own key again. One that is gone is made from that record. */
+/** Deletes what an earlier try at the undo left of an object that it was making again, such as a half-filled volume. */
+export async function discardUnfinished(changing: Changing, notes: ReleaseNotes, old: Held): Promise<void> {
+  const { execution, ledger } = changing;
+  const key = recordKey(old.record);
+  if (!notes.get(`remaking ${key}`)) return;
+  // A create whose answer was lost in an outage is on no record yet.
+  for (const intent of [...ledger.intents.values()]) {
+    if (intent.action !== "create" || recordKey(intent.record) !== key || ledger.records.has(key)) continue;
+    const id = await findCreated(execution, old.connection, intent);
+    if (id === undefined) continue;
+    ledger.put(unfinished(old.record, id));
+    ledger.close(intent);
+  }
+  const left = ledger.records.get(key);
+  if (left) await deleteRecord(changing, await hold(execution, old.connection, left), { key, action: "remove" });
+  notes.noteRemaking(key, false);
+}
+
+/**
+ * Brings back an old object, whose record is at its own key again. One that is gone is made from that record, unless it
+ * needs the data of `lacking`, which could not be put back.
+ */
 export async function bringBack(
   changing: Changing,
   notes: ReleaseNotes,
-  { key, was }: Reversal,
+  { key, was, imageId }: Reversal,
   held: Held,
+  lacking?: string,
 ): Promise<void> {
   const { execution, ledger } = changing;
   const { record, connection, object } = held;
@@ -81,7 +111,13 @@ export async function bringBack(
       // Only a provider that keeps intents has objects that report anything of their own, such as an address.
       if (connection.provider.settle) await reread(execution, ledger, connection, record);
     } else if (was === "stopped" || record.deposed) ledger.remove(key);
-    else notes.noteRemade(key, recordedId(record), await remake(changing, held, releaseSlot));
+    else if (lacking) {
+      ledger.remove(key);
+      fail(undefined, "Not made again without its data", `${key} needs ${lacking}, which could not be put back.`);
+    } else {
+      notes.noteRemaking(key, true);
+      notes.noteRemade(key, recordedId(record), await remake(changing, held, imageId, releaseSlot));
+    }
     if (shouldRun) notes.set(`up ${key}`, new Date().toISOString());
   }
   // An object whose turn never came needs no step of its own, though a neighbour may have cut it off.

@@ -2,18 +2,18 @@ import { groupBy } from "@/lib/collections/maps";
 import { deleteRecord } from "@/lib/engine/apply/delete";
 import type { Environment } from "@/lib/engine/environment";
 import type { Execution } from "@/lib/engine/execution";
+import type { Snapshot } from "@/lib/engine/inspect";
 import { recordedId } from "@/lib/engine/records";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 import { parseJson, stringifyJson } from "@/lib/values/json";
-import { mapChildren } from "@/lib/values/parts";
-import type { Value } from "@/lib/values/value";
 import { changingWith } from "./finish";
 import type { ReleaseNotes, Reversal, UndoCause } from "./notes";
 import { askAbout, type Held, hold } from "./objects";
 import { despiteOutages } from "./outage";
-import { bringBack, restoreObject } from "./restore";
+import { bringBack, discardUnfinished, restoreObject } from "./restore";
 import { inUndoOrder } from "./undo-order";
+import { outputsAfterUndo } from "./undo-outputs";
 import { describeUndo, reportUndo, type Tried, type UndoReport } from "./undo-report";
 import { WAS_THERE } from "./was-there";
 import { watch } from "./watch";
@@ -33,6 +33,8 @@ const addressKey = ({ address }: StateRecord): string => recordKey({ address });
 class Undoing {
   readonly tried: Tried = { kept: new Map(), failed: new Set(), wellness: new Map(), runs: new Map() };
   private readonly reversals: ReadonlyMap<string, Reversal>;
+  /** By the names that they are used under: the keys of the objects that hold data and could not be put back. */
+  private readonly lacking = new Map<string, string>();
 
   constructor(
     private readonly execution: Execution,
@@ -77,8 +79,12 @@ class Undoing {
     return hold(this.execution, await this.notes.connect(this.execution, side, record), record);
   }
 
-  private async noting(key: string, work: () => Promise<void>): Promise<void> {
-    if (!(await this.execution.attempt(work))) this.tried.failed.add(key);
+  private async noting(key: string, { record, connection, object }: Held, work: () => Promise<void>): Promise<void> {
+    if (await this.execution.attempt(work)) return;
+    this.tried.failed.add(key);
+    const [{ type }, { provider }] = [record.address, connection];
+    if (!provider.isMadeWhole?.(type) || record.deposed) return;
+    for (const { name } of provider.links?.offers(type, object.value) ?? []) this.lacking.set(name, key);
   }
 
   private holdNew(): Promise<Held[]> {
@@ -97,7 +103,7 @@ class Undoing {
     const { execution, notes } = this;
     await inUndoOrder(execution, objects, "users first", (held) => {
       const key = addressKey(held.record);
-      return this.noting(key, async () => {
+      return this.noting(key, held, async () => {
         const why = await askAbout(execution, held, (calls, ...call) => calls.whyKept(...call));
         if (!why) return deleteRecord(changingWith(execution, notes), held, { key, action: "remove" });
         if (why === WAS_THERE) notes.ledger.remove(recordKey(held.record));
@@ -138,12 +144,16 @@ class Undoing {
   private async restore(objects: readonly Held[], last: ReadonlySet<string>): Promise<void> {
     const { execution, notes } = this;
     const byAddress = groupBy(notes.ledger.records.values(), addressKey);
-    await inUndoOrder(execution, objects, "needs first", ({ record }) => {
+    await inUndoOrder(execution, objects, "needs first", (old) => {
+      const { record, connection, object } = old;
       const reversal = this.reversals.get(recordKey(record))!;
-      return this.noting(reversal.key, async () => {
+      const uses = connection.provider.links?.uses(record.address.type, object.value) ?? [];
+      const [lacking] = uses.flatMap(({ name }) => this.lacking.get(name) ?? []);
+      return this.noting(reversal.key, old, async () => {
+        await discardUnfinished(changingWith(execution, notes), notes, old);
         if (!(await this.reinstate(reversal, byAddress.get(addressKey(record)) ?? [], last))) return;
         const held = await this.hold("old", notes.ledger.records.get(reversal.key)!);
-        await bringBack(changingWith(execution, notes), notes, reversal, held);
+        await bringBack(changingWith(execution, notes), notes, reversal, held, lacking);
       });
     });
   }
@@ -186,12 +196,6 @@ const renumber = (notes: ReleaseNotes, text: string): string =>
     .remade()
     .reduce((result, [old, id]) => (old.length < UNMISTAKABLE_ID ? result : result.replaceAll(old, id)), text);
 
-export function outputsAfterUndo(notes: ReleaseNotes, outputs: State["outputs"]): State["outputs"] {
-  const renumbered = (value: Value): Value =>
-    value.kind === "string" ? { ...value, value: renumber(notes, value.value) } : mapChildren(value, renumbered);
-  return new Map(Array.from(outputs, ([name, value]) => [name, renumbered(value)]));
-}
-
 /** What was read, moved, imported and forgotten goes back too, as the configuration that is in force knows nothing of it. */
 function undoStateEdits({ ledger }: ReleaseNotes, reversals: readonly Reversal[]): void {
   for (const { key, before, isFinal } of reversals) {
@@ -205,12 +209,16 @@ function undoStateEdits({ ledger }: ReleaseNotes, reversals: readonly Reversal[]
     if (movedFrom && records[at]) ledger.putBeside({ ...records[at], address: movedFrom });
 }
 
-/** Takes back a whole run, as far as can be done, and says what came of it. The ledger is true afterwards, either way. */
+/**
+ * Takes back a whole run, as far as can be done, and says what came of it. The ledger is true afterwards, either way.
+ * `start` has the state from before the run.
+ */
 export async function undo(
   environment: Environment,
   notes: ReleaseNotes,
   cause: UndoCause,
-): Promise<{ report: UndoReport; diagnostics: Diagnostic[] }> {
+  start: Snapshot,
+): Promise<{ report: UndoReport; outputs: State["outputs"]; diagnostics: Diagnostic[] }> {
   notes.set("undo", cause);
   environment.onEvent?.({ kind: "stage", stage: "undo" });
   let undoing!: Undoing;
@@ -220,8 +228,9 @@ export async function undo(
     await undoing.run();
   });
   const report = reportUndo(notes, undoing.tried, problems);
+  const outputs = await outputsAfterUndo(environment, notes, start);
   // This is not journalled: another try after a crash must find each record at the plan's key.
   await notes.ledger.detach();
   undoStateEdits(notes, notes.get("release")!.reversals);
-  return { report, diagnostics: [...problems, describeUndo(report)] };
+  return { report, outputs, diagnostics: [...problems, describeUndo(report)] };
 }

@@ -98,7 +98,7 @@ export async function applyChange<Client>(
   const { schema } = resource;
   const prior = change.prior && storedAttributes(schema, change.prior);
   if (!change.planned) {
-    if (prior) await resource.delete?.(client, prior, context);
+    if (prior) await resource.delete?.(client, prior, context, notesOf(change.prior!));
     return undefined;
   }
   const planned = storedAttributes(schema, change.planned);

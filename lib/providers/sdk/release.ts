@@ -5,7 +5,7 @@ import type { Value } from "@/lib/values/value";
 import type { Attributes, Fields } from "./fields";
 import { applyChange, type Bound, readResource } from "./lifecycle";
 import { type Draft, toDraft } from "./plain";
-import { readPrivate } from "./private-data";
+import { readPrivate, withNotes } from "./private-data";
 import type { ReleaseDefinition } from "./resource";
 import { storedAttributes } from "./zeros";
 
@@ -31,7 +31,9 @@ export function releaseCalls<Client>(bind: (type: string) => Bound<Client>): Rel
       definition(type).retires?.(plain(type, { value }), draftsOf(type, created)) ?? "first",
     serves: (type, value) => definition(type).serves?.(plain(type, { value })) ?? false,
     isFinal: (type) => definition(type).isFinal ?? false,
-    setAside: (type, object, context) => definition(type).setAside!(...about(type, object), context),
+    identifiedBy: (type) => definition(type).identifiedBy ?? "id",
+    setAside: async (type, object, context) =>
+      withNotes(object, await definition(type).setAside!(...about(type, object), context)),
     look: async (type, object) => definition(type).look?.(...about(type, object)),
     evidence: async (type, object) => definition(type).evidence?.(...about(type, object)),
     whyKept: async (type, object) =>

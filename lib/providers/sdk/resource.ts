@@ -47,7 +47,7 @@ export type ResourceDefinition<Of, Client> = Definition<Of> &
       context: ApplyContext,
       notes: Notes,
     ): Awaitable<Found<Of> | void>;
-    delete?(client: Client, prior: Attributes<Of>, context: ApplyContext): Awaitable<unknown>;
+    delete?(client: Client, prior: Attributes<Of>, context: ApplyContext, notes: Notes): Awaitable<unknown>;
     /** What a `read` does not find out by itself. */
     import?(client: Client, id: string, context: CallContext): Awaitable<Found<Of>>;
     /** The id of the object that an interrupted `create` made, given what it passed to `context.intend`. */
@@ -74,7 +74,9 @@ export type ReleaseDefinition<Of, Client> = Readonly<{
   retires?(prior: Attributes<Of>, created: readonly Draft<Of>[]): ReturnType<ReleaseCalls["retires"]>;
   serves?(object: Attributes<Of>): boolean;
   isFinal?: boolean;
-  setAside?(client: Client, object: Attributes<Of>, context: ApplyContext): Promise<void>;
+  identifiedBy?: keyof Of & string;
+  /** Gives notes for the object's `delete`. */
+  setAside?(client: Client, object: Attributes<Of>, context: ApplyContext): Promise<Notes | undefined>;
   look?(client: Client, object: Attributes<Of>): Promise<Condition>;
   evidence?(client: Client, object: Attributes<Of>): Promise<string | undefined>;
   whyKept?(client: Client, object: Attributes<Of>, notes: Notes): Promise<string | undefined>;

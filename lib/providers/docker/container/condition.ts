@@ -54,9 +54,10 @@ async function failIfRestarted(docker: DockerClient, asker: DockerClient): Promi
 }
 
 export async function lookAtContainer(docker: DockerClient, { id, wait_timeout }: Container): Promise<Condition> {
-  const condition = conditionOf(await inspectContainer(docker, id!), wait_timeout, await docker.now());
+  const info = await inspectContainer(docker, id!);
+  const condition = conditionOf(info, wait_timeout, await docker.now());
   // An engine that is shutting down still answers on open connections, but takes no new one.
   const isUp = condition.status === "running" || condition.status === "starting";
   await failIfRestarted(docker, isUp ? docker : new DockerClient(docker.endpoint));
-  return condition;
+  return { ...condition, imageId: info?.Image };
 }

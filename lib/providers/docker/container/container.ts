@@ -5,13 +5,14 @@ import { ensureImage, inspectImage } from "@/lib/providers/docker/image/pull";
 import { byName, nothingToImport } from "@/lib/providers/docker/shared";
 import { NOTES } from "@/lib/providers/sdk/private-data";
 import { defineResource } from "@/lib/providers/sdk/resource";
+import { failCall } from "@/lib/providers/sdk/validation";
 import { lookAtContainer } from "./condition";
 import { amendPlan } from "./plan";
 import { describe, observe } from "./read";
 import { removeContainer } from "./remove";
 import { createRequest, endpointWire, joinsAtCreation, limits, requireEngineSupport } from "./request";
 import { type Container, containerSchema } from "./schema";
-import { renameContainer, restoreContainer, setAside } from "./set-aside";
+import { deleteContainer, renameContainer, restoreContainer, setAside } from "./set-aside";
 import { IMPORTED } from "./spelling";
 import { evidenceOf, inspectAsked, inspectContainer, startContainer } from "./start";
 import { readUploads, sendUploads } from "./upload";
@@ -47,6 +48,18 @@ async function nameToStartWith(docker: DockerClient, name: string, { predecessor
   return `${name}-new-${randomBytes(6).toString("hex")}`;
 }
 
+/** What to make a container from. One that an undo makes again gets the image that it ran, wherever its tag has gone. */
+async function obtainImage(docker: DockerClient, planned: Container, context: ApplyContext): Promise<string> {
+  const { name, image, platform, timeouts } = planned;
+  const { imageId } = context;
+  const ran = imageId && (await inspectImage(docker, imageId));
+  if (ran) return (await inspectImage(docker, image))?.Id === ran.Id ? image : ran.Id;
+  const { Id } = await ensureImage(docker, image, { platform, timeout: timeouts?.create }, context);
+  if (imageId && !Id.endsWith(imageId))
+    failCall("The old image is gone", `Container ${name} ran ${imageId}, and ${image} stands for another image now.`);
+  return image;
+}
+
 /** A read shows that a container has stopped by turning `must_run` off. This note tells such a one from a job. */
 const SERVICE = { role: "service" };
 
@@ -60,17 +73,12 @@ export const container = defineResource({
     await requireEngineSupport(docker, planned);
     const request = createRequest(planned);
     const uploads = readUploads(planned, context.files);
-    await ensureImage(
-      docker,
-      planned.image,
-      { platform: planned.platform, timeout: planned.timeouts?.create },
-      context,
-    );
+    const Image = await obtainImage(docker, planned, context);
     const { predecessor } = context;
     const name = await nameToStartWith(docker, planned.name, context);
     await creation.intend(docker, name, context);
     const { id } = await docker.call(`create container ${planned.name}`, (api) =>
-      api.createContainer({ ...request, name }),
+      api.createContainer({ ...request, Image, name }),
     );
     await context.identify(id);
     try {
@@ -102,7 +110,7 @@ export const container = defineResource({
     if (state?.Paused) await docker.call(`unpause container ${prior.name}`, (api) => api.getContainer(id).unpause());
     else if (state && !state.Running) await startContainer(docker, id, planned, context);
   },
-  delete: removeContainer,
+  delete: deleteContainer,
   async import(docker, id) {
     const found = (await inspectContainer(docker, id)) ?? nothingToImport("container", id);
     return { ...describe(found, await inspectImage(docker, found.Image)), [NOTES]: IMPORTED };
@@ -116,9 +124,11 @@ export const container = defineResource({
     evidence: evidenceOf,
     restore: restoreContainer,
     async whyKept(docker, made, { role }) {
-      const state =
-        serves(made) || role === SERVICE.role ? undefined : (await inspectContainer(docker, made.id!))?.State;
-      return state?.Status === "exited" ? "it is a job that has run" : undefined;
+      const job = serves(made) || role === SERVICE.role ? undefined : await inspectContainer(docker, made.id!);
+      if (job?.State.Status !== "exited") return undefined;
+      // Docker removes no volume that a stopped container mounts, and the job's work goes with that volume.
+      const isInTheWay = job.Mounts?.some(({ Name }) => Name && docker.endpoint.snapshots?.mayGiveWay(Name));
+      return isInTheWay ? undefined : "it is a job that has run";
     },
   },
 });

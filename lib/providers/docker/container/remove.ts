@@ -1,31 +1,64 @@
+import type { ContainerInspectInfo } from "dockerode";
 import type { ApplyContext } from "@/lib/engine/provider";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { stranger, whose } from "@/lib/providers/docker/ownership/whose";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
+import { inspectVolume } from "@/lib/providers/docker/volume/contents";
+import { isInUse, removeHelpersOn } from "@/lib/providers/docker/volume/helpers";
 import type { Container } from "./schema";
 import { inspectContainer } from "./start";
 import { stopContainer } from "./stop";
 
-async function anonymousVolumes(docker: DockerClient, id: string): Promise<string[]> {
-  const mounts = (await inspectContainer(docker, id))?.Mounts ?? [];
-  return mounts.flatMap(({ Name = "" }) => (/^[0-9a-f]{64}$/.test(Name) ? Name : []));
+const randomlyNamed = (info: ContainerInspectInfo | undefined): string[] =>
+  info?.Mounts?.flatMap(({ Name = "" }) => (/^[0-9a-f]{64}$/.test(Name) ? Name : [])) ?? [];
+
+const anonymousVolumes = async (docker: DockerClient, id: string): Promise<string[]> =>
+  randomlyNamed(await inspectContainer(docker, id));
+
+/** Docker keeps a volume that was mounted by name. */
+function notMountedByName(info: ContainerInspectInfo): string[] {
+  const named = JSON.stringify([info.HostConfig.Binds, info.HostConfig.Mounts]);
+  return randomlyNamed(info).filter((name) => !named.includes(name));
 }
+
+/** The volumes that are sure to go with a container. One that it has borrowed may be mounted by name in its lender. */
+export async function ownVolumes(docker: DockerClient, id: string): Promise<string[]> {
+  const info = await inspectContainer(docker, id);
+  const names = info ? notMountedByName(info) : [];
+  if (!info?.HostConfig.VolumesFrom?.length) return names;
+  const found = await Promise.all(names.map((name) => inspectVolume(docker, name)));
+  return names.filter((_, at) => found[at]?.Labels?.["com.docker.volume.anonymous"] !== undefined);
+}
+
+/** Erases what a container's removal would have, after it was removed without its volumes. */
+export async function removeLeftVolumes(
+  docker: DockerClient,
+  names: readonly string[],
+  context: ApplyContext,
+): Promise<void> {
+  for (const name of names) {
+    if ((await isInUse(docker, name)) || (await isStrangersVolume(docker, name))) continue;
+    await docker.endpoint.snapshots?.beforeErase(name, context);
+    await removeHelpersOn(docker, name);
+    await docker.find(`remove volume ${name}`, (api) => api.getVolume(name).remove());
+  }
+}
+
+const isStrangersVolume = async (docker: DockerClient, id: string): Promise<boolean> =>
+  !!docker.endpoint.register && !!stranger(await whose(docker, { type: "docker_volume", id }));
 
 /** Docker removes all of a container's anonymous volumes or none, and another workspace may manage one. */
 async function hasStrangersVolume(docker: DockerClient, id: string): Promise<boolean> {
   const names = docker.endpoint.register ? await anonymousVolumes(docker, id) : [];
-  const holders = await Promise.all(names.map((name) => whose(docker, { type: "docker_volume", id: name })));
-  return holders.some(stranger);
+  return (await Promise.all(names.map((name) => isStrangersVolume(docker, name)))).includes(true);
 }
 
-/** Docker keeps a volume that was mounted by name. A container that never ran has written nothing. */
+/** A container that never ran has written nothing. */
 async function beforeErasingVolumes(docker: DockerClient, id: string, context: ApplyContext): Promise<void> {
   const { snapshots } = docker.endpoint;
   const info = snapshots && (await inspectContainer(docker, id));
   if (!info || info.State.Status === "created") return;
-  const named = JSON.stringify([info.HostConfig.Binds, info.HostConfig.Mounts]);
-  for (const volume of (await anonymousVolumes(docker, id)).filter((name) => !named.includes(name)))
-    await snapshots.beforeErase(volume, context);
+  for (const volume of notMountedByName(info)) await snapshots.beforeErase(volume, context);
 }
 
 /** Stops a container, if it runs, and removes it. */

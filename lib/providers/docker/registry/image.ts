@@ -49,8 +49,14 @@ const pushedBy = (docker: DockerClient): Set<string> => remember(pushes, docker,
 
 export const registryImage = defineResource({
   schema: registryImageSchema,
-  // Someone may have pulled a pushed image already.
-  release: { isFinal: true },
+  release: {
+    // Someone may have pulled a pushed image already.
+    isFinal: true,
+    // What an undo brings back may have to pull the old image.
+    retires: () => "last",
+    // The id is a digest, which other tags share, and which changes when the tag is pushed again.
+    identifiedBy: "name",
+  },
   // What could not be refreshed afterwards is not pushed.
   plan(docker: DockerClient, { planned: { name } }) {
     if (name !== UNKNOWN) requireAllowed(docker.endpoint, parseReference(name).registry);

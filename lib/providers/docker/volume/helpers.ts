@@ -19,6 +19,14 @@ async function removeHelpersWhere(docker: DockerClient, filters: Record<string, 
     await docker.find("remove a helper container", (api) => api.getContainer(Id).remove());
 }
 
+/** Whether any container but a helper mounts a volume, running or not. */
+export async function isInUse(docker: DockerClient, volume: string): Promise<boolean> {
+  const users = await docker.call(`list the users of volume ${volume}`, (api) =>
+    api.listContainers({ all: true, filters: { volume: [volume] } }),
+  );
+  return !users.every(isHelper);
+}
+
 /** A helper that a crash left would keep Docker from removing the volume. */
 export const removeHelpersOn = (docker: DockerClient, volume: string): Promise<void> =>
   removeHelpersWhere(docker, { volume: [volume] });

@@ -8,6 +8,6 @@ export type SnapshotKeeper = Readonly<{
   beforeStart(context: ApplyContext): Promise<void>;
   /** The snapshot that a new volume is to be filled from. */
   sourceFor(key: string): string | undefined;
-  /** Whether the run filled this volume. An undo then erases it, and brings back what was there before. */
-  wasRestored(volume: string): boolean;
+  /** Asks to let an undo erase a new volume, whatever it holds. If it may, `beforeErase` takes a snapshot of that. */
+  mayGiveWay(volume: string): boolean;
 }>;

@@ -20,7 +20,7 @@ import { defineResource } from "@/lib/providers/sdk/resource";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
 import { inspectVolume as inspect, isEmpty } from "./contents";
-import { removeHelpersOn } from "./helpers";
+import { isInUse, removeHelpersOn } from "./helpers";
 import { FOUND, isAsRecorded, keepForeignSettings, MADE, requireOptions } from "./origin";
 import { fillVolume } from "./snapshots";
 
@@ -122,8 +122,9 @@ export const volume = defineResource({
       // To mount a volume that is gone would make it again.
       if (!(await inspect(docker, id!))) return undefined;
       if (origin === FOUND.origin) return WAS_THERE;
-      if (docker.endpoint.snapshots?.wasRestored(id!)) return undefined;
-      return (await isEmpty(docker, id!)) ? undefined : "a container has written to it";
+      if (docker.endpoint.snapshots?.mayGiveWay(id!)) return undefined;
+      if (!(await isEmpty(docker, id!))) return "a container has written to it";
+      return (await isInUse(docker, id!)) ? "a container still mounts it" : undefined;
     },
   },
 });
