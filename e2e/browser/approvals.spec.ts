@@ -13,7 +13,7 @@ test("one person uploads and cannot approve, a second approves, Apply stays off,
   server,
 }) => {
   await adminWithWorkspace(page, server);
-  await page.goto(`${server.url}/workspaces/app/settings`);
+  await page.goto(`${server.url}/workspaces/app/settings/approvals`);
   await page.getByLabel("Approvals needed").fill("2");
   await button(page, "Save rule").click();
   await expect(page.getByText("Saved.")).toBeVisible();

@@ -104,7 +104,9 @@ const DOORS = {
     "setEnvironmentAction",
     "deleteEnvironmentAction",
     "scheduleDriftAction",
-    "/workspaces/[name]/settings",
+    ...["", "/approvals", "/access", "/watch", "/on-call", "/plugins"].map(
+      (section) => `/workspaces/[name]/settings${section}`,
+    ),
   ],
   "workspace.download-state": ["GET /api/v1/workspaces/{workspace}/states/{serial}"],
   "run.read": [
@@ -208,7 +210,7 @@ test("every page, route and server action answers each caller as the permission 
 
   const people = Object.fromEntries(roles.map((role) => [role, server.addUser(role, `some-${role}@example.com`)]));
   await api.json("POST", "/workspaces", { name: "private" });
-  await page.goto(`${server.url}/workspaces/private/settings`);
+  await page.goto(`${server.url}/workspaces/private/settings/access`);
   await expect(button(page, "Save access")).toBeEnabled();
   await page.getByLabel("Limit it to named members").check();
   await page.getByLabel(`Role of ${people.viewer}`).selectOption("approver");

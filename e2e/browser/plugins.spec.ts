@@ -58,7 +58,7 @@ test("an admin adds the tls plugin, and one run makes a certificate and a contai
   await button(page, "Save workspaces").click();
   await expect(page.getByText("For app")).toBeVisible();
 
-  await page.goto(`${server.url}/workspaces/app/settings`);
+  await page.goto(`${server.url}/workspaces/app/settings/plugins`);
   await submitDialog(page, button(page, "Add an environment variable"), { Name: "CLOUD_KEY", Value: "planted-secret" });
   await expect(page.getByText("CLOUD_KEY", { exact: true })).toBeVisible();
   expect((await (await page.reload()).text()) + storedBytes(server)).not.toContain("planted-secret");

@@ -68,7 +68,7 @@ async function withOldRelease(page, server, seconds) {
   const api = await adminWithWorkspace(page, server);
   await applyUnseen(page, server, api, await api.plan("app", stack({ page: "old" })));
   await expectServed(PAGE, "old");
-  await page.goto(`${server.url}/workspaces/app/settings`);
+  await page.goto(`${server.url}/workspaces/app/settings/watch`);
   await expect(button(page, "Save watch")).toBeEnabled();
   await page.getByLabel("Seconds that a new container must stay well").fill(String(seconds));
   await button(page, "Save watch").click();

@@ -24,6 +24,9 @@ async function save(page, label) {
   await expect(button(page, label)).toBeEnabled();
 }
 
+const section = (page, name) =>
+  page.getByRole("navigation", { name: "Workspace settings" }).getByRole("link", { name });
+
 async function disable(page, server, email) {
   await page.goto(`${server.url}/settings`);
   await submitDialog(page, button(row(page, "People", email), "Disable"));
@@ -36,7 +39,7 @@ test("a disabled person stays on the list of approvers, and the rule warns that 
 }) => {
   const api = await adminWithWorkspace(page, server);
   const email = server.addUser("approver");
-  const settings = `${server.url}/workspaces/app/settings`;
+  const settings = `${server.url}/workspaces/app/settings/approvals`;
   await page.goto(settings);
   await expect(button(page, "Save rule")).toBeEnabled();
   await page.getByRole("checkbox", { name: email }).check();
@@ -62,7 +65,7 @@ test("a disabled person stays on the list of approvers, and the rule warns that 
 test("saving access keeps a disabled member", async ({ page, server }) => {
   await adminWithWorkspace(page, server);
   const [away, newcomer] = [server.addUser("approver"), server.addUser("viewer")];
-  const settings = `${server.url}/workspaces/app/settings`;
+  const settings = `${server.url}/workspaces/app/settings/access`;
   await page.goto(settings);
   await expect(button(page, "Save access")).toBeEnabled();
   await page.getByLabel("Limit it to named members").check();
@@ -88,7 +91,7 @@ test("an older tab does not give a removed member access again, even once its pa
   await adminWithWorkspace(page, server);
   const role = (tab) => tab.getByLabel("Role of viewer@example.com");
   server.addUser("viewer");
-  await page.goto(`${server.url}/workspaces/app/settings`);
+  await page.goto(`${server.url}/workspaces/app/settings/access`);
   await expect(button(page, "Save access")).toBeEnabled();
   await page.getByLabel("Limit it to named members").check();
   for (const choice of ["viewer", "planner"]) {
@@ -100,14 +103,37 @@ test("an older tab does not give a removed member access again, even once its pa
   await role(page).selectOption("no access");
   await save(page, "Save access");
 
-  await older.getByLabel("Approvals expire after").fill("8");
-  await save(older, "Save rule");
+  // Locking loads the page's data again, and is no change of access.
+  await expect(await submitDialog(older, button(older, "Lock"), { Reason: "Release" })).toBeHidden();
+  await expect(button(older, "Unlock")).toBeVisible();
   await expect(alertIn(older)).toHaveCount(0);
   await save(older, "Save access");
   await expect(alertIn(older)).toContainText(OUTDATED);
   await Promise.all([older.waitForEvent("load"), button(older, "Reload").click()]);
   await expect(role(older)).toHaveValue("");
-  await expect(older.getByLabel("Approvals expire after")).toHaveValue("8");
+  await expect(button(older, "Unlock")).toBeVisible();
+});
+
+test("a section asks before unsaved changes are left, and a save in another does not outdate it", async ({
+  page,
+  server,
+}) => {
+  await adminWithWorkspace(page, server);
+  const other = await twoTabs(page, `${server.url}/workspaces/app/settings/approvals`);
+  await section(other, "On call").click();
+  await other.getByLabel("Allow an emergency rollback").check();
+  await save(other, "Save on-call settings");
+
+  await page.getByLabel("Approvals expire after").fill("8");
+  const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
+  await section(page, "On call").click();
+  await asked;
+  await save(page, "Save rule");
+  await expect(page.getByText("Saved.")).toBeVisible();
+  await section(page, "On call").click();
+  await expect(page.getByLabel("Allow an emergency rollback")).toBeChecked();
+  await section(page, "Approval rule").click();
+  await expect(page.getByLabel("Approvals expire after")).toHaveValue("8");
 });
 
 test("a lock is not replaced, or lifted, from an older tab", async ({ page, server }) => {
@@ -127,7 +153,11 @@ test("a lock is not replaced, or lifted, from an older tab", async ({ page, serv
 });
 
 const ADD_VARIABLE = ["/workspaces/app/variables", "Add a variable", { Name: "key", Value: "first" }];
-const ADD_ENVIRONMENT = ["/workspaces/app/settings", "Add an environment variable", { Name: "KEY", Value: "first" }];
+const ADD_ENVIRONMENT = [
+  "/workspaces/app/settings/plugins",
+  "Add an environment variable",
+  { Name: "KEY", Value: "first" },
+];
 const ADD_LOGIN = [
   "/settings/hosts",
   "Add a login",
@@ -161,8 +191,8 @@ test("every dialog saves nothing once another tab has changed what it shows", as
   for (const [path, opener, fields, refusal = OUTDATED] of [
     ["/workspaces/app/variables", "Edit", { Value: "second" }],
     ["/workspaces/app/variables", "Import .tfvars", { "Or paste it": "more = 1" }],
-    ["/workspaces/app/settings", "Replace", { Value: "second" }],
-    ["/workspaces/app/settings", "Delete", {}],
+    ["/workspaces/app/settings/plugins", "Replace", { Value: "second" }],
+    ["/workspaces/app/settings/plugins", "Delete", {}],
     ["/workspaces/app/drift", "Schedule…", { "How often": "Every day" }],
     ["/settings/hosts", "Edit", { Name: "renamed" }],
     ["/settings/hosts", "Replace", { "Password or token": "second" }],
@@ -196,8 +226,14 @@ test("an approved plan outlasts forms that are saved unchanged, and Archive asks
   const { id } = await api.plan("app", FILES);
   await page.goto(`${server.url}/settings/hosts`);
   await expect(await submitDialog(page, button(page, "Edit"))).toBeHidden();
-  await page.goto(`${server.url}/workspaces/app/settings`);
-  for (const label of ["Save rule", "Save access", "Save values"]) await save(page, label);
+  for (const [path, label] of [
+    ["/approvals", "Save rule"],
+    ["/access", "Save access"],
+    ["", "Save values"],
+  ]) {
+    await page.goto(`${server.url}/workspaces/app/settings${path}`);
+    await save(page, label);
+  }
   await expect(await submitDialog(page, button(page, "Change host"))).toBeHidden();
   expect((await api.settled(id)).status).toBe("planned");
 
@@ -209,7 +245,7 @@ test("an approved plan outlasts forms that are saved unchanged, and Archive asks
 
 test("where the last approval starts the apply, the button says so", async ({ page, server }) => {
   const api = await adminWithWorkspace(page, server);
-  await page.goto(`${server.url}/workspaces/app/settings`);
+  await page.goto(`${server.url}/workspaces/app/settings/approvals`);
   await page.getByLabel("The last approval starts the apply").check();
   await save(page, "Save rule");
   await page.goto(`${server.url}/runs/${(await api.plan("app", FILES)).id}`);

@@ -8,6 +8,7 @@ import {
   setArchivedAction,
   setEngineSettingsAction,
 } from "@/app/actions/workspace-settings";
+import { useLeaveQuestion } from "@/components/hooks/use-leave-question";
 import { Stranding } from "@/components/hosts/stranding";
 import { ActionButton } from "@/components/ui/action-button";
 import { ActionForm, type ActionFormProps } from "@/components/ui/action-form";
@@ -26,7 +27,17 @@ export function SettingsForm<Input>({
   input,
   ...form
 }: FormProps & ActionFormProps<Input, Saved>): ReactNode {
-  return <ActionForm {...form} input={{ workspace, ...input } as Input} onDone={() => toast.success("Saved.")} />;
+  const [isUnsaved, setUnsaved] = useState(false);
+  useLeaveQuestion(isUnsaved);
+  const onDone = (): void => {
+    setUnsaved(false);
+    toast.success("Saved.");
+  };
+  return (
+    <div className="p-4" onChange={() => setUnsaved(true)}>
+      <ActionForm {...form} input={{ workspace, ...input } as Input} onDone={onDone} />
+    </div>
+  );
 }
 
 export function AccessForm({
