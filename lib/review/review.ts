@@ -1,8 +1,10 @@
 import { blockAddress } from "@/lib/config/addresses/address";
 import type { Redactor } from "@/lib/secrets/redact";
+import { recordKey } from "@/lib/state/state";
 import type { Causes } from "./causes/cause";
 import type { ChangeSet } from "./change-set";
 import { type ChangeView, viewChange, viewOutputChange } from "./diff/changes";
+import { haltOf, withStatus } from "./diff/stopped";
 import { type GraphNode, isResource, keepNodes } from "./graph/graph";
 import { applySteps, type Steps } from "./graph/steps";
 import { describePin } from "./images/describe";
@@ -33,15 +35,16 @@ export function reviewPlan(
     const id = blockAddress(address);
     if (!nodes.has(id) && address.mode === "managed") nodes.set(id, { id, kind: "resource", needs: dependencies });
   }
+  const halts = new Map(plan.drift.map((change) => [recordKey(change), haltOf(change)]));
   const changes = plan.changes.map((change) => {
-    const view = viewChange(change, redact);
+    const view = withStatus(viewChange(change, redact), halts.get(recordKey(change)));
     return change.image ? { ...view, notes: [...view.notes, describePin(change.image)] } : view;
   });
   return {
     changes,
     // Plugins report a null that has become empty as drift, on nearly every object.
     drift: plan.drift
-      .map((change) => viewChange(change, redact))
+      .map((change) => withStatus(viewChange(change, redact), haltOf(change)))
       .filter(
         ({ kind, rows }) =>
           plan.options?.mode === "refresh-only" || kind !== "update" || rows.some(({ folded }) => !folded),

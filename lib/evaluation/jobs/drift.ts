@@ -8,6 +8,7 @@ import type { DriftResult } from "@/lib/jobs/drift";
 import type { EncodedState } from "@/lib/jobs/state";
 import { isBuiltin } from "@/lib/providers/registry";
 import { type ChangeView, viewChange } from "@/lib/review/diff/changes";
+import { haltOf, withStatus } from "@/lib/review/diff/stopped";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
@@ -42,10 +43,10 @@ function withoutNoise(change: ResourceChange): ResourceChange[] {
   const is = (name: string, flag: boolean): boolean => sameValue(valueAt(before, [name]) ?? before, bool(flag));
   // A job that removes itself is meant to be gone.
   if (action === "delete") return is("rm", true) && is("must_run", false) ? [] : [change];
+  // The exit code of a container that has stopped is news.
+  const volatile = VOLATILE[address.type]?.filter((name) => name !== "exit_code" || !haltOf(change));
   const after = mapChildren(change.after, (value, name) =>
-    VOLATILE[address.type]?.includes(String(name))
-      ? valueAt(before, [name])!
-      : withBlanksOf(valueAt(before, [name]), value),
+    volatile?.includes(String(name)) ? valueAt(before, [name])! : withBlanksOf(valueAt(before, [name]), value),
   );
   return sameValue(before, after) ? [] : [{ ...change, after }];
 }
@@ -67,7 +68,7 @@ export async function checkDrift(evaluation: Evaluation, encoded: EncodedState):
     if (errors.length > 0) return failure(errors);
 
     const view = (change: ResourceChange): ChangeView => {
-      const { secrets, ...shown } = viewChange(change, evaluation.redact);
+      const { secrets, ...shown } = withStatus(viewChange(change, evaluation.redact), haltOf(change));
       return {
         ...shown,
         rows: shown.rows.filter((row) => (change.action === "delete" ? !row.folded : row.change !== "same")),

@@ -6,6 +6,7 @@ import type { Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { ChangeSet } from "@/lib/review/change-set";
 import { upsetClause, upsetVerb } from "@/lib/review/diff/follows";
 import type { Redactor } from "@/lib/secrets/redact";
+import { haltOf } from "@/lib/review/diff/stopped";
 import { recordKey } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import type { Cause } from "./cause";
@@ -138,6 +139,8 @@ export class CauseFinder {
     const [drift, { applier = "Plandock" }] = [this.#drift.get(key), this.inputs];
     if (drift?.action !== (attribute ? "update" : "delete")) return [];
     if (!attribute) return [this.#origins.of("drift", "drift", `${key} was deleted outside ${applier}`)];
+    const halt = attribute === "must_run" && haltOf(drift);
+    if (halt) return [this.#origins.of("drift", "drift", `${key} is ${halt}`)];
     const values = [drift.before, drift.after] as const;
     if (!differs(both(values, (side) => partAt(side, [attribute])))) return [];
     // What turned up outside bears no flags, so only a number or a bool is safe to quote.

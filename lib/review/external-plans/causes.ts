@@ -9,6 +9,7 @@ import { distinct, type Origin, Origins, via } from "@/lib/review/causes/origins
 import { both, differs, type Pair, partAt } from "@/lib/review/causes/pairs";
 import type { ChangeSet } from "@/lib/review/change-set";
 import type { Redactor } from "@/lib/secrets/redact";
+import { haltOf } from "@/lib/review/diff/stopped";
 import { recordKey } from "@/lib/state/state";
 import { isKnown } from "@/lib/values/compare";
 import type { Value } from "@/lib/values/value";
@@ -93,6 +94,8 @@ export function causesByReference({ plan, declarations, blocks, inputAt, redact 
     const isCause = attribute
       ? outside?.action === "update" && changesAt([outside.before, outside.after], attribute)
       : outside?.action === "delete";
+    const halt = attribute === "must_run" && haltOf(outside);
+    if (halt) return [origins.of("drift", "drift", `${recordKey(change)} is ${halt}`)];
     const what = attribute ? `.${attribute} changed` : " was deleted";
     return isCause ? [origins.of("drift", "drift", `${recordKey(change)}${what} outside Terraform`)] : [];
   }
