@@ -7,10 +7,12 @@ import type { Expression } from "@/lib/hcl/ast";
 import { evaluate } from "@/lib/language/evaluate";
 import { traversals } from "@/lib/language/traversals";
 import type { State, StateRecord } from "@/lib/state/state";
+import { valueAt } from "@/lib/values/path";
 import { unknown, type Value } from "@/lib/values/value";
 import type { Environment } from "./environment";
 import { Execution, schemaOf } from "./execution";
 import { openRecord } from "./objects";
+import { type AddressedValue, blockValue, isDeclared, storedBlock, withValueAt } from "./only-in-state";
 import type { Provider, ProviderFactory } from "./provider";
 import { decodeRecord } from "./records";
 import { blockType, type ResourceSchema } from "./schema/schema";
@@ -82,23 +84,39 @@ export function atPresent(
   return { variables: new Map(filled), planTime: new Date().toISOString().replace(/\.\d+/, "") };
 }
 
-/** For a console: an expression of the root module. Throws a DiagnosticError. */
+/** For a console: an expression of the root module. It may name the `stored` objects, declared or not. Throws a DiagnosticError. */
 export async function evaluateInState(
   environment: Environment,
   { state, variables }: Snapshot,
   expression: Expression,
   veil: Veil = (value) => value,
+  stored: readonly AddressedValue[] = [],
 ): Promise<Value> {
   const { root } = environment.configuration;
   const execution = new Execution(environment);
-  const references = traversals(expression).flatMap((traversal) => resolveReference(traversal, root, {}) ?? []);
+  const named = traversals(expression).map((traversal) => ({ traversal, block: storedBlock(stored, traversal) }));
+  const references = named.flatMap(({ traversal, block }) =>
+    block && !isDeclared(block, root) ? [] : (resolveReference(traversal, root, {}) ?? []),
+  );
   const purpose = atPresent(environment, new Map(Array.from(variables, ([name, value]) => [name, veil(value)])));
   const targets = (graph: Walk["graph"]): GraphNode[] =>
     references.map((reference) => graph.get(targetOf(reference, root))!);
   const walk = await walkState(execution, state, purpose, targets, veil);
   execution.report.throwErrors();
   const scope = scopeOf(walk.root, references);
+  let values = scope.variables;
+  for (const block of named.flatMap(({ block }) => block ?? [])) {
+    const declared = walk.root.values.get(block.names.join("."));
+    const isMissed = ({ address: { key } }: AddressedValue): boolean =>
+      !!declared && key !== undefined && (declared.kind === "unknown" || !valueAt(declared, [key]));
+    if (!isDeclared(block, root) || (block.names[0] !== "module" && block.objects.some(isMissed)))
+      values = withValueAt(
+        values,
+        block.names,
+        blockValue(block.objects.map((one) => ({ ...one, value: veil(one.value) }))),
+      );
+  }
   // A local or a module can make a secret of its own.
-  const veiled = new Map(Array.from(scope.variables, ([name, value]) => [name, veil(value)]));
+  const veiled = new Map(Array.from(values, ([name, value]) => [name, veil(value)]));
   return evaluate(expression, { ...scope, variables: veiled });
 }

@@ -52,8 +52,11 @@ export async function evaluateLine(
       }),
     };
     const snapshot = await openSnapshot(evaluation, environment, encoded);
+    const stored = snapshot.records.flatMap(({ record: { address, deposed }, value }) =>
+      deposed ? [] : { address, value },
+    );
     const valueOf = async (part: typeof expression): Promise<Value> =>
-      printable(veil(await evaluateInState(environment, snapshot, part, veil)));
+      printable(veil(await evaluateInState(environment, snapshot, part, veil, stored)));
     const answer = await consoleAnswer(expression, valueOf);
     return {
       text:
