@@ -17,6 +17,7 @@ import { inspect, plan } from "./jobs/plan";
 import { checkRestores, discardSnapshot, measureVolume, snapshot } from "./jobs/snapshots";
 import { applyEdit, reviewEdit } from "./jobs/state-edit";
 import { checkTakeovers } from "./jobs/takeovers";
+import { findVacancies } from "./jobs/vacancies";
 import { engineId, withRegister } from "./ownership";
 import type { Watch } from "./watchdog";
 
@@ -55,10 +56,11 @@ const evaluator: Evaluator = {
   engineId,
   listObjects: (hostId, endpoint) =>
     fromHost(() => listObjects(new DockerClient(withRegister(reporter, hostId, endpoint)))),
-  async writeAdoption(endpoint, objects, declared) {
+  findVacancies: (job, state) => findVacancies(evaluation(job), state),
+  async writeAdoption(endpoint, ...wanted) {
     // Like the rest of the Docker provider, it loads on first use.
-    const { writeAdoption } = await import("@/lib/providers/docker/adopt");
-    return fromHost(() => writeAdoption(new DockerClient(endpoint), objects, declared));
+    const { writeAdoption } = await import("@/lib/providers/docker/adoption/configuration");
+    return fromHost(() => writeAdoption(new DockerClient(endpoint), ...wanted));
   },
   stop() {
     stopping.abort();

@@ -4,7 +4,7 @@ import type { Decision } from "@/lib/engine/release/watch";
 import type { ApplyStage, EngineEvent, PlanOptions, Step } from "@/lib/engine/types";
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
 import type { Restartable } from "@/lib/providers/docker/health/restart";
-import type { DockerObject } from "@/lib/providers/docker/inventory";
+import type { Adoption, DockerObject, Vacancy } from "@/lib/providers/docker/inventory";
 import type { RecordedImages } from "@/lib/review/images/pin";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { WatchSettings } from "@/lib/review/outlook";
@@ -70,11 +70,13 @@ export type Evaluator = {
   probe(endpoint: DockerEndpoint): Promise<Probe>;
   engineId(endpoint: DockerEndpoint): Promise<string | undefined>;
   listObjects(hostId: string, endpoint: DockerEndpoint): Promise<FromHost<DockerObject[]>>;
+  findVacancies(job: Job, state: EncodedState): Promise<Vacancy[]>;
   writeAdoption(
     endpoint: DockerEndpoint,
     objects: readonly DockerObject[],
     declared: readonly string[],
-  ): Promise<FromHost<string>>;
+    vacancies: readonly Vacancy[],
+  ): Promise<FromHost<Adoption>>;
   /** Starts nothing new, and lets the calls in flight finish. */
   stop(): void;
   /** Ends the watch early. */

@@ -46,8 +46,13 @@ export const answers: Questions = {
     );
   },
   plugin: fetchNewPlugin,
-  async adoption({ hostId, objects, declared }) {
+  async adoption({ hostId, objects, declared, inputs }) {
     const endpoint = await readEndpoint(hostId);
-    return inChild(BRIEFLY, (evaluator) => evaluator.writeAdoption(endpoint, objects, declared));
+    const base = inputs && (await loadJob(inputs));
+    const state = base && (await readState(base.workspace, base.workspace.serial));
+    return inChild(BRIEFLY, async (evaluator) => {
+      const vacancies = base && state ? await evaluator.findVacancies(base.job, state) : [];
+      return evaluator.writeAdoption(endpoint, objects, declared, vacancies);
+    });
   },
 };

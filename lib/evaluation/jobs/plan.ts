@@ -16,6 +16,7 @@ import type { EarlierRuns, PlanResult } from "@/lib/jobs/plan";
 import { decodeState, type EncodedState } from "@/lib/jobs/state";
 import { analysePlan } from "@/lib/review/analyse";
 import { summarize } from "@/lib/review/diff/changes";
+import { importWarnings } from "@/lib/review/import-warnings";
 import { outlookOf } from "@/lib/review/outlook";
 import { reviewPlan } from "@/lib/review/review";
 import type { Inspection, VariableView } from "@/lib/review/variables";
@@ -79,6 +80,7 @@ export async function plan(
       ...settled.diagnostics,
       ...result.diagnostics,
       ...warnings,
+      ...(plan ? await importWarnings(environment, plan) : []),
       ...(configuration.backend ? [backendWarning(configuration.backend)] : []),
     ]);
     if (!plan || diagnostics.some(({ severity }) => severity === "error"))

@@ -9,6 +9,12 @@ export type DockerObject = Readonly<{
   detail: string;
 }>;
 
+/** An instance that files declare with this name, and that state lacks. */
+export type Vacancy = Readonly<{ address: string; type: string; name: string }>;
+
+/** `filled` are the addresses of the vacancies that `text` imports to. */
+export type Adoption = Readonly<{ text: string; filled: readonly string[] }>;
+
 const ENGINE_NETWORKS = ["bridge", "host", "none", "ingress", "docker_gwbridge"];
 
 /** What a configuration could manage: not the engine's own networks, a service's tasks, volumes with no name, or what is taken. */

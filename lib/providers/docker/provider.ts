@@ -3,6 +3,7 @@ import { attribute, itemsOf } from "@/lib/providers/sdk/plain";
 import { defineProvider } from "@/lib/providers/sdk/provider";
 import { t, type Type } from "@/lib/values/type";
 import { nullOf, unknown } from "@/lib/values/value";
+import { findLeftOut } from "./adoption/left-out";
 import { checkChange } from "./checks/check";
 import { claims } from "./claims";
 import { type DockerAccess, providerSchema } from "./connection/access";
@@ -44,7 +45,13 @@ const legacyAttributes: Provider["legacyAttributes"] = {
   },
 };
 
-export type DockerProvider = Provider & Readonly<{ /** Once it is configured. */ host(): Host; images(): ImageLookup }>;
+export type DockerProvider = Provider &
+  Readonly<{
+    /** Once it is configured. */ host(): Host;
+    images(): ImageLookup;
+    /** The settings of an object that no configuration can hold. */
+    leftOut(type: string, id: string): Promise<string[]>;
+  }>;
 
 export function dockerProvider(access: DockerAccess): DockerProvider {
   let client: DockerClient;
@@ -88,6 +95,7 @@ export function dockerProvider(access: DockerAccess): DockerProvider {
     check: (...call) => checkChange(client, ...call),
     claims,
     host: () => new Host(client),
+    leftOut: (type, id) => findLeftOut(client, type, id),
     images: () => new ImageLookup(client),
   };
 }

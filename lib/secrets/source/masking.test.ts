@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { restoreSecrets } from "@/lib/server/uploads/restoring";
-import { maskSource } from "./masking";
+import { declarations, maskSource, withoutMaskedDefaults } from "./masking";
 import { findSecretVariables } from "./variables";
 
 const SECRET =
@@ -67,4 +67,14 @@ test.each([
     viewer,
     planner,
   ]);
+});
+
+test.each([
+  ["main.tf", SECRET],
+  ["main.tf", 'variable "key" {\n sensitive = true\n default = ([\n"hunter2"\n]) # a list\n}\n'],
+  ["main.tf.json", '{ "variable": { "key": { "default": { "a": "hunter2" }, "sensitive": true } } }'],
+])("a download of %s parses, and has no secret default", (name, source) => {
+  const text = withoutMaskedDefaults(name, seen(name, source, "planner"));
+  expect(text).not.toContain("hunter2");
+  expect(declarations({ name, text })[0].default).toBeUndefined();
 });

@@ -84,3 +84,12 @@ export function maskSource(
     ),
   };
 }
+
+const MASKED = PLACEHOLDER.source;
+const LEFT_OUT = "Its default is a secret, and is left out.";
+
+/** Masked text as a valid configuration, whose plan asks for each value that was masked. */
+export const withoutMaskedDefaults = (path: string, masked: string): string =>
+  path.endsWith(".json")
+    ? masked.replace(new RegExp(`"default"\\s*:\\s*${MASKED}`, "g"), `"//": "${LEFT_OUT}"`)
+    : masked.replace(new RegExp(`\\bdefault\\s*=(?:\\s|/\\*.*?\\*/)*${MASKED}`, "g"), `/* ${LEFT_OUT} */`);

@@ -7,9 +7,11 @@ import { refuse } from "@/lib/server/errors";
 import { declaredGraph } from "@/lib/server/history/contents";
 import { findLastApplied, findVersion } from "@/lib/server/history/versions";
 import { ask } from "@/lib/server/queue/questions";
+import { inputsOf } from "@/lib/server/runs/inputs";
 import { refusePlaceholder } from "@/lib/server/state-edits/placeholder";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { createUpload, editUpload } from "@/lib/server/uploads/uploads";
+import { withoutImportsTo } from "./old-imports";
 
 type Adopter = Grant<"workspace.adopt">;
 
@@ -60,14 +62,15 @@ export async function adoptUnmanaged(
     : undefined;
   if (base) await refusePlaceholder(base);
   const declared = base ? (await declaredGraph(workspaceId, serial)).map(({ id }) => id) : [];
-  const text = foundOn(await ask("adoption", { hostId: hostOf(grant), objects, declared }, hostOf(grant)));
+  const asked = { hostId: hostOf(grant), objects, declared, inputs: base && inputsOf(base) };
+  const { text, filled } = foundOn(await ask("adoption", asked, asked.hostId));
 
   const planner = await authorize(grant.actor, "workspace.plan", { workspace: grant.workspace.name });
   const path = base ? await freePath(base) : "main.tf";
   const added = new Map([[path, { content: Buffer.from(base ? text : REQUIREMENTS + text), mode: 0o644 }]]);
   const source = "generated";
   const upload = await (base
-    ? editUpload(planner, base.uploadId, added, [], source)
+    ? editUpload(planner, base.uploadId, new Map([...(await withoutImportsTo(base, filled)), ...added]), [], source)
     : createUpload(planner, added, { source }));
   return { uploadId: upload.id, path };
 }

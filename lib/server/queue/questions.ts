@@ -4,7 +4,7 @@ import type { RunInputs } from "@/lib/jobs/inputs";
 import type { FetchedPlugin, Release } from "@/lib/jobs/plugins";
 import type { ConsoleAnswer, Live } from "@/lib/jobs/questions";
 import type { Restartable } from "@/lib/providers/docker/health/restart";
-import type { DockerObject } from "@/lib/providers/docker/inventory";
+import type { Adoption, DockerObject } from "@/lib/providers/docker/inventory";
 import type { Inspection } from "@/lib/review/variables";
 import { db, transaction } from "@/lib/server/database/client";
 import { refuse, toRefusal } from "@/lib/server/errors";
@@ -31,9 +31,15 @@ export type Questions = {
   objects(hostId: string): Promise<FromHost<readonly DockerObject[]>>;
   volumeSize(volume: ManagedVolume): Promise<FromHost<number | null>>;
   plugin(release: Release): Promise<FetchedPlugin>;
+  /** `inputs` are those of the files that it adds to. */
   adoption(
-    asked: Readonly<{ hostId: string; objects: readonly DockerObject[]; declared: readonly string[] }>,
-  ): Promise<FromHost<string>>;
+    asked: Readonly<{
+      hostId: string;
+      objects: readonly DockerObject[];
+      declared: readonly string[];
+      inputs?: RunInputs;
+    }>,
+  ): Promise<FromHost<Adoption>>;
 };
 
 type Kind = keyof Questions;

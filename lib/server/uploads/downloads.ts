@@ -3,7 +3,7 @@ import { createGzip } from "node:zlib";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { pack } from "tar-stream";
 import { type FileSet, holdsOnlyValues, isConfiguration } from "@/lib/config/load/file-kinds";
-import { maskSource } from "@/lib/secrets/source/masking";
+import { maskSource, withoutMaskedDefaults } from "@/lib/secrets/source/masking";
 import { findSecretVariables } from "@/lib/secrets/source/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
@@ -17,7 +17,7 @@ const MAX_EDITS = 20_000;
 
 type Downloader = Grant<"run.download">;
 
-/** Without state and variable files, and with the defaults of sensitive variables masked. */
+/** Without state and variable files, and without the defaults of sensitive variables. */
 async function withoutSecrets(uploadId: string): Promise<FileSet> {
   const files = await readUpload(uploadId);
   const secrets = findSecretVariables(withLinksFollowed(files));
@@ -26,7 +26,8 @@ async function withoutSecrets(uploadId: string): Promise<FileSet> {
       if (holdsOnlyValues(path)) return [];
       if (file.link || !isConfiguration(path)) return [[path, file] as const];
       const source = maskSource(path, file.content, "planner", secrets);
-      return "text" in source ? [[path, { ...file, content: Buffer.from(source.text) }] as const] : [];
+      if (!("text" in source)) return [];
+      return [[path, { ...file, content: Buffer.from(withoutMaskedDefaults(path, source.text)) }] as const];
     }),
   );
 }

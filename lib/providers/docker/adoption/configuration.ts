@@ -5,17 +5,18 @@ import { type Fields, isBlock } from "@/lib/providers/sdk/fields";
 import { importResource, readResource } from "@/lib/providers/sdk/lifecycle";
 import { toAttributes } from "@/lib/providers/sdk/plain";
 import { Code, isZero, literal, writeBlock } from "@/lib/providers/sdk/write-block";
-import type { DockerClient } from "./connection/client";
-import { container } from "./container/container";
-import { requestedPorts } from "./container/ports";
-import { readConfig } from "./container/read";
-import type { Container } from "./container/schema";
-import { inspectContainer } from "./container/start";
-import { inspectImage } from "./image/pull";
-import type { DockerObject } from "./inventory";
-import { network } from "./network/network";
-import { nothingToImport } from "./shared";
-import { volume } from "./volume/volume";
+import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import { container } from "@/lib/providers/docker/container/container";
+import { requestedPorts } from "@/lib/providers/docker/container/ports";
+import { readConfig } from "@/lib/providers/docker/container/read";
+import type { Container } from "@/lib/providers/docker/container/schema";
+import { inspectContainer } from "@/lib/providers/docker/container/start";
+import { inspectImage } from "@/lib/providers/docker/image/pull";
+import type { Adoption, DockerObject, Vacancy } from "@/lib/providers/docker/inventory";
+import { network } from "@/lib/providers/docker/network/network";
+import { nothingToImport } from "@/lib/providers/docker/shared";
+import { volume } from "@/lib/providers/docker/volume/volume";
+import { findLeftOut } from "./left-out";
 
 const RESOURCES = { docker_network: network, docker_volume: volume, docker_container: container };
 
@@ -82,12 +83,24 @@ function withSecretsReplaced(
   return Object.fromEntries(entries);
 }
 
-/** Configuration, with `import` blocks, whose plan takes the objects over as they are. It avoids the `declared` addresses. */
+const importBlock = (address: string, id: string): string => `import {\nto = ${address}\nid = ${literal(id)}\n}\n`;
+
+/**
+ * Configuration, with `import` blocks, whose plan takes the objects over as they are. It avoids the `declared` addresses.
+ * An object with the name of a vacancy goes there, as that block would otherwise make a second one.
+ */
 export async function writeAdoption(
   docker: DockerClient,
   objects: readonly DockerObject[],
   declared: readonly string[],
-): Promise<string> {
+  vacancies: readonly Vacancy[],
+): Promise<Adoption> {
+  const homes = new Map(
+    objects.flatMap((object) => {
+      const vacancy = vacancies.find(({ type, name }) => type === object.type && name === object.name);
+      return vacancy ? [[object, vacancy.address] as const] : [];
+    }),
+  );
   const taken = new Set(declared);
   function freeName(prefix: string, wanted: string): string {
     const base = wanted.replace(/\W/g, "_").replace(/^\d/, "_$&");
@@ -97,14 +110,14 @@ export async function writeAdoption(
     return name;
   }
   const labelled = Object.keys(RESOURCES)
-    .flatMap((type) => objects.filter((object) => object.type === type))
+    .flatMap((type) => objects.filter((object) => object.type === type && !homes.has(object)))
     .map((object) => ({ ...object, label: freeName(object.type, object.name) }));
   const refer: Refer = (type, name) => {
     const adopted = labelled.find((object) => object.type === type && object.name === name);
     return adopted ? new Code(`${type}.${adopted.label}.name`) : name;
   };
 
-  const blocks: string[] = [];
+  const blocks = Array.from(homes, ([{ id }, address]) => importBlock(address, id));
   for (const object of labelled) {
     const { type, id, label } = object;
     const found = await readAttributes(docker, object);
@@ -121,10 +134,12 @@ export async function writeAdoption(
     }
     const { schema } = RESOURCES[type];
     const written = withSecretsReplaced(schema, attributes, inVariable);
+    const leftOut = (await findLeftOut(docker, type, id)).join(", ");
+    const comment = leftOut && `# No configuration can hold these, so a replacement goes without them: ${leftOut}\n`;
     blocks.push(
-      writeBlock(`resource "${type}" "${label}"`, schema, written),
-      `import {\nto = ${type}.${label}\nid = ${literal(id)}\n}\n`,
+      comment + writeBlock(`resource "${type}" "${label}"`, schema, written),
+      importBlock(`${type}.${label}`, id),
     );
   }
-  return format({ name: "adopted.tf", text: blocks.join("\n") });
+  return { text: format({ name: "adopted.tf", text: blocks.join("\n") }), filled: [...homes.values()] };
 }
