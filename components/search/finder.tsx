@@ -1,9 +1,10 @@
 "use client";
 import { Command } from "cmdk";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import useSWR from "swr";
 import { fetchJson } from "@/components/hooks/use-json";
+import { useChangeVersion } from "@/components/live/use-change-version";
 import type { Found } from "@/lib/server/search/search";
 import { hitHref, HitSummary, SEARCH_HINT } from "./hit";
 
@@ -30,9 +31,11 @@ export function Finder({ onLeave }: Readonly<{ onLeave(): void }>): ReactNode {
   const [text, setText] = useState("");
   const [picked, setPicked] = useState("");
   const query = new URLSearchParams({ q: text });
-  const { data, error, isLoading } = useSWR<Found, Error>(`/api/search?${query}`, fetchJson, {
+  const { data, error, isLoading, mutate } = useSWR<Found, Error>(`/api/search?${query}`, fetchJson, {
     keepPreviousData: true,
   });
+  const version = useChangeVersion();
+  useEffect(() => void (version && mutate()), [version, mutate]);
   const choices = data ? choicesOf(data, query) : [];
   function go(href: string): void {
     onLeave();

@@ -1,17 +1,18 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { resourcesHref } from "@/components/workspace/links";
-import type { SearchFact } from "@/lib/review/search-facts";
-import type { Hit } from "@/lib/server/search/search";
+import type { Hit, HitFact } from "@/lib/server/search/search";
 
-export const SEARCH_HINT = "Address, type, name, Docker id, image or port";
+export const SEARCH_HINT = "Address, type, name, Docker id, image, port or problem";
 
 export const hitHref = ({ workspace, key }: Hit): string => resourcesHref(workspace, { address: key });
 
-const shortened = ({ label, text }: SearchFact): string =>
+const shortened = ({ label, text }: HitFact): string =>
   label === "id" || label === "image" ? text.replace(/^(?:sha256:)?([0-9a-f]{12})[0-9a-f]{52}$/, "$1") : text;
 
-export function HitSummary({ hit: { workspace, key, facts, goneAt, movedTo } }: Readonly<{ hit: Hit }>): ReactNode {
+export function HitSummary({
+  hit: { workspace, key, facts, problem, goneAt, movedTo },
+}: Readonly<{ hit: Hit }>): ReactNode {
   return (
     <span className="flex items-center gap-3">
       <span className="min-w-0 flex-1 wrap-anywhere">
@@ -23,6 +24,7 @@ export function HitSummary({ hit: { workspace, key, facts, goneAt, movedTo } }: 
           {facts.map((fact) => `${fact.label} ${shortened(fact)}`).join(" · ")}
         </span>
       </span>
+      {problem && <Badge tone="red">{problem}</Badge>}
       {goneAt !== null && (
         <Badge>
           {movedTo ? "moved" : "gone"} in version {goneAt}

@@ -1,7 +1,5 @@
 import type { SearchFact } from "@/lib/review/search-facts";
 
-const SHORTEST_ID = 6;
-
 /** What an address is found by. `words` match in any part; `codes` are between spaces, and match from their start. */
 export type Findable = Readonly<{ words: string; codes: string }>;
 
@@ -31,13 +29,4 @@ export function findable(key: string, facts: readonly SearchFact[]): Findable {
       .map(({ text }) => plain(text))
       .join(" ")} `,
   };
-}
-
-/** For each word of a query, the text of which either column must hold its own. */
-export function termsOf(query: string): Findable[] {
-  return query
-    .split(/[\s\p{Cc}]+/u)
-    .map((word) => plain(word).replace(/^:?(\d+)(\/(tcp|udp))?$/, "$1"))
-    .filter(Boolean)
-    .map((term) => ({ words: term, codes: term.length >= SHORTEST_ID ? ` ${term}` : ` ${term} ` }));
 }
