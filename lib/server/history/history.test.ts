@@ -5,6 +5,7 @@ import { search } from "@/lib/server/search/search";
 import { moveStateIn } from "@/lib/server/state-edits/state-runs";
 import { fileSet, newWorkspace, person, withDatabase } from "@/lib/server/testing";
 import { compareVersions } from "./compare";
+import { instancesOf } from "./instances";
 import { describeResource, versionContents } from "./resources";
 import { addVersion, newRecord } from "./testing";
 import { resourceTimeline } from "./timeline";
@@ -133,6 +134,21 @@ test("search finds by address, name, id, image and port, and finds no secret and
   expect(await found("8080", outsider)).toEqual([odd]);
   await db().workspace.update({ where: { name: workspace }, data: { restricted: true } });
   expect(await found("8080", outsider)).toEqual([]);
+});
+
+test("the address of a block or a module stands for its instances", async () => {
+  const keys = ["a_box.x[0]", "a_box.x[1]", "a_box.xy", 'module.m["a"].a_box.x[0]', 'module.m["b"].a_box.x[0]'];
+  await write(...[...keys, "a_box.old[0]"].map((key) => newRecord(key, {})));
+  await write(...keys.map((key) => newRecord(key, {})));
+  const grant = await may("workspace.read");
+  const within = async (address) => instancesOf(grant, 2, await versionContents(grant, 2), address);
+  const keysIn = async (address) => (await within(address)).map(({ key }) => key);
+
+  expect(await keysIn("a_box.x")).toEqual(keys.slice(0, 2));
+  for (const address of ["module.m", "module.m.a_box.x"]) expect(await keysIn(address)).toEqual(keys.slice(3));
+  expect(await keysIn('module.m["b"]')).toEqual(keys.slice(4));
+  expect(await within("a_box.old")).toMatchObject([{ key: "a_box.old[0]", mark: "gone" }]);
+  for (const address of ["a_box.x[2]", "module", "[", "a_box"]) expect(await keysIn(address)).toEqual([]);
 });
 
 test("a foreign, older or broken state is refused, and leaves no run", async () => {

@@ -11,6 +11,7 @@ import { ButtonLink } from "@/components/ui/link";
 import { Section } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
 import { AddressTree } from "@/components/workspace/address-tree";
+import { InstanceList } from "@/components/workspace/instance-list";
 import { resourcesHref, versionsQuery } from "@/components/workspace/links";
 import { Resource } from "@/components/workspace/resource";
 import { StateGraph } from "@/components/workspace/state-graph";
@@ -19,6 +20,7 @@ import { mayPlanIn, VersionActions } from "@/components/workspace/version-action
 import { VersionLine } from "@/components/workspace/version-line";
 import type { Grant } from "@/lib/server/access/authorize";
 import { allows } from "@/lib/server/access/permissions";
+import { instancesOf } from "@/lib/server/history/instances";
 import { describeResource, goneAddresses, type VersionContents, versionContents } from "@/lib/server/history/resources";
 import { mayReveal, secretNames } from "@/lib/server/history/reveal";
 import { resourceTimeline } from "@/lib/server/history/timeline";
@@ -93,24 +95,31 @@ async function OneAddress({
   page,
 }: Shown & Readonly<{ address: string; page: number }>): Promise<ReactNode> {
   const resource = await describeResource(grant, serial, contents, address);
+  const instances = !resource || resource.gone ? await instancesOf(grant, serial, contents, address) : [];
+  const list = instances.length > 0 && <InstanceList {...place} {...{ address, instances }} />;
   if (!resource)
-    return <EmptyState title="No such address">This version has no {address}, and no earlier one had it.</EmptyState>;
+    return (
+      list || <EmptyState title="No such address">This version has no {address}, and no earlier one had it.</EmptyState>
+    );
   const { entries, hasMore } = await resourceTimeline(grant, { key: address, serial, page });
   const snapshots = place.serial === undefined && (
     <SnapshotList {...{ grant, address }} isPresent={resource.isVolume && !resource.gone} />
   );
   return (
-    <Resource
-      key={address}
-      {...place}
-      {...{ address, resource, snapshots }}
-      mayPlan={mayPlanIn(grant)}
-      mayRestart={allows(grant.role, "workspace.restart")}
-      mayReveal={mayReveal(grant)}
-    >
-      <Timeline entries={entries} />
-      <Pager page={page} hasMore={hasMore} query={{ address, ...(place.serial && { serial: String(serial) }) }} />
-    </Resource>
+    <>
+      {list}
+      <Resource
+        key={address}
+        {...place}
+        {...{ address, resource, snapshots }}
+        mayPlan={mayPlanIn(grant)}
+        mayRestart={allows(grant.role, "workspace.restart")}
+        mayReveal={mayReveal(grant)}
+      >
+        <Timeline entries={entries} />
+        <Pager page={page} hasMore={hasMore} query={{ address, ...(place.serial && { serial: String(serial) }) }} />
+      </Resource>
+    </>
   );
 }
 
