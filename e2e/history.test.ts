@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { authorize } from "@/lib/server/access/authorize";
 import { adoptUnmanaged, listUnmanaged } from "@/lib/server/adoption/adopt";
 import { evaluateExpression } from "@/lib/server/console/console";
 import { watchContainer } from "@/lib/server/containers/live";
@@ -8,10 +9,11 @@ import { describeDrift, requestDriftCheck } from "@/lib/server/drift/drift";
 import { unencryptedData } from "@/lib/server/erasing/testing";
 import { compareVersions } from "@/lib/server/history/compare";
 import { revertTo } from "@/lib/server/history/revert";
-import { downloadState, outputRows } from "@/lib/server/history/versions";
+import { downloadState, lastApplied, outputRows } from "@/lib/server/history/versions";
 import { createRun, newRunSchema } from "@/lib/server/runs/create";
 import { changeAddress, moveStateIn, resolveDrift } from "@/lib/server/state-edits/state-runs";
 import { apply, approve, fileSet, newWorkspace, person, viewRun } from "@/lib/server/testing";
+import { downloadPatch } from "@/lib/server/uploads/downloads";
 import { readSource } from "@/lib/server/uploads/sources";
 import { containerNames, docker } from "./lab/engine";
 import { container, problems, resourcePage, withWorker } from "./with-worker";
@@ -138,6 +140,7 @@ test("moving and forgetting change state alone, and replacing makes a new contai
     [to]: "move",
   });
   expect(await watchContainer(await may("workspace.read"), to)).toMatchObject({ found: { status: "running" } });
+  expect(await evaluateExpression(await planner(), `${to}.name`)).toEqual({ text: '"one"' });
   expect(await changes(await applied(change({ kind: "forget", address: to })))).toEqual({ [to]: "forget" });
   expect(await resourcePage(await may("workspace.read"), 4, to)).toMatchObject({ gone: { serial: 4 } });
   const { changes: since } = await compareVersions(await may("workspace.read"), { from: 1, to: 4 });
@@ -243,6 +246,22 @@ test("a restart and a new address are no drift, an edit is, and a host that is d
   expect(await drift()).toEqual({ status: "clean" });
   expect(docker("inspect", "--format", "{{.HostConfig.RestartPolicy.Name}}", "web")).toBe("always");
 
+  const statusOf = ({ rows }) =>
+    rows.flatMap(({ path, before, after }) =>
+      /status|must_run/.test(path) && before.text !== after.text ? `${path} ${before.text} ${after.text}` : [],
+    );
+  docker("pause", "web");
+  expect(statusOf((await drift()).changes[0])).toEqual(["status running paused"]);
+  docker("unpause", "web");
+  docker("stop", "--time=0", "web");
+  expect(statusOf((await drift()).changes[0])).toEqual(["status running stopped"]);
+  const review = await team.review(await settled(resolveDrift(await planner(), "repair")));
+  expect(statusOf(review.drift[0])).toEqual(["status running stopped"]);
+  expect(statusOf(review.changes[0])).toEqual(["status stopped running"]);
+  expect(review.causes["docker_container.web"]).toContainEqual(
+    expect.objectContaining({ sentence: "docker_container.web is stopped" }),
+  );
+
   const { address } = await db().host.findFirst();
   await db().host.updateMany({ data: { address: `${address}.missing` } });
   const outage = await drift().finally(() => db().host.updateMany({ data: { address } }));
@@ -286,7 +305,17 @@ test("what is adopted is imported with no change, and its env stays off pages", 
     ],
   );
   run("1st", "nginx:alpine");
-  docker("create", "--name=idle", "--entrypoint=sleep", "--user=1000", "alpine:3.22", "5");
+  docker(
+    "create",
+    "--name=idle",
+    "--entrypoint=sleep",
+    "--user=1000",
+    "--link=1st",
+    "--pids-limit=9",
+    "--expose=99",
+    "alpine:3.22",
+    "5",
+  );
 
   const strays = await listUnmanaged(await may("workspace.adopt"));
   expect(strays.map(({ name }) => name)).toEqual(["1st", "back", "data", "idle", "shop-db"]);
@@ -301,11 +330,62 @@ test("what is adopted is imported with no change, and its env stays off pages", 
 
   const adoption = await settled(createRun(await planner(), newRunSchema.parse({ uploadId })));
   expect(adoption.summary?.kinds, problems(adoption)).toEqual({ import: 5, unchanged: 1 });
+  expect(problems(adoption)).toMatch(
+    /^docker_container.idle has settings that .* without --expose, --link, --pids-limit\.$/,
+  );
+  expect(text).toContain('--expose, --link, --pids-limit\nresource "docker_container" "idle"');
+  const patch = await downloadPatch(await authorize(team.admin, "run.download", { runId: adoption.id }));
+  expect(patch).not.toMatch(/hunter2|sensitive default/);
   await applied(adoption);
   const shown = [text, await team.review(adoption), await resourcePage(viewer, 2, "docker_container.shop_db_2")];
   expect(shown[2].attributes).toContainEqual(expect.objectContaining({ path: 'env["PASSWORD"]' }));
   expect(JSON.stringify(shown)).not.toContain("hunter2");
   expect(await listUnmanaged(await may("workspace.adopt"))).toEqual([]);
+});
+
+test("after targeted applies, putting the host back restores what state has, and nothing more", async () => {
+  const files = (version, last) =>
+    container("web", `env = ["V=${version}"]\n ports { internal = 80 }`) +
+    container("api", `env = ["V=${version}"]`) +
+    container(last);
+  await applied(plan(files(1, "old")));
+  const targeted = await applied(plan(files(2, "added"), { options: { targets: ["docker_container.api"] } }));
+  const versionOf = (name) => docker("exec", name, "sh", "-c", "echo $V");
+  async function putBack() {
+    await drift();
+    return changes(await applied(resolveDrift(await planner(), "repair")));
+  }
+
+  docker("rm", "--force", "web", "api");
+  expect(await putBack()).toEqual({ "docker_container.api": "create", "docker_container.web": "create" });
+  expect(["web", "api"].map(versionOf)).toEqual(["1", "2"]);
+  docker("stop", "--time=0", "old");
+  expect(await putBack()).toEqual({ "docker_container.old": "update" });
+  expect((await lastApplied((await planner()).workspace)).id).toBe(targeted.id);
+
+  const replace = await settled(changeAddress(await planner(), { kind: "replace", address: "docker_container.web" }));
+  expect(await changes(replace)).toEqual({ "docker_container.web": "replace" });
+});
+
+test("what was adopted can be adopted again once forgotten, and comes back once gone", async () => {
+  await applied(plan(container("mine")));
+  docker("run", "-d", "--name=stray", "nginx:alpine");
+  const [stray, mine] = ["docker_container.stray", "docker_container.mine"];
+  async function adopt(...names) {
+    const objectIds = names.map((name) => `docker_container ${idOf(name)}`);
+    const { uploadId } = await adoptUnmanaged(await may("workspace.adopt"), objectIds);
+    return applied(createRun(await planner(), newRunSchema.parse({ uploadId })));
+  }
+  await adopt("stray");
+  for (const address of [stray, mine]) await applied(changeAddress(await planner(), { kind: "forget", address }));
+  const again = await adopt("stray", "mine");
+  expect(await changes(again)).toEqual({ [stray]: "import", [mine]: "import" });
+
+  docker("rm", "--force", "stray");
+  await applied(resolveDrift(await planner(), "accept"));
+  expect((await settled(resolveDrift(await planner(), "repair"))).status).toBe("unchanged");
+  const revert = await applied(revertTo(await planner(), again.serial));
+  expect(await changes(revert)).toEqual({ [stray]: "create" });
 });
 
 test("the console and a container's log tell no secret", async () => {

@@ -5,6 +5,9 @@ import type { OutputChange, ResourceChange } from "./plan/changes";
 import type { Condition } from "./release/condition";
 import type { Wellness } from "./release/wellness";
 
+/** Instances by their keys, and root outputs by their names. */
+export type PlanScope = Readonly<{ instances: readonly string[]; outputs: readonly string[] }>;
+
 export type PlanOptions = Readonly<{
   mode: "normal" | "destroy" | "refresh-only";
   refresh: boolean;
@@ -14,6 +17,12 @@ export type PlanOptions = Readonly<{
   replaces: readonly string[];
   /** The keys of objects that are made anew to take back their own data. `prevent_destroy` does not forbid that. */
   restores?: readonly string[];
+  /** The plan covers only what state has, as state has it. Whatever else the files ask for stays unapplied. */
+  keepsToState?: boolean;
+  /** What such a plan has found that it covers. */
+  scope?: PlanScope;
+  /** For files that were applied before: an `import` block whose object has since gone is passed over. */
+  skipsGoneImports?: boolean;
 }>;
 
 /** Part of an apply: a declaration of the configuration, or the deletes of one block. It waits for the stages in `after`. */

@@ -3,7 +3,8 @@ import type { VariableType } from "@/lib/review/variables";
 import type { SnapshotScope } from "./snapshots";
 
 /** Without `snapshots`, a run takes them of the volumes that it erases. */
-export type RunOptions = Omit<PlanOptions, "restores"> & Readonly<{ snapshots?: SnapshotScope }>;
+export type RunOptions = Omit<PlanOptions, "restores" | "scope" | "skipsGoneImports"> &
+  Readonly<{ snapshots?: SnapshotScope }>;
 
 export type RunVariable = Readonly<{
   name: string;

@@ -55,7 +55,8 @@ function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<Pla
     const [state, earlier] = [await readState(workspace, workspace.serial), await readEarlierRuns(run)];
     const setbacks = await readSetbacks(workspace.id);
     const restores = restoresOf(run.operation).map(({ address }) => address);
-    const options = restores.length > 0 ? { ...run.options, restores } : run.options;
+    const skipsGoneImports = run.kind === "revert" || run.kind === "restore";
+    const options = { ...run.options, ...(restores.length > 0 && { restores }), skipsGoneImports };
     return {
       revision: workspace.revision,
       async plan(evaluator) {

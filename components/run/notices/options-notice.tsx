@@ -5,7 +5,7 @@ import { plural } from "@/components/ui/plural";
 import type { PlanOptions } from "@/lib/engine/types";
 import type { Lineage } from "@/lib/server/runs/lineage";
 
-const optionSentences = ({ mode, refresh, targets, excludes, replaces }: PlanOptions): string[] =>
+const optionSentences = ({ mode, refresh, targets, excludes, replaces, keepsToState }: PlanOptions): string[] =>
   [
     mode === "destroy" &&
       `This plan destroys ${targets.length + excludes.length > 0 ? "part of what" : "everything that"} the workspace manages.`,
@@ -13,6 +13,7 @@ const optionSentences = ({ mode, refresh, targets, excludes, replaces }: PlanOpt
     !refresh && "It did not look at the host, so it may miss drift.",
     targets.length > 0 && `It is limited to ${targets.join(", ")} and what that needs.`,
     excludes.length > 0 && `It leaves out ${excludes.join(", ")} and what needs that.`,
+    !!keepsToState && "It keeps to what state has, and leaves out whatever of its files was never applied.",
     replaces.length > 0 && `It was asked to replace ${replaces.join(", ")}.`,
   ].filter((sentence) => sentence !== false);
 

@@ -1,6 +1,7 @@
 import { skipped } from "@/lib/engine/execution";
 import { storedValue } from "@/lib/engine/inspect";
 import { openRecord } from "@/lib/engine/objects";
+import { withRecorded } from "@/lib/engine/plan/as-recorded";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { readUnlessChecking } from "@/lib/engine/plan/data";
 import { departure, diff, type Diff, forProvider } from "@/lib/engine/plan/diff";
@@ -14,6 +15,7 @@ import { bind } from "@/lib/engine/walk/scope";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
+import { decodeValue } from "@/lib/values/encoding";
 import { withoutFlags } from "@/lib/values/flags";
 import { object, type Value } from "@/lib/values/value";
 import { type Applying, putCreated } from "./applying";
@@ -34,7 +36,9 @@ async function replan(
   prior?: FlaggedObject,
 ): Promise<Diff> {
   const { key, node } = instance;
-  const result = await diff(execution, instance, await evaluateConfig(execution, instance), prior, approved.follows);
+  const recorded = approved.recorded ? decodeValue(approved.recorded) : undefined;
+  const config = withRecorded(await evaluateConfig(execution, instance), recorded);
+  const result = await diff(execution, instance, config, prior, approved.follows);
   if (result.action === "replace")
     failDeparture(key, "an update was approved, and it would now be replaced", node.span);
   const path = departure(approved.after, result.planned.value);

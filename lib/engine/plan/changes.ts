@@ -1,5 +1,6 @@
 import type { InstanceAddress } from "@/lib/config/addresses/address";
 import type { Need, Upset } from "@/lib/engine/links/links";
+import type { Json } from "@/lib/values/json";
 import type { Path, Value } from "@/lib/values/value";
 
 export type Action = "no-op" | "create" | "read" | "update" | "delete" | "delete-create" | "create-delete" | "forget";
@@ -53,6 +54,8 @@ export type ResourceChange = Readonly<{
   replacePaths: readonly Path[];
   /** The top-level arguments and blocks that the configuration sets. */
   configured: readonly string[];
+  /** An encoded object of the arguments that are taken from state, and not from the files. */
+  recorded?: Json;
   follows?: readonly Follow[];
   image?: ImagePin;
   importId?: string;

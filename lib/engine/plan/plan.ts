@@ -28,6 +28,7 @@ import type { State, StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { compareStrings } from "@/lib/values/text";
 import type { Value } from "@/lib/values/value";
+import { surveyState } from "./as-recorded";
 import type { ResourceChange } from "./changes";
 import { planData } from "./data";
 import { doomedRecords, isSelected, planDestroy, planUnclaimed, unclaimedRecords } from "./deletes";
@@ -54,6 +55,10 @@ type PlanInput = Readonly<{
   /** Moves to make before those of `moved` blocks: the new address of a record, by its key. */
   moves?: ReadonlyMap<string, InstanceAddress>;
 }>;
+
+type Prepared = PlanInput & Pick<Planning, "recorded">;
+
+const timestamp = (): string => new Date().toISOString().replace(/\.\d+/, "");
 
 function addImport({ imports }: Planning, request: ImportRequest): void {
   const key = formatAddress(request.address);
@@ -82,7 +87,7 @@ const addressesIn = (records: State["records"]): Set<string> =>
 
 function startPlanning(
   execution: Execution,
-  { state, variables, variableSpans, options, imports = [], moves = new Map() }: PlanInput,
+  { state, variables, variableSpans, options, imports = [], moves = new Map(), recorded }: Prepared,
   { follows, readings }: Pick<Planning, "follows" | "readings"> = { follows: new Map(), readings: new Readings() },
 ): Planning {
   const { environment, report } = execution;
@@ -96,7 +101,7 @@ function startPlanning(
     );
   }
   const selection = select(graph, options);
-  const statements = moveStatements(environment.configuration);
+  const statements = options.keepsToState ? [] : moveStatements(environment.configuration);
   checkMoves(statements, report);
   checkRemovals(removalsOf(environment.configuration), graph, report);
   report.throwErrors();
@@ -114,6 +119,7 @@ function startPlanning(
     changes: new Map(),
     visited: new Set(),
     configs: new Map(),
+    recorded,
     imports: new Map(),
     replaces: new Set(
       options.replaces.map((text) => formatAddress(parseAddress(text, `Invalid force-replace address "${text}"`))),
@@ -122,7 +128,7 @@ function startPlanning(
     progress: new Progress(records),
     walk: new Walk(execution, {
       phase: "plan",
-      planTime: new Date().toISOString().replace(/\.\d+/, ""),
+      planTime: timestamp(),
       variables,
       variableSpans,
       failedCondition: ({ normal: "error", "refresh-only": "warning", destroy: "none" } as const)[mode],
@@ -164,7 +170,7 @@ function checkRequests({ walk, imports, visited, replaces, selection, prior, opt
     report.warn(undefined, "Incompletely-matched force-replace resource instance", detail);
   }
   if (options.mode !== "destroy") checkSourcesAreGone(moveStatements(environment.configuration), walk, visited);
-  if (selection.isWhole) return;
+  if (selection.isWhole || options.keepsToState) return;
   const leftOut = [...prior.previous].flatMap(([key, from]): InstanceAddress[] =>
     [from, prior.records.get(key)?.address ?? from].filter((address) => !selection.names(address)),
   );
@@ -197,7 +203,7 @@ async function planChanges(planning: Planning): Promise<GraphNode[]> {
   const included = reachable([...needed, ...all.filter(({ address }) => providers.has(address))], needsOf);
   if (!(await walk.run((node) => included.has(node)))) throw skipped();
   checkRequests(planning);
-  await planUnclaimed(planning, unclaimedRecords(planning));
+  if (!options.keepsToState) await planUnclaimed(planning, unclaimedRecords(planning));
   if (isDestroy) await planDestroy(planning, doomedRecords(planning));
   return options.mode === "normal" ? all.filter((node) => included.has(node)) : [];
 }
@@ -215,9 +221,21 @@ const exported = (record?: StateRecord): unknown => record && encodeRecord({ ...
 const isRevised = (stored?: StateRecord, record?: StateRecord): boolean =>
   stored !== record && exported(stored) !== exported(record);
 
-async function makePlan(execution: Execution, input: PlanInput): Promise<Plan> {
+async function keptToState({ environment, report }: Execution, input: PlanInput): Promise<Prepared> {
   const { state, variables, options } = input;
+  const purpose = { variables, planTime: timestamp() };
+  const { scope, recorded, warnings } = await surveyState(environment, state, purpose, [
+    ...options.replaces,
+    ...(options.restores ?? []),
+  ]);
+  report.add(warnings);
+  return { ...input, options: { ...options, scope }, recorded };
+}
+
+async function makePlan(execution: Execution, asked: PlanInput): Promise<Plan> {
   if (!(await validateIn(execution))) throw skipped();
+  const input = asked.options.keepsToState ? await keptToState(execution, asked) : asked;
+  const { state, variables, options } = input;
   let planning = startPlanning(execution, input);
   let nodes = await planChanges(planning);
   while (await noteFollows(planning)) {

@@ -20,6 +20,8 @@ export type Planning = Readonly<{
   visited: Set<string>;
   /** The arguments of each managed instance, as written. */
   configs: Map<string, Value>;
+  /** For a plan that keeps to state: the arguments that state has the say on. */
+  recorded?: ReadonlyMap<string, Value>;
   imports: Map<string, ImportRequest>;
   replaces: ReadonlySet<string>;
   createdFirst: ReadonlySet<GraphNode>;

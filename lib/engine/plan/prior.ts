@@ -6,7 +6,7 @@ import { type FlaggedObject, objectFields, revise, shownId } from "@/lib/engine/
 import { withAdoptionFlags, withSchemaFlags } from "@/lib/engine/schema/flags";
 import { siteOf } from "@/lib/engine/walk/instance";
 import type { Instance } from "@/lib/engine/walk/purpose";
-import { fail } from "@/lib/hcl/diagnostic";
+import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { concealEchoes } from "@/lib/secrets/spread";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
@@ -15,6 +15,11 @@ import { nullOf, string, type Value } from "@/lib/values/value";
 import type { Action, ResourceChange } from "./changes";
 import type { ImportRequest } from "./imports";
 import { Readings } from "./readings";
+
+const NO_SUCH_OBJECT = "Cannot import non-existent remote object";
+
+const isGone = (thrown: unknown): boolean =>
+  thrown instanceof DiagnosticError && thrown.diagnostics.some(({ summary }) => summary === NO_SUCH_OBJECT);
 
 export const newRecord = ({ address, connection, schema }: Instance, held: FlaggedObject): StateRecord => ({
   address,
@@ -75,7 +80,12 @@ export class PriorState {
     return found;
   }
 
-  async import(instance: Instance, { id, isIdConcealed: concealed }: ImportRequest): Promise<FlaggedObject> {
+  /** Undefined if the object does not exist, and `mayBeGone`. */
+  async import(
+    instance: Instance,
+    { id, isIdConcealed: concealed, span }: ImportRequest,
+    mayBeGone: boolean,
+  ): Promise<FlaggedObject | undefined> {
     const { execution } = this;
     const { key, address, connection, schema, node } = instance;
     const step = { key, action: "import" } as const;
@@ -95,12 +105,24 @@ export class PriorState {
         found ??
         fail(
           undefined,
-          "Cannot import non-existent remote object",
+          NO_SUCH_OBJECT,
           `There is no ${address.type} ${quoteUnlessConcealed(`"${id}"`, [{ concealed }])} to import to ${key}.`,
         )
       );
     }
-    const found = await this.readings.once(step, () => execution.perform(step, id, find, () => id));
+    function passOver(thrown: unknown): undefined {
+      if (!mayBeGone || !isGone(thrown)) throw thrown;
+      execution.report.warn(span, `${key} is made anew`, "The object that these files once imported is gone.");
+    }
+    const found = await this.readings.once(step, () =>
+      execution.perform(
+        step,
+        id,
+        () => find().catch(passOver),
+        () => id,
+      ),
+    );
+    if (!found) return undefined;
     // A provider may spell the id otherwise than it was given.
     const flagged = concealed ? markConcealed(concealEchoes([id])(found.value), [["id"]]) : found.value;
     const value = withAdoptionFlags(schema, flagged);

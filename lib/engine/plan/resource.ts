@@ -11,9 +11,11 @@ import type { Instance } from "@/lib/engine/walk/purpose";
 import type { Expression } from "@/lib/hcl/ast";
 import { fail } from "@/lib/hcl/diagnostic";
 import { sameValue } from "@/lib/values/compare";
+import { encodeValue } from "@/lib/values/encoding";
 import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { nullOf, unknown, type Value } from "@/lib/values/value";
+import { withRecorded } from "./as-recorded";
 import type { Reason, ResourceChange } from "./changes";
 import { checkPlanned } from "./check";
 import { diff } from "./diff";
@@ -61,7 +63,8 @@ async function planChange(
 ): Promise<ResourceChange> {
   const { execution } = planning.walk;
   const { node, key, address, schema, connection } = instance;
-  const config = await evaluateConfig(execution, instance);
+  const recorded = planning.recorded?.get(key);
+  const config = withRecorded(await evaluateConfig(execution, instance), recorded);
   planning.configs.set(key, config);
   const forced = forcedReason(planning, instance);
   const follows = planning.follows.get(key);
@@ -85,6 +88,7 @@ async function planChange(
     after: result.planned.value,
     replacePaths: inPlace?.replacePaths ?? [],
     configured: configuredNames(schema, config),
+    ...(recorded && { recorded: encodeValue(recorded) }),
     follows: mustFollow || result.action === "update" ? follows : undefined,
   };
 }
@@ -92,8 +96,11 @@ async function planChange(
 export async function planResource(planning: Planning, instance: Instance): Promise<Value> {
   const { walk, prior, options } = planning;
   const { node, key, connection, schema } = instance;
-  const request = prior.records.has(key) ? undefined : planning.imports.get(key);
-  const before = request ? await prior.import(instance, request) : await prior.object(key, connection, node.resource);
+  const asked = prior.records.has(key) ? undefined : planning.imports.get(key);
+  const before = asked
+    ? await prior.import(instance, asked, !!options.skipsGoneImports)
+    : await prior.object(key, connection, node.resource);
+  const request = before && asked;
   if (request) prior.revise(key, { dependencies: dependenciesOf(node) });
   checkPreconditions(walk, instance);
   if (options.mode !== "normal") {

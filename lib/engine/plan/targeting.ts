@@ -1,9 +1,16 @@
 import { dependantsOf, reachable } from "@/lib/collections/graphs";
-import { covers, type InstanceAddress, parsePattern } from "@/lib/config/addresses/address";
+import {
+  blockAddress,
+  covers,
+  formatAddress,
+  type InstanceAddress,
+  parseAddress,
+  parsePattern,
+} from "@/lib/config/addresses/address";
 import type { AddressPattern } from "@/lib/config/addresses/pattern";
 import { needsOf } from "@/lib/config/graph/graph";
 import type { Graph, GraphNode } from "@/lib/config/graph/nodes";
-import type { PlanOptions } from "@/lib/engine/types";
+import type { PlanOptions, PlanScope } from "@/lib/engine/types";
 import { resourcesBehind } from "@/lib/engine/walk/dependencies";
 import { fail } from "@/lib/hcl/diagnostic";
 
@@ -53,7 +60,7 @@ function selectAllBut(graph: Graph, patterns: readonly AddressPattern[]): Select
   return { isWhole: false, hasNode: (node) => !left.has(node), hasInstance: (_, address) => names(address), names };
 }
 
-export function select(graph: Graph, { targets, excludes }: PlanOptions): Selection {
+function selectAsked(graph: Graph, { targets, excludes }: PlanOptions): Selection {
   if (targets.length > 0 && excludes.length > 0) {
     fail(undefined, "Invalid combination of arguments", "Use either -target or -exclude, not both.");
   }
@@ -68,4 +75,27 @@ export function select(graph: Graph, { targets, excludes }: PlanOptions): Select
       excludes.map((text) => parsePattern(text, `Invalid exclude "${text}"`)),
     );
   return { isWhole: true, hasNode: () => true, hasInstance: () => true, names: () => true };
+}
+
+function within(graph: Graph, { instances, outputs }: PlanScope, asked: Selection): Selection {
+  const keys = new Set(instances);
+  const addresses = [
+    ...instances.map((key) => blockAddress(parseAddress(key))),
+    ...outputs.map((name) => `output.${name}`),
+  ];
+  const included = reachable(
+    addresses.flatMap((address) => graph.get(address) ?? []),
+    needsOf,
+  );
+  return {
+    isWhole: false,
+    hasNode: (node) => included.has(node) && asked.hasNode(node),
+    hasInstance: (node, address) => keys.has(formatAddress(address)) && asked.hasInstance(node, address),
+    names: (address) => keys.has(formatAddress(address)) && asked.names(address),
+  };
+}
+
+export function select(graph: Graph, options: PlanOptions): Selection {
+  const asked = selectAsked(graph, options);
+  return options.scope ? within(graph, options.scope, asked) : asked;
 }

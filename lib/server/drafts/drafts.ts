@@ -43,7 +43,7 @@ export async function startDraft(
   const from = fromRunId ? await db().run.findUnique({ where: { id: fromRunId, ...own } }) : null;
   const base = from ?? (await findLastApplied(grant.workspace));
   const latest = await db().run.findFirst({ where: own, orderBy });
-  const last = from ?? (destroy || latest?.undo ? base : null) ?? latest;
+  const last = from ?? (destroy || latest?.undo || latest?.options.keepsToState ? base : null) ?? latest;
   const startingUploadId = uploadId ?? last?.uploadId;
   const upload = startingUploadId ? await findUpload(grant, startingUploadId) : undefined;
   // An upload that is named is either new, or the last applied one with something adopted.

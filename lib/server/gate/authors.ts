@@ -2,8 +2,8 @@ import type { Transaction } from "@/lib/server/database/client";
 import type { Run, Variable } from "@/lib/server/database/generated/client";
 import { runKinds } from "@/lib/server/runs/kinds";
 
-export const plansEverything = ({ mode, targets, excludes }: Run["options"]): boolean =>
-  mode === "normal" && targets.length + excludes.length === 0;
+export const plansEverything = ({ mode, targets, excludes, keepsToState }: Run["options"]): boolean =>
+  mode === "normal" && targets.length + excludes.length === 0 && !keepsToState;
 
 /** Work that was approved and applied whole no longer makes its authors those of the next change. */
 export const wasAppliedWhole = ({ status, options, kind }: Pick<Run, "status" | "options" | "kind">): boolean =>

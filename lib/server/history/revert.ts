@@ -44,6 +44,19 @@ async function secretsToPin(then: Run, today: Run, names: ReadonlySet<string>): 
   return (await takenFromFiles(today, names)).filter((secret) => !old.some((was) => isDeepStrictEqual(was, secret)));
 }
 
+/** What a run of the files of `then` must be given, on top of the variables of `today`. */
+export async function variablesAsIn(then: Run, today: Run): Promise<Given[]> {
+  const stored = new Map((await readVariables(today.workspaceId)).map((variable) => [variable.name, variable]));
+  const secretToday = new Set(today.variableOrigins.filter(({ masked }) => masked).map(({ name }) => name));
+  const filed = await secretsToPin(then, today, secretToday);
+
+  return then.variableOrigins.flatMap((variable): Given[] => {
+    const { name, masked } = variable;
+    if (!masked && !secretToday.has(name) && !stored.get(name)?.sensitive) return [asItWas(variable, stored.get(name))];
+    return stored.has(name) ? [] : filed.filter((secret) => secret.name === name);
+  });
+}
+
 /** A run of a version's files and plain variables, with today's secrets. It reverses the moves since, and restores the snapshots. */
 export async function revertTo(
   grant: Grant<"workspace.plan">,
@@ -54,15 +67,7 @@ export async function revertTo(
   const [then, today] = [await configurationOf(workspace.id, serial), await lastApplied(workspace)];
   refuseIfPurged(await findUpload(grant, then.uploadId));
   await refusePlaceholder(then);
-  const stored = new Map((await readVariables(workspace.id)).map((variable) => [variable.name, variable]));
-  const secretToday = new Set(today.variableOrigins.filter(({ masked }) => masked).map(({ name }) => name));
-  const filed = await secretsToPin(then, today, secretToday);
-
-  const variables = then.variableOrigins.flatMap((variable): Given[] => {
-    const { name, masked } = variable;
-    if (!masked && !secretToday.has(name) && !stored.get(name)?.sensitive) return [asItWas(variable, stored.get(name))];
-    return stored.has(name) ? [] : filed.filter((secret) => secret.name === name);
-  });
+  const variables = await variablesAsIn(then, today);
   const offered = snapshotIds.length > 0 ? await snapshotsForRevert(grant, serial) : [];
   const restores = snapshotIds.map((snapshotId) => {
     const { address } =

@@ -56,15 +56,16 @@ export const changesOnlyState = ({ kind, options }: Run): boolean =>
 
 /**
  * The run whose files and variables a version stands for. That is the one that wrote it, unless it changed only state:
- * files that match such a version plan no changes, so they never write one of their own. A version that an undo left
- * stands for what the one before it did.
+ * files that match such a version plan no changes, so they never write one of their own. A version that an undo left,
+ * or a run that kept to state, stands for what the one before it did.
  */
 export async function configurationOf(workspaceId: string, serial: number): Promise<Run> {
   const writer =
     (await db()
       .stateVersion.findUnique({ where: { workspaceId_serial: { workspaceId, serial } } })
       .run()) ?? refuse("not-found", `There is no state version ${serial}.`);
-  if (!changesOnlyState(writer) && !writer.undo) return writer;
+  const goesBack = writer.undo || writer.options.keepsToState;
+  if (!changesOnlyState(writer) && !goesBack) return writer;
 
   const next = await db().stateVersion.findFirst({
     where: { workspaceId, serial: { gt: serial } },
@@ -80,7 +81,7 @@ export async function configurationOf(workspaceId: string, serial: number): Prom
   const match = unchanged.find(({ options }) => plansEverything(options));
   if (match) return db().run.findUniqueOrThrow({ where: { id: match.id } });
   const before =
-    writer.undo &&
+    goesBack &&
     (await db().stateVersion.findFirst({
       where: { workspaceId, serial: { lt: serial } },
       orderBy: { serial: "desc" },

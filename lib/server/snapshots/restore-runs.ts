@@ -2,6 +2,7 @@ import type { Restore } from "@/lib/jobs/snapshots";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
+import { describesState, optionsToReapply } from "@/lib/server/history/reapply";
 import { heldBy } from "@/lib/server/history/store";
 import { lastApplied } from "@/lib/server/history/versions";
 import { createRun, runLike } from "@/lib/server/runs/create";
@@ -13,7 +14,10 @@ export async function restoreSnapshot(grant: Grant<"workspace.plan">, restore: R
   const base = await lastApplied(grant.workspace);
   await refusePlaceholder(base);
   const operation = { kind: "restore", restores: [restore] } as const;
-  return createRun(grant, runLike(base, { message: `Restore ${restore.address} from a snapshot`, operation }));
+  // A volume that state has lost is made from the files, with whatever else was lost along with it.
+  const where = { workspaceId: grant.workspace.id, key: restore.address, untilSerial: null };
+  const options = optionsToReapply(describesState(base) || (await db().resourceRevision.count({ where })) === 0);
+  return createRun(grant, runLike(base, { message: `Restore ${restore.address} from a snapshot`, options, operation }));
 }
 
 /** `serial` is that of the version whose data it holds. `isGone` if state has no such volume now. */

@@ -5,6 +5,8 @@ import { addressEditSchema } from "@/lib/jobs/operation";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { configurationOfDrift, describesState, optionsToReapply } from "@/lib/server/history/reapply";
+import { variablesAsIn } from "@/lib/server/history/revert";
 import { findLastApplied, findVersion, lastApplied } from "@/lib/server/history/versions";
 import { createRun, newRunSchema, planOptionsSchema, runLike } from "@/lib/server/runs/create";
 import { readUpload } from "@/lib/server/uploads/manifest";
@@ -28,22 +30,39 @@ export async function changeAddress(grant: Planner, change: z.output<typeof addr
     { replace: "Replace", move: "Move", forget: "Forget" }[kind] +
     ` ${address}` +
     (kind === "move" ? ` to ${change.to}` : "");
-  const wanted =
-    kind === "replace" ? { options: planOptionsSchema.parse({ replaces: [address] }) } : { operation: change };
   const base = await lastApplied(grant.workspace);
+  const wanted =
+    kind === "replace" ? { options: optionsToReapply(describesState(base), [address]) } : { operation: change };
   if (kind === "replace") await refusePlaceholder(base);
   return createRun(grant, runLike(base, { message, ...wanted }));
 }
 
+async function putHostBack(grant: Planner, today: Run): Promise<Run> {
+  await refusePlaceholder(today);
+  const { id: workspaceId, serial } = grant.workspace;
+  // An undo may have left objects that the last applied files do not have.
+  const isDescribed =
+    describesState(today) &&
+    (today.status === "unchanged" || (await findVersion(workspaceId, serial))?.runId === today.id);
+  const then = isDescribed ? today : await configurationOfDrift(grant.workspace);
+  return createRun(
+    grant,
+    runLike(then, {
+      basedOnId: today.id,
+      variables: then.id === today.id ? [] : await variablesAsIn(then, today),
+      message: "Put the host back",
+      options: optionsToReapply(isDescribed),
+      // As a revert to the present version, it gets that version's images.
+      operation: { kind: "revert", serial, isUnedited: true },
+    }),
+  );
+}
+
 export async function resolveDrift(grant: Planner, way: "repair" | "accept"): Promise<Run> {
-  const message = way === "repair" ? "Put the host back" : "Accept drift into state";
-  const options = planOptionsSchema.parse({ mode: way === "repair" ? "normal" : "refresh-only" });
   const base = await lastApplied(grant.workspace);
-  if (way === "accept") return createRun(grant, runLike(base, { message, options }));
-  await refusePlaceholder(base);
-  // As a revert to the present version, it gets that version's images.
-  const operation = { kind: "revert", serial: grant.workspace.serial, isUnedited: true } as const;
-  return createRun(grant, runLike(base, { message, options, operation }));
+  if (way === "repair") return putHostBack(grant, base);
+  const options = planOptionsSchema.parse({ mode: "refresh-only" });
+  return createRun(grant, runLike(base, { message: "Accept drift into state", options }));
 }
 
 /** For a state file that comes by itself. It joins the files that the workspace has. */
