@@ -6,6 +6,7 @@ import { PATH_HEADER } from "@/lib/server/access/headers";
 import { sessionActor } from "@/lib/server/access/identify";
 import type { Permission } from "@/lib/server/access/permissions";
 import { Refusal } from "@/lib/server/errors";
+import { changeVersion } from "@/lib/server/health/change-version";
 
 export const currentActor = cache(async (): Promise<Actor | undefined> => sessionActor(await headers()));
 
@@ -25,4 +26,12 @@ export async function authorizePage<P extends Permission>(permission: P, target:
   if (actor) return orNotFound(authorize(actor, permission, target));
   const path = (await headers()).get(PATH_HEADER)?.replace(/[?&]_rsc=[^&]*/, "") ?? "/";
   redirect(path === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(path)}`);
+}
+
+/** For a workspace's page that has `KeepLive`. A grant holds the workspace's serial, so it too is read after the version. */
+export async function authorizeLivePage(
+  target: Target<"workspace.read">,
+): Promise<Readonly<{ grant: Grant<"workspace.read">; version: string }>> {
+  const version = await changeVersion(await authorizePage("server.read", {}));
+  return { grant: await authorizePage("workspace.read", target), version };
 }

@@ -1,29 +1,42 @@
-import { Lock } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
-import { StatusBadge } from "@/components/run/status-badge";
-import { Badge } from "@/components/ui/badge";
+import { pageParam, type SearchParams, textParams } from "@/app/params";
+import { NeedsAttention } from "@/components/home/attention";
+import { WorkspaceList } from "@/components/home/workspace-list";
+import { KeepLive } from "@/components/live/keep-live";
+import { FilterBar } from "@/components/overview/filter-bar";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Link } from "@/components/ui/link";
+import { SearchInput, Select } from "@/components/ui/fields";
+import { ButtonLink } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
-import { plural } from "@/components/ui/plural";
-import { Time } from "@/components/ui/time";
-import { DriftBadge } from "@/components/workspace/drift-badge";
+import { Pager } from "@/components/ui/pager";
 import { NewWorkspace } from "@/components/workspace/new-workspace";
 import { QuickStart } from "@/components/workspace/quick-start";
 import { allows } from "@/lib/server/access/permissions";
-import { listWaits } from "@/lib/server/gate/waiting";
+import { changeVersion } from "@/lib/server/health/change-version";
+import { listHostHealth } from "@/lib/server/health/hosts";
+import { needsAttention } from "@/lib/server/overview/attention";
+import { workspaceFilterSchema, workspaceRows } from "@/lib/server/overview/workspaces";
 import { listExamples } from "@/lib/server/uploads/examples";
-import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
+import { listProjects } from "@/lib/server/workspaces/workspaces";
 
 export const metadata: Metadata = { title: "Workspaces" };
 
-export default async function WorkspacesPage(): Promise<ReactNode> {
+const SHOW_OPTIONS = [
+  ["", "All workspaces"],
+  ["problems", "With a problem"],
+  ["drifted", "Drifted"],
+  ["waiting", "With a waiting run"],
+] as const;
+
+export default async function WorkspacesPage({ searchParams }: SearchParams): Promise<ReactNode> {
   const grant = await authorizePage("server.read", {});
-  const workspaces = await listWorkspaces(grant);
+  const version = await changeVersion(grant);
+  const [filter, page] = [workspaceFilterSchema.parse(await textParams(searchParams)), await pageParam(searchParams)];
+  const { rows, count, hasMore } = await workspaceRows(grant, filter, page);
   const mayCreate = allows(grant.role, "server.create-workspace");
-  if (workspaces.length === 0) {
+  if (count === 0 && !Object.values(filter).some(Boolean)) {
     return (
       <Page
         title="Workspaces"
@@ -37,37 +50,39 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
       </Page>
     );
   }
-  const waits = await listWaits(grant);
+  const hosts = (await listHostHealth(grant)).map(({ name }) => name);
   return (
-    <Page title="Workspaces" actions={mayCreate && <NewWorkspace />}>
-      <ul className="card divide-y overflow-hidden">
-        {workspaces.map(({ name, host, resourceCount, archived, lock, lastRun, drift }) => (
-          <li key={name}>
-            <Link
-              href={`/workspaces/${name}`}
-              className="flex flex-wrap items-center gap-x-4 gap-y-1 px-4 py-3 -outline-offset-2 hover:bg-subtle"
-            >
-              <span className="min-w-0 flex-1 basis-48">
-                <span className="block truncate font-semibold">{name}</span>
-                <span className="text-sm text-muted">
-                  {host ? `host ${host}` : "no host"} · {plural(resourceCount, "resource")}
-                </span>
-              </span>
-              {archived && <Badge>Archived</Badge>}
-              <DriftBadge status={drift} />
-              {lock && (
-                <Badge tone="amber">
-                  <Lock /> Locked
-                </Badge>
-              )}
-              <span className="text-sm text-muted">
-                {lastRun ? <Time label={`Run ${lastRun.number} ·`} at={lastRun.createdAt} /> : "No runs yet"}
-              </span>
-              {lastRun && <StatusBadge run={lastRun} waitsFor={waits.get(lastRun.id)} />}
-            </Link>
-          </li>
-        ))}
-      </ul>
+    <Page title="Workspaces" actions={mayCreate && <NewWorkspace hosts={hosts} projects={await listProjects(grant)} />}>
+      <KeepLive version={version} />
+      <NeedsAttention {...await needsAttention(grant)} />
+      <div className="grid grid-cols-1 gap-3">
+        <FilterBar label="Filter the workspaces">
+          <SearchInput name="q" label="Filter by workspace or project" defaultValue={filter.q} className="basis-72!" />
+          <Select
+            name="show"
+            aria-label="Show"
+            options={SHOW_OPTIONS}
+            defaultValue={filter.show}
+            className="sm:max-w-48"
+          />
+          {(hosts.length > 1 || filter.host) && (
+            <Select
+              name="host"
+              aria-label="On host"
+              options={[["", "Any host"], ...hosts]}
+              defaultValue={filter.host}
+              className="sm:max-w-48"
+            />
+          )}
+        </FilterBar>
+        <WorkspaceList rows={rows} />
+      </div>
+      {rows.length === 0 && (
+        <EmptyState title="No workspace matches" action={<ButtonLink href="/">Show all</ButtonLink>}>
+          Try fewer words, or loosen a filter.
+        </EmptyState>
+      )}
+      <Pager page={page} hasMore={hasMore} query={filter} isTimeless />
     </Page>
   );
 }

@@ -1,17 +1,25 @@
 "use server";
 import { z } from "zod";
+import { setProject } from "@/lib/server/workspaces/settings";
 import {
   createWorkspace,
   lockWorkspace,
+  newWorkspaceSchema,
+  projectSchema,
   unlockWorkspace,
-  workspaceNameSchema,
 } from "@/lib/server/workspaces/workspaces";
 import { action, nothing, settingsAction } from "./action";
 
 export const createWorkspaceAction = action(
   "server.create-workspace",
-  z.object({ name: workspaceNameSchema }),
-  (grant, { name }) => createWorkspace(grant, name),
+  newWorkspaceSchema,
+  (grant, { name, ...place }) => createWorkspace(grant, name, place),
+);
+
+export const setProjectAction = settingsAction(
+  "workspace.settings",
+  z.object({ project: projectSchema }),
+  (grant, { project }) => setProject(grant, project),
 );
 
 export const lockWorkspaceAction = settingsAction(

@@ -1,4 +1,5 @@
 import { type Edge, MarkerType } from "@xyflow/react";
+import type { Trouble } from "@/components/health/troubles";
 import { overall, type Progress } from "@/components/run/progress";
 import type { ItemNode, Light } from "./item-node";
 import type { Item } from "./items";
@@ -13,13 +14,14 @@ export type Lighting = Readonly<{
   causes: ReadonlySet<string>;
 }>;
 
-type Shared = Pick<ItemNode["data"], "isPlan" | "onToggle"> & Readonly<{ progress?: ReadonlyMap<string, Progress> }>;
+type Shared = Pick<ItemNode["data"], "isPlan" | "onToggle"> &
+  Readonly<{ progress?: ReadonlyMap<string, Progress>; troubles?: ReadonlyMap<string, Trouble> }>;
 
 /** A drawing as React Flow takes it. */
 export function toFlow(
   { items, layout }: Drawing,
   { selected, line, causes }: Lighting,
-  { progress, ...shared }: Shared,
+  { progress, troubles, ...shared }: Shared,
 ): { nodes: ItemNode[]; edges: PathEdge[] } {
   const within = (ids: ReadonlySet<string> | undefined): Set<string> =>
     new Set(items.flatMap(({ id, nodeIds }) => (nodeIds.some((nodeId) => ids?.has(nodeId)) ? id : [])));
@@ -35,6 +37,7 @@ export function toFlow(
   const nodes = items.map((item): ItemNode => {
     const { x = 0, y = 0, ...size } = layout.rectangles.get(item.id) ?? {};
     const state = progress && overall(item.changes.flatMap(({ key }) => progress.get(key)?.state ?? []));
+    const trouble = troubles && item.nodeIds.map((id) => troubles.get(id)).find(Boolean);
     return {
       id: item.id,
       type: "item",
@@ -42,7 +45,7 @@ export function toFlow(
       ...size,
       measured: size,
       ariaLabel: item.shape === "instance" ? item.address : item.id,
-      data: { ...shared, item, state, light: lightOf(item) },
+      data: { ...shared, item, state, trouble, light: lightOf(item) },
     };
   });
   const edges = layout.edges.map(({ source, target, path }): PathEdge => {

@@ -1,5 +1,6 @@
 "use client";
 import { type ReactNode, useMemo, useState } from "react";
+import type { Trouble } from "@/components/health/troubles";
 import type { Progress } from "@/components/run/progress";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Checkbox } from "@/components/ui/fields";
@@ -17,6 +18,8 @@ export type GraphProps = Readonly<{
   /** Worst first. Absent where the graph shows a state. */
   changes?: readonly BlockChange[];
   progress?: ReadonlyMap<string, Progress>;
+  /** By block, where the graph shows the current state. */
+  troubles?: ReadonlyMap<string, Trouble>;
   /** A block's address, or "" for none. */
   selected: string;
   /** One of the selected block's instances. */
@@ -33,7 +36,7 @@ const VALUES_SHOWN_UP_TO = 16;
 const addressOf = ({ id, stepOf }: GraphNode): string => stepOf ?? id;
 
 export default function Graph(props: GraphProps): ReactNode {
-  const { nodes: all, changes, progress, selected, selectedKey = "", causePath, onSelect, children } = props;
+  const { nodes: all, changes, progress, troubles, selected, selectedKey = "", causePath, onSelect, children } = props;
   const [valuesWanted, setValuesWanted] = useState<boolean>();
   const withValues = valuesWanted ?? all.length <= VALUES_SHOWN_UP_TO;
   const causes = useMemo(() => new Set(causePath), [causePath]);
@@ -63,7 +66,7 @@ export default function Graph(props: GraphProps): ReactNode {
     const lighting = { selected: [selected, selectedKey], line, causes };
     return (
       <Canvas
-        {...toFlow(drawing, lighting, { progress, isPlan: !!changes, onToggle: toggle })}
+        {...toFlow(drawing, lighting, { progress, troubles, isPlan: !!changes, onToggle: toggle })}
         layout={drawing.layout}
         selectedId={selectedId}
         onPick={(item) =>

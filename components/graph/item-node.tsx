@@ -3,6 +3,8 @@ import clsx from "clsx";
 import { Maximize2, Minimize2 } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { changingKinds, KIND_LOOKS } from "@/components/diff/kinds";
+import { TroubleBadge } from "@/components/health/badges";
+import type { Trouble } from "@/components/health/troubles";
 import type { Progress } from "@/components/run/progress";
 import { ProgressLabel } from "@/components/run/progress-label";
 import { countKinds, type KindCounts, worstFirst } from "@/lib/review/diff/kinds";
@@ -16,6 +18,7 @@ export type ItemNode = Node<
     /** False where the graph shows a state. */
     isPlan: boolean;
     state?: Progress["state"];
+    trouble?: Trouble;
     light?: Light;
     onToggle(id: string): void;
   }>,
@@ -45,25 +48,28 @@ function namesOf({ address, shape, parent }: Item): [string, string] {
   return [own.slice(0, own.lastIndexOf(".")), own.slice(own.lastIndexOf(".") + 1)];
 }
 
-export function ItemNodeView({ data: { item, isPlan, state, light, onToggle } }: NodeProps<ItemNode>): ReactNode {
+export function ItemNodeView({
+  data: { item, isPlan, state, trouble, light, onToggle },
+}: NodeProps<ItemNode>): ReactNode {
   const { id, address, shape, open, changes } = item;
   const counts = useMemo(() => countKinds(changes), [changes]);
   const worst = worstFirst.find((kind) => kind !== "unchanged" && counts[kind]);
   const [type, name] = namesOf(item);
+  const isUnwell = !!trouble?.problem && !trouble.stale && !open;
   const isPill = shape === "value" || shape === "instance";
   const size = shape !== "module" && changes.length > 1 && `×${changes.length.toLocaleString("en")}`;
   return (
     <div
       title={address}
       data-light={light}
-      data-tone={KIND_LOOKS[worst ?? "unchanged"].tone}
+      data-tone={isUnwell ? "red" : KIND_LOOKS[worst ?? "unchanged"].tone}
       className={clsx(
         "flex size-full cursor-pointer flex-col border px-2.5 font-mono",
         open ? "rounded-xl bg-edge/6 pt-2" : "justify-center bg-surface",
         isPill ? "rounded-full" : "rounded-lg",
         shape === "module" && !open && "shadow-[3px_3px_0_var(--color-line)]",
         shape === "data" && "border-dashed",
-        light === "dimmed" ? "border-line grayscale" : worst ? "border-tone/70" : "border-edge/50",
+        light === "dimmed" ? "border-line grayscale" : worst || isUnwell ? "border-tone/70" : "border-edge/50",
         light === "dimmed" && !open && "bg-canvas! text-muted",
         worst && !open && light !== "dimmed" && "bg-linear-to-r from-tone/6 to-tone/6",
         light === "chosen" && "outline-2 outline-offset-2 outline-accent",
@@ -92,6 +98,7 @@ export function ItemNodeView({ data: { item, isPlan, state, light, onToggle } }:
             {size && <span className="text-muted">{size}</span>}
           </span>
           {isPlan && <Verdict counts={counts} />}
+          {trouble && <TroubleBadge {...trouble} />}
         </>
       )}
       {state && !open && (

@@ -10,7 +10,7 @@ import type { RunListing } from "@/lib/server/runs/listing";
 import { titleOf, toneOf } from "./finding-looks";
 import { StatusBadge } from "./status-badge";
 
-export const runTitle = ({ message, options }: RunListing): string =>
+export const runTitle = ({ message, options }: Pick<RunListing, "message" | "options">): string =>
   message.split("\n")[0] || (options.mode === "destroy" ? "Destroy everything" : "");
 
 type Props = Readonly<{
@@ -21,7 +21,7 @@ type Props = Readonly<{
 
 export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
   return (
-    <ul className="card divide-y overflow-hidden">
+    <ul className="divide-y">
       {runs.map((run) => (
         <li key={run.id}>
           <Link

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import type { RunStatus } from "@/lib/server/database/generated/enums";
 import type { WaitsFor } from "@/lib/server/gate/gate";
-import type { Undoing } from "@/lib/server/runs/listing";
+import type { RunListing, Undoing } from "@/lib/server/runs/listing";
 
 const spinner = <LoaderCircle className="animate-spin" />;
 
@@ -24,16 +24,23 @@ export const STATUS_LOOKS: Record<RunStatus, Readonly<{ label: string; tone: Ton
 
 const WAITING_LABELS = { changes: "Changes requested", approval: "Waiting for approval", apply: "Ready to apply" };
 
-type Props = Readonly<{ run: Readonly<{ status: RunStatus }> & Undoing; waitsFor?: WaitsFor }>;
+type Props = Readonly<{ run: Pick<RunListing, "status" | "approvedBy"> & Undoing; waitsFor?: WaitsFor }>;
 
-export function StatusBadge({ run: { status, undone, partlyUndone }, waitsFor }: Props): ReactNode {
-  const look = undone
+function labelOf({ run: { status, approvedBy }, waitsFor = "approval" }: Props): string {
+  if (status === "planned") return WAITING_LABELS[waitsFor];
+  // A run gets its approvers as its apply starts.
+  return status === "failed" && approvedBy.length === 0 ? "Plan failed" : STATUS_LOOKS[status].label;
+}
+
+export function StatusBadge(props: Props): ReactNode {
+  const { status, undone, partlyUndone } = props.run;
+  const { label, tone, icon } = undone
     ? { label: partlyUndone ? "Partly undone" : "Undone", tone: "red" as const, icon: <Undo2 /> }
-    : STATUS_LOOKS[status];
+    : { ...STATUS_LOOKS[status], label: labelOf(props) };
   return (
-    <Badge tone={look.tone}>
-      {look.icon}
-      {status === "planned" ? WAITING_LABELS[waitsFor ?? "approval"] : look.label}
+    <Badge tone={tone}>
+      {icon}
+      {label}
     </Badge>
   );
 }

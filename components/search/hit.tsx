@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { TroubleBadge } from "@/components/health/badges";
 import { Badge } from "@/components/ui/badge";
 import { resourcesHref } from "@/components/workspace/links";
 import type { Hit, HitFact } from "@/lib/server/search/search";
@@ -24,7 +25,7 @@ export function HitSummary({
           {facts.map((fact) => `${fact.label} ${shortened(fact)}`).join(" · ")}
         </span>
       </span>
-      {problem && <Badge tone="red">{problem}</Badge>}
+      {problem && <TroubleBadge problem={problem} stale={false} />}
       {goneAt !== null && (
         <Badge>
           {movedTo ? "moved" : "gone"} in version {goneAt}

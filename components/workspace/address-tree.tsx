@@ -2,6 +2,8 @@
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
+import { TroubleBadge } from "@/components/health/badges";
+import type { Trouble } from "@/components/health/troubles";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import { Badge } from "@/components/ui/badge";
 import { Checkbox, SearchInput } from "@/components/ui/fields";
@@ -17,20 +19,30 @@ type Place = Readonly<{
   workspace: string;
   /** Kept in links, when an old version is shown. */ serial?: number;
   selected: string;
+  /** Worst first. */
+  troubles: readonly Trouble[];
 }>;
 type BranchProps = Readonly<{ branch: Branch; place: Place; startsOpen: boolean }>;
 
 const row =
   "flex w-full items-center gap-1.5 rounded px-2 py-1.5 text-left font-mono text-xs -outline-offset-2 hover:bg-subtle";
 
+/** A module's label ends in a dot, and a block's instances go on with a bracket. */
+function troubleUnder({ prefix, label }: Branch, troubles: readonly Trouble[]): Trouble | undefined {
+  const start = prefix + label + (label.endsWith(".") ? "" : "[");
+  return troubles.find(({ address }) => address.startsWith(start));
+}
+
 function Group({ branch, place, startsOpen }: BranchProps): ReactNode {
   const [chosen, setChosen] = useState<boolean>();
   const open = chosen ?? (startsOpen || place.selected.startsWith(branch.prefix + branch.label));
+  const trouble = !open && troubleUnder(branch, place.troubles);
   return (
     <>
       <button type="button" aria-expanded={open} onClick={() => setChosen(!open)} className={row}>
         <ChevronRight className={clsx("-ml-1 size-3.5! text-muted", open && "rotate-90")} />
         <span className="min-w-0 flex-1 wrap-anywhere">{branch.label.replace(/\.$/, "")}</span>
+        {trouble && <TroubleBadge {...trouble} />}
         <span className="font-sans text-muted">{branch.count}</span>
       </button>
       {open && (
@@ -48,6 +60,7 @@ function Leaf({
   place,
 }: Omit<BranchProps, "startsOpen"> & Readonly<{ address: AddressListing }>): ReactNode {
   const isSelected = key === place.selected;
+  const trouble = place.troubles.find(({ address }) => address === key);
   return (
     <Link
       href={resourcesHref(place.workspace, { address: key, serial: place.serial })}
@@ -59,6 +72,7 @@ function Leaf({
         <span className="text-[0px]">{prefix}</span>
         {label}
       </span>
+      {trouble && <TroubleBadge {...trouble} />}
       {mark && <Badge tone={mark === "tainted" ? "amber" : "grey"}>{mark}</Badge>}
     </Link>
   );

@@ -2,10 +2,13 @@
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { createWorkspaceAction } from "@/app/actions/workspaces";
-import { Input } from "@/components/ui/fields";
+import { ProjectField } from "@/components/home/project-field";
+import { Input, Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 
-export function NewWorkspace(): ReactNode {
+type Props = Readonly<{ hosts: readonly string[]; projects: readonly string[] }>;
+
+export function NewWorkspace({ hosts, projects }: Props): ReactNode {
   const router = useRouter();
   return (
     <FormDialog
@@ -17,6 +20,8 @@ export function NewWorkspace(): ReactNode {
       onDone={({ name }) => router.push(`/workspaces/${name}/new`)}
     >
       <Input name="name" label="Name" placeholder="shop" required autoComplete="off" />
+      {hosts.length > 0 && <Select name="host" label="Host" hint="Where its containers will run." options={hosts} />}
+      <ProjectField projects={projects} />
     </FormDialog>
   );
 }

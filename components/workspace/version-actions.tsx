@@ -24,7 +24,7 @@ export function VersionActions({
       {mayPlanIn(grant) && serial !== current && (
         <RunDialog
           opener="Revert…"
-          title={`Revert to version ${serial}`}
+          title={`Revert to the version of run ${run.number}`}
           description={`This plans the files and variables ${source} with today’s secrets, and reverses the moves made since. Like any run, it must be approved first.`}
           action={revertAction}
           input={{ workspace, serial }}

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
+import { containerNames, docker } from "@/e2e/lab/engine";
 import { adminWithWorkspace, expect, test } from "./fixtures";
 import { applyUnseen, filesOfExample, node, openTab, row } from "./run-page";
 
@@ -34,6 +35,10 @@ test("axe finds no violation on any page, light or dark", async ({ page, server 
   const exposed = { ...shop, "main.tf": shop["main.tf"].replace('ip       = "127.0.0.1"', "") };
   const { id } = await api.plan("app", exposed, { var: "stage=prod" });
 
+  // So that the pages have a problem to show.
+  docker("rm", "--force", containerNames()[0]);
+  await expect.poll(async () => (await api.json("GET", "/workspaces/app/health")).status).toBe("degraded");
+
   const samples = { name: "app", id };
   for (const path of pages.filter((path) => !(path in entries))) {
     const response = await page.goto(server.url + path.replace(/\[\W*(\w+)\]+/g, (_, name) => samples[name]));
@@ -51,5 +56,7 @@ test("axe finds no violation on any page, light or dark", async ({ page, server 
   await page.setViewportSize({ width: 390, height: 844 });
   await openTab(page, "Changes");
   await scan("the run on a phone");
+  await page.goto(`${server.url}/workspaces/app`);
+  await scan("the overview on a phone");
   expect(violations).toEqual([]);
 });

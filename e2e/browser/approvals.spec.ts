@@ -30,6 +30,7 @@ test("one person uploads and cannot approve, a second approves, Apply stays off,
 
   for (const tab of [second, third]) {
     await tab.getByRole("link", { name: "Approvals" }).click();
+    await expect(tab.getByRole("heading", { name: "Approvals" })).toBeVisible();
     await tab.getByRole("link", { name: "app › Run 1" }).click();
   }
   await button(second, "Approve").click();
@@ -74,12 +75,9 @@ test("a request for changes holds for a second push of the files, and its author
   const [run, twin] = [await api.plan("app", files), await api.plan("app", files)];
   async function expectListedAs(label) {
     const list = await page.context().newPage();
-    for (const [path, name] of [
-      ["/", /^app/],
-      ["/workspaces/app", /^Run 2/],
-    ] as const) {
+    for (const path of ["/", "/workspaces/app", "/workspaces/app/history"]) {
       await list.goto(server.url + path);
-      await expect(list.getByRole("link", { name })).toContainText(label);
+      await expect(list.getByRole("link", { name: /^Run 2/ }).locator("..")).toContainText(label);
     }
     await list.close();
   }
@@ -208,6 +206,6 @@ test("renaming and archiving destroy nothing", async ({ page, server }) => {
   await button(page, "Rename").click();
   await page.getByLabel("New name").fill("old-app");
   await button(page, "Rename workspace").click();
-  await expect(page.getByRole("link", { name: "old-app" })).toContainText(/1 resource.*Archived/);
+  await expect(page.getByRole("list", { name: "Archived" })).toContainText(/old-app.*1 resource/);
   expect((await api.send("POST", "/workspaces/old-app/runs", api.formOf(files))).status).toBe(409);
 });

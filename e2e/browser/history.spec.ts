@@ -46,10 +46,10 @@ test("three applies are compared, a container is followed through a move, and a 
   const [web, front] = ["web", "front"].map((label) => `docker_container.${label}["цена/1"]`);
 
   await page.goto(`${server.url}/workspaces/app/history`);
-  await expect(listed(page, "State versions", "Version 3")).toContainText(
+  await expect(listed(page, "History", "Run 3")).toContainText(
     /Run 3.*Release 3.*by admin@example.com · approved by admin@example.com · abcdef0.*1 replace/,
   );
-  for (const serial of [1, 3]) await page.getByLabel(`Compare version ${serial}`).check();
+  for (const number of [1, 3]) await page.getByLabel(`Compare run ${number}`).check();
   await button(page, "Compare").click();
   await expect(row(page, front)).toContainText(`Moved from ${web}.`);
   await expect(row(page, front)).toContainText('"First page" → "Third page"');
@@ -84,7 +84,7 @@ test("three applies are compared, a container is followed through a move, and a 
   await expect(page.getByRole("log", { name: "Answers" })).toContainText("8081");
 
   await openWorkspaceTab(page, "History");
-  await page.getByRole("link", { name: "Version 1" }).click();
+  await page.getByRole("link", { name: "version 1", exact: true }).click();
   await expect(node(page, "docker_container.web")).toBeVisible();
   await submitDialog(page, button(page, "Revert…"));
   await expect(runStatus(page)).toHaveText("Waiting for approval");

@@ -40,7 +40,9 @@ test("from an empty data folder to a served page, a replacement, the history and
   await served.close();
 
   await page.getByRole("link", { name: "web", exact: true }).click();
-  await workspaceTab(page, "New run").click();
+  await expect(page.getByRole("row", { name: "first-web" })).toContainText(/Running|Healthy/);
+  await expect(page.getByRole("link", { name: "http://127.0.0.1:8080/" })).toBeVisible();
+  await page.getByRole("link", { name: "New run" }).click();
   await page.getByLabel("greeting", { exact: true }).fill("Second version");
   await button(page, "Plan").click();
 
@@ -57,15 +59,16 @@ test("from an empty data folder to a served page, a replacement, the history and
   await expectServed("http://127.0.0.1:8080/", "Second version");
 
   await page.goto(`${server.url}/workspaces/web/history`);
-  await expect(page.getByRole("list", { name: "State versions" }).getByRole("listitem")).toContainText([
-    /Version 2.*Run 2/,
-    /Version 1.*Run 1/,
+  await expect(page.getByRole("list", { name: "History" }).getByRole("listitem")).toContainText([
+    /Run 2.*Current.*version 2/,
+    /Run 1.*\+ nginx:.*version 1/,
   ]);
   await workspaceTab(page, "Resources").click();
-  await page.getByRole("link", { name: "docker_container.web" }).click();
+  await page.getByRole("navigation", { name: "Addresses" }).getByRole("link", { name: "docker_container.web" }).click();
   await expect(page.getByRole("definition").filter({ hasText: '"first-web"' }).first()).toBeVisible();
 
-  await page.getByRole("link", { name: "Destroy" }).click();
+  await button(page, "More actions").click();
+  await page.getByRole("menuitem", { name: "Destroy…" }).click();
   await expect(page.getByLabel("greeting", { exact: true })).toHaveValue("Second version");
   await button(page, "Plan").click();
   await expect(node(page, "docker_container.web")).toContainText("− destroy");
@@ -137,7 +140,7 @@ test("an error shows its place, and is fixed in the editor", async ({ page, serv
   await page.getByLabel("size", { exact: true }).fill("3");
   await button(page, "Plan").click();
 
-  await expect(runStatus(page)).toHaveText("Failed");
+  await expect(runStatus(page)).toHaveText("Plan failed");
   await expect(page.getByRole("main").getByRole("alert")).toContainText(
     /Reference to undeclared input variable.*main.tf:6/,
   );

@@ -25,6 +25,7 @@ const DOORS = {
     "/",
     "/approvals",
     "/resources",
+    "/hosts",
   ],
   "server.create-workspace": ["createWorkspaceAction", "POST /api/v1/workspaces"],
   "server.people": ["invitePersonAction", "changeRoleAction", "setDisabledAction", "resetPasswordAction", "/settings"],
@@ -94,6 +95,7 @@ const DOORS = {
   "workspace.lock": ["lockWorkspaceAction", "unlockWorkspaceAction"],
   "workspace.settings": [
     "renameWorkspaceAction",
+    "setProjectAction",
     "setArchivedAction",
     "setApprovalRuleAction",
     "setAccessAction",

@@ -110,8 +110,8 @@ test("each kind of bad release ends with the old page served by the old containe
   await expectListed(page, ["docker_container.web", "docker_container.monitor"]);
   await page.getByRole("link", { name: "Fix it in the editor" }).click();
   await expect(page.getByText("create_before_destroy").first()).toBeVisible();
-  await page.goto(`${server.url}/workspaces/app`);
-  await expect(page.getByRole("link", { name: /Run \d.*Undone/ })).toHaveCount(4);
+  await page.goto(`${server.url}/workspaces/app/history`);
+  await expect(page.getByRole("listitem").filter({ hasText: /Run \d.*Undone/ })).toHaveCount(4);
 });
 
 test("during the watch a release shows its links and time left, and can be undone or kept while a pipeline waits", async ({

@@ -138,7 +138,8 @@ test("a section asks before unsaved changes are left, and a save in another does
 
 test("a lock is not replaced, or lifted, from an older tab", async ({ page, server }) => {
   const api = await adminWithWorkspace(page, server);
-  const older = await twoTabs(page, `${server.url}/workspaces/app`);
+  // The overview would follow the lock by itself.
+  const older = await twoTabs(page, `${server.url}/workspaces/app/variables`);
   await submitDialog(page, button(page, "Lock"), { Reason: "Release" });
   await expect(button(page, "Unlock")).toBeVisible();
   await expectRefusal(await submitDialog(older, button(older, "Lock"), { Reason: "Mine" }), OUTDATED);

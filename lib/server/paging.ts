@@ -15,3 +15,7 @@ export const splitPage = <Row>(rows: readonly Row[]): { rows: Row[]; hasMore: bo
   rows: rows.slice(0, PAGE_SIZE),
   hasMore: rows.length > PAGE_SIZE,
 });
+
+/** For a list that is sorted or filtered outside the database. */
+export const takePage = <Row>(all: readonly Row[], page: Page): { rows: Row[]; hasMore: boolean } =>
+  splitPage(all.slice((page - 1) * PAGE_SIZE));

@@ -1,5 +1,5 @@
 "use client";
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { chooseHostAction } from "@/app/actions/hosts";
 import {
@@ -8,6 +8,8 @@ import {
   setArchivedAction,
   setEngineSettingsAction,
 } from "@/app/actions/workspace-settings";
+import { setProjectAction } from "@/app/actions/workspaces";
+import { ProjectField } from "@/components/home/project-field";
 import { useLeaveQuestion } from "@/components/hooks/use-leave-question";
 import { Stranding } from "@/components/hosts/stranding";
 import { ActionButton } from "@/components/ui/action-button";
@@ -158,6 +160,25 @@ export function ArchiveButton({
       submit="Archive workspace"
       look="danger"
     />
+  );
+}
+
+export function ProjectDialog({
+  workspace,
+  version,
+  ...field
+}: FormProps & ComponentProps<typeof ProjectField>): ReactNode {
+  return (
+    <FormDialog
+      title="Change project"
+      description="Leave it empty for none. Nothing changes in Docker, or in who has access."
+      action={setProjectAction}
+      input={{ workspace }}
+      version={version}
+      submit="Save project"
+    >
+      <ProjectField {...field} />
+    </FormDialog>
   );
 }
 

@@ -49,14 +49,17 @@ async function readFamily(tx: Transaction, workspaceId: string, runIds: readonly
 export async function objectionsTo(tx: Transaction, runs: readonly Run[]): Promise<Map<string, Objection[]>> {
   const waiting = runs.filter(({ status }) => status === "planned");
   const found = new Map(waiting.map(({ id }): [string, Objection[]] => [id, []]));
-  for (const workspaceId of new Set(waiting.map((run) => run.workspaceId))) {
+  // Few workspaces have a request, so a list of many runs does not ask about each.
+  const all =
+    waiting.length > 0 ? await tx.objection.findMany({ select: { run: { select: { workspaceId: true } } } }) : [];
+  for (const workspaceId of new Set(all.map(({ run }) => run.workspaceId))) {
+    const ids = waiting.flatMap((run) => (run.workspaceId === workspaceId ? run.id : []));
+    if (ids.length === 0) continue;
     const open = await tx.objection.findMany({
       where: { run: { workspaceId } },
       include: { user: true, run: { select: { id: true, number: true, upload: { select: { manifestHash: true } } } } },
       orderBy: { id: "asc" },
     });
-    if (open.length === 0) continue;
-    const ids = waiting.flatMap((run) => (run.workspaceId === workspaceId ? run.id : []));
     const family = await readFamily(tx, workspaceId, ids);
     for (const { id, userId, user, reason, createdAt, run } of open) {
       const held = heldRuns(family, run.upload.manifestHash, { userId, createdAt });

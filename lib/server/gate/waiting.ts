@@ -12,13 +12,13 @@ async function waitingGates(workspace: Prisma.WorkspaceWhereInput): Promise<Gate
   return (await db().run.findFirst({ where, select: { id: true } })) ? readGates(db(), where) : [];
 }
 
-/** What each waiting run waits for, by its id: in the grant's workspace, or in all that the actor may see. */
-export async function listWaits(
-  grant: Grant<"server.read" | "workspace.read">,
-): Promise<Map<string, WaitsFor | undefined>> {
-  const gates = await waitingGates("workspace" in grant ? { id: grant.workspace.id } : visibleTo(grant.actor));
-  return new Map(gates.map((gate) => [gate.run.id, waitsFor(gate)]));
-}
+/** What each waiting run of these workspaces waits for, by its id. */
+export const waitsIn = async (workspace: Prisma.WorkspaceWhereInput): Promise<Map<string, WaitsFor | undefined>> =>
+  new Map((await waitingGates(workspace)).map((gate) => [gate.run.id, waitsFor(gate)]));
+
+/** In the grant's workspace, or in all that the actor may see. */
+export const listWaits = (grant: Grant<"server.read" | "workspace.read">): Promise<Map<string, WaitsFor | undefined>> =>
+  waitsIn("workspace" in grant ? { id: grant.workspace.id } : visibleTo(grant.actor));
 
 function mayMoveForward(gate: Gate, id: string): boolean {
   const { ballot } = gate;
@@ -40,6 +40,7 @@ export async function idsWaitingFor(grant: Grant<"server.read">): Promise<string
 /** Oldest first. */
 export async function runsWaitingFor(grant: Grant<"server.read">): Promise<RunListing[]> {
   const waiting = new Set(await idsWaitingFor(grant));
+  if (waiting.size === 0) return [];
   const runs = await db().run.findMany({
     where: { OR: [{ status: "planned" }, { emergencyReason: { not: null }, emergencyReadBy: null }] },
     include: runListing,

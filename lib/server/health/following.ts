@@ -12,6 +12,7 @@ import { tellOfContainers, tellOfHost } from "./announce";
 import { countChange } from "./change-count";
 import { recordChange } from "./history";
 import { advanceIncident, type Turn } from "./incidents";
+import { judgeVersion } from "./verdict";
 
 /** A restart by hand is no incident, and neither is one of the engine. */
 const CONTAINER_PATIENCE_MS = 5000;
@@ -82,6 +83,7 @@ export async function storeLooks(lease: Lease, looks: readonly Look[]): Promise<
           const workloads = stored.flatMap(({ workload, news }) => (news === kind ? workload : []));
           await tellOfContainers(tx, workspaceId, kind, workloads);
         }
+        await judgeVersion(tx, workspaceId);
         await countChange(tx, { id: workspaceId });
       });
     }

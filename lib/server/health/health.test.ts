@@ -10,7 +10,7 @@ import { claimJob, LeaseLost } from "@/lib/server/queue/leases";
 import { newWorkspace, person, queueRun, withDatabase } from "@/lib/server/testing";
 import { changeVersion } from "./change-version";
 import { findWorkloads, storeContact, storeLooks } from "./following";
-import { listContainers, listProblems, summariseHealth, workspaceHealth } from "./health";
+import { listContainers, listProblems, workspaceHealth } from "./health";
 import { listHealthChanges, recordChange } from "./history";
 import { listHostHealth } from "./hosts";
 import { fillWorkloads } from "./workloads";
@@ -66,10 +66,10 @@ test("a reader learns nothing of a workspace that they may not see, not even tha
   await storeContact(lease, { engineVersion: "28.0.0" });
   expect(await changeVersion(grant)).toBe(before);
   expect(await changeVersion(await everywhere(admin))).not.toBe(admins);
-  expect([...(await summariseHealth(grant))]).toEqual([[open, { status: "healthy", containers: 1, problems: 0 }]]);
   expect(await listContainers(grant)).toMatchObject([{ workspace: open, name: "web", image: "shop:1" }]);
-  expect(await listProblems(grant)).toEqual([]);
-  expect(await listProblems(await everywhere(admin))).toMatchObject([{ workspace: hidden, problem: "missing" }]);
+  expect(await listProblems(grant, 5)).toEqual({ count: 0, containers: [] });
+  const { containers } = await listProblems(await everywhere(admin), 5);
+  expect(containers).toMatchObject([{ workspace: hidden, problem: "missing" }]);
 
   await queueRun(admin, open, { "main.tf": "" });
   const afterRun = await changeVersion(grant);
@@ -123,6 +123,19 @@ test("a new address ends a host's follower, and a new name does not", async () =
   await editHost({ id: lease.hostId, name: "renamed", address: "unix:///nonexistent/other" });
   await expect(storeContact(lease, { engineVersion: "28.0.0" })).rejects.toThrow(LeaseLost);
   expect(await claimJob({ kind: "follow" })).toMatchObject({ hostId: lease.hostId });
+});
+
+test("a version has stayed healthy until a problem lasts, and never again", async () => {
+  const name = await workspaceWith();
+  const verdict = async () => (await db().stateVersion.findFirst({ where: { workspace: { name } } })).stayedHealthy;
+  expect(await verdict()).toBeNull();
+  await see(name, running);
+  await see(name, missing("serve"));
+  expect(await verdict()).toBe(true);
+  await db().workload.updateMany({ where: { dockerId: name }, data: { incident: { openedAt: 0, isTold: false } } });
+  await see(name, missing("serve"));
+  await see(name, running);
+  expect(await verdict()).toBe(false);
 });
 
 test("history keeps a hundred changes of each container, for ninety days", async () => {

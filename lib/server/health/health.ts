@@ -65,10 +65,14 @@ const readWorkspaces = (where: Prisma.WorkspaceWhereInput) =>
 async function readContainers(
   workspace: Prisma.WorkspaceWhereInput,
   wanted: Prisma.WorkloadWhereInput = {},
+  latest?: number,
 ): Promise<ContainerHealth[]> {
-  const rows = await db().workload.findMany({ where: { ...wanted, workspace } });
+  const rows = await db().workload.findMany({
+    where: { ...wanted, workspace },
+    ...(latest && { orderBy: [{ since: "desc" }, { workspaceId: "asc" }, { key: "asc" }], take: latest }),
+  });
   if (rows.length === 0) return [];
-  const holders = { AND: [workspace, { workloads: { some: wanted } }] };
+  const holders = latest ? { id: { in: rows.map(({ workspaceId }) => workspaceId) } } : workspace;
   const [hostState, namesOf] = [await readHosts(), await readNames(db(), holders)];
   const rowsOf = groupBy(rows.sort(byKey), ({ workspaceId }) => workspaceId);
   return (await readWorkspaces(holders)).flatMap(({ id, name, applyingRunId }) =>
@@ -104,9 +108,17 @@ export async function workspaceHealth({ workspace }: Grant<"workspace.read">): P
 export const listContainers = ({ actor }: Grant<"server.read">): Promise<ContainerHealth[]> =>
   readContainers(visibleTo(actor));
 
-/** Those of them that have a problem. */
-export const listProblems = ({ actor }: Grant<"server.read">): Promise<ContainerHealth[]> =>
-  readContainers(visibleTo(actor), { problem: { not: null }, outdated: false });
+export const troubled = { problem: { not: null }, outdated: false } satisfies Prisma.WorkloadWhereInput;
+
+/** How many of them have a problem, and the latest few of those. Archived workspaces are left out. */
+export async function listProblems(
+  { actor }: Grant<"server.read">,
+  latest: number,
+): Promise<Readonly<{ count: number; containers: ContainerHealth[] }>> {
+  const workspace = { ...visibleTo(actor), archived: false };
+  const count = await db().workload.count({ where: { ...troubled, workspace } });
+  return { count, containers: count > 0 ? await readContainers(workspace, troubled, latest) : [] };
+}
 
 /** By the workspace's name. The database does the counting. */
 export async function summarise(workspace: Prisma.WorkspaceWhereInput): Promise<Map<string, HealthSummary>> {
@@ -125,12 +137,8 @@ export async function summarise(workspace: Prisma.WorkspaceWhereInput): Promise<
   return new Map(
     (await readWorkspaces(workspace)).map(({ id, name }) => {
       const groups = groupsOf.get(id) ?? [];
-      const troubled = groups.filter(({ problem }) => problem);
-      return [name, { status: statusOf(groups), containers: total(groups), problems: total(troubled) }];
+      const unwell = groups.filter(({ problem }) => problem);
+      return [name, { status: statusOf(groups), containers: total(groups), problems: total(unwell) }];
     }),
   );
 }
-
-/** For each workspace that the reader may see, by its name. */
-export const summariseHealth = ({ actor }: Grant<"server.read">): Promise<Map<string, HealthSummary>> =>
-  summarise(visibleTo(actor));

@@ -52,3 +52,20 @@ export async function listRuns({ workspace }: Grant<"workspace.read">, page: Pag
   });
   return runs.map(toRunListing);
 }
+
+/** The runs that have not ended, and the emergency rollbacks that no one has read. Newest first. */
+export async function listOpenRuns({ workspace }: Grant<"workspace.read">, take: number): Promise<RunListing[]> {
+  const runs = await db().run.findMany({
+    where: {
+      workspaceId: workspace.id,
+      OR: [
+        { status: { in: ["queued", "planning", "planned", "applying", "stopping"] } },
+        { emergencyReason: { not: null }, emergencyReadBy: null },
+      ],
+    },
+    include: runListing,
+    orderBy: { number: "desc" },
+    take,
+  });
+  return runs.map(toRunListing);
+}

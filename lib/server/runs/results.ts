@@ -5,6 +5,7 @@ import { db, type Transaction } from "@/lib/server/database/client";
 import { Prisma, type Run } from "@/lib/server/database/generated/client";
 import { recheckDrift } from "@/lib/server/drift/checks";
 import { variableAuthors } from "@/lib/server/gate/authors";
+import { judgeVersion } from "@/lib/server/health/verdict";
 import { updateWorkloads } from "@/lib/server/health/workloads";
 import { writeVersion } from "@/lib/server/history/store";
 import { dropClaims, updateHoldings } from "@/lib/server/ownership/holdings";
@@ -96,6 +97,7 @@ export function finishApply(
       await updateWorkloads(tx, run.workspaceId, state.records, run.hosts ?? []);
       if (await writeVersion(tx, run, state))
         await outdatePlans(tx, run.workspaceId, `run ${run.number} changed the state`);
+      await judgeVersion(tx, run.workspaceId);
       const records = state.records.map(({ full }) => full);
       await updateHoldings(tx, run.workspaceId, records, run.hosts ?? []);
     }

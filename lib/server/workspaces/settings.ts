@@ -76,6 +76,13 @@ export function renameWorkspace(grant: Admin, name: string): Promise<Saved> {
   });
 }
 
+export function setProject(grant: Admin, project: string | null): Promise<Saved> {
+  return editSetting(grant, workspacePart(grant.workspace, "project"), {
+    write: (tx, { id }) => tx.workspace.update({ where: { id }, data: { project } }),
+    onChange: (tx) => audit(tx, grant, "workspace.project", project ?? ""),
+  });
+}
+
 /** An archived workspace keeps everything, in Docker too, and takes no runs. */
 export function setArchived(grant: Admin, archived: boolean): Promise<Saved> {
   return editSetting(grant, workspacePart(grant.workspace, "archived"), {

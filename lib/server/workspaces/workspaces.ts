@@ -5,14 +5,13 @@ import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit/audit";
 import { batches } from "@/lib/server/database/batches";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
-import type { Prisma, RunStatus, StateVersion } from "@/lib/server/database/generated/client";
+import type { Prisma, StateVersion } from "@/lib/server/database/generated/client";
 import { currentResult } from "@/lib/server/drift/drift";
 import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import { type Page, pageQuery } from "@/lib/server/paging";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
-import { type Undoing, undoingOf } from "@/lib/server/runs/listing";
 import { workspacePart } from "./parts";
 
 export const workspaceNameSchema = z
@@ -23,8 +22,23 @@ export const workspaceNameSchema = z
     "A workspace's name has up to 63 Latin letters, digits, dashes and underscores, and starts with a letter or digit.",
   );
 
+/** An empty name means no project. */
+export const projectSchema = z
+  .string()
+  .trim()
+  .regex(/^\P{Cc}{0,63}$/u, "A project's name has up to 63 characters, on one line.")
+  .transform((name) => name.normalize() || null)
+  .nullable();
+
+export const newWorkspaceSchema = z.object({
+  name: workspaceNameSchema,
+  host: z.string().optional().describe("A host's name. The default is the first host."),
+  project: projectSchema.optional().describe("The name to list it under"),
+});
+
 export type WorkspaceListing = Readonly<{
   name: string;
+  project: string | null;
   host: string | null;
   resourceCount: number;
   archived: boolean;
@@ -32,15 +46,22 @@ export type WorkspaceListing = Readonly<{
   drift?: DriftResult["status"];
 }>;
 
-type LastRun = Readonly<{ id: string; number: number; status: RunStatus; createdAt: string }> & Undoing;
-
 const listing = { host: { select: { name: true } }, drift: true } as const;
 
 const toListing = (
-  { name, host, archived, lockedBy, lockReason, drift }: Prisma.WorkspaceGetPayload<{ include: typeof listing }>,
+  {
+    name,
+    project,
+    host,
+    archived,
+    lockedBy,
+    lockReason,
+    drift,
+  }: Prisma.WorkspaceGetPayload<{ include: typeof listing }>,
   version?: Pick<StateVersion, "resourceCount"> | null,
 ): WorkspaceListing => ({
   name,
+  project,
   host: host?.name ?? null,
   resourceCount: version?.resourceCount ?? 0,
   archived,
@@ -48,33 +69,29 @@ const toListing = (
   drift: currentResult(drift)?.status,
 });
 
-export async function listWorkspaces(
-  { actor }: Grant<"server.read">,
-  page?: Page,
-): Promise<(WorkspaceListing & Readonly<{ lastRun?: LastRun }>)[]> {
+export async function findWorkspaces(where: Prisma.WorkspaceWhereInput, page?: Page): Promise<WorkspaceListing[]> {
   const workspaces = await db().workspace.findMany({
-    where: visibleTo(actor),
+    where,
     include: listing,
     orderBy: [{ archived: "asc" }, { name: "asc" }],
     ...pageQuery(page),
   });
-  const [versions, runs] = [new Map<string, StateVersion>(), new Map<string, LastRun>()];
-  // To include the latest of each, Prisma would read every run and version that there is.
+  const versions = new Map<string, StateVersion>();
+  // To include the latest of each, Prisma would read every version that there is.
   for (const batch of batches(workspaces)) {
     const current = { OR: batch.map(({ id, serial }) => ({ workspaceId: id, serial })) };
     for (const version of await db().stateVersion.findMany({ where: current }))
       versions.set(version.workspaceId, version);
-    const latest = await db().run.findMany({
-      where: { OR: batch.map(({ id, runCount }) => ({ workspaceId: id, number: runCount })) },
-      select: { id: true, workspaceId: true, number: true, status: true, undo: true, createdAt: true },
-    });
-    for (const { workspaceId, createdAt, undo, ...run } of latest)
-      runs.set(workspaceId, { ...run, ...undoingOf(undo), createdAt: createdAt.toISOString() });
   }
-  return workspaces.map((workspace) => ({
-    ...toListing(workspace, versions.get(workspace.id)),
-    lastRun: runs.get(workspace.id),
-  }));
+  return workspaces.map((workspace) => toListing(workspace, versions.get(workspace.id)));
+}
+
+export const listWorkspaces = ({ actor }: Grant<"server.read">, page?: Page): Promise<WorkspaceListing[]> =>
+  findWorkspaces(visibleTo(actor), page);
+
+export async function listProjects({ actor }: Grant<"server.read" | "workspace.settings">): Promise<string[]> {
+  const groups = await db().workspace.groupBy({ by: "project", where: visibleTo(actor), orderBy: { project: "asc" } });
+  return groups.flatMap(({ project }) => project ?? []);
 }
 
 export const describeWorkspace = async ({
@@ -90,12 +107,19 @@ export async function checkNameIsFree(tx: Transaction, name: string): Promise<vo
     refuse("conflict", `There is already a workspace named ${name}.`);
 }
 
-export function createWorkspace(grant: Grant<"server.create-workspace">, name: string): Promise<WorkspaceListing> {
+export function createWorkspace(
+  grant: Grant<"server.create-workspace">,
+  name: string,
+  { host: hostName, project }: Omit<z.output<typeof newWorkspaceSchema>, "name"> = {},
+): Promise<WorkspaceListing> {
   return transaction(async (tx) => {
     await checkNameIsFree(tx, name);
-    const host = await tx.host.findFirst({ orderBy: { createdAt: "asc" } });
+    const hosts = await tx.host.findMany({ select: { id: true, name: true }, orderBy: { createdAt: "asc" } });
+    const host = hostName === undefined ? hosts.at(0) : hosts.find((one) => one.name === hostName);
+    if (hostName !== undefined && !host)
+      refuse("invalid", "No host has that name. An admin adds hosts under Settings.");
     const workspace = await tx.workspace.create({
-      data: { name, hostId: host?.id, approvalRule: approvalRuleSchema.parse({}) },
+      data: { name, project, hostId: host?.id, approvalRule: approvalRuleSchema.parse({}) },
       include: listing,
     });
     await audit(tx, { ...grant, workspace }, "workspace.create");

@@ -362,3 +362,6 @@ ALTER TABLE "Workspace" ADD COLUMN "allowsEmergencyRollback" BOOLEAN NOT NULL DE
 ALTER TABLE "Workspace" ADD COLUMN "allowsReveal" BOOLEAN NOT NULL DEFAULT false;
 ALTER TABLE "Run" ADD COLUMN "emergencyReason" TEXT;
 ALTER TABLE "Run" ADD COLUMN "emergencyReadBy" TEXT;
+
+ALTER TABLE "Workspace" ADD COLUMN "project" TEXT;
+ALTER TABLE "StateVersion" ADD COLUMN "stayedHealthy" BOOLEAN;

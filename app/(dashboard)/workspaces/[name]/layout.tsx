@@ -3,11 +3,11 @@ import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { lockWorkspaceAction, unlockWorkspaceAction } from "@/app/actions/workspaces";
 import type { WorkspaceParams } from "@/app/params";
+import { RunButtons } from "@/components/overview/run-buttons";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { Input } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { ButtonLink } from "@/components/ui/link";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
@@ -26,7 +26,7 @@ export default async function WorkspaceLayout({
   children,
 }: Props & Readonly<{ children: ReactNode }>): Promise<ReactNode> {
   const grant = await authorizePage("workspace.read", { workspace: (await params).name });
-  const { name: workspace, host, resourceCount, archived, lock, drift } = await describeWorkspace(grant);
+  const { name: workspace, project, host, resourceCount, archived, lock, drift } = await describeWorkspace(grant);
   const base = `/workspaces/${workspace}`;
   const mayPlan = allows(grant.role, "workspace.plan") && !archived;
   const mayLock = allows(grant.role, "workspace.lock");
@@ -38,7 +38,13 @@ export default async function WorkspaceLayout({
           {workspace} {archived && <Badge>Archived</Badge>} <DriftBadge status={drift} />
         </>
       }
-      description={`${host ? `Host ${host}` : "No host"} · ${plural(resourceCount, "resource")}`}
+      description={[
+        project && `Project ${project}`,
+        host ? `Host ${host}` : "No host",
+        plural(resourceCount, "resource"),
+      ]
+        .filter(Boolean)
+        .join(" · ")}
       actions={
         <>
           {mayLock && !lock && (
@@ -54,11 +60,7 @@ export default async function WorkspaceLayout({
               <Input name="reason" label="Reason" placeholder="Release freeze until Monday" required />
             </FormDialog>
           )}
-          {mayPlan && resourceCount > 0 && (
-            <ButtonLink href={`${base}/new?destroy`} look="danger">
-              Destroy…
-            </ButtonLink>
-          )}
+          {mayPlan && <RunButtons workspace={workspace} mayDestroy={resourceCount > 0} />}
         </>
       }
     >
@@ -80,8 +82,7 @@ export default async function WorkspaceLayout({
         label="Workspace"
         className="-mt-2 border-b"
         tabs={[
-          { href: base, label: "Runs" },
-          mayPlan && { href: `${base}/new`, label: "New run" },
+          { href: base, label: "Overview" },
           { href: `${base}/resources`, label: "Resources", also: [`${base}/adopt`] },
           { href: `${base}/history`, label: "History", also: [`${base}/history/`] },
           { href: `${base}/drift`, label: "Drift" },

@@ -1,34 +1,77 @@
 import type { ReactNode } from "react";
-import { authorizePage } from "@/app/access";
-import { pageParam, type WorkspaceParams } from "@/app/params";
+import { authorizeLivePage } from "@/app/access";
+import { pageParam, textParams, type WorkspaceParams } from "@/app/params";
+import { Rows } from "@/components/diff/rows";
+import { ActivityList } from "@/components/history/activity-list";
+import { KeepLive } from "@/components/live/keep-live";
+import { Containers } from "@/components/overview/containers";
 import { RunList } from "@/components/run/run-list";
 import { EmptyState } from "@/components/ui/empty-state";
-import { ButtonLink } from "@/components/ui/link";
-import { Pager } from "@/components/ui/pager";
-import { allows } from "@/lib/server/access/permissions";
+import { ButtonLink, Link } from "@/components/ui/link";
+import { Section } from "@/components/ui/page";
+import { resourcesHref } from "@/components/workspace/links";
+import { mayPlanIn } from "@/components/workspace/version-actions";
 import { listWaits } from "@/lib/server/gate/waiting";
-import { splitPage } from "@/lib/server/paging";
-import { listRuns } from "@/lib/server/runs/listing";
+import { workspaceHealth } from "@/lib/server/health/health";
+import { listActivity } from "@/lib/server/history/activity";
+import { outputRows } from "@/lib/server/history/versions";
+import { containerQuerySchema } from "@/lib/server/overview/containers";
+import { listOpenRuns } from "@/lib/server/runs/listing";
 
-export default async function RunsPage({ params, searchParams }: WorkspaceParams): Promise<ReactNode> {
-  const grant = await authorizePage("workspace.read", { workspace: (await params).name });
-  const page = await pageParam(searchParams);
-  const { rows, hasMore } = splitPage(await listRuns(grant, page));
-  const upload = allows(grant.role, "workspace.plan") && (
-    <ButtonLink href={`/workspaces/${grant.workspace.name}/new`} look="primary">
-      Upload a configuration
-    </ButtonLink>
-  );
-  return (
-    <>
-      {rows.length > 0 ? (
-        <RunList runs={rows} waits={await listWaits(grant)} />
-      ) : (
+const MOST_RUNS = 5;
+const MOST_OUTPUTS = 10;
+const MOST_ENTRIES = 6;
+
+const seeAll = (href: string, label: string): ReactNode => (
+  <Link href={href} className="link py-0.5 text-sm">
+    {label}
+  </Link>
+);
+
+export default async function OverviewPage({ params, searchParams }: WorkspaceParams): Promise<ReactNode> {
+  const { grant, version } = await authorizeLivePage({ workspace: (await params).name });
+  const { name: workspace, runCount, serial } = grant.workspace;
+  const base = `/workspaces/${workspace}`;
+  if (runCount === 0) {
+    const upload = mayPlanIn(grant) && <ButtonLink href={`${base}/new`}>Upload a configuration</ButtonLink>;
+    return (
+      <>
+        <KeepLive version={version} />
         <EmptyState title="No runs yet" action={upload}>
           A run starts when a planner uploads a configuration.
         </EmptyState>
+      </>
+    );
+  }
+  const query = containerQuerySchema.parse(await textParams(searchParams));
+  const health = await workspaceHealth(grant);
+  const [open, outputs] = [await listOpenRuns(grant, MOST_RUNS + 1), await outputRows(grant)];
+  const { entries } = await listActivity(grant, { kind: "all", page: 1, size: MOST_ENTRIES + open.length });
+  const latest = entries.filter(({ id }) => !open.some((run) => run.id === id)).slice(0, MOST_ENTRIES);
+  return (
+    <>
+      <KeepLive version={version} />
+      {open.length > 0 && (
+        <Section title="Waiting" actions={open.length > MOST_RUNS && seeAll(`${base}/history?kind=runs`, "All runs")}>
+          <RunList runs={open.slice(0, MOST_RUNS)} waits={await listWaits(grant)} />
+        </Section>
       )}
-      <Pager page={page} hasMore={hasMore} />
+      {serial > 0 && <Containers {...health} {...{ workspace, query }} page={await pageParam(searchParams)} />}
+      {outputs.length > 0 && (
+        <Section
+          title="Outputs"
+          actions={outputs.length > MOST_OUTPUTS && seeAll(resourcesHref(workspace), "All outputs")}
+        >
+          <div className="p-4">
+            <Rows rows={outputs.slice(0, MOST_OUTPUTS)} linked />
+          </div>
+        </Section>
+      )}
+      {latest.length > 0 && (
+        <Section title="Latest changes" actions={seeAll(`${base}/history`, "All changes")}>
+          <ActivityList label="Latest changes" grant={grant} entries={latest} isWell={health.status === "healthy"} />
+        </Section>
+      )}
     </>
   );
 }

@@ -4,11 +4,12 @@ import {
   createWorkspace,
   describeWorkspace,
   listWorkspaces,
-  workspaceNameSchema,
+  newWorkspaceSchema,
 } from "@/lib/server/workspaces/workspaces";
 
 const workspace = z.object({
   name: z.string(),
+  project: z.string().nullable(),
   host: z.string().nullable(),
   resourceCount: z.int(),
   archived: z.boolean(),
@@ -28,12 +29,12 @@ export const workspaceEndpoints = [
   endpoint({
     method: "POST",
     path: "/workspaces",
-    summary: "Create a workspace on the first host, open to all accounts, that needs one approval",
+    summary: "Create a workspace, open to all accounts, that needs one approval",
     permission: "server.create-workspace",
-    body: z.object({ name: workspaceNameSchema }),
+    body: newWorkspaceSchema,
     status: 201,
     response: workspace,
-    handle: ({ grant, body }) => createWorkspace(grant, body.name),
+    handle: ({ grant, body: { name, ...place } }) => createWorkspace(grant, name, place),
   }),
   endpoint({
     method: "GET",

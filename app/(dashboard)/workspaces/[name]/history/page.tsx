@@ -1,76 +1,88 @@
+import clsx from "clsx";
 import Form from "next/form";
 import type { ReactNode } from "react";
-import { authorizePage } from "@/app/access";
-import { pageParam, type WorkspaceParams } from "@/app/params";
-import { changingKinds, Counts } from "@/components/diff/kinds";
+import { authorizeLivePage } from "@/app/access";
+import { pageParam, textParams, type WorkspaceParams } from "@/app/params";
+import { ActivityList } from "@/components/history/activity-list";
+import { KeepLive } from "@/components/live/keep-live";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Link } from "@/components/ui/link";
 import { Pager } from "@/components/ui/pager";
-import { plural } from "@/components/ui/plural";
 import { MoveInDialog } from "@/components/workspace/run-starters";
-import { mayPlanIn, VersionActions } from "@/components/workspace/version-actions";
-import { VersionLine } from "@/components/workspace/version-line";
-import type { KindCounts } from "@/lib/review/diff/kinds";
-import { listVersions, type VersionListing } from "@/lib/server/history/versions";
-import { splitPage } from "@/lib/server/paging";
+import { mayPlanIn } from "@/components/workspace/version-actions";
+import { workspaceHealth } from "@/lib/server/health/health";
+import { activityKindSchema, listActivity } from "@/lib/server/history/activity";
 
-/** A run that stopped part way did not do all that it planned, and one that only refreshed planned nothing. */
-function countsOf({ added, changed, removed, run }: VersionListing): KindCounts {
-  const planned = run.status === "applied" ? run.summary?.kinds : undefined;
-  return planned && changingKinds(planned).length > 0 ? planned : { create: added, update: changed, destroy: removed };
-}
+const KINDS = {
+  all: {
+    label: "Everything",
+    none: "Nothing has happened yet",
+    next: "Start with New run. Each run, restart and change of health is listed here.",
+  },
+  runs: { label: "Runs", none: "No runs yet", next: "Start one with New run." },
+  versions: {
+    label: "Versions",
+    none: "No versions yet",
+    next: "Apply a run. Each one that changes something leaves a version to go back to.",
+  },
+  restarts: { label: "Restarts", none: "No restarts", next: "An approver can restart a container from its page." },
+  health: {
+    label: "Health",
+    none: "No changes of health",
+    next: "The start and end of each problem will be listed here. The overview shows how things are now.",
+  },
+};
 
 export default async function HistoryPage({ params, searchParams }: WorkspaceParams): Promise<ReactNode> {
-  const grant = await authorizePage("workspace.read", { workspace: (await params).name });
-  const { name: workspace, serial: current } = grant.workspace;
-  const page = await pageParam(searchParams);
-  const { rows, hasMore } = splitPage(await listVersions(grant, page));
-  const moveIn = mayPlanIn(grant) && <MoveInDialog workspace={workspace} />;
-  if (current === 0) {
-    return (
-      <EmptyState title="No state yet" action={moveIn}>
-        Each apply that changes something adds a version here.
-      </EmptyState>
-    );
-  }
+  const { grant, version } = await authorizeLivePage({ workspace: (await params).name });
+  const workspace = grant.workspace.name;
+  const [kind, page] = [activityKindSchema.parse((await textParams(searchParams)).kind), await pageParam(searchParams)];
+  const { entries, hasMore } = await listActivity(grant, { kind, page });
+  const isWell = (await workspaceHealth(grant)).status === "healthy";
+  const hasVersions = entries.some((entry) => entry.kind === "run" && entry.version);
   return (
     <>
+      <KeepLive version={version} />
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
-        <Form id="compare" action={`/workspaces/${workspace}/history/compare`} prefetch={false}>
-          <Button type="submit">Compare</Button>
-        </Form>
-        <p className="flex-1 basis-48 text-sm text-muted">
-          Tick two versions, or one to compare it with the current one.
-        </p>
-        {moveIn}
+        <nav aria-label="Kind" className="mr-auto flex flex-wrap gap-0.5 text-sm">
+          {Object.entries(KINDS).map(([one, { label }]) => (
+            <Link
+              key={one}
+              href={`/workspaces/${workspace}/history${one === "all" ? "" : `?kind=${one}`}`}
+              aria-current={one === kind ? "true" : undefined}
+              className={clsx(
+                "rounded-full px-2.5 py-1 font-medium",
+                one === kind ? "bg-ink text-canvas" : "text-muted hover:text-ink",
+              )}
+            >
+              {label}
+            </Link>
+          ))}
+        </nav>
+        {hasVersions && (
+          <Form
+            id="compare"
+            action={`/workspaces/${workspace}/history/compare`}
+            prefetch={false}
+            className="flex items-center gap-3"
+          >
+            <p className="text-sm text-muted">Tick two, or one to compare it with now.</p>
+            <Button type="submit">Compare</Button>
+          </Form>
+        )}
+        {mayPlanIn(grant) && <MoveInDialog workspace={workspace} />}
       </div>
-      <ol aria-label="State versions" className="card divide-y">
-        {rows.map((version) => (
-          <li key={version.serial} className="flex gap-3 py-3 pr-4 pl-3">
-            <label className="grid size-6 shrink-0 place-items-center">
-              <input
-                type="checkbox"
-                form="compare"
-                name="version"
-                value={version.serial}
-                aria-label={`Compare version ${version.serial}`}
-                className="size-3.5"
-              />
-            </label>
-            <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-4 gap-y-2">
-              <VersionLine version={version} />
-              <div className="text-sm sm:text-right">
-                <Counts counts={countsOf(version)} />
-                <p className="text-muted">{plural(version.resourceCount, "resource")}</p>
-              </div>
-              <div className="flex justify-end gap-2 empty:hidden max-sm:ml-auto sm:w-44">
-                <VersionActions {...{ grant, version }} />
-              </div>
-            </div>
-          </li>
-        ))}
-      </ol>
-      <Pager page={page} hasMore={hasMore} />
+      {entries.length > 0 ? (
+        <div className="card">
+          <ActivityList label="History" {...{ grant, entries, isWell }} compareForm="compare" />
+        </div>
+      ) : page > 1 ? (
+        <EmptyState title="Nothing is this old">Go back to a newer page.</EmptyState>
+      ) : (
+        <EmptyState title={KINDS[kind].none}>{KINDS[kind].next}</EmptyState>
+      )}
+      <Pager page={page} hasMore={hasMore} query={{ kind }} />
     </>
   );
 }

@@ -1,8 +1,10 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { authorizePage, orNotFound } from "@/app/access";
+import { authorizeLivePage, orNotFound } from "@/app/access";
 import { addressIn, pageParam, serialsIn, textParams, type WorkspaceParams } from "@/app/params";
 import { Rows } from "@/components/diff/rows";
+import { type Trouble, troublesOf } from "@/components/health/troubles";
+import { KeepLive } from "@/components/live/keep-live";
 import { RevealButton } from "@/components/on-call/reveal-button";
 import { SnapshotList } from "@/components/snapshots/snapshot-list";
 import { SnapshotTotals } from "@/components/snapshots/snapshot-totals";
@@ -20,6 +22,7 @@ import { mayPlanIn, VersionActions } from "@/components/workspace/version-action
 import { VersionLine } from "@/components/workspace/version-line";
 import type { Grant } from "@/lib/server/access/authorize";
 import { allows } from "@/lib/server/access/permissions";
+import { workspaceHealth } from "@/lib/server/health/health";
 import { instancesOf } from "@/lib/server/history/instances";
 import { describeResource, goneAddresses, type VersionContents, versionContents } from "@/lib/server/history/resources";
 import { mayReveal, secretNames } from "@/lib/server/history/reveal";
@@ -30,6 +33,7 @@ type Shown = Readonly<{
   grant: Grant<"workspace.read">;
   serial: number;
   contents: VersionContents;
+  troubles: readonly Trouble[];
   /** For links, which name a version only if it is an old one. */
   place: Readonly<{ workspace: string; serial?: number }>;
 }>;
@@ -54,7 +58,7 @@ async function OldVersion({ grant, serial, place }: Shown): Promise<ReactNode> {
   );
 }
 
-async function Overview({ grant, serial, contents, place }: Shown): Promise<ReactNode> {
+async function Overview({ grant, serial, contents, troubles, place }: Shown): Promise<ReactNode> {
   const outputs = await outputRows(grant, serial);
   const secrets = mayReveal(grant) && place.serial === undefined ? secretNames(await readOutputs(grant)) : [];
   const adopt = mayPlanIn(grant) && allows(grant.role, "workspace.adopt") && place.serial === undefined && (
@@ -73,7 +77,7 @@ async function Overview({ grant, serial, contents, place }: Shown): Promise<Reac
       )}
       {contents.addresses.length > 0 ? (
         <>
-          <StateGraph key={serial} {...place} {...contents} />
+          <StateGraph key={serial} {...place} {...contents} troubles={troubles} />
           {adopt}
         </>
       ) : (
@@ -124,20 +128,23 @@ async function OneAddress({
 }
 
 export default async function ResourcesPage({ params, searchParams }: WorkspaceParams): Promise<ReactNode> {
-  const grant = await authorizePage("workspace.read", { workspace: (await params).name });
+  const { grant, version } = await authorizeLivePage({ workspace: (await params).name });
   const query = await textParams(searchParams);
   const [address, [serial = grant.workspace.serial]] = [addressIn(query.address), serialsIn(query.serial)];
   const isOld = serial !== grant.workspace.serial;
   const place = { workspace: grant.workspace.name, serial: isOld ? serial : undefined };
   const contents = await orNotFound(versionContents(grant, serial));
   const gone = isOld ? [] : await goneAddresses(grant);
-  const shown = { grant, serial, contents, place };
+  const troubles = isOld ? [] : troublesOf((await workspaceHealth(grant)).containers);
+  const shown = { grant, serial, contents, troubles, place };
   const hasTree = contents.addresses.length + gone.length > 0;
   return (
     <>
-      {isOld && <OldVersion {...shown} />}
+      {isOld ? <OldVersion {...shown} /> : <KeepLive version={version} />}
       <div className={`grid grid-cols-1 items-start gap-5 ${hasTree ? "lg:grid-cols-[20rem_minmax(0,1fr)]" : ""}`}>
-        {hasTree && <AddressTree {...place} selected={address} addresses={contents.addresses} gone={gone} />}
+        {hasTree && (
+          <AddressTree {...place} selected={address} addresses={contents.addresses} {...{ gone, troubles }} />
+        )}
         <div className="grid grid-cols-1 gap-5">
           {address ? (
             <OneAddress {...shown} address={address} page={await pageParam(searchParams)} />

@@ -8,15 +8,17 @@ import {
   ChangeHostDialog,
   EngineSettingsForm,
   type FormProps,
+  ProjectDialog,
   RenameDialog,
 } from "@/components/workspace/settings/settings-forms";
 import { listHosts } from "@/lib/server/hosts/hosts";
 import { footprintsOnOwnHost } from "@/lib/server/hosts/workspace-host";
 import { partVersion } from "@/lib/server/workspaces/parts";
+import { listProjects } from "@/lib/server/workspaces/workspaces";
 
 export default async function GeneralSettingsPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.settings", { workspace: (await params).name });
-  const { name: workspace, archived, terraformWorkspace, workingDirectory } = grant.workspace;
+  const { name: workspace, project, archived, terraformWorkspace, workingDirectory } = grant.workspace;
   const hosts = await listHosts(grant);
   const host = hosts.find(({ id }) => id === grant.workspace.hostId);
   const form = (part: Parameters<typeof partVersion>[1]): FormProps => ({
@@ -29,6 +31,9 @@ export default async function GeneralSettingsPage({ params }: WorkspaceParams): 
         <ul className="divide-y">
           <ListRow title="Name" detail={workspace}>
             <RenameDialog {...form("name")} />
+          </ListRow>
+          <ListRow title="Project" detail={project ?? "It is in none."}>
+            <ProjectDialog {...form("project")} project={project} projects={await listProjects(grant)} />
           </ListRow>
           <ListRow
             title="Docker host"
