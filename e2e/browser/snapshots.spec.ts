@@ -80,7 +80,7 @@ test("the API takes and restores a snapshot, a person deletes it, and push and N
   const { id: snapshotId } = await api.json("POST", path, { address });
   await expect.poll(() => api.json("GET", path)).toMatchObject([{ id: snapshotId, status: "ready" }]);
   const restore = await api.settled((await api.json("POST", "/workspaces/app/restores", { snapshotId, address })).id);
-  expect(restore).toMatchObject({ kind: "restore", status: "planned" });
+  expect(restore).toMatchObject({ message: `Restore ${address} from a snapshot`, status: "planned" });
   expect((await api.send("DELETE", `${path}/${snapshotId}`)).status).toBe(409);
   await api.json("POST", `/runs/${restore.id}/discard`);
 
