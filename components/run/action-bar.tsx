@@ -140,7 +140,7 @@ export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
   const mayPlan = allows(role, "run.plan-again") && plannedHere && !isPurged;
   return (
     <footer className="sticky bottom-0 z-20 flex min-h-13 flex-wrap items-center justify-end gap-2 border-t bg-surface px-4 py-2.5 text-sm">
-      <div className="mr-auto flex min-w-0 flex-wrap items-center gap-2 max-sm:gap-x-1 max-sm:*:[a,button]:px-2">
+      <div className="mr-auto flex min-w-0 flex-wrap items-center gap-2">
         <Approvals run={run} />
         {mayPlan && !active && (
           <ButtonLink href={`/workspaces/${run.workspace}/new?from=${runId}`} look={look}>
