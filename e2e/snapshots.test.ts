@@ -4,10 +4,11 @@ import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { revertTo } from "@/lib/server/history/revert";
 import { ask } from "@/lib/server/queue/questions";
+import { discardRun } from "@/lib/server/runs/apply";
 import { insertSnapshot } from "@/lib/server/snapshots/records";
 import { restoreSnapshot, snapshotsForRevert } from "@/lib/server/snapshots/restore-runs";
 import { describeSnapshots } from "@/lib/server/snapshots/run-snapshots";
-import { listSnapshots, requestSnapshot, volumeSize } from "@/lib/server/snapshots/snapshots";
+import { deleteSnapshot, listSnapshots, requestSnapshot, volumeSize } from "@/lib/server/snapshots/snapshots";
 import { apply, approve, newWorkspace } from "@/lib/server/testing";
 import { containerNames, docker } from "./lab/engine";
 import { container, problems, withWorker } from "./with-worker";
@@ -134,6 +135,12 @@ test("an undo brings an erased volume back with its data, keeps what the new one
   expect((await ship(restore(poisoned), "failed")).undone).toBe(true);
   expect(sh("ls /data")).toBe("file");
   expectNoHelpers();
+
+  // The newest one holds the poison that the undo took away.
+  const [poison, overwritten] = await snapshots();
+  expect(poison.reason).toBe("undone");
+  const { serial } = (await reader()).workspace;
+  expect(await snapshotsForRevert(await reader(), serial - 1)).toMatchObject([{ id: overwritten.id }]);
 });
 
 test("an undo keeps what the new container wrote to an anonymous volume", async () => {
@@ -175,6 +182,23 @@ test("a run can keep the volumes of what it replaces, and a revert restores them
   expect(contentOf((await snapshots())[0])).toBe("migrated");
 });
 
+test("a snapshot that waited for an apply is not offered as the version before, and can be deleted once no run needs it", async () => {
+  await ship(team.plan(stack({ script: "echo old > /data/file" })));
+  const run = await team.plan(stack({ script: "echo migrated > /data/file" }));
+  const keeper = await team.may("workspace.snapshot");
+  await approve(team.admin, run);
+  await apply(team.admin, run);
+  const snapshot = await taken();
+  expect(await snapshotsForRevert(await reader(), 1)).toMatchObject([{ id: snapshot.id, serial: 2 }]);
+
+  const waiting = await team.settled(restore(snapshot));
+  await expect(deleteSnapshot(keeper, snapshot.id)).rejects.toThrow(`Run ${waiting.number} restores this snapshot`);
+  await discardRun(await authorize(team.admin, "run.discard", { runId: waiting.id }));
+  await deleteSnapshot(keeper, snapshot.id);
+  expect(await snapshots()).toEqual([]);
+  await expect.poll(() => volumes().join(), { timeout: 60_000 }).not.toContain(snapshot.id);
+});
+
 test("an anonymous volume that holds something is kept too, and can be restored into a named one", async () => {
   const anonymous = ["/data", "/unused"].map((path) => `volumes { container_path = "${path}" }`).join("\n");
   await ship(team.plan(container("app", anonymous)));
@@ -206,6 +230,7 @@ test("no workspace can mount, manage or adopt a snapshot, and no other can list 
   expect(containerNames()).toEqual(["app"]);
   expect(await snapshots()).toEqual([]);
   await expect(restore(snapshot)).rejects.toThrow("no such snapshot");
+  await expect(deleteSnapshot(await team.may("workspace.snapshot"), snapshot.id)).rejects.toThrow("no such snapshot");
 });
 
 test("a snapshot goes when it expires, and so does all that a crash left of one", async () => {

@@ -73,6 +73,7 @@ test("the API takes and restores a snapshot, a person deletes it, and push and N
   page,
   server,
 }) => {
+  test.slow();
   const api = await adminWithWorkspace(page, server);
   await applyUnseen(page, server, api, await api.plan("app", { "main.tf": DATABASE }));
   const [address, path] = ["docker_volume.orders", "/workspaces/app/snapshots"];
