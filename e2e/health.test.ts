@@ -13,6 +13,7 @@ import { confirmHostKey, removeHost, saveHost } from "@/lib/server/hosts/hosts";
 import { addWebhook } from "@/lib/server/notifications/webhooks";
 import { apply, approve } from "@/lib/server/testing";
 import { docker } from "./lab/engine";
+import { startProxy } from "./lab/proxy.mjs";
 import { startSmtp } from "./lab/smtp";
 import { startSshd } from "./lab/sshd";
 import { container, withWorker } from "./with-worker";
@@ -158,6 +159,36 @@ test("a Swarm service has its running and wanted tasks", async () => {
   await until(service).toMatchObject({ problem: "unhealthy", tasks: { running: 2, wanted: 3 } });
   docker("service", "rm", "app");
   await until(service).toMatchObject({ problem: "missing" });
+});
+
+test("a container that its host will not inspect is stale, and a host that lists none is unreachable", async () => {
+  const proxy = await startProxy();
+  const grant = await asAdmin();
+  await saveHost(grant, hostFormSchema.parse({ name: "picky", address: proxy.host }));
+  const { id } = await db().host.findUniqueOrThrow({ where: { name: "picky" } });
+  onTestFinished(async () => {
+    await db().workspace.update({ where: { name: team.workspace }, data: { hostId: null } });
+    await removeHost(grant, { id, acceptsStranding: true });
+    proxy.stop();
+  });
+  await db().workspace.update({ where: { name: team.workspace }, data: { hostId: id } });
+  await team.applied(team.plan(script("web", "sleep 9999") + script("db", "sleep 9999")));
+  await until(() => each("state")).toEqual({ web: "running", db: "running" });
+  const refuse = (part) => (proxy.beforeRead = (path) => path.includes(part) && Promise.reject(new Error("Refused")));
+
+  refuse(docker("inspect", "--format", "{{.Id}}", "web"));
+  docker("kill", "web");
+  await until(() => each("stale")).toEqual({ web: true, db: false });
+  expect(await health()).toMatchObject({ status: "unreachable" });
+  refuse("/containers");
+  docker("kill", "db");
+  await until(async () => (await db().host.findUniqueOrThrow({ where: { id } })).failure).toContain(
+    "list the containers",
+  );
+
+  proxy.beforeRead = () => {};
+  await until(() => each("problem")).toEqual({ web: "stopped", db: "stopped" });
+  await until(health).toMatchObject({ status: "degraded" });
 });
 
 /** A TCP relay that can go silent: it then keeps every connection open, and passes nothing on. */

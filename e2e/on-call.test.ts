@@ -17,7 +17,7 @@ test("a restart keeps the container, takes its sidecar along, and starts no job"
     plan(
       container("web") +
         container("sidecar", 'network_mode = "container:${docker_container.web.id}"') +
-        container("job", "must_run = false").replace('"infinity"', '"0"'),
+        container("job", "attach = true").replace('"infinity"', '"0"'),
     ),
   );
   const [id, jobStart] = [inspect("web", "{{.Id}}"), inspect("job", "{{.State.StartedAt}}")];

@@ -67,7 +67,7 @@ test.describe("with a mail server", () => {
 
     await tab(page, "Main", "Workspaces").click();
     await expect(page.getByText("Nothing is broken")).toBeVisible();
-    docker("exec", "looping", "touch", "/bad");
+    docker("exec", "--detach", "looping", "touch", "/bad");
     await expect(attention("looping")).toContainText("Crash loop");
     docker("kill", "halted");
     await expect(attention("halted")).toContainText("Stopped");

@@ -98,6 +98,26 @@ describe("an emergency rollback", () => {
     await expect(rollBack(await revert())).rejects.toThrow("var.key has a value that no one has approved");
   });
 
+  test("takes the secret that today's version was approved with", async () => {
+    await setKey(second, "second-secret");
+    await ship(3);
+    await rollBack(await revert());
+    expect(await audited("run.emergency-rollback")).toHaveLength(1);
+  });
+
+  test("does not take a secret that later runs were approved without", async () => {
+    await setKey(onCall, "second-secret");
+    await takeTo("applied", admin, queueRun(planner, workspace, { "main.tf": "" }));
+    await expect(rollBack(await revert())).rejects.toThrow("var.key has a value that no one has approved");
+  });
+
+  test("does not take a part of a version", async () => {
+    const grant = await as(onCall, "run.plan-again", await revert());
+    const options = { ...grant.run.options, targets: ["terraform_data.app"] };
+    const part = await takeTo("planned", admin, planAgain({ ...grant, run: { ...grant.run, options } }));
+    await expect(rollBack(part)).rejects.toThrow("not a version as it was");
+  });
+
   test("does not go to a version that was applied only in part", async () => {
     await ship(3, { options: { targets: ["terraform_data.app"] } });
     await ship(4);
@@ -108,7 +128,13 @@ describe("an emergency rollback", () => {
     const run = await revert();
     const findings = [{ code: "data-loss", severity: "danger", address: "docker_volume.a", message: "", fix: "" }];
     await db().run.update({ where: { id: run.id }, data: { findings } });
-    await expect(rollBack(run)).rejects.toThrow("erases data");
+    await expect(rollBack(run)).rejects.toThrow("This plan erases data");
+    const unchecked = [{ ...findings[0], code: "not-checked", skipped: ["data-loss"] }];
+    await db().run.update({ where: { id: run.id }, data: { findings: unchecked } });
+    await expect(rollBack(run)).rejects.toThrow("could not check");
+    const operation = { kind: "revert", serial: 1, isUnedited: true, restores: [{ snapshotId: "a", address: "b" }] };
+    await db().run.update({ where: { id: run.id }, data: { findings: [], operation } });
+    await expect(rollBack(run)).rejects.toThrow("restores a snapshot");
 
     const again = await revert();
     await requestChanges(await as(second, "run.approve", again), { digest: again.digest, reason: "Not that one" });

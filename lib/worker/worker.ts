@@ -42,7 +42,7 @@ export async function runWorker(shutdown: AbortSignal): Promise<void> {
     await remakeCurrentVersions(shutdown).catch(logError);
     await fillWorkloads().catch(logError);
     handlers.run.slots = slots;
-    await repeat(OLD_RUNS_MS, () => remakeOldRuns(shutdown), shutdown);
+    await repeat(OLD_RUNS_MS, () => fillWorkloads().then(() => remakeOldRuns(shutdown)), shutdown);
   }
   log().info({ slots }, "The worker has started");
   keepSpareProcess(shutdown);

@@ -105,11 +105,12 @@ export async function findProblems(
   );
   const gaps = Array.from(skipped, ([reason, { about, codes }]) => {
     const message = `Not checked for ${listed([...codes].sort())}. ${reason}`;
-    return toFinding(
+    const finding = toFinding(
       subject,
       { code: NOT_CHECKED, severity: "warning" },
       { about, message, fix: "Check that yourself, or remove the cause and plan again." },
     );
+    return { ...finding, skipped: [...codes] };
   });
   return [...found.flat(), ...gaps].sort(
     (one, other) => WORST_FIRST.indexOf(one.severity) - WORST_FIRST.indexOf(other.severity),

@@ -11,8 +11,8 @@ const change = (key, path, before, after, more = {}) => ({
   ...more,
 });
 const bump = (from, to, more?) => change("docker_image.web", "name", from, to, more);
-const undone = (...changes) => ({ number: 4, how: "undone", changes });
-const reverted = (...changes) => ({ number: 5, how: "reverted", changes });
+const undone = (...changes) => ({ number: 4, how: "undone", changes, accepted: [] });
+const reverted = (...changes) => ({ number: 5, how: "reverted", changes, accepted: [] });
 const found = (changes, ...setbacks) =>
   revertedBefore({ changes, graph: [] }, setbacks).map(({ address, message }) => `${address}: ${message}`);
 
@@ -44,5 +44,28 @@ test("a secret is named and not shown, and a block's instances share one finding
   );
   expect(found(both, undone(...both))).toEqual([
     'docker_container.web: This plan brings back the same env["KEY"], as in run 4, which was undone.',
+  ]);
+});
+
+test("a new object counts as a whole and by its image, so that mending it raises no warning", () => {
+  const created = (image, command) => ({
+    ...change("docker_container.web", "", "", ""),
+    kind: "create",
+    rows: Object.entries({ name: "web", image, command }).map(([path, text]) => ({
+      path,
+      change: "add",
+      after: shown(text),
+    })),
+  });
+  const setback = undone(created("web:2", "serve"));
+  expect(found([created("web:3", "serve")], setback)).toEqual([]);
+  expect(found([created("web:2", "other")], setback)).toEqual([expect.stringContaining('back image = "web:2", as in')]);
+  expect(found([created("web:2", "serve")], setback)).toEqual([expect.stringContaining("and the same arguments")]);
+});
+
+test("only the value that was applied in spite of the warning is forgiven", () => {
+  const [image, limit] = ["image", "memory"].map((path) => change("docker_container.web", path, "1", "2"));
+  expect(found([image, limit], { ...undone(image, limit), accepted: [limit] })).toEqual([
+    'docker_container.web: This plan brings back image = "2", as in run 4, which was undone.',
   ]);
 });

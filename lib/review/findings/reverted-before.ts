@@ -9,78 +9,87 @@ import type { Finding } from "./finding";
 
 export const REVERTED_BEFORE = "reverted-before";
 
-/** A run that was taken back. `changes` are those that its undo took back, or those of the revert. */
-export type Setback = Readonly<{ number: number; how: "undone" | "reverted"; changes: readonly ChangeView[] }>;
+/** A run that was taken back. */
+export type Setback = Readonly<{
+  number: number;
+  how: "undone" | "reverted";
+  /** Those that its undo took back, or those of the revert. */
+  changes: readonly ChangeView[];
+  /** What has been applied since, in spite of a warning. */
+  accepted: readonly ChangeView[];
+}>;
+
+/** A value that a change brings or takes away. `digest` tells two images of one name apart. */
+type Choice = Readonly<{ identity: string; text: string; isImage?: boolean; digest?: string }>;
 
 const LONGEST_VALUE = 80;
 
-/** What tells one value from another. Rows have no secret's hash, so a secret goes by all those of its object. */
-function identityOf({ key, secrets }: ChangeView, path: string, value: Shown | undefined): string | undefined {
-  if (!value || value.kind === "unknown") return undefined;
-  return JSON.stringify([key, path, value.kind === "secret" ? secrets : value.text]);
+function describe(path: string, { kind, text }: Shown): string {
+  if (kind === "secret" || text.length > LONGEST_VALUE || text.includes("\n")) return `the same ${path}`;
+  return `${path} = ${kind === "string" ? JSON.stringify(text) : text}`;
 }
 
-const isNews = ({ change, folded }: DiffRow): boolean => change !== "same" && !folded;
+const namesImage = ({ block }: ChangeView, { path }: DiffRow): boolean =>
+  /(^|\.)docker_image\.[^.]+$/.test(block) ? path === "name" : /(^|\.)image$/.test(path);
 
-/** An undo rejects what its run brought, and a revert what it took away. A revert keeps today's secrets. */
-function rejectedBy({ how, changes }: Setback): [string, string | undefined][] {
-  return changes.flatMap((change) =>
-    change.rows.filter(isNews).flatMap(({ path, before, after }) => {
-      const value = how === "undone" ? after : before?.kind === "secret" ? undefined : before;
-      const identity = identityOf(change, path, value);
-      return identity
-        ? [[identity, how === "undone" ? change.imageDigest : undefined] as [string, string | undefined]]
-        : [];
-    }),
-  );
+/** Rows have no secret's hash, so a secret goes by all those that its object ends with. A revert keeps today's secrets. */
+function choicesOf(change: ChangeView, side: "before" | "after"): Choice[] {
+  return change.rows.flatMap((row) => {
+    const [value, isImage] = [row[side], namesImage(change, row)];
+    if (row.change === "same" || (row.folded && !isImage) || !value || value.kind === "unknown") return [];
+    if (value.kind === "secret" && side === "before") return [];
+    const identity = JSON.stringify([change.key, row.path, value.kind === "secret" ? change.secrets : value.text]);
+    const digest = isImage && side === "after" ? change.imageDigest : undefined;
+    return { identity, text: describe(row.path, value), isImage, digest };
+  });
 }
 
-function describe({ path, after }: DiffRow): string {
-  const isShort = after && after.kind !== "secret" && after.text.length <= LONGEST_VALUE && !after.text.includes("\n");
-  return isShort
-    ? `${path} = ${after.kind === "string" ? JSON.stringify(after.text) : after.text}`
-    : `the same ${path}`;
+/** Any one argument of a new object may be harmless, so it counts only as a whole, and by its image. */
+function brought(change: ChangeView): Choice[] {
+  const choices = choicesOf(change, "after");
+  if (change.kind !== "create" || choices.length === 0) return choices;
+  const images = choices.filter(({ isImage }) => isImage);
+  const identity = JSON.stringify([change.imageDigest, choices.map(({ identity }) => identity)]);
+  return choices.length === images.length ? images : [...images, { identity, text: "the same arguments" }];
+}
+
+const takenAway = (change: ChangeView): Choice[] =>
+  choicesOf(change, "before").filter(({ isImage }) => isImage || change.kind !== "destroy");
+
+/** An undo rejects what its run brought, and a revert what it took away. */
+function rejectedBy({ how, changes, accepted }: Setback): Choice[] {
+  const forgiven = new Set(accepted.flatMap(brought).map(({ identity }) => identity));
+  return changes.flatMap(how === "undone" ? brought : takenAway).filter(({ identity }) => !forgiven.has(identity));
 }
 
 /** A warning for each block to which a plan gives a value that was taken back. `setbacks` are newest first. */
 export function revertedBefore({ changes, graph }: Review, setbacks: readonly Setback[]): Finding[] {
-  const rejected = new Map(
-    setbacks
-      .toReversed()
-      .flatMap((setback) => rejectedBy(setback).map(([value, digest]) => [value, { setback, digest }])),
-  );
+  if (setbacks.length === 0) return [];
+  const rejected = new Map<string, Readonly<{ setback: Setback; digest?: string }>>();
+  for (const setback of setbacks.toReversed())
+    for (const { identity, digest } of rejectedBy(setback)) rejected.set(identity, { setback, digest });
   const returns = changes.flatMap((change) =>
-    change.rows.filter(isNews).flatMap((row) => {
-      const earlier = rejected.get(identityOf(change, row.path, row.after) ?? "");
+    brought(change).flatMap(({ identity, text, digest }) => {
+      const earlier = rejected.get(identity);
       // A tag that has been published again is another image.
-      const isRepublished =
-        /^(name|image)$|\.image$/.test(row.path) &&
-        earlier?.digest &&
-        change.imageDigest &&
-        earlier.digest !== change.imageDigest;
-      return earlier && !isRepublished ? { change, row, setback: earlier.setback } : [];
+      const isRepublished = earlier?.digest && digest && earlier.digest !== digest;
+      return earlier && !isRepublished ? { change, text, setback: earlier.setback } : [];
     }),
   );
   const locations = new Map(graph.map(({ id, location }) => [id, location]));
-  return Array.from(
-    groupBy(returns, ({ change }) => change.block),
-    ([block, all]) => {
-      const setback = setbacks.find((one) => all.some((each) => each.setback === one))!;
-      const found = all.filter((each) => each.setback === setback);
-      const values = listed([...new Set(found.map(({ row }) => describe(row)))]);
-      const history =
-        setback.how === "undone"
-          ? `as in run ${setback.number}, which was undone`
-          : `which run ${setback.number} reverted`;
-      const location = locations.get(block);
-      return {
-        code: REVERTED_BEFORE,
-        severity: "warning",
-        address: found.every(({ change }) => change === found[0].change) ? found[0].change.key : block,
-        message: `This plan brings back ${values}, ${history}.`,
-        location: location && { file: location.file, line: location.line },
-        fix: "If what went wrong then has not been mended, take this change out of the files or variables.",
-      };
-    },
-  );
+  const byBlock = groupBy(returns, ({ change }) => change.block);
+  return Array.from(byBlock, ([block, all]) => {
+    const { number, how } = setbacks.find((one) => all.some(({ setback }) => setback === one))!;
+    const found = all.filter(({ setback }) => setback.number === number);
+    const history = how === "undone" ? `as in run ${number}, which was undone` : `which run ${number} reverted`;
+    const location = locations.get(block);
+    return {
+      code: REVERTED_BEFORE,
+      severity: "warning",
+      address: found.every(({ change }) => change === found[0].change) ? found[0].change.key : block,
+      message: `This plan brings back ${listed([...new Set(found.map(({ text }) => text))])}, ${history}.`,
+      location: location && { file: location.file, line: location.line },
+      fix: "If what went wrong then has not been mended, take this change out of the files or variables.",
+    };
+  });
 }

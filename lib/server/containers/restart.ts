@@ -10,25 +10,19 @@ import { hostLane } from "@/lib/server/queue/jobs";
 import { ask } from "@/lib/server/queue/questions";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { readRedacted } from "@/lib/server/storage/blobs";
-import { containerIdOf } from "./live";
 
 /** A database may take minutes to stop cleanly. */
 export const RESTART_MINUTES = 10;
 
 async function managedContainers(workspaceId: string): Promise<(Restartable & Readonly<{ key: string }>)[]> {
+  const workloads = await db().workload.findMany({ where: { workspaceId, isService: false } });
   const revisions = await db().resourceRevision.findMany({ where: { workspaceId, untilSerial: null } });
-  // A deposed container has been replaced, and waits only to be deleted.
-  const containers = revisions.filter(({ objectId, key }) => containerIdOf(objectId) && !key.endsWith(")"));
-  const views = await readRedacted<ResourceView>(containers.map(({ recordHash }) => recordHash));
-  return containers.map(({ key, objectId }, index) => {
-    const argument = (name: string): string | undefined => textOf(field(views[index].attributes, name));
-    const grace = argument("destroy_grace_seconds");
-    return {
-      key,
-      id: containerIdOf(objectId)!,
-      graceSeconds: grace === undefined ? undefined : Number(grace),
-      mayStart: argument("start") !== "false" && argument("must_run") !== "false",
-    };
+  const hashes = new Map(revisions.map(({ key, recordHash }) => [key, recordHash]));
+  const held = workloads.filter(({ key }) => hashes.has(key));
+  const views = await readRedacted<ResourceView>(held.map(({ key }) => hashes.get(key)!));
+  return held.map(({ key, dockerId, duty }, index) => {
+    const grace = textOf(field(views[index].attributes, "destroy_grace_seconds"));
+    return { key, id: dockerId, graceSeconds: grace ? Number(grace) : undefined, mayStart: duty === "serve" };
   });
 }
 

@@ -25,7 +25,7 @@ declare global {
     type ApprovalRule = Rule;
     type DeliveryResult = Result;
     type Diagnostics = readonly DiagnosticView[];
-    type Disk = DiskUse & Readonly<{ measuredAt: string }>;
+    type Disk = DiskUse & Readonly<{ measuredAt: string; volumeSizes: Record<string, number> }>;
     type DriftResult = Drift;
     type Event = EventData;
     type Findings = readonly Finding[];

@@ -1,5 +1,5 @@
 import type { Transaction } from "@/lib/server/database/client";
-import type { Run, Variable } from "@/lib/server/database/generated/client";
+import type { Run } from "@/lib/server/database/generated/client";
 import { runKinds } from "@/lib/server/runs/kinds";
 
 export const plansEverything = ({ mode, targets, excludes, keepsToState }: Run["options"]): boolean =>
@@ -9,16 +9,14 @@ export const plansEverything = ({ mode, targets, excludes, keepsToState }: Run["
 export const wasAppliedWhole = ({ status, options, kind }: Pick<Run, "status" | "options" | "kind">): boolean =>
   status === "applied" && !runKinds[kind].editsState && plansEverything(options);
 
-/** The workspace variables that have been set or deleted, and that no whole apply has used yet. */
-export async function unappliedVariables(tx: Transaction, workspaceId: string): Promise<Variable[]> {
+/** Whoever has set or deleted a workspace variable that no whole apply has used yet. */
+export async function variableAuthors(tx: Transaction, workspaceId: string): Promise<string[]> {
   const applied = await tx.run.findMany({
     where: { workspaceId, status: "applied" },
     select: { status: true, options: true, kind: true, createdAt: true },
     orderBy: { number: "desc" },
   });
   const since = applied.find(wasAppliedWhole)?.createdAt;
-  return tx.variable.findMany({ where: { workspaceId, updatedAt: { gt: since } } });
+  const variables = await tx.variable.findMany({ where: { workspaceId, updatedAt: { gt: since } } });
+  return variables.map(({ updatedById }) => updatedById);
 }
-
-export const variableAuthors = async (tx: Transaction, workspaceId: string): Promise<string[]> =>
-  (await unappliedVariables(tx, workspaceId)).map(({ updatedById }) => updatedById);

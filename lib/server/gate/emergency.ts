@@ -11,30 +11,51 @@ import { announceEmergency } from "@/lib/server/notifications/queue";
 import { lockAndQueue } from "@/lib/server/runs/apply";
 import { recordEvents } from "@/lib/server/runs/events";
 import { openPlan } from "@/lib/server/runs/plans";
-import { unappliedVariables, wasAppliedWhole } from "./authors";
+import { restoresOf } from "@/lib/server/snapshots/restores";
+import { readFull } from "@/lib/server/storage/blobs";
+import { sameValue } from "@/lib/values/compare";
+import { decodeValue } from "@/lib/values/encoding";
+import { type Json, parseJson } from "@/lib/values/json";
+import type { Value } from "@/lib/values/value";
+import { wasAppliedWhole } from "./authors";
 import { type Gate, readGate, whyNotReady, whyObjected } from "./gate";
 
 const BUILT_IN = /(^|\.)(docker|local|null|random|terraform|time)_\w+\.[^.]+$/;
 
+/** The values of the variables that a run was planned with, secrets included. */
+async function valuesOf({ planHash }: Run): Promise<Map<string, Value>> {
+  const [stored] = await readFull(planHash ? [planHash] : []);
+  const pairs = parseJson(String(stored ?? "") || "[]") as [string, Json][];
+  return new Map(pairs.map(([name, json]) => [name, decodeValue(json)]));
+}
+
+/** A revert takes today's secrets, so a secret may also have the value that today's version was approved with. */
+async function unapprovedVariable(run: Run, then: Run, today: Run): Promise<string | undefined> {
+  const [given, old] = [await valuesOf(run), await valuesOf(then)];
+  const current = today.approvedBy.length > 0 ? await valuesOf(today) : undefined;
+  const isIn = (values: ReadonlyMap<string, Value> | undefined, name: string): boolean =>
+    !!values?.has(name) && given.has(name) && sameValue(values.get(name)!, given.get(name)!);
+  return run.variableOrigins.find(({ name, masked }) => !isIn(old, name) && !(masked && isIn(current, name)))?.name;
+}
+
 /** Why the run is not simply a version that was approved here. */
 async function whyUnproven(run: Run, workspace: Workspace): Promise<string | undefined> {
-  const { operation } = run;
-  if (operation?.kind !== "revert" || !operation.isUnedited)
-    return "This run is not a version as it was. Choose Revert… under History, and edit nothing.";
+  const edited = "This run is not a version as it was. Choose Revert… under History, and edit nothing.";
+  const { operation, options } = run;
+  if (operation?.kind !== "revert" || !operation.isUnedited) return edited;
   const then = await configurationOf(workspace.id, operation.serial);
   if (!wasAppliedWhole(then)) return `Version ${operation.serial} was not approved and applied as a whole.`;
-  // A revert takes today's secrets, so those must have been approved too.
-  const unapplied = new Set((await unappliedVariables(db(), workspace.id)).map(({ name }) => name));
-  const isTodayApproved = (await lastApplied(workspace)).approvedBy.length > 0;
-  const texts = new Map(then.variableOrigins.map(({ name, text }) => [name, text]));
-  const fresh = run.variableOrigins.find(({ name, masked, text }) =>
-    masked ? unapplied.has(name) || !isTodayApproved : text !== texts.get(name),
-  );
-  return fresh && `var.${fresh.name} has a value that no one has approved.`;
+  // Planning a part of a run, or adding moves to it, keeps its operation.
+  if (run.uploadId !== then.uploadId || options.targets.length + options.excludes.length > 0) return edited;
+  const fresh = await unapprovedVariable(run, then, await lastApplied(workspace));
+  return fresh && `var.${fresh} has a value that no one has approved.`;
 }
 
 async function whyItMayErase(run: Run): Promise<string | undefined> {
   if (erasesData(run.findings)) return "This plan erases data.";
+  if (run.findings.some(({ skipped }) => skipped?.includes("data-loss")))
+    return "Plandock could not check whether this plan erases data.";
+  if (restoresOf(run.operation).length > 0) return "This plan restores a snapshot.";
   const { changes } = (await openPlan(run)).review;
   const foreign = changes.find(({ kind, block }) => ["destroy", "replace"].includes(kind) && !BUILT_IN.test(block));
   return foreign && `This plan destroys ${foreign.key}, and Plandock cannot tell whether that holds data.`;

@@ -46,7 +46,7 @@ function nextOf({ workload: old, health: seen, settlesInMs }: Look, hostId: stri
   const { incident, news, dueAt = Infinity } = advanceIncident(old.incident, !problem, timing);
   const due = Math.min(dueAt, now + (settlesInMs ?? Infinity));
   const since = problem === old.problem ? old.since : new Date(now);
-  const changed = { hostId, outdated: false, health, problem, since, incident };
+  const changed = { hostId, outdated: false, unreadable: false, health, problem, since, incident };
   return { workload: { ...old, ...changed, dueAt: due < Infinity ? new Date(due) : null }, news };
 }
 
@@ -56,7 +56,16 @@ async function storeWorkload(tx: Transaction, old: Workload, next: Workload): Pr
   const { hostId, health, problem, since, incident, dueAt } = next;
   const { count } = await tx.workload.updateMany({
     where: { workspaceId, key, dockerId, outdated, AND: onHost(hostId!) },
-    data: { hostId, outdated: false, health: health!, problem, since, incident: incident ?? Prisma.DbNull, dueAt },
+    data: {
+      hostId,
+      outdated: false,
+      unreadable: false,
+      health: health!,
+      problem,
+      since,
+      incident: incident ?? Prisma.DbNull,
+      dueAt,
+    },
   });
   if (count === 0) return false;
   const hasRestarted =
@@ -88,6 +97,14 @@ export async function storeLooks(lease: Lease, looks: readonly Look[]): Promise<
       });
     }
   }
+}
+
+/** What is stored of the workload is stale, until a look at it succeeds. */
+export function storeUnreadable(lease: Lease, { workspaceId, key, dockerId }: Workload): Promise<void> {
+  return underLease(lease, async (tx) => {
+    await tx.workload.updateMany({ where: { workspaceId, key, dockerId }, data: { unreadable: true } });
+    await countChange(tx, { id: workspaceId });
+  });
 }
 
 /** A host that has never answered is being set up, and has no incident. Any other's began when it last answered. */

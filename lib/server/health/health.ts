@@ -25,7 +25,7 @@ export type ContainerHealth = Names &
     state: Health["state"] | "changing" | "unknown";
     /** When its problem began, or its last one ended. */
     since: string | null;
-    /** Its host does not answer, or no worker follows that. The rest is then as it was at `seenAt`. */
+    /** Its host does not answer about it, or no worker follows that host. The rest is then as it was at `seenAt`. */
     stale: boolean;
     seenAt: string | null;
     /** The run that last changed it. */
@@ -84,6 +84,7 @@ async function readContainers(
         kind: row.isService ? "service" : "container",
         ...namesOf(row),
         ...hostState(row.hostId),
+        ...(row.unreadable && { stale: true, seenAt: null }),
         state: health?.state ?? (row.outdated && applyingRunId ? "changing" : "unknown"),
         problem: problemOf(row),
         since: row.since?.toISOString() ?? null,
@@ -123,13 +124,17 @@ export async function listProblems(
 /** By the workspace's name. The database does the counting. */
 export async function summarise(workspace: Prisma.WorkspaceWhereInput): Promise<Map<string, HealthSummary>> {
   const counts = await db().workload.groupBy({
-    by: ["workspaceId", "hostId", "problem", "outdated"],
+    by: ["workspaceId", "hostId", "problem", "outdated", "unreadable"],
     where: { workspace },
     _count: true,
   });
   const hostState = await readHosts();
   const groupsOf = groupBy(
-    counts.map((group) => ({ ...group, problem: problemOf(group), stale: hostState(group.hostId).stale })),
+    counts.map((group) => ({
+      ...group,
+      problem: problemOf(group),
+      stale: group.unreadable || hostState(group.hostId).stale,
+    })),
     ({ workspaceId }) => workspaceId,
   );
   const total = (groups: readonly Readonly<{ _count: number }>[]): number =>

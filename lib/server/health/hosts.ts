@@ -29,6 +29,8 @@ export type HostHealth = Readonly<{
   disk: (DiskUse & Readonly<{ measuredAt: string }>) | null;
 }>;
 
+const totalsOf = ({ volumeSizes, ...totals }: NonNullable<Host["disk"]>): HostHealth["disk"] => totals;
+
 /** Every host for an admin, and for anyone else those of the workspaces that they may see. */
 export async function listHostHealth({ actor, role }: Grant<"server.read" | "workspace.read">): Promise<HostHealth[]> {
   const isAdmin = allows(role, "server.settings");
@@ -45,6 +47,6 @@ export async function listHostHealth({ actor, role }: Grant<"server.read" | "wor
     seenAt: host.seenAt?.toISOString() ?? null,
     engineVersion: host.engineVersion,
     failure: isAdmin ? host.failure : null,
-    disk: isAdmin ? host.disk : null,
+    disk: isAdmin && host.disk ? totalsOf(host.disk) : null,
   }));
 }

@@ -10,6 +10,7 @@ import { batches } from "@/lib/server/database/batches";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run } from "@/lib/server/database/generated/client";
 import { usableBy } from "@/lib/server/hosts/connections";
+import { logError } from "@/lib/server/log";
 import { readFull, readRedacted } from "@/lib/server/storage/blobs";
 import { decodeRecord } from "@/lib/state/encoding";
 import { tellOfContainers } from "./announce";
@@ -62,6 +63,7 @@ export async function updateWorkloads(
         hostId,
         runId: record.writtenBy ?? same?.runId ?? null,
         outdated: !isCurrent || same.outdated,
+        unreadable: !!same?.unreadable,
         health: same?.health ?? undefined,
         incident: old?.incident ?? undefined,
       };
@@ -97,6 +99,6 @@ export async function fillWorkloads(): Promise<void> {
       }));
       await updateWorkloads(tx, id, records, []);
       await countChange(tx, { id });
-    });
+    }).catch(logError);
   }
 }

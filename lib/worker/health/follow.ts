@@ -3,8 +3,10 @@ import { ProviderError } from "@/lib/engine/provider";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { measureDisk } from "@/lib/providers/docker/health/disk";
 import { followEvents } from "@/lib/providers/docker/health/events";
+import { failCall } from "@/lib/providers/sdk/validation";
 import type { Host } from "@/lib/server/database/generated/client";
 import { storeContact } from "@/lib/server/health/following";
+import { volumeKey } from "@/lib/server/health/services";
 import { endpointOf } from "@/lib/server/hosts/connections";
 import { type Lease, releaseLease, underLease } from "@/lib/server/queue/leases";
 import type { HeldLease } from "@/lib/worker/held-lease";
@@ -20,7 +22,9 @@ async function keepMeasuring(lease: Lease, docker: DockerClient, { id, disk }: H
   if (disk) await pause(Math.min(DISK_MS, Date.parse(disk.measuredAt) + DISK_MS - Date.now()), over);
   while (!over.aborted) {
     try {
-      const data = { disk: { ...(await measureDisk(docker)), measuredAt: new Date().toISOString() } };
+      const { sizes, ...use } = await measureDisk(docker);
+      const volumeSizes = Object.fromEntries(sizes.map(([name, bytes]) => [volumeKey(name), bytes]));
+      const data = { disk: { ...use, volumeSizes, measuredAt: new Date().toISOString() } };
       await underLease(lease, (tx) => tx.host.update({ where: { id }, data }));
     } catch (error) {
       if (!(error instanceof ProviderError)) throw error;
@@ -61,6 +65,7 @@ async function followUntilGap(lease: Lease, stop: AbortSignal): Promise<void> {
     }
     tasks = [listen(), inspect(), keepMeasuring(lease, docker, host, over.signal)];
     await Promise.race(tasks);
+    if (!hasListed) failCall("Cannot follow Docker", "The engine ends its stream of events as soon as it is opened.");
   } catch (error) {
     if (!hasListed || !(error instanceof ProviderError)) throw error;
   } finally {

@@ -7,7 +7,7 @@ import type { Health } from "@/lib/providers/docker/health/health";
 import { readSwarm, serviceHealth, type Swarm } from "@/lib/providers/docker/health/service";
 import { batches } from "@/lib/server/database/batches";
 import type { Prisma, Workload } from "@/lib/server/database/generated/client";
-import { findWorkloads, type Look, storeLooks } from "@/lib/server/health/following";
+import { findWorkloads, type Look, storeLooks, storeUnreadable } from "@/lib/server/health/following";
 import type { Lease } from "@/lib/server/queue/leases";
 
 const ANSWER_SECONDS = 10;
@@ -26,6 +26,8 @@ export class Inspector {
   readonly #pending = new Map<string, Pending>();
   /** The workloads whose host is not known, and is not this one. */
   readonly #elsewhere = new Set<string>();
+  /** The workloads whose last inspection failed. */
+  readonly #failed = new Set<string>();
   #rounds = 0;
 
   constructor(
@@ -50,7 +52,7 @@ export class Inspector {
     const readOnce = (): Promise<Swarm> => (swarm ??= readSwarm(this.docker, ANSWER_SECONDS));
     const inTurn = pLimit(CONCURRENT_READS);
     const looks = workloads
-      .filter(({ dockerId }) => !this.#elsewhere.has(dockerId))
+      .filter(({ hostId, dockerId }) => hostId || !this.#elsewhere.has(dockerId))
       .filter(({ dockerId }) => noticed.has(dockerId) || !this.#pending.has(dockerId))
       .map((workload) =>
         inTurn(() => this.#look(workload, !!noticed.get(workload.dockerId)?.ranOutOfMemory, readOnce)),
@@ -80,11 +82,15 @@ export class Inspector {
         health = containerHealth(info, { duty, before, ranOutOfMemory, now: this.engineTime() });
       }
     } catch (error) {
-      // One container that Docker cannot inspect must not blind us to the rest. The stream tells whether the host is up.
       if (!(error instanceof ProviderError)) throw error;
+      // One container that Docker cannot inspect must not blind us to the rest. If it cannot list them either, the host fails.
+      await this.docker.call("list the containers", (api) => api.listContainers({ limit: 1 }), ANSWER_SECONDS);
+      if (this.#failed.has(id) && !workload.unreadable) await storeUnreadable(this.lease, workload);
+      this.#failed.add(id);
       this.#pending.set(id, { dueAt: performance.now() + AFTER_FAILURE_MS, ranOutOfMemory });
       return [];
     }
+    this.#failed.delete(id);
     if (!workload.hostId && health.state === "missing") return (this.#elsewhere.add(id), []);
     return [{ workload, health, settlesInMs: health.settlesAt && health.settlesAt - this.engineTime() }];
   }

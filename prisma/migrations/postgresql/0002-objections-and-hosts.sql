@@ -320,6 +320,7 @@ CREATE TABLE "Workload" (
     "hidesPorts" BOOLEAN NOT NULL,
     "runId" TEXT,
     "outdated" BOOLEAN NOT NULL,
+    "unreadable" BOOLEAN NOT NULL DEFAULT false,
     "health" JSON,
     "problem" TEXT,
     "since" TIMESTAMP(3),

@@ -329,6 +329,7 @@ CREATE TABLE "Workload" (
     "hidesPorts" BOOLEAN NOT NULL,
     "runId" TEXT,
     "outdated" BOOLEAN NOT NULL,
+    "unreadable" BOOLEAN NOT NULL DEFAULT false,
     "health" JSONB,
     "problem" TEXT,
     "since" DATETIME,

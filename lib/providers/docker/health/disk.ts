@@ -28,7 +28,8 @@ export const systemDf = (api: Dockerode, tries = BUSY_TRIES): Promise<SystemDf> 
 const total = (sizes: readonly (number | undefined)[] = []): number =>
   sizes.reduce((sum: number, size = 0) => sum + Math.max(size, 0), 0);
 
-export async function measureDisk(docker: DockerClient): Promise<DiskUse> {
+/** `sizes` are those of the volumes that Docker can measure, by name. */
+export async function measureDisk(docker: DockerClient): Promise<DiskUse & Readonly<{ sizes: [string, number][] }>> {
   const { LayersSize, Containers, Volumes, BuildCache } = await docker.call(
     "read the disk use",
     (api) => systemDf(api),
@@ -39,5 +40,8 @@ export async function measureDisk(docker: DockerClient): Promise<DiskUse> {
     containers: total(Containers?.map(({ SizeRw }) => SizeRw)),
     volumes: total(Volumes?.map(({ UsageData }) => UsageData?.Size)),
     buildCache: total(BuildCache?.map(({ Size, Shared }) => (Shared ? 0 : Size))),
+    sizes: (Volumes ?? []).flatMap(({ Name, UsageData }) =>
+      UsageData && UsageData.Size >= 0 ? [[Name, UsageData.Size]] : [],
+    ),
   };
 }
