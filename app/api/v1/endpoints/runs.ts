@@ -4,7 +4,7 @@ import { eventStream } from "@/app/api/v1/event-stream";
 import { readExternalPlanFields, readRunFields, runFormSchema } from "@/app/api/v1/run-form";
 import { changeKinds } from "@/lib/review/diff/kinds";
 import type { Review } from "@/lib/review/review";
-import { RunStatus } from "@/lib/server/database/generated/enums";
+import { RunKind, RunStatus } from "@/lib/server/database/generated/enums";
 import { createExternalRun } from "@/lib/server/external-plans/create";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { createRun } from "@/lib/server/runs/create";
@@ -27,9 +27,14 @@ const runListing = z.object({
   id: z.string(),
   workspace: z.string(),
   number: z.int(),
+  kind: z.enum(RunKind),
   status: z.enum(RunStatus),
   undone: z.boolean().describe("Its apply was taken back. The status is then failed"),
   partlyUndone: z.boolean().describe("It is undone, but something that should have gone back did not"),
+  emergency: z
+    .object({ by: z.string(), reason: z.string(), readBy: z.string().nullable() })
+    .nullable()
+    .describe("Set if one approver applied it alone, as an emergency rollback"),
   message: z.string(),
   commit: z.string().nullable(),
   importedFrom: z.string().nullable().describe("For a plan made elsewhere, the tool and version that made it"),
