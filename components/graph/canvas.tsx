@@ -59,6 +59,8 @@ function Camera({ layout, selectedId = "" }: Pick<Props, "layout" | "selectedId"
 }
 
 export function Canvas({ nodes, edges, layout, selectedId, onPick }: Props): ReactNode {
+  // With no selection, the camera makes sure that a problem can be read.
+  const unwell = nodes.find(({ data }) => data.trouble?.problem && !data.item.open);
   function pickWithKeyboard({ key, target }: KeyboardEvent): void {
     const node = nodes.find(({ id }) => id === (target as HTMLElement).dataset.id);
     if (key === "Escape") onPick();
@@ -79,7 +81,7 @@ export function Canvas({ nodes, edges, layout, selectedId, onPick }: Props): Rea
       fitView
       fitViewOptions={FIT}
     >
-      <Camera {...{ layout, selectedId }} />
+      <Camera layout={layout} selectedId={selectedId ?? unwell?.id} />
       <Background gap={20} size={1.5} />
       <Controls showInteractive={false} fitViewOptions={FIT} orientation="horizontal" />
       {nodes.length >= MINIMAP_FROM && (

@@ -81,5 +81,5 @@ export const HostBadge = ({ reachability }: Readonly<{ reachability: Reachabilit
 export function WorkspaceBadge({ status, problems }: Omit<HealthSummary, "containers">): ReactNode {
   if (status === "empty") return <span className="text-sm text-muted">No containers</span>;
   if (status === "degraded") return badge({ label: plural(problems, "problem"), tone: "red", Icon: TriangleAlert });
-  return badge(status === "healthy" ? HEALTHY : STALE);
+  return badge(status === "healthy" ? HEALTHY : { ...STALE, label: "Health is stale" });
 }

@@ -72,7 +72,12 @@ export function RunEntryView({ entry: { run, version, waitsFor, at }, currentSer
           ? ` · rolled back alone by ${run.emergency.by}`
           : run.approvedBy.length > 0 && ` · approved by ${run.approvedBy.join(", ")}`}
         {run.importedFrom && ` · imported from ${run.importedFrom}`}
-        {run.commit && <span className="font-mono text-xs"> · {run.commit.slice(0, 7)}</span>}
+        {run.commit && (
+          <>
+            {" · "}
+            <span className="font-mono text-xs">{run.commit.slice(0, 7)}</span>
+          </>
+        )}
         {version && (
           <>
             {" · "}
@@ -85,10 +90,11 @@ export function RunEntryView({ entry: { run, version, waitsFor, at }, currentSer
             </Link>
           </>
         )}
-        {counts && (
-          <span className="ml-3">
+        {counts && changingKinds(counts).length > 0 && (
+          <>
+            {" · "}
             <Counts counts={counts} />
-          </span>
+          </>
         )}
       </p>
     </div>

@@ -58,8 +58,12 @@ function Tenants({ name: host, workspaces }: HostRow): ReactNode {
 function Silence({ reachability, seenAt, failure }: HostRow): ReactNode {
   return (
     <Notice tone="amber">
-      {seenAt ? <Time label="It last answered" at={seenAt} /> : "It has not answered yet"}
-      {seenAt ? ", so what is shown of it is stale. " : ". "}
+      {seenAt ? (
+        <Time label="What is shown of its containers is stale: it was last seen" at={seenAt} />
+      ) : (
+        "It has not answered yet"
+      )}
+      {". "}
       {reachability === "unknown"
         ? "No worker follows it now: check that one is running."
         : "Check that Docker runs there, and that this server can reach it."}

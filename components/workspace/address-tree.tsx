@@ -2,7 +2,7 @@
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
-import { TroubleBadge } from "@/components/health/badges";
+import { TroubleBadge, WorkspaceBadge } from "@/components/health/badges";
 import type { Trouble } from "@/components/health/troubles";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import { Badge } from "@/components/ui/badge";
@@ -118,18 +118,35 @@ export function AddressTree({
   const [filter, setFilter] = useUrlState("filter");
   const [goneWanted, setGoneWanted] = useState<boolean>();
   const withGone = goneWanted ?? (addresses.length === 0 || gone.some(({ key }) => key === place.selected));
+  const [onlyProblems, setOnlyProblems] = useState(false);
+  const unwell = useMemo(
+    () => new Set(place.troubles.flatMap(({ address, problem }) => (problem ? address : []))),
+    [place.troubles],
+  );
+  const only = onlyProblems && unwell.size > 0 ? unwell : undefined;
   const tree = useMemo(() => {
     const words = filter.normalize().toLowerCase().split(/\s+/);
     return toTree(
-      [...addresses, ...(withGone ? gone : [])].filter(({ key }) =>
-        words.every((word) => key.toLowerCase().includes(word)),
+      [...addresses, ...(withGone ? gone : [])].filter(
+        ({ key }) => (!only || only.has(key)) && words.every((word) => key.toLowerCase().includes(word)),
       ),
     );
-  }, [addresses, gone, withGone, filter]);
+  }, [addresses, gone, withGone, filter, only]);
   return (
     <nav aria-label="Addresses" className="card overflow-hidden lg:sticky lg:top-4">
       <div className="grid gap-2 border-b p-2">
         <SearchInput label="Filter by address" value={filter} onValue={setFilter} />
+        {unwell.size > 0 && (
+          <Checkbox
+            label={
+              <>
+                Only the <WorkspaceBadge status="degraded" problems={unwell.size} />
+              </>
+            }
+            checked={onlyProblems}
+            onValue={setOnlyProblems}
+          />
+        )}
         {gone.length > 0 && (
           <Checkbox
             label={`With ${gone.length.toLocaleString("en")} destroyed or forgotten`}

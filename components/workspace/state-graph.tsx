@@ -21,7 +21,7 @@ export function StateGraph({ workspace, serial, addresses, graph, troubles }: Pr
     else setSelected(id);
   }
   return (
-    <div className="card h-[28rem] overflow-hidden">
+    <div className="card h-[28rem] lg:h-[34rem] overflow-hidden">
       <LazyGraph nodes={graph} troubles={troubleOf} selected={selected} onSelect={select} />
     </div>
   );

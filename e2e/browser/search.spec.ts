@@ -31,7 +31,7 @@ test("a block lists its instances, and an open search follows a problem and a pi
   await query.fill("stopped");
   await expect(page.getByRole("dialog").getByRole("status")).toContainText("Nothing matches");
   docker("stop", "--time=0", "web-1");
-  await expect(hits).toHaveText([/docker_container.web\[1\].*last port \d+.*stopped/]);
+  await expect(hits).toHaveText([/docker_container.web\[1\].*last port \d+.*Stopped/]);
 
   docker("start", "web-1");
   await query.fill(docker("port", "web-1", "80").split("\n")[0]);

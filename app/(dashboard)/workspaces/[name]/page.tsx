@@ -51,12 +51,12 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
   return (
     <>
       <KeepLive version={version} />
+      {serial > 0 && <Containers {...health} {...{ workspace, query }} page={await pageParam(searchParams)} />}
       {open.length > 0 && (
-        <Section title="Waiting" actions={open.length > MOST_RUNS && seeAll(`${base}/history?kind=runs`, "All runs")}>
+        <Section title="Open runs" actions={open.length > MOST_RUNS && seeAll(`${base}/history?kind=runs`, "All runs")}>
           <RunList runs={open.slice(0, MOST_RUNS)} waits={await listWaits(grant)} />
         </Section>
       )}
-      {serial > 0 && <Containers {...health} {...{ workspace, query }} page={await pageParam(searchParams)} />}
       {outputs.length > 0 && (
         <Section
           title="Outputs"
