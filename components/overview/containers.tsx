@@ -33,7 +33,7 @@ export function Containers({ workspace, status, containers, query, page }: Props
     <>
       {status === "unreachable" && (
         <Notice tone="amber">
-          Stale rows show how a container last was. Its host does not answer, or no worker follows it: see{" "}
+          Stale rows show how a container last was. Its host does not answer for it, or no worker follows that host: see{" "}
           <Link href="/hosts" className="link">
             Hosts
           </Link>

@@ -7,10 +7,13 @@ import type { Transaction } from "@/lib/server/database/client";
 export async function judgeVersion(tx: Transaction, workspaceId: string): Promise<void> {
   const { serial, workloads } = await tx.workspace.findUniqueOrThrow({
     where: { id: workspaceId },
-    select: { serial: true, workloads: { select: { outdated: true, problem: true, incident: true } } },
+    select: {
+      serial: true,
+      workloads: { select: { outdated: true, unreadable: true, problem: true, incident: true } },
+    },
   });
   const hasLasted = workloads.some(({ outdated, problem, incident }) => !outdated && problem && incident?.isTold);
-  const isSeenWell = workloads.length > 0 && workloads.every(({ outdated, problem }) => !outdated && !problem);
+  const isSeenWell = workloads.length > 0 && workloads.every((one) => !one.outdated && !one.unreadable && !one.problem);
   const current = { workspaceId, serial };
   if (hasLasted) await tx.stateVersion.updateMany({ where: current, data: { stayedHealthy: false } });
   else if (isSeenWell)
