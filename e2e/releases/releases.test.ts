@@ -14,7 +14,7 @@ import { tokenActor } from "@/lib/server/accounts/tokens";
 import { db } from "@/lib/server/database/client";
 import { readState } from "@/lib/server/history/store";
 import { credentialsOf } from "@/lib/server/hosts/connections";
-import { messageBody } from "@/lib/server/notifications/messages";
+import { messageBody } from "@/lib/server/notifications/bodies";
 import { readEnvironment } from "@/lib/server/plugins/environment";
 import { usablePlugins } from "@/lib/server/plugins/plugins";
 import { listThreads } from "@/lib/server/runs/comments";
