@@ -146,7 +146,7 @@ test("one approver rolls back alone only where that is allowed, and a second rea
   await expect(second.getByRole("heading", { name: "Approvals" })).toBeVisible();
   await second.getByRole("link", { name: "app › Run 3" }).click();
   await button(second, "I have read it").click();
-  await expect(page.getByText(`Read by ${approver}.`)).toBeVisible();
+  await expect(second.getByText(`Read by ${approver}.`)).toBeVisible();
   await tab(second, "Main", "Workspaces").click();
   await expect(second.getByText("nothing waits for you")).toBeVisible();
 });
