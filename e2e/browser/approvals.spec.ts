@@ -75,9 +75,13 @@ test("a request for changes holds for a second push of the files, and its author
   const [run, twin] = [await api.plan("app", files), await api.plan("app", files)];
   async function expectListedAs(label) {
     const list = await page.context().newPage();
-    for (const path of ["/", "/workspaces/app", "/workspaces/app/history"]) {
+    for (const [path, name] of [
+      ["/", /^Run 3/],
+      ["/workspaces/app", /^Run 2/],
+      ["/workspaces/app/history", /^Run 2/],
+    ] as const) {
       await list.goto(server.url + path);
-      await expect(list.getByRole("link", { name: /^Run 2/ }).locator("..")).toContainText(label);
+      await expect(list.getByRole("link", { name }).locator("..")).toContainText(label);
     }
     await list.close();
   }
