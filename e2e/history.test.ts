@@ -139,7 +139,9 @@ test("moving and forgetting change state alone, and replacing makes a new contai
   expect(await changes(await applied(change({ kind: "move", address: "docker_container.a", to })))).toEqual({
     [to]: "move",
   });
-  expect(await watchContainer(await may("workspace.read"), to)).toMatchObject({ found: { status: "running" } });
+  expect(await watchContainer(await may("workspace.read"), to)).toMatchObject({
+    found: { usage: { cpuSeconds: expect.any(Number) } },
+  });
   expect(await evaluateExpression(await planner(), `${to}.name`)).toEqual({ text: '"one"' });
   expect(await changes(await applied(change({ kind: "forget", address: to })))).toEqual({ [to]: "forget" });
   expect(await resourcePage(await may("workspace.read"), 4, to)).toMatchObject({ gone: { serial: 4 } });
@@ -420,7 +422,9 @@ test("the console and a container's log tell no secret", async () => {
 
   const live = async (role) =>
     (await watchContainer(await may("workspace.read", await person(role)), "docker_container.web")).found;
-  expect((await live("approver")).log).toBe("token (sensitive value) db (sensitive value)\n");
-  expect(await live("planner")).toMatchObject({ status: "running", ports: [] });
+  expect((await live("approver")).log.found.lines).toMatchObject([
+    { text: "token (sensitive value) db (sensitive value)" },
+  ]);
+  expect((await live("planner")).usage).toBeDefined();
   expect((await live("planner")).log).toBeUndefined();
 });

@@ -6,8 +6,9 @@ import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { resourcesHref } from "@/components/workspace/links";
 import type { ContainerEntry } from "@/lib/server/history/activity";
+import type { ContainerMoment } from "@/lib/server/history/moments";
 
-function What({ entry }: Readonly<{ entry: ContainerEntry }>): ReactNode {
+function What({ entry }: Readonly<{ entry: ContainerMoment }>): ReactNode {
   if (entry.kind === "restart")
     return (
       <Badge tone={entry.failed ? "red" : "grey"}>
@@ -24,12 +25,26 @@ function What({ entry }: Readonly<{ entry: ContainerEntry }>): ReactNode {
   );
 }
 
+/** What happened, when, and who asked for it. */
+export function MomentLine({ entry }: Readonly<{ entry: ContainerMoment }>): ReactNode {
+  return (
+    <>
+      <What entry={entry} />
+      <span className="min-w-0 wrap-anywhere text-muted">
+        <Time at={entry.at} />
+        {entry.kind === "restart" && entry.by && ` · by ${entry.by}`}
+        {entry.kind === "health" && entry.was && ` · was: ${PROBLEM_LOOKS[entry.was].label.toLowerCase()}`}
+      </span>
+    </>
+  );
+}
+
 /** A restart, or a change of health. */
 export function ContainerEntryView({
   workspace,
   entry,
 }: Readonly<{ workspace: string; entry: ContainerEntry }>): ReactNode {
-  const { name, address, at } = entry;
+  const { name, address } = entry;
   return (
     <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2 text-sm">
       <Link
@@ -39,12 +54,7 @@ export function ContainerEntryView({
       >
         {name ?? address}
       </Link>
-      <What entry={entry} />
-      <span className="min-w-0 wrap-anywhere text-muted">
-        <Time at={at} />
-        {entry.kind === "restart" && entry.by && ` · by ${entry.by}`}
-        {entry.kind === "health" && entry.was && ` · was: ${PROBLEM_LOOKS[entry.was].label.toLowerCase()}`}
-      </span>
+      <MomentLine entry={entry} />
     </div>
   );
 }

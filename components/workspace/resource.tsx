@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { ContainerCard } from "@/components/container/container-card";
 import { Rows } from "@/components/diff/rows";
 import { RestartButton } from "@/components/on-call/restart-button";
 import { RevealButton } from "@/components/on-call/reveal-button";
@@ -7,16 +8,20 @@ import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
+import { plural } from "@/components/ui/plural";
+import type { ContainerHealth } from "@/lib/server/health/health";
+import { sortAttributes } from "@/lib/server/history/configured";
 import type { Neighbour, ResourceDetails } from "@/lib/server/history/resources";
 import { AddressActions } from "./address-actions";
 import { resourcesHref } from "./links";
-import { LiveContainer } from "./live-container";
 
 type Place = Readonly<{ workspace: string; /** Set for an old version. */ serial?: number }>;
 type Props = Place &
   Readonly<{
     address: string;
     resource: ResourceDetails;
+    /** For a container or a Swarm service of the current version. */
+    container?: ContainerHealth;
     mayPlan: boolean;
     mayRestart: boolean;
     mayReveal: boolean;
@@ -49,20 +54,58 @@ function Neighbours({
   );
 }
 
-export function Resource({ workspace, serial, address, resource, snapshots, children, ...may }: Props): ReactNode {
+/** A container has some sixty attributes, and its author wrote a handful. */
+async function ConfiguredFirst({ attributes, source }: ResourceDetails): Promise<ReactNode> {
+  const { configured, others } = await sortAttributes(attributes, source);
+  return (
+    <div className="grid grid-cols-1 gap-3 p-4">
+      <Rows rows={configured} linked />
+      <details>
+        <summary className="py-1 text-sm text-muted">
+          {plural(others.length, "more attribute")}: defaults, and what Docker filled in
+        </summary>
+        <Rows rows={others} linked />
+      </details>
+    </div>
+  );
+}
+
+export function Resource({
+  workspace,
+  serial,
+  address,
+  resource,
+  container,
+  snapshots,
+  children,
+  ...may
+}: Props): ReactNode {
   const { mayPlan, mayRestart, mayReveal } = may;
   const { mode, tainted, attributes, gone, isContainer, source, needs, neededBy } = resource;
   const isPresent = !gone && serial === undefined;
   const isDeposed = address.endsWith(")");
+  const badge = tainted && <Badge tone="amber">tainted</Badge>;
+  const planners = mayPlan && isPresent && mode === "managed" && !isDeposed && (
+    <AddressActions {...{ workspace, address }} />
+  );
   return (
     <>
-      <div className="flex flex-wrap items-center gap-2">
-        <h2 className="mr-auto min-w-0 font-mono font-semibold wrap-anywhere">
-          {address} {tainted && <Badge tone="amber">tainted</Badge>}
-        </h2>
-        {mayRestart && isContainer && isPresent && !isDeposed && <RestartButton {...{ workspace, address }} />}
-        {mayPlan && isPresent && mode === "managed" && !isDeposed && <AddressActions {...{ workspace, address }} />}
-      </div>
+      {container ? (
+        <>
+          <ContainerCard
+            {...{ container, badge }}
+            actions={mayRestart && isContainer && <RestartButton {...{ workspace, address }} />}
+          />
+          {children}
+        </>
+      ) : (
+        <div className="flex flex-wrap items-center gap-2">
+          <h2 className="mr-auto min-w-0 font-mono font-semibold wrap-anywhere">
+            {address} {badge}
+          </h2>
+          {planners}
+        </div>
+      )}
       {gone && (
         <Notice tone="blue">
           {gone.movedTo ? (
@@ -79,15 +122,23 @@ export function Resource({ workspace, serial, address, resource, snapshots, chil
           This is how it was before that.
         </Notice>
       )}
-      {isContainer && isPresent && <LiveContainer {...{ workspace, address }} />}
       {snapshots}
       <Section
         title="Attributes"
-        actions={mayReveal && isPresent && <RevealButton {...{ workspace, address }} names={resource.secrets} />}
+        actions={
+          <>
+            {mayReveal && isPresent && <RevealButton {...{ workspace, address }} names={resource.secrets} />}
+            {container && planners}
+          </>
+        }
       >
-        <div tabIndex={0} className="max-h-96 overflow-y-auto p-4 -outline-offset-2">
-          <Rows rows={attributes} linked />
-        </div>
+        {container || isContainer ? (
+          <ConfiguredFirst {...resource} />
+        ) : (
+          <div tabIndex={0} className="max-h-96 overflow-y-auto p-4 -outline-offset-2">
+            <Rows rows={attributes} linked />
+          </div>
+        )}
       </Section>
       <div className="grid grid-cols-1 gap-5 sm:grid-cols-2">
         <Neighbours title="It needs" blocks={needs} {...{ workspace, serial }} />
@@ -109,7 +160,7 @@ export function Resource({ workspace, serial, address, resource, snapshots, chil
           <p className="p-4 text-sm text-muted">The files that were last applied do not declare it.</p>
         )}
       </Section>
-      {children}
+      {!container && children}
     </>
   );
 }

@@ -76,6 +76,7 @@ const DOORS = {
     "POST /api/workspaces/[name]/state",
     "/workspaces/[name]/console",
   ],
+  "workspace.read-logs": ["GET /api/workspaces/[name]/container/log"],
   "workspace.restart": ["restartContainerAction"],
   "workspace.reveal": ["revealSecretAction"],
   "workspace.snapshot": [

@@ -1,7 +1,8 @@
 // A record from a state file, or from release 0.1.0, does not say what is concealed in it. Its configuration does.
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { concealEchoes } from "@/lib/secrets/spread";
-import { concealedTexts, sensitiveTexts, SHORTEST_STRAY } from "@/lib/secrets/texts";
+import { SHORTEST_STRAY } from "@/lib/secrets/scrubber";
+import { concealedTexts, sensitiveTexts } from "@/lib/secrets/texts";
 import { recordKey, type State, type StateRecord } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { concealedPaths, markConcealed } from "@/lib/values/flags";

@@ -12,7 +12,7 @@ import { fromHost, probe } from "./hosts";
 import { apply, settle } from "./jobs/apply";
 import { evaluateLine } from "./jobs/console";
 import { checkDrift } from "./jobs/drift";
-import { restart, watch } from "./jobs/live";
+import { restart, secretsOfLog } from "./jobs/live";
 import { inspect, plan } from "./jobs/plan";
 import { checkRestores, discardSnapshot, measureVolume, snapshot } from "./jobs/snapshots";
 import { applyEdit, reviewEdit } from "./jobs/state-edit";
@@ -47,7 +47,7 @@ const evaluator: Evaluator = {
   remake: async (job, old) => (await import("./jobs/remake")).remake(evaluation(job), old),
   checkDrift: (job, state) => checkDrift(evaluation(job), state),
   evaluate: (job, state, expression) => evaluateLine(evaluation(job), state, expression),
-  watch: (job, id, state) => watch(evaluation(job), id, state),
+  secretsOfLog: (job, id, state) => secretsOfLog(evaluation(job), id, state),
   restart: (job, container, all) => restart(evaluation(job), container, all),
   measureVolume,
   snapshot,

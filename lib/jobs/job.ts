@@ -17,7 +17,7 @@ import type { RunInputs, RunOptions, WorkspaceVariable } from "./inputs";
 import type { StateEdit } from "./operation";
 import type { EarlierRuns, PlanResult, StoredExternalPlan, Takeovers } from "./plan";
 import type { EnvironmentVariable, Installed, PinnedPlugin } from "./plugins";
-import type { ConsoleAnswer, Live } from "./questions";
+import type { ConsoleAnswer } from "./questions";
 import type { OldRun, Remade } from "./remake";
 import type { Restore, SnapshotRecorder } from "./snapshots";
 import type { EncodedState } from "./state";
@@ -60,7 +60,7 @@ export type Evaluator = {
   remake(job: Job, old: OldRun): Promise<Remade | undefined>;
   checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
   evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;
-  watch(job: Job, containerId: string, state?: EncodedState): Promise<Live>;
+  secretsOfLog(job: Job, containerId: string, state: EncodedState): Promise<FromHost<string[]>>;
   /** Gives the ids of the containers that it restarted, or null if the container is gone. */
   restart(job: Job, container: Restartable, all: readonly Restartable[]): Promise<FromHost<readonly string[] | null>>;
   measureVolume(endpoint: DockerEndpoint, name: string): Promise<FromHost<number | null>>;

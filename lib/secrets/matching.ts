@@ -1,5 +1,4 @@
-import { scrubber, SHORTEST_EMBEDDED } from "./scrubber";
-import { SHORTEST_STRAY } from "./texts";
+import { scrubber, SHORTEST_EMBEDDED, SHORTEST_STRAY } from "./scrubber";
 
 /** Such as `postgres`, which a configuration is likely to use for other things too. */
 export const isWord = (secret: string): boolean => /^[a-z_]+$/.test(secret);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { valueOf } from "@/lib/language/testing";
 import { secretMatcher } from "./matching";
-import { scrubber } from "./scrubber";
+import { excerptScrubber, scrubber } from "./scrubber";
 import { logScrubber, messageScrubber } from "./texts";
 
 const SECRET = 'p@ss "w<rd/ü42';
@@ -27,6 +27,16 @@ test.each([
   [["first line\nsecond line"], "second line\r\n", "(sensitive value)\r\n"],
   [["", " "], "a b", "a b"],
 ])("%j in %j leaves %j", (secrets, text, left) => expect(scrubber(secrets)(text)).toBe(left));
+
+test.each([
+  ["sesame, and more", "(sensitive value), and more"],
+  ["the key is open-se", "the key is (sensitive value)"],
+  ["say sesame to open-se\n", "say sesame to open-se\n"],
+  ["a one\ntwo\nsix b\n", "a (sensitive value)\n\n b\n"],
+  ["two\nsix b one\ntwo\n", "(sensitive value)\n b (sensitive value)\n\n"],
+])("the excerpt %j leaves %j", (text, left) =>
+  expect(excerptScrubber(["open-sesame", "one\ntwo\nsix"])(text)).toBe(left),
+);
 
 test("a message keeps a word that the plan shows anyway, as masking it would give the password away", () => {
   const container = valueOf('{ image = "postgres:16", env = [sensitive("PASSWORD=postgres")] }');

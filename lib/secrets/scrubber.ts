@@ -34,10 +34,18 @@ function spellings(secret: string): string[] {
 
 const isWordCharacter = (character = ""): boolean => /[\p{L}\p{N}]/u.test(character);
 
-/** A scrubber's time grows with the text, and not with the number of secrets. */
-export function scrubber(secrets: Iterable<string>): Scrubber {
+/** A secret that a text's author was not given, or a part of one, is looked for only from this length. */
+export const SHORTEST_STRAY = 4;
+
+type Range = readonly [start: number, end: number];
+
+const allSpellings = (secrets: Iterable<string>): string[] =>
+  [...new Set(secrets)].filter((secret) => secret.trim() !== "").flatMap(spellings);
+
+/** A finder's time grows with the text, and not with the number of secrets. It gives ranges in order of their starts. */
+function finder(wanted: readonly string[]): (text: string) => Generator<Range> {
   const byStart = new Map<string, Set<string>>();
-  for (const spelling of [...new Set(secrets)].filter((secret) => secret.trim() !== "").flatMap(spellings)) {
+  for (const spelling of wanted) {
     const start = spelling.slice(0, SHORTEST_EMBEDDED);
     byStart.set(start, (byStart.get(start) ?? new Set<string>()).add(spelling));
   }
@@ -56,15 +64,59 @@ export function scrubber(secrets: Iterable<string>): Scrubber {
     return longest;
   }
 
-  return (text) => {
-    let [scrubbed, copied] = ["", 0];
+  return function* (text) {
     for (let at = 0; at < text.length && byStart.size > 0; at++) {
       const end = endOfSecret(text, at);
-      if (end <= copied) continue;
-      // Secrets that overlap become one mask.
-      if (at >= copied) scrubbed += text.slice(copied, at) + SECRET_TEXT;
-      copied = end;
+      if (end > 0) yield [at, end];
     }
-    return scrubbed + text.slice(copied);
   };
 }
+
+/** Ranges that overlap become one mask. `kept` gives what stays of a hidden text. */
+function mask(text: string, ranges: Iterable<Range>, kept: (hidden: string) => string = () => ""): string {
+  let [masked, copied] = ["", 0];
+  for (const [start, end] of ranges) {
+    if (end <= copied) continue;
+    if (start >= copied) masked += text.slice(copied, start) + SECRET_TEXT;
+    masked += kept(text.slice(Math.max(start, copied), end));
+    copied = end;
+  }
+  return masked + text.slice(copied);
+}
+
+export function scrubber(secrets: Iterable<string>): Scrubber {
+  const find = finder(allSpellings(secrets));
+  return (text) => mask(text, find(text));
+}
+
+/** How much of a text's start is the end of a secret, and how much of its end is the start of one. */
+function overhangs(text: string, wanted: readonly string[]): readonly [head: number, tail: number] {
+  let [head, tail] = [0, 0];
+  const [first, last] = [text.slice(0, SHORTEST_STRAY), text.slice(-SHORTEST_STRAY)];
+  for (const secret of text.length < SHORTEST_STRAY ? [] : wanted) {
+    for (let at = secret.indexOf(first); at >= 0; at = secret.indexOf(first, at + 1))
+      if (text.startsWith(secret.slice(at))) head = Math.max(head, secret.length - at);
+    for (let at = secret.indexOf(last); at >= 0; at = secret.indexOf(last, at + 1))
+      if (text.endsWith(secret.slice(0, at + last.length))) tail = Math.max(tail, at + last.length);
+  }
+  return [head, tail];
+}
+
+/** For a part of a longer text, which may begin or end in the middle of a secret. Every line keeps its number. */
+export function excerptScrubber(secrets: Iterable<string>): Scrubber {
+  const wanted = allSpellings(secrets);
+  const find = finder(wanted);
+  return (text) => {
+    const [head, tail] = overhangs(text, wanted);
+    const ranges: Range[] = [[0, head], ...find(text)];
+    if (tail > 0) ranges.push([text.length - tail, text.length]);
+    ranges.sort(([one], [other]) => one - other);
+    return mask(text, ranges, (hidden) => hidden.replace(/[^\n]/g, ""));
+  };
+}
+
+// Where an excerpt is known to be cut, the characters at the cut may be too little of a secret to be found.
+export const withoutStart = (text: string): string =>
+  text.startsWith(SECRET_TEXT) ? text : `…${text.slice(SHORTEST_STRAY - 1)}`;
+export const withoutEnd = (text: string): string =>
+  text.endsWith(SECRET_TEXT) ? text : `${text.slice(0, 1 - SHORTEST_STRAY)}…`;

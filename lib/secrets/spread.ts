@@ -6,7 +6,8 @@ import { mapChildren } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
 import type { Value } from "@/lib/values/value";
 import { scrubber } from "./scrubber";
-import { scalarText, SHORTEST_STRAY } from "./texts";
+import { SHORTEST_STRAY } from "./scrubber";
+import { scalarText } from "./texts";
 
 const contentOf = (value: Value): string => JSON.stringify(encodeValue(withoutFlags(value)));
 

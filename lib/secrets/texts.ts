@@ -2,10 +2,7 @@
 import { formatNumber } from "@/lib/values/number";
 import { children } from "@/lib/values/parts";
 import type { Flags, Value } from "@/lib/values/value";
-import { scrubber, type Scrubber } from "./scrubber";
-
-/** A secret that a text's author was not given is looked for only from this length. */
-export const SHORTEST_STRAY = 4;
+import { scrubber, type Scrubber, SHORTEST_STRAY } from "./scrubber";
 
 export const scalarText = (value: Value): string | undefined =>
   value.kind === "string" ? value.value : value.kind === "number" ? formatNumber(value.value) : undefined;
@@ -62,8 +59,11 @@ export const secretsToErase = (values: readonly Value[]): string[] =>
 export const messageScrubber = (values: readonly Value[], known: Iterable<string>): Scrubber =>
   scrubber(unlessShown(secretsGiven(values, known), values));
 
-/** For what a program printed. It may have learnt secrets that it was not given. */
-export function logScrubber(values: readonly Value[], known: Iterable<string>): Scrubber {
+/** What to take out of what a program printed. It may have learnt secrets that it was not given. */
+export function logSecrets(values: readonly Value[], known: Iterable<string>): string[] {
   const strays = [...known].filter(({ length }) => length >= SHORTEST_STRAY);
-  return scrubber(unlessShown([...secretsGiven(values, []), ...strays], values));
+  return unlessShown([...secretsGiven(values, []), ...strays], values);
 }
+
+export const logScrubber = (values: readonly Value[], known: Iterable<string>): Scrubber =>
+  scrubber(logSecrets(values, known));

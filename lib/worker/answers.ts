@@ -3,6 +3,7 @@ import { readState } from "@/lib/server/history/store";
 import { readEndpoint } from "@/lib/server/hosts/connections";
 import type { Questions } from "@/lib/server/queue/questions";
 import { inChild } from "./child";
+import { logFile, lookAtContainer } from "./health/live";
 import { loadJob } from "./jobs";
 import { fetchNewPlugin } from "./plugins/cache";
 import { registrarFor } from "./registrar";
@@ -20,11 +21,8 @@ export const answers: Questions = {
     const state = await readState(workspace, workspace.serial);
     return inChild(BRIEFLY, (evaluator) => evaluator.evaluate(job, state, expression));
   },
-  async container({ inputs, id, withLog }) {
-    const { job, workspace } = await loadJob(inputs);
-    const state = withLog ? await readState(workspace, workspace.serial) : undefined;
-    return inChild(BRIEFLY, (evaluator) => evaluator.watch(job, id, state));
-  },
+  container: lookAtContainer,
+  logFile,
   async restart({ inputs, container, containers }) {
     const { job } = await loadJob(inputs);
     return inChild({ minutes: RESTART_MINUTES, registrar: registrarFor(job.workspaceId) }, (evaluator) =>

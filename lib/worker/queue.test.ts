@@ -40,7 +40,8 @@ async function workspaceOn(host, guest?) {
   const otherHosts = guest && { connect: { id: guest.id } };
   const { id } = await db().workspace.update({ where: { name }, data: { hostId: host.id, otherHosts } });
   await addVersion(name, admin, [newRecord("docker_container.web", { id })]);
-  await db().resourceRevision.updateMany({ where: { workspaceId: id }, data: { objectId: `docker_container ${id}` } });
+  const facts = { key: "docker_container.web", dockerId: id, duty: "serve", isService: false, hidesPorts: false };
+  await db().workload.create({ data: { ...facts, outdated: false, workspaceId: id, hostId: (guest ?? host).id } });
   return { id, name, may: (permission) => authorize(admin, permission, { workspace: name }) };
 }
 
@@ -51,16 +52,14 @@ test("readers of a silent host delay no reader of a healthy one, even from a wor
     await workspaceOn(healthy, silent),
     await workspaceOn(healthy),
   ];
-  vi.spyOn(answers, "container").mockImplementation(
-    async ({ id }) => (id === well.id || (await gate), { found: null }),
-  );
+  vi.spyOn(answers, "container").mockImplementation(async ({ id }) => (id === well.id || (await gate), { found: {} }));
   const read = async ({ may }) => watchContainer(await may("workspace.read"), "docker_container.web");
   const stuck = [away, both].flatMap((workspace) => Array.from({ length: 10 }, () => read(workspace)));
   await until(() => db().queuedJob.count()).toBe(20);
   serve();
 
-  expect(await read(well)).toEqual({ found: null });
-  expect(await db().queuedJob.count({ where: { leaseId: { not: null } } })).toBe(4);
+  expect(await read(well)).toEqual({ found: {} });
+  expect(await db().queuedJob.count({ where: { leaseId: { not: null } } })).toBe(2);
   open();
   expect(await Promise.all(stuck)).toHaveLength(20);
   expect(await db().queuedJob.count()).toBe(0);

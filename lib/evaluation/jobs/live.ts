@@ -3,27 +3,37 @@ import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { fromHost } from "@/lib/evaluation/hosts";
 import { openSnapshot } from "@/lib/evaluation/state";
 import type { FromHost } from "@/lib/jobs/hosts";
-import type { Live } from "@/lib/jobs/questions";
 import type { EncodedState } from "@/lib/jobs/state";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
-import { liveContainer } from "@/lib/providers/docker/container/live";
 import { type Restartable, restartContainer } from "@/lib/providers/docker/health/restart";
-import type { Scrubber } from "@/lib/secrets/scrubber";
-import { concealedTexts, logScrubber, sensitiveTexts } from "@/lib/secrets/texts";
+import { concealedTexts, logSecrets, sensitiveTexts } from "@/lib/secrets/texts";
 import { mapChildren } from "@/lib/values/parts";
 import { nullOf } from "@/lib/values/value";
 
-async function scrubberFor(evaluation: Evaluation, id: string, state: EncodedState): Promise<Scrubber> {
-  const { records, variables } = await openSnapshot(evaluation, evaluation.environment(), state);
-  // The log that state holds is concealed too, and would mask every line of the one that is being read.
-  const given = records
-    .filter(({ record }) => recordedId(record) === id)
-    .map(({ value }) => mapChildren(value, (child, name) => (name === "container_logs" ? nullOf(child.type) : child)));
-  return logScrubber(given, [
-    ...evaluation.environmentSecrets,
-    ...[...variables.values()].flatMap(concealedTexts),
-    ...records.flatMap(({ value }) => sensitiveTexts(value)),
-  ]);
+/** What to take out of a container's log. */
+export async function secretsOfLog(
+  evaluation: Evaluation,
+  id: string,
+  state: EncodedState,
+): Promise<FromHost<string[]>> {
+  try {
+    const { records, variables } = await openSnapshot(evaluation, evaluation.environment(), state);
+    // The log that state holds is concealed too, and would mask every line of the one that is being read.
+    const given = records
+      .filter(({ record }) => recordedId(record) === id)
+      .map(({ value }) =>
+        mapChildren(value, (child, name) => (name === "container_logs" ? nullOf(child.type) : child)),
+      );
+    if (given.length === 0) return { failure: "The container has left the workspace's state." };
+    const known = [
+      ...evaluation.environmentSecrets,
+      ...[...variables.values()].flatMap(concealedTexts),
+      ...records.flatMap(({ value }) => sensitiveTexts(value)),
+    ];
+    return { found: logSecrets(given, known) };
+  } catch (error) {
+    return { failure: evaluation.explain(error)[0].detail };
+  }
 }
 
 /** An id is on one host at most, so there is no need to work out which provider block made it. */
@@ -40,17 +50,6 @@ async function onItsHost<Found>(
     answers.find((answer) => "failure" in answer) ??
     answers[0] ?? { failure: "This workspace has no Docker host." }
   );
-}
-
-/** With a state, the answer has the container's log too, less that state's secrets. */
-export async function watch(evaluation: Evaluation, id: string, state?: EncodedState): Promise<Live> {
-  let scrub: Scrubber | undefined;
-  try {
-    scrub = state && (await scrubberFor(evaluation, id, state));
-  } catch (error) {
-    return { failure: evaluation.explain(error)[0].detail };
-  }
-  return onItsHost(evaluation, (docker) => liveContainer(docker, id, scrub));
 }
 
 export const restart = (

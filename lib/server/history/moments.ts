@@ -14,7 +14,8 @@ export type RestartMoment = Dated & Readonly<{ kind: "restart"; address: string;
 export type HealthMoment = Dated &
   Readonly<{ kind: "health"; address: string; problem: Problem | null; was: Problem | null }>;
 
-export type Moment = RunMoment | RestartMoment | HealthMoment;
+export type ContainerMoment = RestartMoment | HealthMoment;
+export type Moment = RunMoment | ContainerMoment;
 
 /** Each list keeps its own order, so versions stay in theirs even if the clock has been set back. */
 export function merge<Item extends Dated>(lists: readonly (readonly Item[])[]): Item[] {
@@ -46,9 +47,9 @@ export async function otherRunMoments(workspaceId: string, take: number): Promis
   return runs.map(({ id, createdAt }) => ({ kind: "run", id, at: createdAt }));
 }
 
-export async function healthMoments(workspaceId: string, take: number): Promise<Moment[]> {
+export async function healthMoments(workspaceId: string, take: number, address?: string): Promise<ContainerMoment[]> {
   const changes = await db().healthChange.findMany({
-    where: { workspaceId, OR: [{ problem: { not: null } }, { was: { not: null } }] },
+    where: { workspaceId, key: address, OR: [{ problem: { not: null } }, { was: { not: null } }] },
     orderBy: { id: "desc" },
     take,
   });
@@ -63,9 +64,9 @@ export async function healthMoments(workspaceId: string, take: number): Promise<
 }
 
 /** A restart that failed has two entries in the audit log, and is one moment. */
-async function askedRestarts(workspaceId: string, take: number): Promise<RestartMoment[]> {
+async function askedRestarts(workspaceId: string, take: number, detail?: string): Promise<RestartMoment[]> {
   const entries = await db().auditEntry.findMany({
-    where: { workspaceId, action: { in: ["container.restart", "container.restart-failed"] } },
+    where: { workspaceId, detail, action: { in: ["container.restart", "container.restart-failed"] } },
     orderBy: { id: "desc" },
     take: 2 * take,
   });
@@ -78,10 +79,10 @@ async function askedRestarts(workspaceId: string, take: number): Promise<Restart
   });
 }
 
-export async function restartMoments(workspaceId: string, take: number): Promise<Moment[]> {
-  const asked = await askedRestarts(workspaceId, take);
+export async function restartMoments(workspaceId: string, take: number, address?: string): Promise<ContainerMoment[]> {
+  const asked = await askedRestarts(workspaceId, take, address);
   const seen = await db().healthChange.findMany({
-    where: { workspaceId, problem: null, was: null },
+    where: { workspaceId, key: address, problem: null, was: null },
     orderBy: { id: "desc" },
     take: take + asked.length,
   });

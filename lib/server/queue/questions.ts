@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FromHost, Probe } from "@/lib/jobs/hosts";
 import type { RunInputs } from "@/lib/jobs/inputs";
+import type { ContainerPlace, Live, LiveQuestion } from "@/lib/jobs/live";
 import type { FetchedPlugin, Release } from "@/lib/jobs/plugins";
-import type { ConsoleAnswer, Live } from "@/lib/jobs/questions";
+import type { ConsoleAnswer } from "@/lib/jobs/questions";
 import type { Restartable } from "@/lib/providers/docker/health/restart";
 import type { Adoption, DockerObject } from "@/lib/providers/docker/inventory";
 import type { Inspection } from "@/lib/review/variables";
@@ -22,8 +23,8 @@ export type Questions = {
   /** The argument is a host's id. */
   probe(hostId: string): Promise<Probe>;
   evaluate(asked: Readonly<{ inputs: RunInputs; expression: string }>): Promise<ConsoleAnswer>;
-  /** `id` is that of a container in the workspace's state. */
-  container(asked: Readonly<{ inputs: RunInputs; id: string; withLog: boolean }>): Promise<Live>;
+  container(asked: LiveQuestion): Promise<Live>;
+  logFile(container: ContainerPlace): Promise<FromHost<string>>;
   restart(
     asked: Readonly<{ inputs: RunInputs; container: Restartable; containers: readonly Restartable[] }>,
   ): Promise<FromHost<readonly string[] | null>>;

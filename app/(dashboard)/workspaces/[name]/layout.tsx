@@ -88,7 +88,11 @@ export default async function WorkspaceLayout({
           { href: `${base}/drift`, label: "Drift" },
           mayPlan && { href: `${base}/console`, label: "Console" },
           { href: `${base}/variables`, label: "Variables" },
-          allows(grant.role, "workspace.settings") && { href: `${base}/settings`, label: "Settings" },
+          allows(grant.role, "workspace.settings") && {
+            href: `${base}/settings`,
+            label: "Settings",
+            also: [`${base}/settings/`],
+          },
         ]}
       />
       {children}

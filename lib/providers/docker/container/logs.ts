@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import type Dockerode from "dockerode";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { failTaken } from "@/lib/providers/docker/ownership/claims";
 import { whoseAt } from "@/lib/providers/docker/ownership/locate";
@@ -13,16 +14,19 @@ import { t } from "@/lib/values/type";
 
 type LogOptions = Readonly<Record<string, string | number | boolean>>;
 
+/** dockerode's own call would parse a log that happens to be JSON. */
+export function openLog(api: Dockerode, id: string, options: LogOptions): Promise<Readable> {
+  const call = { path: `/containers/${id}/logs?`, method: "GET", isStream: true, statusCodes: { 200: true }, options };
+  return new Promise((resolve, reject) =>
+    api.modem.dial(call, (cause, stream) => (cause ? reject(cause) : resolve(stream as Readable))),
+  );
+}
+
 /** The bytes as Docker sends them, or none if the container is gone. */
 export async function readLog(docker: DockerClient, id: string, options: LogOptions): Promise<Buffer> {
-  // dockerode's own call would parse a log that happens to be JSON.
-  const call = { path: `/containers/${id}/logs?`, method: "GET", isStream: true, statusCodes: { 200: true }, options };
   const log = await docker.find(
     `read the log of ${id}`,
-    (api) =>
-      new Promise<Buffer>((resolve, reject) =>
-        api.modem.dial(call, (cause, stream) => (cause ? reject(cause) : resolve(buffer(stream as Readable)))),
-      ),
+    async (api) => buffer(await openLog(api, id, options)),
     options.follow ? timeoutSeconds(undefined) : undefined,
   );
   return log ?? Buffer.alloc(0);

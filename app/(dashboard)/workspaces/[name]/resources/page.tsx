@@ -22,7 +22,8 @@ import { mayPlanIn, VersionActions } from "@/components/workspace/version-action
 import { VersionLine } from "@/components/workspace/version-line";
 import type { Grant } from "@/lib/server/access/authorize";
 import { allows } from "@/lib/server/access/permissions";
-import { workspaceHealth } from "@/lib/server/health/health";
+import { containerTimeline } from "@/lib/server/containers/history";
+import { type ContainerHealth, workspaceHealth } from "@/lib/server/health/health";
 import { instancesOf } from "@/lib/server/history/instances";
 import { describeResource, goneAddresses, type VersionContents, versionContents } from "@/lib/server/history/resources";
 import { mayReveal, secretNames } from "@/lib/server/history/reveal";
@@ -96,8 +97,9 @@ async function OneAddress({
   contents,
   place,
   address,
+  container,
   page,
-}: Shown & Readonly<{ address: string; page: number }>): Promise<ReactNode> {
+}: Shown & Readonly<{ address: string; container?: ContainerHealth; page: number }>): Promise<ReactNode> {
   const resource = await describeResource(grant, serial, contents, address);
   const instances = !resource || resource.gone ? await instancesOf(grant, serial, contents, address) : [];
   const list = instances.length > 0 && <InstanceList {...place} {...{ address, instances }} />;
@@ -105,7 +107,9 @@ async function OneAddress({
     return (
       list || <EmptyState title="No such address">This version has no {address}, and no earlier one had it.</EmptyState>
     );
-  const { entries, hasMore } = await resourceTimeline(grant, { key: address, serial, page });
+  const { entries, hasMore } = container
+    ? await containerTimeline(grant, { key: address, page })
+    : await resourceTimeline(grant, { key: address, serial, page });
   const snapshots = place.serial === undefined && (
     <SnapshotList {...{ grant, address }} isPresent={resource.isVolume && !resource.gone} />
   );
@@ -115,12 +119,12 @@ async function OneAddress({
       <Resource
         key={address}
         {...place}
-        {...{ address, resource, snapshots }}
+        {...{ address, resource, container, snapshots }}
         mayPlan={mayPlanIn(grant)}
         mayRestart={allows(grant.role, "workspace.restart")}
         mayReveal={mayReveal(grant)}
       >
-        <Timeline entries={entries} />
+        <Timeline entries={entries} isShort={!!container} />
         <Pager page={page} hasMore={hasMore} query={{ address, ...(place.serial && { serial: String(serial) }) }} />
       </Resource>
     </>
@@ -135,7 +139,8 @@ export default async function ResourcesPage({ params, searchParams }: WorkspaceP
   const place = { workspace: grant.workspace.name, serial: isOld ? serial : undefined };
   const contents = await orNotFound(versionContents(grant, serial));
   const gone = isOld ? [] : await goneAddresses(grant);
-  const troubles = isOld ? [] : troublesOf((await workspaceHealth(grant)).containers);
+  const containers = isOld ? [] : (await workspaceHealth(grant)).containers;
+  const [troubles, container] = [troublesOf(containers), containers.find((one) => one.address === address)];
   const shown = { grant, serial, contents, troubles, place };
   const hasTree = contents.addresses.length + gone.length > 0;
   return (
@@ -143,11 +148,15 @@ export default async function ResourcesPage({ params, searchParams }: WorkspaceP
       {isOld ? <OldVersion {...shown} /> : <KeepLive version={version} />}
       <div className={`grid grid-cols-1 items-start gap-5 ${hasTree ? "lg:grid-cols-[20rem_minmax(0,1fr)]" : ""}`}>
         {hasTree && (
-          <AddressTree {...place} selected={address} addresses={contents.addresses} {...{ gone, troubles }} />
+          // On a phone the tree would push what is wrong with a container out of sight.
+          <div className={container ? "hidden lg:contents" : "contents"}>
+            {" "}
+            <AddressTree {...place} selected={address} addresses={contents.addresses} {...{ gone, troubles }} />
+          </div>
         )}
         <div className="grid grid-cols-1 gap-5">
           {address ? (
-            <OneAddress {...shown} address={address} page={await pageParam(searchParams)} />
+            <OneAddress {...shown} {...{ address, container }} page={await pageParam(searchParams)} />
           ) : (
             <Overview {...shown} />
           )}

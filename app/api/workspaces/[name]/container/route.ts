@@ -6,5 +6,6 @@ import { watchContainer } from "@/lib/server/containers/live";
 export const GET = (request: Request, { params }: Pick<WorkspaceParams, "params">): Promise<Response> =>
   respond(async () => {
     const grant = await authorizeRequest(request, "workspace.read", { workspace: (await params).name });
-    return Response.json(await watchContainer(grant, addressIn(new URL(request.url).searchParams.get("address"))));
+    const query = new URL(request.url).searchParams;
+    return Response.json(await watchContainer(grant, addressIn(query.get("address")), query.get("log") ?? undefined));
   });
