@@ -46,7 +46,7 @@ export default async function WorkspaceLayout({
         .filter(Boolean)
         .join(" · ")}
       actions={
-        <>
+        <div className="flex items-center gap-2">
           {mayLock && !lock && (
             <FormDialog
               opener="Lock"
@@ -61,7 +61,7 @@ export default async function WorkspaceLayout({
             </FormDialog>
           )}
           {mayPlan && <RunButtons workspace={workspace} mayDestroy={resourceCount > 0} />}
-        </>
+        </div>
       }
     >
       {lock && (
