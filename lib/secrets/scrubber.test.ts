@@ -35,7 +35,7 @@ test.each([
   ["a one\ntwo\nsix b\n", "a (sensitive value)\n\n b\n"],
   ["two\nsix b one\ntwo\n", "(sensitive value)\n b (sensitive value)\n\n"],
 ])("the excerpt %j leaves %j", (text, left) =>
-  expect(excerptScrubber(["open-sesame", "one\ntwo\nsix"])(text)).toBe(left),
+  expect(excerptScrubber(["open-sesame", "one\ntwo\nsix"])(text, { start: true, end: true })).toBe(left),
 );
 
 test("a message keeps a word that the plan shows anyway, as masking it would give the password away", () => {

@@ -102,14 +102,20 @@ function overhangs(text: string, wanted: readonly string[]): readonly [head: num
   return [head, tail];
 }
 
-/** For a part of a longer text, which may begin or end in the middle of a secret. Every line keeps its number. */
-export function excerptScrubber(secrets: Iterable<string>): Scrubber {
+/**
+ * For a part of a longer text. Every line keeps its number. Part of a secret is masked only at an end that may be `cut`:
+ * anywhere else it is a coincidence, and its mask would hint at the secret.
+ */
+export type ExcerptScrubber = (text: string, cut: Readonly<{ start: boolean; end: boolean }>) => string;
+
+export function excerptScrubber(secrets: Iterable<string>): ExcerptScrubber {
   const wanted = allSpellings(secrets);
   const find = finder(wanted);
-  return (text) => {
+  return (text, cut) => {
     const [head, tail] = overhangs(text, wanted);
-    const ranges: Range[] = [[0, head], ...find(text)];
-    if (tail > 0) ranges.push([text.length - tail, text.length]);
+    const ranges: Range[] = [...find(text)];
+    if (cut.start) ranges.push([0, head]);
+    if (cut.end && tail > 0) ranges.push([text.length - tail, text.length]);
     ranges.sort(([one], [other]) => one - other);
     return mask(text, ranges, (hidden) => hidden.replace(/[^\n]/g, ""));
   };

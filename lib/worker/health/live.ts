@@ -7,7 +7,7 @@ import type { ContainerPlace, Live, LiveLog, LiveQuestion } from "@/lib/jobs/liv
 import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { type LogLine, type LogTail, readLogTail } from "@/lib/providers/docker/health/log-tail";
 import { lastHealthcheck, readUsage } from "@/lib/providers/docker/health/vitals";
-import type { Scrubber } from "@/lib/secrets/scrubber";
+import type { ExcerptScrubber } from "@/lib/secrets/scrubber";
 import { readEndpoint } from "@/lib/server/hosts/connections";
 import { keyedHash } from "@/lib/server/storage/vault";
 import { scrubberFor } from "./log-scrubbers";
@@ -46,7 +46,7 @@ async function reach({ hostId, id }: ContainerPlace): Promise<FromHost<Reached>>
   }
 }
 
-async function readPages({ docker, info }: Reached, scrub: Scrubber, pages: number): Promise<FromHost<LogTail>> {
+async function readPages({ docker, info }: Reached, scrub: ExcerptScrubber, pages: number): Promise<FromHost<LogTail>> {
   if (info.HostConfig.LogConfig?.Type === "none") return { failure: 'Its log_driver is "none", so it has no log.' };
   // One more, since the first may be the end of a line.
   const entries = pages * (fewerEntries.get(info.Id) ?? PAGE.lines) + 1;
@@ -64,7 +64,7 @@ function shorten({ at, text }: LogLine): LogLine {
   return { at, text: more > 0 ? `${text.slice(0, PAGE.lineLength)}… (${more} more characters)` : text };
 }
 
-async function liveLog(reached: Reached, scrub: Scrubber, known?: string): Promise<FromHost<LiveLog>> {
+async function liveLog(reached: Reached, scrub: ExcerptScrubber, known?: string): Promise<FromHost<LiveLog>> {
   const tail = await readPages(reached, scrub, 1);
   if ("failure" in tail) return tail;
   const lines = tail.found.lines.map(shorten);

@@ -37,6 +37,9 @@ test("nothing shows of a secret that either end of the read cuts, wherever it do
   }
 });
 
+test("a whole log may begin as a secret ends", async () =>
+  expect(shown(await read([frame(OUT, "ZXCVB is up\n")]))).toBe("ZXCVB is up"));
+
 test.each([false, true])("of an endless line only the end is kept (terminal: %s)", async (hasTerminal) => {
   const chunks = [...Array(200).fill(FILLER), "end\n"].map((text) =>
     hasTerminal ? Buffer.from(text) : frame(OUT, text),

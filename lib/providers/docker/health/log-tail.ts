@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { ContainerInspectInfo } from "dockerode";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { openLog } from "@/lib/providers/docker/container/logs";
-import { type Scrubber, withoutEnd, withoutStart } from "@/lib/secrets/scrubber";
+import { type ExcerptScrubber, withoutEnd, withoutStart } from "@/lib/secrets/scrubber";
 
 const ANSWER_SECONDS = 20;
 const HEADER_BYTES = 8;
@@ -61,23 +61,23 @@ function joinLines(pieces: readonly Piece[]): Piece[] {
 }
 
 /** Each stream is scrubbed as one text, so that a secret of several lines is found. Colours go first, as they could split one. */
-function scrubLines(lines: readonly Piece[], scrub: Scrubber): string[] {
+function scrubLines(lines: readonly Piece[], scrub: ExcerptScrubber, isCut: boolean): string[] {
   const scrubbed = new Map<number, Iterator<string, undefined>>();
   for (const stream of new Set(lines.map((line) => line.stream))) {
     const texts = lines
       .filter((line) => line.stream === stream)
       .map(({ text }) => stripVTControlCharacters(text.replace(/\r?\n$/, "")) + (text.endsWith("\n") ? "\n" : ""));
-    scrubbed.set(stream, scrub(texts.join("")).split("\n").values());
+    scrubbed.set(stream, scrub(texts.join(""), { start: isCut, end: true }).split("\n").values());
   }
   return lines.map(({ stream }) => scrubbed.get(stream)!.next().value ?? "");
 }
 
-/** `chunks` are Docker's answer to a request for `entries`, and `scrub` is an `excerptScrubber`. */
+/** `chunks` are Docker's answer to a request for `entries`. */
 export async function tailOf(
   chunks: AsyncIterable<Buffer>,
   hasTerminal: boolean,
   { entries, characters }: LogLimits,
-  scrub: Scrubber,
+  scrub: ExcerptScrubber,
 ): Promise<LogTail> {
   const pieces: Piece[] = [];
   let [length, hasOverflowed] = [0, false];
@@ -88,7 +88,7 @@ export async function tailOf(
   const joined = joinLines(pieces);
   const mostEntries = joined.length + Math.floor(length / ENTRY_LENGTH);
   const isCut = hasOverflowed || mostEntries >= entries;
-  const lines = scrubLines(joined, scrub).map((scrubbed, index): LogLine => {
+  const lines = scrubLines(joined, scrub, isCut).map((scrubbed, index): LogLine => {
     const { at, text: raw } = joined[index];
     const text = !raw.endsWith("\n") && Buffer.byteLength(raw) >= ENTRY_LENGTH ? withoutEnd(scrubbed) : scrubbed;
     return { at, text: isCut && index === 0 ? withoutStart(text) : text };
@@ -101,7 +101,7 @@ export function readLogTail(
   docker: DockerClient,
   { Id, Config }: ContainerInspectInfo,
   limits: LogLimits,
-  scrub: Scrubber,
+  scrub: ExcerptScrubber,
 ): Promise<LogTail | undefined> {
   const options = { stdout: true, stderr: true, timestamps: !Config.Tty, tail: limits.entries };
   return docker.find(

@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { ContainerInspectInfo, ContainerStats } from "dockerode";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
-import { type Scrubber, withoutEnd } from "@/lib/secrets/scrubber";
+import { type ExcerptScrubber, withoutEnd } from "@/lib/secrets/scrubber";
 
 const ANSWER_SECONDS = 5;
 const OUTPUT_BYTES = 4096;
@@ -56,12 +56,13 @@ export async function readUsage(docker: DockerClient, info: ContainerInspectInfo
   return stats && Date.parse(stats.read) > 0 ? usageOf(info, stats) : undefined;
 }
 
-/** Its output comes only with `scrub`, an `excerptScrubber`: Docker cuts a long one anywhere, and adds three dots. */
-export function lastHealthcheck({ State }: ContainerInspectInfo, scrub?: Scrubber): Healthcheck | undefined {
+/** Its output comes only with `scrub`. Docker cuts a long one anywhere, and adds three dots. */
+export function lastHealthcheck({ State }: ContainerInspectInfo, scrub?: ExcerptScrubber): Healthcheck | undefined {
   const last = State.Health?.Log?.at(-1);
   if (!last) return undefined;
   const isCut = Buffer.byteLength(last.Output) > OUTPUT_BYTES;
-  const output = scrub?.(stripVTControlCharacters(isCut ? last.Output.replace(/\uFFFD*\.{3}$/, "") : last.Output));
+  const text = stripVTControlCharacters(isCut ? last.Output.replace(/\uFFFD*\.{3}$/, "") : last.Output);
+  const output = scrub?.(text, { start: false, end: isCut });
   return {
     at: last.End,
     exitCode: last.ExitCode,
