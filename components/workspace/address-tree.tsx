@@ -1,13 +1,14 @@
 "use client";
 import clsx from "clsx";
-import { ChevronRight } from "lucide-react";
+import { ChevronRight, TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
-import { TroubleBadge, WorkspaceBadge } from "@/components/health/badges";
+import { TroubleBadge } from "@/components/health/badges";
 import type { Trouble } from "@/components/health/troubles";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import { Badge } from "@/components/ui/badge";
 import { Checkbox, SearchInput } from "@/components/ui/fields";
 import { Link } from "@/components/ui/link";
+import { plural } from "@/components/ui/plural";
 import type { AddressListing } from "@/lib/server/history/resources";
 import { type Branch, toTree } from "./address-groups";
 import { resourcesHref } from "./links";
@@ -139,9 +140,9 @@ export function AddressTree({
         {unwell.size > 0 && (
           <Checkbox
             label={
-              <>
-                Only the <WorkspaceBadge status="degraded" problems={unwell.size} />
-              </>
+              <span className="flex items-center gap-1 font-medium text-red">
+                <TriangleAlert /> Only the {plural(unwell.size, "problem")}
+              </span>
             }
             checked={onlyProblems}
             onValue={setOnlyProblems}
