@@ -30,6 +30,7 @@ test("the audit log filters, pages and exports", async ({ page, server }) => {
     return readFileSync(await file.path(), "utf8");
   }
   await page.getByRole("link", { name: "Audit" }).click();
+  await expect(entries.first()).toBeVisible();
   await page.getByLabel("Workspace").selectOption("app");
   await page.getByLabel("Action").selectOption("run.create");
   await button(page, "Filter").click();

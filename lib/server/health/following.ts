@@ -92,7 +92,9 @@ export async function storeLooks(lease: Lease, looks: readonly Look[]): Promise<
           const workloads = stored.flatMap(({ workload, news }) => (news === kind ? workload : []));
           await tellOfContainers(tx, workspaceId, kind, workloads);
         }
-        await judgeVersion(tx, workspaceId);
+        // What goes wrong during an apply is not the doing of the version before it.
+        if (await tx.workspace.count({ where: { id: workspaceId, applyingRunId: null } }))
+          await judgeVersion(tx, workspaceId);
         await countChange(tx, { id: workspaceId });
       });
     }

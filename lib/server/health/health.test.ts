@@ -14,6 +14,7 @@ import { listContainers, listProblems, workspaceHealth } from "./health";
 import { listHealthChanges, recordChange } from "./history";
 import { listHostHealth } from "./hosts";
 import { fillWorkloads } from "./workloads";
+import { judgeVersion } from "./verdict";
 
 withDatabase();
 let admin, viewer, lease;
@@ -136,6 +137,23 @@ test("a version has stayed healthy until a problem lasts, and never again", asyn
   await see(name, missing("serve"));
   await see(name, running);
   expect(await verdict()).toBe(false);
+});
+
+test("a version is not blamed for a problem during the next apply, nor for one that it cures", async () => {
+  const name = await workspaceWith();
+  const verdict = async () => (await db().stateVersion.findFirst({ where: { workspace: { name } } })).stayedHealthy;
+  await see(name, running);
+  await db().workspace.update({ where: { name }, data: { applyingRunId: "next" } });
+  await db().workload.updateMany({ where: { dockerId: name }, data: { incident: { openedAt: 0, isTold: false } } });
+  await see(name, missing("serve"));
+  expect(await verdict()).toBe(true);
+
+  const { id: workspaceId } = await db().workspace.update({ where: { name }, data: { applyingRunId: null } });
+  await db().healthChange.updateMany({ where: { workspaceId }, data: { serial: 0 } });
+  await transaction((tx) => judgeVersion(tx, workspaceId));
+  expect(await verdict()).toBe(false);
+  await see(name, running);
+  expect(await verdict()).toBe(true);
 });
 
 test("history keeps a hundred changes of each container, for ninety days", async () => {

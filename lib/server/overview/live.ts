@@ -23,7 +23,7 @@ const readWriters = (workspaces: readonly Current[], depth: number) =>
   });
 
 const putFilesLive = ({ undo, kind, options }: Writer): boolean =>
-  !undo && !runKinds[kind].editsState && options.mode !== "refresh-only";
+  !undo && !runKinds[kind].editsState && options.mode !== "refresh-only" && !options.keepsToState;
 
 /** By the workspace's id. A workspace whose state was only moved in has the run that did so. */
 export async function readLive(workspaces: readonly Current[]): Promise<Map<string, Live>> {

@@ -17,7 +17,15 @@ export async function restoreSnapshot(grant: Grant<"workspace.plan">, restore: R
   // A volume that state has lost is made from the files, with whatever else was lost along with it.
   const where = { workspaceId: grant.workspace.id, key: restore.address, untilSerial: null };
   const options = optionsToReapply(describesState(base) || (await db().resourceRevision.count({ where })) === 0);
-  return createRun(grant, runLike(base, { message: `Restore ${restore.address} from a snapshot`, options, operation }));
+  return createRun(
+    grant,
+    runLike(base, {
+      message: `Restore ${restore.address} from a snapshot`,
+      commit: base.commit ?? undefined,
+      options,
+      operation,
+    }),
+  );
 }
 
 /** `serial` is that of the version whose data it holds. `isGone` if state has no such volume now. */

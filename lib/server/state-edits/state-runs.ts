@@ -34,7 +34,7 @@ export async function changeAddress(grant: Planner, change: z.output<typeof addr
   const wanted =
     kind === "replace" ? { options: optionsToReapply(describesState(base), [address]) } : { operation: change };
   if (kind === "replace") await refusePlaceholder(base);
-  return createRun(grant, runLike(base, { message, ...wanted }));
+  return createRun(grant, runLike(base, { message, commit: base.commit ?? undefined, ...wanted }));
 }
 
 async function putHostBack(grant: Planner, today: Run): Promise<Run> {
@@ -51,6 +51,7 @@ async function putHostBack(grant: Planner, today: Run): Promise<Run> {
       basedOnId: today.id,
       variables: then.id === today.id ? [] : await variablesAsIn(then, today),
       message: "Put the host back",
+      commit: then.commit ?? undefined,
       options: optionsToReapply(isDescribed),
       // As a revert to the present version, it gets that version's images.
       operation: { kind: "revert", serial, isUnedited: true },

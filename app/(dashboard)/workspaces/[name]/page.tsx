@@ -6,6 +6,7 @@ import { ActivityList } from "@/components/history/activity-list";
 import { KeepLive } from "@/components/live/keep-live";
 import { Containers } from "@/components/overview/containers";
 import { RunList } from "@/components/run/run-list";
+import { ServicesPicture } from "@/components/services/services-picture";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ButtonLink, Link } from "@/components/ui/link";
 import { Section } from "@/components/ui/page";
@@ -57,6 +58,7 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
           <RunList runs={open.slice(0, MOST_RUNS)} waits={await listWaits(grant)} />
         </Section>
       )}
+      <ServicesPicture grant={grant} containers={health.containers} />
       {outputs.length > 0 && (
         <Section
           title="Outputs"
