@@ -35,7 +35,7 @@ function Tile({ service: { key, mounts, inside }, ...scene }: Scene & Readonly<{
   return (
     <li
       data-tone={container.problem ? "red" : "grey"}
-      className="flex w-full min-w-0 flex-col rounded-md border border-tone/40 bg-surface sm:w-56"
+      className="flex w-full min-w-0 flex-col rounded-md border border-tone/40 bg-surface sm:w-52"
     >
       <div className="grid flex-1 grid-cols-1 content-start px-2.5 py-1.5">
         <div className="flex flex-wrap items-center justify-between gap-x-2 text-sm font-semibold">
