@@ -26,6 +26,10 @@ test("targets hear of runs, are tried again, and hold nothing up", async ({ page
   await add("channel", "/private-path");
   await add("sleeper", "/silent");
   await add("mover", "/moved");
+  await button(target("mover"), "Messages").click();
+  await page.getByLabel("A run is applied").uncheck();
+  await button(page, "Save").click();
+  await expect(target("mover")).toContainText(/\d+ of \d+ kinds of message/);
 
   await button(target("channel"), "Send a test").click();
   await expect(target("channel")).toContainText("Delivered");
@@ -35,6 +39,7 @@ test("targets hear of runs, are tried again, and hold nothing up", async ({ page
   for (const hidden of [secret, "private-path"]) expect((html + storedBytes(server)).includes(hidden)).toBe(false);
 
   const run = await api.plan("app", { "main.tf": 'resource "terraform_data" "a" {}' }, { message: "<!channel> & co" });
+  await expect(page.getByRole("link", { name: "Approvals 1" })).toBeVisible();
   await expect.poll(() => to("/flaky").length).toBeGreaterThan(0);
   await page.goto(`${server.url}/runs/${run.id}`);
   await approveAndApply(page);
