@@ -166,8 +166,9 @@ test("a container that its host will not inspect is stale, and a host that lists
   const grant = await asAdmin();
   await saveHost(grant, hostFormSchema.parse({ name: "picky", address: proxy.host }));
   const { id } = await db().host.findUniqueOrThrow({ where: { name: "picky" } });
+  const { hostId } = (await team.may("workspace.read")).workspace;
   onTestFinished(async () => {
-    await db().workspace.update({ where: { name: team.workspace }, data: { hostId: null } });
+    await db().workspace.update({ where: { name: team.workspace }, data: { hostId } });
     await removeHost(grant, { id, acceptsStranding: true });
     proxy.stop();
   });
