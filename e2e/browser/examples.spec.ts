@@ -7,6 +7,7 @@ const SECRET = "planted-secret-7731";
 
 const examples = {
   "first-container": { title: "A first container", url: "http://127.0.0.1:8080/", text: "Hello from Plandock" },
+  "full-stack": { title: "A full stack", url: "http://127.0.0.1:8085/", text: "Shop 1.0.0", erasesData: true },
   "no-downtime": { title: "A replacement with no downtime", url: "http://127.0.0.1:8083/", text: "Release 1" },
   shop: { title: "A shop", url: "http://127.0.0.1:8082/", text: "Find a product" },
   "three-tiers": {

@@ -1,0 +1,5 @@
+terraform {
+  required_providers {
+    docker = { source = "kreuzwerker/docker", version = "~> 4.6" }
+  }
+}

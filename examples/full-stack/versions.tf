@@ -1,0 +1,6 @@
+terraform {
+  required_providers {
+    docker = { source = "kreuzwerker/docker", version = "~> 4.6" }
+    random = { source = "hashicorp/random", version = "~> 3.7" }
+  }
+}
