@@ -68,6 +68,7 @@ const suites = {
     run: (lab, args) => play(lab, args.length ? args : ["course-", "better-", "release-", RACY]),
   },
   engine: { lab: "engine", run: (lab, args) => inLab(lab, vitest("engine", args)) },
+  faults: { lab: "cli", run: (lab, args) => inLab(lab, vitest("faults", args)) },
   outages: { lab: "engine", run: (lab, args) => inLab(lab, vitest("outages", args)) },
   browser: { lab: "server", onRequest: true, run: browse },
   // The browser suite again, but on the package, installed outside the checkout.
