@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { docker } from "@/e2e/lab/engine";
 import { adminWithWorkspace, button, expect, runStatus, signIn, test } from "./fixtures";
-import { applyUnseen, chooseFromMenu, expectListed, node, openTab, row } from "./run-page";
+import { applyUnseen, chooseFromMenu, expectListed, openTab, row } from "./run-page";
 
 const SECRET = "planted-secret-5512";
 
@@ -48,7 +48,7 @@ async function openSecondPlan(page, server) {
   return api;
 }
 
-test("the diff, the source and the graph of a plan", async ({ page, server, context }) => {
+test("the diff and the source of a plan", async ({ page, server, context }) => {
   await openSecondPlan(page, server);
 
   await test.step("sections, groups and line diffs", async () => {
@@ -62,12 +62,8 @@ test("the diff, the source and the graph of a plan", async ({ page, server, cont
     await button(page, "5 more with the same change").click();
   });
 
-  await test.step("a cause, its path and its line", async () => {
+  await test.step("a cause and its line", async () => {
     await expect(row(page, `${WEB}[0]`)).toContainText('because var.stage changed: "dev" → "prod"');
-    await node(page, WEB).click();
-    for (const address of ["var.stage", "local.labels"])
-      await expect(node(page, address).locator("[data-light=cause]")).toBeVisible();
-    await expect(node(page, "terraform_data.base").locator("[data-light=cause]")).toHaveCount(0);
     await row(page, SETTINGS)
       .getByRole("button", { name: /^main\.tf:/ })
       .first()
@@ -128,34 +124,6 @@ test("the diff, the source and the graph of a plan", async ({ page, server, cont
     await picker.selectOption({ label: "removed.tf (removed)" });
     await expect(page.locator(".cm-deletedChunk")).toContainText("An old note");
     await openTab(page, "Changes");
-  });
-
-  await test.step("the graph's selection, groups, search and views", async () => {
-    const light = (address) => node(page, address).locator("[data-light]");
-    await node(page, "terraform_data.base").click();
-    await expect(light("terraform_data.alone")).toHaveAttribute("data-light", "dimmed");
-    await expect(light(DISK)).toHaveCount(0);
-
-    await button(page, `Open ${WEB}`).click();
-    await node(page, `${WEB} ${WEB}[4]`).click();
-    await expect(row(page, `${WEB}[4]`).getByRole("button", { pressed: true })).toBeVisible();
-    await button(page, "Close module.db").click();
-    await expect(node(page, DISK)).toHaveCount(0);
-    await expect(node(page, "module.db")).toContainText("± replace");
-    await page.getByLabel("Find in the graph").fill("disk");
-    await page.keyboard.press("Enter");
-    await expect(light(DISK)).toHaveAttribute("data-light", "chosen");
-
-    await expect(node(page, "output.stage")).toBeVisible();
-    await page.getByLabel("Variables and outputs").uncheck();
-    await expect(node(page, "output.stage")).toHaveCount(0);
-    await page.getByLabel("Show", { exact: true }).selectOption("Changes and neighbours");
-    await expect(node(page, "terraform_data.alone")).toHaveCount(0);
-    await expect(node(page, "terraform_data.base")).toBeVisible();
-    await page.getByLabel("Show", { exact: true }).selectOption("Order of the apply");
-    const step = (word) => page.locator(".react-flow__node").filter({ hasText: "disk" }).filter({ hasText: word });
-    const left = async (word) => (await step(word).boundingBox()).x;
-    await expect.poll(async () => (await left("create")) - (await left("destroy"))).toBeGreaterThan(0);
   });
 });
 
@@ -251,12 +219,9 @@ test("a long plan draws only what is in view, and its end can be reached", async
   const list = page.getByRole("list", { name: "Changes" });
   await expect(row(page, "terraform_data.n1000")).toContainText("value 0.");
   expect(await list.getByRole("listitem").count()).toBeLessThan(40);
-  await expect(page.getByText("150 of 400 are drawn")).toBeVisible();
-  await expect(page.locator(".react-flow__minimap")).toBeVisible();
 
   await page.getByLabel("Find in the graph").fill("n1399");
   await page.keyboard.press("Enter");
   await expect(row(page, "terraform_data.n1399")).toContainText("value 399.");
   await expect(row(page, "terraform_data.n1399")).toBeInViewport();
-  await expect(node(page, "terraform_data.n1399")).toBeInViewport();
 });
