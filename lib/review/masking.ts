@@ -27,8 +27,12 @@ export function maskValue(value: Redacted, scrub: Scrubber, hash: (text: string)
 export function maskChange(change: ChangeView, scrub: Scrubber): ChangeView {
   const mask = (side?: Shown): Shown | undefined =>
     side && scrub(side.text) !== side.text ? { kind: "secret", text: SECRET_TEXT } : side;
+  const unlessSecret = (text?: string): string | undefined => (text && scrub(text) === text ? text : undefined);
+  const { name, image } = change;
   return {
     ...change,
+    name: unlessSecret(name),
+    image: image && { before: unlessSecret(image.before), after: unlessSecret(image.after) },
     notes: change.notes.map(scrub),
     rows: change.rows.map((row) => ({
       ...row,
@@ -60,6 +64,6 @@ export function maskReview(review: Review, scrub: Scrubber): Review {
 
 /** Only a review's addresses, and what became of each. */
 export const withoutValues = (review: Review): Review => ({
-  ...mapChanges(review, ({ secrets, ...change }) => ({ ...change, notes: [], rows: [] })),
+  ...mapChanges(review, ({ secrets, name, image, ...change }) => ({ ...change, notes: [], rows: [] })),
   causes: {},
 });

@@ -1,3 +1,5 @@
+import { reachable } from "@/lib/collections/graphs";
+import { groupBy, remember } from "@/lib/collections/maps";
 import { blockAddress } from "@/lib/config/addresses/address";
 import type { Redactor } from "@/lib/secrets/redact";
 import { recordKey } from "@/lib/state/state";
@@ -8,6 +10,7 @@ import { haltOf, withStatus } from "./diff/stopped";
 import { type GraphNode, isResource, keepNodes } from "./graph/graph";
 import { applySteps, type Steps } from "./graph/steps";
 import { describePin } from "./images/describe";
+import { type Nameable, nameableChange, namer, typeOfBlock } from "./names";
 
 /** All of a plan that a page may show. */
 export type Review = Readonly<{
@@ -20,8 +23,34 @@ export type Review = Readonly<{
   causes: Causes;
 }>;
 
+const MOST_SUPPLIERS = 20;
+
 /** A module's own variables, locals and outputs are plumbing to a reviewer, and so are providers. */
 const isWorthDrawing = (node: GraphNode): boolean => isResource(node) || /^(var|local|output)\./.test(node.id);
+
+/** Where a workload's image comes from: what its causes name, or else each instance of the resources that it refers to. */
+function imageSuppliers(
+  resources: readonly Nameable[],
+  nodes: ReadonlyMap<string, GraphNode>,
+  causes: Causes,
+): (workload: Nameable) => string[] {
+  const instances = groupBy(resources, ({ block }) => block);
+  const referred = new Map<string, string[]>();
+  const needsOf = (id: string, start: string): readonly string[] =>
+    id === start || !instances.has(id) ? (nodes.get(id)?.needs ?? []) : [];
+  return ({ key, block }) => {
+    const named = (causes[key] ?? []).flatMap(({ attribute, origin }) =>
+      /^(image|task_spec)$/.test(attribute) && origin.includes("docker_image.") ? origin : [],
+    );
+    if (named.length > 0) return [...new Set(named)];
+    return remember(referred, block, () =>
+      [...reachable([block], (id) => needsOf(id, block))]
+        .flatMap((id) => (typeOfBlock(id) === "docker_image" && instances.get(id)) || [])
+        .slice(0, MOST_SUPPLIERS)
+        .map(({ key }) => key),
+    );
+  };
+}
 
 export function reviewPlan(
   plan: ChangeSet,
@@ -36,8 +65,13 @@ export function reviewPlan(
     if (!nodes.has(id) && address.mode === "managed") nodes.set(id, { id, kind: "resource", needs: dependencies });
   }
   const halts = new Map(plan.drift.map((change) => [recordKey(change), haltOf(change)]));
-  const changes = plan.changes.map((change) => {
-    const view = withStatus(viewChange(change, redact), halts.get(recordKey(change)));
+  const resources = plan.changes.map(nameableChange);
+  const { namesOf } = namer(resources, imageSuppliers(resources, nodes, causes));
+  const changes = plan.changes.map((change, index) => {
+    const view = {
+      ...withStatus(viewChange(change, redact), halts.get(recordKey(change))),
+      ...namesOf(resources[index]),
+    };
     return change.image ? { ...view, notes: [...view.notes, describePin(change.image)] } : view;
   });
   return {

@@ -1,5 +1,6 @@
 import { blockAddress, formatAddress } from "@/lib/config/addresses/address";
 import type { Action, OutputChange, Reason, ResourceChange } from "@/lib/engine/plan/changes";
+import type { Names } from "@/lib/review/names";
 import { objectIdOf } from "@/lib/review/resources";
 import type { Redactor } from "@/lib/secrets/redact";
 import { hashesIn } from "@/lib/secrets/redacted";
@@ -24,9 +25,11 @@ export type ChangeView = Readonly<{
   secrets?: readonly string[];
   /** What the name of its image meant when it was planned. */
   imageDigest?: string;
-}>;
+  reason?: Reason;
+}> &
+  Names;
 
-export type BlockChange = Pick<ChangeView, "key" | "block" | "kind">;
+export type BlockChange = Pick<ChangeView, "key" | "block" | "kind" | keyof Names>;
 
 /** `add`, `change` and `destroy` count as Terraform does: a replacement is one add and one destroy. */
 export type Summary = Readonly<{
@@ -106,6 +109,7 @@ export function viewChange(change: ResourceChange, redact: Redactor): ChangeView
     rows: kind === "unchanged" ? [] : diffRows(redact.value(before, after), result, { replacePaths, featured }),
     secrets: hashesIn(result),
     imageDigest: change.image?.digest ?? change.image?.id,
+    reason,
   };
 }
 

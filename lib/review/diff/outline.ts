@@ -49,8 +49,8 @@ export function outlineReview({ changes, outputs, drift, graph, causes }: Review
   for (const members of groups.values()) {
     const group = members.length > 1 ? entries.length : undefined;
     for (const { change, section, causes } of members) {
-      const { key, block, kind, order, notes, rows } = change;
-      entries.push({ key, block, kind, order, section, group });
+      const { key, block, kind, name, image, order, notes, rows } = change;
+      entries.push({ key, block, kind, name, image, order, section, group });
       details.push({ notes, rows, causes, location: locations.get(block) });
     }
   }

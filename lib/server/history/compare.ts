@@ -1,4 +1,5 @@
 import { compareOutputs, compareResources, graphOfRecords } from "@/lib/review/diff/compare";
+import { nameableRecords, namer } from "@/lib/review/names";
 import type { Review } from "@/lib/review/review";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
@@ -63,9 +64,15 @@ export async function compareVersions(grant: Reader, { from, to }: Range): Promi
     workspaceId,
     all.flatMap(({ at }) => at?.serial ?? []),
   );
-  const changes = all.map(({ before, after, at }) => {
-    const change = compareResources(before && views.get(before.recordHash), after && views.get(after.recordHash));
-    return { ...change, kind: (at && handover(at.serial, at.key)) || change.kind };
+  const sides = all.map(({ before, after }) => ({
+    before: before && views.get(before.recordHash),
+    after: after && views.get(after.recordHash),
+  }));
+  const resources = sides.map(nameableRecords);
+  const { namesOf } = namer(resources);
+  const changes = all.map(({ at }, index) => {
+    const change = compareResources(sides[index].before, sides[index].after);
+    return { ...change, ...namesOf(resources[index]), kind: (at && handover(at.serial, at.key)) || change.kind };
   });
 
   const drawn = [...later, ...unpaired.values()].map(({ recordHash }) => views.get(recordHash)!);
