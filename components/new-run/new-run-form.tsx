@@ -81,6 +81,7 @@ export function NewRunForm({ workspace, start, examples, paste, external, open }
   const [replacing, setReplacing] = useState(external);
   const [options, setOptions] = useState(start.options);
   const [message, setMessage] = useState(start.message);
+  const [planOnly, setPlanOnly] = useState(start.planOnly);
   const [movesIn, setMovesIn] = useState(true);
 
   const replaceFiles: typeof files.replace = (upload) => {
@@ -101,7 +102,7 @@ export function NewRunForm({ workspace, start, examples, paste, external, open }
           ? { operation: { kind: "move-in", path: stateOffer.path } as const, message: message || "Move a state in" }
           : { operation: files.generation === 0 ? start.revert : undefined, message };
       const { id } = await dataOf(
-        createRunAction({ workspace, ...inputs, ...wanted, options: withoutBlankLines(options) }),
+        createRunAction({ workspace, ...inputs, ...wanted, planOnly, options: withoutBlankLines(options) }),
       );
       router.push(`/runs/${id}`);
     });
@@ -189,6 +190,13 @@ export function NewRunForm({ workspace, start, examples, paste, external, open }
         <Variables draft={draft} paths={files.paths} />
         <div className="card grid grid-cols-1 gap-4 p-4">
           <PlanOptionFields options={options} onChange={setOptions} />
+          <Checkbox
+            label="Plan only"
+            hint="To look at: it can never be approved or applied."
+            checked={planOnly}
+            disabled={start.planOnly}
+            onValue={setPlanOnly}
+          />
         </div>
       </div>
       <div className="card sticky bottom-2 z-10 col-span-full grid grid-cols-1 gap-2 p-3 shadow-lg">

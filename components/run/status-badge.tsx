@@ -1,4 +1,4 @@
-import { Ban, CircleCheck, CircleDot, CircleX, Equal, History, LoaderCircle, Undo2 } from "lucide-react";
+import { Ban, CircleCheck, CircleDot, CircleX, Equal, Eye, History, LoaderCircle, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import type { RunStatus } from "@/lib/server/database/generated/enums";
@@ -12,6 +12,7 @@ export const STATUS_LOOKS: Record<RunStatus, Readonly<{ label: string; tone: Ton
   planning: { label: "Planning", tone: "blue", icon: spinner },
   planned: { label: "Planned", tone: "amber", icon: <CircleDot /> },
   unchanged: { label: "No changes", tone: "grey", icon: <Equal /> },
+  previewed: { label: "Plan only", tone: "blue", icon: <Eye /> },
   failed: { label: "Failed", tone: "red", icon: <CircleX /> },
   discarded: { label: "Discarded", tone: "grey", icon: <Ban /> },
   stale: { label: "Stale", tone: "grey", icon: <History /> },

@@ -26,7 +26,7 @@ export function useExtras({ run, role, threads }: RunPage, place: Place): (entry
   const mayNarrow =
     runKinds[run.kind].plannedHere &&
     allows(role, "run.plan-again") &&
-    ["planned", "stale", "discarded"].includes(run.status);
+    ["planned", "previewed", "stale", "discarded"].includes(run.status);
 
   return ({ key, block, section }) => {
     const isAbout = ({ address }: Readonly<{ address?: string | null }>): boolean =>

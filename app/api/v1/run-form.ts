@@ -22,6 +22,7 @@ export const runFormSchema = z.object({
     .describe(
       "Which volumes get a snapshot: those that the run erases, those of the containers that it replaces too, or none",
     ),
+  "plan-only": toggle.default("false").describe("The run ends as previewed, and can never be approved or applied"),
   message: z.string().optional(),
   commit: z.string().optional().describe("The git commit that the files are from"),
   root: z.string().optional().describe("The root module's folder, as the files' paths have it"),
@@ -49,9 +50,11 @@ function assignment(text: string): Readonly<{ name: string; text: string }> {
   return { name: parts[1], text: parts[2] };
 }
 
-const EXTERNAL_PLAN_FIELDS = ["message", "commit", "root"];
+const EXTERNAL_PLAN_FIELDS = ["message", "commit", "root", "plan-only"];
 
-export function readExternalPlanFields(fields: URLSearchParams): Pick<NewRun, "message" | "commit" | "root"> {
+export function readExternalPlanFields(
+  fields: URLSearchParams,
+): Pick<NewRun, "message" | "commit" | "root" | "planOnly"> {
   const other = [...fields.keys()].find((name) => !EXTERNAL_PLAN_FIELDS.includes(name));
   if (other)
     refuse(
@@ -72,6 +75,7 @@ export function readRunFields(fields: URLSearchParams): Omit<NewRun, "uploadId">
     root: form.root,
     message: form.message,
     commit: form.commit,
+    ...(form["plan-only"] === "true" && { planOnly: true }),
     varFiles: form["var-file"],
     variables: form.var.map(assignment),
     options: {

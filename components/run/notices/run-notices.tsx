@@ -2,6 +2,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { dismissObjectionAction, liftObjectionAction } from "@/app/actions/runs";
+import { PlanOnlyNotice } from "@/components/git/plan-only";
 import { EmergencyNotice } from "@/components/on-call/emergency";
 import type { Place } from "@/components/review/use-place";
 import { Findings } from "@/components/run/findings";
@@ -108,11 +109,14 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
       {run.undo && <UndoNotice {...page} undo={run.undo} place={place} />}
       <EmergencyNotice {...page} />
       <StageNotice {...page} place={place} />
+      <PlanOnlyNotice {...page} />
       <Outcome {...page} />
       {waiting && <Objections {...page} />}
-      {["planned", "unchanged", "stale", "approved"].includes(run.status) && <Findings {...{ run, role, place }} />}
+      {["planned", "unchanged", "stale", "approved", "previewed"].includes(run.status) && (
+        <Findings {...{ run, role, place }} />
+      )}
       <SnapshotNotice {...page} />
-      {waiting && run.outlook && <OutlookNotice outlook={run.outlook} place={place} />}
+      {(waiting || run.status === "previewed") && run.outlook && <OutlookNotice outlook={run.outlook} place={place} />}
       {waiting && run.tally.possible < run.tally.required && (
         <Notice tone="amber">
           This plan needs {plural(run.tally.required, "approval")}, and {howManyCanApprove(run.tally.possible)}. An

@@ -23,7 +23,7 @@ It reads the server's address from PLANDOCK_URL and an API token from PLANDOCK_T
 Options take one dash or two.
 
 Exit codes:
-  0  planned, applied, nothing to change, or for --plan approved
+  0  planned, previewed, applied, nothing to change, or for --plan approved
   1  the run failed, or could not be made or followed
   2  discarded or canceled
   3  stale: the workspace changed, the run was planned again, or a newer plan was imported`;
@@ -34,6 +34,7 @@ export type PushOptions = Readonly<{
   include?: string[];
   plan?: string;
   configuration: boolean;
+  planOnly?: boolean;
   wait?: boolean;
   markdown?: string;
 }>;
@@ -50,6 +51,7 @@ export function addPushCommand(program: Command): Command {
       "review this output of `terraform show -json PLAN` in place of planning; - reads standard input",
     )
     .option("--no-configuration", "with --plan, send none of this folder")
+    .option("--plan-only", "make a run that can never be approved or applied, as for a pull request")
     .option("--wait", "follow the run through its approval and apply, until it ends")
     .option("--markdown <file>", "write the summary there as Markdown")
     .addHelpText("after", EPILOGUE);

@@ -17,6 +17,7 @@ const EXIT_CODES: Partial<Record<RunStatus, number>> = {
   applied: 0,
   approved: 0,
   unchanged: 0,
+  previewed: 0,
   failed: 1,
   discarded: 2,
   canceled: 2,
@@ -65,6 +66,7 @@ export async function push(options: PushOptions, flags: Flags): Promise<number> 
     flags,
     await client.call("/limits"),
   );
+  if (options.planOnly) form.set("plan-only", "true");
   const { id } = await client.call<{ id: string }>(`${workspace}/runs`, form);
   const link = `${client.url}/runs/${id}`;
   print(`Uploaded. ${options.plan === undefined ? "Planning" : "Reviewing"}…\n`);

@@ -26,6 +26,7 @@ const STATES: Record<RunStatus, string> = {
   planning: "is being planned",
   planned: "waits for approval",
   unchanged: "has nothing to change",
+  previewed: "is plan-only, and cannot be applied",
   failed: "failed",
   discarded: "was discarded",
   stale: "is stale",

@@ -13,6 +13,7 @@ import type { Outlook as PlanOutlook } from "@/lib/review/outlook";
 import type { SearchFact } from "@/lib/review/search-facts";
 import type { VariableView } from "@/lib/review/variables";
 import type { ApprovalRule as Rule } from "@/lib/server/gate/approval-rule";
+import type { Footprint, GitOrigin as Origin } from "@/lib/server/git/origin";
 import type { Incident as OpenIncident } from "@/lib/server/health/incidents";
 import type { DeliveryResult as Result, Notification as Message } from "@/lib/server/notifications/messages";
 import type { EventData } from "@/lib/server/runs/events";
@@ -29,6 +30,8 @@ declare global {
     type DriftResult = Drift;
     type Event = EventData;
     type Findings = readonly Finding[];
+    type GitFootprint = Footprint;
+    type GitOrigin = Origin;
     type Health = Condition;
     type Incident = OpenIncident;
     type Notification = Message;

@@ -19,6 +19,8 @@ export type DraftStart = Readonly<{
   message: string;
   options: RunOptions;
   revert?: Revert;
+  /** It edits a plan-only run, and so can only make another. */
+  planOnly: boolean;
   /** The errors of the run that it starts from. */
   diagnostics: readonly QuotedDiagnostic[];
 }>;
@@ -42,7 +44,7 @@ export async function startDraft(
   const own = { workspaceId, ...kindIs("plannedHere") };
   const from = fromRunId ? await db().run.findUnique({ where: { id: fromRunId, ...own } }) : null;
   const base = from ?? (await findLastApplied(grant.workspace));
-  const latest = await db().run.findFirst({ where: own, orderBy });
+  const latest = await db().run.findFirst({ where: { ...own, planOnly: false }, orderBy });
   const last = from ?? (destroy || latest?.undo || latest?.options.keepsToState ? base : null) ?? latest;
   const startingUploadId = uploadId ?? last?.uploadId;
   const upload = startingUploadId ? await findUpload(grant, startingUploadId) : undefined;
@@ -57,6 +59,7 @@ export async function startDraft(
     basedOnId: base?.id,
     message: from && !runKinds[from.kind].editsState && from.kind !== "restore" ? from.message : "",
     revert: from?.operation?.kind === "revert" ? from.operation : undefined,
+    planOnly: !!from?.planOnly,
     options: from?.options ?? planOptionsSchema.parse({ mode: destroy ? "destroy" : "normal" }),
     diagnostics: from
       ? await quoteDiagnostics(

@@ -9,7 +9,9 @@ export type SharedFile = Readonly<{ path: string; runs: readonly number[] }>;
 
 /** Takes a run's upload away from it, and deletes each file that no other run needs, with the drafts that hold one. */
 export async function purgeFiles(tx: Transaction, run: Run): Promise<SharedFile[]> {
-  const { id, originalId, createdAt, ...kept } = await tx.upload.findUniqueOrThrow({ where: { id: run.uploadId } });
+  const { id, originalId, createdAt, git, ...kept } = await tx.upload.findUniqueOrThrow({
+    where: { id: run.uploadId },
+  });
   const emptied = await tx.upload.create({ data: { ...kept, purged: true } });
   await tx.run.update({ where: { id: run.id }, data: { uploadId: emptied.id } });
 

@@ -22,7 +22,7 @@ import { insertUpload } from "@/lib/server/uploads/uploads";
 
 const MAX_SOURCE_BYTES = 20 * 1024 * 1024;
 
-type Wanted = Pick<NewRun, "message" | "commit" | "root">;
+type Wanted = Pick<NewRun, "message" | "commit" | "planOnly" | "root">;
 
 function readMasked({ name, content }: PlanFile): ReturnType<typeof maskPlan> & { tool: string } {
   try {
@@ -60,7 +60,7 @@ export async function createExternalRun(
   grant: Grant<"workspace.plan">,
   plan: PlanFile,
   files: FileSet,
-  { root, message, commit }: Wanted,
+  { root, message, commit, planOnly = false }: Wanted,
 ): Promise<Run> {
   refuseIfArchived(grant.workspace);
   const { masked, secrets, tool } = readMasked(plan);
@@ -83,7 +83,7 @@ export async function createExternalRun(
     const upload = await insertUpload(tx, grant, kept);
     const [externalHash] = await storeBlobs(tx, [{ full, series: `${workspaceId} external plan` }]);
     const previous = await tx.run.findFirst({
-      where: { workspaceId, kind: "externalPlan" },
+      where: { workspaceId, kind: "externalPlan", planOnly: false },
       orderBy: { number: "desc" },
     });
     const run = await insertRun(tx, grant, upload, {
@@ -93,6 +93,7 @@ export async function createExternalRun(
       root: root === undefined ? likeliestRoot(kept, masked) : posix.join(root, "."),
       message,
       commit,
+      planOnly,
       authorIds: upload.authorIds,
       basedOnId: previous?.id,
       options: planOptionsSchema.parse({}),
@@ -100,7 +101,7 @@ export async function createExternalRun(
       sensitiveNames: [],
       sealedVariables: sealJson([]),
     });
-    if (previous) await supersede(tx, previous.id, `A newer plan was imported as run ${run.number}.`);
+    if (previous && !planOnly) await supersede(tx, previous.id, `A newer plan was imported as run ${run.number}.`);
     await audit(tx, { ...grant, run }, "run.import", [`a plan by ${tool}`, message].filter(Boolean).join(": "));
     return run;
   });

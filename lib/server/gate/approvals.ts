@@ -18,6 +18,7 @@ type ReviewAction = Extract<EventData, { kind: "review" }>["action"];
 function whileWaiting(grant: Reviewer, work: (tx: Transaction, gate: Gate) => Promise<void>): Promise<void> {
   return transaction(async (tx) => {
     const gate = await readGate(tx, grant.run.id);
+    if (gate.run.planOnly) refuse("conflict", "This run is plan-only, so it takes no approvals.");
     if (gate.run.status !== "planned")
       refuse("conflict", `This run is ${gate.run.status}, and no longer waits for approval.`);
     await work(tx, gate);

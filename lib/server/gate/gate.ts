@@ -76,6 +76,7 @@ export const approversOf = ({ ballot }: Gate): string[] =>
 
 /** What no approval could overcome. Archiving makes a plan stale, so it needs no test here. */
 export function whyNotReady({ run, workspace }: Gate): string | undefined {
+  if (run.planOnly) return "This run is plan-only, so it can never be applied.";
   if (!runKinds[run.kind].appliedHere) return "This plan was made elsewhere, so Plandock cannot apply it.";
   if (run.status === "applying" || run.status === "stopping" || run.status === "applied")
     return "This run's apply has already started.";

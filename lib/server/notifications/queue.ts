@@ -54,7 +54,8 @@ async function messageAbout(tx: Transaction, id: string, type: RunMessageKind): 
 /** Only writes rows, in the transaction that changes the status: no message is lost, and no receiver holds a run up. */
 export async function queueNotifications(tx: Transaction, id: string, status: RunStatus): Promise<void> {
   const type = EVENTS[status];
-  if (!type) return;
+  // A pull request's plan that fails is its author's business, and no alarm for the workspace.
+  if (!type || (await tx.run.count({ where: { id, planOnly: true } }))) return;
   const message = await messageAbout(tx, id, type);
   await queueMessage(tx, { runs: { some: { id } } }, message);
   if (status === "planned" && settings().smtp) await askApprovers(tx, id, message);

@@ -83,7 +83,7 @@ export async function workspaceRows(
     where: {
       OR: [
         { workspaceId: ids, status: { in: ["planned", "applying", "stopping"] } },
-        ...shown.map(({ id, runCount }) => ({ workspaceId: id, number: runCount })),
+        ...shown.map(({ id, runCount }) => ({ workspaceId: id, number: runCount, planOnly: false })),
       ],
     },
     select: runMark,

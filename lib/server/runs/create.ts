@@ -20,6 +20,7 @@ import { findUpload, refuseIfPurged } from "@/lib/server/uploads/uploads";
 import { recordEvents } from "./events";
 import { carryVariables, runVariableSchema } from "./inputs";
 import { kindIs } from "./kinds";
+import { whyOnlyPlanned } from "./plan-only";
 import { advance, nextStatus } from "./status";
 
 const addresses = z.array(z.string().trim().min(1).max(2000)).max(1000).readonly().default([]);
@@ -55,6 +56,7 @@ export const newRunSchema = draftSchema.extend({
     .regex(/^[0-9a-f]{7,64}$/, "A commit is 7 to 64 hexadecimal digits.")
     .optional(),
   operation: z.discriminatedUnion("kind", [revertSchema, moveInSchema]).optional(),
+  planOnly: z.boolean().optional(),
 });
 
 export type Draft = z.output<typeof draftSchema>;
@@ -114,9 +116,11 @@ export async function insertRun(
   return run;
 }
 
+/** `transact` is for a worker, which writes only under its lease. */
 export async function createRun(
   grant: Planner,
-  { options, message, commit, operation, ...draft }: NewRun,
+  { options, message, commit, operation, planOnly: isAsked, ...draft }: NewRun,
+  transact: (insert: (tx: Transaction) => Promise<Run>) => Promise<Run> = transaction,
 ): Promise<Run> {
   refuseIfArchived(grant.workspace);
   const revert = operation?.kind === "revert" ? operation : undefined;
@@ -134,7 +138,9 @@ export async function createRun(
   const { variables, ...plainInputs } = inputs;
   if (edit) await checkEdit(grant.workspace, upload.id, edit, options);
 
-  return transaction(async (tx) => {
+  return transact(async (tx) => {
+    const note = isAsked ? undefined : await whyOnlyPlanned(tx, { upload, base, editsState: !!edit });
+    const planOnly = isAsked || !!note;
     const run = await insertRun(tx, grant, upload, {
       ...plainInputs,
       kind: edit
@@ -152,14 +158,16 @@ export async function createRun(
       options,
       operation,
       message,
-      commit,
+      commit: commit ?? upload.git?.commit,
+      planOnly,
       basedOnId: base?.id,
       // The authors of the workspace's variables are added once the plan has read the variables.
       authorIds: [
         ...new Set([grant.actor.id, ...upload.authorIds, ...(base && !wasAppliedWhole(base) ? base.authorIds : [])]),
       ],
     });
-    if (base) await supersede(tx, base.id, `It was planned again as run ${run.number}.`);
+    if (note) await recordEvents(tx, run.id, [{ kind: "note", by: plandock.email, note }]);
+    if (base && !planOnly) await supersede(tx, base.id, `It was planned again as run ${run.number}.`);
     await audit(tx, { ...grant, run }, "run.create", message);
     return run;
   });
@@ -173,9 +181,9 @@ export const runLike = ({ id, uploadId, root, varFiles }: Run, changes: Partial<
 
 /** The same files, variables and options, against today's state. */
 export function planAgain(grant: Grant<"run.plan-again">): Promise<Run> {
-  const { message, commit, options, operation } = grant.run;
+  const { message, commit, options, operation, planOnly } = grant.run;
   return createRun(
     grant,
-    runLike(grant.run, { options, message, commit: commit ?? undefined, operation: operation ?? undefined }),
+    runLike(grant.run, { options, message, planOnly, commit: commit ?? undefined, operation: operation ?? undefined }),
   );
 }

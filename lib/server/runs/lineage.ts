@@ -23,10 +23,10 @@ const linkTo = (run: Run | undefined): RunLink | undefined => run && { id: run.i
 const isPartial = ({ targets, excludes }: PlanOptions): boolean => targets.length + excludes.length > 0;
 
 /** The earlier attempts at this run's change, latest first. A run that went on to an apply was another change. */
-export async function replacedRuns({ basedOnId }: Run): Promise<Run[]> {
+export async function replacedRuns({ basedOnId, planOnly }: Run): Promise<Run[]> {
   const runs: Run[] = [];
   for (let id = basedOnId; id && runs.length < LONGEST_LINE; id = runs[runs.length - 1].basedOnId) {
-    const run = await db().run.findUnique({ where: { id, version: null } });
+    const run = await db().run.findUnique({ where: { id, planOnly, version: null } });
     if (!run || ["applying", "stopping", "applied", "approved", "unchanged"].includes(run.status)) break;
     runs.push(run);
   }

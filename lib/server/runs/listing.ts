@@ -4,7 +4,8 @@ import type { Prisma, Run } from "@/lib/server/database/generated/client";
 import { withoutMentions } from "@/lib/server/ownership/mentions";
 import { type Page, pageQuery } from "@/lib/server/paging";
 
-type Columns = "id" | "number" | "kind" | "status" | "message" | "commit" | "options" | "digest" | "summary";
+type Columns =
+  "id" | "number" | "kind" | "status" | "planOnly" | "message" | "commit" | "options" | "digest" | "summary";
 
 export type Undoing = Readonly<{ undone: boolean; partlyUndone: boolean }>;
 
@@ -29,6 +30,7 @@ export const toRunListing = (run: Prisma.RunGetPayload<{ include: typeof runList
   number: run.number,
   kind: run.kind,
   status: run.status,
+  planOnly: run.planOnly,
   ...undoingOf(run.undo),
   message: run.message,
   commit: run.commit,

@@ -43,7 +43,8 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
 
     const series = `${run.workspaceId} plan`;
     const [planHash] = await storeBlobs(tx, [{ full: plan.encodedVariables ?? "", redacted: plan.review, series }]);
-    if (plan.encoded) await tx.fullPlan.create({ data: { runId: run.id, sealed: seal(plan.encoded) } });
+    if (plan.encoded && !run.planOnly)
+      await tx.fullPlan.create({ data: { runId: run.id, sealed: seal(plan.encoded) } });
     // The plan holds the variables, the options, the state's lineage and serial, and the changes. The revision stands for the hosts.
     const subject = run.externalHash ?? keyedHash(plan.encoded ?? JSON.stringify(run.operation));
     const covered = [subject, planHash, run.uploadId, run.root, revision];
@@ -57,11 +58,14 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
       outlook: plan.outlook,
     };
 
+    // An external plan that stopped at an error still shows its changes.
+    const hasErrors = diagnostics.some(({ severity }) => severity === "error");
+    // Even with no changes it is not `unchanged`, which would make its files the workspace's configuration.
+    if (run.planOnly) return advance(tx, run, hasErrors ? "fail" : "preview", { data });
+
     const workspace = await tx.workspace.findUniqueOrThrow({ where: { id: run.workspaceId } });
     if (revision !== null && workspace.revision !== revision)
       return advance(tx, run, "supersede", { data, note: "The workspace changed while this plan was being made." });
-    // An external plan that stopped at an error still shows its changes.
-    const hasErrors = diagnostics.some(({ severity }) => severity === "error");
     await advance(tx, run, hasErrors ? "fail" : plan.applyable ? "propose" : "finish", { data });
   });
 }

@@ -6,11 +6,28 @@ import { recordEvents } from "./events";
 import { kindIs } from "./kinds";
 
 export type Move =
-  "start" | "propose" | "finish" | "fail" | "apply" | "discard" | "supersede" | "outdate" | "cancel" | "release";
+  | "start"
+  | "propose"
+  | "preview"
+  | "finish"
+  | "fail"
+  | "apply"
+  | "discard"
+  | "supersede"
+  | "outdate"
+  | "cancel"
+  | "release";
 
 const transitions: Partial<Record<RunStatus, Partial<Record<Move, RunStatus>>>> = {
   queued: { start: "planning", discard: "discarded", supersede: "stale" },
-  planning: { propose: "planned", finish: "unchanged", fail: "failed", discard: "discarded", supersede: "stale" },
+  planning: {
+    propose: "planned",
+    preview: "previewed",
+    finish: "unchanged",
+    fail: "failed",
+    discard: "discarded",
+    supersede: "stale",
+  },
   planned: { apply: "applying", release: "approved", discard: "discarded", supersede: "stale" },
   applying: { finish: "applied", fail: "failed", cancel: "stopping", outdate: "stale" },
   stopping: { finish: "applied", fail: "failed", cancel: "canceled", outdate: "stale" },

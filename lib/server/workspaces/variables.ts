@@ -66,13 +66,16 @@ export const readVariables = async (workspaceId: string): Promise<WorkspaceVaria
 
 /** What the applied files make secret, and the latest ones that could be read. */
 async function concealedNamesOf(workspace: Workspace): Promise<Set<string>> {
-  const recent = await db().run.findMany({
-    where: { workspaceId: workspace.id, ...kindIs("plannedHere") },
-    select: { concealedNames: true, variableOrigins: true },
-    orderBy: { number: "desc" },
-    take: RUNS_CONSULTED,
-  });
-  const runs = [recent.find(({ variableOrigins }) => variableOrigins.length > 0), await findLastApplied(workspace)];
+  async function latest(planOnly: boolean) {
+    const recent = await db().run.findMany({
+      where: { workspaceId: workspace.id, planOnly, ...kindIs("plannedHere") },
+      select: { concealedNames: true, variableOrigins: true },
+      orderBy: { number: "desc" },
+      take: RUNS_CONSULTED,
+    });
+    return recent.find(({ variableOrigins }) => variableOrigins.length > 0);
+  }
+  const runs = [await latest(false), await latest(true), await findLastApplied(workspace)];
   return new Set(runs.flatMap((run) => run?.concealedNames ?? []));
 }
 

@@ -182,7 +182,7 @@ ALTER TABLE "Run" RENAME COLUMN "importedFrom" TO "externalTool";
 ALTER TABLE "Run" RENAME COLUMN "importHash" TO "externalHash";
 
 -- CreateEnum
-CREATE TYPE "UploadSource" AS ENUM ('browser', 'api', 'generated');
+CREATE TYPE "UploadSource" AS ENUM ('browser', 'api', 'generated', 'git');
 
 -- CreateEnum
 CREATE TYPE "RunKind" AS ENUM ('plan', 'destroy', 'revert', 'restore', 'stateEdit', 'externalPlan');
@@ -209,7 +209,7 @@ UPDATE "Upload" SET "source" = 'api' WHERE "id" IN (
 );
 
 -- CreateEnum
-CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow');
+CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow', 'fetch');
 
 -- CreateTable
 CREATE TABLE "QueuedJob" (
@@ -366,3 +366,42 @@ ALTER TABLE "Run" ADD COLUMN "emergencyReadBy" TEXT;
 
 ALTER TABLE "Workspace" ADD COLUMN "project" TEXT;
 ALTER TABLE "StateVersion" ADD COLUMN "stayedHealthy" BOOLEAN;
+
+-- Plan-only runs, and git.
+ALTER TYPE "RunStatus" ADD VALUE 'previewed';
+CREATE TYPE "Forge" AS ENUM ('github', 'gitlab', 'gitea');
+ALTER TABLE "Run" ADD COLUMN "planOnly" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Upload" ADD COLUMN "git" JSON;
+CREATE TABLE "Repository" (
+    "id" TEXT NOT NULL CONSTRAINT "Repository_pkey" PRIMARY KEY,
+    "url" TEXT NOT NULL,
+    "forge" "Forge",
+    "sealedCredential" BYTEA,
+    "publicKey" TEXT,
+    "hostKey" TEXT,
+    "sealedWebhookSecret" BYTEA,
+    "calledAt" TIMESTAMP(3),
+    "checkedAt" TIMESTAMP(3),
+    "failure" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE UNIQUE INDEX "Repository_url_key" ON "Repository"("url");
+CREATE TABLE "GitConnection" (
+    "branch" TEXT NOT NULL,
+    "folder" TEXT NOT NULL,
+    "varFiles" JSON NOT NULL,
+    "paths" JSON NOT NULL,
+    "allowsUploads" BOOLEAN NOT NULL,
+    "commit" TEXT,
+    "problem" TEXT,
+    "rewritten" TEXT,
+    "uploadId" TEXT,
+    "footprint" JSON,
+    "workspaceId" TEXT NOT NULL CONSTRAINT "GitConnection_pkey" PRIMARY KEY,
+    "repositoryId" TEXT NOT NULL,
+    CONSTRAINT "GitConnection_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "GitConnection_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "Repository" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE INDEX "GitConnection_repositoryId_idx" ON "GitConnection"("repositoryId");
+ALTER TABLE "QueuedJob" ADD COLUMN "repositoryId" TEXT CONSTRAINT "QueuedJob_repositoryId_fkey" REFERENCES "Repository" ("id") ON DELETE CASCADE ON UPDATE CASCADE;
+CREATE UNIQUE INDEX "QueuedJob_repositoryId_key" ON "QueuedJob"("repositoryId");

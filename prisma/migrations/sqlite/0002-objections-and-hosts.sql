@@ -386,3 +386,40 @@ ALTER TABLE "Run" ADD COLUMN "emergencyReadBy" TEXT;
 
 ALTER TABLE "Workspace" ADD COLUMN "project" TEXT;
 ALTER TABLE "StateVersion" ADD COLUMN "stayedHealthy" BOOLEAN;
+
+-- Plan-only runs, and git.
+ALTER TABLE "Run" ADD COLUMN "planOnly" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Upload" ADD COLUMN "git" JSONB;
+CREATE TABLE "Repository" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "url" TEXT NOT NULL,
+    "forge" TEXT,
+    "sealedCredential" BLOB,
+    "publicKey" TEXT,
+    "hostKey" TEXT,
+    "sealedWebhookSecret" BLOB,
+    "calledAt" DATETIME,
+    "checkedAt" DATETIME,
+    "failure" TEXT,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE UNIQUE INDEX "Repository_url_key" ON "Repository"("url");
+CREATE TABLE "GitConnection" (
+    "branch" TEXT NOT NULL,
+    "folder" TEXT NOT NULL,
+    "varFiles" JSONB NOT NULL,
+    "paths" JSONB NOT NULL,
+    "allowsUploads" BOOLEAN NOT NULL,
+    "commit" TEXT,
+    "problem" TEXT,
+    "rewritten" TEXT,
+    "uploadId" TEXT,
+    "footprint" JSONB,
+    "workspaceId" TEXT NOT NULL PRIMARY KEY,
+    "repositoryId" TEXT NOT NULL,
+    CONSTRAINT "GitConnection_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "GitConnection_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "Repository" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE INDEX "GitConnection_repositoryId_idx" ON "GitConnection"("repositoryId");
+ALTER TABLE "QueuedJob" ADD COLUMN "repositoryId" TEXT CONSTRAINT "QueuedJob_repositoryId_fkey" REFERENCES "Repository" ("id") ON DELETE CASCADE ON UPDATE CASCADE;
+CREATE UNIQUE INDEX "QueuedJob_repositoryId_key" ON "QueuedJob"("repositoryId");

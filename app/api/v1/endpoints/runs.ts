@@ -29,6 +29,7 @@ const runListing = z.object({
   number: z.int(),
   kind: z.enum(RunKind),
   status: z.enum(RunStatus),
+  planOnly: z.boolean().describe("It ends as previewed, and can never be approved or applied"),
   undone: z.boolean().describe("Its apply was taken back. The status is then failed"),
   partlyUndone: z.boolean().describe("It is undone, but something that should have gone back did not"),
   emergency: z

@@ -1,0 +1,28 @@
+import type { Transaction } from "@/lib/server/database/client";
+import type { Run, Upload } from "@/lib/server/database/generated/client";
+
+type Wanted = Readonly<{ upload: Upload; base: Run | null; editsState: boolean }>;
+
+/** A plan-only run may hold what no one has merged, so nothing that is made from it may be applied either. */
+async function isFromPreview(tx: Transaction, { upload, base }: Wanted): Promise<boolean> {
+  const ids = [upload.id, upload.originalId ?? upload.id];
+  const where = { id: { in: ids }, runs: { some: { planOnly: true }, none: { planOnly: false } } };
+  return !!base?.planOnly || (await tx.upload.count({ where })) > 0;
+}
+
+/** Files that were applied here may be again, so that a revert, a repair and a destroy work. */
+const wasApplied = async (tx: Transaction, { id: uploadId }: Upload): Promise<boolean> =>
+  !!(await tx.run.findFirst({
+    where: { uploadId, kind: { not: "stateEdit" }, OR: [{ version: { isNot: null } }, { status: "unchanged" }] },
+    select: { id: true },
+  }));
+
+/** Why a run must be plan-only, though that was not asked for. */
+export async function whyOnlyPlanned(tx: Transaction, wanted: Wanted): Promise<string | undefined> {
+  const { upload, editsState } = wanted;
+  if (await isFromPreview(tx, wanted)) return "It is made from a plan-only run, so it is plan-only too.";
+  const connection = await tx.gitConnection.findUnique({ where: { workspaceId: upload.workspaceId } });
+  if (!connection || connection.allowsUploads || connection.uploadId === upload.id) return undefined;
+  if (editsState || (await wasApplied(tx, upload))) return undefined;
+  return `It is plan-only, as this workspace applies only what the branch ${connection.branch} has now.`;
+}
