@@ -17,6 +17,6 @@ const TITLES: Readonly<Record<string, string>> = {
   "not-checked": "Not checked",
 };
 
-export const titleOf = ({ code }: Finding): string => TITLES[code] ?? code;
+export const titleOf = ({ code, port }: Finding): string => (port ? "Publishes a port" : (TITLES[code] ?? code));
 
 export const toneOf = ({ severity }: Finding): Tone => (severity === "warning" ? "amber" : "red");

@@ -46,7 +46,7 @@ function Said({ finding, withFix, place }: Readonly<{ finding: Finding; withFix:
 /** One notice for each kind of finding, worst first. */
 export function Findings({ run, role, place }: Props): ReactNode {
   const [opened, toggle] = useToggles<string>();
-  const kindOf = ({ severity, code }: Finding): string => `${severity} ${code}`;
+  const kindOf = (finding: Finding): string => `${finding.severity} ${titleOf(finding)}`;
   return Array.from(new Set(run.findings.map(kindOf)), (kind) => {
     const all = run.findings.filter((finding) => kindOf(finding) === kind);
     const shown = opened.has(kind) ? all : all.slice(0, SHOWN_OF_A_KIND);

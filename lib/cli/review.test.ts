@@ -220,7 +220,16 @@ test("the text says why, and what to do", async () => {
   await applied(xy + box("a", "input = var.x"));
   await review("-var x=2");
   expect(await succeed("review saved.plan")).toBe(
-    'terraform_data.a\n  input: because var.x changed: "1" → "2" (main.tf:1)\n\nNo findings.\n',
+    `Updates terraform_data.a, because var.x changed: "1" → "2".
+No data is erased.
+Nothing becomes public.
+Not undone if it fails: it changes no container that is running well.
+
+terraform_data.a
+  input: because var.x changed: "1" → "2" (main.tf:1)
+
+No findings.
+`,
   );
   await review("-var x=#{var.y}");
   expect(await succeed("review saved.plan")).toMatch(

@@ -1,6 +1,11 @@
 import { randomBytes } from "node:crypto";
+import { foresee } from "@/lib/engine/release/foresee";
 import { analysePlan } from "@/lib/review/analyse";
+import { graphOfSource } from "@/lib/review/graph/declared";
 import { viewPins } from "@/lib/review/images/describe";
+import { outlookOf } from "@/lib/review/outlook";
+import { reviewPlan } from "@/lib/review/review";
+import { summarisePlan, summarySentences } from "@/lib/review/summary/summary";
 import { redactor } from "@/lib/secrets/redact";
 import { print } from "./terminal";
 import type { Command } from "./terraform/flags";
@@ -15,17 +20,23 @@ export const review: Command = {
   flags: ["json"],
   async run(flags, [path]) {
     const { plan, configuration, workspace, statePath } = readSavedPlan(path);
-    const analysis = await analysePlan({ ...folderEnvironment(flags, configuration), workspace }, plan, {
+    const environment = { ...folderEnvironment(flags, configuration), workspace };
+    const redact = redactor(randomBytes(32));
+    const { findings, causes } = await analysePlan(environment, plan, {
       stored: readState(statePath)?.records.values() ?? [],
       earlier: earlierInputs(statePath, plan),
-      redact: redactor(randomBytes(32)),
+      redact,
       root: "",
     });
+    const review = reviewPlan(plan, graphOfSource(configuration, ""), redact, causes);
+    // A saved plan does not say whether its apply will have -watch, and by default it has none.
+    const outlook = outlookOf(await foresee(environment, plan), { seconds: 0, leavesFailure: false });
+    const summary = summarySentences(summarisePlan(review, { findings, outlook, takesSnapshots: false }));
     const images = viewPins(plan.changes);
     print(
       flags.isOn("json")
-        ? JSON.stringify({ ...analysis, images })
-        : formatReview(analysis.findings, analysis.causes, images),
+        ? JSON.stringify({ summary, findings, causes, images })
+        : formatReview(summary, findings, causes, images),
     );
   },
 };

@@ -44,7 +44,7 @@ export type Context = PlanUnderReview &
     ask<Answer>(change: ResourceChange, question: (host: Host) => Promise<Answer>): Promise<Answer | undefined>;
   }>;
 
-export type Detection = Pick<Finding, "message" | "fix" | "moves"> &
+export type Detection = Pick<Finding, "message" | "fix" | "moves" | "port"> &
   Readonly<{
     /** Instances of one block, or an address that is no resource's. */
     about: readonly ResourceChange[] | string;

@@ -66,7 +66,7 @@ function toFinding(
   { code, severity }: Pick<Detector, "code" | "severity">,
   detection: Detection,
 ): Finding {
-  const { about, message, fix, moves } = detection;
+  const { about, message, fix, moves, port } = detection;
   const span = placeOf(subject, detection);
   const location = span && locate(span, subject.root ?? "");
   return {
@@ -78,6 +78,7 @@ function toFinding(
     location: location && { file: location.file, line: location.line },
     fix,
     moves,
+    port,
   };
 }
 

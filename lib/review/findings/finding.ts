@@ -14,6 +14,8 @@ export type Finding = Readonly<{
   fix: string;
   /** For `rename`: the moves that would keep the objects. */
   moves?: readonly Move[];
+  /** For an `exposure` that publishes a port: its number, on the host where that is known. */
+  port?: string;
   /** For `not-checked`: the codes of the checks that could not run. */
   skipped?: readonly string[];
 }>;

@@ -1,9 +1,10 @@
 import type { Value } from "@/lib/values/value";
-import { type Context, itemsAt, textAt } from "./detector";
+import { type Context, type Detection, itemsAt, textAt } from "./detector";
 import { SERVICE_CONTAINER } from "./mounts";
 
 /** `identity` tells whether the old object had the same exposure, which the message cannot where it is masked. */
-export type Exposure = Readonly<{ at: string; identity: string; message: string; fix: string }>;
+export type Exposure = Readonly<{ at: string; identity: string }> &
+  Pick<Detection, "message" | "fix" | "port" | "severity">;
 
 type Mention = Context["mention"];
 
@@ -24,13 +25,22 @@ const exposed = (at: string, message: string, fix: string, identity = message): 
   fix,
 });
 
-const publicPort = (mention: Mention, at: string, port: Value, name: string, fix: string): Exposure =>
-  exposed(
+/** A web server is there to be reached, so its port is worth a look, and no alarm. */
+const WEB_PORT = /^(80|443)$/;
+
+/** `inner` and `outer` are the arguments with the port's number in the container and on the host. */
+function publicPort(mention: Mention, at: string, port: Value, [inner, outer]: string[], fix: string): Exposure {
+  const published = /^[1-9]/.test(textAt(port, outer) ?? "") ? outer : inner;
+  const onHost = textAt(port, published) === textAt(port, inner) ? "" : `, as ${mention(port, outer)}`;
+  return {
     at,
-    `Its port ${mention(port, name)} is published on every interface of the host.`,
+    identity: `port ${textAt(port, inner)}/${textAt(port, "protocol")?.toLowerCase()}`,
+    message: `Its port ${mention(port, inner)} is published on every interface of the host${onHost}.`,
     fix,
-    `port ${textAt(port, name)}/${textAt(port, "protocol")?.toLowerCase()}`,
-  );
+    port: mention(port, published),
+    severity: [inner, outer].some((name) => WEB_PORT.test(textAt(port, name) ?? "")) ? "warning" : undefined,
+  };
+}
 
 const capabilities = (mention: Mention, at: string, added: readonly Value[]): Exposure[] =>
   added.flatMap((capability) => {
@@ -60,7 +70,7 @@ function ofContainer(mention: Mention, container: Value): Exposure[] {
           mention,
           "ports",
           port,
-          "internal",
+          ["internal", "external"],
           'Set ip = "127.0.0.1", or the one address that should reach it.',
         ),
       ),
@@ -102,7 +112,7 @@ const ofService = (mention: Mention, service: Value): Exposure[] => [
       mention,
       "endpoint_spec",
       port,
-      "target_port",
+      ["target_port", "published_port"],
       "Swarm cannot publish on one address. Keep the port behind a firewall, or on an overlay network.",
     ),
   ),

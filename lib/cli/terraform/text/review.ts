@@ -33,10 +33,16 @@ function formatCauses([address, causes]: readonly [string, readonly Cause[]]): s
   return [paint("bold", address), ...lines].join("\n");
 }
 
-export function formatReview(findings: readonly Finding[], causes: Causes, images: readonly PinView[] = []): string {
+export function formatReview(
+  summary: readonly string[],
+  findings: readonly Finding[],
+  causes: Causes,
+  images: readonly PinView[],
+): string {
   const reasons = Object.entries(causes).map(formatCauses);
   const pins = images.map((pin) => `${paint("bold", "image")} ${listed(pin.addresses)}\n${indented(describePin(pin))}`);
   return [
+    ...(summary.length > 0 ? [summary.join("\n")] : []),
     ...reasons,
     ...pins,
     ...(findings.length > 0 ? findings.map(formatFinding) : [paint("green", "No findings.")]),

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { findProblems } from "@/lib/review/findings/find-problems";
 import { created, hostWith, kept, replaced, said } from "@/lib/review/findings/testing";
 import { exposure } from "./exposure";
 
@@ -46,6 +47,16 @@ test.each([
 ])("%s is no exposure", async (settings) =>
   expect(await said(exposure, [created("docker_container.a", settings)])).toBe(""),
 );
+
+test.each([
+  ['{ ports = [{ internal = 443, external = 443, ip = "0.0.0.0" }] }', "warning", "443"],
+  ['{ ports = [{ internal = 80, external = 8080, ip = "0.0.0.0" }] }', "warning", "8080"],
+  ['{ ports = [{ internal = 5432, external = later, ip = "0.0.0.0" }] }', "danger", "5432"],
+  ["{ privileged = true }", "danger", undefined],
+])("%s is a %s", async (settings, severity, port) => {
+  const findings = await findProblems({ changes: [created("docker_container.a", settings)] }, [exposure]);
+  expect(findings).toMatchObject([{ severity, port }]);
+});
 
 test("making a mount read-only exposes nothing, and making it writable does", async () => {
   const [ro, rw] = [true, false].map((flag) => `{ volumes = [{ host_path = "/etc", read_only = ${flag} }] }`);
