@@ -5,6 +5,7 @@ import typescript from "typescript-eslint";
 /** Each folder of lib/ may import only those before it. */
 const layers = [
   "collections",
+  "network",
   "hcl",
   "values",
   "language",

@@ -5,7 +5,7 @@ import type { Permission } from "@/lib/server/access/permissions";
 import type { Run } from "@/lib/server/database/generated/client";
 import { parseInput, type RefusalCode, toRefusal } from "@/lib/server/errors";
 
-export type ActionResult<Data> = Readonly<{ data: Data } | { error: string; code: RefusalCode }>;
+export type ActionResult<Data> = Readonly<{ data: Data } | { error: string; code: RefusalCode; field?: string }>;
 export type Action<Input, Data = void> = (input: Input) => Promise<ActionResult<Data>>;
 
 /** The input of an action that needs only its target. */
@@ -15,8 +15,8 @@ async function attempt<Data>(work: () => Promise<Data>): Promise<ActionResult<Da
   try {
     return { data: await work() };
   } catch (error) {
-    const { code, message } = toRefusal(error);
-    return { error: message, code };
+    const { code, message, field } = toRefusal(error);
+    return { error: message, code, ...(field && { field }) };
   }
 }
 

@@ -1,12 +1,13 @@
 "use server";
 import { z } from "zod";
-import { setProject } from "@/lib/server/workspaces/settings";
+import { renameWorkspace, setProject } from "@/lib/server/workspaces/settings";
 import {
   createWorkspace,
   lockWorkspace,
   newWorkspaceSchema,
   projectSchema,
   unlockWorkspace,
+  workspaceNameSchema,
 } from "@/lib/server/workspaces/workspaces";
 import { action, nothing, settingsAction } from "./action";
 
@@ -14,6 +15,13 @@ export const createWorkspaceAction = action(
   "server.create-workspace",
   newWorkspaceSchema,
   (grant, { name, ...place }) => createWorkspace(grant, name, place),
+);
+
+/** For the first workspace, which exists once its first upload has been tried. */
+export const correctNameAction = action(
+  "workspace.settings",
+  z.object({ name: workspaceNameSchema }),
+  (grant, { name }) => renameWorkspace(grant, name),
 );
 
 export const setProjectAction = settingsAction(

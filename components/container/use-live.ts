@@ -1,5 +1,6 @@
 import { useId, useRef, useState } from "react";
 import useSWR from "swr";
+import { fetchJson } from "@/components/hooks/requests";
 import type { Live, LiveContainer } from "@/lib/jobs/live";
 import type { Usage } from "@/lib/providers/docker/health/vitals";
 
@@ -18,14 +19,8 @@ function processorsBetween(before?: Usage, now?: Usage): number | undefined {
   return used >= 0 && passed > 0 ? (used * 1000) / passed : undefined;
 }
 
-async function askServer(url: string): Promise<Live> {
-  try {
-    const answer = await (await fetch(url)).json();
-    return "error" in answer ? { failure: answer.error.message } : answer;
-  } catch {
-    return { failure: "The server does not answer." };
-  }
-}
+const askServer = (url: string): Promise<Live> =>
+  fetchJson<Live>(url).catch(({ message }: Error) => ({ failure: message }));
 
 async function follow(url: string, last?: Reading): Promise<Followed> {
   const known = last?.log && "found" in last.log ? last.log.found : undefined;

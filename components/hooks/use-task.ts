@@ -1,21 +1,18 @@
 import { useRouter } from "next/navigation";
 import { useState, useTransition } from "react";
-import type { ActionResult } from "@/app/actions/action";
+import { RequestFailure } from "./requests";
 
-const UNREACHABLE = "The server did not answer. Check your connection and try again.";
+export { dataOf } from "./requests";
 
-/** A server action's data, or an Error with its message, and its code as the cause. */
-export async function dataOf<Data>(call: Promise<ActionResult<Data>>): Promise<Data> {
-  const result = await call.catch(() => ({ error: UNREACHABLE, code: "unavailable" }));
-  if ("error" in result) throw new Error(result.error, { cause: result.code });
-  return result.data;
-}
+const UNREADABLE = "The browser could not read a file. It may have changed since you chose it, so choose it again.";
 
 /** `isOutdated` says that the error came of the page showing what is no longer so. */
 export type Task = Readonly<{
   busy: boolean;
   error?: string;
   isOutdated: boolean;
+  /** The field that the error is about. */
+  field?: string;
   run(work: () => Promise<unknown>): void;
 }>;
 
@@ -34,12 +31,14 @@ export function useTask({
         await work();
         if (refresh) router.refresh();
       } catch (failure) {
-        if (!onError) return setError(failure as Error);
-        onError((failure as Error).message);
+        const worded = failure instanceof DOMException ? new Error(UNREADABLE) : (failure as Error);
+        if (!onError) return setError(worded);
+        onError(worded.message);
         // A lone button has nothing typed to lose, so its page can catch up at once.
-        if ((failure as Error).cause === "outdated") router.refresh();
+        if (failure instanceof RequestFailure && failure.code === "outdated") router.refresh();
       }
     });
   };
-  return { busy, error: error?.message, isOutdated: error?.cause === "outdated", run };
+  const refusal = error instanceof RequestFailure ? error : undefined;
+  return { busy, error: error?.message, isOutdated: refusal?.code === "outdated", field: refusal?.field, run };
 }

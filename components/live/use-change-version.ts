@@ -1,5 +1,5 @@
 import useSWR from "swr";
-import { fetchJson } from "@/components/hooks/use-json";
+import { fetchJson } from "@/components/hooks/requests";
 
 const POLL_MS = 1500;
 

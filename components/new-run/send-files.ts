@@ -1,7 +1,5 @@
-import type { ActionResult } from "@/app/actions/action";
 import { uploadExampleAction } from "@/app/actions/drafts";
-import { fetchJson } from "@/components/hooks/use-json";
-import { dataOf } from "@/components/hooks/use-task";
+import { dataOf, fetchJson, postForm, RequestFailure } from "@/components/hooks/requests";
 import { isSource } from "@/lib/config/load/file-kinds";
 import {
   isArchive,
@@ -21,17 +19,10 @@ export type LocalFile = Readonly<{ path: string; content: Blob }>;
 /** Where a new run's files come from. */
 export type Choice = Readonly<{ files: readonly LocalFile[] } | { example: string }>;
 
-/** Answers as a server action does, for a body that is too large for one. */
-export async function postForm<Data>(url: string, body: FormData): Promise<ActionResult<Data>> {
-  const response = await fetch(url, { method: "POST", body });
-  const json = await response.json();
-  return response.ok ? { data: json } : { error: json.error.message, code: json.error.code };
-}
-
 /** A browser shows no reply that comes while it is still sending, so this asks first. */
 export async function checkUploadSize(files: number, bytes: number): Promise<void> {
   const reason = whyTooLarge(await fetchJson<UploadLimits>("/api/v1/limits"), { files, bytes });
-  if (reason) throw new Error(reason);
+  if (reason) throw new RequestFailure("too-large", reason);
 }
 
 /** With `base`, the files and `removed` are changes to that upload. */
@@ -49,7 +40,7 @@ export async function sendFiles(
   const body = new FormData();
   for (const { path, content } of files) body.append("files", content, path);
   for (const path of removed) body.append("removed", path);
-  return dataOf(postForm(`/api/uploads?${new URLSearchParams({ workspace, base: base ?? "" })}`, body));
+  return postForm(`/api/uploads?${new URLSearchParams({ workspace, base: base ?? "" })}`, body);
 }
 
 const bytesOf = async (blob: Blob): Promise<Uint8Array> => new Uint8Array(await blob.arrayBuffer());
@@ -75,7 +66,7 @@ export async function sendPlan(workspace: string, { plan, files, message }: Exte
   body.append("plan", plan.content, plan.path);
   body.append("message", message);
   for (const { path, content } of files) body.append("files", content, path);
-  return (await dataOf(postForm<{ id: string }>(`/api/v1/workspaces/${workspace}/runs`, body))).id;
+  return (await postForm<{ id: string }>(`/api/v1/workspaces/${workspace}/runs`, body)).id;
 }
 
 export const uploadChoice = (workspace: string, choice: Choice): Promise<UploadView> =>

@@ -2,6 +2,7 @@
 import clsx from "clsx";
 import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
+import { useTabInView } from "@/components/hooks/use-tab-in-view";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ChangeList, type ListProps } from "./change-list";
 import { ReviewGraph } from "./review-graph";
@@ -26,6 +27,7 @@ export function ReviewPanes({ place: given, tabs = [], ...list }: Props): ReactN
   const { data: entries, error } = useEntries(list.url);
   const all = [{ id: "changes", label: "Changes" }, { id: "graph", label: "Graph" }, ...tabs];
   const tab = all.some(({ id }) => id === place.tab) ? place.tab : "changes";
+  const tabRow = useTabInView<HTMLDivElement>(tab);
 
   function selectNode(id: string): void {
     const home = id.startsWith("var.") ? "variables" : id.startsWith("local.") ? "source" : "changes";
@@ -38,7 +40,11 @@ export function ReviewPanes({ place: given, tabs = [], ...list }: Props): ReactN
       onValueChange={place.setTab}
       className="grid min-h-[75dvh] flex-1 basis-0 grid-cols-1 grid-rows-[auto_minmax(0,1fr)] lg:min-h-80 lg:grid-cols-2"
     >
-      <Tabs.List aria-label="Review" className="flex overflow-x-auto border-b bg-surface px-1.5 pb-px lg:col-start-2">
+      <Tabs.List
+        ref={tabRow}
+        aria-label="Review"
+        className="flex overflow-x-auto border-b bg-surface px-1.5 pb-px lg:col-start-2"
+      >
         {all.map(({ id, label }) => (
           <Tabs.Trigger key={id} value={id} className={clsx("tab max-sm:px-2", id === "graph" && "lg:hidden")}>
             {label}

@@ -98,7 +98,7 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
       content: <VariablesTab variables={run.variables} selection={place.selection} isExternal={!plannedHere} />,
     },
     { id: "outputs", label: "Outputs", content: <Outputs outputs={outputs} /> },
-    { id: "log", label: "Log", content: <LogTab events={events} /> },
+    { id: "log", label: "Log", content: <LogTab run={run} events={events} /> },
     {
       id: "comments",
       label: comments > 0 ? `Comments (${comments})` : "Comments",

@@ -41,7 +41,7 @@ function WithoutPlan({ run, role, events }: RunPage): ReactNode {
           </ButtonLink>
         )}
         <div className="card flex h-56 flex-col">
-          <LogTab events={events} />
+          <LogTab run={run} events={events} />
         </div>
       </div>
     </div>

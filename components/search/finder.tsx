@@ -3,7 +3,7 @@ import { Command } from "cmdk";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import useSWR from "swr";
-import { fetchJson } from "@/components/hooks/use-json";
+import { fetchJson } from "@/components/hooks/requests";
 import { useChangeVersion } from "@/components/live/use-change-version";
 import type { Found } from "@/lib/server/search/search";
 import { hitHref, HitSummary, SEARCH_HINT } from "./hit";

@@ -1,7 +1,7 @@
 "use client";
 import type { ReactNode } from "react";
 import useSWR from "swr";
-import { fetchJson } from "@/components/hooks/use-json";
+import { fetchJson } from "@/components/hooks/requests";
 import type { FromHost } from "@/lib/jobs/hosts";
 import { sizeText } from "@/lib/review/size-text";
 

@@ -1,10 +1,12 @@
 "use client";
 import { type FormEvent, type ReactNode, useState } from "react";
+import { createPortal } from "react-dom";
 import type { Action } from "@/app/actions/action";
 import { dataOf, useTask } from "@/components/hooks/use-task";
 import type { Saved } from "@/lib/server/editing";
 import { Button } from "./button";
 import type { Look } from "./button-style";
+import { FieldError } from "./fields";
 import { Notice } from "./notice";
 
 export type ActionFormProps<Input, Data> = Readonly<{
@@ -45,6 +47,9 @@ export function ActionForm<Input, Data>({
   const task = useTask({ refresh: !goTo });
   // The fields keep what they were opened with when the page's data is loaded again, so the version must too.
   const [opened, setOpened] = useState(version);
+  const [form, setForm] = useState<HTMLFormElement | null>(null);
+  // The fields may be rendered on the server, where no prop or context of this form reaches them.
+  const blamed = task.field && form?.querySelector(`[data-field]:has([name="${CSS.escape(task.field)}"])`);
   const send = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
     event.stopPropagation();
@@ -57,9 +62,10 @@ export function ActionForm<Input, Data>({
     });
   };
   return (
-    <form method="post" onSubmit={send} className="grid gap-4">
+    <form ref={setForm} method="post" onSubmit={send} className="grid gap-4">
       {children}
-      {task.error && (
+      {blamed && createPortal(<FieldError>{task.error}</FieldError>, blamed)}
+      {task.error && !blamed && (
         <Notice tone="red" action={task.isOutdated && <Button onClick={() => location.reload()}>Reload</Button>}>
           {task.error}
         </Notice>

@@ -1,9 +1,9 @@
 import clsx from "clsx";
 import { type ChangeEvent, type ComponentProps, type ElementType, type ReactNode, useId } from "react";
 
-type Labelled = Readonly<{ label: ReactNode; hint?: ReactNode }>;
+type Labelled = Readonly<{ label: ReactNode; hint?: ReactNode; error?: string }>;
 /** A control in a toolbar has no room for a label. */
-type Unlabelled = Readonly<{ "aria-label": string; label?: never; hint?: never }>;
+type Unlabelled = Readonly<{ "aria-label": string; label?: never; hint?: never; error?: never }>;
 type Extras = Readonly<{
   /** The text is an address, a key or the like: monospace, with no spelling check and no suggestions. */
   code?: boolean;
@@ -15,14 +15,19 @@ type Option = string | readonly [value: string | number, label: string];
 const controlStyle =
   "w-full min-w-0 rounded-md border border-edge/60 bg-surface px-2.5 py-1.5 text-sm placeholder:text-muted [[readonly]]:bg-subtle aria-invalid:border-red";
 
+export const FieldError = (props: ComponentProps<"p">): ReactNode => (
+  <p role="alert" {...props} className="text-xs font-medium wrap-anywhere whitespace-pre-wrap text-red" />
+);
+
 type AnyField = FieldProps<"input" | "textarea" | "select"> & Readonly<{ as: ElementType }>;
 
-function Field({ as: Control, label, hint, code, onValue, className, ...props }: AnyField): ReactNode {
+function Field({ as: Control, label, hint, error, code, onValue, className, ...props }: AnyField): ReactNode {
   const id = useId();
   const control = (
     <Control
       id={id}
-      aria-describedby={hint ? `${id}-hint` : undefined}
+      aria-describedby={clsx(error && `${id}-error`, hint && `${id}-hint`) || undefined}
+      aria-invalid={error ? true : undefined}
       onChange={onValue && (({ target }: ChangeEvent<HTMLInputElement>) => onValue(target.value))}
       {...(code && { spellCheck: false, autoComplete: "off" })}
       {...props}
@@ -31,11 +36,12 @@ function Field({ as: Control, label, hint, code, onValue, className, ...props }:
   );
   if (!label) return control;
   return (
-    <div className="grid grid-cols-1 content-start gap-1">
+    <div data-field className="grid grid-cols-1 content-start gap-1">
       <label htmlFor={id} className="text-sm font-medium">
         {label}
       </label>
       {control}
+      {error && <FieldError id={`${id}-error`}>{error}</FieldError>}
       {hint && (
         <div id={`${id}-hint`} className="text-xs text-muted">
           {hint}
@@ -76,7 +82,7 @@ export function Select({
   );
 }
 
-type CheckboxProps = Labelled & ComponentProps<"input"> & Readonly<{ onValue?(checked: boolean): void }>;
+type CheckboxProps = Omit<Labelled, "error"> & ComponentProps<"input"> & Readonly<{ onValue?(checked: boolean): void }>;
 
 export function Checkbox({ label, hint, onValue, ...props }: CheckboxProps): ReactNode {
   const onChange = onValue && (({ target }: ChangeEvent<HTMLInputElement>) => onValue(target.checked));

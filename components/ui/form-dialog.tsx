@@ -1,7 +1,7 @@
 "use client";
 import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { ActionForm, type ActionFormProps } from "./action-form";
 import { Button, type ButtonProps } from "./button";
 
@@ -16,6 +16,7 @@ type ModalProps = DialogProps & Readonly<{ children(close: () => void): ReactNod
 
 export function Modal({ title, description, opener = title, openerLook, children }: ModalProps): ReactNode {
   const [open, setOpen] = useState(false);
+  const content = useRef<HTMLDivElement>(null);
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
       <Dialog.Trigger asChild>
@@ -23,7 +24,13 @@ export function Modal({ title, description, opener = title, openerLook, children
       </Dialog.Trigger>
       <Dialog.Portal>
         <Dialog.Overlay className="fixed inset-0 z-40 grid items-start justify-items-center overflow-y-auto bg-backdrop p-4 sm:pt-24">
-          <Dialog.Content className="card relative w-full max-w-md p-5 shadow-xl">
+          <Dialog.Content
+            ref={content}
+            // Each of these holds typed work or a secret, which a stray click must not lose.
+            onInteractOutside={(event) => event.preventDefault()}
+            onEscapeKeyDown={(event) => content.current?.querySelector("[data-shown-once]") && event.preventDefault()}
+            className="card relative w-full max-w-md p-5 shadow-xl"
+          >
             <Dialog.Title className="pr-8 text-lg font-semibold">{title}</Dialog.Title>
             <Dialog.Description className="mt-1 mb-4 text-muted">{description}</Dialog.Description>
             {children(() => setOpen(false))}

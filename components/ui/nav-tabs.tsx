@@ -3,6 +3,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { useTabInView } from "@/components/hooks/use-tab-in-view";
 
 /** `also` lists the path prefixes that belong to a tab, besides its own address. */
 export type NavTab = Readonly<{ href: string; label: ReactNode; also?: readonly string[] }>;
@@ -13,8 +14,9 @@ export function NavTabs({
   className,
 }: Readonly<{ label: string; tabs: readonly (NavTab | false)[]; className?: string }>): ReactNode {
   const path = usePathname();
+  const row = useTabInView(path);
   return (
-    <nav aria-label={label} className={clsx("flex min-w-0 overflow-x-auto pb-px", className)}>
+    <nav ref={row} aria-label={label} className={clsx("flex min-w-0 overflow-x-auto pb-px", className)}>
       {tabs.map(
         (tab) =>
           tab && (

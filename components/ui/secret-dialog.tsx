@@ -14,7 +14,7 @@ function FormThenSecret<Input>({ secret, close, ...form }: FormProps<Input> & Re
   const [text, setText] = useState<string>();
   if (!text) return <ActionForm {...form} onDone={(data) => (data ? setText(data) : close())} />;
   return (
-    <div className="grid gap-4">
+    <div data-shown-once className="grid gap-4">
       <Textarea
         {...secret}
         value={text}

@@ -1,7 +1,7 @@
 "use client";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useRef, useState } from "react";
-import { createWorkspaceAction } from "@/app/actions/workspaces";
+import { correctNameAction, createWorkspaceAction } from "@/app/actions/workspaces";
 import { useHydrated } from "@/components/hooks/use-hydrated";
 import { dataOf, useTask } from "@/components/hooks/use-task";
 import { type Choice, uploadChoice } from "@/components/new-run/send-files";
@@ -20,8 +20,12 @@ export function QuickStart({ examples }: Readonly<{ examples: readonly Example[]
   // After a refused upload, the next try goes to the workspace that the first one made.
   const made = useRef<string>(undefined);
 
-  const workspaceNamed = async (byDefault = "default"): Promise<string> =>
-    (made.current ??= (await dataOf(createWorkspaceAction({ name: name.trim() || byDefault }))).name);
+  async function workspaceNamed(byDefault = "default"): Promise<string> {
+    const wanted = name.trim() || byDefault;
+    if (!made.current) await dataOf(createWorkspaceAction({ name: wanted }));
+    else if (made.current !== wanted) await dataOf(correctNameAction({ workspace: made.current, name: wanted }));
+    return (made.current = wanted);
+  }
 
   const start = (choice?: Choice): void =>
     task.run(async () => {
@@ -36,13 +40,14 @@ export function QuickStart({ examples }: Readonly<{ examples: readonly Example[]
         <Input
           label="Name of your first workspace"
           hint="A workspace holds one configuration, its state and its history."
+          error={task.field === "name" ? task.error : undefined}
           placeholder="default"
           disabled={!hydrated}
           value={name}
           onValue={setName}
         />
       </div>
-      {task.error && <Notice tone="red">{task.error}</Notice>}
+      {task.error && task.field !== "name" && <Notice tone="red">{task.error}</Notice>}
       <SourcePicker
         examples={examples}
         busy={task.busy}

@@ -2,7 +2,8 @@
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import type { Action } from "@/app/actions/action";
-import { checkUploadSize, postForm } from "@/components/new-run/send-files";
+import { postForm } from "@/components/hooks/requests";
+import { checkUploadSize } from "@/components/new-run/send-files";
 import { ActionButton } from "@/components/ui/action-button";
 import type { ActionFormProps } from "@/components/ui/action-form";
 import type { ButtonProps } from "@/components/ui/button";
@@ -33,7 +34,7 @@ export function MoveInDialog({ workspace }: Readonly<{ workspace: string }>): Re
     await checkUploadSize(1, file.size);
     const body = new FormData();
     body.append("files", file, "terraform.tfstate");
-    return postForm(`/api/workspaces/${workspace}/state`, body);
+    return { data: await postForm(`/api/workspaces/${workspace}/state`, body) };
   };
   return (
     <RunDialog

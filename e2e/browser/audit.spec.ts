@@ -34,7 +34,9 @@ test("the audit log filters, pages and exports", async ({ page, server }) => {
   await page.getByLabel("Workspace").selectOption("app");
   await page.getByLabel("Action").selectOption("run.create");
   await button(page, "Filter").click();
-  await expect(entries).toHaveText([/admin@example.com with the token.*a "first", <b>run<\/b>/]);
+  await expect(entries).toHaveText([
+    /admin@example.com, with the token.* started run 1 in app: “a "first", <b>run<\/b>”/,
+  ]);
   await expect(entries.getByRole("link")).toHaveAttribute("href", `/runs/${id}`);
 
   await page.getByRole("link", { name: "Clear" }).click();

@@ -34,7 +34,7 @@ test("targets hear of runs, are tried again, and hold nothing up", async ({ page
   await button(target("channel"), "Send a test").click();
   await expect(target("channel")).toContainText("Delivered");
   await button(target("mover"), "Send a test").click();
-  await expect(target("mover")).toContainText("HTTP 307. Redirects are not followed.");
+  await expect(target("mover")).toContainText("redirects are not followed (HTTP 307).");
   const html = await (await page.reload()).text();
   for (const hidden of [secret, "private-path"]) expect((html + storedBytes(server)).includes(hidden)).toBe(false);
 
@@ -58,9 +58,9 @@ test("targets hear of runs, are tried again, and hold nothing up", async ({ page
   });
   expect(to("/private-path").map(({ body }) => JSON.parse(body).text)).toEqual([
     "This is a test from Plandock.",
-    expect.stringContaining("needs approval.\n`&lt;!channel&gt; &amp; co`"),
+    expect.stringContaining("waits for approval.\n`&lt;!channel&gt; &amp; co`"),
     expect.stringContaining("was applied."),
-    expect.stringContaining("failed.\nError: `Reference to undeclared input variable`"),
+    expect.stringContaining("failed to plan.\nError: `Reference to undeclared input variable`"),
   ]);
 
   await expect(async () => {
@@ -72,5 +72,5 @@ test("targets hear of runs, are tried again, and hold nothing up", async ({ page
   expect(to("/elsewhere")).toEqual([]);
   receiver.stop();
   await button(target("channel"), "Send a test").click();
-  await expect(target("channel")).toContainText("could not be reached (ECONNREFUSED)");
+  await expect(target("channel")).toContainText("It refused the connection.");
 });

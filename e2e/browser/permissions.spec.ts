@@ -96,6 +96,7 @@ const DOORS = {
   "workspace.lock": ["lockWorkspaceAction", "unlockWorkspaceAction"],
   "workspace.settings": [
     "renameWorkspaceAction",
+    "correctNameAction",
     "setProjectAction",
     "setArchivedAction",
     "setApprovalRuleAction",

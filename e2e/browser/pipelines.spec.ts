@@ -99,7 +99,7 @@ test("a pipeline sets variables, pushes, waits for the apply and reads the outpu
     stage: { sensitive: false, value: "from the file" },
     password: { sensitive: true, value: null },
   });
-  await expectEnd(push([...variables, "--wait"]), 0, "has nothing to change");
+  await expectEnd(push([...variables, "--wait"]), 0, "has no changes");
 
   writeFileSync(join(root, "extra.tf"), "");
   const discarded = push([

@@ -125,7 +125,7 @@ test("during the watch a release shows its links and time left, and can be undon
   writeFileSync(`${cwd}/main.tf`, stack({ page: "new" })["main.tf"]);
   const env = { ...process.env, PLANDOCK_URL: server.url, PLANDOCK_TOKEN: api.token };
   for (const [choice, outcome, served, code, said] of [
-    ["Undo now", "Undone", "old", 1, /web is back after.*failed, and was undone/s],
+    ["Undo now", "Undone", "old", 1, /web is back after.*was undone/s],
     ["Keep now", "Applied", "new", 0, /Stage: watch.*s to go.*keep now.*was applied/s],
   ]) {
     const pushed = promisify(execFile)(process.execPath, [PLANDOCK, "push", "--workspace", "app", "--wait"], {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
+import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import { Refusal } from "@/lib/server/errors";
 import { addAdminCommands } from "./admin";
 import { addPushCommand, withDoubleDashes } from "./push/command";
@@ -41,6 +42,11 @@ export async function serverCommand(argv: readonly string[]): Promise<number> {
     await program.parseAsync(argv[0] === "push" ? withDoubleDashes(push, argv) : argv, { from: "user" });
     return Number(process.exitCode ?? 0);
   } catch (error) {
+    // This file's bundle has a DiagnosticError of its own, which `dispatch` would not know.
+    if (error instanceof DiagnosticError) {
+      (await import("./terraform/text/diagnostics")).printDiagnostics(error.diagnostics);
+      return 1;
+    }
     const message = error instanceof Refusal ? error.message : explainSqliteFailure(error);
     if (!message) throw error;
     console.error(`Error: ${message}`);

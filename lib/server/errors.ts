@@ -1,5 +1,6 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { isOutage, isOutOfRange } from "./database/failures";
+import { inputMessage } from "./input-messages";
 import { logError } from "./log";
 
 export type RefusalCode =
@@ -20,6 +21,8 @@ export class Refusal extends Error {
   constructor(
     readonly code: RefusalCode,
     message: string,
+    /** The field of the input that it is about. */
+    readonly field?: string,
   ) {
     super(message);
   }
@@ -40,9 +43,8 @@ export function toRefusal(error: unknown): Refusal {
 }
 
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input);
+  const result = schema.safeParse(input, { error: inputMessage });
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;
-  // Our own messages are whole sentences; Zod's need the field's name.
-  return refuse("invalid", message.endsWith(".") ? message : `${z.core.toDotPath(path) || "Input"}: ${message}.`);
+  throw new Refusal("invalid", message, path.at(0)?.toString());
 }

@@ -15,26 +15,22 @@ import { splitPage } from "@/lib/server/paging";
 
 export const metadata: Metadata = { title: "Audit" };
 
-function Entry({ at, actor, token, action, workspace, renamedTo, runId, detail }: AuditListing): ReactNode {
+function Entry({ at, actor, token, action, runId, sentence }: AuditListing): ReactNode {
   return (
-    <li className="grid gap-x-4 px-4 py-2 text-sm wrap-anywhere lg:grid-cols-[9.5rem_14rem_12rem_1fr]">
+    <li className="grid gap-x-4 px-4 py-2 text-sm wrap-anywhere lg:grid-cols-[9.5rem_1fr_auto]">
       <time dateTime={at.toISOString()} className="text-muted tabular-nums">
         {at.toISOString().slice(0, 19).replace("T", " ")}
       </time>
-      <span>
-        {actor} {token && <span className="block text-xs text-muted">with the token “{token}”</span>}
-      </span>
-      <span className="font-mono">{action}</span>
-      <span>
-        {workspace && <b className="mr-2 font-semibold">{workspace}</b>}
-        {renamedTo && <span className="mr-2 text-muted">(now {renamedTo})</span>}
+      <p>
+        <b className="font-semibold">{actor}</b>
+        {token && <span className="text-muted">, with the token “{token}”,</span>} {sentence}{" "}
         {runId && (
-          <Link href={`/runs/${runId}`} className="mr-2 link">
-            Run
+          <Link href={`/runs/${runId}`} className="link whitespace-nowrap">
+            Open the run
           </Link>
         )}
-        <span className="text-muted">{detail}</span>
-      </span>
+      </p>
+      <span className="font-mono text-xs leading-5 text-muted">{action}</span>
     </li>
   );
 }

@@ -1,10 +1,10 @@
 "use client";
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import { STATUS_LOOKS } from "@/components/run/status-badge";
 import { Clock } from "@/components/ui/time";
 import { VirtualList } from "@/components/ui/virtual-list";
 import type { RunEvent } from "@/lib/server/runs/events";
+import { nameState, type RunState } from "@/lib/server/runs/state-names";
 
 const STEP_WORDS = {
   create: ["creating", "created"],
@@ -34,7 +34,7 @@ const STAGE_WORDS = {
   undo: "Undoing the run.",
 } as const;
 
-function describe(event: RunEvent): string {
+function describe(event: RunEvent, run: RunState): string {
   if (event.kind === "stage") return STAGE_WORDS[event.stage];
   if (event.kind === "condition") return `${event.address}: ${event.verdict === "well" ? "well" : event.status}`;
   if (event.kind === "decision") return `${event.by} chose to ${event.decision} the release now.`;
@@ -45,13 +45,14 @@ function describe(event: RunEvent): string {
     const [doing, done] = STEP_WORDS[event.action];
     return `${event.address}: ${{ started: `${doing}…`, done, failed: `${doing} failed` }[event.state]}`;
   }
-  const what = event.kind === "status" ? STATUS_LOOKS[event.status].label : REVIEW_WORDS[event.action];
+  const what =
+    event.kind === "status" ? nameState(event.status === run.status ? run : event).label : REVIEW_WORDS[event.action];
   return `${what}${event.by ? ` by ${event.by}` : ""}. ${event.note ?? ""}`;
 }
 
 const keyOf = ({ id }: RunEvent): string => String(id);
 
-export function LogTab({ events }: Readonly<{ events: readonly RunEvent[] }>): ReactNode {
+export function LogTab({ run, events }: Readonly<{ run: RunState; events: readonly RunEvent[] }>): ReactNode {
   return (
     <div className="flex min-h-0 flex-1 flex-col py-2 text-xs">
       <VirtualList label="Log" items={events} keyOf={keyOf} usualHeight={24}>
@@ -67,7 +68,7 @@ export function LogTab({ events }: Readonly<{ events: readonly RunEvent[] }>): R
                 event.kind === "step" && event.state === "failed" && "text-red",
               )}
             >
-              {describe(event)}
+              {describe(event, run)}
             </span>
           </div>
         )}

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { printError } from "@/lib/cli/terminal";
+import { networkFailure } from "@/lib/network/failures";
 import { Refusal, type RefusalCode, refuse } from "@/lib/server/errors";
 
 const RETRY_MS = 2000;
@@ -26,9 +27,14 @@ export class Client {
       headers: { Authorization: `Bearer ${this.token}` },
       body: form,
       redirect: "manual",
-    }).catch(({ cause }: { cause?: NodeJS.ErrnoException }) =>
-      refuse("unavailable", `Cannot reach ${this.url} (${cause?.code ?? cause?.message}). Check PLANDOCK_URL.`),
-    );
+    }).catch((error: unknown) => {
+      const failure = networkFailure(error);
+      const advice = this.url.startsWith("https:") ? ", and NODE_EXTRA_CA_CERTS if its authority is your own" : "";
+      return refuse(
+        "unavailable",
+        `Cannot reach ${this.url}${failure ? `: it ${failure.what}` : ""}. Check PLANDOCK_URL${advice}.`,
+      );
+    });
     const reply: (Reply & { error?: { code?: RefusalCode; message: string } }) | undefined = await response
       .json()
       .catch(() => undefined);

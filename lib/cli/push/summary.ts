@@ -1,6 +1,6 @@
 import type { ChangeKind } from "@/lib/review/diff/kinds";
-import type { RunStatus } from "@/lib/server/database/generated/enums";
 import type { RunDetails } from "@/lib/server/runs/details";
+import { nameState } from "@/lib/server/runs/state-names";
 
 /** Keeps a comment on a pull request within what GitHub takes. */
 const MAX_LISTED = 100;
@@ -10,6 +10,7 @@ export type Run = Pick<
   | "workspace"
   | "number"
   | "status"
+  | "approvedBy"
   | "undone"
   | "partlyUndone"
   | "importedFrom"
@@ -21,27 +22,10 @@ export type Run = Pick<
 export type Change = Readonly<{ address: string; kind: Exclude<ChangeKind, "unchanged"> }>;
 export type Report = Readonly<{ run: Run; changes: readonly Change[]; link: string }>;
 
-const STATES: Record<RunStatus, string> = {
-  queued: "is queued",
-  planning: "is being planned",
-  planned: "waits for approval",
-  unchanged: "has nothing to change",
-  previewed: "is plan-only, and cannot be applied",
-  failed: "failed",
-  discarded: "was discarded",
-  stale: "is stale",
-  applying: "is being applied",
-  applied: "was applied",
-  stopping: "is stopping",
-  canceled: "was canceled",
-  approved: "was approved, to be applied elsewhere",
-};
-
 /** The signs that a `diff` block colours. */
 const SYMBOLS: Partial<Record<ChangeKind, string>> = { create: "+", destroy: "-", replace: "!", update: "!" };
 
-export const headline = ({ workspace, number, status, undone, partlyUndone }: Run): string =>
-  `Run ${number} in ${workspace} ${STATES[status]}${undone ? `, and was ${partlyUndone ? "only partly " : ""}undone` : ""}`;
+export const headline = (run: Run): string => `Run ${run.number} in ${run.workspace} ${nameState(run).phrase}`;
 
 const counts = ({ summary }: Run): string | undefined =>
   summary ? `Plan: ${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.` : undefined;

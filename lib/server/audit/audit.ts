@@ -1,4 +1,5 @@
 import type { Transaction } from "@/lib/server/database/client";
+import type { AuditAction } from "./sentences";
 
 /** A Grant fits this, so most callers pass theirs. */
 export type AuditSubject = Readonly<{
@@ -13,7 +14,7 @@ export const commandLine: AuditSubject = { actor: { email: "plandock admin" } };
 export async function audit(
   tx: Transaction,
   { actor, workspace, run }: AuditSubject,
-  action: string,
+  action: AuditAction,
   detail = "",
 ): Promise<void> {
   await tx.auditEntry.create({

@@ -5,6 +5,7 @@ import { db, transaction } from "@/lib/server/database/client";
 import type { AuditEntry, Prisma } from "@/lib/server/database/generated/client";
 import { type Page, pageQuery } from "@/lib/server/paging";
 import { audit } from "./audit";
+import { auditSentence } from "./sentences";
 
 const BATCH_SIZE = 1000;
 const COLUMNS = ["id", "at", "actor", "token", "action", "workspace", "runId", "detail"] satisfies (keyof AuditEntry)[];
@@ -28,8 +29,8 @@ export const auditFilterSchema = z.object({
 
 type Filter = z.output<typeof auditFilterSchema>;
 
-/** `renamedTo` is the workspace's name of today, where that is another. */
-export type AuditListing = AuditEntry & Readonly<{ renamedTo?: string }>;
+/** `sentence` follows the actor's name. */
+export type AuditListing = AuditEntry & Readonly<{ sentence: string }>;
 
 async function matching({ person, action, workspace, from, to }: Filter): Promise<Prisma.AuditEntryWhereInput> {
   const current = workspace ? await db().workspace.findUnique({ where: { name: workspace } }) : null;
@@ -49,9 +50,15 @@ export async function listAudit(_grant: Auditor, filter: Filter, page: Page): Pr
   const where = await matching(filter);
   const entries = await db().auditEntry.findMany({ where, orderBy: { id: "desc" }, ...pageQuery(page) });
   const names = await workspaceNames();
+  const ids = entries.flatMap(({ runId }) => runId ?? []);
+  const runs = await db().run.findMany({ where: { id: { in: ids } }, select: { id: true, number: true } });
   return entries.map((entry) => {
     const today = names.get(entry.workspaceId);
-    return { ...entry, renamedTo: today === entry.workspace ? undefined : today };
+    const isRenamed = today && today !== entry.workspace && entry.detail !== `to ${today}`;
+    const workspace = `${entry.workspace}${isRenamed ? ` (now ${today})` : ""}`;
+    const number = runs.find(({ id }) => id === entry.runId)?.number;
+    const run = `${number ? `run ${number}` : "a run"}${entry.workspace ? ` in ${workspace}` : ""}`;
+    return { ...entry, sentence: auditSentence(entry.action, { detail: entry.detail, workspace, run }) };
   });
 }
 

@@ -6,6 +6,7 @@ import { refuse } from "@/lib/server/errors";
 import { startApply } from "@/lib/server/runs/apply";
 import { type EventData, recordEvents } from "@/lib/server/runs/events";
 import { runKinds } from "@/lib/server/runs/kinds";
+import { nameState } from "@/lib/server/runs/state-names";
 import { advance } from "@/lib/server/runs/status";
 import { whyCannotApprove } from "./approval-rule";
 import { approversOf, type Gate, readGate, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
@@ -20,7 +21,7 @@ function whileWaiting(grant: Reviewer, work: (tx: Transaction, gate: Gate) => Pr
     const gate = await readGate(tx, grant.run.id);
     if (gate.run.planOnly) refuse("conflict", "This run is plan-only, so it takes no approvals.");
     if (gate.run.status !== "planned")
-      refuse("conflict", `This run is ${gate.run.status}, and no longer waits for approval.`);
+      refuse("conflict", `This run ${nameState(gate.run).phrase}, and no longer waits for approval.`);
     await work(tx, gate);
   });
 }

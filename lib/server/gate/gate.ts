@@ -4,6 +4,7 @@ import { allows, roleIn } from "@/lib/server/access/permissions";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run } from "@/lib/server/database/generated/client";
 import { runKinds } from "@/lib/server/runs/kinds";
+import { nameState } from "@/lib/server/runs/state-names";
 import { approvalRuleSchema, type Ballot, tally, whyCannotApprove } from "./approval-rule";
 import { objectionsTo } from "./objections";
 
@@ -82,7 +83,7 @@ export function whyNotReady({ run, workspace }: Gate): string | undefined {
     return "This run's apply has already started.";
   if (run.status === "stale" || (run.status === "planned" && run.revision !== workspace.revision))
     return "This plan is stale. Plan again.";
-  if (run.status !== "planned") return `This run is ${run.status}, so it has no plan to apply.`;
+  if (run.status !== "planned") return `This run ${nameState(run).phrase}, so it has no plan to apply.`;
   return workspace.applyingRunId ? "The workspace is locked while another run applies." : undefined;
 }
 

@@ -61,7 +61,7 @@ test("a target gets only the kinds that it chose, and a run's message stays text
   await chooseKinds(grant, id, ["run.needs-approval"]);
   await plan(await newWorkspace(admin), admin, "applied");
   await deliverAll();
-  expect(received.slice(1).map(({ subject }) => subject)).toEqual([expect.stringMatching(/needs approval$/)]);
+  expect(received.slice(1).map(({ subject }) => subject)).toEqual([expect.stringMatching(/waits for approval$/)]);
 });
 
 test("those whose approval would count are asked for it, and no one else", async () => {

@@ -1,3 +1,4 @@
+import { networkFailure } from "@/lib/network/failures";
 import type { Transaction } from "@/lib/server/database/client";
 import { enqueue } from "@/lib/server/queue/jobs";
 import { settings } from "@/lib/server/settings";
@@ -21,7 +22,11 @@ const CAUSES: Readonly<Record<string, string>> = {
 /** A mail server's own words can repeat the password, so only its code is passed on. */
 function explain({ code = "", responseCode, message }: SmtpFailure): string {
   const isDistrusted = !responseCode && /certificate/i.test(message);
-  const cause = isDistrusted ? "has a certificate that is not trusted" : (CAUSES[code] ?? "could not be reached");
+  // Nodemailer puts a code of its own on a socket's error, whose message still has the first.
+  const ofSocket = responseCode ? undefined : networkFailure({ code: /\bE[A-Z_]{4,}/.exec(message)?.[0], message });
+  const cause = isDistrusted
+    ? "has a certificate that is not trusted"
+    : (CAUSES[code] ?? ofSocket?.what ?? "could not be reached");
   return `The mail server ${cause}${responseCode ? ` (${responseCode})` : ""}.`;
 }
 

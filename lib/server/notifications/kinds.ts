@@ -1,6 +1,6 @@
 /** The kinds of message that a target can ask for, as its form words them. */
 export const messageKinds = {
-  "run.needs-approval": "A run needs approval",
+  "run.needs-approval": "A run waits for approval",
   "run.approved": "An imported plan is approved",
   "run.applied": "A run is applied",
   "run.failed": "A run fails or is undone",

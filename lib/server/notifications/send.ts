@@ -1,3 +1,4 @@
+import { explainNetworkFailure } from "@/lib/network/failures";
 import type { Webhook } from "@/lib/server/database/generated/client";
 import { unsealJson } from "@/lib/server/storage/vault";
 import { letterOf, messageBody, signatureHeaders } from "./bodies";
@@ -8,6 +9,13 @@ const SEND_SECONDS = 10;
 
 export type Target = Readonly<{ url: string; secret: string }>;
 export type EmailTarget = Readonly<{ to: readonly string[] }>;
+
+function outcomeOf({ ok, status, headers }: Response): string {
+  if (ok) return "took the message";
+  if (headers.has("location")) return "points to another address, and redirects are not followed";
+  if (status === 404 || status === 410) return "knows no such address";
+  return status >= 500 ? "had a fault of its own" : "refused the message";
+}
 
 /** The result never quotes the URL, which for Slack is the secret, nor the receiver's reply. */
 export async function send(
@@ -28,14 +36,13 @@ export async function send(
       signal: AbortSignal.timeout(SEND_SECONDS * 1000),
     });
     await response.body?.cancel();
-    const advice = response.headers.has("location") && !response.ok ? " Redirects are not followed." : "";
-    return { at, delivered: response.ok, detail: `It answered HTTP ${response.status}.${advice}` };
+    const detail = `It ${outcomeOf(response)} (HTTP ${response.status}).`;
+    return { at, delivered: response.ok, detail };
   } catch (error) {
-    const { name, cause } = error as Error & { cause?: NodeJS.ErrnoException };
     const detail =
-      name === "TimeoutError"
+      (error as Error).name === "TimeoutError"
         ? `It did not answer in ${SEND_SECONDS} seconds.`
-        : `It could not be reached${cause?.code ? ` (${cause.code})` : ""}.`;
+        : explainNetworkFailure("It", error);
     return { at, delivered: false, detail };
   }
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
 import { emailSchema } from "@/lib/server/accounts/users";
 import { audit } from "@/lib/server/audit/audit";
+import type { AuditAction } from "@/lib/server/audit/sentences";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Webhook, Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, loadUnchanged, type Saved, type Setting, versionOf } from "@/lib/server/editing";
@@ -123,7 +124,7 @@ export const chooseKinds = (grant: Admin, id: string, kinds: readonly MessageKin
       audit(tx, { ...grant, workspace: workspace ?? undefined }, "webhook.change", `${name}: ${kinds.join(", ")}`),
   });
 
-async function auditedWebhook(tx: Transaction, grant: Admin, id: string, action: string): Promise<Webhook> {
+async function auditedWebhook(tx: Transaction, grant: Admin, id: string, action: AuditAction): Promise<Webhook> {
   const webhook = await loadUnchanged(tx, grant, targetOf(id));
   await audit(tx, { ...grant, workspace: webhook.workspace ?? undefined }, action, webhook.name);
   return webhook;

@@ -1,24 +1,24 @@
 // A notification in words, for Slack and for email.
 import type { Problem } from "@/lib/providers/docker/health/health";
+import { nameState } from "@/lib/server/runs/state-names";
 import type { ContainerFacts, Notification, RunFacts } from "./messages";
 
 const MOST_LINES = 10;
 const LONGEST_QUOTE = 500;
 
-const HEADLINES = {
-  "run.needs-approval": "needs approval",
-  "run.applied": "was applied",
-  "run.approved": "was approved, to be applied elsewhere",
+const STATUSES = {
+  "run.needs-approval": "planned",
+  "run.applied": "applied",
+  "run.approved": "approved",
   "run.failed": "failed",
-  "run.emergency-rollback": "is an emergency rollback",
-};
+} as const;
 
 const PROBLEMS: Record<Problem, string> = {
   unhealthy: "is unhealthy",
   "crash-loop": "is in a crash loop",
   stopped: "has stopped",
   "out-of-memory": "ran out of memory",
-  missing: "is gone",
+  missing: "is missing",
 };
 
 /** How a medium keeps users' text from being read as its own markup. `quote` also sets the text apart. */
@@ -79,7 +79,11 @@ export function linesOf(notification: Notification, { escape, link, ...style }: 
     default: {
       const { url, workspace, number, message, createdBy, summary, error, undo, emergency } = notification.data;
       const counts = summary && `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`;
-      const headline = undo ? `was ${undo.isWhole ? "" : "only partly "}undone` : HEADLINES[notification.type];
+      const state = { approvedBy: notification.data.approvedBy, undone: !!undo, partlyUndone: undo?.isWhole === false };
+      const headline =
+        notification.type === "run.emergency-rollback"
+          ? "is an emergency rollback"
+          : nameState({ ...state, status: STATUSES[notification.type] }).phrase;
       return [
         `${link(url, `${workspace}, run ${number}`)} by ${escape(createdBy)} ${headline}.`,
         message && quote(message),

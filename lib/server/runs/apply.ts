@@ -6,6 +6,7 @@ import { refuse } from "@/lib/server/errors";
 import { approversOf, type Gate, readGate, whyCannotApply } from "@/lib/server/gate/gate";
 import { holdWorkloads } from "@/lib/server/health/workloads";
 import { enqueueRun } from "@/lib/server/queue/jobs";
+import { nameState } from "./state-names";
 import { advance } from "./status";
 
 type Approver = Grant<"run.apply" | "run.approve">;
@@ -47,7 +48,7 @@ export function discardRun(grant: Grant<"run.discard">): Promise<void> {
 export function cancelRun(grant: Grant<"run.cancel">): Promise<void> {
   return transaction(async (tx) => {
     if (grant.run.status !== "applying")
-      refuse("conflict", `This run is ${grant.run.status}, so there is no apply to cancel.`);
+      refuse("conflict", `This run ${nameState(grant.run).phrase}, so there is no apply to cancel.`);
     const { progress } = await tx.run.findUniqueOrThrow({ where: { id: grant.run.id } });
     if (progress?.decided?.decision === "keep")
       refuse("conflict", `${progress.decided.by} has already chosen to keep this release.`);

@@ -4,6 +4,7 @@ import { refuse } from "@/lib/server/errors";
 import { queueNotifications } from "@/lib/server/notifications/queue";
 import { recordEvents } from "./events";
 import { kindIs } from "./kinds";
+import { nameState } from "./state-names";
 
 export type Move =
   | "start"
@@ -47,7 +48,8 @@ export async function advance(
   move: Move,
   { by, note, data }: Details = {},
 ): Promise<void> {
-  const status = nextStatus(run, move) ?? refuse("conflict", `This run is already ${run.status}.`);
+  const status =
+    nextStatus(run, move) ?? refuse("conflict", `It is too late for that: this run ${nameState(run).phrase}.`);
   const { count } = await tx.run.updateMany({ where: { id: run.id, status: run.status }, data: { ...data, status } });
   if (count === 0) refuse("conflict", "This run has just changed. Reload to see how.");
   if (hasEnded({ status })) await tx.fullPlan.deleteMany({ where: { runId: run.id } });

@@ -405,3 +405,19 @@ CREATE TABLE "GitConnection" (
 CREATE INDEX "GitConnection_repositoryId_idx" ON "GitConnection"("repositoryId");
 ALTER TABLE "QueuedJob" ADD COLUMN "repositoryId" TEXT CONSTRAINT "QueuedJob_repositoryId_fkey" REFERENCES "Repository" ("id") ON DELETE CASCADE ON UPDATE CASCADE;
 CREATE UNIQUE INDEX "QueuedJob_repositoryId_key" ON "QueuedJob"("repositoryId");
+
+-- New run's drafts, and which upload an edit was made of.
+ALTER TABLE "Upload" ADD COLUMN "parentId" TEXT;
+CREATE TABLE "SavedDraft" (
+    "entry" TEXT NOT NULL,
+    "sealed" BYTEA NOT NULL,
+    "version" TEXT NOT NULL,
+    "pageId" TEXT NOT NULL,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+
+    CONSTRAINT "SavedDraft_pkey" PRIMARY KEY ("workspaceId", "userId", "entry"),
+    CONSTRAINT "SavedDraft_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "SavedDraft_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);

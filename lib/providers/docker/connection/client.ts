@@ -1,5 +1,6 @@
 import type Dockerode from "dockerode";
 import { NameTaken, ProviderError, Unanswered } from "@/lib/engine/provider";
+import { explainNetworkFailure, networkFailure } from "@/lib/network/failures";
 import { failCall } from "@/lib/providers/sdk/validation";
 import type { DockerEndpoint } from "./access";
 import { openDockerode } from "./library";
@@ -28,6 +29,7 @@ const remedies: readonly (readonly [RegExp, string])[] = [
   ],
   [/active endpoints|volume is in use/, "Remove or disconnect the containers that use it, then apply again."],
   [/must force|must be forced/, "Remove the container that uses it, or set keep_locally or force_remove."],
+  [/HTTP request to an HTTPS server/, "This host expects TLS. Turn TLS on for it, and give its certificates."],
   [/not a swarm manager/, "Run docker swarm init there, or point the provider at a manager."],
   [/network .* not found/, "Create the network, or refer to its docker_network resource so that it is made first."],
 ];
@@ -147,7 +149,11 @@ export class DockerClient {
         failure.code === "EACCES"
           ? "Give this user access to the socket, usually by adding it to the docker group."
           : "Check that Docker is running there, or point the provider's host (or DOCKER_HOST) at an engine that is.";
-      const detail = `Unable to ${doing}: ${this.endpoint.host} gave "${failure.message}". ${remedy}`;
+      const { host } = this.endpoint;
+      const cause = networkFailure(failure)
+        ? explainNetworkFailure(host, failure, remedy)
+        : `${host} gave "${failure.message}". ${remedy}`;
+      const detail = `Unable to ${doing}: ${cause}`;
       throw new Unanswered([{ severity: "error", code: "host-unreachable", summary: "Cannot reach Docker", detail }]);
     }
     const said = (failure.json?.message ?? failure.message).trim();

@@ -2,8 +2,9 @@ import { Agent } from "node:http";
 import { connect } from "node:net";
 import type { Duplex } from "node:stream";
 import pLimit from "p-limit";
-import ssh2, { type AnyAuthMethod, type ServerHostKeyAlgorithm } from "ssh2";
+import ssh2, { type AnyAuthMethod, type ClientErrorExtensions, type ServerHostKeyAlgorithm } from "ssh2";
 import { ProviderError } from "@/lib/engine/provider";
+import { explainNetworkFailure } from "@/lib/network/failures";
 import { failCall } from "@/lib/providers/sdk/validation";
 import type { DockerEndpoint, SshSettings } from "./access";
 import { fingerprintOf } from "./known-hosts";
@@ -19,6 +20,22 @@ const hostKeyAlgorithms = (types: readonly string[]): ServerHostKeyAlgorithm[] =
 const failure = (detail: string): ProviderError =>
   new ProviderError([{ severity: "error", summary: "Cannot reach Docker over SSH", detail }]);
 
+function explain({ host, port, username }: SshSettings, error: Error & ClientErrorExtensions): string {
+  const [server, check] = [`${host}:${port}`, "Check the address, and that sshd is running there."];
+  switch (error.level) {
+    case "client-authentication":
+      return `${server} refused the login. Check that ${username} may log in with this key. A key with a passphrase works only through an agent.`;
+    case "client-timeout":
+      return `${server} did not finish an SSH login in time. ${check}`;
+    case "handshake":
+      return `${server} and Plandock have no SSH algorithm in common. Check which ciphers and host keys its sshd offers.`;
+    case "protocol":
+      return `${server} does not answer as an SSH server does. ${check}`;
+    default:
+      return explainNetworkFailure(server, error, check);
+  }
+}
+
 /** Runs a command on the host, over a connection of its own. Its input and output stand in for a socket. */
 export function openCommand(settings: SshSettings, command: string): Promise<Duplex> {
   const { host, port, username, keys, agent } = settings;
@@ -29,20 +46,23 @@ export function openCommand(settings: SshSettings, command: string): Promise<Dup
 
   return new Promise((resolve, reject) => {
     let distrust: string | undefined;
-    client.on("error", ({ level, message }) => {
+    client.on("error", (error) => {
       // The keys are still to be tried.
-      if (level === "agent") return;
-      const remedy =
-        level === "client-authentication"
-          ? `Check that ${username} may log in with this key. A key with a passphrase works only through an agent.`
-          : "Check the address, and that sshd is running there.";
-      reject(failure(distrust ?? `${host}:${port} gave "${message}". ${remedy}`));
+      if (error.level === "agent") return;
+      reject(failure(distrust ?? explain(settings, error)));
       socket.destroy();
     });
     client.on("close", () => reject(failure(`${host}:${port} closed the connection.`)));
     client.on("ready", () =>
       client.exec(command, (cause, channel) => {
-        if (cause) return void client.emit("error", cause);
+        if (cause) {
+          reject(
+            failure(
+              `${host}:${port} does not let ${username} run commands. Check that account's shell and key options.`,
+            ),
+          );
+          return void socket.destroy();
+        }
         let complaint = "";
         channel.stderr.on("data", (text) => (complaint = (complaint + text).slice(-500)));
         channel.on("exit", (code) => {

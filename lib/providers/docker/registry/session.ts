@@ -1,3 +1,4 @@
+import { networkFailure } from "@/lib/network/failures";
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
 import { type RegistryLogin, tokenUser } from "@/lib/providers/docker/connection/config-file";
 import { registryOf } from "@/lib/providers/docker/image/reference";
@@ -104,12 +105,10 @@ export class Session {
     const isListed = isAllowed(endpoint, url.host);
     if (!isListed && (sentBy === undefined || !["GET", "HEAD"].includes(call.method))) failHost(url.host);
     const admits = isListed ? undefined : (address: string) => mayRedirect(sentBy!, address);
-    return exchange(url, call, { checksCertificate, signal, admits }).catch((cause: Error) =>
-      cause instanceof AddressRefused
-        ? failHost(url.host)
-        : fail(
-            `cannot be reached: "${cause.message.trim()}". For a registry without TLS, give a registry_auth block whose address starts with http://.`,
-          ),
-    );
+    return exchange(url, call, { checksCertificate, signal, admits }).catch((cause: Error) => {
+      if (cause instanceof AddressRefused) return failHost(url.host);
+      const what = networkFailure(cause)?.what ?? `cannot be reached: "${cause.message.trim()}"`;
+      return fail(`${what}. For a registry without TLS, give a registry_auth block whose address starts with http://.`);
+    });
   }
 }

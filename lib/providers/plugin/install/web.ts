@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import * as z from "zod/mini";
 import { fail } from "@/lib/hcl/diagnostic";
+import { networkFailure } from "@/lib/network/failures";
 import type { CliConfig } from "./cli-config";
 
 const SILENCE_MS = 60_000;
@@ -24,7 +25,8 @@ export async function get(url: URL, token?: string, most = LARGEST_DOCUMENT, hop
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(new Error("it sent nothing for a minute")), SILENCE_MS).unref();
   function unreachable(thrown: unknown): never {
-    const { message } = ((thrown as Error).cause ?? thrown) as Error;
+    const known = networkFailure(thrown);
+    const message = known ? `its server ${known.what}` : (((thrown as Error).cause ?? thrown) as Error).message;
     return failDownload(url, `could not be fetched: ${token ? message.replaceAll(token, "…") : message}`);
   }
   const request = { headers: token ? { authorization: `Bearer ${token}` } : undefined, signal: controller.signal };
