@@ -9,6 +9,7 @@ import type { WaitsFor } from "@/lib/server/gate/gate";
 import type { RunListing } from "@/lib/server/runs/listing";
 import { titleOf, toneOf } from "./finding-looks";
 import { StatusBadge } from "./status-badge";
+import { Summary } from "./summary";
 
 export const runTitle = ({ message, options }: Pick<RunListing, "message" | "options">): string =>
   message.split("\n")[0] || (options.mode === "destroy" ? "Destroy everything" : "");
@@ -52,6 +53,11 @@ export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
             <span className="flex justify-end sm:w-40">
               <StatusBadge run={run} waitsFor={waits.get(run.id)} />
             </span>
+            {run.status === "planned" && run.summary?.words && (
+              <div className="basis-full">
+                <Summary summary={run.summary.words} withImpact />
+              </div>
+            )}
           </Link>
         </li>
       ))}

@@ -20,19 +20,14 @@ const VolumeLink = ({ run, address }: Readonly<{ run: RunDetails; address: strin
 );
 
 function Planned({ run, snapshots: { days } }: Props): ReactNode {
-  const [scope, erases] = [run.options.snapshots, erasesData(run.findings)];
-  if (scope === "none")
-    return erases && <Notice tone="red">This run takes no snapshots, so what it erases cannot be brought back.</Notice>;
-  const of = [
-    erases && "each volume before erasing it",
-    scope === "replaced" && "the volumes of each container that it replaces, before the new one starts",
-  ].filter(Boolean);
+  const { snapshots: scope } = run.options;
+  if (scope === "none" || (scope !== "replaced" && !erasesData(run.findings))) return null;
   return (
-    of.length > 0 && (
-      <Notice tone="blue">
-        The apply takes a snapshot of {of.join(", and of ")}. Snapshots are kept for {plural(days, "day")}.
-      </Notice>
-    )
+    <p className="text-sm text-muted">
+      {scope === "replaced" &&
+        "The apply takes a snapshot of the volumes of each container that it replaces, before the new one starts. "}
+      Snapshots are kept for {plural(days, "day")}.
+    </p>
   );
 }
 

@@ -36,7 +36,8 @@ test("an erased volume comes back through a revert, and a later mistake through 
 
   const erasing = await api.plan("app", { "main.tf": "# Nothing is left." });
   await page.goto(`${server.url}/runs/${erasing.id}`);
-  await expect(page.getByText("takes a snapshot of each volume before erasing it")).toContainText("7 days");
+  await expect(page.getByText("Erases the data in the volume")).toContainText("after taking a snapshot");
+  await expect(page.getByText("Snapshots are kept for 7 days.")).toBeVisible();
   await acceptDataLoss(page);
   await approveAndApply(page);
   expect(docker("volume", "ls", "--quiet")).toMatch(/^plandock-snapshot-\S+$/);
@@ -103,11 +104,11 @@ test("the API takes and restores a snapshot, a person deletes it, and push and N
     { cwd, env: { ...process.env, PLANDOCK_URL: server.url, PLANDOCK_TOKEN: api.token } },
   );
   await page.goto(stdout.match(/http\S+\/runs\/[\w-]+/)[0]);
-  await expect(page.getByText("This run takes no snapshots")).toBeVisible();
+  await expect(page.getByText("Erases the data in the volume")).toContainText("with no snapshot");
 
   await page.getByRole("link", { name: "Edit", exact: true }).click();
   await expect(button(page, "Plan")).toBeEnabled();
   await page.getByLabel("Snapshots").selectOption("replaced");
   await button(page, "Plan").click();
-  await expect(page.getByText("and of the volumes of each container that it replaces")).toBeVisible();
+  await expect(page.getByText("a snapshot of the volumes of each container that it replaces")).toBeVisible();
 });

@@ -10,6 +10,7 @@ import { OutputLinks } from "@/components/run/output-links";
 import { PurgeNotice } from "@/components/run/purge";
 import { LinkToRun } from "@/components/run/run-link";
 import type { RunPage } from "@/components/run/run-page";
+import { Summary } from "@/components/run/summary";
 import { SnapshotNotice } from "@/components/snapshots/snapshot-notice";
 import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
@@ -17,8 +18,8 @@ import { plural } from "@/components/ui/plural";
 import { howManyCanApprove } from "@/components/workspace/settings/approvers";
 import { allows } from "@/lib/server/access/permissions";
 import { runKinds } from "@/lib/server/runs/kinds";
+import { isAhead } from "@/lib/server/runs/sentences";
 import { OptionsNotice } from "./options-notice";
-import { OutlookNotice } from "./outlook-notice";
 import { StageNotice } from "./stage-notice";
 import { UndoNotice } from "./undo-notice";
 
@@ -109,14 +110,14 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
       {run.undo && <UndoNotice {...page} undo={run.undo} place={place} />}
       <EmergencyNotice {...page} />
       <StageNotice {...page} place={place} />
-      <PlanOnlyNotice {...page} />
       <Outcome {...page} />
+      {run.summary?.words && <Summary summary={run.summary.words} withImpact={isAhead(run.status)} place={place} />}
+      <PlanOnlyNotice {...page} />
       {waiting && <Objections {...page} />}
       {["planned", "unchanged", "stale", "approved", "previewed"].includes(run.status) && (
         <Findings {...{ run, role, place }} />
       )}
       <SnapshotNotice {...page} />
-      {(waiting || run.status === "previewed") && run.outlook && <OutlookNotice outlook={run.outlook} place={place} />}
       {waiting && run.tally.possible < run.tally.required && (
         <Notice tone="amber">
           This plan needs {plural(run.tally.required, "approval")}, and {howManyCanApprove(run.tally.possible)}. An

@@ -7,6 +7,7 @@ import type { Scrubber } from "@/lib/secrets/scrubber";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import { Prisma, type ResourceRevision, type Run, type StateVersion } from "@/lib/server/database/generated/client";
 import { sealLog } from "@/lib/server/runs/logs";
+import { withWords } from "@/lib/server/runs/summary";
 import { findable } from "@/lib/server/search/terms";
 import { settings } from "@/lib/server/settings";
 import { deleteBlobs, type NewBlob, readFull, readRedacted, storeBlobs } from "@/lib/server/storage/blobs";
@@ -28,8 +29,12 @@ export async function rewritePlan(
 export async function maskRun(tx: Transaction, run: Run, scrub: Scrubber): Promise<void> {
   const maskDiagnostic = ({ summary, detail, log, ...rest }: DiagnosticView): DiagnosticView =>
     sealLog({ ...rest, summary, detail: scrub(detail), log: log && scrub(log) });
+  const planHash = await rewritePlan(tx, run, (review) => maskReview(review, scrub));
+  const { summary } = run;
   const data = {
-    planHash: await rewritePlan(tx, run, (review) => maskReview(review, scrub)),
+    planHash,
+    ...(planHash &&
+      summary && { summary: withWords({ ...run, summary }, (await readRedacted<Review>([planHash], tx))[0]) }),
     findings: run.findings.map((finding) => ({ ...finding, message: scrub(finding.message) })),
     diagnostics: run.diagnostics.map(maskDiagnostic),
     variableOrigins: run.variableOrigins.map(({ text, ...variable }) =>

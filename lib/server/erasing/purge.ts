@@ -44,6 +44,7 @@ async function purgeValues(tx: Transaction, run: Run): Promise<void> {
     externalHash: null,
     sealedVariables: sealJson([]),
     variableOrigins: [],
+    summary: run.summary ? { ...run.summary, words: undefined } : undefined,
     findings: [],
     diagnostics: [],
   };

@@ -15,6 +15,7 @@ import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/stor
 import { type EventData, recordEvents } from "./events";
 import { sealLog } from "./logs";
 import { advance, outdatePlans } from "./status";
+import { withWords } from "./summary";
 import type { ApplyProgress } from "./watch";
 
 /** What a run keeps of the variables and hosts that its plan read from the workspace. */
@@ -53,7 +54,7 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
       ...outcome,
       planHash,
       digest,
-      summary: plan.summary,
+      summary: withWords({ ...run, ...plan }, plan.review),
       findings: plan.findings,
       outlook: plan.outlook,
     };
