@@ -1,5 +1,6 @@
 "use client";
-import { Check } from "lucide-react";
+import clsx from "clsx";
+import { Check, Ellipsis } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import {
   applyRunAction,
@@ -16,6 +17,7 @@ import { Badge } from "@/components/ui/badge";
 import { Checkbox, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { ButtonLink } from "@/components/ui/link";
+import { iconButtonStyle } from "@/components/ui/menu";
 import { RunButton } from "@/components/workspace/run-starters";
 import { erasesData } from "@/lib/review/findings/finding";
 import { allows, type Role } from "@/lib/server/access/permissions";
@@ -26,22 +28,15 @@ import type { RunPage } from "./run-page";
 
 type Props = Readonly<{ run: RunDetails; role: Role; userId: string }>;
 
-function Approvals({ run: { status, tally, approvedBy } }: Pick<Props, "run">): ReactNode {
+function Approvers({ run: { status, tally, approvedBy } }: Pick<Props, "run">): ReactNode {
   if (status !== "planned")
     return approvedBy.length > 0 && <span className="text-muted">Approved by {approvedBy.join(", ")}</span>;
-  return (
-    <>
-      <span className="font-medium">
-        Approvals {tally.counted} of {tally.required}
-      </span>
-      {tally.approvals.map(({ email, void: why }) => (
-        <Badge key={email} tone={why ? "grey" : "green"}>
-          {!why && <Check />}
-          {why ? `${email}: does not count, ${why}` : email}
-        </Badge>
-      ))}
-    </>
-  );
+  return tally.approvals.map(({ email, void: why }) => (
+    <Badge key={email} tone={why ? "grey" : "green"}>
+      {!why && <Check />}
+      {why ? `${email}: does not count, ${why}` : email}
+    </Badge>
+  ));
 }
 
 function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
@@ -57,49 +52,51 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
   return (
     <>
       {whyNot && (
-        <p id="why-not" className="text-muted max-sm:w-full">
+        <p id="why-not" className="text-muted max-sm:min-w-0 max-sm:flex-1 max-sm:basis-40 max-sm:text-xs">
           {whyNot}
         </p>
       )}
       {mustAccept && (
         <Checkbox label="I understand that this erases data" checked={acceptsDataLoss} onValue={setAcceptsDataLoss} />
       )}
-      <FormDialog
-        title="Request changes"
-        description="No run of these files, or made from them, can go on until you lift your request or approve that run, or an admin dismisses the request."
-        action={requestChangesAction}
-        input={plan}
-        submit="Send request"
-      >
-        <Textarea name="reason" label="What should change?" required className="min-h-20" />
-      </FormDialog>
-      {approved ? (
-        <ActionButton key="withdraw" action={withdrawApprovalAction} input={plan}>
-          Withdraw
-        </ActionButton>
-      ) : (
-        <ActionButton
-          key="approve"
-          look="primary"
-          action={approveRunAction}
-          input={{ ...plan, acceptsDataLoss, applies: run.approvalApplies }}
-          disabled={!!run.whyCannotApprove || (mustAccept && !acceptsDataLoss)}
-          aria-describedby="why-not"
-        >
-          {run.approvalApplies ? "Approve and apply" : "Approve"}
-        </ActionButton>
-      )}
-      {appliedHere && (
-        <ActionButton
-          look="primary"
-          action={applyRunAction}
+      <div className="flex gap-2 max-sm:w-full max-sm:*:grow max-sm:*:px-2">
+        <FormDialog
+          title="Request changes"
+          description="No run of these files, or made from them, can go on until you lift your request or approve that run, or an admin dismisses the request."
+          action={requestChangesAction}
           input={plan}
-          disabled={!!run.whyCannotApply}
-          aria-describedby={whyNot ? "why-not" : undefined}
+          submit="Send request"
         >
-          Apply
-        </ActionButton>
-      )}
+          <Textarea name="reason" label="What should change?" required className="min-h-20" />
+        </FormDialog>
+        {approved ? (
+          <ActionButton key="withdraw" action={withdrawApprovalAction} input={plan}>
+            Withdraw
+          </ActionButton>
+        ) : (
+          <ActionButton
+            key="approve"
+            look="primary"
+            action={approveRunAction}
+            input={{ ...plan, acceptsDataLoss, applies: run.approvalApplies }}
+            disabled={!!run.whyCannotApprove || (mustAccept && !acceptsDataLoss)}
+            aria-describedby="why-not"
+          >
+            {run.approvalApplies ? "Approve and apply" : "Approve"}
+          </ActionButton>
+        )}
+        {appliedHere && (
+          <ActionButton
+            look="primary"
+            action={applyRunAction}
+            input={plan}
+            disabled={!!run.whyCannotApply}
+            aria-describedby={whyNot ? "why-not" : undefined}
+          >
+            Apply
+          </ActionButton>
+        )}
+      </div>
     </>
   );
 }
@@ -130,8 +127,10 @@ function ApplyControls({ run: { id: runId, stage, progress }, role }: Omit<Props
   );
 }
 
+/** On a phone, a waiting run shows only what decides it, and the rest is behind a button. */
 export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
   const { id: runId, status } = run;
+  const [showsMore, setShowsMore] = useState(false);
   const waiting = status === "planned";
   const active = ["queued", "planning", "applying", "stopping"].includes(status);
   const look = waiting ? "quiet" : "plain";
@@ -139,9 +138,28 @@ export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
   const { plannedHere, appliedHere } = runKinds[run.kind];
   const mayPlan = allows(role, "run.plan-again") && plannedHere && !isPurged;
   return (
-    <footer className="sticky bottom-0 z-20 flex min-h-13 flex-wrap items-center justify-end gap-2 border-t bg-surface px-4 py-2.5 text-sm">
-      <div className="mr-auto flex min-w-0 flex-wrap items-center gap-2">
-        <Approvals run={run} />
+    <footer className="sticky bottom-0 z-20 flex min-h-12 flex-wrap items-center justify-end gap-x-2 gap-y-1 border-t bg-surface px-4 py-2 text-sm max-sm:pt-1">
+      {waiting && (
+        <span className="flex items-center gap-1 font-medium max-sm:mr-auto">
+          Approvals {run.tally.counted} of {run.tally.required}
+          <button
+            type="button"
+            aria-label="More actions"
+            aria-expanded={showsMore}
+            onClick={() => setShowsMore(!showsMore)}
+            className={clsx(iconButtonStyle, "sm:hidden")}
+          >
+            <Ellipsis />
+          </button>
+        </span>
+      )}
+      <div
+        className={clsx(
+          "mr-auto flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1 max-sm:pt-1",
+          waiting && (showsMore ? "max-sm:order-first max-sm:w-full" : "max-sm:hidden"),
+        )}
+      >
+        <Approvers run={run} />
         {mayPlan && !active && (
           <ButtonLink href={`/workspaces/${run.workspace}/new?from=${runId}`} look={look}>
             Edit

@@ -10,6 +10,8 @@ export type FileChange = "added" | "changed" | "removed";
 
 export type RunFiles = Readonly<{
   uploadId: string;
+  /** The folder that was planned. The upload's top one is ".". */
+  root: string;
   files: readonly Readonly<{ path: string; change?: FileChange }>[];
   /** What they are compared with. */
   lastApplied?: RunLink & Readonly<{ uploadId: string }>;
@@ -45,6 +47,7 @@ export async function describeFiles(grant: Grant<"run.read">): Promise<RunFiles>
   }
   return {
     uploadId: grant.run.uploadId,
+    root: grant.run.root,
     files: Array.from(new Set([...now.keys(), ...then.keys()]), (path) => ({ path, change: changeOf(path) })),
     lastApplied:
       applied && then !== now ? { id: applied.id, number: applied.number, uploadId: applied.uploadId } : undefined,
