@@ -91,7 +91,7 @@ test("a pipeline sets variables, pushes, waits for the apply and reads the outpu
   await approveAndApply(page);
   await expectEnd(applying, 0, "terraform_data.web: create done");
   expect(readFileSync(markdown, "utf8")).toMatch(
-    /^### \[Run 2 in app was applied\].*2 to add.*\+ create {2}terraform_data.db/s,
+    /^### \[Run 2 in app was applied\].*- Creates `terraform_data.*2 to add.*\+ create {2}terraform_data.db/s,
   );
   const outputs = await (await planner.send("GET", "/workspaces/app/outputs")).text();
   expect(outputs).toContain("12345678901234567890");

@@ -5,7 +5,8 @@ import { graphOfSource } from "@/lib/review/graph/declared";
 import { viewPins } from "@/lib/review/images/describe";
 import { outlookOf } from "@/lib/review/outlook";
 import { reviewPlan } from "@/lib/review/review";
-import { summarisePlan, summarySentences } from "@/lib/review/summary/summary";
+import { phraseText } from "@/lib/review/summary/phrase";
+import { summarisePlan, summaryPhrases } from "@/lib/review/summary/summary";
 import { redactor } from "@/lib/secrets/redact";
 import { print } from "./terminal";
 import type { Command } from "./terraform/flags";
@@ -31,7 +32,9 @@ export const review: Command = {
     const review = reviewPlan(plan, graphOfSource(configuration, ""), redact, causes);
     // A saved plan does not say whether its apply will have -watch, and by default it has none.
     const outlook = outlookOf(await foresee(environment, plan), { seconds: 0, leavesFailure: false });
-    const summary = summarySentences(summarisePlan(review, { findings, outlook, takesSnapshots: false }));
+    const summary = summaryPhrases(summarisePlan(review, { findings, outlook, takesSnapshots: false })).map((phrase) =>
+      phraseText(phrase),
+    );
     const images = viewPins(plan.changes);
     print(
       flags.isOn("json")

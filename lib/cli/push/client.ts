@@ -35,6 +35,8 @@ export class Client {
         `Cannot reach ${this.url}${failure ? `: it ${failure.what}` : ""}. Check PLANDOCK_URL${advice}.`,
       );
     });
+    if (response.ok && response.headers.get("Content-Type")?.startsWith("text/markdown"))
+      return (await response.text()) as Reply;
     const reply: (Reply & { error?: { code?: RefusalCode; message: string } }) | undefined = await response
       .json()
       .catch(() => undefined);

@@ -4,11 +4,11 @@ import { print } from "@/lib/cli/terminal";
 import type { Flags } from "@/lib/cli/terraform/flags";
 import type { RunStatus } from "@/lib/server/database/generated/enums";
 import type { RunEvent } from "@/lib/server/runs/events";
+import { type Change, errorsText, headline, paragraphs, plainReport, type Run } from "@/lib/server/runs/report";
 import { Client } from "./client";
 import type { PushOptions } from "./command";
 import { runForm } from "./form";
 import { externalPlanForm } from "./external-plan-form";
-import { type Change, errorsText, headline, markdownSummary, paragraphs, plainSummary, type Run } from "./summary";
 
 const POLL_MS = 500;
 
@@ -73,17 +73,17 @@ export async function push(options: PushOptions, flags: Flags): Promise<number> 
 
   let run = await untilPlanned(client, id);
   const changes = await client.poll<Change[]>(`/runs/${id}/changes`);
-  const writeMarkdown = (): void => {
-    if (options.markdown) writeFileSync(options.markdown, markdownSummary({ run, changes, link }));
+  const writeMarkdown = async (): Promise<void> => {
+    if (options.markdown) writeFileSync(options.markdown, await client.poll<string>(`/runs/${id}/summary`));
   };
-  print(plainSummary({ run, changes, link }));
-  writeMarkdown();
+  print(plainReport({ run, changes, link }));
+  await writeMarkdown();
 
   if (options.wait && !(run.status in EXIT_CODES)) {
     print();
     run = await untilEnded(client, id);
     print(`\n${paragraphs(errorsText(run), `${headline(run)}.`)}`);
-    writeMarkdown();
+    await writeMarkdown();
   }
   return EXIT_CODES[run.status] ?? 0;
 }

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { reviewPlan } from "@/lib/review/review";
 import { changeOf, redact } from "@/lib/review/testing";
 import { phraseText } from "./phrase";
-import { summarisePlan, summarySentences } from "./summary";
+import { summarisePlan, summaryPhrases } from "./summary";
 
 const ID = `sha256:${"a".repeat(64)}`;
 const cause = (kind, origin, attribute, sentence = `${origin} changed`) => ({ kind, origin, attribute, sentence });
@@ -99,7 +99,7 @@ describe("causes", () => {
   });
 
   test("a plan with no change has no summary", () =>
-    expect(summarySentences(summaryOf([kept("docker_container.web", "web")]))).toEqual([]));
+    expect(summaryPhrases(summaryOf([kept("docker_container.web", "web")]))).toEqual([]));
 });
 
 describe("impact", () => {
@@ -144,5 +144,5 @@ describe("impact", () => {
 
 test("users' text is on one line, and apart from ours", () => {
   const summary = summaryOf([created("docker_container.web", "a\\n@all")]);
-  expect(summarySentences(summary, (text) => `<${text}>`)[0]).toBe("Creates <a @all>.");
+  expect(phraseText(summary.causes[0], (text) => `<${text}>`)).toBe("Creates <a @all>.");
 });

@@ -1,7 +1,7 @@
 import type { Review } from "@/lib/review/review";
 import { causeSentences } from "./cause-sentences";
 import { type Impact, type ImpactInputs, impactOf } from "./impact";
-import { type Phrase, phraseText } from "./phrase";
+import type { Phrase } from "./phrase";
 
 /** A plan in a few sentences. Every page, message and command that sums a plan up shows these. */
 export type PlanSummary = Readonly<{ causes: readonly Phrase[]; impact: readonly Impact[] }>;
@@ -11,6 +11,7 @@ export function summarisePlan(review: Review, inputs: Omit<ImpactInputs, "change
   return { causes, impact: causes.length > 0 ? impactOf({ ...inputs, changes: review.changes }) : [] };
 }
 
-/** `quote` sets users' text apart, as the medium needs. */
-export const summarySentences = ({ causes, impact }: PlanSummary, quote?: (text: string) => string): string[] =>
-  [...causes, ...impact.map(({ phrase }) => phrase)].map((phrase) => phraseText(phrase, quote));
+export const summaryPhrases = ({ causes, impact }: PlanSummary): Phrase[] => [
+  ...causes,
+  ...impact.map(({ phrase }) => phrase),
+];

@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { phraseText } from "@/lib/review/summary/phrase";
 import type { Letter, Notification } from "./messages";
 import { linesOf, type Style } from "./wording";
 
@@ -8,18 +9,32 @@ export const SECRET_PREFIX = "whsec_";
 const escapeSlack = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
+/** In code, since look-alikes of Slack also act on a bare `@channel` and on Markdown links. */
+const slackCode = (line: string): string => `\`${escapeSlack(line.replaceAll("`", "'"))}\``;
+
 const slack: Style = {
   escape: escapeSlack,
-  // In code, since look-alikes of Slack also act on a bare `@channel` and on Markdown links.
-  quote: (line) => `\`${escapeSlack(line.replaceAll("`", "'"))}\``,
+  quote: slackCode,
+  name: slackCode,
   link: (url, label) => `<${url}|${escapeSlack(label)}>`,
 };
 
-const plain: Style = { escape: (text) => text, quote: (line) => `“${line}”`, link: (_url, label) => label };
+const plain: Style = {
+  escape: (text) => text,
+  quote: (line) => `“${line}”`,
+  name: (text) => text,
+  link: (_url, label) => label,
+};
+
+function asJson(notification: Notification): unknown {
+  if (!("data" in notification) || !("number" in notification.data)) return notification;
+  const sentences = notification.data.sentences?.map((phrase) => phraseText(phrase));
+  return { ...notification, data: { ...notification.data, sentences } };
+}
 
 export const messageBody = (format: "json" | "slack", notification: Notification): string =>
   JSON.stringify(
-    format === "slack" ? { text: linesOf(notification, slack).join("\n"), unfurl_links: false } : notification,
+    format === "slack" ? { text: linesOf(notification, slack).join("\n"), unfurl_links: false } : asJson(notification),
   );
 
 export function letterOf(notification: Notification): Letter {

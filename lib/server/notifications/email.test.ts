@@ -53,7 +53,9 @@ test("a target gets only the kinds that it chose, and a run's message stays text
     {
       to: ["pager@example.com", "second@example.com"],
       subject: `${workspace}, run 1 by ${admin.email} was applied`,
-      text: expect.stringMatching(`“Fix it Bcc: someone@example.com”\n.*\n\n.*/runs/${run.id}$`),
+      text: expect.stringMatching(
+        `“Fix it Bcc: someone@example.com”\nChanges 1 output, and no resource.\n.*\n\n.*/runs/${run.id}$`,
+      ),
     },
   ]);
   expect(received[0].headers).not.toHaveProperty("bcc");

@@ -1,5 +1,6 @@
 import type { UndoReport } from "@/lib/engine/release/undo-report";
 import type { Problem } from "@/lib/providers/docker/health/health";
+import type { Phrase } from "@/lib/review/summary/phrase";
 import type { RunStatus } from "@/lib/server/database/generated/enums";
 import type { Emergency } from "@/lib/server/runs/listing";
 import type { MessageKind } from "./kinds";
@@ -24,6 +25,8 @@ export type RunFacts = Readonly<{
   createdBy: string;
   approvedBy: readonly string[];
   summary: Readonly<{ add: number; change: number; destroy: number }> | null;
+  /** The plan's summary. A webhook gets each sentence as one string. */
+  sentences?: readonly Phrase[];
   /** The summary of the first error. */
   error: string | null;
   /** After an undo. `reasons` are the run's errors, without what any container printed. */

@@ -7,6 +7,7 @@ import { type Gate, readGate } from "@/lib/server/gate/gate";
 import { withoutMentions } from "@/lib/server/ownership/mentions";
 import { enqueue } from "@/lib/server/queue/jobs";
 import { emergencyOf } from "@/lib/server/runs/listing";
+import { phrasesOf } from "@/lib/server/runs/sentences";
 import { settings } from "@/lib/server/settings";
 import { letterOf } from "./bodies";
 import { queueEmail } from "./email";
@@ -44,6 +45,7 @@ async function messageAbout(tx: Transaction, id: string, type: RunMessageKind): 
       createdBy: (createdBy ?? plandock).email,
       approvedBy,
       summary: summary && { add: summary.add, change: summary.change, destroy: summary.destroy },
+      sentences: phrasesOf(run),
       error: errors[0]?.summary ?? null,
       undo: run.undo && { ...run.undo, reasons: withoutMentions(reasons) },
       emergency: emergencyOf(run),

@@ -1,5 +1,6 @@
 // A notification in words, for Slack and for email.
 import type { Problem } from "@/lib/providers/docker/health/health";
+import { phraseText } from "@/lib/review/summary/phrase";
 import { nameState } from "@/lib/server/runs/state-names";
 import type { ContainerFacts, Notification, RunFacts } from "./messages";
 
@@ -25,6 +26,8 @@ const PROBLEMS: Record<Problem, string> = {
 export type Style = Readonly<{
   escape(text: string): string;
   quote(line: string): string;
+  /** For a name inside one of our sentences. */
+  name(text: string): string;
   link(url: string, label: string): string;
 }>;
 
@@ -78,6 +81,7 @@ export function linesOf(notification: Notification, { escape, link, ...style }: 
       return [`The host ${link(notification.data.url, notification.data.host)} answers again.`];
     default: {
       const { url, workspace, number, message, createdBy, summary, error, undo, emergency } = notification.data;
+      const sentences = notification.data.sentences?.map((phrase) => phraseText(phrase, style.name)) ?? [];
       const counts = summary && `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`;
       const state = { approvedBy: notification.data.approvedBy, undone: !!undo, partlyUndone: undo?.isWhole === false };
       const headline =
@@ -88,7 +92,7 @@ export function linesOf(notification: Notification, { escape, link, ...style }: 
         `${link(url, `${workspace}, run ${number}`)} by ${escape(createdBy)} ${headline}.`,
         message && quote(message),
         emergency && `${escape(emergency.by)} applied it alone: ${quote(emergency.reason)}`,
-        ...(undo ? undoLines(undo, quote) : [error ? `Error: ${quote(error)}` : counts]),
+        ...(undo ? undoLines(undo, quote) : error ? [`Error: ${quote(error)}`] : [...sentences, counts]),
       ].flatMap((line) => line || []);
     }
   }

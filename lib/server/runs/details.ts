@@ -22,11 +22,13 @@ import { runKinds } from "./kinds";
 import type { RunLink } from "./lineage";
 import { type RunListing, toRunListing } from "./listing";
 import { openPlan } from "./plans";
+import { sentencesOf } from "./sentences";
 
 /** What the API tells of a run. Pipelines ask for it again and again, so it reads little. */
 export type RunOutcome = RunListing &
   Readonly<{
     diagnostics: readonly QuotedDiagnostic[];
+    sentences: readonly string[];
     /** Null unless the run is being applied. */
     stage: ApplyStage | null;
     editedInBrowser: boolean;
@@ -67,6 +69,7 @@ export async function describeOutcome(grant: Grant<"run.read">): Promise<RunOutc
     ...toRunListing({ ...run, workspace, createdBy }),
     findings: await withMentionsFor(grant.actor, run.findings),
     diagnostics: await quoteDiagnostics(grant, run.uploadId, run.diagnostics),
+    sentences: sentencesOf(run),
     stage: run.progress?.stage ?? (run.status === "applying" ? "prepare" : null),
     editedInBrowser: upload.originalId !== null,
     undoesEditsOf: undoesEdits ? { id: previous.id, number: previous.number } : undefined,

@@ -1,9 +1,13 @@
 import { exportChanges, type ExportedChange, exportedLines } from "@/lib/review/diff/export";
 import type { Section } from "@/lib/review/diff/outline";
 import type { Finding } from "@/lib/review/findings/finding";
+import type { Review } from "@/lib/review/review";
 import type { Grant } from "@/lib/server/access/authorize";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
+import { settings } from "@/lib/server/settings";
+import { describeOutcome, readReview } from "./details";
 import { openPlan } from "./plans";
+import { type Change, markdownReport } from "./report";
 
 type ExportedPlan = Record<Section, ExportedChange[]> &
   Readonly<{
@@ -27,6 +31,19 @@ export async function exportPlan({ run, workspace, actor }: Grant<"run.read">): 
     findings: await withMentionsFor(actor, run.findings),
     ...changes,
   };
+}
+
+export async function listChanges(grant: Grant<"run.read">): Promise<Change[]> {
+  const { changes = [], causes = {} }: Partial<Review> = (await readReview(grant)) ?? {};
+  return changes.flatMap(({ key, kind }) =>
+    kind === "unchanged" ? [] : [{ address: key, kind, causes: causes[key] ?? [] }],
+  );
+}
+
+/** For a pull request. */
+export async function exportMarkdown(grant: Grant<"run.read">): Promise<string> {
+  const [run, changes] = [await describeOutcome(grant), await listChanges(grant)];
+  return markdownReport({ run, changes, link: `${settings().url}/runs/${run.id}` });
 }
 
 export function planText(plan: ExportedPlan): string {

@@ -1,14 +1,17 @@
-import { summarySentences } from "@/lib/review/summary/summary";
+import { type Phrase, phraseText } from "@/lib/review/summary/phrase";
+import { summaryPhrases } from "@/lib/review/summary/summary";
 import type { Run } from "@/lib/server/database/generated/client";
+
+type Summed = Pick<Run, "status" | "summary">;
 
 /** Once an apply has begun, or never will, what it would stop or erase is no longer news. */
 export const isAhead = (status: Run["status"]): boolean => ["planned", "previewed", "approved"].includes(status);
 
-/** A run's summary as text. `quote` sets users' text apart, as the medium needs. */
-export function sentencesOf(
-  { status, summary }: Pick<Run, "status" | "summary">,
-  quote?: (text: string) => string,
-): string[] {
+export function phrasesOf({ status, summary }: Summed): Phrase[] {
   const { causes = [], impact = [] } = summary?.words ?? {};
-  return summarySentences({ causes, impact: isAhead(status) ? impact : [] }, quote);
+  return summaryPhrases({ causes, impact: isAhead(status) ? impact : [] });
 }
+
+/** A run's summary as text. `quote` sets users' text apart, as the medium needs. */
+export const sentencesOf = (run: Summed, quote?: (text: string) => string): string[] =>
+  phrasesOf(run).map((phrase) => phraseText(phrase, quote));

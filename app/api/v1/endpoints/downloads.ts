@@ -2,7 +2,7 @@ import { z } from "zod";
 import { attachment } from "@/app/api/respond";
 import { endpoint } from "@/app/api/v1/endpoint";
 import type { Grant } from "@/lib/server/access/authorize";
-import { exportPlan, planText } from "@/lib/server/runs/export";
+import { exportMarkdown, exportPlan, planText } from "@/lib/server/runs/export";
 import { downloadFiles, downloadPatch } from "@/lib/server/uploads/downloads";
 
 const nameOf = ({ workspace, run }: Grant<"run.read" | "run.download">): string =>
@@ -21,7 +21,15 @@ export const downloadEndpoints = [
         ? attachment(`${nameOf(grant)}.json`, "application/json", JSON.stringify(await exportPlan(grant), null, 2))
         : attachment(`${nameOf(grant)}.txt`, "text/plain; charset=utf-8", planText(await exportPlan(grant))),
   }),
-
+  endpoint({
+    method: "GET",
+    path: "/runs/:runId/summary",
+    summary: "Get a run's summary, causes and findings as Markdown, for a pull request",
+    produces: ["text/markdown"],
+    permission: "run.read",
+    handle: async ({ grant }) =>
+      new Response(await exportMarkdown(grant), { headers: { "Content-Type": "text/markdown; charset=utf-8" } }),
+  }),
   endpoint({
     method: "GET",
     path: "/runs/:runId/files",

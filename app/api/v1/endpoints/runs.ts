@@ -3,13 +3,13 @@ import { endpoint, nextLink } from "@/app/api/v1/endpoint";
 import { eventStream } from "@/app/api/v1/event-stream";
 import { readExternalPlanFields, readRunFields, runFormSchema } from "@/app/api/v1/run-form";
 import { changeKinds } from "@/lib/review/diff/kinds";
-import type { Review } from "@/lib/review/review";
 import { RunKind, RunStatus } from "@/lib/server/database/generated/enums";
 import { createExternalRun } from "@/lib/server/external-plans/create";
 import { applyRun, cancelRun, discardRun } from "@/lib/server/runs/apply";
 import { createRun } from "@/lib/server/runs/create";
-import { describeOutcome, readReview } from "@/lib/server/runs/details";
+import { describeOutcome } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
+import { listChanges } from "@/lib/server/runs/export";
 import { listRuns } from "@/lib/server/runs/listing";
 import { decideWatch } from "@/lib/server/runs/watch";
 import { readForm } from "@/lib/server/uploads/multipart";
@@ -56,6 +56,7 @@ const runListing = z.object({
 });
 
 const run = runListing.extend({
+  sentences: z.array(z.string()).describe("The plan's summary"),
   stage: z
     .enum(["prepare", "change", "watch", "finish", "undo"])
     .nullable()
@@ -125,12 +126,7 @@ export const runEndpoints = [
     response: z.array(
       z.object({ address: z.string(), kind: z.enum(changeKinds).exclude(["unchanged"]), causes: z.array(cause) }),
     ),
-    async handle({ grant }) {
-      const { changes = [], causes = {} }: Partial<Review> = (await readReview(grant)) ?? {};
-      return changes.flatMap(({ key, kind }) =>
-        kind === "unchanged" ? [] : [{ address: key, kind, causes: causes[key] ?? [] }],
-      );
-    },
+    handle: ({ grant }) => listChanges(grant),
   }),
   endpoint({
     method: "GET",
