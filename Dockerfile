@@ -13,6 +13,8 @@ COPY . .
 RUN npm run build && npm prune --omit=dev --offline --ignore-scripts && rm -rf .next/cache
 
 FROM ${RUN_IMAGE}
+# The worker fetches repositories with git and ssh. An image that has both needs no network here.
+RUN { command -v git && command -v ssh; } || { apt-get update && apt-get install --yes --no-install-recommends git openssh-client ca-certificates && rm -rf /var/lib/apt/lists; }
 # Set it to run provider plugins. The container then also needs the options in compose.plugins.yaml.
 ARG PLUGINS=
 RUN [ -z "$PLUGINS" ] || { apt-get update && apt-get install --yes --no-install-recommends bubblewrap ca-certificates && rm -rf /var/lib/apt/lists; }

@@ -4,6 +4,7 @@ import { ChevronDown, FileInput, Pencil } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { Counts } from "@/components/diff/kinds";
+import { CommitLine } from "@/components/git/commit-line";
 import { Badge } from "@/components/ui/badge";
 import { iconButtonStyle } from "@/components/ui/menu";
 import { Time } from "@/components/ui/time";
@@ -29,12 +30,7 @@ function Facts({ run, lineage, files: { root } }: RunPage): ReactNode {
           {" · "}
         </>
       )}
-      {run.commit && (
-        <>
-          commit <span className="font-mono">{run.commit.slice(0, 7)}</span>
-          {" · "}
-        </>
-      )}
+      <CommitLine commit={run.commit} git={lineage.git} />
       {run.hosts.length > 0 && `${hostNames(run)} · `}
       {run.createdBy} · <Time at={run.createdAt} />
       {run.importedFrom && ` · ${run.importedFrom}`}

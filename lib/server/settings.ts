@@ -75,6 +75,7 @@ const environment = z.object({
   PLANDOCK_MAX_COMPUTE_SECONDS: amount("PLANDOCK_MAX_COMPUTE_SECONDS", 60),
   PLANDOCK_MAX_PLAN_MINUTES: amount("PLANDOCK_MAX_PLAN_MINUTES", 10),
   PLANDOCK_MAX_APPLY_MINUTES: amount("PLANDOCK_MAX_APPLY_MINUTES", 240),
+  PLANDOCK_MAX_FETCH_SECONDS: amount("PLANDOCK_MAX_FETCH_SECONDS", 120, 1, 600),
   // A file passes through PostgreSQL's driver as one string of hexadecimal digits, which V8 caps at 512 MB.
   PLANDOCK_MAX_UPLOAD_MB: amount("PLANDOCK_MAX_UPLOAD_MB", 100, 1, 250),
   PLANDOCK_MAX_UPLOAD_FILES: amount("PLANDOCK_MAX_UPLOAD_FILES", 5000, 1, 100_000),
@@ -142,7 +143,13 @@ export type Settings = Readonly<{
   recoveryMs: number;
   snapshotDays: number;
   limits: UploadLimits &
-    Readonly<{ memoryMb: number; computeSeconds: number; planMinutes: number; applyMinutes: number }>;
+    Readonly<{
+      memoryMb: number;
+      computeSeconds: number;
+      planMinutes: number;
+      applyMinutes: number;
+      fetchSeconds: number;
+    }>;
   /** The language's limits that have been moved, by their variable's name. */
   languageLimits: Readonly<Record<string, number>>;
 }>;
@@ -178,6 +185,7 @@ export function settings(): Settings {
       computeSeconds: values.PLANDOCK_MAX_COMPUTE_SECONDS,
       planMinutes: values.PLANDOCK_MAX_PLAN_MINUTES,
       applyMinutes: values.PLANDOCK_MAX_APPLY_MINUTES,
+      fetchSeconds: values.PLANDOCK_MAX_FETCH_SECONDS,
       uploadMb: values.PLANDOCK_MAX_UPLOAD_MB,
       uploadFiles: values.PLANDOCK_MAX_UPLOAD_FILES,
     },

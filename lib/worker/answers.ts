@@ -3,6 +3,7 @@ import { readState } from "@/lib/server/history/store";
 import { readEndpoint } from "@/lib/server/hosts/connections";
 import type { Questions } from "@/lib/server/queue/questions";
 import { inChild } from "./child";
+import { gitAnswers } from "./git/questions";
 import { logFile, lookAtContainer } from "./health/live";
 import { loadJob } from "./jobs";
 import { fetchNewPlugin } from "./plugins/cache";
@@ -21,6 +22,7 @@ export const answers: Questions = {
     const state = await readState(workspace, workspace.serial);
     return inChild(BRIEFLY, (evaluator) => evaluator.evaluate(job, state, expression));
   },
+  ...gitAnswers,
   container: lookAtContainer,
   logFile,
   async restart({ inputs, container, containers }) {

@@ -5,6 +5,8 @@ import type { EncodedState } from "@/lib/jobs/state";
 import { revertedBefore, type Setback } from "@/lib/review/findings/reverted-before";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { Run, RunKind, Workspace } from "@/lib/server/database/generated/client";
+import { commitsSinceApplied, namingCommits } from "@/lib/server/git/causes";
+import type { Commit } from "@/lib/server/git/origin";
 import { readSetbacks } from "@/lib/server/history/setbacks";
 import { readState } from "@/lib/server/history/store";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
@@ -49,11 +51,21 @@ function withRevertedBefore({ plan, ...result }: PlanResult, setbacks: readonly 
   };
 }
 
+function withCommits(result: PlanResult, commits: readonly Commit[]): PlanResult {
+  const { plan } = result;
+  if (!plan || commits.length === 0) return result;
+  return {
+    ...result,
+    plan: { ...plan, review: { ...plan.review, causes: namingCommits(plan.review.causes, commits) } },
+  };
+}
+
 function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<PlanResult>): Prepare {
   return async (run) => {
     const { job, workspace } = await loadJob(inputsOf(run));
     const [state, earlier] = [await readState(workspace, workspace.serial), await readEarlierRuns(run)];
     const setbacks = await readSetbacks(workspace.id);
+    const commits = await commitsSinceApplied(run);
     const restores = restoresOf(run.operation).map(({ address }) => address);
     const skipsGoneImports = run.kind === "revert" || run.kind === "restore";
     const options = { ...run.options, ...(restores.length > 0 && { restores }), skipsGoneImports };
@@ -65,7 +77,7 @@ function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<Pla
         const refused = planned.plan ? await refusedTakeovers(evaluator, job, planned.plan, false) : [];
         if (planned.plan?.encoded) refused.push(...(await refusedRestores(evaluator, job, run, planned.plan.encoded)));
         if (refused.length > 0) return { ...planned, plan: undefined, diagnostics: refused };
-        return withRevertedBefore(planned, setbacks);
+        return withRevertedBefore(withCommits(planned, commits), setbacks);
       },
     };
   };

@@ -10,6 +10,8 @@ import { settings } from "@/lib/server/settings";
 import { answers } from "./answers";
 import { deliver, RETRY_SECONDS } from "./deliveries";
 import { checkDrift } from "./drift";
+import { followRepository } from "./git/follow";
+import { removeAbandonedFolders } from "./git/program";
 import { followHost } from "./health/follow";
 import { repeat } from "./polling";
 import { keepSpareProcess } from "./processes";
@@ -20,6 +22,7 @@ import { remakeCurrentVersions, remakeOldRuns } from "./upgrade";
 
 /** A restored backup can bring runs of an earlier release at any time. */
 const OLD_RUNS_MS = 60_000;
+const TIDY_MS = 15 * 60_000;
 
 /** Where there are several hosts, the runs of one leave a quarter of the slots to the others. */
 const runsPerLane = async (): Promise<number> =>
@@ -32,6 +35,7 @@ export const jobHandlers = (runSlots: number): Handlers => ({
   snapshot: { slots: 4, perLane: () => 2, attempts: 3, work: tendSnapshot, giveUp: giveUpSnapshot },
   delivery: { slots: 16, perLane: () => 4, attempts: RETRY_SECONDS.length + 1, work: deliver },
   follow: { slots: Infinity, perLane: () => 1, attempts: Infinity, work: followHost },
+  fetch: { slots: 8, perLane: () => 4, attempts: Infinity, work: followRepository },
 });
 
 export async function runWorker(shutdown: AbortSignal): Promise<void> {
@@ -47,6 +51,7 @@ export async function runWorker(shutdown: AbortSignal): Promise<void> {
   log().info({ slots }, "The worker has started");
   keepSpareProcess(shutdown);
   const presence = repeat(PRESENCE_MS, () => announceWorker(id, slots), shutdown);
-  await Promise.all([presence, upgrade(), serveJobs(handlers, shutdown)]);
+  const tidying = repeat(TIDY_MS, removeAbandonedFolders, shutdown);
+  await Promise.all([presence, tidying, upgrade(), serveJobs(handlers, shutdown)]);
   await retireWorker(id).catch(logError);
 }

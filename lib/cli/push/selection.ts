@@ -5,12 +5,9 @@ import { readIfPresent } from "@/lib/cli/terraform/folder/disk";
 import { isOwnFile } from "@/lib/cli/terraform/folder/own-files";
 import { isDockerfile } from "@/lib/config/load/file-kinds";
 import { refuse } from "@/lib/server/errors";
-import { isClutter, type UploadLimits, whyTooLarge } from "@/lib/server/uploads/rules";
+import { isClutter, isPrivate, type UploadLimits, whyTooLarge } from "@/lib/server/uploads/rules";
 
 export const FETCHED_MODULES = ".terraform/modules";
-
-/** State, saved plans and the working folders of other roots, which all may hold secrets. */
-const PRIVATE = /(^|\/)\.terraform(\/|$)|\.tfstate(\.[^/]*)?(\/|$)|(^|[/.])tfplan$/;
 
 export const slashed = (from: string, to: string): string => relative(from, to).replaceAll(sep, "/");
 
@@ -78,7 +75,7 @@ export function selectFiles(
 
   function isNeverSent(path: string): boolean {
     const name = slashed(isInside(path, fetched) ? fetched : base, path);
-    return isClutter(name) || PRIVATE.test(name) || isOwnFile(path);
+    return isClutter(name) || isPrivate(name) || isOwnFile(path);
   }
 
   const isInProject = (path: string): boolean => isInside(path, base) || isInside(path, repository ?? base);

@@ -12,7 +12,7 @@ export async function purgeFiles(tx: Transaction, run: Run): Promise<SharedFile[
   const { id, originalId, createdAt, git, ...kept } = await tx.upload.findUniqueOrThrow({
     where: { id: run.uploadId },
   });
-  const emptied = await tx.upload.create({ data: { ...kept, purged: true } });
+  const emptied = await tx.upload.create({ data: { ...kept, git: git ?? undefined, purged: true } });
   await tx.run.update({ where: { id: run.id }, data: { uploadId: emptied.id } });
 
   // Blobs are shared between workspaces, so every list of files is read.

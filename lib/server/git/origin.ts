@@ -16,12 +16,16 @@ export type GitOrigin = Readonly<{
   forge: Forge | null;
   branch: string;
   commit: string;
-  /** Those that changed the files since the workspace's last apply, newest first. */
+  /** Those that changed the files, newest first. Their authors are the run's. */
   commits: readonly Commit[];
+  /** Set if `commits` are all that there have been since this commit, which was live. */
+  since?: string;
 }>;
 
 /** What of a repository a workspace reads, by which to tell whether a commit concerns it. */
 export type Footprint = Readonly<{
+  /** The last commit that it was found to hold for. */
+  commit: string;
   /** Its folder, its modules, what its links point to, and the paths that are listed for it. */
   paths: readonly string[];
   /** Of git's listing of those paths, so that most commits are passed over with no file read. */
@@ -29,3 +33,8 @@ export type Footprint = Readonly<{
   /** Of what is left once ignored files are left out. */
   filesHash: string;
 }>;
+
+/** What an admin chooses of a repository's files. */
+export type Selection = Readonly<{ folder: string; varFiles: readonly string[]; paths: readonly string[] }>;
+
+export const shortId = (commit: string): string => commit.slice(0, 7);

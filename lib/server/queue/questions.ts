@@ -9,6 +9,8 @@ import type { Adoption, DockerObject } from "@/lib/providers/docker/inventory";
 import type { Inspection } from "@/lib/review/variables";
 import { db, transaction } from "@/lib/server/database/client";
 import { refuse, toRefusal } from "@/lib/server/errors";
+import type { Selection } from "@/lib/server/git/origin";
+import type { Remote } from "@/lib/server/git/remote";
 import type { ManagedVolume } from "@/lib/server/snapshots/volumes";
 import { sealJson, unsealJson } from "@/lib/server/storage/vault";
 import { enqueue } from "./jobs";
@@ -31,6 +33,11 @@ export type Questions = {
   /** The argument is a host's id. */
   objects(hostId: string): Promise<FromHost<readonly DockerObject[]>>;
   volumeSize(volume: ManagedVolume): Promise<FromHost<number | null>>;
+  /** The argument is a repository's SSH URL. The best key comes first. */
+  hostKeys(url: string): Promise<string[]>;
+  deployKey(nothing: null): Promise<Readonly<{ privateKey: string; publicKey: string }>>;
+  /** Answers with the branch, which is the repository's default if none is given. */
+  testBranch(asked: Readonly<{ remote: Remote; branch: string; selection: Selection }>): Promise<string>;
   plugin(release: Release): Promise<FetchedPlugin>;
   /** `inputs` are those of the files that it adds to. */
   adoption(

@@ -4,6 +4,7 @@ import { isResource } from "@/lib/review/graph/graph";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
+import type { GitOrigin } from "@/lib/server/git/origin";
 import { openPlan } from "./plans";
 
 const LONGEST_LINE = 50;
@@ -12,6 +13,8 @@ const NAMED_LEFT_OUT = 12;
 export type RunLink = Readonly<{ id: string; number: number }>;
 
 export type Lineage = Readonly<{
+  /** Where Plandock fetched its files from. */
+  git?: GitOrigin;
   replaces?: RunLink;
   /** The latest run that this one replaces and whose plan the reader has opened. */
   lastSeen?: RunLink;
@@ -52,6 +55,7 @@ async function leftOutOf(run: Run, replaced: readonly Run[]): Promise<Lineage["l
 export async function describeLineage({ run, actor }: Grant<"run.read">): Promise<Lineage> {
   const replaced = await replacedRuns(run);
   return {
+    git: (await db().upload.findUniqueOrThrow({ where: { id: run.uploadId } })).git ?? undefined,
     replaces: linkTo(replaced[0]),
     lastSeen: linkTo(await lastSeenOf(replaced, actor.id)),
     leftOut: run.planHash && isPartial(run.options) ? await leftOutOf(run, replaced) : undefined,

@@ -1,5 +1,7 @@
 import type { Transaction } from "@/lib/server/database/client";
 import type { Run, Upload } from "@/lib/server/database/generated/client";
+import { kindIs, runKinds } from "./kinds";
+import { advance } from "./status";
 
 type Wanted = Readonly<{ upload: Upload; base: Run | null; editsState: boolean }>;
 
@@ -25,4 +27,26 @@ export async function whyOnlyPlanned(tx: Transaction, wanted: Wanted): Promise<s
   if (!connection || connection.allowsUploads || connection.uploadId === upload.id) return undefined;
   if (editsState || (await wasApplied(tx, upload))) return undefined;
   return `It is plan-only, as this workspace applies only what the branch ${connection.branch} has now.`;
+}
+
+/** Makes stale each open run that a connected workspace may no longer apply, and those of an earlier commit. Returns how many. */
+export async function withdrawOffBranch(tx: Transaction, workspaceId: string, note: string): Promise<number> {
+  const { allowsUploads, uploadId } = await tx.gitConnection.findUniqueOrThrow({ where: { workspaceId } });
+  const open = await tx.run.findMany({
+    where: {
+      workspaceId,
+      planOnly: false,
+      status: { in: ["queued", "planning", "planned"] },
+      ...kindIs("plannedHere"),
+    },
+    include: { upload: true },
+  });
+  let count = 0;
+  for (const { upload, ...run } of open) {
+    if (upload.id === uploadId || runKinds[run.kind].editsState || (allowsUploads && !upload.git)) continue;
+    if (await wasApplied(tx, upload)) continue;
+    await advance(tx, run, "supersede", { note });
+    count++;
+  }
+  return count;
 }

@@ -47,6 +47,18 @@ beforeAll(async () => {
   await db().plugin.create({
     data: { source: "a/b", version: "1", hashes: ["h1:"], workspaces: { connect: { name } } },
   });
+  const repository = {
+    url: "https://example.com/app",
+    forge: "gitea",
+    sealedCredential: Buffer.from([0, 255]),
+  } as const;
+  await db().gitConnection.create({
+    data: {
+      ...{ branch: "main", folder: ".", varFiles: ["a.tfvars"], paths: [], allowsUploads: true },
+      workspace: { connect: { name } },
+      repository: { create: { ...repository, job: { create: { kind: "fetch", lane: "git" } } } },
+    },
+  });
   await db().setting.createMany({ data: Array.from({ length: 450 }, (_, at) => ({ name: `${at}`, value: "" })) });
   [key, rows] = [readFileSync(keyFile(), "utf8").trim(), await allRows()];
   await backUp(backup);

@@ -19,17 +19,18 @@ export function withoutTopFolder(files: FileSet): FileSet {
 
 const isOwnConfiguration = (path: string): boolean => isConfiguration(path) && !/(^|\/)\./.test(path);
 
+/** The paths that a file's `source` arguments name. A pattern, not the parser, so that a syntax error is left to the plan. */
+export const localSources = (path: string, content: Uint8Array): string[] =>
+  Array.from(String(content).matchAll(/\bsource"?[ \t]*[=:][ \t]*"(\.[^"\n\0]*)"/g), ([, source]) =>
+    posix.join(posix.dirname(path), source, "."),
+  );
+
 /** The folders that could be the root module: the top one if it has a configuration, else those that nothing calls as a module. */
 export function rootFolders(files: FileSet): string[] {
   const configurations = [...withLinksFollowed(files)].filter(([path]) => isOwnConfiguration(path));
   const folders = [...new Set(configurations.map(([path]) => posix.dirname(path)))].sort();
   if (folders.includes(".")) return ["."];
-  // A pattern, not the parser, so that a syntax error is reported as that and not as a question about folders.
-  const called = configurations.flatMap(([path, { content }]) =>
-    Array.from(String(content).matchAll(/\bsource"?[ \t]*[=:][ \t]*"(\.[^"\n]*)"/g), ([, source]) =>
-      posix.join(posix.dirname(path), source, "."),
-    ),
-  );
+  const called = configurations.flatMap(([path, { content }]) => localSources(path, content));
   const uncalled = folders.filter((folder) => !called.includes(folder));
   return uncalled.length > 0 ? uncalled : folders;
 }

@@ -21,6 +21,10 @@ export const TOO_MUCH_CLUTTER = `An upload can take at most 2 GB, with .git and 
 export const isClutter = (path: string): boolean =>
   /(^|\/)(\.git|\.plandock|\.terraform\/(providers|plugins)|__MACOSX|\.DS_Store|Thumbs\.db|\._[^/]*)(\/|$)/.test(path);
 
+/** State, saved plans and the working folders of other roots, which all may hold secrets. */
+export const isPrivate = (path: string): boolean =>
+  /(^|\/)\.terraform(\/|$)|\.tfstate(\.[^/]*)?(\/|$)|(^|[/.])tfplan$/.test(path);
+
 export const isArchive = (path: string): boolean => /\.(zip|tar\.gz|tgz|tar)$/i.test(path);
 
 export const MAX_PLAN_BYTES = 50 * 1024 * 1024;

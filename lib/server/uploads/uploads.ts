@@ -6,6 +6,7 @@ import { db, transaction, type Transaction } from "@/lib/server/database/client"
 import type { Upload, UploadSource } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
+import type { GitOrigin } from "@/lib/server/git/origin";
 import { Collector } from "./collector";
 import { destinationOf, withLinksFollowed } from "./links";
 import { readManifest, readUpload, storeFiles } from "./manifest";
@@ -31,7 +32,7 @@ export const describeUpload = async (upload: Upload): Promise<UploadView> => ({
   roots: await rootsOf(upload),
 });
 
-type Origin = Partial<Pick<Upload, "source" | "originalId" | "editedRunId" | "authorIds">>;
+type Origin = Partial<Pick<Upload, "source" | "originalId" | "editedRunId" | "authorIds"> & { git: GitOrigin }>;
 
 /** Unless `origin` says otherwise, the actor tells the source. */
 export async function insertUpload(tx: Transaction, grant: Planner, files: FileSet, origin?: Origin): Promise<Upload> {

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { authorizeLivePage } from "@/app/access";
 import { pageParam, textParams, type WorkspaceParams } from "@/app/params";
 import { Rows } from "@/components/diff/rows";
+import { BranchNotices } from "@/components/git/branch-notices";
 import { ActivityList } from "@/components/history/activity-list";
 import { KeepLive } from "@/components/live/keep-live";
 import { Containers } from "@/components/overview/containers";
@@ -13,6 +14,7 @@ import { Section } from "@/components/ui/page";
 import { resourcesHref } from "@/components/workspace/links";
 import { mayPlanIn } from "@/components/workspace/version-actions";
 import { listWaits } from "@/lib/server/gate/waiting";
+import { branchStatus } from "@/lib/server/git/status";
 import { workspaceHealth } from "@/lib/server/health/health";
 import { listActivity } from "@/lib/server/history/activity";
 import { outputRows } from "@/lib/server/history/versions";
@@ -33,13 +35,16 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
   const { grant, version } = await authorizeLivePage({ workspace: (await params).name });
   const { name: workspace, runCount, serial } = grant.workspace;
   const base = `/workspaces/${workspace}`;
+  const status = await branchStatus(grant);
+  const branch = status && <BranchNotices {...{ workspace, status }} mayPlan={mayPlanIn(grant)} />;
   if (runCount === 0) {
-    const upload = mayPlanIn(grant) && <ButtonLink href={`${base}/new`}>Upload a configuration</ButtonLink>;
+    const upload = !status && mayPlanIn(grant) && <ButtonLink href={`${base}/new`}>Upload a configuration</ButtonLink>;
     return (
       <>
         <KeepLive version={version} />
+        {branch}
         <EmptyState title="No runs yet" action={upload}>
-          A run starts when a planner uploads a configuration.
+          A run starts when {status ? "Plandock has fetched the branch" : "a planner uploads a configuration"}.
         </EmptyState>
       </>
     );
@@ -52,6 +57,7 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
   return (
     <>
       <KeepLive version={version} />
+      {branch}
       {serial > 0 && <Containers {...health} {...{ workspace, query }} page={await pageParam(searchParams)} />}
       {open.length > 0 && (
         <Section title="Open runs" actions={open.length > MOST_RUNS && seeAll(`${base}/history?kind=runs`, "All runs")}>

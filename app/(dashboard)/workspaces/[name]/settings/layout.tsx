@@ -14,6 +14,7 @@ export default async function WorkspaceSettingsLayout({
       <SectionNav
         sections={[
           { href: base, label: "General" },
+          { href: `${base}/git`, label: "Git" },
           { href: `${base}/approvals`, label: "Approval rule" },
           { href: `${base}/access`, label: "Access" },
           { href: `${base}/watch`, label: "Watch and undo" },
