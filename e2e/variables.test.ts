@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
-import { inspectDraft, startDraft } from "@/lib/server/drafts/drafts";
+import { inspectDraft } from "@/lib/server/drafts/drafts";
+import { startDraft } from "@/lib/server/drafts/start";
 import { createExternalRun } from "@/lib/server/external-plans/create";
 import { revertTo } from "@/lib/server/history/revert";
 import { downloadState } from "@/lib/server/history/versions";
@@ -28,7 +29,7 @@ const typed = (text) => ({ variables: [{ name: "password", text }] });
 
 /** As the New run form plans: from the variables of the last applied run. */
 async function planNext(text, files, request = {}) {
-  const { basedOnId } = await startDraft(await planner(), { destroy: false });
+  const { basedOnId } = (await startDraft(await planner(), { destroy: false })).content;
   return plan(text, { basedOnId, ...request }, files);
 }
 
@@ -121,7 +122,7 @@ test("a ticked file stays ticked for a new upload, even after a plan that went w
   const files = { "prod.tfvars": 'password = "first-password"' };
   await applied(plan(main(), { varFiles: ["prod.tfvars"] }, files));
   const { id: uploadId } = await createUpload(await planner(), fileSet({ "main.tf": main(), ...files }));
-  const ticked = async () => (await startDraft(await planner(), { uploadId, destroy: false })).varFiles;
+  const ticked = async () => (await startDraft(await planner(), { uploadId, destroy: false })).content.varFiles;
   expect(await ticked()).toEqual(["prod.tfvars"]);
   await plan(main(2));
   expect(await ticked()).toEqual(["prod.tfvars"]);

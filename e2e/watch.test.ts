@@ -4,7 +4,7 @@ import { json } from "node:stream/consumers";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { startDraft } from "@/lib/server/drafts/drafts";
+import { startDraft } from "@/lib/server/drafts/start";
 import { requestDriftCheck, describeDrift } from "@/lib/server/drift/drift";
 import { findLastApplied, readOutputs, readResources } from "@/lib/server/history/versions";
 import { addWebhook } from "@/lib/server/notifications/webhooks";

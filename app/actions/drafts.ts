@@ -1,7 +1,10 @@
 "use server";
 import { z } from "zod";
-import { inspectDraft } from "@/lib/server/drafts/drafts";
-import { createRun, draftSchema, newRunSchema } from "@/lib/server/runs/create";
+import { entryKeySchema } from "@/lib/server/drafts/content";
+import { inspectDraft, planDraft, savedPartSchema } from "@/lib/server/drafts/drafts";
+import { readDraftSource, showBrokenFile } from "@/lib/server/drafts/mending";
+import { dropDraft } from "@/lib/server/drafts/saved";
+import { draftSchema, newRunSchema } from "@/lib/server/runs/create";
 import { exampleFiles } from "@/lib/server/uploads/examples";
 import { readSource } from "@/lib/server/uploads/sources";
 import { createUpload, describeUpload } from "@/lib/server/uploads/uploads";
@@ -19,6 +22,20 @@ export const readSourceAction = action(
   (grant, { uploadId, path }) => readSource(grant, uploadId, path),
 );
 
-export const inspectDraftAction = action("workspace.plan", draftSchema, inspectDraft);
+const fileSchema = z.object({ uploadId: z.string(), path: z.string() });
 
-export const createRunAction = newRunAction("workspace.plan", newRunSchema, createRun);
+export const readDraftSourceAction = action("workspace.plan", fileSchema, (grant, { uploadId, path }) =>
+  readDraftSource(grant, uploadId, path),
+);
+
+export const showBrokenFileAction = action("workspace.plan", fileSchema, (grant, { uploadId, path }) =>
+  showBrokenFile(grant, uploadId, path),
+);
+
+export const inspectDraftAction = action("workspace.plan", draftSchema.extend(savedPartSchema.shape), inspectDraft);
+
+export const createRunAction = newRunAction("workspace.plan", newRunSchema.extend(savedPartSchema.shape), planDraft);
+
+export const dropDraftAction = action("workspace.plan", z.object({ entry: entryKeySchema }), (grant, { entry }) =>
+  dropDraft(grant, entry),
+);

@@ -3,24 +3,38 @@ import clsx from "clsx";
 import { Plus, Trash2 } from "lucide-react";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { firstFile } from "@/components/source/first-file";
-import { SourceFile } from "@/components/source/source-file";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/fields";
 import { Modal } from "@/components/ui/form-dialog";
 import type { Location } from "@/lib/review/location";
+import type { FileChange } from "@/lib/server/uploads/manifest";
+import { DraftFile } from "./draft-file";
 import type { DraftFiles } from "./use-draft-files";
+import { useSurroundings } from "./use-surroundings";
+
+type Props = Readonly<{
+  workspace: string;
+  files: DraftFiles;
+  root?: string;
+  /** How the files differ from those of that applied upload. */
+  applied?: Readonly<{ uploadId: string; changes: ReadonlyMap<string, FileChange> }>;
+  first?: string;
+  mark?: Location;
+}>;
 
 /** Opens the marked file, until the user picks another. */
-export function FilesEditor({
-  workspace,
-  files,
-  first,
-  mark,
-}: Readonly<{ workspace: string; files: DraftFiles; first?: string; mark?: Location }>): ReactNode {
+export function FilesEditor({ workspace, files, root, applied, first, mark }: Props): ReactNode {
+  const surroundings = useSurroundings(workspace, files, root);
   const [picked, setPicked] = useState<{ path: string; despite?: Location }>();
   const wanted = picked && (!mark || picked.despite === mark) ? picked.path : (mark?.file ?? first);
   const path = wanted && files.paths.includes(wanted) ? wanted : firstFile(files.paths);
   const open = (path: string): void => setPicked({ path, despite: mark });
+
+  const noteOn = (path: string): string | undefined => (files.edits.has(path) ? "edited" : applied?.changes.get(path));
+  const remove = (path: string): void => {
+    if (!files.edits.get(path) || confirm(`Remove ${path}, with what you typed in it?`)) files.edit(path, null);
+  };
+  const removed = [...files.edits.keys()].filter((path) => files.edits.get(path) === null);
 
   const addFile = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
@@ -32,7 +46,7 @@ export function FilesEditor({
   };
 
   return (
-    <div className="flex h-[min(34rem,65dvh)] max-sm:flex-col">
+    <div className="flex h-[34rem] max-sm:flex-col lg:h-[clamp(20rem,100dvh-29rem,48rem)]">
       <div className="flex shrink-0 flex-col max-sm:max-h-36 max-sm:border-b sm:w-48 sm:border-r">
         <ul aria-label="Files" className="min-h-0 flex-1 overflow-y-auto p-1.5">
           {files.paths.map((each) => (
@@ -47,18 +61,31 @@ export function FilesEditor({
                   {each.slice(0, each.lastIndexOf("/") + 1)}
                 </span>
                 {each.slice(each.lastIndexOf("/") + 1)}
-                {files.edits.has(each) && <span className="font-sans font-normal text-muted"> edited</span>}
+                {noteOn(each) && <span className="font-sans font-normal text-muted"> {noteOn(each)}</span>}
               </button>
               {each === path && files.paths.length > 1 && (
                 <button
                   type="button"
                   aria-label={`Remove ${each}`}
-                  onClick={() => files.edit(each, null)}
+                  onClick={() => remove(each)}
                   className="p-1.5 text-muted hover:text-red"
                 >
                   <Trash2 className="size-3.5!" />
                 </button>
               )}
+            </li>
+          ))}
+          {removed.map((each) => (
+            <li key={each} className="flex items-center gap-1 px-2 py-1 text-xs">
+              <s className="min-w-0 flex-1 font-mono wrap-anywhere text-muted">{each}</s>
+              <button
+                type="button"
+                aria-label={`Put back ${each}`}
+                onClick={() => files.edit(each, undefined)}
+                className="link"
+              >
+                Put back
+              </button>
             </li>
           ))}
         </ul>
@@ -89,14 +116,10 @@ export function FilesEditor({
         </Modal>
       </div>
       <div className="flex min-h-0 min-w-0 flex-1 flex-col">
-        <SourceFile
+        <DraftFile
           key={path}
-          workspace={workspace}
-          uploadId={files.upload?.id}
-          path={path}
-          edited={files.edits.get(path) ?? undefined}
-          mark={mark}
-          onChange={(text) => files.edit(path, text)}
+          {...{ workspace, files, path, mark, surroundings }}
+          appliedId={applied?.changes.get(path) === "changed" ? applied.uploadId : undefined}
         />
       </div>
     </div>

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import type { DraftContent } from "@/lib/server/drafts/content";
 import type { UploadView } from "@/lib/server/uploads/uploads";
 import { sendFiles } from "./send-files";
 
@@ -9,7 +10,8 @@ export type DraftFiles = Readonly<{
   edits: ReadonlyMap<string, string | null>;
   /** Goes up when all the files are replaced. */
   generation: number;
-  edit(path: string, text: string | null): void;
+  /** Undefined takes an edit back. */
+  edit(path: string, text: string | null | undefined): void;
   /** With no upload, by one empty file to paste into. */
   replace(upload: UploadView | undefined): void;
   /** The upload that holds the edits too. */
@@ -18,16 +20,27 @@ export type DraftFiles = Readonly<{
 
 const BLANK: DraftFiles["edits"] = new Map([["main.tf", ""]]);
 
-/** With `blank` and no upload, it starts with one empty file to paste into. */
-export function useDraftFiles(workspace: string, initial: UploadView | undefined, blank: boolean): DraftFiles {
+/** With `blank` and no files, it starts with one empty file to paste into. */
+export function useDraftFiles(
+  workspace: string,
+  initial: UploadView | undefined,
+  restored: DraftContent["edits"],
+  blank: boolean,
+): DraftFiles {
   const [{ upload, generation }, setStored] = useState({ upload: initial, generation: 0 });
-  const [edits, setEdits] = useState<DraftFiles["edits"]>(blank && !initial ? BLANK : new Map());
+  const [edits, setEdits] = useState(blank && !initial && restored.length === 0 ? BLANK : new Map(restored));
   return {
     upload,
     generation,
     edits,
     paths: [...new Set([...(upload?.paths ?? []), ...edits.keys()])].filter((path) => edits.get(path) !== null).sort(),
-    edit: (path, text) => setEdits((earlier) => new Map(earlier).set(path, text)),
+    edit: (path, text) =>
+      setEdits((earlier) => {
+        const next = new Map(earlier);
+        if (text === undefined || (text === null && !upload?.paths.includes(path))) next.delete(path);
+        else next.set(path, text);
+        return next;
+      }),
     replace(next) {
       setStored({ upload: next, generation: generation + 1 });
       setEdits(next ? new Map() : BLANK);

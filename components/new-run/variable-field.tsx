@@ -2,22 +2,27 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Input, Select, Textarea } from "@/components/ui/fields";
 import type { VariableView } from "@/lib/review/variables";
+import type { TypedValue } from "@/lib/server/drafts/content";
 
 type Props = Readonly<{
   variable: VariableView;
   /** What the user has typed for this run. */
-  typed?: string;
+  given?: TypedValue;
+  error?: string;
   /** Null takes back this run's value, and any carried from an earlier one. */
   onChange(text: string | null): void;
 }>;
 
 export function VariableField({
   variable: { name, description, constraint, type, sensitive, masked, origin, overrides, text },
-  typed,
+  given,
+  error,
   onChange,
 }: Props): ReactNode {
-  const missing = typed === undefined && !origin;
-  const canReset = typed !== undefined || origin?.startsWith("run ");
+  const typed = given?.text ?? undefined;
+  const isGiven = !!given && given.text !== null;
+  const missing = !isGiven && !origin;
+  const canReset = isGiven || origin?.startsWith("run ");
   const control = {
     label: <span className="font-mono wrap-anywhere">{name}</span>,
     hint: (
@@ -29,7 +34,7 @@ export function VariableField({
             {constraint}
           </span>
           {sensitive && <span>· sensitive</span>}
-          {!missing && <span>· from {typed === undefined ? origin : "this run"}</span>}
+          {!missing && <span>· from {isGiven ? "this run" : origin}</span>}
           {overrides && <span>· overrides {overrides}</span>}
           {canReset && (
             <button type="button" aria-label={`Reset ${name}`} onClick={() => onChange(null)} className="link">
@@ -40,7 +45,8 @@ export function VariableField({
       </>
     ),
     value: typed ?? text ?? "",
-    placeholder: masked && origin ? "Unchanged" : undefined,
+    placeholder: isGiven && typed === undefined ? "As typed in your draft" : masked && origin ? "Unchanged" : undefined,
+    error,
     onValue: onChange,
     code: true,
   };

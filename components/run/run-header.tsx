@@ -78,7 +78,7 @@ export function RunHeader(page: RunPage): ReactNode {
           {!runKinds[run.kind].appliedHere && (
             <Badge>
               <FileInput />
-              Imported: applied elsewhere, not verified
+              {run.status === "approved" ? "Imported: applied elsewhere, not verified" : "Imported plan"}
             </Badge>
           )}
           {run.editedInBrowser && (

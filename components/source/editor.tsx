@@ -16,6 +16,7 @@ type Props = Readonly<{
   /** An earlier text, whose differences are shown. */ original?: string;
   mark?: Line;
   onChange?(text: string): void;
+  /** Called once for each path. */ extensions?(): Extension;
 }>;
 
 const tint = (color: string, percent: number): string =>
@@ -31,6 +32,13 @@ const look = [
     ".cm-cursor": { borderLeftColor: "var(--color-ink)" },
     ".cm-selectionBackground": { background: `${tint("accent", 25)} !important` },
     ".cm-panels, .cm-tooltip": { backgroundColor: "var(--color-subtle)", color: "var(--color-ink)" },
+    ".cm-tooltip": { border: "1px solid var(--color-edge)", borderRadius: "4px", maxWidth: "min(32rem, 90vw)" },
+    ".cm-tooltip.cm-tooltip-autocomplete > ul": { fontFamily: "var(--font-mono)" },
+    ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": {
+      backgroundColor: "var(--color-accent)",
+      color: "var(--color-surface)",
+    },
+    ".cm-completionIcon": { display: "none" },
     ".cm-line.marked": { backgroundColor: tint("accent", 10), boxShadow: "inset 3px 0 var(--color-accent)" },
     "&.cm-merge-b .cm-changedLine": { backgroundColor: tint("green", 9) },
     "&.cm-merge-b .cm-deletedChunk": { backgroundColor: tint("red", 9) },
@@ -48,7 +56,7 @@ const look = [
 
 const marking = new Compartment();
 
-export default function Editor({ path, text, original, mark, onChange }: Props): ReactNode {
+export default function Editor({ path, text, original, mark, onChange, extensions: extra }: Props): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const reportChange = useEffectEvent((changed: string) => onChange?.(changed));
@@ -56,6 +64,7 @@ export default function Editor({ path, text, original, mark, onChange }: Props):
     const extensions: Extension[] = [
       basicSetup,
       look,
+      extra?.() ?? [],
       marking.of([]),
       original === undefined
         ? []

@@ -63,6 +63,11 @@ const DOORS = {
   "workspace.plan": [
     "uploadExampleAction",
     "inspectDraftAction",
+    "readDraftSourceAction",
+    "showBrokenFileAction",
+    "dropDraftAction",
+    "GET /api/workspaces/[name]/draft",
+    "POST /api/workspaces/[name]/draft",
     "createRunAction",
     "POST /api/uploads",
     "POST /api/v1/workspaces/{workspace}/runs",

@@ -12,8 +12,9 @@ import { fromHost, probe } from "./hosts";
 import { apply, settle } from "./jobs/apply";
 import { evaluateLine } from "./jobs/console";
 import { checkDrift } from "./jobs/drift";
+import { inspect } from "./jobs/inspect";
 import { restart, secretsOfLog } from "./jobs/live";
-import { inspect, plan } from "./jobs/plan";
+import { plan } from "./jobs/plan";
 import { checkRestores, discardSnapshot, measureVolume, snapshot } from "./jobs/snapshots";
 import { applyEdit, reviewEdit } from "./jobs/state-edit";
 import { checkTakeovers } from "./jobs/takeovers";
@@ -36,6 +37,7 @@ function evaluation(job: Job): Evaluation {
 
 const evaluator: Evaluator = {
   inspect: async (job) => inspect(evaluation(job)),
+  readSchemas: async (job, wanted) => (await import("./jobs/schemas")).readSchemas(job && evaluation(job), wanted),
   plan: (job, state, options, earlier) => plan(evaluation(job), state, options, earlier),
   apply: (job, approved) => apply(evaluation(job), approved),
   settle: (job, approved, journal) => settle(evaluation(job), approved, journal),

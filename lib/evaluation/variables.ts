@@ -41,20 +41,29 @@ function inputOf({ name, type, text }: RunVariable, origin: VariableInput["origi
   }
 }
 
-/** Lowest first. Each one's `source` says where it came from. */
-export function variableInputs(job: Job, files: Files): VariableInput[] {
+type Source = Readonly<{ /** A file has none. */ variable?: string; read(): VariableInput[] }>;
+
+/** Lowest first. Each input's `source` says where it came from. */
+export function variableSources(job: Job, files: Files): Source[] {
+  const given = (variable: RunVariable, origin: VariableInput["origin"], source: string): Source => ({
+    variable: variable.name,
+    read: () => [inputOf(variable, origin, source)],
+  });
   return [
-    ...[...autoVariableFiles(files), ...job.varFiles].flatMap((path) =>
-      readVariableFile(files, path).map((input) => ({ ...input, source: path })),
-    ),
-    ...job.workspaceVariables.map((variable) => inputOf(variable, "environment", "the workspace")),
+    ...[...autoVariableFiles(files), ...job.varFiles].map((path) => ({
+      read: () => readVariableFile(files, path).map((input) => ({ ...input, source: path })),
+    })),
+    ...job.workspaceVariables.map((variable) => given(variable, "environment", "the workspace")),
     ...job.variables.map((variable) =>
       variable.fromRun
-        ? inputOf(variable, "environment", `run ${variable.fromRun}`)
-        : inputOf(variable, "flag", "this run"),
+        ? given(variable, "environment", `run ${variable.fromRun}`)
+        : given(variable, "flag", "this run"),
     ),
   ];
 }
+
+export const variableInputs = (job: Job, files: Files): VariableInput[] =>
+  variableSources(job, files).flatMap(({ read }) => read());
 
 const isSecret = (job: Job, { name, sensitive, ephemeral }: Variable): boolean =>
   sensitive ||
@@ -121,19 +130,19 @@ function overrideWarnings(
 
 type Resolved = ReturnType<typeof resolveVariables>;
 
-/** With `partial`, variables that have no value yet are left out instead of being errors. */
+/** With `partial`, variables that have no value yet are left out instead of being errors. `only` is for one of them, likewise. */
 export function resolve(
   job: Job,
   configuration: Configuration,
   inputs: readonly VariableInput[],
-  { partial = false } = {},
+  { only, partial = only !== undefined }: Readonly<{ only?: string; partial?: boolean }> = {},
 ): Resolved {
-  const missing = new Set(partial ? missingVariables(configuration, inputs).map(({ name }) => name) : []);
-  const variables = new Map([...configuration.root.variables].filter(([name]) => !missing.has(name)));
-  const { values, spans, warnings } = resolveVariables(
-    { ...configuration, root: { ...configuration.root, variables } },
-    inputs,
-    (variable, given) => flagged(job, configuration, variable, given),
+  const declared = configuration.root.variables;
+  const variables = new Map(only === undefined ? declared : declared.has(only) ? [[only, declared.get(only)!]] : []);
+  const narrowed = { ...configuration, root: { ...configuration.root, variables } };
+  if (partial) for (const { name } of missingVariables(narrowed, inputs)) variables.delete(name);
+  const { values, spans, warnings } = resolveVariables(narrowed, inputs, (variable, given) =>
+    flagged(job, configuration, variable, given),
   );
   // A default has not been flagged yet.
   const concealed = concealVariables(job, configuration, values);

@@ -1,4 +1,5 @@
 import type { InstanceAddress } from "@/lib/config/addresses/address";
+import type { Schemas } from "@/lib/config/editing/shapes";
 import type { FileSet } from "@/lib/config/load/file-kinds";
 import type { Decision } from "@/lib/engine/release/watch";
 import type { ApplyStage, EngineEvent, PlanOptions, Step } from "@/lib/engine/types";
@@ -45,6 +46,7 @@ export type Job = RunInputs &
 /** What the worker calls in the child process. */
 export type Evaluator = {
   inspect(job: Job): Promise<Inspection>;
+  readSchemas(job: Job | undefined, wanted: readonly string[]): Promise<Schemas>;
   plan(job: Job, state: EncodedState, options: PlanOptions & RunOptions, earlier: EarlierRuns): Promise<PlanResult>;
   apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;
   settle(job: Job, approved: ApprovedPlan, journal: readonly string[]): Promise<ApplyResult>;

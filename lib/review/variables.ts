@@ -24,4 +24,8 @@ export type VariableView = Readonly<{
   text?: string;
 }>;
 
-export type Inspection = Readonly<{ variables: readonly VariableView[]; diagnostics: readonly DiagnosticView[] }>;
+export type Inspection = Readonly<{
+  variables: readonly VariableView[];
+  /** Those that are about one variable's value name it. */
+  diagnostics: readonly (DiagnosticView & Readonly<{ variable?: string }>)[];
+}>;

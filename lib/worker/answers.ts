@@ -17,6 +17,10 @@ export const answers: Questions = {
     const { job } = await loadJob(inputs);
     return inChild(BRIEFLY, (evaluator) => evaluator.inspect(job));
   },
+  async schemas({ inputs, wanted }) {
+    const job = inputs && (await loadJob(inputs)).job;
+    return inChild(BRIEFLY, (evaluator) => evaluator.readSchemas(job, wanted));
+  },
   async evaluate({ inputs, expression }) {
     const { job, workspace } = await loadJob(inputs);
     const state = await readState(workspace, workspace.serial);

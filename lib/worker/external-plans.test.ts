@@ -4,7 +4,7 @@ import { reviewExternalPlan } from "@/lib/evaluation/jobs/external-plan";
 import { exportedLines } from "@/lib/review/diff/export";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { startDraft } from "@/lib/server/drafts/drafts";
+import { startDraft } from "@/lib/server/drafts/start";
 import { createExternalRun } from "@/lib/server/external-plans/create";
 import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import { dismissObjection, requestChanges } from "@/lib/server/gate/approvals";

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { startDraft } from "@/lib/server/drafts/drafts";
+import { startDraft } from "@/lib/server/drafts/start";
 import { rollBackAlone } from "@/lib/server/gate/emergency";
 import { idsWaitingFor } from "@/lib/server/gate/waiting";
 import { createRun, newRunSchema, planAgain } from "@/lib/server/runs/create";
@@ -47,7 +47,7 @@ test("a plan-only run replaces no run, and starts no draft", async () => {
   await preview("b", { basedOnId: waiting.id });
   expect(await viewRun(admin, waiting)).toMatchObject({ status: "planned", plannedAgainAs: undefined });
   const draft = await startDraft(await planner(), { destroy: false });
-  expect(draft).toMatchObject({ upload: { id: await uploadOf(waiting) }, planOnly: false });
+  expect(draft).toMatchObject({ laterRuns: [{ uploadId: await uploadOf(waiting) }], content: { planOnly: false } });
 });
 
 test("a plan-only run with no changes is previewed too, and causes pass it over", async () => {

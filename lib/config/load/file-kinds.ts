@@ -5,6 +5,8 @@ export const isConfiguration = (path: string): boolean => /\.(tf|tofu)(\.json)?$
 
 export const isVariableFile = (path: string): boolean => /\.tfvars(\.json)?$/.test(path);
 
+export const isOverridePath = (path: string): boolean => /(^|[/_])override\.(tf|tofu)(\.json)?$/.test(path);
+
 export const isTemplate = (path: string): boolean => /\.(tftpl|tpl|tmpl)$/.test(path);
 
 /** What is kept of the configuration that comes with a plan made elsewhere. Any other file may hold secrets. */

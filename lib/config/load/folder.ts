@@ -8,6 +8,7 @@ import type { SourceFile } from "@/lib/hcl/source";
 import { sourceFile } from "@/lib/hcl/text";
 import type { Files } from "@/lib/language/files";
 import { compareStrings } from "@/lib/values/text";
+import { isOverridePath } from "./file-kinds";
 
 /** Turns the plain Error of a file that cannot be opened into a diagnostic. */
 export function opened<Result>(summary: string, open: () => Result): Result {
@@ -30,7 +31,7 @@ export function configurationFiles(files: Files, directory: string): string[] {
     .filter((path) => opened("Failed to read file", () => files.stat(path))?.kind !== "directory");
 }
 
-export const isOverride = ({ name }: SourceFile): boolean => /(^|[/_])override\.(tf|tofu)(\.json)?$/.test(name);
+export const isOverride = ({ name }: SourceFile): boolean => isOverridePath(name);
 
 export const readSource = (files: Files, path: string, summary = "Failed to read file"): SourceFile =>
   sourceFile(

@@ -9,7 +9,7 @@ import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { makePinnedPlan } from "@/lib/evaluation/pinned-plan";
 import { withConcealment } from "@/lib/evaluation/state";
 import { TouchedHosts } from "@/lib/evaluation/touched-hosts";
-import { resolve, variableInputs, viewVariables } from "@/lib/evaluation/variables";
+import { resolve, variableInputs } from "@/lib/evaluation/variables";
 import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
 import type { RunOptions } from "@/lib/jobs/inputs";
 import type { EarlierRuns, PlanResult } from "@/lib/jobs/plan";
@@ -19,22 +19,7 @@ import { summarize } from "@/lib/review/diff/changes";
 import { importWarnings } from "@/lib/review/import-warnings";
 import { outlookOf } from "@/lib/review/outlook";
 import { reviewPlan } from "@/lib/review/review";
-import type { Inspection, VariableView } from "@/lib/review/variables";
-
-export function inspect(evaluation: Evaluation): Inspection {
-  const { job, files } = evaluation;
-  let variables: VariableView[] = [];
-  try {
-    const { configuration } = evaluation.environment();
-    variables = viewVariables(job, configuration, [], new Map(), evaluation.redact);
-    const inputs = variableInputs(job, files);
-    variables = viewVariables(job, configuration, inputs, new Map(), evaluation.redact);
-    const { values } = resolve(job, configuration, inputs, { partial: true });
-    return { variables: viewVariables(job, configuration, inputs, values, evaluation.redact), diagnostics: [] };
-  } catch (error) {
-    return { variables, diagnostics: evaluation.explain(error) };
-  }
-}
+import { inspect } from "./inspect";
 
 const backendWarning = ({ type, span }: Backend): Diagnostic =>
   warning(

@@ -23,7 +23,7 @@ import { reviewPlan } from "@/lib/review/review";
 import { recordKey, type State } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { nullOf, type Value } from "@/lib/values/value";
-import { inspect } from "./plan";
+import { inspect } from "./inspect";
 import { refusedTakeovers } from "./takeovers";
 
 const WHAT_NEXT = {

@@ -86,7 +86,7 @@ export function maskSource(
 }
 
 const MASKED = PLACEHOLDER.source;
-const LEFT_OUT = "Its default is a secret, and is left out.";
+export const LEFT_OUT = "Its default is a secret, and is left out.";
 
 /** Masked text as a valid configuration, whose plan asks for each value that was masked. */
 export const withoutMaskedDefaults = (path: string, masked: string): string =>

@@ -109,6 +109,7 @@ const sentences = {
   "snapshot.take": ({ workspace, detail }) => `asked for a snapshot of ${detail} in ${workspace}`,
   "snapshot.delete": ({ workspace, detail }) => `deleted a snapshot in ${workspace} (${detail})`,
   "upload.create": ({ workspace, detail }) => `uploaded ${detail} to ${workspace}`,
+  "upload.show-variables": ({ workspace, detail }) => `opened their own ${detail} in ${workspace}, to mend it`,
   "upload.edit": ({ workspace, detail }) => `edited an upload of ${detail} in ${workspace}`,
 
   "run.create": ({ run, detail }) => `started ${run}${quoted(detail)}`,

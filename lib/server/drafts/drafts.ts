@@ -1,83 +1,81 @@
-import type { RunOptions } from "@/lib/jobs/inputs";
-import type { Revert } from "@/lib/jobs/operation";
+import { z } from "zod";
 import type { Inspection } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
-import { db } from "@/lib/server/database/client";
+import { transaction } from "@/lib/server/database/client";
+import type { Run } from "@/lib/server/database/generated/client";
 import { findLastApplied } from "@/lib/server/history/versions";
 import { ask } from "@/lib/server/queue/questions";
-import { type Draft, planOptionsSchema, resolveDraft } from "@/lib/server/runs/create";
-import { kindIs, runKinds } from "@/lib/server/runs/kinds";
+import { createRun, type Draft, type NewRun, resolveDraft } from "@/lib/server/runs/create";
+import { variableNameSchema } from "@/lib/server/runs/inputs";
 import { findStateOffer, type StateOffer } from "@/lib/server/state-edits/state-offer";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
-import { describeUpload, findUpload, type UploadView } from "@/lib/server/uploads/uploads";
+import { entryKeySchema } from "./content";
+import { type Differences, differencesFrom } from "./differences";
+import { deleteDraft, keptValues } from "./saved";
 
-export type DraftStart = Readonly<{
-  upload?: UploadView;
-  root?: string;
-  varFiles: readonly string[];
-  basedOnId?: string;
-  message: string;
-  options: RunOptions;
-  revert?: Revert;
-  /** It edits a plan-only run, and so can only make another. */
-  planOnly: boolean;
-  /** The errors of the run that it starts from. */
-  diagnostics: readonly QuotedDiagnostic[];
-}>;
+type Planner = Grant<"workspace.plan">;
+
+/** `kept` names the variables whose values are in the saved draft of that entry, and not on the page. */
+export const savedPartSchema = z.object({
+  entry: entryKeySchema.optional(),
+  kept: z.array(variableNameSchema).max(5000).optional(),
+});
+
+export type SavedPart = z.output<typeof savedPartSchema>;
 
 export type DraftInspection = Readonly<{
+  uploadId: string;
   variables: Inspection["variables"];
-  diagnostics: readonly QuotedDiagnostic[];
+  diagnostics: readonly (QuotedDiagnostic & Readonly<{ variable?: string }>)[];
   stateOffer?: StateOffer;
+  /** Absent until something has been applied. */
+  differences?: Differences;
 }>;
 
-/**
- * What the New run form starts from: all of the run `fromRunId`, or else the last upload with the variables of the last
- * applied run. A destroy, and the first run after an undo, start from the last applied files too.
- */
-export async function startDraft(
-  grant: Grant<"workspace.plan">,
-  { fromRunId, uploadId, destroy }: Readonly<{ fromRunId?: string; uploadId?: string; destroy: boolean }>,
-): Promise<DraftStart> {
-  const workspaceId = grant.workspace.id;
-  const orderBy = { number: "desc" } as const;
-  const own = { workspaceId, ...kindIs("plannedHere") };
-  const from = fromRunId ? await db().run.findUnique({ where: { id: fromRunId, ...own } }) : null;
-  const base = from ?? (await findLastApplied(grant.workspace));
-  const latest = await db().run.findFirst({ where: { ...own, planOnly: false }, orderBy });
-  const last = from ?? (destroy || latest?.undo || latest?.options.keepsToState ? base : null) ?? latest;
-  const startingUploadId = uploadId ?? last?.uploadId;
-  const upload = startingUploadId ? await findUpload(grant, startingUploadId) : undefined;
-  // An upload that is named is either new, or the last applied one with something adopted.
-  const settings = uploadId && upload?.originalId ? base : last;
-  // A plan that went without the applied variable files, and was not applied, is no choice to drop them.
-  const hasChosen = settings?.status === "unchanged" || settings?.varFiles.length;
+async function withKeptValues<Given extends Draft>(
+  grant: Planner,
+  given: Given,
+  { entry = "", kept = [] }: SavedPart,
+): Promise<Given> {
+  const values = (await keptValues(grant, entry, kept)).map(({ name, type, text }) => ({ name, type, text: text! }));
+  return { ...given, variables: [...given.variables, ...values] };
+}
+
+/** Which variables a draft has and lacks, what stops its files from loading, and how it differs from what is applied. */
+export async function inspectDraft(
+  grant: Planner,
+  { entry, kept, ...draft }: Draft & SavedPart,
+): Promise<DraftInspection> {
+  const { inputs, upload } = await resolveDraft(grant, await withKeptValues(grant, draft, { entry, kept }));
+  const found = await ask("inspect", inputs, grant.workspace.id);
+  // The files may since have stopped calling it sensitive.
+  const variables = found.variables.map((one) =>
+    kept?.includes(one.name) ? { ...one, masked: true, text: undefined } : one,
+  );
+  const refused = new Set(found.diagnostics.map(({ variable }) => variable));
+  const applied = await findLastApplied(grant.workspace);
   return {
-    upload: upload && (await describeUpload(upload)),
-    root: settings?.root,
-    varFiles: (hasChosen ? settings : base)?.varFiles ?? [],
-    basedOnId: base?.id,
-    message: from && !runKinds[from.kind].editsState && from.kind !== "restore" ? from.message : "",
-    revert: from?.operation?.kind === "revert" ? from.operation : undefined,
-    planOnly: !!from?.planOnly,
-    options: from?.options ?? planOptionsSchema.parse({ mode: destroy ? "destroy" : "normal" }),
-    diagnostics: from
-      ? await quoteDiagnostics(
-          grant,
-          from.uploadId,
-          from.diagnostics.filter(({ severity }) => severity === "error"),
-        )
-      : [],
+    uploadId: upload.id,
+    variables,
+    diagnostics: await quoteDiagnostics(grant, upload.id, found.diagnostics),
+    stateOffer: await findStateOffer(grant.workspace, inputs),
+    differences:
+      applied &&
+      (await differencesFrom(
+        applied,
+        upload,
+        inputs,
+        variables.filter(({ name }) => !refused.has(name)),
+      )),
   };
 }
 
-/** Which variables a draft has and lacks, and what stops its files from loading. */
-export async function inspectDraft(grant: Grant<"workspace.plan">, draft: Draft): Promise<DraftInspection> {
-  const { inputs } = await resolveDraft(grant, draft);
-  const { variables, diagnostics } = await ask("inspect", inputs, grant.workspace.id);
-  return {
-    variables,
-    diagnostics: await quoteDiagnostics(grant, inputs.uploadId, diagnostics),
-    stateOffer: await findStateOffer(grant.workspace, inputs),
-  };
+/** The saved draft ends in the transaction that makes its run. */
+export async function planDraft(grant: Planner, { entry, kept, ...wanted }: NewRun & SavedPart): Promise<Run> {
+  return createRun(grant, await withKeptValues(grant, wanted, { entry, kept }), (insert) =>
+    transaction(async (tx) => {
+      if (entry !== undefined) await deleteDraft(tx, grant, entry);
+      return insert(tx);
+    }),
+  );
 }

@@ -5,6 +5,7 @@ import { audit } from "@/lib/server/audit/audit";
 import { batches } from "@/lib/server/database/batches";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Run, Workspace } from "@/lib/server/database/generated/client";
+import { purgeDrafts } from "@/lib/server/drafts/saved";
 import { refuse } from "@/lib/server/errors";
 import { findLastApplied } from "@/lib/server/history/versions";
 import { recordEvents } from "@/lib/server/runs/events";
@@ -72,6 +73,7 @@ export async function purgeRun(grant: Grant<"run.purge">): Promise<void> {
     if (!hasEnded(run)) await advance(tx, run, "discard", { by: actor.email });
     const shared = [...(await sharedValues(tx, run)), ...(await purgeFiles(tx, run))];
     await purgeValues(tx, run);
+    await purgeDrafts(tx, run);
     const elsewhere = shared
       .slice(0, MOST_LISTED)
       .map(({ path, runs }) => `${path} in ${runs.length > 1 ? "runs" : "run"} ${listed(runs.map(String))}`);

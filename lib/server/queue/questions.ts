@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Schemas } from "@/lib/config/editing/shapes";
 import type { FromHost, Probe } from "@/lib/jobs/hosts";
 import type { RunInputs } from "@/lib/jobs/inputs";
 import type { ContainerPlace, Live, LiveQuestion } from "@/lib/jobs/live";
@@ -22,6 +23,7 @@ const POLL_MS = 40;
 /** What a web process may ask a worker, since only a worker evaluates a configuration or talks to Docker. */
 export type Questions = {
   inspect(inputs: RunInputs): Promise<Inspection>;
+  schemas(asked: Readonly<{ inputs?: RunInputs; wanted: readonly string[] }>): Promise<Schemas>;
   /** The argument is a host's id. */
   probe(hostId: string): Promise<Probe>;
   evaluate(asked: Readonly<{ inputs: RunInputs; expression: string }>): Promise<ConsoleAnswer>;

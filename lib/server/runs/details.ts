@@ -17,6 +17,7 @@ import {
 } from "@/lib/server/gate/gate";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
+import { undoesEdits } from "@/lib/server/uploads/undone-edits";
 import { lastAppliedBefore } from "./files";
 import { runKinds } from "./kinds";
 import type { RunLink } from "./lineage";
@@ -63,8 +64,8 @@ export async function describeOutcome(grant: Grant<"run.read">): Promise<RunOutc
   const { run, workspace } = grant;
   const createdBy = run.createdById ? await db().user.findUnique({ where: { id: run.createdById } }) : null;
   const upload = await db().upload.findUniqueOrThrow({ where: { id: run.uploadId } });
-  const previous = upload.originalId ? null : await lastAppliedBefore(run);
-  const undoesEdits = previous?.upload.originalId && previous.upload.manifestHash !== upload.manifestHash;
+  const previous = await lastAppliedBefore(run);
+  const isUndoing = previous && (await undoesEdits(upload, previous.upload));
   return {
     ...toRunListing({ ...run, workspace, createdBy }),
     findings: await withMentionsFor(grant.actor, run.findings),
@@ -72,7 +73,7 @@ export async function describeOutcome(grant: Grant<"run.read">): Promise<RunOutc
     sentences: sentencesOf(run),
     stage: run.progress?.stage ?? (run.status === "applying" ? "prepare" : null),
     editedInBrowser: upload.originalId !== null,
-    undoesEditsOf: undoesEdits ? { id: previous.id, number: previous.number } : undefined,
+    undoesEditsOf: isUndoing ? { id: previous.id, number: previous.number } : undefined,
   };
 }
 

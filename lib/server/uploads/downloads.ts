@@ -1,16 +1,18 @@
+import { isUtf8 } from "node:buffer";
 import { buffer } from "node:stream/consumers";
 import { createGzip } from "node:zlib";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { pack } from "tar-stream";
 import { type FileSet, holdsOnlyValues, isConfiguration } from "@/lib/config/load/file-kinds";
-import { maskSource, withoutMaskedDefaults } from "@/lib/secrets/source/masking";
+import { LEFT_OUT, maskSource, withoutMaskedDefaults } from "@/lib/secrets/source/masking";
 import { findSecretVariables } from "@/lib/secrets/source/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
+import { withEndingsOf } from "./line-endings";
 import { withLinksFollowed } from "./links";
-import { readUpload } from "./manifest";
+import { changedFiles, type FileChange, readUpload } from "./manifest";
 import { findUpload } from "./uploads";
 
 const MAX_EDITS = 20_000;
@@ -27,7 +29,8 @@ async function withoutSecrets(uploadId: string): Promise<FileSet> {
       if (file.link || !isConfiguration(path)) return [[path, file] as const];
       const source = maskSource(path, file.content, "planner", secrets);
       if (!("text" in source)) return [];
-      return [[path, { ...file, content: Buffer.from(withoutMaskedDefaults(path, source.text)) }] as const];
+      const content = withEndingsOf(file.content, Buffer.from(withoutMaskedDefaults(path, source.text)));
+      return [[path, { ...file, content }] as const];
     }),
   );
 }
@@ -44,28 +47,48 @@ export async function downloadFiles(grant: Downloader): Promise<Buffer> {
   return buffer(archive.pipe(createGzip()));
 }
 
-/** All that was edited in the browser since the files were uploaded, for `git apply` or `patch -p1`. */
+function whyLeftOut(path: string, change: FileChange, old?: Buffer, edited?: Buffer): string | undefined {
+  if (holdsOnlyValues(path)) return "it may hold secrets";
+  const sides = [...(change === "added" ? [] : [old]), ...(change === "removed" ? [] : [edited])];
+  if (!sides.every((content) => content && isUtf8(content))) return "it is too large, or not text";
+  if (old && edited?.equals(old)) return "only in the default of a secret";
+  return sides.every((content) => content?.length === 0) ? "it is empty" : undefined;
+}
+
+function patchOf(path: string, old?: Buffer, edited?: Buffer): string {
+  const names = [old ? `a/${path}` : "/dev/null", edited ? `b/${path}` : "/dev/null"] as const;
+  const patch = createTwoFilesPatch(...names, String(old ?? ""), String(edited ?? ""), undefined, undefined, {
+    context: 3,
+    maxEditLength: MAX_EDITS,
+    headerOptions: FILE_HEADERS_ONLY,
+  });
+  return patch ?? refuse("too-large", `${path} changed too much for a patch. Download the files instead.`);
+}
+
+/**
+ * All that was edited in the browser since the files were uploaded, for `git apply` or `patch -p1`. Both pass over the
+ * lines at its top, which say what it leaves out.
+ */
 export async function downloadPatch(grant: Downloader): Promise<string> {
-  const { id, originalId } = await findUpload(grant, grant.run.uploadId);
-  if (!originalId) refuse("not-found", "This run's files were not edited in the browser.");
-  if ((await findUpload(grant, originalId)).purged)
+  const upload = await findUpload(grant, grant.run.uploadId);
+  if (!upload.originalId) refuse("not-found", "This run's files were not edited in the browser.");
+  const original = await findUpload(grant, upload.originalId);
+  if (original.purged)
     refuse("conflict", "An admin has purged the files that were edited. Download the run's files instead.");
-  const [before, after] = [await withoutSecrets(originalId), await withoutSecrets(id)];
+  const [before, after] = [await withoutSecrets(original.id), await withoutSecrets(upload.id)];
   await transaction((tx) => audit(tx, grant, "run.download", "patch"));
 
-  const patches = [...new Set([...before.keys(), ...after.keys()])].sort().map((path) => {
+  const notes: string[] = [];
+  const patches = Array.from(await changedFiles(original, upload), ([path, change]) => {
     // A patch holds a link as its target, as git's do.
     const [old, edited] = [before.get(path), after.get(path)].map((file) =>
       file?.link ? Buffer.from(file.link) : file?.content,
     );
-    if (old && edited?.equals(old)) return "";
-    const names = [old ? `a/${path}` : "/dev/null", edited ? `b/${path}` : "/dev/null"] as const;
-    const patch = createTwoFilesPatch(...names, String(old ?? ""), String(edited ?? ""), undefined, undefined, {
-      context: 3,
-      maxEditLength: MAX_EDITS,
-      headerOptions: FILE_HEADERS_ONLY,
-    });
-    return patch ?? refuse("too-large", `${path} changed too much for a patch. Download the files instead.`);
+    const whyNot = whyLeftOut(path, change, old, edited);
+    if (whyNot) notes.push(`# Left out: ${JSON.stringify(path)} was ${change}, but ${whyNot}.\n`);
+    else if (edited?.includes(LEFT_OUT) || old?.includes(LEFT_OUT))
+      notes.push(`# Left out: the secret defaults in ${JSON.stringify(path)}. A hunk near one must be made by hand.\n`);
+    return whyNot ? "" : patchOf(path, old, edited);
   });
-  return patches.join("");
+  return [...notes, ...patches].join("");
 }

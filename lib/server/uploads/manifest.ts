@@ -44,3 +44,15 @@ export const readUpload = async (uploadId: string): Promise<FileSet> => withCont
 /** Some of an upload's files, with its links followed. */
 export const readFiles = async (uploadId: string, wanted: (path: string) => boolean = () => true): Promise<FileSet> =>
   withContents([...withLinksFollowed(await entriesOf(uploadId))].filter(([path]) => wanted(path)));
+
+export type FileChange = "added" | "changed" | "removed";
+
+/** The paths at which two uploads differ, in order. */
+export async function changedFiles(before: Upload, after: Upload): Promise<Map<string, FileChange>> {
+  if (before.manifestHash === after.manifestHash) return new Map();
+  const hashes = async (upload: Upload): Promise<Map<string, string>> =>
+    new Map((await readManifest(upload)).map(({ path, hash, link }) => [path, link ? `link to ${link}` : hash]));
+  const [then, now] = [await hashes(before), await hashes(after)];
+  const paths = [...new Set([...then.keys(), ...now.keys()])].filter((path) => then.get(path) !== now.get(path));
+  return new Map(paths.sort().map((path) => [path, !then.has(path) ? "added" : now.has(path) ? "changed" : "removed"]));
+}

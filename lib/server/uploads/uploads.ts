@@ -8,6 +8,7 @@ import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import type { GitOrigin } from "@/lib/server/git/origin";
 import { Collector } from "./collector";
+import { withEndingsOf } from "./line-endings";
 import { destinationOf, withLinksFollowed } from "./links";
 import { readManifest, readUpload, storeFiles } from "./manifest";
 import { recognise } from "./plan-file";
@@ -32,7 +33,9 @@ export const describeUpload = async (upload: Upload): Promise<UploadView> => ({
   roots: await rootsOf(upload),
 });
 
-type Origin = Partial<Pick<Upload, "source" | "originalId" | "editedRunId" | "authorIds"> & { git: GitOrigin }>;
+type Origin = Partial<
+  Pick<Upload, "source" | "originalId" | "parentId" | "editedRunId" | "authorIds"> & { git: GitOrigin }
+>;
 
 /** Unless `origin` says otherwise, the actor tells the source. */
 export async function insertUpload(tx: Transaction, grant: Planner, files: FileSet, origin?: Origin): Promise<Upload> {
@@ -97,7 +100,8 @@ export async function editUpload(
     // As on a disk, an edit through a link changes the file behind it.
     const destination = originals.has(path) && !file.link ? destinationOf(path, files) : undefined;
     const real = destination && "path" in destination ? destination.path : path;
-    files.set(real, { content: file.content, mode: originals.get(path)?.mode ?? 0o644, link: file.link });
+    const content = file.link ? file.content : withEndingsOf(originals.get(path)?.content, file.content);
+    files.set(real, { content, mode: originals.get(path)?.mode ?? 0o644, link: file.link });
   }
 
   const collector = new Collector();
@@ -111,6 +115,7 @@ export async function editUpload(
   return store(grant, collector.finish(), {
     source,
     originalId: base.originalId ?? base.id,
+    parentId: base.id,
     editedRunId: settled ? null : (runs[0]?.id ?? base.editedRunId),
     authorIds: settled ? [] : base.authorIds,
   });

@@ -40,6 +40,7 @@ const runListing = z.object({
   commit: z.string().nullable(),
   importedFrom: z.string().nullable().describe("For a plan made elsewhere, the tool and version that made it"),
   createdBy: z.string(),
+  approvedBy: z.array(z.string()).describe("Whose approvals let it through. Empty until then"),
   createdAt: z.iso.datetime(),
   digest: z.string().nullable(),
   summary: z.object({ add: z.int(), change: z.int(), destroy: z.int() }).nullable(),

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { authorizePage, orNotFound } from "@/app/access";
 import { textParams, type WorkspaceParams } from "@/app/params";
 import { NewRunForm } from "@/components/new-run/new-run-form";
-import { startDraft } from "@/lib/server/drafts/drafts";
+import { startDraft } from "@/lib/server/drafts/start";
 import { listExamples } from "@/lib/server/uploads/examples";
 
 export default async function NewRunPage({ params, searchParams }: WorkspaceParams): Promise<ReactNode> {
