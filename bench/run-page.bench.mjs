@@ -6,6 +6,7 @@ import { build } from "../scripts/setup.mjs";
 
 const SIZES = [100, 1000, 10_000];
 const LOADS = 5;
+const VIEWPORT = { width: 1440, height: 900 };
 const INSTANCES_PER_BLOCK = 10;
 
 /** No two changes are alike, so none is folded into a group. */
@@ -38,13 +39,53 @@ async function scrollFrames() {
   return frames;
 }
 
+async function slowFrame(page) {
+  const frames = (await page.evaluate(scrollFrames)).sort((one, other) => one - other);
+  return frames[Math.floor(frames.length * 0.95)];
+}
+
+/** Runs in the page: the rows that the scroll passes, as a document with the page's styles and no script. */
+async function plainCopy() {
+  const list = document.querySelector("ul[aria-label=Changes]");
+  const scroller = list.parentElement;
+  const rows = [];
+  for (let top = 0; top <= 120 * 60; top += 600) {
+    scroller.scrollTop = top;
+    do await new Promise((resolve) => setTimeout(resolve, 100));
+    while (list.textContent.includes("Loading…"));
+    for (const row of list.children) rows[row.dataset.index] = row.outerHTML;
+  }
+  const styles = Array.from(document.querySelectorAll("link[rel=stylesheet]"), ({ outerHTML }) => outerHTML);
+  return `<!doctype html><meta charset="utf-8">${styles.join("")}<body class="${document.body.className}">
+<div class="bg-surface" style="overflow-y: auto; width: ${scroller.offsetWidth}px; height: ${scroller.offsetHeight}px">
+<ul aria-label="Changes">${rows.join("")}</ul></div>`;
+}
+
+async function copyRows(browser, storageState, url) {
+  const page = await browser.newPage({ storageState, viewport: VIEWPORT });
+  await page.goto(url);
+  await page.evaluate(appearance, "ul[aria-label=Changes] dd");
+  const html = await page.evaluate(plainCopy);
+  await page.close();
+  return html;
+}
+
+async function loadPlain(browser, url, html) {
+  const page = await browser.newPage({ viewport: VIEWPORT });
+  await page.route(url, (route) => route.fulfill({ contentType: "text/html", body: html }));
+  await page.goto(url);
+  const frame = await slowFrame(page);
+  await page.close();
+  return frame;
+}
+
 async function load(browser, storageState, url) {
-  const page = await browser.newPage({ storageState, viewport: { width: 1440, height: 900 } });
+  const page = await browser.newPage({ storageState, viewport: VIEWPORT });
   await page.goto(url, { waitUntil: "commit" });
   const [list, graph] = await Promise.all(
     ["ul[aria-label=Changes] dd", ".react-flow__node"].map((selector) => page.evaluate(appearance, selector)),
   );
-  const frames = (await page.evaluate(scrollFrames)).sort((one, other) => one - other);
+  const frame = await slowFrame(page);
   const typed = await page.evaluate(() => performance.now());
   await page.getByLabel("Filter by address or value").fill("n7-3");
   const filtered = await page.evaluate(appearance, 'li[aria-label="terraform_data.n7[3]"][aria-setsize="1"]');
@@ -52,7 +93,7 @@ async function load(browser, storageState, url) {
   return {
     list,
     usable: Math.max(list, graph),
-    frame: frames[Math.floor(frames.length * 0.95)],
+    frame,
     filter: filtered - typed,
   };
 }
@@ -85,19 +126,26 @@ try {
     `${server.url}/runs/${(await api.plan("bench", { "main.tf": configuration(100) })).id}`,
   );
   for (let round = 0; round < LOADS; round++)
-    for (const { url, loads } of plans) loads.push(await load(browser, storageState, url));
+    for (const plan of plans) {
+      const times = await load(browser, storageState, plan.url);
+      plan.html ??= await copyRows(browser, storageState, plan.url);
+      plan.loads.push({ ...times, plain: await loadPlain(browser, plan.url, plan.html) });
+    }
 
   const typical = ({ loads }, name) => median(loads.map((times) => times[name]));
   console.log(
-    "| changes | list | list and graph | ratio | first opening | slow frame | filter |\n" + "| --- ".repeat(7) + "|",
+    "| changes | list | list and graph | ratio | first opening | slow frame | plain page | frame ratio | filter |\n" +
+      "| --- ".repeat(9) +
+      "|",
   );
   for (const plan of plans) {
-    const [list, usable, frame, filter] = ["list", "usable", "frame", "filter"].map(
+    const [list, usable, frame, plain, filter] = ["list", "usable", "frame", "plain", "filter"].map(
       (name) => `${Math.round(typical(plan, name))} ms`,
     );
     const ratio = (typical(plan, "usable") / typical(plans[0], "usable")).toFixed(1);
+    const frameRatio = (typical(plan, "frame") / typical(plan, "plain")).toFixed(1);
     console.log(
-      `| ${[plan.size.toLocaleString("en"), list, usable, ratio, `${Math.round(plan.loads[0].usable)} ms`, frame, filter].join(" | ")} |`,
+      `| ${[plan.size.toLocaleString("en"), list, usable, ratio, `${Math.round(plan.loads[0].usable)} ms`, frame, plain, frameRatio, filter].join(" | ")} |`,
     );
   }
 } finally {

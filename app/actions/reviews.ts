@@ -16,6 +16,7 @@ export const addCommentAction = action(
   z.object({
     text: z.string().trim().min(1, "Write something first.").max(10_000),
     address: address.optional(),
+    line: z.object({ file: address, line: z.int32().positive(), removed: z.boolean().optional() }).optional(),
     threadId: threadId.optional(),
   }),
   addComment,

@@ -4,7 +4,7 @@ import { parseInput } from "@/lib/server/errors";
 import type { OpenReview } from "@/lib/server/storage/reviews";
 
 const querySchema = z.object({
-  part: z.enum(["entries", "details", "graph", "order", "containing"]).default("entries"),
+  part: z.enum(["entries", "details", "causes", "graph", "order", "containing"]).default("entries"),
   chunk: z.coerce.number().int().min(0).default(0),
   text: z.string().max(1000).default(""),
 });
@@ -15,6 +15,7 @@ export function reviewPart(request: Request, open: OpenReview): Response {
   const parts = {
     entries: () => open.entries,
     details: () => open.details.slice(chunk * DETAILS_PER_CHUNK, (chunk + 1) * DETAILS_PER_CHUNK),
+    causes: () => open.causes,
     graph: () => open.review.graph,
     order: () => open.review.order ?? { nodes: [], changes: [] },
     containing: () => indexesContaining(open, text),

@@ -1,8 +1,8 @@
 "use client";
 import type { ReactNode } from "react";
-import { Badge } from "@/components/ui/badge";
 import type { Cause } from "@/lib/review/causes/cause";
 import type { DiffRow } from "@/lib/review/diff/rows";
+import { type Naming, readTheSame, WithIds } from "./ids";
 import { KIND_LOOKS } from "./kinds";
 import { hasLines, LineDiff } from "./line-diff";
 import { ValueText } from "./value";
@@ -19,12 +19,22 @@ const TINTED = "rounded-sm bg-tone/8 box-decoration-clone px-0.5 text-tone";
 const isByLine = ({ before, after }: DiffRow): boolean =>
   [before, after].every((side) => !side || side.kind === "string") && (hasLines(before?.text) || hasLines(after?.text));
 
-/** A browser breaks a line at neither a dot, a bracket nor an underscore, and would cut a long path in mid-word. */
-const breakable = (path: string): ReactNode =>
-  path.split(/(?=[.[])|(?<=_)/).map((word, at) => [word, <wbr key={at} />]);
+/** An address or a path. It breaks at a dot or a bracket, and inside a word only if that is wider than the line. */
+export function Path({ path, naming }: Readonly<{ path: string; naming?: Naming }>): ReactNode {
+  return path.split(/(?=[.[])/).map((word, at) => (
+    <span key={at} className="inline-block max-w-full align-top whitespace-pre-wrap wrap-anywhere">
+      {naming ? <WithIds text={word} {...naming} /> : word}
+    </span>
+  ));
+}
 
-function RowValue({ row, linked }: Readonly<{ row: DiffRow; linked?: boolean }>): ReactNode {
+function RowValue({
+  row,
+  linked,
+  naming: wanted,
+}: Pick<Props, "linked" | "naming"> & Readonly<{ row: DiffRow }>): ReactNode {
   const { change, before, after } = row;
+  const naming = wanted && readTheSame(before?.text, after?.text) ? { ...wanted, whole: true } : wanted;
   if (isByLine(row)) {
     return <LineDiff before={(change === "same" ? after : before)?.text} after={after?.text} />;
   }
@@ -33,13 +43,13 @@ function RowValue({ row, linked }: Readonly<{ row: DiffRow; linked?: boolean }>)
     <>
       {before && change !== "same" && (
         <span data-tone="red" className={before.kind === "secret" ? undefined : TINTED}>
-          <ValueText value={before} />
+          <ValueText value={before} naming={naming} />
         </span>
       )}
       {change === "change" && <span className="text-muted"> → </span>}
       {after && (
         <span data-tone="green" className={isNewText ? TINTED : undefined}>
-          <ValueText value={after} linked={linked} />
+          <ValueText value={after} {...{ linked, naming }} />
         </span>
       )}
     </>
@@ -50,6 +60,8 @@ type Props = Readonly<{
   rows: readonly DiffRow[];
   /** Web addresses are links. */
   linked?: boolean;
+  /** Without it, ids show as they are. */
+  naming?: Naming;
   /** Told beside the values that are not yet known. */
   causes?: readonly Cause[];
 }>;
@@ -60,7 +72,7 @@ const whyUnknown = ({ path, after }: DiffRow, causes: Props["causes"]): string |
     : undefined;
 
 /** Attributes and their values, with or without changes. */
-export function Rows({ rows, linked, causes }: Props): ReactNode {
+export function Rows({ rows, linked, naming, causes }: Props): ReactNode {
   const hasChanges = rows.some(({ change }) => change !== "same");
   return (
     <div className="@container">
@@ -69,14 +81,18 @@ export function Rows({ rows, linked, causes }: Props): ReactNode {
           <div key={row.path} className="col-span-full grid grid-cols-subgrid">
             <dt data-tone={LOOKS[row.change].tone} className="flex">
               {hasChanges && <span className="w-4 shrink-0 font-bold text-tone">{LOOKS[row.change].symbol}</span>}
-              <span className={row.change === "same" ? "text-muted" : undefined}>{breakable(row.path)}</span>
+              <span className={row.change === "same" ? "min-w-0 text-muted" : "min-w-0"}>
+                <Path path={row.path} naming={naming} />
+              </span>
             </dt>
             <dd className={isByLine(row) ? "col-span-full min-w-0 pl-4" : "min-w-0 @max-md:pb-1 @max-md:pl-4"}>
-              <RowValue row={row} linked={linked} />{" "}
+              <RowValue {...{ row, linked, naming }} />{" "}
               {whyUnknown(row, causes) && (
                 <span className="font-sans text-muted">because {whyUnknown(row, causes)}</span>
               )}
-              {row.forcesReplacement && <Badge tone="violet">forces replacement</Badge>}
+              {row.forcesReplacement && (
+                <span className="font-sans whitespace-nowrap text-violet">forces replacement</span>
+              )}
             </dd>
           </div>
         ))}

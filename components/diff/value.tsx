@@ -3,11 +3,17 @@ import type { ReactNode } from "react";
 import type { VariableView } from "@/lib/review/variables";
 import type { Shown } from "@/lib/secrets/redacted";
 import { SECRET_TEXT } from "@/lib/values/flags";
+import { type Naming, WithIds } from "./ids";
 
 const isUrl = (text: string): boolean => /^https?:\/\/\S+$/.test(text) && URL.canParse(text);
 
-/** With `linked`, a web address is a link. */
-export function ValueText({ value: { kind, text }, linked }: Readonly<{ value: Shown; linked?: boolean }>): ReactNode {
+type Props = Readonly<{ value: Shown; /** A web address is a link. */ linked?: boolean; naming?: Naming }>;
+
+export function ValueText({ value: { kind, text }, linked, naming }: Props): ReactNode {
+  if (naming && (kind === "literal" || kind === "string")) {
+    const isBare = kind === "literal" || Object.hasOwn(naming.names ?? {}, text);
+    return <WithIds text={isBare ? text : JSON.stringify(text)} {...naming} />;
+  }
   if (kind === "literal") return text;
   if (kind === "string") {
     return linked && isUrl(text) ? (

@@ -2,47 +2,45 @@
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { WithIds } from "@/components/diff/ids";
 import { Rows } from "@/components/diff/rows";
 import { LineLink } from "@/components/source/line-link";
 import type { Cause } from "@/lib/review/causes/cause";
+import { isChained } from "@/lib/review/causes/roots";
 import type { ChangeKind } from "@/lib/review/diff/kinds";
-import type { Detail } from "@/lib/review/diff/outline";
+import type { Detail, Entry } from "@/lib/review/diff/outline";
+import { CauseSentence, type ShowSource } from "./cause-sentence";
+import { withImageNamed } from "./image-row";
 import type { Depth } from "./list-filters";
-import type { Line } from "./use-place";
 
-type ShowSource = ((line: Line) => void) | undefined;
-type Props = Readonly<{ detail: Detail; kind: ChangeKind; depth: Depth; onShowSource: ShowSource }>;
+type Props = Readonly<{
+  entry: Entry;
+  detail: Detail;
+  depth: Depth;
+  /** A chosen change tells all its causes, and offers its other attributes and its line. */
+  isChosen: boolean;
+  /** The cause that it is listed under, which it does not tell again. */
+  under?: number;
+  onShowSource: ShowSource;
+}>;
 
 const TOLD_CAUSES = 3;
 
 const FOLDED: Partial<Record<ChangeKind, string>> = { destroy: "more", create: "set by default or by the provider" };
 
-/** A sentence that begins with its line has the link there, and any other at its end. */
-function Sentence({
-  sentence,
-  location,
-  onShowSource,
-}: Pick<Cause, "sentence" | "location"> & Pick<Props, "onShowSource">): ReactNode {
-  if (!location || !onShowSource) return sentence;
-  const [link, name] = [
-    <LineLink key="line" line={location} onClick={onShowSource} />,
-    `${location.file}:${location.line}`,
-  ];
-  return sentence.startsWith(`${name} `) ? [link, sentence.slice(name.length)] : [sentence, " ", link];
-}
-
 function Because({
   causes,
   most,
+  lead,
   onShowSource,
-}: Readonly<{ causes: readonly Cause[]; most: number; onShowSource: ShowSource }>): ReactNode {
+}: Readonly<{ causes: readonly Cause[]; most: number; lead: string; onShowSource: ShowSource }>): ReactNode {
   const distinct = [...new Map(causes.map((cause) => [cause.sentence, cause])).values()];
   return (
     <p className="text-sm wrap-anywhere">
-      {distinct.slice(0, most).map(({ sentence, location }, index) => (
-        <span key={sentence}>
-          <span className="text-muted">{index === 0 ? "because " : ", and "}</span>
-          <Sentence {...{ sentence, location, onShowSource }} />
+      {distinct.slice(0, most).map((cause, index) => (
+        <span key={cause.sentence}>
+          <span className="text-muted">{index === 0 ? lead : ", and "}</span>
+          <CauseSentence {...{ cause, onShowSource }} />
         </span>
       ))}
       {distinct.length > most && <span className="text-muted">, and {distinct.length - most} more</span>}
@@ -50,29 +48,46 @@ function Because({
   );
 }
 
-export function ChangeDetail({
-  detail: { notes, rows, causes, location },
-  kind,
-  depth,
-  onShowSource,
-}: Props): ReactNode {
-  const [unfolded, setUnfolded] = useState(depth === "everything");
+export function ChangeDetail({ entry, detail, depth, isChosen, under, onShowSource }: Props): ReactNode {
+  const [{ kind }, { notes, causes, location }] = [entry, detail];
+  const whole = depth === "everything";
+  const [unfolded, setUnfolded] = useState(whole);
+  const isFull = isChosen || unfolded || whole;
+  const { rows, names } = withImageNamed(entry, detail);
   const [featured, folded] = [rows.filter(({ folded }) => !folded), rows.filter(({ folded }) => folded)];
   // Most causes of a new object say why a value is not yet known, and are told beside that value.
   const isNew = kind === "create" || kind === "read";
-  const told = isNew ? causes.filter(({ attribute }) => !attribute) : causes;
+  const own = isNew ? causes.filter(({ attribute }) => !attribute) : causes;
+  const isAbove = (cause: (typeof causes)[number]): boolean =>
+    under !== undefined && cause.root === under && !(isFull && isChained(cause));
+  const told = own.filter((cause) => !isAbove(cause));
+  const isAlso = under !== undefined && told.every(({ root }) => root !== under);
+  const toldLines = own.map((cause) => `${cause.location?.file}:${cause.location?.line}`);
   return (
     <>
       {told.length > 0 && (
-        <Because causes={told} onShowSource={onShowSource} most={unfolded ? Infinity : TOLD_CAUSES} />
+        <Because
+          causes={told}
+          lead={isAlso ? "also because " : "because "}
+          most={isFull ? Infinity : TOLD_CAUSES}
+          onShowSource={onShowSource}
+        />
       )}
-      {notes.length > 0 && <p className="text-sm wrap-anywhere text-muted">{notes.join(" ")}</p>}
+      {notes.length > 0 && (
+        <p className="text-xs leading-5 wrap-anywhere text-muted">
+          <WithIds text={notes.join(" ")} whole={whole} />
+        </p>
+      )}
       {depth !== "summary" && (unfolded || featured.length > 0) && (
-        <Rows rows={unfolded ? [...featured, ...folded] : featured} causes={isNew ? causes : undefined} />
+        <Rows
+          rows={unfolded ? [...featured, ...folded] : featured}
+          naming={{ names, whole }}
+          causes={isNew ? causes : undefined}
+        />
       )}
-      {depth !== "summary" && rows.length > 0 && (
+      {isFull && (
         <div className="flex flex-wrap items-center justify-end gap-x-3 empty:hidden">
-          {folded.length > 0 && (
+          {folded.length > 0 && depth !== "summary" && (
             <button
               type="button"
               aria-expanded={unfolded}
@@ -83,7 +98,9 @@ export function ChangeDetail({
               {folded.length} {FOLDED[kind] ?? "unchanged or set by the provider"}
             </button>
           )}
-          {location && onShowSource && <LineLink line={location} onClick={onShowSource} />}
+          {location && onShowSource && !toldLines.includes(`${location.file}:${location.line}`) && (
+            <LineLink line={location} onClick={onShowSource} />
+          )}
         </div>
       )}
     </>

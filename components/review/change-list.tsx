@@ -2,16 +2,18 @@
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo } from "react";
+import { useKeys } from "@/components/hooks/use-keys";
 import { useToggles } from "@/components/hooks/use-toggles";
 import type { Progress } from "@/components/run/progress";
 import { EmptyState } from "@/components/ui/empty-state";
 import { VirtualList } from "@/components/ui/virtual-list";
-import type { Entry, Section } from "@/lib/review/diff/outline";
+import type { Entry, RootCause } from "@/lib/review/diff/outline";
+import { CauseSentence } from "./cause-sentence";
 import { Change, type Extras } from "./change";
 import { type Depth, ListFilters, useListSettings } from "./list-filters";
-import { type ListItem, listItems } from "./list-items";
+import { groupings, type Heading, isSelected, type ListItem, listItems, stepFrom } from "./list-items";
 import type { Place } from "./use-place";
-import { useIndexesContaining } from "./use-review";
+import { useCauses, useIndexesContaining } from "./use-review";
 
 export type ListProps = Readonly<{
   url: string;
@@ -20,7 +22,8 @@ export type ListProps = Readonly<{
   progress?: ReadonlyMap<string, Progress>;
   /** The addresses that an error names. */
   failed?: ReadonlySet<string>;
-  extrasFor?(entry: Entry): Extras;
+  /** For a row, which may be several instances of a block. */
+  extrasFor?(entries: readonly Entry[]): Extras;
   /** Beside the filter. */
   tools?: ReactNode;
   /** Above the changes. */
@@ -29,17 +32,38 @@ export type ListProps = Readonly<{
   whenEmpty?: string;
 }>;
 
-const TITLES: Record<Section, string> = {
-  resources: "Resources",
-  moves: "Moves",
-  imports: "Imports",
-  outputs: "Outputs",
-  drift: "Changed outside Plandock",
-};
+const keyOf = ({ id }: ListItem): string => id;
 
-const nameOf = ({ key, section }: Entry): string => (section === "drift" ? `${key} (drift)` : key);
-const keyOf = (item: ListItem): string =>
-  item.type === "change" ? nameOf(item.entry) : item.type === "heading" ? item.section : `more ${item.group}`;
+type HeadingProps = Readonly<{ heading: Heading; causes?: readonly RootCause[]; place: Place; onToggle(): void }>;
+
+function GroupHeading({ heading: { title, count, isOpen }, causes, place, onToggle }: HeadingProps): ReactNode {
+  const cause = typeof title === "number" ? causes?.[title] : undefined;
+  return (
+    <div className="flex items-start gap-1.5 border-b bg-subtle py-1 pr-3.5 pl-3">
+      <button
+        type="button"
+        aria-label="Show these changes"
+        aria-expanded={isOpen}
+        onClick={onToggle}
+        className="grid size-6 shrink-0 place-items-center rounded text-muted hover:text-ink"
+      >
+        <ChevronRight className={clsx(isOpen && "rotate-90")} />
+      </button>
+      <h2 className="flex min-w-0 flex-1 justify-between gap-3 py-0.5 text-sm leading-5 font-medium">
+        <span className="min-w-0 wrap-anywhere">
+          {typeof title === "string" ? title : <span className="font-normal text-muted">because </span>}
+          {cause && (
+            <CauseSentence
+              cause={cause}
+              onShowSource={place.hasSource ? (line) => place.showSource(line) : undefined}
+            />
+          )}
+        </span>{" "}
+        <span className="font-normal text-muted">{count.toLocaleString("en")}</span>
+      </h2>
+    </div>
+  );
+}
 
 export function ChangeList({
   url,
@@ -53,7 +77,9 @@ export function ChangeList({
   whenEmpty,
 }: ListProps): ReactNode {
   const settings = useListSettings();
-  const [openGroups, toggleGroup] = useToggles<number>();
+  const [toggled, toggle] = useToggles<string>();
+  const causes = useCauses(url);
+  const grouping = groupings.find((one) => one === settings.grouping[0]) ?? "cause";
   const { selection } = place;
   const [text, kind, module] = [useDeferredValue(settings.text[0].trim()), settings.kind[0], settings.module[0]];
   const containing = useIndexesContaining(url, text);
@@ -63,46 +89,36 @@ export function ChangeList({
         entries,
         { text, kind, module, containing: new Set(containing) },
         {
-          isSelected: ({ key, block }) => selection === key || selection === block,
+          grouping,
+          selection,
           hasFailed: ({ key, section }) =>
             section === "resources" &&
             (!!failed?.has(key) || ["failed", "down"].includes(progress?.get(key)?.state ?? "")),
-          openGroups,
+          toggled,
         },
       ),
-    [entries, text, kind, module, containing, selection, progress, failed, openGroups],
+    [entries, text, kind, module, containing, selection, progress, failed, grouping, toggled],
   );
-  const leader = items.find((item) => item.type === "change" && [item.entry.key, item.entry.block].includes(selection));
+  const rows = items.filter((item) => item.type === "change");
+  const leader =
+    rows.find(({ target }) => target === selection) ??
+    rows.find(({ entries: [first] }) => isSelected(first, selection));
+  useKeys({
+    j: () => place.select(stepFrom(items, selection, 1)),
+    k: () => place.select(stepFrom(items, selection, -1)),
+    Escape: selection ? () => place.select("") : undefined,
+  });
 
   function draw(item: ListItem): ReactNode {
-    if (item.type === "heading")
-      return (
-        <h2 className="border-b bg-subtle px-3.5 py-1.5 text-xs font-semibold text-muted">
-          {TITLES[item.section]} <span className="font-normal">{item.count.toLocaleString("en")}</span>
-        </h2>
-      );
-    if (item.type === "more")
-      return (
-        <button
-          type="button"
-          aria-expanded={item.open}
-          onClick={() => toggleGroup(item.group)}
-          className="flex w-full items-center gap-2.5 border-b px-4 py-2 text-sm text-muted -outline-offset-2 hover:text-ink"
-        >
-          <ChevronRight className={clsx(item.open && "rotate-90")} />
-          {item.count.toLocaleString("en")} more with the same change
-        </button>
-      );
-    const isPlanned = item.entry.section !== "drift";
+    const onToggle = (): void => toggle(item.id);
+    if (item.type === "heading") return <GroupHeading heading={item} {...{ causes, place, onToggle }} />;
+    const isPlanned = item.entries[0].section !== "drift";
     return (
       <Change
-        {...{ url, place }}
-        index={item.index}
-        entry={item.entry}
-        repeats={item.repeats}
+        {...{ url, item, place, onToggle }}
         depth={settings.depth[0] as Depth}
-        progress={isPlanned ? progress?.get(item.entry.key) : undefined}
-        extras={isPlanned ? extrasFor?.(item.entry) : undefined}
+        progress={isPlanned ? item.entries.flatMap(({ key }) => progress?.get(key) ?? []) : []}
+        extras={isPlanned ? extrasFor?.(item.entries) : undefined}
       />
     );
   }
@@ -110,6 +126,9 @@ export function ChangeList({
   return (
     <>
       <ListFilters {...{ entries, settings }}>{tools}</ListFilters>
+      <p aria-live="polite" className="sr-only">
+        {leader && `Selected: ${leader.id}`}
+      </p>
       {preface}
       {items.length > 0 ? (
         <VirtualList
@@ -117,7 +136,7 @@ export function ChangeList({
           items={items}
           keyOf={keyOf}
           labelOf={(item) => (item.type === "change" ? keyOf(item) : undefined)}
-          usualHeight={110}
+          usualHeight={76}
           reveal={leader && keyOf(leader)}
         >
           {draw}

@@ -1,30 +1,61 @@
 "use client";
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useMemo, useRef } from "react";
 import { KIND_LOOKS } from "@/components/diff/kinds";
+import { useKeys } from "@/components/hooks/use-keys";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import { SearchInput, Select } from "@/components/ui/fields";
 import { changeKinds, countKinds } from "@/lib/review/diff/kinds";
 import type { Entry } from "@/lib/review/diff/outline";
-import { moduleOf } from "./list-items";
+import { type Grouping, moduleOf } from "./list-items";
 
 const DEPTHS = { summary: "Summary", changed: "Changed", everything: "Everything" };
 export type Depth = keyof typeof DEPTHS;
 
 type Setting = ReturnType<typeof useUrlState>;
-type Settings = Readonly<Record<"text" | "kind" | "module" | "depth", Setting>>;
+type Settings = Readonly<Record<"text" | "kind" | "module" | "grouping" | "depth", Setting>>;
 
 export const useListSettings = (): Settings => ({
   text: useUrlState("filter"),
   kind: useUrlState("kind"),
   module: useUrlState("module"),
+  grouping: useUrlState("group", "cause"),
   depth: useUrlState("depth", "changed"),
 });
 
 type Props = Readonly<{ entries: readonly Entry[]; settings: Settings; children?: ReactNode }>;
 
+function Choice({
+  label,
+  options,
+  setting: [chosen, choose],
+}: Readonly<{ label: string; options: Readonly<Record<string, string>>; setting: Setting }>): ReactNode {
+  return (
+    <div role="group" aria-label={label} title={label} className="flex rounded-md bg-subtle p-0.5 text-xs font-medium">
+      {Object.entries(options).map(([value, name]) => (
+        <button
+          key={value}
+          type="button"
+          aria-pressed={value === chosen}
+          onClick={() => choose(value)}
+          className="h-6 rounded px-1.5 whitespace-nowrap text-muted hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs"
+        >
+          {name}
+        </button>
+      ))}
+    </div>
+  );
+}
+
 export function ListFilters({ entries, settings, children }: Props): ReactNode {
   const [[text, setText], [kind, setKind]] = [settings.text, settings.kind];
-  const [[module, setModule], [depth, setDepth]] = [settings.module, settings.depth];
+  const [module, setModule] = settings.module;
+  const search = useRef<HTMLInputElement>(null);
+  useKeys({ "/": () => search.current?.focus() });
+  const groupings: Record<Grouping, string> = {
+    cause: entries.some(({ causes }) => causes) ? "By cause" : "No groups",
+    action: "Action",
+    module: "Module",
+  };
   const counts = useMemo(
     () => countKinds(entries.filter(({ section }) => section !== "outputs" && section !== "drift")),
     [entries],
@@ -34,6 +65,7 @@ export function ListFilters({ entries, settings, children }: Props): ReactNode {
     <div className="grid grid-cols-1 gap-1.5 border-b px-3 py-2">
       <div className="flex items-center gap-1.5">
         <SearchInput
+          ref={search}
           label="Filter by address or value"
           maxLength={1000}
           value={text}
@@ -66,18 +98,9 @@ export function ListFilters({ entries, settings, children }: Props): ReactNode {
               {KIND_LOOKS[one].symbol} {one} {counts[one]?.toLocaleString("en")}
             </button>
           ))}
-        <div role="group" aria-label="Depth" className="flex rounded-md bg-subtle p-0.5 sm:ml-auto">
-          {Object.entries(DEPTHS).map(([value, label]) => (
-            <button
-              key={value}
-              type="button"
-              aria-pressed={value === depth}
-              onClick={() => setDepth(value)}
-              className="h-6 rounded px-2 text-muted hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs"
-            >
-              {label}
-            </button>
-          ))}
+        <div className="flex flex-wrap gap-1.5 sm:ml-auto">
+          <Choice label="Grouping" options={groupings} setting={settings.grouping} />
+          <Choice label="Depth" options={DEPTHS} setting={settings.depth} />
         </div>
       </div>
     </div>

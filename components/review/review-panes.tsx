@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { useTabInView } from "@/components/hooks/use-tab-in-view";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ChangeList, type ListProps } from "./change-list";
+import { KeysHelp } from "./keys-help";
 import { ReviewGraph } from "./review-graph";
 import { type Place, usePlace } from "./use-place";
 import { useEntries } from "./use-review";
@@ -12,8 +13,8 @@ import { useEntries } from "./use-review";
 export type Tab = Readonly<{
   id: string;
   label: string;
-  content: ReactNode;
-  /** For a tab that holds a draft. */ keepMounted?: boolean;
+  count?: number;
+  content?: ReactNode;
 }>;
 
 type Props = Omit<ListProps, "entries" | "place"> & Readonly<{ place?: Place; tabs?: readonly Tab[] }>;
@@ -25,7 +26,10 @@ export function ReviewPanes({ place: given, tabs = [], ...list }: Props): ReactN
   const own = usePlace();
   const place = given ?? own;
   const { data: entries, error } = useEntries(list.url);
-  const all = [{ id: "changes", label: "Changes" }, { id: "graph", label: "Graph" }, ...tabs];
+  const count = entries?.filter(
+    ({ kind, section }) => kind !== "unchanged" && section !== "outputs" && section !== "drift",
+  ).length;
+  const all: Tab[] = [{ id: "changes", label: "Changes", count }, { id: "graph", label: "Graph" }, ...tabs];
   const tab = all.some(({ id }) => id === place.tab) ? place.tab : "changes";
   const tabRow = useTabInView<HTMLDivElement>(tab);
 
@@ -40,17 +44,17 @@ export function ReviewPanes({ place: given, tabs = [], ...list }: Props): ReactN
       onValueChange={place.setTab}
       className="grid min-h-[75dvh] flex-1 basis-0 grid-cols-1 grid-rows-[auto_minmax(0,1fr)] lg:min-h-80 lg:grid-cols-2"
     >
-      <Tabs.List
-        ref={tabRow}
-        aria-label="Review"
-        className="flex overflow-x-auto border-b bg-surface px-1.5 pb-px lg:col-start-2"
-      >
-        {all.map(({ id, label }) => (
-          <Tabs.Trigger key={id} value={id} className={clsx("tab max-sm:px-2", id === "graph" && "lg:hidden")}>
-            {label}
-          </Tabs.Trigger>
-        ))}
-      </Tabs.List>
+      <div className="flex border-b bg-surface lg:col-start-2">
+        <Tabs.List ref={tabRow} aria-label="Review" className="flex min-w-0 flex-1 overflow-x-auto px-1.5 pb-px">
+          {all.map(({ id, label, count }) => (
+            <Tabs.Trigger key={id} value={id} className={clsx("tab max-sm:px-2", id === "graph" && "lg:hidden")}>
+              {label}{" "}
+              {!!count && <span className="rounded-full bg-subtle px-1.5 text-xs">{count.toLocaleString("en")}</span>}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        <KeysHelp hasFiles={place.hasSource} />
+      </div>
       <Tabs.Content
         value="graph"
         forceMount
@@ -77,13 +81,8 @@ export function ReviewPanes({ place: given, tabs = [], ...list }: Props): ReactN
           <p className="p-4 text-muted">Loading the changes…</p>
         )}
       </Tabs.Content>
-      {tabs.map(({ id, content, keepMounted }) => (
-        <Tabs.Content
-          key={id}
-          value={id}
-          forceMount={keepMounted || undefined}
-          className={clsx(panel, "data-[state=inactive]:hidden")}
-        >
+      {tabs.map(({ id, content }) => (
+        <Tabs.Content key={id} value={id} className={clsx(panel, "data-[state=inactive]:hidden")}>
           {content}
         </Tabs.Content>
       ))}

@@ -1,9 +1,17 @@
 import { useMemo } from "react";
 import { useUrlState } from "@/components/hooks/use-url-state";
 
-export type Line = Readonly<{ file: string; line: number }>;
+/** Line 0 is the file as a whole. A `removed` line is one of the file as it was last applied. */
+export type Line = Readonly<{ file: string; line: number; removed?: boolean }>;
 
-/** Where a reader is in a review. The graph, the list and the source share it, and it lives in the address. */
+export const formatLine = ({ file, line, removed }: Line): string => `${file}:${removed ? "-" : ""}${line}`;
+
+export function parseLine(text: string): Line | undefined {
+  const [, file, minus, line] = text.match(/^(.+):(-?)(\d+)$/s) ?? [];
+  return file ? { file, line: Number(line), removed: !!minus } : undefined;
+}
+
+/** Where a reader is in a review. The graph, the list and the files share it, and it lives in the address. */
 export type Place = Readonly<{
   /** The address of a block or of one instance, or "". */
   selection: string;
@@ -21,21 +29,20 @@ export function usePlace({ hasSource = false } = {}): Place {
   const [tab, setTab] = useUrlState("tab", "changes");
   const [at, setAt] = useUrlState("at");
   return useMemo(() => {
-    const [, file, line] = at.match(/^(.+):(\d+)$/) ?? [];
     return {
       selection,
       tab,
       setTab,
       hasSource,
-      line: file ? { file, line: Number(line) } : undefined,
+      line: parseLine(at),
       select(address, tab) {
         setSelection(address);
         if (at) setAt("");
         if (tab) setTab(tab);
       },
-      showSource({ file, line }, address) {
-        if (address) setSelection(address);
-        setAt(`${file}:${line}`);
+      showSource(line, address) {
+        if (address !== undefined) setSelection(address);
+        setAt(formatLine(line));
         setTab("source");
       },
     };

@@ -1,5 +1,5 @@
 import { useJson } from "@/components/hooks/use-json";
-import { type Detail, DETAILS_PER_CHUNK, type Entry } from "@/lib/review/diff/outline";
+import { type Detail, DETAILS_PER_CHUNK, type Entry, type RootCause } from "@/lib/review/diff/outline";
 import type { GraphNode } from "@/lib/review/graph/graph";
 import type { Steps } from "@/lib/review/graph/steps";
 
@@ -8,6 +8,9 @@ const part = (url: string, query: Record<string, string>): string =>
   `${url}${url.includes("?") ? "&" : "?"}${new URLSearchParams(query)}`;
 
 export const useEntries = (url: string): { data?: Entry[]; error?: Error } => useJson(part(url, { part: "entries" }));
+
+export const useCauses = (url: string): RootCause[] | undefined =>
+  useJson<RootCause[]>(part(url, { part: "causes" })).data;
 
 export const useGraph = (url: string): GraphNode[] | undefined =>
   useJson<GraphNode[]>(part(url, { part: "graph" })).data;

@@ -1,7 +1,9 @@
 "use client";
 import { Download } from "lucide-react";
+import dynamic from "next/dynamic";
 import { type ReactNode, useEffect, useMemo } from "react";
 import { markSeenAction } from "@/app/actions/reviews";
+import { useUnsentQuestion } from "@/components/comments/drafts";
 import { Rows } from "@/components/diff/rows";
 import { ReviewPanes, type Tab } from "@/components/review/review-panes";
 import type { Place } from "@/components/review/use-place";
@@ -17,9 +19,13 @@ import type { RunPage } from "./run-page";
 import { CommentsTab } from "./tabs/comments-tab";
 import { LogTab } from "./tabs/log-tab";
 import { RevisionsTab } from "./tabs/revisions-tab";
-import { SourceTab } from "./tabs/source-tab";
 import { VariablesTab } from "./tabs/variables-tab";
 import { useExtras } from "./use-extras";
+
+const FilesTab = dynamic(() => import("@/components/files/files-tab"), {
+  ssr: false,
+  loading: () => <p className="p-4 text-muted">Loading the files…</p>,
+});
 
 const FORMATS = { text: "As text", json: "As JSON" };
 
@@ -69,6 +75,9 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
   }, [appliedHere, entries, events, failed, run.undo]);
   const extrasFor = useExtras(page, place);
 
+  const commenter = { runId: run.id, userId: page.userId, mayComment: allows(role, "run.comment") };
+  useUnsentQuestion(commenter);
+
   const isShown = !!entries;
   useEffect(() => {
     // If this is lost, the next plan is only compared with an earlier one.
@@ -80,7 +89,6 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
     return belowTheLead(run).filter(({ address }) => !address || !listed.has(address));
   }, [resources, run]);
 
-  const comments = threads.flatMap((thread) => thread.comments).length;
   const tabs: (Tab | undefined)[] = [
     lineage.lastSeen && {
       id: "new",
@@ -89,8 +97,9 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
     },
     {
       id: "source",
-      label: "Source",
-      content: place.hasSource ? <SourceTab {...page} {...{ url, place }} /> : <NoSource />,
+      label: "Files",
+      count: page.files.files.filter(({ change }) => change).length,
+      content: place.hasSource ? <FilesTab {...page} {...{ url, place, commenter }} /> : <NoSource />,
     },
     {
       id: "variables",
@@ -101,9 +110,9 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
     { id: "log", label: "Log", content: <LogTab run={run} events={events} /> },
     {
       id: "comments",
-      label: comments > 0 ? `Comments (${comments})` : "Comments",
-      content: <CommentsTab runId={run.id} {...{ threads, place }} mayComment={allows(role, "run.comment")} />,
-      keepMounted: true,
+      label: "Comments",
+      count: threads.flatMap(({ comments }) => comments).length,
+      content: <CommentsTab {...{ threads, commenter, place }} />,
     },
   ];
   return (

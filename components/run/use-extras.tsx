@@ -18,7 +18,7 @@ import { withoutDeposed } from "./progress";
 import type { RunPage } from "./run-page";
 
 /** What a run adds to each change in the list: its findings, errors and comments, and what can be done with it. */
-export function useExtras({ run, role, threads }: RunPage, place: Place): (entry: Entry) => Extras {
+export function useExtras({ run, role, threads }: RunPage, place: Place): (entries: readonly Entry[]) => Extras {
   const router = useRouter();
   const task = useTask({ refresh: false, onError: toast.error });
   const planPart = (narrowing: Narrowing): void =>
@@ -28,11 +28,13 @@ export function useExtras({ run, role, threads }: RunPage, place: Place): (entry
     allows(role, "run.plan-again") &&
     ["planned", "previewed", "stale", "discarded"].includes(run.status);
 
-  return ({ key, block, section }) => {
+  return (entries) => {
+    const [{ key, block, section }] = entries;
+    const keys = new Set(entries.map(({ key }) => key));
     const isAbout = ({ address }: Readonly<{ address?: string | null }>): boolean =>
-      address === key || address === block;
+      keys.has(address ?? "") || address === block;
     const findings = new Map(run.findings.filter(isAbout).map((finding) => [finding.code, finding]));
-    const diagnostics = belowTheLead(run).filter(({ address }) => address === key);
+    const diagnostics = belowTheLead(run).filter(({ address }) => keys.has(address ?? ""));
     const open = threads.filter((thread) => isAbout(thread) && !thread.resolvedBy);
     const address = withoutDeposed(key);
     return {

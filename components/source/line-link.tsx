@@ -6,9 +6,9 @@ export function LineLink({ line, onClick }: Readonly<{ line: Line; onClick(line:
     <button
       type="button"
       onClick={() => onClick(line)}
-      className="text-left font-mono text-xs text-muted underline decoration-edge/50 underline-offset-2 hover:text-ink"
+      className="text-left font-mono text-xs font-normal text-muted underline decoration-edge/50 underline-offset-2 hover:text-ink"
     >
-      {line.file}:{line.line}
+      {line.line ? `${line.file}:${line.line}` : line.file}
     </button>
   );
 }

@@ -1,6 +1,6 @@
 "use client";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useCallback, useEffect, useEffectEvent, useRef } from "react";
+import { memo, type ReactNode, useCallback, useEffect, useEffectEvent, useRef } from "react";
 
 type Props<Item> = Readonly<{
   label: string;
@@ -15,6 +15,10 @@ type Props<Item> = Readonly<{
 }>;
 
 const BEYOND_VIEW = 14;
+
+/** Scrolling changes neither `draw` nor an item, so it draws only the items that come into view. */
+const Drawn = memo(({ item, draw }: Readonly<{ item: never; draw(item: never): ReactNode }>) => draw(item));
+Drawn.displayName = "Drawn";
 
 /** A scrolling list that fills its parent, and draws only the items in and near view. */
 export function VirtualList<Item>({
@@ -51,7 +55,7 @@ export function VirtualList<Item>({
     <div
       ref={scroller}
       tabIndex={0}
-      className="min-h-0 flex-1 overflow-y-auto -outline-offset-2 contain-strict [overflow-anchor:none]"
+      className="min-h-0 flex-1 overflow-y-auto bg-surface -outline-offset-2 will-change-scroll contain-strict [overflow-anchor:none]"
     >
       <ul aria-label={label} style={{ height: list.getTotalSize(), paddingTop: drawn[0]?.start }}>
         {drawn.map(({ key, index }) => (
@@ -59,11 +63,12 @@ export function VirtualList<Item>({
             key={key}
             ref={list.measureElement}
             data-index={index}
+            className="contain-content"
             aria-label={labelOf?.(items[index])}
             aria-posinset={index + 1}
             aria-setsize={items.length}
           >
-            {children(items[index])}
+            <Drawn item={items[index] as never} draw={children} />
           </li>
         ))}
       </ul>

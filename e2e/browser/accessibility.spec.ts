@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
-import AxeBuilder from "@axe-core/playwright";
 import { containerNames, docker } from "@/e2e/lab/engine";
+import { violationsOn } from "./axe";
 import { adminWithWorkspace, expect, test } from "./fixtures";
 import { applyUnseen, filesOfExample, node, openTab, row } from "./run-page";
 
@@ -11,17 +11,7 @@ const pages = readdirSync("app", { recursive: true, encoding: "utf8" })
 test("axe finds no violation on any page, light or dark", async ({ page, server }) => {
   test.slow();
   const violations = [];
-  async function scan(place) {
-    await expect(page.getByText(/^(Loading|Drawing|Comparing).*…$/)).toHaveCount(0);
-    for (const colorScheme of ["light", "dark"] as const) {
-      await page.emulateMedia({ colorScheme });
-      const axe = new AxeBuilder({ page }).setLegacyMode();
-      // Nothing but colours differs in the dark.
-      const found = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
-      for (const { id, nodes } of found.violations)
-        violations.push(`${place}, ${colorScheme}: ${id} in ${nodes[0].html} ${nodes[0].failureSummary}`);
-    }
-  }
+  const scan = async (place) => violations.push(...(await violationsOn(page)).map((found) => `${place}, ${found}`));
 
   const entries = { "/sign-in": `${server.url}/sign-in`, "/welcome": server.setupLink };
   for (const [path, url] of Object.entries(entries)) {
@@ -49,7 +39,7 @@ test("axe finds no violation on any page, light or dark", async ({ page, server 
   await page.goto(`${server.url}/runs/${id}?select=docker_container.web`);
   await expect(node(page, "docker_container.web")).toBeVisible();
   await expect(row(page, 'docker_container.web["cart"]')).toContainText("forces replacement");
-  for (const tab of ["Changes", "Source", "Variables", "Outputs", "Log", "Comments"]) {
+  for (const tab of ["Changes", "Files", "Variables", "Outputs", "Log", "Comments"]) {
     await openTab(page, tab);
     await scan(`the run's ${tab}`);
   }

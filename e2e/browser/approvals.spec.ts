@@ -42,7 +42,7 @@ test("one person uploads and cannot approve, a second approves, Apply stays off,
   await author.getByRole("tab", { name: "Comments" }).click();
   await author.getByLabel("Your comment").fill("Ready when you are");
   await button(author, "Comment").click();
-  await second.getByRole("tab", { name: "Comments (1)" }).click();
+  await second.getByRole("tab", { name: "Comments 1" }).click();
   await expect(second.getByRole("article")).toContainText(/author@example.com.*Ready when you are/);
 
   await button(third, "Request changes").click();
@@ -180,7 +180,7 @@ test("browser edits are labelled, download as a patch, and the next push warns t
   await expect(page.getByText("Edited in the browser")).toBeVisible();
   await approveAndApply(page);
 
-  await page.getByRole("tab", { name: "Source" }).click();
+  await page.getByRole("tab", { name: "Files" }).click();
   async function download(name) {
     const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
     return file.path();

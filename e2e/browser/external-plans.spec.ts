@@ -42,12 +42,14 @@ test("an imported AWS plan is reviewed and approved, and the pipeline that waits
   await expect(page.getByRole("list", { name: "Hidden dependency" })).toContainText("names aws_iam_role.app");
   await page.getByRole("searchbox", { name: /filter/i }).fill("aws_subnet.zone");
   const subnet = row(page, 'module.network.aws_subnet.zone["a"]');
-  await expect(subnet).toContainText("because var.first_block changed: 10 → 20");
+  await expect(page.getByRole("heading", { name: "because var.first_block changed: 10 → 20" })).toBeVisible();
   await expect(subnet).toContainText('"10.4.10.0/24" → "10.4.20.0/24" forces replacement');
   await expect(node(page, "module.network.aws_subnet.zone")).toBeAttached();
-  await openTab(page, "Source");
-  await page.getByLabel("File", { exact: true }).selectOption("provider.tf");
-  await expect(page.getByRole("tabpanel", { name: "Source" })).toContainText(/secret_key\s+= "\(sensitive value\)"/);
+  await openTab(page, "Files");
+  await page.getByLabel("Find a file").fill("provider.tf");
+  const provider = page.getByRole("group", { name: "provider.tf", exact: true });
+  await provider.getByRole("button", { expanded: false }).click();
+  await expect(provider).toContainText(/secret_key\s+= "\(sensitive value\)"/);
 
   await expect(button(page, "Apply")).toHaveCount(0);
   await button(page, "Approve").click();

@@ -126,6 +126,7 @@ const DOORS = {
   "workspace.download-state": ["GET /api/v1/workspaces/{workspace}/states/{serial}"],
   "run.read": [
     ...["", "/changes", "/events", "/plan", "/summary"].map((path) => `GET /api/v1/runs/{runId}${path}`),
+    "GET /api/runs/[id]/file",
     "GET /api/runs/[id]/review",
     "GET /api/runs/[id]/revisions",
     "markSeenAction",

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { docker } from "@/e2e/lab/engine";
+import { expectAccessible } from "./axe";
 import { adminWithWorkspace, button, expect, runStatus, signIn, test } from "./fixtures";
 import { applyUnseen, chooseFromMenu, expectListed, openTab, row } from "./run-page";
 
@@ -48,27 +49,52 @@ async function openSecondPlan(page, server) {
   return api;
 }
 
-test("the diff and the source of a plan", async ({ page, server, context }) => {
+test("the list of a plan's changes", async ({ page, server, context }) => {
   await openSecondPlan(page, server);
+  const headings = page.getByRole("list", { name: "Changes" }).getByRole("heading");
+  const chosen = page.getByRole("list", { name: "Changes" }).getByRole("button", { pressed: true });
 
-  await test.step("sections, groups and line diffs", async () => {
-    await expectListed(page, [DISK, SETTINGS, `${WEB}[0]`, "terraform_data.arrived", "output.stage"]);
-    await expect(page.getByRole("list", { name: "Changes" }).getByRole("heading")).toHaveText(["Moves 1", "Outputs 1"]);
+  await test.step("causes, sections, instances and line diffs", async () => {
+    await expectListed(page, [DISK, SETTINGS, `${WEB} ×6`, "terraform_data.arrived", "output.stage"]);
+    await expect(headings).toHaveText([
+      "because main.tf:28 was edited 1",
+      "because main.tf:15 was edited 1",
+      'because var.stage changed: "dev" → "prod" main.tf:2 6',
+      "Moves 1",
+      "Outputs 1",
+    ]);
+    await expect(row(page, SETTINGS)).toContainText("also because main.tf:16 was edited, and main.tf:17 was edited");
     await expect(row(page, SETTINGS)).toContainText(/−\s*"size": 2\+\s*"size": 3/);
     await expect(row(page, SETTINGS)).toContainText(/first−old\+<b>new<\/b>\s*last/);
     await expect(row(page, SETTINGS)).toContainText("(sensitive value)");
-    await button(page, "5 more with the same change").click();
+    await expect(row(page, `${WEB} ×6`)).toContainText("×6, the same change");
+    await button(page, "List the instances").click();
     await expect(row(page, `${WEB}[5]`)).toContainText("the same change");
-    await button(page, "5 more with the same change").click();
+    await button(page, "Show these changes").first().click();
+    await expect(row(page, DISK)).toHaveCount(0);
+    await page.reload();
   });
 
-  await test.step("a cause and its line", async () => {
-    await expect(row(page, `${WEB}[0]`)).toContainText('because var.stage changed: "dev" → "prod"');
-    await row(page, SETTINGS)
-      .getByRole("button", { name: /^main\.tf:/ })
-      .first()
-      .click();
-    await expect(page.locator(".cm-line.marked")).toContainText("size = 3");
+  await test.step("keys", async () => {
+    await expect(row(page, DISK)).toBeVisible();
+    for (const [key, address] of [
+      ["j", DISK],
+      ["j", SETTINGS],
+      ["j", WEB],
+      ["k", SETTINGS],
+    ]) {
+      await page.keyboard.press(key);
+      await expect(chosen).toContainText(address);
+    }
+    await page.keyboard.press("?");
+    await expect(page.getByRole("dialog", { name: "Keys" })).toContainText("Select the next change");
+    await expectAccessible(page);
+    await page.keyboard.press("Escape");
+    await expect(chosen).toContainText(SETTINGS);
+    await page.keyboard.press("/");
+    await page.keyboard.type("jk");
+    await expect(page.getByLabel("Filter by address or value")).toHaveValue("jk");
+    await expectListed(page, [SETTINGS]);
     await page.goto(page.url().split("?")[0]);
   });
 
@@ -83,19 +109,27 @@ test("the diff and the source of a plan", async ({ page, server, context }) => {
     await expect(attribute(/^id$/)).toHaveCount(0);
   });
 
-  await test.step("filters, which a reload keeps", async () => {
+  await test.step("filters, grouping, depth and selection, which a link keeps", async () => {
     await page.getByLabel("Filter by address or value").fill("-LARGE");
     await expectListed(page, [DISK]);
-    await page.getByLabel("Filter by address or value").fill("");
-    await page.getByLabel("Module", { exact: true }).selectOption("root");
-    await button(page, "= unchanged 2").click();
-    await page.reload();
-    await expectListed(page, ["terraform_data.alone", "terraform_data.base"]);
+    await page.getByLabel("Filter by address or value").fill("terraform_data");
+    await button(page, "Module").click();
+    await expect(headings).toHaveText(["module.db 1", "Root module 7", "Moves 1"]);
+    await row(page, DISK).getByText(DISK).click();
+    await page.getByRole("combobox", { name: "Module", exact: true }).selectOption("root");
+    for (const name of ["= unchanged 2", "Action", "Summary"]) await button(page, name).click();
+    await page.goto(page.url());
+    await expectListed(page, [DISK, "terraform_data.alone", "terraform_data.base"]);
+    await expect(headings).toHaveText(["Replace 1", "Unchanged 2"]);
+    await expect(chosen).toContainText(DISK);
+    await expect(button(page, "Summary")).toHaveAttribute("aria-pressed", "true");
+    await expect(page.getByLabel("Filter by address or value")).toHaveValue("terraform_data");
     await page.goto(page.url().split("?")[0]);
   });
 
   await test.step("copying and downloading", async () => {
     await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+    await button(page, "List the instances").click();
     await chooseFromMenu(page, `${WEB}[0]`, "Copy the address");
     await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(`${WEB}[0]`);
     const downloads = [];
@@ -112,19 +146,51 @@ test("the diff and the source of a plan", async ({ page, server, context }) => {
     expect(downloads.join()).not.toContain(SECRET);
   });
 
-  await test.step("the source against the last applied", async () => {
-    await row(page, DISK).getByRole("button", { name: "db/main.tf:2" }).last().click();
-    await expect(page.locator(".cm-line.marked")).toContainText('"disk"');
-    await expect(page.getByText("3 files changed since run 1 was applied.")).toBeVisible();
-    const picker = page.getByLabel("File", { exact: true });
-    await picker.selectOption({ label: "main.tf (changed)" });
-    await expect(page.locator(".cm-deletedChunk").last()).toContainText("-small");
-    await expect(page.locator(".cm-changedLine").last()).toContainText("-large");
-    await expect(page.locator(".cm-editor")).not.toContainText(SECRET);
-    await picker.selectOption({ label: "removed.tf (removed)" });
-    await expect(page.locator(".cm-deletedChunk")).toContainText("An old note");
-    await openTab(page, "Changes");
+  await test.step("on a phone, the header and the action bar leave two thirds of the screen", async () => {
+    await page.setViewportSize({ width: 390, height: 664 });
+    const [header, bar] = await Promise.all(["main header", "footer"].map((one) => page.locator(one).boundingBox()));
+    expect(header.height + bar.height).toBeLessThan(664 / 3);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+    await expect(button(page, "Approve")).toBeInViewport();
+    await button(page, "More actions").click();
+    await expect(button(page, "Discard")).toBeInViewport();
   });
+});
+
+test("an image bump is one group, by name and tag, with no bare id", async ({ page, server }) => {
+  const api = await adminWithWorkspace(page, server);
+  const stack = {
+    "main.tf": `
+variable "image" { default = "alpine:3.22" }
+resource "docker_image" "this" {
+  name         = var.image
+  keep_locally = true
+}
+resource "docker_container" "web" {
+  name     = "shop-web"
+  image    = docker_image.this.image_id
+  start    = false
+  must_run = false
+}
+resource "docker_container" "worker" {
+  count    = 2
+  name     = "shop-worker-\${count.index}"
+  image    = docker_image.this.image_id
+  start    = false
+  must_run = false
+}`,
+  };
+  await applyUnseen(page, server, api, await api.plan("app", stack));
+  await page.goto(`${server.url}/runs/${(await api.plan("app", stack, { var: "image=nginx:1.27-alpine" })).id}`);
+  const list = page.getByRole("list", { name: "Changes" });
+  await expect(list.getByRole("heading")).toHaveText([/^because var.image changed: .* main.tf:2 4$/]);
+  await expect(row(page, "docker_container.web")).toContainText(
+    /shop-web docker_container.web.*alpine:3.22 \([0-9a-f]{7}\) → nginx:1.27-alpine \([0-9a-f]{7}\)/,
+  );
+  await expect(row(page, "docker_container.worker ×2")).toContainText("shop-worker ×2, the same change");
+  await expect(list).not.toContainText(/[0-9a-f]{20}/);
+  await button(page, "Everything").click();
+  await expect(row(page, "docker_container.web")).toContainText(docker("inspect", "-f", "{{.Image}}", "shop-web"));
 });
 
 test("comments carry over to a narrower plan, which tells each reviewer what differs", async ({
@@ -154,7 +220,7 @@ test("comments carry over to a narrower plan, which tells each reviewer what dif
   await expect(page.getByRole("list", { name: "Differences" }).getByRole("listitem")).toContainText([
     /disk.*no longer planned \(was replace\)/,
   ]);
-  await openTab(page, "Comments (2)");
+  await openTab(page, "Comments 2");
   await expect(thread).toContainText("on run 2");
   await button(thread, "Resolve").click();
   await expect(thread).toContainText("Resolved by admin@example.com");
@@ -203,10 +269,10 @@ test("drift and imports have their own sections", async ({ page, server }) => {
   await page.goto(`${server.url}/runs/${(await api.plan("app", { "main.tf": network + volume })).id}`);
   await expectListed(page, ["docker_network.back", "docker_volume.found", "docker_network.back (drift)"]);
   await expect(page.getByRole("list", { name: "Changes" }).getByRole("heading")).toHaveText([
+    "because docker_network.back was deleted outside Plandock 1",
     "Imports 1",
     "Changed outside Plandock 1",
   ]);
-  await expect(row(page, "docker_network.back")).toContainText(/because .*deleted outside Plandock/);
 });
 
 test("a long plan draws only what is in view, and its end can be reached", async ({ page, server }) => {

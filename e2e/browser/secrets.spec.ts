@@ -81,7 +81,7 @@ test("a planted secret is in no page, reply, event, log or stored byte", async (
 
   const second = await plan(SECRETS[1], true);
   await page.goto(`${server.url}/runs/${second.id}`);
-  await expect(row(page, "docker_container.app")).toContainText("var.key changed (sensitive value)");
+  await expect(page.getByRole("list", { name: "Changes" })).toContainText("var.key changed (sensitive value)");
   await approveAndApply(page, "Failed");
   const { diagnostics } = await api.json("GET", `/runs/${second.id}`);
   expect(diagnostics.map(({ detail }) => detail).join()).toMatch(/exec.*\(sensitive value\)/);

@@ -28,11 +28,12 @@ export function maskChange(change: ChangeView, scrub: Scrubber): ChangeView {
   const mask = (side?: Shown): Shown | undefined =>
     side && scrub(side.text) !== side.text ? { kind: "secret", text: SECRET_TEXT } : side;
   const unlessSecret = (text?: string): string | undefined => (text && scrub(text) === text ? text : undefined);
-  const { name, image } = change;
+  const { name, image, ids } = change;
   return {
     ...change,
     name: unlessSecret(name),
     image: image && { before: unlessSecret(image.before), after: unlessSecret(image.after) },
+    ids: ids && Object.fromEntries(Object.entries(ids).filter((pair) => pair.every(unlessSecret))),
     notes: change.notes.map(scrub),
     rows: change.rows.map((row) => ({
       ...row,
@@ -64,6 +65,6 @@ export function maskReview(review: Review, scrub: Scrubber): Review {
 
 /** Only a review's addresses, and what became of each. */
 export const withoutValues = (review: Review): Review => ({
-  ...mapChanges(review, ({ secrets, name, image, ...change }) => ({ ...change, notes: [], rows: [] })),
+  ...mapChanges(review, ({ secrets, name, image, ids, ...change }) => ({ ...change, notes: [], rows: [] })),
   causes: {},
 });

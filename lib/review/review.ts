@@ -6,6 +6,7 @@ import { recordKey } from "@/lib/state/state";
 import type { Causes } from "./causes/cause";
 import type { ChangeSet } from "./change-set";
 import { type ChangeView, viewChange, viewOutputChange } from "./diff/changes";
+import { nameIds } from "./diff/ids";
 import { haltOf, withStatus } from "./diff/stopped";
 import { type GraphNode, isResource, keepNodes } from "./graph/graph";
 import { applySteps, type Steps } from "./graph/steps";
@@ -66,10 +67,11 @@ export function reviewPlan(
   }
   const halts = new Map(plan.drift.map((change) => [recordKey(change), haltOf(change)]));
   const resources = plan.changes.map(nameableChange);
-  const { namesOf } = namer(resources, imageSuppliers(resources, nodes, causes));
+  const { namesOf, nameOfId } = namer(resources, imageSuppliers(resources, nodes, causes));
+  const withIds = (view: ChangeView): ChangeView => ({ ...view, ids: nameIds(view.rows, nameOfId) });
   const changes = plan.changes.map((change, index) => {
     const view = {
-      ...withStatus(viewChange(change, redact), halts.get(recordKey(change))),
+      ...withIds(withStatus(viewChange(change, redact), halts.get(recordKey(change)))),
       ...namesOf(resources[index]),
     };
     return change.image ? { ...view, notes: [...view.notes, describePin(change.image)] } : view;
@@ -78,12 +80,15 @@ export function reviewPlan(
     changes,
     // Plugins report a null that has become empty as drift, on nearly every object.
     drift: plan.drift
-      .map((change) => withStatus(viewChange(change, redact), haltOf(change)))
+      .map((change) => ({
+        ...withIds(withStatus(viewChange(change, redact), haltOf(change))),
+        name: namesOf(nameableChange(change)).name,
+      }))
       .filter(
         ({ kind, rows }) =>
           plan.options?.mode === "refresh-only" || kind !== "update" || rows.some(({ folded }) => !folded),
       ),
-    outputs: plan.outputs.map((change) => viewOutputChange(change, redact)),
+    outputs: plan.outputs.map((change) => withIds(viewOutputChange(change, redact))),
     order: plan.order && applySteps(plan.order, changes),
     graph: keepNodes([...nodes.values()], isWorthDrawing),
     causes,

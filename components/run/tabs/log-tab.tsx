@@ -1,6 +1,7 @@
 "use client";
 import clsx from "clsx";
 import type { ReactNode } from "react";
+import { WithIds } from "@/components/diff/ids";
 import { Clock } from "@/components/ui/time";
 import { VirtualList } from "@/components/ui/virtual-list";
 import type { RunEvent } from "@/lib/server/runs/events";
@@ -68,7 +69,7 @@ export function LogTab({ run, events }: Readonly<{ run: RunState; events: readon
                 event.kind === "step" && event.state === "failed" && "text-red",
               )}
             >
-              {describe(event, run)}
+              <WithIds text={describe(event, run)} />
             </span>
           </div>
         )}

@@ -54,7 +54,7 @@ export function RevisionsTab({
             </button>
             {revision.rows.length > 0 && (
               <div className="sm:pl-7">
-                <Rows rows={revision.rows} />
+                <Rows rows={revision.rows} naming={{}} />
               </div>
             )}
           </div>

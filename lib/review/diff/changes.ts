@@ -7,6 +7,7 @@ import { hashesIn } from "@/lib/secrets/redacted";
 import { recordKey } from "@/lib/state/state";
 import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { followNotes } from "./follows";
+import type { IdNames } from "./ids";
 import { type ChangeKind, countKinds, type KindCounts } from "./kinds";
 import { type DiffRow, diffRows } from "./rows";
 
@@ -21,6 +22,8 @@ export type ChangeView = Readonly<{
   /** Sentences that say more than the rows can. */
   notes: readonly string[];
   rows: readonly DiffRow[];
+  /** The names of the Docker objects whose ids are in the rows. */
+  ids?: IdNames;
   /** The keyed hashes of the secrets that it ends with, which tell two changes apart and stay on the server. */
   secrets?: readonly string[];
   /** What the name of its image meant when it was planned. */

@@ -49,6 +49,36 @@ test("the worst change comes first, and moves and imports have their own section
   ]);
 });
 
+test("changes go back to the far end of their chain, and those of two blocks can be alike", () => {
+  const cause = (kind, origin, sentence, attribute = "input") => ({ kind, origin, sentence, attribute });
+  const upstream = [cause("replacement", "a.base", "a.base is replaced (it is tainted)")];
+  const review = {
+    ...reviewOf(
+      update("a.base", "0"),
+      update("a.one", "1"),
+      update("a.two", "1"),
+      update("a.odd", "1"),
+      changeOf("a.new", "create", "null", "{ a = 1 }"),
+    ),
+    causes: {
+      "a.base": [cause("taint", "taint", "it is tainted", "")],
+      "a.one": upstream,
+      "a.two": upstream,
+      "a.odd": [cause("unknown", "unknown", "it differs")],
+      "a.new": upstream,
+    },
+  };
+  const { entries, causes } = outlineReview(review);
+  expect(causes).toEqual([{ kind: "taint", sentence: "a.base is tainted" }]);
+  expect(entries.map(({ key, causes, alike }) => [key, causes, alike])).toEqual([
+    ["a.base", [0], undefined],
+    ["a.one", [0], undefined],
+    ["a.two", [0], 1],
+    ["a.odd", undefined, undefined],
+    ["a.new", undefined, undefined],
+  ]);
+});
+
 test("text is found in old and new values, and never in a secret", () => {
   const outline = outlineReview(
     reviewOf(update("a.a", '"Blue"'), update("a.b", '"red"', '"blue"'), update("a.c", 'sensitive("blue")')),

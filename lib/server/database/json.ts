@@ -17,6 +17,7 @@ import type { ApprovalRule as Rule } from "@/lib/server/gate/approval-rule";
 import type { Footprint, GitOrigin as Origin } from "@/lib/server/git/origin";
 import type { Incident as OpenIncident } from "@/lib/server/health/incidents";
 import type { DeliveryResult as Result, Notification as Message } from "@/lib/server/notifications/messages";
+import type { CommentedLine as Commented } from "@/lib/server/runs/comments";
 import type { EventData } from "@/lib/server/runs/events";
 import type { ApplyProgress as Progress } from "@/lib/server/runs/watch";
 
@@ -25,6 +26,7 @@ declare global {
   namespace PrismaJson {
     type ApplyProgress = Progress;
     type ApprovalRule = Rule;
+    type CommentedLine = Commented;
     type DeliveryResult = Result;
     type Diagnostics = readonly DiagnosticView[];
     type Disk = DiskUse & Readonly<{ measuredAt: string; volumeSizes: Record<string, number> }>;

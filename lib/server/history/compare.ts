@@ -1,4 +1,5 @@
 import { compareOutputs, compareResources, graphOfRecords } from "@/lib/review/diff/compare";
+import { nameIds } from "@/lib/review/diff/ids";
 import { nameableRecords, namer } from "@/lib/review/names";
 import type { Review } from "@/lib/review/review";
 import type { Grant } from "@/lib/server/access/authorize";
@@ -69,10 +70,15 @@ export async function compareVersions(grant: Reader, { from, to }: Range): Promi
     after: after && views.get(after.recordHash),
   }));
   const resources = sides.map(nameableRecords);
-  const { namesOf } = namer(resources);
+  const { namesOf, nameOfId } = namer(resources);
   const changes = all.map(({ at }, index) => {
     const change = compareResources(sides[index].before, sides[index].after);
-    return { ...change, ...namesOf(resources[index]), kind: (at && handover(at.serial, at.key)) || change.kind };
+    return {
+      ...change,
+      ...namesOf(resources[index]),
+      ids: nameIds(change.rows, nameOfId),
+      kind: (at && handover(at.serial, at.key)) || change.kind,
+    };
   });
 
   const drawn = [...later, ...unpaired.values()].map(({ recordHash }) => views.get(recordHash)!);

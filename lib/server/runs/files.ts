@@ -1,7 +1,10 @@
+import { type BlockLines, blocksIn } from "@/lib/review/diff/blocks";
+import type { Source } from "@/lib/secrets/source/masking";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { Prisma, type Run, type Upload } from "@/lib/server/database/generated/client";
 import { readManifest } from "@/lib/server/uploads/manifest";
+import { readSource } from "@/lib/server/uploads/sources";
 import { findUpload } from "@/lib/server/uploads/uploads";
 import { runKinds } from "./kinds";
 import type { RunLink } from "./lineage";
@@ -16,6 +19,12 @@ export type RunFiles = Readonly<{
   /** What they are compared with. */
   lastApplied?: RunLink & Readonly<{ uploadId: string }>;
 }>;
+
+/** A file as its reader may see it. */
+export type FileVersion = Source & Readonly<{ blocks: readonly BlockLines[] }>;
+
+/** Only a file that was changed or removed has a `before`, and all but a removed one an `after`. */
+export type RunFile = Readonly<{ before?: FileVersion; after?: FileVersion }>;
 
 /** For an external plan, the last one that was approved or had nothing to change. */
 export const lastAppliedBefore = ({ workspaceId, number, kind }: Run): Promise<(Run & { upload: Upload }) | null> =>
@@ -35,21 +44,43 @@ export const lastAppliedBefore = ({ workspaceId, number, kind }: Run): Promise<(
 const hashesOf = async (upload: Upload): Promise<Map<string, string>> =>
   new Map((await readManifest(upload)).map(({ path, hash, link }) => [path, link ? `link to ${link}` : hash]));
 
-export async function describeFiles(grant: Grant<"run.read">): Promise<RunFiles> {
+/** Each path's hash in the run's files, and in those that they are compared with. */
+export async function fileHashes(
+  grant: Grant<"run.read" | "run.comment">,
+): Promise<Readonly<Record<"now" | "then", ReadonlyMap<string, string>>> & Pick<RunFiles, "lastApplied">> {
   const applied = await lastAppliedBefore(grant.run);
   const now = await hashesOf(await findUpload(grant, grant.run.uploadId));
-  const earlier = applied && (await hashesOf(applied.upload));
+  const then = applied && (await hashesOf(applied.upload));
   // An external plan may come without its configuration.
-  const then = earlier?.size && now.size ? earlier : now;
-  function changeOf(path: string): FileChange | undefined {
-    if (now.get(path) === then.get(path)) return undefined;
-    return !then.has(path) ? "added" : now.has(path) ? "changed" : "removed";
-  }
+  if (!then?.size || !now.size) return { now, then: now };
+  return { now, then, lastApplied: { id: applied!.id, number: applied!.number, uploadId: applied!.uploadId } };
+}
+
+function changeOf(then?: string, now?: string): FileChange | undefined {
+  if (then === now) return undefined;
+  return !then ? "added" : now ? "changed" : "removed";
+}
+
+export async function describeFiles(grant: Grant<"run.read">): Promise<RunFiles> {
+  const { now, then, lastApplied } = await fileHashes(grant);
+  const paths = new Set([...now.keys(), ...then.keys()]);
   return {
     uploadId: grant.run.uploadId,
     root: grant.run.root,
-    files: Array.from(new Set([...now.keys(), ...then.keys()]), (path) => ({ path, change: changeOf(path) })),
-    lastApplied:
-      applied && then !== now ? { id: applied.id, number: applied.number, uploadId: applied.uploadId } : undefined,
+    files: Array.from(paths, (path) => ({ path, change: changeOf(then.get(path), now.get(path)) })),
+    lastApplied,
+  };
+}
+
+export async function readRunFile(grant: Grant<"run.read">, path: string): Promise<RunFile> {
+  const { now, then, lastApplied } = await fileHashes(grant);
+  const change = changeOf(then.get(path), now.get(path));
+  async function read(uploadId: string): Promise<FileVersion> {
+    const source = await readSource(grant, uploadId, path);
+    return { ...source, blocks: "text" in source ? blocksIn(path, source.text) : [] };
+  }
+  return {
+    before: lastApplied && change && change !== "added" ? await read(lastApplied.uploadId) : undefined,
+    after: change === "removed" ? undefined : await read(grant.run.uploadId),
   };
 }

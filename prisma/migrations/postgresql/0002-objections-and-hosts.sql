@@ -421,3 +421,6 @@ CREATE TABLE "SavedDraft" (
     CONSTRAINT "SavedDraft_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
     CONSTRAINT "SavedDraft_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
+
+-- Comments on a line.
+ALTER TABLE "Comment" ADD COLUMN "line" JSON;
