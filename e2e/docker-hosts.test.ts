@@ -114,7 +114,7 @@ test("the CLI follows Docker's environment variables, and its current context", 
 
 test.each([
   ["hangs", () => {}, /no answer within/],
-  ["drops the connection", (response) => response.destroy(), /socket hang up/],
+  ["drops the connection", (response) => response.destroy(), /closed the connection before it had answered/],
   ["is a proxy with no engine behind it", (response) => response.writeHead(404).end("<h1>Not found</h1>"), /404/],
 ])("a host that %s is an error, not a missing object", async (_, answer, message) => {
   const paths: unknown[] = [];
