@@ -1,6 +1,7 @@
 import type { UndoReport as Undo } from "@/lib/engine/release/undo-report";
 import type { DriftResult as Drift } from "@/lib/jobs/drift";
 import type { RunHost } from "@/lib/jobs/hosts";
+import type { RunModules as Modules } from "@/lib/jobs/modules";
 import type { Operation as RunOperation } from "@/lib/jobs/operation";
 import type { RunOptions } from "@/lib/jobs/inputs";
 import type { DiskUse } from "@/lib/providers/docker/health/disk";
@@ -43,6 +44,7 @@ declare global {
     type PlanOptions = RunOptions;
     type Problem = Trouble;
     type RunHosts = readonly RunHost[];
+    type RunModules = Modules;
     type SearchFacts = readonly SearchFact[];
     type Strings = readonly string[];
     type Summary = Counts & Readonly<{ words?: PlanSummary }>;

@@ -424,3 +424,15 @@ CREATE TABLE "SavedDraft" (
 
 -- Comments on a line.
 ALTER TABLE "Comment" ADD COLUMN "line" JSON;
+
+-- Modules that the server fetches.
+ALTER TABLE "Run" ADD COLUMN "modules" JSON;
+CREATE TABLE "ModuleSource" (
+    "id" TEXT NOT NULL CONSTRAINT "ModuleSource_pkey" PRIMARY KEY,
+    "address" TEXT NOT NULL,
+    "sealedCredential" BYTEA,
+    "publicKey" TEXT,
+    "hostKey" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE UNIQUE INDEX "ModuleSource_address_key" ON "ModuleSource"("address");

@@ -442,3 +442,15 @@ CREATE TABLE "SavedDraft" (
 
 -- Comments on a line.
 ALTER TABLE "Comment" ADD COLUMN "line" JSONB;
+
+-- Modules that the server fetches.
+ALTER TABLE "Run" ADD COLUMN "modules" JSONB;
+CREATE TABLE "ModuleSource" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "address" TEXT NOT NULL,
+    "sealedCredential" BLOB,
+    "publicKey" TEXT,
+    "hostKey" TEXT,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE UNIQUE INDEX "ModuleSource_address_key" ON "ModuleSource"("address");
