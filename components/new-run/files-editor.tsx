@@ -46,7 +46,7 @@ export function FilesEditor({ workspace, files, root, applied, first, mark }: Pr
   };
 
   return (
-    <div className="flex h-[34rem] max-sm:flex-col lg:h-[clamp(20rem,100dvh-29rem,48rem)]">
+    <div className="flex h-[34rem] max-sm:flex-col lg:h-[clamp(20rem,100dvh-31rem,48rem)]">
       <div className="flex shrink-0 flex-col max-sm:max-h-36 max-sm:border-b sm:w-48 sm:border-r">
         <ul aria-label="Files" className="min-h-0 flex-1 overflow-y-auto p-1.5">
           {files.paths.map((each) => (

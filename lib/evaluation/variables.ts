@@ -32,11 +32,14 @@ function inputOf({ name, type, text }: RunVariable, origin: VariableInput["origi
   } catch (error) {
     if (!(error instanceof DiagnosticError)) throw error;
     // The parser's detail can quote the text, which may be a secret.
-    const expected = type === "expression" ? 'an HCL value such as ["a", "b"] or { name = "a" }' : `a ${type}`;
+    const expected =
+      type === "expression"
+        ? `an HCL value such as ["a", "b"] or { name = "a" } (${error.diagnostics[0].summary})`
+        : `a ${type}`;
     return fail(
       undefined,
       "Invalid value for input variable",
-      `The value of ${name} from ${source} is not ${expected} (${error.diagnostics[0].summary}).`,
+      `The value of ${name} from ${source} is not ${expected}.`,
     );
   }
 }

@@ -61,7 +61,14 @@ beforeEach(async () => {
 
 async function waitingRun() {
   const run = await queueRun(admin, workspace, { "main.tf": "" });
-  const plan = { encoded: "", encodedVariables: "", applyable: true, review: {}, summary: summarize([]), findings: [] };
+  const plan = {
+    encoded: "",
+    encodedVariables: "",
+    applyable: true,
+    review: { changes: [], drift: [], outputs: [], graph: [], causes: {} },
+    summary: summarize([]),
+    findings: [],
+  };
   await finishPlan(await claimRun(), (await grant()).workspace.revision, { diagnostics: [], variables: [], plan });
   return async () => (await viewRun(admin, run)).status;
 }

@@ -1,3 +1,4 @@
+import type { Schemas } from "@/lib/config/editing/shapes";
 import { RESTART_MINUTES } from "@/lib/server/containers/restart";
 import { readState } from "@/lib/server/history/store";
 import { readEndpoint } from "@/lib/server/hosts/connections";
@@ -12,6 +13,9 @@ import { registrarFor } from "./registrar";
 /** Someone is waiting for a page. */
 const BRIEFLY = { minutes: 0.5 };
 
+/** These never change, and each visit to New run asks for them. */
+let builtinSchemas: Schemas | undefined;
+
 export const answers: Questions = {
   async inspect(inputs) {
     const { job } = await loadJob(inputs);
@@ -19,7 +23,8 @@ export const answers: Questions = {
   },
   async schemas({ inputs, wanted }) {
     const job = inputs && (await loadJob(inputs)).job;
-    return inChild(BRIEFLY, (evaluator) => evaluator.readSchemas(job, wanted));
+    if (job?.plugins.length) return inChild(BRIEFLY, (evaluator) => evaluator.readSchemas(job, wanted));
+    return (builtinSchemas ??= await inChild(BRIEFLY, (evaluator) => evaluator.readSchemas(undefined, [])));
   },
   async evaluate({ inputs, expression }) {
     const { job, workspace } = await loadJob(inputs);
