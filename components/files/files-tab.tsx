@@ -25,7 +25,7 @@ type Props = RunPage & Readonly<{ url: string; place: Place; commenter: Commente
 const FILES_AT_ONCE = 100;
 
 function useSourceMap(url: string, root: string): SourceMap {
-  const [entries, causes, graph] = [useEntries(url).data, useCauses(url), useGraph(url)];
+  const [entries, causes, graph] = [useEntries(url).data, useCauses(url), useGraph(url).data];
   return useMemo(
     () =>
       mapSource(entries && causes && graph ? { entries, causes, graph } : { entries: [], causes: [], graph: [] }, root),

@@ -1,27 +1,17 @@
-import {
-  Background,
-  BaseEdge,
-  Controls,
-  type EdgeProps,
-  MiniMap,
-  ReactFlow,
-  useReactFlow,
-  useViewportStore,
-} from "@xyflow/react";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { Background, BaseEdge, Controls, type EdgeProps, ReactFlow } from "@xyflow/react";
+import type { KeyboardEvent, ReactNode } from "react";
+import { Camera, type CameraProps } from "./camera";
 import type { PathEdge } from "./flow";
 import { type ItemNode, ItemNodeView } from "./item-node";
 import type { Item } from "./items";
-import type { Layout } from "./layout";
 
-type Props = Readonly<{
-  nodes: ItemNode[];
-  edges: PathEdge[];
-  layout: Layout;
-  selectedId?: string;
-  /** With no item for a click beside them all. */
-  onPick(item?: Item): void;
-}>;
+type Props = CameraProps &
+  Readonly<{
+    nodes: ItemNode[];
+    edges: PathEdge[];
+    /** With no item for a click beside them all. */
+    onPick(item?: Item): void;
+  }>;
 
 const PathEdgeView = ({ data, style, markerEnd }: EdgeProps<PathEdge>): ReactNode => (
   <BaseEdge path={data?.path ?? ""} style={style} markerEnd={markerEnd} interactionWidth={0} />
@@ -29,38 +19,10 @@ const PathEdgeView = ({ data, style, markerEnd }: EdgeProps<PathEdge>): ReactNod
 
 const nodeTypes = { item: ItemNodeView };
 const edgeTypes = { path: PathEdgeView };
-const FIT = { padding: { x: "20px", y: "44px" }, maxZoom: 1.15 } as const;
-const READABLE_ZOOM = 0.5;
-const MINIMAP_FROM = 16;
+/** React Flow takes about a millisecond to mount a node. Past this many, it mounts only those in view. */
+const ALL_MOUNTED_UP_TO = 60;
 
-/** Fits the drawing when it or its pane changes size, and goes to a selection that cannot be read where it is. */
-function Camera({ layout, selectedId = "" }: Pick<Props, "layout" | "selectedId">): null {
-  const { fitView, getViewport, setCenter } = useReactFlow();
-  const width = useViewportStore((state) => state.width);
-  const height = useViewportStore((state) => state.height);
-  const fitted = useRef<Promise<unknown>>(null);
-  useEffect(() => {
-    fitted.current = fitView(FIT);
-  }, [fitView, layout, width]);
-  useEffect(() => {
-    const box = layout.rectangles.get(selectedId);
-    if (!box || !width || !height) return;
-    let isWanted = true;
-    void fitted.current?.then(() => {
-      if (!isWanted) return;
-      const { x, y, zoom } = getViewport();
-      const [across, down] = [box.x + box.width / 2, box.y + box.height / 2];
-      const isInView = [(x + across * zoom) / width, (y + down * zoom) / height].every((part) => part > 0 && part < 1);
-      if (!isInView || zoom < READABLE_ZOOM) void setCenter(across, down, { zoom: Math.max(zoom, 0.8), duration: 200 });
-    });
-    return () => void (isWanted = false);
-  }, [layout, selectedId, width, height, getViewport, setCenter]);
-  return null;
-}
-
-export function Canvas({ nodes, edges, layout, selectedId, onPick }: Props): ReactNode {
-  // With no selection, the camera makes sure that a problem can be read.
-  const unwell = nodes.find(({ data }) => data.trouble?.problem && !data.item.open);
+export function Canvas({ nodes, edges, onPick, ...camera }: Props): ReactNode {
   function pickWithKeyboard({ key, target }: KeyboardEvent): void {
     const node = nodes.find(({ id }) => id === (target as HTMLElement).dataset.id);
     if (key === "Escape") onPick();
@@ -78,22 +40,11 @@ export function Canvas({ nodes, edges, layout, selectedId, onPick }: Props): Rea
       edgesFocusable={false}
       elementsSelectable={false}
       minZoom={0.05}
-      fitView
-      fitViewOptions={FIT}
+      onlyRenderVisibleElements={nodes.length > ALL_MOUNTED_UP_TO}
     >
-      <Camera layout={layout} selectedId={selectedId ?? unwell?.id} />
+      <Camera {...camera} />
       <Background gap={20} size={1.5} />
-      <Controls showInteractive={false} fitViewOptions={FIT} orientation="horizontal" />
-      {nodes.length >= MINIMAP_FROM && (
-        <MiniMap
-          pannable
-          zoomable
-          style={{ width: 140, height: 96 }}
-          nodeColor="color-mix(in srgb, var(--color-edge) 45%, transparent)"
-          maskColor="color-mix(in srgb, var(--color-edge) 15%, transparent)"
-          className="rounded border max-lg:hidden"
-        />
-      )}
+      <Controls showInteractive={false} fitViewOptions={{ padding: "20px", maxZoom: 1 }} orientation="horizontal" />
     </ReactFlow>
   );
 }

@@ -1,4 +1,4 @@
-import { type Edge, MarkerType } from "@xyflow/react";
+import { type Edge, MarkerType, Position } from "@xyflow/react";
 import type { Trouble } from "@/components/health/troubles";
 import { overall, type Progress } from "@/components/run/progress";
 import type { ItemNode, Light } from "./item-node";
@@ -14,8 +14,14 @@ export type Lighting = Readonly<{
   causes: ReadonlySet<string>;
 }>;
 
-type Shared = Pick<ItemNode["data"], "isPlan" | "onToggle"> &
+type Shared = Pick<ItemNode["data"], "isPlan" | "setOpen"> &
   Readonly<{ progress?: ReadonlyMap<string, Progress>; troubles?: ReadonlyMap<string, Trouble> }>;
+
+/** Edges bring their own paths. These only let React Flow draw one without first mounting the nodes at its ends. */
+const HANDLES: ItemNode["handles"] = [
+  { type: "target", position: Position.Left, x: 0, y: 0 },
+  { type: "source", position: Position.Right, x: 0, y: 0 },
+];
 
 /** A drawing as React Flow takes it. */
 export function toFlow(
@@ -44,6 +50,8 @@ export function toFlow(
       position: { x, y },
       ...size,
       measured: size,
+      handles: HANDLES,
+      zIndex: item.open ? 0 : 4,
       ariaLabel: item.shape === "instance" ? item.address : item.id,
       data: { ...shared, item, state, trouble, light: lightOf(item) },
     };
@@ -58,6 +66,8 @@ export function toFlow(
       target,
       data: { path },
       ariaLabel: `${target} ${isCause ? "changes because of" : "needs"} ${source}`,
+      // Above the frames of modules, which edges enter, and with the lit ones above those that share their way.
+      zIndex: isCause ? 3 : isLit ? 2 : 1,
       style: { stroke: color, strokeWidth: isCause ? 2.25 : undefined, opacity: line && !isLit ? 0.25 : 1 },
       markerEnd: { type: MarkerType.ArrowClosed, color, width: 20, height: 20, markerUnits: "userSpaceOnUse" },
     };

@@ -1,18 +1,19 @@
 import { type ReactNode, useState } from "react";
 import { SearchInput } from "@/components/ui/fields";
+import type { BlockChange } from "@/lib/review/diff/changes";
 
 const SUGGESTIONS = 8;
 
-export function GraphSearch({
-  addresses,
-  onPick,
-}: Readonly<{ addresses: readonly string[]; onPick(address: string): void }>): ReactNode {
+type Props = Readonly<{ addresses: readonly string[]; changes: readonly BlockChange[]; onPick(address: string): void }>;
+
+/** Finds a block by its address, or by the name that its node shows. */
+export function GraphSearch({ addresses, changes, onPick }: Props): ReactNode {
   const [text, setText] = useState("");
   const wanted = text.trim().toLowerCase();
+  const has = (within = ""): boolean => within.toLowerCase().includes(wanted);
+  const named = new Set(wanted ? changes.flatMap(({ name, block }) => (has(name) ? block : [])) : []);
   const found = wanted
-    ? addresses
-        .filter((address) => address.toLowerCase().includes(wanted))
-        .sort((one, other) => one.length - other.length)
+    ? addresses.filter((address) => has(address) || named.has(address)).sort((one, other) => one.length - other.length)
     : [];
   const pick = (address: string | undefined): void => {
     if (!address) return;
@@ -40,7 +41,7 @@ export function GraphSearch({
               {address}
             </button>
           ))}
-          {found.length === 0 && <p className="px-2 py-1.5 text-muted">No address has that in it.</p>}
+          {found.length === 0 && <p className="px-2 py-1.5 text-muted">No name or address has that in it.</p>}
           {found.length > SUGGESTIONS && (
             <p className="px-2 py-1.5 text-muted">and {found.length - SUGGESTIONS} more</p>
           )}

@@ -5,20 +5,23 @@ import type { Progress } from "@/components/run/progress";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Checkbox } from "@/components/ui/fields";
 import type { BlockChange } from "@/lib/review/diff/changes";
-import { type GraphNode, isResource, keepNodes, lineOf } from "@/lib/review/graph/graph";
+import { worstFirst } from "@/lib/review/diff/kinds";
+import { type GraphNode, isResource, keepNodes, lineOf, withNeighbours } from "@/lib/review/graph/graph";
 import { Canvas } from "./canvas";
 import { toFlow } from "./flow";
 import { GraphSearch } from "./graph-search";
-import { MOST_BOXES } from "./items";
+import { type Item, MOST_BOXES } from "./items";
 import { useItems } from "./use-items";
 import { useLayout } from "./use-layout";
 
 export type GraphProps = Readonly<{
   nodes: readonly GraphNode[];
-  /** Worst first. Absent where the graph shows a state. */
-  changes?: readonly BlockChange[];
+  /** The nodes to draw, if not all. Any other can be found or selected, and is then drawn with its neighbours. */
+  only?: ReadonlySet<string>;
+  /** Worst first. Where the graph shows a state, they are its resources, all unchanged. */
+  changes: readonly BlockChange[];
   progress?: ReadonlyMap<string, Progress>;
-  /** By block, where the graph shows the current state. */
+  /** By block. Given where the graph shows a state, and only there. */
   troubles?: ReadonlyMap<string, Trouble>;
   /** A block's address, or "" for none. */
   selected: string;
@@ -35,22 +38,44 @@ const VALUES_SHOWN_UP_TO = 16;
 
 const addressOf = ({ id, stepOf }: GraphNode): string => stepOf ?? id;
 
+/** What to bring into view, list by list: problems, then changes from the worst, then their modules and their causes. */
+function ofNote(items: readonly Item[], troubled: string): string[][] {
+  const unwell = new Set(troubled.split(" "));
+  const boxes = items.filter(({ open }) => !open);
+  const changing = worstFirst
+    .filter((kind) => kind !== "unchanged")
+    .map((kind) => boxes.filter(({ changes }) => changes[0]?.kind === kind));
+  const lists = [boxes.filter(({ nodeIds }) => nodeIds.some((id) => unwell.has(id))), ...changing];
+  return [
+    ...lists.map((list) => list.map(({ id }) => id)),
+    lists.flat().flatMap(({ parent }) => parent ?? []),
+    lists.flat().flatMap(({ needs }) => [...needs]),
+  ];
+}
+
 export default function Graph(props: GraphProps): ReactNode {
-  const { nodes: all, changes, progress, troubles, selected, selectedKey = "", causePath, onSelect, children } = props;
+  const { nodes: all, only, changes, progress, troubles, selected, selectedKey = "", causePath, onSelect } = props;
   const [valuesWanted, setValuesWanted] = useState<boolean>();
-  const withValues = valuesWanted ?? all.length <= VALUES_SHOWN_UP_TO;
+  const withValues = valuesWanted ?? (only?.size ?? all.length) <= VALUES_SHOWN_UP_TO;
   const causes = useMemo(() => new Set(causePath), [causePath]);
 
+  const isDrawn = useMemo(
+    () => (node: GraphNode) =>
+      (only?.has(node.id) ?? true) && (isResource(node) || (valuesWanted ?? (withValues || !!node.isCause))),
+    [only, withValues, valuesWanted],
+  );
   // The selection and its causes are drawn whatever they are. As text, so that the same ones do not lay it all out again.
-  const isExtra = (node: GraphNode): boolean => !isResource(node) && (node.id === selected || causes.has(node.id));
-  const extras = withValues ? "" : all.filter(isExtra).map(addressOf).join(" ");
+  const isExtra = (node: GraphNode): boolean => (node.id === selected || causes.has(node.id)) && !isDrawn(node);
+  const extras = all.filter(isExtra).map(addressOf).join(" ");
   const nodes = useMemo(() => {
     const ids = new Set(extras.split(" "));
-    return keepNodes(all, (node) => withValues || isResource(node) || ids.has(node.id));
-  }, [all, withValues, extras]);
+    const near = withNeighbours(all, ids);
+    return keepNodes(all, (node) => isDrawn(node) || (isResource(node) ? near : ids).has(node.id));
+  }, [all, isDrawn, extras]);
 
   const selectedId = nodes.find((node) => addressOf(node) === selected)?.id;
-  const { items, hidden, toggle } = useItems(nodes, changes, selectedId);
+  const troubled = [...(troubles ?? [])].flatMap(([block, { problem }]) => (problem ? block : [])).join(" ");
+  const { items, hidden, touched, setOpen } = useItems(nodes, changes, troubled, selectedId);
   const drawing = useLayout(items);
   const line = useMemo(() => (selectedId ? lineOf(nodes, selectedId) : undefined), [nodes, selectedId]);
   const addresses = useMemo(() => [...new Set(all.map(addressOf))], [all]);
@@ -60,17 +85,19 @@ export default function Graph(props: GraphProps): ReactNode {
       return (
         <EmptyState title="Nothing to draw">Resources appear here, each to the right of what it needs.</EmptyState>
       );
+    if (nodes.length === 0) return <EmptyState title="No resource changes">Choose All to see the rest.</EmptyState>;
     if (drawing === "failed")
       return <EmptyState title="The graph could not be drawn">The list is whole without it.</EmptyState>;
     if (!drawing) return <p className="p-4 text-muted">Drawing the graph…</p>;
     const lighting = { selected: [selected, selectedKey], line, causes };
     return (
       <Canvas
-        {...toFlow(drawing, lighting, { progress, troubles, isPlan: !!changes, onToggle: toggle })}
+        {...toFlow(drawing, lighting, { progress, troubles, isPlan: !troubles, setOpen })}
         layout={drawing.layout}
+        wanted={[[touched ?? selectedId ?? ""], ...ofNote(drawing.items, troubled)]}
         selectedId={selectedId}
         onPick={(item) =>
-          item?.shape !== "module" ? onSelect(item?.address ?? "") : item.open ? onSelect("") : toggle(item.id)
+          item?.shape !== "module" ? onSelect(item?.address ?? "") : item.open ? onSelect("") : setOpen(item.id, true)
         }
       />
     );
@@ -79,8 +106,8 @@ export default function Graph(props: GraphProps): ReactNode {
   return (
     <div className="flex size-full flex-col">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1.5 border-b bg-surface px-3 py-[5.5px]">
-        <GraphSearch addresses={addresses} onPick={onSelect} />
-        {children}
+        <GraphSearch {...{ addresses, changes }} onPick={onSelect} />
+        {props.children}
         {!all.every(isResource) && (
           <Checkbox label="Variables and outputs" checked={withValues} onValue={setValuesWanted} />
         )}

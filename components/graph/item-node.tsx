@@ -8,7 +8,9 @@ import type { Trouble } from "@/components/health/troubles";
 import type { Progress } from "@/components/run/progress";
 import { ProgressLabel } from "@/components/run/progress-label";
 import { countKinds, type KindCounts, worstFirst } from "@/lib/review/diff/kinds";
-import { type Item, MOST_INSTANCES } from "./items";
+import { CutName } from "./cut-name";
+import { imageOf, type Item, MOST_INSTANCES } from "./items";
+import { commonName } from "./labels";
 
 export type Light = "chosen" | "cause" | "dimmed";
 
@@ -20,7 +22,7 @@ export type ItemNode = Node<
     state?: Progress["state"];
     trouble?: Trouble;
     light?: Light;
-    onToggle(id: string): void;
+    setOpen(id: string, isOpen: boolean): void;
   }>,
   "item"
 >;
@@ -41,20 +43,30 @@ function Verdict({ counts }: Readonly<{ counts: KindCounts }>): ReactNode {
   );
 }
 
-/** What kind of thing it is, and its own name. A group around it says which module it is in. */
-function namesOf({ address, shape, parent }: Item): [string, string] {
-  if (shape === "instance") return ["", address.match(/\[(\d+|"(\\.|[^"])*")\]| \(deposed.*/g)?.join("") ?? address];
-  const own = parent ? address.slice(parent.length + 1) : address;
-  return [own.slice(0, own.lastIndexOf(".")), own.slice(own.lastIndexOf(".") + 1)];
+/** The most letters of an image's versions that push its repository aside. */
+const VERSIONS_KEPT = 18;
+
+/** Its address, less the module that a group around it names, and its object's own name. */
+function namesOf({ address, shape, parent, changes }: Item): Readonly<{ local: string; name: string }> {
+  const local = parent && shape !== "instance" ? address.slice(parent.length + 1) : address;
+  const names = shape === "module" ? [] : changes.flatMap(({ name }) => name ?? []);
+  if (names.length > 0) return { local, name: commonName(names) };
+  if (shape === "instance")
+    return { local, name: address.match(/\[(\d+|"(\\.|[^"])*")\]| \(deposed.*/g)?.join("") ?? address };
+  const label = local.slice(local.lastIndexOf(".") + 1);
+  // A module's one resource of a type is by custom called "this", which tells nothing.
+  const call = label === "this" && address.match(/^(?:module\.([^.]+)\.)+/)?.[1];
+  return call ? { local, name: call } : { local: local.slice(0, -label.length - 1), name: label };
 }
 
 export function ItemNodeView({
-  data: { item, isPlan, state, trouble, light, onToggle },
+  data: { item, isPlan, state, trouble, light, setOpen },
 }: NodeProps<ItemNode>): ReactNode {
   const { id, address, shape, open, changes } = item;
   const counts = useMemo(() => countKinds(changes), [changes]);
   const worst = worstFirst.find((kind) => kind !== "unchanged" && counts[kind]);
-  const [type, name] = namesOf(item);
+  const { local, name } = useMemo(() => namesOf(item), [item]);
+  const image = imageOf(item);
   const isUnwell = !!trouble?.problem && !trouble.stale && !open;
   const isPill = shape === "value" || shape === "instance";
   const size = shape !== "module" && changes.length > 1 && `×${changes.length.toLocaleString("en")}`;
@@ -79,24 +91,31 @@ export function ItemNodeView({
       <Handle type="target" position={Position.Left} isConnectable={false} className="invisible" />
       <Handle type="source" position={Position.Right} isConnectable={false} className="invisible" />
       {isPill || open ? (
-        <span className={clsx("truncate text-xs", open ? "pr-5" : "text-center")}>
-          {isPill && worst && <b className="text-tone">{KIND_LOOKS[worst].symbol} </b>}
-          {type && <span className="text-muted">{type}.</span>}
-          <span className={clsx(open && "font-semibold")}>{name}</span>
+        <span
+          className={clsx("flex gap-1.5 text-xs whitespace-nowrap", open ? "pr-5 font-semibold" : "justify-center")}
+        >
+          {isPill && worst && <b className="text-tone">{KIND_LOOKS[worst].symbol}</b>}
+          <CutName name={shape === "instance" ? name : address.slice(item.parent ? item.parent.length + 1 : 0)} />
           {size && (
-            <span className="text-muted">
-              {" "}
+            <span className="font-normal text-muted">
               {changes.length > MOST_INSTANCES ? `${MOST_INSTANCES} of ${size.slice(1)}` : size}
             </span>
           )}
         </span>
       ) : (
         <>
-          <span className={clsx("truncate text-[11px] leading-4 text-muted", open === false && "pr-4")}>{type}</span>
-          <span className="flex gap-1.5 text-sm leading-5">
-            <b className="truncate font-semibold">{name}</b>
+          <span className={clsx("flex gap-1.5 text-sm leading-5", open === false && "pr-4")}>
+            <CutName name={name} className="font-semibold" />
             {size && <span className="text-muted">{size}</span>}
           </span>
+          <CutName name={local} className="text-[11px] leading-4 text-muted" />
+          {image && (
+            <CutName
+              name={image.join("")}
+              end={Math.min(image[1].length || 1, VERSIONS_KEPT)}
+              className="text-[11px] leading-4"
+            />
+          )}
           {isPlan && <Verdict counts={counts} />}
           {trouble && <TroubleBadge {...trouble} />}
         </>
@@ -113,7 +132,7 @@ export function ItemNodeView({
           aria-expanded={open}
           onClick={(event) => {
             event.stopPropagation();
-            onToggle(id);
+            setOpen(id, !open);
           }}
           className="nopan absolute top-1 right-1 grid size-6 place-items-center rounded text-muted hover:bg-subtle hover:text-ink [&_svg]:size-3.5"
         >

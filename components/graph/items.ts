@@ -1,5 +1,6 @@
 import type { BlockChange } from "@/lib/review/diff/changes";
 import { type GraphNode, isResource } from "@/lib/review/graph/graph";
+import { imageLabel } from "./labels";
 
 /** One box of the drawing: a node, a module that holds nodes, or an instance inside its block. */
 export type Item = Readonly<{
@@ -10,21 +11,21 @@ export type Item = Readonly<{
   parent?: string;
   /** Absent where there is nothing to open. */
   open?: boolean;
-  /** Others with the same parent. */
+  /** Other boxes, in whatever group. */
   needs: Set<string>;
   /** The nodes that the box stands for. */
   nodeIds: string[];
   changes: BlockChange[];
 }>;
 
-export type Choice = Readonly<{
+export type Rules = Readonly<{
   isOpen(groupId: string, shape: Item["shape"]): boolean;
   /** Where there are too many to draw, lower ranks are drawn first. */
   rank(node: GraphNode, changes: readonly BlockChange[]): number;
 }>;
 
-/** React Flow takes about a millisecond for each. */
-export const MOST_BOXES = 150;
+/** More than this is no picture. */
+export const MOST_BOXES = 250;
 export const MOST_INSTANCES = 60;
 
 /** The modules around a node, outermost first. The steps of an apply go in and out of modules, so they are not grouped. */
@@ -36,11 +37,15 @@ export const modulesAround = ({ id, stepOf }: Pick<GraphNode, "id" | "stepOf">):
 const shapeOf = (node: GraphNode): Item["shape"] =>
   node.kind === "data" ? "data" : isResource(node) ? "resource" : "value";
 
+/** The image that a box's containers run. Of several, that of the worst change. */
+export const imageOf = ({ shape, open, changes }: Item): ReturnType<typeof imageLabel> =>
+  shape === "resource" && !open && changes.length > 0 ? imageLabel(changes[0]) : undefined;
+
 /** Parents come before what they hold. `hidden` counts the boxes that there was no room for. */
 export function itemsOf(
   nodes: readonly GraphNode[],
   changes: readonly BlockChange[],
-  { isOpen, rank }: Choice,
+  { isOpen, rank }: Rules,
 ): { items: Item[]; hidden: number } {
   const changesOf = new Map(nodes.map(({ id }): [string, BlockChange[]] => [id, []]));
   for (const change of changes) changesOf.get(change.block)?.push(change);
@@ -55,7 +60,7 @@ export function itemsOf(
   const boxes = [...new Set(placed.toSorted((one, other) => one.rank - other.rank).map(({ box }) => box))];
   const kept = new Set(boxes.slice(0, MOST_BOXES));
   const drawn = placed.filter(({ box }) => kept.has(box));
-  const chains = new Map(drawn.map(({ node, chain }) => [node.id, chain]));
+  const boxOf = new Map(drawn.map(({ node, box }) => [node.id, box]));
 
   const items = new Map<string, Item>();
   function add(item: Omit<Item, "needs" | "nodeIds" | "changes">, nodeId: string, own: readonly BlockChange[]): void {
@@ -64,7 +69,7 @@ export function itemsOf(
     found.nodeIds.push(nodeId);
     for (const change of own) found.changes.push(change);
   }
-  for (const { node, chain, own } of drawn) {
+  for (const { node, chain, own, box } of drawn) {
     for (const [depth, id] of chain.entries()) {
       const shape = id === node.id ? shapeOf(node) : "module";
       const open = shape === "module" || own.length > 1 ? isOpen(id, shape) : undefined;
@@ -76,11 +81,9 @@ export function itemsOf(
           change,
         ]);
 
-    // An edge joins the two boxes at the depth where its ends part.
-    for (const other of node.needs.map((id) => chains.get(id) ?? chain)) {
-      const depth = chain.findIndex((id, index) => id !== other[index]);
-      if (depth >= 0) items.get(chain[depth])?.needs.add(other[depth]);
-    }
+    // A closed module stands in for the ends that it holds.
+    for (const needed of node.needs.map((id) => boxOf.get(id) ?? box))
+      if (needed !== box) items.get(box)?.needs.add(needed);
   }
   return { items: [...items.values()], hidden: boxes.length - kept.size };
 }

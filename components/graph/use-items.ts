@@ -1,37 +1,56 @@
-import { useMemo, useState } from "react";
-import { useToggles } from "@/components/hooks/use-toggles";
+import { useCallback, useMemo, useState } from "react";
 import type { BlockChange } from "@/lib/review/diff/changes";
 import { worstFirst } from "@/lib/review/diff/kinds";
 import { type GraphNode, withNeighbours } from "@/lib/review/graph/graph";
 import { type Item, itemsOf, modulesAround } from "./items";
 
-/** Past this many nodes, modules start closed. */
-const OPEN_UP_TO = 30;
+/** Past this many nodes, a module starts closed unless something in it is of note. */
+const OPEN_UP_TO = 12;
 
-type Items = Readonly<{ items: readonly Item[]; hidden: number; toggle(id: string): void }>;
+type Items = Readonly<{
+  items: readonly Item[];
+  hidden: number;
+  /** The group that was just opened or closed, until the selection changes. */
+  touched?: string;
+  setOpen(id: string, isOpen: boolean): void;
+}>;
 
-/** The boxes to draw. A selected node that is closed in a module, or that there was no room for, is brought out. */
+/**
+ * The boxes to draw. `troubled` are the blocks that have a problem, on one line.
+ * A selected node that is closed in a module, or that there was no room for, is brought out.
+ */
 export function useItems(
   nodes: readonly GraphNode[],
-  changes: readonly BlockChange[] | undefined,
+  changes: readonly BlockChange[],
+  troubled: string,
   selectedId = "",
 ): Items {
-  const [toggled, toggle] = useToggles<string>();
+  const [chosen, setChosen] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const [touched, setTouched] = useState<string>();
   const [{ seen, focus }, setFocus] = useState({ seen: "", focus: "" });
-  const startOpen = nodes.length <= OPEN_UP_TO;
+  const setOpen = useCallback((id: string, isOpen: boolean) => {
+    setChosen((earlier) => new Map(earlier).set(id, isOpen));
+    setTouched(id);
+  }, []);
 
   const drawn = useMemo(() => {
     const near = withNeighbours(nodes, new Set([focus]));
-    return itemsOf(nodes, changes ?? [], {
-      isOpen: (id, shape) => toggled.has(id) !== (shape === "module" && startOpen),
-      rank: ({ id }, own) => (id === focus ? -2 : near.has(id) ? -1 : worstFirst.indexOf(own[0]?.kind ?? "unchanged")),
+    const unwell = new Set(troubled.split(" "));
+    const ofNote = new Set([...unwell, ...changes.flatMap(({ block, kind }) => (kind === "unchanged" ? [] : block))]);
+    const modulesOfNote = new Set([...ofNote].flatMap((id) => modulesAround({ id })));
+    return itemsOf(nodes, changes, {
+      isOpen: (id, shape) =>
+        chosen.get(id) ?? (shape === "module" && (nodes.length <= OPEN_UP_TO || modulesOfNote.has(id))),
+      rank: ({ id }, own) =>
+        id === focus ? -2 : near.has(id) || unwell.has(id) ? -1 : worstFirst.indexOf(own[0]?.kind ?? "unchanged"),
     });
-  }, [nodes, changes, toggled, focus, startOpen]);
+  }, [nodes, changes, troubled, chosen, focus]);
 
   if (selectedId !== seen) {
     const isMissing = !!selectedId && !drawn.items.some(({ id }) => id === selectedId);
     setFocus({ seen: selectedId, focus: isMissing ? selectedId : focus });
-    if (isMissing) for (const id of modulesAround({ id: selectedId })) if (toggled.has(id) === startOpen) toggle(id);
+    if (isMissing) for (const id of modulesAround({ id: selectedId })) setOpen(id, true);
+    setTouched(undefined);
   }
-  return { ...drawn, toggle };
+  return { ...drawn, touched, setOpen };
 }

@@ -1,6 +1,7 @@
 "use client";
 import { type ReactNode, useMemo, useRef } from "react";
 import { KIND_LOOKS } from "@/components/diff/kinds";
+import { Choice } from "@/components/graph/choice";
 import { useKeys } from "@/components/hooks/use-keys";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import { SearchInput, Select } from "@/components/ui/fields";
@@ -23,28 +24,6 @@ export const useListSettings = (): Settings => ({
 });
 
 type Props = Readonly<{ entries: readonly Entry[]; settings: Settings; children?: ReactNode }>;
-
-function Choice({
-  label,
-  options,
-  setting: [chosen, choose],
-}: Readonly<{ label: string; options: Readonly<Record<string, string>>; setting: Setting }>): ReactNode {
-  return (
-    <div role="group" aria-label={label} title={label} className="flex rounded-md bg-subtle p-0.5 text-xs font-medium">
-      {Object.entries(options).map(([value, name]) => (
-        <button
-          key={value}
-          type="button"
-          aria-pressed={value === chosen}
-          onClick={() => choose(value)}
-          className="h-6 rounded px-1.5 whitespace-nowrap text-muted hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs"
-        >
-          {name}
-        </button>
-      ))}
-    </div>
-  );
-}
 
 export function ListFilters({ entries, settings, children }: Props): ReactNode {
   const [[text, setText], [kind, setKind]] = [settings.text, settings.kind];

@@ -4,7 +4,7 @@ import type { GraphNode } from "@/lib/review/graph/graph";
 import type { Steps } from "@/lib/review/graph/steps";
 
 // The other end of these is app/api/review-part.ts.
-const part = (url: string, query: Record<string, string>): string =>
+export const part = (url: string, query: Record<string, string>): string =>
   `${url}${url.includes("?") ? "&" : "?"}${new URLSearchParams(query)}`;
 
 export const useEntries = (url: string): { data?: Entry[]; error?: Error } => useJson(part(url, { part: "entries" }));
@@ -12,8 +12,7 @@ export const useEntries = (url: string): { data?: Entry[]; error?: Error } => us
 export const useCauses = (url: string): RootCause[] | undefined =>
   useJson<RootCause[]>(part(url, { part: "causes" })).data;
 
-export const useGraph = (url: string): GraphNode[] | undefined =>
-  useJson<GraphNode[]>(part(url, { part: "graph" })).data;
+export const useGraph = (url: string): { data?: GraphNode[]; error?: Error } => useJson(part(url, { part: "graph" }));
 
 export const useSteps = (url: string, wanted: boolean): Steps | undefined =>
   useJson<Steps>(wanted ? part(url, { part: "order" }) : undefined).data;

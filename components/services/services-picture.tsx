@@ -1,122 +1,128 @@
-import { Database, Folder, Network, Play, Server } from "lucide-react";
-import type { ReactNode } from "react";
-import { ContainerBadge } from "@/components/health/badges";
-import { shortImage } from "@/components/health/image-name";
-import { Link } from "@/components/ui/link";
-import { Section } from "@/components/ui/page";
-import { resourcesHref } from "@/components/workspace/links";
-import type { Named, Segment, Service } from "@/lib/review/services";
-import { sizeText } from "@/lib/review/size-text";
-import type { Grant } from "@/lib/server/access/authorize";
-import type { ContainerHealth } from "@/lib/server/health/health";
-import { describeServices, type HostServices } from "@/lib/server/health/services";
+"use client";
+import { Server } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import { useUrlState } from "@/components/hooks/use-url-state";
+import { plural } from "@/components/ui/plural";
+import type { Picture } from "@/lib/review/services/picture";
+import { idOf, type Part } from "@/lib/review/services/service";
+import type { Live } from "@/lib/server/health/services";
+import { MountLine, NetworkName } from "./parts";
+import { isSelected, type Scene, SceneContext } from "./scene";
+import { ServiceTile } from "./service-tile";
+import { isChanging, openingTiles, type Tile, tilesOf } from "./tiles";
 
-/** More than this is no picture. The table has them all. */
-const MOST_SERVICES = 60;
+type Props = Pick<Scene, "pointing" | "progress"> & Readonly<{ picture: Picture; live?: Live }>;
 
-type Scene = Pick<HostServices, "volumeSizes"> &
-  Readonly<{ workspace: string; containers: ReadonlyMap<string, ContainerHealth> }>;
+const FRAME = "max-w-full min-w-0 rounded-lg border border-dashed border-edge/60 bg-canvas px-2 @max-md:w-full";
+const FRAME_TITLE = "flex min-h-7.5 flex-wrap items-center gap-x-1 text-xs font-medium text-muted";
+const NOTE = "border-b bg-subtle px-3 py-1.5 text-xs text-muted";
 
-function Name({ workspace, of: { name, key } }: Readonly<{ workspace: string; of: Named }>): ReactNode {
-  if (!key) return <span className="min-w-0 wrap-anywhere">{name}</span>;
+const countOf = (tiles: readonly Tile[]): number => tiles.reduce((sum, { length }) => sum + length, 0);
+
+type SegmentProps = Readonly<{ networks: readonly Part[]; tiles: readonly Tile[]; left: number; isPartial: boolean }>;
+
+function SegmentFrame({ networks, tiles, left, isPartial }: SegmentProps): ReactNode {
   return (
-    <Link href={resourcesHref(workspace, { address: key })} className="min-w-0 py-1 wrap-anywhere hover:underline">
-      {name}
-    </Link>
+    <li className={FRAME}>
+      <p className={FRAME_TITLE}>
+        {networks.map((network) => (
+          <NetworkName key={idOf(network)} network={network} />
+        ))}
+        {networks.length === 0 && (isPartial ? "Containers" : "No network")}
+        {left > 0 && <span className="ml-auto pl-2 font-normal">{left.toLocaleString("en")} not drawn</span>}
+      </p>
+      {tiles.length > 0 && (
+        <ul className="flex flex-wrap gap-2 pb-2">
+          {tiles.map((tile) => (
+            <ServiceTile key={tile[0].key} tile={tile} />
+          ))}
+        </ul>
+      )}
+    </li>
   );
 }
 
-function Tile({ service: { key, mounts, inside }, ...scene }: Scene & Readonly<{ service: Service }>): ReactNode {
-  const { workspace, containers, volumeSizes } = scene;
-  const container = containers.get(key)!;
-  const ports = new Set(
-    container.ports.map(({ external, protocol }) => `:${external}${protocol === "tcp" ? "" : `/${protocol}`}`),
-  );
-  return (
-    <li
-      data-tone={container.problem ? "red" : "grey"}
-      className="flex w-full min-w-0 flex-col rounded-md border border-tone/40 bg-surface sm:w-52"
-    >
-      <div className="grid flex-1 grid-cols-1 content-start px-2.5 py-1.5">
-        <div className="flex flex-wrap items-center justify-between gap-x-2 text-sm font-semibold">
-          <Name workspace={workspace} of={{ name: container.name ?? key, key }} />
-          <ContainerBadge {...container} />
-        </div>
-        {container.image && <p className="font-mono text-xs wrap-anywhere text-muted">{shortImage(container.image)}</p>}
-        {inside && <p className="text-xs text-muted">in the network of {inside}</p>}
-        {ports.size > 0 && (
-          <p className="mt-1 flex items-center gap-1.5 font-mono text-xs">
-            <Play role="img" aria-label="Published on" className="size-3! fill-current" />
-            {[...ports].slice(0, 4).join(" ")}
-            {ports.size > 4 && " …"}
+/** Hosts, the networks on each, and the containers on those: of a plan, of two versions, or of what runs now. */
+export function ServicesPicture({ picture, live, pointing, progress }: Props): ReactNode {
+  const [shown, setShown] = useUrlState("services");
+  const health = useMemo(() => new Map(live?.containers.map((one) => [one.address, one])), [live]);
+  const { hosts, all, opening } = useMemo(() => {
+    const hosts = picture.hosts.map((host) => ({
+      ...host,
+      segments: host.segments.map(({ networks, services }) => ({ networks, tiles: tilesOf(services, health) })),
+    }));
+    const all = hosts.flatMap(({ segments }) => segments.flatMap(({ tiles }) => tiles));
+    const hasChanges = picture.hosts.some(({ segments, volumes }) =>
+      [
+        ...volumes,
+        ...segments.flatMap(({ networks, services }) => [
+          ...networks,
+          ...services,
+          ...services.flatMap(({ mounts }) => mounts),
+        ]),
+      ].some(isChanging),
+    );
+    return { hosts, all, opening: openingTiles(all, health, hasChanges) };
+  }, [picture, health]);
+
+  const isWhole = shown === "all" || opening.size === all.length;
+  const isChosen = ({ key }: Part): boolean => !!key && isSelected(pointing, key);
+  const isWanted = (part: Part): boolean => isWhole || isChanging(part) || isChosen(part);
+  const isDrawn = (tile: Tile): boolean =>
+    isWhole || opening.has(tile) || tile.some(isChosen) || tile[0].mounts.some(isChosen);
+
+  function drawHost({ host, segments, volumes }: (typeof hosts)[number]): ReactNode {
+    const frames = segments.flatMap(({ networks, tiles: every }) => {
+      const tiles = every.filter(isDrawn);
+      return tiles.length > 0 || networks.some(isWanted)
+        ? { networks, tiles, left: countOf(every) - countOf(tiles) }
+        : [];
+    });
+    const unmounted = volumes.filter(isWanted);
+    if (frames.length + unmounted.length === 0) return null;
+    return (
+      <div key={host} className="grid grid-cols-1 gap-2 p-3 not-last:border-b">
+        {(host || hosts.length > 1) && (
+          <p className="flex items-center gap-1.5 text-sm font-medium">
+            <Server role="img" aria-label="Host" className="text-muted" /> {host ?? "Host not known"}
           </p>
         )}
+        <ul aria-label={host ? `Networks on ${host}` : "Networks"} className="flex flex-wrap items-start gap-2">
+          {frames.map((frame) => (
+            <SegmentFrame key={frame.networks.map(idOf).join("\n")} {...frame} isPartial={picture.isPartial} />
+          ))}
+          {unmounted.length > 0 && (
+            <li className={FRAME}>
+              <p className={FRAME_TITLE}>{picture.isPartial ? "Volumes" : "Not mounted"}</p>
+              <ul className="flex flex-wrap gap-2 pb-2">
+                {unmounted.map((volume) => (
+                  <li key={volume.key} className="w-full rounded-md border border-edge/40 bg-surface @md:w-49">
+                    <MountLine mount={volume} />
+                  </li>
+                ))}
+              </ul>
+            </li>
+          )}
+        </ul>
       </div>
-      {mounts.map((mount) => {
-        const [Icon, bytes] = [mount.kind === "path" ? Folder : Database, volumeSizes.get(mount.key ?? "")];
-        return (
-          <p
-            key={mount.target}
-            title={`Mounted at ${mount.target}`}
-            className="flex min-h-6 items-center gap-1.5 border-t px-2.5 text-xs"
-          >
-            <Icon
-              role="img"
-              aria-label={mount.kind === "path" ? "Host path" : "Volume"}
-              className="size-3.5! text-muted"
-            />
-            <Name workspace={workspace} of={mount} />
-            {bytes !== undefined && <span className="ml-auto whitespace-nowrap text-muted">{sizeText(bytes)}</span>}
+    );
+  }
+
+  return (
+    <SceneContext value={{ pointing, progress, health, sizes: live?.sizes ?? {} }}>
+      <div data-picture className="@container">
+        {picture.isPartial && <p className={NOTE}>This run has no record of its networks, ports and mounts.</p>}
+        {opening.size < all.length && (
+          <p className={NOTE}>
+            {isWhole ? "All" : `${countOf(all.filter(isDrawn)).toLocaleString("en")} of`}{" "}
+            {plural(countOf(all), "container")} are drawn.{" "}
+            <button type="button" onClick={() => setShown(isWhole ? "" : "all")} className="link">
+              {isWhole ? "Show fewer" : "Show all"}
+            </button>
           </p>
-        );
-      })}
-    </li>
-  );
-}
-
-function SegmentBox({ segment: { networks, services }, ...scene }: Scene & Readonly<{ segment: Segment }>): ReactNode {
-  return (
-    <li className="max-w-full min-w-0 rounded-lg border border-dashed border-edge/60 bg-canvas px-2.5 pb-2.5 max-sm:w-full">
-      <p className="flex min-h-8 flex-wrap items-center gap-x-3 text-xs font-medium text-muted">
-        {networks.map((network) => (
-          <span key={network.key ?? network.name} className="flex min-w-0 items-center gap-1.5">
-            <Network role="img" aria-label="Network" className="size-3.5!" />
-            <Name workspace={scene.workspace} of={network} />
-          </span>
-        ))}
-        {networks.length === 0 && "No network"}
-      </p>
-      <ul className="flex flex-wrap gap-2">
-        {services.map((service) => (
-          <Tile key={service.key} service={service} {...scene} />
-        ))}
-      </ul>
-    </li>
-  );
-}
-
-type Props = Readonly<{ grant: Grant<"workspace.read">; containers: readonly ContainerHealth[] }>;
-
-export async function ServicesPicture({ grant, containers }: Props): Promise<ReactNode> {
-  if (containers.length === 0) return null;
-  const drawn = containers.slice(0, MOST_SERVICES);
-  const hosts = await describeServices(grant, drawn);
-  const scene = { workspace: grant.workspace.name, containers: new Map(drawn.map((one) => [one.address, one])) };
-  const description = drawn.length < containers.length && `The first ${drawn.length} of ${containers.length}.`;
-  return (
-    <Section title="Services" description={description}>
-      {hosts.map(({ host, segments, volumeSizes }) => (
-        <div key={host} className="grid grid-cols-1 gap-2 px-4 py-3 not-last:border-b">
-          <h3 className="flex items-center gap-1.5 text-sm font-medium">
-            <Server className="text-muted" /> {host ?? "Host not known yet"}
-          </h3>
-          <ul aria-label={`Networks on ${host ?? "an unknown host"}`} className="flex flex-wrap gap-3">
-            {segments.map((segment) => (
-              <SegmentBox key={segment.services[0].key} {...scene} {...{ segment, volumeSizes }} />
-            ))}
-          </ul>
-        </div>
-      ))}
-    </Section>
+        )}
+        {hosts.map(drawHost)}
+      </div>
+    </SceneContext>
   );
 }

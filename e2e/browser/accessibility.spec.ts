@@ -36,7 +36,7 @@ test("axe finds no violation on any page, light or dark", async ({ page, server 
     await scan(path);
   }
 
-  await page.goto(`${server.url}/runs/${id}?select=docker_container.web`);
+  await page.goto(`${server.url}/runs/${id}?select=docker_container.web&view=dependencies`);
   await expect(node(page, "docker_container.web")).toBeVisible();
   await expect(row(page, 'docker_container.web["cart"]')).toContainText("forces replacement");
   for (const tab of ["Changes", "Files", "Variables", "Outputs", "Log", "Comments"]) {

@@ -53,7 +53,7 @@ test("three applies are compared, a container is followed through a move, and a 
   await button(page, "Compare").click();
   await expect(row(page, front)).toContainText(`Moved from ${web}.`);
   await expect(row(page, front)).toContainText('"First page" → "Third page"');
-  await expect(node(page, "docker_container.front")).toContainText("replace");
+  await expect(node(page, front)).toContainText("replace");
 
   await page.keyboard.press("Control+k");
   await page.getByRole("dialog").getByRole("combobox").fill("8080");

@@ -47,6 +47,7 @@ test("from an empty data folder to a served page, a replacement, the history and
   await button(page, "Plan").click();
 
   await expect(node(page, "docker_container.web")).toContainText("± replace");
+  await button(page, "Dependencies").click();
   await expect(node(page, "docker_image.nginx")).toContainText("unchanged");
   await expect(row(page, "docker_container.web")).toContainText("replace, stops first");
   await expect(
@@ -85,7 +86,7 @@ test("progress shows live on nodes and rows, survives a reload, and a double cli
 }) => {
   const api = await adminWithWorkspace(page, server);
   const { id } = await api.plan("app", WAITS_UNTIL_TOLD);
-  await page.goto(`${server.url}/runs/${id}`);
+  await page.goto(`${server.url}/runs/${id}?view=dependencies`);
   await button(page, "Approve").click();
   await button(page, "Apply").dblclick();
 
@@ -107,7 +108,7 @@ test("progress shows live on nodes and rows, survives a reload, and a double cli
 test("a cancel finishes the call in flight, records it, and starts nothing more", async ({ page, server }) => {
   const api = await adminWithWorkspace(page, server);
   const { id } = await api.plan("app", WAITS_UNTIL_TOLD);
-  await page.goto(`${server.url}/runs/${id}`);
+  await page.goto(`${server.url}/runs/${id}?view=dependencies`);
   await approveAndApply(page, "Applying");
   await expect.poll(containerNames).toEqual(["slow"]);
   await button(page, "Cancel").click();

@@ -2,7 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { callAction } from "./actions.mjs";
 import { button, expect } from "./fixtures";
 
-export const node = (page, address) => page.locator(`.react-flow__node[data-id=${JSON.stringify(address)}]`);
+/** A node of a graph, or a tile of the Services picture. */
+export const node = (page, address) =>
+  page.locator(`:is(.react-flow__node, [data-tile])[data-id=${JSON.stringify(address)}]`);
 
 export const row = (page, address) => page.getByRole("listitem", { name: address, exact: true });
 

@@ -5,6 +5,7 @@ import { SECRET_TEXT } from "@/lib/values/flags";
 import type { Path } from "@/lib/values/value";
 import type { ChangeView } from "./diff/changes";
 import type { Review } from "./review";
+import { mapTexts } from "./services/objects";
 
 const partsOf = (value: Redacted): (readonly [Path[number], Redacted])[] =>
   "items" in value ? [...value.items.entries()] : "entries" in value ? [...value.entries] : [];
@@ -60,11 +61,16 @@ export function maskReview(review: Review, scrub: Scrubber): Review {
     key,
     causes.map((cause) => ({ ...cause, sentence: maskSentence(cause.sentence) })),
   ]);
-  return { ...mapChanges(review, (change) => maskChange(change, scrub)), causes: Object.fromEntries(causes) };
+  return {
+    ...mapChanges(review, (change) => maskChange(change, scrub)),
+    causes: Object.fromEntries(causes),
+    objects: review.objects?.map((object) => mapTexts(object, (text) => (scrub(text) === text ? text : SECRET_TEXT))),
+  };
 }
 
 /** Only a review's addresses, and what became of each. */
 export const withoutValues = (review: Review): Review => ({
   ...mapChanges(review, ({ secrets, name, image, ids, ...change }) => ({ ...change, notes: [], rows: [] })),
   causes: {},
+  objects: undefined,
 });

@@ -12,6 +12,7 @@ import { type GraphNode, isResource, keepNodes } from "./graph/graph";
 import { applySteps, type Steps } from "./graph/steps";
 import { describePin } from "./images/describe";
 import { type Nameable, nameableChange, namer, typeOfBlock } from "./names";
+import { type DockerObject, dockerObject } from "./services/objects";
 
 /** All of a plan that a page may show. */
 export type Review = Readonly<{
@@ -22,6 +23,8 @@ export type Review = Readonly<{
   /** The steps of the plan's apply. */
   order?: Steps;
   causes: Causes;
+  /** For the Services picture. Release 0.1.0 stored none, and a purge takes them away. */
+  objects?: readonly DockerObject[];
 }>;
 
 const MOST_SUPPLIERS = 20;
@@ -91,6 +94,9 @@ export function reviewPlan(
     outputs: plan.outputs.map((change) => withIds(viewOutputChange(change, redact))),
     order: plan.order && applySteps(plan.order, changes),
     graph: keepNodes([...nodes.values()], isWorthDrawing),
+    objects: plan.changes.flatMap(({ before, after, provider }, index) =>
+      dockerObject(changes[index], () => [redact.value(before, after), redact.value(after, before)], provider),
+    ),
     causes,
   };
 }

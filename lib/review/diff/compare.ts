@@ -1,8 +1,9 @@
 import { withoutImplied } from "@/lib/collections/graphs";
 import { type GraphNode, isResource, keepNodes } from "@/lib/review/graph/graph";
+import { nameableRecords, namer } from "@/lib/review/names";
 import type { ResourceView } from "@/lib/review/resources";
 import { field, hashesIn, type Redacted, textOf } from "@/lib/secrets/redacted";
-import type { ChangeView } from "./changes";
+import type { BlockChange, ChangeView } from "./changes";
 import type { ChangeKind } from "./kinds";
 import { type DiffRow, diffRows } from "./rows";
 
@@ -49,6 +50,13 @@ export function compareResources(before: ResourceView | undefined, after: Resour
     rows: withIncidentalsFolded(rows, textOf(field(next, "id"))),
     secrets: hashesIn(next),
   };
+}
+
+/** One state's records, with their names, as a plan that changes nothing would have them. */
+export function unchangedRecords(resources: readonly ResourceView[]): BlockChange[] {
+  const named = resources.map((after) => nameableRecords({ after }));
+  const { namesOf } = namer(named);
+  return named.map((one) => ({ key: one.key, block: one.block, kind: "unchanged", ...namesOf(one) }));
 }
 
 type Outputs = Iterable<readonly [string, Redacted]>;

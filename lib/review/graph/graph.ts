@@ -1,4 +1,5 @@
 import { dependantsOf, reachable } from "@/lib/collections/graphs";
+import type { Causes } from "@/lib/review/causes/cause";
 import type { Location } from "@/lib/review/location";
 
 export type GraphNode = Readonly<{
@@ -10,9 +11,16 @@ export type GraphNode = Readonly<{
   location?: Location;
   /** Where the node is a step of an apply: the block that it changes. */
   stepOf?: string;
+  /** Some change comes about through it. */
+  isCause?: boolean;
 }>;
 
 export const isResource = ({ kind }: GraphNode): boolean => kind === "resource" || kind === "data";
+
+export function withCausesMarked(nodes: readonly GraphNode[], causes: Causes): GraphNode[] {
+  const ids = new Set(Object.values(causes).flatMap((found) => found.flatMap(({ path }) => path)));
+  return nodes.map((node) => (ids.has(node.id) ? { ...node, isCause: true } : node));
+}
 
 /** Drops the other nodes, and joins what they joined. An edge to a node that is missing is dropped too. */
 export function keepNodes(nodes: readonly GraphNode[], keep: (node: GraphNode) => boolean): GraphNode[] {

@@ -1,6 +1,7 @@
 import type { Stage } from "@/lib/engine/types";
 import type { BlockChange, ChangeView } from "@/lib/review/diff/changes";
 import type { ChangeKind } from "@/lib/review/diff/kinds";
+import { shortDigests } from "@/lib/review/names";
 import { type GraphNode, keepNodes } from "./graph";
 
 /** An apply as a graph. Each change names the step that makes it, and a replacement is two. */
@@ -15,13 +16,20 @@ const WRITES: Partial<Record<ChangeKind, ChangeKind>> = {
 
 export function applySteps(stages: readonly Stage[], planned: readonly ChangeView[]): Steps {
   const byKey = new Map(planned.map((change) => [change.key, change]));
-  const writes = planned.flatMap(({ key, block, kind }) => (WRITES[kind] ? [{ key, block, kind: WRITES[kind] }] : []));
-  const deletes = stages.flatMap(({ name, deletes = [] }) =>
-    deletes.map((key): BlockChange => ({
-      key,
-      block: name,
-      kind: byKey.get(key)?.kind === "forget" ? "forget" : "destroy",
-    })),
+  const writes = planned.flatMap(({ key, block, kind, name, image }): BlockChange[] => {
+    const ran = kind === "update" ? image : image && { after: image.after };
+    return WRITES[kind] ? [{ key, block, kind: WRITES[kind], name, image: ran }] : [];
+  });
+  const deletes = stages.flatMap(({ name: block, deletes = [] }) =>
+    deletes.map((key): BlockChange => {
+      const { kind, name, image, rows } = byKey.get(key) ?? {};
+      const old = rows?.find(({ path }) => path === "name")?.before;
+      const names = {
+        name: old?.kind === "string" ? shortDigests(old.text) : name,
+        image: image && { before: image.before },
+      };
+      return { key, block, kind: kind === "forget" ? "forget" : "destroy", ...names };
+    }),
   );
   const changes = [...writes, ...deletes];
   const blocks = new Map(changes.map(({ key, block: step }) => [step, byKey.get(key)?.block]));

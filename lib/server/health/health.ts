@@ -100,7 +100,7 @@ async function readContainers(
   );
 }
 
-export async function workspaceHealth({ workspace }: Grant<"workspace.read">): Promise<WorkspaceHealth> {
+export async function workspaceHealth({ workspace }: Grant<"workspace.read" | "run.read">): Promise<WorkspaceHealth> {
   const containers = await readContainers({ id: workspace.id });
   return { status: statusOf(containers), containers };
 }

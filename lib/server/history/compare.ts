@@ -2,6 +2,7 @@ import { compareOutputs, compareResources, graphOfRecords } from "@/lib/review/d
 import { nameIds } from "@/lib/review/diff/ids";
 import { nameableRecords, namer } from "@/lib/review/names";
 import type { Review } from "@/lib/review/review";
+import { dockerObject } from "@/lib/review/services/objects";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { openReview, type OpenReview } from "@/lib/server/storage/reviews";
@@ -81,6 +82,9 @@ export async function compareVersions(grant: Reader, { from, to }: Range): Promi
     };
   });
 
+  const objects = sides.flatMap(({ before, after }, index) =>
+    dockerObject(changes[index], () => [before?.attributes, after?.attributes]),
+  );
   const drawn = [...later, ...unpaired.values()].map(({ recordHash }) => views.get(recordHash)!);
   return {
     changes: changes.sort(byKey),
@@ -88,6 +92,7 @@ export async function compareVersions(grant: Reader, { from, to }: Range): Promi
     graph: graphOfRecords(await declaredGraph(workspaceId, to), drawn),
     drift: [],
     causes: {},
+    objects,
   };
 }
 

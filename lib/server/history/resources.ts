@@ -1,5 +1,6 @@
 import { groupBy } from "@/lib/collections/maps";
-import { graphOfRecords } from "@/lib/review/diff/compare";
+import type { BlockChange } from "@/lib/review/diff/changes";
+import { graphOfRecords, unchangedRecords } from "@/lib/review/diff/compare";
 import { type DiffRow, listValue } from "@/lib/review/diff/rows";
 import { type GraphNode, isResource, keepNodes } from "@/lib/review/graph/graph";
 import type { Location } from "@/lib/review/location";
@@ -15,7 +16,11 @@ type Reader = Grant<"workspace.read">;
 
 export type AddressListing = Readonly<{ key: string; block: string; mark?: "tainted" | "gone" }>;
 
-export type VersionContents = Readonly<{ addresses: readonly AddressListing[]; graph: readonly GraphNode[] }>;
+export type VersionContents = Readonly<{
+  addresses: readonly AddressListing[];
+  graph: readonly GraphNode[];
+  named: readonly BlockChange[];
+}>;
 
 /** A block, by one of its instances. */
 export type Neighbour = Readonly<{ block: string; key: string; count: number }>;
@@ -42,6 +47,7 @@ export async function versionContents(grant: Reader, serial: number): Promise<Ve
       .map(({ key, block, tainted }): AddressListing => ({ key, block, ...(tainted && { mark: "tainted" }) }))
       .sort(byKey),
     graph: graphOfRecords(await declaredGraph(grant.workspace.id, serial), resources),
+    named: unchangedRecords(resources).sort(byKey),
   };
 }
 

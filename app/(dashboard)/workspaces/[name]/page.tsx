@@ -16,6 +16,7 @@ import { mayPlanIn } from "@/components/workspace/version-actions";
 import { listWaits } from "@/lib/server/gate/waiting";
 import { branchStatus } from "@/lib/server/git/status";
 import { workspaceHealth } from "@/lib/server/health/health";
+import { describeServices } from "@/lib/server/health/services";
 import { listActivity } from "@/lib/server/history/activity";
 import { outputRows } from "@/lib/server/history/versions";
 import { containerQuerySchema } from "@/lib/server/overview/containers";
@@ -64,7 +65,11 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
           <RunList runs={open.slice(0, MOST_RUNS)} waits={await listWaits(grant)} />
         </Section>
       )}
-      <ServicesPicture grant={grant} containers={health.containers} />
+      {health.containers.length > 0 && (
+        <Section title="Services">
+          <ServicesPicture {...await describeServices(grant, health.containers)} pointing={{ workspace }} />
+        </Section>
+      )}
       {outputs.length > 0 && (
         <Section
           title="Outputs"

@@ -1,6 +1,7 @@
 import { authorizeRequest, respond } from "@/app/api/respond";
 import { reviewPart } from "@/app/api/review-part";
 import { serialsIn, type WorkspaceParams } from "@/app/params";
+import { sceneOfComparison } from "@/lib/server/health/services";
 import { openComparison, rangeOf } from "@/lib/server/history/compare";
 
 /** Two state versions compared, a part at a time. It is no part of the public API. */
@@ -8,5 +9,6 @@ export const GET = (request: Request, { params }: Pick<WorkspaceParams, "params"
   respond(async () => {
     const grant = await authorizeRequest(request, "workspace.read", { workspace: (await params).name });
     const range = await rangeOf(grant, serialsIn(new URL(request.url).searchParams.getAll("version")));
-    return reviewPart(request, await openComparison(grant, range));
+    const open = await openComparison(grant, range);
+    return reviewPart(request, grant, open, () => sceneOfComparison(grant, range, open.review));
   });
