@@ -96,7 +96,7 @@ test("each problem shows, is told of once with its run, and ends", async () => {
     "“halted” has stopped",
     "“hungry” ran out of memory",
     "“looping” is in a crash loop",
-    "“lost” is gone",
+    "“lost” is missing",
     "“sick” is unhealthy",
   ];
   await until(told).toEqual(said.map((start) => `${start}. Run 1 last changed it: “First release”`));

@@ -83,7 +83,7 @@ export function NewRunForm({ workspace, examples, paste, external, open, ...prop
           ? { operation: { kind: "move-in", path: stateOffer.path } as const, message: message || "Move a state in" }
           : { operation: hasOwnFiles ? undefined : start.revert, message };
       const run = { workspace, ...inputs, ...wanted, planOnly, options: withoutBlankLines(options) };
-      const { id } = await saving.saver.endWith(() => dataOf(createRunAction(run)));
+      const { id } = await saving.saver.endWith((draftVersion) => dataOf(createRunAction({ ...run, draftVersion })));
       router.push(`/runs/${id}`);
     });
   };

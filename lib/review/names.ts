@@ -22,7 +22,11 @@ export type Nameable = Readonly<{
 }>;
 
 /** `name` is the object's own, and for an image its name and tag. `image` is a container's or a service's. */
-export type Names = Readonly<{ name?: string; image?: Readonly<Partial<Record<Side, string>>> }>;
+export type Names = Readonly<{
+  name?: string;
+  /** Set if the change renames it. */ formerName?: string;
+  image?: Readonly<Partial<Record<Side, string>>>;
+}>;
 
 const LONGEST_NAME = 255;
 const ID_ATTRIBUTES = ["id", "image_id", "repo_digest"];
@@ -110,9 +114,10 @@ export function namer(resources: readonly Nameable[], suppliers: (one: Nameable)
   return {
     nameOfId: (id, side) => nameOfId(id, side),
     namesOf(resource) {
-      const name = nameOn(resource, "after") ?? nameOn(resource, "before");
-      if (!isWorkload(resource)) return { name };
-      return { name, image: { before: imageOf(resource, "before"), after: imageOf(resource, "after") } };
+      const [before, after] = [nameOn(resource, "before"), nameOn(resource, "after")];
+      const names = { name: after ?? before, formerName: after && before !== after ? before : undefined };
+      if (!isWorkload(resource)) return names;
+      return { ...names, image: { before: imageOf(resource, "before"), after: imageOf(resource, "after") } };
     },
   };
 }

@@ -94,7 +94,10 @@ test("a typed secret comes back to no page, reaches the run, and the draft ends 
   const bare = await upload(ana, { "main.tf": 'variable "key" {}' });
   expect(JSON.stringify(await inspected({ ...kept, uploadId: bare }))).not.toContain("planted");
   await expect(planDraft(await as(bo), { ...newRunSchema.parse(kept), ...kept })).rejects.toThrow("Type it again");
-  const run = await planDraft(await as(ana), { ...newRunSchema.parse(kept), ...kept });
+  // A page that has not seen the draft as it is now leaves it.
+  await planDraft(await as(ana), { ...newRunSchema.parse(kept), ...kept, draftVersion: "older" });
+  const { version: draftVersion } = (await start(ana)).saved;
+  const run = await planDraft(await as(ana), { ...newRunSchema.parse(kept), ...kept, draftVersion });
   expect(inputsOf(run).variables).toEqual([{ name: "key", text: "planted-secret" }]);
   expect((await start(ana)).saved).toBeUndefined();
 });

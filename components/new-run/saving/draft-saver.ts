@@ -50,11 +50,11 @@ export class DraftSaver {
   }
 
   /** For work that ends the draft, which a late save would bring back. If the work fails, saving goes on. */
-  async endWith<Result>(work: () => Promise<Result>): Promise<Result> {
+  async endWith<Result>(work: (version?: string) => Promise<Result>): Promise<Result> {
     this.isHeld = true;
     try {
       await this.request;
-      const result = await work();
+      const result = await work(this.version);
       this.enter({ kind: "ended" });
       return result;
     } catch (error) {

@@ -1,6 +1,6 @@
 // What a plan stops, erases and makes public, and how much of it can be undone.
 import { groupBy } from "@/lib/collections/maps";
-import type { BlockChange } from "@/lib/review/diff/changes";
+import type { BlockChange, ChangeView } from "@/lib/review/diff/changes";
 import type { Finding } from "@/lib/review/findings/finding";
 import { isWorkload, typeOfBlock } from "@/lib/review/names";
 import type { Named, Outlook } from "@/lib/review/outlook";
@@ -16,7 +16,7 @@ export type Impact = Readonly<{
 
 export type ImpactInputs = Readonly<{
   /** Unchanged ones too. */
-  changes: readonly BlockChange[];
+  changes: readonly ChangeView[];
   findings: readonly Finding[];
   /** Absent where Plandock does not apply the plan. */
   outlook?: Outlook | null;
@@ -77,6 +77,14 @@ function data({ changes, findings, takesSnapshots }: ImpactInputs, find: Find): 
   return lines.length > 0 ? lines : [line("data", "none", ["No data is erased."])];
 }
 
+const ON_LOOPBACK = /^ports\["[^"]* on (127\.[\d.]+|::1)"\]/;
+
+const mayOpenPort = (change: ChangeView): boolean =>
+  isWorkload(change) &&
+  change.rows.some(
+    ({ path, folded, after }) => !folded && after && /^(ports|endpoint_spec)\b/.test(path) && !ON_LOOPBACK.test(path),
+  );
+
 function exposure({ changes, findings }: ImpactInputs, find: Find): Impact[] {
   const found = findings.filter(({ code }) => code === "exposure");
   const lines = Array.from(
@@ -93,6 +101,11 @@ function exposure({ changes, findings }: ImpactInputs, find: Find): Impact[] {
       return line("public", weight, say`Makes ${which} of ${who} public.`);
     },
   );
+  // A port on one address, or on one that is not yet known, is no finding and may be public all the same.
+  const told = new Set(find(found.flatMap(({ port, address }) => (port ? address : []))));
+  const others = changes.filter((change) => !told.has(change) && mayOpenPort(change));
+  if (others.length > 0)
+    lines.push(line("public", "some", say`Changes the published ports of ${objectsPhrase(others)}.`));
   // The findings know only Docker's ways of being public.
   const isChecked =
     !wasSkipped(findings, "exposure") &&

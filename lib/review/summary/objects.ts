@@ -42,7 +42,9 @@ function ofOneType(type: string, changes: readonly BlockChange[]): Phrase[] {
   );
 }
 
-export function objectsPhrase(changes: readonly BlockChange[]): Phrase {
+/** What is stopped, erased or replaced is the object as it is called now. */
+export function objectsPhrase(given: readonly BlockChange[]): Phrase {
+  const changes = given.map((change) => ({ ...change, name: change.formerName ?? change.name }));
   const others = changes.filter((change) => !isWorkload(change));
   const rank = (type: string): number => Object.keys(NOUNS).indexOf(type) + 1 || Infinity;
   const types = [...groupBy(others, ({ block }) => typeOfBlock(block))].sort(([a], [b]) => rank(a) - rank(b) || 0);

@@ -133,6 +133,22 @@ describe("impact", () => {
     ]);
   });
 
+  test("a renamed volume is erased under its old name", () => {
+    const renamed = changeOf("docker_volume.db", "delete-create", object("orders"), object("orders-v2"));
+    const findings = [{ code: "data-loss", severity: "danger", address: "docker_volume.db" }];
+    expect(impactOf([renamed], { findings })[0]).toBe("Erases the data in the volume orders, after taking a snapshot.");
+  });
+
+  test.each([
+    ['"203.0.113.5"', "Changes the published ports of db."],
+    ["later", "Changes the published ports of db."],
+    ['"127.0.0.1"', "Nothing becomes public."],
+  ])("a new port on %s: %s", (ip, sentence) => {
+    const after = object("db", `ports = [{ internal = 5432, ip = ${ip} }]`);
+    const db = changeOf("docker_container.db", "create", "null", after, { configured: ["ports"] });
+    expect(impactOf([db], {}).at(-1)).toBe(sentence);
+  });
+
   test("what was not checked is never called safe", () => {
     expect(impactOf([deleted("aws_db_instance.main", "main")], {})).toEqual([
       "Any data in aws_db_instance.main may be lost.",

@@ -19,6 +19,8 @@ type Planner = Grant<"workspace.plan">;
 export const savedPartSchema = z.object({
   entry: entryKeySchema.optional(),
   kept: z.array(variableNameSchema).max(5000).optional(),
+  /** The version that the page last loaded or saved. */
+  draftVersion: z.string().max(100).optional(),
 });
 
 export type SavedPart = z.output<typeof savedPartSchema>;
@@ -70,11 +72,14 @@ export async function inspectDraft(
   };
 }
 
-/** The saved draft ends in the transaction that makes its run. */
-export async function planDraft(grant: Planner, { entry, kept, ...wanted }: NewRun & SavedPart): Promise<Run> {
+/** The saved draft ends in the transaction that makes its run, unless another page has changed it. */
+export async function planDraft(
+  grant: Planner,
+  { entry, kept, draftVersion, ...wanted }: NewRun & SavedPart,
+): Promise<Run> {
   return createRun(grant, await withKeptValues(grant, wanted, { entry, kept }), (insert) =>
     transaction(async (tx) => {
-      if (entry !== undefined) await deleteDraft(tx, grant, entry);
+      if (entry !== undefined && draftVersion) await deleteDraft(tx, grant, entry, draftVersion);
       return insert(tx);
     }),
   );

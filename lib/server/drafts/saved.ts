@@ -85,8 +85,8 @@ export function saveDraft(
   });
 }
 
-export async function deleteDraft(tx: Transaction, grant: Planner, entry: string): Promise<void> {
-  await tx.savedDraft.deleteMany({ where: { ...owner(grant), entry } });
+export async function deleteDraft(tx: Transaction, grant: Planner, entry: string, version?: string): Promise<void> {
+  await tx.savedDraft.deleteMany({ where: { ...owner(grant), entry, version } });
 }
 
 export const dropDraft = (grant: Planner, entry: string): Promise<void> =>

@@ -31,11 +31,18 @@ export async function maskRun(tx: Transaction, run: Run, scrub: Scrubber): Promi
     sealLog({ ...rest, summary, detail: scrub(detail), log: log && scrub(log) });
   const planHash = await rewritePlan(tx, run, (review) => maskReview(review, scrub));
   const { summary } = run;
+  const findings = run.findings.map(({ message, port, ...rest }) => ({
+    ...rest,
+    message: scrub(message),
+    port: port && scrub(port),
+  }));
   const data = {
     planHash,
     ...(planHash &&
-      summary && { summary: withWords({ ...run, summary }, (await readRedacted<Review>([planHash], tx))[0]) }),
-    findings: run.findings.map((finding) => ({ ...finding, message: scrub(finding.message) })),
+      summary && {
+        summary: withWords({ ...run, summary, findings }, (await readRedacted<Review>([planHash], tx))[0]),
+      }),
+    findings,
     diagnostics: run.diagnostics.map(maskDiagnostic),
     variableOrigins: run.variableOrigins.map(({ text, ...variable }) =>
       text !== undefined && scrub(text) !== text ? { ...variable, masked: true } : { ...variable, text },

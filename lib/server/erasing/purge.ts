@@ -57,6 +57,16 @@ async function purgeValues(tx: Transaction, run: Run): Promise<void> {
     await tx.runEvent.deleteMany({ where: { id: { in: batch.map(({ id }) => id) } } });
 }
 
+/** A message that waits for its receiver has a plan's summary, which may quote the value in any of the workspace's runs. */
+async function purgeMessages(tx: Transaction, workspace: string): Promise<void> {
+  for (const { id, message } of await tx.queuedJob.findMany({ where: { kind: "delivery" } })) {
+    if (!message || !("data" in message) || !("sentences" in message.data) || message.data.workspace !== workspace)
+      continue;
+    const data = { ...message.data, sentences: [] };
+    await tx.queuedJob.update({ where: { id }, data: { message: { ...message, data } as typeof message } });
+  }
+}
+
 /** Erases a run's files and values, for a secret that was uploaded by mistake. Who did what to which address stays. */
 export async function purgeRun(grant: Grant<"run.purge">): Promise<void> {
   const { workspace, actor } = grant;
@@ -74,6 +84,7 @@ export async function purgeRun(grant: Grant<"run.purge">): Promise<void> {
     const shared = [...(await sharedValues(tx, run)), ...(await purgeFiles(tx, run))];
     await purgeValues(tx, run);
     await purgeDrafts(tx, run);
+    await purgeMessages(tx, workspace.name);
     const elsewhere = shared
       .slice(0, MOST_LISTED)
       .map(({ path, runs }) => `${path} in ${runs.length > 1 ? "runs" : "run"} ${listed(runs.map(String))}`);

@@ -5,7 +5,7 @@ import type { Review } from "@/lib/review/review";
 import type { Grant } from "@/lib/server/access/authorize";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { settings } from "@/lib/server/settings";
-import { describeOutcome, readReview } from "./details";
+import { describeRun, readReview } from "./details";
 import { openPlan } from "./plans";
 import { type Change, markdownReport } from "./report";
 
@@ -42,7 +42,7 @@ export async function listChanges(grant: Grant<"run.read">): Promise<Change[]> {
 
 /** For a pull request. */
 export async function exportMarkdown(grant: Grant<"run.read">): Promise<string> {
-  const [run, changes] = [await describeOutcome(grant), await listChanges(grant)];
+  const [run, changes] = [await describeRun(grant), await listChanges(grant)];
   return markdownReport({ run, changes, link: `${settings().url}/runs/${run.id}` });
 }
 
@@ -50,7 +50,7 @@ export function planText(plan: ExportedPlan): string {
   const { workspace, run, digest, importedFrom, summary, findings } = plan;
   return [
     `${workspace}, run ${run}, plan ${digest}`,
-    ...(importedFrom ? [`Made with ${importedFrom}. Applied elsewhere, and not verified.`] : []),
+    ...(importedFrom ? [`Made with ${importedFrom}. Plandock neither applies this plan nor verifies its apply.`] : []),
     `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`,
     ...(findings.length > 0 ? ["", "FINDINGS", ""] : []),
     ...findings.map(({ severity, code, address, message }) => `  ${severity} ${code} ${address}: ${message}`),

@@ -21,6 +21,7 @@ export type Run = Pick<
   | "importedFrom"
   | "summary"
   | "sentences"
+  | "waitsFor"
   | "findings"
   | "diagnostics"
   | "undoesEditsOf"
@@ -31,7 +32,8 @@ export type Report = Readonly<{ run: Run; changes: readonly Change[]; link: stri
 /** The signs that a `diff` block colours. */
 const SYMBOLS: Partial<Record<ChangeKind, string>> = { create: "+", destroy: "-", replace: "!", update: "!" };
 
-export const headline = (run: Run): string => `Run ${run.number} in ${run.workspace} ${nameState(run).phrase}`;
+export const headline = (run: Run): string =>
+  `Run ${run.number} in ${run.workspace} ${nameState(run, run.waitsFor).phrase}`;
 
 const counts = ({ summary }: Run): string | undefined =>
   summary ? `Plan: ${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.` : undefined;
@@ -114,7 +116,10 @@ export const markdownReport = ({ run, changes, link }: Report): string =>
   `${paragraphs(
     `### [${headline(run)}](${link})`,
     listed(
-      sentencesOf(run, codeSpan).map((sentence) => `- ${sentence}`),
+      // Cutting a sentence short could leave a name outside its code.
+      sentencesOf(run, codeSpan).map(
+        (text) => `- ${text.length < LONGEST_ITEM - 2 ? text : "… and more, on the run's page."}`,
+      ),
       "\n",
     ),
     counts(run),
