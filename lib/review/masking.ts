@@ -29,10 +29,11 @@ export function maskChange(change: ChangeView, scrub: Scrubber): ChangeView {
   const mask = (side?: Shown): Shown | undefined =>
     side && scrub(side.text) !== side.text ? { kind: "secret", text: SECRET_TEXT } : side;
   const unlessSecret = (text?: string): string | undefined => (text && scrub(text) === text ? text : undefined);
-  const { name, image, ids } = change;
+  const { name, formerName, image, ids } = change;
   return {
     ...change,
     name: unlessSecret(name),
+    formerName: unlessSecret(formerName),
     image: image && { before: unlessSecret(image.before), after: unlessSecret(image.after) },
     ids: ids && Object.fromEntries(Object.entries(ids).filter((pair) => pair.every(unlessSecret))),
     notes: change.notes.map(scrub),
@@ -70,7 +71,7 @@ export function maskReview(review: Review, scrub: Scrubber): Review {
 
 /** Only a review's addresses, and what became of each. */
 export const withoutValues = (review: Review): Review => ({
-  ...mapChanges(review, ({ secrets, name, image, ids, ...change }) => ({ ...change, notes: [], rows: [] })),
+  ...mapChanges(review, ({ secrets, name, formerName, image, ids, ...change }) => ({ ...change, notes: [], rows: [] })),
   causes: {},
   objects: undefined,
 });
