@@ -25,7 +25,7 @@ test("from an empty data folder to a served page, a replacement, the history and
 
   await expect(runStatus(page)).toHaveText("Waiting for approval");
   await expect(node(page, "docker_container.web")).toContainText("+ create");
-  await expect(row(page, "docker_container.web")).toContainText("(known after apply)");
+  await expect(row(page, "docker_container.web")).toContainText(/image\s*nginx:/);
   await expect(button(page, "Apply")).toBeDisabled();
   expect(containerNames()).toEqual([]);
   await approveAndApply(page);
