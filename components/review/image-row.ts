@@ -13,7 +13,9 @@ export function withImageNamed(
   if (!row) return { rows, names: ids };
   const isAwaited = row.after?.kind === "unknown" && image.after;
   const untold = image.before === image.after ? `${image.after} (its digest is known after apply)` : image.after;
-  const after = isAwaited ? { kind: "literal" as const, text: imageDigest ?? untold! } : row.after;
+  const after = isAwaited
+    ? { kind: "literal" as const, text: (imageDigest !== row.before?.text && imageDigest) || untold! }
+    : row.after;
   // Several tags may mean one image, and the workload knows which is its own.
   const own = [
     [row.before?.text, image.before],

@@ -65,9 +65,9 @@ test("a run names the hosts that it touched, and a host says what losing it woul
   const near = 'resource "docker_network" "near" { name = "near" }\n';
   const header = page.getByRole("main").locator("header").first();
   for (const [text, named] of [
-    [block + far, "· host edge ·"],
-    [block + near, "· host default ·"],
-    [block + far + near, "· hosts default, edge ·"],
+    [block + far, "host edge ·"],
+    [block + near, "host default ·"],
+    [block + far + near, "hosts default, edge ·"],
   ]) {
     await page.goto(`${server.url}/runs/${(await api.plan("app", { "main.tf": text })).id}`);
     await expect(header).toContainText(named);

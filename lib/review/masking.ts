@@ -3,7 +3,8 @@ import type { Redacted, Shown } from "@/lib/secrets/redacted";
 import type { Scrubber } from "@/lib/secrets/scrubber";
 import { SECRET_TEXT } from "@/lib/values/flags";
 import type { Path } from "@/lib/values/value";
-import type { ChangeView } from "./diff/changes";
+import type { BlockChange, ChangeView } from "./diff/changes";
+import type { Names } from "./names";
 import type { Review } from "./review";
 import { mapTexts } from "./services/objects";
 
@@ -25,17 +26,27 @@ export function maskValue(value: Redacted, scrub: Scrubber, hash: (text: string)
   return "text" in value && scrub(value.text) !== value.text ? { kind: "secret", hash: hash(value.text) } : value;
 }
 
+const unlessSecret = (text: string | undefined, scrub: Scrubber): string | undefined =>
+  text && scrub(text) === text ? text : undefined;
+
+const maskNames = ({ name, formerName, image }: Names, scrub: Scrubber): Names => ({
+  name: unlessSecret(name, scrub),
+  formerName: unlessSecret(formerName, scrub),
+  image: image && { before: unlessSecret(image.before, scrub), after: unlessSecret(image.after, scrub) },
+});
+
+const mapSteps = ({ order }: Review, map: (change: BlockChange) => BlockChange): Review["order"] =>
+  order && { ...order, changes: order.changes.map(map) };
+
 export function maskChange(change: ChangeView, scrub: Scrubber): ChangeView {
   const mask = (side?: Shown): Shown | undefined =>
     side && scrub(side.text) !== side.text ? { kind: "secret", text: SECRET_TEXT } : side;
-  const unlessSecret = (text?: string): string | undefined => (text && scrub(text) === text ? text : undefined);
-  const { name, formerName, image, ids } = change;
+  const { ids } = change;
   return {
     ...change,
-    name: unlessSecret(name),
-    formerName: unlessSecret(formerName),
-    image: image && { before: unlessSecret(image.before), after: unlessSecret(image.after) },
-    ids: ids && Object.fromEntries(Object.entries(ids).filter((pair) => pair.every(unlessSecret))),
+    ...maskNames(change, scrub),
+    ids:
+      ids && Object.fromEntries(Object.entries(ids).filter((pair) => pair.every((text) => unlessSecret(text, scrub)))),
     notes: change.notes.map(scrub),
     rows: change.rows.map((row) => ({
       ...row,
@@ -65,6 +76,7 @@ export function maskReview(review: Review, scrub: Scrubber): Review {
   return {
     ...mapChanges(review, (change) => maskChange(change, scrub)),
     causes: Object.fromEntries(causes),
+    order: mapSteps(review, (step) => ({ ...step, ...maskNames(step, scrub) })),
     objects: review.objects?.map((object) => mapTexts(object, (text) => (scrub(text) === text ? text : SECRET_TEXT))),
   };
 }
@@ -73,5 +85,6 @@ export function maskReview(review: Review, scrub: Scrubber): Review {
 export const withoutValues = (review: Review): Review => ({
   ...mapChanges(review, ({ secrets, name, formerName, image, ids, ...change }) => ({ ...change, notes: [], rows: [] })),
   causes: {},
+  order: mapSteps(review, ({ key, block, kind }) => ({ key, block, kind })),
   objects: undefined,
 });

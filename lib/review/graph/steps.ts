@@ -1,7 +1,6 @@
 import type { Stage } from "@/lib/engine/types";
 import type { BlockChange, ChangeView } from "@/lib/review/diff/changes";
 import type { ChangeKind } from "@/lib/review/diff/kinds";
-import { shortDigests } from "@/lib/review/names";
 import { type GraphNode, keepNodes } from "./graph";
 
 /** An apply as a graph. Each change names the step that makes it, and a replacement is two. */
@@ -22,12 +21,8 @@ export function applySteps(stages: readonly Stage[], planned: readonly ChangeVie
   });
   const deletes = stages.flatMap(({ name: block, deletes = [] }) =>
     deletes.map((key): BlockChange => {
-      const { kind, name, image, rows } = byKey.get(key) ?? {};
-      const old = rows?.find(({ path }) => path === "name")?.before;
-      const names = {
-        name: old?.kind === "string" ? shortDigests(old.text) : name,
-        image: image && { before: image.before },
-      };
+      const { kind, name, formerName, image } = byKey.get(key) ?? {};
+      const names = { name: formerName ?? name, image: image && { before: image.before } };
       return { key, block, kind: kind === "forget" ? "forget" : "destroy", ...names };
     }),
   );

@@ -96,5 +96,9 @@ export async function compareVersions(grant: Reader, { from, to }: Range): Promi
   };
 }
 
-export const openComparison = (grant: Reader, range: Range): Promise<OpenReview> =>
-  openReview(`${grant.workspace.id} ${range.from} ${range.to}`, () => compareVersions(grant, range));
+export async function openComparison(grant: Reader, range: Range): Promise<OpenReview> {
+  const workspaceId = grant.workspace.id;
+  // A purge is the one thing that changes a version.
+  const purges = await db().upload.count({ where: { workspaceId, purged: true } });
+  return openReview(`${workspaceId} ${range.from} ${range.to} ${purges}`, () => compareVersions(grant, range));
+}
