@@ -35,12 +35,25 @@ const GONE: Partial<Record<Reason, string>> = {
 };
 
 /** What one cause does to one resource. `kind` is less than the change's own if another cause forces the replacement. */
-type Effect = Readonly<{ change: ChangeView; kind: ChangeKind; attribute?: string; root?: Root }>;
+type Effect = Readonly<{
+  change: ChangeView;
+  kind: ChangeKind;
+  attribute?: string;
+  root?: Root;
+  /** Why, where there is no cause. */ why?: string;
+}>;
 
 const rowsOf = ({ rows }: ChangeView, attribute: string): DiffRow[] =>
   rows.filter(({ folded, path }) => !folded && path.split(/[.[]/, 1)[0] === attribute);
 
-function effectsOn(change: ChangeView, causes: Causes): Effect[] {
+/** `standing` are the blocks that have an instance already. */
+function whyUncaused({ key, block, kind, reason }: ChangeView, standing: ReadonlySet<string>): string | undefined {
+  if (kind !== "create") return reason && GONE[reason];
+  if (standing.has(block))
+    return /\[\d+\]/.test(key) && !key.includes('["') ? "count is higher" : "for_each has more keys";
+}
+
+function effectsOn(change: ChangeView, causes: Causes, standing: ReadonlySet<string>): Effect[] {
   const { key, kind } = change;
   const all = (causes[key] ?? []).map((cause) => ({
     attribute: cause.attribute,
@@ -48,7 +61,7 @@ function effectsOn(change: ChangeView, causes: Causes): Effect[] {
   }));
   // The causes of something new only tell why a value is not yet known.
   const told = kind === "create" ? all.filter(({ attribute }) => attribute === "") : all;
-  if (told.length === 0) return [{ change, kind }];
+  if (told.length === 0) return [{ change, kind, why: whyUncaused(change, standing) }];
   const isForcedByRow = change.rows.some(({ forcesReplacement }) => forcesReplacement);
   return told.map(({ attribute, root }) => {
     const rows = rowsOf(change, attribute);
@@ -57,8 +70,16 @@ function effectsOn(change: ChangeView, causes: Causes): Effect[] {
   });
 }
 
-const reasonOf = ({ change, root }: Effect): string =>
-  root?.cause.sentence ?? ((change.reason && GONE[change.reason]) || change.kind);
+const reasonOf = ({ change, root, why }: Effect): string => root?.cause.sentence ?? why ?? change.kind;
+
+/** Edits to several lines of the same arguments are one cause. */
+function byCause(effects: readonly Effect[]): Effect[][] {
+  const edited = (all: readonly Effect[]): unknown =>
+    all[0].root?.cause.kind === "edit"
+      ? JSON.stringify(all.map(({ change, root }) => [change.key, root!.key, root!.cause.attribute]))
+      : all;
+  return Array.from(groupBy([...groupBy(effects, reasonOf).values()], edited).values(), (alike) => alike.flat());
+}
 
 /** "acme/shop 1.0.0 → 1.1.0", or both names whole if more than the tag differs. */
 function versionText(before: string, after: string): string {
@@ -110,12 +131,11 @@ function actionsPhrase(effects: readonly Effect[]): Phrase {
 }
 
 function sentenceOf(effects: readonly Effect[], byKey: ReadonlyMap<string, ChangeView>): Phrase {
-  const [{ root, change }] = effects;
+  // An edit is told by the argument that is nearest to it, and not by one that the value is passed on to.
+  const distance = ({ root }: Effect): number => root?.cause.path.length ?? 0;
+  const { root, why } = effects.reduce((nearest, one) => (distance(one) < distance(nearest) ? one : nearest));
   const actions = actionsPhrase(effects);
-  if (!root) {
-    const gone = change.reason && GONE[change.reason];
-    return gone ? say`${actions}, because ${gone}.` : say`${actions}.`;
-  }
+  if (!root) return why ? say`${actions}, because ${why}.` : say`${actions}.`;
   const { kind, origin, sentence, attribute } = root.cause;
   const versions = versionsIn(effects);
   if (versions.length > 0 && versions.length <= MOST_VERSIONS && ["variable", "edit", "file"].includes(kind))
@@ -128,9 +148,12 @@ function sentenceOf(effects: readonly Effect[], byKey: ReadonlyMap<string, Chang
 
 /** Worst first. */
 export function causeSentences({ changes, outputs, causes }: Review): Phrase[] {
-  const effects = changes.filter(({ kind }) => kind in VERBS).flatMap((change) => effectsOn(change, causes));
+  const standing = new Set(
+    changes.flatMap(({ block, kind }) => (kind === "create" || kind === "destroy" ? [] : block)),
+  );
+  const effects = changes.filter(({ kind }) => kind in VERBS).flatMap((change) => effectsOn(change, causes, standing));
   effects.sort((one, other) => worstFirst.indexOf(one.kind) - worstFirst.indexOf(other.kind));
-  const groups = [...groupBy(effects, reasonOf).values()];
+  const groups = byCause(effects);
   if (groups.length === 0) {
     const changed = outputs.filter(({ kind }) => kind !== "unchanged").length;
     return changed > 0 ? [[`Changes ${counted(changed, "output")}, and no resource.`]] : [];

@@ -116,6 +116,11 @@ function exposure({ changes, findings }: ImpactInputs, find: Find): Impact[] {
 function undo({ outlook }: ImpactInputs, find: Find): Impact[] {
   if (!outlook) return [];
   const { noUndo, watch, exceptions } = outlook;
+  // An exception may be about the old object or the new one.
+  const underBothNames: Find = (addresses) =>
+    find(addresses).map(({ formerName, ...change }) =>
+      formerName ? { ...change, name: `${formerName} → ${change.name}` } : change,
+    );
   const extent = exceptions.length > 0 ? ", all but this:" : ", wholly.";
   const text = noUndo
     ? NO_UNDO[noUndo] + (noUndo === "left-in-place" ? extent : "")
@@ -123,7 +128,7 @@ function undo({ outlook }: ImpactInputs, find: Find): Impact[] {
   return [
     line("undo", noUndo ? "some" : "none", [text]),
     ...exceptions.map(({ note, ...named }) =>
-      line("undo-exception", "none", say`${note}: ${namedPhrase(find, named)}.`),
+      line("undo-exception", "none", say`${note}: ${namedPhrase(underBothNames, named)}.`),
     ),
   ];
 }

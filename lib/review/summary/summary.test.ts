@@ -5,7 +5,13 @@ import { phraseText } from "./phrase";
 import { summarisePlan, summaryPhrases } from "./summary";
 
 const ID = `sha256:${"a".repeat(64)}`;
-const cause = (kind, origin, attribute, sentence = `${origin} changed`) => ({ kind, origin, attribute, sentence });
+const cause = (kind, origin, attribute, sentence = `${origin} changed`) => ({
+  kind,
+  origin,
+  attribute,
+  sentence,
+  path: [],
+});
 const object = (name, rest = "") => `{ name = "${name}", ${rest} }`;
 const created = (address, name) => changeOf(address, "create", "null", object(name));
 const kept = (address, name) => changeOf(address, "no-op", object(name), object(name));
@@ -85,6 +91,16 @@ describe("causes", () => {
     expect(causesOf(changes)).toEqual([
       "Destroys the volume old, because its block was removed.",
       "Creates web, 3 networks and random_id.a.",
+    ]);
+  });
+
+  test("two edited lines of one argument are one cause, and a new instance has its reason", () => {
+    const web = replaced("docker_container.web", "web", 'env = ["A=1"]', 'env = ["A=2", "B=2"]', "env");
+    const workers = [kept("docker_container.w[0]", "w-1"), created("docker_container.w[1]", "w-2")];
+    const causes = { "docker_container.web": [4, 5].map((line) => cause("edit", `main.tf:${line}`, "env")) };
+    expect(causesOf([web, ...workers], causes)).toEqual([
+      "A change to env in main.tf:4 replaces web.",
+      "Creates w-2, because count is higher.",
     ]);
   });
 
