@@ -67,6 +67,13 @@ async function purgeMessages(tx: Transaction, workspace: string): Promise<void> 
   }
 }
 
+/** The branch's files are not fetched again at once, as they may still hold the secret. */
+async function purgeFromConnection(tx: Transaction, { workspaceId, uploadId }: Run): Promise<void> {
+  if (await tx.run.count({ where: { uploadId, planOnly: false } })) return;
+  const problem = "An admin purged the branch's files. Its next commit fetches them again, and so does Check now.";
+  await tx.gitConnection.updateMany({ where: { workspaceId, uploadId }, data: { uploadId: null, problem } });
+}
+
 /** Erases a run's files and values, for a secret that was uploaded by mistake. Who did what to which address stays. */
 export async function purgeRun(grant: Grant<"run.purge">): Promise<void> {
   const { workspace, actor } = grant;
@@ -84,6 +91,7 @@ export async function purgeRun(grant: Grant<"run.purge">): Promise<void> {
     const shared = [...(await sharedValues(tx, run)), ...(await purgeFiles(tx, run))];
     await purgeValues(tx, run);
     await purgeDrafts(tx, run);
+    await purgeFromConnection(tx, run);
     await purgeMessages(tx, workspace.name);
     const elsewhere = shared
       .slice(0, MOST_LISTED)

@@ -4,11 +4,13 @@ import { db, transaction, type Transaction } from "@/lib/server/database/client"
 import type { GitConnection, Run, Workspace } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { findLastApplied } from "@/lib/server/history/versions";
-import { createRun, newRunSchema } from "@/lib/server/runs/create";
+import { createRun, type NewRun, newRunSchema } from "@/lib/server/runs/create";
 import { isPlanJson } from "@/lib/server/uploads/rules";
 import { findUpload, insertUpload } from "@/lib/server/uploads/uploads";
 import { requireConnection } from "./connections";
 import type { GitOrigin } from "./origin";
+
+const MOST_COMMITS = 200;
 
 export type Connected = GitConnection & Readonly<{ workspace: Workspace }>;
 
@@ -49,16 +51,17 @@ export async function createCommitRun(
   const people = await db().user.findMany({ select: { id: true, email: true } });
   const authors = people.filter(({ email }) => emails.has(email.toLowerCase())).map(({ id }) => id);
   const kept = new Map([...files].filter(([, { content }]) => !isPlanJson(content)));
+  const isLong = origin.commits.length > MOST_COMMITS;
+  const git = isLong ? { ...origin, commits: origin.commits.slice(0, MOST_COMMITS), since: undefined } : origin;
   const { id: uploadId } = await transaction((tx) =>
-    insertUpload(tx, grant, kept, { source: "git", git: origin, authorIds: [...authors, ...authorIds] }),
+    insertUpload(tx, grant, kept, { source: "git", git, authorIds: [...authors, ...authorIds] }),
   );
   const basedOnId = (await baseOf(grant.workspace, planOnly))?.id;
   const wanted = newRunSchema.parse({ uploadId, root: folder, varFiles, basedOnId, message, planOnly });
   return createRun(grant, wanted, (insert) => transact(insert, uploadId));
 }
 
-/** Plans the branch's files once more, as after a revert or a discarded run. */
-export async function planBranch(grant: Grant<"workspace.plan">): Promise<Run> {
+export async function branchRun(grant: Grant<"workspace.plan">): Promise<NewRun> {
   const { workspace } = grant;
   const { branch, uploadId, folder, varFiles, problem } = await requireConnection(workspace.id);
   const { git } = await findUpload(
@@ -67,5 +70,9 @@ export async function planBranch(grant: Grant<"workspace.plan">): Promise<Run> {
   );
   const message = git?.commits.find(({ id }) => id === git.commit)?.subject ?? `Plan ${branch}`;
   const basedOnId = (await baseOf(workspace, false))?.id;
-  return createRun(grant, newRunSchema.parse({ uploadId, root: folder, varFiles, basedOnId, message }));
+  return newRunSchema.parse({ uploadId, root: folder, varFiles, basedOnId, message });
 }
+
+/** Plans the branch's files once more, as after a revert or a discarded run. */
+export const planBranch = async (grant: Grant<"workspace.plan">): Promise<Run> =>
+  createRun(grant, await branchRun(grant));

@@ -1,5 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Run, Upload } from "@/lib/server/database/generated/client";
+import { plansEverything } from "@/lib/server/gate/authors";
+import { changesOnlyState } from "@/lib/server/history/versions";
+import { movedStatePath } from "@/lib/server/state-edits/placeholder";
+import { type ManifestEntry, readManifest } from "@/lib/server/uploads/manifest";
 import { kindIs, runKinds } from "./kinds";
 import { advance } from "./status";
 
@@ -12,12 +17,29 @@ async function isFromPreview(tx: Transaction, { upload, base }: Wanted): Promise
   return !!base?.planOnly || (await tx.upload.count({ where })) > 0;
 }
 
+/** The upload that a move-in copied, if it changed nothing of them but the state file. */
+async function copiedFrom(tx: Transaction, run: Run, upload: Upload): Promise<Upload | undefined> {
+  const path = movedStatePath(run.root);
+  if (run.operation?.kind !== "move-in" || run.operation.path !== path || !run.basedOnId) return undefined;
+  const base = await tx.run.findUnique({ where: { id: run.basedOnId }, include: { upload: true } });
+  const restOf = async (one: Upload): Promise<ManifestEntry[]> =>
+    (await readManifest(one, tx)).filter((entry) => entry.path !== path);
+  if (base?.root !== run.root) return undefined;
+  return isDeepStrictEqual(await restOf(base.upload), await restOf(upload)) ? base.upload : undefined;
+}
+
 /** Files that were applied here may be again, so that a revert, a repair and a destroy work. */
-const wasApplied = async (tx: Transaction, { id: uploadId }: Upload): Promise<boolean> =>
-  !!(await tx.run.findFirst({
-    where: { uploadId, kind: { not: "stateEdit" }, OR: [{ version: { isNot: null } }, { status: "unchanged" }] },
-    select: { id: true },
-  }));
+async function wasApplied(tx: Transaction, upload: Upload, beforeRun?: number): Promise<boolean> {
+  const ended = [{ version: { isNot: null } }, { status: "unchanged" as const }];
+  const found = await tx.run.findMany({ where: { uploadId: upload.id, number: { lt: beforeRun }, OR: ended } });
+  for (const run of found) {
+    // No one approves a run with no changes, so it counts only if it looked at everything.
+    if (!changesOnlyState(run) && (run.status !== "unchanged" || plansEverything(run.options))) return true;
+    const original = run.status === "applied" && (await copiedFrom(tx, run, upload));
+    if (original && (await wasApplied(tx, original, run.number))) return true;
+  }
+  return false;
+}
 
 /** Why a run must be plan-only, though that was not asked for. */
 export async function whyOnlyPlanned(tx: Transaction, wanted: Wanted): Promise<string | undefined> {

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { z } from "zod";
 import type { FileSet } from "@/lib/config/load/file-kinds";
 import { addressEditSchema } from "@/lib/jobs/operation";
@@ -11,13 +10,11 @@ import { findLastApplied, findVersion, lastApplied } from "@/lib/server/history/
 import { createRun, newRunSchema, planOptionsSchema, runLike } from "@/lib/server/runs/create";
 import { readUpload } from "@/lib/server/uploads/manifest";
 import { createUpload } from "@/lib/server/uploads/uploads";
-import { PLACEHOLDER, refusePlaceholder } from "./placeholder";
+import { movedStatePath, PLACEHOLDER, refusePlaceholder } from "./placeholder";
 
 // Runs that start from what was last applied, and not from a form.
 
 type Planner = Grant<"workspace.plan">;
-
-const STATE_FILE = "terraform.tfstate";
 
 export const addressChangeSchema = z.discriminatedUnion("kind", [
   ...addressEditSchema.options,
@@ -75,7 +72,7 @@ export async function moveStateIn(grant: Planner, sent: FileSet): Promise<Run> {
   const isEmpty = !(await findVersion(workspace.id, workspace.serial))?.resourceCount;
   const base = isEmpty ? undefined : await findLastApplied(workspace);
   const files: FileSet = base ? await readUpload(base.uploadId) : new Map([["main.tf", PLACEHOLDER]]);
-  const path = posix.join(base?.root ?? ".", STATE_FILE);
+  const path = movedStatePath(base?.root ?? ".");
   const { id: uploadId } = await createUpload(grant, new Map(files).set(path, file), { keepPaths: true });
   const wanted = { uploadId, message: "Move a state in", operation: { kind: "move-in", path } } as const;
   return createRun(grant, base ? runLike(base, wanted) : newRunSchema.parse(wanted));

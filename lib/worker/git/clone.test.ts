@@ -123,6 +123,15 @@ test("a folder of a large repository needs only itself to fit, where the server 
   expect(await pathsOf(repository)).toEqual(["app/main.tf", "web/main.tf"]);
 });
 
+test("what is small when packed and huge when unpacked is too large", async () => {
+  vi.stubEnv("PLANDOCK_MAX_UPLOAD_MB", "1");
+  const repository = server.add({ "app/main.tf": "" });
+  const message = join(repository.path, ".git/message");
+  writeFileSync(message, "x".repeat(34 * 2 ** 20));
+  repository.git("commit", "-q", "--allow-empty", "-F", message);
+  await expect(filesOf(repository)).rejects.toThrow("unpacking a file or commit takes over 33 MB");
+});
+
 test("the log has each commit's authors and files, and leaves out a merge that adds nothing", async () => {
   const { url, git, commit, first } = server.add({ "app/a.tf": "", "app/b.tf": "" });
   git("checkout", "-qb", "side");
@@ -148,14 +157,24 @@ test("a token goes over HTTPS, and is in no process's arguments or environment, 
   await expect(listRefs({ url, token: "revoked" })).rejects.toThrow("refused the token");
   await expect(listRefs({ url: `${server.url}/any`, token })).rejects.toThrow("only over HTTPS");
 
+  // A process or a thread may end while it is read.
+  const unlessGone = (read) => {
+    try {
+      return read();
+    } catch (error) {
+      if (["ENOENT", "ESRCH", "EACCES"].includes(error.code)) return [];
+      throw error;
+    }
+  };
+  const words = (path) => unlessGone(() => readFileSync(`/proc/${path}`, "utf8").split(" ").filter(Boolean));
   const family = (pid) =>
-    readdirSync(`/proc/${pid}/task`)
-      .flatMap((task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean))
+    unlessGone(() => readdirSync(`/proc/${pid}/task`))
+      .flatMap((task) => words(`${pid}/task/${task}/children`))
       .flatMap((child) => [child, ...family(child)]);
   let shown = "";
   secure.intercept = () => {
     shown ||= family(process.pid)
-      .flatMap((pid) => ["cmdline", "environ"].map((part) => readFileSync(`/proc/${pid}/${part}`)))
+      .flatMap((pid) => ["cmdline", "environ"].flatMap((part) => words(`${pid}/${part}`)))
       .join();
   };
   expect(await listRefs({ url, token })).toMatchObject({

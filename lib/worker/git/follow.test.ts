@@ -1,20 +1,25 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
-import { db } from "@/lib/server/database/client";
+import { db, transaction } from "@/lib/server/database/client";
+import { purgeRun } from "@/lib/server/erasing/purge";
 import { approveRun, requestChanges } from "@/lib/server/gate/approvals";
 import { commitsSinceApplied, namingCommits } from "@/lib/server/git/causes";
-import { planBranch } from "@/lib/server/git/commit-runs";
-import { disconnect } from "@/lib/server/git/connections";
+import { createCommitRun, planBranch } from "@/lib/server/git/commit-runs";
+import { checkBranchNow, disconnect } from "@/lib/server/git/connections";
 import { gitSettings } from "@/lib/server/git/status";
 import { makeWebhookSecret, receiveWebhook } from "@/lib/server/git/webhook";
 import { revertTo } from "@/lib/server/history/revert";
+import { downloadState } from "@/lib/server/history/versions";
 import { claimJob } from "@/lib/server/queue/leases";
-import { planAgain } from "@/lib/server/runs/create";
+import { createRun, newRunSchema, planAgain, runLike } from "@/lib/server/runs/create";
 import { readReview } from "@/lib/server/runs/details";
-import { resolveDrift } from "@/lib/server/state-edits/state-runs";
-import { newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
+import { advance, outdatePlans } from "@/lib/server/runs/status";
+import { changeAddress, moveStateIn, resolveDrift } from "@/lib/server/state-edits/state-runs";
+import { fileSet, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
+import { createUpload } from "@/lib/server/uploads/uploads";
 import { takeTo } from "@/lib/worker/testing";
+import { Clone } from "./clone";
 import { startGitServer } from "./testing/server";
 import { connectTo, poll, runsOf, statusOf, withAnswers } from "./testing/workspaces";
 
@@ -241,4 +246,139 @@ test("a commit's authors cannot approve its run, a request for changes outlasts 
   const { causes } = await readReview(await authorize(admin, "run.read", { runId }));
   const named = namingCommits(causes, await commitsSinceApplied(await latest()));
   expect(named["terraform_data.one"][0].sentence).toContain(`(commit ${edit.slice(0, 7)})`);
+});
+
+const runAgain = async ({ id }, changes) =>
+  createRun(await may("workspace.plan"), runLike(await db().run.findUnique({ where: { id } }), changes));
+
+test("an upload that found no changes counts as applied only if it planned everything", async () => {
+  await takeTo("applied", await person("admin"), queueRun(admin, workspace, { "main.tf": data("a") }));
+  const unchanged = (text, options = {}) =>
+    takeTo("unchanged", admin, queueRun(admin, workspace, { "main.tf": text }, { options }));
+  const more = `${data("a")}resource "terraform_data" "two" {}\n`;
+  const runs = [
+    await unchanged(more, { mode: "refresh-only" }),
+    await unchanged(more, { targets: ["terraform_data.one"] }),
+    await unchanged(`${data("a")}# A comment.`),
+  ];
+  await connected({ "app/main.tf": data("a") });
+  const planOnly = [];
+  for (const run of runs) planOnly.push((await runAgain(run, {})).planOnly);
+  expect(planOnly).toEqual([true, true, false]);
+});
+
+test("the applied files still count after a state has moved in, and other files that bring a state do not", async () => {
+  await connected({ "app/main.tf": data("a") });
+  const { id } = await takeTo("applied", admin, latest());
+  const own = JSON.parse(await downloadState(await may("workspace.download-state"), 1));
+  const stateOf = (serial) => JSON.stringify({ ...own, serial });
+  // `takeTo` does not edit state, so the version is written here.
+  async function settle({ id: runId, workspaceId }) {
+    const last = await db().stateVersion.findFirst({ where: { workspaceId }, orderBy: { serial: "desc" } });
+    const serial = last.serial + 1;
+    await db().stateVersion.create({ data: { ...last, serial, runId } });
+    await db().workspace.update({ where: { id: workspaceId }, data: { serial } });
+    await db().run.update({ where: { id: runId }, data: { status: "applied" } });
+  }
+  const replace = async () =>
+    changeAddress(await may("workspace.plan"), { kind: "replace", address: "terraform_data.one" });
+  for (const serial of [8, 9]) {
+    await settle(await moveStateIn(await may("workspace.plan"), fileSet({ state: stateOf(serial) })));
+    expect(await replace()).toMatchObject({ planOnly: false });
+  }
+  const path = "app/terraform.tfstate";
+  const files = { "app/main.tf": data("unmerged"), [path]: stateOf(10) };
+  const request = { root: "app", basedOnId: id, operation: { kind: "move-in", path } };
+  const { id: uploadId } = await createUpload(await may("workspace.plan"), fileSet(files), { keepPaths: true });
+  await settle(await createRun(await may("workspace.plan"), newRunSchema.parse({ uploadId, ...request })));
+  expect(await replace()).toMatchObject({ planOnly: true });
+});
+
+test("a run that the workspace outdated is planned again once, but not after a discard or a revert", async () => {
+  const repository = await connected({ "app/main.tf": data("a") });
+  const { workspaceId } = await latest();
+  await takeTo("applied", admin, latest());
+  const commit = await repository.push({ "app/main.tf": data("b") });
+  const first = await takeTo("planned", admin, latest());
+  const setApplying = (applyingRunId) => db().workspace.update({ where: { id: workspaceId }, data: { applyingRunId } });
+  const outdate = () => transaction((tx) => outdatePlans(tx, workspaceId, "the state changed"));
+  const look = async () => (await poll(repository), latest());
+  await outdate();
+  await setApplying(first.id);
+  expect(await look()).toMatchObject({ number: 2, status: "stale" });
+  await setApplying(null);
+  expect(await look()).toMatchObject({ number: 3, status: "queued", commit, planOnly: false });
+  const second = await takeTo("planned", admin, look());
+  await transaction((tx) => advance(tx, second, "discard"));
+  await outdate();
+  expect(await look()).toMatchObject({ number: 3 });
+
+  const other = await person("admin");
+  await takeTo("applied", other, planBranch(await may("workspace.plan")));
+  await repository.push({ "app/main.tf": data("c") });
+  await takeTo("planned", admin, latest());
+  const revert = await takeTo("applied", other, revertTo(await may("workspace.plan"), 1));
+  expect(await look()).toMatchObject({ id: revert.id });
+});
+
+test("a repository that has been looked at waits behind the others", async () => {
+  const slow = await connected({ "app/main.tf": data("a") });
+  const { url } = server.add({ "main.tf": data("a") });
+  await connectTo(admin, await newWorkspace(admin), { url });
+  await poll(slow);
+  const wanted = { repository: { url: { in: [slow.url, url] } } };
+  await db().queuedJob.updateMany({ where: wanted, data: { dueAt: null } });
+  expect((await claimJob(wanted)).repositoryId).toBe((await db().repository.findUnique({ where: { url } })).id);
+});
+
+test("merging an old branch brings only its own commits", async () => {
+  const { git, commit, push } = await connected({ "app/main.tf": data("a") });
+  git("branch", "old");
+  for (let count = 0; count < 55; count++) git("commit", "-q", "--allow-empty", "-m", "Nothing");
+  await push({ "app/main.tf": data("b") });
+  await takeTo("applied", admin, latest());
+  git("checkout", "-q", "old");
+  const own = commit({ "app/notes.tf": "# Notes" });
+  git("checkout", "-q", "main");
+  git("merge", "-q", "--no-edit", "old");
+  await push({});
+  expect((await commitsSinceApplied(await latest())).map(({ id }) => id)).toEqual([own]);
+});
+
+test("a fault of Plandock's own is not the commit's, and is tried again", async () => {
+  const repository = await connected({ "app/main.tf": data("a") });
+  const history = vi.spyOn(Clone.prototype, "history").mockRejectedValueOnce(new Error("A fault for this test"));
+  const commit = await repository.push({ "app/main.tf": data("b") });
+  history.mockRestore();
+  expect(await status()).toMatchObject({ problem: null, failure: expect.stringContaining("fault of its own") });
+  expect(await runsOf(workspace)).toMatchObject([{ status: "queued" }]);
+  await poll(repository);
+  expect(await latest()).toMatchObject({ commit });
+});
+
+test("a long list of commits is cut short and keeps its authors, and purged files are fetched again when asked", async () => {
+  const repository = await connected({ "app/main.tf": data("a") });
+  const author = await person("approver");
+  const connection = await db().gitConnection.findFirst({
+    where: { workspace: { name: workspace } },
+    include: { workspace: true },
+  });
+  const { git } = await db().upload.findUnique({ where: { id: connection.uploadId } });
+  const commits = [...Array(200).fill(git.commits[0]), { ...git.commits[0], emails: [author.email] }];
+  const wanted = { files: fileSet({ "app/main.tf": data("a") }), origin: { ...git, commits }, message: "Many" };
+  const { uploadId } = await createCommitRun(connection, wanted);
+  await db().gitConnection.update({ where: { workspaceId: connection.workspaceId }, data: { uploadId } });
+  const commit = await repository.push({ "app/main.tf": data("b") });
+  const upload = await db().upload.findUnique({ where: { id: (await latest()).uploadId } });
+  expect(upload.git.commits).toHaveLength(200);
+  expect(upload.authorIds).toContain(author.id);
+
+  const run = await takeTo("planned", admin, latest());
+  await purgeRun(await authorize(admin, "run.purge", { runId: run.id }));
+  await poll(repository);
+  expect(await latest()).toMatchObject({ id: run.id });
+  expect((await status()).problem).toContain("purged");
+  await checkBranchNow(await may("workspace.plan"));
+  await poll(repository);
+  expect(await latest()).toMatchObject({ commit, status: "queued", planOnly: false });
 });

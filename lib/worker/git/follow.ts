@@ -9,7 +9,7 @@ import { countChange } from "@/lib/server/health/change-count";
 import { type Lease, LeaseLost, releaseLease, underLease } from "@/lib/server/queue/leases";
 import { withdrawOffBranch } from "@/lib/server/runs/plan-only";
 import type { HeldLease } from "@/lib/worker/held-lease";
-import { type Branch, catchUp, updateConnection } from "./branch";
+import { type Branch, catchUp, planIfOutdated, updateConnection } from "./branch";
 import { type Clone, listRefs, withClone } from "./clone";
 
 const POLL_MS = 30_000;
@@ -29,13 +29,14 @@ async function readBranch(repository: Repository, clone: Clone, connections: rea
   const [commit] = clone.commits;
   let { ids, isWhole } = await clone.history(commit);
   const isLost = connections.some(({ footprint }) => footprint && !ids.has(footprint.commit));
-  if (isLost && !isWhole && (await clone.deepen(GREATEST_DEPTH)))
-    [ids, isWhole] = [(await clone.history(commit)).ids, true];
+  let deepened: Promise<boolean> | undefined;
+  const deepen = (): Promise<boolean> => (deepened ??= clone.deepen(GREATEST_DEPTH));
+  if (isLost && !isWhole && (await deepen())) [ids, isWhole] = [(await clone.history(commit)).ids, true];
   const [{ subject }] = await clone.log(["--max-count=1", commit]);
-  return { repository, clone, commit, subject, has: (id) => ids.has(id) || (isWhole ? false : undefined) };
+  return { repository, clone, commit, subject, deepen, has: (id) => ids.has(id) || (isWhole ? false : undefined) };
 }
 
-/** What is wrong with a commit stays so, and the commit is not fetched again. Any other failure is the repository's. */
+/** What is wrong with a commit stays so, and the commit is not fetched again. Any other failure is tried again. */
 async function blameCommit(
   look: Look,
   connections: readonly Connected[],
@@ -43,7 +44,7 @@ async function blameCommit(
   error: unknown,
 ): Promise<void> {
   const cause = causeOf(error, look);
-  if (cause.code === "unavailable" || cause.code === "not-found") throw cause;
+  if (cause.code !== "invalid" && cause.code !== "too-large") throw cause;
   await underLease(look.lease, async (tx) => {
     for (const connection of connections) {
       const problem = `Commit ${shortId(commit)} of ${connection.branch} was not planned. ${cause.message}`;
@@ -59,14 +60,25 @@ const withdraw = ({ lease }: Look, connection: Connected, note: string, data = {
     await withdrawOffBranch(tx, connection.workspaceId, note);
   });
 
+/** A fault in one workspace is thrown last, so that it does not hold up the others. An outage would meet them all. */
+async function forEach(look: Look, all: readonly Connected[], work: (one: Connected) => Promise<void>): Promise<void> {
+  let fault: Refusal | undefined;
+  for (const connection of all) {
+    await work(connection).catch((error) => (fault = causeOf(error, look)));
+    if (fault?.code === "unavailable") break;
+  }
+  if (fault) throw fault;
+}
+
 async function followBranch(look: Look, name: string, tip: string, connections: readonly Connected[]): Promise<void> {
   const { lease, repository, signal } = look;
   const behind = connections.filter(({ commit }) => commit !== tip);
   if (behind.length === 0) return;
   await withClone(remoteOf(repository), { refs: [`refs/heads/${name}`], depth: DEPTH, signal }, async (clone) => {
     const branch = await readBranch(repository, clone, behind);
-    for (const connection of behind)
-      await catchUp(lease, branch, connection).catch((error) => blameCommit(look, [connection], branch.commit, error));
+    await forEach(look, behind, (connection) =>
+      catchUp(lease, branch, connection).catch((error) => blameCommit(look, [connection], branch.commit, error)),
+    );
   }).catch(async (error) => {
     await blameCommit(look, behind, tip, error);
     // With nothing fetched, no earlier commit is known to be on the branch still.
@@ -86,9 +98,12 @@ async function followBranches(look: Look, connections: readonly Connected[]): Pr
   let failure: string | null = null;
   for (const [name, own] of groupBy(connections, ({ branch }) => branch)) {
     const tip = refs.get(`refs/heads/${name}`);
-    await (tip ? followBranch(look, name, tip, own) : loseBranch(look, name, own)).catch(
-      (error) => (failure = causeOf(error, look).message),
-    );
+    try {
+      await (tip ? followBranch(look, name, tip, own) : loseBranch(look, name, own));
+      await forEach(look, own, (connection) => planIfOutdated(look.lease, connection));
+    } catch (error) {
+      failure = causeOf(error, look).message;
+    }
   }
   return failure;
 }
@@ -96,7 +111,9 @@ async function followBranches(look: Look, connections: readonly Connected[]): Pr
 export async function followRepository({ lease, lost }: HeldLease<Lease>, shutdown: AbortSignal): Promise<void> {
   const { connections, ...repository } = await underLease(lease, async (tx) => {
     // The next look is set first, so that a webhook which comes during this one brings it forward.
-    await tx.queuedJob.update({ where: { id: lease.id }, data: { dueAt: new Date(Date.now() + POLL_MS) } });
+    // Jobs are claimed oldest first, so it goes to the back too, or slow repositories would keep every slot.
+    const data = { dueAt: new Date(Date.now() + POLL_MS), createdAt: new Date() };
+    await tx.queuedJob.update({ where: { id: lease.id }, data });
     return tx.repository.findUniqueOrThrow({
       where: { id: lease.repositoryId! },
       include: { connections: { where: { workspace: { archived: false } }, include: { workspace: true } } },

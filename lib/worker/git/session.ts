@@ -6,10 +6,14 @@ import { rootCertificates } from "node:tls";
 import { Refusal, refuse } from "@/lib/server/errors";
 import type { Remote } from "@/lib/server/git/remote";
 import { parseGitUrl } from "@/lib/server/git/url";
+import { settings } from "@/lib/server/settings";
 import { explainFailure } from "./failures";
 import { type Call, inPrivateFolder, runProgram } from "./program";
 
 const SIZE_CHECK_MS = 50;
+/** Git unpacks an object in memory, however small it is packed. It may take this much more than an upload for one. */
+const SPARE_MB = 32;
+const ADVICE = "An admin can raise PLANDOCK_MAX_UPLOAD_MB, which that follows.";
 
 const GIT_CONFIG = `[core]
 repositoryFormatVersion = 1
@@ -94,6 +98,7 @@ export async function withGit<Result>(
 ): Promise<Result> {
   const { protocol } = parseGitUrl(remote.url) ?? refuse("invalid", "Plandock fetches only over HTTPS, SSH and HTTP.");
   if (remote.token && protocol !== "https") refuse("invalid", "A token is sent only over HTTPS.");
+  const mostMb = Math.ceil(settings().limits.uploadMb) + SPARE_MB;
   return inPrivateFolder(async (folder) => {
     await prepare(folder, remote);
     return work(async (args, { download, okCodes = [0], ...call } = {}) => {
@@ -102,8 +107,7 @@ export async function withGit<Result>(
       async function checkSize(): Promise<void> {
         if (download === undefined || (await storedBytes(folder).catch(() => 0)) - before <= download) return;
         const size = `${Math.round(download / 2 ** 20)} MB`;
-        const advice = "An admin can raise PLANDOCK_MAX_UPLOAD_MB, which that follows.";
-        full.abort(new Refusal("too-large", `The repository is too large: fetching it takes over ${size}. ${advice}`));
+        full.abort(new Refusal("too-large", `The repository is too large: fetching it takes over ${size}. ${ADVICE}`));
       }
       const timer = setInterval(checkSize, SIZE_CHECK_MS);
       const { code, output, errors } = await runProgram("git", args, {
@@ -116,11 +120,17 @@ export async function withGit<Result>(
           GIT_ATTR_NOSYSTEM: "1",
           GIT_TERMINAL_PROMPT: "0",
           GIT_LITERAL_PATHSPECS: "1",
+          GIT_ALLOC_LIMIT: String(mostMb * 2 ** 20),
           GIT_ALLOW_PROTOCOL: download === undefined ? "" : protocol,
         },
       }).finally(() => clearInterval(timer));
       await checkSize();
       full.signal.throwIfAborted();
+      if (code !== 0 && /attempting to allocate \d+ over limit/.test(errors))
+        refuse(
+          "too-large",
+          `The repository is too large: unpacking a file or commit takes over ${mostMb} MB. ${ADVICE}`,
+        );
       if (okCodes.includes(code!)) return output;
       throw explainFailure(errors, remote, remote.token ? [basicOf(remote), remote.token] : []);
     });
