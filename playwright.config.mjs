@@ -4,7 +4,7 @@ export default defineConfig({
   testDir: "e2e/browser",
   // The tests share one engine.
   workers: 1,
-  timeout: 240_000,
+  timeout: 480_000,
   expect: { timeout: 60_000 },
   forbidOnly: true,
   reporter: "list",

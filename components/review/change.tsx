@@ -71,6 +71,7 @@ export function Change({ url, item, depth, place, progress, extras, onToggle }: 
           <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2">
             <span className="mr-auto min-w-0 text-sm leading-5">
               <span className={clsx("font-semibold wrap-anywhere group-hover/change:underline", !name && "font-mono")}>
+                {count === 1 && entry.formerName && !entry.block.includes("docker_image.") && `${entry.formerName} → `}
                 {name ?? <Path path={count > 1 ? entry.block : target} />}
               </span>
               {count > 1 && ` ×${count.toLocaleString("en")},`}

@@ -88,8 +88,11 @@ export function NetworkName({ network }: Readonly<{ network: Part }>): ReactNode
 
 const MOUNT_TYPES = { volume: "Volume", path: "Host path", anonymous: "Anonymous volume" };
 
+/** `outlives` is for a mount whose container is destroyed. */
+type MountProps = Readonly<{ mount: Part & Partial<Mounted>; outlives?: boolean }>;
+
 /** A volume that nothing mounts has no `type` or `target`. */
-export function MountLine({ mount }: Readonly<{ mount: Part & Partial<Mounted> }>): ReactNode {
+export function MountLine({ mount, outlives }: MountProps): ReactNode {
   const { name, oldName, key = "", kind, type = "volume", target, shift, isErased } = mount;
   const bytes = use(SceneContext).sizes[key];
   const Icon = type === "path" ? Folder : Database;
@@ -107,6 +110,7 @@ export function MountLine({ mount }: Readonly<{ mount: Part & Partial<Mounted> }
       <span className="flex flex-wrap items-center gap-x-2 pl-5 empty:hidden">
         {isChanging(mount) && <Mark kind={kind!} />}
         {isErased && <b className="font-semibold wrap-anywhere text-red">data erased{oldName && ` from ${oldName}`}</b>}
+        {outlives && !isErased && !isChanging(mount) && <Mark kind="unchanged">kept</Mark>}
         <ShiftMark shift={shift} words={{ added: "mounted", removed: "unmounted" }} />
         <ProgressOf keys={keysOf(mount)} />
       </span>

@@ -111,7 +111,7 @@ export function ServiceTile({ tile }: Readonly<{ tile: Tile }>): ReactNode {
       )}
       {mounts.map((mount) => (
         <div key={idOf(mount)} className="border-t">
-          <MountLine mount={mount} />
+          <MountLine mount={mount} outlives={kind === "destroy"} />
         </div>
       ))}
     </li>

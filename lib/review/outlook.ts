@@ -56,7 +56,7 @@ function exceptionsOf(all: readonly Foreseen[], { areTaken, restores = [] }: Sna
   const rules: [note: string, holds: (one: Foreseen) => boolean][] = [
     ["An erased volume comes back empty", (one) => !areTaken && isErased(one)],
     [
-      "What is written to volumes and host folders stays, such as a migration",
+      "What is written to volumes and host folders stays",
       (one) =>
         (creates(one.change) || restartsTasks(one)) &&
         !is("docker_volume", one) &&

@@ -73,6 +73,11 @@ test.each([
   ["{}", '{ env = [sensitive("c2VjcmV0cw==")] }', ["env[0]: - > (sensitive value)"]],
 ])("%s to %s shows %j", (before, after, rows) => expect(shown(before, after)).toEqual(rows));
 
+test("an env entry whose value is not yet known keeps its name", () =>
+  expect(shown('{ env = ["URL=a"] }', '{ env = ["URL=db:${later}"] }', { configured: ["env"] })).toEqual([
+    'env["URL"]: a > (known after apply)',
+  ]));
+
 test("what the author wrote shows even if unknown, and defaults fold", () => {
   expect(shown("null", '{ image = later, id = later, restart = "no" }', { configured: ["image"] })).toEqual([
     "image: - > (known after apply)",

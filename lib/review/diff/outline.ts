@@ -78,7 +78,7 @@ export function outlineReview({ changes, outputs, drift, graph, causes }: Review
   for (const members of groups.values()) {
     const group = members.length > 1 ? entries.length : undefined;
     for (const { change, section, causes: own, same } of members) {
-      const { key, block, kind, name, image, order, notes, rows, ids } = change;
+      const { key, block, kind, name, formerName, image, order, notes, rows, ids } = change;
       const rooted = own.map((cause) => ({ ...cause, root: rootIndex(change, cause) }));
       const indexes = [...new Set(rooted.flatMap(({ root }) => root ?? []))];
       const likeness = JSON.stringify([section, same, indexes, image]);
@@ -86,7 +86,7 @@ export function outlineReview({ changes, outputs, drift, graph, causes }: Review
         ? remember(firstAlike, likeness, () => entries.length)
         : undefined;
       entries.push({
-        ...{ key, block, kind, name, image, order, section, group },
+        ...{ key, block, kind, name, formerName, image, order, section, group },
         alike: alike === entries.length ? undefined : alike,
         causes: indexes.length > 0 ? indexes : undefined,
       });

@@ -22,7 +22,7 @@ const KEY_FIELDS = ["label", "file", "container_path", "target", "host", "name",
 const keyed = (key: string, value: Redacted): Child => ({ step: key, label: `[${JSON.stringify(key)}]`, value });
 
 function envEntry(entry: Redacted): Child | undefined {
-  if (entry.kind === "secret") return entry.name ? keyed(entry.name, entry) : undefined;
+  if (entry.kind === "secret" || entry.kind === "unknown") return entry.name ? keyed(entry.name, entry) : undefined;
   const [, name, text] = textOf(entry)?.match(/^([^=]+)=(.*)$/s) ?? [];
   return name ? keyed(name, { kind: "string", text }) : undefined;
 }

@@ -140,7 +140,12 @@ function sentenceOf(effects: readonly Effect[], byKey: ReadonlyMap<string, Chang
   const versions = versionsIn(effects);
   if (versions.length > 0 && versions.length <= MOST_VERSIONS && ["variable", "edit", "file"].includes(kind))
     return say`${allOf(versions.map((text) => quoted(text)))}, set by ${quoted(origin)}, ${actions}.`;
-  if (kind === "edit") return say`${editPhrase(byKey.get(root.key), attribute)} in ${quoted(origin)} ${actions}.`;
+  if (kind === "edit") {
+    const edited = byKey.get(root.key);
+    const isAlone = effects.every(({ change }) => change === edited);
+    const whose = edited && !isAlone ? say` of ${objectsPhrase([edited])}` : "";
+    return say`${editPhrase(edited, attribute)}${whose} in ${quoted(origin)} ${actions}.`;
+  }
   if (kind === "file") return say`a change to ${quoted(origin)} ${actions}.`;
   const moves = versions.length === 1 ? say` (${quoted(versions[0])})` : "";
   return say`${actions}${moves}, because ${quoted(sentence)}.`;

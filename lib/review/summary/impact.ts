@@ -121,14 +121,14 @@ function undo({ outlook }: ImpactInputs, find: Find): Impact[] {
     find(addresses).map(({ formerName, ...change }) =>
       formerName ? { ...change, name: `${formerName} → ${change.name}` } : change,
     );
-  const extent = exceptions.length > 0 ? ", all but this:" : ", wholly.";
+  const extent = exceptions.length > 0 ? ", but not wholly." : ", wholly.";
   const text = noUndo
     ? NO_UNDO[noUndo] + (noUndo === "left-in-place" ? extent : "")
     : `Watched for ${watch.seconds} s. If it fails it is undone automatically${extent}`;
   return [
     line("undo", noUndo ? "some" : "none", [text]),
     ...exceptions.map(({ note, ...named }) =>
-      line("undo-exception", "none", say`${note}: ${namedPhrase(underBothNames, named)}.`),
+      line("undo-exception", "none", say`${note} (${namedPhrase(underBothNames, named)}).`),
     ),
   ];
 }
