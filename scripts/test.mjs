@@ -122,8 +122,8 @@ await main(async () => {
     await installing;
     // Inside a lab there is no route to Debian's packages.
     if (labs.length > 0) (await import("../e2e/lab/postgres.mjs")).postgresPrograms();
-    // Nor to conda-forge, whose tls plugin a browser test needs.
-    if (wanted === "all") await run("e2e/lab/reference-tools", ["true"]);
+    // Nor to conda-forge, whose tls plugin and Gitea browser tests need.
+    if (wanted === "all") await run("e2e/lab/reference-tools", ["--gitea", "true"]);
     await bundle();
     // The browser's lane is the longest, so what it needs is built before the others compete with it.
     const needsPages = chosen.includes("browser") || chosen.includes("package");

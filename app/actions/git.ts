@@ -1,4 +1,6 @@
 "use server";
+import { forgeFormSchema, linkForge, unlinkForge } from "@/lib/server/forges/links";
+import { planPullRequest, previewRequestSchema } from "@/lib/server/forges/previews";
 import { planBranch } from "@/lib/server/git/commit-runs";
 import { checkBranchNow, connect, disconnect } from "@/lib/server/git/connections";
 import { connectionFormSchema } from "@/lib/server/git/form";
@@ -14,3 +16,9 @@ export const makeWebhookSecretAction = action("workspace.settings", nothing, mak
 export const checkBranchAction = action("workspace.plan", nothing, checkBranchNow);
 
 export const planBranchAction = newRunAction("workspace.plan", nothing, planBranch);
+
+export const linkForgeAction = settingsAction("workspace.settings", forgeFormSchema, linkForge);
+
+export const unlinkForgeAction = settingsAction("workspace.settings", nothing, unlinkForge);
+
+export const planPullRequestAction = action("workspace.plan", previewRequestSchema, planPullRequest);

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { pullRequestName } from "@/lib/server/forges/address";
 import { type GitOrigin, shortId } from "@/lib/server/git/origin";
 import type { CommitView } from "@/lib/server/git/status";
 import { commitUrl } from "@/lib/server/git/url";
@@ -21,6 +22,14 @@ export function CommitLine({ commit, git }: Readonly<{ commit: string | null; gi
   const authors = [...new Set(git?.commits.map(({ author }) => author))];
   return (
     <>
+      {git?.pullRequest && (
+        <>
+          <a href={git.pullRequest.url} rel="noreferrer" className="link">
+            {pullRequestName(git.forge, git.pullRequest.number)}
+          </a>
+          {" into "}
+        </>
+      )}
       {git && `branch ${git.branch} · `}
       commit <CommitLink id={id} href={git && commitUrl(git, id)} />
       {authors.length > 0 &&

@@ -150,7 +150,7 @@ export function ConnectionForm({
             key={stored?.url}
             name="forge"
             label="Forge"
-            hint="For links. The well-known public hosts are recognised."
+            hint="For links and pull requests. The well-known public hosts are recognised."
             defaultValue={stored?.forge ?? ""}
             options={[["", "Automatic"], ...Object.entries(FORGES)]}
           />

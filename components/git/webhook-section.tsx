@@ -28,7 +28,11 @@ export function WebhookSection({
     >
       {hasSecret && (
         <div className="grid grid-cols-1 gap-2 p-4">
-          <ForForge label="Address" hint="Send push events here, from GitHub, GitLab, Gitea or Forgejo." text={url} />
+          <ForForge
+            label="Address"
+            hint="Send push and pull request events here, from GitHub, GitLab, Gitea or Forgejo."
+            text={url}
+          />
           <p className="text-sm text-muted">
             {calledAt ? <Time label="Last called" at={calledAt} /> : "No signed call has come yet."}
           </p>

@@ -1,6 +1,7 @@
 "use client";
 import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
+import { SourceOrigin } from "@/components/forges/source-link";
 import { usePlace } from "@/components/review/use-place";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { ButtonLink } from "@/components/ui/link";
@@ -54,8 +55,10 @@ export function RunView(loaded: RunPage): ReactNode {
   return (
     <div className="flex flex-1 flex-col lg:min-h-0 lg:basis-0">
       <RunHeader {...page} />
-      <RunNotices {...page} place={place} />
-      {page.run.digest ? <RunPanes {...page} place={place} /> : <WithoutPlan {...page} />}
+      <SourceOrigin value={page.lineage.git}>
+        <RunNotices {...page} place={place} />
+        {page.run.digest ? <RunPanes {...page} place={place} /> : <WithoutPlan {...page} />}
+      </SourceOrigin>
       <ActionBar {...page} />
     </div>
   );

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { SourceLink } from "@/components/forges/source-link";
 import { Notice } from "@/components/ui/notice";
 import type { Location } from "@/lib/review/location";
 import type { QuotedDiagnostic } from "@/lib/server/uploads/sources";
@@ -38,6 +39,7 @@ export function Diagnostics({ diagnostics }: Readonly<{ diagnostics: readonly Qu
             {location && (
               <span className="font-mono text-xs text-muted">
                 {location.file}:{location.line}
+                <SourceLink file={location.file} line={location.line} />
               </span>
             )}
           </div>

@@ -10,6 +10,7 @@ import { settings } from "@/lib/server/settings";
 import { answers } from "./answers";
 import { deliver, RETRY_SECONDS } from "./deliveries";
 import { checkDrift } from "./drift";
+import { followForge } from "./forges/follow";
 import { followRepository } from "./git/follow";
 import { removeAbandonedFolders } from "./git/program";
 import { followHost } from "./health/follow";
@@ -36,6 +37,7 @@ export const jobHandlers = (runSlots: number): Handlers => ({
   delivery: { slots: 16, perLane: () => 4, attempts: RETRY_SECONDS.length + 1, work: deliver },
   follow: { slots: Infinity, perLane: () => 1, attempts: Infinity, work: followHost },
   fetch: { slots: 8, perLane: () => 4, attempts: Infinity, work: followRepository },
+  forge: { slots: 8, perLane: () => 2, attempts: Infinity, work: followForge },
 });
 
 export async function runWorker(shutdown: AbortSignal): Promise<void> {

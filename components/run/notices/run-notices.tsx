@@ -2,6 +2,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { dismissObjectionAction, liftObjectionAction } from "@/app/actions/runs";
+import { MergedNotices } from "@/components/forges/merged-notices";
 import { PlanOnlyNotice } from "@/components/git/plan-only";
 import { EmergencyNotice } from "@/components/on-call/emergency";
 import type { Place } from "@/components/review/use-place";
@@ -113,6 +114,7 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
       <Outcome {...page} />
       {run.summary?.words && <Summary summary={run.summary.words} withImpact={isAhead(run.status)} place={place} />}
       <PlanOnlyNotice {...page} />
+      <MergedNotices merged={lineage.merged} />
       {waiting && <Objections {...page} />}
       {["planned", "unchanged", "stale", "approved", "previewed"].includes(run.status) && (
         <Findings {...{ run, role, place }} />

@@ -8,16 +8,10 @@ import { LinkToRun } from "@/components/run/run-link";
 import { EmptyState } from "@/components/ui/empty-state";
 import { plural } from "@/components/ui/plural";
 import { VirtualList } from "@/components/ui/virtual-list";
-import type { Revision } from "@/lib/review/diff/revisions";
+import { type Revision, revisionVerdict } from "@/lib/review/diff/revisions";
 import type { RunLink } from "@/lib/server/runs/lineage";
 
 const keyOf = ({ key }: Revision): string => key;
-
-function verdict({ was, now }: Revision): string {
-  if (!now) return `no longer planned (was ${was})`;
-  if (!was) return `newly planned: ${now}`;
-  return was === now ? `${now}, differently` : `now ${now} (was ${was})`;
-}
 
 export function RevisionsTab({
   runId,
@@ -50,7 +44,7 @@ export function RevisionsTab({
             >
               <KindSymbol kind={revision.now ?? "unchanged"} />
               <span className="mr-auto font-mono font-semibold wrap-anywhere">{revision.key}</span>
-              <span className="text-muted">{verdict(revision)}</span>
+              <span className="text-muted">{revisionVerdict(revision)}</span>
             </button>
             {revision.rows.length > 0 && (
               <div className="sm:pl-7">

@@ -30,3 +30,9 @@ export function revisionsBetween(earlier: Review, later: Review): Revision[] {
     return [{ key, was: was?.kind, now: now?.kind, rows }];
   });
 }
+
+export function revisionVerdict({ was, now }: Revision): string {
+  if (!now) return `no longer planned (was ${was})`;
+  if (!was) return `newly planned: ${now}`;
+  return was === now ? `${now}, differently` : `now ${now} (was ${was})`;
+}

@@ -112,6 +112,7 @@ const sentences = {
   "upload.show-variables": ({ workspace, detail }) => `opened their own ${detail} in ${workspace}, to mend it`,
   "upload.edit": ({ workspace, detail }) => `edited an upload of ${detail} in ${workspace}`,
 
+  "pull-request.plan": ({ workspace, detail }) => `had ${detail} planned in ${workspace}`,
   "run.create": ({ run, detail }) => `started ${run}${quoted(detail)}`,
   "run.import": ({ run, detail }) => `imported ${halves(detail)[0]} as ${run}${quoted(halves(detail)[1])}`,
   "run.approved": review("approved"),

@@ -102,7 +102,9 @@ export async function connect(grant: Admin, form: ConnectionForm): Promise<Saved
       const data = { repositoryId: repository.id, branch, ...selection, allowsUploads };
       const isSame = before && isDeepStrictEqual(sourceOf(before), sourceOf(data));
       const afresh = { commit: null, problem: null, rewritten: null, uploadId: null, footprint: Prisma.DbNull };
-      const update = { ...data, ...(!isSame && afresh) };
+      // Another repository has other readers.
+      const postsDetails = before?.repositoryId === repository.id && before.postsDetails;
+      const update = { ...data, postsDetails, ...(!isSame && afresh) };
       await tx.gitConnection.upsert({ where: { workspaceId }, create: { workspaceId, ...data }, update });
       if (before && before.repositoryId !== repository.id) await restartPolling(tx, before.repository);
       await restartPolling(tx, repository);

@@ -20,6 +20,8 @@ export type GitOrigin = Readonly<{
   commits: readonly Commit[];
   /** Set if `commits` are all that there have been since this commit, which was live. */
   since?: string;
+  /** Set if the files are those of `commit` merged into `base`. `mergedPaths` are those that `commit` has otherwise. */
+  pullRequest?: Readonly<{ number: number; url: string; base: string; mergedPaths: readonly string[] }>;
 }>;
 
 /** What of a repository a workspace reads, by which to tell whether a commit concerns it. */

@@ -1,5 +1,6 @@
 import type { Transaction } from "@/lib/server/database/client";
 import type { Repository } from "@/lib/server/database/generated/client";
+import { listPullRequestsNow } from "@/lib/server/forges/wake";
 import { enqueue } from "@/lib/server/queue/jobs";
 import { parseGitUrl } from "./url";
 
@@ -8,6 +9,7 @@ export const laneOf = (url: string): string => `git ${parseGitUrl(url)!.host}`;
 /** Brings a repository's next look forward to now. Many calls before it cost one look. */
 export async function lookNow(tx: Transaction, repositoryId: string): Promise<void> {
   await tx.queuedJob.updateMany({ where: { repositoryId }, data: { dueAt: null } });
+  await listPullRequestsNow(tx, repositoryId);
 }
 
 /**

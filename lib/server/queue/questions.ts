@@ -10,6 +10,7 @@ import type { Adoption, DockerObject } from "@/lib/providers/docker/inventory";
 import type { Inspection } from "@/lib/review/variables";
 import { db, transaction } from "@/lib/server/database/client";
 import { refuse, toRefusal } from "@/lib/server/errors";
+import type { ForgeAccess } from "@/lib/server/forges/address";
 import type { Selection } from "@/lib/server/git/origin";
 import type { Remote } from "@/lib/server/git/remote";
 import type { ManagedVolume } from "@/lib/server/snapshots/volumes";
@@ -40,6 +41,8 @@ export type Questions = {
   deployKey(nothing: null): Promise<Readonly<{ privateKey: string; publicKey: string }>>;
   /** Answers with the branch, which is the repository's default if none is given. */
   testBranch(asked: Readonly<{ remote: Remote; branch: string; selection: Selection }>): Promise<string>;
+  /** Answers with the login of the token's account. */
+  testForge(access: ForgeAccess): Promise<string>;
   plugin(release: Release): Promise<FetchedPlugin>;
   /** `inputs` are those of the files that it adds to. */
   adoption(

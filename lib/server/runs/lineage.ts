@@ -4,6 +4,7 @@ import { isResource } from "@/lib/review/graph/graph";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
+import { type MergedPullRequest, mergedPullRequests } from "@/lib/server/forges/views";
 import type { GitOrigin } from "@/lib/server/git/origin";
 import { openPlan } from "./plans";
 
@@ -15,6 +16,7 @@ export type RunLink = Readonly<{ id: string; number: number }>;
 export type Lineage = Readonly<{
   /** Where Plandock fetched its files from. */
   git?: GitOrigin;
+  merged: readonly MergedPullRequest[];
   replaces?: RunLink;
   /** The latest run that this one replaces and whose plan the reader has opened. */
   lastSeen?: RunLink;
@@ -56,6 +58,7 @@ export async function describeLineage({ run, actor }: Grant<"run.read">): Promis
   const replaced = await replacedRuns(run);
   return {
     git: (await db().upload.findUniqueOrThrow({ where: { id: run.uploadId } })).git ?? undefined,
+    merged: await mergedPullRequests(run),
     replaces: linkTo(replaced[0]),
     lastSeen: linkTo(await lastSeenOf(replaced, actor.id)),
     leftOut: run.planHash && isPartial(run.options) ? await leftOutOf(run, replaced) : undefined,

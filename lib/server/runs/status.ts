@@ -1,6 +1,7 @@
 import type { Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run, RunStatus } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { wakeForgeOf } from "@/lib/server/forges/wake";
 import { queueNotifications } from "@/lib/server/notifications/queue";
 import { recordEvents } from "./events";
 import { kindIs } from "./kinds";
@@ -56,6 +57,7 @@ export async function advance(
   if (status === "planned" || hasEnded({ status })) await tx.queuedJob.deleteMany({ where: { runId: run.id } });
   await recordEvents(tx, run.id, [{ kind: "status", status, by, note }]);
   await queueNotifications(tx, run.id, status);
+  await wakeForgeOf(tx, run.id);
 }
 
 /** Call it with any change to what a plan reads. `what` finishes the sentence "Since this plan was made, …". */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { refuse } from "@/lib/server/errors";
 import { parseGitUrl } from "@/lib/server/git/url";
 import type { Questions } from "@/lib/server/queue/questions";
+import { testForge } from "@/lib/worker/forges/follow";
 import { listRefs, withClone } from "./clone";
 import { inPrivateFolder, runProgram } from "./program";
 import { selectEntries } from "./selection";
@@ -11,7 +12,7 @@ import { selectEntries } from "./selection";
 const NAMED_BRANCHES = 5;
 const KEY_TYPES = ["ssh-ed25519", "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp384", "ecdsa-sha2-nistp521", "ssh-rsa"];
 
-export const gitAnswers: Pick<Questions, "hostKeys" | "deployKey" | "testBranch"> = {
+export const gitAnswers: Pick<Questions, "hostKeys" | "deployKey" | "testBranch" | "testForge"> = {
   hostKeys: (url) =>
     inPrivateFolder(async (folder) => {
       const { host, port = "22" } = parseGitUrl(url)!;
@@ -43,4 +44,6 @@ export const gitAnswers: Pick<Questions, "hostKeys" | "deployKey" | "testBranch"
     );
     return branch;
   },
+
+  testForge,
 };

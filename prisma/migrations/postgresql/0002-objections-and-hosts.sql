@@ -209,7 +209,7 @@ UPDATE "Upload" SET "source" = 'api' WHERE "id" IN (
 );
 
 -- CreateEnum
-CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow', 'fetch');
+CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow', 'fetch', 'forge');
 
 -- CreateTable
 CREATE TABLE "QueuedJob" (
@@ -436,3 +436,57 @@ CREATE TABLE "ModuleSource" (
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 CREATE UNIQUE INDEX "ModuleSource_address_key" ON "ModuleSource"("address");
+
+-- Pull requests.
+CREATE TYPE "PullRequestState" AS ENUM ('open', 'merged', 'closed');
+CREATE TYPE "PreviewState" AS ENUM ('untouched', 'waiting', 'asked', 'failed', 'planned');
+ALTER TABLE "GitConnection" ADD COLUMN "postsDetails" BOOLEAN NOT NULL DEFAULT false;
+CREATE TABLE "ForgeLink" (
+    "address" TEXT NOT NULL,
+    "sealedToken" BYTEA NOT NULL,
+    "account" TEXT NOT NULL,
+    "listAt" TIMESTAMP(3),
+    "checkedAt" TIMESTAMP(3),
+    "retryAt" TIMESTAMP(3),
+    "failure" TEXT,
+    "repositoryId" TEXT NOT NULL CONSTRAINT "ForgeLink_pkey" PRIMARY KEY,
+    CONSTRAINT "ForgeLink_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "Repository" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE TABLE "PullRequest" (
+    "id" TEXT NOT NULL CONSTRAINT "PullRequest_pkey" PRIMARY KEY,
+    "number" INTEGER NOT NULL,
+    "title" TEXT NOT NULL,
+    "author" TEXT NOT NULL,
+    "url" TEXT NOT NULL,
+    "state" "PullRequestState" NOT NULL,
+    "branch" TEXT NOT NULL,
+    "head" TEXT NOT NULL,
+    "mergeCommit" TEXT,
+    "isFork" BOOLEAN NOT NULL,
+    "isTrusted" BOOLEAN NOT NULL,
+    "isSettled" BOOLEAN NOT NULL,
+    "commentId" TEXT,
+    "posted" JSON NOT NULL,
+    "repositoryId" TEXT NOT NULL,
+    CONSTRAINT "PullRequest_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "ForgeLink" ("repositoryId") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE UNIQUE INDEX "PullRequest_repositoryId_number_key" ON "PullRequest"("repositoryId", "number");
+CREATE TABLE "Preview" (
+    "state" "PreviewState" NOT NULL,
+    "head" TEXT NOT NULL,
+    "basis" TEXT NOT NULL,
+    "allowedHead" TEXT,
+    "problem" TEXT,
+    "uploadId" TEXT,
+    "firstRun" INTEGER,
+    "lastRun" INTEGER,
+    "pullRequestId" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+
+    CONSTRAINT "Preview_pkey" PRIMARY KEY ("pullRequestId", "workspaceId"),
+    CONSTRAINT "Preview_pullRequestId_fkey" FOREIGN KEY ("pullRequestId") REFERENCES "PullRequest" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Preview_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "GitConnection" ("workspaceId") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE INDEX "Preview_workspaceId_idx" ON "Preview"("workspaceId");
+ALTER TABLE "QueuedJob" ADD COLUMN "forgeLinkId" TEXT CONSTRAINT "QueuedJob_forgeLinkId_fkey" REFERENCES "ForgeLink" ("repositoryId") ON DELETE CASCADE ON UPDATE CASCADE;
+CREATE UNIQUE INDEX "QueuedJob_forgeLinkId_key" ON "QueuedJob"("forgeLinkId");

@@ -454,3 +454,55 @@ CREATE TABLE "ModuleSource" (
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 CREATE UNIQUE INDEX "ModuleSource_address_key" ON "ModuleSource"("address");
+
+-- Pull requests.
+ALTER TABLE "GitConnection" ADD COLUMN "postsDetails" BOOLEAN NOT NULL DEFAULT false;
+CREATE TABLE "ForgeLink" (
+    "address" TEXT NOT NULL,
+    "sealedToken" BLOB NOT NULL,
+    "account" TEXT NOT NULL,
+    "listAt" DATETIME,
+    "checkedAt" DATETIME,
+    "retryAt" DATETIME,
+    "failure" TEXT,
+    "repositoryId" TEXT NOT NULL PRIMARY KEY,
+    CONSTRAINT "ForgeLink_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "Repository" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE TABLE "PullRequest" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "number" INTEGER NOT NULL,
+    "title" TEXT NOT NULL,
+    "author" TEXT NOT NULL,
+    "url" TEXT NOT NULL,
+    "state" TEXT NOT NULL,
+    "branch" TEXT NOT NULL,
+    "head" TEXT NOT NULL,
+    "mergeCommit" TEXT,
+    "isFork" BOOLEAN NOT NULL,
+    "isTrusted" BOOLEAN NOT NULL,
+    "isSettled" BOOLEAN NOT NULL,
+    "commentId" TEXT,
+    "posted" JSONB NOT NULL,
+    "repositoryId" TEXT NOT NULL,
+    CONSTRAINT "PullRequest_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "ForgeLink" ("repositoryId") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE UNIQUE INDEX "PullRequest_repositoryId_number_key" ON "PullRequest"("repositoryId", "number");
+CREATE TABLE "Preview" (
+    "state" TEXT NOT NULL,
+    "head" TEXT NOT NULL,
+    "basis" TEXT NOT NULL,
+    "allowedHead" TEXT,
+    "problem" TEXT,
+    "uploadId" TEXT,
+    "firstRun" INTEGER,
+    "lastRun" INTEGER,
+    "pullRequestId" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+
+    PRIMARY KEY ("pullRequestId", "workspaceId"),
+    CONSTRAINT "Preview_pullRequestId_fkey" FOREIGN KEY ("pullRequestId") REFERENCES "PullRequest" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Preview_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "GitConnection" ("workspaceId") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE INDEX "Preview_workspaceId_idx" ON "Preview"("workspaceId");
+ALTER TABLE "QueuedJob" ADD COLUMN "forgeLinkId" TEXT CONSTRAINT "QueuedJob_forgeLinkId_fkey" REFERENCES "ForgeLink" ("repositoryId") ON DELETE CASCADE ON UPDATE CASCADE;
+CREATE UNIQUE INDEX "QueuedJob_forgeLinkId_key" ON "QueuedJob"("forgeLinkId");

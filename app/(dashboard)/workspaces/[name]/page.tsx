@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { authorizeLivePage } from "@/app/access";
 import { pageParam, textParams, type WorkspaceParams } from "@/app/params";
 import { Rows } from "@/components/diff/rows";
+import { PullRequests } from "@/components/forges/pull-request-list";
 import { BranchNotices } from "@/components/git/branch-notices";
 import { ActivityList } from "@/components/history/activity-list";
 import { KeepLive } from "@/components/live/keep-live";
@@ -13,6 +14,7 @@ import { ButtonLink, Link } from "@/components/ui/link";
 import { Section } from "@/components/ui/page";
 import { resourcesHref } from "@/components/workspace/links";
 import { mayPlanIn } from "@/components/workspace/version-actions";
+import { listPullRequests } from "@/lib/server/forges/views";
 import { listWaits } from "@/lib/server/gate/waiting";
 import { branchStatus } from "@/lib/server/git/status";
 import { workspaceHealth } from "@/lib/server/health/health";
@@ -38,12 +40,16 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
   const base = `/workspaces/${workspace}`;
   const status = await branchStatus(grant);
   const branch = status && <BranchNotices {...{ workspace, status }} mayPlan={mayPlanIn(grant)} />;
+  const pullRequests = status && (
+    <PullRequests {...await listPullRequests(grant)} workspace={workspace} mayPlan={mayPlanIn(grant)} />
+  );
   if (runCount === 0) {
     const upload = !status && mayPlanIn(grant) && <ButtonLink href={`${base}/new`}>Upload a configuration</ButtonLink>;
     return (
       <>
         <KeepLive version={version} />
         {branch}
+        {pullRequests}
         <EmptyState title="No runs yet" action={upload}>
           A run starts when {status ? "Plandock has fetched the branch" : "a planner uploads a configuration"}.
         </EmptyState>
@@ -65,6 +71,7 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
           <RunList runs={open.slice(0, MOST_RUNS)} waits={await listWaits(grant)} />
         </Section>
       )}
+      {pullRequests}
       {health.containers.length > 0 && (
         <Section title="Services">
           <ServicesPicture {...await describeServices(grant, health.containers)} pointing={{ workspace }} />

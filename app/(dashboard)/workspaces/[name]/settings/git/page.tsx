@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { authorizeLivePage, authorizePage } from "@/app/access";
 import { disconnectGitAction } from "@/app/actions/git";
 import type { WorkspaceParams } from "@/app/params";
+import { ForgeSection } from "@/components/forges/forge-section";
 import { BranchNotices } from "@/components/git/branch-notices";
 import { ConnectionForm } from "@/components/git/connection-form";
 import { WebhookSection } from "@/components/git/webhook-section";
@@ -9,6 +10,7 @@ import { KeepLive } from "@/components/live/keep-live";
 import { DangerDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
+import { forgeSettings } from "@/lib/server/forges/links";
 import { branchStatus, gitSettings } from "@/lib/server/git/status";
 
 export default async function GitSettingsPage({ params }: WorkspaceParams): Promise<ReactNode> {
@@ -45,6 +47,7 @@ export default async function GitSettingsPage({ params }: WorkspaceParams): Prom
       >
         <ConnectionForm key={String(!current)} {...{ workspace, version, current }} />
       </Section>
+      {current && <ForgeSection workspace={workspace} current={await forgeSettings(grant)} />}
       {current && <WebhookSection {...{ workspace, current }} />}
     </>
   );

@@ -1,0 +1,289 @@
+import { dirname, join } from "node:path";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { authorize } from "@/lib/server/access/authorize";
+import { db, transaction } from "@/lib/server/database/client";
+import { pullRequestRef } from "@/lib/server/forges/address";
+import { forgeFormSchema, forgeSettings, linkForge, unlinkForge } from "@/lib/server/forges/links";
+import { planPullRequest } from "@/lib/server/forges/previews";
+import { listPullRequests, mergedPullRequests } from "@/lib/server/forges/views";
+import { listPullRequestsNow } from "@/lib/server/forges/wake";
+import { disconnect } from "@/lib/server/git/connections";
+import { mention } from "@/lib/server/ownership/mentions";
+import { claimJob } from "@/lib/server/queue/leases";
+import { newWorkspace, person, withDatabase } from "@/lib/server/testing";
+import { makeRepository, startGitServer } from "@/lib/worker/git/testing/server";
+import { connectTo, poll, runsOf, withAnswers } from "@/lib/worker/git/testing/workspaces";
+import { holding } from "@/lib/worker/held-lease";
+import { takeTo } from "@/lib/worker/testing";
+import { followForge } from "./follow";
+import { operationAt } from "./testing/description";
+import { startForge } from "./testing/mock";
+
+withDatabase();
+withAnswers();
+const server = await startGitServer();
+let admin, forge;
+beforeAll(async () => void (admin = await person("admin")));
+afterAll(() => server.stop());
+afterEach(() => {
+  forge?.stop();
+  expect(forge?.faults ?? []).toEqual([]);
+});
+
+const data = (input, name = "one") => `resource "terraform_data" "${name}" {\n  input = "${input}"\n}\n`;
+const may = (permission, workspace) => authorize(admin, permission, { workspace } as never) as never;
+const latest = async (workspace) => (await runsOf(workspace))[0];
+
+/** A repository with the folders `app` and `other`, whose first workspace has applied `app`. */
+async function linked(kind) {
+  forge = await startForge(kind);
+  const workspace = await newWorkspace(admin);
+  const { git, commit } = makeRepository(join(dirname(server.certificate), "team", workspace));
+  const url = `${server.url}/team/${workspace}`;
+  commit({ "app/main.tf": data("a"), "other/main.tf": data("a") });
+  await connectTo(admin, workspace, { url, folder: "app", forge: kind });
+  await poll({ url });
+  await takeTo("applied", admin, latest(workspace));
+  const link = async (form = {}) =>
+    linkForge(await may("workspace.settings", workspace), forgeFormSchema.parse({ address: forge.url, ...form }));
+  await link({ apiToken: forge.token });
+  const { id } = await db().repository.findUniqueOrThrow({ where: { url } });
+  const change = (pull, fields) => Object.assign(pull, fields, { at: new Date().toISOString() });
+  function push(pull, files) {
+    git("checkout", "-q", pull.head ?? "main", "--detach");
+    change(pull, { head: commit(files) });
+    git("update-ref", pullRequestRef(kind, pull.number), pull.head);
+    git("checkout", "-q", "main");
+    return pull;
+  }
+  return {
+    ...{ workspace, url, id, link, commit, push, change },
+    open(files, fields = {}) {
+      forge.pulls.push({
+        number: forge.pulls.length + 1,
+        title: "A change",
+        author: "writer",
+        state: "open",
+        branch: "main",
+        ...fields,
+      });
+      return push(forge.pulls.at(-1), files);
+    },
+    merge(pull) {
+      git("merge", "-q", "--no-ff", "-m", "Merge", pull.head);
+      change(pull, { state: "merged", mergeCommit: git("rev-parse", "HEAD") });
+    },
+    async look() {
+      await transaction((tx) => listPullRequestsNow(tx, id));
+      await holding(await claimJob({ forgeLinkId: id }), (held) => followForge(held, new AbortController().signal));
+    },
+    status: (pull, name = workspace) => forge.status(pull.head, `plandock/${name}`),
+    comment: (pull) =>
+      forge
+        .commentsOn(pull.number)
+        .filter(({ author }) => author === "bot")
+        .map(({ body }) => body)
+        .join("SECOND COMMENT"),
+    listed: async () => listPullRequests(await may("workspace.read", workspace)),
+    click: async (pull, commit = pull.head) =>
+      planPullRequest(await may("workspace.plan", workspace), { number: pull.number, commit }),
+  };
+}
+
+describe.each(["github", "gitlab"])("on %s", (kind) => {
+  test("each push is planned as merged, one comment follows it, and the outcome goes back", async () => {
+    const { workspace, url, open, push, commit, merge, look, status, comment } = await linked(kind);
+    const other = await newWorkspace(admin);
+    await connectTo(admin, other, { url, folder: "other" });
+    const pull = open({ "app/main.tf": data("b") });
+    commit({ "app/since.tf": data("x", "since") });
+    await poll({ url });
+    await look();
+    expect(status(pull)).toMatchObject({ state: "pending" });
+    expect(status(pull, other)).toMatchObject({ state: "success", description: "None of its files change" });
+    const first = await takeTo("previewed", admin, latest(workspace));
+    expect(first).toMatchObject({ commit: pull.head, message: "A change", summary: { add: 1, change: 1 } });
+    await look();
+    expect(status(pull)).toMatchObject({ state: "success", description: "1 to add, 1 to change, 0 to destroy" });
+    expect(comment(pull)).toMatch(/terraform_data\.one\n#\s+because/);
+    expect(comment(pull)).not.toContain(other);
+
+    push(pull, { "app/main.tf": data("c") });
+    await look();
+    const second = await takeTo("previewed", admin, latest(workspace));
+    await look();
+    expect(comment(pull)).toContain(second.id);
+    expect(comment(pull)).not.toContain(first.id);
+    const [requests, fetches] = [forge.requests.length, server.fetches];
+    await look();
+    expect(forge.requests.slice(requests).filter((line) => !line.startsWith("GET"))).toEqual([]);
+    expect(server.fetches).toBe(fetches);
+
+    merge(pull);
+    await poll({ url });
+    await takeTo("applied", admin, latest(workspace));
+    await look();
+    expect(await mergedPullRequests(await latest(workspace))).toMatchObject([
+      { preview: { id: second.id }, revisions: { count: 0 } },
+    ]);
+    expect(await mergedPullRequests(await latest(other))).toEqual([]);
+    expect(comment(pull)).toMatch(/\[Applied\][^]*The plan is the one that was \[previewed here\]/);
+    expect(forge.status(pull.mergeCommit, `plandock/${workspace} (apply)`)).toMatchObject({ state: "success" });
+    expect(forge.comments).toHaveLength(1);
+    expect(await db().pullRequest.count({ where: { head: pull.head, isSettled: true } })).toBe(1);
+  });
+
+  test("a fork's or a reader's commit waits for a click on that commit, and closing ends its run", async () => {
+    const { workspace, open, push, change, look, status, listed, click } = await linked(kind);
+    const fork = open({ "app/main.tf": data("b") }, { isFork: true });
+    const readers = open({ "app/main.tf": data("c") }, { author: "reader" });
+    open({ "app/main.tf": data("d") }, { branch: "elsewhere" });
+    await look();
+    expect((await listed()).open).toMatchObject([
+      { number: 2, state: "waiting" },
+      { number: 1, state: "waiting" },
+    ]);
+    expect(status(readers)).toMatchObject({
+      state: "pending",
+      description: "Waits for a planner to allow this commit",
+    });
+
+    const shown = fork.head;
+    await click(fork);
+    push(fork, { "app/main.tf": data("slipped in") });
+    await look();
+    await expect(click(fork, shown)).rejects.toThrow("has a newer commit");
+    expect(await runsOf(workspace)).toHaveLength(1);
+    await click(fork);
+    await look();
+    expect(await latest(workspace)).toMatchObject({ commit: fork.head, status: "queued", planOnly: true });
+    expect((await listed()).failure).toBeNull();
+
+    change(fork, { state: "closed" });
+    await look();
+    expect(await latest(workspace)).toMatchObject({ status: "discarded" });
+    expect(status(fork)).toMatchObject({ state: "failure" });
+    await expect(click(fork)).rejects.toThrow("has been closed");
+    change(fork, { state: "open" });
+    await look();
+    expect(await latest(workspace)).toMatchObject({ number: 3, commit: fork.head, status: "queued" });
+  });
+
+  test("a rate limit or a lost reply delays messages, and makes no second comment", async () => {
+    const { workspace, url, id, open, commit, look, status, comment, listed } = await linked(kind);
+    const pull = open({ "app/main.tf": data("b") });
+    for (const body of ["One", "Two"]) forge.comment(1, body, "reader");
+    forge.intercept = ({ method, url }, answer) =>
+      method === "POST" && /comments|notes/.test(url) ? (answer(), [502]) : undefined;
+    await look();
+    expect((await listed()).failure).toContain("had a fault of its own");
+    forge.comments.unshift({ ...forge.comments[2], id: 1, author: "reader" });
+    const endWait = () => db().forgeLink.update({ where: { repositoryId: id }, data: { retryAt: new Date(0) } });
+    await endWait();
+
+    const reset = Math.round(Date.now() / 1000) + 600;
+    forge.intercept = () =>
+      kind === "github"
+        ? [403, { "X-RateLimit-Remaining": 0, "X-RateLimit-Reset": reset }]
+        : [429, { "RateLimit-Remaining": 0, "RateLimit-Reset": reset }];
+    const requests = forge.requests.length;
+    await look();
+    await takeTo("previewed", admin, latest(workspace));
+    commit({ "app/main.tf": data("z") });
+    await poll({ url });
+    await takeTo("applied", admin, latest(workspace));
+    await look();
+    expect(forge.requests).toHaveLength(requests + 1);
+    expect(await db().forgeLink.findUnique({ where: { repositoryId: id } })).toMatchObject({
+      retryAt: new Date(reset * 1000),
+    });
+    expect((await listed()).failure).toContain("is limiting how often");
+
+    forge.intercept = undefined;
+    await endWait();
+    await look();
+    expect(status(pull)).toMatchObject({ state: "success" });
+    expect(comment(pull)).toContain("1 to change");
+    expect(forge.comments).toHaveLength(4);
+    expect((await listed()).failure).toBeNull();
+  });
+});
+
+test("a merge's run says how it differs from the preview, and a later run takes the merge over", async () => {
+  const { workspace, url, open, commit, merge, look, comment, listed } = await linked("github");
+  const [pull, rival] = [open({ "app/main.tf": data("b") }), open({ "app/main.tf": data("c") }, { isFork: true })];
+  await look();
+  await takeTo("previewed", admin, latest(workspace));
+  merge(pull);
+  commit({ "app/more.tf": data("x", "more") });
+  await poll({ url });
+  await takeTo("planned", admin, latest(workspace));
+  await look();
+  expect(await mergedPullRequests(await latest(workspace))).toMatchObject([
+    { revisions: { some: [{ key: "terraform_data.more", now: "create" }] } },
+  ]);
+  expect(comment(pull)).toContain("- `terraform_data.more`: newly planned: create");
+
+  commit({ "app/more.tf": "resource {" });
+  await poll({ url });
+  await takeTo("failed", admin, latest(workspace));
+  await planPullRequest(await may("workspace.plan", workspace), { number: 2, commit: rival.head });
+  await look();
+  expect(comment(pull)).toContain(`[Plan failed](http://127.0.0.1:3000/runs/${(await latest(workspace)).id})`);
+  expect((await listed()).open).toMatchObject([{ state: "failed", problem: "It conflicts with main in app/main.tf." }]);
+
+  const unseen = open({ "app/more.tf": null });
+  merge(unseen);
+  await poll({ url });
+  await look();
+  expect(comment(unseen)).toContain("Its last commit had no plan here.");
+  expect(await mergedPullRequests(await latest(workspace))).toHaveLength(2);
+});
+
+test("a comment names no other workspace, and a limited one shows its plan only if an admin allows it", async () => {
+  const { workspace, open, look, link, status, comment } = await linked("github");
+  const pull = open({ "app/main.tf": data("b") });
+  await look();
+  const run = await takeTo("previewed", admin, latest(workspace));
+  const other = await db().workspace.findUniqueOrThrow({ where: { name: await newWorkspace(admin) } });
+  const message = `It belongs to ${mention({ workspaceId: other.id, address: "docker_volume.theirs" })}.`;
+  await db().run.update({
+    where: { id: run.id },
+    data: { findings: [{ severity: "danger", message, fix: "" }] as never },
+  });
+  await db().workspace.update({ where: { name: workspace }, data: { restricted: true } });
+  await look();
+  expect(status(pull)).toMatchObject({ state: "success", description: "Planned" });
+  expect(comment(pull).split("would do:")[1]).toBe(
+    `\n\n- \`${workspace}\`: [Planned](http://127.0.0.1:3000/runs/${run.id})`,
+  );
+
+  forge.comments.length = 0;
+  await link({ postsDetails: true });
+  await look();
+  expect(comment(pull)).toContain("It belongs to another workspace.");
+});
+
+test("a token is tested, goes only where it was meant to, and is forgotten", async () => {
+  const { workspace, id, link } = await linked("gitlab");
+  await expect(link({ apiToken: "wrong" })).rejects.toThrow("refused the token");
+  await expect(link({ address: `${forge.url}/elsewhere` })).rejects.toThrow("Give a token for");
+  expect(forgeFormSchema.safeParse({ address: "http://forge.example" }).error.message).toContain("only over HTTPS");
+  forge.intercept = () => [307, { Location: `${forge.url}/moved` }];
+  await expect(link()).rejects.toThrow("redirects are not followed");
+  forge.intercept = undefined;
+  const grant = await may("workspace.settings", workspace);
+  expect(JSON.stringify([await forgeSettings(grant), await db().auditEntry.findMany()])).not.toContain(forge.token);
+  await unlinkForge(grant);
+  expect(await db().queuedJob.count({ where: { forgeLinkId: id } })).toBe(0);
+  await link({ apiToken: forge.token });
+  await disconnect(grant);
+  expect(await db().forgeLink.count({ where: { repositoryId: id } })).toBe(0);
+});
+
+test("the mock of GitHub refuses what its description does not allow", () => {
+  const { checkRequest, reply } = operationAt("POST /repos/{owner}/{repo}/statuses/{sha}");
+  expect(() => checkRequest({}, { state: "failed" })).toThrow("state");
+  expect(() => checkRequest({}, { state: "failure", name: "x" })).toThrow("name");
+  expect(() => reply(201, { id: "one" })).toThrow("id");
+});

@@ -1,0 +1,112 @@
+// Plans what merging a pull request would do, for each workspace whose files that would change.
+import type { Transaction } from "@/lib/server/database/client";
+import type { Preview } from "@/lib/server/database/generated/client";
+import { versionOf } from "@/lib/server/editing";
+import { Refusal, refuse } from "@/lib/server/errors";
+import { pullRequestRef } from "@/lib/server/forges/address";
+import { endRuns } from "@/lib/server/forges/previews";
+import { type Connected, createCommitRun } from "@/lib/server/git/commit-runs";
+import type { GitOrigin } from "@/lib/server/git/origin";
+import { remoteOf } from "@/lib/server/git/remote";
+import { countChange } from "@/lib/server/health/change-count";
+import { underLease } from "@/lib/server/queue/leases";
+import { settings } from "@/lib/server/settings";
+import { type Clone, withClone } from "@/lib/worker/git/clone";
+import { readEntries } from "@/lib/worker/git/files";
+import { listingHash, selectEntries } from "@/lib/worker/git/selection";
+import { type Look, type Target, targetsOf, type Tracked } from "./look";
+
+const DEPTH = 50;
+const GREATEST_DEPTH = 2000;
+const NAMED_CONFLICTS = 5;
+
+type Merge = Readonly<{ clone: Clone; tree: string; conflicts: readonly string[] }>;
+type Result = Pick<Preview, "state"> & Partial<Pick<Preview, "problem" | "uploadId">>;
+
+const basisOf = ({ head }: Tracked, { folder, varFiles, paths }: Connected): string =>
+  versionOf([head, folder, varFiles, paths]);
+
+async function merge(clone: Clone, branch: string): Promise<Merge> {
+  const areRelated = async (): Promise<boolean> =>
+    (await clone.git(["merge-base", ...clone.commits], { okCodes: [0, 1] })).length > 0;
+  if (!(await areRelated()) && !((await clone.deepen(GREATEST_DEPTH)) && (await areRelated())))
+    refuse("invalid", `It shares no recent commit with ${branch}. Rebase it.`);
+  // A clone without files fetches those that both sides have changed.
+  const call = { okCodes: [0, 1], download: settings().limits.uploadMb * 2 ** 20 };
+  const output = await clone.git(
+    ["merge-tree", "--write-tree", "--no-messages", "--name-only", "-z", ...clone.commits],
+    call,
+  );
+  const [tree, ...conflicts] = String(output).split("\0").filter(Boolean);
+  return { clone, tree, conflicts };
+}
+
+async function record(tx: Transaction, pull: Tracked, { connection, preview }: Target, result: Result): Promise<void> {
+  const key = { pullRequestId: pull.id, workspaceId: connection.workspaceId };
+  const data = { head: pull.head, basis: basisOf(pull, connection), problem: null, uploadId: null, ...result };
+  await endRuns(tx, preview, "supersede", "Its pull request was planned again.");
+  await tx.preview.upsert({ where: { pullRequestId_workspaceId: key }, create: { ...key, ...data }, update: data });
+  await countChange(tx, { id: connection.workspaceId });
+}
+
+async function previewFor(
+  { lease, repository }: Look,
+  pull: Tracked,
+  { clone, tree, conflicts }: Merge,
+  target: Target,
+): Promise<unknown> {
+  const { connection, preview } = target;
+  const [base, head] = clone.commits;
+  const leave = (state: Result["state"]): Promise<void> =>
+    underLease(lease, (tx) => record(tx, pull, target, { state }));
+  const watched = connection.footprint?.paths ?? [connection.folder];
+  if ((await listingHash(clone, tree, watched)) === (await listingHash(clone, base, watched)))
+    return leave("untouched");
+  if (conflicts.length > 0)
+    refuse("invalid", `It conflicts with ${pull.branch} in ${conflicts.slice(0, NAMED_CONFLICTS).join(", ")}.`);
+  // Up to here, no file of the pull request has been parsed.
+  if (!pull.isTrusted && preview?.allowedHead !== head) return leave("waiting");
+
+  const { entries, footprint } = await selectEntries(clone, tree, connection);
+  if (connection.footprint?.commit === base && connection.footprint.filesHash === footprint.filesHash)
+    return leave("untouched");
+  const own = new Map((await clone.list(head, footprint.paths)).map(({ path, id }) => [path, id]));
+  const mergedPaths = entries.filter(({ path, id }) => own.get(path) !== id).map(({ path }) => path);
+  const origin: GitOrigin = {
+    ...{ url: repository.url, forge: repository.forge, branch: pull.branch, commit: head },
+    commits: await clone.log([`${base}..${head}`], footprint.paths),
+    pullRequest: { number: pull.number, url: pull.url, base, mergedPaths },
+  };
+  const wanted = { files: await readEntries(clone, entries), origin, message: pull.title, planOnly: true };
+  return createCommitRun(connection, wanted, (insert, uploadId) =>
+    underLease(lease, async (tx) => {
+      await record(tx, pull, target, { state: "planned", uploadId });
+      return insert(tx);
+    }),
+  );
+}
+
+export async function previewPullRequest(look: Look, pull: Tracked): Promise<void> {
+  const { lease, repository, access, signal } = look;
+  const due = targetsOf(look, pull).filter(
+    ({ connection, preview }) => preview?.state === "asked" || preview?.basis !== basisOf(pull, connection),
+  );
+  if (due.length === 0) return;
+
+  /** What is wrong with a commit stays so. Any other failure is tried again. */
+  const blame =
+    (targets: readonly Target[]) =>
+    async (error: unknown): Promise<void> => {
+      if (!(error instanceof Refusal) || !["invalid", "too-large"].includes(error.code)) throw error;
+      await underLease(lease, async (tx) => {
+        for (const target of targets) await record(tx, pull, target, { state: "failed", problem: error.message });
+      });
+    };
+  const refs = [`refs/heads/${pull.branch}`, pullRequestRef(access.forge, pull.number)];
+  await withClone(remoteOf(repository), { refs, depth: DEPTH, signal }, async (clone) => {
+    // Trust and clicks are for the listed commit. The next listing brings the one that has been pushed since.
+    if (clone.commits[1] !== pull.head) return;
+    const merged = await merge(clone, pull.branch);
+    for (const target of due) await previewFor(look, pull, merged, target).catch(blame([target]));
+  }).catch(blame(due));
+}
