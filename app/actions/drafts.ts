@@ -4,6 +4,7 @@ import { entryKeySchema } from "@/lib/server/drafts/content";
 import { inspectDraft, planDraft, savedPartSchema } from "@/lib/server/drafts/drafts";
 import { readDraftSource, showBrokenFile } from "@/lib/server/drafts/mending";
 import { dropDraft } from "@/lib/server/drafts/saved";
+import { modulesOfRun } from "@/lib/server/modules/run-modules";
 import { draftSchema, newRunSchema } from "@/lib/server/runs/create";
 import { exampleFiles } from "@/lib/server/uploads/examples";
 import { readSource } from "@/lib/server/uploads/sources";
@@ -18,8 +19,9 @@ export const uploadExampleAction = action(
 
 export const readSourceAction = action(
   "workspace.read",
-  z.object({ uploadId: z.string(), path: z.string() }),
-  (grant, { uploadId, path }) => readSource(grant, uploadId, path),
+  z.object({ uploadId: z.string(), path: z.string(), ofRun: z.string().optional() }),
+  async (grant, { uploadId, path, ofRun }) =>
+    readSource(grant, uploadId, path, await modulesOfRun(grant, uploadId, ofRun)),
 );
 
 const fileSchema = z.object({ uploadId: z.string(), path: z.string() });

@@ -5,6 +5,7 @@ import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { Counts } from "@/components/diff/kinds";
 import { CommitLine } from "@/components/git/commit-line";
+import { FetchedModules } from "@/components/modules/fetched-modules";
 import { Badge } from "@/components/ui/badge";
 import { iconButtonStyle } from "@/components/ui/menu";
 import { Time } from "@/components/ui/time";
@@ -106,6 +107,7 @@ export function RunHeader(page: RunPage): ReactNode {
           <ChevronDown className={clsx(isOpen && "rotate-180")} />
         </button>
       </div>
+      <FetchedModules run={run} />
     </header>
   );
 }

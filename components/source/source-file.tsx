@@ -9,16 +9,17 @@ import type { Source } from "@/lib/secrets/source/masking";
 
 const Editor = dynamic(() => import("./editor"), { ssr: false });
 
-type Props = Readonly<{ workspace: string; uploadId: string; path: string; mark?: Line }>;
+/** `ofRun` is the run whose fetched modules the path may be in. */
+type Props = Readonly<{ workspace: string; uploadId: string; ofRun?: string; path: string; mark?: Line }>;
 
 /** One file of an upload, fetched when it is first shown. Give it a `key`, so that another file starts afresh. */
-export function SourceFile({ workspace, uploadId, path, mark }: Props): ReactNode {
+export function SourceFile({ workspace, uploadId, ofRun, path, mark }: Props): ReactNode {
   const [source, setSource] = useState<Source>();
   useEffect(() => {
-    dataOf(readSourceAction({ workspace, uploadId, path })).then(setSource, ({ message }: Error) =>
+    dataOf(readSourceAction({ workspace, uploadId, ofRun, path })).then(setSource, ({ message }: Error) =>
       setSource({ withheld: message }),
     );
-  }, [workspace, uploadId, path]);
+  }, [workspace, uploadId, ofRun, path]);
   if (!source) return <p className="p-4 text-muted">Loading…</p>;
   if ("withheld" in source) return <EmptyState title={path}>{source.withheld}</EmptyState>;
   return <Editor {...{ path, mark }} text={source.text} />;

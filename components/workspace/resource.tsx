@@ -149,9 +149,10 @@ export function Resource({
           // The editor scrolls to its mark, and the page with it unless something sticky is in between.
           <div className="sticky flex h-72 flex-col">
             <SourceFile
-              key={source.uploadId}
+              key={source.ofRun}
               workspace={workspace}
               uploadId={source.uploadId}
+              ofRun={source.ofRun}
               path={source.location.file}
               mark={source.location}
             />

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { shellWords } from "./terraform/flags";
-import { parseGitSource } from "./terraform/folder/git-modules";
+import { parseGitSource } from "@/lib/config/load/module-sources";
 import { enterFolder, plandock, stateFile, writeFiles } from "./testing";
 
 const labelled = {

@@ -14,6 +14,7 @@ import { evaluateLine } from "./jobs/console";
 import { checkDrift } from "./jobs/drift";
 import { inspect } from "./jobs/inspect";
 import { restart, secretsOfLog } from "./jobs/live";
+import { findMissingModules } from "./jobs/modules";
 import { plan } from "./jobs/plan";
 import { checkRestores, discardSnapshot, measureVolume, snapshot } from "./jobs/snapshots";
 import { applyEdit, reviewEdit } from "./jobs/state-edit";
@@ -37,6 +38,7 @@ function evaluation(job: Job): Evaluation {
 
 const evaluator: Evaluator = {
   inspect: async (job) => inspect(evaluation(job)),
+  findMissingModules: async (files, root) => findMissingModules(files, root),
   readSchemas: async (job, wanted) => (await import("./jobs/schemas")).readSchemas(job && evaluation(job), wanted),
   plan: (job, state, options, earlier) => plan(evaluation(job), state, options, earlier),
   apply: (job, approved) => apply(evaluation(job), approved),

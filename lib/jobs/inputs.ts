@@ -1,5 +1,6 @@
 import type { PlanOptions } from "@/lib/engine/types";
 import type { VariableType } from "@/lib/review/variables";
+import type { RunModules } from "./modules";
 import type { SnapshotScope } from "./snapshots";
 
 /** Without `snapshots`, a run takes them of the volumes that it erases. */
@@ -25,6 +26,7 @@ export type RunInputs = Readonly<{
   sensitiveNames: readonly string[];
   /** Variables that some run's files made secret. They stay concealed, which changes no plan. */
   concealedNames: readonly string[];
+  modules?: RunModules;
 }>;
 
 export type WorkspaceVariable = Readonly<{ name: string; type: VariableType; text: string; sensitive: boolean }>;

@@ -15,6 +15,7 @@ import type { ApplyResult, ApprovedPlan } from "./apply";
 import type { DriftResult } from "./drift";
 import type { FromHost, Probe, UsableHost } from "./hosts";
 import type { RunInputs, RunOptions, WorkspaceVariable } from "./inputs";
+import type { MissingModule } from "./modules";
 import type { StateEdit } from "./operation";
 import type { EarlierRuns, PlanResult, StoredExternalPlan, Takeovers } from "./plan";
 import type { EnvironmentVariable, Installed, PinnedPlugin } from "./plugins";
@@ -46,6 +47,7 @@ export type Job = RunInputs &
 /** What the worker calls in the child process. */
 export type Evaluator = {
   inspect(job: Job): Promise<Inspection>;
+  findMissingModules(files: FileSet, root: string): Promise<MissingModule[]>;
   readSchemas(job: Job | undefined, wanted: readonly string[]): Promise<Schemas>;
   plan(job: Job, state: EncodedState, options: PlanOptions & RunOptions, earlier: EarlierRuns): Promise<PlanResult>;
   apply(job: Job, approved: ApprovedPlan): Promise<ApplyResult>;

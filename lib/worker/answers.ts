@@ -3,10 +3,12 @@ import { RESTART_MINUTES } from "@/lib/server/containers/restart";
 import { readState } from "@/lib/server/history/store";
 import { readEndpoint } from "@/lib/server/hosts/connections";
 import type { Questions } from "@/lib/server/queue/questions";
+import { settings } from "@/lib/server/settings";
 import { inChild } from "./child";
 import { gitAnswers } from "./git/questions";
 import { logFile, lookAtContainer } from "./health/live";
 import { loadJob } from "./jobs";
+import { installForDraft } from "./modules/jobs";
 import { fetchNewPlugin } from "./plugins/cache";
 import { registrarFor } from "./registrar";
 
@@ -17,13 +19,17 @@ const BRIEFLY = { minutes: 0.5 };
 let builtinSchemas: Schemas | undefined;
 
 export const answers: Questions = {
-  async inspect(inputs) {
-    const { job } = await loadJob(inputs);
-    return inChild(BRIEFLY, (evaluator) => evaluator.inspect(job));
-  },
+  inspect: (inputs) =>
+    inChild({ minutes: BRIEFLY.minutes + settings().limits.fetchSeconds / 30 }, async (evaluator) => {
+      const { job, diagnostics } = await installForDraft(evaluator, inputs);
+      return diagnostics.length > 0 ? { variables: [], diagnostics } : evaluator.inspect(job);
+    }),
   async schemas({ inputs, wanted }) {
     const job = inputs && (await loadJob(inputs)).job;
-    if (job?.plugins.length) return inChild(BRIEFLY, (evaluator) => evaluator.readSchemas(job, wanted));
+    if (job?.plugins.length)
+      return inChild(BRIEFLY, async (evaluator) =>
+        evaluator.readSchemas((await installForDraft(evaluator, inputs!)).job, wanted),
+      );
     return (builtinSchemas ??= await inChild(BRIEFLY, (evaluator) => evaluator.readSchemas(undefined, [])));
   },
   async evaluate({ inputs, expression }) {

@@ -15,7 +15,7 @@ export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace:
   const workspace = await db().workspace.findUniqueOrThrow({ where: { id: inputs.workspaceId } });
   const job: Job = {
     ...inputs,
-    files: await readUpload(inputs.uploadId),
+    files: await readUpload(inputs.uploadId, inputs.modules),
     workspaceVariables: await readVariables(workspace.id),
     terraformWorkspace: workspace.terraformWorkspace,
     workingDirectory: workspace.workingDirectory,

@@ -18,11 +18,17 @@ import { readFull } from "@/lib/server/storage/blobs";
 import { keyFor } from "@/lib/server/storage/vault";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { loadJob } from "./jobs";
+import type { Installed } from "./modules/install";
 import { planRevert } from "./revert";
 import { refusedRestores } from "./snapshots";
 
+/** Fetches the modules that a job's files lack. */
+type Install = (job: Job) => Promise<Installed>;
+
 /** Reads what a run needs, and returns the work for an evaluation with the workspace's revision that it read, if any. */
-type Prepare = (run: Run) => Promise<{ revision: number | null; plan(evaluator: Evaluator): Promise<PlanResult> }>;
+type Prepare = (
+  run: Run,
+) => Promise<{ revision: number | null; plan(evaluator: Evaluator, install: Install): Promise<PlanResult> }>;
 
 /** `plan` makes the ordinary plan of a job. */
 type Inputs = Readonly<{
@@ -62,7 +68,7 @@ function withCommits(result: PlanResult, commits: readonly Commit[]): PlanResult
 
 function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<PlanResult>): Prepare {
   return async (run) => {
-    const { job, workspace } = await loadJob(inputsOf(run));
+    const { job: loaded, workspace } = await loadJob(inputsOf(run));
     const [state, earlier] = [await readState(workspace, workspace.serial), await readEarlierRuns(run)];
     const setbacks = await readSetbacks(workspace.id);
     const commits = await commitsSinceApplied(run);
@@ -71,7 +77,9 @@ function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<Pla
     const options = { ...run.options, ...(restores.length > 0 && { restores }), skipsGoneImports };
     return {
       revision: workspace.revision,
-      async plan(evaluator) {
+      async plan(evaluator, install) {
+        const { job, diagnostics } = await install(loaded);
+        if (diagnostics.length > 0) return { variables: [], diagnostics };
         const plan: Inputs["plan"] = (job) => evaluator.plan(job, state, options, earlier);
         const planned = await work(evaluator, { run, job, workspace, state, plan });
         const refused = planned.plan ? await refusedTakeovers(evaluator, job, planned.plan, false) : [];

@@ -18,6 +18,7 @@ import { stageBlobs } from "@/lib/server/storage/blobs";
 import { inChild, planTime } from "./child";
 import type { HeldLease } from "./held-lease";
 import { loadJob } from "./jobs";
+import { installForRun } from "./modules/jobs";
 import { preparePlan, refusedTakeovers } from "./planning";
 import { type ProgressWriter, progressWriter } from "./progress";
 import { registrarFor } from "./registrar";
@@ -34,12 +35,12 @@ async function planRun(held: HeldLease, shutdown: AbortSignal): Promise<void> {
   const reporter = progressWriter(held);
   const registrar = registrarFor(lease.run.workspaceId, held);
   const summary = `The ${runKinds[lease.run.kind].plannedHere ? "plan" : "review"} did not finish`;
-  const result = await inChild({ ...planTime(), reporter, registrar, kill }, plan).catch(
-    (error: unknown): PlanResult => ({
-      variables: [],
-      diagnostics: kill.aborted ? [] : [failure(summary, toRefusal(error).message)],
-    }),
-  );
+  const result = await inChild({ ...planTime(), reporter, registrar, kill }, (evaluator) =>
+    plan(evaluator, (job) => installForRun(held, evaluator, job, kill)),
+  ).catch((error: unknown): PlanResult => ({
+    variables: [],
+    diagnostics: kill.aborted ? [] : [failure(summary, toRefusal(error).message)],
+  }));
   await reporter.flush();
   if (kill.aborted) return releaseLease(lease);
   await persist(() => finishPlan(lease, revision, result));

@@ -14,6 +14,7 @@ export default async function SettingsLayout({ children }: Readonly<{ children: 
           { href: "/settings", label: "People" },
           { href: "/settings/hosts", label: "Hosts" },
           { href: "/settings/plugins", label: "Plugins" },
+          { href: "/settings/modules", label: "Modules" },
           { href: "/settings/notifications", label: "Notifications" },
         ]}
       />

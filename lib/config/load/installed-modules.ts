@@ -2,11 +2,23 @@ import { DEFAULT_HOSTS } from "@/lib/config/addresses/provider-source";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import type { Files } from "@/lib/language/files";
-import { isJsonArray, isJsonObject, type Json } from "@/lib/values/json";
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from "@/lib/values/json";
 import { opened } from "./folder";
 import { admits } from "./versions";
 
-const MANIFEST = ".terraform/modules/modules.json";
+export const MODULES_FOLDER = ".terraform/modules";
+export const MANIFEST = `${MODULES_FOLDER}/modules.json`;
+
+export type ManifestEntry = Readonly<{ Key: string; Source: string; Version?: string; Dir: string }>;
+
+const entriesOf = (manifest: Json): JsonObject[] =>
+  isJsonObject(manifest) && isJsonArray(manifest.Modules) ? manifest.Modules.filter(isJsonObject) : [];
+
+/** A manifest in Terraform's format, with this entry for the key, or with none. */
+export function withEntry(manifest: string | undefined, key: string, entry?: ManifestEntry): string {
+  const others = entriesOf(JSON.parse(manifest ?? "{}")).filter(({ Key }) => Key !== key);
+  return JSON.stringify({ Modules: entry ? [...others, entry] : others });
+}
 
 /** A call to a module that is not a local folder. `key` joins the names of the calls that lead to it with dots. */
 export type RemoteModule = Readonly<{ key: string; source: string; version?: string; span: Span }>;
@@ -29,12 +41,13 @@ const essence = (source: string): string =>
     .replace(/\W+/g, "/");
 
 /** The folder that `init` fetched the module into, unless it has not, or the source or the version has changed since. */
-export function installedDirectory(files: Files, { key, source, version, span }: RemoteModule): string | undefined {
+export function installedDirectory(files: Files, { key, source, version }: RemoteModule): string | undefined {
   if (!files.stat(MANIFEST)) return undefined;
   const manifest = opened<Json>("Failed to read module manifest", () => JSON.parse(files.read(MANIFEST).toString()));
-  const entries = isJsonObject(manifest) && isJsonArray(manifest.Modules) ? manifest.Modules.filter(isJsonObject) : [];
-  const entry = entries.find(({ Key, Source }) => Key === key && essence(String(Source)) === essence(source));
-  if (entry && version && !admits("module", [{ text: version, span }], String(entry.Version))) return undefined;
+  const entry = entriesOf(manifest).find(
+    ({ Key, Source }) => Key === key && essence(String(Source)) === essence(source),
+  );
+  if (entry && version && !admits("module", [{ text: version }], String(entry.Version))) return undefined;
   const directory = entry && String(entry.Dir).replaceAll("\\", "/");
   return directory && opened("Unreadable module directory", () => files.stat(directory)) ? directory : undefined;
 }
@@ -44,6 +57,6 @@ export const withoutSecrets = (text: string): string =>
   text.replace(/\/\/[^/@\s]+@/g, "//").replace(/([?&](?!ref=)[\w-]+=)[^&\s]+/g, "$1…");
 
 export function failNotInstalled({ source, span }: RemoteModule): never {
-  const detail = `${withoutSecrets(source)} has not been fetched. Run "plandock init", and for the dashboard upload .terraform/modules too.`;
+  const detail = `${withoutSecrets(source)} has not been fetched. Run "plandock init".`;
   fail(span, "Module not installed", detail);
 }

@@ -10,6 +10,8 @@ const CLAUSE = /^\s*(=|!=|>=|<=|>|<|~>)?\s*v?(\d+(?:\.\d+){0,2}(?:[-+][\w.+-]+)?
 const TERRAFORM_MINOR = 15;
 
 /** Terraform reads a provider's constraints with one library, and a module's and its own with another. */
+export type Pin = Pick<VersionPin, "text">;
+
 export type Versioned = "provider" | "module" | "terraform";
 
 /** `parts` are as many as were written. `label` is a pre-release's, such as beta1. */
@@ -21,7 +23,7 @@ function parseVersion(text: string): Version {
   return { parts: parts.split(".").map(Number), label };
 }
 
-const clausesOf = (pins: readonly VersionPin[]): Clause[] =>
+const clausesOf = (pins: readonly Pin[]): Clause[] =>
   pins
     .flatMap(({ text }) => text.split(","))
     .map((clause) => {
@@ -63,7 +65,7 @@ export function readPin(expression: Expression): VersionPin {
 export const isConstraint = (text: string): boolean => text.split(",").every((clause) => CLAUSE.test(clause));
 
 /** A pre-release, such as 2.0.0-beta1, is admitted only by a pin that names it: for a module, with no other clause. */
-export function admits(subject: Versioned, pins: readonly VersionPin[], release: string): boolean {
+export function admits(subject: Versioned, pins: readonly Pin[], release: string): boolean {
   const [version, clauses] = [parseVersion(release), clausesOf(pins)];
   const isNamed = clauses.some(({ operator }) => operator === "=") && (subject === "provider" || clauses.length === 1);
   if (version.label && !isNamed) return false;

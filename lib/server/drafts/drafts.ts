@@ -7,6 +7,7 @@ import { findLastApplied } from "@/lib/server/history/versions";
 import { ask } from "@/lib/server/queue/questions";
 import { createRun, type Draft, type NewRun, resolveDraft } from "@/lib/server/runs/create";
 import { variableNameSchema } from "@/lib/server/runs/inputs";
+import { settings } from "@/lib/server/settings";
 import { findStateOffer, type StateOffer } from "@/lib/server/state-edits/state-offer";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { entryKeySchema } from "./content";
@@ -49,7 +50,7 @@ export async function inspectDraft(
   { entry, kept, ...draft }: Draft & SavedPart,
 ): Promise<DraftInspection> {
   const { inputs, upload } = await resolveDraft(grant, await withKeptValues(grant, draft, { entry, kept }));
-  const found = await ask("inspect", inputs, grant.workspace.id);
+  const found = await ask("inspect", inputs, grant.workspace.id, 60_000 + 2000 * settings().limits.fetchSeconds);
   // The files may since have stopped calling it sensitive.
   const variables = found.variables.map((one) =>
     kept?.includes(one.name) ? { ...one, masked: true, text: undefined } : one,

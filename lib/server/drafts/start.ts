@@ -127,6 +127,7 @@ export async function startDraft(grant: Planner, entry: Entry): Promise<DraftSta
       grant,
       from?.uploadId ?? "",
       errors.filter(({ severity }) => severity === "error"),
+      from?.modules,
     ),
   };
 }

@@ -22,6 +22,21 @@ const pathLines = (path: z.ZodType<string, string>): z.ZodType<string[], string 
     .transform((text) => text.split("\n").filter((line) => line.trim()))
     .pipe(z.array(path).max(100));
 
+export const tokenFields = {
+  /** Empty keeps the stored one. */
+  token: z
+    .string()
+    .trim()
+    .regex(/^[!-~]{0,4000}$/, "A token has no spaces, and only ASCII characters.")
+    .default(""),
+  username: z
+    .string()
+    .trim()
+    .regex(/^[^\p{Cc}:]{0,200}$/u, "A user name has no colon.")
+    .default(""),
+  forgetsToken: z.boolean().default(false),
+};
+
 export const connectionFormSchema = z
   .object({
     url: z
@@ -53,18 +68,7 @@ export const connectionFormSchema = z
     allowsUploads: z.boolean().default(false),
     /** Empty keeps the repository's, or else goes by the URL's host. */
     forge: z.enum(["", "none", ...Object.values(Forge)]).default(""),
-    /** Empty keeps the repository's. */
-    token: z
-      .string()
-      .trim()
-      .regex(/^[!-~]{0,4000}$/, "A token has no spaces, and only ASCII characters.")
-      .default(""),
-    username: z
-      .string()
-      .trim()
-      .regex(/^[^\p{Cc}:]{0,200}$/u, "A user name has no colon.")
-      .default(""),
-    forgetsToken: z.boolean().default(false),
+    ...tokenFields,
     /** The fingerprint of the SSH host key that the admin has compared. */
     trusted: z.array(z.string()).default([]),
   })

@@ -3,17 +3,18 @@ import { parseSource } from "@/lib/config/load/folder";
 import { Report } from "@/lib/config/report";
 import { positionAt } from "@/lib/hcl/source";
 import { sourceFile } from "@/lib/hcl/text";
+import type { RunModules } from "@/lib/jobs/modules";
 import type { DiffRow } from "@/lib/review/diff/rows";
 import type { Location } from "@/lib/review/location";
 import { readFiles } from "@/lib/server/uploads/manifest";
 
-type Source = Readonly<{ uploadId: string; location: Location }>;
+export type Source = Readonly<{ uploadId: string; modules?: RunModules | null; location: Location }>;
 
 export type SortedAttributes = Readonly<{ configured: readonly DiffRow[]; others: readonly DiffRow[] }>;
 
 /** The arguments and blocks that a resource's block has, in the order of its source. The file is only parsed. */
-async function writtenNames({ uploadId, location }: Source): Promise<string[] | undefined> {
-  const file = (await readFiles(uploadId, (path) => path === location.file)).get(location.file);
+async function writtenNames({ uploadId, modules, location }: Source): Promise<string[] | undefined> {
+  const file = (await readFiles(uploadId, (path) => path === location.file, modules)).get(location.file);
   const report = new Report();
   const body = file && report.attempt(() => parseSource(sourceFile(location.file, file.content)));
   const blocks = body ? takeContent(body, { blocks: { resource: ["type", "name"] } }, report).blocks : [];

@@ -3,10 +3,10 @@ import type { BlockChange } from "@/lib/review/diff/changes";
 import { graphOfRecords, unchangedRecords } from "@/lib/review/diff/compare";
 import { type DiffRow, listValue } from "@/lib/review/diff/rows";
 import { type GraphNode, isResource, keepNodes } from "@/lib/review/graph/graph";
-import type { Location } from "@/lib/review/location";
 import type { Grant } from "@/lib/server/access/authorize";
 import { containerIdOf } from "@/lib/server/containers/live";
 import { db } from "@/lib/server/database/client";
+import type { Source } from "./configured";
 import { declaredGraph, readViews } from "./contents";
 import { secretNames } from "./reveal";
 import { movedOnFrom } from "./timeline";
@@ -35,7 +35,7 @@ export type ResourceDetails = Readonly<{
   gone?: Readonly<{ serial: number; movedTo?: string }>;
   isContainer: boolean;
   isVolume: boolean;
-  source?: Readonly<{ uploadId: string; location: Location }>;
+  source?: Source & Readonly<{ ofRun: string }>;
   needs: readonly Neighbour[];
   neededBy: readonly Neighbour[];
 }>;
@@ -100,6 +100,7 @@ export async function describeResource(
   const held = gone ? revision.fromSerial : serial;
   const around = gone ? await versionContents(grant, held) : contents;
   const location = around.graph.find(({ id }) => id === block)?.location;
+  const run = location && (await configurationOf(workspaceId, held));
   return {
     mode,
     tainted,
@@ -108,7 +109,7 @@ export async function describeResource(
     secrets: secretNames("entries" in attributes ? attributes.entries : []),
     isContainer: containerIdOf(revision.objectId) !== undefined,
     isVolume: revision.objectId === "docker_volume",
-    source: location && { uploadId: (await configurationOf(workspaceId, held)).uploadId, location },
+    source: run && { uploadId: run.uploadId, modules: run.modules, ofRun: run.id, location },
     ...neighboursOf(block, around),
   };
 }

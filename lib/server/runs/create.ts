@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isVariableFile } from "@/lib/config/load/file-kinds";
 import type { RunInputs } from "@/lib/jobs/inputs";
+import type { RunModules } from "@/lib/jobs/modules";
 import { moveInSchema, type Operation, revertSchema } from "@/lib/jobs/operation";
 import { snapshotScopes } from "@/lib/jobs/snapshots";
 import { type Grant, plandock } from "@/lib/server/access/authorize";
@@ -11,6 +12,7 @@ import { yieldToFiles } from "@/lib/server/drafts/file-values";
 import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { configurationOf } from "@/lib/server/history/versions";
+import { keptModules } from "@/lib/server/modules/run-modules";
 import { enqueueRun } from "@/lib/server/queue/jobs";
 import { restoresOf, whyNotRestorable } from "@/lib/server/snapshots/restores";
 import { checkEdit } from "@/lib/server/state-edits/check-edit";
@@ -60,7 +62,8 @@ export const newRunSchema = draftSchema.extend({
 });
 
 export type Draft = z.output<typeof draftSchema>;
-export type NewRun = Omit<z.output<typeof newRunSchema>, "operation"> & Readonly<{ operation?: Operation }>;
+export type NewRun = Omit<z.output<typeof newRunSchema>, "operation"> &
+  Readonly<{ operation?: Operation; modules?: RunModules }>;
 type Planner = Grant<"workspace.plan" | "run.plan-again">;
 
 export async function resolveDraft(
@@ -82,7 +85,7 @@ export async function resolveDraft(
   const files = { uploadId: upload.id, root: await chooseRoot(upload, draft.root), varFiles: draft.varFiles };
   const carried = await carryVariables(base, draft.variables);
   const variables = base ? await yieldToFiles(base, carried.variables, files, revertedTo) : carried.variables;
-  return { inputs: { workspaceId, ...files, ...carried, variables }, upload, base };
+  return { inputs: { workspaceId, ...files, ...carried, variables, modules: keptModules(base) }, upload, base };
 }
 
 export async function supersede(tx: Transaction, baseId: string, note: string): Promise<void> {
@@ -119,7 +122,7 @@ export async function insertRun(
 /** `transact` is for a worker, which writes only under its lease. */
 export async function createRun(
   grant: Planner,
-  { options, message, commit, operation, planOnly: isAsked, ...draft }: NewRun,
+  { options, message, commit, operation, planOnly: isAsked, modules, ...draft }: NewRun,
   transact: (insert: (tx: Transaction) => Promise<Run>) => Promise<Run> = transaction,
 ): Promise<Run> {
   refuseIfArchived(grant.workspace);
@@ -155,6 +158,8 @@ export async function createRun(
       // A revert hands today's secrets to files that may not call them sensitive.
       ...(base && revert && { sensitiveNames: base.sensitiveNames, concealedNames: base.concealedNames ?? [] }),
       sealedVariables: sealJson(variables),
+      modules:
+        modules ?? (revertedTo ? keptModules(revertedTo) : options.mode === "normal" ? undefined : inputs.modules),
       options,
       operation,
       message,
@@ -173,17 +178,25 @@ export async function createRun(
   });
 }
 
-/** A run of the same files and variables as an earlier one, with these changes. */
-export const runLike = ({ id, uploadId, root, varFiles }: Run, changes: Partial<NewRun>): NewRun => ({
-  ...newRunSchema.parse({ uploadId, root, varFiles, basedOnId: id }),
-  ...changes,
-});
+/** A run of the same files, modules and variables as an earlier one, with these changes. */
+export function runLike(run: Run, changes: Partial<NewRun>): NewRun {
+  const { id, uploadId, root, varFiles } = run;
+  return { ...newRunSchema.parse({ uploadId, root, varFiles, basedOnId: id }), modules: keptModules(run), ...changes };
+}
 
-/** The same files, variables and options, against today's state. */
+/** The same files, variables and options, against today's state. Modules are fetched afresh, unless the run had kept older ones. */
 export function planAgain(grant: Grant<"run.plan-again">): Promise<Run> {
   const { message, commit, options, operation, planOnly } = grant.run;
+  const modules = grant.run.modules?.keptFromRun ? grant.run.modules : undefined;
   return createRun(
     grant,
-    runLike(grant.run, { options, message, planOnly, commit: commit ?? undefined, operation: operation ?? undefined }),
+    runLike(grant.run, {
+      options,
+      message,
+      planOnly,
+      modules,
+      commit: commit ?? undefined,
+      operation: operation ?? undefined,
+    }),
   );
 }

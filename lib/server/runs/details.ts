@@ -15,6 +15,7 @@ import {
   whyHeld,
   whyUnapproved,
 } from "@/lib/server/gate/gate";
+import { type ModuleView, viewModules } from "@/lib/server/modules/run-modules";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { undoesEdits } from "@/lib/server/uploads/undone-edits";
@@ -33,6 +34,8 @@ export type RunOutcome = RunListing &
     /** Null unless the run is being applied. */
     stage: ApplyStage | null;
     editedInBrowser: boolean;
+    modules: readonly ModuleView[];
+    modulesKeptFromRun?: number;
     /** The applied run whose browser edits this run's files do not have. */
     undoesEditsOf?: RunLink;
   }>;
@@ -69,10 +72,12 @@ export async function describeOutcome(grant: Grant<"run.read">): Promise<RunOutc
   return {
     ...toRunListing({ ...run, workspace, createdBy }),
     findings: await withMentionsFor(grant.actor, run.findings),
-    diagnostics: await quoteDiagnostics(grant, run.uploadId, run.diagnostics),
+    diagnostics: await quoteDiagnostics(grant, run.uploadId, run.diagnostics, run.modules),
     sentences: sentencesOf(run),
     stage: run.progress?.stage ?? (run.status === "applying" ? "prepare" : null),
     editedInBrowser: upload.originalId !== null,
+    modules: viewModules(run, previous),
+    modulesKeptFromRun: run.modules?.keptFromRun,
     undoesEditsOf: isUndoing ? { id: previous.id, number: previous.number } : undefined,
   };
 }

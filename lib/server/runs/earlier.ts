@@ -32,8 +32,8 @@ export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<E
   const since = [...(at < 0 ? runs : runs.slice(0, at)), ...leftSome];
   const { manifestHash } = await db().upload.findUniqueOrThrow({ where: { id: uploadId } });
 
-  async function load({ id, root, upload, planHash }: (typeof runs)[number]): Promise<EarlierRun> {
-    const files = upload.manifestHash === manifestHash ? undefined : await readUpload(upload.id);
+  async function load({ id, root, upload, modules, planHash }: (typeof runs)[number]): Promise<EarlierRun> {
+    const files = upload.manifestHash === manifestHash && !modules ? undefined : await readUpload(upload.id, modules);
     return { id, root, files, encodedVariables: String((await readFull([planHash!]))[0]) };
   }
   return {

@@ -3,9 +3,8 @@ import type { Source } from "@/lib/secrets/source/masking";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { Prisma, type Run, type Upload } from "@/lib/server/database/generated/client";
-import { readManifest } from "@/lib/server/uploads/manifest";
+import { entriesOf } from "@/lib/server/uploads/manifest";
 import { readSource } from "@/lib/server/uploads/sources";
-import { findUpload } from "@/lib/server/uploads/uploads";
 import { runKinds } from "./kinds";
 import type { RunLink } from "./lineage";
 
@@ -41,16 +40,18 @@ export const lastAppliedBefore = ({ workspaceId, number, kind }: Run): Promise<(
     include: { upload: true },
   });
 
-const hashesOf = async (upload: Upload): Promise<Map<string, string>> =>
-  new Map((await readManifest(upload)).map(({ path, hash, link }) => [path, link ? `link to ${link}` : hash]));
+const hashesOf = async ({ uploadId, modules }: Run): Promise<Map<string, string>> =>
+  new Map(
+    Array.from(await entriesOf(uploadId, modules), ([path, { hash, link }]) => [path, link ? `link to ${link}` : hash]),
+  );
 
 /** Each path's hash in the run's files, and in those that they are compared with. */
 export async function fileHashes(
   grant: Grant<"run.read" | "run.comment">,
 ): Promise<Readonly<Record<"now" | "then", ReadonlyMap<string, string>>> & Pick<RunFiles, "lastApplied">> {
   const applied = await lastAppliedBefore(grant.run);
-  const now = await hashesOf(await findUpload(grant, grant.run.uploadId));
-  const then = applied && (await hashesOf(applied.upload));
+  const now = await hashesOf(grant.run);
+  const then = applied && (await hashesOf(applied));
   // An external plan may come without its configuration.
   if (!then?.size || !now.size) return { now, then: now };
   return { now, then, lastApplied: { id: applied!.id, number: applied!.number, uploadId: applied!.uploadId } };
@@ -75,12 +76,15 @@ export async function describeFiles(grant: Grant<"run.read">): Promise<RunFiles>
 export async function readRunFile(grant: Grant<"run.read">, path: string): Promise<RunFile> {
   const { now, then, lastApplied } = await fileHashes(grant);
   const change = changeOf(then.get(path), now.get(path));
-  async function read(uploadId: string): Promise<FileVersion> {
-    const source = await readSource(grant, uploadId, path);
+  async function read({ uploadId, modules }: Run): Promise<FileVersion> {
+    const source = await readSource(grant, uploadId, path, modules);
     return { ...source, blocks: "text" in source ? blocksIn(path, source.text) : [] };
   }
   return {
-    before: lastApplied && change && change !== "added" ? await read(lastApplied.uploadId) : undefined,
-    after: change === "removed" ? undefined : await read(grant.run.uploadId),
+    before:
+      lastApplied && change && change !== "added"
+        ? await read(await db().run.findUniqueOrThrow({ where: { id: lastApplied.id } }))
+        : undefined,
+    after: change === "removed" ? undefined : await read(grant.run),
   };
 }

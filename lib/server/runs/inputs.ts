@@ -31,6 +31,7 @@ export const inputsOf = ({
   sealedVariables,
   sensitiveNames,
   concealedNames,
+  modules,
 }: Run): RunInputs => ({
   workspaceId,
   uploadId,
@@ -39,6 +40,7 @@ export const inputsOf = ({
   variables: unsealJson(sealedVariables),
   sensitiveNames,
   concealedNames: concealedNames ?? [],
+  modules: modules ?? undefined,
 });
 
 /** An earlier run's variables under the new ones. A workspace variable set since then wins over the earlier run's. */

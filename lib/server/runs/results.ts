@@ -48,7 +48,7 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
       await tx.fullPlan.create({ data: { runId: run.id, sealed: seal(plan.encoded) } });
     // The plan holds the variables, the options, the state's lineage and serial, and the changes. The revision stands for the hosts.
     const subject = run.externalHash ?? keyedHash(plan.encoded ?? JSON.stringify(run.operation));
-    const covered = [subject, planHash, run.uploadId, run.root, revision];
+    const covered = [subject, planHash, run.uploadId, run.root, JSON.stringify(run.modules), revision];
     const digest = keyedHash([...covered, randomBytes(32).toString("hex")].join("\n"));
     const data = {
       ...outcome,

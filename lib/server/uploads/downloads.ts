@@ -5,14 +5,14 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { pack } from "tar-stream";
 import { type FileSet, holdsOnlyValues, isConfiguration } from "@/lib/config/load/file-kinds";
 import { LEFT_OUT, maskSource, withoutMaskedDefaults } from "@/lib/secrets/source/masking";
-import { findSecretVariables } from "@/lib/secrets/source/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { transaction } from "@/lib/server/database/client";
+import type { Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { withEndingsOf } from "./line-endings";
-import { withLinksFollowed } from "./links";
 import { changedFiles, type FileChange, readUpload } from "./manifest";
+import { secretVariablesOf } from "./secret-variables";
 import { findUpload } from "./uploads";
 
 const MAX_EDITS = 20_000;
@@ -20,9 +20,9 @@ const MAX_EDITS = 20_000;
 type Downloader = Grant<"run.download">;
 
 /** Without state and variable files, and without the defaults of sensitive variables. */
-async function withoutSecrets(uploadId: string): Promise<FileSet> {
-  const files = await readUpload(uploadId);
-  const secrets = findSecretVariables(withLinksFollowed(files));
+async function withoutSecrets(upload: Upload): Promise<FileSet> {
+  const files = await readUpload(upload.id);
+  const secrets = await secretVariablesOf(upload);
   return new Map(
     [...files].flatMap(([path, file]) => {
       if (holdsOnlyValues(path)) return [];
@@ -38,7 +38,7 @@ async function withoutSecrets(uploadId: string): Promise<FileSet> {
 /** As a .tar.gz. */
 export async function downloadFiles(grant: Downloader): Promise<Buffer> {
   const archive = pack();
-  for (const [name, { content, mode, link }] of await withoutSecrets(grant.run.uploadId)) {
+  for (const [name, { content, mode, link }] of await withoutSecrets(await findUpload(grant, grant.run.uploadId))) {
     if (link) archive.entry({ name, mode, type: "symlink", linkname: link });
     else archive.entry({ name, mode }, content);
   }
@@ -75,7 +75,7 @@ export async function downloadPatch(grant: Downloader): Promise<string> {
   const original = await findUpload(grant, upload.originalId);
   if (original.purged)
     refuse("conflict", "An admin has purged the files that were edited. Download the run's files instead.");
-  const [before, after] = [await withoutSecrets(original.id), await withoutSecrets(upload.id)];
+  const [before, after] = [await withoutSecrets(original), await withoutSecrets(upload)];
   await transaction((tx) => audit(tx, grant, "run.download", "patch"));
 
   const notes: string[] = [];

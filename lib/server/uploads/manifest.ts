@@ -1,4 +1,5 @@
 import type { FileSet } from "@/lib/config/load/file-kinds";
+import type { RunModules } from "@/lib/jobs/modules";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { readFull, storeBlobs } from "@/lib/server/storage/blobs";
@@ -23,12 +24,35 @@ export async function storeFiles(tx: Transaction, workspaceId: string, files: Fi
   return (await storeBlobs(tx, [{ full: JSON.stringify(entries), series: `${workspaceId} files` }]))[0];
 }
 
-export const readManifest = async ({ manifestHash, purged }: Upload, from?: Transaction): Promise<ManifestEntry[]> =>
-  purged ? [] : JSON.parse(String((await readFull([manifestHash], from))[0]));
+export const readManifest = async (
+  { manifestHash, purged }: Pick<Upload, "manifestHash" | "purged">,
+  from?: Transaction,
+): Promise<ManifestEntry[]> => (purged ? [] : JSON.parse(String((await readFull([manifestHash], from))[0])));
 
-async function entriesOf(uploadId: string): Promise<Map<string, ManifestEntry>> {
+type Modules = RunModules | null | undefined;
+type Entries = ReadonlyMap<string, ManifestEntry>;
+
+const byPath = (entries: readonly ManifestEntry[]): Entries => new Map(entries.map((entry) => [entry.path, entry]));
+
+export const readModulesManifest = async (modules: Modules, from?: Transaction): Promise<ManifestEntry[]> =>
+  modules ? readManifest({ manifestHash: modules.filesHash, purged: false }, from) : [];
+
+const moduleFolderOf = (path: string): string | undefined => /^(.*?\/)??\.terraform\/modules\/[^/]+/.exec(path)?.[0];
+
+/** A fetched module takes the place of all that `own` has in its folder. */
+export function withModules<Item>(
+  own: ReadonlyMap<string, Item>,
+  fetched: ReadonlyMap<string, Item>,
+): ReadonlyMap<string, Item> {
+  if (fetched.size === 0) return own;
+  const folders = new Set(Array.from(fetched.keys(), moduleFolderOf));
+  return new Map([...[...own].filter(([path]) => !folders.has(moduleFolderOf(path) ?? "")), ...fetched]);
+}
+
+/** An upload's files, with the modules that were fetched for a run of it. */
+export async function entriesOf(uploadId: string, modules?: Modules): Promise<Entries> {
   const upload = await db().upload.findUniqueOrThrow({ where: { id: uploadId } });
-  return new Map((await readManifest(upload)).map((entry) => [entry.path, entry]));
+  return withModules(byPath(await readManifest(upload)), byPath(await readModulesManifest(modules)));
 }
 
 async function withContents(entries: readonly (readonly [string, ManifestEntry])[]): Promise<FileSet> {
@@ -39,11 +63,19 @@ async function withContents(entries: readonly (readonly [string, ManifestEntry])
 }
 
 /** All of an upload as it was sent, links included. */
-export const readUpload = async (uploadId: string): Promise<FileSet> => withContents([...(await entriesOf(uploadId))]);
+export const readUpload = async (uploadId: string, modules?: Modules): Promise<FileSet> =>
+  withContents([...(await entriesOf(uploadId, modules))]);
+
+export const readModules = async (modules: Modules): Promise<FileSet> =>
+  withContents([...byPath(await readModulesManifest(modules))]);
 
 /** Some of an upload's files, with its links followed. */
-export const readFiles = async (uploadId: string, wanted: (path: string) => boolean = () => true): Promise<FileSet> =>
-  withContents([...withLinksFollowed(await entriesOf(uploadId))].filter(([path]) => wanted(path)));
+export const readFiles = async (
+  uploadId: string,
+  wanted: (path: string) => boolean = () => true,
+  modules?: Modules,
+): Promise<FileSet> =>
+  withContents([...withLinksFollowed(await entriesOf(uploadId, modules))].filter(([path]) => wanted(path)));
 
 export type FileChange = "added" | "changed" | "removed";
 

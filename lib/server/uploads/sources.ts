@@ -1,3 +1,4 @@
+import type { RunModules } from "@/lib/jobs/modules";
 import type { DiagnosticView } from "@/lib/review/location";
 import { maskSource, type Source } from "@/lib/secrets/source/masking";
 import type { Grant } from "@/lib/server/access/authorize";
@@ -5,7 +6,7 @@ import { allows, type WorkspacePermission } from "@/lib/server/access/permission
 import { refuse } from "@/lib/server/errors";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { openLog } from "@/lib/server/runs/logs";
-import { readFiles, readManifest } from "./manifest";
+import { entriesOf, readFiles } from "./manifest";
 import { secretVariablesOf } from "./secret-variables";
 import { findUpload } from "./uploads";
 
@@ -21,18 +22,24 @@ async function readSources(
   grant: Reader,
   uploadId: string,
   paths: ReadonlySet<string | undefined>,
+  modules?: RunModules | null,
 ): Promise<Map<string, Source>> {
   const upload = await findUpload(grant, uploadId);
   const reader = allows(grant.role, "workspace.plan") ? "planner" : "viewer";
-  const files = await readFiles(upload.id, (path) => paths.has(path));
-  const secrets = await secretVariablesOf(upload);
+  const files = await readFiles(upload.id, (path) => paths.has(path), modules);
+  const secrets = await secretVariablesOf(upload, modules);
   return new Map(Array.from(files, ([path, { content }]) => [path, maskSource(path, content, reader, secrets)]));
 }
 
-export async function readSource(grant: Reader, uploadId: string, path: string): Promise<Source> {
-  const source = (await readSources(grant, uploadId, new Set([path]))).get(path);
+export async function readSource(
+  grant: Reader,
+  uploadId: string,
+  path: string,
+  modules?: RunModules | null,
+): Promise<Source> {
+  const source = (await readSources(grant, uploadId, new Set([path]), modules)).get(path);
   if (source) return source;
-  const link = (await readManifest(await findUpload(grant, uploadId))).find((entry) => entry.path === path)?.link;
+  const link = (await entriesOf(uploadId, modules)).get(path)?.link;
   return link ? { withheld: `This is a link to ${link}.` } : refuse("not-found", `The upload has no file ${path}.`);
 }
 
@@ -41,9 +48,15 @@ export async function quoteDiagnostics(
   grant: Reader,
   uploadId: string,
   diagnostics: readonly DiagnosticView[],
+  modules?: RunModules | null,
 ): Promise<QuotedDiagnostic[]> {
   if (diagnostics.length === 0) return [];
-  const sources = await readSources(grant, uploadId, new Set(diagnostics.map(({ location }) => location?.file)));
+  const sources = await readSources(
+    grant,
+    uploadId,
+    new Set(diagnostics.map(({ location }) => location?.file)),
+    modules,
+  );
   return (await withMentionsFor(grant.actor, diagnostics)).map((stored) => {
     const diagnostic = openLog(grant, stored);
     const { location } = diagnostic;

@@ -7,10 +7,11 @@ import type { Upload, UploadSource } from "@/lib/server/database/generated/clien
 import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import type { GitOrigin } from "@/lib/server/git/origin";
+import { lastModulesOf } from "@/lib/server/modules/run-modules";
 import { Collector } from "./collector";
 import { withEndingsOf } from "./line-endings";
 import { destinationOf, withLinksFollowed } from "./links";
-import { readManifest, readUpload, storeFiles } from "./manifest";
+import { readManifest, readModules, readUpload, storeFiles } from "./manifest";
 import { recognise } from "./plan-file";
 import { restoreSecrets } from "./restoring";
 import { rootFolders, rootsOf, withoutTopFolder } from "./roots";
@@ -95,7 +96,8 @@ export async function editUpload(
   const before = await readUpload(base.id);
   const files = new Map([...before].filter(([path]) => !removed.includes(path)));
   const originals = withLinksFollowed(files);
-  for (const [path, file] of restoreSecrets(edited, originals)) {
+  const fetched = await readModules(await lastModulesOf(base));
+  for (const [path, file] of restoreSecrets(edited, new Map([...fetched, ...originals]))) {
     if (removed.includes(path)) continue;
     // As on a disk, an edit through a link changes the file behind it.
     const destination = originals.has(path) && !file.link ? destinationOf(path, files) : undefined;

@@ -18,7 +18,7 @@ function causeOf(errors: string, { url, token }: Remote): string | undefined {
     [/Permission denied \(/, `${host} refused the deploy key. Add it to the repository's deploy keys.`],
     [
       /Host key verification failed|no matching host key type/,
-      `The host key of ${host} is not the one that was confirmed. If it was changed on purpose, an admin can save the workspace's Git settings to confirm the new one.`,
+      `The host key of ${host} is not the one that was confirmed. If it was changed on purpose, an admin can confirm the new one in the settings where it was added.`,
     ],
     [
       /returned error: 30\d/,

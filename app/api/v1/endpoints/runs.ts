@@ -23,6 +23,14 @@ const cause = z.object({ attribute: z.string(), origin: z.string(), sentence: z.
 
 const runId = z.object({ id: z.string() });
 
+const fetchedModule = z.object({
+  address: z.string(),
+  source: z.string(),
+  version: z.string().optional().describe("For a module from a registry"),
+  commit: z.string().optional().describe("For a module that is kept in git"),
+  checksum: z.string().optional().describe("For an archive: sha256: and the hash of its bytes"),
+});
+
 const runListing = z.object({
   id: z.string(),
   workspace: z.string(),
@@ -58,6 +66,9 @@ const runListing = z.object({
 
 const run = runListing.extend({
   sentences: z.array(z.string()).describe("The plan's summary"),
+  modules: z
+    .array(fetchedModule.extend({ was: fetchedModule.optional().describe("What the last apply had, if it differs") }))
+    .describe("The modules that the server fetched for it"),
   stage: z
     .enum(["prepare", "change", "watch", "finish", "undo"])
     .nullable()

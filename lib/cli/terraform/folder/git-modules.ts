@@ -1,22 +1,5 @@
 import { spawnSync } from "node:child_process";
-
-type GitSource = Readonly<{ url: string; subfolder: string; ref?: string }>;
-
-/** Reads `git::URL//SUBFOLDER?ref=REF`, and the short forms for GitHub, Bitbucket and scp-style addresses. */
-export function parseGitSource(source: string): GitSource | undefined {
-  const [address, query] = source.split("?");
-  const isShort = /^(github\.com|bitbucket\.org)\//.test(address);
-  if (!isShort && !/^git(::|@)/.test(address)) return undefined;
-  const [url, subfolder = ""] = address.replace(/^git::/, "").split(/(?<![:/])\/\//);
-  const ref = new URLSearchParams(query).get("ref") ?? undefined;
-  if (!isShort) return { url, subfolder, ref };
-  const [host, owner, repository, ...inside] = url.split("/");
-  return {
-    url: `https://${host}/${owner}/${repository}`,
-    subfolder: [...inside, subfolder].filter(Boolean).join("/"),
-    ref,
-  };
-}
+import type { GitSource } from "@/lib/config/load/module-sources";
 
 /** Throws an Error that says why it could not. */
 export function cloneModule({ url, ref }: GitSource, folder: string): void {

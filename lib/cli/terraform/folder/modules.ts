@@ -1,37 +1,40 @@
 import { rmSync } from "node:fs";
 import { posix } from "node:path";
 import { print } from "@/lib/cli/terminal";
-import { parseRegistrySource, type RemoteModule, withoutSecrets } from "@/lib/config/load/installed-modules";
+import {
+  MANIFEST,
+  type ManifestEntry,
+  MODULES_FOLDER,
+  parseRegistrySource,
+  type RemoteModule,
+  withEntry,
+  withoutSecrets,
+} from "@/lib/config/load/installed-modules";
 import { missingModules } from "@/lib/config/load/load";
+import { isWebSource, parseGitSource } from "@/lib/config/load/module-sources";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { diskFiles, readIfPresent, writeAtomically } from "./disk";
-import { cloneModule, parseGitSource } from "./git-modules";
-
-const modulesFolder = ".terraform/modules";
-const manifestPath = `${modulesFolder}/modules.json`;
-
-type Entry = { Key: string; Source: string; Version?: string; Dir: string };
+import { cloneModule } from "./git-modules";
 
 /** Fills the folder, and gives the subfolder that the source names. */
 async function fetchSource(source: string, folder: string): Promise<string> {
   const git = parseGitSource(source);
   if (git) return (cloneModule(git, folder), git.subfolder);
-  if (!/^https?:\/\//.test(source))
-    throw new Error("it is kept where Plandock does not fetch from. Copy it into this folder.");
+  if (!isWebSource(source)) throw new Error("it is kept where Plandock does not fetch from. Copy it into this folder.");
   const subfolder = await (await import("./registry-modules")).downloadModule(source, folder);
   // An archive of a repository has one folder, whose name its address need not know.
   return subfolder.replace(/^\*/, () => diskFiles.list(folder)[0] ?? "");
 }
 
-async function fetchModule(call: RemoteModule): Promise<Entry> {
+async function fetchModule(call: RemoteModule): Promise<ManifestEntry> {
   const { key, source, span } = call;
   const registry = parseRegistrySource(source);
-  if (!registry && !parseGitSource(source) && !/^https?:\/\//.test(source)) {
+  if (!registry && !parseGitSource(source) && !isWebSource(source)) {
     const detail =
       "Plandock takes modules from local paths, registries, git and archives over HTTPS. Copy this one into the folder.";
     fail(span, "Unsupported module source", detail);
   }
-  const folder = `${modulesFolder}/${key}`;
+  const folder = `${MODULES_FOLDER}/${key}`;
   try {
     const found =
       registry && (await (await import("./registry-modules")).locateModule(registry.host, registry.name, call));
@@ -54,14 +57,12 @@ async function fetchModule(call: RemoteModule): Promise<Entry> {
   }
 }
 
-function setEntry(key: string, ...entries: Entry[]): void {
-  const { Modules }: { Modules: Entry[] } = JSON.parse(readIfPresent(manifestPath) ?? '{"Modules":[]}');
-  writeAtomically(manifestPath, JSON.stringify({ Modules: [...Modules.filter(({ Key }) => Key !== key), ...entries] }));
-}
+const setEntry = (key: string, entry?: ManifestEntry): void =>
+  writeAtomically(MANIFEST, withEntry(readIfPresent(MANIFEST), key, entry));
 
 /** Fetches until nothing is missing, since a module may call others. The manifest has Terraform's format. */
 export async function installModules({ upgrade }: { upgrade: boolean }): Promise<void> {
-  if (upgrade) rmSync(manifestPath, { force: true });
+  if (upgrade) rmSync(MANIFEST, { force: true });
   for (let missing; (missing = missingModules(diskFiles)).length > 0;) {
     for (const call of missing) {
       // A fetch that fails half-way must not leave its folder passing for the old module.

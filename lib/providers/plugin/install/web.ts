@@ -17,8 +17,26 @@ const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[
 
 export type Reply = Readonly<{ url: URL; headers: Headers; body: AsyncIterable<Uint8Array> }>;
 
-/** Undefined for a 404. A token goes only to the origin that it is for. */
-export async function get(url: URL, token?: string, most = LARGEST_DOCUMENT, hops = 0): Promise<Reply | undefined> {
+/** `tokenFor` is asked before each request, a redirect's too, and throws for a URL that may not be fetched. */
+export type Guard = Readonly<{ tokenFor(url: URL): string | undefined; tokenAdvice: string; signal?: AbortSignal }>;
+
+/** A bare token goes only to the origin that is asked first. */
+type Access = string | Guard | undefined;
+
+export type Registries = Pick<CliConfig, "service"> & Readonly<{ token(host: string): Access }>;
+
+const guardOf = (access: Access): Guard =>
+  typeof access === "object"
+    ? access
+    : {
+        tokenFor: () => access,
+        tokenAdvice: "If it needs a token, set TF_TOKEN_ and its host's name",
+      };
+
+/** Undefined for a 404. */
+export async function get(url: URL, access?: Access, most = LARGEST_DOCUMENT, hops = 0): Promise<Reply | undefined> {
+  const guard = guardOf(access);
+  const token = guard.tokenFor(url);
   if (url.protocol !== "https:" && !(url.protocol === "http:" && isLoopback(url)))
     failDownload(url, "is not served over HTTPS");
   if (url.username || url.password) failDownload(url, "has a login in its address. Use a credentials block");
@@ -29,7 +47,8 @@ export async function get(url: URL, token?: string, most = LARGEST_DOCUMENT, hop
     const message = known ? `its server ${known.what}` : (((thrown as Error).cause ?? thrown) as Error).message;
     return failDownload(url, `could not be fetched: ${token ? message.replaceAll(token, "…") : message}`);
   }
-  const request = { headers: token ? { authorization: `Bearer ${token}` } : undefined, signal: controller.signal };
+  const signal = guard.signal ? AbortSignal.any([guard.signal, controller.signal]) : controller.signal;
+  const request = { headers: token ? { authorization: `Bearer ${token}` } : undefined, signal };
   const response = await fetch(url, { ...request, redirect: "manual" }).catch(unreachable);
   const { status, headers } = response;
   async function* body(): AsyncIterable<Uint8Array> {
@@ -48,8 +67,9 @@ export async function get(url: URL, token?: string, most = LARGEST_DOCUMENT, hop
   await response.body?.cancel();
   if (status === 404) return undefined;
   const next = status < 400 && hops < 10 && headers.has("location") && new URL(headers.get("location")!, url);
-  if (next) return get(next, next.origin === url.origin ? token : undefined, most, hops + 1);
-  const hint = status === 401 || status === 403 ? ". If it needs a token, set TF_TOKEN_ and its host's name" : "";
+  if (next)
+    return get(next, next.origin === url.origin || typeof access === "object" ? access : undefined, most, hops + 1);
+  const hint = status === 401 || status === 403 ? `. ${guard.tokenAdvice}` : "";
   return failDownload(url, `answered ${status}${hint}`);
 }
 
@@ -70,15 +90,15 @@ export async function jsonOf<Shape>(reply: Reply, shape: z.ZodMiniType<Shape>): 
 
 export async function getJson<Shape>(
   url: URL,
-  token: string | undefined,
+  access: Access,
   shape: z.ZodMiniType<Shape>,
 ): Promise<Shape | undefined> {
-  const reply = await get(url, token);
+  const reply = await get(url, access);
   return reply && jsonOf(reply, shape);
 }
 
-export const getExisting = async (url: URL, token?: string, most?: number): Promise<Reply> =>
-  (await get(url, token, most)) ?? failDownload(url, "was not found");
+export const getExisting = async (url: URL, access?: Access, most?: number): Promise<Reply> =>
+  (await get(url, access, most)) ?? failDownload(url, "was not found");
 
 export async function download(url: URL, path: string, token?: string): Promise<void> {
   const { body } = await getExisting(url, token, LARGEST_DOWNLOAD);
@@ -88,7 +108,7 @@ export async function download(url: URL, path: string, token?: string): Promise<
 export const asFolder = (text: string, base?: URL): URL => new URL(text.replace(/\/?$/, "/"), base);
 
 /** Where a host serves one of the registry protocols. */
-export async function discover(config: CliConfig, host: string, service: "providers.v1" | "modules.v1"): Promise<URL> {
+export async function discover(config: Registries, host: string, service: "providers.v1" | "modules.v1"): Promise<URL> {
   const url = new URL(`https://${host}/.well-known/terraform.json`);
   const configured = config.service(host, service);
   if (configured) return asFolder(configured, url);
