@@ -142,7 +142,7 @@ export async function createRun(
   if (edit) await checkEdit(grant.workspace, upload.id, edit, options);
 
   return transact(async (tx) => {
-    const note = isAsked ? undefined : await whyOnlyPlanned(tx, { upload, base, editsState: !!edit });
+    const note = isAsked ? undefined : await whyOnlyPlanned(tx, { ...plainInputs, upload, base, editsState: !!edit });
     const planOnly = isAsked || !!note;
     const run = await insertRun(tx, grant, upload, {
       ...plainInputs,

@@ -65,7 +65,7 @@ export async function followForge({ lease, lost }: HeldLease<Lease>, shutdown: A
     const found = await tx.forgeLink.findUniqueOrThrow({ where, include: { repository: true } });
     const listAt = hasCome(found.listAt) ? nextPoll() : found.listAt;
     await tx.forgeLink.update({ where, data: { listAt } });
-    await tx.queuedJob.update({ where: { id: lease.id }, data: { dueAt: listAt } });
+    await tx.queuedJob.update({ where: { id: lease.id }, data: { dueAt: listAt, createdAt: new Date() } });
     return found;
   });
   const connections = await db().gitConnection.findMany({

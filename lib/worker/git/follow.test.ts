@@ -250,6 +250,7 @@ test("a commit's authors cannot approve its run, a request for changes outlasts 
 
 const runAgain = async ({ id }, changes) =>
   createRun(await may("workspace.plan"), runLike(await db().run.findUnique({ where: { id } }), changes));
+const optionsOf = (options) => newRunSchema.parse({ uploadId: "", options }).options;
 
 test("an upload that found no changes counts as applied only if it planned everything", async () => {
   await takeTo("applied", await person("admin"), queueRun(admin, workspace, { "main.tf": data("a") }));
@@ -265,6 +266,21 @@ test("an upload that found no changes counts as applied only if it planned every
   const planOnly = [];
   for (const run of runs) planOnly.push((await runAgain(run, {})).planOnly);
   expect(planOnly).toEqual([true, true, false]);
+});
+
+test("the branch is applied only with its folder and its variable files", async () => {
+  const main = `variable "stage" {\n  default = "dev"\n}\n${data("a")}`;
+  const files = { "app/main.tf": main, "app/prod.tfvars": 'stage = "prod"', "app/example/main.tf": data("b") };
+  await connected(files, { varFiles: "prod.tfvars" });
+  const run = await latest();
+  const tryOthers = async () => {
+    for (const changes of [{ root: "app/example" }, { varFiles: [] }])
+      expect(await runAgain(run, changes)).toMatchObject({ planOnly: true });
+  };
+  await tryOthers();
+  await takeTo("applied", admin, run);
+  await tryOthers();
+  expect(await runAgain(run, { options: optionsOf({ mode: "destroy" }) })).toMatchObject({ planOnly: false });
 });
 
 test("the applied files still count after a state has moved in, and other files that bring a state do not", async () => {
