@@ -23,6 +23,7 @@ import { findListed, formatAddress, parseAddress } from "@/lib/server/modules/ad
 import { settings } from "@/lib/server/settings";
 import { unpack } from "@/lib/server/uploads/archives";
 import { Collector } from "@/lib/server/uploads/collector";
+import { whyTooLarge } from "@/lib/server/uploads/rules";
 import { type Clone, withClone } from "@/lib/worker/git/clone";
 import { readEntries } from "@/lib/worker/git/files";
 import { inPrivateFolder } from "@/lib/worker/git/program";
@@ -35,6 +36,14 @@ const TOKEN_ADVICE = "An admin can give its source a token, under Settings › M
 type Package = Pick<FetchedModule, "commit" | "checksum"> & Readonly<{ files: FileSet }>;
 
 export type Download = Package & Readonly<{ subfolder: string; version?: string }>;
+
+export const bytesIn = (files: FileSet): number =>
+  [...files.values()].reduce((sum, { content }) => sum + content.length, 0);
+
+export function refuseIfTooLarge(size: Readonly<{ bytes: number; files: number }>): void {
+  const reason = whyTooLarge(settings().limits, size);
+  if (reason) refuse("too-large", `All modules together are held to the limits of an upload. ${reason}`);
+}
 
 function folderAt(...steps: string[]): string {
   const folder = posix.join(".", ...steps, ".");
@@ -79,6 +88,7 @@ function readArchive({ url, format }: ArchiveSource, guard: Guard): Promise<Pack
 export class Downloader {
   readonly #packages = new Map<string, Promise<Package>>();
   readonly #releases = new Map<string, ReturnType<typeof locateModule>>();
+  readonly #held = { bytes: 0, files: 0 };
 
   constructor(
     private readonly sources: readonly ModuleSource[],
@@ -132,6 +142,17 @@ export class Downloader {
     );
   }
 
+  /** A package stays in memory even if no module turns out to be in it, so it counts as it comes. */
+  #package(name: string, read: () => Promise<Package>): Promise<Package> {
+    return remember(this.#packages, name, async () => {
+      const found = await read();
+      this.#held.bytes += bytesIn(found.files);
+      this.#held.files += found.files.size;
+      refuseIfTooLarge(this.#held);
+      return found;
+    });
+  }
+
   async #fetch(location: string, lead: string, inner = ""): Promise<Download> {
     const git = parseGitSource(location);
     if (git) {
@@ -139,7 +160,7 @@ export class Downloader {
       const remote = { ...credentialOf(source), url: git.url, hostKey: source.hostKey };
       const subfolder = folderAt(git.subfolder, inner);
       const read = (): Promise<Package> => readRepository(remote, { ...git, subfolder }, this.signal);
-      return { ...(await remember(this.#packages, `${git.url} ${git.ref}`, read)), subfolder };
+      return { ...(await this.#package(`${git.url} ${git.ref}`, read)), subfolder };
     }
     const archive =
       parseArchiveSource(location) ??
@@ -151,7 +172,7 @@ export class Downloader {
     const guard = this.#guard((url) =>
       this.#listed(url.origin + url.pathname, url === archive.url ? lead : "The download is redirected to"),
     );
-    const found = await remember(this.#packages, archive.url.href, () => readArchive(archive, guard));
+    const found = await this.#package(archive.url.href, () => readArchive(archive, guard));
     // An archive of a repository has one folder, whose name its address need not know.
     const [first = ""] = found.files.keys();
     return {

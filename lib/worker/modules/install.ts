@@ -1,5 +1,6 @@
 // Does for a job what `init` does for a folder: the same files at the same paths, with the same manifest.
 import { posix } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { LRUCache } from "lru-cache";
 import { type FileSet, isConfiguration, isSource, type UploadedFile } from "@/lib/config/load/file-kinds";
 import { MANIFEST, MODULES_FOLDER, withEntry, withoutSecrets } from "@/lib/config/load/installed-modules";
@@ -12,8 +13,7 @@ import { Refusal, refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { withLinksFollowed } from "@/lib/server/uploads/links";
 import { readModules, withModules } from "@/lib/server/uploads/manifest";
-import { whyTooLarge } from "@/lib/server/uploads/rules";
-import { type Download, Downloader } from "./downloader";
+import { bytesIn, type Download, Downloader, refuseIfTooLarge } from "./downloader";
 
 export type Finder = Pick<Evaluator, "findMissingModules">;
 export type Installed = Readonly<{
@@ -25,6 +25,10 @@ export type Installed = Readonly<{
 }>;
 
 type Options = Readonly<{ kill?: AbortSignal; cache?: LRUCache<string, Download> }>;
+
+/** Each call copies the list of all files so far, so their number needs a bound of its own. */
+const MOST_CALLS = 500;
+const TOO_MANY = `The server fetches modules for at most ${MOST_CALLS} module blocks. Use for_each, or split the workspace.`;
 
 const addressOf = (key: string): string => key.replace(/[^.]+/g, "module.$&");
 
@@ -69,9 +73,7 @@ class Installation {
     added.set(inRoot(MANIFEST), { content: Buffer.from(withEntry(manifest?.toString(), key, entry)), mode: 0o644 });
 
     const all = withModules(this.files, added);
-    const bytes = [...all.values()].reduce((sum, { content }) => sum + content.length, 0);
-    const reason = whyTooLarge(settings().limits, { bytes, files: all.size });
-    if (reason) refuse("too-large", `All modules together are held to the limits of an upload. ${reason}`);
+    refuseIfTooLarge({ bytes: bytesIn(all), files: all.size });
     this.files = all;
     this.#calls.set(key, call);
     this.fetched.set(addressOf(key), { address: addressOf(key), source: withoutSecrets(source), ...pin });
@@ -111,8 +113,16 @@ export async function installModules(finder: Finder, job: Job, { kill, cache }: 
   const installation = new Installation(job, await readModules(job.modules));
   const diagnostics: DiagnosticView[] = [];
   while (missing.length > 0) {
+    const excess = missing.at(Math.max(0, MOST_CALLS - installation.fetched.size));
+    if (excess) {
+      diagnostics.push(explain(new Refusal("too-large", TOO_MANY), excess));
+      break;
+    }
     for (const call of missing) {
+      // A source that is already fetched waits for nothing, and the worker must renew its leases meanwhile.
+      await setImmediate();
       try {
+        kill?.throwIfAborted();
         overdue.throwIfAborted();
         installation.refuseIfEndless(call);
         const name = `${call.source} ${call.version}`;

@@ -40,6 +40,7 @@ import {
   viewRun,
   withDatabase,
 } from "@/lib/server/testing";
+import { keyedHash } from "@/lib/server/storage/vault";
 import { downloadFiles } from "@/lib/server/uploads/downloads";
 import { readUpload } from "@/lib/server/uploads/manifest";
 import { readSource } from "@/lib/server/uploads/sources";
@@ -49,6 +50,7 @@ import { withAnswers } from "@/lib/worker/git/testing/workspaces";
 import { holding } from "@/lib/worker/held-lease";
 import { loadJob } from "@/lib/worker/jobs";
 import { workOn } from "@/lib/worker/runs";
+import { installModules } from "./install";
 import { startRegistry, tarOf } from "./testing";
 
 const evaluation = (job) =>
@@ -69,6 +71,8 @@ vi.mock("@/lib/worker/child", () => ({
       evaluate: (job, state, line) => evaluateLine(evaluation(job), state, line),
     }),
 }));
+
+vi.mock("@/lib/server/storage/vault", { spy: true });
 
 withDatabase();
 withAnswers();
@@ -264,6 +268,50 @@ test("the upload's limits and the time limit hold for all modules together", asy
   limit("PLANDOCK_MAX_FETCH_SECONDS", "1");
   git.intercept = () => true;
   expect((await refusal(call(`git::${url}`))).detail).toContain("All modules together took over 1 s");
+});
+
+test("archives count towards the limits even if no module is found in them", async () => {
+  const archive = await tarOf({ data: "x".repeat(600_000) });
+  const names = ["a", "b", "c"];
+  for (const name of names) registry.files[`/big/${name}.tar.gz`] = archive;
+  await list(`https://${registry.host}/big`);
+  limit("PLANDOCK_MAX_UPLOAD_MB", "1");
+  const main = names.map((name) => call(`https://${registry.host}/big/${name}.tar.gz//absent`, "", name)).join("");
+  expect((await planned(main)).diagnostics).toMatchObject([
+    { detail: expect.stringContaining("has no .tf file") },
+    { detail: expect.stringContaining("PLANDOCK_MAX_UPLOAD_MB") },
+  ]);
+  expect(registry.requests).toHaveLength(2);
+});
+
+test("many calls of one source leave the event loop free, and too many are refused before any fetch", async () => {
+  const turns = [];
+  let turn = 0;
+  const download = { files: fileSet({ "main.tf": "" }), subfolder: "." };
+  const get = () => (turns.push(turn), setImmediate(() => turn++), download);
+  function install(length) {
+    const main = Array.from({ length }, (_, index) => call(`git::${git.url}/one`, "", `m${index}`)).join("");
+    const finder = { findMissingModules: async (files, root) => findMissingModules(files, root) };
+    const job = { files: fileSet({ "main.tf": main }), root: "." };
+    return installModules(finder, job as never, { cache: { get, has: () => true } as never });
+  }
+  expect((await install(501)).diagnostics).toMatchObject([
+    { detail: expect.stringContaining("at most 500 module blocks"), location: { line: 2001 } },
+  ]);
+  expect(turns).toEqual([]);
+  expect((await install(500)).diagnostics).toEqual([]);
+  expect(new Set(turns).size).toBe(500);
+});
+
+test("a run's digest covers its modules' commits and files", async () => {
+  const { url, first } = git.add({ "main.tf": moduleOf("a") });
+  await list(git.url);
+  const { digest, modules } = await rowOf(await planned(call(`git::${url}`)));
+  // A digest is salted, so two runs' always differ. What was hashed tells more.
+  const { calls, results } = vi.mocked(keyedHash).mock;
+  const [covered] = calls[results.findIndex(({ value }) => value === digest)];
+  expect(covered).toContain(first);
+  expect(covered).toContain(modules.filesHash);
 });
 
 test("a registry gives the newest version that is admitted, and its download and redirects must be listed too", async () => {
