@@ -52,6 +52,7 @@ test("a pull request on Gitea is previewed, merged and applied, and a fork's wai
     await expect.poll(statuses).toMatchObject([wanted]);
     return (await statuses())[0].target_url;
   }
+  await expect.poll(runs).toHaveLength(1);
   await page.goto(`${server.url}/runs/${(await runs())[0].id}`);
   await approveAndApply(page);
 
