@@ -75,6 +75,9 @@ export async function linkForge(grant: Admin, form: z.output<typeof forgeFormSch
       const sealedToken = apiToken ? seal(token) : link!.sealedToken;
       const data = { address, sealedToken, account, failure: null, listAt: null, retryAt: null };
       await tx.forgeLink.upsert({ where: { repositoryId }, create: { repositoryId, ...data }, update: data });
+      // An account may not edit another's comment, and another forge has none of what was posted.
+      if (link?.address !== address || link.account !== account)
+        await tx.pullRequest.updateMany({ where: { repositoryId }, data: { commentId: null, posted: [] } });
       await tx.gitConnection.update({ where: { workspaceId }, data: { postsDetails } });
       await tx.queuedJob.deleteMany({ where: { forgeLinkId: repositoryId } });
       await enqueue(tx, { kind: "forge", lane, forgeLinkId: repositoryId });

@@ -89,6 +89,7 @@ export async function connect(grant: Admin, form: ConnectionForm): Promise<Saved
   const asked = { remote: { url, hostKey, ...credential }, branch: form.branch, selection };
   const branch = await ask("testBranch", asked, laneOf(url), 3000 * settings().limits.fetchSeconds);
 
+  let unlinked = false;
   return editSetting(grant, settingOf(grant), {
     async write(tx, before) {
       const forge = form.forge === "none" ? null : form.forge || (known ? known.forge : forgeAt(url));
@@ -99,6 +100,9 @@ export async function connect(grant: Admin, form: ConnectionForm): Promise<Saved
         create: { url, publicKey: known?.publicKey, ...access },
         update: access,
       });
+      // An API token is for one kind of forge, and with none chosen no page could remove it.
+      if (known && known.forge !== forge)
+        unlinked = (await tx.forgeLink.deleteMany({ where: { repositoryId: repository.id } })).count > 0;
       const data = { repositoryId: repository.id, branch, ...selection, allowsUploads };
       const isSame = before && isDeepStrictEqual(sourceOf(before), sourceOf(data));
       const afresh = { commit: null, problem: null, rewritten: null, uploadId: null, footprint: Prisma.DbNull };
@@ -118,6 +122,7 @@ export async function connect(grant: Admin, form: ConnectionForm): Promise<Saved
         paths.length > 0 && `other paths ${paths.join(" ")}`,
         allowsUploads && "uploads may be applied",
         credential.token !== stored.token && (credential.token ? "a new token" : "no token"),
+        unlinked && "no more pull requests",
         hostKey && hostKey !== known?.hostKey && `host key ${fingerprintOf(hostKey)}`,
       ];
       await audit(tx, grant, "workspace.settings", `connected to ${news.filter(Boolean).join(", ")}`);

@@ -52,4 +52,6 @@ test("a line has a link only where the commit has that file as the run does", ()
   } as never;
   expect(sourceUrl(origin, "a b/#.tf", 3)).toBe("https://gitlab.com/a/b/-/blob/c0/a%20b/%23.tf#L3");
   expect(sourceUrl(origin, "both.tf", 3)).toBeUndefined();
+  for (const root of ["", "app/"])
+    expect(sourceUrl(origin, `${root}.terraform/modules/net/main.tf`, 3)).toBeUndefined();
 });

@@ -10,11 +10,13 @@ import { listPullRequestsNow } from "@/lib/server/forges/wake";
 import { disconnect } from "@/lib/server/git/connections";
 import { mention } from "@/lib/server/ownership/mentions";
 import { claimJob } from "@/lib/server/queue/leases";
-import { newWorkspace, person, withDatabase } from "@/lib/server/testing";
+import { finishApply } from "@/lib/server/runs/results";
+import { apply, approve, claimRun, newWorkspace, person, withDatabase } from "@/lib/server/testing";
 import { makeRepository, startGitServer } from "@/lib/worker/git/testing/server";
 import { connectTo, poll, runsOf, withAnswers } from "@/lib/worker/git/testing/workspaces";
 import { holding } from "@/lib/worker/held-lease";
 import { takeTo } from "@/lib/worker/testing";
+import { guardedFetch } from "./clients/http";
 import { followForge } from "./follow";
 import { operationAt } from "./testing/description";
 import { startForge } from "./testing/mock";
@@ -57,7 +59,7 @@ async function linked(kind) {
     return pull;
   }
   return {
-    ...{ workspace, url, id, link, commit, push, change },
+    ...{ workspace, url, id, link, git, commit, push, change },
     open(files, fields = {}) {
       forge.pulls.push({
         number: forge.pulls.length + 1,
@@ -262,6 +264,131 @@ test("a comment names no other workspace, and a limited one shows its plan only 
   await link({ postsDetails: true });
   await look();
   expect(comment(pull)).toContain("It belongs to another workspace.");
+});
+
+test("one pull request's failure holds up no other, and an outage stops the turn", async () => {
+  const { id, open, push, change, look, status, comment, listed } = await linked("github");
+  const older = open({ "app/main.tf": data("b") });
+  const unknown = open({ "app/main.tf": data("c") }, { author: "reader" });
+  forge.intercept = ({ url }) => (url.includes("/reader/permission") ? [403] : undefined);
+  await look();
+  expect(await listed()).toMatchObject({
+    failure: expect.stringContaining("HTTP 403"),
+    open: [{ state: "waiting" }, { state: "planned" }],
+  });
+
+  const newer = open({ "app/main.tf": data("d") });
+  change(unknown, { state: "closed" });
+  push(older, { "app/main.tf": data("e") });
+  forge.intercept = ({ url }) => (url.endsWith("/pulls/2") || url.endsWith(newer.head) ? [500] : undefined);
+  await look();
+  expect(status(newer)).toBeUndefined();
+  expect(comment(older)).toContain(older.head.slice(0, 7));
+  expect((await listed()).failure).toContain("had a fault of its own");
+
+  push(older, { "app/main.tf": data("f") });
+  change(unknown, { state: "open" });
+  forge.intercept = ({ method, url }) => (method === "POST" || url.endsWith("/user") ? [503] : undefined);
+  await look();
+  expect(forge.requests.filter((line) => line.endsWith(older.head))).toEqual([]);
+  expect((await db().forgeLink.findUnique({ where: { repositoryId: id } })).retryAt).not.toBeNull();
+});
+
+test("a reply that is too large is refused", async () => {
+  forge = await startForge("github");
+  forge.intercept = () => [200, {}, "x".repeat(32 * 2 ** 20)];
+  await expect(guardedFetch()(forge.url)).rejects.toMatchObject({
+    message: expect.stringContaining("over 32 MB"),
+    isOutage: false,
+  });
+});
+
+test("a change to a local module is planned before the branch's job has found that module", async () => {
+  const { workspace, url, open, commit, look, status } = await linked("github");
+  commit({ "app/call.tf": 'module "net" {\n  source = "../net"\n}\n', "net/main.tf": data("a") });
+  const fresh = await newWorkspace(admin);
+  await connectTo(admin, fresh, { url, folder: "app" });
+  const [pull, unrelated] = [open({ "net/main.tf": data("b") }), open({ "other/main.tf": data("b") })];
+  await look();
+  for (const name of [workspace, fresh]) {
+    expect(status(pull, name)).toMatchObject({ description: "Planning" });
+    expect(status(unrelated, name)).toMatchObject({ description: "None of its files change" });
+  }
+});
+
+test("a deleted comment is replaced once though the reply is lost, and another account posts afresh", async () => {
+  const { open, push, look, link, comment } = await linked("github");
+  const pull = open({ "app/main.tf": data("b") });
+  await look();
+  forge.comments.length = 0;
+  push(pull, { "app/main.tf": data("c") });
+  forge.intercept = ({ method, url }, answer) =>
+    method === "POST" && url.endsWith("/comments") ? (answer(), [502]) : undefined;
+  await look();
+  forge.intercept = undefined;
+  await link();
+  await look();
+  expect(forge.comments).toHaveLength(1);
+  expect(comment(pull)).toContain(pull.head.slice(0, 7));
+
+  const requests = forge.requests.length;
+  forge.intercept = ({ url }) => (url.endsWith("/user") ? [200, {}, { login: "successor" }] : undefined);
+  await link({ apiToken: forge.token });
+  await look();
+  expect(forge.requests.slice(requests).filter((line) => !line.startsWith("GET"))).toEqual([
+    expect.stringMatching(/^POST .*statuses/),
+    expect.stringMatching(/^POST .*comments/),
+  ]);
+});
+
+test("a merge that a force push has removed is given up", async () => {
+  const { url, id, open, git, commit, merge, look } = await linked("github");
+  const pull = open({ "app/main.tf": data("b") });
+  await look();
+  merge(pull);
+  git("reset", "-q", "--hard", "HEAD^");
+  const isSettled = async () => (await db().pullRequest.findFirst({ where: { repositoryId: id } })).isSettled;
+  await look();
+  expect(await isSettled()).toBe(false);
+  commit({ "other/main.tf": data("z") });
+  await poll({ url });
+  await look();
+  expect(await isSettled()).toBe(true);
+});
+
+test.each([
+  ["Failed", undefined],
+  ["Undone", { isWhole: true, objects: [] }],
+])("an apply that ends as %s goes back to the pull request", async (label, undo) => {
+  const { workspace, url, open, merge, look, comment } = await linked("github");
+  const pull = open({ "app/main.tf": data("b") });
+  await look();
+  merge(pull);
+  await poll({ url });
+  await look();
+  const run = await takeTo("planned", admin, latest(workspace));
+  await approve(admin, run);
+  await apply(admin, run);
+  const diagnostics = [{ severity: "error", summary: "It broke", detail: "" }];
+  await finishApply(await claimRun(run.id), { diagnostics, undo } as never);
+  await look();
+  expect(comment(pull)).toContain(`[${label}](http://127.0.0.1:3000/runs/${run.id})`);
+  expect(forge.status(pull.mergeCommit, `plandock/${workspace} (apply)`)).toMatchObject({
+    state: "failure",
+    description: label,
+  });
+});
+
+test.each(["none", "gitea"])("choosing the forge %s deletes the API token", async (other) => {
+  const { workspace, url, id } = await linked("gitlab");
+  const links = () => db().forgeLink.count({ where: { repositoryId: id } });
+  await connectTo(admin, await newWorkspace(admin), { url, folder: "other" });
+  expect(await links()).toBe(1);
+  await connectTo(admin, workspace, { url, folder: "app", forge: other });
+  expect(await links()).toBe(0);
+  expect(JSON.stringify(await db().auditEntry.findFirst({ orderBy: { id: "desc" } }))).toContain(
+    "no more pull requests",
+  );
 });
 
 test("a token is tested, goes only where it was meant to, and is forgotten", async () => {

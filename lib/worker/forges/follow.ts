@@ -33,7 +33,7 @@ export async function testForge(access: ForgeAccess): Promise<string> {
 
 /** One pull request's failure holds up no other, and while the forge is down, all that needs only git goes on. */
 async function takeTurn(look: Look): Promise<void> {
-  const { lease, link, signal } = look;
+  const { lease, link, client, signal } = look;
   let retryAt = hasCome(link.retryAt) ? null : link.retryAt;
   let failure = retryAt && link.failure;
   function note(error: unknown): void {
@@ -42,14 +42,26 @@ async function takeTurn(look: Look): Promise<void> {
     if (known?.isOutage) [retryAt, failure] = [known.facts.retryAt ?? nextPoll(), known.message];
     failure ??= (known ?? toRefusal(error)).message;
   }
+  /** Notes a failure that is one pull request's own, and throws one that would meet the others too. */
+  async function excuse(error: unknown): Promise<void> {
+    const known = forgeFailure(error);
+    if (!known?.isOutage) return note(error);
+    if (known.facts.retryAt) throw error;
+    // A fault or a silence may be about this pull request alone. Another request tells.
+    await client.signIn().catch((other: unknown) => {
+      if (forgeFailure(other)?.isOutage) throw other;
+    });
+    failure ??= known.message;
+  }
 
   const lists = !retryAt && hasCome(link.listAt);
-  if (lists) await listPullRequests(look).catch(note);
+  if (lists) await listPullRequests(look, excuse).catch(note);
   for (const pull of await trackedPullRequests(look)) {
     if (pull.state === "open") await previewPullRequest(look, pull).catch(note);
     if (pull.state === "merged") await followMerge(look, pull).catch(note);
   }
-  for (const pull of await trackedPullRequests(look)) if (!retryAt) await postPullRequest(look, pull).catch(note);
+  for (const pull of await trackedPullRequests(look))
+    if (!retryAt) await postPullRequest(look, pull).catch(excuse).catch(note);
 
   if (!lists) failure ??= link.failure;
   await underLease(lease, async (tx) => {

@@ -12,7 +12,7 @@ import { withClone } from "@/lib/worker/git/clone";
 import { type Look, type Target, targetsOf, type Tracked } from "./look";
 
 const DEPTH = 500;
-/** The `basis` of a preview once its workspace has seen the merge. */
+/** The `basis` of a preview once its workspace has seen the merge, or never will. */
 export const MERGED = "merged";
 
 export const isLive = ({ status, options }: Run): boolean =>
@@ -57,8 +57,10 @@ async function findFirstRuns(look: Look, pull: Tracked): Promise<void> {
     // A commit that could not be planned leaves the merge to the next one's run.
     const hasSeen = commits.includes(commit!) && !problem;
     const run = hasSeen ? await firstRunOf(pull, target, commits) : undefined;
+    // A force push has removed the merge. One miss is not enough, as a forge's git may lag behind its API.
+    const isGone = commits.length === 0 && !!target.preview?.basis;
     const key = { pullRequestId: pull.id, workspaceId };
-    const data = { basis: hasSeen ? MERGED : commit!, firstRun: run?.number };
+    const data = { basis: hasSeen || isGone ? MERGED : commit!, firstRun: run?.number };
     const create = { ...key, ...data, head: "", state: "untouched" } as const;
     await underLease(look.lease, (tx) =>
       tx.preview.upsert({ where: { pullRequestId_workspaceId: key }, create, update: data }),

@@ -7,15 +7,16 @@ import { commentFor, isWorthTelling, marker } from "./comment";
 import { type Look, targetsOf, type Tracked } from "./look";
 import { type Standing, standingOf, statusesOf } from "./standing";
 
-/** The reply to the first post may have been lost. Anyone can copy the marker, so the author counts too. */
+/** The reply to a post may have been lost. Anyone can copy the marker, so the author counts too. */
 async function findComment({ client, link }: Look, number: number): Promise<number | undefined> {
   for await (const { id, author, body } of client.comments(number))
     if (author === link.account && body.startsWith(marker())) return id;
 }
 
 async function postComment(look: Look, { number, commentId }: Tracked, body: string): Promise<number> {
-  const id = commentId ? Number(commentId) : await findComment(look, number);
-  const edited = id && (await look.client.editComment(number, id, body).then(() => id, ifMissing(undefined)));
+  const edit = async (id?: number): Promise<number | undefined> =>
+    id && look.client.editComment(number, id, body).then(() => id, ifMissing(undefined));
+  const edited = (await edit(Number(commentId))) || (await edit(await findComment(look, number)));
   return edited || look.client.addComment(number, body);
 }
 

@@ -26,6 +26,22 @@ type Result = Pick<Preview, "state"> & Partial<Pick<Preview, "problem" | "upload
 const basisOf = ({ head }: Tracked, { folder, varFiles, paths }: Connected): string =>
   versionOf([head, folder, varFiles, paths]);
 
+/** What is wrong with a commit stays so. Any other failure is tried again. */
+const isLasting = (error: unknown): error is Refusal =>
+  error instanceof Refusal && ["invalid", "too-large"].includes(error.code);
+
+/** What the workspace reads on the branch, whose own job may not have come to this commit yet. */
+async function watchedPaths(clone: Clone, connection: Connected): Promise<readonly string[]> {
+  const [base] = clone.commits;
+  if (connection.footprint?.commit === base) return connection.footprint.paths;
+  try {
+    return (await selectEntries(clone, base, connection)).footprint.paths;
+  } catch (error) {
+    if (!isLasting(error)) throw error;
+    return connection.footprint?.paths ?? ["."];
+  }
+}
+
 async function merge(clone: Clone, branch: string): Promise<Merge> {
   const areRelated = async (): Promise<boolean> =>
     (await clone.git(["merge-base", ...clone.commits], { okCodes: [0, 1] })).length > 0;
@@ -59,7 +75,7 @@ async function previewFor(
   const [base, head] = clone.commits;
   const leave = (state: Result["state"]): Promise<void> =>
     underLease(lease, (tx) => record(tx, pull, target, { state }));
-  const watched = connection.footprint?.paths ?? [connection.folder];
+  const watched = await watchedPaths(clone, connection);
   if ((await listingHash(clone, tree, watched)) === (await listingHash(clone, base, watched)))
     return leave("untouched");
   if (conflicts.length > 0)
@@ -93,11 +109,10 @@ export async function previewPullRequest(look: Look, pull: Tracked): Promise<voi
   );
   if (due.length === 0) return;
 
-  /** What is wrong with a commit stays so. Any other failure is tried again. */
   const blame =
     (targets: readonly Target[]) =>
     async (error: unknown): Promise<void> => {
-      if (!(error instanceof Refusal) || !["invalid", "too-large"].includes(error.code)) throw error;
+      if (!isLasting(error)) throw error;
       await underLease(lease, async (tx) => {
         for (const target of targets) await record(tx, pull, target, { state: "failed", problem: error.message });
       });

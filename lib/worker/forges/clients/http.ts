@@ -4,6 +4,7 @@ import { Refusal } from "@/lib/server/errors";
 
 const CALL_SECONDS = 15;
 const MOST_PAGES = 50;
+const LARGEST_REPLY_MB = 32;
 /** What GitHub asks for after a limit that names no time. */
 const DEFAULT_WAIT_MS = 60_000;
 const LONGEST_WAIT_MS = 3_600_000;
@@ -19,7 +20,7 @@ export class ForgeFailure extends Refusal {
     super("unavailable", message);
   }
 
-  /** Whether other requests would fail too. */
+  /** Whether other requests may fail too. */
   get isOutage(): boolean {
     const { status = 500, retryAt } = this.facts;
     return !!retryAt || status === 401 || status >= 500;
@@ -59,24 +60,39 @@ function whatHappened(status: number, retryAt?: Date): string {
   return status === 404 ? "has no such thing, or none that the token may see" : "refused a request";
 }
 
+/** Undefined if it is too large. */
+async function textOf({ body }: Response): Promise<string | undefined> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    if ((size += chunk.length) > LARGEST_REPLY_MB * 2 ** 20) return undefined;
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
 export const guardedFetch =
   (signal?: AbortSignal): typeof fetch =>
   async (url, init) => {
     const { host, pathname } = new URL(String(url));
     const timeout = AbortSignal.timeout(CALL_SECONDS * 1000);
-    let response: Response, reply: string;
+    let response: Response, reply: string | undefined;
     try {
       response = await fetch(url, {
         ...init,
         redirect: "manual",
         signal: AbortSignal.any([timeout, ...(signal ? [signal] : [])]),
       });
-      reply = await response.text();
+      reply = await textOf(response);
     } catch (error) {
       throw new ForgeFailure(
         timeout.aborted ? `${host} did not answer in ${CALL_SECONDS} seconds.` : explainNetworkFailure(host, error),
       );
     }
+    if (reply === undefined)
+      throw new ForgeFailure(`${host} sent over ${LARGEST_REPLY_MB} MB in one reply, for ${pathname}.`, {
+        status: 413,
+      });
     const { ok, status, headers } = response;
     if (ok && headers.get("content-type")?.includes("json")) return new Response(reply, { status, headers });
     if (ok) throw new ForgeFailure(`${host} did not answer as a forge's API does. Check its address and its kind.`);
