@@ -1,5 +1,5 @@
 // GitHub Enterprise and GitLab on loopback. GitHub's requests and replies are checked against its published description.
-// GitLab's description is in no package, so that mock follows its manual and is checked against nothing.
+// GitLab's description is in no package, so that mock is checked only if GITLAB_OPENAPI names a copy.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
@@ -53,7 +53,7 @@ function gitlab(state) {
   return {
     "GET /user": () => userOf("bot"),
     [`GET ${requests}`]: ({ query }) => state.listed((pull) => stateOf(pull) === query.state).map(requestOf),
-    [`GET ${requests}/{iid}`]: ({ id }) => state.pulls[id - 1] && requestOf(state.pulls[id - 1]),
+    [`GET ${requests}/{merge_request_iid}`]: ({ id }) => state.pulls[id - 1] && requestOf(state.pulls[id - 1]),
     "GET /projects/{id}/members/all/{user_id}": ({ id }) =>
       Number(id) === IDS.writer ? { access_level: 30 } : undefined,
     "POST /projects/{id}/statuses/{sha}"({ id, body }) {
@@ -61,11 +61,11 @@ function gitlab(state) {
       if (body.state === "pending" && state.status(id, body.name)?.state === "pending")
         return { refusal: "Cannot transition status via :enqueue from :pending" };
       state.statuses.push({ commit: id, ...body, state: body.state.replace("failed", "failure") });
-      return body;
+      return { sha: id, name: body.name, status: body.state };
     },
-    [`GET ${requests}/{iid}/notes`]: ({ id }) => state.commentsOn(id).map(noteOf),
-    [`POST ${requests}/{iid}/notes`]: ({ id, body }) => noteOf(state.comment(id, body.body)),
-    [`PUT ${requests}/{iid}/notes/{note_id}`]: ({ id, body }) => noteOf(state.edit(id, body.body)),
+    [`GET ${requests}/{noteable_id}/notes`]: ({ id }) => state.commentsOn(id).map(noteOf),
+    [`POST ${requests}/{noteable_id}/notes`]: ({ id, body }) => noteOf(state.comment(id, body.body)),
+    [`PUT ${requests}/{noteable_id}/notes/{note_id}`]: ({ id, body }) => noteOf(state.edit(id, body.body)),
   };
 }
 
@@ -101,14 +101,15 @@ export async function startForge(kind) {
       new RegExp(`^${route.replace(" ", ` ${prefix}`).replace(/\{\w+\}/g, "([^/]+)")}$`).exec(`${method} ${pathname}`);
     const route = Object.keys(routes).find(matchOf);
     const [query, body] = [Object.fromEntries(searchParams), sent ? JSON.parse(sent) : undefined];
-    const operation = kind === "github" && operationAt(route);
+    const operation = operationAt(route, kind);
     if (operation) operation.checkRequest(query, body);
     let reply = routes[route]({ id: matchOf(route).at(-1), query, body });
     if (!reply || reply.refusal) return [reply ? 400 : 404, {}, { message: reply?.refusal }];
     const page = Number(query.page ?? 1);
     const hasMore = reply.length > page * PAGE;
     if (Array.isArray(reply)) reply = reply.slice((page - 1) * PAGE, page * PAGE);
-    const status = method === "POST" ? 201 : 200;
+    // GitLab describes its reply to a new status as 200.
+    const status = method === "POST" && route !== "POST /projects/{id}/statuses/{sha}" ? 201 : 200;
     const more = { Link: `<http://forge.invalid${pathname}?page=${page + 1}>; rel="next"`, "X-Next-Page": page + 1 };
     return [status, hasMore ? more : {}, operation ? operation.reply(status, reply) : reply];
   }
