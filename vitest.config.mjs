@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
+import { LONG_TESTS } from "./scripts/long-tests.mjs";
 
 const project = (name, test) => ({ resolve: { alias: { "@": import.meta.dirname } }, test: { name, ...test } });
 
@@ -9,6 +10,8 @@ const testsThatHave = (pattern) =>
     .filter((path) => path.endsWith(".test.ts") && pattern.test(readFileSync(path, "utf8")));
 
 const serviceTests = testsThatHave(/withDatabase\(\)|server\/testing/);
+
+const leftOut = (suite) => (process.env.WITHOUT_LONG_TESTS ? LONG_TESTS[suite] : []);
 
 const OUTAGES = "e2e/faults/outages.test.ts";
 const onOneEngine = { testTimeout: 240_000, hookTimeout: 180_000, fileParallelism: false };
@@ -29,13 +32,17 @@ export default defineConfig({
       // Those of them that use a database, again.
       project("postgres", {
         include: testsThatHave(/withDatabase\(\)/),
-        exclude: ["**/sqlite.test.ts"],
+        exclude: ["**/sqlite.test.ts", ...leftOut("postgres")],
         globalSetup: "e2e/lab/postgres.mjs",
         testTimeout: 90_000,
       }),
       project("record-release", { include: ["e2e/releases/record.ts"], ...onOneEngine }),
       project("engine", { include: ["e2e/**/*.test.ts"], exclude: ["e2e/faults/**"], ...onOneEngine }),
-      project("faults", { include: ["e2e/faults/*.test.ts"], exclude: [OUTAGES], ...onOneEngine }),
+      project("faults", {
+        include: ["e2e/faults/*.test.ts"],
+        exclude: [OUTAGES, ...leftOut("faults")],
+        ...onOneEngine,
+      }),
       project("outages", { include: [OUTAGES], ...onOneEngine }),
     ],
   },

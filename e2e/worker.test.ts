@@ -49,7 +49,7 @@ test.each([
   ["a file by its absolute path", `output "a" { value = file("${data}/key") }`, /outside/],
   ["a file above the upload", 'output "a" { value = file("../key") }', /outside/],
   ["a module above the upload", 'module "a" { source = "../other" }', /outside/],
-  ["a module from git", 'module "a" { source = "git::file:///nowhere" }', /\.terraform\/modules/],
+  ["a repository on the server", 'module "a" { source = "git::file:///nowhere" }', /does not fetch from/],
   [
     "the local provider",
     'resource "local_file" "a" {\n filename = "a"\n content = ""\n}',

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findChromium } from "./chromium.mjs";
 import { LAB, labName, startLab, stopLab } from "./lab.mjs";
+import { LONG_TESTS } from "./long-tests.mjs";
 import { installPackage } from "./package.mjs";
 import { build, bundle, install, main, run } from "./setup.mjs";
 
@@ -96,6 +97,11 @@ function choose(wanted) {
 await main(async () => {
   const [wanted, ...args] = process.argv.slice(2);
   const chosen = choose(wanted);
+  if (chosen.length > 1) {
+    process.env.WITHOUT_LONG_TESTS = "1";
+    for (const [name, files] of Object.entries(LONG_TESTS))
+      console.log(`Only \`npm test -- ${name}\` runs ${files.join(", ")}.`);
+  }
   const outcomes = [];
   let stopping = false;
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => (stopping = true));
