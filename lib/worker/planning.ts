@@ -111,6 +111,7 @@ export const preparePlan: Readonly<Record<RunKind, Prepare>> = {
   destroy: planFiles,
   revert: inWorkspace((_evaluator, inputs) => planRevert(inputs, inputs.run.operation as Revert)),
   restore: planFiles,
+  promotion: planFiles,
   stateEdit: inWorkspace((evaluator, { job, state, run }) =>
     evaluator.reviewEdit(job, state, run.operation as StateEdit),
   ),

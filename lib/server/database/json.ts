@@ -1,4 +1,5 @@
 import type { UndoReport as Undo } from "@/lib/engine/release/undo-report";
+import type { Artifacts as RunArtifacts } from "@/lib/jobs/artifacts";
 import type { DriftResult as Drift } from "@/lib/jobs/drift";
 import type { RunHost } from "@/lib/jobs/hosts";
 import type { RunModules as Modules } from "@/lib/jobs/modules";
@@ -27,6 +28,7 @@ declare global {
   namespace PrismaJson {
     type ApplyProgress = Progress;
     type ApprovalRule = Rule;
+    type Artifacts = RunArtifacts;
     type CommentedLine = Commented;
     type DeliveryResult = Result;
     type Diagnostics = readonly DiagnosticView[];

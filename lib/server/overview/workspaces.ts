@@ -45,7 +45,8 @@ async function matching(where: Prisma.WorkspaceWhereInput, { q = "", host, show 
     select: {
       id: true,
       name: true,
-      project: true,
+      project: { select: { name: true } },
+      position: true,
       archived: true,
       serial: true,
       runCount: true,
@@ -56,14 +57,15 @@ async function matching(where: Prisma.WorkspaceWhereInput, { q = "", host, show 
   });
   const words = q.normalize().toLowerCase().split(/\s+/);
   return all
-    .filter(({ name, project }) => words.every((word) => `${name} ${project ?? ""}`.toLowerCase().includes(word)))
+    .filter(({ name, project }) => words.every((word) => `${name} ${project?.name ?? ""}`.toLowerCase().includes(word)))
     .filter((one) => !host || [one.host, ...one.otherHosts].some((used) => used?.name === host))
     .filter(({ drift }) => show !== "drifted" || currentResult(drift)?.status === "drifted")
     .sort(
       (one, other) =>
         +one.archived - +other.archived ||
         +!one.project - +!other.project ||
-        collator.compare(one.project ?? "", other.project ?? "") ||
+        collator.compare(one.project?.name ?? "", other.project?.name ?? "") ||
+        one.position - other.position ||
         collator.compare(one.name, other.name),
     );
 }

@@ -15,6 +15,7 @@ export const runKinds: Readonly<Record<RunKind, Traits>> = {
   destroy: { plannedHere: true, appliedHere: true, editsState: false },
   revert: { plannedHere: true, appliedHere: true, editsState: false },
   restore: { plannedHere: true, appliedHere: true, editsState: false },
+  promotion: { plannedHere: true, appliedHere: true, editsState: false },
   stateEdit: { plannedHere: true, appliedHere: true, editsState: true },
   externalPlan: { plannedHere: false, appliedHere: false, editsState: false },
 };

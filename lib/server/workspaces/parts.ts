@@ -7,7 +7,7 @@ type Part = Readonly<{ what: string; content(workspace: WorkspaceWithMembers): u
 /** What each form of a workspace's own row edits. Saving one does not outdate the others. */
 const parts = {
   name: { what: "The workspace's name", content: ({ name }) => name },
-  project: { what: "The workspace's project", content: ({ project }) => project },
+  project: { what: "The workspace's project", content: ({ projectId }) => projectId },
   archived: { what: "Whether the workspace is archived", content: ({ archived }) => archived },
   rule: {
     what: "The approval rule",

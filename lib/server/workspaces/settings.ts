@@ -9,6 +9,7 @@ import type { Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import type { ApprovalRule } from "@/lib/server/gate/approval-rule";
+import { placeIn } from "@/lib/server/projects/membership";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { LONGEST_WATCH_SECONDS, settings as serverSettings } from "@/lib/server/settings";
@@ -78,7 +79,10 @@ export function renameWorkspace(grant: Admin, name: string): Promise<Saved> {
 
 export function setProject(grant: Admin, project: string | null): Promise<Saved> {
   return editSetting(grant, workspacePart(grant.workspace, "project"), {
-    write: (tx, { id }) => tx.workspace.update({ where: { id }, data: { project } }),
+    async write(tx, { id, projectId }) {
+      const place = await placeIn(tx, project);
+      if (place.projectId !== projectId) await tx.workspace.update({ where: { id }, data: place });
+    },
     onChange: (tx) => audit(tx, grant, "workspace.project", project ?? ""),
   });
 }

@@ -11,6 +11,7 @@ import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import { type Page, pageQuery } from "@/lib/server/paging";
+import { placeIn } from "@/lib/server/projects/membership";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
 import { workspacePart } from "./parts";
 
@@ -33,7 +34,9 @@ export const projectSchema = z
 export const newWorkspaceSchema = z.object({
   name: workspaceNameSchema,
   host: z.string().optional().describe("A host's name. The default is the first host."),
-  project: projectSchema.optional().describe("The name to list it under"),
+  project: projectSchema
+    .optional()
+    .describe("The project to add it to, as its last workspace. It is made if there is none."),
 });
 
 export type WorkspaceListing = Readonly<{
@@ -46,7 +49,7 @@ export type WorkspaceListing = Readonly<{
   drift?: DriftResult["status"];
 }>;
 
-const listing = { host: { select: { name: true } }, drift: true } as const;
+const listing = { host: { select: { name: true } }, project: { select: { name: true } }, drift: true } as const;
 
 const toListing = (
   {
@@ -61,7 +64,7 @@ const toListing = (
   version?: Pick<StateVersion, "resourceCount"> | null,
 ): WorkspaceListing => ({
   name,
-  project,
+  project: project?.name ?? null,
   host: host?.name ?? null,
   resourceCount: version?.resourceCount ?? 0,
   archived,
@@ -90,8 +93,8 @@ export const listWorkspaces = ({ actor }: Grant<"server.read">, page?: Page): Pr
   findWorkspaces(visibleTo(actor), page);
 
 export async function listProjects({ actor }: Grant<"server.read" | "workspace.settings">): Promise<string[]> {
-  const groups = await db().workspace.groupBy({ by: "project", where: visibleTo(actor), orderBy: { project: "asc" } });
-  return groups.flatMap(({ project }) => project ?? []);
+  const where = actor.role === "admin" ? {} : { workspaces: { some: visibleTo(actor) } };
+  return (await db().project.findMany({ where, orderBy: { name: "asc" } })).map(({ name }) => name);
 }
 
 export const describeWorkspace = async ({
@@ -119,7 +122,7 @@ export function createWorkspace(
     if (hostName !== undefined && !host)
       refuse("invalid", "No host has that name. An admin adds hosts under Settings.");
     const workspace = await tx.workspace.create({
-      data: { name, project, hostId: host?.id, approvalRule: approvalRuleSchema.parse({}) },
+      data: { name, ...(await placeIn(tx, project)), hostId: host?.id, approvalRule: approvalRuleSchema.parse({}) },
       include: listing,
     });
     await audit(tx, { ...grant, workspace }, "workspace.create");

@@ -185,7 +185,7 @@ ALTER TABLE "Run" RENAME COLUMN "importHash" TO "externalHash";
 CREATE TYPE "UploadSource" AS ENUM ('browser', 'api', 'generated', 'git');
 
 -- CreateEnum
-CREATE TYPE "RunKind" AS ENUM ('plan', 'destroy', 'revert', 'restore', 'stateEdit', 'externalPlan');
+CREATE TYPE "RunKind" AS ENUM ('plan', 'destroy', 'revert', 'restore', 'promotion', 'stateEdit', 'externalPlan');
 
 -- AlterTable
 ALTER TABLE "Upload" ADD COLUMN     "source" "UploadSource" NOT NULL DEFAULT 'browser';
@@ -364,7 +364,6 @@ ALTER TABLE "Workspace" ADD COLUMN "allowsReveal" BOOLEAN NOT NULL DEFAULT false
 ALTER TABLE "Run" ADD COLUMN "emergencyReason" TEXT;
 ALTER TABLE "Run" ADD COLUMN "emergencyReadBy" TEXT;
 
-ALTER TABLE "Workspace" ADD COLUMN "project" TEXT;
 ALTER TABLE "StateVersion" ADD COLUMN "stayedHealthy" BOOLEAN;
 
 -- Plan-only runs, and git.
@@ -490,3 +489,48 @@ CREATE TABLE "Preview" (
 CREATE INDEX "Preview_workspaceId_idx" ON "Preview"("workspaceId");
 ALTER TABLE "QueuedJob" ADD COLUMN "forgeLinkId" TEXT CONSTRAINT "QueuedJob_forgeLinkId_fkey" REFERENCES "ForgeLink" ("repositoryId") ON DELETE CASCADE ON UPDATE CASCADE;
 CREATE UNIQUE INDEX "QueuedJob_forgeLinkId_key" ON "QueuedJob"("forgeLinkId");
+
+-- Projects, promotion and variable sets.
+CREATE TABLE "Project" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "promotedNames" JSON NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "Project_pkey" PRIMARY KEY ("id")
+);
+CREATE UNIQUE INDEX "Project_name_key" ON "Project"("name");
+ALTER TABLE "Workspace" ADD COLUMN "projectId" TEXT CONSTRAINT "Workspace_projectId_fkey" REFERENCES "Project" ("id") ON DELETE SET NULL ON UPDATE CASCADE;
+ALTER TABLE "Workspace" ADD COLUMN "position" INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE "Run" ADD COLUMN "artifacts" JSON;
+CREATE TABLE "VariableSet" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "projectId" TEXT,
+    CONSTRAINT "VariableSet_pkey" PRIMARY KEY ("id"),
+    CONSTRAINT "VariableSet_projectId_fkey" FOREIGN KEY ("projectId") REFERENCES "Project" ("id") ON DELETE SET NULL ON UPDATE CASCADE
+);
+CREATE UNIQUE INDEX "VariableSet_name_key" ON "VariableSet"("name");
+CREATE TABLE "SharedVariable" (
+    "name" TEXT NOT NULL,
+    "type" "VariableType" NOT NULL,
+    "sensitive" BOOLEAN NOT NULL,
+    "sealedText" BYTEA NOT NULL,
+    "setId" TEXT NOT NULL,
+    CONSTRAINT "SharedVariable_pkey" PRIMARY KEY ("setId", "name"),
+    CONSTRAINT "SharedVariable_setId_fkey" FOREIGN KEY ("setId") REFERENCES "VariableSet" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE TABLE "SharedEdit" (
+    "at" TIMESTAMP(3) NOT NULL,
+    "userId" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    CONSTRAINT "SharedEdit_pkey" PRIMARY KEY ("workspaceId", "userId"),
+    CONSTRAINT "SharedEdit_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE TABLE "_VariableSetToWorkspace" (
+    "A" TEXT NOT NULL,
+    "B" TEXT NOT NULL,
+    CONSTRAINT "_VariableSetToWorkspace_AB_pkey" PRIMARY KEY ("A", "B"),
+    CONSTRAINT "_VariableSetToWorkspace_A_fkey" FOREIGN KEY ("A") REFERENCES "VariableSet" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "_VariableSetToWorkspace_B_fkey" FOREIGN KEY ("B") REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE INDEX "_VariableSetToWorkspace_B_index" ON "_VariableSetToWorkspace"("B");

@@ -384,7 +384,6 @@ ALTER TABLE "Workspace" ADD COLUMN "allowsReveal" BOOLEAN NOT NULL DEFAULT false
 ALTER TABLE "Run" ADD COLUMN "emergencyReason" TEXT;
 ALTER TABLE "Run" ADD COLUMN "emergencyReadBy" TEXT;
 
-ALTER TABLE "Workspace" ADD COLUMN "project" TEXT;
 ALTER TABLE "StateVersion" ADD COLUMN "stayedHealthy" BOOLEAN;
 
 -- Plan-only runs, and git.
@@ -506,3 +505,48 @@ CREATE TABLE "Preview" (
 CREATE INDEX "Preview_workspaceId_idx" ON "Preview"("workspaceId");
 ALTER TABLE "QueuedJob" ADD COLUMN "forgeLinkId" TEXT CONSTRAINT "QueuedJob_forgeLinkId_fkey" REFERENCES "ForgeLink" ("repositoryId") ON DELETE CASCADE ON UPDATE CASCADE;
 CREATE UNIQUE INDEX "QueuedJob_forgeLinkId_key" ON "QueuedJob"("forgeLinkId");
+
+-- Projects, promotion and variable sets.
+CREATE TABLE "Project" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "promotedNames" JSONB NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    PRIMARY KEY ("id")
+);
+CREATE UNIQUE INDEX "Project_name_key" ON "Project"("name");
+ALTER TABLE "Workspace" ADD COLUMN "projectId" TEXT CONSTRAINT "Workspace_projectId_fkey" REFERENCES "Project" ("id") ON DELETE SET NULL ON UPDATE CASCADE;
+ALTER TABLE "Workspace" ADD COLUMN "position" INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE "Run" ADD COLUMN "artifacts" JSONB;
+CREATE TABLE "VariableSet" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "projectId" TEXT,
+    PRIMARY KEY ("id"),
+    CONSTRAINT "VariableSet_projectId_fkey" FOREIGN KEY ("projectId") REFERENCES "Project" ("id") ON DELETE SET NULL ON UPDATE CASCADE
+);
+CREATE UNIQUE INDEX "VariableSet_name_key" ON "VariableSet"("name");
+CREATE TABLE "SharedVariable" (
+    "name" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "sensitive" BOOLEAN NOT NULL,
+    "sealedText" BLOB NOT NULL,
+    "setId" TEXT NOT NULL,
+    PRIMARY KEY ("setId", "name"),
+    CONSTRAINT "SharedVariable_setId_fkey" FOREIGN KEY ("setId") REFERENCES "VariableSet" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE TABLE "SharedEdit" (
+    "at" DATETIME NOT NULL,
+    "userId" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    PRIMARY KEY ("workspaceId", "userId"),
+    CONSTRAINT "SharedEdit_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE TABLE "_VariableSetToWorkspace" (
+    "A" TEXT NOT NULL,
+    "B" TEXT NOT NULL,
+    CONSTRAINT "_VariableSetToWorkspace_A_fkey" FOREIGN KEY ("A") REFERENCES "VariableSet" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "_VariableSetToWorkspace_B_fkey" FOREIGN KEY ("B") REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE UNIQUE INDEX "_VariableSetToWorkspace_AB_unique" ON "_VariableSetToWorkspace"("A", "B");
+CREATE INDEX "_VariableSetToWorkspace_B_index" ON "_VariableSetToWorkspace"("B");

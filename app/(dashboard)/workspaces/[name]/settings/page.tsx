@@ -14,11 +14,12 @@ import {
 import { listHosts } from "@/lib/server/hosts/hosts";
 import { footprintsOnOwnHost } from "@/lib/server/hosts/workspace-host";
 import { partVersion } from "@/lib/server/workspaces/parts";
-import { listProjects } from "@/lib/server/workspaces/workspaces";
+import { describeWorkspace, listProjects } from "@/lib/server/workspaces/workspaces";
 
 export default async function GeneralSettingsPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.settings", { workspace: (await params).name });
-  const { name: workspace, project, archived, terraformWorkspace, workingDirectory } = grant.workspace;
+  const { name: workspace, archived, terraformWorkspace, workingDirectory } = grant.workspace;
+  const { project } = await describeWorkspace(grant);
   const hosts = await listHosts(grant);
   const host = hosts.find(({ id }) => id === grant.workspace.hostId);
   const form = (part: Parameters<typeof partVersion>[1]): FormProps => ({
