@@ -43,6 +43,7 @@ declare global {
     type Notification = Message;
     type Operation = RunOperation;
     type Outlook = PlanOutlook;
+    type OutputChanges = readonly Readonly<{ name: string; serial: number }>[];
     type PlanOptions = RunOptions;
     type Problem = Trouble;
     type RunHosts = readonly RunHost[];

@@ -550,3 +550,40 @@ CREATE TABLE "_VariableSetToWorkspace" (
 );
 CREATE UNIQUE INDEX "_VariableSetToWorkspace_AB_unique" ON "_VariableSetToWorkspace"("A", "B");
 CREATE INDEX "_VariableSetToWorkspace_B_index" ON "_VariableSetToWorkspace"("B");
+
+-- Shared outputs.
+CREATE TABLE "OutputShare" (
+    "includesSensitive" BOOLEAN NOT NULL,
+    "sourceId" TEXT NOT NULL,
+    "readerId" TEXT NOT NULL,
+
+    PRIMARY KEY ("sourceId", "readerId"),
+    CONSTRAINT "OutputShare_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "OutputShare_readerId_fkey" FOREIGN KEY ("readerId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE INDEX "OutputShare_readerId_idx" ON "OutputShare"("readerId");
+CREATE TABLE "StateAlias" (
+    "place" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+
+    PRIMARY KEY ("workspaceId", "place"),
+    CONSTRAINT "StateAlias_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE TABLE "OutputRead" (
+    "serial" INTEGER NOT NULL,
+    "includesSensitive" BOOLEAN NOT NULL,
+    "addresses" JSONB NOT NULL,
+    "names" JSONB,
+    "changes" JSONB NOT NULL,
+    "isCurrent" BOOLEAN NOT NULL DEFAULT false,
+    "awaitsReplan" BOOLEAN NOT NULL DEFAULT false,
+    "runId" TEXT NOT NULL,
+    "sourceId" TEXT NOT NULL,
+
+    PRIMARY KEY ("runId", "sourceId"),
+    CONSTRAINT "OutputRead_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "OutputRead_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE INDEX "OutputRead_sourceId_isCurrent_idx" ON "OutputRead"("sourceId", "isCurrent");
+ALTER TABLE "QueuedJob" ADD COLUMN "readerId" TEXT CONSTRAINT "QueuedJob_readerId_fkey" REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE;
+CREATE UNIQUE INDEX "QueuedJob_readerId_key" ON "QueuedJob"("readerId");
