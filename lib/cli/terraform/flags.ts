@@ -30,6 +30,7 @@ const flagTable = {
   out: ["PATH", "Save the plan, for apply."],
   parallelism: ["N", "How many operations run at once; 10 by default."],
   "plugin-dir": ["PATH", "Take plugins from this folder alone. Repeatable."],
+  policy: ["PATH", "Also ask the rules in this .hcl file or folder. Repeatable."],
   raw: ["", "Print a string, number or bool as it is."],
   reconfigure: ["", "No effect: only the local backend exists."],
   recursive: ["", "Include subfolders."],

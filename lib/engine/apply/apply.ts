@@ -40,6 +40,8 @@ type ApplyInput = Readonly<{
   openEntries?: readonly string[];
   /** Sees each create or update as re-planned, and may throw a DiagnosticError to stop it. */
   beforeStep?(change: ResourceChange): Promise<void>;
+  /** Sees each again with the object that came of it, and may throw a DiagnosticError to fail the apply. */
+  afterStep?(change: ResourceChange): void;
   /** Without it nothing is watched, and a failure is not undone. */
   watch?: WatchOptions;
 }>;
@@ -157,7 +159,7 @@ function resultingState({ records }: Ledger, plan: Plan, { outputs, checks }: Re
 /** The Prepare stage. If it throws, nothing that serves has been touched. */
 async function begin(
   changing: Changing,
-  { plan, runId = randomUUID(), beforeStep, watch }: ApplyInput,
+  { plan, runId = randomUUID(), beforeStep, afterStep, watch }: ApplyInput,
 ): Promise<Applying> {
   const { execution, ledger } = changing;
   execution.emit({ kind: "stage", stage: "prepare" });
@@ -172,6 +174,7 @@ async function begin(
     createdFirst: createdFirst(graph, plan.options),
     runId,
     beforeStep,
+    afterStep,
     done: new Set(),
     notes: new ReleaseNotes(ledger),
     retirements: watch ? retirements : withoutUndo(retirements),

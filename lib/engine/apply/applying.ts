@@ -27,6 +27,7 @@ export type Applying = Changing &
     createdFirst: ReadonlySet<GraphNode>;
     runId: string;
     beforeStep?(change: ResourceChange): Promise<void>;
+    afterStep?(change: ResourceChange): void;
     /** The creates, updates and reads that have succeeded. */
     done: Set<string>;
     notes: ReleaseNotes;

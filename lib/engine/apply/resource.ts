@@ -162,7 +162,10 @@ export async function applyInstance(applying: Applying, instance: Instance, isSe
   if (!change) value = await storedValue(execution, ledger.records, instance);
   else if (change.action === "no-op") value = change.after;
   else if (change.action === "read") value = await applyRead(applying, instance);
-  else value = await applyManaged(applying, instance, change);
+  else {
+    value = await applyManaged(applying, instance, change);
+    applying.afterStep?.({ ...change, after: value });
+  }
   checkPostconditions(walk, instance, value);
   applying.done.add(key);
   return value;

@@ -20,7 +20,7 @@ import { nameConflict } from "./detectors/name-conflict";
 import { portConflict } from "./detectors/port-conflict";
 import { rename } from "./detectors/rename";
 import { uploadNotOnHost } from "./detectors/upload-not-on-host";
-import { type Finding, NOT_CHECKED } from "./finding";
+import { type Finding, NOT_CHECKED, worstFirst } from "./finding";
 
 /** The detectors that guard the gate, which see each value again once it is known. */
 export const dangerDetectors: readonly Detector[] = [dataLoss, exposure];
@@ -82,8 +82,6 @@ function toFinding(
   };
 }
 
-const WORST_FIRST: readonly Finding["severity"][] = ["error", "danger", "warning"];
-
 export async function findProblems(
   subject: PlanUnderReview,
   detectors: readonly Detector[] = allDetectors,
@@ -113,7 +111,5 @@ export async function findProblems(
     );
     return { ...finding, skipped: [...codes] };
   });
-  return [...found.flat(), ...gaps].sort(
-    (one, other) => WORST_FIRST.indexOf(one.severity) - WORST_FIRST.indexOf(other.severity),
-  );
+  return worstFirst([...found.flat(), ...gaps]);
 }

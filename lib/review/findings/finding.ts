@@ -18,6 +18,8 @@ export type Finding = Readonly<{
   port?: string;
   /** For `not-checked`: the codes of the checks that could not run. */
   skipped?: readonly string[];
+  /** For `policy`: the rule's name. A rule about the whole run has an empty `address`. */
+  rule?: string;
 }>;
 
 /** Approving such a plan takes an explicit acknowledgement. */
@@ -30,6 +32,16 @@ export const movedBlocks = (moves: readonly Move[]): string =>
   moves.map(({ from, to }) => `moved {\n  from = ${from}\n  to   = ${to}\n}\n`).join("\n");
 
 export const NOT_CHECKED = "not-checked";
+export const POLICY = "policy";
+
+/** The findings that say that the apply will fail. Approving past them takes an explicit acknowledgement. */
+export const foreseenFailures = (findings: readonly Finding[]): Finding[] =>
+  findings.filter(({ code, severity }) => severity === "error" && code !== POLICY);
+
+const WORST_FIRST: readonly Finding["severity"][] = ["error", "danger", "warning"];
+
+export const worstFirst = (findings: readonly Finding[]): Finding[] =>
+  findings.toSorted((one, other) => WORST_FIRST.indexOf(one.severity) - WORST_FIRST.indexOf(other.severity));
 
 /**
  * Gives a function that picks, from later findings, the kinds that there are now more of. They are counted and not compared,

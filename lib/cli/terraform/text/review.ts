@@ -14,9 +14,9 @@ const indented = (text: string): string =>
 const place = ({ location }: Cause | Finding): string => (location ? ` (${location.file}:${location.line})` : "");
 
 function formatFinding(finding: Finding): string {
-  const { severity, code, address, message, fix } = finding;
+  const { severity, code, rule, address, message, fix } = finding;
   return [
-    `${paint(COLOURS[severity], severity)} ${code}: ${paint("bold", address)}${place(finding)}`,
+    `${paint(COLOURS[severity], severity)} ${rule ? `${code} ${rule}` : code}: ${paint("bold", address || "the whole run")}${place(finding)}`,
     indented(message),
     indented(fix),
   ].join("\n");

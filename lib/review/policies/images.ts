@@ -1,0 +1,56 @@
+import type { ResourceChange } from "@/lib/engine/plan/changes";
+import { fullName, isImageId, parseReference } from "@/lib/providers/docker/image/reference";
+import { textAt, writes } from "@/lib/review/findings/detector";
+import { IMAGE_PATHS, isBuilt, madeBy } from "@/lib/review/images/needs";
+import { withFlags } from "@/lib/values/flags";
+import { valueAt } from "@/lib/values/path";
+import { t } from "@/lib/values/type";
+import { nullOf, objectLike, string, unknown, type Value } from "@/lib/values/value";
+
+const IMAGE = t.object({ digest: t.string, name: t.string, registry: t.string, repository: t.string, tag: t.string });
+
+const SUPPLIERS = ["docker_image", "docker_tag", "docker_registry_image"];
+const SUPPLIED = ["id", "image_id", "repo_digest", "source_image_id"];
+
+const isSupplier = ({ address }: ResourceChange): boolean =>
+  address.mode === "managed" && SUPPLIERS.includes(address.type);
+
+function parsed(name: string): Value {
+  const parts: Record<string, string | undefined> = isImageId(name) ? { digest: name } : parseReference(name);
+  return objectLike(IMAGE, (part) => {
+    const text = part === "name" ? name : parts[part];
+    return text === undefined ? nullOf(t.string) : string(text);
+  });
+}
+
+/** Says which image each change brings in. One that another resource of the plan pulls or builds is that one's to answer for. */
+export class PlanImages {
+  private readonly ids = new Set<string>();
+  private readonly madeNames = new Set<string>();
+  private readonly hasNewImage: boolean;
+
+  constructor(changes: readonly ResourceChange[]) {
+    const suppliers = changes.filter(isSupplier);
+    this.hasNewImage = suppliers.some(writes);
+    for (const change of suppliers) this.learn(change);
+  }
+
+  learn(change: ResourceChange): void {
+    if (!isSupplier(change)) return;
+    for (const id of SUPPLIED.flatMap((name) => textAt(change.after, name) || [])) this.ids.add(id);
+    for (const name of madeBy([change])) this.madeNames.add(name);
+  }
+
+  of(change: ResourceChange): Value {
+    const path = IMAGE_PATHS.get(change.address.type);
+    if (!path || change.after.kind === "null" || isBuilt(change)) return nullOf(IMAGE);
+    const name = valueAt(change.after, path);
+    if (name?.kind !== "string") {
+      // The plan marks a name that only its apply will know. Should this guess be wrong, the step is asked again.
+      const isSupplied = this.hasNewImage && !isSupplier(change) && !change.image?.unresolved;
+      return isSupplied ? nullOf(IMAGE) : unknown(IMAGE);
+    }
+    const isSupplied = !isSupplier(change) && (this.ids.has(name.value) || this.madeNames.has(fullName(name.value)));
+    return withFlags(isSupplied ? nullOf(IMAGE) : parsed(name.value), name);
+  }
+}
