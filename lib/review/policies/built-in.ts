@@ -36,7 +36,8 @@ export const builtIns = {
   },
   unprivileged: {
     title: "No privileged container or engine socket",
-    description: "Either is root on the host. A folder that holds the socket counts, and so does a volume bound to one.",
+    description:
+      "Either is root on the host. A folder that holds the socket counts, and so does a volume bound to one.",
     blocks: () => [
       `types   = ["docker_container", "docker_service", "docker_volume"]
   require = lookup(change.after, "privileged", false) != true && !change.mounts_engine

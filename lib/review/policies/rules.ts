@@ -59,7 +59,8 @@ function listOf<Item>(attribute: Attribute | undefined, read: (node: Expression)
   if (!attribute) return undefined;
   const { name, value } = attribute;
   if (value.kind !== "tuple") fail(value.span, `Invalid ${name}`, `Write a list, as in ${name} = ["…"].`);
-  if (value.items.length === 0) fail(value.span, `Invalid ${name}`, "With an empty list, the rule would never be asked.");
+  if (value.items.length === 0)
+    fail(value.span, `Invalid ${name}`, "With an empty list, the rule would never be asked.");
   return value.items.map(read);
 }
 
@@ -72,7 +73,16 @@ function readRule({ labels: [label], body, header }: Block, report: Report): Rul
   const types = report.attempt(() => listOf(attributes.get("types"), typeOf));
   const actions = report.attempt(() => listOf(attributes.get("actions"), (node) => oneOf(ACTIONS, node, "action")));
   if (!level || !require || !message) return undefined;
-  return { name: label.text, level: oneOf(LEVELS, level, "level"), types, actions, require, message, fix, span: header };
+  return {
+    name: label.text,
+    level: oneOf(LEVELS, level, "level"),
+    types,
+    actions,
+    require,
+    message,
+    fix,
+    span: header,
+  };
 }
 
 /** Throws a DiagnosticError with all that is wrong in the files. */

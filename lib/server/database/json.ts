@@ -12,9 +12,11 @@ import type { Summary as Counts } from "@/lib/review/diff/changes";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { Outlook as PlanOutlook } from "@/lib/review/outlook";
+import type { Level } from "@/lib/review/policies/rules";
 import type { PlanSummary } from "@/lib/review/summary/summary";
 import type { SearchFact } from "@/lib/review/search-facts";
 import type { VariableView } from "@/lib/review/variables";
+import type { FreezeWindow as Window } from "@/lib/server/freezes/windows";
 import type { ApprovalRule as Rule } from "@/lib/server/gate/approval-rule";
 import type { Footprint, GitOrigin as Origin } from "@/lib/server/git/origin";
 import type { Incident as OpenIncident } from "@/lib/server/health/incidents";
@@ -36,6 +38,7 @@ declare global {
     type DriftResult = Drift;
     type Event = EventData;
     type Findings = readonly Finding[];
+    type FreezeWindow = Window;
     type GitFootprint = Footprint;
     type GitOrigin = Origin;
     type Health = Condition;
@@ -46,6 +49,7 @@ declare global {
     type OutputChanges = readonly Readonly<{ name: string; serial: number }>[];
     type PlanOptions = RunOptions;
     type Problem = Trouble;
+    type RuleLevels = Readonly<Partial<Record<string, Level | "off">>>;
     type RunHosts = readonly RunHost[];
     type RunModules = Modules;
     type SearchFacts = readonly SearchFact[];

@@ -571,3 +571,72 @@ CREATE TABLE "OutputRead" (
 CREATE INDEX "OutputRead_sourceId_isCurrent_idx" ON "OutputRead"("sourceId", "isCurrent");
 ALTER TABLE "QueuedJob" ADD COLUMN "readerId" TEXT CONSTRAINT "QueuedJob_readerId_fkey" REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE;
 CREATE UNIQUE INDEX "QueuedJob_readerId_key" ON "QueuedJob"("readerId");
+
+-- Policies and freezes.
+CREATE TABLE "BuiltInLevels" (
+    "scope" TEXT NOT NULL,
+    "levels" JSON NOT NULL,
+    "registries" JSON NOT NULL,
+    CONSTRAINT "BuiltInLevels_pkey" PRIMARY KEY ("scope")
+);
+CREATE TABLE "CustomPolicy" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "scope" TEXT NOT NULL,
+    "source" TEXT NOT NULL,
+    "isOn" BOOLEAN NOT NULL,
+    CONSTRAINT "CustomPolicy_pkey" PRIMARY KEY ("id")
+);
+CREATE TABLE "PolicyException" (
+    "id" SERIAL NOT NULL,
+    "rule" TEXT NOT NULL,
+    "address" TEXT,
+    "expiresAt" TIMESTAMP(3),
+    "reason" TEXT NOT NULL,
+    "grantedBy" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    "runId" TEXT,
+    CONSTRAINT "PolicyException_pkey" PRIMARY KEY ("id"),
+    CONSTRAINT "PolicyException_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "PolicyException_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE SET NULL ON UPDATE CASCADE
+);
+CREATE TABLE "KeptChanges" (
+    "sealed" BYTEA NOT NULL,
+    "runId" TEXT NOT NULL,
+    CONSTRAINT "KeptChanges_pkey" PRIMARY KEY ("runId"),
+    CONSTRAINT "KeptChanges_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE TABLE "PolicyCheck" (
+    "policyHash" TEXT,
+    "serial" INTEGER,
+    "failure" TEXT,
+    "workspaceId" TEXT NOT NULL,
+    CONSTRAINT "PolicyCheck_pkey" PRIMARY KEY ("workspaceId"),
+    CONSTRAINT "PolicyCheck_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE TABLE "PolicyBreach" (
+    "id" SERIAL NOT NULL,
+    "rule" TEXT NOT NULL,
+    "address" TEXT NOT NULL,
+    "blocks" BOOLEAN NOT NULL,
+    "message" TEXT NOT NULL,
+    "fix" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    CONSTRAINT "PolicyBreach_pkey" PRIMARY KEY ("id"),
+    CONSTRAINT "PolicyBreach_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "PolicyCheck" ("workspaceId") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE TABLE "Freeze" (
+    "id" TEXT NOT NULL,
+    "scope" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "timeZone" TEXT NOT NULL,
+    "window" JSON NOT NULL,
+    CONSTRAINT "Freeze_pkey" PRIMARY KEY ("id")
+);
+CREATE UNIQUE INDEX "CustomPolicy_name_key" ON "CustomPolicy"("name");
+CREATE INDEX "PolicyException_workspaceId_idx" ON "PolicyException"("workspaceId");
+CREATE INDEX "PolicyBreach_workspaceId_idx" ON "PolicyBreach"("workspaceId");
+ALTER TABLE "Workspace" ADD COLUMN "lockedUntil" TIMESTAMP(3);
+ALTER TABLE "Run" ADD COLUMN "policyHash" TEXT;
+ALTER TABLE "QueuedJob" ADD COLUMN "policyCheckId" TEXT CONSTRAINT "QueuedJob_policyCheckId_fkey" REFERENCES "PolicyCheck" ("workspaceId") ON DELETE CASCADE ON UPDATE CASCADE;
+CREATE UNIQUE INDEX "QueuedJob_policyCheckId_key" ON "QueuedJob"("policyCheckId");
