@@ -439,6 +439,7 @@ CREATE UNIQUE INDEX "ModuleSource_address_key" ON "ModuleSource"("address");
 -- Pull requests.
 CREATE TYPE "PullRequestState" AS ENUM ('open', 'merged', 'closed');
 CREATE TYPE "PreviewState" AS ENUM ('untouched', 'waiting', 'asked', 'failed', 'planned');
+ALTER TABLE "User" ADD COLUMN "forgeLogins" JSON;
 ALTER TABLE "GitConnection" ADD COLUMN "postsDetails" BOOLEAN NOT NULL DEFAULT false;
 CREATE TABLE "ForgeLink" (
     "address" TEXT NOT NULL,

@@ -455,6 +455,7 @@ CREATE TABLE "ModuleSource" (
 CREATE UNIQUE INDEX "ModuleSource_address_key" ON "ModuleSource"("address");
 
 -- Pull requests.
+ALTER TABLE "User" ADD COLUMN "forgeLogins" JSONB;
 ALTER TABLE "GitConnection" ADD COLUMN "postsDetails" BOOLEAN NOT NULL DEFAULT false;
 CREATE TABLE "ForgeLink" (
     "address" TEXT NOT NULL,
