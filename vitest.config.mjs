@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
-import { LONG_TESTS } from "./scripts/long-tests.mjs";
+import { longTestsLeftOut } from "./scripts/long-tests.mjs";
 
 const project = (name, test) => ({ resolve: { alias: { "@": import.meta.dirname } }, test: { name, ...test } });
 
@@ -10,8 +10,6 @@ const testsThatHave = (pattern) =>
     .filter((path) => path.endsWith(".test.ts") && pattern.test(readFileSync(path, "utf8")));
 
 const serviceTests = testsThatHave(/withDatabase\(\)|server\/testing/);
-
-const leftOut = (suite) => (process.env.WITHOUT_LONG_TESTS ? LONG_TESTS[suite] : []);
 
 const OUTAGES = "e2e/faults/outages.test.ts";
 const onOneEngine = { testTimeout: 240_000, hookTimeout: 180_000, fileParallelism: false };
@@ -32,7 +30,7 @@ export default defineConfig({
       // Those of them that use a database, again.
       project("postgres", {
         include: testsThatHave(/withDatabase\(\)/),
-        exclude: ["**/sqlite.test.ts", ...leftOut("postgres")],
+        exclude: ["**/sqlite.test.ts", ...longTestsLeftOut("postgres")],
         globalSetup: "e2e/lab/postgres.mjs",
         testTimeout: 90_000,
       }),
@@ -40,7 +38,7 @@ export default defineConfig({
       project("engine", { include: ["e2e/**/*.test.ts"], exclude: ["e2e/faults/**"], ...onOneEngine }),
       project("faults", {
         include: ["e2e/faults/*.test.ts"],
-        exclude: [OUTAGES, ...leftOut("faults")],
+        exclude: [OUTAGES, ...longTestsLeftOut("faults")],
         ...onOneEngine,
       }),
       project("outages", { include: [OUTAGES], ...onOneEngine }),

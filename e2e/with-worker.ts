@@ -3,7 +3,7 @@ import { registerLocalEngine } from "@/lib/cli/first-host";
 import { authorize } from "@/lib/server/access/authorize";
 import { describeResource, versionContents } from "@/lib/server/history/resources";
 import { readReview } from "@/lib/server/runs/details";
-import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
+import { apply, approve, newWorkspace, person, queueRun, settled, withDatabase } from "@/lib/server/testing";
 import { runWorker } from "@/lib/worker/worker";
 import { containerNames, docker, resetEngine } from "./lab/engine";
 
@@ -25,12 +25,7 @@ export function withWorker() {
     admin: undefined,
     workspace: "",
     may: (permission, actor = team.admin) => authorize(actor, permission, { workspace: team.workspace }),
-    async settled(queued) {
-      const run = await queued;
-      const status = async () => (await viewRun(team.admin, run)).status;
-      await expect.poll(status, { timeout: 120_000, interval: 300 }).not.toMatch(/queued|planning|applying/);
-      return viewRun(team.admin, run);
-    },
+    settled: async (queued) => settled(team.admin, await queued),
     plan: (text, request = {}, files = {}) =>
       team.settled(queueRun(team.admin, team.workspace, { "main.tf": text, ...files }, request)),
     async applied(planned) {

@@ -7,7 +7,15 @@ import { outputRows } from "@/lib/server/history/versions";
 import { planAgain } from "@/lib/server/runs/create";
 import { readReview } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
-import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
+import {
+  apply,
+  approve,
+  newWorkspace,
+  person,
+  queueRun,
+  settled as settledFor,
+  withDatabase,
+} from "@/lib/server/testing";
 import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
 import { runWorker } from "@/lib/worker/worker";
 import { containerNames, docker, resetEngine } from "./lab/engine";
@@ -26,12 +34,7 @@ beforeAll(async () => {
 beforeEach(async () => void (workspace = await newWorkspace(admin)));
 afterAll(() => (shutdown.abort(), worker));
 
-async function settled(run) {
-  await expect
-    .poll(async () => (await viewRun(admin, run)).status, { timeout: 120_000, interval: 300 })
-    .not.toMatch(/queued|planning|applying/);
-  return viewRun(admin, run);
-}
+const settled = (run) => settledFor(admin, run);
 const plan = async (text, request = {}, files = {}) =>
   settled(await queueRun(admin, workspace, { "main.tf": text, ...files }, request));
 async function applied(run) {

@@ -11,4 +11,10 @@ export const LONG_TESTS = {
     "external-plans",
   ].map((name) => `lib/worker/${name}.test.ts`),
   faults: ["e2e/faults/snapshots.test.ts", "e2e/faults/watch.test.ts"],
+  // `scenarios` plays these on Debian's engine.
+  "new-engine": ["better-"],
 };
+
+export const longTestsLeftOut = (suite) => (process.env.WITHOUT_LONG_TESTS ? LONG_TESTS[suite] : []);
+
+export const longTestsToRun = (suite) => (process.env.WITHOUT_LONG_TESTS ? [] : LONG_TESTS[suite]);

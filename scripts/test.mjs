@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findChromium } from "./chromium.mjs";
 import { LAB, labName, startLab, stopLab } from "./lab.mjs";
-import { LONG_TESTS } from "./long-tests.mjs";
+import { LONG_TESTS, longTestsToRun } from "./long-tests.mjs";
 import { installPackage } from "./package.mjs";
 import { build, bundle, install, main, run } from "./setup.mjs";
 
@@ -66,7 +66,7 @@ const suites = {
   "new-engine": {
     lab: "new",
     onRequest: true,
-    run: (lab, args) => play(lab, args.length ? args : ["course-", "better-", "release-", RACY]),
+    run: (lab, args) => play(lab, args.length ? args : ["course-", "release-", RACY, ...longTestsToRun("new-engine")]),
   },
   engine: { lab: "engine", run: (lab, args) => inLab(lab, vitest("engine", args)) },
   faults: { lab: "cli", run: (lab, args) => inLab(lab, vitest("faults", args)) },

@@ -10,7 +10,7 @@ import { startProxy } from "@/e2e/lab/proxy.mjs";
 import { db } from "@/lib/server/database/client";
 import { readState } from "@/lib/server/history/store";
 import { openData } from "@/lib/server/startup";
-import { apply, approve, newWorkspace, person, queueRun, viewRun } from "@/lib/server/testing";
+import { apply, approve, newWorkspace, person, queueRun, settled as settledFor } from "@/lib/server/testing";
 
 const CLI = resolve("bin/plandock.js");
 
@@ -111,9 +111,7 @@ export async function worker(env = {}) {
   const expireLease = (data = {}) =>
     db().queuedJob.updateMany({ where: { leaseId: { not: null } }, data: { leaseId: null, ...data } });
   async function settled({ id }) {
-    const status = async () => (await db().run.findUnique({ where: { id } })).status;
-    await expect.poll(status, { timeout: 170_000, interval: 100 }).not.toMatch(/queued|planning|applying/);
-    const run = await viewRun(admin, { id });
+    const run = await settledFor(admin, { id });
     return { ...run, output: run.diagnostics.map(({ summary, detail }) => `${summary}: ${detail}`).join("\n") };
   }
   const plan = async (text) => settled(await queueRun(admin, name, { "main.tf": text }));

@@ -23,9 +23,9 @@ import { search } from "@/lib/server/search/search";
 import { openData } from "@/lib/server/startup";
 import { restore } from "@/lib/server/storage/backup";
 import { unsealJson } from "@/lib/server/storage/vault";
-import { apply, queueRun, viewRun } from "@/lib/server/testing";
+import { apply, queueRun, settled, viewRun } from "@/lib/server/testing";
 import { runWorker } from "@/lib/worker/worker";
-import { KEY, PERSON, RELEASES, settled, volumes } from "./shared";
+import { KEY, PERSON, RELEASES, volumes } from "./shared";
 
 const workspaceNamed = (name) => db().workspace.findUniqueOrThrow({ where: { name } });
 const remembered = async (name) => (await db().setting.findUniqueOrThrow({ where: { name: `fixture-${name}` } })).value;

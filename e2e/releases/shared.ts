@@ -1,6 +1,3 @@
-import { expect } from "vitest";
-import { viewRun } from "@/lib/server/testing";
-
 export const RELEASES = "e2e/releases";
 export const KEY = "the key of every release's fixture";
 export const PERSON = { email: "planner@example.com", password: "the password of every fixture" };
@@ -19,9 +16,3 @@ resource "terraform_data" "stage" {
 }
 output "stage" { value = "${stage}" }
 `;
-
-export async function settled(actor, run) {
-  const status = async () => (await viewRun(actor, run)).status;
-  await expect.poll(status, { timeout: 120_000 }).not.toMatch(/queued|planning|applying/);
-  return viewRun(actor, run);
-}

@@ -5,13 +5,13 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { createDatabase, startPostgres } from "@/e2e/lab/postgres.mjs";
-import { KEY, settled } from "@/e2e/releases/shared";
+import { KEY } from "@/e2e/releases/shared";
 import { db } from "@/lib/server/database/client";
 import { seenBy, unencryptedData } from "@/lib/server/erasing/testing";
 import { readState } from "@/lib/server/history/store";
 import { openData } from "@/lib/server/startup";
 import { restore } from "@/lib/server/storage/backup";
-import { apply, approve, viewRun } from "@/lib/server/testing";
+import { apply, approve, settled, viewRun } from "@/lib/server/testing";
 import { runWorker } from "@/lib/worker/worker";
 import { LEAKS } from "./leaks";
 

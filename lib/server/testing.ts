@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, inject, vi } from "vitest";
+import { afterAll, beforeAll, expect, inject, vi } from "vitest";
 import { createDatabase } from "@/e2e/lab/postgres.mjs";
 import { authorize } from "./access/authorize";
 import { storePassword } from "./accounts/users";
@@ -66,6 +66,13 @@ export async function queueRun(actor, workspace, files, request = {}) {
 export const claimRun = (runId?) => claimJob({ kind: "run", runId });
 
 export const viewRun = async (actor, { id }) => describeRun(await authorize(actor, "run.read", { runId: id }));
+
+/** The run, once no worker is busy with it. */
+export async function settled(actor, { id }) {
+  const status = async () => (await db().run.findUniqueOrThrow({ where: { id }, select: { status: true } })).status;
+  await expect.poll(status, { timeout: 170_000, interval: 100 }).not.toMatch(/queued|planning|applying/);
+  return viewRun(actor, { id });
+}
 
 export const approve = async (actor, { id, digest }, { acceptsDataLoss = false } = {}) =>
   approveRun(await authorize(actor, "run.approve", { runId: id }), { digest, acceptsDataLoss });

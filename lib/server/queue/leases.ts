@@ -16,10 +16,11 @@ export type JobFilter = Prisma.QueuedJobWhereInput;
 
 export class LeaseLost extends Error {}
 
+const unclaimed = (): JobFilter => ({ leaseId: null, OR: [{ dueAt: null }, { dueAt: { lte: new Date() } }] });
+
 async function nextJob(tx: Transaction, wanted: JobFilter): Promise<Lease | null> {
   const plans = await tx.run.groupBy({ by: ["workspaceId"], where: { status: "planning" }, _count: true });
   const busy = plans.filter(({ _count }) => _count >= PLANS_PER_WORKSPACE).map(({ workspaceId }) => workspaceId);
-  const due = [{ dueAt: null }, { dueAt: { lte: new Date() } }];
   const ready: JobFilter[] = [
     { runId: null, driftCheckId: null, snapshotId: null },
     { run: { status: "queued", workspaceId: { notIn: busy } } },
@@ -29,13 +30,14 @@ async function nextJob(tx: Transaction, wanted: JobFilter): Promise<Lease | null
     { driftCheck: { workspace: { applyingRunId: null, archived: false, serial: { gt: 0 } } } },
     { snapshot: { workspace: { applyingRunId: null } } },
   ];
-  const where = { leaseId: null, AND: [wanted, { OR: due }, { OR: ready }] };
+  const where = { AND: [wanted, unclaimed(), { OR: ready }] };
   return tx.queuedJob.findFirst({ where, include: { run: true }, orderBy: { createdAt: "asc" } });
 }
 
 /** Takes the oldest of the wanted jobs that is ready and has no worker. */
 export async function claimJob(wanted: JobFilter): Promise<Lease | undefined> {
-  // Most looks find nothing, and need not wait for the write lock.
+  // Most looks find nothing, and need neither the long query nor the write lock.
+  if (!(await db().queuedJob.findFirst({ where: unclaimed(), select: { id: true } }))) return undefined;
   if (!(await nextJob(db(), wanted))) return undefined;
   return transaction(async (tx) => {
     const job = await nextJob(tx, wanted);
