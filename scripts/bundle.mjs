@@ -20,7 +20,6 @@ const server = {
   ...common,
   entryPoints: {
     "server-main": "lib/cli/server-main.ts",
-    evaluation: "lib/evaluation/main.ts",
     watchdog: "lib/evaluation/watchdog.ts",
   },
   outdir: "dist",
@@ -42,9 +41,10 @@ const cli = {
   entryPoints: ["lib/cli/main.ts"],
   outfile: "dist/cli.js",
   external: ["./server-main"],
-  // `require` cannot give the default export of these.
+  // These are ES modules: `require` warns of them on some versions of Node, and cannot give a default export.
   alias: {
     ...common.alias,
+    birpc: "./node_modules/birpc/dist/index.mjs",
     "p-limit": "./node_modules/p-limit/index.js",
     "yocto-queue": "./node_modules/yocto-queue/index.js",
   },

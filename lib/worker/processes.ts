@@ -15,8 +15,8 @@ function start(): EvaluationProcess {
   const { home, limits, languageLimits } = settings();
   const { memoryMb, computeSeconds } = limits;
   const child = fork(
-    join(home, "dist/evaluation.js"),
-    [JSON.stringify({ ...limits, languageLimits, parent: process.pid })],
+    join(home, "bin/plandock.js"),
+    [JSON.stringify({ ...limits, languageLimits, parent: process.pid }), "evaluation"],
     {
       env: {} as NodeJS.ProcessEnv,
       execArgv: [`--max-old-space-size=${memoryMb}`],
