@@ -10,7 +10,12 @@ import type { PathPattern } from "@/lib/values/flags";
 export type SecretParts = ReadonlyMap<string, ReadonlyMap<string, readonly PathPattern[]>>;
 
 /** A module's top-level blocks, and the folders that one of its `module` blocks may call. */
-export type Folder = Readonly<{ blocks: readonly Block[]; callees(call: Block): readonly string[] }>;
+export type Folder = Readonly<{
+  blocks: readonly Block[];
+  callees(call: Block): readonly string[];
+  /** Its module has not been fetched, so any of its arguments may be sensitive there. */
+  isUnread?(call: Block): boolean;
+}>;
 
 type Call = Readonly<{ block: Block; scope: Scope }>;
 type Scope = Readonly<{
@@ -25,6 +30,8 @@ type Flow = Readonly<{ expression: Expression; path: PathPattern; scope: Scope }
 
 /** Past this many, all of an expression counts as secret. It ends the search in locals that refer to each other. */
 const MOST_PATHS = 32;
+
+const META_ARGUMENTS = ["source", "version", "count", "for_each", "providers", "depends_on"];
 
 /** Functions whose result is one of their arguments, or has their arguments' elements under the same keys. */
 const KEEPS_KEYS = /^(core::)?((non)?sensitive|try|coalesce|merge|to(map|string|number))$/;
@@ -112,8 +119,12 @@ class Search {
       for (const block of blocks.filter(({ type }) => type === "module"))
         for (const callee of callees(block)) append(this.callers, callee, { block, scope: { directory } });
     }
-    for (const [directory, { blocks }] of folders)
+    for (const [directory, { blocks, isUnread }] of folders) {
       for (const { labels } of blocks.filter(isSensitive)) this.mark(directory, labels[0].text, []);
+      for (const block of blocks.filter((one) => one.type === "module" && isUnread?.(one)))
+        for (const name of block.body.attributes.keys())
+          if (!META_ARGUMENTS.includes(name)) this.argument({ block, scope: { directory } }, name, []);
+    }
     // The loop also takes what is added while it runs.
     for (const flow of this.waiting) this.follow(flow);
   }

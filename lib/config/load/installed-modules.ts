@@ -40,14 +40,25 @@ const essence = (source: string): string =>
     .replace(/\.git(?=$|[/?])/, "")
     .replace(/\W+/g, "/");
 
+const serves = (entry: JsonObject, { source, version }: Pick<RemoteModule, "source" | "version">): boolean =>
+  essence(String(entry.Source)) === essence(source) &&
+  (!version || admits("module", [{ text: version }], String(entry.Version)));
+
+/** Whether a manifest has this source and version for a call of that name, in whichever module. A broken one has none. */
+export function isInManifest(manifest: Buffer, name: string, call: Pick<RemoteModule, "source" | "version">): boolean {
+  try {
+    const entries = entriesOf(JSON.parse(String(manifest)));
+    return entries.some((entry) => String(entry.Key).split(".").at(-1) === name && serves(entry, call));
+  } catch {
+    return false;
+  }
+}
+
 /** The folder that `init` fetched the module into, unless it has not, or the source or the version has changed since. */
 export function installedDirectory(files: Files, { key, source, version }: RemoteModule): string | undefined {
   if (!files.stat(MANIFEST)) return undefined;
   const manifest = opened<Json>("Failed to read module manifest", () => JSON.parse(files.read(MANIFEST).toString()));
-  const entry = entriesOf(manifest).find(
-    ({ Key, Source }) => Key === key && essence(String(Source)) === essence(source),
-  );
-  if (entry && version && !admits("module", [{ text: version }], String(entry.Version))) return undefined;
+  const entry = entriesOf(manifest).find((one) => one.Key === key && serves(one, { source, version }));
   const directory = entry && String(entry.Dir).replaceAll("\\", "/");
   return directory && opened("Unreadable module directory", () => files.stat(directory)) ? directory : undefined;
 }

@@ -1,7 +1,7 @@
 import { type FileSet, isConfiguration } from "@/lib/config/load/file-kinds";
 import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import { declarations, decode, maskSource, PLACEHOLDER } from "@/lib/secrets/source/masking";
-import { findSecretVariables } from "@/lib/secrets/source/variables";
+import { findSecretVariables, type SecretVariables } from "@/lib/secrets/source/variables";
 import { refuse } from "@/lib/server/errors";
 
 /** `names` are the variables that got their defaults back. */
@@ -28,11 +28,16 @@ export function restoreSecrets(edited: FileSet, originals: FileSet): FileSet {
       { ...file, ...withDefaults(path, file.content, originals.get(path)?.content) },
     ]),
   );
-  const secrets = findSecretVariables(new Map([...originals, ...restored]));
+  const [before, after] = [findSecretVariables(originals), findSecretVariables(new Map([...originals, ...restored]))];
   for (const [path, { content, names }] of restored) {
-    const shown = maskSource(path, content, "viewer", secrets);
-    const masked = "text" in shown ? Array.from(shown.text.matchAll(PLACEHOLDER), ([, name]) => name) : names;
-    const bared = names.find((name) => !masked.includes(name));
+    if (names.length === 0) continue;
+    const maskedIn = (text: Buffer, secrets: SecretVariables): string[] => {
+      const shown = maskSource(path, text, "viewer", secrets);
+      return "text" in shown ? Array.from(shown.text.matchAll(PLACEHOLDER), ([, name]) => name) : names;
+    };
+    // A default that was masked only until its module was fetched may be no secret by now.
+    const [was, is] = [maskedIn(originals.get(path)!.content, before), maskedIn(content, after)];
+    const bared = names.find((name) => was.includes(name) && !is.includes(name));
     if (bared)
       refuse(
         "invalid",

@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { isConfiguration } from "@/lib/config/load/file-kinds";
 import type { RunModules } from "@/lib/jobs/modules";
-import { findSecretVariables, type SecretVariables } from "@/lib/secrets/source/variables";
+import { findSecretVariables, type SecretVariables, tellsOfSecrets } from "@/lib/secrets/source/variables";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { lastModulesOf } from "@/lib/server/modules/run-modules";
 import { singleton } from "@/lib/server/singleton";
@@ -14,7 +13,7 @@ const known = singleton(
       max: 200,
       ignoreFetchAbort: true,
       fetchMethod: async (_hash, _stale, { context }) =>
-        findSecretVariables(await readFiles(context.id, isConfiguration, context.modules)),
+        findSecretVariables(await readFiles(context.id, tellsOfSecrets, context.modules)),
     }),
 );
 

@@ -393,6 +393,7 @@ test("a default that reaches a fetched module's sensitive variable is masked in 
   const { url } = git.add({ "main.tf": `variable "password" { sensitive = true }\n${moduleOf("a")}` });
   const main = `variable "word" { default = "hunter2" }\n${call(`git::${url}`, "password = var.word")}`;
   const { id: uploadId } = await createUpload(await planner(), fileSet({ "main.tf": main }));
+  expect(JSON.stringify(await readSource(await planner(), uploadId, "main.tf"))).not.toContain("hunter2");
   const inspected = async () => inspectDraft(await planner(), draftSchema.parse({ uploadId }));
   expect((await inspected()).diagnostics).toMatchObject([{ summary: "Module source not allowed" }]);
   await list(git.url);
@@ -407,6 +408,25 @@ test("a default that reaches a fetched module's sensitive variable is masked in 
   const edited = await editUpload(await planner(), uploadId, fileSet({ "main.tf": `${text}# Edited\n` }), []);
   expect(String((await readUpload(edited.id)).get("main.tf").content)).toContain("hunter2");
   expect(JSON.stringify(await readSource(await planner(), edited.id, "main.tf"))).not.toContain("hunter2");
+});
+
+test("a default that goes to a module is masked until that very module is fetched", async () => {
+  const [open, closed] = ["", "sensitive = true"].map((flag) =>
+    git.add({ "main.tf": `variable "word" { ${flag} }\n${moduleOf("a")}` }),
+  );
+  await list(git.url);
+  const calling = ({ url }) => `variable "word" { default = "hello" }\n${call(`git::${url}`, "word = var.word")}`;
+  const upload = async (module) => (await createUpload(await planner(), fileSet({ "main.tf": calling(module) }))).id;
+  const shown = async (id) => (await readSource(await planner(), id, "main.tf"))["text"];
+  const uploadId = await upload(open);
+  const masked = await shown(uploadId);
+  expect(masked).not.toContain("hello");
+  await worked(createRun(await planner(), newRunSchema.parse({ uploadId })));
+  expect(await shown(uploadId)).toContain("hello");
+  expect(await shown((await editUpload(await planner(), uploadId, fileSet({ "main.tf": masked }), [])).id)).toContain(
+    "hello",
+  );
+  expect(await shown(await upload(closed))).not.toContain("hello");
 });
 
 test("a purge erases a run's modules, but no file that another run fetched", async () => {
