@@ -1,5 +1,6 @@
 // Reads a repository's refs, commits and files. It knows nothing of workspaces.
 import { LRUCache } from "lru-cache";
+import { remember } from "@/lib/collections/maps";
 import { Refusal, refuse } from "@/lib/server/errors";
 import type { Commit } from "@/lib/server/git/origin";
 import type { Remote } from "@/lib/server/git/remote";
@@ -50,6 +51,10 @@ export class Clone {
   /** The commit of each ref that was asked for, in their order. */
   commits: readonly string[] = [];
   #sizes?: Map<string, number>;
+  /** A tree never changes, and finding a workspace's files asks the same of it several times. */
+  readonly #listings = new LRUCache<string, Promise<Buffer>>({ max: 2 });
+  /** Set within `each`, which fetches for all of its items at once. */
+  #waitFor?: (ids: readonly string[]) => Promise<void>;
 
   constructor(
     readonly git: Git,
@@ -110,7 +115,8 @@ export class Clone {
 
   /** All that is at or under these paths, or with `shallow` just what is at them. */
   async list(tree: string, paths: readonly string[], { shallow = false } = {}): Promise<Entry[]> {
-    const output = await this.git(["ls-tree", "-z", ...(shallow ? [] : ["-r"]), tree, "--", ...paths]);
+    const args = ["ls-tree", "-z", ...(shallow ? [] : ["-r"]), tree, "--", ...paths];
+    const output = await remember(this.#listings, args.join("\0"), () => this.git(args));
     return linesOf(output, "\0").map((line) => {
       const [, mode, id, path] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(line)!;
       return { path, id, kind: KINDS[mode] ?? "file", mode: parseInt(mode, 8) & 0o777 };
@@ -138,20 +144,59 @@ export class Clone {
     });
   }
 
-  /** Fetches those that are missing, all at once: left to itself, git would ask for them one by one. */
-  async #sizesOf(ids: readonly string[]): Promise<number[]> {
-    const measure = async (input?: string): Promise<[string, number][]> => {
-      const which = input ? [] : ["--batch-all-objects", "--unordered"];
-      const output = await this.git(["cat-file", "--batch-check=%(objectname) %(objectsize)", ...which], { input });
-      return linesOf(output).map((line) => [line.split(" ")[0], Number(line.split(" ")[1])]);
-    };
-    const sizes = (this.#sizes ??= new Map(await measure()));
-    const input = [...new Set(ids)].flatMap((id) => (sizes.has(id) ? [] : `${id}\n`)).join("");
-    if (input) {
-      await this.git([...FETCH, WITHOUT_FILES], { input, download: mostDownload() });
-      for (const [id, size] of await measure(input)) sizes.set(id, size);
+  /**
+   * Works on one item at a time, and turns to the next whenever one needs files that a large repository has not sent.
+   * All that they need is then fetched at once, so more items cost no more fetches. The first failure is thrown last.
+   */
+  async each<Item>(items: readonly Item[], work: (item: Item) => Promise<unknown>): Promise<void> {
+    const failures: unknown[] = [];
+    const waiting: Readonly<{ ids: readonly string[]; resume(fetched: Promise<void>): void }>[] = [];
+    let endTurn: () => void;
+    this.#waitFor = (ids) => new Promise((resume) => (waiting.push({ ids, resume }), endTurn()));
+    const start = (item: Item): unknown =>
+      work(item)
+        .catch((error: unknown) => failures.push(error))
+        .finally(() => endTurn());
+    for (let turns = items.map((item) => () => start(item)); turns.length > 0;) {
+      for (const turn of turns) await new Promise<void>((resolve) => ((endTurn = resolve), turn()));
+      const round = waiting.splice(0);
+      // If it is all too large together, each fetches its own, and only the one at fault is refused.
+      const fetched = this.#fetchFiles(round.flatMap(({ ids }) => ids)).catch((error: unknown) => {
+        if (!isTooLarge(error)) throw error;
+      });
+      await Promise.allSettled([fetched]);
+      turns = round.map(
+        ({ resume }) =>
+          () =>
+            resume(fetched),
+      );
     }
-    return ids.map((id) => sizes.get(id)!);
+    this.#waitFor = undefined;
+    if (failures.length > 0) throw failures[0];
+  }
+
+  /** Of the objects that `input` names, or else of all that have been fetched. */
+  async #measure(input?: string): Promise<[string, number][]> {
+    const which = input ? [] : ["--batch-all-objects", "--unordered"];
+    const output = await this.git(["cat-file", "--batch-check=%(objectname) %(objectsize)", ...which], { input });
+    return linesOf(output).map((line) => [line.split(" ")[0], Number(line.split(" ")[1])]);
+  }
+
+  /** Fetches those that are missing, all at once: left to itself, git would ask for them one by one. */
+  async #fetchFiles(ids: readonly string[]): Promise<void> {
+    if (ids.length === 0) return;
+    const sizes = (this.#sizes ??= new Map(await this.#measure()));
+    const input = [...new Set(ids)].flatMap((id) => (sizes.has(id) ? [] : `${id}\n`)).join("");
+    if (!input) return;
+    await this.git([...FETCH, WITHOUT_FILES], { input, download: mostDownload() });
+    for (const [id, size] of await this.#measure(input)) sizes.set(id, size);
+  }
+
+  async #sizesOf(ids: readonly string[]): Promise<number[]> {
+    const sizes = (this.#sizes ??= new Map(await this.#measure()));
+    if (ids.some((id) => !sizes.has(id))) await this.#waitFor?.(ids);
+    await this.#fetchFiles(ids);
+    return ids.map((id) => this.#sizes!.get(id)!);
   }
 }
 

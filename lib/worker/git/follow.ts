@@ -60,23 +60,13 @@ const withdraw = ({ lease }: Look, connection: Connected, note: string, data = {
     await withdrawOffBranch(tx, connection.workspaceId, note);
   });
 
-/** A fault in one workspace is thrown last, so that it does not hold up the others. An outage would meet them all. */
-async function forEach(look: Look, all: readonly Connected[], work: (one: Connected) => Promise<void>): Promise<void> {
-  let fault: Refusal | undefined;
-  for (const connection of all) {
-    await work(connection).catch((error) => (fault = causeOf(error, look)));
-    if (fault?.code === "unavailable") break;
-  }
-  if (fault) throw fault;
-}
-
 async function followBranch(look: Look, name: string, tip: string, connections: readonly Connected[]): Promise<void> {
   const { lease, repository, signal } = look;
   const behind = connections.filter(({ commit }) => commit !== tip);
   if (behind.length === 0) return;
   await withClone(remoteOf(repository), { refs: [`refs/heads/${name}`], depth: DEPTH, signal }, async (clone) => {
     const branch = await readBranch(repository, clone, behind);
-    await forEach(look, behind, (connection) =>
+    await clone.each(behind, (connection) =>
       catchUp(lease, branch, connection).catch((error) => blameCommit(look, [connection], branch.commit, error)),
     );
   }).catch(async (error) => {
@@ -96,13 +86,14 @@ async function loseBranch(look: Look, name: string, connections: readonly Connec
 async function followBranches(look: Look, connections: readonly Connected[]): Promise<string | null> {
   const { refs } = await listRefs(remoteOf(look.repository), { only: "heads", signal: look.signal });
   let failure: string | null = null;
+  const note = (error: unknown): void => void (failure = causeOf(error, look).message);
   for (const [name, own] of groupBy(connections, ({ branch }) => branch)) {
     const tip = refs.get(`refs/heads/${name}`);
     try {
       await (tip ? followBranch(look, name, tip, own) : loseBranch(look, name, own));
-      await forEach(look, own, (connection) => planIfOutdated(look.lease, connection));
+      for (const connection of own) await planIfOutdated(look.lease, connection).catch(note);
     } catch (error) {
-      failure = causeOf(error, look).message;
+      note(error);
     }
   }
   return failure;

@@ -46,7 +46,9 @@ class Selector {
     const listed = await this.clone.list(this.tree, [...paths, ...ignoreFiles]);
     await this.#learnRules(listed);
     // A link or a submodule may stand where a path has a folder.
-    const steps = await this.clone.list(this.tree, above, { shallow: true });
+    const steps = above.some((folder) => folder !== ".")
+      ? await this.clone.list(this.tree, above, { shallow: true })
+      : [];
     const onTheWay = steps.filter(({ path, kind }) => kind !== "folder" && above.includes(path));
     this.#watch(onTheWay.map(({ path }) => path));
 
