@@ -57,7 +57,6 @@ export function ForgeSection({
         key={version}
         {...{ workspace, version }}
         action={linkForgeAction}
-        input={{}}
         submit={account ? "Test the token and save" : "Plan pull requests"}
       >
         <div className="grid gap-4 sm:grid-cols-2">

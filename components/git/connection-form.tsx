@@ -1,13 +1,11 @@
 "use client";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
 import { connectGitAction } from "@/app/actions/git";
-import { useLeaveQuestion } from "@/components/hooks/use-leave-question";
-import { ActionForm } from "@/components/ui/action-form";
 import { Checkbox, Input, Select, Textarea } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { plural } from "@/components/ui/plural";
-import type { FormProps } from "@/components/workspace/settings/settings-forms";
+import { type FormProps, SettingsForm } from "@/components/workspace/settings/settings-forms";
+import type { Saved } from "@/lib/server/editing";
 import type { SshSteps } from "@/lib/server/git/connections";
 import type { GitSettings } from "@/lib/server/git/status";
 import { parseGitUrl } from "@/lib/server/git/url";
@@ -81,87 +79,81 @@ export function ConnectionForm({
   const [url, setUrl] = useState(current?.url ?? "");
   const [steps, setSteps] = useState<SshSteps>();
   const [saves, setSaves] = useState(0);
-  const [isUnsaved, setUnsaved] = useState(false);
-  useLeaveQuestion(isUnsaved);
   const protocol = parseGitUrl(url.trim())?.protocol ?? "https";
   const stored = url.trim() === current?.url ? current : undefined;
-  function onDone({ ssh }: Readonly<{ ssh?: SshSteps }>): void {
+  function onReply({ ssh }: Saved & Readonly<{ ssh?: SshSteps }>): string | undefined {
     setSteps(ssh);
-    if (ssh) return;
-    setUnsaved(false);
+    if (ssh) return undefined;
     // A new key empties the field that holds the token.
     setSaves(saves + 1);
-    toast.success(current ? "Saved." : "Connected. The branch is being planned.");
+    return current ? "Saved." : "Connected. The branch is being planned.";
   }
   return (
-    <div className="p-4" onChange={() => setUnsaved(true)}>
-      <ActionForm
-        action={connectGitAction}
-        input={{ workspace }}
-        {...{ version, onDone }}
-        submit={current ? "Test and save" : "Connect"}
-      >
+    <SettingsForm
+      action={connectGitAction}
+      {...{ workspace, version, onReply }}
+      submit={current ? "Test and save" : "Connect"}
+    >
+      <Input
+        name="url"
+        label="Repository URL"
+        hint="HTTPS or SSH. Plain HTTP only for a repository that needs no credential."
+        placeholder="https://github.com/team/app.git"
+        value={url}
+        onValue={(text) => (setUrl(text), setSteps(undefined))}
+        required
+        code
+      />
+      {protocol === "https" && <TokenFields key={saves} stored={stored} />}
+      {protocol === "ssh" && <SshFields steps={steps} stored={stored} />}
+      <div className="grid gap-4 sm:grid-cols-2">
         <Input
-          name="url"
-          label="Repository URL"
-          hint="HTTPS or SSH. Plain HTTP only for a repository that needs no credential."
-          placeholder="https://github.com/team/app.git"
-          value={url}
-          onValue={(text) => (setUrl(text), setSteps(undefined))}
-          required
+          name="branch"
+          label="Branch"
+          hint="Empty for the repository’s default."
+          defaultValue={current?.branch}
           code
         />
-        {protocol === "https" && <TokenFields key={saves} stored={stored} />}
-        {protocol === "ssh" && <SshFields steps={steps} stored={stored} />}
-        <div className="grid gap-4 sm:grid-cols-2">
-          <Input
-            name="branch"
-            label="Branch"
-            hint="Empty for the repository’s default."
-            defaultValue={current?.branch}
-            code
-          />
-          <Input
-            name="folder"
-            label="Folder"
-            hint="Where the root module is. Empty for the top."
-            defaultValue={current?.folder === "." ? "" : current?.folder}
-            code
-          />
-          <Textarea
-            name="varFiles"
-            label="Variable files"
-            hint="As for -var-file: from the root module, one to a line."
-            placeholder="prod.tfvars"
-            defaultValue={current?.varFiles.join("\n")}
-            rows={1}
-            code
-          />
-          <Textarea
-            name="paths"
-            label="Other paths"
-            hint="What else it reads, such as a build context: from the top, one to a line. Local modules are found anyway."
-            placeholder="services/web"
-            defaultValue={current?.paths.join("\n")}
-            rows={1}
-            code
-          />
-          <Select
-            key={stored?.url}
-            name="forge"
-            label="Forge"
-            hint="For links and pull requests. The well-known public hosts are recognised."
-            defaultValue={stored?.forge ?? ""}
-            options={[["", "Automatic"], ...Object.entries(FORGES)]}
-          />
-        </div>
-        <Checkbox
-          name="allowsUploads"
-          label="Let uploads and edits in the browser be applied too"
-          hint="Otherwise they are plan-only. A revert, an undo and a repair of drift always work."
-          defaultChecked={current?.allowsUploads}
+        <Input
+          name="folder"
+          label="Folder"
+          hint="Where the root module is. Empty for the top."
+          defaultValue={current?.folder === "." ? "" : current?.folder}
+          code
         />
-      </ActionForm>
-    </div>
+        <Textarea
+          name="varFiles"
+          label="Variable files"
+          hint="As for -var-file: from the root module, one to a line."
+          placeholder="prod.tfvars"
+          defaultValue={current?.varFiles.join("\n")}
+          rows={1}
+          code
+        />
+        <Textarea
+          name="paths"
+          label="Other paths"
+          hint="What else it reads, such as a build context: from the top, one to a line. Local modules are found anyway."
+          placeholder="services/web"
+          defaultValue={current?.paths.join("\n")}
+          rows={1}
+          code
+        />
+        <Select
+          key={stored?.url}
+          name="forge"
+          label="Forge"
+          hint="For links and pull requests. The well-known public hosts are recognised."
+          defaultValue={stored?.forge ?? ""}
+          options={[["", "Automatic"], ...Object.entries(FORGES)]}
+        />
+      </div>
+      <Checkbox
+        name="allowsUploads"
+        label="Let uploads and edits in the browser be applied too"
+        hint="Otherwise they are plan-only. A revert, an undo and a repair of drift always work."
+        defaultChecked={current?.allowsUploads}
+      />
+    </SettingsForm>
   );
 }

@@ -23,17 +23,20 @@ import type { Person } from "@/lib/server/workspaces/settings";
 
 export type FormProps = Readonly<{ workspace: string; version: string }>;
 
-/** A form that stays on the page once it is saved. */
-export function SettingsForm<Input>({
+/** A form that stays on the page once it is saved. `onReply` gives the message for that, or none if there is more to do. */
+export function SettingsForm<Input, Reply extends Saved>({
   workspace,
   input,
+  onReply = () => "Saved.",
   ...form
-}: FormProps & ActionFormProps<Input, Saved>): ReactNode {
+}: FormProps & ActionFormProps<Input, Reply> & Readonly<{ onReply?(reply: Reply): string | undefined }>): ReactNode {
   const [isUnsaved, setUnsaved] = useState(false);
   useLeaveQuestion(isUnsaved);
-  const onDone = (): void => {
+  const onDone = (reply: Reply): void => {
+    const message = onReply(reply);
+    if (!message) return;
     setUnsaved(false);
-    toast.success("Saved.");
+    toast.success(message);
   };
   return (
     <div className="p-4" onChange={() => setUnsaved(true)}>
