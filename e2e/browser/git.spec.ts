@@ -52,6 +52,14 @@ test("an admin connects a repository, and only its commits can be applied", asyn
     await button(page, "Disconnect").click();
     await button(page, "Disconnect workspace").click();
     await expect(button(page, "Connect")).toBeVisible();
+
+    const free = await api.plan("app", files("d"));
+    await page.goto(`${server.url}/workspaces/app/new?from=${free.id}`);
+    await page.getByLabel("Plan only").check();
+    await button(page, "Plan").click();
+    await expect(runStatus(page)).toHaveText("Plan only");
+    await expect(page.getByText("It only shows what its files would change.")).toBeVisible();
+    expect(await api.json("GET", `/runs/${free.id}`)).toMatchObject({ status: "planned" });
   } finally {
     git.stop();
   }

@@ -29,7 +29,14 @@ const DOORS = {
     "/hosts",
   ],
   "server.create-workspace": ["createWorkspaceAction", "POST /api/v1/workspaces"],
-  "server.people": ["invitePersonAction", "changeRoleAction", "setDisabledAction", "resetPasswordAction", "/settings"],
+  "server.people": [
+    "invitePersonAction",
+    "changeRoleAction",
+    "setForgeLoginsAction",
+    "setDisabledAction",
+    "resetPasswordAction",
+    "/settings",
+  ],
   "server.settings": [
     "addWebhookAction",
     "chooseKindsAction",

@@ -122,6 +122,11 @@ test("a pipeline sets variables, pushes, waits for the apply and reads the outpu
 
   const replace = [...variables, "-replace", "terraform_data.web"];
   await expectEnd(push(replace), 0, "Plan: 1 to add, 0 to change, 1 to destroy.");
+  await expectEnd(push([...replace, "--plan-only", "--wait", "--markdown", markdown]), 0, "plan-only");
+  expect(readFileSync(markdown, "utf8")).toMatch(/is plan-only.*1 to add, 0 to change, 1 to destroy/s);
+  const [preview, waiting] = await api.json("GET", "/workspaces/app/runs");
+  expect([preview, waiting]).toMatchObject([{ status: "previewed", planOnly: true }, { status: "planned" }]);
+  expect((await api.send("POST", `/runs/${preview.id}/apply`)).status).toBe(409);
   const outdated = push([...replace, "--wait"]);
   await outdated.runId();
   expect([await variable("DELETE", "password"), await variable("DELETE", "password")]).toEqual([204, 404]);

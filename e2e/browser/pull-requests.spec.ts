@@ -27,6 +27,11 @@ test("a pull request on Gitea is previewed, merged and applied, and a fork's wai
   const scopes = ["write:repository", "write:issue", "read:user"];
   const { sha1: token } = await dev("POST", "/users/dev/tokens", { name: "plandock", scopes });
 
+  await page.goto(`${server.url}/settings`);
+  await button(page, "Forge accounts").click();
+  await page.getByLabel("User names").fill("Guest");
+  await button(page, "Save accounts").click();
+  await expect(page.getByText("@guest")).toBeVisible();
   await page.goto(`${server.url}/workspaces/app/settings/git`);
   await expect(button(page, "Connect")).toBeEnabled();
   await page.getByLabel("Repository URL").fill(`${gitea.url}/dev/app.git`);
@@ -93,4 +98,14 @@ test("a pull request on Gitea is previewed, merged and applied, and a fork's wai
   await button(page, "Plan this commit").click();
   await expectStatus(forked, previewed);
   await expect(page.getByRole("list", { name: "Pull requests" })).toContainText("Plan only");
+
+  await expect.poll(() => dev("POST", `${repo}/pulls/2/merge`, { Do: "squash" }).catch(String)).toBe("");
+  const later = await commitFile(dev, "dev/app", "more.tf", 'resource "terraform_data" "more" {}\n');
+  await expect.poll(async () => (await runs())[0].commit).toBe(later);
+  server.addUser("approver");
+  await page.goto(`${server.url}/runs/${(await runs())[0].id}`);
+  await expect(page.getByText("The plan is not the one that was previewed there")).toBeVisible();
+  await page.getByText("1 difference, from that plan to this one").click();
+  await expect(page.getByText("terraform_data.more newly planned")).toBeVisible();
+  await expect(page.getByText("You are an author of this run")).toBeVisible();
 });

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { db } from "@/lib/server/database/client";
 import { giveUpDriftCheck } from "@/lib/server/drift/checks";
+import { forgetUnusedKeys } from "@/lib/server/git/connections";
 import { fillWorkloads } from "@/lib/server/health/workloads";
 import { log, logError } from "@/lib/server/log";
 import { giveUp } from "@/lib/server/queue/give-up";
@@ -53,7 +54,7 @@ export async function runWorker(shutdown: AbortSignal): Promise<void> {
   log().info({ slots }, "The worker has started");
   keepSpareProcess(shutdown);
   const presence = repeat(PRESENCE_MS, () => announceWorker(id, slots), shutdown);
-  const tidying = repeat(TIDY_MS, removeAbandonedFolders, shutdown);
+  const tidying = repeat(TIDY_MS, () => removeAbandonedFolders().then(forgetUnusedKeys), shutdown);
   await Promise.all([presence, tidying, upgrade(), serveJobs(handlers, shutdown)]);
   await retireWorker(id).catch(logError);
 }

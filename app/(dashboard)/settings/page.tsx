@@ -1,7 +1,13 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
-import { changeRoleAction, invitePersonAction, resetPasswordAction, setDisabledAction } from "@/app/actions/people";
+import {
+  changeRoleAction,
+  invitePersonAction,
+  resetPasswordAction,
+  setDisabledAction,
+  setForgeLoginsAction,
+} from "@/app/actions/people";
 import { RoleSelect } from "@/components/account/role-select";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
@@ -30,6 +36,7 @@ function PersonActions({
   invited,
   version,
   linkVersion,
+  forgeLogins,
   isMe,
 }: RowProps): ReactNode {
   if (disabled)
@@ -50,6 +57,23 @@ function PersonActions({
         goTo={isMe ? "/" : undefined}
       >
         <RoleSelect initial={role} />
+      </FormDialog>
+      <FormDialog
+        title="Forge accounts"
+        description={`Commits and merged pull requests by these accounts make ${email} an author of their run, whichever email a commit has.`}
+        action={setForgeLoginsAction}
+        input={{ userId }}
+        version={version}
+        submit="Save accounts"
+      >
+        <Input
+          name="forgeLogins"
+          label="User names"
+          hint="On GitHub, GitLab, Gitea or Forgejo, with spaces between them."
+          defaultValue={forgeLogins.join(" ")}
+          autoComplete="off"
+          code
+        />
       </FormDialog>
       {!isMe && (
         <>
@@ -82,7 +106,7 @@ function PersonActions({
 }
 
 function PersonRow(person: RowProps): ReactNode {
-  const { email, role, disabled, invited, isMe } = person;
+  const { email, role, disabled, invited, forgeLogins, isMe } = person;
   return (
     <ListRow
       title={
@@ -92,7 +116,12 @@ function PersonRow(person: RowProps): ReactNode {
           {disabled ? <Badge tone="red">Disabled</Badge> : invited && <Badge tone="amber">Invited</Badge>}
         </>
       }
-      detail={<span className="capitalize">{role}</span>}
+      detail={
+        <>
+          <span className="capitalize">{role}</span>
+          {forgeLogins.length > 0 && ` · @${forgeLogins.join(", @")}`}
+        </>
+      }
     >
       <PersonActions {...person} />
     </ListRow>

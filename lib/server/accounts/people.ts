@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { Role } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit/audit";
@@ -15,6 +16,7 @@ type Admin = Grant<"server.people">;
 export type Person = Pick<User, "id" | "email" | "role" | "disabled"> &
   Readonly<{
     invited: boolean;
+    forgeLogins: readonly string[];
     version: string;
     /** For the form that makes a link, which does more once they have joined. */ linkVersion: string;
   }>;
@@ -25,9 +27,14 @@ export async function readPeople(tx: Transaction = db(), id?: string): Promise<P
     include: { _count: { select: { accounts: true } } },
     orderBy: [{ disabled: "asc" }, { email: "asc" }],
   });
-  return users.map(({ id, email, role, disabled, _count }) => {
+  return users.map(({ id, email, role, disabled, forgeLogins, _count }) => {
     const person = { id, email, role, disabled, invited: _count.accounts === 0 };
-    return { ...person, version: versionOf([id, role, disabled]), linkVersion: versionOf(person) };
+    return {
+      ...person,
+      forgeLogins: forgeLogins ?? [],
+      version: versionOf([id, role, disabled, forgeLogins ?? []]),
+      linkVersion: versionOf(person),
+    };
   });
 }
 
@@ -55,10 +62,12 @@ const accountOf = (id: string): Setting<Person> => ({
 });
 
 /** An admin who has only been invited may never come, so does not count. */
-async function keepAnAdmin(tx: Transaction, { id, email, role }: Person): Promise<void> {
-  if (role !== "admin") return;
-  const others = await tx.user.count({ where: { id: { not: id }, role, disabled: false, accounts: { some: {} } } });
-  if (others === 0) refuse("conflict", `${email} is the last admin. Make someone else an admin first.`);
+const hasOtherAdmin = async (tx: Transaction, { id }: Person): Promise<boolean> =>
+  (await tx.user.count({ where: { id: { not: id }, role: "admin", disabled: false, accounts: { some: {} } } })) > 0;
+
+async function keepAnAdmin(tx: Transaction, person: Person): Promise<void> {
+  if (person.role === "admin" && !(await hasOtherAdmin(tx, person)))
+    refuse("conflict", `${person.email} is the last admin. Make someone else an admin first.`);
 }
 
 export async function changeRole(
@@ -86,6 +95,28 @@ export async function setDisabled(
         await endAccess(tx, userId);
       }
       await audit(tx, grant, disabled ? "user.disable" : "user.enable", old.email);
+    },
+  });
+}
+
+export const forgeLoginsSchema = z
+  .string()
+  .max(1000)
+  .transform((text) => [...new Set(text.toLowerCase().match(/[^\s,]+/g))].map((login) => login.replace(/^@/, "")))
+  .pipe(z.array(z.string().regex(/^[\w.-]+$/, "Give each account’s user name alone, such as octocat.")));
+
+/** They make a person an author of what those accounts write, so no one takes off their own while another admin could. */
+export async function setForgeLogins(
+  grant: Admin,
+  { userId, forgeLogins }: Readonly<{ userId: string; forgeLogins: string[] }>,
+): Promise<void> {
+  await editSetting(grant, accountOf(userId), {
+    write: (tx) => tx.user.update({ where: { id: userId }, data: { forgeLogins } }),
+    async onChange(tx, old) {
+      const dropped = old.forgeLogins.find((login) => !forgeLogins.includes(login));
+      if (dropped && userId === grant.actor.id && (await hasOtherAdmin(tx, old)))
+        refuse("forbidden", `Only another admin can take ${dropped} off your own account.`);
+      await audit(tx, grant, "user.forge-accounts", `${old.email}: ${forgeLogins.join(", ") || "none"}`);
     },
   });
 }

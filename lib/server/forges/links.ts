@@ -84,12 +84,8 @@ export async function linkForge(grant: Admin, form: z.output<typeof forgeFormSch
       await countChange(tx, { git: { repositoryId } });
     },
     onChange(tx) {
-      const news = [
-        `pull requests on ${address} as ${account}`,
-        apiToken && "a new token",
-        postsDetails && "comments show the plan",
-      ];
-      return audit(tx, grant, "workspace.settings", news.filter(Boolean).join(", "));
+      const news = [`${address} as ${account}`, apiToken && "a new token", postsDetails && "comments show the plan"];
+      return audit(tx, grant, "pull-request.turn-on", news.filter(Boolean).join(", "));
     },
   });
 }
@@ -101,8 +97,7 @@ export const unlinkForge = (grant: Admin): Promise<Saved> =>
       await tx.forgeLink.deleteMany({ where: { repositoryId } });
       await countChange(tx, { git: { repositoryId } });
     },
-    onChange: (tx, { repository }) =>
-      audit(tx, grant, "workspace.settings", `no more pull requests of ${repository.url}`),
+    onChange: (tx, { repository }) => audit(tx, grant, "pull-request.turn-off", repository.url),
   });
 
 export type ForgeSettings = Readonly<Pick<Connection, "postsDetails"> & Pick<Connection["repository"], "forge">> &

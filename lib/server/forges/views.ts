@@ -39,7 +39,7 @@ export async function listPullRequests({ workspace }: Grant<"workspace.read">): 
   const open = previews.map(async (preview): Promise<OpenPullRequest> => {
     const { pullRequest, state, problem, head } = preview;
     const { number, title, author, url } = pullRequest;
-    const run = await previewRun(preview);
+    const run = state === "planned" ? await previewRun(preview) : undefined;
     return {
       ...{ number, title, author, url, state, problem },
       commit: { id: head, href: commitUrl(link.repository, head) },

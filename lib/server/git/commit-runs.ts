@@ -7,6 +7,7 @@ import { findLastApplied } from "@/lib/server/history/versions";
 import { createRun, type NewRun, newRunSchema } from "@/lib/server/runs/create";
 import { isPlanJson } from "@/lib/server/uploads/rules";
 import { findUpload, insertUpload } from "@/lib/server/uploads/uploads";
+import { addAuthors } from "./authors";
 import { requireConnection } from "./connections";
 import type { GitOrigin } from "./origin";
 
@@ -33,7 +34,7 @@ type Wanted = Readonly<{
   origin: GitOrigin;
   message: string;
   planOnly?: boolean;
-  /** Authors beyond those whom the commits' emails name. */
+  /** Authors beyond those whom the commits name. */
   authorIds?: readonly string[];
 }>;
 
@@ -47,15 +48,14 @@ export async function createCommitRun(
   transact: Transact = transaction,
 ): Promise<Run> {
   const grant = await authorize(plandock, "workspace.plan", { workspace: workspace.name });
-  const emails = new Set(origin.commits.flatMap((commit) => commit.emails));
-  const people = await db().user.findMany({ select: { id: true, email: true } });
-  const authors = people.filter(({ email }) => emails.has(email.toLowerCase())).map(({ id }) => id);
   const kept = new Map([...files].filter(([, { content }]) => !isPlanJson(content)));
   const isLong = origin.commits.length > MOST_COMMITS;
   const git = isLong ? { ...origin, commits: origin.commits.slice(0, MOST_COMMITS), since: undefined } : origin;
-  const { id: uploadId } = await transaction((tx) =>
-    insertUpload(tx, grant, kept, { source: "git", git, authorIds: [...authors, ...authorIds] }),
-  );
+  const uploadId = await transaction(async (tx) => {
+    const upload = await insertUpload(tx, grant, kept, { source: "git", git, authorIds: [...authorIds] });
+    await addAuthors(tx, upload, origin);
+    return upload.id;
+  });
   const basedOnId = (await baseOf(grant.workspace, planOnly))?.id;
   const wanted = newRunSchema.parse({ uploadId, root: folder, varFiles, basedOnId, message, planOnly });
   return createRun(grant, wanted, (insert) => transact(insert, uploadId));

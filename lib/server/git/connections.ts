@@ -16,6 +16,9 @@ import { laneOf, lookNow, restartPolling } from "./polling";
 import { type Credential, credentialOf, fingerprintOf } from "./remote";
 import { forgeAt, parseGitUrl } from "./url";
 
+/** Long enough to have someone else add a deploy key to the repository. */
+const UNUSED_KEY_MS = 3 * 24 * 3600_000;
+
 type Admin = Grant<"workspace.settings">;
 export type Connection = GitConnection & Readonly<{ repository: Repository }>;
 
@@ -60,6 +63,12 @@ async function addWithDeployKey(url: string): Promise<Repository> {
   const { privateKey, publicKey } = await ask("deployKey", null, laneOf(url));
   const create = { url, forge: forgeAt(url), publicKey, sealedCredential: sealJson({ privateKey }) };
   return transaction((tx) => tx.repository.upsert({ where: { url }, create, update: {} }));
+}
+
+/** The deploy key of a form that no one has come back to. */
+export async function forgetUnusedKeys(): Promise<void> {
+  const createdAt = { lt: new Date(Date.now() - UNUSED_KEY_MS) };
+  await transaction((tx) => tx.repository.deleteMany({ where: { connections: { none: {} }, createdAt } }));
 }
 
 function credentialFrom({ url, token, username, forgetsToken }: ConnectionForm, stored: Credential): Credential {
@@ -114,7 +123,7 @@ export async function connect(grant: Admin, form: ConnectionForm): Promise<Saved
       await restartPolling(tx, repository);
       await countChange(tx, { git: { repositoryId: repository.id } });
     },
-    async onChange(tx) {
+    async onChange(tx, before) {
       await withdrawOffBranch(tx, workspaceId, `The workspace now plans from the branch ${branch}.`);
       const news = [
         `${url}, branch ${branch}, folder ${folder}`,
@@ -125,7 +134,7 @@ export async function connect(grant: Admin, form: ConnectionForm): Promise<Saved
         unlinked && "no more pull requests",
         hostKey && hostKey !== known?.hostKey && `host key ${fingerprintOf(hostKey)}`,
       ];
-      await audit(tx, grant, "workspace.settings", `connected to ${news.filter(Boolean).join(", ")}`);
+      await audit(tx, grant, before ? "git.change" : "git.connect", news.filter(Boolean).join(", "));
     },
   });
 }
@@ -139,7 +148,7 @@ export const disconnect = (grant: Admin): Promise<Saved> =>
       await restartPolling(tx, connection.repository);
       await countChange(tx, { id: connection.workspaceId });
     },
-    onChange: (tx, before) => audit(tx, grant, "workspace.settings", `disconnected from ${before!.repository.url}`),
+    onChange: (tx, before) => audit(tx, grant, "git.disconnect", before!.repository.url),
   });
 
 /** Also tries again a commit that could not be planned, as after a limit has been raised. */

@@ -18,10 +18,19 @@ export type GitOrigin = Readonly<{
   commit: string;
   /** Those that changed the files, newest first. Their authors are the run's. */
   commits: readonly Commit[];
+  /** The logins that the forge gives for those commits' authors, once it has been asked. */
+  accounts?: readonly string[];
   /** Set if `commits` are all that there have been since this commit, which was live. */
   since?: string;
   /** Set if the files are those of `commit` merged into `base`. `mergedPaths` are those that `commit` has otherwise. */
-  pullRequest?: Readonly<{ number: number; url: string; base: string; mergedPaths: readonly string[] }>;
+  pullRequest?: Readonly<{
+    number: number;
+    url: string;
+    base: string;
+    mergedPaths: readonly string[];
+    /** Of the files and the state that it was planned with, so that it is not planned twice with the same. */
+    inputs?: string;
+  }>;
 }>;
 
 /** What of a repository a workspace reads, by which to tell whether a commit concerns it. */

@@ -20,7 +20,7 @@ export const makeWebhookSecret = (grant: Grant<"workspace.settings">): Promise<s
     const { id, url } = (await requireConnection(grant.workspace.id, tx)).repository;
     const secret = randomToken();
     await tx.repository.update({ where: { id }, data: { sealedWebhookSecret: seal(secret), calledAt: null } });
-    await audit(tx, grant, "workspace.settings", `a new secret for the webhook of ${url}`);
+    await audit(tx, grant, "git.webhook-secret", url);
     return secret;
   });
 

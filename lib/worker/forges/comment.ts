@@ -53,16 +53,17 @@ async function comparison(previewed: Run | undefined, merged: Run): Promise<stri
   ].join("\n");
 }
 
-export const isWorthTelling = ({ preview, merged }: Standing): boolean =>
-  !!merged || (!!preview && preview.state !== "untouched");
+export const isWorthTelling = ({ preview, merged, isRemoved }: Standing): boolean =>
+  !!merged || isRemoved || (!!preview && preview.state !== "untouched");
 
 async function sectionOf(pull: PullRequest, standing: Standing): Promise<Section> {
-  const { workspace, showsDetails, preview, previewed, merged } = standing;
+  const { workspace, showsDetails, preview, previewed, merged, isRemoved } = standing;
+  if (isRemoved) return { line: `- ${codeSpan(workspace)}: Not applied, as a force push has removed the merge.` };
   const { description, url } = merged ? outcomeVerdict(merged) : previewVerdict(pull, standing)!;
   const line = `- ${codeSpan(workspace)}: [${description}](${url})`;
   if (!showsDetails) return { line };
   const note = merged ? await comparison(previewed, merged) : preview?.problem && quote(preview.problem);
-  const run = merged ?? previewed;
+  const run = merged ?? (preview?.state === "planned" ? previewed : undefined);
   return { line, note: note ? `${codeSpan(workspace)}: ${note}` : undefined, report: run && (await reportOf(run)) };
 }
 

@@ -1,19 +1,23 @@
 import { dirname, join } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
+import { forgeLoginsSchema, setForgeLogins } from "@/lib/server/accounts/people";
 import { db, transaction } from "@/lib/server/database/client";
 import { pullRequestRef } from "@/lib/server/forges/address";
 import { forgeFormSchema, forgeSettings, linkForge, unlinkForge } from "@/lib/server/forges/links";
 import { planPullRequest } from "@/lib/server/forges/previews";
 import { listPullRequests, mergedPullRequests } from "@/lib/server/forges/views";
 import { listPullRequestsNow } from "@/lib/server/forges/wake";
+import { planBranch } from "@/lib/server/git/commit-runs";
 import { disconnect } from "@/lib/server/git/connections";
 import { mention } from "@/lib/server/ownership/mentions";
 import { claimJob } from "@/lib/server/queue/leases";
 import { finishApply } from "@/lib/server/runs/results";
+import { advance } from "@/lib/server/runs/status";
 import { apply, approve, claimRun, newWorkspace, person, withDatabase } from "@/lib/server/testing";
+import { answers } from "@/lib/worker/answers";
 import { makeRepository, startGitServer } from "@/lib/worker/git/testing/server";
-import { connectTo, poll, runsOf, withAnswers } from "@/lib/worker/git/testing/workspaces";
+import { connectTo, poll, runsOf, statusOf, withAnswers } from "@/lib/worker/git/testing/workspaces";
 import { holding } from "@/lib/worker/held-lease";
 import { takeTo } from "@/lib/worker/testing";
 import { guardedFetch } from "./clients/http";
@@ -23,6 +27,8 @@ import { startForge } from "./testing/mock";
 
 withDatabase();
 withAnswers();
+// The form's own test of a connection takes a dozen git commands, and git's tests cover it.
+vi.spyOn(answers, "testBranch").mockResolvedValue("main");
 const server = await startGitServer();
 let admin, forge;
 beforeAll(async () => void (admin = await person("admin")));
@@ -191,7 +197,7 @@ describe.each(["github", "gitlab"])("on %s", (kind) => {
     const requests = forge.requests.length;
     await look();
     await takeTo("previewed", admin, latest(workspace));
-    commit({ "app/main.tf": data("z") });
+    commit({ "app/more.tf": data("z", "more") });
     await poll({ url });
     await takeTo("applied", admin, latest(workspace));
     await look();
@@ -203,6 +209,8 @@ describe.each(["github", "gitlab"])("on %s", (kind) => {
 
     forge.intercept = undefined;
     await endWait();
+    await look();
+    await takeTo("previewed", admin, latest(workspace));
     await look();
     expect(status(pull)).toMatchObject({ state: "success" });
     expect(comment(pull)).toContain("1 to change");
@@ -341,19 +349,95 @@ test("a deleted comment is replaced once though the reply is lost, and another a
   ]);
 });
 
-test("a merge that a force push has removed is given up", async () => {
-  const { url, id, open, git, commit, merge, look } = await linked("github");
+test("a commit or an apply on the branch plans again the pull requests that it affects, and no other", async () => {
+  const { workspace, url, open, commit, look, status, comment } = await linked("github");
+  const [pull] = [open({ "app/main.tf": data("b") }), open({ "other/main.tf": data("b") })];
+  await look();
+  async function fetchesAfter(files) {
+    commit(files);
+    await poll({ url });
+    server.fetches = 0;
+    await look();
+    return server.fetches;
+  }
+  expect(await fetchesAfter({ README: "" })).toBe(0);
+  expect(await fetchesAfter({ "app/more.tf": data("x", "more") })).toBe(1);
+  const [again, ofBranch, first] = await runsOf(workspace);
+  expect(first).toMatchObject({ commit: pull.head, status: "stale" });
+  expect(await takeTo("previewed", admin, again)).toMatchObject({ commit: pull.head, summary: { add: 1, change: 1 } });
+  await takeTo("applied", admin, ofBranch);
+  await look();
+  expect(await takeTo("previewed", admin, latest(workspace))).toMatchObject({ summary: { add: 0, change: 1 } });
+
+  await fetchesAfter({ "app/main.tf": data("z") });
+  expect(status(pull)).toMatchObject({ state: "failure" });
+  expect(comment(pull)).toContain("It conflicts with main");
+  expect(comment(pull)).not.toContain("1 to change");
+});
+
+test("the accounts of a pull request and of a commit make authors, whatever their emails", async () => {
+  const { workspace, url, open, change, git, commit, look } = await linked("github");
+  const [writer, reader, other] = [await person("approver"), await person("approver"), await person("admin")];
+  const record = async (by, { id: userId }, text) =>
+    setForgeLogins(await authorize(by, "server.people", {}), { userId, forgeLogins: forgeLoginsSchema.parse(text) });
+  await record(admin, writer, "@Writer");
+  await record(admin, reader, "reader, another");
+  await record(other, other, "mine");
+  await expect(record(other, other, "")).rejects.toThrow("Only another admin");
+
+  // A squash has none of the pull request's commits, and the forge has not yet told of this one.
+  const pull = open({ "app/main.tf": data("b") });
+  await look();
+  await takeTo("previewed", admin, latest(workspace));
+  const mergeCommit = commit({ "app/main.tf": data("b") }, "Squashed", "nobody@example.org");
+  await poll({ url });
+  const squashed = await takeTo("planned", admin, latest(workspace));
+  await expect(approve(writer, squashed)).rejects.toThrow("You are an author");
+  await look();
+  change(pull, { state: "merged", mergeCommit });
+  await look();
+  expect(await mergedPullRequests(await latest(workspace))).toMatchObject([{ revisions: { count: 0 } }]);
+  await takeTo("applied", other, planBranch(await may("workspace.plan", workspace)));
+  await look();
+
+  // Neither a pull request that was never listed nor a commit's account is known before the forge is asked.
+  const unseen = open({ "app/main.tf": data("c") });
+  git("merge", "-q", "--squash", unseen.head);
+  change(unseen, { state: "merged", mergeCommit: commit({}) });
+  forge.commitAuthors[commit({ "app/notes.tf": "" }, "Notes", "home@example.org")] = "reader";
+  await poll({ url });
+  const run = await takeTo("planned", admin, latest(workspace));
+  for (const author of [writer, reader]) await approve(author, run);
+  await look();
+  await expect(apply(admin, run)).rejects.toThrow("Needs 1 more approval");
+  await transaction((tx) => advance(tx, run, "discard"));
+  commit({ "app/notes.tf": "# More" });
+  await poll({ url });
+  expect((await latest(workspace)).authorIds).toEqual(expect.arrayContaining([writer.id, reader.id]));
+  await db().user.updateMany({ data: { forgeLogins: [] } });
+});
+
+test.each([
+  ["before", false],
+  ["after", true],
+])("a merge that a force push removes %s it has a run is given up", async (_when, hasRun) => {
+  const { workspace, url, id, open, git, commit, merge, look, comment } = await linked("github");
   const pull = open({ "app/main.tf": data("b") });
   await look();
   merge(pull);
+  if (hasRun) await poll({ url }).then(look);
   git("reset", "-q", "--hard", "HEAD^");
   const isSettled = async () => (await db().pullRequest.findFirst({ where: { repositoryId: id } })).isSettled;
   await look();
   expect(await isSettled()).toBe(false);
-  commit({ "other/main.tf": data("z") });
+  commit({ "app/main.tf": data("z") });
   await poll({ url });
+  await takeTo("applied", admin, latest(workspace));
   await look();
   expect(await isSettled()).toBe(true);
+  expect(comment(pull)).toContain("Not applied, as a force push has removed the merge.");
+  expect(await mergedPullRequests(await latest(workspace))).toEqual([]);
+  expect(forge.status(pull.mergeCommit, `plandock/${workspace} (apply)`)).toBeUndefined();
 });
 
 test.each([
@@ -377,6 +461,7 @@ test.each([
     state: "failure",
     description: label,
   });
+  expect((await statusOf(admin, workspace)).difference).toBeDefined();
 });
 
 test.each(["none", "gitea"])("choosing the forge %s deletes the API token", async (other) => {

@@ -6,6 +6,7 @@ import { countChange } from "@/lib/server/health/change-count";
 import { type Lease, LeaseLost, releaseLease, underLease } from "@/lib/server/queue/leases";
 import { unseal } from "@/lib/server/storage/vault";
 import type { HeldLease } from "@/lib/worker/held-lease";
+import { askForAccounts, completeAuthors } from "./authors";
 import { clientFor } from "./clients/client";
 import { forgeFailure } from "./clients/http";
 import { listPullRequests } from "./listing";
@@ -56,10 +57,12 @@ async function takeTurn(look: Look): Promise<void> {
 
   const lists = !retryAt && hasCome(link.listAt);
   if (lists) await listPullRequests(look, excuse).catch(note);
-  for (const pull of await trackedPullRequests(look)) {
-    if (pull.state === "open") await previewPullRequest(look, pull).catch(note);
-    if (pull.state === "merged") await followMerge(look, pull).catch(note);
-  }
+  const pulls = await trackedPullRequests(look);
+  for (const pull of pulls) if (pull.state === "merged") await followMerge(look, pull).catch(note);
+  if (!retryAt) await askForAccounts(look).catch(excuse).catch(note);
+  await completeAuthors(look).catch(note);
+  for (const pull of pulls)
+    if (pull.state === "open") await previewPullRequest(look, pull, lists && !retryAt).catch(note);
   for (const pull of await trackedPullRequests(look))
     if (!retryAt) await postPullRequest(look, pull).catch(excuse).catch(note);
 

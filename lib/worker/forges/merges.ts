@@ -12,13 +12,17 @@ import { withClone } from "@/lib/worker/git/clone";
 import { type Look, type Target, targetsOf, type Tracked } from "./look";
 
 const DEPTH = 500;
-/** The `basis` of a preview once its workspace has seen the merge, or never will. */
-export const MERGED = "merged";
+/** The `basis` of a preview once its workspace has seen the merge, and once a force push has removed that. */
+export const [MERGED, REMOVED] = ["merged", "removed"];
+
+/** Gives the merge's commit, and those of the branch that have come after it. None if the branch lacks the merge. */
+type Lineage = () => Promise<string[]>;
+
+const isTouched = ({ state, uploadId }: Preview): boolean => state !== "untouched" || !!uploadId;
 
 export const isLive = ({ status, options }: Run): boolean =>
   (status === "applied" || status === "unchanged") && plansEverything(options);
 
-/** The merge's commit, and those of the branch that have come after it. */
 const commitsFrom = ({ repository, signal }: Look, { branch, mergeCommit }: Tracked): Promise<string[]> =>
   withClone(remoteOf(repository), { refs: [`refs/heads/${branch}`], depth: DEPTH, signal }, async (clone) => {
     const [tip] = clone.commits;
@@ -41,17 +45,17 @@ async function firstRunOf(pull: Tracked, { connection, preview }: Target, commit
   const isOwn =
     run.commit === pull.mergeCommit ||
     run.upload.git!.commits.some(({ id }) => id === pull.mergeCommit || id === pull.head);
-  return (isKnown ? preview.state !== "untouched" : isOwn) ? run : undefined;
+  return (isKnown ? isTouched(preview) : isOwn) ? run : undefined;
 }
 
-async function findFirstRuns(look: Look, pull: Tracked): Promise<void> {
+async function findFirstRuns(look: Look, pull: Tracked, lineage: Lineage): Promise<void> {
   // Until then, `basis` is the branch's commit that was last found to lack the merge.
   const due = targetsOf(look, pull).filter(
-    ({ connection: { commit }, preview }) => commit && preview?.basis !== MERGED && preview?.basis !== commit,
+    ({ connection: { commit }, preview }) => commit && ![MERGED, REMOVED, commit].includes(preview?.basis ?? ""),
   );
   if (due.length === 0) return;
   const isAtMerge = due.every(({ connection }) => connection.commit === pull.mergeCommit);
-  const commits = isAtMerge ? [pull.mergeCommit!] : await commitsFrom(look, pull);
+  const commits = isAtMerge ? [pull.mergeCommit!] : await lineage();
   for (const target of due) {
     const { workspaceId, commit, problem } = target.connection;
     // A commit that could not be planned leaves the merge to the next one's run.
@@ -60,7 +64,10 @@ async function findFirstRuns(look: Look, pull: Tracked): Promise<void> {
     // A force push has removed the merge. One miss is not enough, as a forge's git may lag behind its API.
     const isGone = commits.length === 0 && !!target.preview?.basis;
     const key = { pullRequestId: pull.id, workspaceId };
-    const data = { basis: hasSeen || isGone ? MERGED : commit!, firstRun: run?.number };
+    const data = {
+      basis: isGone && isTouched(target.preview!) ? REMOVED : hasSeen || isGone ? MERGED : commit!,
+      firstRun: run?.number,
+    };
     const create = { ...key, ...data, head: "", state: "untouched" } as const;
     await underLease(look.lease, (tx) =>
       tx.preview.upsert({ where: { pullRequestId_workspaceId: key }, create, update: data }),
@@ -68,11 +75,12 @@ async function findFirstRuns(look: Look, pull: Tracked): Promise<void> {
   }
 }
 
-/** A run that is replaced, discarded or undone leaves the merge to the branch's next one. */
+/** A run that is replaced, discarded or undone leaves the merge to the branch's next one, if that still has it. */
 async function followRuns(
   { lease, access }: Look,
   pull: Tracked,
   { pullRequestId, workspaceId, firstRun, lastRun }: Preview,
+  lineage: Lineage,
 ): Promise<void> {
   const runs = await db().run.findMany({
     where: { workspaceId, number: { gte: lastRun ?? firstRun! }, ...BRANCH_RUNS },
@@ -80,15 +88,22 @@ async function followRuns(
   });
   const last = runs.find(isLive) ?? runs.at(-1)!;
   if (last.number === lastRun) return;
+  const where = { pullRequestId, workspaceId };
+  if (last.commit !== runs[0].commit && (await lineage()).length === 0) {
+    const data = { basis: REMOVED, firstRun: null, lastRun: null };
+    return void (await underLease(lease, (tx) => tx.preview.updateMany({ where, data })));
+  }
   await underLease(lease, async (tx) => {
-    await tx.preview.updateMany({ where: { pullRequestId, workspaceId }, data: { lastRun: last.number } });
+    await tx.preview.updateMany({ where, data: { lastRun: last.number } });
     const note = `It brings the merge of ${pullRequestName(access.forge, pull.number)}.`;
     await recordEvents(tx, last.id, [{ kind: "note", by: plandock.email, note }]);
   });
 }
 
 export async function followMerge(look: Look, pull: Tracked): Promise<void> {
-  await findFirstRuns(look, pull);
+  let fetched: Promise<string[]> | undefined;
+  const lineage: Lineage = () => (fetched ??= commitsFrom(look, pull));
+  await findFirstRuns(look, pull, lineage);
   for (const preview of await db().preview.findMany({ where: { pullRequestId: pull.id, firstRun: { not: null } } }))
-    await followRuns(look, pull, preview);
+    await followRuns(look, pull, preview, lineage);
 }

@@ -32,7 +32,8 @@ export async function postPullRequest(look: Look, pull: Tracked): Promise<void> 
     standings.flatMap((one) => statusesOf(pull, one)).map((status) => [versionOf(status), status]),
   );
   const told = standings.filter(isWorthTelling);
-  const facts = told.map(({ showsDetails, preview, previewed, merged }) => [
+  const facts = told.map(({ showsDetails, preview, previewed, merged, isRemoved }) => [
+    isRemoved,
     showsDetails,
     preview?.problem,
     previewed?.planHash,

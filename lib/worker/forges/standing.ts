@@ -7,7 +7,7 @@ import { nameState } from "@/lib/server/runs/state-names";
 import { settings } from "@/lib/server/settings";
 import type { Status } from "./clients/client";
 import type { Target } from "./look";
-import { isLive, MERGED } from "./merges";
+import { isLive, MERGED, REMOVED } from "./merges";
 
 export type Standing = Readonly<{
   workspace: string;
@@ -17,6 +17,8 @@ export type Standing = Readonly<{
   preview?: Pick<Preview, "state" | "problem">;
   previewed?: Run;
   merged?: Run;
+  /** A force push took the merge off the branch before it was applied. */
+  isRemoved: boolean;
   /** After a merge, whether there is nothing more to wait for. */
   isOver: boolean;
 }>;
@@ -33,7 +35,8 @@ export async function standingOf(pull: PullRequest, { connection, preview }: Tar
     preview: current && { state: current.state, problem: current.problem },
     previewed: current && (await previewRun(current)),
     merged,
-    isOver: merged ? isLive(merged) : preview?.basis === MERGED && !preview.firstRun,
+    isRemoved: preview?.basis === REMOVED,
+    isOver: merged ? isLive(merged) : !!preview && [MERGED, REMOVED].includes(preview.basis) && !preview.firstRun,
   };
 }
 

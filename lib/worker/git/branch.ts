@@ -3,6 +3,7 @@ import { authorize, plandock } from "@/lib/server/access/authorize";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Prisma, Repository } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { listPullRequestsNow } from "@/lib/server/forges/wake";
 import { plansEverything } from "@/lib/server/gate/authors";
 import { branchRun, type Connected, createCommitRun } from "@/lib/server/git/commit-runs";
 import { type GitOrigin, shortId } from "@/lib/server/git/origin";
@@ -53,21 +54,22 @@ async function commitsBehind(
   const applied = await findLastApplied(workspace);
   const live = (await originOf(applied?.uploadId))?.commit;
   const start = [live, footprint?.commit].find((id) => id && has(id));
+  const last = uploadId ? await db().upload.findUnique({ where: { id: uploadId } }) : null;
+  // Files that are not live keep their authors, some of whom only the forge or a commit that was cut off has named.
+  const authorIds = last?.git?.commit === live ? undefined : last?.authorIds;
   if (start) {
     const since = (await fetchRange(branch, `${start}..${commit}`)) ? live : undefined;
     const commits = await clone.log([`${start}..${commit}`], paths);
-    const last = uploadId ? await db().upload.findUnique({ where: { id: uploadId } }) : null;
-    if (live && [start, last?.git?.commit].includes(live)) return { commits, since };
+    if (live && [start, last?.git?.commit].includes(live)) return { commits, since, authorIds };
     return {
       commits: [...commits, ...(last?.git?.commits ?? [])],
       since: last?.git?.since === live ? since : undefined,
-      // A long list of commits was cut short, but its upload has all their authors.
-      authorIds: last?.authorIds,
+      authorIds,
     };
   }
   // No commit is known to start from, so their dates must do.
   const recent = applied ? await clone.log([`--since=${applied.createdAt.toISOString()}`, commit], paths) : [];
-  return { commits: recent.length > 0 ? recent : await clone.log(["--max-count=1", commit], paths) };
+  return { commits: recent.length > 0 ? recent : await clone.log(["--max-count=1", commit], paths), authorIds };
 }
 
 export async function catchUp(lease: Lease, branch: Branch, connection: Connected): Promise<void> {
@@ -101,6 +103,8 @@ export async function catchUp(lease: Lease, branch: Branch, connection: Connecte
     underLease(lease, async (tx) => {
       await updateConnection(tx, connection, { ...seen, footprint, uploadId });
       await withdrawOffBranch(tx, workspaceId, `${connection.branch} has a newer commit, ${shortId(commit)}.`);
+      // The commit may be a merge, whose author must be known before anyone approves.
+      await listPullRequestsNow(tx, repository.id);
       return insert(tx);
     }),
   );

@@ -1,12 +1,13 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
+import { auditSentence } from "@/lib/server/audit/sentences";
 import { db, transaction } from "@/lib/server/database/client";
 import { purgeRun } from "@/lib/server/erasing/purge";
 import { approveRun, requestChanges } from "@/lib/server/gate/approvals";
 import { commitsSinceApplied, namingCommits } from "@/lib/server/git/causes";
 import { createCommitRun, planBranch } from "@/lib/server/git/commit-runs";
-import { checkBranchNow, disconnect } from "@/lib/server/git/connections";
+import { checkBranchNow, disconnect, forgetUnusedKeys } from "@/lib/server/git/connections";
 import { gitSettings } from "@/lib/server/git/status";
 import { makeWebhookSecret, receiveWebhook } from "@/lib/server/git/webhook";
 import { revertTo } from "@/lib/server/history/revert";
@@ -48,6 +49,15 @@ async function connected(files, form = {}, on = server) {
   return { ...repository, push };
 }
 
+/** Each to the folder of its name. Only the first goes through the form, whose test fetches too. */
+async function connectAll(names, { url }) {
+  const [first, ...others] = names;
+  await connectTo(admin, first, { url, folder: first });
+  const { workspaceId, footprint, ...like } = await db().gitConnection.findFirst({ where: { folder: first } });
+  for (const { id, name } of await db().workspace.findMany({ where: { name: { in: others } } }))
+    await db().gitConnection.create({ data: { ...like, workspaceId: id, folder: name } });
+}
+
 test("connecting plans the branch, and only a change to the workspace's files plans it again", async () => {
   const main = 'variable "stage" {}\nmodule "web" {\n  source = "../web"\n}\n';
   const files = { "app/main.tf": main, "app/prod.tfvars": 'stage = "prod"', "web/main.tf": data("a"), "site/page": "" };
@@ -75,10 +85,7 @@ test("fifty workspaces cost one fetch for each commit, and a commit to one folde
   while (names.length < 50) names.push(await newWorkspace(admin));
   const repository = server.add(Object.fromEntries(names.map((name) => [`${name}/main.tf`, data(name)])));
   repository.git("config", "uploadpack.allowFilter", "true");
-  await connectTo(admin, names[0], { url: repository.url, folder: names[0] });
-  const { workspaceId, footprint, ...like } = await db().gitConnection.findFirst({ where: { folder: names[0] } });
-  for (const { id, name } of await db().workspace.findMany({ where: { name: { in: names.slice(1) } } }))
-    await db().gitConnection.create({ data: { ...like, workspaceId: id, folder: name } });
+  await connectAll(names, repository);
   const runs = () => db().run.count({ where: { workspace: { name: { in: names } } } });
 
   server.fetches = 0;
@@ -89,6 +96,29 @@ test("fifty workspaces cost one fetch for each commit, and a commit to one folde
   await poll(repository);
   expect({ fetches: server.fetches, runs: await runs() }).toEqual({ fetches: 2, runs: 51 });
   expect((await runsOf(names[7]))[0].commit).toBe(commit);
+});
+
+test("a large repository costs as many fetches for four workspaces as for one", async () => {
+  const names = [workspace];
+  while (names.length < 4) names.push(await newWorkspace(admin));
+  const filesOf = (name, text) => ({
+    [`${name}/main.tf`]: `module "own" {\n  source = "../modules/${name}"\n}\n# ${name} ${text}`,
+    [`${name}/page`]: name + text,
+    [`modules/${name}/main.tf`]: data(name + text),
+  });
+  const all = (text) => Object.assign({}, ...names.map((name) => filesOf(name, text)));
+  const repository = server.add({ ...all("a"), film: randomBytes(9 * 2 ** 20) });
+  repository.git("config", "uploadpack.allowFilter", "true");
+  await connectAll(names, repository);
+  async function fetchesFor(files) {
+    repository.commit(files);
+    server.fetches = 0;
+    await poll(repository);
+    return server.fetches;
+  }
+  // The commits and folders, the root modules, the modules that those call, and the other files.
+  expect([await fetchesFor(all("b")), await fetchesFor(filesOf(workspace, "c"))]).toEqual([4, 4]);
+  expect(await db().run.count({ where: { workspace: { name: { in: names } } } })).toBe(5);
 });
 
 test("uploads are plan-only, a revert and a repair work, and the workspace says when it differs", async () => {
@@ -105,7 +135,9 @@ test("uploads are plan-only, a revert and a repair work, and the workspace says 
 
   const revert = await takeTo("applied", admin, revertTo(await may("workspace.plan"), 1));
   expect((await status()).difference).toMatchObject({ live: { id: revert.id, kind: "revert" } });
-  expect(await resolveDrift(await may("workspace.plan"), "repair")).toMatchObject({ planOnly: false });
+  await takeTo("unchanged", admin, resolveDrift(await may("workspace.plan"), "repair"));
+  expect(await latest()).toMatchObject({ planOnly: false });
+  expect((await status()).difference).toMatchObject({ live: { id: revert.id } });
   await takeTo("applied", admin, planBranch(await may("workspace.plan")));
   expect((await status()).difference).toBeUndefined();
 
@@ -116,6 +148,16 @@ test("uploads are plan-only, a revert and a repair work, and the workspace says 
 
   await disconnect(await may("workspace.settings"));
   expect(await db().repository.count({ where: { url } })).toBe(0);
+  const rows = await db().auditEntry.findMany({
+    where: { workspace, action: { startsWith: "git." } },
+    orderBy: { id: "asc" },
+  });
+  expect(rows.map(({ action, detail }) => auditSentence(action, { detail, workspace: "it", run: "" }))).toEqual([
+    `connected it to ${url}, branch main, folder app.`,
+    `changed the Git settings of it (${url}, branch main, folder app, uploads may be applied).`,
+    `changed the Git settings of it (${url}, branch main, folder app).`,
+    `disconnected it from ${url}.`,
+  ]);
   expect(await queueRun(admin, workspace, { "main.tf": data("upload") })).toMatchObject({ planOnly: false });
 });
 
@@ -154,8 +196,8 @@ test("a force push, a deleted branch and a bad commit each have their message, a
 });
 
 test("many commits at once are no force push", async () => {
-  const { git, push } = await connected({ "app/main.tf": data("a") });
-  for (let count = 0; count < 55; count++) git("commit", "-q", "--allow-empty", "-m", "Nothing");
+  const { addEmptyCommits, push } = await connected({ "app/main.tf": data("a") });
+  addEmptyCommits(55);
   await push({ "app/main.tf": data("b") });
   expect(await status()).toMatchObject({ rewritten: null, problem: null });
   expect(await runsOf(workspace)).toHaveLength(2);
@@ -202,6 +244,17 @@ test("the form says what is wrong, and saves nothing", async () => {
   expect(await status()).toBeUndefined();
 });
 
+test("the deploy key of a form that was left is forgotten after some days", async () => {
+  const { url } = server.add({ "main.tf": "" });
+  await connectTo(admin, workspace, { url });
+  const [left, fresh] = ["git@example.com:left", "git@example.com:fresh"];
+  await db().repository.createMany({ data: [{ url: left }, { url: fresh }] });
+  await db().repository.updateMany({ where: { url: { in: [url, left] } }, data: { createdAt: new Date(0) } });
+  await forgetUnusedKeys();
+  const kept = await db().repository.findMany({ where: { url: { in: [url, left, fresh] } } });
+  expect(kept.map((one) => one.url).sort()).toEqual([fresh, url]);
+});
+
 test("a webhook that is signed as GitHub, GitLab or Gitea signs brings the next look forward", async () => {
   const { url } = await connected({ "app/main.tf": data("a") });
   const { id } = await db().repository.findUnique({ where: { url } });
@@ -228,6 +281,8 @@ test("a commit's authors cannot approve its run, a request for changes outlasts 
   await takeTo("applied", admin, latest());
   const [author, elsewhere] = [await person("approver"), await person("approver")];
   const edit = commit({ "app/main.tf": data("b") }, "Edit", author.email.toUpperCase());
+  const shy = await db().user.update({ where: { id: (await person("approver")).id }, data: { forgeLogins: ["shy"] } });
+  commit({ "app/notes.tf": "" }, "Notes", "7+Shy@users.noreply.github.com");
   await push({ other: "" }, "Other", elsewhere.email);
   const first = await takeTo("planned", admin, latest());
   await requestChanges(await authorize(admin, "run.approve", { runId: first.id }), {
@@ -240,7 +295,7 @@ test("a commit's authors cannot approve its run, a request for changes outlasts 
   const runId = run.id;
   const approveAs = async (actor) =>
     approveRun(await authorize(actor, "run.approve", { runId }), { digest: run.digest, acceptsDataLoss: false });
-  await expect(approveAs(author)).rejects.toThrow("You are an author");
+  for (const one of [author, shy]) await expect(approveAs(one)).rejects.toThrow("You are an author");
   await approveAs(elsewhere);
   expect(await viewRun(admin, run)).toMatchObject({ waitsFor: "changes" });
   const { causes } = await readReview(await authorize(admin, "run.read", { runId }));
@@ -348,9 +403,9 @@ test("a repository that has been looked at waits behind the others", async () =>
 });
 
 test("merging an old branch brings only its own commits", async () => {
-  const { git, commit, push } = await connected({ "app/main.tf": data("a") });
+  const { git, commit, addEmptyCommits, push } = await connected({ "app/main.tf": data("a") });
   git("branch", "old");
-  for (let count = 0; count < 55; count++) git("commit", "-q", "--allow-empty", "-m", "Nothing");
+  addEmptyCommits(55);
   await push({ "app/main.tf": data("b") });
   await takeTo("applied", admin, latest());
   git("checkout", "-q", "old");

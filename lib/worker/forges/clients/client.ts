@@ -35,6 +35,8 @@ export type ForgeClient = Readonly<{
   list(state: "open" | "merged"): AsyncIterable<Listed>;
   get(number: number): Promise<Listed>;
   canWrite(account: Account): Promise<boolean>;
+  /** The login of the account that has a commit's email, if the forge tells. */
+  authorOf(commit: string): Promise<string | undefined>;
   setStatus(status: Status, on: Readonly<{ number: number; isFork: boolean }>): Promise<unknown>;
   comments(number: number): AsyncIterable<Comment>;
   /** Returns the comment's id. */

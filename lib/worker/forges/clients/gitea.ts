@@ -42,6 +42,9 @@ export const connect: Connect = ({ address, project, token }, customFetch) => {
       repos
         .repoGetRepoPermissions(owner, repo, encodeURIComponent(login))
         .then(({ data }) => ["owner", "admin", "write"].includes(data.permission!), ifMissing(false)),
+    authorOf: async (commit) =>
+      (await repos.repoGetSingleCommit(owner, repo, commit, { stat: false, verification: false, files: false })).data
+        .author?.login,
     setStatus: ({ commit, name, state, description, url }) =>
       repos.repoCreateStatus(owner, repo, commit, { context: name, state, description, target_url: url }),
     // Gitea gives an issue's comments all at once.

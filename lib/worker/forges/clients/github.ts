@@ -55,6 +55,8 @@ export const connect: Connect = ({ address, project, token }, fetch) => {
       rest.repos
         .getCollaboratorPermissionLevel({ ...at, username: login })
         .then(({ data }) => ["admin", "write"].includes(data.permission), ifMissing(false)),
+    // Unlike a single commit, a list comes without diffs.
+    authorOf: async (sha) => (await rest.repos.listCommits({ ...at, sha, per_page: 1 })).data[0]?.author?.login,
     setStatus: ({ commit, name, state, description, url }) =>
       rest.repos.createCommitStatus({ ...at, sha: commit, context: name, state, description, target_url: url }),
     comments: (number) =>

@@ -72,6 +72,8 @@ export const connect: Connect = ({ address, project, token }, fetch) => {
       new ProjectMembers(options)
         .show(project, id, { includeInherited: true })
         .then(({ access_level }) => Number(access_level) >= DEVELOPER, ifMissing(false)),
+    // GitLab's REST API gives only a name and an email for a commit.
+    authorOf: async () => undefined,
     setStatus: ({ commit, name, state, description, url }, { number, isFork }) =>
       new Commits(options)
         .editStatus(project, commit, state === "failure" ? "failed" : state, {

@@ -29,6 +29,9 @@ function github(state) {
     [`GET ${repo}/collaborators/{username}/permission`]: ({ id }) => ({
       permission: id === "writer" ? "write" : "read",
     }),
+    [`GET ${repo}/commits`]: ({ query: { sha } }) => [
+      { sha, author: state.commitAuthors[sha] ? userOf(state.commitAuthors[sha]) : null },
+    ],
     [`POST ${repo}/statuses/{sha}`]: ({ id, body }) => (
       state.statuses.push({ commit: id, name: body.context, ...body }),
       body
@@ -76,6 +79,7 @@ export async function startForge(kind) {
     ...{
       token: "token-of-the-bot",
       pulls: [],
+      commitAuthors: {},
       comments: [],
       statuses: [],
       requests: [],

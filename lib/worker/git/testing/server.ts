@@ -32,7 +32,13 @@ export function makeRepository(path) {
     git("commit", "-q", "--allow-empty", "-m", message, `--author=Dev <${email}>`);
     return git("rev-parse", "HEAD");
   }
-  return { path, git, commit };
+  /** In one process, where `commit` takes three for each. */
+  function addEmptyCommits(count) {
+    const one = `commit refs/heads/main\ncommitter Dev <dev@example.org> now\ndata 8\nNothing\n`;
+    const input = `${one}from refs/heads/main^0\n${one.repeat(count - 1)}`;
+    execFileSync("git", ["fast-import", "--quiet", "--date-format=now"], { cwd: path, env, input });
+  }
+  return { path, git, commit, addEmptyCommits };
 }
 
 function makeCertificate(root) {
