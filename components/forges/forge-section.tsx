@@ -22,7 +22,7 @@ export function ForgeSection({
   if (!forge)
     return (
       <Section title="Pull requests">
-        <p className="p-4 text-sm text-muted">To have each one planned, say above where the repository is hosted.</p>
+        <p className="p-4 text-sm text-muted">To have each one planned, choose the forge above, and save.</p>
       </Section>
     );
   return (
@@ -63,7 +63,7 @@ export function ForgeSection({
           <Input
             name="address"
             label="Home page"
-            hint="Where the site that hosts the repository starts."
+            hint="The forge’s own, such as https://github.com."
             defaultValue={address}
             required
             code

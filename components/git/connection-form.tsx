@@ -124,8 +124,7 @@ export function ConnectionForm({
         <Textarea
           name="varFiles"
           label="Variable files"
-          hint="As for -var-file: from the root module, one to a line."
-          placeholder="prod.tfvars"
+          hint="Such as prod.tfvars: from the root module, one to a line."
           defaultValue={current?.varFiles.join("\n")}
           rows={1}
           code
@@ -134,7 +133,6 @@ export function ConnectionForm({
           name="paths"
           label="Other paths"
           hint="What else it reads, such as a build context: from the top, one to a line. Local modules are found anyway."
-          placeholder="services/web"
           defaultValue={current?.paths.join("\n")}
           rows={1}
           code
@@ -143,7 +141,7 @@ export function ConnectionForm({
           key={stored?.url}
           name="forge"
           label="Forge"
-          hint="For links and pull requests. The well-known public hosts are recognised."
+          hint="For links and pull requests. Choose it if you host it yourself."
           defaultValue={stored?.forge ?? ""}
           options={[["", "Automatic"], ...Object.entries(FORGES)]}
         />

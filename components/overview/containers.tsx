@@ -18,7 +18,7 @@ export function Containers({ workspace, status, containers, query, page }: Props
     return (
       <Section title="Containers">
         <p className="p-4 text-sm text-muted">
-          This workspace has no containers. Add one with New run, or see its other{" "}
+          This workspace has no containers. See its other{" "}
           <Link href={resourcesHref(workspace)} className="link">
             resources
           </Link>

@@ -61,7 +61,7 @@ export async function addAuthors(tx: Transaction, upload: Upload, git: GitOrigin
       upload: { OR: [{ id }, { originalId: id }] },
     },
   });
-  const note = `By their forge account, its authors include ${added.map(({ email }) => email).join(", ")}.`;
+  const note = `Its authors turn out to include ${added.map(({ email }) => email).join(", ")}.`;
   for (const run of runs) {
     await tx.run.update({ where: { id: run.id }, data: { authorIds: withAdded(run.authorIds) } });
     await recordEvents(tx, run.id, [{ kind: "note", by: plandock.email, note }]);

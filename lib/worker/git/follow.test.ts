@@ -233,7 +233,7 @@ test("the form says what is wrong, and saves nothing", async () => {
   for (const [form, message] of [
     [{ url: `${url}-none` }, "has no repository at that URL"],
     [{ url, branch: "dev" }, "The repository has no branch dev. It has main."],
-    [{ url, folder: "infra" }, "The folder infra has no .tf file."],
+    [{ url, folder: "infra" }, "The folder infra has no .tf file. There are some in app."],
     [{ url, folder: "app", varFiles: "prod.tfvars" }, "The variable file app/prod.tfvars is not there"],
     [{ url, folder: "../app" }, "must stay inside the repository"],
     [{ url, branch: "--upload-pack=x" }, "not a name that git allows"],

@@ -12,6 +12,7 @@ import type { Clone, Entry } from "./clone";
 
 const IGNORE_FILE = ".terraformignore";
 const MOST_PATHS = 1000;
+const NAMED_FOLDERS = 5;
 
 type Chosen = Entry & Readonly<{ link?: string }>;
 
@@ -120,6 +121,20 @@ async function addModules(selector: Selector, clone: Clone, root: string): Promi
   }
 }
 
+async function refuseFolder(clone: Clone, tree: string, folder: string): Promise<never> {
+  const paths = (await clone.list(tree, ["."])).map(({ path }) => path).filter(isConfiguration);
+  const others = [...new Set(paths.map((path) => posix.dirname(path)))].filter((other) => other !== folder);
+  const names = others.slice(0, NAMED_FOLDERS).map((other) => (other === "." ? "the top folder" : other));
+  const where =
+    names.length > 0
+      ? ` There are some in ${names.join(", ")}${others.length > NAMED_FOLDERS ? " and more" : ""}.`
+      : "";
+  refuse(
+    "invalid",
+    `${folder === "." ? "The repository's top folder" : `The folder ${folder}`} has no .tf file.${where}`,
+  );
+}
+
 /** The entries that a workspace plans from. It reads only what it takes to find them. */
 export async function selectEntries(
   clone: Clone,
@@ -136,7 +151,7 @@ export async function selectEntries(
   // A submodule in the folder's place has a message of its own, when the files are read.
   if (!entries.some(({ kind }) => kind === "submodule")) {
     if (![...present.keys()].some((path) => isConfiguration(path) && posix.dirname(path) === folder))
-      refuse("invalid", `${folder === "." ? "The repository's top folder" : `The folder ${folder}`} has no .tf file.`);
+      await refuseFolder(clone, tree, folder);
     const missing = variableFiles.find((path) => !present.has(path));
     if (missing) refuse("invalid", `The variable file ${missing} is not there, or .terraformignore lists it.`);
   }
