@@ -116,7 +116,7 @@ export class Clone {
   /** All that is at or under these paths, or with `shallow` just what is at them. */
   async list(tree: string, paths: readonly string[], { shallow = false } = {}): Promise<Entry[]> {
     const args = ["ls-tree", "-z", ...(shallow ? [] : ["-r"]), tree, "--", ...paths];
-    const output = await remember(this.#listings, args.join("\0"), () => this.git(args));
+    const output = await remember<string, Promise<Buffer>>(this.#listings, args.join("\0"), () => this.git(args));
     return linesOf(output, "\0").map((line) => {
       const [, mode, id, path] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(line)!;
       return { path, id, kind: KINDS[mode] ?? "file", mode: parseInt(mode, 8) & 0o777 };
