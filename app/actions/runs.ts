@@ -48,4 +48,4 @@ export const decideWatchAction = action(
 
 export const purgeRunAction = action("run.purge", nothing, purgeRun);
 
-export const planAgainAction = newRunAction("run.plan-again", nothing, planAgain);
+export const planAgainAction = newRunAction("run.plan-again", nothing, (grant) => planAgain(grant));

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { AcrossWorkspaces } from "@/components/outputs/across-workspaces";
 import { LineLink } from "@/components/source/line-link";
 import type { RootCause } from "@/lib/review/diff/outline";
 import type { Line } from "./use-place";
@@ -10,11 +11,12 @@ export function CauseSentence({
   cause: { kind, sentence, location },
   onShowSource,
 }: Readonly<{ cause: RootCause; onShowSource: ShowSource }>): ReactNode {
-  if (!location || !onShowSource) return sentence;
+  const whole = <AcrossWorkspaces key="sentence" sentence={sentence} />;
+  if (!location || !onShowSource) return whole;
   const line = kind === "file" ? { ...location, line: 0 } : location;
   const name = kind === "file" ? line.file : `${line.file}:${line.line}`;
   const link = <LineLink key="line" line={line} onClick={onShowSource} />;
   const at = sentence.indexOf(name);
   const rest = sentence.slice(at + name.length);
-  return at < 0 || /^\d/.test(rest) ? [sentence, " ", link] : [sentence.slice(0, at), link, rest];
+  return at < 0 || /^\d/.test(rest) ? [whole, " ", link] : [sentence.slice(0, at), link, rest];
 }

@@ -1,5 +1,6 @@
 import type { DiffRow } from "@/lib/review/diff/rows";
 import type { Role } from "@/lib/server/access/permissions";
+import type { RunOutputs } from "@/lib/server/outputs/run-outputs";
 import type { Thread } from "@/lib/server/runs/comments";
 import type { RunDetails } from "@/lib/server/runs/details";
 import type { RunEvent } from "@/lib/server/runs/events";
@@ -17,6 +18,7 @@ export type RunPage = Readonly<{
   snapshots: RunSnapshotsView;
   /** As applied or watched, or else as planned. */
   outputs?: readonly DiffRow[];
+  shared: RunOutputs;
   role: Role;
   userId: string;
 }>;

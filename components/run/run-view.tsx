@@ -2,6 +2,7 @@
 import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { SourceOrigin } from "@/components/forges/source-link";
+import { SharedReads } from "@/components/outputs/across-workspaces";
 import { usePlace } from "@/components/review/use-place";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { ButtonLink } from "@/components/ui/link";
@@ -56,8 +57,10 @@ export function RunView(loaded: RunPage): ReactNode {
     <div className="flex flex-1 flex-col lg:min-h-0 lg:basis-0">
       <RunHeader {...page} />
       <SourceOrigin value={page.lineage.git}>
-        <RunNotices {...page} place={place} />
-        {page.run.digest ? <RunPanes {...page} place={place} /> : <WithoutPlan {...page} />}
+        <SharedReads value={page.shared.reads}>
+          <RunNotices {...page} place={place} />
+          {page.run.digest ? <RunPanes {...page} place={place} /> : <WithoutPlan {...page} />}
+        </SharedReads>
       </SourceOrigin>
       <ActionBar {...page} />
     </div>

@@ -2,6 +2,7 @@
 import clsx from "clsx";
 import { CirclePause, Database, Globe, type LucideIcon, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { AcrossWorkspaces } from "@/components/outputs/across-workspaces";
 import type { Place } from "@/components/review/use-place";
 import type { Tone } from "@/components/ui/badge";
 import type { Impact } from "@/lib/review/summary/impact";
@@ -21,7 +22,12 @@ function Words({ phrase, place }: Readonly<{ phrase: Phrase; place?: Place }>): 
   return phrase.map((part, index) => {
     if (typeof part === "string") return part;
     const { quoted, address } = part;
-    if (!address) return <bdi key={index}>{quoted}</bdi>;
+    if (!address)
+      return (
+        <bdi key={index}>
+          <AcrossWorkspaces sentence={quoted} />
+        </bdi>
+      );
     return (
       <bdi key={index} className="font-semibold">
         {place ? (

@@ -124,6 +124,10 @@ const DOORS = {
     "setEngineSettingsAction",
     "setWatchSettingsAction",
     "setOnCallSettingsAction",
+    "shareOutputsAction",
+    "stopSharingAction",
+    "addAliasAction",
+    "removeAliasAction",
     "chooseHostAction",
     "connectGitAction",
     "disconnectGitAction",
@@ -133,7 +137,7 @@ const DOORS = {
     "setEnvironmentAction",
     "deleteEnvironmentAction",
     "scheduleDriftAction",
-    ...["", "/git", "/approvals", "/access", "/watch", "/on-call", "/plugins"].map(
+    ...["", "/git", "/approvals", "/access", "/outputs", "/watch", "/on-call", "/plugins"].map(
       (section) => `/workspaces/[name]/settings${section}`,
     ),
   ],

@@ -15,6 +15,7 @@ import { redactor, type Redactor } from "@/lib/secrets/redact";
 import { object } from "@/lib/values/value";
 import { registeredHostsOnly } from "./hosts";
 import { workspacePlugins } from "./plugins";
+import { SharedSources } from "./shared-outputs/sources";
 
 export type Link = Readonly<{ reporter: Parent; signal: AbortSignal; decision?(): Decision | undefined }>;
 
@@ -37,6 +38,7 @@ export class Evaluation {
   readonly files: Files;
   readonly environmentSecrets: readonly string[];
   readonly redact: Redactor;
+  readonly sources: SharedSources;
 
   constructor(
     readonly job: Job,
@@ -45,6 +47,7 @@ export class Evaluation {
     this.files = memoryFiles(job.files, { root: job.root, cwd: job.workingDirectory });
     this.environmentSecrets = job.environment.flatMap(({ value, masked }) => (masked ? value : []));
     this.redact = redactor(job.redactionKey);
+    this.sources = new SharedSources(job.sharedOutputs);
   }
 
   environment(docker = registeredHostsOnly(this.job.hosts)): Environment {
@@ -53,7 +56,12 @@ export class Evaluation {
     return {
       configuration,
       files: this.files,
-      providers: builtinProviders({ docker, localFiles: false, plugins }),
+      providers: builtinProviders({
+        docker,
+        localFiles: false,
+        plugins,
+        readOutputs: (request) => this.sources.outputsFor(request),
+      }),
       workspace: this.job.terraformWorkspace,
       secrets: this.environmentSecrets,
       conceals: true,

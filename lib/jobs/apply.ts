@@ -2,6 +2,7 @@ import type { Instruction } from "@/lib/engine/release/recover";
 import type { UndoReport } from "@/lib/engine/release/undo-report";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { DiagnosticView } from "@/lib/review/location";
+import type { SourceRead } from "./shared-outputs";
 import type { RunSnapshots } from "./snapshots";
 import type { NewState } from "./state";
 
@@ -19,8 +20,10 @@ export type ApplyResult = Readonly<{
   diagnostics: readonly DiagnosticView[];
   state?: NewState;
   openIntents?: readonly string[];
+  /** The shared outputs that were read only now. */
+  reads?: readonly SourceRead[];
   stopped?: boolean;
-  /** Why nothing was done: the host is no longer as the approvers saw it. */
+  /** Why nothing was done: the host, or a shared output, is no longer as the approvers saw it. */
   stale?: string;
   undo?: UndoReport;
   /** A dead apply had passed its watch, and has been completed. */

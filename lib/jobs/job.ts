@@ -21,6 +21,7 @@ import type { EarlierRuns, PlanResult, StoredExternalPlan, Takeovers } from "./p
 import type { EnvironmentVariable, Installed, PinnedPlugin } from "./plugins";
 import type { ConsoleAnswer } from "./questions";
 import type { OldRun, Remade } from "./remake";
+import type { SharedOutputs } from "./shared-outputs";
 import type { Restore, SnapshotRecorder } from "./snapshots";
 import type { EncodedState } from "./state";
 
@@ -38,6 +39,7 @@ export type Job = RunInputs &
     environment: readonly EnvironmentVariable[];
     openIntents: readonly string[];
     redactionKey: Uint8Array;
+    sharedOutputs?: SharedOutputs;
     /** For a revert: where each record that has moved since was, by its key. */
     movesBack?: ReadonlyMap<string, InstanceAddress>;
     /** For a revert. */

@@ -6,6 +6,7 @@ import type { Outlook } from "@/lib/review/outlook";
 import type { Review } from "@/lib/review/review";
 import type { VariableView } from "@/lib/review/variables";
 import type { RunHost } from "./hosts";
+import type { SourceRead } from "./shared-outputs";
 
 /** What an apply was made from. `files` is absent where they are those of the run being planned. */
 export type EarlierRun = Readonly<{ id: string; root: string; files?: FileSet; encodedVariables: string }>;
@@ -23,6 +24,7 @@ export type PlanResult = Readonly<{
   diagnostics: readonly DiagnosticView[];
   variables: readonly VariableView[];
   hosts?: readonly RunHost[];
+  reads?: readonly SourceRead[];
   plan?: Readonly<{
     /** What an apply reads. An external plan and a state edit have none. */
     encoded?: string;

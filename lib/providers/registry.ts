@@ -1,10 +1,13 @@
 import type { Provider, ProviderFactory } from "@/lib/engine/provider";
+import type { ReadOutputs } from "./builtin/remote-state";
 import type { DockerAccess } from "./docker/connection/access";
 import { failCall } from "./sdk/validation";
 
 type Options = Readonly<{
   docker: DockerAccess;
   localFiles: boolean;
+  /** Answers `terraform_remote_state`, in place of the local backend. */
+  readOutputs?: ReadOutputs;
   /** Gets every source that is not built in. */
   plugins?: ProviderFactory;
 }>;
@@ -13,7 +16,10 @@ const loadDocker = async ({ docker }: Options): Promise<Provider> =>
   (await import("./docker/provider")).dockerProvider(docker);
 
 const loaders = new Map<string, (options: Options) => Promise<Provider>>([
-  ["terraform.io/builtin/terraform", async () => (await import("./builtin/provider")).terraformProvider()],
+  [
+    "terraform.io/builtin/terraform",
+    async ({ readOutputs }) => (await import("./builtin/provider")).terraformProvider(readOutputs),
+  ],
   ["kreuzwerker/docker", loadDocker],
   ["hashicorp/docker", loadDocker],
   ["terraform-providers/docker", loadDocker],

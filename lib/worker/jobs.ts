@@ -3,6 +3,7 @@ import type { Job } from "@/lib/jobs/job";
 import { db } from "@/lib/server/database/client";
 import type { Workspace } from "@/lib/server/database/generated/client";
 import { usableHosts } from "@/lib/server/hosts/connections";
+import { outputsSharedWith } from "@/lib/server/outputs/sources";
 import { readEnvironment } from "@/lib/server/plugins/environment";
 import { usablePlugins } from "@/lib/server/plugins/plugins";
 import { keyFor, unsealJson } from "@/lib/server/storage/vault";
@@ -25,6 +26,7 @@ export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace:
     environment: await readEnvironment(workspace.id),
     openIntents: workspace.sealedIntents ? unsealJson(workspace.sealedIntents) : [],
     redactionKey: keyFor("redaction"),
+    sharedOutputs: await outputsSharedWith(workspace),
   };
   return { job, workspace };
 }

@@ -3,10 +3,12 @@ import type { Job } from "@/lib/jobs/job";
 import type { StateEdit } from "@/lib/jobs/operation";
 import type { PlanResult } from "@/lib/jobs/plan";
 import type { DiagnosticView } from "@/lib/review/location";
+import { db } from "@/lib/server/database/client";
 import type { Run, Workspace } from "@/lib/server/database/generated/client";
 import { toRefusal } from "@/lib/server/errors";
 import { readState } from "@/lib/server/history/store";
 import { log } from "@/lib/server/log";
+import { whyReadsAreStale } from "@/lib/server/outputs/reads";
 import { LeaseLost, releaseLease } from "@/lib/server/queue/leases";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { runKinds } from "@/lib/server/runs/kinds";
@@ -121,6 +123,8 @@ async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyRe
     return settleRun(held, job, approved, "Its worker stopped, or could not write to the database.");
   const refusal = whyNotStarted(run, workspace);
   if (refusal) return refusal;
+  const stale = await whyReadsAreStale(db(), run);
+  if (stale) return { diagnostics: [], stale };
 
   const reporter = progressWriter(held);
   const registrar = registrarFor(workspace.id, held);

@@ -4,6 +4,7 @@ import { giveUpDriftCheck } from "@/lib/server/drift/checks";
 import { forgetUnusedKeys } from "@/lib/server/git/connections";
 import { fillWorkloads } from "@/lib/server/health/workloads";
 import { log, logError } from "@/lib/server/log";
+import { replanReader } from "@/lib/server/outputs/replan";
 import { giveUp } from "@/lib/server/queue/give-up";
 import { answerQuestion } from "@/lib/server/queue/questions";
 import { announceWorker, PRESENCE_MS, retireWorker } from "@/lib/server/queue/workers";
@@ -34,6 +35,7 @@ export const jobHandlers = (runSlots: number): Handlers => ({
   run: { slots: runSlots, perLane: runsPerLane, attempts: 4, work: workOn, giveUp },
   question: { slots: 16, perLane: () => 2, attempts: 1, work: ({ lease }) => answerQuestion(lease, answers) },
   drift: { slots: 4, perLane: () => 2, attempts: 4, work: checkDrift, giveUp: giveUpDriftCheck },
+  replan: { slots: 4, perLane: () => 1, attempts: 4, work: ({ lease }) => replanReader(lease) },
   snapshot: { slots: 4, perLane: () => 2, attempts: 3, work: tendSnapshot, giveUp: giveUpSnapshot },
   delivery: { slots: 16, perLane: () => 4, attempts: RETRY_SECONDS.length + 1, work: deliver },
   follow: { slots: Infinity, perLane: () => 1, attempts: Infinity, work: followHost },

@@ -5,6 +5,7 @@ import { dismissObjectionAction, liftObjectionAction } from "@/app/actions/runs"
 import { MergedNotices } from "@/components/forges/merged-notices";
 import { PlanOnlyNotice } from "@/components/git/plan-only";
 import { EmergencyNotice } from "@/components/on-call/emergency";
+import { SharedOutputsNotices } from "@/components/outputs/run-notices";
 import type { Place } from "@/components/review/use-place";
 import { Findings } from "@/components/run/findings";
 import { OutputLinks } from "@/components/run/output-links";
@@ -113,6 +114,7 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
       <StageNotice {...page} place={place} />
       <Outcome {...page} />
       {run.summary?.words && <Summary summary={run.summary.words} withImpact={isAhead(run.status)} place={place} />}
+      <SharedOutputsNotices {...page} />
       <PlanOnlyNotice {...page} />
       <MergedNotices merged={lineage.merged} />
       {waiting && <Objections {...page} />}

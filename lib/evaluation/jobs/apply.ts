@@ -8,6 +8,7 @@ import type { Journal } from "@/lib/engine/types";
 import { accountFor } from "@/lib/evaluation/account";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { guardOf } from "@/lib/evaluation/guard";
+import { describeReads } from "@/lib/evaluation/shared-outputs/reads";
 import { keepingSnapshots } from "@/lib/evaluation/snapshot-keeper";
 import { encodeApplied } from "@/lib/evaluation/state";
 import type { ApplyResult, ApprovedPlan } from "@/lib/jobs/apply";
@@ -47,6 +48,7 @@ export async function apply(evaluation: Evaluation, approved: ApprovedPlan): Pro
   return {
     state: await encodeApplied(evaluation, environment, plan, settled.state, !!undone),
     openIntents: settled.openEntries,
+    reads: await describeReads(evaluation.sources, environment, settled.state),
     diagnostics: evaluation.view(diagnostics.filter((diagnostic) => diagnostic !== interrupted)),
     stopped: diagnostics.includes(interrupted),
     undo: undone,

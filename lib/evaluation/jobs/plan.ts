@@ -7,6 +7,13 @@ import { checkAddresses } from "@/lib/evaluation/address-limit";
 import { earlierInputs } from "@/lib/evaluation/earlier";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { makePinnedPlan } from "@/lib/evaluation/pinned-plan";
+import {
+  bareReads,
+  describeReads,
+  onlyReadsChange,
+  tryDeferredReads,
+  withheldWarnings,
+} from "@/lib/evaluation/shared-outputs/reads";
 import { withConcealment } from "@/lib/evaluation/state";
 import { TouchedHosts } from "@/lib/evaluation/touched-hosts";
 import { resolve, variableInputs } from "@/lib/evaluation/variables";
@@ -35,6 +42,7 @@ export async function plan(
   runs: EarlierRuns,
 ): Promise<PlanResult> {
   const { variables } = inspect(evaluation);
+  const { sources } = evaluation;
   const touched = new TouchedHosts(evaluation.job.hosts);
   try {
     const environment = evaluation.environment(touched.access);
@@ -61,15 +69,19 @@ export async function plan(
     );
 
     const { plan } = result;
+    if (plan) await tryDeferredReads(sources, environment, plan);
+    const onlyReads = plan && onlyReadsChange(stored, plan);
     const diagnostics = evaluation.view([
+      ...(onlyReads ? [onlyReads] : []),
       ...settled.diagnostics,
       ...result.diagnostics,
       ...warnings,
+      ...withheldWarnings(sources, environment, !plan),
       ...(plan ? await importWarnings(environment, plan) : []),
       ...(configuration.backend ? [backendWarning(configuration.backend)] : []),
     ]);
     if (!plan || diagnostics.some(({ severity }) => severity === "error"))
-      return { variables, diagnostics, hosts: touched.list() };
+      return { variables, diagnostics, hosts: touched.list(), reads: bareReads(sources) };
 
     checkAddresses(plan);
     const hosts = await touched.withProviders(environment, plan);
@@ -87,11 +99,12 @@ export async function plan(
       variables,
       diagnostics,
       hosts,
+      reads: await describeReads(sources, environment, plan.priorState, plan),
       plan: {
         encoded: encodePlan(plan, { keepsEphemeral: true }),
         encodedVariables: encodeVariables(plan),
         // What was settled above reaches the stored state only through an apply.
-        applyable: plan.applyable || records !== stored.records,
+        applyable: plan.applyable || records !== stored.records || !!onlyReads,
         review: reviewPlan(plan, evaluation.graph(configuration), evaluation.redact, causes),
         summary: summarize(plan.changes),
         findings,

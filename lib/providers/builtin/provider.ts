@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { Provider, Stored } from "@/lib/engine/provider";
-import { computed, optional, required } from "@/lib/providers/sdk/fields";
+import { computed, optional } from "@/lib/providers/sdk/fields";
 import { defineProvider } from "@/lib/providers/sdk/provider";
-import { defineDataSource, defineResource } from "@/lib/providers/sdk/resource";
-import { failCall } from "@/lib/providers/sdk/validation";
+import { defineResource } from "@/lib/providers/sdk/resource";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { fromJson, type Json } from "@/lib/values/json";
 import { t } from "@/lib/values/type";
 import { nullOf, object, string, unknown } from "@/lib/values/value";
+import { readLocalOutputs } from "./local-state";
+import { type ReadOutputs, remoteState } from "./remote-state";
 
 const data = defineResource({
   schema: {
@@ -23,23 +24,6 @@ const data = defineResource({
   create: (_client, { input }) => ({ id: randomUUID(), output: input }),
   update: (_client, { planned }) => ({ output: planned.input }),
   import: (_client, id) => ({ id }),
-});
-
-const noRemoteState = {
-  summary: "Unsupported data source terraform_remote_state",
-  detail: "Plandock does not read another configuration's state. Pass the outputs that you need as variables.",
-};
-
-const remoteState = defineDataSource({
-  schema: {
-    backend: required(t.string),
-    config: optional(t.dynamic),
-    defaults: optional(t.dynamic),
-    outputs: computed(t.dynamic),
-    workspace: optional(t.string),
-  },
-  validate: () => noRemoteState,
-  read: () => failCall(noRemoteState.summary, noRemoteState.detail),
 });
 
 async function fromNullResource(
@@ -58,9 +42,9 @@ async function fromNullResource(
   };
 }
 
-export const terraformProvider = (): Provider =>
+export const terraformProvider = (readOutputs: ReadOutputs = readLocalOutputs): Provider =>
   defineProvider({
     resources: { terraform_data: data },
-    dataSources: { terraform_remote_state: remoteState },
+    dataSources: { terraform_remote_state: remoteState(readOutputs) },
     move: fromNullResource,
   });

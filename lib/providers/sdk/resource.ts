@@ -1,4 +1,4 @@
-import type { ApplyContext, CallContext, ReleaseCalls } from "@/lib/engine/provider";
+import type { ApplyContext, CallContext, Problem, ReleaseCalls } from "@/lib/engine/provider";
 import type { Condition } from "@/lib/engine/release/condition";
 import type { Json } from "@/lib/values/json";
 import type { Attributes, Complaint, Fields } from "./fields";
@@ -22,7 +22,7 @@ export type Planning<Of> = Readonly<{
 type Definition<Of> = Readonly<{
   schema: Of;
   /** For rules that span several arguments. */
-  validate?(config: Draft<Of>): Complaint | undefined;
+  validate?(config: Draft<Of>): (Complaint & Pick<Problem, "path">) | undefined;
 }>;
 
 export type ResourceDefinition<Of, Client> = Definition<Of> &

@@ -9,11 +9,13 @@ import type { Redactor } from "@/lib/secrets/redact";
 import { haltOf } from "@/lib/review/diff/stopped";
 import { recordKey } from "@/lib/state/state";
 import { isKnown, sameValue } from "@/lib/values/compare";
+import { isConcealed } from "@/lib/values/flags";
+import type { Path, Value } from "@/lib/values/value";
 import type { Cause } from "./cause";
 import { changedParts } from "./changed-parts";
 import type { Objects } from "./objects";
 import { distinct, type Origin, Origins, via } from "./origins";
-import { both, differs, partAt } from "./pairs";
+import { both, differingSteps, differs, type Pair, partAt } from "./pairs";
 import { type ComparisonInputs, RunComparison } from "./run-comparison";
 import { spanOf } from "./trace-body";
 import { pulledTriggers, triggerIndex } from "./triggers";
@@ -65,10 +67,10 @@ export class CauseFinder {
       origins: this.#origins,
       stored: objects.stored,
       storedBeforeMoves: (key) => objects.stored(moves.get(key) ?? key),
-      upstream: (sinceRun, key, attribute) =>
+      upstream: (sinceRun, key, path) =>
         (this.#changes.get(key) ?? plan.priorState.records.get(key))?.address.mode === "data"
-          ? this.#ofData(sinceRun, key, attribute)
-          : this.#ofResource(key, attribute),
+          ? this.#ofData(sinceRun, key, path)
+          : this.#ofResource(key, path[0]?.toString()),
     };
   }
 
@@ -204,16 +206,36 @@ export class CauseFinder {
     return known.length > 0 ? distinct(known) : [this.#chained("upstream", change, "is updated")];
   }
 
-  #ofData(sinceRun: RunComparison, key: string, attribute?: string): Origin[] {
+  #ofData(sinceRun: RunComparison, key: string, path: Path): Origin[] {
     const { now, objects } = this.inputs;
     const address = parseAddress(key);
     const block = blockAddress(address);
     const asked = sinceRun.arguments(address);
     if (asked.length > 0) return via(asked, block);
     const [stored, planned] = [objects.stored(key)!, objects.planned(key)!];
-    const sentence = isKnown(planned)
-      ? this.#origins.difference(key, "has a new result", [stored, planned], attribute ? [attribute] : [])
-      : `${key} is read only during the apply`;
-    return via([this.#origins.of("data", key, sentence, now.graph.get(block)?.span)], block);
+    const sentences = !isKnown(planned)
+      ? [`${key} is read only during the apply`]
+      : (address.type === "terraform_remote_state" && this.#changedOutputs(key, [stored, planned], path)) || [
+          this.#origins.difference(key, "has a new result", [stored, planned], path.slice(0, 1)),
+        ];
+    const { span } = now.graph.get(block) ?? {};
+    return via(
+      sentences.map((sentence) => this.#origins.of("data", key, sentence, span)),
+      block,
+    );
+  }
+
+  /** A sentence for each output of another state. The run page finds these by their start, to name who changed them. */
+  #changedOutputs(key: string, results: Pair<Value>, [attribute = "outputs", name]: Path): string[] | undefined {
+    const outputs = both(results, (result) => partAt(result, ["outputs"]));
+    if (attribute !== "outputs" || outputs.some(isConcealed)) return undefined;
+    return (name === undefined ? differingSteps(outputs) : [name]).map((one) =>
+      this.#origins.difference(
+        `${key}.outputs.${one}`,
+        "changed",
+        both(outputs, (all) => partAt(all, [one])),
+        [],
+      ),
+    );
   }
 }

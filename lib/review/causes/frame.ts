@@ -13,8 +13,8 @@ import { both, type Pair } from "./pairs";
 export type Comparison = Readonly<{
   evaluators: Pair<LazyEvaluator>;
   origins: Origins;
-  /** Why an attribute of another instance differs, or any attribute without one. */
-  upstream(key: string, attribute?: string): Origin[];
+  /** Why a part of another instance differs. */
+  upstream(key: string, path: Path): Origin[];
   frames: Map<string, Frame>;
   traced: Map<string, Origin[]>;
 }>;

@@ -23,7 +23,7 @@ export type ComparisonInputs = Readonly<{
   /** An instance as the last apply left it: by its address in the plan, and by its address before the plan's moves. */
   stored(key: string): Value | undefined;
   storedBeforeMoves(key: string): Value | undefined;
-  upstream(sinceRun: RunComparison, key: string, attribute?: string): Origin[];
+  upstream(sinceRun: RunComparison, key: string, path: Path): Origin[];
 }>;
 
 /**
@@ -41,7 +41,7 @@ export class RunComparison {
     const compare = (evaluators: Pair<LazyEvaluator>, follows: boolean): Comparison => ({
       evaluators,
       origins,
-      upstream: (key, attribute) => (follows ? upstream(this, key, attribute) : []),
+      upstream: (key, path) => (follows ? upstream(this, key, path) : []),
       frames: new Map(),
       traced: new Map(),
     });

@@ -98,8 +98,8 @@ function traceVariable(
 
 function traceResource(comparison: Comparison, modules: Modules, node: GraphNode, path: Path): Origin[] {
   const { name } = node;
-  const upstream = (key: InstanceKey, [attribute]: Path): Origin[] =>
-    comparison.upstream(modules[1].prefix + name + formatKey(key), attribute?.toString());
+  const upstream = (key: InstanceKey, rest: Path): Origin[] =>
+    comparison.upstream(modules[1].prefix + name + formatKey(key), rest);
   if (!repetitionOf(node)) return upstream(undefined, path);
   const values = both(comparison.evaluators, (evaluator, side) => evaluator.value(modules[side], name));
   const repeats = both(comparison.evaluators, (evaluator, side) => evaluator.repeats(modules[side], name));

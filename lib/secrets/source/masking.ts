@@ -6,6 +6,8 @@ import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import { parseJsonFile } from "@/lib/hcl/json";
 import { parseFile } from "@/lib/hcl/parser";
 import type { SourceFile, Span } from "@/lib/hcl/source";
+import { membersOf } from "./json-members";
+import { stateCredentials } from "./state-credentials";
 import type { SecretVariables } from "./variables";
 
 export const PLACEHOLDER = /\(sensitive default of ([^\s)]+)\s*\)/g;
@@ -14,13 +16,6 @@ const MAX_SHOWN_BYTES = 1024 * 1024;
 export type Source = Readonly<{ text: string } | { /** Why it is not shown. */ withheld: string }>;
 
 type Declaration = Readonly<{ name: string; default?: Expression }>;
-
-const membersOf = (json?: Expression): [string, Expression][] => {
-  if (json?.kind === "tuple") return json.items.flatMap(membersOf);
-  return json?.kind === "object"
-    ? json.entries.map(({ key, value }) => [key.kind === "literal" ? String(key.value) : "", value])
-    : [];
-};
 
 export function declarations(file: SourceFile): Declaration[] {
   if (file.name.endsWith(".json")) {
@@ -37,11 +32,12 @@ export function declarations(file: SourceFile): Declaration[] {
     }));
 }
 
-/** Last first. */
-const secretDefaults = (file: SourceFile, isSecret: (name: string) => boolean): [name: string, span: Span][] =>
+/** What a placeholder can stand for: a secret variable's default, or a credential of a `terraform_remote_state`. Last first. */
+export const secretDefaults = (file: SourceFile, isSecret: (name: string) => boolean): [name: string, span: Span][] =>
   declarations(file)
     .flatMap(({ name, default: value }): [string, Span][] => (value && isSecret(name) ? [[name, value.span]] : []))
-    .reverse();
+    .concat(stateCredentials(file))
+    .sort(([, one], [, other]) => other.start - one.start);
 
 /** Not valid HCL, so a masked file can never be planned by mistake. It keeps the lines below it where they were. */
 const placeholder = (name: string, secret: string): string =>
@@ -88,8 +84,12 @@ export function maskSource(
 const MASKED = PLACEHOLDER.source;
 export const LEFT_OUT = "Its default is a secret, and is left out.";
 
-/** Masked text as a valid configuration, whose plan asks for each value that was masked. */
-export const withoutMaskedDefaults = (path: string, masked: string): string =>
-  path.endsWith(".json")
+/** Masked text as a valid configuration, whose plan asks for each default that was masked. A backend's credential is null. */
+export function withoutMaskedDefaults(path: string, masked: string): string {
+  const isJson = path.endsWith(".json");
+  const text = isJson
     ? masked.replace(new RegExp(`"default"\\s*:\\s*${MASKED}`, "g"), `"//": "${LEFT_OUT}"`)
     : masked.replace(new RegExp(`\\bdefault\\s*=(?:\\s|/\\*.*?\\*/)*${MASKED}`, "g"), `/* ${LEFT_OUT} */`);
+  const nothing = isJson ? "null" : `null /* ${LEFT_OUT} */`;
+  return text.replace(PLACEHOLDER, (found, name: string) => (name.startsWith("data.") ? nothing : found));
+}

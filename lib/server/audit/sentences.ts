@@ -98,6 +98,10 @@ const sentences = {
   "workspace.settings": ({ workspace, detail }) => `changed the settings of ${workspace}${settings(detail)}`,
   "workspace.on-call": ({ workspace, detail }) =>
     `changed what approvers may do alone in ${workspace}${settings(detail)}`,
+  "outputs.share": ({ workspace, detail }) => `shared the outputs of ${workspace} with ${detail}`,
+  "outputs.stop-sharing": ({ workspace, detail }) => `stopped sharing the outputs of ${workspace} with ${detail}`,
+  "outputs.map": ({ workspace, detail }) => `mapped the backend ${detail} to ${workspace}`,
+  "outputs.unmap": ({ workspace, detail }) => `removed the mapping of the backend ${detail} to ${workspace}`,
   "workspace.watch": ({ workspace, detail }) => `changed the watch of ${workspace}${settings(detail)}`,
   "workspace.drift-schedule": ({ workspace, detail }) =>
     `set ${workspace} to be checked for drift ${detail.toLowerCase()}`,

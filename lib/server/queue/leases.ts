@@ -22,13 +22,15 @@ async function nextJob(tx: Transaction, wanted: JobFilter): Promise<Lease | null
   const plans = await tx.run.groupBy({ by: ["workspaceId"], where: { status: "planning" }, _count: true });
   const busy = plans.filter(({ _count }) => _count >= PLANS_PER_WORKSPACE).map(({ workspaceId }) => workspaceId);
   const ready: JobFilter[] = [
-    { runId: null, driftCheckId: null, snapshotId: null },
+    { runId: null, driftCheckId: null, snapshotId: null, readerId: null },
     { run: { status: "queued", workspaceId: { notIn: busy } } },
     { run: { status: "planning" } },
     // An apply would change or erase a volume that is being copied.
     { run: { status: { in: ["applying", "stopping"] }, workspace: { snapshots: { none: BEING_COPIED } } } },
     { driftCheck: { workspace: { applyingRunId: null, archived: false, serial: { gt: 0 } } } },
     { snapshot: { workspace: { applyingRunId: null } } },
+    // What a reader needs is known only once its own plans and its apply are over.
+    { reader: { applyingRunId: null, runs: { none: { planOnly: false, status: { in: ["queued", "planning"] } } } } },
   ];
   const where = { AND: [wanted, unclaimed(), { OR: ready }] };
   return tx.queuedJob.findFirst({ where, include: { run: true }, orderBy: { createdAt: "asc" } });

@@ -119,11 +119,13 @@ export async function insertRun(
   return run;
 }
 
-/** `transact` is for a worker, which writes only under its lease. */
+/** For a worker, which writes only under its lease. */
+export type Transact = (insert: (tx: Transaction) => Promise<Run>) => Promise<Run>;
+
 export async function createRun(
   grant: Planner,
   { options, message, commit, operation, planOnly: isAsked, modules, ...draft }: NewRun,
-  transact: (insert: (tx: Transaction) => Promise<Run>) => Promise<Run> = transaction,
+  transact: Transact = transaction,
 ): Promise<Run> {
   refuseIfArchived(grant.workspace);
   const revert = operation?.kind === "revert" ? operation : undefined;
@@ -185,7 +187,7 @@ export function runLike(run: Run, changes: Partial<NewRun>): NewRun {
 }
 
 /** The same files, variables and options, against today's state. Modules are fetched afresh, unless the run had kept older ones. */
-export function planAgain(grant: Grant<"run.plan-again">): Promise<Run> {
+export function planAgain(grant: Grant<"run.plan-again">, transact?: Transact): Promise<Run> {
   const { message, commit, options, operation, planOnly } = grant.run;
   const modules = grant.run.modules?.keptFromRun ? grant.run.modules : undefined;
   return createRun(
@@ -198,5 +200,6 @@ export function planAgain(grant: Grant<"run.plan-again">): Promise<Run> {
       commit: commit ?? undefined,
       operation: operation ?? undefined,
     }),
+    transact,
   );
 }

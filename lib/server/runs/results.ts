@@ -4,10 +4,12 @@ import type { PlanResult } from "@/lib/jobs/plan";
 import { db, type Transaction } from "@/lib/server/database/client";
 import { Prisma, type Run } from "@/lib/server/database/generated/client";
 import { recheckDrift } from "@/lib/server/drift/checks";
-import { variableAuthors } from "@/lib/server/gate/authors";
+import { plansEverything, variableAuthors } from "@/lib/server/gate/authors";
 import { judgeVersion } from "@/lib/server/health/verdict";
 import { updateWorkloads } from "@/lib/server/health/workloads";
 import { writeVersion } from "@/lib/server/history/store";
+import { noticeStaleReads, outdateReaders } from "@/lib/server/outputs/readers";
+import { adoptReads, recordReads } from "@/lib/server/outputs/reads";
 import { dropClaims, updateHoldings } from "@/lib/server/ownership/holdings";
 import { type RunLease, underLease } from "@/lib/server/queue/leases";
 import { storeBlobs } from "@/lib/server/storage/blobs";
@@ -40,6 +42,7 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
     const { diagnostics, variables: variableOrigins, plan } = result;
     const read = revision === null ? {} : await readFromWorkspace(tx, run, result);
     const outcome = { ...read, revision, variableOrigins, diagnostics: diagnostics.map(sealLog) };
+    await recordReads(tx, run, result.reads);
     if (!plan) return advance(tx, run, "fail", { data: outcome });
 
     const series = `${run.workspaceId} plan`;
@@ -67,6 +70,9 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
     const workspace = await tx.workspace.findUniqueOrThrow({ where: { id: run.workspaceId } });
     if (revision !== null && workspace.revision !== revision)
       return advance(tx, run, "supersede", { data, note: "The workspace changed while this plan was being made." });
+    const note = await noticeStaleReads(tx, run);
+    if (note) return advance(tx, run, "supersede", { data, note });
+    if (!hasErrors && !plan.applyable && plansEverything(run.options)) await adoptReads(tx, run, true);
     await advance(tx, run, hasErrors ? "fail" : plan.applyable ? "propose" : "finish", { data });
   });
 }
@@ -95,13 +101,15 @@ export async function readJournal({ run }: RunLease): Promise<string[]> {
 /** Writes the state version, ends the run and frees the workspace, all or nothing. */
 export function finishApply(
   lease: RunLease,
-  { diagnostics, state, openIntents, stopped, stale, undo }: ApplyResult,
+  { diagnostics, state, openIntents, reads, stopped, stale, undo }: ApplyResult,
 ): Promise<void> {
   return underLease(lease, async (tx, run) => {
     if (state) {
       await updateWorkloads(tx, run.workspaceId, state.records, run.hosts ?? []);
-      if (await writeVersion(tx, run, state))
+      if (await writeVersion(tx, run, state)) {
         await outdatePlans(tx, run.workspaceId, `run ${run.number} changed the state`);
+        await outdateReaders(tx, run.workspaceId);
+      }
       await judgeVersion(tx, run.workspaceId);
       const records = state.records.map(({ full }) => full);
       await updateHoldings(tx, run.workspaceId, records, run.hosts ?? []);
@@ -118,6 +126,8 @@ export function finishApply(
     // A call that a cancel cuts short answers with an error, which the run shows but does not fail for.
     const failed = !!undo || (stopped ? shutDown : diagnostics.some(({ severity }) => severity === "error"));
     const data = { diagnostics: [...diagnostics.map(sealLog), ...run.diagnostics], progress: Prisma.DbNull, undo };
+    await recordReads(tx, run, reads);
+    if (state && !undo?.isWhole) await adoptReads(tx, run, !failed && !stopped);
     if (stale) return advance(tx, run, "outdate", { data, note: stale });
     await advance(tx, run, failed ? "fail" : stopped ? "cancel" : "finish", {
       data,

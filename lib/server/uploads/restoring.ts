@@ -1,6 +1,6 @@
 import { type FileSet, isConfiguration } from "@/lib/config/load/file-kinds";
 import { unlessInvalid } from "@/lib/hcl/diagnostic";
-import { declarations, decode, maskSource, PLACEHOLDER } from "@/lib/secrets/source/masking";
+import { decode, maskSource, PLACEHOLDER, secretDefaults } from "@/lib/secrets/source/masking";
 import { findSecretVariables, type SecretVariables } from "@/lib/secrets/source/variables";
 import { refuse } from "@/lib/server/errors";
 
@@ -8,9 +8,7 @@ import { refuse } from "@/lib/server/errors";
 function withDefaults(path: string, edited: Buffer, original?: Buffer): { content: Buffer; names: string[] } {
   const names: string[] = [];
   if (!original || !isConfiguration(path)) return { content: edited, names };
-  const defaults = new Map(
-    unlessInvalid(() => declarations(decode(path, original)))?.map(({ name, default: value }) => [name, value?.span]),
-  );
+  const defaults = new Map(unlessInvalid(() => secretDefaults(decode(path, original), () => true)));
   const text = String(edited).replace(PLACEHOLDER, (placeholder, name: string) => {
     const span = defaults.get(name);
     if (!span) return placeholder;

@@ -10,6 +10,8 @@ import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import type { ApprovalRule } from "@/lib/server/gate/approval-rule";
 import { placeIn } from "@/lib/server/projects/membership";
+import { keepFormerName } from "@/lib/server/outputs/aliases";
+import { queueReplan } from "@/lib/server/outputs/readers";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { LONGEST_WATCH_SECONDS, settings as serverSettings } from "@/lib/server/settings";
@@ -73,7 +75,10 @@ export function renameWorkspace(grant: Admin, name: string): Promise<Saved> {
       if (name !== old.name) await checkNameIsFree(tx, name);
       await tx.workspace.update({ where: { id: old.id }, data: { name } });
     },
-    onChange: (tx) => audit(tx, grant, "workspace.rename", `to ${name}`),
+    async onChange(tx, before) {
+      await keepFormerName(tx, before);
+      await audit(tx, grant, "workspace.rename", `to ${name}`);
+    },
   });
 }
 
@@ -93,6 +98,7 @@ export function setArchived(grant: Admin, archived: boolean): Promise<Saved> {
     write: (tx, { id }) => tx.workspace.update({ where: { id }, data: { archived } }),
     async onChange(tx, { id }) {
       if (archived) await outdatePlans(tx, id, "the workspace was archived");
+      else if (await tx.outputShare.count({ where: { readerId: id } })) await queueReplan(tx, id);
       await audit(tx, grant, archived ? "workspace.archive" : "workspace.restore");
     },
   });

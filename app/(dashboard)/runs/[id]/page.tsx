@@ -5,6 +5,7 @@ import { RunView } from "@/components/run/run-view";
 import { type DiffRow, listValue } from "@/lib/review/diff/rows";
 import type { Grant } from "@/lib/server/access/authorize";
 import { outputRows } from "@/lib/server/history/versions";
+import { describeRunOutputs } from "@/lib/server/outputs/run-outputs";
 import { listThreads } from "@/lib/server/runs/comments";
 import { describeRun, readReview, type RunDetails } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
@@ -41,6 +42,7 @@ export default async function RunPage({ params }: Props): Promise<ReactNode> {
       snapshots={await describeSnapshots(grant)}
       files={await describeFiles(grant)}
       outputs={await outputsOf(grant, run)}
+      shared={await describeRunOutputs(grant)}
       role={grant.role}
       userId={grant.actor.id}
     />

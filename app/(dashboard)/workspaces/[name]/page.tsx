@@ -6,6 +6,7 @@ import { PullRequests } from "@/components/forges/pull-request-list";
 import { BranchNotices } from "@/components/git/branch-notices";
 import { ActivityList } from "@/components/history/activity-list";
 import { KeepLive } from "@/components/live/keep-live";
+import { BehindNotices } from "@/components/outputs/behind-notices";
 import { Containers } from "@/components/overview/containers";
 import { RunList } from "@/components/run/run-list";
 import { ServicesPicture } from "@/components/services/services-picture";
@@ -21,6 +22,7 @@ import { workspaceHealth } from "@/lib/server/health/health";
 import { describeServices } from "@/lib/server/health/services";
 import { listActivity } from "@/lib/server/history/activity";
 import { outputRows } from "@/lib/server/history/versions";
+import { listSources } from "@/lib/server/outputs/standing";
 import { containerQuerySchema } from "@/lib/server/overview/containers";
 import { listOpenRuns } from "@/lib/server/runs/listing";
 
@@ -65,6 +67,7 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
     <>
       <KeepLive version={version} />
       {branch}
+      <BehindNotices sources={await listSources(grant)} />
       {serial > 0 && <Containers {...health} {...{ workspace, query }} page={await pageParam(searchParams)} />}
       {open.length > 0 && (
         <Section title="Open runs" actions={open.length > MOST_RUNS && seeAll(`${base}/history?kind=runs`, "All runs")}>

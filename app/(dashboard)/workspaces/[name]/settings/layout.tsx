@@ -17,6 +17,7 @@ export default async function WorkspaceSettingsLayout({
           { href: `${base}/git`, label: "Git" },
           { href: `${base}/approvals`, label: "Approval rule" },
           { href: `${base}/access`, label: "Access" },
+          { href: `${base}/outputs`, label: "Shared outputs" },
           { href: `${base}/watch`, label: "Watch and undo" },
           { href: `${base}/on-call`, label: "On call" },
           { href: `${base}/plugins`, label: "Plugins" },
