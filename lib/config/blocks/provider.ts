@@ -1,6 +1,5 @@
 import { keysOf } from "@/lib/config/addresses/pattern";
 import { canonicalSource, parseSource } from "@/lib/config/addresses/provider-source";
-import { readPin } from "@/lib/config/load/versions";
 import type { ProviderBlock, ProviderName, Requirement } from "@/lib/config/module";
 import type { Report } from "@/lib/config/report";
 import type { Attribute, Block, Expression } from "@/lib/hcl/ast";
@@ -10,6 +9,7 @@ import { evaluateConstant } from "@/lib/language/evaluate";
 import { asTraversal } from "@/lib/language/traversals";
 import { takeContent } from "./body";
 import { constantString, literalText, parsedText, staticList } from "./constants";
+import { readPin } from "./pin";
 
 export function readProviderName(expression: Expression, report: Report): ProviderName {
   const { span } = expression;

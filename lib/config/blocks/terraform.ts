@@ -1,9 +1,10 @@
-import { checkRequiredVersion, readPin } from "@/lib/config/load/versions";
+import { checkRequiredVersion } from "@/lib/config/load/versions";
 import type { Backend, Module, Requirement } from "@/lib/config/module";
 import type { Report } from "@/lib/config/report";
 import type { Block } from "@/lib/hcl/ast";
 import { blocksOfType, readContent } from "./body";
 import { literalText } from "./constants";
+import { readPin } from "./pin";
 import { readRequirement } from "./provider";
 
 const shape = {

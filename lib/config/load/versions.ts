@@ -1,9 +1,5 @@
 import type { VersionPin } from "@/lib/config/module";
 import type { Report } from "@/lib/config/report";
-import type { Expression } from "@/lib/hcl/ast";
-import { fail } from "@/lib/hcl/diagnostic";
-import { evaluateConstant } from "@/lib/language/evaluate";
-import { toJson } from "@/lib/values/json";
 
 // Not npm's ranges: `~> 1.5` allows 1.9, `1.5` means exactly 1.5.0, and there is a `!=`.
 const CLAUSE = /^\s*(=|!=|>=|<=|>|<|~>)?\s*v?(\d+(?:\.\d+){0,2}(?:[-+][\w.+-]+)?)\s*$/;
@@ -55,12 +51,6 @@ const operators: Readonly<Record<string, typeof isCompatible>> = {
   "<=": (version, bound) => compare(version, bound) <= 0,
   "~>": isCompatible,
 };
-
-export function readPin(expression: Expression): VersionPin {
-  const text = String(toJson(evaluateConstant(expression)));
-  if (isConstraint(text)) return { text, span: expression.span };
-  fail(expression.span, "Invalid version constraint", 'Write a constraint such as "~> 1.5" or ">= 1.2, < 2.0".');
-}
 
 export const isConstraint = (text: string): boolean => text.split(",").every((clause) => CLAUSE.test(clause));
 
