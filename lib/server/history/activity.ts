@@ -20,8 +20,12 @@ import {
 } from "./moments";
 import type { VersionListing } from "./versions";
 
+/** A plan-only run changes nothing, and busy pull requests would push all else off the overview. */
+const runsWithoutPreviews: typeof otherRunMoments = (workspaceId, take) => otherRunMoments(workspaceId, take, false);
+
 const sources = {
   all: [healthMoments, restartMoments, otherRunMoments, versionMoments],
+  changes: [healthMoments, restartMoments, runsWithoutPreviews, versionMoments],
   runs: [otherRunMoments, versionMoments],
   versions: [versionMoments],
   restarts: [restartMoments],

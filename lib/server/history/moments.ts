@@ -37,9 +37,9 @@ export async function versionMoments(workspaceId: string, take: number): Promise
 }
 
 /** The runs that wrote no version. */
-export async function otherRunMoments(workspaceId: string, take: number): Promise<Moment[]> {
+export async function otherRunMoments(workspaceId: string, take: number, planOnly?: boolean): Promise<Moment[]> {
   const runs = await db().run.findMany({
-    where: { workspaceId, version: null },
+    where: { workspaceId, planOnly, version: null },
     select: { id: true, createdAt: true },
     orderBy: { number: "desc" },
     take,

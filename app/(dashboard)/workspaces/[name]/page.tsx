@@ -61,7 +61,7 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
   const query = containerQuerySchema.parse(await textParams(searchParams));
   const health = await workspaceHealth(grant);
   const [open, outputs] = [await listOpenRuns(grant, MOST_RUNS + 1), await outputRows(grant)];
-  const { entries } = await listActivity(grant, { kind: "all", page: 1, size: MOST_ENTRIES + open.length });
+  const { entries } = await listActivity(grant, { kind: "changes", page: 1, size: MOST_ENTRIES + open.length });
   const latest = entries.filter(({ id }) => !open.some((run) => run.id === id)).slice(0, MOST_ENTRIES);
   return (
     <>
