@@ -44,6 +44,7 @@ export default async function DashboardLayout({ children }: Readonly<{ children:
               },
               { href: "/resources", label: "Resources" },
               { href: "/hosts", label: "Hosts" },
+              { href: "/policies", label: "Policies", also: ["/policies/"] },
               allows(grant.role, "server.audit") && { href: "/audit", label: "Audit" },
               allows(grant.role, "server.settings") && { href: "/settings", label: "Settings", also: ["/settings/"] },
             ]}

@@ -16,7 +16,11 @@ export const revealSecretAction = action("workspace.reveal", secretSchema, revea
 
 export const rollBackAloneAction = action(
   "run.approve",
-  z.object({ digest: z.string(), reason: z.string().trim().min(1, "Say why this cannot wait.").max(2000) }),
+  z.object({
+    digest: z.string(),
+    acceptsErrors: z.boolean().default(false),
+    reason: z.string().trim().min(1, "Say why this cannot wait.").max(2000),
+  }),
   rollBackAlone,
 );
 

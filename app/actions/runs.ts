@@ -18,7 +18,11 @@ const objection = z.object({ id: z.int32() });
 
 export const approveRunAction = action(
   "run.approve",
-  plan.extend({ acceptsDataLoss: z.boolean().default(false), applies: z.boolean().optional() }),
+  plan.extend({
+    acceptsDataLoss: z.boolean().default(false),
+    acceptsErrors: z.boolean().default(false),
+    applies: z.boolean().optional(),
+  }),
   approveRun,
 );
 

@@ -1,5 +1,6 @@
 "use server";
 import { z } from "zod";
+import { lockSchema } from "@/lib/server/workspaces/lock";
 import { renameWorkspace, setProject } from "@/lib/server/workspaces/settings";
 import {
   createWorkspace,
@@ -30,10 +31,8 @@ export const setProjectAction = settingsAction(
   (grant, { project }) => setProject(grant, project),
 );
 
-export const lockWorkspaceAction = settingsAction(
-  "workspace.lock",
-  z.object({ reason: z.string().trim().min(1, "Say why it is locked.").max(500) }),
-  (grant, { reason }) => lockWorkspace(grant, reason),
+export const lockWorkspaceAction = settingsAction("workspace.lock", lockSchema, (grant, { reason, hours }) =>
+  lockWorkspace(grant, reason, hours),
 );
 
 export const unlockWorkspaceAction = settingsAction("workspace.lock", nothing, unlockWorkspace);

@@ -3,9 +3,10 @@ import type { ReactNode } from "react";
 import { markEmergencyReadAction, rollBackAloneAction } from "@/app/actions/on-call";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
-import { Textarea } from "@/components/ui/fields";
+import { Checkbox, Textarea } from "@/components/ui/fields";
 import { DangerDialog } from "@/components/ui/form-dialog";
 import { Notice } from "@/components/ui/notice";
+import { foreseenFailures } from "@/lib/review/findings/finding";
 import { allows, type Role } from "@/lib/server/access/permissions";
 import type { RunDetails } from "@/lib/server/runs/details";
 import type { RunListing } from "@/lib/server/runs/listing";
@@ -24,7 +25,7 @@ export function EmergencyBadge({ run: { emergency } }: Readonly<{ run: RunListin
 
 type Props = Readonly<{ run: RunDetails; role: Role }>;
 
-function Offer({ run: { id: runId, digest, emergencyOffer } }: Pick<Props, "run">): ReactNode {
+function Offer({ run: { id: runId, digest, findings, emergencyOffer } }: Pick<Props, "run">): ReactNode {
   if (emergencyOffer?.whyNot) return <Notice tone="blue">No emergency rollback: {emergencyOffer.whyNot}</Notice>;
   const dialog = (
     <DangerDialog
@@ -36,6 +37,9 @@ function Offer({ run: { id: runId, digest, emergencyOffer } }: Pick<Props, "run"
       submit="Roll back now"
     >
       <Textarea name="reason" label="Why can it not wait?" required className="min-h-20" />
+      {foreseenFailures(findings).length > 0 && (
+        <Checkbox name="acceptsErrors" label="I understand that this is expected to fail" required />
+      )}
     </DangerDialog>
   );
   return (

@@ -12,6 +12,7 @@ import {
   requestChangesAction,
   withdrawApprovalAction,
 } from "@/app/actions/runs";
+import { RefreshAt } from "@/components/live/refresh-at";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { Checkbox, Textarea } from "@/components/ui/fields";
@@ -19,7 +20,7 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { ButtonLink } from "@/components/ui/link";
 import { iconButtonStyle } from "@/components/ui/menu";
 import { RunButton } from "@/components/workspace/run-starters";
-import { erasesData } from "@/lib/review/findings/finding";
+import { erasesData, foreseenFailures } from "@/lib/review/findings/finding";
 import { allows, type Role } from "@/lib/server/access/permissions";
 import type { RunDetails } from "@/lib/server/runs/details";
 import { runKinds } from "@/lib/server/runs/kinds";
@@ -41,6 +42,7 @@ function Approvers({ run: { status, tally, approvedBy } }: Pick<Props, "run">): 
 
 function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
   const [acceptsDataLoss, setAcceptsDataLoss] = useState(false);
+  const [acceptsErrors, setAcceptsErrors] = useState(false);
   const plan = { runId: run.id, digest: run.digest ?? "" };
   const { appliedHere } = runKinds[run.kind];
   // An external plan that waits with enough approvals, as after a change of the rule, takes one more click to end.
@@ -48,7 +50,12 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
   const approved =
     !lacksOnlyClick && run.tally.approvals.some((approval) => approval.userId === userId && !approval.void);
   const mustAccept = !approved && !run.whyCannotApprove && erasesData(run.findings);
-  const whyNot = (!approved && run.whyCannotApprove) || run.whyCannotApply;
+  const mustAcceptErrors = !approved && !run.whyCannotApprove && foreseenFailures(run.findings).length > 0;
+  // The findings above say what each rule asks for.
+  const blocked =
+    run.blockedBy.length > 0 &&
+    `Blocked by ${run.blockedBy.length > 1 ? `${run.blockedBy.length} rules` : `the rule ${run.blockedBy[0]}`}.`;
+  const whyNot = blocked || (!approved && run.whyCannotApprove) || run.whyCannotApply;
   return (
     <>
       {whyNot && (
@@ -59,6 +66,14 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
       {mustAccept && (
         <Checkbox label="I understand that this erases data" checked={acceptsDataLoss} onValue={setAcceptsDataLoss} />
       )}
+      {mustAcceptErrors && (
+        <Checkbox
+          label="I understand that this is expected to fail"
+          checked={acceptsErrors}
+          onValue={setAcceptsErrors}
+        />
+      )}
+      {run.heldUntil && <RefreshAt moment={run.heldUntil} />}
       <div className="flex gap-2 max-sm:w-full max-sm:*:grow max-sm:*:px-2">
         <FormDialog
           title="Request changes"
@@ -78,8 +93,10 @@ function Verdict({ run, userId }: Omit<Props, "role">): ReactNode {
             key="approve"
             look="primary"
             action={approveRunAction}
-            input={{ ...plan, acceptsDataLoss, applies: run.approvalApplies }}
-            disabled={!!run.whyCannotApprove || (mustAccept && !acceptsDataLoss)}
+            input={{ ...plan, acceptsDataLoss, acceptsErrors, applies: run.approvalApplies }}
+            disabled={
+              !!run.whyCannotApprove || (mustAccept && !acceptsDataLoss) || (mustAcceptErrors && !acceptsErrors)
+            }
             aria-describedby="why-not"
           >
             {run.approvalApplies ? "Approve and apply" : "Approve"}

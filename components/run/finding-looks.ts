@@ -14,6 +14,7 @@ const TITLES: Readonly<Record<string, string>> = {
   "literal-interpolation": "Not interpolated",
   "hidden-dependency": "Hidden dependency",
   "reverted-before": "Taken back before",
+  policy: "Policy",
   "not-checked": "Not checked",
 };
 

@@ -2,6 +2,7 @@
 import type { ReactNode } from "react";
 import { planWithMovesAction } from "@/app/actions/reviews";
 import { useToggles } from "@/components/hooks/use-toggles";
+import { RuleNotice } from "@/components/policies/rule-notice";
 import type { Place } from "@/components/review/use-place";
 import { LineLink } from "@/components/source/line-link";
 import { Notice } from "@/components/ui/notice";
@@ -43,10 +44,10 @@ function Said({ finding, withFix, place }: Readonly<{ finding: Finding; withFix:
   );
 }
 
-/** One notice for each kind of finding, worst first. */
+/** One notice for each kind of finding, and for each rule, worst first. */
 export function Findings({ run, role, place }: Props): ReactNode {
   const [opened, toggle] = useToggles<string>();
-  const kindOf = (finding: Finding): string => `${finding.severity} ${titleOf(finding)}`;
+  const kindOf = (finding: Finding): string => `${finding.severity} ${finding.rule ?? titleOf(finding)}`;
   return Array.from(new Set(run.findings.map(kindOf)), (kind) => {
     const all = run.findings.filter((finding) => kindOf(finding) === kind);
     const shown = opened.has(kind) ? all : all.slice(0, SHOWN_OF_A_KIND);
@@ -55,22 +56,31 @@ export function Findings({ run, role, place }: Props): ReactNode {
         Plan with these moves
       </RunButton>
     );
+    const list = (
+      <ul aria-label={all[0].rule ?? titleOf(all[0])} className="grid min-w-0 grid-cols-1 gap-1">
+        {shown.map((finding, index) => (
+          <Said key={index} {...{ finding, place }} withFix={finding.fix !== shown[index + 1]?.fix} />
+        ))}
+        {all.length > SHOWN_OF_A_KIND && (
+          <li>
+            <button type="button" aria-expanded={opened.has(kind)} onClick={() => toggle(kind)} className="link">
+              {opened.has(kind) ? "Show fewer" : `Show ${all.length - SHOWN_OF_A_KIND} more`}
+            </button>
+          </li>
+        )}
+      </ul>
+    );
+    if (all[0].rule)
+      return (
+        <RuleNotice key={kind} {...{ run, role }} findings={all}>
+          {list}
+        </RuleNotice>
+      );
     return (
       <Notice key={kind} tone={toneOf(all[0])} action={mend}>
         <div className="flex gap-x-3 max-sm:flex-col">
           <b className="shrink-0 font-semibold text-tone">{titleOf(all[0])}</b>
-          <ul aria-label={titleOf(all[0])} className="grid min-w-0 grid-cols-1 gap-1">
-            {shown.map((finding, index) => (
-              <Said key={index} {...{ finding, place }} withFix={finding.fix !== shown[index + 1]?.fix} />
-            ))}
-            {all.length > SHOWN_OF_A_KIND && (
-              <li>
-                <button type="button" aria-expanded={opened.has(kind)} onClick={() => toggle(kind)} className="link">
-                  {opened.has(kind) ? "Show fewer" : `Show ${all.length - SHOWN_OF_A_KIND} more`}
-                </button>
-              </li>
-            )}
-          </ul>
+          {list}
         </div>
       </Notice>
     );

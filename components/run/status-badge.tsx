@@ -27,7 +27,8 @@ const STATUS_LOOKS: Record<RunStatus, Readonly<{ tone: Tone; icon: ReactNode }>>
 type Props = Readonly<{ run: Pick<RunListing, "status" | "approvedBy"> & Undoing; waitsFor?: WaitsFor }>;
 
 export function StatusBadge({ run, waitsFor }: Props): ReactNode {
-  const { tone, icon } = run.undone ? { tone: "red" as const, icon: <Undo2 /> } : STATUS_LOOKS[run.status];
+  const alarm = run.undone ? <Undo2 /> : waitsFor === "exception" && <Ban />;
+  const { tone, icon } = alarm ? { tone: "red" as const, icon: alarm } : STATUS_LOOKS[run.status];
   return (
     <Badge tone={tone}>
       {icon}

@@ -8,6 +8,7 @@ import type { Place } from "@/components/review/use-place";
 import { Diagnostics } from "@/components/source/diagnostics";
 import { Badge } from "@/components/ui/badge";
 import { MenuItem } from "@/components/ui/menu";
+import { groupBy } from "@/lib/collections/maps";
 import type { Entry } from "@/lib/review/diff/outline";
 import { allows } from "@/lib/server/access/permissions";
 import { runKinds } from "@/lib/server/runs/kinds";
@@ -33,12 +34,12 @@ export function useExtras({ run, role, threads }: RunPage, place: Place): (entri
     const keys = new Set(entries.map(({ key }) => key));
     const isAbout = ({ address }: Readonly<{ address?: string | null }>): boolean =>
       keys.has(address ?? "") || address === block;
-    const findings = new Map(run.findings.filter(isAbout).map((finding) => [finding.code, finding]));
+    const findings = groupBy(run.findings.filter(isAbout), ({ code }) => code);
     const diagnostics = belowTheLead(run).filter(({ address }) => keys.has(address ?? ""));
     const open = threads.filter((thread) => isAbout(thread) && !thread.resolvedBy);
     const address = withoutDeposed(key);
     return {
-      badges: Array.from(findings, ([code, finding]) => (
+      badges: Array.from(findings, ([code, [finding]]) => (
         <Badge key={code} tone={toneOf(finding)}>
           <TriangleAlert />
           {titleOf(finding)}

@@ -69,6 +69,9 @@ export async function adminWithWorkspace(page, server) {
 }
 
 export async function approveAndApply(page, outcome = "Applied") {
+  await expect(button(page, "Request changes")).toBeEnabled();
+  // Some tests are about a plan that is expected to fail.
+  for (const box of await page.getByLabel("I understand that this is expected to fail").all()) await box.check();
   await button(page, "Approve").click();
   await button(page, "Apply").click();
   await expect(runStatus(page)).toHaveText(outcome);

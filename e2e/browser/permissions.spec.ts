@@ -27,6 +27,8 @@ const DOORS = {
     "/approvals",
     "/resources",
     "/hosts",
+    "/policies",
+    "/policies/exceptions",
   ],
   "server.create-workspace": ["createWorkspaceAction", "POST /api/v1/workspaces"],
   "server.people": [
@@ -59,6 +61,17 @@ const DOORS = {
     "/settings/plugins",
     "/settings/modules",
     "/settings/notifications",
+  ],
+  "server.policies": [
+    "setRuleLevelsAction",
+    "savePolicyAction",
+    "removePolicyAction",
+    "tryPolicyAction",
+    "addFreezeAction",
+    "removeFreezeAction",
+    "/settings/policies",
+    "/settings/policies/edit",
+    "/settings/freezes",
   ],
   "server.audit": ["GET /api/v1/audit", "/audit"],
   "workspace.read": [
@@ -141,6 +154,7 @@ const DOORS = {
       (section) => `/workspaces/[name]/settings${section}`,
     ),
   ],
+  "workspace.except": ["grantExceptionAction", "revokeExceptionAction"],
   "workspace.download-state": ["GET /api/v1/workspaces/{workspace}/states/{serial}"],
   "run.read": [
     ...["", "/changes", "/events", "/plan", "/summary"].map((path) => `GET /api/v1/runs/{runId}${path}`),

@@ -3,31 +3,51 @@ import type { Environment } from "@/lib/engine/environment";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
+import type { ApprovedPlan } from "@/lib/jobs/apply";
 import { subjectOf } from "@/lib/review/analyse";
 import { listed } from "@/lib/review/findings/detector";
 import { dangerDetectors, findProblems, hostDetectors } from "@/lib/review/findings/find-problems";
 import { type Finding, newSince, NOT_CHECKED } from "@/lib/review/findings/finding";
+import { Enforcer } from "@/lib/review/policies/enforcer";
+import { blockedText } from "@/lib/review/policies/exceptions";
+import { rulesOf } from "@/lib/review/policies/policy-set";
 import type { Evaluation } from "./evaluation";
 
-/** Keeps an apply to what its approvers saw. */
+/** Keeps an apply to what its approvers saw, and to the rules as they are now. */
 export type Guard = Readonly<{
   /** Looks at the host again. Throws a DiagnosticError if it cannot read what the plan touches. */
   whyStale(): Promise<string | undefined>;
   /** A value that was unknown to the approvers must not bring in a danger that they did not see. */
   beforeStep(change: ResourceChange): Promise<void>;
+  afterStep(change: ResourceChange): void;
 }>;
+
+function failIfBlocked(block: Finding | undefined, summary: string): void {
+  if (block) fail(undefined, summary, `The plan could not tell this. ${blockedText(block)}`);
+}
 
 export async function guardOf(
   evaluation: Evaluation,
   environment: Environment,
   plan: Plan,
-  approved: readonly Finding[],
+  { findings: approved, exceptions = [] }: ApprovedPlan,
 ): Promise<Guard> {
   const reconnection = await reconnect(environment, plan);
   const subject = subjectOf(plan, reconnection);
   const unapproved = newSince(approved);
+  const { policies } = evaluation.job;
+  const enforcer =
+    policies &&
+    new Enforcer(
+      rulesOf(policies),
+      { workspace: policies.workspace, changes: plan.changes, findings: approved },
+      exceptions,
+    );
   return {
+    afterStep: (change) => failIfBlocked(enforcer?.afterStep(change), "A policy blocks what this step made"),
     async whyStale() {
+      const block = enforcer?.atStart();
+      if (block) return `The policies were asked again as its apply started. ${blockedText(block)}`;
       const differences = await changesSince(plan, reconnection);
       if (differences.length > 0) return `Since this plan was made, the host has changed: ${listed(differences)}.`;
       const findings = await findProblems(subject, hostDetectors);
@@ -37,6 +57,7 @@ export async function guardOf(
       return fresh && `Since this plan was made, ${fresh.address} has a new ${fresh.code} finding. ${fresh.message}`;
     },
     async beforeStep(change) {
+      failIfBlocked(enforcer?.beforeStep(change), "A policy blocks this step");
       const fresh = unapproved(await findProblems({ ...subject, changes: [change] }, dangerDetectors));
       if (fresh.length === 0) return;
       const messages = fresh.map(({ message }) => message).join(" ");

@@ -16,6 +16,7 @@ import { inspect } from "./jobs/inspect";
 import { restart, secretsOfLog } from "./jobs/live";
 import { findMissingModules } from "./jobs/modules";
 import { plan } from "./jobs/plan";
+import { askOfPlan, askOfState } from "./jobs/policies";
 import { checkRestores, discardSnapshot, measureVolume, snapshot } from "./jobs/snapshots";
 import { applyEdit, reviewEdit } from "./jobs/state-edit";
 import { checkTakeovers } from "./jobs/takeovers";
@@ -48,6 +49,8 @@ const evaluator: Evaluator = {
   checkTakeovers: (job, takeovers) => checkTakeovers(evaluation(job), takeovers),
   checkRestores: (job, encoded, restores) => checkRestores(evaluation(job), encoded, restores),
   reviewExternalPlan: async (...given) => (await import("./jobs/external-plan")).reviewExternalPlan(...given),
+  askOfPlan: async (rules, plan) => askOfPlan(rules, plan),
+  askOfState: (job, rules, state) => askOfState(evaluation(job), rules, state),
   remake: async (job, old) => (await import("./jobs/remake")).remake(evaluation(job), old),
   checkDrift: (job, state) => checkDrift(evaluation(job), state),
   evaluate: (job, state, expression) => evaluateLine(evaluation(job), state, expression),

@@ -2,6 +2,7 @@ import type { Instruction } from "@/lib/engine/release/recover";
 import type { UndoReport } from "@/lib/engine/release/undo-report";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { DiagnosticView } from "@/lib/review/location";
+import type { Exception } from "@/lib/review/policies/exceptions";
 import type { SourceRead } from "./shared-outputs";
 import type { RunSnapshots } from "./snapshots";
 import type { NewState } from "./state";
@@ -10,6 +11,8 @@ export type ApprovedPlan = Readonly<{
   runId: string;
   encoded: string;
   findings: readonly Finding[];
+  /** Those in force as the apply starts. */
+  exceptions?: readonly Exception[];
   snapshots: RunSnapshots;
   /** For settling a dead apply. */
   asked?: Instruction;
@@ -23,7 +26,7 @@ export type ApplyResult = Readonly<{
   /** The shared outputs that were read only now. */
   reads?: readonly SourceRead[];
   stopped?: boolean;
-  /** Why nothing was done: the host, or a shared output, is no longer as the approvers saw it. */
+  /** Why nothing was done: the host, or a shared output, is no longer as the approvers saw it, or a rule now blocks the plan. */
   stale?: string;
   undo?: UndoReport;
   /** A dead apply had passed its watch, and has been completed. */

@@ -6,9 +6,11 @@ import type { ApplyStage, EngineEvent, PlanOptions, Step } from "@/lib/engine/ty
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
 import type { Restartable } from "@/lib/providers/docker/health/restart";
 import type { Adoption, DockerObject, Vacancy } from "@/lib/providers/docker/inventory";
+import type { Finding } from "@/lib/review/findings/finding";
 import type { RecordedImages } from "@/lib/review/images/pin";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { WatchSettings } from "@/lib/review/outlook";
+import type { PolicySet } from "@/lib/review/policies/policy-set";
 import type { Inspection } from "@/lib/review/variables";
 import type { Redacted } from "@/lib/secrets/redacted";
 import type { ApplyResult, ApprovedPlan } from "./apply";
@@ -19,6 +21,7 @@ import type { MissingModule } from "./modules";
 import type { StateEdit } from "./operation";
 import type { EarlierRuns, PlanResult, StoredExternalPlan, Takeovers } from "./plan";
 import type { EnvironmentVariable, Installed, PinnedPlugin } from "./plugins";
+import type { EarlierPlan, RulesToAsk, StateAnswer } from "./policies";
 import type { ConsoleAnswer } from "./questions";
 import type { OldRun, Remade } from "./remake";
 import type { SharedOutputs } from "./shared-outputs";
@@ -39,6 +42,7 @@ export type Job = RunInputs &
     environment: readonly EnvironmentVariable[];
     openIntents: readonly string[];
     redactionKey: Uint8Array;
+    policies?: PolicySet;
     sharedOutputs?: SharedOutputs;
     /** For a revert: where each record that has moved since was, by its key. */
     movesBack?: ReadonlyMap<string, InstanceAddress>;
@@ -62,7 +66,10 @@ export type Evaluator = {
     now: StoredExternalPlan,
     last: StoredExternalPlan | undefined,
     key: Uint8Array,
+    policies?: PolicySet,
   ): Promise<PlanResult>;
+  askOfPlan(rules: RulesToAsk, plan: EarlierPlan): Promise<Finding[]>;
+  askOfState(job: Job, rules: RulesToAsk, state: EncodedState): Promise<StateAnswer>;
   remake(job: Job, old: OldRun): Promise<Remade | undefined>;
   checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
   evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;

@@ -34,6 +34,10 @@ export type PlanResult = Readonly<{
     review: Review;
     summary: Summary;
     findings: readonly Finding[];
+    /** That of the rules that were asked. */
+    policyHash?: string;
+    /** The changes outlast `encoded` too, for a while, so that a new rule can be tried on them. */
+    packedChanges?: Uint8Array;
     /** Absent where no object would be changed. */
     outlook?: Outlook;
   }>;

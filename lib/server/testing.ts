@@ -75,6 +75,6 @@ export async function settled(actor, { id }) {
 }
 
 export const approve = async (actor, { id, digest }, { acceptsDataLoss = false } = {}) =>
-  approveRun(await authorize(actor, "run.approve", { runId: id }), { digest, acceptsDataLoss });
+  approveRun(await authorize(actor, "run.approve", { runId: id }), { digest, acceptsDataLoss, acceptsErrors: true });
 
 export const apply = async (actor, { id }) => applyRun(await authorize(actor, "run.apply", { runId: id }));

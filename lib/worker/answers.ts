@@ -10,6 +10,7 @@ import { logFile, lookAtContainer } from "./health/live";
 import { loadJob } from "./jobs";
 import { installForDraft } from "./modules/jobs";
 import { fetchNewPlugin } from "./plugins/cache";
+import { tryPolicy } from "./policies";
 import { registrarFor } from "./registrar";
 
 /** Someone is waiting for a page. */
@@ -38,6 +39,7 @@ export const answers: Questions = {
     return inChild(BRIEFLY, (evaluator) => evaluator.evaluate(job, state, expression));
   },
   ...gitAnswers,
+  tryPolicy,
   container: lookAtContainer,
   logFile,
   async restart({ inputs, container, containers }) {

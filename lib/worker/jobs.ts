@@ -6,6 +6,7 @@ import { usableHosts } from "@/lib/server/hosts/connections";
 import { outputsSharedWith } from "@/lib/server/outputs/sources";
 import { readEnvironment } from "@/lib/server/plugins/environment";
 import { usablePlugins } from "@/lib/server/plugins/plugins";
+import { readPolicySet } from "@/lib/server/policies/in-force";
 import { keyFor, unsealJson } from "@/lib/server/storage/vault";
 import { readUpload } from "@/lib/server/uploads/manifest";
 import { watchSettingsOf } from "@/lib/server/workspaces/settings";
@@ -25,6 +26,7 @@ export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace:
     plugins: await usablePlugins(workspace),
     environment: await readEnvironment(workspace.id),
     openIntents: workspace.sealedIntents ? unsealJson(workspace.sealedIntents) : [],
+    policies: await readPolicySet(db(), workspace),
     redactionKey: keyFor("redaction"),
     sharedOutputs: await outputsSharedWith(workspace),
   };

@@ -4,11 +4,13 @@ import type { PlanResult, StoredExternalPlan } from "@/lib/jobs/plan";
 import type { EncodedState } from "@/lib/jobs/state";
 import { revertedBefore, type Setback } from "@/lib/review/findings/reverted-before";
 import type { DiagnosticView } from "@/lib/review/location";
+import { db } from "@/lib/server/database/client";
 import type { Run, RunKind, Workspace } from "@/lib/server/database/generated/client";
 import { commitsSinceApplied, namingCommits } from "@/lib/server/git/causes";
 import type { Commit } from "@/lib/server/git/origin";
 import { readSetbacks } from "@/lib/server/history/setbacks";
 import { readState } from "@/lib/server/history/store";
+import { readPolicySet } from "@/lib/server/policies/in-force";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { lastAppliedBefore } from "@/lib/server/runs/files";
 import { inputsOf } from "@/lib/server/runs/inputs";
@@ -118,6 +120,13 @@ export const preparePlan: Readonly<Record<RunKind, Prepare>> = {
   async externalPlan(run) {
     const last = await lastAppliedBefore(run);
     const [now, earlier] = [await readExternalPlan(run), last ? await readExternalPlan(last) : undefined];
-    return { revision: null, plan: (evaluator) => evaluator.reviewExternalPlan(now, earlier, keyFor("redaction")) };
+    const policies = await readPolicySet(
+      db(),
+      await db().workspace.findUniqueOrThrow({ where: { id: run.workspaceId } }),
+    );
+    return {
+      revision: null,
+      plan: (evaluator) => evaluator.reviewExternalPlan(now, earlier, keyFor("redaction"), policies),
+    };
   },
 };

@@ -9,6 +9,7 @@ import { toRefusal } from "@/lib/server/errors";
 import { readState } from "@/lib/server/history/store";
 import { log } from "@/lib/server/log";
 import { whyReadsAreStale } from "@/lib/server/outputs/reads";
+import { readExceptions } from "@/lib/server/policies/standing";
 import { LeaseLost, releaseLease } from "@/lib/server/queue/leases";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { runKinds } from "@/lib/server/runs/kinds";
@@ -115,6 +116,7 @@ async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyRe
     runId: run.id,
     encoded: await readFullPlan(lease),
     findings: run.findings,
+    exceptions: await readExceptions(db(), run),
     snapshots: await snapshotsOf(run),
   };
 

@@ -2,7 +2,9 @@ import { expect } from "vitest";
 import { Evaluation } from "@/lib/evaluation/evaluation";
 import { apply as applyPlan } from "@/lib/evaluation/jobs/apply";
 import { plan } from "@/lib/evaluation/jobs/plan";
+import { db } from "@/lib/server/database/client";
 import { readState } from "@/lib/server/history/store";
+import { readExceptions } from "@/lib/server/policies/standing";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { finishApply, finishPlan, readFullPlan, recordProgress } from "@/lib/server/runs/results";
@@ -11,7 +13,7 @@ import { loadJob } from "./jobs";
 import { snapshotsOf } from "@/lib/server/snapshots/restores";
 
 /** As a worker does it, but in this process: a child for each of some hundred runs would take minutes. */
-async function work(run) {
+export async function workInProcess(run) {
   const lease = await claimRun(run.id);
   const { job, workspace } = await loadJob(inputsOf(lease.run));
   const events = [];
@@ -24,6 +26,7 @@ async function work(run) {
         runId: run.id,
         encoded: await readFullPlan(lease),
         findings: [],
+        exceptions: await readExceptions(db(), lease.run),
         snapshots: await snapshotsOf(lease.run),
       });
   await recordProgress(lease, events, []);
@@ -33,11 +36,11 @@ async function work(run) {
 /** Plans a queued run, applies it too if the status is to be "applied", and checks that status. */
 export async function takeTo(status, admin, queued) {
   const run = await queued;
-  await work(run);
+  await workInProcess(run);
   if (status === "applied") {
     await approve(admin, await viewRun(admin, run));
     await apply(admin, run);
-    await work(run);
+    await workInProcess(run);
   }
   const ended = await viewRun(admin, run);
   expect(ended.status, JSON.stringify(ended.diagnostics)).toBe(status);

@@ -5,6 +5,7 @@ import { forgetUnusedKeys } from "@/lib/server/git/connections";
 import { fillWorkloads } from "@/lib/server/health/workloads";
 import { log, logError } from "@/lib/server/log";
 import { replanReader } from "@/lib/server/outputs/replan";
+import { sweepPolicyChecks } from "@/lib/server/policies/checks";
 import { giveUp } from "@/lib/server/queue/give-up";
 import { answerQuestion } from "@/lib/server/queue/questions";
 import { announceWorker, PRESENCE_MS, retireWorker } from "@/lib/server/queue/workers";
@@ -16,6 +17,7 @@ import { followForge } from "./forges/follow";
 import { followRepository } from "./git/follow";
 import { removeAbandonedFolders } from "./git/program";
 import { followHost } from "./health/follow";
+import { checkPolicies } from "./policies";
 import { repeat } from "./polling";
 import { keepSpareProcess } from "./processes";
 import { type Handlers, serveJobs } from "./queue";
@@ -25,6 +27,7 @@ import { remakeCurrentVersions, remakeOldRuns } from "./upgrade";
 
 /** A restored backup can bring runs of an earlier release at any time. */
 const OLD_RUNS_MS = 60_000;
+const POLICIES_MS = 60_000;
 const TIDY_MS = 15 * 60_000;
 
 /** Where there are several hosts, the runs of one leave a quarter of the slots to the others. */
@@ -36,6 +39,7 @@ export const jobHandlers = (runSlots: number): Handlers => ({
   question: { slots: 16, perLane: () => 2, attempts: 1, work: ({ lease }) => answerQuestion(lease, answers) },
   drift: { slots: 4, perLane: () => 2, attempts: 4, work: checkDrift, giveUp: giveUpDriftCheck },
   replan: { slots: 4, perLane: () => 1, attempts: 4, work: ({ lease }) => replanReader(lease) },
+  policies: { slots: 2, perLane: () => 1, attempts: 4, work: checkPolicies },
   snapshot: { slots: 4, perLane: () => 2, attempts: 3, work: tendSnapshot, giveUp: giveUpSnapshot },
   delivery: { slots: 16, perLane: () => 4, attempts: RETRY_SECONDS.length + 1, work: deliver },
   follow: { slots: Infinity, perLane: () => 1, attempts: Infinity, work: followHost },
@@ -57,6 +61,7 @@ export async function runWorker(shutdown: AbortSignal): Promise<void> {
   keepSpareProcess(shutdown);
   const presence = repeat(PRESENCE_MS, () => announceWorker(id, slots), shutdown);
   const tidying = repeat(TIDY_MS, () => removeAbandonedFolders().then(forgetUnusedKeys), shutdown);
-  await Promise.all([presence, tidying, upgrade(), serveJobs(handlers, shutdown)]);
+  const policing = repeat(POLICIES_MS, sweepPolicyChecks, shutdown);
+  await Promise.all([presence, policing, tidying, upgrade(), serveJobs(handlers, shutdown)]);
   await retireWorker(id).catch(logError);
 }

@@ -13,6 +13,8 @@ export default async function SettingsLayout({ children }: Readonly<{ children: 
         tabs={[
           { href: "/settings", label: "People" },
           { href: "/settings/hosts", label: "Hosts" },
+          { href: "/settings/policies", label: "Policies", also: ["/settings/policies/"] },
+          { href: "/settings/freezes", label: "Freezes" },
           { href: "/settings/plugins", label: "Plugins" },
           { href: "/settings/modules", label: "Modules" },
           { href: "/settings/notifications", label: "Notifications" },

@@ -4,11 +4,21 @@ import { print } from "@/lib/cli/terminal";
 import type { Flags } from "@/lib/cli/terraform/flags";
 import type { RunStatus } from "@/lib/server/database/generated/enums";
 import type { RunEvent } from "@/lib/server/runs/events";
-import { type Change, errorsText, headline, paragraphs, plainReport, type Run } from "@/lib/server/runs/report";
+import {
+  type Change,
+  errorsText,
+  headline,
+  paragraphs,
+  plainReport,
+  type Run as Reported,
+} from "@/lib/server/runs/report";
 import { Client } from "./client";
 import type { PushOptions } from "./command";
 import { runForm } from "./form";
 import { externalPlanForm } from "./external-plan-form";
+
+/** A server of release 0.1.0 has no policies. */
+type Run = Reported & Readonly<{ blockedBy?: readonly string[] }>;
 
 const POLL_MS = 500;
 
@@ -76,7 +86,8 @@ export async function push(options: PushOptions, flags: Flags): Promise<number> 
   const writeMarkdown = async (): Promise<void> => {
     if (options.markdown) writeFileSync(options.markdown, await client.poll<string>(`/runs/${id}/summary`));
   };
-  print(plainReport({ run, changes, link }));
+  const isBlocked = !!run.blockedBy?.length;
+  print(plainReport({ run: { ...run, waitsFor: isBlocked ? "exception" : undefined }, changes, link }));
   await writeMarkdown();
 
   if (options.wait && !(run.status in EXIT_CODES)) {
@@ -85,5 +96,5 @@ export async function push(options: PushOptions, flags: Flags): Promise<number> 
     print(`\n${paragraphs(errorsText(run), `${headline(run)}.`)}`);
     await writeMarkdown();
   }
-  return EXIT_CODES[run.status] ?? 0;
+  return run.status === "previewed" && isBlocked ? 1 : (EXIT_CODES[run.status] ?? 0);
 }

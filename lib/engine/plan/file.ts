@@ -65,6 +65,10 @@ export const encodeVariables = ({ variables }: Pick<Plan, "variables">): string 
   stringifyJson(encodePairs(variables));
 export const decodeVariables = (text: string): Plan["variables"] => decodePairs(parseJson(text) as unknown as Pairs);
 
+export const encodeChanges = (changes: Plan["changes"]): string => JSON.stringify(mapSides(changes, encodeValue));
+export const decodeChanges = (text: string): Plan["changes"] =>
+  mapSides(parseJson(text) as unknown as PlanFile["changes"], decodeValue);
+
 export function decodePlan(text: string): Plan {
   const { format, ...file } = readFile(text);
   const records = file.priorState.records.map(recordFromJson);

@@ -29,7 +29,7 @@ function watchOf({ job: { watch }, link }: Evaluation): WatchOptions | undefined
 export async function apply(evaluation: Evaluation, approved: ApprovedPlan): Promise<ApplyResult> {
   const plan = decodePlan(approved.encoded);
   const environment = keepingSnapshots(evaluation, plan, approved.snapshots);
-  const { whyStale, beforeStep } = await guardOf(evaluation, environment, plan, approved.findings);
+  const { whyStale, beforeStep, afterStep } = await guardOf(evaluation, environment, plan, approved);
   try {
     const stale = await whyStale();
     if (stale) return { diagnostics: [], stale };
@@ -42,6 +42,7 @@ export async function apply(evaluation: Evaluation, approved: ApprovedPlan): Pro
     openEntries: evaluation.job.openIntents,
     journal: journalOf(evaluation),
     beforeStep,
+    afterStep,
     watch: watchOf(evaluation),
   });
   const settled = await settleJournal(environment, { state, entries: openEntries, isPatient: true });

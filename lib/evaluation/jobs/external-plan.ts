@@ -8,9 +8,11 @@ import type { MaskedPlan } from "@/lib/review/external-plans/masked-plan";
 import { listed } from "@/lib/review/findings/detector";
 import { graphOfSource } from "@/lib/review/graph/declared";
 import type { DiagnosticView } from "@/lib/review/location";
+import type { PolicySet } from "@/lib/review/policies/policy-set";
 import type { VariableView } from "@/lib/review/variables";
 import { redactor } from "@/lib/secrets/redact";
 import { expressionText } from "@/lib/secrets/redacted";
+import { withBreaches } from "./policies";
 
 /** `problem` says why its source is of no use. The plan can be reviewed all the same. */
 function open({ masked: text, files: uploaded, root }: StoredExternalPlan): ExternalPlan & { problem?: string } {
@@ -49,6 +51,7 @@ export async function reviewExternalPlan(
   stored: StoredExternalPlan,
   last: StoredExternalPlan | undefined,
   key: Uint8Array,
+  policies?: PolicySet,
 ): Promise<PlanResult> {
   const { problem, ...now } = open(stored);
   const { masked } = now;
@@ -63,6 +66,12 @@ export async function reviewExternalPlan(
   return {
     variables: variablesOf(masked),
     diagnostics: [...masked.diagnostics, ...unused],
-    plan: { applyable: masked.applyable, review, findings, summary: { ...summarize(plan.changes), imports: [] } },
+    plan: {
+      applyable: masked.applyable,
+      review,
+      findings: withBreaches(policies, { changes: plan.changes, findings, graph: review.graph, isExternal: true }),
+      policyHash: policies?.hash,
+      summary: { ...summarize(plan.changes), imports: [] },
+    },
   };
 }

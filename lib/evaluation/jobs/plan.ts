@@ -27,6 +27,7 @@ import { importWarnings } from "@/lib/review/import-warnings";
 import { outlookOf } from "@/lib/review/outlook";
 import { reviewPlan } from "@/lib/review/review";
 import { inspect } from "./inspect";
+import { packChanges, withBreaches } from "./policies";
 
 const backendWarning = ({ type, span }: Backend): Diagnostic =>
   warning(
@@ -94,6 +95,8 @@ export async function plan(
       root: evaluation.job.root,
       upload: evaluation.files,
     });
+    const review = reviewPlan(plan, evaluation.graph(configuration), evaluation.redact, causes);
+    const { policies } = evaluation.job;
     const foreseen = await foresee(environment, plan);
     return {
       variables,
@@ -105,9 +108,11 @@ export async function plan(
         encodedVariables: encodeVariables(plan),
         // What was settled above reaches the stored state only through an apply.
         applyable: plan.applyable || records !== stored.records || !!onlyReads,
-        review: reviewPlan(plan, evaluation.graph(configuration), evaluation.redact, causes),
+        review,
         summary: summarize(plan.changes),
-        findings,
+        findings: withBreaches(policies, { changes: plan.changes, findings, graph: review.graph }),
+        policyHash: policies?.hash,
+        packedChanges: plan.applyable ? packChanges(plan.changes) : undefined,
         outlook: foreseen.length > 0 ? outlookOf(foreseen, evaluation.job.watch, snapshots) : undefined,
       },
     };

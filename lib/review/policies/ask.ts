@@ -38,13 +38,18 @@ export function askRules(
     const place = places.get(block);
     const finding = { ...judge.finding(question, outcome), location: place && { file: place.file, line: place.line } };
     if (others.length === 0) return finding;
-    return { ...finding, address: block, message: `${finding.message} So it is with ${others.length} more instances.` };
+    return {
+      ...finding,
+      address: block,
+      message: `${finding.message} This stands for ${others.length + 1} instances.`,
+    };
   }
 
   return rules.flatMap((rule) => {
     const answers: Answer[] = [];
+    const outcomeOf = judge.outcomesOf(rule);
     for (const question of questionsOf(rule, all)) {
-      const outcome = judge.outcome(question);
+      const outcome = outcomeOf(question);
       if (outcome !== "passed") answers.push({ question, outcome });
     }
     const rest = groupBy(answers.slice(mostOfARule), ({ question, outcome }) => outcome + question.subject?.block);

@@ -12,7 +12,7 @@ const IMAGE = t.object({ digest: t.string, name: t.string, registry: t.string, r
 const SUPPLIERS = ["docker_image", "docker_tag", "docker_registry_image"];
 const SUPPLIED = ["id", "image_id", "repo_digest", "source_image_id"];
 
-const isSupplier = ({ address }: ResourceChange): boolean =>
+export const isSupplier = ({ address }: ResourceChange): boolean =>
   address.mode === "managed" && SUPPLIERS.includes(address.type);
 
 function parsed(name: string): Value {

@@ -13,6 +13,7 @@ import { typeName } from "@/lib/values/describe";
 import { containsConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import { t } from "@/lib/values/type";
 import type { Value } from "@/lib/values/value";
+import { Likeness } from "./likeness";
 import { DEFAULT_ACTIONS, EVERY_TYPE, type Rule } from "./rules";
 import type { Subject, Subjects } from "./subjects";
 
@@ -44,6 +45,7 @@ export class Judge {
   } as const;
   private readonly veiled = new WeakMap<Value, Value>();
   private readonly readsRun = new Map<Expression, boolean>();
+  private readonly likeness = new Likeness();
 
   /** `whenUnknown` ends the message of a result that the plan cannot tell. */
   constructor(
@@ -56,6 +58,16 @@ export class Judge {
     const result = this.requirement(question, false);
     if ("summary" in result) return "invalid";
     return result.kind !== "bool" ? "unknown" : result.value ? "passed" : "broken";
+  }
+
+  /** `outcome`, for many questions of one rule while no value changes. */
+  outcomesOf(rule: Rule): (question: Question) => Outcome {
+    const keyOf = this.likeness.keyFor(rule.require);
+    const known = new Map<string, Outcome>();
+    return (question) =>
+      keyOf && question.subject
+        ? remember(known, keyOf(question.subject.value), () => this.outcome(question))
+        : this.outcome(question);
   }
 
   /** The words come from values whose secrets are veiled, so no expression can put anything of one into them. */
@@ -108,6 +120,7 @@ export class Judge {
   /** A template goes part by part, so that one secret or unknown does not take the whole sentence with it. */
   private text(expression: Expression, question: Question): string {
     const parts = (expression.kind === "template" ? expression.parts : [expression]).map((part) => {
+      if (part.kind === "literal") return String(part.value);
       const value = this.evaluate(part, question, true);
       if ("summary" in value) return "(cannot be evaluated)";
       if (containsConcealed(value)) return SECRET_TEXT;

@@ -38,13 +38,14 @@ export class Subjects {
     const texts = [...new Set(rules.map(({ span }) => span.file.text))];
     this.workspace = workspace;
     this.images = new PlanImages(changes);
-    // A fact is worked out only if some rule could name it.
+    // A fact is worked out only if some rule could name it. Members that come in key order need no sorting.
     this.facts = Object.entries<(change: ResourceChange) => Value>({
       erases_data: (change) => bool(erasing.has(recordKey(change))),
       image: (change) => this.images.of(change),
       mounts_engine: mountsEngine,
+      type: ({ address }) => string(address.type),
       written,
-    }).filter(([name]) => texts.some((text) => text.includes(name)));
+    }).filter(([name]) => name === "type" || texts.some((text) => text.includes(name)));
     for (const change of changes) this.put(change);
   }
 
@@ -70,7 +71,6 @@ export class Subjects {
       ["address", string(address)],
       ["after", change.after],
       ["before", change.before],
-      ["type", string(type)],
       ...this.facts.map(([name, workOut]) => [name, workOut(change)] as const),
     ]);
     const subject = { address, block: blockAddress(change.address), type, action, value };

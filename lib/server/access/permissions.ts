@@ -15,6 +15,7 @@ export const permissions = {
   "server.create-workspace": { role: "admin", to: "create a workspace" },
   "server.people": { role: "admin", to: "manage people", inPerson: true },
   "server.settings": { role: "admin", to: "change the server's settings", inPerson: true },
+  "server.policies": { role: "admin", to: "change policies and freezes", inPerson: true },
   "server.audit": { role: "admin", to: "read the audit log" },
 
   "workspace.read": { role: "viewer", to: "see this workspace" },
@@ -27,6 +28,7 @@ export const permissions = {
   "workspace.variables": { role: "approver", to: "edit variables" },
   "workspace.lock": { role: "approver", to: "lock or unlock a workspace" },
   "workspace.settings": { role: "admin", to: "change a workspace's settings", inPerson: true },
+  "workspace.except": { role: "admin", to: "grant or revoke an exception from a rule", inPerson: true },
   "workspace.download-state": { role: "admin", to: "download state" },
 
   "run.read": { role: "viewer", to: "see this run" },

@@ -84,6 +84,16 @@ const sentences = {
   "webhook.test": ({ detail }) => `sent a test to the notification target ${detail}`,
   "webhook.remove": ({ detail }) => `removed the notification target ${detail}`,
 
+  "policy.levels": ({ detail }) => `set the built-in rules of ${halves(detail)[0]} (${halves(detail)[1]})`,
+  // The policy's text follows the first line, for whoever exports the log.
+  "policy.save": ({ detail }) => `saved the policy ${detail.split("\n")[0]}`,
+  "policy.remove": ({ detail }) => `removed the policy ${detail}`,
+  "policy.except": ({ workspace, detail }) =>
+    `granted ${workspace} an exception from ${halves(detail)[0]}${quoted(halves(detail)[1])}`,
+  "policy.revoke": ({ workspace, detail }) => `revoked the exception of ${workspace} from ${detail}`,
+  "freeze.add": ({ detail }) => `added a freeze to ${halves(detail)[0]}${quoted(halves(detail)[1])}`,
+  "freeze.remove": ({ detail }) => `removed a freeze from ${halves(detail)[0]}${quoted(halves(detail)[1])}`,
+
   "workspace.create": ({ workspace }) => `created the workspace ${workspace}`,
   "workspace.rename": ({ workspace, detail }) => `renamed the workspace ${workspace} ${detail}`,
   "workspace.project": ({ workspace, detail }) =>

@@ -34,6 +34,7 @@ export async function maskRun(tx: Transaction, run: Run, scrub: Scrubber): Promi
   const findings = run.findings.map(({ message, port, ...rest }) => ({
     ...rest,
     message: scrub(message),
+    fix: rest.rule ? scrub(rest.fix) : rest.fix,
     port: port && scrub(port),
   }));
   const data = {

@@ -50,6 +50,8 @@ async function purgeValues(tx: Transaction, run: Run): Promise<void> {
     diagnostics: [],
   };
   await tx.run.update({ where: { id: run.id }, data });
+  // The plans of later runs may hold the value too.
+  await tx.keptChanges.deleteMany({ where: { run: { workspaceId: run.workspaceId } } });
   const { externalHash } = run;
   if (externalHash && (await tx.run.count({ where: { externalHash } })) === 0) await deleteBlobs(tx, [externalHash]);
   const events = await tx.runEvent.findMany({ where: { runId: run.id } });

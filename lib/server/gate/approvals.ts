@@ -3,13 +3,15 @@ import { type Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { transaction, type Transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
+import { logExceptions } from "@/lib/server/policies/exceptions";
 import { startApply } from "@/lib/server/runs/apply";
 import { type EventData, recordEvents } from "@/lib/server/runs/events";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { nameState } from "@/lib/server/runs/state-names";
 import { advance } from "@/lib/server/runs/status";
+import { acknowledgeErrors } from "./acknowledge";
 import { whyCannotApprove } from "./approval-rule";
-import { approversOf, type Gate, readGate, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
+import { approversOf, type Gate, readGate, whyBlocked, whyCannotApply, whyHeld, whyUnapproved } from "./gate";
 import { dropOwnObjections, objectionsTo } from "./objections";
 
 type Reviewer = Grant<"run.approve" | "run.dismiss">;
@@ -60,7 +62,8 @@ async function tellingOtherRuns(
 /** An external plan has no apply to wait for: it ends as soon as it could have been applied. */
 async function releaseIfApproved(tx: Transaction, grant: Reviewer): Promise<void> {
   const gate = await readGate(tx, grant.run.id);
-  if (whyHeld(gate) ?? whyUnapproved(gate)) return;
+  if (whyBlocked(gate) ?? whyHeld(gate) ?? whyUnapproved(gate)) return;
+  await logExceptions(tx, gate.run.id, gate.policy);
   const approvedBy = approversOf(gate);
   await advance(tx, gate.run, "release", { data: { approvedBy }, note: "It may now be applied elsewhere." });
   await audit(tx, grant, "run.release", `plan ${gate.run.digest}, approved by ${approvedBy.join(", ")}`);
@@ -72,18 +75,20 @@ export function approveRun(
   {
     digest,
     acceptsDataLoss,
+    acceptsErrors = false,
     applies = true,
-  }: Readonly<{ digest: string; acceptsDataLoss: boolean; applies?: boolean }>,
+  }: Readonly<{ digest: string; acceptsDataLoss: boolean; acceptsErrors?: boolean; applies?: boolean }>,
 ): Promise<void> {
   return whileWaiting(grant, async (tx, gate) => {
     const obstacle = whyCannotApprove(gate.ballot, grant.actor.id);
     if (obstacle) refuse("forbidden", obstacle);
     const { appliedHere } = runKinds[gate.run.kind];
-    const hold = !appliedHere && whyHeld(gate);
+    const hold = whyBlocked(gate) ?? (!appliedHere && whyHeld(gate));
     if (hold) refuse("conflict", hold);
     const erases = erasesData(gate.run.findings);
     if (erases && !acceptsDataLoss)
       refuse("conflict", "This plan erases data. Say that you understand that, then approve.");
+    const failures = acknowledgeErrors(gate, acceptsErrors);
 
     const erased = [
       ...new Set(gate.run.findings.filter((finding) => erasesData([finding])).map(({ address }) => address)),
@@ -95,7 +100,8 @@ export function approveRun(
       await tx.approval.upsert({ where: { runId_userId: whose }, create: { ...whose, ...approval }, update: approval });
       await dropOwnObjections(tx, grant.actor.id, gate.run);
     });
-    await record(tx, grant, "approved", erases ? `Understands that it erases data: ${erased}.` : undefined);
+    const understood = [erases && `Understands that it erases data: ${erased}.`, failures].filter(Boolean).join(" ");
+    await record(tx, grant, "approved", understood || undefined);
     if (!appliedHere) return releaseIfApproved(tx, grant);
     if (!gate.ballot.rule.applyOnLastApproval || !applies) return;
     const now = await readGate(tx, grant.run.id);

@@ -17,8 +17,9 @@ import { sameValue } from "@/lib/values/compare";
 import { decodeValue } from "@/lib/values/encoding";
 import { type Json, parseJson } from "@/lib/values/json";
 import type { Value } from "@/lib/values/value";
+import { acknowledgeErrors } from "./acknowledge";
 import { wasAppliedWhole } from "./authors";
-import { type Gate, readGate, whyNotReady, whyObjected } from "./gate";
+import { type Gate, readGate, whyBlocked, whyNotReady, whyObjected } from "./gate";
 
 const BUILT_IN = /(^|\.)(docker|local|null|random|terraform|time)_\w+\.[^.]+$/;
 
@@ -67,10 +68,10 @@ async function whyNotEligible({ run, workspace }: Gate): Promise<string | undefi
   return why && `${why} So it takes the usual approvals.`;
 }
 
-/** A lock does not hold a rollback up, but a request for changes does. */
+/** A lock or a freeze does not hold a rollback up, but a rule that blocks does, and so does a request for changes. */
 const whyNotNow = (gate: Gate): string | undefined =>
   gate.workspace.allowsEmergencyRollback
-    ? (whyNotReady(gate) ?? whyObjected(gate))
+    ? (whyNotReady(gate) ?? whyBlocked(gate) ?? whyObjected(gate))
     : "This workspace does not allow an emergency rollback.";
 
 /** For a run's page. Undefined where there is no such way to offer. */
@@ -82,7 +83,7 @@ export async function emergencyOffer(gate: Gate): Promise<Readonly<{ whyNot?: st
 
 export async function rollBackAlone(
   grant: Grant<"run.approve">,
-  { digest, reason }: Readonly<{ digest: string; reason: string }>,
+  { digest, reason, acceptsErrors = false }: Readonly<{ digest: string; reason: string; acceptsErrors?: boolean }>,
 ): Promise<void> {
   const seen = await readGate(db(), grant.run.id);
   const obstacle = whyNotNow(seen) ?? (await whyNotEligible(seen));
@@ -92,12 +93,14 @@ export async function rollBackAlone(
     const obstacle = whyNotNow(gate);
     if (obstacle) refuse("conflict", obstacle);
     if (digest !== gate.run.digest) refuse("conflict", "That digest is not this run's plan.");
+    const understood = acknowledgeErrors(gate, acceptsErrors);
     await tx.run.update({ where: { id: gate.run.id }, data: { emergencyReason: reason } });
     await recordEvents(tx, gate.run.id, [
       { kind: "note", by: grant.actor.email, note: `Emergency rollback: ${reason}` },
+      ...(understood ? [{ kind: "note", by: grant.actor.email, note: understood } as const] : []),
     ]);
     await audit(tx, grant, "run.emergency-rollback", `plan ${digest}: ${reason}`);
-    await lockAndQueue(tx, grant, gate.run, [grant.actor.email]);
+    await lockAndQueue(tx, grant, gate, [grant.actor.email]);
     await announceEmergency(tx, gate);
   });
 }

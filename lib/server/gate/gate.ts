@@ -1,15 +1,25 @@
 import { isDangerous } from "@/lib/review/findings/finding";
+import { blockedText } from "@/lib/review/policies/exceptions";
 import type { WorkspaceWithMembers } from "@/lib/server/access/authorize";
 import { allows, roleIn } from "@/lib/server/access/permissions";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run } from "@/lib/server/database/generated/client";
+import { type Frozen, frozenBy } from "@/lib/server/freezes/in-force";
+import { readStandings, type Standing } from "@/lib/server/policies/standing";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { nameState } from "@/lib/server/runs/state-names";
+import { lockOf } from "@/lib/server/workspaces/lock";
 import { approvalRuleSchema, type Ballot, tally, whyCannotApprove } from "./approval-rule";
 import { objectionsTo } from "./objections";
 
 /** All that decides whether a run may be applied, as it is now. */
-export type Gate = Readonly<{ run: Run; workspace: WorkspaceWithMembers; ballot: Ballot }>;
+export type Gate = Readonly<{
+  run: Run;
+  workspace: WorkspaceWithMembers;
+  ballot: Ballot;
+  policy: Standing;
+  frozen?: Frozen;
+}>;
 
 /** Oldest first. It takes as many queries for a hundred runs of a workspace as for one. */
 export async function readGates(tx: Transaction, where: Prisma.RunWhereInput): Promise<Gate[]> {
@@ -25,6 +35,8 @@ export async function readGates(tx: Transaction, where: Prisma.RunWhereInput): P
   // Someone who was invited and has never signed in has no account row, and is no one to wait for.
   const people = await tx.user.findMany({ where: { disabled: false, accounts: { some: {} } } });
   const objections = await objectionsTo(tx, runs);
+  const standings = await readStandings(tx, runs);
+  const freezes = runs.some(({ status }) => status === "planned") ? await tx.freeze.findMany() : [];
   return runs.map(({ workspace, approvals, ...run }) => {
     const ballot: Ballot = {
       rule: approvalRuleSchema.parse(workspace.approvalRule),
@@ -40,15 +52,25 @@ export async function readGates(tx: Transaction, where: Prisma.RunWhereInput): P
       objections: objections.get(run.id) ?? [],
       now: new Date(),
     };
-    return { run, workspace, ballot };
+    return { run, workspace, ballot, policy: standings.get(run.id)!, frozen: frozenBy(freezes, workspace) };
   });
 }
 
 export const readGate = async (tx: Transaction, id: string): Promise<Gate> => (await readGates(tx, { id }))[0];
 
-export function whyHeld({ workspace }: Gate): string | undefined {
+/** What only an emergency rollback passes. */
+export function whyHeld({ workspace, frozen }: Gate): string | undefined {
   if (workspace.archived) return "The workspace is archived.";
-  return workspace.lockedBy ? `The workspace is locked by ${workspace.lockedBy}: ${workspace.lockReason}` : undefined;
+  const lock = lockOf(workspace);
+  if (lock) return `The workspace is locked by ${lock.by}: ${lock.reason}`;
+  return frozen && `The workspace is frozen until ${frozen.untilText}: ${frozen.reason}`;
+}
+
+/** Nothing passes this but an exception. It stops an approval too. */
+export function whyBlocked({ policy: { isOutdated, blocks } }: Gate): string | undefined {
+  if (isOutdated) return "The policies have changed, and are being asked of this plan again. Try in a moment.";
+  if (blocks.length === 0) return undefined;
+  return blockedText(blocks[0]) + (blocks.length > 1 ? ` The run's findings have ${blocks.length - 1} more.` : "");
 }
 
 export function whyObjected({ ballot }: Gate): string | undefined {
@@ -63,10 +85,11 @@ export function whyUnapproved(gate: Gate): string | undefined {
   return whyObjected(gate) ?? lack;
 }
 
-export type WaitsFor = "changes" | "approval" | "apply";
+export type WaitsFor = "exception" | "changes" | "approval" | "apply";
 
-export function waitsFor({ run, ballot }: Gate): WaitsFor | undefined {
+export function waitsFor({ run, ballot, policy }: Gate): WaitsFor | undefined {
   if (run.status !== "planned") return undefined;
+  if (policy.blocks.length > 0) return "exception";
   const { required, counted, objections } = tally(ballot);
   if (objections.length > 0) return "changes";
   return counted < required || !runKinds[run.kind].appliedHere ? "approval" : "apply";
@@ -89,7 +112,7 @@ export function whyNotReady({ run, workspace }: Gate): string | undefined {
 
 /** The page's disabled button and the transaction that starts an apply both ask this. */
 export const whyCannotApply = (gate: Gate): string | undefined =>
-  whyNotReady(gate) ?? whyHeld(gate) ?? whyUnapproved(gate);
+  whyNotReady(gate) ?? whyBlocked(gate) ?? whyHeld(gate) ?? whyUnapproved(gate);
 
 /** Whether this person's approval, given now, would start the apply. */
 export function approvalApplies(gate: Gate, { id: userId, email }: Readonly<{ id: string; email: string }>): boolean {

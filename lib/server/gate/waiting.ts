@@ -1,4 +1,5 @@
-import { type Grant, visibleTo } from "@/lib/server/access/authorize";
+import { type Actor, type Grant, visibleTo } from "@/lib/server/access/authorize";
+import { allows } from "@/lib/server/access/permissions";
 import { db } from "@/lib/server/database/client";
 import type { Prisma } from "@/lib/server/database/generated/client";
 import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
@@ -20,7 +21,8 @@ export const waitsIn = async (workspace: Prisma.WorkspaceWhereInput): Promise<Ma
 export const listWaits = (grant: Grant<"server.read" | "workspace.read">): Promise<Map<string, WaitsFor | undefined>> =>
   waitsIn("workspace" in grant ? { id: grant.workspace.id } : visibleTo(grant.actor));
 
-function mayMoveForward(gate: Gate, id: string): boolean {
+function mayMoveForward(gate: Gate, { id, role }: Actor): boolean {
+  if (waitsFor(gate) === "exception") return allows(role, "workspace.except");
   const { ballot } = gate;
   const { required, counted, approvals, objections } = tally(ballot);
   const approved = approvals.some((approval) => approval.userId === id && !approval.void);
@@ -30,10 +32,10 @@ function mayMoveForward(gate: Gate, id: string): boolean {
   );
 }
 
-/** The runs that this person could approve, apply or lift a request on, and the emergency rollbacks that they could read. */
+/** The runs that this person could approve, apply, grant an exception for or lift a request on, and the emergency rollbacks that they could read. */
 export async function idsWaitingFor(grant: Grant<"server.read">): Promise<string[]> {
   const gates = await waitingGates({ ...visibleTo(grant.actor), archived: false });
-  const movable = gates.filter((gate) => mayMoveForward(gate, grant.actor.id));
+  const movable = gates.filter((gate) => mayMoveForward(gate, grant.actor));
   return [...(await idsToRead(grant)), ...movable.map(({ run }) => run.id)];
 }
 

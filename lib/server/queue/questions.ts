@@ -13,6 +13,7 @@ import { refuse, toRefusal } from "@/lib/server/errors";
 import type { ForgeAccess } from "@/lib/server/forges/address";
 import type { Selection } from "@/lib/server/git/origin";
 import type { Remote } from "@/lib/server/git/remote";
+import type { Trial, TrialRequest } from "@/lib/server/policies/trials";
 import type { ManagedVolume } from "@/lib/server/snapshots/volumes";
 import { sealJson, unsealJson } from "@/lib/server/storage/vault";
 import { enqueue } from "./jobs";
@@ -43,6 +44,7 @@ export type Questions = {
   testBranch(asked: Readonly<{ remote: Remote; branch: string; selection: Selection }>): Promise<string>;
   /** Answers with the login of the token's account. */
   testForge(access: ForgeAccess): Promise<string>;
+  tryPolicy(request: TrialRequest): Promise<Trial>;
   plugin(release: Release): Promise<FetchedPlugin>;
   /** `inputs` are those of the files that it adds to. */
   adoption(

@@ -1,10 +1,10 @@
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { transaction, type Transaction } from "@/lib/server/database/client";
-import type { Run } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { approversOf, type Gate, readGate, whyCannotApply } from "@/lib/server/gate/gate";
 import { holdWorkloads } from "@/lib/server/health/workloads";
+import { logExceptions } from "@/lib/server/policies/exceptions";
 import { enqueueRun } from "@/lib/server/queue/jobs";
 import { nameState } from "./state-names";
 import { advance } from "./status";
@@ -12,7 +12,13 @@ import { advance } from "./status";
 type Approver = Grant<"run.apply" | "run.approve">;
 
 /** Takes the workspace's lock and queues the run's plan. The caller has asked the gate, in `tx`. */
-export async function lockAndQueue(tx: Transaction, grant: Approver, run: Run, approvedBy: string[]): Promise<void> {
+export async function lockAndQueue(
+  tx: Transaction,
+  grant: Approver,
+  { run, policy }: Gate,
+  approvedBy: string[],
+): Promise<void> {
+  await logExceptions(tx, run.id, policy);
   await tx.workspace.update({ where: { id: run.workspaceId }, data: { applyingRunId: run.id } });
   await advance(tx, run, "apply", { by: grant.actor.email, data: { approvedBy } });
   await holdWorkloads(tx, run);
@@ -24,7 +30,7 @@ export async function lockAndQueue(tx: Transaction, grant: Approver, run: Run, a
 export async function startApply(tx: Transaction, grant: Approver, gate: Gate): Promise<void> {
   const obstacle = whyCannotApply(gate);
   if (obstacle) refuse("conflict", obstacle);
-  await lockAndQueue(tx, grant, gate.run, approversOf(gate));
+  await lockAndQueue(tx, grant, gate, approversOf(gate));
 }
 
 export function applyRun(grant: Grant<"run.apply">, digest?: string): Promise<void> {

@@ -11,14 +11,18 @@ import {
   readGate,
   type WaitsFor,
   waitsFor,
+  whyBlocked,
   whyCannotApply,
   whyHeld,
   whyUnapproved,
 } from "@/lib/server/gate/gate";
 import { type ModuleView, viewModules } from "@/lib/server/modules/run-modules";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
+import { type ExceptionView, viewException } from "@/lib/server/policies/exceptions";
+import { blockingRules, readStanding, type Standing } from "@/lib/server/policies/standing";
 import { type QuotedDiagnostic, quoteDiagnostics } from "@/lib/server/uploads/sources";
 import { undoesEdits } from "@/lib/server/uploads/undone-edits";
+import { lockOf } from "@/lib/server/workspaces/lock";
 import { lastAppliedBefore } from "./files";
 import { runKinds } from "./kinds";
 import type { RunLink } from "./lineage";
@@ -31,6 +35,8 @@ export type RunOutcome = RunListing &
   Readonly<{
     diagnostics: readonly QuotedDiagnostic[];
     sentences: readonly string[];
+    /** The rules that block a waiting run, or would block a plan-only one. */
+    blockedBy: readonly string[];
     /** Null unless the run is being applied. */
     stage: ApplyStage | null;
     editedInBrowser: boolean;
@@ -49,6 +55,9 @@ export type RunDetails = RunOutcome &
     hosts: readonly TouchedHost[];
     variables: readonly VariableView[];
     tally: Tally;
+    exceptions: readonly ExceptionView[];
+    /** When the lock or the freeze that holds it ends by itself. */
+    heldUntil?: string;
     waitsFor?: WaitsFor;
     whyCannotApprove?: string;
     /** The reader's approval would start the apply. */
@@ -63,15 +72,17 @@ export type RunDetails = RunOutcome &
     plannedAgainAs?: RunLink;
   }>;
 
-export async function describeOutcome(grant: Grant<"run.read">): Promise<RunOutcome> {
+export async function describeOutcome(grant: Grant<"run.read">, known?: Standing): Promise<RunOutcome> {
   const { run, workspace } = grant;
+  const policy = known ?? (await readStanding(db(), run, workspace));
   const createdBy = run.createdById ? await db().user.findUnique({ where: { id: run.createdById } }) : null;
   const upload = await db().upload.findUniqueOrThrow({ where: { id: run.uploadId } });
   const previous = await lastAppliedBefore(run);
   const isUndoing = previous && (await undoesEdits(upload, previous.upload));
   return {
     ...toRunListing({ ...run, workspace, createdBy }),
-    findings: await withMentionsFor(grant.actor, run.findings),
+    findings: await withMentionsFor(grant.actor, policy.findings),
+    blockedBy: blockingRules(policy),
     diagnostics: await quoteDiagnostics(grant, run.uploadId, run.diagnostics, run.modules),
     sentences: sentencesOf(run),
     stage: run.progress?.stage ?? (run.status === "applying" ? "prepare" : null),
@@ -108,15 +119,18 @@ export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails>
           orderBy: { number: "desc" },
         });
   return {
-    ...(await describeOutcome({ ...grant, run })),
+    ...(await describeOutcome({ ...grant, run }, gate.policy)),
     outlook: run.outlook,
     undo: run.undo,
     progress: run.progress,
     hosts: await touchedHosts(run),
     variables: run.variableOrigins,
     tally: tally(gate.ballot),
+    exceptions: gate.policy.exceptions.map(viewException),
+    heldUntil: lockOf(workspace)?.until ?? gate.frozen?.until,
     waitsFor: waitsFor(gate),
-    whyCannotApprove: whyCannotApprove(gate.ballot, grant.actor.id) ?? (appliedHere ? undefined : whyHeld(gate)),
+    whyCannotApprove:
+      whyBlocked(gate) ?? whyCannotApprove(gate.ballot, grant.actor.id) ?? (appliedHere ? undefined : whyHeld(gate)),
     approvalApplies: approvalApplies(gate, grant.actor),
     whyCannotApply: appliedHere ? whyCannotApply(gate) : whyUnapproved(gate),
     emergencyOffer: await emergencyOffer(gate),

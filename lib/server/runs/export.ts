@@ -53,7 +53,10 @@ export function planText(plan: ExportedPlan): string {
     ...(importedFrom ? [`Made with ${importedFrom}. Plandock neither applies this plan nor verifies its apply.`] : []),
     `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`,
     ...(findings.length > 0 ? ["", "FINDINGS", ""] : []),
-    ...findings.map(({ severity, code, address, message }) => `  ${severity} ${code} ${address}: ${message}`),
+    ...findings.map(
+      ({ severity, code, rule, address, message }) =>
+        `  ${[severity, code, rule, address].filter(Boolean).join(" ")}: ${message}`,
+    ),
     ...exportedLines(plan),
     "",
   ].join("\n");

@@ -79,7 +79,11 @@ function problemsText({ diagnostics, findings, undoesEditsOf }: Run): string {
     summary: `This undoes the edits made in the browser for run ${undoesEditsOf.number}`,
     detail: "To keep them, download that run's patch, apply it here and push again.",
   };
-  const found = findings.map((finding) => ({ ...finding, summary: finding.message, detail: finding.fix }));
+  const found = findings.map((finding) => ({
+    ...finding,
+    summary: finding.rule ? `Rule ${finding.rule}: ${finding.message}` : finding.message,
+    detail: finding.fix,
+  }));
   return listed([...diagnostics, ...(undone ? [undone] : []), ...found].map(problemText), "\n\n");
 }
 

@@ -11,6 +11,8 @@ import { writeVersion } from "@/lib/server/history/store";
 import { noticeStaleReads, outdateReaders } from "@/lib/server/outputs/readers";
 import { adoptReads, recordReads } from "@/lib/server/outputs/reads";
 import { dropClaims, updateHoldings } from "@/lib/server/ownership/holdings";
+import { queuePolicyChecks } from "@/lib/server/policies/checks";
+import { keepChanges } from "@/lib/server/policies/kept-changes";
 import { type RunLease, underLease } from "@/lib/server/queue/leases";
 import { storeBlobs } from "@/lib/server/storage/blobs";
 import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/storage/vault";
@@ -49,6 +51,7 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
     const [planHash] = await storeBlobs(tx, [{ full: plan.encodedVariables ?? "", redacted: plan.review, series }]);
     if (plan.encoded && !run.planOnly)
       await tx.fullPlan.create({ data: { runId: run.id, sealed: seal(plan.encoded) } });
+    if (plan.packedChanges) await keepChanges(tx, run, plan.packedChanges);
     // The plan holds the variables, the options, the state's lineage and serial, and the changes. The revision stands for the hosts.
     const subject = run.externalHash ?? keyedHash(plan.encoded ?? JSON.stringify(run.operation));
     const covered = [subject, planHash, run.uploadId, run.root, JSON.stringify(run.modules), revision];
@@ -59,6 +62,7 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
       digest,
       summary: withWords({ ...run, ...plan }, plan.review),
       findings: plan.findings,
+      policyHash: plan.policyHash,
       outlook: plan.outlook,
     };
 
@@ -74,6 +78,8 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
     if (note) return advance(tx, run, "supersede", { data, note });
     if (!hasErrors && !plan.applyable && plansEverything(run.options)) await adoptReads(tx, run, true);
     await advance(tx, run, hasErrors ? "fail" : plan.applyable ? "propose" : "finish", { data });
+    // The rules may have changed while the plan was being made.
+    await queuePolicyChecks(tx, { id: run.workspaceId });
   });
 }
 
@@ -115,6 +121,7 @@ export function finishApply(
       await updateHoldings(tx, run.workspaceId, records, run.hosts ?? []);
     }
     await recheckDrift(tx, run.workspaceId);
+    await queuePolicyChecks(tx, { id: run.workspaceId });
     await tx.journalEntry.deleteMany({ where: { runId: run.id } });
     const { sealedIntents } = await tx.workspace.update({
       where: { id: run.workspaceId },

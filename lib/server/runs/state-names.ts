@@ -11,6 +11,7 @@ export const stateNames = {
   queued: named("Queued", "is queued"),
   planning: named("Planning", "is being planned"),
   planned: named("Waiting for approval", "waits for approval"),
+  blocked: named("Blocked by policy", "is blocked by a policy"),
   objected: named("Changes requested", "has changes requested"),
   ready: named("Ready to apply", "is ready to apply"),
   unchanged: named("No changes", "has no changes"),
@@ -35,7 +36,7 @@ export type RunState = Readonly<{
   partlyUndone?: boolean;
 }>;
 
-const WAITING = { changes: "objected", approval: "planned", apply: "ready" } as const;
+const WAITING = { exception: "blocked", changes: "objected", approval: "planned", apply: "ready" } as const;
 
 /** A status can stand for several states. With less to go by, this names the most general of them. */
 export function nameState(run: RunState, waitsFor: WaitsFor = "approval"): StateName {

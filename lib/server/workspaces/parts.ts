@@ -1,6 +1,7 @@
 import type { WorkspaceWithMembers } from "@/lib/server/access/authorize";
 import { type Setting, versionOf } from "@/lib/server/editing";
 import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
+import { lockOf } from "./lock";
 
 type Part = Readonly<{ what: string; content(workspace: WorkspaceWithMembers): unknown }>;
 
@@ -30,7 +31,7 @@ const parts = {
     content: ({ allowsEmergencyRollback, allowsReveal }) => [allowsEmergencyRollback, allowsReveal],
   },
   host: { what: "The workspace's host", content: ({ hostId }) => hostId },
-  lock: { what: "The workspace's lock", content: ({ lockedBy, lockReason }) => [lockedBy, lockReason] },
+  lock: { what: "The workspace's lock", content: lockOf },
 } satisfies Record<string, Part>;
 
 /** The version covers the id, as a form finds its workspace by a name that another may have taken since. */

@@ -9,6 +9,7 @@ import type { Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import type { ApprovalRule } from "@/lib/server/gate/approval-rule";
+import { queuePolicyChecks } from "@/lib/server/policies/checks";
 import { placeIn } from "@/lib/server/projects/membership";
 import { keepFormerName } from "@/lib/server/outputs/aliases";
 import { queueReplan } from "@/lib/server/outputs/readers";
@@ -77,6 +78,7 @@ export function renameWorkspace(grant: Admin, name: string): Promise<Saved> {
     },
     async onChange(tx, before) {
       await keepFormerName(tx, before);
+      await queuePolicyChecks(tx, { id: before.id });
       await audit(tx, grant, "workspace.rename", `to ${name}`);
     },
   });
@@ -88,7 +90,10 @@ export function setProject(grant: Admin, project: string | null): Promise<Saved>
       const place = await placeIn(tx, project);
       if (place.projectId !== projectId) await tx.workspace.update({ where: { id }, data: place });
     },
-    onChange: (tx) => audit(tx, grant, "workspace.project", project ?? ""),
+    async onChange(tx, { id }) {
+      await queuePolicyChecks(tx, { id });
+      await audit(tx, grant, "workspace.project", project ?? "");
+    },
   });
 }
 
@@ -99,6 +104,7 @@ export function setArchived(grant: Admin, archived: boolean): Promise<Saved> {
     async onChange(tx, { id }) {
       if (archived) await outdatePlans(tx, id, "the workspace was archived");
       else if (await tx.outputShare.count({ where: { readerId: id } })) await queueReplan(tx, id);
+      await queuePolicyChecks(tx, { id });
       await audit(tx, grant, archived ? "workspace.archive" : "workspace.restore");
     },
   });

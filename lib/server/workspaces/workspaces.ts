@@ -13,6 +13,7 @@ import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import { type Page, pageQuery } from "@/lib/server/paging";
 import { placeIn } from "@/lib/server/projects/membership";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
+import { type Lock, lockOf } from "./lock";
 import { workspacePart } from "./parts";
 
 export const workspaceNameSchema = z
@@ -45,31 +46,23 @@ export type WorkspaceListing = Readonly<{
   host: string | null;
   resourceCount: number;
   archived: boolean;
-  lock: Readonly<{ by: string; reason: string }> | null;
+  lock: Lock | null;
   drift?: DriftResult["status"];
 }>;
 
 const listing = { host: { select: { name: true } }, project: { select: { name: true } }, drift: true } as const;
 
 const toListing = (
-  {
-    name,
-    project,
-    host,
-    archived,
-    lockedBy,
-    lockReason,
-    drift,
-  }: Prisma.WorkspaceGetPayload<{ include: typeof listing }>,
+  workspace: Prisma.WorkspaceGetPayload<{ include: typeof listing }>,
   version?: Pick<StateVersion, "resourceCount"> | null,
 ): WorkspaceListing => ({
-  name,
-  project: project?.name ?? null,
-  host: host?.name ?? null,
+  name: workspace.name,
+  project: workspace.project?.name ?? null,
+  host: workspace.host?.name ?? null,
   resourceCount: version?.resourceCount ?? 0,
-  archived,
-  lock: lockedBy ? { by: lockedBy, reason: lockReason ?? "" } : null,
-  drift: currentResult(drift)?.status,
+  archived: workspace.archived,
+  lock: lockOf(workspace),
+  drift: currentResult(workspace.drift)?.status,
 });
 
 export async function findWorkspaces(where: Prisma.WorkspaceWhereInput, page?: Page): Promise<WorkspaceListing[]> {
@@ -130,22 +123,28 @@ export function createWorkspace(
   });
 }
 
-export function lockWorkspace(grant: Grant<"workspace.lock">, reason: string): Promise<Saved> {
+/** With no `hours`, it lasts until someone unlocks it. */
+export function lockWorkspace(grant: Grant<"workspace.lock">, reason: string, hours?: number): Promise<Saved> {
+  const lockedUntil = hours ? new Date(Date.now() + hours * 3600_000) : null;
+  const text = hours ? `${reason} (for ${hours} h)` : reason;
   return editSetting(grant, workspacePart(grant.workspace, "lock"), {
-    async write(tx, { id, lockedBy, lockReason }) {
-      if (lockedBy) refuse("conflict", `${lockedBy} has locked it already: ${lockReason}`);
-      await tx.workspace.update({ where: { id }, data: { lockedBy: grant.actor.email, lockReason: reason } });
+    async write(tx, workspace) {
+      const lock = lockOf(workspace);
+      if (lock) refuse("conflict", `${lock.by} has locked it already: ${lock.reason}`);
+      const data = { lockedBy: grant.actor.email, lockReason: reason, lockedUntil };
+      await tx.workspace.update({ where: { id: workspace.id }, data });
     },
     async onChange(tx) {
-      await tellWaitingRuns(tx, grant, `Locked the workspace: ${reason}`);
-      await audit(tx, grant, "workspace.lock", reason);
+      await tellWaitingRuns(tx, grant, `Locked the workspace: ${text}`);
+      await audit(tx, grant, "workspace.lock", text);
     },
   });
 }
 
 export function unlockWorkspace(grant: Grant<"workspace.lock">): Promise<Saved> {
   return editSetting(grant, workspacePart(grant.workspace, "lock"), {
-    write: (tx, { id }) => tx.workspace.update({ where: { id }, data: { lockedBy: null, lockReason: null } }),
+    write: (tx, { id }) =>
+      tx.workspace.update({ where: { id }, data: { lockedBy: null, lockReason: null, lockedUntil: null } }),
     async onChange(tx) {
       await tellWaitingRuns(tx, grant, "Unlocked the workspace.");
       await audit(tx, grant, "workspace.unlock");

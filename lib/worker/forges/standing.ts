@@ -2,8 +2,9 @@
 import { db } from "@/lib/server/database/client";
 import type { Preview, PullRequest, Run } from "@/lib/server/database/generated/client";
 import { previewRun } from "@/lib/server/forges/previews";
+import { readStanding } from "@/lib/server/policies/standing";
 import { undoingOf } from "@/lib/server/runs/listing";
-import { nameState } from "@/lib/server/runs/state-names";
+import { nameState, stateNames } from "@/lib/server/runs/state-names";
 import { settings } from "@/lib/server/settings";
 import type { Status } from "./clients/client";
 import type { Target } from "./look";
@@ -16,6 +17,8 @@ export type Standing = Readonly<{
   /** Absent until the pull request's last commit has been looked at. */
   preview?: Pick<Preview, "state" | "problem">;
   previewed?: Run;
+  /** A rule would block that plan. */
+  isBlocked?: boolean;
   merged?: Run;
   /** A force push took the merge off the branch before it was applied. */
   isRemoved: boolean;
@@ -29,11 +32,13 @@ export async function standingOf(pull: PullRequest, { connection, preview }: Tar
   const merged = preview?.lastRun
     ? await db().run.findUniqueOrThrow({ where: { workspaceId_number: { workspaceId, number: preview.lastRun } } })
     : undefined;
+  const previewed = current && (await previewRun(current));
   return {
     workspace: workspace.name,
     showsDetails: !workspace.restricted || postsDetails,
     preview: current && { state: current.state, problem: current.problem },
-    previewed: current && (await previewRun(current)),
+    previewed,
+    isBlocked: previewed && (await readStanding(db(), previewed, workspace)).blocks.length > 0,
     merged,
     isRemoved: preview?.basis === REMOVED,
     isOver: merged ? isLive(merged) : !!preview && [MERGED, REMOVED].includes(preview.basis) && !preview.firstRun,
@@ -57,11 +62,13 @@ function planVerdict(run: Run, showsDetails: boolean): Omit<Verdict, "url"> {
 
 export function previewVerdict(
   pull: PullRequest,
-  { workspace, preview, previewed, showsDetails }: Standing,
+  { workspace, preview, previewed, isBlocked, showsDetails }: Standing,
 ): Verdict | undefined {
   const url = `${settings().url}/workspaces/${workspace}`;
   if (!preview) return undefined;
   if (preview.state === "untouched") return { state: "success", description: "None of its files change", url };
+  if (previewed && preview.state === "planned" && isBlocked)
+    return { state: "failure", description: stateNames.blocked.label, url: runUrl(previewed) };
   if (previewed && preview.state === "planned")
     return { ...planVerdict(previewed, showsDetails), url: runUrl(previewed) };
   if (preview.state === "failed" || pull.state !== "open") return { state: "failure", description: "Not planned", url };

@@ -209,7 +209,7 @@ UPDATE "Upload" SET "source" = 'api' WHERE "id" IN (
 );
 
 -- CreateEnum
-CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow', 'fetch', 'forge', 'replan');
+CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow', 'fetch', 'forge', 'replan', 'policies');
 
 -- CreateTable
 CREATE TABLE "QueuedJob" (

@@ -3,21 +3,34 @@ import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { lockWorkspaceAction, unlockWorkspaceAction } from "@/app/actions/workspaces";
 import type { WorkspaceParams } from "@/app/params";
+import { RefreshAt } from "@/components/live/refresh-at";
 import { RunButtons } from "@/components/overview/run-buttons";
+import { FrozenNotice } from "@/components/policies/frozen-notice";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
-import { Input } from "@/components/ui/fields";
+import { Input, Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
+import { Time } from "@/components/ui/time";
 import { DriftBadge } from "@/components/workspace/drift-badge";
 import { allows } from "@/lib/server/access/permissions";
+import { describeFrozen } from "@/lib/server/freezes/freezes";
 import { partVersion } from "@/lib/server/workspaces/parts";
 import { describeWorkspace } from "@/lib/server/workspaces/workspaces";
 
 type Props = Pick<WorkspaceParams, "params">;
+
+const LOCK_HOURS = [
+  ["", "When someone unlocks it"],
+  [1, "In 1 hour"],
+  [4, "In 4 hours"],
+  [24, "In 1 day"],
+  [72, "In 3 days"],
+  [168, "In 1 week"],
+] as const;
 
 export const generateMetadata = async ({ params }: Props): Promise<Metadata> => ({ title: (await params).name });
 
@@ -57,7 +70,8 @@ export default async function WorkspaceLayout({
               version={version}
               submit="Lock workspace"
             >
-              <Input name="reason" label="Reason" placeholder="Release freeze until Monday" required />
+              <Input name="reason" label="Reason" placeholder="Moving the database" required />
+              <Select name="hours" label="Ends" options={LOCK_HOURS} />
             </FormDialog>
           )}
           {mayPlan && <RunButtons workspace={workspace} mayDestroy={resourceCount > 0} />}
@@ -76,8 +90,15 @@ export default async function WorkspaceLayout({
           }
         >
           <b className="font-semibold">Locked by {lock.by}:</b> {lock.reason}
+          {lock.until && (
+            <span className="ml-2 text-muted">
+              <Time label="Ends" at={lock.until} />
+              <RefreshAt moment={lock.until} />
+            </span>
+          )}
         </Notice>
       )}
+      <FrozenNotice frozen={await describeFrozen(grant)} />
       <NavTabs
         label="Workspace"
         className="-mt-2 border-b"

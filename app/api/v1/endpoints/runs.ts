@@ -55,6 +55,7 @@ const runListing = z.object({
   findings: z.array(
     z.object({
       code: z.string(),
+      rule: z.string().optional().describe("Where the code is policy"),
       severity: z.enum(["error", "danger", "warning"]),
       address: z.string(),
       message: z.string(),
@@ -65,6 +66,7 @@ const runListing = z.object({
 });
 
 const run = runListing.extend({
+  blockedBy: z.array(z.string()).describe("The rules that block it while it waits, or would if it were not plan-only"),
   sentences: z.array(z.string()).describe("The plan's summary"),
   modules: z
     .array(fetchedModule.extend({ was: fetchedModule.optional().describe("What the last apply had, if it differs") }))

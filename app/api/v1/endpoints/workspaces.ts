@@ -13,7 +13,7 @@ const workspace = z.object({
   host: z.string().nullable(),
   resourceCount: z.int(),
   archived: z.boolean(),
-  lock: z.object({ by: z.string(), reason: z.string() }).nullable(),
+  lock: z.object({ by: z.string(), reason: z.string(), until: z.iso.datetime().nullable() }).nullable(),
 });
 
 export const workspaceEndpoints = [
