@@ -3,9 +3,9 @@ import {
   concealedTexts,
   logScrubber,
   messageScrubber,
+  objectSecrets,
   openTexts,
   secretsGiven,
-  sensitiveTexts,
 } from "@/lib/secrets/texts";
 import { sensitive } from "@/lib/values/flags";
 import { string, type Value } from "@/lib/values/value";
@@ -16,15 +16,15 @@ export class RunSecrets {
   private readonly ambient: Value[];
   private readonly texts = new Set<string>();
   /** Most runs never need the texts, so values wait here. */
-  private unread: Value[] = [];
+  private unread: [type: string, value: Value][] = [];
 
   constructor(fromElsewhere: readonly string[] = []) {
     this.ambient = fromElsewhere.map((secret) => sensitive(string(secret)));
   }
 
-  /** Only its sensitive parts count: what is merely concealed, such as a log, is mostly not secret. */
-  note(value: Value): void {
-    this.unread.push(value);
+  /** What is merely concealed, such as a log, is mostly not secret. `type` is the resource's, if it is one. */
+  note(value: Value, type = ""): void {
+    this.unread.push([type, value]);
   }
 
   noteVariable(value: Value): void {
@@ -36,7 +36,7 @@ export class RunSecrets {
   }
 
   private known(): ReadonlySet<string> {
-    for (const text of this.unread.flatMap(sensitiveTexts)) this.texts.add(text);
+    for (const text of this.unread.flatMap((noted) => objectSecrets(...noted))) this.texts.add(text);
     this.unread = [];
     return this.texts;
   }

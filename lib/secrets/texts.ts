@@ -26,6 +26,10 @@ export function concealedTexts(value: Value): string[] {
   return [...allTexts(value), ...keysIn(value)];
 }
 
+/** An object's secrets, to look for in any log. A remote state has dropped Terraform's flag, so what is concealed in it counts. */
+export const objectSecrets = (type: string, value: Value): string[] =>
+  type === "terraform_remote_state" ? concealedTexts(value) : sensitiveTexts(value);
+
 export function openTexts(value: Value): string[] {
   if (value.concealed || value.sensitive) return [];
   const text = scalarText(value);

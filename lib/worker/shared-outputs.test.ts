@@ -2,7 +2,9 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest"
 import { Evaluation } from "@/lib/evaluation/evaluation";
 import { evaluateLine } from "@/lib/evaluation/jobs/console";
 import { checkDrift } from "@/lib/evaluation/jobs/drift";
+import { secretsOfLog } from "@/lib/evaluation/jobs/live";
 import { plan } from "@/lib/evaluation/jobs/plan";
+import { decodeState } from "@/lib/jobs/state";
 import { authorize } from "@/lib/server/access/authorize";
 import { listAudit } from "@/lib/server/audit/log";
 import { db } from "@/lib/server/database/client";
@@ -148,6 +150,14 @@ describe("reading", () => {
     const resources = await readResources(await reading(run), 1);
     expect(JSON.stringify([run, await readReview(await reading(run)), resources])).not.toContain("hunter2");
     expect((await readState(await rowOf(shop), 1)).records.join()).toContain("key=hunter2-token");
+
+    // A program may print the secret without the text around it.
+    await runShop("applied", {
+      input: '"user=shop password=${data.terraform_remote_state.proxy.outputs.token} port=1"',
+    });
+    const { evaluation, state } = await evaluationOf(await lastApplied(await rowOf(shop)));
+    const { id } = decodeState(state).records.get("terraform_data.web").attributes as never;
+    expect((await secretsOfLog(evaluation, id, state))["found"]).toContain("hunter2-token");
 
     const waiting = await runShop("planned");
     await share(proxy, shop, false);

@@ -174,7 +174,7 @@ export class Walk {
           schema,
         };
         values[index] = withLegacyAttributes(execution, instance, await purpose.visitInstance(instance));
-        execution.secrets.note(values[index]);
+        execution.secrets.note(values[index], type);
       });
       const isKnown = repeats && !(repetition && purpose.phase === "validate");
       module.values.set(node.name, isKnown ? gather(repetition, repeats, values) : unknown());

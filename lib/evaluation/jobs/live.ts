@@ -6,7 +6,7 @@ import type { FromHost } from "@/lib/jobs/hosts";
 import type { EncodedState } from "@/lib/jobs/state";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { type Restartable, restartContainer } from "@/lib/providers/docker/health/restart";
-import { concealedTexts, logSecrets, sensitiveTexts } from "@/lib/secrets/texts";
+import { concealedTexts, logSecrets, objectSecrets } from "@/lib/secrets/texts";
 import { mapChildren } from "@/lib/values/parts";
 import { nullOf } from "@/lib/values/value";
 
@@ -28,7 +28,7 @@ export async function secretsOfLog(
     const known = [
       ...evaluation.environmentSecrets,
       ...[...variables.values()].flatMap(concealedTexts),
-      ...records.flatMap(({ value }) => sensitiveTexts(value)),
+      ...records.flatMap(({ record, value }) => objectSecrets(record.address.type, value)),
     ];
     return { found: logSecrets(given, known) };
   } catch (error) {
