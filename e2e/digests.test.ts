@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { revertTo } from "@/lib/server/history/revert";
 import { resolveDrift } from "@/lib/server/state-edits/state-runs";
 import { apply, approve } from "@/lib/server/testing";
-import { docker } from "./lab/engine";
+import { docker, publish } from "./lab/engine";
 import { folder } from "./lab/folder";
 import { problems, withWorker } from "./with-worker";
 
@@ -11,16 +11,6 @@ const team = withWorker();
 const { plan, applied, settled, changes } = team;
 const planner = () => team.may("workspace.plan");
 
-/** Publishes a release under a tag, and leaves the host without it. Gives its digest. */
-function publish(name, release) {
-  const pushed = `127.0.0.1:5000/library/${name}`;
-  const base = docker("create", "alpine:3.22");
-  docker("commit", "--change", `LABEL release=${release}`, base, pushed);
-  docker("rm", base);
-  const [digest] = docker("push", pushed).match(/sha256:\w{64}/)!;
-  docker("rmi", pushed);
-  return digest;
-}
 const releaseOf = (object) => docker("inspect", "--format", "{{.Config.Labels.release}}", object);
 const running = (name, image, rest = "") => `
   resource "docker_container" "${name}" {

@@ -34,6 +34,7 @@ export default async function DashboardLayout({ children }: Readonly<{ children:
             className="-mb-px max-sm:order-last max-sm:-mx-2.5 max-sm:w-full"
             tabs={[
               { href: "/", label: "Workspaces", also: ["/workspaces/", "/runs/"] },
+              { href: "/projects", label: "Projects", also: ["/projects/"] },
               {
                 href: "/approvals",
                 label: (

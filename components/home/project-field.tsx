@@ -11,7 +11,7 @@ export function ProjectField({ projects, project }: Props): ReactNode {
       <Input
         name="project"
         label="Project"
-        hint="Optional. Workspaces of one project, such as a shop's staging and production, are listed together."
+        hint="Optional. It becomes the project's last workspace, as production comes after staging. A new name makes a project."
         defaultValue={project ?? ""}
         list={id}
         maxLength={63}

@@ -84,7 +84,17 @@ export function WorkspaceList({ rows }: Readonly<{ rows: readonly WorkspaceRow[]
     const title = group === true ? "Archived" : (group ?? (groups.size > 1 ? "No project" : undefined));
     return (
       <section key={JSON.stringify(group)} className="card overflow-hidden">
-        {title && <h2 className="border-b bg-subtle px-4 py-1.5 text-sm font-semibold wrap-anywhere">{title}</h2>}
+        {title && (
+          <h2 className="border-b bg-subtle px-4 py-1.5 text-sm font-semibold wrap-anywhere">
+            {typeof group === "string" ? (
+              <Link href={`/projects/${members[0].projectId}`} className="link">
+                {title}
+              </Link>
+            ) : (
+              title
+            )}
+          </h2>
+        )}
         <ul aria-label={title ?? "Workspaces"} className="divide-y">
           {members.map((row) => (
             <Row key={row.name} {...row} />

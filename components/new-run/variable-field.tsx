@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Input, Select, Textarea } from "@/components/ui/fields";
-import type { VariableView } from "@/lib/review/variables";
+import { PROMOTED, type VariableView } from "@/lib/review/variables";
 import type { TypedValue } from "@/lib/server/drafts/content";
 
 type Props = Readonly<{
@@ -22,7 +22,7 @@ export function VariableField({
   const typed = given?.text ?? undefined;
   const isGiven = !!given && given.text !== null;
   const missing = !isGiven && !origin;
-  const canReset = isGiven || origin?.startsWith("run ");
+  const canReset = isGiven || origin === PROMOTED || origin?.startsWith("run ");
   const control = {
     label: <span className="font-mono wrap-anywhere">{name}</span>,
     hint: (

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/fields";
 import { Section } from "@/components/ui/page";
+import { PRECEDENCE } from "@/components/variable-sets/precedence";
 import { groupBy } from "@/lib/collections/maps";
 import { isConfiguration, isVariableFile } from "@/lib/config/load/file-kinds";
 import type { DraftState } from "./use-draft";
@@ -65,6 +66,7 @@ export function VariablesSection({ draft, files, busy, onRead }: Props): ReactNo
             onChange={(text) => draft.type(variable.name, text)}
           />
         ))}
+        {variables.length > 0 && <p className="text-xs text-muted">{PRECEDENCE}</p>}
       </div>
     </Section>
   );

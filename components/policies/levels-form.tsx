@@ -60,6 +60,17 @@ export function LevelsForm({ scope, scopes, view }: Props): ReactNode {
                     />
                   </div>
                 )}
+                {name === "tried_first" && (
+                  <div className="my-2 max-w-48">
+                    <Input
+                      name="healthyMinutes"
+                      label="Least healthy time, in minutes"
+                      inputMode="numeric"
+                      defaultValue={view.healthyMinutes ?? ""}
+                      placeholder={String(view.inheritedHealthyMinutes)}
+                    />
+                  </div>
+                )}
                 {source && (
                   <details className="text-sm">
                     <summary className="w-fit text-muted">How it is written</summary>

@@ -22,9 +22,22 @@ function hostNames({ hosts }: RunDetails): string {
 }
 
 /** Where the run comes from and what it touches. What tells runs apart comes first, since a phone shows one line. */
-function Facts({ run, lineage, files: { root } }: RunPage): ReactNode {
+function Facts({ run, lineage, promotedFrom, files: { root } }: RunPage): ReactNode {
   return (
     <>
+      {promotedFrom && (
+        <>
+          promoted from{" "}
+          {promotedFrom.run ? (
+            <>
+              <LinkToRun run={promotedFrom.run} /> in {promotedFrom.workspace}
+            </>
+          ) : (
+            "the previous workspace"
+          )}
+          {" · "}
+        </>
+      )}
       {root !== "." && (
         <>
           folder <span className="font-mono text-ink">{root}</span>

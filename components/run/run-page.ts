@@ -1,6 +1,8 @@
 import type { DiffRow } from "@/lib/review/diff/rows";
 import type { Role } from "@/lib/server/access/permissions";
 import type { RunOutputs } from "@/lib/server/outputs/run-outputs";
+import type { PromotedFrom } from "@/lib/server/projects/promotion";
+import type { TrackRecordView } from "@/lib/server/projects/track-record";
 import type { Thread } from "@/lib/server/runs/comments";
 import type { RunDetails } from "@/lib/server/runs/details";
 import type { RunEvent } from "@/lib/server/runs/events";
@@ -14,6 +16,8 @@ export type RunPage = Readonly<{
   events: readonly RunEvent[];
   threads: readonly Thread[];
   lineage: Lineage;
+  promotedFrom?: PromotedFrom;
+  trackRecord?: TrackRecordView;
   files: RunFiles;
   snapshots: RunSnapshotsView;
   /** As applied or watched, or else as planned. */

@@ -49,9 +49,10 @@ function Words({ phrase, place }: Readonly<{ phrase: Phrase; place?: Place }>): 
   });
 }
 
-type Props = Readonly<{ summary: PlanSummary; withImpact: boolean; place?: Place }>;
+/** The children are more items for the list of what the apply will do. */
+type Props = Readonly<{ summary: PlanSummary; withImpact: boolean; place?: Place; children?: ReactNode }>;
 
-function ImpactList({ summary: { impact }, place }: Omit<Props, "withImpact">): ReactNode {
+function ImpactList({ summary: { impact }, place, children }: Omit<Props, "withImpact">): ReactNode {
   const exceptions = impact.filter(({ topic }) => topic === "undo-exception");
   return (
     <ul aria-label="What the apply will do" className="flex flex-wrap gap-x-5 gap-y-0.5 text-sm">
@@ -75,12 +76,13 @@ function ImpactList({ summary: { impact }, place }: Omit<Props, "withImpact">): 
           )
         );
       })}
+      {children}
     </ul>
   );
 }
 
-export function Summary({ summary, withImpact, place }: Props): ReactNode {
-  if (summary.causes.length === 0) return null;
+export function Summary({ summary, withImpact, place, children }: Props): ReactNode {
+  if (summary.causes.length === 0 && !children) return null;
   return (
     <div className="grid grid-cols-1 gap-1.5 wrap-anywhere">
       <ul aria-label="Summary" className={clsx("grid grid-cols-1 gap-0.5", place && "sm:text-[0.9375rem]")}>
@@ -90,7 +92,7 @@ export function Summary({ summary, withImpact, place }: Props): ReactNode {
           </li>
         ))}
       </ul>
-      {withImpact && <ImpactList {...{ summary, place }} />}
+      {withImpact && <ImpactList {...{ summary, place, children }} />}
     </div>
   );
 }

@@ -29,7 +29,11 @@ test("axe finds no violation on any page, light or dark", async ({ page, server 
   docker("rm", "--force", containerNames()[0]);
   await expect.poll(async () => (await api.json("GET", "/workspaces/app/health")).status).toBe("degraded");
 
-  const samples = { name: "app", id };
+  await api.json("POST", "/workspaces", { name: "prod", project: "Shop" });
+  await page.goto(`${server.url}/projects`);
+  const project = (await page.getByRole("link", { name: "Shop" }).getAttribute("href")).split("/").at(-1);
+
+  const samples = { name: "app", id, project };
   for (const path of pages.filter((path) => !(path in entries))) {
     const response = await page.goto(server.url + path.replace(/\[\W*(\w+)\]+/g, (_, name) => samples[name]));
     expect(response.status(), path).toBe(200);

@@ -25,6 +25,8 @@ const DOORS = {
     "GET /api/changes/waiting",
     "/",
     "/approvals",
+    "/projects",
+    "/projects/[project]",
     "/resources",
     "/hosts",
     "/policies",
@@ -57,6 +59,15 @@ const DOORS = {
     "addModuleSourceAction",
     "changeModuleSourceAction",
     "removeModuleSourceAction",
+    "createProjectAction",
+    "changeProjectAction",
+    "deleteProjectAction",
+    "createVariableSetAction",
+    "changeVariableSetAction",
+    "deleteVariableSetAction",
+    "setSharedVariableAction",
+    "deleteSharedVariableAction",
+    "/settings/variables",
     "/settings/hosts",
     "/settings/plugins",
     "/settings/modules",
@@ -96,6 +107,8 @@ const DOORS = {
     "POST /api/uploads",
     "POST /api/v1/workspaces/{workspace}/runs",
     "/workspaces/[name]/new",
+    "promoteAction",
+    "POST /api/v1/workspaces/{workspace}/promotions",
     "revertAction",
     "restoreSnapshotAction",
     "POST /api/v1/workspaces/{workspace}/restores",
@@ -226,6 +239,7 @@ async function knock(url, door, headers, target) {
   const filled = path
     .replace(/\{workspace\}|\[name\]/, target.workspace)
     .replace(/\{runId\}|\[id\]/, target.runId)
+    .replace("[project]", target.project)
     .replace(/\{\w+\}/, "1");
   const response = await fetch(`${url}${filled}${path === "/api/uploads" ? `?workspace=${target.workspace}` : ""}`, {
     method,
@@ -257,7 +271,9 @@ test("every page, route and server action answers each caller as the permission 
   expect(new Set(Object.values(DOORS).flat())).toEqual(await doorsInTheCode(api));
 
   const people = Object.fromEntries(roles.map((role) => [role, server.addUser(role, `some-${role}@example.com`)]));
-  await api.json("POST", "/workspaces", { name: "private" });
+  for (const name of ["private", "public"]) await api.json("POST", "/workspaces", { name, project: "Shop" });
+  await page.goto(`${server.url}/projects`);
+  const project = (await page.getByRole("link", { name: "Shop" }).getAttribute("href")).split("/").at(-1);
   await page.goto(`${server.url}/workspaces/private/settings/access`);
   await expect(button(page, "Save access")).toBeEnabled();
   await page.getByLabel("Limit it to named members").check();
@@ -275,7 +291,11 @@ test("every page, route and server action answers each caller as the permission 
   );
   const wrong = [];
   for (const workspace of ["private", "app"]) {
-    const target = { workspace, runId: (await api.plan(workspace, { "main.tf": 'output "a" { value = 1 }' })).id };
+    const target = {
+      workspace,
+      project,
+      runId: (await api.plan(workspace, { "main.tf": 'output "a" { value = 1 }' })).id,
+    };
     const callers: object[] = [{ headers: {} }, { headers: { Authorization: "Bearer pdk_wrong" } }];
     for (const role of roles) {
       const caller = { role, roleHere: rolesHere[workspace][role] };
@@ -296,7 +316,7 @@ test("every page, route and server action answers each caller as the permission 
   expect(wrong).toEqual([]);
 
   const outsider = await sessionOf(server.url, people.approver);
-  for (const path of ["/", "/approvals", "/api/v1/workspaces", "/api/search"]) {
+  for (const path of ["/", "/approvals", "/projects", `/projects/${project}`, "/api/v1/workspaces", "/api/search"]) {
     expect(await (await fetch(server.url + path, { headers: outsider })).text()).not.toContain("private");
   }
 });

@@ -32,3 +32,14 @@ export async function startInLab(ready: RegExp, verb, ...args) {
   await expect.poll(() => ready.test(log) || server.exitCode !== null, { timeout: 150_000 }).toBe(true);
   expect(log).toMatch(ready);
 }
+
+/** Publishes a release under a tag, and leaves the host without it. Gives its digest. */
+export function publish(name, release) {
+  const pushed = `127.0.0.1:5000/library/${name}`;
+  const base = docker("create", "alpine:3.22");
+  docker("commit", "--change", `LABEL release=${release}`, base, pushed);
+  docker("rm", base);
+  const [digest] = docker("push", pushed).match(/sha256:\w{64}/)!;
+  docker("rmi", pushed);
+  return digest;
+}

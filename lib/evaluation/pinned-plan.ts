@@ -1,16 +1,19 @@
 import type { Environment } from "@/lib/engine/environment";
 import { plan as makePlan } from "@/lib/engine/plan/plan";
+import type { Job } from "@/lib/jobs/job";
 import { imageWarnings, strandedWarnings } from "@/lib/review/images/describe";
-import { offRecord, pinImages, type RecordedImages } from "@/lib/review/images/pin";
+import { offRecord, pinImages } from "@/lib/review/images/pin";
+import { promotedTo, promotionDiagnostics } from "@/lib/review/images/promoted";
 
-/** A plan that names each image by its digest. With `recorded`, it replaces what has come to run another image. */
+/** A plan that names each image by its digest. With recorded or promoted images, it replaces what has come to run another image. */
 export async function makePinnedPlan(
   environment: Environment,
   input: Parameters<typeof makePlan>[1],
-  recorded: RecordedImages = new Map(),
+  { recordedImages = new Map(), promotedImages }: Pick<Job, "recordedImages" | "promotedImages"> = {},
 ): ReturnType<typeof makePlan> {
   const { options } = input;
   let result = await makePlan(environment, input);
+  const recorded = promotedImages ? promotedTo(result.plan?.changes ?? [], promotedImages) : recordedImages;
   const astray = result.plan && options.mode === "normal" ? await offRecord(environment, result.plan, recorded) : [];
   const replaced = astray.filter(({ canBeHad }) => canBeHad).map(({ key }) => key);
   if (replaced.length > 0)
@@ -20,6 +23,7 @@ export async function makePinnedPlan(
     });
   if (!result.plan) return result;
   const plan = await pinImages(environment, result.plan, recorded);
-  const stranded = strandedWarnings(astray.filter(({ canBeHad }) => !canBeHad));
-  return { plan, diagnostics: [...result.diagnostics, ...stranded, ...imageWarnings(plan.changes, recorded)] };
+  const stranded = astray.filter(({ canBeHad }) => !canBeHad);
+  const lost = promotedImages ? promotionDiagnostics(plan.changes, recorded, stranded) : strandedWarnings(stranded);
+  return { plan, diagnostics: [...result.diagnostics, ...lost, ...imageWarnings(plan.changes, recordedImages)] };
 }

@@ -15,7 +15,8 @@ import type { RunVariable } from "@/lib/jobs/inputs";
 import type { Job } from "@/lib/jobs/job";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import type { Files } from "@/lib/language/files";
-import type { VariableType, VariableView } from "@/lib/review/variables";
+import { listed } from "@/lib/review/findings/detector";
+import { originInSet, PROMOTED, type VariableType, type VariableView } from "@/lib/review/variables";
 import type { Redactor } from "@/lib/secrets/redact";
 import { expressionText } from "@/lib/secrets/redacted";
 import { sameValue } from "@/lib/values/compare";
@@ -56,11 +57,15 @@ export function variableSources(job: Job, files: Files): Source[] {
     ...[...autoVariableFiles(files), ...job.varFiles].map((path) => ({
       read: () => readVariableFile(files, path).map((input) => ({ ...input, source: path })),
     })),
-    ...job.workspaceVariables.map((variable) => given(variable, "environment", "the workspace")),
+    ...job.workspaceVariables.map((variable) =>
+      given(variable, "environment", variable.set ? originInSet(variable.set) : "the workspace"),
+    ),
     ...job.variables.map((variable) =>
       variable.fromRun
         ? given(variable, "environment", `run ${variable.fromRun}`)
-        : given(variable, "flag", "this run"),
+        : variable.isPromoted
+          ? given(variable, "environment", PROMOTED)
+          : given(variable, "flag", "this run"),
     ),
   ];
 }
@@ -123,11 +128,12 @@ function overrideWarnings(
   const winners = new Map(inputs.map((input) => [input.name, input]));
   const lines = [...variables].flatMap((variable) => {
     const winner = winners.get(variable.name);
-    if (winner?.origin !== "environment") return [];
+    if (winner?.origin !== "environment" || winner.source === PROMOTED) return [];
     const file = overriddenFile(job, variable, inputs, values.get(variable.name));
     return file ? [`${variable.name} comes from ${winner.source}, not from ${file}.`] : [];
   });
-  const wayOut = "To use a file's value, delete the workspace's variable, or reset an earlier run's in New run.";
+  const wayOut =
+    "To use a file's value, delete the workspace's or the set's variable, or reset an earlier run's in New run.";
   return lines.length > 0 ? [warning(undefined, "A variable file is overridden", [...lines, wayOut].join("\n"))] : [];
 }
 
@@ -175,6 +181,11 @@ export function viewVariables(
     const secret = isSecret(job, variable) || (value !== undefined && containsSensitive(value));
     const maskedByFiles = isPassedOn(configuration, name);
     const masked = secret || maskedByFiles || job.concealedNames.includes(name);
+    const stored = job.workspaceVariables.filter((one) => one.name === name).reverse();
+    const losers = [
+      ...stored.map(({ set }) => (set ? originInSet(set) : "the workspace")).filter((one) => one !== origins.get(name)),
+      ...[overriddenFile(job, variable, inputs, value) ?? []].flat(),
+    ];
     const shown = value && !masked && value.kind !== "null" ? redact.value(value) : undefined;
     return {
       name,
@@ -185,7 +196,7 @@ export function viewVariables(
       masked,
       ...(maskedByFiles && { maskedByFiles }),
       origin: origins.get(name) ?? (variable.default && "its default"),
-      overrides: overriddenFile(job, variable, inputs, value),
+      overrides: listed(losers) || undefined,
       text: shown && (shown.kind === "string" ? shown.text : expressionText(shown, "")),
     };
   });

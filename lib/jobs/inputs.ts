@@ -13,6 +13,7 @@ export type RunVariable = Readonly<{
   text: string;
   /** The number of the earlier run that it was given to. */ fromRun?: number;
   /** The number of the run whose files a revert brought back under this value. */ keptOverRun?: number;
+  /** A promotion brought it from the workspace before. */ isPromoted?: boolean;
 }>;
 
 /** What a run's author chose to plan. */
@@ -29,4 +30,10 @@ export type RunInputs = Readonly<{
   modules?: RunModules;
 }>;
 
-export type WorkspaceVariable = Readonly<{ name: string; type: VariableType; text: string; sensitive: boolean }>;
+export type WorkspaceVariable = Readonly<{
+  name: string;
+  type: VariableType;
+  text: string;
+  sensitive: boolean;
+  /** The name of the variable set that gives it, unless it is the workspace's own. */ set?: string;
+}>;

@@ -32,6 +32,7 @@ import type { EncodedState } from "./state";
 export type Job = RunInputs &
   Readonly<{
     files: FileSet;
+    /** Those of its variable sets too, lowest precedence first. */
     workspaceVariables: readonly WorkspaceVariable[];
     terraformWorkspace: string;
     workingDirectory: string;
@@ -48,6 +49,8 @@ export type Job = RunInputs &
     movesBack?: ReadonlyMap<string, InstanceAddress>;
     /** For a revert. */
     recordedImages?: RecordedImages;
+    /** For a promotion: what runs in the workspace before. */
+    promotedImages?: RecordedImages;
   }>;
 
 /** What the worker calls in the child process. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { TaggedImage } from "@/lib/providers/docker/image/tags";
 
 const address = z.string().trim().min(1, "Give an address.").max(2000);
 
@@ -26,4 +27,17 @@ export type Revert = z.output<typeof revertSchema> & Readonly<{ isUnedited?: tru
 /** An operation that writes state, and asks nothing of a host. */
 export type StateEdit = z.output<typeof moveInSchema | typeof addressEditSchema>;
 
-export type Operation = Revert | StateEdit | Readonly<{ kind: "restore"; restores: z.output<typeof restores> }>;
+/** The workspace, version and run that a release is taken from, with the image that each resource had there. */
+export type Promotion = Readonly<{
+  kind: "promotion";
+  workspaceId: string;
+  serial: number;
+  runId: string;
+  images: readonly (TaggedImage & Readonly<{ key: string }>)[];
+}>;
+
+export type Operation =
+  Revert | StateEdit | Promotion | Readonly<{ kind: "restore"; restores: z.output<typeof restores> }>;
+
+export const isStateEdit = (operation: Operation): operation is StateEdit =>
+  ["move-in", "move", "forget"].includes(operation.kind);

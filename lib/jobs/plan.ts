@@ -1,6 +1,7 @@
 import type { FileSet } from "@/lib/config/load/file-kinds";
 import type { Summary } from "@/lib/review/diff/changes";
 import type { Finding } from "@/lib/review/findings/finding";
+import type { Artifacts } from "@/lib/review/images/artifacts";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { Outlook } from "@/lib/review/outlook";
 import type { Review } from "@/lib/review/review";
@@ -40,6 +41,7 @@ export type PlanResult = Readonly<{
     packedChanges?: Uint8Array;
     /** Absent where no object would be changed. */
     outlook?: Outlook;
+    artifacts?: Artifacts;
   }>;
 }>;
 

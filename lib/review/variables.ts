@@ -5,6 +5,11 @@ export const variableTypes = ["string", "number", "bool", "expression"] as const
 /** How a variable's text is read. An expression is HCL, for lists, maps and objects. */
 export type VariableType = (typeof variableTypes)[number];
 
+/** The `origin` of a value that a promotion gave to this very run. */
+export const PROMOTED = "the promotion";
+
+export const originInSet = (set: string): string => `the set ${set}`;
+
 export type VariableView = Readonly<{
   name: string;
   description?: string;
@@ -18,7 +23,7 @@ export type VariableView = Readonly<{
   maskedByFiles?: boolean;
   /** Where the value comes from; absent if there is none yet. */
   origin?: string;
-  /** The variable file whose value lost to this one. */
+  /** Where the values are that lost to this one: the workspace, variable sets and a variable file. */
   overrides?: string;
   /** Absent for a secret. */
   text?: string;

@@ -1,5 +1,5 @@
 import type { Evaluator, Job } from "@/lib/jobs/job";
-import type { Revert, StateEdit } from "@/lib/jobs/operation";
+import type { Promotion, Revert, StateEdit } from "@/lib/jobs/operation";
 import type { PlanResult, StoredExternalPlan } from "@/lib/jobs/plan";
 import type { EncodedState } from "@/lib/jobs/state";
 import { revertedBefore, type Setback } from "@/lib/review/findings/reverted-before";
@@ -75,7 +75,7 @@ function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<Pla
     const setbacks = await readSetbacks(workspace.id);
     const commits = await commitsSinceApplied(run);
     const restores = restoresOf(run.operation).map(({ address }) => address);
-    const skipsGoneImports = run.kind === "revert" || run.kind === "restore";
+    const skipsGoneImports = run.kind === "revert" || run.kind === "restore" || run.kind === "promotion";
     const options = { ...run.options, ...(restores.length > 0 && { restores }), skipsGoneImports };
     return {
       revision: workspace.revision,
@@ -113,7 +113,10 @@ export const preparePlan: Readonly<Record<RunKind, Prepare>> = {
   destroy: planFiles,
   revert: inWorkspace((_evaluator, inputs) => planRevert(inputs, inputs.run.operation as Revert)),
   restore: planFiles,
-  promotion: planFiles,
+  promotion: inWorkspace((_evaluator, { job, run, plan }) => {
+    const { images } = run.operation as Promotion;
+    return plan({ ...job, promotedImages: new Map(images.map(({ key, ...image }) => [key, image])) });
+  }),
   stateEdit: inWorkspace((evaluator, { job, state, run }) =>
     evaluator.reviewEdit(job, state, run.operation as StateEdit),
   ),

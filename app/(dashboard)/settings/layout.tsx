@@ -15,6 +15,7 @@ export default async function SettingsLayout({ children }: Readonly<{ children: 
           { href: "/settings/hosts", label: "Hosts" },
           { href: "/settings/policies", label: "Policies", also: ["/settings/policies/"] },
           { href: "/settings/freezes", label: "Freezes" },
+          { href: "/settings/variables", label: "Variable sets" },
           { href: "/settings/plugins", label: "Plugins" },
           { href: "/settings/modules", label: "Modules" },
           { href: "/settings/notifications", label: "Notifications" },

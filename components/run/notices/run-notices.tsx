@@ -6,6 +6,7 @@ import { MergedNotices } from "@/components/forges/merged-notices";
 import { PlanOnlyNotice } from "@/components/git/plan-only";
 import { EmergencyNotice } from "@/components/on-call/emergency";
 import { SharedOutputsNotices } from "@/components/outputs/run-notices";
+import { TrackRecord } from "@/components/projects/track-record";
 import type { Place } from "@/components/review/use-place";
 import { Findings } from "@/components/run/findings";
 import { OutputLinks } from "@/components/run/output-links";
@@ -113,7 +114,11 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
       <EmergencyNotice {...page} />
       <StageNotice {...page} place={place} />
       <Outcome {...page} />
-      {run.summary?.words && <Summary summary={run.summary.words} withImpact={isAhead(run.status)} place={place} />}
+      {run.summary?.words && (
+        <Summary summary={run.summary.words} withImpact={isAhead(run.status)} place={place}>
+          {page.trackRecord && <TrackRecord {...page.trackRecord} />}
+        </Summary>
+      )}
       <SharedOutputsNotices {...page} />
       <PlanOnlyNotice {...page} />
       <MergedNotices merged={lineage.merged} />

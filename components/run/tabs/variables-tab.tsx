@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { VariableValue } from "@/components/diff/value";
 import { EmptyState } from "@/components/ui/empty-state";
+import { PRECEDENCE } from "@/components/variable-sets/precedence";
 import type { VariableView } from "@/lib/review/variables";
 
 export function VariablesTab({
@@ -39,6 +40,7 @@ export function VariablesTab({
           )}
         </li>
       ))}
+      {!isExternal && <li className="px-4 py-2.5 text-xs text-muted">{PRECEDENCE}</li>}
     </ul>
   );
 }

@@ -26,6 +26,14 @@ export function VariableDialog({
       version={variable?.version ?? NEW}
       submit="Save"
     >
+      <VariableFields variable={variable} />
+    </FormDialog>
+  );
+}
+
+export function VariableFields({ variable }: Readonly<{ variable?: VariableListing }>): ReactNode {
+  return (
+    <>
       <Input name="name" label="Name" defaultValue={variable?.name} readOnly={!!variable} required code />
       <Select name="type" label="Type" options={TYPES} defaultValue={variable?.type} />
       <Textarea
@@ -43,7 +51,7 @@ export function VariableDialog({
         defaultChecked={variable?.sensitive}
         disabled={variable?.sensitive}
       />
-    </FormDialog>
+    </>
   );
 }
 

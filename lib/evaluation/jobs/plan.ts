@@ -23,6 +23,7 @@ import type { EarlierRuns, PlanResult } from "@/lib/jobs/plan";
 import { decodeState, type EncodedState } from "@/lib/jobs/state";
 import { analysePlan } from "@/lib/review/analyse";
 import { summarize } from "@/lib/review/diff/changes";
+import { artifactsOf } from "@/lib/review/images/artifacts";
 import { importWarnings } from "@/lib/review/import-warnings";
 import { outlookOf } from "@/lib/review/outlook";
 import { reviewPlan } from "@/lib/review/review";
@@ -66,7 +67,7 @@ export async function plan(
         moves: evaluation.job.movesBack,
         options,
       },
-      evaluation.job.recordedImages,
+      evaluation.job,
     );
 
     const { plan } = result;
@@ -110,6 +111,7 @@ export async function plan(
         applyable: plan.applyable || records !== stored.records || !!onlyReads,
         review,
         summary: summarize(plan.changes),
+        artifacts: artifactsOf(plan.changes),
         findings: withBreaches(policies, { changes: plan.changes, findings, graph: review.graph }),
         policyHash: policies?.hash,
         packedChanges: plan.applyable ? packChanges(plan.changes) : undefined,

@@ -22,8 +22,10 @@ import { isNamedLater } from "./unknown-names";
 
 const CONCURRENT_QUESTIONS = 16;
 
-/** What each resource ran in the version that a run goes back to, by its key. */
-export type RecordedImages = ReadonlyMap<string, TaggedImage & Readonly<{ objectId?: string }>>;
+type RecordedImage = TaggedImage & Readonly<{ objectId?: string; isPromoted?: boolean }>;
+
+/** What each resource ran in the version that a run goes back to, or that it promotes, by its key. */
+export type RecordedImages = ReadonlyMap<string, RecordedImage>;
 
 const isSecret = ({ change, path }: Need): boolean => isConcealed(valueAt(change.after, path)!);
 const isService = ({ change }: Need): boolean => change.address.type === "docker_service";
@@ -45,7 +47,7 @@ async function lookupsFor(
 }
 
 /** The resources that have a recorded image under the name that they ask for. A name that is built is the build's to give. */
-function withRecords(plan: Plan, recorded: RecordedImages): (Need & Readonly<{ image: TaggedImage }>)[] {
+function withRecords(plan: Plan, recorded: RecordedImages): (Need & Readonly<{ image: RecordedImage }>)[] {
   if (recorded.size === 0) return [];
   const made = madeBy(plan.changes);
   return plan.changes.flatMap(imageOf).flatMap((need) => {
@@ -56,7 +58,7 @@ function withRecords(plan: Plan, recorded: RecordedImages): (Need & Readonly<{ i
 }
 
 /** A tag means one image on a host. A docker_image has the say, and then the first resource that is made. */
-function recordsByTag(plan: Plan, recorded: RecordedImages): Map<string, TaggedImage> {
+function recordsByTag(plan: Plan, recorded: RecordedImages): Map<string, RecordedImage> {
   const groups = groupBy(withRecords(plan, recorded), tagKey);
   return new Map(
     Array.from(groups, ([key, all]) => {
@@ -88,6 +90,9 @@ export async function offRecord(environment: Environment, plan: Plan, recorded: 
     const lookup = lookups.get(change.provider);
     const now = lookup && (textAt(change.before, "image_id") ?? (await lookup.runBy(idOf(need)))?.id);
     if (!now || now === image.id) return [];
+    // Hosts of different platforms or image stores give one digest different ids.
+    const held = image.digest && !isService(need) ? await lookup.held(now) : undefined;
+    if (held?.RepoDigests?.some((other) => other.endsWith(`@${image.digest}`))) return [];
     const pin = await recordedPin({ name, needs: [need], isService: isService(need), lookup }, image);
     return [{ key: recordKey(change), image, canBeHad: pin !== undefined }];
   }
@@ -123,11 +128,15 @@ export async function pinImages(
     const [first] = needs;
     const [{ name }, lookup] = [first, lookups.get(first.change.provider)];
     if (!lookup) return { name, unresolved: "Its Docker host is not known here." };
-    if ([...new Set(needs.map(({ change }) => blockAddress(change.address)))].some(followsProvisioner))
+    const image = byTag.get(tagKey(first));
+    if (
+      !image?.isPromoted &&
+      [...new Set(needs.map(({ change }) => blockAddress(change.address)))].some(followsProvisioner)
+    )
       return { name, unresolved: "A provisioner runs first, and may build or push it." };
     const wanted = { name, needs, isService: isService(first), lookup };
     try {
-      return (await recordedPin(wanted, byTag.get(tagKey(first)))) ?? (await resolveToday(wanted, needs.some(isFresh)));
+      return (await recordedPin(wanted, image)) ?? (await resolveToday(wanted, needs.some(isFresh)));
     } catch (thrown) {
       return unresolved(wanted, thrown);
     }

@@ -94,6 +94,15 @@ const sentences = {
   "freeze.add": ({ detail }) => `added a freeze to ${halves(detail)[0]}${quoted(halves(detail)[1])}`,
   "freeze.remove": ({ detail }) => `removed a freeze from ${halves(detail)[0]}${quoted(halves(detail)[1])}`,
 
+  "project.create": ({ detail }) => `made a project${settings(detail)}`,
+  "project.change": ({ detail }) => `changed a project${settings(detail)}`,
+  "project.delete": ({ detail }) => `deleted the project ${detail}`,
+  "variable-set.create": ({ detail }) => `made a variable set${settings(detail)}`,
+  "variable-set.change": ({ detail }) => `changed the variable set ${halves(detail)[0]}${settings(halves(detail)[1])}`,
+  "variable-set.delete": ({ detail }) => `deleted the variable set ${detail}`,
+  "variable-set.set": ({ detail }) => `set the variable ${halves(detail)[1]} in the set ${halves(detail)[0]}`,
+  "variable-set.unset": ({ detail }) => `deleted the variable ${halves(detail)[1]} in the set ${halves(detail)[0]}`,
+
   "workspace.create": ({ workspace }) => `created the workspace ${workspace}`,
   "workspace.rename": ({ workspace, detail }) => `renamed the workspace ${workspace} ${detail}`,
   "workspace.project": ({ workspace, detail }) =>
@@ -138,6 +147,7 @@ const sentences = {
   "pull-request.turn-off": ({ detail }) => `stopped planning the pull requests of ${detail}`,
   "pull-request.plan": ({ workspace, detail }) => `had ${detail} planned in ${workspace}`,
   "run.create": ({ run, detail }) => `started ${run}${quoted(detail)}`,
+  "run.promote": ({ run, detail }) => `promoted ${detail} as ${run}`,
   "run.import": ({ run, detail }) => `imported ${halves(detail)[0]} as ${run}${quoted(halves(detail)[1])}`,
   "run.approved": review("approved"),
   "run.withdrew": review("withdrew their approval of"),

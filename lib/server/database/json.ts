@@ -1,5 +1,4 @@
 import type { UndoReport as Undo } from "@/lib/engine/release/undo-report";
-import type { Artifacts as RunArtifacts } from "@/lib/jobs/artifacts";
 import type { DriftResult as Drift } from "@/lib/jobs/drift";
 import type { RunHost } from "@/lib/jobs/hosts";
 import type { RunModules as Modules } from "@/lib/jobs/modules";
@@ -10,6 +9,7 @@ import type { Health as Condition, Problem as Trouble } from "@/lib/providers/do
 import type { TaggedImage as Image } from "@/lib/providers/docker/image/tags";
 import type { Summary as Counts } from "@/lib/review/diff/changes";
 import type { Finding } from "@/lib/review/findings/finding";
+import type { Artifacts as RunArtifacts } from "@/lib/review/images/artifacts";
 import type { DiagnosticView } from "@/lib/review/location";
 import type { Outlook as PlanOutlook } from "@/lib/review/outlook";
 import type { Level } from "@/lib/review/policies/rules";

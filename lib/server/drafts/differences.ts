@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import type { RunInputs } from "@/lib/jobs/inputs";
-import type { VariableView } from "@/lib/review/variables";
+import { PROMOTED, type VariableView } from "@/lib/review/variables";
 import { db } from "@/lib/server/database/client";
 import type { Run, Upload } from "@/lib/server/database/generated/client";
 import type { RunLink } from "@/lib/server/runs/lineage";
 import { changedFiles, type FileChange } from "@/lib/server/uploads/manifest";
 import { undoesEdits } from "@/lib/server/uploads/undone-edits";
+import { sharedSince } from "@/lib/server/variable-sets/shared";
 
 /** A secret has neither text, and cannot be compared: it is listed if it has another source now. */
 export type ValueChange = Readonly<{ name: string; before?: string; after?: string; origin: string; secret: boolean }>;
@@ -31,11 +32,12 @@ export async function differencesFrom(
     where: { workspaceId: applied.workspaceId, updatedAt: { gt: applied.createdAt } },
     select: { name: true },
   });
+  const reshared = await sharedSince(applied.workspaceId, applied.createdAt);
   const earlier = new Map(applied.variableOrigins.map((variable) => [variable.name, variable]));
 
   function hasNewSource(name: string, origin: string, was?: string): boolean {
-    if (origin === "this run") return true;
-    if (origin !== (was === "this run" ? `run ${applied.number}` : was)) return true;
+    if (origin === "this run" || reshared.includes(name)) return true;
+    if (origin !== (was === "this run" || was === PROMOTED ? `run ${applied.number}` : was)) return true;
     return origin === "the workspace" ? renewed.some((one) => one.name === name) : files.has(posix.join(root, origin));
   }
 

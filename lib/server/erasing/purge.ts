@@ -46,6 +46,8 @@ async function purgeValues(tx: Transaction, run: Run): Promise<void> {
     sealedVariables: sealJson([]),
     variableOrigins: [],
     summary: run.summary ? { ...run.summary, words: undefined } : undefined,
+    artifacts: { images: [] },
+    operation: run.operation?.kind === "promotion" ? { ...run.operation, images: [] } : undefined,
     findings: [],
     diagnostics: [],
   };

@@ -9,7 +9,7 @@ export const plansEverything = ({ mode, targets, excludes, keepsToState }: Run["
 export const wasAppliedWhole = ({ status, options, kind }: Pick<Run, "status" | "options" | "kind">): boolean =>
   status === "applied" && !runKinds[kind].editsState && plansEverything(options);
 
-/** Whoever has set or deleted a workspace variable that no whole apply has used yet. */
+/** Whoever has set or deleted a variable of the workspace, or of its sets, that no whole apply has used yet. */
 export async function variableAuthors(tx: Transaction, workspaceId: string): Promise<string[]> {
   const applied = await tx.run.findMany({
     where: { workspaceId, status: "applied" },
@@ -18,5 +18,6 @@ export async function variableAuthors(tx: Transaction, workspaceId: string): Pro
   });
   const since = applied.find(wasAppliedWhole)?.createdAt;
   const variables = await tx.variable.findMany({ where: { workspaceId, updatedAt: { gt: since } } });
-  return variables.map(({ updatedById }) => updatedById);
+  const shared = await tx.sharedEdit.groupBy({ by: "userId", where: { workspaceId, at: { gt: since } } });
+  return [...variables.map(({ updatedById }) => updatedById), ...shared.map(({ userId }) => userId)];
 }

@@ -51,7 +51,7 @@ export async function findVersion(workspaceId: string, serial: number): Promise<
 }
 
 /** Such a run leaves a state that its own files need not describe. */
-export const changesOnlyState = ({ kind, options }: Run): boolean =>
+export const changesOnlyState = ({ kind, options }: Pick<Run, "kind" | "options">): boolean =>
   runKinds[kind].editsState || options.mode === "refresh-only";
 
 /**

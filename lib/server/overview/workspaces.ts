@@ -26,6 +26,7 @@ type Filter = z.output<typeof workspaceFilterSchema>;
 
 export type WorkspaceRow = WorkspaceListing &
   Readonly<{
+    projectId: string | null;
     health: HealthSummary;
     live?: Live;
     /** The run that is being applied, or else the newest that waits, or else the last. */
@@ -46,6 +47,7 @@ async function matching(where: Prisma.WorkspaceWhereInput, { q = "", host, show 
       id: true,
       name: true,
       project: { select: { name: true } },
+      projectId: true,
       position: true,
       archived: true,
       serial: true,
@@ -92,7 +94,7 @@ export async function workspaceRows(
     orderBy: { number: "desc" },
   });
   const runsOf = groupBy(runs, ({ workspaceId }) => workspaceId);
-  const rows = shown.flatMap(({ id, name }): WorkspaceRow | [] => {
+  const rows = shown.flatMap(({ id, name, projectId }): WorkspaceRow | [] => {
     const [listing, summary, own = []] = [listings.get(name), health.get(name), runsOf.get(id)];
     // It has been renamed between two of the queries.
     if (!listing || !summary) return [];
@@ -100,6 +102,7 @@ export async function workspaceRows(
     const run = own.find(({ status }) => status === "applying" || status === "stopping") ?? waiting.at(0) ?? own.at(0);
     return {
       ...listing,
+      projectId,
       health: summary,
       live: live.get(id),
       run: run && { ...toRunMark(run), waitsFor: waits.get(run.id) },

@@ -4,11 +4,15 @@ import type { Level } from "@/lib/review/policies/rules";
 import type { Transaction } from "@/lib/server/database/client";
 import type { BuiltInLevels } from "@/lib/server/database/generated/client";
 import { keyedHash } from "@/lib/server/storage/vault";
-import { codeChecks } from "./code-checks";
+import { type CheckSettings, codeChecks } from "./code-checks";
 import { type Placed, scopesOf } from "./scopes";
 
 /** `set` is absent where no rule reads a plan. */
-export type InForce = Readonly<{ set?: PolicySet; checks: readonly (readonly [name: string, level: Level])[] }>;
+export type InForce = Readonly<{
+  set?: PolicySet;
+  checks: readonly (readonly [name: string, level: Level])[];
+  settings: CheckSettings;
+}>;
 
 /** `rows` go from the narrowest scope to the widest. */
 export const levelIn = (rows: readonly BuiltInLevels[], name: string): Level | "off" =>
@@ -16,6 +20,9 @@ export const levelIn = (rows: readonly BuiltInLevels[], name: string): Level | "
 
 export const registriesIn = (rows: readonly BuiltInLevels[]): readonly string[] =>
   rows.find(({ registries }) => registries.length > 0)?.registries ?? [];
+
+export const healthyMinutesIn = (rows: readonly BuiltInLevels[]): number =>
+  rows.find(({ healthyMinutes }) => healthyMinutes !== null)?.healthyMinutes ?? 0;
 
 function switchedOn<Name extends string>(rows: readonly BuiltInLevels[], names: Name[]): [Name, Level][] {
   return names.flatMap((name) => {
@@ -43,7 +50,14 @@ export async function readInForce(tx: Transaction, workspaces: readonly Placed[]
       ];
       const content = { workspace: workspace.name, sources };
       const set = sources.length > 0 ? { ...content, hash: keyedHash(JSON.stringify(content)) } : undefined;
-      return [workspace.id, { set, checks: switchedOn(rows, Object.keys(codeChecks)) }];
+      return [
+        workspace.id,
+        {
+          set,
+          checks: switchedOn(rows, Object.keys(codeChecks)),
+          settings: { healthyMinutes: healthyMinutesIn(rows) },
+        },
+      ];
     }),
   );
 }

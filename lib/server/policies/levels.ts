@@ -11,7 +11,7 @@ import { editSetting, type Saved, versionOf } from "@/lib/server/editing";
 import { Refusal } from "@/lib/server/errors";
 import { restartPolicyChecks } from "./checks";
 import { codeChecks } from "./code-checks";
-import { levelIn, registriesIn } from "./in-force";
+import { healthyMinutesIn, levelIn, registriesIn } from "./in-force";
 import { EVERYWHERE, scopeName, scopeSchema, scopesOf, workspacesIn } from "./scopes";
 
 const MOST_REGISTRIES = 100;
@@ -31,11 +31,16 @@ const registriesSchema = z
     return [...new Set(entries)];
   });
 
+const minutesError = { error: "Give a whole number of minutes, up to 43200, which is 30 days." };
+const minutesSchema = z.coerce.number(minutesError).int(minutesError).min(0, minutesError).max(43_200, minutesError);
+
 /** A rule that `levels` leaves out goes by the wider scope. */
 export const levelsSchema = z.object({
   scope: scopeSchema,
   levels: z.partialRecord(z.enum(Object.keys(ALL_RULES)), z.enum(["off", "warn", "block"])),
   registries: registriesSchema.default([]),
+  // An empty field goes by the wider scope.
+  healthyMinutes: z.preprocess((minutes) => (minutes === "" ? null : minutes), minutesSchema.nullable()).default(null),
 });
 
 export type LevelsView = Readonly<{
@@ -51,6 +56,8 @@ export type LevelsView = Readonly<{
   }>[];
   registries: readonly string[];
   inheritedRegistries: readonly string[];
+  healthyMinutes: number | null;
+  inheritedHealthyMinutes: number;
   /** The narrower scopes that have levels of their own. */
   scopesInUse: readonly string[];
 }>;
@@ -81,13 +88,15 @@ export async function describeLevels(_grant: Grant<"server.policies">, scope: st
     })),
     registries: own?.registries ?? [],
     inheritedRegistries: registriesIn(wider),
+    healthyMinutes: own?.healthyMinutes ?? null,
+    inheritedHealthyMinutes: healthyMinutesIn(wider),
     scopesInUse: inUse.map((row) => row.scope),
   };
 }
 
 export function setLevels(
   grant: Grant<"server.policies">,
-  { scope, levels: given, registries }: z.output<typeof levelsSchema>,
+  { scope, levels: given, registries, healthyMinutes }: z.output<typeof levelsSchema>,
 ): Promise<Saved> {
   // The widest scope has nothing to switch off.
   const levels = Object.fromEntries(
@@ -100,16 +109,18 @@ export function setLevels(
   };
   return editSetting(grant, setting, {
     async write(tx) {
-      const row = { scope, levels, registries };
+      const row = { scope, levels, registries, healthyMinutes };
       const rows = [row, ...(await widerRows(tx, scope))];
       if (levelIn(rows, "listed_registries") !== "off" && registriesIn(rows).length === 0)
         throw new Refusal("invalid", "List a registry, or every image would break the rule.", "registries");
       await tx.builtInLevels.deleteMany({ where: { scope } });
-      if (Object.keys(levels).length + registries.length > 0) await tx.builtInLevels.create({ data: row });
+      if (Object.keys(levels).length + registries.length > 0 || healthyMinutes !== null)
+        await tx.builtInLevels.create({ data: row });
     },
     async onChange(tx) {
       const parts = Object.entries(levels).map(([name, level]) => `${name} ${level}`);
       if (registries.length > 0) parts.push(`registries ${registries.join(" ")}`);
+      if (healthyMinutes !== null) parts.push(`healthy for ${healthyMinutes} min`);
       await audit(tx, grant, "policy.levels", `${await scopeName(tx, scope)}: ${parts.join(", ") || "none set"}`);
       await restartPolicyChecks(tx, workspacesIn(scope));
     },

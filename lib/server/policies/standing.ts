@@ -37,10 +37,10 @@ export const readExceptions = async (tx: Transaction, run: Run): Promise<PolicyE
 const isUnderRules = ({ status, kind }: Run): boolean =>
   (status === "planned" || status === "previewed") && !runKinds[kind].editsState;
 
-async function askChecks(tx: Transaction, run: Run, { checks }: InForce): Promise<Finding[]> {
+async function askChecks(tx: Transaction, run: Run, { checks, settings }: InForce): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const [name, level] of checks) {
-    const said = await codeChecks[name].ask(tx, run);
+    const said = await codeChecks[name].ask(tx, run, settings);
     const severity = level === "block" ? "error" : "warning";
     if (said) findings.push({ ...said, code: POLICY, rule: builtInRule(name), severity, address: "" });
   }

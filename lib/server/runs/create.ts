@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isVariableFile } from "@/lib/config/load/file-kinds";
 import type { RunInputs } from "@/lib/jobs/inputs";
 import type { RunModules } from "@/lib/jobs/modules";
-import { moveInSchema, type Operation, revertSchema } from "@/lib/jobs/operation";
+import { isStateEdit, moveInSchema, type Operation, revertSchema } from "@/lib/jobs/operation";
 import { snapshotScopes } from "@/lib/jobs/snapshots";
 import { type Grant, plandock } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
@@ -13,6 +13,7 @@ import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { configurationOf } from "@/lib/server/history/versions";
 import { keptModules } from "@/lib/server/modules/run-modules";
+import { continuedPromotion, withPromotedValues } from "@/lib/server/projects/carrying";
 import { enqueueRun } from "@/lib/server/queue/jobs";
 import { restoresOf, whyNotRestorable } from "@/lib/server/snapshots/restores";
 import { checkEdit } from "@/lib/server/state-edits/check-edit";
@@ -20,7 +21,7 @@ import { sealJson } from "@/lib/server/storage/vault";
 import { chooseRoot } from "@/lib/server/uploads/roots";
 import { findUpload, refuseIfPurged } from "@/lib/server/uploads/uploads";
 import { recordEvents } from "./events";
-import { carryVariables, runVariableSchema } from "./inputs";
+import { carryVariables, type GivenVariable, runVariableSchema } from "./inputs";
 import { kindIs } from "./kinds";
 import { whyOnlyPlanned } from "./plan-only";
 import { advance, nextStatus } from "./status";
@@ -62,8 +63,13 @@ export const newRunSchema = draftSchema.extend({
 });
 
 export type Draft = z.output<typeof draftSchema>;
-export type NewRun = Omit<z.output<typeof newRunSchema>, "operation"> &
-  Readonly<{ operation?: Operation; modules?: RunModules }>;
+export type NewRun = Omit<z.output<typeof newRunSchema>, "operation" | "variables"> &
+  Readonly<{
+    operation?: Operation;
+    modules?: RunModules;
+    variables: GivenVariable[];
+    /** Besides the upload's. */ authorIds?: readonly string[];
+  }>;
 type Planner = Grant<"workspace.plan" | "run.plan-again">;
 
 export async function resolveDraft(
@@ -83,7 +89,9 @@ export async function resolveDraft(
   if (await db().run.count({ where: { workspaceId, OR: builtOn, NOT: kindIs("plannedHere") } }))
     refuse("conflict", "That plan was made elsewhere. Plan again there, and import the new one.");
   const files = { uploadId: upload.id, root: await chooseRoot(upload, draft.root), varFiles: draft.varFiles };
-  const carried = await carryVariables(base, draft.variables);
+  const carried = base
+    ? await carryVariables(base, draft.variables, !!continuedPromotion(base, upload))
+    : await withPromotedValues(grant.workspace, draft.variables, files);
   const variables = base ? await yieldToFiles(base, carried.variables, files, revertedTo) : carried.variables;
   return { inputs: { workspaceId, ...files, ...carried, variables, modules: keptModules(base) }, upload, base };
 }
@@ -122,14 +130,19 @@ export async function insertRun(
 /** For a worker, which writes only under its lease. */
 export type Transact = (insert: (tx: Transaction) => Promise<Run>) => Promise<Run>;
 
+function kindOf(operation: Operation | undefined, { mode }: NewRun["options"]): RunKind {
+  if (!operation) return mode === "destroy" ? "destroy" : "plan";
+  return isStateEdit(operation) ? "stateEdit" : operation.kind;
+}
+
 export async function createRun(
   grant: Planner,
-  { options, message, commit, operation, planOnly: isAsked, modules, ...draft }: NewRun,
+  { options, message, commit, operation, planOnly: isAsked, modules, authorIds = [], ...draft }: NewRun,
   transact: Transact = transaction,
 ): Promise<Run> {
   refuseIfArchived(grant.workspace);
   const revert = operation?.kind === "revert" ? operation : undefined;
-  const edit = operation?.kind === "revert" || operation?.kind === "restore" ? undefined : operation;
+  const edit = operation && isStateEdit(operation) ? operation : undefined;
   const restores = restoresOf(operation);
   const obstacle = await whyNotRestorable(grant.workspace.id, restores);
   if (obstacle) refuse("conflict", obstacle);
@@ -141,6 +154,7 @@ export async function createRun(
   const revertedTo = revert && (await configurationOf(grant.workspace.id, revert.serial));
   const { inputs, upload, base } = await resolveDraft(grant, draft, revertedTo);
   const { variables, ...plainInputs } = inputs;
+  const continued = !operation && options.mode === "normal" ? continuedPromotion(base, upload) : undefined;
   if (edit) await checkEdit(grant.workspace, upload.id, edit, options);
 
   return transact(async (tx) => {
@@ -148,29 +162,27 @@ export async function createRun(
     const planOnly = isAsked || !!note;
     const run = await insertRun(tx, grant, upload, {
       ...plainInputs,
-      kind: edit
-        ? "stateEdit"
-        : operation
-          ? revert
-            ? "revert"
-            : "restore"
-          : options.mode === "destroy"
-            ? "destroy"
-            : "plan",
+      kind: kindOf(operation ?? continued, options),
       // A revert hands today's secrets to files that may not call them sensitive.
       ...(base && revert && { sensitiveNames: base.sensitiveNames, concealedNames: base.concealedNames ?? [] }),
       sealedVariables: sealJson(variables),
       modules:
-        modules ?? (revertedTo ? keptModules(revertedTo) : options.mode === "normal" ? undefined : inputs.modules),
+        modules ??
+        (revertedTo ? keptModules(revertedTo) : options.mode === "normal" && !continued ? undefined : inputs.modules),
       options,
-      operation,
+      operation: operation ?? continued,
       message,
       commit: commit ?? upload.git?.commit,
       planOnly,
       basedOnId: base?.id,
       // The authors of the workspace's variables are added once the plan has read the variables.
       authorIds: [
-        ...new Set([grant.actor.id, ...upload.authorIds, ...(base && !wasAppliedWhole(base) ? base.authorIds : [])]),
+        ...new Set([
+          grant.actor.id,
+          ...authorIds,
+          ...upload.authorIds,
+          ...(base && !wasAppliedWhole(base) ? base.authorIds : []),
+        ]),
       ],
     });
     if (note) await recordEvents(tx, run.id, [{ kind: "note", by: plandock.email, note }]);
@@ -186,10 +198,11 @@ export function runLike(run: Run, changes: Partial<NewRun>): NewRun {
   return { ...newRunSchema.parse({ uploadId, root, varFiles, basedOnId: id }), modules: keptModules(run), ...changes };
 }
 
-/** The same files, variables and options, against today's state. Modules are fetched afresh, unless the run had kept older ones. */
+/** The same files, variables and options, against today's state. Modules are fetched afresh, unless they were kept or promoted. */
 export function planAgain(grant: Grant<"run.plan-again">, transact?: Transact): Promise<Run> {
   const { message, commit, options, operation, planOnly } = grant.run;
-  const modules = grant.run.modules?.keptFromRun ? grant.run.modules : undefined;
+  const keepsModules = grant.run.modules?.keptFromRun || operation?.kind === "promotion";
+  const modules = (keepsModules && grant.run.modules) || undefined;
   return createRun(
     grant,
     runLike(grant.run, {

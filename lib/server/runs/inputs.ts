@@ -1,9 +1,10 @@
 import { z } from "zod";
-import type { RunInputs } from "@/lib/jobs/inputs";
+import type { RunInputs, RunVariable } from "@/lib/jobs/inputs";
 import { variableTypes } from "@/lib/review/variables";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
 import { unsealJson } from "@/lib/server/storage/vault";
+import { sharedSince } from "@/lib/server/variable-sets/shared";
 
 export const variableNameSchema = z
   .string()
@@ -43,25 +44,36 @@ export const inputsOf = ({
   modules: modules ?? undefined,
 });
 
-/** An earlier run's variables under the new ones. A workspace variable set since then wins over the earlier run's. */
+export type GivenVariable = z.output<typeof runVariableSchema> & Pick<RunVariable, "isPromoted">;
+
+/**
+ * An earlier run's variables under the new ones. A variable of the workspace or of a set that was set since then wins over
+ * the earlier run's, though not over a promoted one while the run `continuesPromotion`.
+ */
 export async function carryVariables(
   base: Run | null,
-  given: readonly z.output<typeof runVariableSchema>[],
+  given: readonly GivenVariable[],
+  continuesPromotion = false,
 ): Promise<Pick<RunInputs, "variables" | "sensitiveNames" | "concealedNames">> {
   const fresh = given.flatMap(({ text, ...variable }) => (text === null ? [] : [{ ...variable, text }]));
   if (!base) return { variables: fresh, sensitiveNames: [], concealedNames: [] };
 
-  const newer = await db().variable.findMany({
+  const { variables, sensitiveNames, concealedNames } = inputsOf(base);
+  const isKept = ({ isPromoted, fromRun }: RunVariable): boolean => continuesPromotion && !!isPromoted && !fromRun;
+  const kept = new Set(variables.filter(isKept).map(({ name }) => name));
+  const own = await db().variable.findMany({
     where: { workspaceId: base.workspaceId, updatedAt: { gt: base.createdAt }, sealedText: { not: null } },
   });
-  const overridden = new Set([...given, ...newer].map(({ name }) => name));
-  const renewed = new Set([...fresh, ...newer].map(({ name }) => name));
-  const { variables, sensitiveNames, concealedNames } = inputsOf(base);
+  const newer = [...own.map(({ name }) => name), ...(await sharedSince(base.workspaceId, base.createdAt))].filter(
+    (name) => !kept.has(name),
+  );
+  const overridden = new Set([...given.map(({ name }) => name), ...newer]);
+  const renewed = new Set([...fresh.map(({ name }) => name), ...newer]);
   return {
     variables: [
       ...variables
         .filter(({ name }) => !overridden.has(name))
-        .map((variable) => ({ fromRun: base.number, ...variable })),
+        .map((variable) => (isKept(variable) ? variable : { fromRun: base.number, ...variable })),
       ...fresh,
     ],
     sensitiveNames: sensitiveNames.filter((name) => !renewed.has(name)),

@@ -64,6 +64,7 @@ export function finishPlan(lease: RunLease, revision: number | null, result: Pla
       findings: plan.findings,
       policyHash: plan.policyHash,
       outlook: plan.outlook,
+      artifacts: plan.artifacts,
     };
 
     // An external plan that stopped at an error still shows its changes.

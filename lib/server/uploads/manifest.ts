@@ -21,7 +21,17 @@ export async function storeFiles(tx: Transaction, workspaceId: string, files: Fi
     size: content.length,
     link,
   }));
-  return (await storeBlobs(tx, [{ full: JSON.stringify(entries), series: `${workspaceId} files` }]))[0];
+  return storeManifest(tx, workspaceId, entries);
+}
+
+/** The same, for files that are stored already. */
+export async function storeManifest(
+  tx: Transaction,
+  workspaceId: string,
+  entries: readonly ManifestEntry[],
+): Promise<string> {
+  const full = JSON.stringify(entries.toSorted((a, b) => (a.path < b.path ? -1 : 1)));
+  return (await storeBlobs(tx, [{ full, series: `${workspaceId} files` }]))[0];
 }
 
 export const readManifest = async (

@@ -16,6 +16,7 @@ import { queueReplan } from "@/lib/server/outputs/readers";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { LONGEST_WATCH_SECONDS, settings as serverSettings } from "@/lib/server/settings";
+import { changingShared } from "@/lib/server/variable-sets/shared";
 import { workspacePart } from "./parts";
 import { checkNameIsFree } from "./workspaces";
 
@@ -86,10 +87,10 @@ export function renameWorkspace(grant: Admin, name: string): Promise<Saved> {
 
 export function setProject(grant: Admin, project: string | null): Promise<Saved> {
   return editSetting(grant, workspacePart(grant.workspace, "project"), {
-    async write(tx, { id, projectId }) {
-      const place = await placeIn(tx, project);
-      if (place.projectId !== projectId) await tx.workspace.update({ where: { id }, data: place });
-    },
+    write: (tx, { id }) =>
+      changingShared(tx, grant.actor, async () =>
+        tx.workspace.update({ where: { id }, data: await placeIn(tx, project, id) }),
+      ),
     async onChange(tx, { id }) {
       await queuePolicyChecks(tx, { id });
       await audit(tx, grant, "workspace.project", project ?? "");

@@ -1,18 +1,19 @@
 import { z } from "zod";
 import type { WorkspaceVariable } from "@/lib/jobs/inputs";
 import { listed } from "@/lib/review/findings/detector";
-import { variableTypes } from "@/lib/review/variables";
+import { originInSet, variableTypes } from "@/lib/review/variables";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Variable, Workspace } from "@/lib/server/database/generated/client";
-import { editSetting, type Saved, type Setting, versionOf } from "@/lib/server/editing";
+import { editSetting, type Editor as AnyEditor, type Saved, type Setting, versionOf } from "@/lib/server/editing";
 import { parseInput, refuse } from "@/lib/server/errors";
 import { findLastApplied } from "@/lib/server/history/versions";
 import { variableNameSchema, variableTextSchema } from "@/lib/server/runs/inputs";
 import { kindIs } from "@/lib/server/runs/kinds";
 import { outdatePlans } from "@/lib/server/runs/status";
-import { seal, unseal } from "@/lib/server/storage/vault";
+import { seal, type Sealed, unseal } from "@/lib/server/storage/vault";
+import { readShared } from "@/lib/server/variable-sets/shared";
 import { checkVariableText, readTfvars } from "./variable-text";
 
 type Editor = Grant<"workspace.variables">;
@@ -32,14 +33,17 @@ export type VariableListing = Readonly<Omit<WorkspaceVariable, "text"> & { text:
 const rowsOf = (tx: Transaction, workspaceId: string, name?: string): Promise<Variable[]> =>
   tx.variable.findMany({ where: { workspaceId, name, sealedText: { not: null } }, orderBy: { name: "asc" } });
 
-const opened = ({ name, type, sensitive, sealedText }: Variable): WorkspaceVariable => ({
+/** A workspace's variable, or a set's. */
+type Stored = Pick<Variable, "name" | "type" | "sensitive" | "sealedText">;
+
+const opened = ({ name, type, sensitive, sealedText }: Stored): WorkspaceVariable => ({
   name,
   type,
   sensitive,
   text: String(unseal(sealedText!)),
 });
 
-const versionOfRow = (row?: Variable): string => versionOf(row?.sealedText);
+const versionOfRow = (row?: Stored): string => versionOf(row?.sealedText);
 
 export const versionOfAll = (workspaceId: string, variables: readonly Saved[]): string =>
   versionOf([workspaceId, variables.map(({ version }) => version)]);
@@ -60,12 +64,14 @@ const allVariables = ({ workspace }: Editor): Setting<Variable[]> => ({
     ),
 });
 
-/** A workspace's variables with their secrets, for the worker. */
-export const readVariables = async (workspaceId: string): Promise<WorkspaceVariable[]> =>
-  (await rowsOf(db(), workspaceId)).map(opened);
+/** A workspace's variables with their secrets, for the worker. Those of its sets come first, as a later one wins. */
+export const readVariables = async (workspaceId: string): Promise<WorkspaceVariable[]> => [
+  ...(await readShared(workspaceId)),
+  ...(await rowsOf(db(), workspaceId)).map(opened),
+];
 
 /** What the applied files make secret, and the latest ones that could be read. */
-async function concealedNamesOf(workspace: Workspace): Promise<Set<string>> {
+export async function concealedNamesOf(workspace: Workspace): Promise<Set<string>> {
   async function latest(planOnly: boolean) {
     const recent = await db().run.findMany({
       where: { workspaceId: workspace.id, planOnly, ...kindIs("plannedHere") },
@@ -79,18 +85,46 @@ async function concealedNamesOf(workspace: Workspace): Promise<Set<string>> {
   return new Set(runs.flatMap((run) => run?.concealedNames ?? []));
 }
 
+export const listingOf = (row: Stored, concealed: ReadonlySet<string>): VariableListing => ({
+  ...opened(row),
+  ...((row.sensitive || concealed.has(row.name)) && { text: null }),
+  version: versionOfRow(row),
+});
+
 export async function listVariables({
   workspace,
 }: Grant<"workspace.read" | "workspace.variables">): Promise<VariableListing[]> {
   const concealed = await concealedNamesOf(workspace);
-  return (await rowsOf(db(), workspace.id)).map((row) => ({
-    ...opened(row),
-    ...((row.sensitive || concealed.has(row.name)) && { text: null }),
-    version: versionOfRow(row),
-  }));
+  return (await rowsOf(db(), workspace.id)).map((row) => listingOf(row, concealed));
 }
 
-async function store(tx: Transaction, grant: Editor, variable: WorkspaceVariable, row?: Variable): Promise<void> {
+/** `losesTo` is the origin of the value that wins over it here. */
+export type SharedListing = Omit<VariableListing, "version"> &
+  Readonly<{ set: string; isFromProject: boolean; losesTo?: string }>;
+
+/** What variable sets give the workspace, highest precedence first. */
+export async function listShared({ workspace }: Grant<"workspace.read">): Promise<SharedListing[]> {
+  const shared = await readShared(workspace.id);
+  if (shared.length === 0) return [];
+  const [concealed, own] = [await concealedNamesOf(workspace), await rowsOf(db(), workspace.id)];
+  const winners = new Map(shared.map(({ name, set }) => [name, originInSet(set)]));
+  for (const { name } of own) winners.set(name, "the workspace");
+  return shared
+    .map((variable) => ({
+      ...variable,
+      text: variable.sensitive || concealed.has(variable.name) ? null : variable.text,
+      losesTo: winners.get(variable.name) === originInSet(variable.set) ? undefined : winners.get(variable.name),
+    }))
+    .sort((one, other) => +one.isFromProject - +other.isFromProject);
+}
+
+type Replacement = Readonly<{
+  data?: Pick<Stored, "type" | "sensitive"> & { sealedText: Sealed };
+  auditDetail?: string;
+}>;
+
+/** What to store in place of `row`, if anything, and what to audit. */
+export function replacementFor(grant: AnyEditor, variable: WorkspaceVariable, row?: Stored): Replacement {
   const { name, type } = variable;
   const old = row && opened(row);
   // A browser's text area drops carriage returns, which is no edit by its user.
@@ -101,11 +135,18 @@ async function store(tx: Transaction, grant: Editor, variable: WorkspaceVariable
   checkVariableText(variable, sensitive);
   // Setting the same value changes nothing. A secret cannot be guessed by that, as the first wrong guess replaces it.
   const isSame = old?.type === type && old.text === text && old.sensitive === sensitive;
-  if (sensitive || !isSame) await audit(tx, grant, "variable.set", sensitive ? `${name} (sensitive)` : name);
-  if (isSame) return;
+  return {
+    data: isSame ? undefined : { type, sensitive, sealedText: seal(text) },
+    auditDetail: sensitive ? `${name} (sensitive)` : isSame ? undefined : name,
+  };
+}
 
-  const key = { workspaceId: grant.workspace.id, name };
-  const data = { type, sensitive, sealedText: seal(text), updatedById: grant.actor.id };
+async function store(tx: Transaction, grant: Editor, variable: WorkspaceVariable, row?: Variable): Promise<void> {
+  const { data: value, auditDetail } = replacementFor(grant, variable, row);
+  if (auditDetail) await audit(tx, grant, "variable.set", auditDetail);
+  if (!value) return;
+  const key = { workspaceId: grant.workspace.id, name: variable.name };
+  const data = { ...value, updatedById: grant.actor.id };
   await tx.variable.upsert({ where: { workspaceId_name: key }, create: { ...key, ...data }, update: data });
 }
 

@@ -11,7 +11,7 @@ import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import { type Page, pageQuery } from "@/lib/server/paging";
-import { placeIn } from "@/lib/server/projects/membership";
+import { placeIn, projectsVisibleTo } from "@/lib/server/projects/membership";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
 import { type Lock, lockOf } from "./lock";
 import { workspacePart } from "./parts";
@@ -86,7 +86,7 @@ export const listWorkspaces = ({ actor }: Grant<"server.read">, page?: Page): Pr
   findWorkspaces(visibleTo(actor), page);
 
 export async function listProjects({ actor }: Grant<"server.read" | "workspace.settings">): Promise<string[]> {
-  const where = actor.role === "admin" ? {} : { workspaces: { some: visibleTo(actor) } };
+  const where = projectsVisibleTo(actor);
   return (await db().project.findMany({ where, orderBy: { name: "asc" } })).map(({ name }) => name);
 }
 

@@ -521,10 +521,11 @@ CREATE TABLE "SharedVariable" (
     CONSTRAINT "SharedVariable_setId_fkey" FOREIGN KEY ("setId") REFERENCES "VariableSet" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 CREATE TABLE "SharedEdit" (
+    "name" TEXT NOT NULL,
     "at" TIMESTAMP(3) NOT NULL,
     "userId" TEXT NOT NULL,
     "workspaceId" TEXT NOT NULL,
-    CONSTRAINT "SharedEdit_pkey" PRIMARY KEY ("workspaceId", "userId"),
+    CONSTRAINT "SharedEdit_pkey" PRIMARY KEY ("workspaceId", "userId", "name"),
     CONSTRAINT "SharedEdit_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
 CREATE TABLE "_VariableSetToWorkspace" (
@@ -575,6 +576,7 @@ CREATE UNIQUE INDEX "QueuedJob_readerId_key" ON "QueuedJob"("readerId");
 
 -- Policies and freezes.
 CREATE TABLE "BuiltInLevels" (
+    "healthyMinutes" INTEGER,
     "scope" TEXT NOT NULL,
     "levels" JSON NOT NULL,
     "registries" JSON NOT NULL,

@@ -537,10 +537,11 @@ CREATE TABLE "SharedVariable" (
     CONSTRAINT "SharedVariable_setId_fkey" FOREIGN KEY ("setId") REFERENCES "VariableSet" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 CREATE TABLE "SharedEdit" (
+    "name" TEXT NOT NULL,
     "at" DATETIME NOT NULL,
     "userId" TEXT NOT NULL,
     "workspaceId" TEXT NOT NULL,
-    PRIMARY KEY ("workspaceId", "userId"),
+    PRIMARY KEY ("workspaceId", "userId", "name"),
     CONSTRAINT "SharedEdit_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
 CREATE TABLE "_VariableSetToWorkspace" (
@@ -591,6 +592,7 @@ CREATE UNIQUE INDEX "QueuedJob_readerId_key" ON "QueuedJob"("readerId");
 
 -- Policies and freezes.
 CREATE TABLE "BuiltInLevels" (
+    "healthyMinutes" INTEGER,
     "scope" TEXT NOT NULL PRIMARY KEY,
     "levels" JSONB NOT NULL,
     "registries" JSONB NOT NULL

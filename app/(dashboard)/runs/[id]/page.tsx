@@ -1,11 +1,15 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
+import { KeepLive } from "@/components/live/keep-live";
 import { RunView } from "@/components/run/run-view";
 import { type DiffRow, listValue } from "@/lib/review/diff/rows";
 import type { Grant } from "@/lib/server/access/authorize";
+import { changeVersion } from "@/lib/server/health/change-version";
 import { outputRows } from "@/lib/server/history/versions";
 import { describeRunOutputs } from "@/lib/server/outputs/run-outputs";
+import { promotedFrom } from "@/lib/server/projects/promotion";
+import { describeTrackRecord } from "@/lib/server/projects/track-record";
 import { listThreads } from "@/lib/server/runs/comments";
 import { describeRun, readReview, type RunDetails } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
@@ -32,19 +36,27 @@ export default async function RunPage({ params }: Props): Promise<ReactNode> {
   // Events come first: whatever happens after them reaches the page live, and loads the rest again.
   const events = await listEvents(grant);
   const run = await describeRun(grant);
+  const version = grant.workspace.projectId && (await changeVersion(await authorizePage("server.read", {})));
+  const trackRecord = await describeTrackRecord(grant);
   return (
-    <RunView
-      key={run.id}
-      run={run}
-      events={events}
-      threads={await listThreads(grant)}
-      lineage={await describeLineage(grant)}
-      snapshots={await describeSnapshots(grant)}
-      files={await describeFiles(grant)}
-      outputs={await outputsOf(grant, run)}
-      shared={await describeRunOutputs(grant)}
-      role={grant.role}
-      userId={grant.actor.id}
-    />
+    <>
+      {/* What happens in the previous workspace makes no event of this run. */}
+      {version && trackRecord && <KeepLive version={version} />}
+      <RunView
+        key={run.id}
+        run={run}
+        events={events}
+        threads={await listThreads(grant)}
+        lineage={await describeLineage(grant)}
+        promotedFrom={await promotedFrom(grant)}
+        trackRecord={trackRecord}
+        snapshots={await describeSnapshots(grant)}
+        files={await describeFiles(grant)}
+        outputs={await outputsOf(grant, run)}
+        shared={await describeRunOutputs(grant)}
+        role={grant.role}
+        userId={grant.actor.id}
+      />
+    </>
   );
 }

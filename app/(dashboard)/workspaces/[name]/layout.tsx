@@ -10,6 +10,7 @@ import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { Input, Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
+import { Link } from "@/components/ui/link";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
@@ -51,13 +52,20 @@ export default async function WorkspaceLayout({
           {workspace} {archived && <Badge>Archived</Badge>} <DriftBadge status={drift} />
         </>
       }
-      description={[
-        project && `Project ${project}`,
-        host ? `Host ${host}` : "No host",
-        plural(resourceCount, "resource"),
-      ]
-        .filter(Boolean)
-        .join(" · ")}
+      description={
+        <>
+          {project && (
+            <>
+              Project{" "}
+              <Link href={`/projects/${grant.workspace.projectId}`} className="link">
+                {project}
+              </Link>
+              {" · "}
+            </>
+          )}
+          {`${host ? `Host ${host}` : "No host"} · ${plural(resourceCount, "resource")}`}
+        </>
+      }
       actions={
         <div className="flex items-center gap-2">
           {mayLock && !lock && (

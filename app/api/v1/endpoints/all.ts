@@ -3,6 +3,7 @@ import { auditEndpoint } from "./audit";
 import { downloadEndpoints } from "./downloads";
 import { healthEndpoint } from "./health";
 import { limitsEndpoint } from "./limits";
+import { promotionEndpoint } from "./promotions";
 import { runEndpoints } from "./runs";
 import { snapshotEndpoints } from "./snapshots";
 import { stateEndpoints } from "./states";
@@ -14,6 +15,7 @@ export const endpoints: readonly Endpoint[] = [
   healthEndpoint,
   ...variableEndpoints,
   ...runEndpoints,
+  promotionEndpoint,
   ...downloadEndpoints,
   ...stateEndpoints,
   ...snapshotEndpoints,

@@ -2,13 +2,14 @@ import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { deleteVariableAction } from "@/app/actions/variables";
 import type { WorkspaceParams } from "@/app/params";
-import { VariableValue } from "@/components/diff/value";
 import { EmptyState } from "@/components/ui/empty-state";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
+import { SharedVariables } from "@/components/variable-sets/shared-variables";
+import { VariableRow } from "@/components/variable-sets/variable-row";
 import { TfvarsDialog, VariableDialog } from "@/components/workspace/settings/variable-dialogs";
 import { allows } from "@/lib/server/access/permissions";
-import { listVariables, versionOfAll } from "@/lib/server/workspaces/variables";
+import { listShared, listVariables, versionOfAll } from "@/lib/server/workspaces/variables";
 
 export default async function VariablesPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.read", { workspace: (await params).name });
@@ -16,52 +17,51 @@ export default async function VariablesPage({ params }: WorkspaceParams): Promis
   const variables = await listVariables(grant);
   const mayEdit = allows(grant.role, "workspace.variables");
   return (
-    <Section
-      title="Variables"
-      description="They win over defaults and uploaded files, and lose to a value given for one run."
-      actions={
-        mayEdit && (
-          <>
-            <TfvarsDialog workspace={workspace} version={versionOfAll(grant.workspace.id, variables)} />
-            <VariableDialog workspace={workspace} />
-          </>
-        )
-      }
-    >
-      {variables.length === 0 && (
-        <EmptyState title="No variables">
-          {mayEdit ? "Add one, and every run here gets its value." : "An approver can add some."}
-        </EmptyState>
-      )}
-      <ul className="divide-y">
-        {variables.map((variable) => {
-          const { name, type, text } = variable;
-          return (
-            <li key={name} aria-label={name} className="flex flex-wrap items-center gap-x-4 gap-y-1 px-4 py-2">
-              <span className="w-56 max-w-full font-mono text-sm font-semibold wrap-anywhere">{name}</span>
-              <span className="max-h-40 min-w-0 flex-1 basis-40 overflow-y-auto font-mono text-xs wrap-anywhere whitespace-pre-wrap">
-                <VariableValue type={type} masked={text === null} text={text ?? undefined} />
-              </span>
-              {mayEdit && (
-                <span className="flex">
-                  <VariableDialog workspace={workspace} variable={variable} />
-                  <FormDialog
-                    opener="Delete"
-                    openerLook="quiet"
-                    title={`Delete ${name}`}
-                    description="Its value cannot be brought back, and plans that wait for approval go stale."
-                    action={deleteVariableAction}
-                    input={{ workspace, name }}
-                    version={variable.version}
-                    submit="Delete variable"
-                    look="danger"
-                  />
-                </span>
-              )}
-            </li>
-          );
-        })}
-      </ul>
-    </Section>
+    <>
+      <Section
+        title="Variables"
+        description="They win over defaults, uploaded files and variable sets, and lose to a value given for one run."
+        actions={
+          mayEdit && (
+            <>
+              <TfvarsDialog workspace={workspace} version={versionOfAll(grant.workspace.id, variables)} />
+              <VariableDialog workspace={workspace} />
+            </>
+          )
+        }
+      >
+        {variables.length === 0 && (
+          <EmptyState title="No variables">
+            {mayEdit ? "Add one, and every run here gets its value." : "An approver can add some."}
+          </EmptyState>
+        )}
+        <ul className="divide-y">
+          {variables.map((variable) => {
+            const { name } = variable;
+            return (
+              <VariableRow key={name} variable={variable}>
+                {mayEdit && (
+                  <span className="flex">
+                    <VariableDialog workspace={workspace} variable={variable} />
+                    <FormDialog
+                      opener="Delete"
+                      openerLook="quiet"
+                      title={`Delete ${name}`}
+                      description="Its value cannot be brought back, and plans that wait for approval go stale."
+                      action={deleteVariableAction}
+                      input={{ workspace, name }}
+                      version={variable.version}
+                      submit="Delete variable"
+                      look="danger"
+                    />
+                  </span>
+                )}
+              </VariableRow>
+            );
+          })}
+        </ul>
+      </Section>
+      <SharedVariables variables={await listShared(grant)} mayManage={allows(grant.role, "server.settings")} />
+    </>
   );
 }
