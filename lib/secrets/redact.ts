@@ -51,11 +51,8 @@ export function redactor(key: Uint8Array): Redactor {
   }
 
   function redactEnvEntry(entry: Value): Redacted {
-    // What is known of an unknown entry is how it starts.
-    const text =
-      entry.kind === "string" ? entry.value : entry.kind === "unknown" ? `${entry.facts?.prefix ?? ""}?` : "";
-    const [redacted, name] = [redact(entry), envName(text)];
-    return (redacted.kind === "secret" || redacted.kind === "unknown") && name ? { ...redacted, name } : redacted;
+    const [redacted, name] = [redact(entry), entry.kind === "string" && envName(entry.value)];
+    return redacted.kind === "secret" && name ? { ...redacted, name } : redacted;
   }
 
   return { value: (value, alongside) => redact(keepConcealed(value, alongside)) };

@@ -2,8 +2,7 @@ import { SECRET_TEXT } from "@/lib/values/flags";
 
 /** A value with its secrets replaced by keyed hashes, which tell whether one changed and must never leave the server. */
 export type Redacted =
-  | Readonly<{ kind: "null" }>
-  | Readonly<{ kind: "unknown"; /** For an `env` entry. */ name?: string }>
+  | Readonly<{ kind: "null" | "unknown" }>
   | Readonly<{ kind: "secret"; hash: string; /** For an `env` entry. */ name?: string }>
   | Readonly<{ kind: "string" | "number" | "bool"; text: string }>
   | Readonly<{ kind: "list" | "set"; items: readonly Redacted[] }>

@@ -74,7 +74,7 @@ test.each([
 ])("%s to %s shows %j", (before, after, rows) => expect(shown(before, after)).toEqual(rows));
 
 test("an env entry whose value is not yet known keeps its name", () =>
-  expect(shown('{ env = ["URL=a"] }', '{ env = ["URL=db:${later}"] }', { configured: ["env"] })).toEqual([
+  expect(shown('{ env = ["A=1", "URL=a"] }', '{ env = ["A=1", later] }', { configured: ["env"] })).toEqual([
     'env["URL"]: a > (known after apply)',
   ]));
 
@@ -129,7 +129,7 @@ test("a replacement counts as Terraform counts it", () => {
   const changes = ["create", "delete-create", "update", "no-op"].map((action) =>
     changeOf("docker_container.a", action, "{}", "{}"),
   );
-  expect(summarize(changes)).toMatchObject({ add: 2, change: 1, destroy: 1, stoppedContainers: 1 });
+  expect(summarize(changes)).toMatchObject({ add: 2, change: 1, destroy: 1 });
 });
 
 test("a change that follows from others says once what is done about them", () => {

@@ -40,7 +40,6 @@ export type Summary = Readonly<{
   change: number;
   destroy: number;
   kinds: KindCounts;
-  stoppedContainers: number;
   /** The Docker objects that it takes over. */
   imports: readonly Readonly<{ address: string }>[];
 }>;
@@ -128,9 +127,6 @@ export const viewOutputChange = ({ name, action, before, after }: OutputChange, 
 export function summarize(changes: readonly ResourceChange[]): Summary {
   const kinds = countKinds(changes.map((change) => ({ kind: kindOf(change) })));
   const { create = 0, update = 0, replace = 0, destroy = 0 } = kinds;
-  const stopped = changes.filter(
-    ({ address, action }) => address.type === "docker_container" && action.includes("delete"),
-  );
   const imports = changes
     .filter(({ address, before, importId }) => importId !== undefined && objectIdOf(address.type, before))
     .map(({ address }) => ({ address: formatAddress(address) }));
@@ -140,6 +136,5 @@ export function summarize(changes: readonly ResourceChange[]): Summary {
     change: update,
     destroy: destroy + replace,
     kinds,
-    stoppedContainers: stopped.length,
   };
 }

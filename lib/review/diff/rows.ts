@@ -22,7 +22,7 @@ const KEY_FIELDS = ["label", "file", "container_path", "target", "host", "name",
 const keyed = (key: string, value: Redacted): Child => ({ step: key, label: `[${JSON.stringify(key)}]`, value });
 
 function envEntry(entry: Redacted): Child | undefined {
-  if (entry.kind === "secret" || entry.kind === "unknown") return entry.name ? keyed(entry.name, entry) : undefined;
+  if (entry.kind === "secret") return entry.name ? keyed(entry.name, entry) : undefined;
   const [, name, text] = textOf(entry)?.match(/^([^=]+)=(.*)$/s) ?? [];
   return name ? keyed(name, { kind: "string", text }) : undefined;
 }
@@ -110,6 +110,16 @@ function aligned(olds: readonly Child[], news: readonly Child[]): readonly Child
 const withoutUnset = (key: string, part: unknown): unknown =>
   key === "entries" ? (part as [string, Redacted][]).filter(([, value]) => !isUnset(value)) : part;
 
+/** An unknown `env` entry has no name yet. Where as many old ones seem to go, it is their values that are unknown. */
+function withUnknownsNamed(olds: readonly Child[], news: readonly Child[]): readonly Child[] {
+  const labels = new Set(news.map(({ label }) => label));
+  const gone = olds.filter(({ label }) => !labels.has(label));
+  const unknowns = news.filter(({ value }) => value.kind === "unknown");
+  if (gone.length !== unknowns.length) return news;
+  const names = new Map(unknowns.map((child, index) => [child, gone[index].label]));
+  return news.map((child) => ({ ...child, label: names.get(child) ?? child.label }));
+}
+
 function* leaves(leaf: Leaf): Generator<Leaf> {
   // In a plan made elsewhere, what looks like a map on one side may prove an object on the other.
   const isObject = leaf.before?.kind === "object" || leaf.after?.kind === "object";
@@ -120,9 +130,10 @@ function* leaves(leaf: Leaf): Generator<Leaf> {
   );
   if (!before || !after || before.length + after.length === 0) return yield leaf;
 
-  const [olds, news] = [aligned(before, after), after].map(
-    (side) => new Map(side.map((child) => [child.label, child])),
-  );
+  const [olds, news] = [
+    aligned(before, after),
+    leaf.steps.at(-1) === "env" ? withUnknownsNamed(before, after) : after,
+  ].map((side) => new Map(side.map((child) => [child.label, child])));
   for (const [label, { step }] of new Map([...news, ...olds])) {
     yield* leaves({
       path: leaf.path + label,
