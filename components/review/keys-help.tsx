@@ -23,6 +23,7 @@ const IN_FILES: Keys = [
 
 const ANYWHERE: Keys = [
   [["←", "→"], "Change the tab, when one has the focus"],
+  [["←", "→", "Enter"], "Move the divider, or put the picture away, when the divider has the focus"],
   [["Ctrl K", "⌘ K"], "Search all of Plandock"],
   [["?"], "Show this list"],
 ];

@@ -76,7 +76,9 @@ export default function Editor({ path, text, original, mark, onChange, extension
     ];
     const state = EditorState.create({ doc: text, extensions });
     const firstChange = Math.min(getChunks(state)?.chunks[0]?.fromB ?? 0, state.doc.length);
-    return new EditorView({ parent, state, scrollTo: EditorView.scrollIntoView(firstChange, { y: "center" }) });
+    // CodeMirror scrolls the page too, which on a phone would hide where the files come from.
+    const scrollTo = firstChange > 0 ? EditorView.scrollIntoView(firstChange, { y: "center" }) : undefined;
+    return new EditorView({ parent, state, scrollTo });
   });
 
   useEffect(() => {

@@ -157,7 +157,10 @@ test("the list of a plan's changes", async ({ page, server, context }) => {
   });
 });
 
-test("an image bump is one group, by name and tag, with no bare id", async ({ page, server }) => {
+test("an image bump is one sentence and one group, with no bare id, and only a danger is red", async ({
+  page,
+  server,
+}) => {
   const api = await adminWithWorkspace(page, server);
   const stack = {
     "main.tf": `
@@ -191,6 +194,25 @@ resource "docker_container" "worker" {
   await expect(list).not.toContainText(/[0-9a-f]{20}/);
   await button(page, "Everything").click();
   await expect(row(page, "docker_container.web")).toContainText(docker("inspect", "-f", "{{.Image}}", "shop-web"));
+  await expect(page.getByRole("list", { name: "Summary" })).toHaveText(
+    "alpine:3.22 → nginx:1.27-alpine, set by var.image, replaces shop-web and shop-worker ×2.",
+  );
+
+  const container = (name, rest) =>
+    `resource "docker_container" "${name}" {\n name = "${name}"\n image = "alpine:3.22"\n ${rest}\n}\n`;
+  const added =
+    container("proxy", "ports {\n internal = 443\n external = 443\n}") + container("tool", "privileged = true");
+  await page.goto(`${server.url}/runs/${(await api.plan("app", { ...stack, "added.tf": added })).id}`);
+  const findings = page
+    .locator("[data-tone]")
+    .filter({ has: page.getByRole("list", { name: /^(Exposes|Publishes)/ }) });
+  await expect(findings).toHaveText([
+    /^Exposes the host.*docker_container.tool/,
+    /^Publishes a port.*docker_container.proxy/,
+  ]);
+  await expect(findings.first()).toHaveAttribute("data-tone", "red");
+  await expect(findings.last()).toHaveAttribute("data-tone", "amber");
+  await expect(page.getByRole("list", { name: "What the apply will do" })).toContainText("443");
 });
 
 test("comments carry over to a narrower plan, which tells each reviewer what differs", async ({
