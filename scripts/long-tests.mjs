@@ -9,6 +9,7 @@ export const LONG_TESTS = {
     "lasting-secrets",
     "on-call",
     "external-plans",
+    "shared-outputs",
   ].map((name) => `lib/worker/${name}.test.ts`),
   faults: ["e2e/faults/snapshots.test.ts", "e2e/faults/watch.test.ts"],
   // `scenarios` plays these on Debian's engine.

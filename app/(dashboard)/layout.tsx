@@ -6,12 +6,14 @@ import { Logo } from "@/app/logo";
 import { WaitingBadge } from "@/components/live/waiting-badge";
 import { SearchPalette } from "@/components/search/palette";
 import { ActionButton } from "@/components/ui/action-button";
+import { Badge } from "@/components/ui/badge";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { allows } from "@/lib/server/access/permissions";
 import { idsWaitingFor } from "@/lib/server/gate/waiting";
 import { changeVersion } from "@/lib/server/health/change-version";
 import { hasHost } from "@/lib/server/hosts/hosts";
 import { settings } from "@/lib/server/settings";
+import { countUpdates } from "@/lib/server/updates/listing";
 
 const NO_HOST =
   "There is no Docker host. A first plan that reads nothing from Docker works, but applying needs a host: an admin can add one under Settings.";
@@ -20,6 +22,7 @@ export default async function DashboardLayout({ children }: Readonly<{ children:
   const grant = await authorizePage("server.read", {});
   const version = await changeVersion(grant);
   const waiting = (await idsWaitingFor(grant)).length;
+  const updates = await countUpdates(grant);
   const notice = settings().notice ?? ((await hasHost()) ? undefined : NO_HOST);
   return (
     <div className="flex min-h-dvh flex-col">
@@ -43,6 +46,7 @@ export default async function DashboardLayout({ children }: Readonly<{ children:
                   </>
                 ),
               },
+              { href: "/updates", label: <>Updates {updates > 0 && <Badge>{updates}</Badge>}</> },
               { href: "/resources", label: "Resources" },
               { href: "/hosts", label: "Hosts" },
               { href: "/policies", label: "Policies", also: ["/policies/"] },

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { hostFormSchema, lines, strandingSchema } from "@/lib/server/hosts/form";
 import { confirmHostKey, probeHost, removeHost, saveHost } from "@/lib/server/hosts/hosts";
 import { setLogin } from "@/lib/server/hosts/logins";
-import { registrySchema, setRegistries } from "@/lib/server/hosts/registries";
+import { listedRegistrySchema, registrySchema, setRegistries } from "@/lib/server/hosts/registries";
 import { chooseHost } from "@/lib/server/hosts/workspace-host";
 import { action, settingsAction } from "./action";
 
@@ -34,7 +34,7 @@ export const removeLoginAction = settingsAction("server.settings", registry, (gr
 
 export const setRegistriesAction = settingsAction(
   "server.settings",
-  z.object({ registries: lines(registrySchema) }),
+  z.object({ registries: lines(listedRegistrySchema) }),
   (grant, { registries }) => setRegistries(grant, registries),
 );
 

@@ -20,6 +20,7 @@ import { askOfPlan, askOfState } from "./jobs/policies";
 import { checkRestores, discardSnapshot, measureVolume, snapshot } from "./jobs/snapshots";
 import { applyEdit, reviewEdit } from "./jobs/state-edit";
 import { checkTakeovers } from "./jobs/takeovers";
+import { traceTag } from "./jobs/trace-tag";
 import { findVacancies } from "./jobs/vacancies";
 import { engineId, withRegister } from "./ownership";
 import type { Watch } from "./watchdog";
@@ -54,6 +55,7 @@ const evaluator: Evaluator = {
   remake: async (job, old) => (await import("./jobs/remake")).remake(evaluation(job), old),
   checkDrift: (job, state) => checkDrift(evaluation(job), state),
   evaluate: (job, state, expression) => evaluateLine(evaluation(job), state, expression),
+  traceTag: (job, state, change) => traceTag(evaluation(job), state, change),
   secretsOfLog: (job, id, state) => secretsOfLog(evaluation(job), id, state),
   restart: (job, container, all) => restart(evaluation(job), container, all),
   measureVolume,

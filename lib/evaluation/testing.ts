@@ -1,11 +1,10 @@
 import { Evaluation } from "./evaluation";
 import { plan } from "./jobs/plan";
 
-const jobOf = (text) => ({
+const blankJob = () => ({
   workspaceId: "",
   uploadId: "",
   root: ".",
-  files: new Map([["main.tf", { content: Buffer.from(text), mode: 0o644 }]]),
   varFiles: [],
   variables: [],
   sensitiveNames: [],
@@ -21,10 +20,21 @@ const jobOf = (text) => ({
   redactionKey: new Uint8Array(32),
 });
 
+/** An evaluation with no host and no plugin. `files` are texts, by their paths. */
+export const evaluationOf = (files, job = {}) =>
+  new Evaluation(
+    {
+      ...blankJob(),
+      files: new Map(Object.entries(files).map(([path, text]) => [path, { content: Buffer.from(text), mode: 0o644 }])),
+      ...job,
+    },
+    { reporter: { event() {} }, signal: new AbortController().signal },
+  );
+
 /** The plan that a job with no host, no plugin and no state makes of one main.tf. */
 export function planText(text) {
   return plan(
-    new Evaluation(jobOf(text), { reporter: { event() {} }, signal: new AbortController().signal }),
+    evaluationOf({ "main.tf": text }),
     { lineage: "", serial: 0, records: [] },
     { mode: "normal", refresh: true, targets: [], excludes: [], replaces: [] },
     { partial: [], wasEdited: false },

@@ -3,9 +3,9 @@ import type { VariableType } from "@/lib/review/variables";
 import type { RunModules } from "./modules";
 import type { SnapshotScope } from "./snapshots";
 
-/** Without `snapshots`, a run takes them of the volumes that it erases. */
+/** Without `snapshots`, a run takes them of the volumes that it erases. `pulls` are tags to pull though the host has them. */
 export type RunOptions = Omit<PlanOptions, "restores" | "scope" | "skipsGoneImports"> &
-  Readonly<{ snapshots?: SnapshotScope }>;
+  Readonly<{ snapshots?: SnapshotScope; pulls?: readonly string[] }>;
 
 export type RunVariable = Readonly<{
   name: string;

@@ -27,6 +27,7 @@ import type { OldRun, Remade } from "./remake";
 import type { SharedOutputs } from "./shared-outputs";
 import type { Restore, SnapshotRecorder } from "./snapshots";
 import type { EncodedState } from "./state";
+import type { TagChange, TagEdits } from "./updates";
 
 /** All that an evaluation gets: it has no database, none of the worker's environment, and no key but the one for hashing secrets. */
 export type Job = RunInputs &
@@ -76,6 +77,7 @@ export type Evaluator = {
   remake(job: Job, old: OldRun): Promise<Remade | undefined>;
   checkDrift(job: Job, state: EncodedState): Promise<DriftResult>;
   evaluate(job: Job, state: EncodedState, expression: string): Promise<ConsoleAnswer>;
+  traceTag(job: Job, state: EncodedState, change: TagChange): Promise<TagEdits>;
   secretsOfLog(job: Job, containerId: string, state: EncodedState): Promise<FromHost<string[]>>;
   /** Gives the ids of the containers that it restarted, or null if the container is gone. */
   restart(job: Job, container: Restartable, all: readonly Restartable[]): Promise<FromHost<readonly string[] | null>>;

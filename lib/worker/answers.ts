@@ -5,6 +5,7 @@ import { readEndpoint } from "@/lib/server/hosts/connections";
 import type { Questions } from "@/lib/server/queue/questions";
 import { settings } from "@/lib/server/settings";
 import { inChild } from "./child";
+import { propose } from "./forges/propose";
 import { gitAnswers } from "./git/questions";
 import { logFile, lookAtContainer } from "./health/live";
 import { loadJob } from "./jobs";
@@ -38,6 +39,14 @@ export const answers: Questions = {
     const state = await readState(workspace, workspace.serial);
     return inChild(BRIEFLY, (evaluator) => evaluator.evaluate(job, state, expression));
   },
+  async traceTag({ inputs, change }) {
+    const { workspace } = await loadJob(inputs);
+    const state = await readState(workspace, workspace.serial);
+    return inChild(BRIEFLY, async (evaluator) =>
+      evaluator.traceTag((await installForDraft(evaluator, inputs)).job, state, change),
+    );
+  },
+  propose,
   ...gitAnswers,
   tryPolicy,
   container: lookAtContainer,

@@ -23,6 +23,7 @@ import { keepSpareProcess } from "./processes";
 import { type Handlers, serveJobs } from "./queue";
 import { workOn } from "./runs";
 import { giveUpSnapshot, tendSnapshot } from "./snapshots";
+import { checkForUpdates, keepCheckingForUpdates } from "./updates/check";
 import { remakeCurrentVersions, remakeOldRuns } from "./upgrade";
 
 /** A restored backup can bring runs of an earlier release at any time. */
@@ -42,6 +43,7 @@ export const jobHandlers = (runSlots: number): Handlers => ({
   policies: { slots: 2, perLane: () => 1, attempts: 4, work: checkPolicies },
   snapshot: { slots: 4, perLane: () => 2, attempts: 3, work: tendSnapshot, giveUp: giveUpSnapshot },
   delivery: { slots: 16, perLane: () => 4, attempts: RETRY_SECONDS.length + 1, work: deliver },
+  updates: { slots: 1, perLane: () => 1, attempts: 3, work: checkForUpdates },
   follow: { slots: Infinity, perLane: () => 1, attempts: Infinity, work: followHost },
   fetch: { slots: 8, perLane: () => 4, attempts: Infinity, work: followRepository },
   forge: { slots: 8, perLane: () => 2, attempts: Infinity, work: followForge },
@@ -62,6 +64,13 @@ export async function runWorker(shutdown: AbortSignal): Promise<void> {
   const presence = repeat(PRESENCE_MS, () => announceWorker(id, slots), shutdown);
   const tidying = repeat(TIDY_MS, () => removeAbandonedFolders().then(forgetUnusedKeys), shutdown);
   const policing = repeat(POLICIES_MS, sweepPolicyChecks, shutdown);
-  await Promise.all([presence, policing, tidying, upgrade(), serveJobs(handlers, shutdown)]);
+  await Promise.all([
+    presence,
+    policing,
+    tidying,
+    keepCheckingForUpdates(shutdown),
+    upgrade(),
+    serveJobs(handlers, shutdown),
+  ]);
   await retireWorker(id).catch(logError);
 }

@@ -106,6 +106,7 @@ export async function pinImages(
   environment: Environment,
   plan: Plan,
   recorded: RecordedImages = new Map(),
+  pulls: readonly string[] = [],
 ): Promise<Plan> {
   const pins = new Map<ResourceChange, ImagePin>();
   const graph = referenceGraph(environment.configuration);
@@ -136,7 +137,8 @@ export async function pinImages(
       return { name, unresolved: "A provisioner runs first, and may build or push it." };
     const wanted = { name, needs, isService: isService(first), lookup };
     try {
-      return (await recordedPin(wanted, image)) ?? (await resolveToday(wanted, needs.some(isFresh)));
+      const isPulled = needs.some(isFresh) || pulls.map(fullName).includes(fullName(name));
+      return (await recordedPin(wanted, image)) ?? (await resolveToday(wanted, isPulled));
     } catch (thrown) {
       return unresolved(wanted, thrown);
     }

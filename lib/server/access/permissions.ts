@@ -12,6 +12,7 @@ type Rule = Readonly<{ role: Role; to: string; inPerson?: true }>;
 export const permissions = {
   "server.read": { role: "viewer", to: "use Plandock" },
   "server.own-account": { role: "viewer", to: "manage your account", inPerson: true },
+  "server.check-updates": { role: "planner", to: "look for image updates" },
   "server.create-workspace": { role: "admin", to: "create a workspace" },
   "server.people": { role: "admin", to: "manage people", inPerson: true },
   "server.settings": { role: "admin", to: "change the server's settings", inPerson: true },

@@ -145,6 +145,11 @@ const sentences = {
   "git.webhook-secret": ({ detail }) => `made a new secret for the webhook of ${detail}`,
   "pull-request.turn-on": ({ workspace, detail }) => `set up the pull requests of ${workspace} (${detail})`,
   "pull-request.turn-off": ({ detail }) => `stopped planning the pull requests of ${detail}`,
+  "updates.schedule": ({ detail }) => `set images to be checked for updates ${detail.toLowerCase()}`,
+  "update.skip": ({ workspace, detail }) => `skipped the update of ${detail} in ${workspace}`,
+  "update.unskip": ({ workspace, detail }) => `had the update of ${detail} offered again in ${workspace}`,
+  "update.propose": ({ workspace, detail }) => `opened a pull request that updates ${detail} in ${workspace}`,
+
   "pull-request.plan": ({ workspace, detail }) => `had ${detail} planned in ${workspace}`,
   "run.create": ({ run, detail }) => `started ${run}${quoted(detail)}`,
   "run.promote": ({ run, detail }) => `promoted ${detail} as ${run}`,

@@ -4,6 +4,7 @@ import { db, type Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run, Workspace } from "@/lib/server/database/generated/client";
 import { indexAddresses } from "@/lib/server/search/indexing";
 import { readFull, storeBlobs } from "@/lib/server/storage/blobs";
+import { retireUpdates } from "@/lib/server/updates/records";
 
 export const heldBy = (workspaceId: string, serial: number): Prisma.ResourceRevisionWhereInput => ({
   workspaceId,
@@ -71,6 +72,7 @@ export async function writeVersion(
     data: begun.map((row) => ({ ...row, workspaceId, fromSerial: serial })),
   });
   await indexAddresses(tx, workspaceId, serial, records);
+  await retireUpdates(tx, workspaceId);
 
   const changed = begun.filter(({ key, movedFrom }) => movedFrom || (before.has(key) && !left.has(key))).length;
   const counts = { resourceCount: after.size, added: begun.length - changed, changed, removed: ended.length - changed };

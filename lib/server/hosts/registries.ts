@@ -17,11 +17,20 @@ const BIG_PUBLIC_ONES = [
   "lscr.io",
 ];
 
+const NOT_A_REGISTRY = "A registry is a host name with an optional port, such as registry.example.com:5000.";
+
 export const registrySchema = z
   .string()
   .trim()
   .toLowerCase()
-  .regex(/^[a-z\d.-]+(:\d+)?$/, "A registry is a host name with an optional port, such as registry.example.com:5000.");
+  .regex(/^[a-z\d.-]+(:\d+)?$/, NOT_A_REGISTRY);
+
+/** One that has no TLS is listed with `http://`. */
+export const listedRegistrySchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .refine((address) => registrySchema.safeParse(address.replace(/^http:\/\//, "")).success, NOT_A_REGISTRY);
 
 /** The registries, besides Docker Hub, that a plan may contact before anyone has approved it. */
 export async function listedRegistries(tx: Transaction = db()): Promise<string[]> {

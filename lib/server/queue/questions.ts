@@ -5,6 +5,7 @@ import type { RunInputs } from "@/lib/jobs/inputs";
 import type { ContainerPlace, Live, LiveQuestion } from "@/lib/jobs/live";
 import type { FetchedPlugin, Release } from "@/lib/jobs/plugins";
 import type { ConsoleAnswer } from "@/lib/jobs/questions";
+import type { TagChange, TagEdits } from "@/lib/jobs/updates";
 import type { Restartable } from "@/lib/providers/docker/health/restart";
 import type { Adoption, DockerObject } from "@/lib/providers/docker/inventory";
 import type { Inspection } from "@/lib/review/variables";
@@ -16,6 +17,7 @@ import type { Remote } from "@/lib/server/git/remote";
 import type { Trial, TrialRequest } from "@/lib/server/policies/trials";
 import type { ManagedVolume } from "@/lib/server/snapshots/volumes";
 import { sealJson, unsealJson } from "@/lib/server/storage/vault";
+import type { Proposal } from "@/lib/server/updates/pull-request";
 import { enqueue } from "./jobs";
 import { type Lease, underLease } from "./leases";
 
@@ -29,6 +31,9 @@ export type Questions = {
   /** The argument is a host's id. */
   probe(hostId: string): Promise<Probe>;
   evaluate(asked: Readonly<{ inputs: RunInputs; expression: string }>): Promise<ConsoleAnswer>;
+  traceTag(asked: Readonly<{ inputs: RunInputs; change: TagChange }>): Promise<TagEdits>;
+  /** Answers with the new pull request's number. */
+  propose(asked: Readonly<{ access: ForgeAccess; proposal: Proposal }>): Promise<number>;
   container(asked: LiveQuestion): Promise<Live>;
   logFile(container: ContainerPlace): Promise<FromHost<string>>;
   restart(

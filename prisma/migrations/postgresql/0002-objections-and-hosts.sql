@@ -209,7 +209,7 @@ UPDATE "Upload" SET "source" = 'api' WHERE "id" IN (
 );
 
 -- CreateEnum
-CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow', 'fetch', 'forge', 'replan', 'policies');
+CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow', 'fetch', 'forge', 'updates', 'replan', 'policies');
 
 -- CreateTable
 CREATE TABLE "QueuedJob" (
@@ -643,3 +643,29 @@ ALTER TABLE "Workspace" ADD COLUMN "lockedUntil" TIMESTAMP(3);
 ALTER TABLE "Run" ADD COLUMN "policyHash" TEXT;
 ALTER TABLE "QueuedJob" ADD COLUMN "policyCheckId" TEXT CONSTRAINT "QueuedJob_policyCheckId_fkey" REFERENCES "PolicyCheck" ("workspaceId") ON DELETE CASCADE ON UPDATE CASCADE;
 CREATE UNIQUE INDEX "QueuedJob_policyCheckId_key" ON "QueuedJob"("policyCheckId");
+CREATE TYPE "UpdateStep" AS ENUM ('digest', 'patch', 'minor', 'major');
+CREATE TABLE "ImageUpdate" (
+    "id" SERIAL NOT NULL,
+    "name" TEXT NOT NULL,
+    "repository" TEXT NOT NULL,
+    "digest" TEXT NOT NULL,
+    "step" "UpdateStep" NOT NULL,
+    "target" TEXT NOT NULL,
+    "isSkipped" BOOLEAN NOT NULL,
+    "isOffered" BOOLEAN NOT NULL,
+    "pullRequestUrl" TEXT,
+    "note" TEXT,
+    "runId" TEXT,
+    "workspaceId" TEXT NOT NULL,
+    CONSTRAINT "ImageUpdate_pkey" PRIMARY KEY ("id"),
+    CONSTRAINT "ImageUpdate_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE SET NULL ON UPDATE CASCADE,
+    CONSTRAINT "ImageUpdate_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE UNIQUE INDEX "ImageUpdate_workspaceId_name_target_key" ON "ImageUpdate"("workspaceId", "name", "target");
+CREATE TABLE "UncheckedImage" (
+    "name" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    CONSTRAINT "UncheckedImage_pkey" PRIMARY KEY ("workspaceId", "name"),
+    CONSTRAINT "UncheckedImage_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);

@@ -652,3 +652,27 @@ ALTER TABLE "Workspace" ADD COLUMN "lockedUntil" DATETIME;
 ALTER TABLE "Run" ADD COLUMN "policyHash" TEXT;
 ALTER TABLE "QueuedJob" ADD COLUMN "policyCheckId" TEXT CONSTRAINT "QueuedJob_policyCheckId_fkey" REFERENCES "PolicyCheck" ("workspaceId") ON DELETE CASCADE ON UPDATE CASCADE;
 CREATE UNIQUE INDEX "QueuedJob_policyCheckId_key" ON "QueuedJob"("policyCheckId");
+CREATE TABLE "ImageUpdate" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "name" TEXT NOT NULL,
+    "repository" TEXT NOT NULL,
+    "digest" TEXT NOT NULL,
+    "step" TEXT NOT NULL,
+    "target" TEXT NOT NULL,
+    "isSkipped" BOOLEAN NOT NULL,
+    "isOffered" BOOLEAN NOT NULL,
+    "pullRequestUrl" TEXT,
+    "note" TEXT,
+    "runId" TEXT,
+    "workspaceId" TEXT NOT NULL,
+    CONSTRAINT "ImageUpdate_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE SET NULL ON UPDATE CASCADE,
+    CONSTRAINT "ImageUpdate_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+CREATE UNIQUE INDEX "ImageUpdate_workspaceId_name_target_key" ON "ImageUpdate"("workspaceId", "name", "target");
+CREATE TABLE "UncheckedImage" (
+    "name" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    PRIMARY KEY ("workspaceId", "name"),
+    CONSTRAINT "UncheckedImage_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);

@@ -96,7 +96,7 @@ export default async function HostsPage(): Promise<ReactNode> {
           <FormDialog
             opener="Edit list"
             title="Registries that a plan may contact"
-            description="Include a registry's token service if it is on another host."
+            description="Include a registry's token service if it is on another host. Start one that has no TLS with http://."
             action={setRegistriesAction}
             version={registryList.version(registries)}
             submit="Save list"

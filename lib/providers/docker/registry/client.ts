@@ -6,6 +6,8 @@ import { type Answer, secondsToWait } from "./exchange";
 import { loginFor, type OwnLogin } from "./logins";
 import { Session } from "./session";
 
+const MOST_PAGES = 1000;
+
 export type RegistryTarget = Readonly<{
   name: string;
   insecure_skip_verify?: boolean;
@@ -33,7 +35,8 @@ export class Repository {
       failCall("Invalid image name", "An image's name has the form [registry/]repository[:tag].", ["name"]);
     }
     const login = loginFor(endpoint, registry, target.auth_config?.[0]);
-    const scheme = login?.address.startsWith("http://") ? "http" : "https";
+    const isPlain = login?.address.startsWith("http://") || endpoint.allowedRegistries?.includes(`http://${registry}`);
+    const scheme = isPlain ? "http" : "https";
     const origin = `${scheme}://${registry === dockerHub ? "registry-1.docker.io" : registry}`;
     this.#base = `${origin}/v2/${repository}/`;
     const checksCertificate = !target.insecure_skip_verify;
@@ -66,7 +69,7 @@ export class Repository {
     const tags: string[] = [];
     const seen = new Set<string>();
     for (let page: string | undefined = "tags/list"; page && !seen.has(page);) {
-      seen.add(page);
+      if (seen.add(page).size > MOST_PAGES) this.fail(`lists over ${MOST_PAGES} pages of tags.`);
       const answer: Answer | undefined = await this.#read("GET", page);
       if (!answer) return undefined;
       tags.push(...((this.#session.parse(answer).tags as string[] | null) ?? []));

@@ -108,7 +108,10 @@ export class Session {
     return exchange(url, call, { checksCertificate, signal, admits }).catch((cause: Error) => {
       if (cause instanceof AddressRefused) return failHost(url.host);
       const what = networkFailure(cause)?.what ?? `cannot be reached: "${cause.message.trim()}"`;
-      return fail(`${what}. For a registry without TLS, give a registry_auth block whose address starts with http://.`);
+      const orList = endpoint.allowedRegistries ? ", or have an admin list it that way under Settings" : "";
+      return fail(
+        `${what}. For a registry without TLS, give a registry_auth block whose address starts with http://${orList}.`,
+      );
     });
   }
 }

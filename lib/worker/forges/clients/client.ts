@@ -1,5 +1,6 @@
 import type { PullRequestState } from "@/lib/server/database/generated/enums";
 import type { ForgeAccess } from "@/lib/server/forges/address";
+import type { Proposal } from "@/lib/server/updates/pull-request";
 import { guardedFetch } from "./http";
 
 export type Account = Readonly<{ id: number; login: string }>;
@@ -42,6 +43,8 @@ export type ForgeClient = Readonly<{
   /** Returns the comment's id. */
   addComment(number: number, body: string): Promise<number>;
   editComment(number: number, id: number, body: string): Promise<unknown>;
+  /** Returns the new pull request's number. */
+  propose(proposal: Proposal): Promise<number>;
 }>;
 
 export type Connect = (access: ForgeAccess, send: typeof fetch) => ForgeClient;

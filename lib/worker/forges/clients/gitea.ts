@@ -54,5 +54,17 @@ export const connect: Connect = ({ address, project, token }, customFetch) => {
     },
     addComment: async (number, body) => (await repos.issueCreateComment(owner, repo, number, { body })).data.id!,
     editComment: (_number, id, body) => repos.issueEditComment(owner, repo, id, { body }),
+    async propose({ base, branch, title, message, body, files }) {
+      await repos.repoCreateBranch(owner, repo, { new_branch_name: branch, old_ref_name: base.commit });
+      const changes = files.map(({ path, content, oldBlob }) => ({
+        operation: "update" as const,
+        path,
+        content,
+        sha: oldBlob,
+      }));
+      await repos.repoChangeFiles(owner, repo, { branch, message, files: changes });
+      return (await repos.repoCreatePullRequest(owner, repo, { base: base.branch, head: branch, title, body })).data
+        .number!;
+    },
   };
 };

@@ -70,5 +70,11 @@ export const connect: Connect = ({ address, project, token }, fetch) => {
     addComment: async (number, body) =>
       Number((await rest.issues.createComment({ ...at, issue_number: number, body })).data.id),
     editComment: (_number, id, body) => rest.issues.updateComment({ ...at, comment_id: id, body }),
+    async propose({ base, branch, title, message, body, files }) {
+      await rest.git.createRef({ ...at, ref: `refs/heads/${branch}`, sha: base.commit });
+      for (const { path, content, oldBlob } of files)
+        await rest.repos.createOrUpdateFileContents({ ...at, branch, message, path, content, sha: oldBlob });
+      return (await rest.pulls.create({ ...at, base: base.branch, head: branch, title, body })).data.number;
+    },
   };
 };

@@ -96,5 +96,17 @@ export const connect: Connect = ({ address, project, token }, fetch) => {
       }),
     addComment: async (number, body) => (await notes.create(project, number, body)).id,
     editComment: (number, id, body) => notes.edit(project, number, id, { body }),
+    async propose({ base, branch, title, message, body, files }) {
+      const actions = files.map(({ path, content }) => ({
+        action: "update" as const,
+        filePath: path,
+        content,
+        encoding: "base64",
+      }));
+      await new Commits(options).create(project, branch, message, actions, { startSha: base.commit });
+      return (
+        await requests.create(project, branch, base.branch, title, { description: body, removeSourceBranch: true })
+      ).iid;
+    },
   };
 };

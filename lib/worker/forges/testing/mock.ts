@@ -38,6 +38,12 @@ function github(state) {
     ),
     [`GET ${repo}/issues/{issue_number}/comments`]: ({ id }) => state.commentsOn(id).map(commentOf),
     [`POST ${repo}/issues/{issue_number}/comments`]: ({ id, body }) => commentOf(state.comment(id, body.body)),
+    [`POST ${repo}/git/refs`]: ({ body }) => (state.writes.push(body), { ref: body.ref, object: { sha: body.sha } }),
+    [`PUT ${repo}/contents/{path}`]: ({ id, body }) => (
+      state.writes.push({ ...body, path: decodeURIComponent(id) }),
+      {}
+    ),
+    [`POST ${repo}/pulls`]: ({ body }) => (state.writes.push(body), { number: 7 }),
     [`PATCH ${repo}/issues/comments/{comment_id}`]: ({ id, body }) => commentOf(state.edit(id, body.body)),
   };
 }
@@ -68,6 +74,8 @@ function gitlab(state) {
     },
     [`GET ${requests}/{noteable_id}/notes`]: ({ id }) => state.commentsOn(id).map(noteOf),
     [`POST ${requests}/{noteable_id}/notes`]: ({ id, body }) => noteOf(state.comment(id, body.body)),
+    "POST /projects/{id}/repository/commits": ({ body }) => (state.writes.push(body), { id: "1" }),
+    [`POST ${requests}`]: ({ body }) => (state.writes.push(body), { iid: 7 }),
     [`PUT ${requests}/{noteable_id}/notes/{note_id}`]: ({ id, body }) => noteOf(state.edit(id, body.body)),
   };
 }
@@ -82,6 +90,7 @@ export async function startForge(kind) {
       commitAuthors: {},
       comments: [],
       statuses: [],
+      writes: [],
       requests: [],
       faults: [],
       intercept: undefined,
