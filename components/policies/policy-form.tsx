@@ -69,7 +69,7 @@ export function PolicyForm({ policy, scopes }: Props): ReactNode {
                 {!scopes.some(([id]) => id === scope) && <option value={scope}>A removed project</option>}
               </Select>
             </div>
-            <div className="flex h-80 min-w-0 flex-col overflow-hidden rounded-md border border-edge/60">
+            <div className="flex h-64 min-w-0 resize-y flex-col overflow-hidden rounded-md border border-edge/60">
               <RulesEditor text={first.source} onChange={(source) => edit({ source })} />
             </div>
             <p className="text-xs text-muted">

@@ -40,7 +40,7 @@ export function RuleNotice({ run, role, findings, children }: Props): ReactNode 
           key={exception.id}
           className="mt-1.5 flex flex-wrap items-center gap-x-3 gap-y-1 border-t border-tone/30 pt-1.5"
         >
-          <p className="min-w-0 flex-1 basis-52">
+          <p className="min-w-0 flex-1 basis-64">
             <ExceptionText exception={exception} />
           </p>
           {mayExcept && <RevokeException workspace={workspace} id={exception.id} />}

@@ -5,6 +5,7 @@ import { EmergencyBadge } from "@/components/on-call/emergency";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
+import { isBlock } from "@/lib/review/policies/exceptions";
 import type { WaitsFor } from "@/lib/server/gate/gate";
 import type { RunListing } from "@/lib/server/runs/listing";
 import { titleOf, toneOf } from "./finding-looks";
@@ -19,6 +20,19 @@ type Props = Readonly<{
   waits: ReadonlyMap<string, WaitsFor | undefined>;
   withWorkspace?: boolean;
 }>;
+
+/** The status already says whether a rule blocks it. */
+function WorstFinding({ run }: Readonly<{ run: RunListing }>): ReactNode {
+  const worst = run.findings.find((finding) => !isBlock(finding));
+  return (
+    worst && (
+      <Badge tone={toneOf(worst)}>
+        <TriangleAlert />
+        {titleOf(worst)}
+      </Badge>
+    )
+  );
+}
 
 export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
   return (
@@ -42,12 +56,7 @@ export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
                 {run.commit && <span className="font-mono"> · {run.commit.slice(0, 7)}</span>}
               </span>
             </span>
-            {run.status === "planned" && run.findings[0] && (
-              <Badge tone={toneOf(run.findings[0])}>
-                <TriangleAlert />
-                {titleOf(run.findings[0])}
-              </Badge>
-            )}
+            {run.status === "planned" && <WorstFinding run={run} />}
             <EmergencyBadge run={run} />
             <span className="text-sm">{run.summary && <Counts counts={run.summary.kinds} />}</span>
             <span className="flex justify-end sm:w-40">

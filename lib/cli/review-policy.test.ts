@@ -186,6 +186,7 @@ describe("the built-in rules", () => {
         image("localhost:5001/app:1"),
         container("", `"${digest}"`),
         service({ image: "quay.io/app:1" }),
+        ["docker_tag", 'source_image = "quay.io/own:1"\ntarget_image = "quay.io/own:1"'],
       ],
       kept: [
         image("ghcr.io/acme/team/app:1"),
@@ -193,6 +194,8 @@ describe("the built-in rules", () => {
         image("index.docker.io/library/alpine:3.22"),
         image(`localhost:5000/app@${digest}`),
         container("", "docker_image.kept0.image_id"),
+        ["docker_tag", 'source_image = docker_image.kept0.image_id\ntarget_image = "app:2"'],
+        container("", '"app:2"'),
         service(),
       ],
     },

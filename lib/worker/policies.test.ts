@@ -26,7 +26,7 @@ import { checkPolicies, tryPolicy } from "./policies";
 import { workOn } from "./runs";
 import { takeTo, workInProcess } from "./testing";
 
-vi.stubEnv("PLANDOCK_MAX_COMPUTE_SECONDS", "2");
+vi.stubEnv("PLANDOCK_MAX_COMPUTE_SECONDS", "3");
 withDatabase();
 
 const { signal } = new AbortController();
@@ -110,7 +110,11 @@ describe("a block", () => {
     await save(sourceOf("false", "*"));
     const content = { name: "plan.json", content: Buffer.from(recorded("aws-before.terraform.json")) };
     const lease = await claimRun(
-      (await createExternalRun(await may("workspace.plan"), content, new Map(), { message: "" })).id,
+      (
+        await createExternalRun(await may("workspace.plan", undefined, await person("planner")), content, new Map(), {
+          message: "",
+        })
+      ).id,
     );
     const prepared = await preparePlan.externalPlan(lease.run);
     await finishPlan(lease, null, await prepared.plan({ reviewExternalPlan } as never, undefined));

@@ -9,7 +9,8 @@ import { nullOf, objectLike, string, unknown, type Value } from "@/lib/values/va
 
 const IMAGE = t.object({ digest: t.string, name: t.string, registry: t.string, repository: t.string, tag: t.string });
 
-const SUPPLIERS = ["docker_image", "docker_tag", "docker_registry_image"];
+/** Each may be supplied only by those before it, so that none vouches for itself. */
+const SUPPLIERS = ["docker_image", "docker_tag"];
 const SUPPLIED = ["id", "image_id", "repo_digest", "source_image_id"];
 
 export const isSupplier = ({ address }: ResourceChange): boolean =>
@@ -25,8 +26,8 @@ function parsed(name: string): Value {
 
 /** Says which image each change brings in. One that another resource of the plan pulls or builds is that one's to answer for. */
 export class PlanImages {
-  private readonly ids = new Set<string>();
-  private readonly madeNames = new Set<string>();
+  /** The ids and full names that each type of supplier gives. */
+  private readonly supplied = new Map(SUPPLIERS.map((type) => [type, new Set<string>()]));
   private readonly hasNewImage: boolean;
 
   constructor(changes: readonly ResourceChange[]) {
@@ -37,20 +38,23 @@ export class PlanImages {
 
   learn(change: ResourceChange): void {
     if (!isSupplier(change)) return;
-    for (const id of SUPPLIED.flatMap((name) => textAt(change.after, name) || [])) this.ids.add(id);
-    for (const name of madeBy([change])) this.madeNames.add(name);
+    const ids = SUPPLIED.flatMap((name) => textAt(change.after, name) || []);
+    for (const name of [...ids, ...madeBy([change])]) this.supplied.get(change.address.type)!.add(name);
   }
 
   of(change: ResourceChange): Value {
-    const path = IMAGE_PATHS.get(change.address.type);
+    const { type } = change.address;
+    const path = IMAGE_PATHS.get(type);
     if (!path || change.after.kind === "null" || isBuilt(change)) return nullOf(IMAGE);
     const name = valueAt(change.after, path);
+    const suppliers = isSupplier(change) ? SUPPLIERS.slice(0, SUPPLIERS.indexOf(type)) : SUPPLIERS;
     if (name?.kind !== "string") {
       // The plan marks a name that only its apply will know. Should this guess be wrong, the step is asked again.
-      const isSupplied = this.hasNewImage && !isSupplier(change) && !change.image?.unresolved;
+      const isSupplied = this.hasNewImage && suppliers.length > 0 && !change.image?.unresolved;
       return isSupplied ? nullOf(IMAGE) : unknown(IMAGE);
     }
-    const isSupplied = !isSupplier(change) && (this.ids.has(name.value) || this.madeNames.has(fullName(name.value)));
+    const spellings = [name.value, fullName(name.value)];
+    const isSupplied = suppliers.some((supplier) => spellings.some((one) => this.supplied.get(supplier)!.has(one)));
     return withFlags(isSupplied ? nullOf(IMAGE) : parsed(name.value), name);
   }
 }

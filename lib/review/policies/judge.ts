@@ -63,11 +63,12 @@ export class Judge {
   /** `outcome`, for many questions of one rule while no value changes. */
   outcomesOf(rule: Rule): (question: Question) => Outcome {
     const keyOf = this.likeness.keyFor(rule.require);
-    const known = new Map<string, Outcome>();
-    return (question) =>
-      keyOf && question.subject
-        ? remember(known, keyOf(question.subject.value), () => this.outcome(question))
-        : this.outcome(question);
+    const known = new Map<string | number, Outcome>();
+    return (question) => {
+      if (!keyOf || !question.subject) return this.outcome(question);
+      const key = keyOf(question.subject);
+      return known.get(key) ?? known.set(key, this.outcome(question)).get(key)!;
+    };
   }
 
   /** The words come from values whose secrets are veiled, so no expression can put anything of one into them. */

@@ -6,9 +6,10 @@ import { typeToJson } from "@/lib/values/json";
 import { formatNumber } from "@/lib/values/number";
 import type { Type } from "@/lib/values/type";
 import type { Value } from "@/lib/values/value";
+import type { Subject } from "./subjects";
 
-/** A member of `change`, and perhaps one attribute of that. Its ids are by the change's value. */
-type Column = Readonly<{ path: readonly string[]; ids: WeakMap<Value, number> }>;
+/** A member of `change`, and perhaps one attribute of that. Its ids are by the change's position. */
+type Column = Readonly<{ path: readonly string[]; ids: number[] }>;
 
 export class Likeness {
   private readonly ids = new Map<string, number>();
@@ -16,21 +17,22 @@ export class Likeness {
   private readonly columns = new Map<string, Column>();
 
   /** Gives a function whose keys are equal only for changes that the expression cannot tell apart, unless it reads them whole. */
-  keyFor(expression: Expression): ((change: Value) => string) | undefined {
+  keyFor(expression: Expression): ((subject: Subject) => string | number) | undefined {
     const read = new Set<Column>();
     for (const { root, steps } of traversals(expression)) {
       if (root !== "change") continue;
       const path = steps.slice(0, 2).map((step) => (step.kind === "attribute" ? step.name : String(step.key)));
       if (path.length === 0 || (path.length === 1 && ["before", "after", "written"].includes(path[0])))
         return undefined;
-      read.add(remember(this.columns, JSON.stringify(path), () => ({ path, ids: new WeakMap() })));
+      read.add(remember(this.columns, JSON.stringify(path), () => ({ path, ids: [] })));
     }
     const columns = [...read];
-    return (change) => columns.reduce((key, column) => `${key} ${this.idAt(column, change)}`, "");
+    if (columns.length === 1) return (subject) => this.idAt(columns[0], subject);
+    return (subject) => columns.map((column) => this.idAt(column, subject)).join();
   }
 
-  private idAt({ path, ids }: Column, change: Value): number {
-    return ids.get(change) ?? remember(ids, change, () => this.idOf(this.textAt(change, path)));
+  private idAt({ path, ids }: Column, { position, value }: Subject): number {
+    return (ids[position] ??= this.idOf(this.textAt(value, path)));
   }
 
   private idOf(thing: string): number {
@@ -59,7 +61,7 @@ export class Likeness {
         : "entries" in value
           ? Array.from(value.entries, ([key, item]) => JSON.stringify(key) + this.text(item))
           : [];
-    const facts = value.kind === "unknown" ? JSON.stringify(value.facts) : "";
+    const facts = value.kind === "unknown" && value.facts ? JSON.stringify(value.facts) : "";
     return `${value.kind}(${parts.length > 0 ? parts.join() : `#${this.typeId(value.type)}${facts}`})`;
   }
 }

@@ -16,7 +16,14 @@ const RULE_ACTIONS: Partial<Record<Action, RuleAction>> = {
   "create-delete": "replace",
 };
 
-export type Subject = Readonly<{ address: string; block: string; type: string; action: RuleAction; value: Value }>;
+export type Subject = Readonly<{
+  position: number;
+  address: string;
+  block: string;
+  type: string;
+  action: RuleAction;
+  value: Value;
+}>;
 
 export type RunUnderRules = Readonly<{
   workspace: string;
@@ -73,7 +80,8 @@ export class Subjects {
       ["before", change.before],
       ...this.facts.map(([name, workOut]) => [name, workOut(change)] as const),
     ]);
-    const subject = { address, block: blockAddress(change.address), type, action, value };
+    const position = this.byAddress.get(address)?.position ?? this.byAddress.size;
+    const subject = { position, address, block: blockAddress(change.address), type, action, value };
     this.byAddress.set(address, subject);
     this.whole = undefined;
     return subject;

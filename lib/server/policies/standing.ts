@@ -1,6 +1,6 @@
 // Where a run stands with the rules, as they are now.
 import { type Finding, POLICY, worstFirst } from "@/lib/review/findings/finding";
-import { covers, unexcepted } from "@/lib/review/policies/exceptions";
+import { covers, isBlock, unexcepted } from "@/lib/review/policies/exceptions";
 import { builtInRule } from "@/lib/review/policies/policy-set";
 import type { Transaction } from "@/lib/server/database/client";
 import type { PolicyException, Prisma, Run } from "@/lib/server/database/generated/client";
@@ -47,6 +47,14 @@ async function askChecks(tx: Transaction, run: Run, { checks, settings }: InForc
   return findings;
 }
 
+/** A block with an exception comes after all that is still to be weighed, bar the warnings. */
+function inReadingOrder(findings: readonly Finding[], blocks: readonly Finding[]): Finding[] {
+  const standing = new Set(blocks);
+  const rank = (finding: Finding): number =>
+    finding.severity === "warning" ? 2 : isBlock(finding) && !standing.has(finding) ? 1 : 0;
+  return findings.toSorted((one, other) => rank(one) - rank(other));
+}
+
 /** By each run's id. */
 export async function readStandings(tx: Transaction, runs: readonly PlacedRun[]): Promise<Map<string, Standing>> {
   const standings = new Map<string, Standing>(
@@ -66,7 +74,8 @@ export async function readStandings(tx: Transaction, runs: readonly PlacedRun[])
     const findings = worstFirst([...run.findings, ...(await askChecks(tx, run, inForce))]);
     const exceptions = granted.filter((one) => isFor(run, one) && findings.some((finding) => covers(one, finding)));
     const isOutdated = run.status === "planned" && run.policyHash !== (inForce.set?.hash ?? null);
-    standings.set(run.id, { isOutdated, findings, exceptions, blocks: unexcepted(findings, exceptions) });
+    const blocks = unexcepted(findings, exceptions);
+    standings.set(run.id, { isOutdated, findings: inReadingOrder(findings, blocks), exceptions, blocks });
   }
   return standings;
 }
