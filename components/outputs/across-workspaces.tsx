@@ -6,6 +6,13 @@ import type { ReadView } from "@/lib/server/outputs/run-outputs";
 /** What the run on this page has read of other workspaces, as far as its reader may know them. */
 export const SharedReads = createContext<readonly ReadView[]>([]);
 
+export function WithReads({
+  reads = [],
+  children,
+}: Readonly<{ reads?: readonly ReadView[]; children: ReactNode }>): ReactNode {
+  return <SharedReads value={reads}>{children}</SharedReads>;
+}
+
 const CHANGED_OUTPUT = /^\.outputs\.([^\s.[]+)(.*?) changed/;
 
 /** A cause is stored once for all readers, so it names a data source. This names the workspace and the run behind that. */

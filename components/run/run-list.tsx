@@ -2,11 +2,13 @@ import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Counts } from "@/components/diff/kinds";
 import { EmergencyBadge } from "@/components/on-call/emergency";
+import { WithReads } from "@/components/outputs/across-workspaces";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { isBlock } from "@/lib/review/policies/exceptions";
 import type { WaitsFor } from "@/lib/server/gate/gate";
+import type { ReadView } from "@/lib/server/outputs/run-outputs";
 import type { RunListing } from "@/lib/server/runs/listing";
 import { titleOf, toneOf } from "./finding-looks";
 import { StatusBadge } from "./status-badge";
@@ -18,6 +20,7 @@ export const runTitle = ({ message, options }: Pick<RunListing, "message" | "opt
 type Props = Readonly<{
   runs: readonly RunListing[];
   waits: ReadonlyMap<string, WaitsFor | undefined>;
+  reads?: ReadonlyMap<string, readonly ReadView[]>;
   withWorkspace?: boolean;
 }>;
 
@@ -34,7 +37,7 @@ function WorstFinding({ run }: Readonly<{ run: RunListing }>): ReactNode {
   );
 }
 
-export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
+export function RunList({ runs, waits, reads, withWorkspace }: Props): ReactNode {
   return (
     <ul className="divide-y">
       {runs.map((run) => (
@@ -64,7 +67,9 @@ export function RunList({ runs, waits, withWorkspace }: Props): ReactNode {
             </span>
             {run.status === "planned" && run.summary?.words && (
               <div className="basis-full">
-                <Summary summary={run.summary.words} withImpact />
+                <WithReads reads={reads?.get(run.id)}>
+                  <Summary summary={run.summary.words} withImpact />
+                </WithReads>
               </div>
             )}
           </Link>

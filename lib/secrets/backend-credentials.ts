@@ -12,6 +12,7 @@ export const backendCredentials: ReadonlySet<string> = new Set([
   "client_secret",
   "conn_str",
   "credentials",
+  "customer_provided_key",
   "encryption_key",
   "exec",
   "external_id",

@@ -9,7 +9,7 @@ function withoutCredentials(address: string): string {
   if (!address.includes("://")) return (address.match(/(?<=^|\s)(dbname|host|port)=\S+/g) ?? []).sort().join(" ");
   if (!URL.canParse(address)) return "";
   const { protocol, host, pathname } = new URL(address);
-  return `${protocol}//${host}${pathname.replace(/\/$/, "")}`;
+  return `${protocol.replace("postgresql", "postgres")}//${host}${pathname.replace(/\/$/, "")}`;
 }
 
 const spellings: Readonly<Record<string, (text: string) => string>> = {
@@ -30,6 +30,7 @@ export function placeOf(backend: BackendName, given: (name: string) => string | 
   }
   const workspace = given("workspace");
   if (workspace && workspace !== "default" && takesWorkspace(backend)) settings.workspace = workspace;
+  else delete settings.workspace_key_prefix;
   return { backend, settings };
 }
 

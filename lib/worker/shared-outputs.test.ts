@@ -4,6 +4,7 @@ import { evaluateLine } from "@/lib/evaluation/jobs/console";
 import { checkDrift } from "@/lib/evaluation/jobs/drift";
 import { secretsOfLog } from "@/lib/evaluation/jobs/live";
 import { plan } from "@/lib/evaluation/jobs/plan";
+import { encodeState } from "@/lib/evaluation/state";
 import { decodeState } from "@/lib/jobs/state";
 import { authorize } from "@/lib/server/access/authorize";
 import { listAudit } from "@/lib/server/audit/log";
@@ -14,9 +15,10 @@ import { readState } from "@/lib/server/history/store";
 import { lastApplied, readResources } from "@/lib/server/history/versions";
 import { addAlias, listAliases, removeAlias } from "@/lib/server/outputs/aliases";
 import { replanReader } from "@/lib/server/outputs/replan";
-import { describeRunOutputs } from "@/lib/server/outputs/run-outputs";
+import { describeRunOutputs, listNamedReads } from "@/lib/server/outputs/run-outputs";
 import { shareOutputs, stopSharing } from "@/lib/server/outputs/shares";
 import { listReaders, listSources } from "@/lib/server/outputs/standing";
+import { newProject, promoteTo, rowOf } from "@/lib/server/projects/testing";
 import { claimJob } from "@/lib/server/queue/leases";
 import { discardRun } from "@/lib/server/runs/apply";
 import { readReview } from "@/lib/server/runs/details";
@@ -36,7 +38,6 @@ import { workOn } from "./runs";
 import { takeTo } from "./testing";
 
 withDatabase();
-withAnswers();
 const git = await startGitServer();
 afterAll(() => git.stop());
 
@@ -48,7 +49,6 @@ beforeEach(async () => {
   await share(proxy, shop);
 });
 
-const rowOf = (name) => db().workspace.findUniqueOrThrow({ where: { name } });
 const settings = (workspace) => authorize(admin, "workspace.settings", { workspace });
 const reading = (run, actor = admin) => authorize(actor, "run.read", { runId: run.id });
 const share = async (source, reader, includesSensitive = false) =>
@@ -143,6 +143,9 @@ describe("reading", () => {
     const without = await runShop("planned", { input });
     expect(await plannedInput(without)).toBe("key=none");
     expect(without.diagnostics).toMatchObject([{ summary: "Sensitive outputs are not shared" }]);
+    const prying = await runShop("failed", { input: 'lookup(data.terraform_remote_state.proxy.outputs, "absent")' });
+    expect(JSON.stringify(prying.diagnostics)).toContain("Sensitive outputs are not shared");
+    expect(JSON.stringify(prying.diagnostics)).not.toContain("token");
 
     await share(proxy, shop, true);
     expect(await statusOf(without)).toBe("stale");
@@ -162,6 +165,14 @@ describe("reading", () => {
     const waiting = await runShop("planned");
     await share(proxy, shop, false);
     expect(await notesOf(waiting)).toContain("stopped sharing its sensitive outputs");
+
+    // A destroy makes do with what state has, first without the sensitive output and then without any.
+    const secret = { input: "data.terraform_remote_state.proxy.outputs.token" };
+    await runShop("planned", secret, { options: { mode: "destroy" } });
+    await withdraw();
+    const destroy = await runShop("applied", secret, { options: { mode: "destroy" } });
+    expect(JSON.stringify([destroy, await readReview(await reading(destroy))])).not.toContain("hunter2");
+    expect((await errorOf(secret)).summary).toBe("Unable to find remote state");
   });
 
   test("a mapped backend reads the workspace, and its credentials reach no page", async () => {
@@ -293,7 +304,9 @@ describe("a change of outputs", () => {
     await runShop("applied", { source: 'backend = "consul"\nconfig = { path = "edge" }' });
     const change = await shipProxy({ network: "front" });
     const run = await takeTo("planned", admin, (await replan())[0]);
+    expect((await listNamedReads(planner, [run])).get(run.id)).toMatchObject([{ source: { name: proxy } }]);
     await restrict(proxy);
+    expect((await listNamedReads(planner, [run])).size).toBe(0);
     const grant = await reading(run, planner);
     const shown = [await describeRunOutputs(grant), await viewRun(planner, run), await readReview(grant)];
     const text = JSON.stringify([shown, await listEvents(grant), await listSources(grant as never)]);
@@ -367,6 +380,34 @@ describe("a change of outputs", () => {
     expect(await listSources(await settings(shop))).toMatchObject([{ standing: { changed: ["network"] } }]);
   });
 
+  test("is planned though a discarded plan used only other outputs", async () => {
+    await runShop("applied");
+    const other = await runShop("planned", { input: "data.terraform_remote_state.proxy.outputs.port" });
+    await discardRun(await authorize(admin, "run.discard", { runId: other.id }));
+    await shipProxy({ network: "front" });
+    expect(await replan()).toMatchObject([{ message: "Follow the shared output network" }]);
+  });
+
+  test("that its source undid plans nobody, unless an output came back with another value", async () => {
+    await runShop("applied");
+    const waiting = await runShop("planned", { more: FIRST });
+    async function undoneTo(network) {
+      const run = await takeTo("planned", admin, queueRun(planner, proxy, proxyFiles({ network: "front" })));
+      const { evaluation, state } = await evaluationOf(await lastApplied(await rowOf(proxy)));
+      const left = decodeState({ ...state, outputs: state.outputs.replace("edge", network) });
+      await startApply(run);
+      await finishApply(await claimRun(run.id), {
+        diagnostics: [],
+        state: await encodeState(evaluation, evaluation.offline(), left, []),
+        undo: { isWhole: true, objects: [] },
+      } as never);
+    }
+    await undoneTo("edge");
+    expect([await statusOf(waiting), await replan()]).toEqual(["planned", []]);
+    await undoneTo("edge-again");
+    expect(await plannedInput(await takeTo("planned", admin, (await replan())[0]))).toBe("edge-again");
+  });
+
   test("reaches a reader that only swapped a fixed name for the output", async () => {
     const fixed = { "main.tf": 'resource "terraform_data" "web" { input = "edge" }\noutput "seen" { value = "edge" }' };
     await takeTo("applied", admin, queueRun(planner, shop, fixed));
@@ -393,6 +434,33 @@ describe("a change of outputs", () => {
     expect(run.whyCannotApply).toContain("locked");
   });
 
+  test("plans a promoted reader with the files and values that it was given", async () => {
+    const { staging, prod } = await newProject(admin);
+    for (const reader of [staging, prod]) await share(proxy, reader);
+    const input = '"${data.terraform_remote_state.proxy.outputs.network}-${var.tag}"';
+    const files = shopFiles({ input, more: 'variable "tag" { default = "0" }' });
+    await takeTo("applied", admin, queueRun(planner, staging, files, { variables: [{ name: "tag", text: "2" }] }));
+    await takeTo("applied", admin, promoteTo(planner, prod));
+    await shipProxy({ network: "front" });
+    expect(await plannedInput(await takeTo("planned", admin, (await replan(prod))[0]))).toBe("front-2");
+  });
+
+  test("that is the end of the sharing makes plans stale, and plans nothing", async () => {
+    await runShop("applied");
+    const waiting = await runShop("planned", { more: FIRST });
+    await withdraw();
+    expect(await notesOf(waiting)).toContain("has stopped sharing its outputs");
+    expect(await replan()).toEqual([]);
+    expect(await listReaders(await settings(proxy))).toMatchObject([{ name: shop, share: undefined }]);
+    await shipProxy({ network: "front" });
+    await share(proxy, shop);
+    expect(await replan()).toMatchObject([{ message: "Follow the shared output network" }]);
+  });
+});
+
+describe("with git, a change of outputs", () => {
+  withAnswers();
+
   test("plans a connected reader's applied commit, unless a newer one is still to be applied", async () => {
     const repository = git.add(shopFiles({}));
     await connectTo(admin, shop, { url: repository.url, folder: "" });
@@ -408,17 +476,5 @@ describe("a change of outputs", () => {
     await discardRun(await authorize(admin, "run.discard", { runId: pending.id }));
     await shipProxy({ network: "2" });
     expect(await replan()).toMatchObject([{ commit: repository.first, planOnly: false }]);
-  });
-
-  test("that is the end of the sharing makes plans stale, and plans nothing", async () => {
-    await runShop("applied");
-    const waiting = await runShop("planned", { more: FIRST });
-    await withdraw();
-    expect(await notesOf(waiting)).toContain("has stopped sharing its outputs");
-    expect(await replan()).toEqual([]);
-    expect(await listReaders(await settings(proxy))).toMatchObject([{ name: shop, share: undefined }]);
-    await shipProxy({ network: "front" });
-    await share(proxy, shop);
-    expect(await replan()).toMatchObject([{ message: "Follow the shared output network" }]);
   });
 });

@@ -7,6 +7,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
 import { listWaits, runsWaitingFor } from "@/lib/server/gate/waiting";
 import { changeVersion } from "@/lib/server/health/change-version";
+import { listNamedReads } from "@/lib/server/outputs/run-outputs";
 
 export const metadata: Metadata = { title: "Approvals" };
 
@@ -19,7 +20,12 @@ export default async function ApprovalsPage(): Promise<ReactNode> {
       <KeepLive version={version} />
       {runs.length > 0 ? (
         <div className="card overflow-hidden">
-          <RunList runs={runs} waits={await listWaits(grant)} withWorkspace />
+          <RunList
+            runs={runs}
+            waits={await listWaits(grant)}
+            reads={await listNamedReads(grant.actor, runs)}
+            withWorkspace
+          />
         </div>
       ) : (
         <EmptyState title="Nothing waits for you">

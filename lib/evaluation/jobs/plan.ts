@@ -10,6 +10,7 @@ import { makePinnedPlan } from "@/lib/evaluation/pinned-plan";
 import {
   bareReads,
   describeReads,
+  fallBackOnState,
   onlyReadsChange,
   tryDeferredReads,
   withheldWarnings,
@@ -58,6 +59,7 @@ export async function plan(
     // Docker may since have finished a create that a dead apply left open.
     const settled = await settle(environment, { state: stored, entries: evaluation.job.openIntents });
     const { records } = settled.state;
+    if (options.mode === "destroy") await fallBackOnState(sources, environment, stored);
     const result = await makePinnedPlan(
       environment,
       {

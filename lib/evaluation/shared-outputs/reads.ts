@@ -3,7 +3,6 @@ import { referenceGraph } from "@/lib/config/graph/graph";
 import type { Environment } from "@/lib/engine/environment";
 import { Execution } from "@/lib/engine/execution";
 import { recordValue } from "@/lib/engine/inspect";
-import { ProviderError } from "@/lib/engine/provider";
 import type { Plan } from "@/lib/engine/types";
 import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
 import type { SharedSource, SourceRead } from "@/lib/jobs/shared-outputs";
@@ -14,7 +13,7 @@ import type { State } from "@/lib/state/state";
 import { isKnown } from "@/lib/values/compare";
 import { valueAt } from "@/lib/values/path";
 import type { Value } from "@/lib/values/value";
-import type { SharedSources } from "./sources";
+import { type SharedSources, unlessRefused } from "./sources";
 import { REMOTE_STATE, usedNames } from "./used-names";
 
 type Instance = Readonly<{ address: InstanceAddress; value: Value }>;
@@ -33,6 +32,15 @@ function requestOf(value: Value): StateRequest | undefined {
   return isBackendName(backend) ? { backend, workspace, config: valueAt(value, ["config"])! } : undefined;
 }
 
+/** A destroy must work after the sharing has ended, or the other workspace has been destroyed first. */
+export async function fallBackOnState(sources: SharedSources, { providers }: Environment, state: State): Promise<void> {
+  for (const record of [...state.records.values()].filter(isRemoteState)) {
+    const value = await recordValue(providers, record);
+    const request = unlessRefused(() => requestOf(value));
+    if (request) sources.fallBackOn(request, valueAt(value, ["outputs"])!);
+  }
+}
+
 /** A read that waits for the apply, and would be refused there, fails the plan. Throws a DiagnosticError. */
 export async function tryDeferredReads(sources: SharedSources, environment: Environment, plan: Plan): Promise<void> {
   for (const { address, value } of deferred(plan)) {
@@ -44,15 +52,11 @@ export async function tryDeferredReads(sources: SharedSources, environment: Envi
 }
 
 /** A record that the run left alone may name a state that is no longer shared. */
-function sourceOf(sources: SharedSources, { value }: Instance): SharedSource | undefined {
-  try {
+const sourceOf = (sources: SharedSources, { value }: Instance): SharedSource | undefined =>
+  unlessRefused(() => {
     const request = requestOf(value);
     return request && sources.find(request);
-  } catch (error) {
-    if (error instanceof ProviderError) return undefined;
-    throw error;
-  }
-}
+  });
 
 const readOf = ({ id, serial, includesSensitive }: SharedSource): SourceRead => ({
   sourceId: id,
@@ -98,9 +102,11 @@ export function withheldWarnings(
 ): Diagnostic[] {
   const all = [...sources.read].flatMap(({ withheld }) => withheld);
   const used = all.length > 0 ? [...usedNames(configuration).values()] : [];
-  const wanted = [...new Set(all)].filter((name) => used.some((names) => names?.has(name) ?? hasFailed));
-  if (wanted.length === 0) return [];
-  const detail = `This plan goes without ${listed(wanted)}. An admin can share sensitive outputs too, in the settings of the workspace that has them.`;
+  const named = [...new Set(all)].filter((name) => used.some((names) => names?.has(name)));
+  if (named.length === 0 && !(hasFailed && used.includes(undefined))) return [];
+  // A name that the configuration does not have is the other workspace's to keep.
+  const wanted = named.length > 0 ? listed(named) : "the sensitive outputs of a workspace that it reads";
+  const detail = `This plan goes without ${wanted}. An admin can share sensitive outputs too, in the settings of the workspace that has them.`;
   return [warning(undefined, "Sensitive outputs are not shared", detail)];
 }
 

@@ -1,4 +1,5 @@
 // On the server, a terraform_remote_state only picks among the outputs that its job came with. No backend is contacted.
+import { ProviderError } from "@/lib/engine/provider";
 import type { SharedOutputs, SharedSource } from "@/lib/jobs/shared-outputs";
 import {
   invalidBackend,
@@ -46,9 +47,19 @@ function notShared({ backend, settings }: Place): string {
   return `The server reads no backend, and ${named} is not mapped to a workspace that shares its outputs with this one. ${ASK}, and map these settings to it there.`;
 }
 
+export function unlessRefused<Found>(find: () => Found): Found | undefined {
+  try {
+    return find();
+  } catch (error) {
+    if (error instanceof ProviderError) return undefined;
+    throw error;
+  }
+}
+
 /** Finds the workspace that a `terraform_remote_state` means, and notes which ones have been read. */
 export class SharedSources {
   readonly read = new Set<SharedSource>();
+  readonly #fallbacks = new Map<string, Map<string, Value>>();
 
   constructor(private readonly shared: SharedOutputs = { sources: [], ownPlaces: [] }) {}
 
@@ -70,10 +81,21 @@ export class SharedSources {
     return failCall(NO_STATE, notShared(place));
   }
 
+  /** `outputs` stand in for those that the same request no longer gets. */
+  fallBackOn(request: StateRequest, outputs: Value): void {
+    const key = unlessRefused(() => placeKey(placeMeant(request)));
+    if (!key || !("entries" in outputs)) return;
+    const kept = Array.from(outputs.entries.keys(), (name) => [name, valueAt(outputs, [name])!] as const);
+    this.#fallbacks.set(key, new Map(kept));
+  }
+
   outputsFor(request: StateRequest): Map<string, Value> {
+    const fallback = this.#fallbacks.get(placeKey(placeMeant(request)));
+    if (fallback && !unlessRefused(() => this.find(request))?.serial) return fallback;
     const source = this.find(request);
     this.read.add(source);
     if (source.serial === 0) failCall(NO_STATE, "Nothing has been applied in that workspace yet.");
-    return new Map(Array.from(source.outputs, ([name, encoded]) => [name, decodeValue(parseJson(encoded))]));
+    const outputs = Array.from(source.outputs, ([name, encoded]) => [name, decodeValue(parseJson(encoded))] as const);
+    return new Map([...(fallback ?? []), ...outputs]);
   }
 }

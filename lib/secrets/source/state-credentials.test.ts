@@ -10,6 +10,7 @@ const block = (config) => `data "terraform_remote_state" "net" {\n  backend = "s
 
 test.each([
   ["main.tf", block('{ bucket = "states", secret_key = "hunter2" }')],
+  ["main.tf", block('{ container_name = "states", customer_provided_key = "hunter2" }')],
   ["main.tf", block('merge({ bucket = "states", token = "hunter2" }, { "token" = lower("hunter2") })')],
   ["main.tf", `check "up" {\n${block('{ bucket = "states", conn_str = "postgres://a:hunter2@${var.db}" }')}}`],
   [

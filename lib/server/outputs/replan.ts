@@ -52,22 +52,24 @@ async function hasOpenPlan(workspaceId: string): Promise<boolean> {
 }
 
 /** Outputs that have had their plan get no second one, though it was discarded, failed or was undone. */
-async function wasPlanned(sourceId: string, workspaceId: string): Promise<boolean> {
+async function wasPlanned(sourceId: string, workspaceId: string, names: string[]): Promise<boolean> {
   const reads = await db().outputRead.findMany({
     where: { sourceId, run: { workspaceId, planOnly: false, OR: [{ digest: { not: null } }, { createdById: null }] } },
     include: { run: true },
     orderBy: { run: { number: "desc" } },
     take: MOST_LOOKED_AT,
   });
-  const latest = reads.find(({ run }) => plansFiles(run));
-  return !!latest && (await changedSince(db(), latest, workspaceId))?.length === 0;
+  const latest = reads.find(
+    (read) => plansFiles(read.run) && names.every((name) => read.names?.includes(name) ?? true),
+  );
+  return !!latest && (await changedSince(db(), { ...latest, names }, workspaceId))?.length === 0;
 }
 
 async function unplannedChanges(workspaceId: string): Promise<string[]> {
   const names = new Set<string>();
   for (const read of await db().outputRead.findMany({ where: { isCurrent: true, run: { workspaceId } } })) {
     const changed = (await changedSince(db(), read, workspaceId)) ?? [];
-    if (changed.length > 0 && !(await wasPlanned(read.sourceId, workspaceId)))
+    if (changed.length > 0 && !(await wasPlanned(read.sourceId, workspaceId, changed)))
       changed.forEach((name) => names.add(name));
   }
   return [...names].sort();

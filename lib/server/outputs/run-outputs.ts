@@ -1,4 +1,5 @@
 // What a run's page says of other workspaces. Each is named only to someone who may see it.
+import { remember } from "@/lib/collections/maps";
 import { type Actor, type Grant, visibleTo } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { OutputRead, Run } from "@/lib/server/database/generated/client";
@@ -43,6 +44,19 @@ async function viewRead({ sourceId, serial, addresses, names, changes }: OutputR
     source: { name, serial, run: writers.get(serial) },
     changes: changes.map((change) => ({ name: change.name, run: writers.get(change.serial) })),
   };
+}
+
+/** By run, the reads whose source the actor may see, for a list of runs that they may see. */
+export async function listNamedReads(actor: Actor, runs: readonly Pick<Run, "id">[]): Promise<Map<string, ReadView[]>> {
+  const rows = await db().outputRead.findMany({
+    where: { runId: { in: runs.map(({ id }) => id) }, source: visibleTo(actor) },
+    include: { source: { select: { name: true } } },
+  });
+  const reads = new Map<string, ReadView[]>();
+  // A row of a list is one link, so it has none to the runs that changed the outputs.
+  for (const { runId, addresses, names, serial, source } of rows)
+    remember(reads, runId, () => []).push({ addresses, names, source: { ...source, serial }, changes: [] });
+  return reads;
 }
 
 type Reader = ReaderView & Readonly<{ id: string }>;

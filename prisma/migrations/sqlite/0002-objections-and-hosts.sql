@@ -587,6 +587,8 @@ CREATE TABLE "OutputRead" (
     CONSTRAINT "OutputRead_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
 CREATE INDEX "OutputRead_sourceId_isCurrent_idx" ON "OutputRead"("sourceId", "isCurrent");
+CREATE INDEX "OutputRead_isCurrent_idx" ON "OutputRead"("isCurrent");
+CREATE INDEX "OutputRead_awaitsReplan_idx" ON "OutputRead"("awaitsReplan");
 ALTER TABLE "QueuedJob" ADD COLUMN "readerId" TEXT CONSTRAINT "QueuedJob_readerId_fkey" REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE;
 CREATE UNIQUE INDEX "QueuedJob_readerId_key" ON "QueuedJob"("readerId");
 

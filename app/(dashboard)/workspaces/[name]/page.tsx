@@ -22,6 +22,7 @@ import { workspaceHealth } from "@/lib/server/health/health";
 import { describeServices } from "@/lib/server/health/services";
 import { listActivity } from "@/lib/server/history/activity";
 import { outputRows } from "@/lib/server/history/versions";
+import { listNamedReads } from "@/lib/server/outputs/run-outputs";
 import { listSources } from "@/lib/server/outputs/standing";
 import { containerQuerySchema } from "@/lib/server/overview/containers";
 import { listOpenRuns } from "@/lib/server/runs/listing";
@@ -71,7 +72,11 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
       {serial > 0 && <Containers {...health} {...{ workspace, query }} page={await pageParam(searchParams)} />}
       {open.length > 0 && (
         <Section title="Open runs" actions={open.length > MOST_RUNS && seeAll(`${base}/history?kind=runs`, "All runs")}>
-          <RunList runs={open.slice(0, MOST_RUNS)} waits={await listWaits(grant)} />
+          <RunList
+            runs={open.slice(0, MOST_RUNS)}
+            waits={await listWaits(grant)}
+            reads={await listNamedReads(grant.actor, open)}
+          />
         </Section>
       )}
       {pullRequests}
