@@ -58,7 +58,8 @@ const operations = new Map();
 /** Both of its functions throw on what the description does not allow. Undefined if there is no description. */
 export function operationAt(route, kind = "github") {
   const description = descriptions[kind];
-  if (!description) return undefined;
+  // GitLab describes a new commit only as its proxy passes it on, and not as the JSON that its manual asks for.
+  if (!description || route === "POST /projects/{id}/repository/commits") return undefined;
   const [method, path] = route.replace(" ", kind === "gitlab" ? " /api/v4" : " ").split(" ");
   const {
     parameters = [],
