@@ -36,7 +36,12 @@ export const filesOfExample = (name) =>
 /** Approves as the page's person and applies, without a visit to the run. */
 export async function applyUnseen(page, server, api, { id, digest }) {
   const Cookie = (await page.context().cookies()).map(({ name, value }) => `${name}=${value}`).join("; ");
-  await callAction(server.url, "approveRunAction", { runId: id, digest, acceptsDataLoss: true }, { Cookie });
+  await callAction(
+    server.url,
+    "approveRunAction",
+    { runId: id, digest, acceptsDataLoss: true, acceptsErrors: true },
+    { Cookie },
+  );
   await api.json("POST", `/runs/${id}/apply`, {});
   expect((await api.settled(id)).status).toBe("applied");
 }

@@ -42,6 +42,8 @@ test("a pushed tag shows as an update, and ships with one click and one approval
     ["2.0", "third"],
   ])
     publish(`updated-shop:${tag}`, release);
+  // Publishing took the host's own tag, and a host that has a tag is not made to pull it.
+  docker("tag", docker("inspect", "--format", "{{.Image}}", "shop"), `${SHOP}:1.0`);
   await tab.click();
   await button(page, "Check now").click();
   await expect(update("")).toHaveText([/New digest/, /:1.0 → 1.1\s*Minor/, /:1.0 → 2.0\s*Major/]);

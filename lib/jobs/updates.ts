@@ -9,4 +9,6 @@ export type TagEdits = Readonly<{
   files: readonly Readonly<{ path: string; lines: readonly number[]; content: string }>[];
   runVariables: readonly RunVariable[];
   workspaceVariables: readonly WorkspaceVariable[];
+  /** Why there is no edit, if that is known. */
+  whyNone?: "is-set" | "too-many-places";
 }>;

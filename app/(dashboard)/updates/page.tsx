@@ -33,7 +33,7 @@ export default async function UpdatesPage({ searchParams }: SearchParams): Promi
     </span>
   );
   const actions = (
-    <>
+    <div className="flex flex-wrap gap-2">
       {areSkipped && <ButtonLink href="/updates">Back to updates</ButtonLink>}
       {!areSkipped && skipped > 0 && <ButtonLink href="/updates?show=skipped">{skipped} skipped</ButtonLink>}
       {allows(grant.role, "server.settings") && (
@@ -54,7 +54,7 @@ export default async function UpdatesPage({ searchParams }: SearchParams): Promi
           Check now
         </ActionButton>
       )}
-    </>
+    </div>
   );
   return (
     <Page title={areSkipped ? "Skipped updates" : "Updates"} description={status} actions={actions}>

@@ -90,3 +90,16 @@ test.each([
 ])("a version that %s is not traced", async (_what, text) =>
   expect((await trace({ "main.tf": text })).files).toEqual([]),
 );
+
+test("files that have the new tag already, or its version in too many places, say so", async () => {
+  expect((await trace({ "main.tf": image('"nginx:1.28-alpine"') })).whyNone).toBe("is-set");
+  expect((await trace({ "main.tf": "# 1.27\n".repeat(501) })).whyNone).toBe("too-many-places");
+});
+
+test("a linked file is edited where it really is", async () => {
+  const files = new Map([
+    ["main.tf", { content: Buffer.alloc(0), mode: 0o777, link: "shared/web.tf" }],
+    ["shared/web.tf", { content: Buffer.from(image('"nginx:1.27-alpine"')), mode: 0o644 }],
+  ]);
+  expect((await trace({}, { files })).files).toMatchObject([{ path: "shared/web.tf", lines: [1] }]);
+});

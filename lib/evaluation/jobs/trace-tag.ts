@@ -118,6 +118,7 @@ export async function traceTag(
     }
   }
   return {
+    whyNone: job !== original ? undefined : count > 0 ? "is-set" : tries > MOST_TRIES ? "too-many-places" : undefined,
     files: Array.from(lines, ([path, lines]) => ({
       path,
       lines,

@@ -45,7 +45,7 @@ export async function underWay(
   { runId, pullRequestUrl: url }: ImageUpdate,
 ): Promise<Pick<UpdateView, "run" | "pullRequestUrl">> {
   const run = runId ? await tx.run.findUnique({ where: { id: runId } }) : null;
-  const isClosed = url && (await tx.pullRequest.count({ where: { url, state: "closed" } })) > 0;
+  const isClosed = url && (await tx.pullRequest.count({ where: { url, state: { not: "open" } } })) > 0;
   return {
     run:
       run && (!hasEnded(run) || run.status === "previewed")

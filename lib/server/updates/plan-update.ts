@@ -74,21 +74,24 @@ async function setVariables(grant: Planner, { workspaceVariables }: TagEdits): P
 async function planNewTag(grant: Planner, update: ImageUpdate): Promise<Run | undefined> {
   const { workspace } = grant;
   const connection = await findConnection(workspace.id);
-  const applied = await lastApplied(workspace);
-  const base = connection
-    ? await branchRun(grant)
-    : runLike(applied, { options: optionsToReapply(describesState(applied)) });
+  const base = connection ? await branchRun(grant) : runLike(await lastApplied(workspace), {});
   const { inputs, upload } = await resolveDraft(grant, base);
   const change = { name: update.name, tag: update.target };
   const edits = await ask("traceTag", { inputs, change }, await hostLane(db(), workspace.id));
   const places = placesOf(edits);
-  if (places.length === 0) {
-    const where = connection ? `the branch ${connection.branch}` : "the applied files and variables";
+  const where = connection ? `the branch ${connection.branch}` : "the applied files and variables";
+  if (edits.whyNone === "is-set")
+    refuse("conflict", `${update.target} is already set in ${where}. Plan and apply that.`);
+  if (edits.whyNone === "too-many-places")
+    refuse(
+      "too-large",
+      `The version of ${update.name} stands in too many places of ${where} to try each. Change it by hand.`,
+    );
+  if (places.length === 0)
     refuse(
       "conflict",
       `Nothing in ${where} sets the version of ${update.name}. A fetched module may, or it is put together from parts. Change it by hand.`,
     );
-  }
   const message = `Update ${describeUpdate(update)} in ${listed(places)}`;
   const needsMerge = !!connection && edits.files.length > 0;
   if (needsMerge && places.length > edits.files.flatMap(({ lines }) => lines).length)
@@ -99,11 +102,11 @@ async function planNewTag(grant: Planner, update: ImageUpdate): Promise<Run | un
 
   const proposal = needsMerge ? await proposeUpdate(grant, update, upload, edits.files) : undefined;
   if (proposal && "url" in proposal) return undefined;
-  await setVariables(grant, edits);
   const files = new Map(
     edits.files.map(({ path, content }) => [path, { content: Buffer.from(content, "base64"), mode: 0o644 }]),
   );
   const uploadId = files.size > 0 ? (await editUpload(grant, upload.id, files, [])).id : upload.id;
+  await setVariables(grant, edits);
   const variables = edits.runVariables.map(({ name, type, text }) => ({ name, type, text }));
   return startRun(grant, update, { ...base, uploadId, variables, message, planOnly: needsMerge }, proposal?.failure);
 }

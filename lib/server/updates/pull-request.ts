@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
 import type { TagEdits } from "@/lib/jobs/updates";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
@@ -8,6 +8,7 @@ import { Refusal } from "@/lib/server/errors";
 import { projectOf, pullRequestUrl } from "@/lib/server/forges/address";
 import { listPullRequestsNow } from "@/lib/server/forges/wake";
 import { requireConnection } from "@/lib/server/git/connections";
+import { shortId } from "@/lib/server/git/origin";
 import { laneOf } from "@/lib/server/git/polling";
 import { ask } from "@/lib/server/queue/questions";
 import { unseal } from "@/lib/server/storage/vault";
@@ -47,9 +48,12 @@ export async function proposeUpdate(
 
   const title = `Update ${describeUpdate(update)}`;
   const originals = await readUpload(upload.id);
+  const base = { branch, commit: commit ?? upload.git!.commit };
+  const image = update.repository.split("/").at(-1);
   const proposal: Proposal = {
-    base: { branch, commit: commit ?? upload.git!.commit },
-    branch: `plandock/${`${update.repository.split("/").at(-1)}-${update.target}`.replace(/\.+/g, "-")}-${randomBytes(3).toString("hex")}`,
+    base,
+    // The same for two people who click at once, so the forge refuses the second.
+    branch: `plandock/${grant.workspace.name}-${image}-${update.target}-${shortId(base.commit)}`.replace(/\.+/g, "-"),
     title,
     // The trailer makes whoever clicked an author of the run that follows the merge.
     message: `${title}\n\nCo-authored-by: ${grant.actor.email.split("@")[0]} <${grant.actor.email}>`,

@@ -21,21 +21,24 @@ async function checkWorkspace(lease: Lease, registries: Registries, id: string, 
   const [offers, failures] = [[] as Offer[], new Map<string, string>()];
   for (const { name, digest } of await imagesInUse(db(), id)) {
     const found = await registries.look(endpoint, name);
-    if ("failure" in found) failures.set(name, found.failure);
-    else {
-      const image = { name, repository: repositoryOf(name), digest: digest! };
-      if (found.digest && found.digest !== digest) offers.push({ ...image, step: "digest", target: found.digest });
-      for (const step of ["patch", "minor", "major"] as const)
-        if (found.tags.has(step)) offers.push({ ...image, step, target: found.tags.get(step)! });
-    }
+    const image = { name, repository: repositoryOf(name), digest: digest! };
+    if (found.failure) failures.set(name, found.failure);
+    if (found.digest && found.digest !== digest) offers.push({ ...image, step: "digest", target: found.digest });
+    for (const step of ["patch", "minor", "major"] as const)
+      if (found.tags?.has(step)) offers.push({ ...image, step, target: found.tags.get(step)! });
   }
-  await underLease(lease, (tx) => storeOffers(tx, id, offers, failures));
+  await underLease(lease, async (tx) => {
+    await storeOffers(tx, id, offers, failures);
+    await amendSchedule(tx, { waits: Object.fromEntries(registries.waits) });
+  });
 }
 
 export async function checkForUpdates({ lease, lost }: HeldLease<Lease>, shutdown: AbortSignal): Promise<void> {
   const signal = AbortSignal.any([lost, shutdown]);
   const checkedAt = new Date().toISOString();
   const waits = Object.entries((await readSchedule()).waits ?? {}).filter(([, until]) => until > checkedAt);
+  // A check that fails counts too, or the registries would be asked again every few minutes.
+  await underLease(lease, (tx) => amendSchedule(tx, { checkedAt }));
   const registries = new Registries(new Map(waits), signal);
   const workspaces = await db().workspace.findMany({
     where: { archived: false, serial: { gt: 0 }, hostId: { not: null } },
@@ -48,10 +51,7 @@ export async function checkForUpdates({ lease, lost }: HeldLease<Lease>, shutdow
     if (!shutdown.aborted) throw error;
     return releaseLease(lease);
   }
-  await underLease(lease, async (tx) => {
-    await amendSchedule(tx, { checkedAt, waits: Object.fromEntries(registries.waits) });
-    await tx.queuedJob.delete({ where: { id: lease.id } });
-  });
+  await underLease(lease, (tx) => tx.queuedJob.delete({ where: { id: lease.id } }));
 }
 
 export const keepCheckingForUpdates = (shutdown: AbortSignal): Promise<void> =>

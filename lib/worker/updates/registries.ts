@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { remember } from "@/lib/collections/maps";
 import { ProviderError } from "@/lib/engine/provider";
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
-import { fullName, parseReference, repositoryOf } from "@/lib/providers/docker/image/reference";
+import { fullName, parseReference, repositoryOf, withoutTag } from "@/lib/providers/docker/image/reference";
 import { requireAllowed } from "@/lib/providers/docker/registry/allowed";
 import { Repository } from "@/lib/providers/docker/registry/client";
 import { type Answer, secondsToWait } from "@/lib/providers/docker/registry/exchange";
@@ -13,7 +13,7 @@ import { newerTags, patternOf, type Step } from "@/lib/review/updates/tags";
 const USUAL_WAIT_SECONDS = 3600;
 const LONGEST_WAIT_SECONDS = 86_400;
 
-export type OnOffer = Readonly<{ digest?: string; tags: ReadonlyMap<Step, string> } | { failure: string }>;
+export type OnOffer = { digest?: string; tags?: ReadonlyMap<Step, string>; failure?: string };
 
 export class Registries {
   readonly #answers = new Map<string, Promise<unknown>>();
@@ -27,18 +27,21 @@ export class Registries {
 
   async look(endpoint: DockerEndpoint, name: string): Promise<OnOffer> {
     const tag = parseReference(name).tag!;
+    const found: OnOffer = {};
     try {
       // A HEAD, which Docker Hub does not count as a pull.
-      const digest = await this.#ask(endpoint, name, fullName(name), (repository) => repository.digest());
-      const all = patternOf(tag)
-        ? await this.#ask(endpoint, name, repositoryOf(name), (repository) => repository.tags())
-        : [];
-      if (!digest && !all?.length) return { failure: "Its registry no longer has it." };
-      return { digest, tags: newerTags(tag, all ?? []) };
+      found.digest = await this.#ask(endpoint, name, fullName(name), (repository) => repository.digest());
+      // A failure names what was asked for, and reaches every workspace with that repository. So it names no tag.
+      const all =
+        patternOf(tag) &&
+        (await this.#ask(endpoint, withoutTag(name), repositoryOf(name), (repository) => repository.tags()));
+      found.tags = newerTags(tag, all ?? []);
+      if (!found.digest) found.failure = "Its registry no longer has that tag.";
     } catch (error) {
       if (!(error instanceof ProviderError)) throw error;
-      return { failure: error.problems[0].detail };
+      found.failure = error.problems[0].detail;
     }
+    return found;
   }
 
   /** What one login was told is not passed on to a host that has another. A registry gets one request at a time. */
