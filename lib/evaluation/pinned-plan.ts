@@ -4,7 +4,7 @@ import type { RunOptions } from "@/lib/jobs/inputs";
 import type { Job } from "@/lib/jobs/job";
 import { imageWarnings, strandedWarnings } from "@/lib/review/images/describe";
 import { offRecord, pinImages } from "@/lib/review/images/pin";
-import { promotedTo, promotionDiagnostics } from "@/lib/review/images/promoted";
+import { digestDiagnostics, promotedTo, promotionDiagnostics } from "@/lib/review/images/promoted";
 
 /** A plan that names each image by its digest. With recorded or promoted images, it replaces what has come to run another image. */
 export async function makePinnedPlan(
@@ -25,6 +25,8 @@ export async function makePinnedPlan(
   if (!result.plan) return result;
   const plan = await pinImages(environment, result.plan, recorded, options.pulls);
   const stranded = astray.filter(({ canBeHad }) => !canBeHad);
-  const lost = promotedImages ? promotionDiagnostics(plan.changes, recorded, stranded) : strandedWarnings(stranded);
+  const lost = promotedImages
+    ? [...promotionDiagnostics(plan.changes, recorded, stranded), ...digestDiagnostics(plan.changes, promotedImages)]
+    : strandedWarnings(stranded);
   return { plan, diagnostics: [...result.diagnostics, ...lost, ...imageWarnings(plan.changes, recordedImages)] };
 }

@@ -10,13 +10,15 @@ import { readPolicySet } from "@/lib/server/policies/in-force";
 import { keyFor, unsealJson } from "@/lib/server/storage/vault";
 import { readUpload } from "@/lib/server/uploads/manifest";
 import { watchSettingsOf } from "@/lib/server/workspaces/settings";
-import { readVariables } from "@/lib/server/workspaces/variables";
+import { concealedInSets, readVariables } from "@/lib/server/workspaces/variables";
 
 /** The workspace is read first, so a change to anything else while this runs shows as a newer revision. */
 export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace: Workspace }> {
   const workspace = await db().workspace.findUniqueOrThrow({ where: { id: inputs.workspaceId } });
+  const concealed = (await concealedInSets(workspace.id)).map(({ name }) => name);
   const job: Job = {
     ...inputs,
+    concealedNames: [...new Set([...inputs.concealedNames, ...concealed])],
     files: await readUpload(inputs.uploadId, inputs.modules),
     workspaceVariables: await readVariables(workspace.id),
     terraformWorkspace: workspace.terraformWorkspace,

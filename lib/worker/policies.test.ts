@@ -10,6 +10,8 @@ import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import { approveRun, dismissObjection, requestChanges } from "@/lib/server/gate/approvals";
 import { rollBackAlone } from "@/lib/server/gate/emergency";
 import { revertTo } from "@/lib/server/history/revert";
+import { messageBody } from "@/lib/server/notifications/bodies";
+import { addWebhook } from "@/lib/server/notifications/webhooks";
 import { listBreaches } from "@/lib/server/policies/breaches";
 import { policySchema, removePolicy, savePolicy } from "@/lib/server/policies/custom";
 import { exceptionSchema, grantException, listExceptions, revokeException } from "@/lib/server/policies/exceptions";
@@ -129,6 +131,22 @@ describe("a block", () => {
     await revokeException(await may("workspace.except"), exceptions[0].id);
     await dismissObjection(await may("run.dismiss", run), tally.objections[0].id);
     expect(await viewRun(admin, run)).toMatchObject({ status: "planned", blockedBy: ["team"] });
+  });
+
+  test("is named in the notification of a waiting run", async () => {
+    await forbid("bad");
+    const target = {
+      name: "chat",
+      format: "slack",
+      kinds: ["run.needs-approval"],
+      url: "http://127.0.0.1:1",
+      workspace,
+    };
+    await addWebhook(await may("server.settings"), target);
+    await plan(box("a", '"bad"'));
+    const { message } = await db().queuedJob.findFirstOrThrow({ where: { kind: "delivery" } });
+    expect(message.data.blockedBy).toEqual(["team"]);
+    expect(messageBody("slack", message)).toContain("It is blocked by policy (`team`)");
   });
 
   test("shows on a plan-only run", async () => {

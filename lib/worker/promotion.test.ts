@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { redact, valueOf } from "@/lib/review/testing";
 import { authorize } from "@/lib/server/access/authorize";
 import { db, transaction } from "@/lib/server/database/client";
 import { revertTo } from "@/lib/server/history/revert";
@@ -15,9 +16,10 @@ import {
 } from "@/lib/server/projects/projects";
 import { promotedFrom } from "@/lib/server/projects/promotion";
 import { asAdmin, idsOf, limit, newProject, promoteTo, rowOf, valuesOf } from "@/lib/server/projects/testing";
-import { describeTrackRecord } from "@/lib/server/projects/track-record";
+import { describeTrackRecord, RecordReader, trackRecordOf } from "@/lib/server/projects/track-record";
 import { verdictText } from "@/lib/server/projects/verdict-text";
 import { createRun, newRunSchema, planAgain } from "@/lib/server/runs/create";
+import { storeBlobs } from "@/lib/server/storage/blobs";
 import { apply, approve, fileSet, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
 import { readUpload, storeFiles } from "@/lib/server/uploads/manifest";
 import { createUpload, editUpload } from "@/lib/server/uploads/uploads";
@@ -318,6 +320,10 @@ test("a rule can hold a new release until it has been healthy in staging for lon
   await ship(staging, { "main.tf": main(2) });
   await ship(prod, { "main.tf": main(1) }, given({ stage: "prod" }));
 
+  const elsewhere = { "main.tf": main(1), "x/main.tf": main(9) };
+  for (const files of [elsewhere, { ...elsewhere, "main.tf": main(2) }])
+    expect(await objectionTo(await planned(queueRun(admin, prod, files, { root: "x" })))).toMatch(/^Never ran/);
+
   const untried = await planned(queueRun(admin, prod, { "main.tf": main(3) }));
   expect(await objectionTo(untried)).toMatch(
     /^Never ran in the previous workspace\. A release must be healthy there for 30 min/,
@@ -340,6 +346,35 @@ test("a rule can hold a new release until it has been healthy in staging for lon
   expect(
     await objectionTo(await planned(revertTo(await authorize(admin, "workspace.plan", { workspace: prod }), 1))),
   ).toBe("");
+});
+
+test("a workspace's own folder is not compared, and each workspace's releases are read once for all its runs", async () => {
+  const { staging, prod } = await newProject(admin);
+  const from = (root, notes) => [{ [`${root}/main.tf`]: main(), "notes.txt": notes }, { root }] as const;
+  await ship(prod, ...from("prod", "old"));
+  await ship(staging, ...from("staging", "new"));
+  const queue = (root) => planned(queueRun(admin, prod, from(root, "new")[0], { root, ...given({ stage: root }) }));
+  const runs = [await stored(await queue("prod")), await stored(await queue("other"))];
+
+  let reads = 0;
+  const counting = db().$extends({
+    query: { stateVersion: { findMany: ({ args, query }) => (reads++, query(args)) } },
+  });
+  const reader = new RecordReader(counting);
+  const states = [];
+  for (const run of runs) states.push((await trackRecordOf(reader, run, await rowOf(prod))).verdict.state);
+  expect([states, reads]).toEqual([["applied", "never"], 2]);
+});
+
+test("a promotion carries the digest of an image that is named by one", async () => {
+  const { staging, prod } = await newProject(admin);
+  await ship(staging, { "main.tf": main() });
+  const attributes = redact.value(valueOf('{ name = "shop@sha256:a" }'));
+  const [key, workspaceId] = ["docker_image.shop", (await rowOf(staging)).id];
+  const blob = { full: "", redacted: { key, block: key, attributes }, series: key };
+  const [recordHash] = await transaction((tx) => storeBlobs(tx, [blob]));
+  await db().resourceRevision.create({ data: { workspaceId, key, recordHash, fromSerial: 1 } });
+  expect((await stored(await promoteTo(admin, prod))).operation.images).toMatchObject([{ key, digest: "sha256:a" }]);
 });
 
 test("an admin renames, orders and deletes a project, and an outdated form saves nothing", async () => {

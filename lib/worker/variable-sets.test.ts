@@ -95,6 +95,17 @@ test("a secret is write-only, stays sensitive, and is concealed in plans and in 
   expect(JSON.stringify(shown)).not.toContain("hunter");
 });
 
+test("a value that one workspace's files make secret is hidden in all that get it", async () => {
+  const { id: projectId, staging, prod } = await newProject(admin);
+  await newSet({ name: "siblings", projectId }, { token: "hunter4", region: "north" });
+  await plan(prod, { ...declaring("region"), "more.tf": 'variable "token" { sensitive = true }' });
+  expect((await sharedIn(staging)).map(({ text }) => text)).toEqual(["north", null]);
+  const run = await plan(staging, declaring("token", "region"));
+  expect(valuesOf(run)).toEqual({ token: "hidden from the set siblings", region: "north from the set siblings" });
+  const review = await readReview(await authorize(admin, "run.read", { runId: run.id }));
+  expect(JSON.stringify([run, review])).not.toContain("hunter");
+});
+
 test("each change makes plans stale where it reaches, makes its editor an author, and is audited", async () => {
   const [{ id: projectId, form, prod }, bystander] = [await newProject(admin), await newWorkspace(admin)];
   const id = await newSet({ name: "common", projectId }, { a: "1", b: "1" });

@@ -6,9 +6,11 @@ import { openSnapshot } from "@/lib/evaluation/state";
 import type { EarlierPlan, RulesToAsk, StateAnswer, StoredChanges } from "@/lib/jobs/policies";
 import type { EncodedState } from "@/lib/jobs/state";
 import { changeSetOf } from "@/lib/review/external-plans/masked-plan";
+import { withoutStandIns } from "@/lib/review/external-plans/values";
 import { type Finding, worstFirst } from "@/lib/review/findings/finding";
 import type { GraphNode } from "@/lib/review/graph/graph";
 import { askRules, UNKNOWN_BECAUSE } from "@/lib/review/policies/ask";
+import { isContainer, lendersOf } from "@/lib/review/policies/facts";
 import { isSupplier } from "@/lib/review/policies/images";
 import { rulesOf } from "@/lib/review/policies/policy-set";
 import { veil } from "@/lib/secrets/veil";
@@ -24,19 +26,24 @@ type Planned = Readonly<{
   isExternal?: boolean;
 }>;
 
-const veiled = (changes: readonly ResourceChange[]): ResourceChange[] =>
-  changes.map((change) => ({ ...change, before: veil(change.before), after: veil(change.after) }));
+const veiled = (changes: readonly ResourceChange[], hide = veil): ResourceChange[] =>
+  changes.map((change) => ({ ...change, before: hide(change.before), after: hide(change.after) }));
 
 /** An external plan has a hash in each secret's place, which a rule must not take for the value. */
 function ask(rules: RulesToAsk, { changes, findings, graph, isExternal }: Planned): Finding[] {
   const { workspace, isTrial } = rules;
   return askRules(
     rulesOf(rules),
-    { workspace, findings, changes: isTrial || isExternal ? veiled(changes) : changes },
+    {
+      workspace,
+      findings,
+      changes: isExternal ? veiled(changes, withoutStandIns) : isTrial ? veiled(changes) : changes,
+    },
     {
       graph,
       unknownBecause: UNKNOWN_BECAUSE[isExternal ? "appliedElsewhere" : isTrial ? "onlyTried" : "notYetApplied"],
       mostOfARule: MOST_OF_A_RULE,
+      standIns: isExternal ? changes : undefined,
     },
   );
 }
@@ -46,8 +53,13 @@ export const withBreaches = (rules: RulesToAsk | undefined, planned: Planned): r
   rules ? worstFirst([...planned.findings, ...ask(rules, planned)]) : planned.findings;
 
 /** All of a plan that a rule can read. */
-export const packChanges = (changes: readonly ResourceChange[]): Uint8Array =>
-  deflateSync(encodeChanges(changes.filter((change) => change.action !== "no-op" || isSupplier(change))), { level: 1 });
+export function packChanges(changes: readonly ResourceChange[]): Uint8Array {
+  const borrows = changes.some((change) => lendersOf(change).length > 0);
+  const read = changes.filter(
+    (change) => change.action !== "no-op" || isSupplier(change) || (borrows && isContainer(change)),
+  );
+  return deflateSync(encodeChanges(read), { level: 1 });
+}
 
 function unpack(stored: StoredChanges): readonly ResourceChange[] {
   if ("packed" in stored) return decodeChanges(String(inflateSync(stored.packed)));

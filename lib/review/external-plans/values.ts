@@ -1,5 +1,5 @@
 import type { Redacted } from "@/lib/secrets/redacted";
-import { sensitive } from "@/lib/values/flags";
+import { isConcealed, sensitive } from "@/lib/values/flags";
 import { fromJson, isJsonArray, isJsonObject, type Json, JsonNumber } from "@/lib/values/json";
 import { parseNumber } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
@@ -67,4 +67,13 @@ export function withStandIns(value: Redacted): Value {
       return value.kind === "map" ? map(t.dynamic, entries) : object(entries);
     }
   }
+}
+
+/** Puts an unknown of no type in each stand-in's place. As a string, it would be known to differ from `true`. */
+export function withoutStandIns(value: Value): Value {
+  if (isConcealed(value)) return sensitive(unknown());
+  if ("items" in value) return tuple(value.items.map(withoutStandIns));
+  if (!("entries" in value)) return value;
+  const entries = Array.from(value.entries, ([name, entry]) => [name, withoutStandIns(entry)] as const);
+  return value.type.kind === "map" ? map(t.dynamic, entries) : object(entries);
 }

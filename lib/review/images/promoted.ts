@@ -2,11 +2,13 @@
 import { groupBy } from "@/lib/collections/maps";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
-import { fullName } from "@/lib/providers/docker/image/reference";
+import { fullName, isTag, parseReference, repositoryOf } from "@/lib/providers/docker/image/reference";
 import type { TaggedImage } from "@/lib/providers/docker/image/tags";
 import { creates, listed } from "@/lib/review/findings/detector";
 import { recordKey } from "@/lib/state/state";
-import { imageOf, isBuilt } from "./needs";
+import { isConcealed } from "@/lib/values/flags";
+import { valueAt } from "@/lib/values/path";
+import { imageOf, isBuilt, madeBy, needsOf } from "./needs";
 import type { OffRecord, RecordedImages } from "./pin";
 
 /** Instances often have other keys in another workspace, so an image is found by its name too. */
@@ -17,9 +19,39 @@ export function promotedTo(changes: readonly ResourceChange[], promoted: Recorde
       const key = recordKey(change);
       const own = promoted.get(key);
       const image = own && fullName(own.name) === fullName(name) ? own : byName.get(fullName(name));
-      return image ? [[key, { ...image, isPromoted: true }] as const] : [];
+      return image && isTag(name) ? [[key, { ...image, isPromoted: true }] as const] : [];
     }),
   );
+}
+
+const warn = (keys: string[], summary: string, detail: string): Diagnostic[] =>
+  keys.length > 0 ? [warning(undefined, summary, `${listed(keys)}: ${detail}`)] : [];
+
+/** A name that holds a digest cannot be pinned to another, and a data source may have given it a newer one since. */
+export function digestDiagnostics(changes: readonly ResourceChange[], promoted: RecordedImages): Diagnostic[] {
+  const made = new Set(Array.from(madeBy(changes), repositoryOf));
+  const tried = new Set(Array.from(promoted.values(), ({ digest }) => digest));
+  const needed = new Set(needsOf(changes).map(({ change }) => change));
+  const errors: Diagnostic[] = [];
+  const others: string[] = [];
+  for (const { change, path, name } of changes.flatMap(imageOf)) {
+    const [key, { digest }] = [recordKey(change), parseReference(name)];
+    if (!digest || made.has(repositoryOf(name))) continue;
+    const there = promoted.get(key);
+    if (isConcealed(valueAt(change.after, path)!)) {
+      if (needed.has(change)) others.push(key);
+    } else if (
+      needed.has(change) &&
+      there?.digest &&
+      there.digest !== digest &&
+      repositoryOf(there.name) === repositoryOf(name)
+    ) {
+      const detail = `${key} would run ${name}, but the previous workspace runs ${there.digest}. Apply that digest there first, or give it by a promoted variable.`;
+      errors.push({ severity: "error", summary: "The plan names another digest than the promoted one", detail });
+    } else if (!tried.has(digest)) others.push(key);
+  }
+  const detail = "The previous workspace has no record of the digest that is named here.";
+  return [...errors, ...warn(others, "A digest is not promoted", detail)];
 }
 
 type Lost = Readonly<{ key: string; image: TaggedImage; why?: string }>;
@@ -50,8 +82,6 @@ export function promotionDiagnostics(
     else if (pin.id !== image.id && (!pin.digest || pin.digest !== image.digest))
       lost.push({ key, image, why: pin.unresolved });
   }
-  const warn = (keys: string[], summary: string, detail: string): Diagnostic[] =>
-    keys.length > 0 ? [warning(undefined, summary, `${listed(keys)}: ${detail}`)] : [];
   return [
     ...Array.from(groupBy(lost, ({ image }) => image.name + image.id).values(), cannotBeHad),
     ...warn(

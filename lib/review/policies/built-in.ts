@@ -42,7 +42,7 @@ export const builtIns = {
       `types   = ["docker_container", "docker_service", "docker_volume"]
   require = lookup(change.after, "privileged", false) != true && !change.mounts_engine
   message = "It is privileged or mounts the engine's socket, which is root on the host."
-  fix     = "Remove privileged and any mount of the socket, or put a socket proxy in between."`,
+  fix     = "Remove privileged and any mount of the socket, or put a socket proxy in between. Use from_container only for a managed container with no such mount."`,
     ],
   },
   private_ports: {

@@ -2,10 +2,11 @@ import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { fullName, isImageId, parseReference } from "@/lib/providers/docker/image/reference";
 import { textAt, writes } from "@/lib/review/findings/detector";
 import { IMAGE_PATHS, isBuilt, madeBy } from "@/lib/review/images/needs";
-import { withFlags } from "@/lib/values/flags";
+import { isConcealed, sensitive, withFlags } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { t } from "@/lib/values/type";
 import { nullOf, objectLike, string, unknown, type Value } from "@/lib/values/value";
+import { isVeiledAt } from "./facts";
 
 const IMAGE = t.object({ digest: t.string, name: t.string, registry: t.string, repository: t.string, tag: t.string });
 
@@ -45,7 +46,12 @@ export class PlanImages {
   of(change: ResourceChange): Value {
     const { type } = change.address;
     const path = IMAGE_PATHS.get(type);
-    if (!path || change.after.kind === "null" || isBuilt(change)) return nullOf(IMAGE);
+    if (!path || change.after.kind === "null") return nullOf(IMAGE);
+    // A secret `build` may be empty.
+    const isSurelyBuilt = isBuilt(change) && !isConcealed(valueAt(change.after, ["build"]) ?? {});
+    if (!isSurelyBuilt && isVeiledAt(change.after, isBuilt(change) ? ["build"] : path))
+      return sensitive(unknown(IMAGE));
+    if (isBuilt(change)) return nullOf(IMAGE);
     const name = valueAt(change.after, path);
     const suppliers = isSupplier(change) ? SUPPLIERS.slice(0, SUPPLIERS.indexOf(type)) : SUPPLIERS;
     if (name?.kind !== "string") {

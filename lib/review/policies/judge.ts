@@ -20,7 +20,8 @@ import type { Subject, Subjects } from "./subjects";
 const LONGEST_TEXT = 1000;
 const NO_FILES = memoryFiles(new Map(), { root: "", cwd: "/" });
 
-export type Outcome = "passed" | "broken" | "unknown" | "invalid";
+/** `unanswerable` is unknown for good: no later step brings what the rule lacks. */
+export type Outcome = "passed" | "broken" | "unknown" | "unanswerable" | "invalid";
 
 /** A rule, and the change that it is asked about, unless that is the whole run. */
 export type Question = Readonly<{ rule: Rule; subject?: Subject }>;
@@ -60,6 +61,11 @@ export class Judge {
     return result.kind !== "bool" ? "unknown" : result.value ? "passed" : "broken";
   }
 
+  readsSecret(question: Question): boolean {
+    const result = this.requirement(question, false);
+    return !("summary" in result) && containsConcealed(result);
+  }
+
   /** `outcome`, for many questions of one rule while no value changes. */
   outcomesOf(rule: Rule): (question: Question) => Outcome {
     const keyOf = this.likeness.keyFor(rule.require);
@@ -83,6 +89,11 @@ export class Judge {
     const said = this.text(rule.message, question) || "The rule is broken.";
     const fix = (rule.fix && this.text(rule.fix, question)) || "Change the configuration so that the rule holds.";
     if (outcome === "broken") return { ...finding, message: said, fix };
+    if (outcome === "unanswerable") {
+      const why = "It reads a secret of a plan made elsewhere, or needs a check that could not run.";
+      const message = `The rule's result cannot be told, so it counts as broken. ${why} Its message: ${said}`;
+      return { ...finding, message, fix: "Check that yourself, and have an admin make an exception." };
+    }
     return { ...finding, message: `The rule's result is unknown. ${this.whenUnknown} Its message: ${said}`, fix };
   }
 

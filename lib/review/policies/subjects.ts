@@ -1,10 +1,13 @@
 // The values that a rule reads: `change` and `run`.
 import { blockAddress } from "@/lib/config/addresses/address";
 import type { Action, ResourceChange } from "@/lib/engine/plan/changes";
+import { deletes } from "@/lib/review/findings/detector";
+import { mayEraseData } from "@/lib/review/findings/detectors/data-loss";
 import type { Finding } from "@/lib/review/findings/finding";
 import { recordKey } from "@/lib/state/state";
-import { bool, object, string, tuple, type Value } from "@/lib/values/value";
-import { mountsEngine, written } from "./facts";
+import { t } from "@/lib/values/type";
+import { bool, object, string, tuple, unknown, type Value } from "@/lib/values/value";
+import { EngineMounts, written } from "./facts";
 import { PlanImages } from "./images";
 import type { Rule, RuleAction } from "./rules";
 
@@ -36,20 +39,28 @@ export type RunUnderRules = Readonly<{
 export class Subjects {
   private readonly byAddress = new Map<string, Subject>();
   private readonly images: PlanImages;
+  private readonly mounts: EngineMounts;
   private readonly facts: (readonly [string, (change: ResourceChange) => Value])[];
   private readonly workspace: string;
   private whole?: Value;
 
   constructor({ workspace, changes, findings }: RunUnderRules, rules: readonly Rule[]) {
     const erasing = new Set(findings.flatMap(({ code, address }) => (code === "data-loss" ? address : [])));
+    // One finding stands for all that a skipped check left out, so its address says nothing.
+    const isUnchecked = findings.some(({ skipped }) => skipped?.includes("data-loss"));
+    function erasesData(change: ResourceChange): Value {
+      if (erasing.has(recordKey(change))) return bool(true);
+      return isUnchecked && deletes(change) && mayEraseData(change) ? unknown(t.bool) : bool(false);
+    }
     const texts = [...new Set(rules.map(({ span }) => span.file.text))];
     this.workspace = workspace;
     this.images = new PlanImages(changes);
+    this.mounts = new EngineMounts(changes);
     // A fact is worked out only if some rule could name it. Members that come in key order need no sorting.
     this.facts = Object.entries<(change: ResourceChange) => Value>({
-      erases_data: (change) => bool(erasing.has(recordKey(change))),
+      erases_data: erasesData,
       image: (change) => this.images.of(change),
-      mounts_engine: mountsEngine,
+      mounts_engine: (change) => this.mounts.of(change),
       type: ({ address }) => string(address.type),
       written,
     }).filter(([name]) => name === "type" || texts.some((text) => text.includes(name)));
@@ -73,6 +84,7 @@ export class Subjects {
     if (!action || change.address.mode !== "managed") return undefined;
     const [address, { type }] = [recordKey(change), change.address];
     this.images.learn(change);
+    this.mounts.learn(change);
     const value = object([
       ["action", string(action)],
       ["address", string(address)],

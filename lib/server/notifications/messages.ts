@@ -27,6 +27,8 @@ export type RunFacts = Readonly<{
   summary: Readonly<{ add: number; change: number; destroy: number }> | null;
   /** The plan's summary. A webhook gets each sentence as one string. */
   sentences?: readonly Phrase[];
+  /** The rules that block a waiting run. */
+  blockedBy?: readonly string[];
   /** The summary of the first error. */
   error: string | null;
   /** After an undo. `reasons` are the run's errors, without what any container printed. */

@@ -5,6 +5,7 @@ import type { Prisma, RunStatus } from "@/lib/server/database/generated/client";
 import { whyCannotApprove } from "@/lib/server/gate/approval-rule";
 import { type Gate, readGate } from "@/lib/server/gate/gate";
 import { withoutMentions } from "@/lib/server/ownership/mentions";
+import { blockingRules, readStanding } from "@/lib/server/policies/standing";
 import { enqueue } from "@/lib/server/queue/jobs";
 import { emergencyOf } from "@/lib/server/runs/listing";
 import { phrasesOf } from "@/lib/server/runs/sentences";
@@ -46,6 +47,7 @@ async function messageAbout(tx: Transaction, id: string, type: RunMessageKind): 
       approvedBy,
       summary: summary && { add: summary.add, change: summary.change, destroy: summary.destroy },
       sentences: phrasesOf(run),
+      blockedBy: blockingRules(await readStanding(tx, run, workspace)),
       error: errors[0]?.summary ?? null,
       undo: run.undo && { ...run.undo, reasons: withoutMentions(reasons) },
       emergency: emergencyOf(run),

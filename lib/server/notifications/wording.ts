@@ -82,6 +82,7 @@ export function linesOf(notification: Notification, { escape, link, ...style }: 
     default: {
       const { url, workspace, number, message, createdBy, summary, error, undo, emergency } = notification.data;
       const sentences = notification.data.sentences?.map((phrase) => phraseText(phrase, style.name)) ?? [];
+      const rules = notification.data.blockedBy?.slice(0, MOST_LINES).map(style.name).join(", ");
       const counts = summary && `${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`;
       const state = { approvedBy: notification.data.approvedBy, undone: !!undo, partlyUndone: undo?.isWhole === false };
       const headline =
@@ -91,6 +92,7 @@ export function linesOf(notification: Notification, { escape, link, ...style }: 
       return [
         `${link(url, `${workspace}, run ${number}`)} by ${escape(createdBy)} ${headline}.`,
         message && quote(message),
+        rules && `It is blocked by policy (${rules}), until it is changed or an admin makes an exception.`,
         emergency && `${escape(emergency.by)} applied it alone: ${quote(emergency.reason)}`,
         ...(undo ? undoLines(undo, quote) : error ? [`Error: ${quote(error)}`] : [...sentences, counts]),
       ].flatMap((line) => line || []);

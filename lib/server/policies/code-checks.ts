@@ -1,6 +1,6 @@
 import type { Finding } from "@/lib/review/findings/finding";
-import type { Transaction } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
+import type { RecordReader } from "@/lib/server/projects/track-record";
 import { whyUntried } from "@/lib/server/projects/tried-first";
 
 /** What an admin has set for these rules, besides their levels. */
@@ -10,7 +10,7 @@ export type CodeCheck = Readonly<{
   title: string;
   description: string;
   /** Undefined if the run keeps the rule. Every reader of the run sees the words. */
-  ask(tx: Transaction, run: Run, settings: CheckSettings): Promise<Pick<Finding, "message" | "fix"> | undefined>;
+  ask(reader: RecordReader, run: Run, settings: CheckSettings): Promise<Pick<Finding, "message" | "fix"> | undefined>;
 }>;
 
 /**
@@ -22,6 +22,6 @@ export const codeChecks: Readonly<Record<string, CodeCheck>> = {
     title: "Healthy in the previous workspace first",
     description:
       "New files, images and promoted values have been healthy in the workspace that comes before in the project. A revert passes, and so does a workspace with none before it.",
-    ask: (tx, run, { healthyMinutes }) => whyUntried(tx, run, healthyMinutes),
+    ask: (reader, run, { healthyMinutes }) => whyUntried(reader, run, healthyMinutes),
   },
 };

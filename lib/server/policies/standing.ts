@@ -4,6 +4,7 @@ import { covers, isBlock, unexcepted } from "@/lib/review/policies/exceptions";
 import { builtInRule } from "@/lib/review/policies/policy-set";
 import type { Transaction } from "@/lib/server/database/client";
 import type { PolicyException, Prisma, Run } from "@/lib/server/database/generated/client";
+import { RecordReader } from "@/lib/server/projects/track-record";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { codeChecks } from "./code-checks";
 import { type InForce, readInForce } from "./in-force";
@@ -37,10 +38,10 @@ export const readExceptions = async (tx: Transaction, run: Run): Promise<PolicyE
 const isUnderRules = ({ status, kind }: Run): boolean =>
   (status === "planned" || status === "previewed") && !runKinds[kind].editsState;
 
-async function askChecks(tx: Transaction, run: Run, { checks, settings }: InForce): Promise<Finding[]> {
+async function askChecks(reader: RecordReader, run: Run, { checks, settings }: InForce): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const [name, level] of checks) {
-    const said = await codeChecks[name].ask(tx, run, settings);
+    const said = await codeChecks[name].ask(reader, run, settings);
     const severity = level === "block" ? "error" : "warning";
     if (said) findings.push({ ...said, code: POLICY, rule: builtInRule(name), severity, address: "" });
   }
@@ -69,9 +70,10 @@ export async function readStandings(tx: Transaction, runs: readonly PlacedRun[])
     where: { workspaceId, ...inForceNow() },
     orderBy: { id: "asc" },
   });
+  const reader = new RecordReader(tx);
   for (const run of asked) {
     const inForce = rules.get(run.workspaceId)!;
-    const findings = worstFirst([...run.findings, ...(await askChecks(tx, run, inForce))]);
+    const findings = worstFirst([...run.findings, ...(await askChecks(reader, run, inForce))]);
     const exceptions = granted.filter((one) => isFor(run, one) && findings.some((finding) => covers(one, finding)));
     const isOutdated = run.status === "planned" && run.policyHash !== (inForce.set?.hash ?? null);
     const blocks = unexcepted(findings, exceptions);

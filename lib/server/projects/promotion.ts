@@ -12,7 +12,6 @@ import { db, transaction, type Transaction } from "@/lib/server/database/client"
 import type { Run, Upload, Workspace } from "@/lib/server/database/generated/client";
 import { Refusal, refuse } from "@/lib/server/errors";
 import { describesState } from "@/lib/server/history/reapply";
-import { heldBy } from "@/lib/server/history/store";
 import { findLastApplied } from "@/lib/server/history/versions";
 import { createRun, type NewRun, newRunSchema, refuseIfArchived, supersede } from "@/lib/server/runs/create";
 import { recordEvents } from "@/lib/server/runs/events";
@@ -21,6 +20,7 @@ import type { RunLink } from "@/lib/server/runs/lineage";
 import { withLinksFollowed } from "@/lib/server/uploads/links";
 import { entriesOf, type ManifestEntry, readModulesManifest, storeManifest } from "@/lib/server/uploads/manifest";
 import { contentsOf, differingFiles } from "./files";
+import { imagesOf } from "./images";
 import { previousOf, type Stage } from "./membership";
 
 type Planner = Grant<"workspace.plan">;
@@ -114,18 +114,13 @@ async function draftFor(actor: Actor, target: Workspace): Promise<Draft> {
   refuseIfArchived(target);
   const source = await sourceFor(actor, target);
   const [from, base] = [await appliedIn(source), await findLastApplied(target)];
-  const revisions = await db().resourceRevision.findMany({
-    where: heldBy(source.id, source.serial),
-    select: { key: true, image: true },
-    orderBy: { key: "asc" },
-  });
   const promoted = from.variableOrigins.filter(({ name }) => source.project!.promotedNames.includes(name));
   return {
     source,
     from,
     base,
     files: (await branchFiles(source, from, target)) ?? (await copiedFiles(source, from, target, base)),
-    images: revisions.flatMap(({ key, image }) => (image ? { ...image, key } : [])),
+    images: await imagesOf(source),
     values: promoted.filter(({ masked }) => !masked),
     secretNames: promoted.filter(({ masked }) => masked).map(({ name }) => name),
   };
@@ -146,7 +141,10 @@ export type PromotionOffer =
 export async function offerPromotion(actor: Actor, target: Workspace): Promise<PromotionOffer> {
   try {
     const { source, from, files, images, values, secretNames } = await draftFor(actor, target);
-    const [run, names] = [{ id: from.id, number: from.number }, [...new Set(images.map(({ name }) => name))]];
+    const [run, names] = [
+      { id: from.id, number: from.number },
+      [...new Set(images.map(({ name }) => name).filter((name) => !name.includes("@")))],
+    ];
     return { serial: source.serial, run, images: names, branch: "uploadId" in files, values, secretNames };
   } catch (error) {
     if (error instanceof Refusal) return { whyNot: error.message };

@@ -1,16 +1,15 @@
 import type { Finding } from "@/lib/review/findings/finding";
-import type { Transaction } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
-import { trackRecordOf } from "./track-record";
+import { type RecordReader, trackRecordOf } from "./track-record";
 import { healthyFor, verdictText } from "./verdict-text";
 
 /** The rule that a release is healthy in the previous workspace first. Its words are for every reader, so they do not name that one. */
 export async function whyUntried(
-  tx: Transaction,
+  reader: RecordReader,
   run: Run,
   leastMinutes: number,
 ): Promise<Pick<Finding, "message" | "fix"> | undefined> {
-  const record = await trackRecordOf(tx, run, await tx.workspace.findUniqueOrThrow({ where: { id: run.workspaceId } }));
+  const record = await trackRecordOf(reader, run, await reader.workspace(run.workspaceId));
   if (!record?.isNew) return undefined;
   const [{ verdict }, now] = [record, Date.now()];
   const lacking = leastMinutes - (healthyFor(verdict, now) ?? -Infinity) / 60_000;

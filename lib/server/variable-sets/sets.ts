@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { remember } from "@/lib/collections/maps";
 import type { WorkspaceVariable } from "@/lib/jobs/inputs";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
@@ -8,7 +7,7 @@ import type { Prisma, SharedVariable } from "@/lib/server/database/generated/cli
 import { editSetting, type Saved, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { type Page, pageQuery, splitPage } from "@/lib/server/paging";
-import { concealedNamesOf, listingOf, replacementFor, type VariableListing } from "@/lib/server/workspaces/variables";
+import { listingOf, replacementFor, setConcealer, type VariableListing } from "@/lib/server/workspaces/variables";
 import { changingShared } from "./shared";
 
 type Admin = Grant<"server.settings">;
@@ -64,12 +63,10 @@ const toNamed = ({ id, name }: Named): Named => ({ id, name });
 export async function listSets(_grant: Admin, page: Page): Promise<{ rows: SetListing[]; hasMore: boolean }> {
   const found = await db().variableSet.findMany({ include, orderBy: { name: "asc" }, ...pageQuery(page) });
   const { rows: sets, hasMore } = splitPage(found);
-  const known = new Map<string, Promise<Set<string>>>();
+  const concealedIn = setConcealer();
   const rows: SetListing[] = [];
   for (const set of sets) {
-    const concealed = new Set<string>();
-    for (const workspace of [...(set.project?.workspaces ?? []), ...set.workspaces])
-      for (const name of await remember(known, workspace.id, () => concealedNamesOf(workspace))) concealed.add(name);
+    const concealed = await concealedIn(set);
     rows.push({
       ...toNamed(set),
       project: set.project && toNamed(set.project),

@@ -11,11 +11,15 @@ import { keyedHash, unseal } from "@/lib/server/storage/vault";
 
 export type SharedValue = WorkspaceVariable & Readonly<{ set: string; isFromProject: boolean }>;
 
+export const reaching = (id: string): Prisma.VariableSetWhereInput => ({
+  OR: [{ workspaces: { some: { id } } }, { project: { workspaces: { some: { id } } } }],
+});
+
 /** With their secrets. Those of the project's sets come first, as they lose to those of sets that name the workspace. */
 export async function readShared(workspaceId: string): Promise<SharedValue[]> {
   const here = { id: workspaceId };
   const sets = await db().variableSet.findMany({
-    where: { OR: [{ workspaces: { some: here } }, { project: { workspaces: { some: here } } }] },
+    where: reaching(workspaceId),
     include: { variables: { orderBy: { name: "asc" } }, workspaces: { where: here, select: { id: true } } },
     orderBy: { name: "asc" },
   });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { remember } from "@/lib/collections/maps";
 import type { WorkspaceVariable } from "@/lib/jobs/inputs";
 import { listed } from "@/lib/review/findings/detector";
 import { originInSet, variableTypes } from "@/lib/review/variables";
@@ -13,7 +14,7 @@ import { variableNameSchema, variableTextSchema } from "@/lib/server/runs/inputs
 import { kindIs } from "@/lib/server/runs/kinds";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { seal, type Sealed, unseal } from "@/lib/server/storage/vault";
-import { readShared } from "@/lib/server/variable-sets/shared";
+import { reaching, readShared } from "@/lib/server/variable-sets/shared";
 import { checkVariableText, readTfvars } from "./variable-text";
 
 type Editor = Grant<"workspace.variables">;
@@ -71,7 +72,7 @@ export const readVariables = async (workspaceId: string): Promise<WorkspaceVaria
 ];
 
 /** What the applied files make secret, and the latest ones that could be read. */
-export async function concealedNamesOf(workspace: Workspace): Promise<Set<string>> {
+async function concealedNamesOf(workspace: Workspace): Promise<Set<string>> {
   async function latest(planOnly: boolean) {
     const recent = await db().run.findMany({
       where: { workspaceId: workspace.id, planOnly, ...kindIs("plannedHere") },
@@ -83,6 +84,39 @@ export async function concealedNamesOf(workspace: Workspace): Promise<Set<string
   }
   const runs = [await latest(false), await latest(true), await findLastApplied(workspace)];
   return new Set(runs.flatMap((run) => run?.concealedNames ?? []));
+}
+
+type Takers = Readonly<{ workspaces: readonly Workspace[]; project: { workspaces: readonly Workspace[] } | null }>;
+
+/** Gives a function for the names that the files of any workspace that gets a set make secret. It reads each workspace once. */
+export function setConcealer(): (set: Takers) => Promise<Set<string>> {
+  const known = new Map<string, Promise<Set<string>>>();
+  return async ({ project, workspaces }) => {
+    const concealed = new Set<string>();
+    for (const workspace of [...(project?.workspaces ?? []), ...workspaces])
+      for (const name of await remember(known, workspace.id, () => concealedNamesOf(workspace))) concealed.add(name);
+    return concealed;
+  };
+}
+
+/** Of the values that sets give the workspace, those that are secret by some workspace's files, and not by their own flag. */
+export async function concealedInSets(workspaceId: string): Promise<Readonly<{ set: string; name: string }>[]> {
+  const open = { sensitive: false };
+  const sets = await db().variableSet.findMany({
+    where: { ...reaching(workspaceId), variables: { some: open } },
+    include: {
+      variables: { where: open, select: { name: true } },
+      workspaces: true,
+      project: { include: { workspaces: true } },
+    },
+  });
+  const concealedIn = setConcealer();
+  const found = [];
+  for (const set of sets) {
+    const concealed = await concealedIn(set);
+    found.push(...set.variables.flatMap(({ name }) => (concealed.has(name) ? { set: set.name, name } : [])));
+  }
+  return found;
 }
 
 export const listingOf = (row: Stored, concealed: ReadonlySet<string>): VariableListing => ({
@@ -106,13 +140,15 @@ export type SharedListing = Omit<VariableListing, "version"> &
 export async function listShared({ workspace }: Grant<"workspace.read">): Promise<SharedListing[]> {
   const shared = await readShared(workspace.id);
   if (shared.length === 0) return [];
-  const [concealed, own] = [await concealedNamesOf(workspace), await rowsOf(db(), workspace.id)];
+  const [concealed, own] = [await concealedInSets(workspace.id), await rowsOf(db(), workspace.id)];
+  const isHidden = ({ set, name, sensitive }: (typeof shared)[number]): boolean =>
+    sensitive || concealed.some((one) => one.set === set && one.name === name);
   const winners = new Map(shared.map(({ name, set }) => [name, originInSet(set)]));
   for (const { name } of own) winners.set(name, "the workspace");
   return shared
     .map((variable) => ({
       ...variable,
-      text: variable.sensitive || concealed.has(variable.name) ? null : variable.text,
+      text: isHidden(variable) ? null : variable.text,
       losesTo: winners.get(variable.name) === originInSet(variable.set) ? undefined : winners.get(variable.name),
     }))
     .sort((one, other) => +one.isFromProject - +other.isFromProject);

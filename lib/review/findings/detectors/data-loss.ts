@@ -19,7 +19,7 @@ import { string, type Value } from "@/lib/values/value";
 
 const GENERATED_NAME = /^[0-9a-f]{64}$/;
 
-function mayEraseData({ address: { type }, before }: ResourceChange): boolean {
+export function mayEraseData({ address: { type }, before }: ResourceChange): boolean {
   if (type === "docker_container")
     return textAt(before, "remove_volumes") !== "false" || textAt(before, "rm") === "true";
   // The local driver only mounts a device or a folder, and leaves its files when the volume goes.
