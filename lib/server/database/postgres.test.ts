@@ -1,4 +1,11 @@
 // Each test pins something that postgres.ts changes in Prisma's adapter, or assumes of it.
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createConnection, createServer } from "node:net";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
+import { TLSSocket } from "node:tls";
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -7,7 +14,7 @@ import { withDatabase } from "@/lib/server/testing";
 import { db, transaction } from "./client";
 import { SerialPostgres, withPostgres, WRITE_LOCK } from "./postgres";
 
-withDatabase();
+const data = withDatabase();
 
 const text = { scalarType: "string", arity: "scalar" };
 const query = (sql, ...args) => ({ sql, args, argTypes: args.map(() => text) });
@@ -68,4 +75,39 @@ test("a transaction that fails to get the lock gives its connection back, fit fo
   await transaction(() => expect(adapter.startTransaction()).rejects.toThrow("lock timeout"));
   expect(adapter.underlyingDriver()).toMatchObject({ totalCount: 1, idleCount: 1 });
   expect((await adapter.queryRaw(query("SELECT 1"))).rows).toEqual([[1]]);
+});
+
+test("sslmode means what it means to libpq, on a server with a private authority", async () => {
+  const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(data, name));
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=elsewhere";
+  execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "ignore" });
+  const { pathname, searchParams } = new URL(settings().databaseUrl);
+  // The test's PostgreSQL listens only on a socket, where it speaks no TLS.
+  const front = createServer((socket) =>
+    socket.once("data", () => {
+      socket.write("S");
+      const secure = new TLSSocket(socket, { isServer: true, key: readFileSync(key), cert: readFileSync(cert) });
+      pipeline(secure, createConnection(join(searchParams.get("host"), ".s.PGSQL.5432")), secure, () => {});
+    }),
+  );
+  await once(front.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void front.close());
+  const outcome = (options) =>
+    withPostgres(
+      `postgresql://postgres@127.0.0.1:${front.address().port}${pathname}?${options}`,
+      async () => "works",
+    ).catch(String);
+
+  for (const options of [
+    "sslmode=require&channel_binding=require",
+    "sslmode=no-verify",
+    `sslmode=verify-ca&sslrootcert=${cert}`,
+  ])
+    expect(await outcome(options), options).toBe("works");
+  for (const options of [
+    "sslmode=verify-full",
+    "sslmode=require&sslrootcert=system",
+    `sslmode=verify-full&sslrootcert=${cert}`,
+  ])
+    expect(await outcome(options), options).toContain("or use sslmode=require");
 });

@@ -11,8 +11,22 @@ type Query = Parameters<Adapter["queryRaw"]>[0];
 /** The advisory lock that every writing transaction takes. The number is arbitrary. */
 export const WRITE_LOCK = 7_526_362;
 
-export const connection = (connectionString: string): pg.PoolConfig => ({
-  connectionString,
+/** Managed databases hand out URLs for libpq, where `require` encrypts and checks no certificate. pg reads them so only if asked. */
+function asLibpqReads(url: string): string {
+  const [, address, query = ""] = /^([^?]*)(?:\?(.*))?$/s.exec(url)!;
+  const options = new URLSearchParams(query);
+  const mode = options.get("sslmode") ?? "";
+  if (options.get("sslrootcert") === "system") {
+    options.delete("sslrootcert");
+    options.set("sslmode", "verify-full");
+  } else if (["prefer", "require"].includes(mode) || (mode === "verify-ca" && options.has("sslrootcert"))) {
+    options.set("uselibpqcompat", "true");
+  } else return url;
+  return `${address}?${options}`;
+}
+
+export const connection = (url: string): pg.PoolConfig => ({
+  connectionString: asLibpqReads(url),
   application_name: "plandock",
   connectionTimeoutMillis: 10_000,
   keepAlive: true,
@@ -69,7 +83,10 @@ export async function withPostgres<Result>(url: string, work: (client: pg.Client
     await client.connect();
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
-    refuse("unavailable", `Cannot connect to the PostgreSQL that DATABASE_URL names: ${message || code}.`);
+    const wayOut = /CERT|SIGNATURE/.test(code ?? "")
+      ? " Add sslrootcert= and the path of its authority's certificate to the URL, or use sslmode=require to encrypt without checking."
+      : "";
+    refuse("unavailable", `Cannot connect to the PostgreSQL that DATABASE_URL names: ${message || code}.${wayOut}`);
   }
   try {
     return await work(client);
