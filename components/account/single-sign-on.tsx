@@ -3,15 +3,17 @@ import type { ReactNode } from "react";
 import { singleSignOnAction } from "@/app/actions/session";
 import { ActionButton } from "@/components/ui/action-button";
 
-export function SingleSignOn({ next }: Readonly<{ next?: string }>): ReactNode {
+export function SingleSignOn({ next, isOnlyWay }: Readonly<{ next?: string; isOnlyWay: boolean }>): ReactNode {
   return (
     <>
       <ActionButton action={singleSignOnAction} input={{ next }} onDone={(url) => location.assign(url)}>
         Use single sign-on
       </ActionButton>
-      <p className="flex items-center gap-3 text-xs text-muted before:flex-1 before:border-t before:border-line after:flex-1 after:border-t after:border-line">
-        or
-      </p>
+      {!isOnlyWay && (
+        <p className="flex items-center gap-3 text-xs text-muted before:flex-1 before:border-t before:border-line after:flex-1 after:border-t after:border-line">
+          or
+        </p>
+      )}
     </>
   );
 }

@@ -15,7 +15,7 @@ async function startProvider() {
     open(server) {
       const oidc = new Provider(listener.url, {
         clients: [{ ...CLIENT, redirect_uris: [`${server.url}/api/auth/callback/oidc`] }],
-        claims: { email: ["email", "email_verified"] },
+        claims: { email: ["email", "email_verified", "groups"] },
         features: { devInteractions: { enabled: false } },
         findAccount: (_context, sub) => ({ accountId: sub, claims: () => ({ sub, ...provider.person }) }),
       });
@@ -42,8 +42,10 @@ const test = base.extend({
     await provide(provider);
     provider.stop();
   },
-  serverEnv: ({ provider }, provide) =>
+  moreEnv: [{}, { option: true }],
+  serverEnv: ({ provider, moreEnv }, provide) =>
     provide({
+      ...moreEnv,
       PLANDOCK_OIDC_ISSUER: provider.url,
       PLANDOCK_OIDC_CLIENT_ID: CLIENT.client_id,
       PLANDOCK_OIDC_CLIENT_SECRET: CLIENT.client_secret,
@@ -123,4 +125,27 @@ test("single sign-on lets in invited people with a verified email, and no one el
   expect((await refusals()).filter((refusal) => refusal.startsWith("unknown"))).toHaveLength(10);
   for (const path of ["sign-up/email", "sign-in/social", "link-social"])
     expect((await fetch(`${server.url}/api/auth/${path}`, { method: "POST" })).status).toBe(404);
+});
+
+test.describe("with groups, trusted emails and no passwords", () => {
+  test.use({
+    moreEnv: { PLANDOCK_OIDC_APPROVER_GROUPS: "sre", PLANDOCK_OIDC_TRUST_EMAILS: "on", PLANDOCK_PASSWORDS: "off" },
+  });
+
+  test("a member of a listed group gets in with no invitation, and no one else", async ({ page, server, provider }) => {
+    provider.open(server);
+    async function signOn(person) {
+      provider.person = person;
+      await page.context().clearCookies();
+      await page.goto(`${server.url}/sign-in?next=/account`);
+      await expect(button(page, "Use single sign-on")).toBeEnabled();
+      await expect(page.getByLabel("Password")).toHaveCount(0);
+      await button(page, "Use single sign-on").click();
+    }
+    await signOn({ email: "bo@example.com", groups: ["sales"] });
+    await expect(alertIn(page)).toContainText("none of the groups");
+    await signOn({ email: "ana@example.com", email_verified: false, groups: ["sre"] });
+    await expect(page.getByRole("heading", { name: "Your account" })).toBeVisible();
+    await expect(page.getByRole("main")).toContainText(/approver/i);
+  });
 });

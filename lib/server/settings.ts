@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { limitSettings } from "@/lib/hcl/limits";
+import type { Role } from "./access/permissions";
 import { parseInput, refuse } from "./errors";
 import type { UploadLimits } from "./uploads/rules";
 
@@ -11,6 +12,15 @@ const amount = (name: string, fallback: number, least = 1, most = 10_000): z.Zod
 };
 
 export const LONGEST_WATCH_SECONDS = 3600;
+
+const names = (separator: RegExp): z.ZodType<string[]> =>
+  z
+    .string()
+    .transform((text) => text.split(separator).flatMap((name) => name.trim() || []))
+    .default([]);
+
+const onOrOff = (name: string, fallback: boolean): z.ZodType<boolean> =>
+  z.stringbool({ error: `${name} must be on or off.` }).default(fallback);
 
 const environment = z.object({
   /** Where the package is, for its migrations and examples. The command sets it. */
@@ -32,6 +42,14 @@ const environment = z.object({
     .optional(),
   PLANDOCK_OIDC_CLIENT_ID: z.string().optional(),
   PLANDOCK_OIDC_CLIENT_SECRET: z.string().optional(),
+  PLANDOCK_OIDC_TRUST_EMAILS: onOrOff("PLANDOCK_OIDC_TRUST_EMAILS", false),
+  PLANDOCK_OIDC_SCOPES: names(/[\s,]/),
+  PLANDOCK_OIDC_GROUPS_CLAIM: z.string().default("groups"),
+  PLANDOCK_OIDC_VIEWER_GROUPS: names(/,/),
+  PLANDOCK_OIDC_PLANNER_GROUPS: names(/,/),
+  PLANDOCK_OIDC_APPROVER_GROUPS: names(/,/),
+  PLANDOCK_OIDC_ADMIN_GROUPS: names(/,/),
+  PLANDOCK_PASSWORDS: onOrOff("PLANDOCK_PASSWORDS", true),
   PLANDOCK_SMTP_HOST: z
     .string()
     .regex(
@@ -81,14 +99,38 @@ const environment = z.object({
   PLANDOCK_MAX_UPLOAD_FILES: amount("PLANDOCK_MAX_UPLOAD_FILES", 5000, 1, 100_000),
 });
 
-type Oidc = Readonly<{ issuer: string; clientId: string; clientSecret: string }>;
+export type Oidc = Readonly<{
+  issuer: string;
+  clientId: string;
+  clientSecret: string;
+  trustsEmails: boolean;
+  scopes: readonly string[];
+  groupsClaim: string;
+  /** The provider's groups that give each role. With none at all, roles are set in Plandock. */
+  groups: Readonly<Record<Role, readonly string[]>>;
+}>;
 
-function oidcSettings({
-  PLANDOCK_OIDC_ISSUER: issuer,
-  PLANDOCK_OIDC_CLIENT_ID: clientId,
-  PLANDOCK_OIDC_CLIENT_SECRET: clientSecret,
-}: z.output<typeof environment>): Oidc | undefined {
-  if (issuer && clientId && clientSecret) return { issuer, clientId, clientSecret };
+function oidcSettings(values: z.output<typeof environment>): Oidc | undefined {
+  const {
+    PLANDOCK_OIDC_ISSUER: issuer,
+    PLANDOCK_OIDC_CLIENT_ID: clientId,
+    PLANDOCK_OIDC_CLIENT_SECRET: clientSecret,
+  } = values;
+  if (issuer && clientId && clientSecret)
+    return {
+      ...{ issuer, clientId, clientSecret },
+      trustsEmails: values.PLANDOCK_OIDC_TRUST_EMAILS,
+      scopes: [...new Set(["openid", "email", ...values.PLANDOCK_OIDC_SCOPES])],
+      groupsClaim: values.PLANDOCK_OIDC_GROUPS_CLAIM,
+      groups: {
+        viewer: values.PLANDOCK_OIDC_VIEWER_GROUPS,
+        planner: values.PLANDOCK_OIDC_PLANNER_GROUPS,
+        approver: values.PLANDOCK_OIDC_APPROVER_GROUPS,
+        admin: values.PLANDOCK_OIDC_ADMIN_GROUPS,
+      },
+    };
+  if (!values.PLANDOCK_PASSWORDS)
+    refuse("invalid", "With PLANDOCK_PASSWORDS off, no one could sign in. Set up single sign-on first.");
   if (issuer || clientId || clientSecret)
     refuse(
       "invalid",
@@ -128,6 +170,7 @@ export type Settings = Readonly<{
   url: string;
   key?: string;
   oidc?: Oidc;
+  allowsPasswords: boolean;
   smtp?: Smtp;
   trustedProxies: readonly string[];
   notice?: string;
@@ -165,6 +208,7 @@ export function settings(): Settings {
     url: new URL(values.PLANDOCK_URL).origin,
     key: values.PLANDOCK_KEY,
     oidc: oidcSettings(values),
+    allowsPasswords: values.PLANDOCK_PASSWORDS,
     smtp: smtpSettings(values),
     trustedProxies: values.PLANDOCK_TRUSTED_PROXIES,
     notice: values.PLANDOCK_NOTICE,

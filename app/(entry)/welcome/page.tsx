@@ -31,27 +31,29 @@ export default async function WelcomePage({ searchParams }: SearchParams): Promi
   return (
     <>
       <h1 className="text-lg font-semibold">{link.user ? "Welcome to Plandock" : "Make the first admin’s account"}</h1>
-      {link.user && settings().oidc && <SingleSignOn />}
-      <ActionForm action={choosePasswordAction} input={{ token }} submit="Continue" goTo="/">
-        <Input
-          name="email"
-          type="email"
-          label="Email"
-          autoComplete="username"
-          defaultValue={link.user?.email}
-          readOnly={!!link.user}
-          required
-        />
-        <Input
-          name="password"
-          type="password"
-          label="Password"
-          hint="Choose one of at least 8 characters."
-          autoComplete="new-password"
-          minLength={8}
-          required
-        />
-      </ActionForm>
+      {link.user && settings().oidc && <SingleSignOn isOnlyWay={!settings().allowsPasswords} />}
+      {(!link.user || settings().allowsPasswords) && (
+        <ActionForm action={choosePasswordAction} input={{ token }} submit="Continue" goTo="/">
+          <Input
+            name="email"
+            type="email"
+            label="Email"
+            autoComplete="username"
+            defaultValue={link.user?.email}
+            readOnly={!!link.user}
+            required
+          />
+          <Input
+            name="password"
+            type="password"
+            label="Password"
+            hint="Choose one of at least 8 characters."
+            autoComplete="new-password"
+            minLength={8}
+            required
+          />
+        </ActionForm>
+      )}
     </>
   );
 }

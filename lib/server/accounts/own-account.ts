@@ -4,6 +4,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
+import { settings } from "@/lib/server/settings";
 import { countAttempt } from "./sign-in";
 import { hashNewPassword, storePassword } from "./users";
 
@@ -22,7 +23,8 @@ async function storedHash({ actor }: Owner): Promise<string | undefined> {
   return account?.password ?? undefined;
 }
 
-export const hasPassword = async (grant: Owner): Promise<boolean> => (await storedHash(grant)) !== undefined;
+export const hasPassword = async (grant: Owner): Promise<boolean> =>
+  settings().allowsPasswords && (await storedHash(grant)) !== undefined;
 
 /** Signs the person out everywhere else. */
 export async function changePassword(

@@ -4,6 +4,7 @@ import type { User } from "@/lib/server/database/generated/client";
 import { parseInput, refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { keyedHash, randomToken } from "@/lib/server/storage/vault";
+import { requirePasswords } from "./sign-in";
 import { createUser, emailSchema, hashNewPassword, storePassword } from "./users";
 
 const LIFETIME_MS = 7 * 24 * 3600_000;
@@ -46,7 +47,8 @@ export async function redeemPasswordLink({
   email,
   password,
 }: Readonly<{ token: string; email: string; password: string }>): Promise<string> {
-  if (!(await findPasswordLink(token))) deadLink();
+  // No one could have invited the first admin, so their link works even with passwords off.
+  if (((await findPasswordLink(token)) ?? deadLink()).user) requirePasswords();
   const passwordHash = await hashNewPassword(password);
   return transaction(async (tx) => {
     const link = (await findPasswordLink(token, tx)) ?? deadLink();

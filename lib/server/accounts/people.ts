@@ -7,6 +7,7 @@ import type { User } from "@/lib/server/database/generated/client";
 import { editSetting, loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { queueEmail } from "@/lib/server/notifications/email";
+import { settings } from "@/lib/server/settings";
 import { issuePasswordLink } from "./password-links";
 import { createUser, endAccess } from "./users";
 
@@ -47,7 +48,7 @@ async function sendInvitation(
   { id, email }: Pick<User, "id" | "email">,
 ): Promise<string> {
   const link = await issuePasswordLink(tx, id);
-  const text = `${actor.email} has invited you to Plandock. Choose a password here:\n\n${link}\n\nThe link works once, within 7 days.`;
+  const text = `${actor.email} has invited you to Plandock. ${settings().allowsPasswords ? "Choose a password" : "Sign in"} here:\n\n${link}\n\nThe link works once, within 7 days.`;
   await queueEmail(tx, email, { subject: "You are invited to Plandock", text });
   return link;
 }
@@ -62,7 +63,7 @@ const accountOf = (id: string): Setting<Person> => ({
 });
 
 /** An admin who has only been invited may never come, so does not count. */
-const hasOtherAdmin = async (tx: Transaction, { id }: Person): Promise<boolean> =>
+export const hasOtherAdmin = async (tx: Transaction, { id }: Pick<User, "id">): Promise<boolean> =>
   (await tx.user.count({ where: { id: { not: id }, role: "admin", disabled: false, accounts: { some: {} } } })) > 0;
 
 async function keepAnAdmin(tx: Transaction, person: Person): Promise<void> {

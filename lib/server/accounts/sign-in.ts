@@ -4,6 +4,7 @@ import { CLIENT_ADDRESS_HEADER } from "@/lib/server/access/headers";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
+import { settings } from "@/lib/server/settings";
 
 const WINDOW_MINUTES = 5;
 const TRIES_PER_EMAIL = 10;
@@ -26,7 +27,12 @@ type Login = Readonly<{ email: string; password: string }>;
 
 const addressOf = (headers: Headers): string => headers.get(CLIENT_ADDRESS_HEADER) ?? "";
 
+export function requirePasswords(): void {
+  if (!settings().allowsPasswords) refuse("forbidden", "Passwords are turned off here. Use single sign-on.");
+}
+
 export async function signIn(headers: Headers, login: Login): Promise<void> {
+  requirePasswords();
   await countAttempt(login.email, addressOf(headers));
   await openSession(headers, login);
 }

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { betterAuth } from "better-auth";
+import { betterAuth, type OAuth2Tokens } from "better-auth";
 import { isAPIError } from "better-auth/api";
 import { nextCookies } from "better-auth/next-js";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
@@ -7,8 +7,9 @@ import { sessionOptions } from "@/lib/server/access/auth";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import { Refusal, refuse } from "@/lib/server/errors";
-import { settings } from "@/lib/server/settings";
+import { type Oidc, settings } from "@/lib/server/settings";
 import { singleton } from "@/lib/server/singleton";
+import { discoveryUrl, followGroups, readIdentity } from "./identity";
 import { countAttempt } from "./sign-in";
 
 const PROVIDER = "oidc";
@@ -16,12 +17,17 @@ const NO_TOKENS = { accessToken: null, refreshToken: null, idToken: null };
 
 const UNKNOWN_PERSON = "unknown";
 
-/** Whom the provider named, in the callback that is being answered. Better Auth's refusals do not say. */
-const visitors = singleton("single-sign-on visitors", () => new AsyncLocalStorage<{ email?: string }>());
+type Visitor = { email?: string; refusal?: string };
 
-function noteVisitor(email?: string | null): string {
-  const visitor = visitors().getStore() ?? {};
-  return (visitor.email = email?.toLowerCase() ?? "");
+/** Whom the provider named, in the callback that is being answered. Better Auth's refusals do not say. */
+const visitors = singleton("single-sign-on visitors", () => new AsyncLocalStorage<Visitor>());
+
+async function identify(oidc: Oidc, { idToken, accessToken }: OAuth2Tokens) {
+  if (!idToken) return null;
+  const identity = await readIdentity(oidc, idToken, accessToken);
+  const { sub, email, emailVerified } = identity;
+  const visitor = Object.assign(visitors().getStore()!, { email, refusal: await followGroups(oidc, identity) });
+  return visitor.refusal ? null : { id: sub, sub, email, emailVerified };
 }
 
 /** The sign-in page has the words for each `error`. */
@@ -32,20 +38,21 @@ async function vet({ email = "", emailVerified = false }): Promise<{ error: stri
 
 /** Apart from `auth`, since it starts by calling the provider, and passwords must work while that is down. */
 const singleSignOn = singleton("single-sign-on", () => {
-  const { issuer, clientId, clientSecret } = settings().oidc ?? refuse("not-found", "Single sign-on is not set up.");
+  const oidc = settings().oidc ?? refuse("not-found", "Single sign-on is not set up.");
   const provider = genericOAuth({
     config: [
       {
         providerId: PROVIDER,
-        discoveryUrl: `${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`,
-        clientId,
-        clientSecret,
+        discoveryUrl: discoveryUrl(oidc),
+        clientId: oidc.clientId,
+        clientSecret: oidc.clientSecret,
         authentication: "basic",
-        scopes: ["openid", "email"],
+        scopes: [...oidc.scopes],
+        getUserInfo: (tokens) => identify(oidc, tokens),
         requireIdTokenVerification: true,
         disableSignUp: true,
         // People are invited by email. A subject could mean someone else after a change of provider.
-        accountSubject: ({ profile }) => noteVisitor(profile.email),
+        accountSubject: ({ profile }) => profile.email ?? "",
       },
     ],
   });
@@ -69,7 +76,11 @@ export async function startSingleSignOn(headers: Headers, next: string): Promise
       if (!isAPIError(error)) throw error;
     });
   return (
-    started?.url ?? refuse("unavailable", "The single sign-on provider did not answer. Try again, or use a password.")
+    started?.url ??
+    refuse(
+      "unavailable",
+      `The single sign-on provider did not answer. Try again${settings().allowsPasswords ? ", or use a password" : ""}.`,
+    )
   );
 }
 
@@ -87,10 +98,10 @@ async function auditRefusal(email: string | undefined, error: string): Promise<v
 }
 
 export async function finishSingleSignOn(request: Request): Promise<Response> {
-  const visitor: { email?: string } = {};
+  const visitor: Visitor = {};
   const response = await visitors().run(visitor, () => singleSignOn().handler(request));
   const next = new URL(response.headers.get("Location") ?? "", settings().url);
   const error = next.pathname === "/sign-in" && next.searchParams.get("error");
-  if (error) await auditRefusal(visitor.email, error);
-  return response;
+  if (error) await auditRefusal(visitor.email, visitor.refusal ?? error);
+  return visitor.refusal ? Response.redirect(`${settings().url}/sign-in?error=${visitor.refusal}`) : response;
 }
