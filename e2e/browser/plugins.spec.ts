@@ -53,6 +53,7 @@ test("an admin adds the tls plugin, and one run makes a certificate and a contai
   const add = (Version) => submitDialog(page, button(page, "Add a plugin"), { Address: "hashicorp/tls", Version });
   await expectRefusal(await add("9.9.9"), "9.9.9");
   await expect(await add("4.3.0")).toBeHidden();
+  await expect(page.getByText("Unsigned", { exact: true })).toBeVisible();
   await button(page, "Workspaces").click();
   await page.getByLabel("app", { exact: true }).check();
   await button(page, "Save workspaces").click();

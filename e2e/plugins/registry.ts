@@ -16,13 +16,19 @@ export function zipOf(files) {
   return buffer(zip.outputStream);
 }
 
-export const newKey = () => pgp.generateKey({ userIDs: [{ name: "Publisher" }], format: "object" });
+const PUBLISHER = { userIDs: [{ name: "Publisher" }], format: "object" as const };
 
-export const sign = async (text, { privateKey }) =>
+export const newKey = (options = {}) => pgp.generateKey({ ...PUBLISHER, ...options });
+
+/** The same key with only a later self-signature, as after a change of its expiry. */
+export const renew = ({ privateKey }, options) => pgp.reformatKey({ privateKey, ...PUBLISHER, ...options });
+
+export const sign = async (text, { privateKey }, date?) =>
   Buffer.from(
     await pgp.sign({
       message: await pgp.createMessage({ binary: Buffer.from(text) }),
       signingKeys: privateKey,
+      date,
       detached: true,
       format: "binary",
     }),

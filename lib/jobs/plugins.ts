@@ -1,10 +1,18 @@
 export type Release = Readonly<{ source: string; version: string }>;
 
-/** What a worker found. `origin` is a registry or a mirror, and only a registry's packages are signed. */
-export type FetchedPlugin = Readonly<{ hashes: readonly string[]; origin: string; signedBy?: string }>;
+/** What a worker found. `origin` is a registry or a mirror, and only a registry's packages can be signed. */
+export type FetchedPlugin = Readonly<{
+  hashes: readonly string[];
+  origin: string;
+  signedBy?: string;
+  keyHasExpired?: true;
+}>;
 
 /** One package exactly: whichever worker fetches it, it must have one of these hashes. */
 export type PinnedPlugin = Release & Readonly<{ hashes: readonly string[] }>;
+
+/** A release's list of `zh:` hashes is pinned only if it was signed. */
+export const isSigned = (hashes: readonly string[]): boolean => hashes.some((hash) => hash.startsWith("zh:"));
 
 export type EnvironmentVariable = Readonly<{ name: string; value: string; masked: boolean }>;
 

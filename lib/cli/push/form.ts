@@ -6,7 +6,7 @@ import { pack } from "tar-stream";
 import { printError } from "@/lib/cli/terminal";
 import type { Flags } from "@/lib/cli/terraform/flags";
 import { diskFiles } from "@/lib/cli/terraform/folder/disk";
-import { installModules } from "@/lib/cli/terraform/folder/modules";
+import { installModules, warnOfMissingCliConfig } from "@/lib/cli/terraform/folder/modules";
 import { flagInputs } from "@/lib/cli/terraform/folder/variables";
 import { isVariableFile } from "@/lib/config/load/file-kinds";
 import { loadConfiguration } from "@/lib/config/load/load";
@@ -66,6 +66,7 @@ export async function runForm(
 ): Promise<FormData> {
   if (!options.configuration)
     refuse("invalid", "--no-configuration goes with --plan: without either, there is nothing to send.");
+  warnOfMissingCliConfig();
   await installModules({ upgrade: false });
   const configuration = loadConfiguration(diskFiles);
   if (configuration.sources.length === 0)

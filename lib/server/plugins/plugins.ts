@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { canonicalSource } from "@/lib/config/addresses/provider-source";
-import type { PinnedPlugin, Release } from "@/lib/jobs/plugins";
+import { isSigned, type PinnedPlugin, type Release } from "@/lib/jobs/plugins";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
@@ -17,7 +17,7 @@ const FETCH_PATIENCE_MS = 10 * 60_000;
 
 /** `version` is the release's, and `usersVersion` that of its settings form. */
 export type PluginListing = Release &
-  Readonly<{ id: string; checksum: string; workspaces: readonly string[]; usersVersion: string }>;
+  Readonly<{ id: string; checksum: string; isSigned: boolean; workspaces: readonly string[]; usersVersion: string }>;
 
 type PluginInUse = Plugin & Readonly<{ workspaces: readonly Workspace[] }>;
 
@@ -68,6 +68,7 @@ export async function listPlugins(_grant: Admin): Promise<PluginListing[]> {
     source,
     version,
     checksum: hashes[0],
+    isSigned: isSigned(hashes),
     workspaces: namesOf(workspaces),
     usersVersion: usersVersion(workspaces),
   }));
@@ -111,12 +112,12 @@ export async function addPlugin(
   { workspaces, ...release }: z.output<typeof newPluginSchema>,
 ): Promise<void> {
   await refuseIfAdded(db(), release);
-  const { hashes, origin, signedBy } = await ask("plugin", release, "plugins", FETCH_PATIENCE_MS);
+  const { hashes, ...provenance } = await ask("plugin", release, "plugins", FETCH_PATIENCE_MS);
   await transaction(async (tx) => {
     await refuseIfAdded(tx, release);
     const plugin = await tx.plugin.create({ data: { ...release, hashes } });
     await setUsers(tx, { ...plugin, workspaces: [] }, workspaces);
-    const detail = { ...release, checksum: hashes[0], origin, signedBy, workspaces };
+    const detail = { ...release, checksum: hashes[0], ...provenance, workspaces };
     await audit(tx, grant, "plugin.add", JSON.stringify(detail));
   });
 }

@@ -1,8 +1,5 @@
 // Every request that the server makes for a module. Each address is checked against the admins' list first.
-import { createHash } from "node:crypto";
-import { createWriteStream } from "node:fs";
 import { join, posix } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { remember } from "@/lib/collections/maps";
 import type { FileSet } from "@/lib/config/load/file-kinds";
 import { parseRegistrySource } from "@/lib/config/load/installed-modules";
@@ -15,7 +12,8 @@ import {
 import { fail } from "@/lib/hcl/diagnostic";
 import type { FetchedModule, MissingModule } from "@/lib/jobs/modules";
 import { locateModule } from "@/lib/providers/plugin/install/module-registry";
-import { getExisting, type Guard } from "@/lib/providers/plugin/install/web";
+import { hashFile } from "@/lib/providers/plugin/install/package";
+import { download, type Guard } from "@/lib/providers/plugin/install/web";
 import type { ModuleSource } from "@/lib/server/database/generated/client";
 import { Refusal, refuse } from "@/lib/server/errors";
 import { credentialOf, type Remote } from "@/lib/server/git/remote";
@@ -70,17 +68,11 @@ async function readRepository(remote: Remote, { ref, subfolder }: GitSource, sig
 
 function readArchive({ url, format }: ArchiveSource, guard: Guard): Promise<Package> {
   return inPrivateFolder(async (folder) => {
-    const { body } = await getExisting(url, guard, settings().limits.uploadMb * 2 ** 20);
-    const [name, hash, collector] = [`module.${format}`, createHash("sha256"), new Collector()];
-    async function* hashed(): AsyncIterable<Uint8Array> {
-      for await (const chunk of body) {
-        hash.update(chunk);
-        yield chunk;
-      }
-    }
-    await pipeline(hashed, createWriteStream(join(folder, name)));
-    await unpack(join(folder, name), name, collector);
-    return { checksum: `sha256:${hash.digest("hex")}`, files: collector.finish() };
+    const [name, collector] = [`module.${format}`, new Collector()];
+    const path = join(folder, name);
+    await download(url, path, guard, settings().limits.uploadMb * 2 ** 20);
+    await unpack(path, name, collector);
+    return { checksum: `sha256:${await hashFile(path)}`, files: collector.finish() };
   });
 }
 

@@ -29,7 +29,7 @@ async function fetchEntry(release: Release, pinned?: readonly string[]): Promise
   const staged = await mkdtemp(join(cache, "part-"));
   try {
     const into = join(staged, "package");
-    const { binary, hashes, origin, signedBy } = await fetchPlugin({
+    const { binary, hash, hashes, origin, signer } = await fetchPlugin({
       ...release,
       hashes: pinned,
       into,
@@ -39,7 +39,9 @@ async function fetchEntry(release: Release, pinned?: readonly string[]): Promise
     await openToAll(staged);
     const entry = entryOf(pinned ?? hashes);
     await rename(staged, entry).catch((error: unknown) => existsSync(entry) || Promise.reject(error));
-    return { hashes, origin, signedBy };
+    // With no signature, only the package that was seen is pinned.
+    if (!signer) return { hashes: [hash], origin };
+    return { hashes, origin, signedBy: signer.keyId, keyHasExpired: signer.hasExpired || undefined };
   } finally {
     await rm(staged, { recursive: true, force: true });
   }

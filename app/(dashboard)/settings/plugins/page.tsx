@@ -2,6 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { addPluginAction, removePluginAction, setPluginUsersAction } from "@/app/actions/plugins";
+import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Checkbox, Input } from "@/components/ui/fields";
 import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
@@ -28,14 +29,22 @@ function WorkspaceChoice({ all, chosen = [] }: Readonly<{ all: Names; chosen?: N
 }
 
 function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names }>): ReactNode {
-  const { id, source, version, checksum, workspaces, usersVersion } = plugin;
+  const { id, source, version, checksum, isSigned, workspaces, usersVersion } = plugin;
   return (
     <ListRow
       title={<span className="font-mono">{source}</span>}
-      badge={<span className="text-muted">{version}</span>}
+      badge={
+        <>
+          <span className="text-muted">{version}</span>
+          {!isSigned && <Badge tone="amber">Unsigned</Badge>}
+        </>
+      }
       detail={
         <>
           <div>{workspaces.length > 0 ? `For ${workspaces.join(", ")}` : "No workspace may use it yet"}</div>
+          {!isSigned && (
+            <div>It came from a mirror, or its registry has no key for it, so nothing shows who built it.</div>
+          )}
           <div className="truncate font-mono text-xs">{checksum}</div>
         </>
       }
@@ -76,7 +85,7 @@ export default async function PluginsPage(): Promise<ReactNode> {
           <FormDialog
             openerLook="primary"
             title="Add a plugin"
-            description="A worker fetches it, verifies it and pins its checksum. A large one takes a minute or two."
+            description="A worker fetches it, verifies its signature if it has one, and pins its checksum. A large one takes a minute or two."
             action={addPluginAction}
             submit="Fetch and add"
           >

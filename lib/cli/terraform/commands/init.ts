@@ -4,7 +4,7 @@ import type { Command, Flags } from "@/lib/cli/terraform/flags";
 import { diskFiles } from "@/lib/cli/terraform/folder/disk";
 import { hasConfigurationFiles } from "@/lib/cli/terraform/folder/environment";
 import { checkBackend, currentWorkspace, StateLocation } from "@/lib/cli/terraform/folder/location";
-import { installModules } from "@/lib/cli/terraform/folder/modules";
+import { installModules, warnOfMissingCliConfig } from "@/lib/cli/terraform/folder/modules";
 import { readState } from "@/lib/cli/terraform/folder/state-file";
 import { printDiagnostics } from "@/lib/cli/terraform/text/diagnostics";
 import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
@@ -47,6 +47,7 @@ export const init: Command = {
       abort("Incompatible options", "-upgrade changes the lock file, and -lockfile=readonly forbids that.");
     if (!hasConfigurationFiles())
       return print("Plandock initialized in an empty directory!\n\nWrite a .tf file here to begin.");
+    warnOfMissingCliConfig();
     if (flags.isOn("get", true)) await installModules({ upgrade });
     const configuration = loadConfiguration(diskFiles);
     if (flags.isOn("backend", true)) checkBackend(configuration.backend);

@@ -5,20 +5,25 @@ import type { Need } from "@/lib/config/load/required-providers";
 import { admits, normalizePins } from "@/lib/config/load/versions";
 import { fail } from "@/lib/hcl/diagnostic";
 import { type CliConfig, readCliConfig } from "@/lib/providers/plugin/install/cli-config";
-import { installPlugin } from "@/lib/providers/plugin/install/fetch";
-import { addressesOf, inspectPackage } from "@/lib/providers/plugin/install/package";
+import type { Fetched } from "@/lib/providers/plugin/install/fetch";
+import { addressesOf, hashOfPackage } from "@/lib/providers/plugin/install/package";
 import { selectPlugin } from "@/lib/providers/plugin/install/select";
 import { isBuiltin } from "@/lib/providers/registry";
 import { LOCK_FILE, type Locked, lockedFor, locksText, packageFolder, readLocks, writeLocks } from "./lock-file";
 import { rememberingHasher } from "./plugin-cache";
+import { findCache, installThroughCache, linkCached } from "./shared-packages";
 
 type Options = Readonly<{ upgrade: boolean; isReadOnly: boolean; folders: readonly string[] }>;
 
 async function isInstalled(lock: Locked): Promise<boolean> {
-  const folder = packageFolder(lock);
-  const found =
-    existsSync(folder) && (await inspectPackage(folder, lock.address, rememberingHasher).catch(() => undefined));
-  return Boolean(found && lock.hashes.includes(found.hash));
+  const hash = await hashOfPackage(packageFolder(lock), lock.address, rememberingHasher);
+  return hash !== undefined && lock.hashes.includes(hash);
+}
+
+function describeTrust({ signer, hashes }: Fetched): string {
+  if (signer) return `signed, key ID ${signer.keyId}${signer.hasExpired ? ", which has expired" : ""}`;
+  // Only a registry gives more hashes than the package's own.
+  return hashes.length > 1 ? "unsigned: the registry has no key for it" : "unauthenticated";
 }
 
 async function install(
@@ -42,15 +47,18 @@ async function install(
     print(`- Using ${source} v${same.version}, which is installed`);
     return { ...same, constraints };
   }
-  const selection = newest ?? (await selectPlugin(config, addresses, { ...need, version: kept!.version }));
-  const { address, version } = selection;
+  const { address, version } = newest ?? kept!;
+  const locked = same?.hashes ?? [];
+  const cached = await linkCached(config, { address, version }, locked);
+  if (cached) {
+    print(`- Using ${source} v${version} from the plugin cache`);
+    return { address, version, constraints, hashes: [...locked, cached] };
+  }
+  const selection = newest ?? (await selectPlugin(config, addresses, { ...need, version }));
   print(`- Installing ${source} v${version}...`);
-  const options = { into: packageFolder(selection), hashes: same?.hashes, mayLink: true, hasher: rememberingHasher };
-  const { hashes, origin, signedBy } = await installPlugin(selection, options);
-  print(
-    `- Installed ${source} v${version} from ${origin} (${signedBy ? `signed, key ID ${signedBy}` : "unauthenticated"})`,
-  );
-  return { address, version, constraints, hashes: [...(same?.hashes ?? []), ...hashes] };
+  const fetched = await installThroughCache(config, selection, locked);
+  print(`- Installed ${source} v${version} from ${fetched.origin} (${describeTrust(fetched)})`);
+  return { address, version, constraints, hashes: [...locked, ...fetched.hashes] };
 }
 
 /** Installs what is needed into .terraform, where Terraform would, and brings the lock file up to date. */
@@ -59,7 +67,11 @@ export async function installPlugins(
   { upgrade, isReadOnly, folders }: Options,
 ): Promise<void> {
   const mirrors = folders.map((location) => ({ kind: "filesystem_mirror", location }));
-  const config = { ...readCliConfig(process.env), ...(folders.length > 0 && { methods: mirrors }) };
+  const given = readCliConfig(process.env);
+  const config =
+    folders.length > 0
+      ? { ...given, methods: mirrors, cacheFolder: undefined }
+      : { ...given, cacheFolder: findCache(given) };
   const before = readLocks();
   // Terraform needs the locks of the providers that are built in here.
   let locks = before.filter(

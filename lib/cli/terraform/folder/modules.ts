@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { posix } from "node:path";
-import { print } from "@/lib/cli/terminal";
+import { print, printError } from "@/lib/cli/terminal";
+import { formatDiagnostic } from "@/lib/cli/terraform/text/diagnostics";
 import {
   MANIFEST,
   type ManifestEntry,
@@ -13,6 +14,7 @@ import {
 import { missingModules } from "@/lib/config/load/load";
 import { isWebSource, parseGitSource } from "@/lib/config/load/module-sources";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
+import { missingCliConfig } from "@/lib/providers/plugin/install/cli-config";
 import { diskFiles, readIfPresent, writeAtomically } from "./disk";
 import { cloneModule } from "./git-modules";
 
@@ -59,6 +61,12 @@ async function fetchModule(call: RemoteModule): Promise<ManifestEntry> {
 
 const setEntry = (key: string, entry?: ManifestEntry): void =>
   writeAtomically(MANIFEST, withEntry(readIfPresent(MANIFEST), key, entry));
+
+/** For each command that may ask a registry. It goes to standard error, as Terraform's does. */
+export function warnOfMissingCliConfig(): void {
+  const missing = missingCliConfig(process.env);
+  if (missing) printError(formatDiagnostic(missing));
+}
 
 /** Fetches until nothing is missing, since a module may call others. The manifest has Terraform's format. */
 export async function installModules({ upgrade }: { upgrade: boolean }): Promise<void> {

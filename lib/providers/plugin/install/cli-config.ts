@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { domainToASCII } from "node:url";
-import { fail } from "@/lib/hcl/diagnostic";
+import { type Diagnostic, fail, warning } from "@/lib/hcl/diagnostic";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -19,6 +19,12 @@ export type CliConfig = Readonly<{
   methods?: readonly Method[];
   /** Where Terraform looks for plugins unasked. */
   impliedMirrors: readonly string[];
+  /** Where `init` keeps the packages that folders share. */
+  cacheFolder?: string;
+  /** Whether a cached package is taken with no lock to check it against. */
+  trustsCache: boolean;
+  needsSignature: boolean;
+  needsCurrentKey: boolean;
   token(host: string): string | undefined;
   service(host: string, name: string): string | undefined;
 }>;
@@ -93,12 +99,24 @@ function readMethods(block: Node): Method[] {
   );
 }
 
+export const missingCliConfig = ({ TF_CLI_CONFIG_FILE: path }: Variables): Diagnostic | undefined =>
+  path && !existsSync(path)
+    ? warning(
+        undefined,
+        "Unable to open CLI configuration file",
+        `TF_CLI_CONFIG_FILE names ${path}, which does not exist.`,
+      )
+    : undefined;
+
+const expand = (text: string, env: Variables): string =>
+  text.replace(/\$(?:(\w+)|\{(\w+)\})/g, (_, bare?: string, braced?: string) => env[bare ?? braced!] ?? "");
+
 export function readCliConfig(env: Variables): CliConfig {
   const home = env.HOME ?? env.APPDATA;
   const atHome = (...names: string[]): string[] =>
     home ? names.map((name) => join(home, name)).filter(existsSync) : [];
   const named = env.TF_CLI_CONFIG_FILE;
-  const paths = named ? [named] : atHome(".tofurc", ".terraformrc", "terraform.rc").slice(0, 1);
+  const paths = named ? [named].filter(existsSync) : atHome(".tofurc", ".terraformrc", "terraform.rc").slice(0, 1);
   const all = [...paths, ...atHome(".terraform.d/credentials.tfrc.json")].flatMap(readFile);
   const [installation] = find(all, "provider_installation");
   const hostOf = (name: string): string =>
@@ -106,6 +124,12 @@ export function readCliConfig(env: Variables): CliConfig {
   return {
     methods: installation ? readMethods(installation) : undefined,
     impliedMirrors: ["terraform.d/plugins", ...atHome(".terraform.d/plugins", ".local/share/terraform/plugins")],
+    cacheFolder: env.TF_PLUGIN_CACHE_DIR || expand(texts(all, "plugin_cache_dir")[0] ?? "", env) || undefined,
+    trustsCache:
+      (env.TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE || "0") !== "0" ||
+      texts(all, "plugin_cache_may_break_dependency_lock_file").includes("true"),
+    needsSignature: env.OPENTOFU_ENFORCE_GPG_VALIDATION === "true",
+    needsCurrentKey: env.OPENTOFU_ENFORCE_GPG_EXPIRATION === "true",
     token: (host) =>
       Object.entries(env).find(([name]) => name.startsWith("TF_TOKEN_") && hostOf(name) === host)?.[1] ??
       texts(all, "credentials", host, "token")[0],

@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { CliConfig } from "./cli-config";
 import { platform, typeOf } from "./package";
+import type { Signer } from "./signature";
 import { asFolder, download, getJson } from "./web";
 
 /** A package as its origin has it: a folder, or a zip. */
@@ -12,8 +13,8 @@ export type Delivery = Readonly<{
   zip?: string;
   /** The package must have one of these hashes, if there are any. */
   promised?: readonly string[];
-  /** The `zh:` hashes of the release's packages for every platform, and the id of the key that signed them. */
-  signed?: Readonly<{ hashes: readonly string[]; keyId: string }>;
+  /** From a registry: the `zh:` hashes of the packages for every platform, and who signed them, if anyone did. */
+  release?: Readonly<{ hashes: readonly string[]; signer?: Signer }>;
 }>;
 
 /** Somewhere that plugins come from. An address is HOST/NAMESPACE/TYPE. */

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { newestAdmitted } from "@/lib/config/load/releases";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
-import { bytesOf, discover, getExisting, getJson, jsonOf, type Registries } from "./web";
+import { discover, getExisting, getJson, jsonOf, type Registries } from "./web";
 
 const listing = z.object({ modules: z.array(z.object({ versions: z.array(z.object({ version: z.string() })) })) });
 
@@ -25,8 +25,6 @@ export async function locateModule(
       `No version of ${name} is ${text ?? "a final one"}. The newest is ${newestAdmitted("module", versions, []) ?? "a pre-release"}.`,
     );
   const reply = await getExisting(new URL(`${name}/${version}/download`, base), token);
-  const header = reply.headers.get("x-terraform-get");
-  if (header) await bytesOf(reply);
-  const location = header ?? (await jsonOf(reply, z.object({ location: z.string() }))).location;
+  const location = reply.headers.get("x-terraform-get") ?? jsonOf(reply, z.object({ location: z.string() })).location;
   return { version, location: /^\.{0,2}\//.test(location) ? new URL(location, reply.url).href : location };
 }

@@ -52,3 +52,10 @@ export async function inspectPackage(folder: string, address: string, hasher = h
     hash: `h1:${createHash("sha256").update(list).digest("base64")}`,
   };
 }
+
+/** The `h1:` hash of the package in a folder. Undefined if there is none, or it cannot be read. */
+export const hashOfPackage = async (
+  folder: string,
+  address: string,
+  hasher?: FileHasher,
+): Promise<string | undefined> => (await inspectPackage(folder, address, hasher).catch(() => undefined))?.hash;

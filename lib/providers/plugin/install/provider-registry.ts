@@ -3,7 +3,8 @@ import { fail } from "@/lib/hcl/diagnostic";
 import type { CliConfig } from "./cli-config";
 import { type Origin, noPackage } from "./mirrors";
 import { platform } from "./package";
-import { bytesOf, discover, download, getExisting, getJson } from "./web";
+import { type Signer, signerOf } from "./signature";
+import { discover, download, getExisting, getJson } from "./web";
 
 const listing = z.object({
   versions: z.array(z.object({ version: z.string(), protocols: z.nullish(z.array(z.string())) })),
@@ -17,31 +18,8 @@ const release = z.object({
   signing_keys: z.nullish(z.object({ gpg_public_keys: z.nullish(z.array(z.object({ ascii_armor: z.string() }))) })),
 });
 
-/** The id of the key that made the signature, if any of them did. */
-async function signerOf(
-  document: Uint8Array,
-  signed: Uint8Array,
-  armoredKeys: readonly string[],
-): Promise<string | undefined> {
-  const pgp = await import("openpgp");
-  for (const armored of armoredKeys) {
-    try {
-      const { signatures } = await pgp.verify({
-        message: await pgp.createMessage({ binary: document }),
-        signature: await pgp.readSignature({ binarySignature: signed }),
-        verificationKeys: await pgp.readKeys({ armoredKeys: armored }),
-        // A key that has since been given a later expiry bears only the newer self-signature.
-        config: { allowInsecureVerificationWithReformattedKeys: true },
-      });
-      return await Promise.any(
-        signatures.map(async ({ verified, keyID }) => (await verified, keyID.toHex().toUpperCase())),
-      );
-    } catch {
-      // Another key may fit.
-    }
-  }
-  return undefined;
-}
+/** It lists releases whose authors never gave it a key. Every other registry must have one, as in OpenTofu. */
+const MAY_LACK_KEYS = "registry.opentofu.org";
 
 export function providerRegistry(host: string, config: CliConfig): Origin {
   const token = config.token(host);
@@ -61,26 +39,37 @@ export function providerRegistry(host: string, config: CliConfig): Origin {
       const found = (await getJson(url, token, release)) ?? noPackage(address, version);
       const distrust = (reason: string): never =>
         fail(undefined, "Failed to verify provider", `${address} ${version} was not installed: ${reason}.`);
-      const keys = found.signing_keys?.gpg_public_keys?.map(({ ascii_armor }) => ascii_armor) ?? [];
-      if (keys.length === 0 || !found.shasums_signature_url)
-        return distrust("the registry has no signature for it. If you trust it, put it in a filesystem mirror");
+      const read = async (place: string): Promise<Buffer> => (await getExisting(new URL(place, url))).body;
+      async function authenticate(sums: Buffer): Promise<Signer | undefined> {
+        const keys = found.signing_keys?.gpg_public_keys?.map(({ ascii_armor }) => ascii_armor) ?? [];
+        if (keys.length === 0 && host === MAY_LACK_KEYS)
+          return config.needsSignature
+            ? distrust("the registry has no key for it, and OPENTOFU_ENFORCE_GPG_VALIDATION asks for one")
+            : undefined;
+        if (keys.length === 0 || !found.shasums_signature_url)
+          return distrust("the registry has no signature for it. If you trust it, put it in a filesystem mirror");
+        const signer =
+          (await signerOf(sums, await read(found.shasums_signature_url), keys)) ??
+          distrust("the signature of its checksums is not valid for any of its keys");
+        if (signer.hasExpired && config.needsCurrentKey)
+          distrust(`its key ${signer.keyId} has expired, and OPENTOFU_ENFORCE_GPG_EXPIRATION forbids that`);
+        return signer;
+      }
 
-      const [sums, signature] = await Promise.all(
-        [found.shasums_url, found.shasums_signature_url].map(async (place) =>
-          bytesOf(await getExisting(new URL(place, url))),
-        ),
-      );
-      const keyId =
-        (await signerOf(sums, signature, keys)) ??
-        distrust("the signature of its checksums is not valid for any of its keys");
+      const sums = await read(found.shasums_url);
+      const signer = await authenticate(sums);
       const lines = Array.from(sums.toString().matchAll(/^([0-9a-f]{64}) [ *]?(\S+)/gm), ([, sum, name]) => ({
         sum,
         name,
       }));
       if (!lines.some(({ sum, name }) => name === found.filename && sum === found.shasum))
-        distrust("its checksum is not among those that were signed");
+        distrust(`its checksum is not among those that ${signer ? "were signed" : "its release lists"}`);
       await download(new URL(found.download_url, url), zip);
-      return { zip, promised: [`zh:${found.shasum}`], signed: { keyId, hashes: lines.map(({ sum }) => `zh:${sum}`) } };
+      return {
+        zip,
+        promised: [`zh:${found.shasum}`],
+        release: { signer, hashes: lines.map(({ sum }) => `zh:${sum}`) },
+      };
     },
   };
 }

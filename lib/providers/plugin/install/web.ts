@@ -1,21 +1,27 @@
 import { createWriteStream } from "node:fs";
 import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import * as z from "zod/mini";
-import { fail } from "@/lib/hcl/diagnostic";
+import { type Diagnostic, DiagnosticError, error } from "@/lib/hcl/diagnostic";
 import { networkFailure } from "@/lib/network/failures";
 import type { CliConfig } from "./cli-config";
+import { isTransientFailure, isTransientStatus, TransientError, withRetries } from "./retries";
 
 const SILENCE_MS = 60_000;
 const [LARGEST_DOCUMENT, LARGEST_DOWNLOAD] = [32 << 20, 2 ** 31];
 
 /** A query or a login in a URL may be a secret. */
-export const failDownload = (url: URL, reason: string): never =>
-  fail(undefined, "Download failed", `${url.origin}${url.pathname} ${reason}.`);
+const downloadError = (url: URL, reason: string): Diagnostic =>
+  error(undefined, "Download failed", `${url.origin}${url.pathname} ${reason}.`);
+
+function failDownload(url: URL, reason: string): never {
+  throw new DiagnosticError([downloadError(url, reason)]);
+}
 
 const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
-export type Reply = Readonly<{ url: URL; headers: Headers; body: AsyncIterable<Uint8Array> }>;
+type Reply<Body = Buffer> = Readonly<{ url: URL; headers: Headers; body: Body }>;
 
 /** `tokenFor` is asked before each request, a redirect's too, and throws for a URL that may not be fetched. */
 export type Guard = Readonly<{ tokenFor(url: URL): string | undefined; tokenAdvice: string; signal?: AbortSignal }>;
@@ -34,7 +40,12 @@ const guardOf = (access: Access): Guard =>
       };
 
 /** Undefined for a 404. */
-export async function get(url: URL, access?: Access, most = LARGEST_DOCUMENT, hops = 0): Promise<Reply | undefined> {
+async function getOnce(
+  url: URL,
+  access: Access,
+  most: number,
+  hops = 0,
+): Promise<Reply<AsyncIterable<Uint8Array>> | undefined> {
   const guard = guardOf(access);
   const token = guard.tokenFor(url);
   if (url.protocol !== "https:" && !(url.protocol === "http:" && isLoopback(url)))
@@ -45,7 +56,9 @@ export async function get(url: URL, access?: Access, most = LARGEST_DOCUMENT, ho
   function unreachable(thrown: unknown): never {
     const known = networkFailure(thrown);
     const message = known ? `its server ${known.what}` : (((thrown as Error).cause ?? thrown) as Error).message;
-    return failDownload(url, `could not be fetched: ${token ? message.replaceAll(token, "…") : message}`);
+    const reason = `could not be fetched: ${token ? message.replaceAll(token, "…") : message}`;
+    if (isTransientFailure(thrown)) throw new TransientError(downloadError(url, reason));
+    return failDownload(url, reason);
   }
   const signal = guard.signal ? AbortSignal.any([guard.signal, controller.signal]) : controller.signal;
   const request = { headers: token ? { authorization: `Bearer ${token}` } : undefined, signal };
@@ -68,19 +81,22 @@ export async function get(url: URL, access?: Access, most = LARGEST_DOCUMENT, ho
   if (status === 404) return undefined;
   const next = status < 400 && hops < 10 && headers.has("location") && new URL(headers.get("location")!, url);
   if (next)
-    return get(next, next.origin === url.origin || typeof access === "object" ? access : undefined, most, hops + 1);
+    return getOnce(next, next.origin === url.origin || typeof access === "object" ? access : undefined, most, hops + 1);
+  if (isTransientStatus(status))
+    throw new TransientError(downloadError(url, `answered ${status}`), headers.get("retry-after"));
   const hint = status === 401 || status === 403 ? `. ${guard.tokenAdvice}` : "";
   return failDownload(url, `answered ${status}${hint}`);
 }
 
-export async function bytesOf({ body }: Reply): Promise<Buffer> {
-  const chunks = [];
-  for await (const chunk of body) chunks.push(chunk);
-  return Buffer.concat(chunks);
-}
+/** Reads the whole body, so that one that is cut off is asked for again. Undefined for a 404. */
+const get = (url: URL, access: Access): Promise<Reply | undefined> =>
+  withRetries("document", guardOf(access).signal, async () => {
+    const reply = await getOnce(url, access, LARGEST_DOCUMENT);
+    return reply && { ...reply, body: await buffer(reply.body) };
+  });
 
-export async function jsonOf<Shape>(reply: Reply, shape: z.ZodMiniType<Shape>): Promise<Shape> {
-  const text = new TextDecoder().decode(await bytesOf(reply));
+export function jsonOf<Shape>(reply: Reply, shape: z.ZodMiniType<Shape>): Shape {
+  const text = new TextDecoder().decode(reply.body);
   try {
     return shape.parse(JSON.parse(text));
   } catch {
@@ -97,13 +113,14 @@ export async function getJson<Shape>(
   return reply && jsonOf(reply, shape);
 }
 
-export const getExisting = async (url: URL, access?: Access, most?: number): Promise<Reply> =>
-  (await get(url, access, most)) ?? failDownload(url, "was not found");
+export const getExisting = async (url: URL, access?: Access): Promise<Reply> =>
+  (await get(url, access)) ?? failDownload(url, "was not found");
 
-export async function download(url: URL, path: string, token?: string): Promise<void> {
-  const { body } = await getExisting(url, token, LARGEST_DOWNLOAD);
-  await pipeline(Readable.from(body), createWriteStream(path));
-}
+export const download = (url: URL, path: string, access?: Access, most = LARGEST_DOWNLOAD): Promise<void> =>
+  withRetries("package", guardOf(access).signal, async () => {
+    const { body } = (await getOnce(url, access, most)) ?? failDownload(url, "was not found");
+    await pipeline(Readable.from(body), createWriteStream(path));
+  });
 
 export const asFolder = (text: string, base?: URL): URL => new URL(text.replace(/\/?$/, "/"), base);
 
@@ -113,6 +130,6 @@ export async function discover(config: Registries, host: string, service: "provi
   const configured = config.service(host, service);
   if (configured) return asFolder(configured, url);
   const reply = await getExisting(url, config.token(host));
-  const location = (await jsonOf(reply, z.record(z.string(), z.unknown())))[service];
+  const location = jsonOf(reply, z.record(z.string(), z.unknown()))[service];
   return typeof location === "string" ? asFolder(location, reply.url) : failDownload(url, `does not offer ${service}`);
 }
