@@ -23,6 +23,7 @@ import { settings } from "@/lib/server/settings";
 import { moveStateIn } from "@/lib/server/state-edits/state-runs";
 import { backUp } from "@/lib/server/storage/backup";
 import { apply, approve, fileSet, newWorkspace, viewRun } from "@/lib/server/testing";
+import { serveRegistry } from "./plugins/registry";
 import { problems, resourcePage, withWorker } from "./with-worker";
 
 const KEY = "planted-cloud-key";
@@ -227,6 +228,27 @@ test("what cannot be added or run is refused, with the reason", async () => {
     [`terraform.d/plugins/registry.terraform.io/example/probe/1.0.0/${platform}/terraform-provider-probe`]: "",
   };
   expect(problems(await plan(thing(), {}, own))).toMatch(/no admin has added its plugin for this workspace/);
+});
+
+test("a release that its registry has no key for is listed as unsigned, and only its own package is pinned", async () => {
+  const { url, publish } = await serveRegistry();
+  const [config, mirrorConfig] = [join(scratch, "registry.tfrc"), process.env.TF_CLI_CONFIG_FILE];
+  fs.writeFileSync(config, `host "registry.opentofu.org" { services = { "providers.v1" = "${url}/providers" } }`);
+  vi.stubEnv("TF_CLI_CONFIG_FILE", config);
+  onTestFinished(async () => {
+    vi.stubEnv("TF_CLI_CONFIG_FILE", mirrorConfig);
+    await db().plugin.deleteMany({ where: { source: "example/widget" } });
+  });
+  await publish("2.0.0");
+  (await publish("3.0.0")).release.signing_keys.gpg_public_keys = [];
+  for (const version of ["2.0.0", "3.0.0"]) await add("example/widget", version);
+  expect(await listPlugins(await admin())).toMatchObject([
+    { version: "1.0.0", isSigned: false },
+    { version: "3.0.0", isSigned: false },
+    { version: "2.0.0", isSigned: true },
+  ]);
+  const { hashes } = await db().plugin.findFirstOrThrow({ where: { version: "3.0.0" } });
+  expect(hashes).toEqual([expect.stringMatching(/^h1:/)]);
 });
 
 test("a worker that lacks a plugin fetches it, and refuses any package but the pinned one", async () => {
