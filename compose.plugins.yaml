@@ -10,6 +10,9 @@ services:
       - seccomp=unconfined
       - apparmor=unconfined
       - systempaths=unconfined
+    environment:
+      OPENTOFU_ENFORCE_GPG_VALIDATION: ${OPENTOFU_ENFORCE_GPG_VALIDATION:-}
+      OPENTOFU_ENFORCE_GPG_EXPIRATION: ${OPENTOFU_ENFORCE_GPG_EXPIRATION:-}
     volumes:
       - plugins:/var/cache/plandock
 
