@@ -306,6 +306,30 @@ describe("a volume", () => {
     expect((await ended(plan(onSecond, DESTROY))).status).toBe("applied");
   });
 
+  test("is held on the host of its own instance of a provider with for_each, until it is no longer enabled", async () => {
+    const proxy = await secondHost();
+    proxy.rewrite = (content) => String(content).replace(/"ID":"[^"]+"/, '"ID":"far-engine"');
+    const files = (key, isOn = true) => `locals { on = ${isOn} }
+      provider "docker" {\n alias = "on"\n for_each = { near = null, far = "${proxy.host}" }\n host = each.value\n}
+      resource "docker_volume" "own" {\n provider = docker.on["near"]\n name = "own"\n}
+      ${volume("data", `provider = docker.on["${key}"]\n lifecycle { enabled = local.on }`)}`;
+    const held = async () => {
+      const rows = await db().holding.findMany({ where: { workspace: { name: ours } }, include: { host: true } });
+      return rows.map(({ address, host }) => `${address} ${host.name === ours ? "far" : "near"}`).sort();
+    };
+    await theyApply(volume("data"));
+    expect(problems(await plan(files("near")))).toContain(TAKEN);
+    await applied(plan(files("far")));
+    expect(await held()).toEqual(["docker_volume.it far", "docker_volume.own near"]);
+
+    const run = await plan(files("far", false));
+    const { causes, graph } = await team.review(run);
+    expect(causes["docker_volume.it"]).toMatchObject([{ path: ["local.on", "docker_volume.it"] }]);
+    expect(JSON.stringify(graph)).toContain("local.on");
+    expect((await ended(run)).status).toBe("applied");
+    expect(await held()).toEqual(["docker_volume.own near"]);
+  });
+
   test("on a machine that was cloned, with Docker's id, is another volume", async () => {
     await theyApply(volume("data"));
     const proxy = await secondHost({ isOwn: true });

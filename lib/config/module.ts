@@ -10,6 +10,13 @@ import type { AddressPattern } from "./addresses/pattern";
 
 export type Condition = Readonly<{ condition: Expression; message: Expression; span: Span }>;
 export type Repetition = Readonly<{ kind: "count" | "for_each"; expression: Expression }>;
+/** OpenTofu's `lifecycle { enabled = … }`: one instance, with no key, or none. */
+export type Enabled = Readonly<{ kind: "enabled"; expression: Expression }>;
+/** What decides which instances a block has. */
+export type Expansion = Repetition | Enabled;
+
+export const expansionOf = ({ repetition, enabled }: Resource | ModuleCall): Expansion | undefined =>
+  repetition ?? enabled;
 
 export type Variable = TypeConstraint &
   Readonly<{
@@ -47,8 +54,8 @@ export type Provisioner = Readonly<{
   span: Span;
 }>;
 
-/** `name` is as `provider =` has it: `docker` or `docker.remote`. */
-export type ProviderName = Readonly<{ name: string; span: Span }>;
+/** `name` is as `provider =` has it: `docker` or `docker.remote`. `key` picks an instance of a provider with `for_each`. */
+export type ProviderName = Readonly<{ name: string; key?: Expression; span: Span }>;
 
 export type Resource = Readonly<{
   mode: "managed" | "data";
@@ -57,6 +64,7 @@ export type Resource = Readonly<{
   /** What is left for the provider's schema, without the meta-arguments. */
   body: Body;
   repetition?: Repetition;
+  enabled?: Enabled;
   provider: ProviderName;
   dependsOn: readonly Expression[];
   createBeforeDestroy: boolean;
@@ -79,13 +87,20 @@ export type ModuleCall = Readonly<{
   version?: string;
   inputs: Body;
   repetition?: Repetition;
+  enabled?: Enabled;
   dependsOn: readonly Expression[];
   /** From the provider's name in the module to its name in the caller. */
   providers: ReadonlyMap<string, ProviderName>;
   span: Span;
 }>;
 
-export type ProviderBlock = Readonly<{ name: string; body: Body; pin?: VersionPin; span: Span }>;
+export type ProviderBlock = Readonly<{
+  name: string;
+  body: Body;
+  repetition?: Repetition;
+  pin?: VersionPin;
+  span: Span;
+}>;
 export type VersionPin = Readonly<{ text: string; span: Span }>;
 export type Requirement = Readonly<{ source: string; pin?: VersionPin; aliases: readonly string[]; span: Span }>;
 

@@ -1,3 +1,4 @@
+import { providerNode } from "@/lib/config/graph/nodes";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import type { Environment } from "./environment";
@@ -16,7 +17,7 @@ export async function findDrift(
   const prior = new PriorState(execution, new Map(state.records), new Map(), true);
   await execution.attempt(async () => {
     const walk = await walkState(execution, state, atPresent(environment, variables), (graph) =>
-      records.flatMap(({ provider }) => graph.get(provider) ?? []),
+      records.flatMap(({ provider }) => providerNode(graph, provider) ?? []),
     );
     await execution.each(records, async (record) =>
       prior.object(recordKey(record), await walk.connection(record.provider)),

@@ -97,7 +97,9 @@ export async function validateIn(execution: Execution): Promise<boolean> {
     },
   });
   const used = new Set([...walk.graph.values()].flatMap((node) => (node.kind === "resource" ? node.provider : [])));
-  const isValid = await walk.run((node) => node.kind !== "provider" || used.has(node.address));
+  const isValid = await walk.run(
+    (node) => node.kind !== "provider" || used.has(node.address) || !!node.block?.repetition,
+  );
   checkPins(execution, seen);
   return isValid;
 }

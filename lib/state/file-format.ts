@@ -10,6 +10,8 @@ const instance = z.object({
   index_key: z.optional(key),
   status: z.optional(z.string()),
   deposed: z.optional(z.string()),
+  // OpenTofu puts it here, and not in the resource, for a provider with for_each.
+  provider: z.optional(z.string()),
   schema_version: z._default(z.number(), 0),
   attributes: z.optional(z.custom<Json>((value) => isJsonObject(value as Json))),
   attributes_flat: z.optional(z.record(z.string(), z.string())),
@@ -26,7 +28,7 @@ const resource = z.object({
   mode: z.enum(["managed", "data"]),
   type: z.string(),
   name: z.string(),
-  provider: z.string(),
+  provider: z.optional(z.string()),
   instances: z.array(
     instance.check(z.refine((one) => one.attributes ?? one.attributes_flat, { path: ["attributes"] })),
   ),

@@ -7,7 +7,7 @@ import {
   resourceName,
   toModuleSteps,
 } from "@/lib/config/addresses/address";
-import { canonicalProvider } from "@/lib/config/addresses/provider-source";
+import { canonicalProvider, providerBlockAddress } from "@/lib/config/addresses/provider-source";
 import { fail } from "@/lib/hcl/diagnostic";
 import { ConversionError } from "@/lib/values/convert";
 import { containsSensitive, withDeclaredFlags } from "@/lib/values/flags";
@@ -24,11 +24,13 @@ const invalidState = (reason: string): never =>
 
 function readRecords({ module, mode, type, name, provider, instances }: StateFile["resources"][number]): StateRecord[] {
   const steps = module ? toModuleSteps(parsePattern(module)) : [];
-  const canonical = canonicalProvider(provider);
+  const shared = provider === undefined ? undefined : canonicalProvider(provider);
   return instances.map((instance) => ({
     address: { module: steps, mode, type, name, key: instance.index_key },
     deposed: instance.deposed,
-    provider: canonical,
+    provider: instance.provider
+      ? canonicalProvider(instance.provider)
+      : (shared ?? invalidState(`${type}.${name} has no "provider".`)),
     schemaVersion: instance.schema_version,
     attributes: instance.attributes ?? instance.attributes_flat!,
     ...(!instance.attributes && { isFlat: true }),
@@ -90,10 +92,11 @@ export function readStateFile(text: string): State {
 const unlessEmpty = <Item>(items: readonly Item[]): readonly Item[] | undefined =>
   items.length > 0 ? items : undefined;
 
-const writeInstance = (record: StateRecord): Json => ({
+const writeInstance = (record: StateRecord, namesProvider: boolean): Json => ({
   index_key: record.address.key,
   status: record.tainted ? "tainted" : undefined,
   deposed: record.deposed,
+  provider: namesProvider ? record.provider : undefined,
   schema_version: record.schemaVersion,
   [record.isFlat ? "attributes_flat" : "attributes"]: record.attributes,
   sensitive_attributes: record.sensitivePaths.map((path, index) =>
@@ -111,13 +114,14 @@ const writeInstance = (record: StateRecord): Json => ({
 function writeResource(records: readonly StateRecord[]): Json {
   const [{ address, provider }] = records;
   const { module, mode, type, name } = address;
+  const isKeyed = records.some((record) => providerBlockAddress(record.provider) !== record.provider);
   return {
     module: formatModule(module) || undefined,
     mode,
     type,
     name,
-    provider,
-    instances: records.map(writeInstance),
+    provider: isKeyed ? undefined : provider,
+    instances: records.map((record) => writeInstance(record, isKeyed)),
   };
 }
 

@@ -7,7 +7,7 @@ export type StateRecord = Readonly<{
   address: InstanceAddress;
   /** Set on an old object that a create-before-destroy replacement has not yet removed. */
   deposed?: string;
-  /** As in Terraform's state file: `provider["registry.terraform.io/kreuzwerker/docker"].alias`. */
+  /** As in Terraform's state file: `provider["registry.terraform.io/kreuzwerker/docker"].alias`, with `["key"]` after it under `for_each`. */
   provider: string;
   schemaVersion: number;
   attributes: Json;

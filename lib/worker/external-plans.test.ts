@@ -139,7 +139,7 @@ test.each([
       `names openstack_compute_keypair_v2.deploy without referring to it. ${outcome}`,
     );
     expect(run.diagnostics.map(({ summary }) => summary)).toEqual(
-      name.includes("target") ? ["This plan covers only part of the configuration"] : [],
+      name.includes("target") ? ["This plan may cover only part of the configuration"] : [],
     );
   }
 });

@@ -1,5 +1,7 @@
 import { fail } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
+import { parsePattern } from "./address";
+import { formatKey } from "./pattern";
 
 const REGISTRY = "registry.terraform.io";
 
@@ -30,8 +32,14 @@ export function providerAddress(prefix: string, source: string, alias?: string):
   return `${prefix}provider["${qualified}"]${alias ? `.${alias}` : ""}`;
 }
 
+const ADDRESS = /^(.*?)provider\["([^"]+)"\](?:\.([^[]+)(\[".*"\])?)?$/s;
+
+/** The address of a provider's block, from that of one of its instances: without the key that `for_each` gives. */
+export const providerBlockAddress = (address: string): string =>
+  address.slice(0, address.length - (ADDRESS.exec(address)?.[4]?.length ?? 0));
+
 export function parseProviderAddress(address: string): { prefix: string; source: string; alias?: string } {
-  const [, prefix, source, alias] = /^(.*)provider\["(.+)"\](?:\.(.+))?$/.exec(address) ?? [];
+  const [, prefix, source, alias] = ADDRESS.exec(address) ?? [];
   if (!source) fail(undefined, "Invalid provider configuration address", `State names a provider as ${address}.`);
   return { prefix, source: canonicalSource(source), alias };
 }
@@ -39,5 +47,10 @@ export function parseProviderAddress(address: string): { prefix: string; source:
 /** The address that Plandock would write for one that OpenTofu, or an older Terraform, wrote. */
 export function canonicalProvider(address: string): string {
   const { prefix, source, alias } = parseProviderAddress(address);
-  return providerAddress(prefix, source, alias);
+  const written = address.slice(providerBlockAddress(address).length);
+  // OpenTofu escapes more of a key's characters than Plandock does.
+  const key = written
+    ? parsePattern(`module.any${written}`, "Invalid provider configuration address")[0].key
+    : undefined;
+  return providerAddress(prefix, source, alias) + formatKey(key);
 }

@@ -1,6 +1,6 @@
-import type { Condition, Repetition } from "@/lib/config/module";
+import type { Condition, Enabled, Repetition } from "@/lib/config/module";
 import type { Report } from "@/lib/config/report";
-import type { Block, Expression, Label } from "@/lib/hcl/ast";
+import type { Attribute, Block, Expression, Label } from "@/lib/hcl/ast";
 import { isName } from "@/lib/hcl/lexer";
 import { traversals } from "@/lib/language/traversals";
 import { blocksOfType, type Content, expressionOf, readContent } from "./body";
@@ -19,6 +19,19 @@ export function readRepetition({ attributes }: Content, report: Report): Repetit
   }
   if (count) return { kind: "count", expression: expressionOf(count) };
   return forEach && { kind: "for_each", expression: expressionOf(forEach) };
+}
+
+/** `content` is that of the block whose `lifecycle` has the argument. */
+export function readEnabled(enabled: Attribute | undefined, content: Content, report: Report): Enabled | undefined {
+  if (!enabled) return undefined;
+  for (const [name, pair] of [
+    ["count", '"count" and "enabled"'],
+    ["for_each", '"enabled" and "for_each"'],
+  ]) {
+    const rival = content.attributes.get(name);
+    if (rival) report.error(rival.nameSpan, `Invalid combination of ${pair}`, "Keep only one of the two.");
+  }
+  return { kind: "enabled", expression: expressionOf(enabled) };
 }
 
 export const readDependsOn = ({ attributes }: Content, report: Report): Expression[] =>

@@ -1,14 +1,14 @@
 import { headOf, namesResource } from "@/lib/config/addresses/pattern";
-import type { Resource } from "@/lib/config/module";
+import type { Enabled, Resource } from "@/lib/config/module";
 import type { Report } from "@/lib/config/report";
 import type { Attribute, Block, Expression } from "@/lib/hcl/ast";
 import { traversals } from "@/lib/language/traversals";
-import { readContent } from "./body";
-import { readConditions } from "./common-arguments";
+import { blocksOfType, type Content, readContent } from "./body";
+import { readConditions, readEnabled } from "./common-arguments";
 import { constantBool, keyword, literalText, nativeSyntax, staticList, staticTraversal, unquoted } from "./constants";
 
 const shape = {
-  optional: ["create_before_destroy", "prevent_destroy", "ignore_changes", "replace_triggered_by"],
+  optional: ["create_before_destroy", "prevent_destroy", "ignore_changes", "replace_triggered_by", "enabled"],
   blocks: { precondition: [], postcondition: [] },
 };
 
@@ -48,19 +48,34 @@ function readTrigger(item: Expression, report: Report): Expression {
   return trigger;
 }
 
+function lifecycleOf(owner: Content, report: Report): Block | undefined {
+  const [block, ...repeats] = blocksOfType(owner, "lifecycle");
+  for (const { header } of repeats) report.error(header, "Duplicate lifecycle block", "Merge the two into one.");
+  return block;
+}
+
+/** A module block's `lifecycle` holds `enabled` alone. */
+export function readCallLifecycle(owner: Content, report: Report): Enabled | undefined {
+  const block = lifecycleOf(owner, report);
+  const content = block && readContent(block.body, { optional: ["enabled"] }, report);
+  return readEnabled(content?.attributes.get("enabled"), owner, report);
+}
+
 export function readLifecycle(
-  [block, ...repeats]: readonly Block[],
+  owner: Content,
   mode: Resource["mode"],
   report: Report,
-): Pick<Resource, keyof typeof unset> {
+): Pick<Resource, keyof typeof unset | "enabled"> {
+  const block = lifecycleOf(owner, report);
   if (!block) return unset;
-  for (const { header } of repeats) report.error(header, "Duplicate lifecycle block", "Merge the two into one.");
   const content = readContent(block.body, shape, report);
   const { attributes } = content;
   for (const { name, nameSpan } of mode === "data" ? attributes.values() : []) {
+    if (name === "enabled") continue;
     report.error(nameSpan, "Invalid data resource lifecycle argument", `"${name}" is for resource blocks only.`);
   }
   return {
+    enabled: readEnabled(attributes.get("enabled"), owner, report),
     createBeforeDestroy: constantBool(attributes.get("create_before_destroy"), report) ?? false,
     preventDestroy: constantBool(attributes.get("prevent_destroy"), report) ?? false,
     ignoreChanges: readIgnoreChanges(attributes.get("ignore_changes"), report),

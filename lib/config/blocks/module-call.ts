@@ -8,7 +8,8 @@ import { traversals } from "@/lib/language/traversals";
 import { takeContent } from "./body";
 import { readDependsOn, readName, readRepetition } from "./common-arguments";
 import { constantString } from "./constants";
-import { readProviderName } from "./provider";
+import { readCallLifecycle } from "./lifecycle";
+import { readProviderName, readProviderUse } from "./provider";
 
 const shape = {
   required: ["source"],
@@ -24,15 +25,18 @@ function readPassedProviders(attribute: Attribute | undefined, report: Report): 
   for (const { key, value } of attribute?.value.kind === "object" ? attribute.value.entries : []) {
     const { name } = readProviderName(key, report);
     if (passed.has(name)) report.error(key.span, "Duplicate provider address", `Pass ${name} only once.`);
-    passed.set(name, readProviderName(value, report));
+    passed.set(name, readProviderUse(value, report));
   }
   return passed;
 }
 
 export function readCall(block: Block, report: Report): ModuleCall | undefined {
   const content = takeContent(block.body, shape, report);
+  const isEnabling = content.blocks.some(({ type, body }) => type === "lifecycle" && body.attributes.has("enabled"));
   for (const { type, header } of content.blocks) {
-    report.error(header, "Reserved block type name in module block", `A module block cannot hold a ${type} block.`);
+    if (type === "lifecycle" && isEnabling) continue;
+    const detail = `A module block cannot hold a ${type} block${type === "lifecycle" ? ", except to set enabled" : ""}.`;
+    report.error(header, "Reserved block type name in module block", detail);
   }
   const written = content.attributes.get("source");
   if (written && traversals(written.value).length > 0) {
@@ -59,6 +63,7 @@ export function readCall(block: Block, report: Report): ModuleCall | undefined {
     version,
     inputs: content.rest,
     repetition: readRepetition(content, report),
+    enabled: isEnabling ? readCallLifecycle(content, report) : undefined,
     dependsOn: readDependsOn(content, report),
     providers: readPassedProviders(content.attributes.get("providers"), report),
     span: block.header,

@@ -7,7 +7,7 @@ import { fail } from "@/lib/hcl/diagnostic";
 import { isName } from "@/lib/hcl/lexer";
 import { evaluateConstant } from "@/lib/language/evaluate";
 import { asTraversal } from "@/lib/language/traversals";
-import { takeContent } from "./body";
+import { expressionOf, takeContent } from "./body";
 import { constantString, literalText, parsedText, staticList } from "./constants";
 import { readPin } from "./pin";
 
@@ -26,10 +26,17 @@ export function readProviderName(expression: Expression, report: Report): Provid
   return { name: "", span };
 }
 
-const reserved = ["count", "for_each", "depends_on", "source"];
+/** A provider's name where it may pick an instance, as in `docker.on[each.key]`. */
+export function readProviderUse(expression: Expression, report: Report): ProviderName {
+  const written = parsedText(expression);
+  if (written.kind !== "index" || written.collection.kind !== "attribute") return readProviderName(expression, report);
+  return { name: readProviderName(written.collection, report).name, key: written.key, span: expression.span };
+}
+
+const reserved = ["count", "depends_on", "source"];
 
 export function readProvider({ labels: [{ text }], body, header }: Block, report: Report): ProviderBlock {
-  const { attributes, rest } = takeContent(body, { optional: ["alias", "version", ...reserved] }, report);
+  const { attributes, rest } = takeContent(body, { optional: ["alias", "version", "for_each", ...reserved] }, report);
   for (const { name, nameSpan } of attributes.values()) {
     if (reserved.includes(name)) {
       report.error(nameSpan, "Reserved argument name in provider block", `A provider block cannot have "${name}".`);
@@ -48,7 +55,13 @@ export function readProvider({ labels: [{ text }], body, header }: Block, report
     const detail = `"${alias}" is no name: use letters, digits, underscores and dashes.`;
     report.error(undefined, "Invalid provider configuration alias", detail);
   }
-  return { name: alias === undefined ? text : `${text}.${alias}`, body: rest, pin, span: header };
+  const forEach = attributes.get("for_each");
+  if (forEach && alias === undefined) {
+    const detail = "A provider's default configuration has one instance. Give this block an alias.";
+    report.error(forEach.value.span, 'Alias required when using "for_each"', detail);
+  }
+  const repetition = forEach && ({ kind: "for_each", expression: expressionOf(forEach) } as const);
+  return { name: alias === undefined ? text : `${text}.${alias}`, body: rest, repetition, pin, span: header };
 }
 
 /** One entry of `required_providers`: an object, or the version alone. */

@@ -5,7 +5,7 @@ import type { Attribute, Block, Expression } from "@/lib/hcl/ast";
 import { fail } from "@/lib/hcl/diagnostic";
 import { blocksOfType, expressionOf, readContent } from "./body";
 import { constantBool, nativeSyntax, staticTraversal } from "./constants";
-import { readProviderName } from "./provider";
+import { readProviderUse } from "./provider";
 import { readProvisioners } from "./provisioner";
 
 const readPattern = (attribute: Attribute | undefined, report: Report): AddressPattern | undefined =>
@@ -70,7 +70,7 @@ export function readImport({ body, header }: Block, report: Report): Import | un
     to,
     id: expressionOf(id),
     forEach: forEach && expressionOf(forEach),
-    provider: provider && readProviderName(provider.value, report),
+    provider: provider && readProviderUse(provider.value, report),
     span: header,
   };
 }

@@ -4,7 +4,7 @@ import type { Block } from "@/lib/hcl/ast";
 import { blocksOfType, readContent, takeContent } from "./body";
 import { readConditions, readDependsOn, readName, readRepetition } from "./common-arguments";
 import { readLifecycle } from "./lifecycle";
-import { readProviderName } from "./provider";
+import { readProviderUse } from "./provider";
 import { readProvisioners } from "./provisioner";
 
 const optional = ["count", "for_each", "provider", "depends_on"];
@@ -31,9 +31,9 @@ export function readResource(block: Block, report: Report): Resource {
     name: readName(block.labels[1], mode === "data" ? "Invalid data resource name" : "Invalid resource name", report),
     body: content.rest,
     repetition: readRepetition(content, report),
-    provider: provider ? readProviderName(provider.value, report) : { name: type.split("_")[0], span: block.header },
+    provider: provider ? readProviderUse(provider.value, report) : { name: type.split("_")[0], span: block.header },
     dependsOn: readDependsOn(content, report),
-    ...readLifecycle(blocksOfType(content, "lifecycle"), mode, report),
+    ...readLifecycle(content, mode, report),
     provisioners: readProvisioners(content, report),
     span: block.header,
     typeSpan: block.labels[0].span,
@@ -49,9 +49,10 @@ export function readCheck(block: Block, report: Report): Check & { sources: Reso
   for (const { span } of sources.slice(1)) {
     report.error(span, "Multiple data resource blocks", "A check can hold one data source.");
   }
-  for (const { repetition } of sources) {
+  for (const { repetition, enabled } of sources) {
     const detail = "A data source inside a check has one instance.";
     if (repetition) report.error(repetition.expression.span, `Invalid "${repetition.kind}" attribute`, detail);
+    if (enabled) report.error(enabled.expression.span, "Invalid lifecycle block", detail);
   }
   return { name, assertions, sources, span: block.header };
 }

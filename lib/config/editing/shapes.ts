@@ -36,15 +36,15 @@ const conditions = { precondition: condition, postcondition: condition };
 /** Terraform's own part of each top-level block. */
 export const LANGUAGE: Readonly<Record<string, Shape>> = {
   resource: shape("count for_each provider depends_on", {
-    lifecycle: shape("create_before_destroy prevent_destroy ignore_changes replace_triggered_by", conditions),
+    lifecycle: shape("create_before_destroy prevent_destroy ignore_changes replace_triggered_by enabled", conditions),
     provisioner: shape("command when on_failure environment working_dir interpreter"),
     connection: shape(""),
   }),
-  data: shape("count for_each provider depends_on", { lifecycle: shape("", conditions) }),
+  data: shape("count for_each provider depends_on", { lifecycle: shape("enabled", conditions) }),
   provider: shape("alias version for_each"),
   variable: shape("type default description sensitive nullable ephemeral deprecated", { validation: condition }),
   output: shape("value! description sensitive ephemeral depends_on", { precondition: condition }),
-  module: shape("source! version count for_each providers depends_on"),
+  module: shape("source! version count for_each providers depends_on", { lifecycle: shape("enabled") }),
   locals: shape(""),
   terraform: shape("required_version", { required_providers: shape("") }),
   moved: shape("from! to!"),

@@ -1,13 +1,13 @@
 import { expressionOf } from "@/lib/config/blocks/body";
 import { replaceKeys } from "@/lib/config/blocks/refactoring";
-import type { Condition, ModuleTree } from "@/lib/config/module";
+import { type Condition, expansionOf, type ModuleTree } from "@/lib/config/module";
 import type { Expression } from "@/lib/hcl/ast";
 import { type Diagnostic, DiagnosticError, error } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import { type Traversal, traversals } from "@/lib/language/traversals";
 import { bodyTraversals } from "./body-traversals";
 import { endOf, type GraphNode, type NodeOf, type Subject } from "./nodes";
-import { addressOf, configuresProvider, resolveProvider, sourceOf } from "./provider-resolution";
+import { addressOf, configuresProvider, type ResolvedProvider, resolveProvider, sourceOf } from "./provider-resolution";
 import { type Reference, resolveReference, type Surroundings } from "./references";
 
 export function newNode(subject: Subject, module: ModuleTree, name: string, span: Span): GraphNode {
@@ -52,7 +52,8 @@ function linkResource(node: NodeOf<"resource">): void {
   const { resource, name } = node;
   const { repetition, check } = resource;
   const own = (references: readonly Reference[]): Reference[] => references.filter((other) => other.name === name);
-  refer(node, within([repetition?.expression]));
+  refer(node, within([expansionOf(resource)?.expression]));
+  refer(node, within([resource.provider.key]), { repetition });
   refer(node, bodyTraversals(resource.body), { repetition, check });
   refer(node, within(resource.dependsOn), {}, node.orderings);
   for (const { span } of own([...node.references, ...node.orderings])) {
@@ -93,7 +94,8 @@ function link(node: GraphNode): void {
       refer(node, [...traversals(node.output.value), ...inConditions(node.output.preconditions)]);
       return void refer(node, within(node.output.dependsOn), {}, node.orderings);
     case "module":
-      refer(node, within([node.call.repetition?.expression]));
+      refer(node, within([expansionOf(node.call)?.expression]));
+      refer(node, within(Array.from(node.call.providers.values(), ({ key }) => key)), node.call);
       return void refer(node, within(node.call.dependsOn), {}, node.orderings);
     case "import": {
       const { to, id, forEach } = node.import;
@@ -107,7 +109,8 @@ function link(node: GraphNode): void {
     case "check":
       return void refer(node, inConditions(node.check.assertions), { check: node.check.name });
     case "provider":
-      return void refer(node, node.block ? bodyTraversals(node.block.body) : []);
+      refer(node, within([node.block?.repetition?.expression]));
+      return void refer(node, node.block ? bodyTraversals(node.block.body) : [], node.block);
     case "resource":
       return linkResource(node);
   }
@@ -127,11 +130,12 @@ export function declare(module: ModuleTree): GraphNode[] {
     const source = sourceOf(module, name);
     if (!module.caller || configuresProvider(block)) add({ kind: "provider", source, block }, ownName, block.span);
   }
-  const providers = new Map<string, string>();
+  const providers = new Map<string, ResolvedProvider>();
   for (const [name, resource] of module.resources) {
     const wanted = resource.provider.name;
     if (!providers.has(wanted)) providers.set(wanted, resolveProvider(module, wanted));
-    add({ kind: "resource", resource, provider: providers.get(wanted)! }, name, resource.span);
+    const { address: provider, passedKey } = providers.get(wanted)!;
+    add({ kind: "resource", resource, provider, passedKey }, name, resource.span);
   }
   for (const [name, call] of module.calls) {
     add({ kind: "module", call, child: module.children.get(name)! }, `module.${name}`, call.span);

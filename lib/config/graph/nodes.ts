@@ -1,3 +1,4 @@
+import { providerBlockAddress } from "@/lib/config/addresses/provider-source";
 import type {
   Check,
   Import,
@@ -11,13 +12,14 @@ import type {
 import type { Attribute, Expression } from "@/lib/hcl/ast";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
+import type { PassedKey } from "./provider-resolution";
 import type { Reference } from "./references";
 
 export type Subject = Readonly<
   | { kind: "variable"; variable: Variable; argument?: Expression }
   | { kind: "local"; local: Attribute }
   | { kind: "output"; output: Output }
-  | { kind: "resource"; resource: Resource; provider: string }
+  | { kind: "resource"; resource: Resource; provider: string; passedKey?: PassedKey }
   | { kind: "provider"; source: string; block?: ProviderBlock }
   | { kind: "check"; check: Check }
   | { kind: "import"; import: Import }
@@ -56,5 +58,9 @@ export function targetOf({ name, output }: Reference, { prefix }: ModuleTree): s
   if (!name.startsWith("module.")) return prefix + name;
   return output === undefined ? endOf(`${prefix}${name}`) : `${prefix}${name}.output.${output}`;
 }
+
+/** The node of a provider, by the address that a record or a change has. */
+export const providerNode = (graph: Graph, address: string): GraphNode | undefined =>
+  graph.get(providerBlockAddress(address));
 
 export const endOf = (call: string): string => `${call} (close)`;

@@ -1,7 +1,7 @@
 import { formatPattern, patternOf } from "@/lib/config/addresses/pattern";
 import { readContent } from "@/lib/config/blocks/body";
 import { configuresProvider, sourceOf } from "@/lib/config/graph/provider-resolution";
-import type { ModuleTree } from "@/lib/config/module";
+import { expansionOf, type ModuleTree } from "@/lib/config/module";
 import type { Report } from "@/lib/config/report";
 import { asTraversal } from "@/lib/language/traversals";
 
@@ -30,9 +30,10 @@ export function checkCall(module: ModuleTree, report: Report): void {
 
   const hasOwnProvider = [...module.providers.values()].some(configuresProvider);
   for (let caller: ModuleTree["caller"] = module.caller; caller && hasOwnProvider; caller = caller.module.caller) {
-    const repeated = caller.call.repetition?.expression ?? caller.call.dependsOn[0];
+    const repeated = expansionOf(caller.call)?.expression ?? caller.call.dependsOn[0];
     const detail = `Move the provider blocks of ${module.directory} to the root module.`;
-    if (repeated) report.error(repeated.span, "Module is incompatible with count, for_each, and depends_on", detail);
+    const rivals = caller.call.enabled ? "count, for_each, enabled and depends_on" : "count, for_each, and depends_on";
+    if (repeated) report.error(repeated.span, `Module is incompatible with ${rivals}`, detail);
   }
   for (const { span } of module.imports) {
     report.warn(

@@ -9,6 +9,7 @@ import { checkCall, checkImports } from "./call-checks";
 import { isLocalSource } from "./file-kinds";
 import { configurationFiles, readSource } from "./folder";
 import { installedDirectory, failNotInstalled, type RemoteModule } from "./installed-modules";
+import { checkProviderKeys } from "./provider-checks";
 import { readModule } from "./read-module";
 
 /** In a module for a later Terraform, every other error may be no more than a feature that is new. */
@@ -57,6 +58,7 @@ function loadTree(files: Files, onMissing: (module: RemoteModule) => void): Conf
   }
   throwErrors(report);
   for (const module of modules) checkCall(module, report);
+  for (const module of modules) checkProviderKeys(module, report);
   checkImports(root, report);
   report.throwErrors();
   return { root, modules, backend: root.backend, sources, warnings: report.diagnostics };

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "@/lib/collections/maps";
 import { referenceGraph } from "@/lib/config/graph/graph";
+import { providerNode } from "@/lib/config/graph/nodes";
 import type { Environment } from "@/lib/engine/environment";
 import { Execution } from "@/lib/engine/execution";
 import { walkState } from "@/lib/engine/inspect";
@@ -72,7 +73,9 @@ async function prepare(execution: Execution, plan: Plan): Promise<Walk> {
   );
   const purpose = { variables: plan.variables, planTime: plan.timestamp };
   const before = await walkState(execution, plan.priorState, purpose, (graph) =>
-    [...new Set(activeChanges(plan).map(({ provider }) => provider))].flatMap((address) => graph.get(address) ?? []),
+    [...new Set(activeChanges(plan).map(({ provider }) => provider))].flatMap(
+      (address) => providerNode(graph, address) ?? [],
+    ),
   );
   const last = deletedLast(plan.order);
   const split = (changes: Plan["changes"]): Change[] => changes.flatMap((change) => providerChanges(change, last));

@@ -1,5 +1,6 @@
 import { blockAddress } from "@/lib/config/addresses/address";
 import { referenceGraph } from "@/lib/config/graph/graph";
+import { providerNode } from "@/lib/config/graph/nodes";
 import type { Environment } from "@/lib/engine/environment";
 import { type Connection, Execution, schemaOf } from "@/lib/engine/execution";
 import { type Snapshot, walkState } from "@/lib/engine/inspect";
@@ -30,7 +31,7 @@ export async function connectProviders(
   const execution = new Execution({ ...environment, onEvent: undefined });
   const addresses = [...new Set(providers)];
   const walk = await walkState(execution, state, { variables, planTime }, (graph) =>
-    addresses.flatMap((address) => graph.get(address) ?? []),
+    addresses.flatMap((address) => providerNode(graph, address) ?? []),
   );
   const connections = new Map<string, Connection>();
   for (const address of addresses) {

@@ -8,7 +8,7 @@ export type Action = "no-op" | "create" | "read" | "update" | "delete" | "delete
 /** Terraform's `action_reason`s. Only a plan made by OpenTofu has the last. */
 export type Reason =
   | `replace_${"because_tainted" | "because_cannot_update" | "by_request" | "by_triggers"}`
-  | `delete_because_${"no_resource_config" | "no_module" | "wrong_repetition" | "count_index" | "each_key" | "no_move_target"}`
+  | `delete_because_${"no_resource_config" | "no_module" | "wrong_repetition" | "count_index" | "each_key" | "enabled_false" | "no_move_target"}`
   | `read_because_${"config_unknown" | "dependency_pending" | "check_nested"}`
   | "create_and_forget";
 

@@ -28,6 +28,7 @@ function deleteReason(
       ? "delete_because_no_move_target"
       : "delete_because_no_resource_config";
   if (!modules.has(modulePrefix(address.module))) return "delete_because_no_module";
+  if (node.resource.enabled && address.key === undefined) return "delete_because_enabled_false";
   const kind = node.resource.repetition?.kind;
   if (kind === "count" && typeof address.key === "number") return "delete_because_count_index";
   return kind === "for_each" && typeof address.key === "string"

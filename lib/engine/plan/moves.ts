@@ -120,6 +120,21 @@ function impliedAddress(address: InstanceAddress, graph: Graph, mentioned: Reado
   return key === address.key ? address : { ...address, key };
 }
 
+/** A module call that has `enabled` in place of `count` takes over `module.x[0]`, unless a `moved` block speaks of it. */
+function impliedModule(address: InstanceAddress, graph: Graph, mentioned: ReadonlySet<string>): InstanceAddress {
+  if (!address.module.some(({ key }) => key === 0)) return address;
+  const module = address.module.map((step, depth) => {
+    const call = address.module
+      .slice(0, depth + 1)
+      .map(({ name }) => `module.${name}`)
+      .join(".");
+    const node = graph.get(call);
+    const isMoved = step.key === 0 && node?.kind === "module" && node.call.enabled && !mentioned.has(call);
+    return isMoved ? { ...step, key: undefined } : step;
+  });
+  return module.every((step, depth) => step === address.module[depth]) ? address : { ...address, module };
+}
+
 /** The records at their new addresses, and for each that moved, by its new key, where it was. */
 export function applyMoves(
   stored: ReadonlyMap<string, StateRecord>,
@@ -161,7 +176,8 @@ export function applyMoves(
   const previous = new Map<string, InstanceAddress>();
   for (const [oldKey, record] of stored) {
     const implied = impliedAddress(record.address, graph, mentioned);
-    const address = statements.length > 0 ? fromPattern(follow(toPattern(implied))) : implied;
+    const stated = statements.length > 0 ? fromPattern(follow(toPattern(implied))) : implied;
+    const address = impliedModule(stated, graph, mentioned);
     const key = address === record.address ? oldKey : recordKey({ ...record, address });
     const isFree = !stored.has(key) && !records.has(key);
     if (key !== oldKey && !isFree) blocked(oldKey, formatAddress(address));

@@ -7,6 +7,7 @@ import {
   type InstanceAddress,
   parseAddress,
 } from "@/lib/config/addresses/address";
+import { providerBlockAddress } from "@/lib/config/addresses/provider-source";
 import { needsOf, referenceGraph } from "@/lib/config/graph/graph";
 import type { GraphNode } from "@/lib/config/graph/nodes";
 import { applyOrder } from "@/lib/engine/apply/order";
@@ -199,7 +200,9 @@ async function planChanges(planning: Planning): Promise<GraphNode[]> {
   );
   const needed = reachable(wanted, needsOf);
   const stranded = [...prior.records.values()].filter((record) => isSelected(planning, record));
-  const providers = new Set([...stranded, ...doomed].map(({ provider }) => provider));
+  const providers = new Set(
+    Array.from(new Set([...stranded, ...doomed].map(({ provider }) => provider)), providerBlockAddress),
+  );
   const included = reachable([...needed, ...all.filter(({ address }) => providers.has(address))], needsOf);
   if (!(await walk.run((node) => included.has(node)))) throw skipped();
   checkRequests(planning);

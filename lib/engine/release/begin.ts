@@ -1,4 +1,5 @@
 import { blockAddress } from "@/lib/config/addresses/address";
+import { providerNode } from "@/lib/config/graph/nodes";
 import type { Applying } from "@/lib/engine/apply/applying";
 import { destroyProvisionersOf } from "@/lib/engine/apply/delete";
 import { deletes } from "@/lib/engine/links/offers";
@@ -34,7 +35,7 @@ export async function planRetirements(plan: Plan, before: Walk): Promise<Map<str
     providerOf: ({ provider }) => providers.get(provider)!,
     hasDestroyProvisioner: ({ address }) => destroyProvisionersOf(before, address).provisioners.length > 0,
     losesProvider({ provider }) {
-      const node = before.graph.get(provider);
+      const node = providerNode(before.graph, provider);
       return node !== undefined && dependenciesOf(node).some((block) => doomed.has(block));
     },
   });

@@ -1,3 +1,4 @@
+import { providerNode } from "@/lib/config/graph/nodes";
 import { destroyProvisionersOf } from "@/lib/engine/apply/delete";
 import type { Environment } from "@/lib/engine/environment";
 import { Execution } from "@/lib/engine/execution";
@@ -32,7 +33,7 @@ export async function foresee(environment: Environment, plan: Plan): Promise<For
   const execution = new Execution({ ...environment, onEvent: undefined });
   const purpose = { variables: plan.variables, planTime: plan.timestamp };
   const before = await walkState(execution, plan.priorState, purpose, (graph) =>
-    [...new Set(changes.map(({ provider }) => provider))].flatMap((address) => graph.get(address) ?? []),
+    [...new Set(changes.map(({ provider }) => provider))].flatMap((address) => providerNode(graph, address) ?? []),
   );
   let retirements = new Map<string, Retirement>();
   await execution.attempt(async () => (retirements = await planRetirements(plan, before)));

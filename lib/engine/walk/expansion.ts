@@ -1,5 +1,5 @@
 import type { InstanceKey } from "@/lib/config/addresses/pattern";
-import type { Repetition } from "@/lib/config/module";
+import type { Expansion, Repetition } from "@/lib/config/module";
 import { fail } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
 import type { Span } from "@/lib/hcl/source";
@@ -11,7 +11,7 @@ import { typeName } from "@/lib/values/describe";
 import { ownFlags, withFlags } from "@/lib/values/flags";
 import { toJsNumber } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
-import { number, object, string, tuple, unknown, type Value } from "@/lib/values/value";
+import { nullOf, number, object, string, tuple, unknown, type Value } from "@/lib/values/value";
 
 /** One turn of a `count` or a `for_each`. `binding` is the variable that it adds: `count` or `each`. */
 export type Repeat = Readonly<{ key: InstanceKey; binding?: readonly [string, Value]; isKeyConcealed?: boolean }>;
@@ -56,11 +56,24 @@ function keyedRepeats(value: Value, span: Span, allowsLists: boolean): Repeat[] 
   });
 }
 
+function enabledRepeats(value: Value, span: Span): Repeat[] | undefined {
+  const invalid = (detail: string): never => fail(span, "Invalid enabled argument", detail);
+  if (value.sensitive) invalid("A plan shows whether the block is enabled. If that is no secret, use nonsensitive().");
+  if (value.ephemeral) invalid("enabled cannot depend on an ephemeral value.");
+  const enabled =
+    tryConvert(value, t.bool) ?? invalid(`enabled takes true or false, and this is ${typeName(value.type)}.`);
+  if (enabled.kind === "unknown") return undefined;
+  if (enabled.kind !== "bool") return invalid("enabled takes true or false, and this is null.");
+  return enabled.value ? [{ key: undefined }] : [];
+}
+
 /** Undefined while the instances are not known. An `import` block may repeat over a list too. */
-export function expand(repetition: Repetition | undefined, scope: Scope, allowsLists = false): Repeat[] | undefined {
-  if (!repetition) return [{ key: undefined }];
-  const { kind, expression } = repetition;
+export function expand(expansion: Expansion | undefined, scope: Scope, allowsLists = false): Repeat[] | undefined {
+  if (!expansion) return [{ key: undefined }];
+  const { kind, expression } = expansion;
   const value = evaluate(expression, scope);
+  if (kind === "enabled")
+    return scope.phase === "validate" ? [{ key: undefined }] : enabledRepeats(value, expression.span);
   const repeats =
     kind === "count" ? countRepeats(value, expression.span) : keyedRepeats(value, expression.span, allowsLists);
   if (scope.phase !== "validate") return repeats;
@@ -68,23 +81,23 @@ export function expand(repetition: Repetition | undefined, scope: Scope, allowsL
   return [kind === "count" ? counted(undefined, unknown(t.number)) : keyed(undefined, unknown(t.string), unknown())];
 }
 
-export function failUnknown({ kind, expression }: Repetition): never {
+export function failUnknown({ kind, expression }: Expansion): never {
   const detail =
     "Which instances there are depends on a value that is known only after apply. Work them out from values that " +
     "are known now, or first apply what they depend on, with -target.";
   fail(expression.span, `Invalid ${kind} argument`, detail);
 }
 
-export function failConcealedKey({ expression }: Repetition): never {
+export function failConcealedKey({ expression }: Expansion): never {
   const detail =
     "One of its keys is made from a secret, and would show in an address; nonsensitive() does not change that. Use a " +
     "map whose keys are plain names, as in nonsensitive(toset(keys(var.secrets))), or use count.";
   fail(expression.span, "Invalid for_each argument", detail);
 }
 
-/** What a reference to a whole block gives. */
+/** What a reference to a whole block gives. One that is not enabled is null. */
 export function gather(repetition: Repetition | undefined, keys: readonly Repeat[], values: readonly Value[]): Value {
-  if (!repetition) return values[0];
+  if (!repetition) return values[0] ?? nullOf();
   return repetition.kind === "count"
     ? tuple(values)
     : object(keys.map(({ key }, index) => [String(key), values[index]] as const));

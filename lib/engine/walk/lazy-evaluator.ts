@@ -1,10 +1,10 @@
 import { remember } from "@/lib/collections/maps";
-import type { InstanceAddress, ModuleStep } from "@/lib/config/addresses/address";
+import { type InstanceAddress, type ModuleStep, resourceName } from "@/lib/config/addresses/address";
 import { formatKey, type InstanceKey } from "@/lib/config/addresses/pattern";
 import { referenceGraph } from "@/lib/config/graph/graph";
 import type { Graph, GraphNode } from "@/lib/config/graph/nodes";
 import type { Reference } from "@/lib/config/graph/references";
-import type { ModuleTree, Repetition } from "@/lib/config/module";
+import { type Expansion, expansionOf, type ModuleTree } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
 import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import type { Scope } from "@/lib/language/scope";
@@ -62,9 +62,9 @@ export class LazyEvaluator {
     return remember(this.#repeats, module.prefix + name, () => {
       const node = this.node(module, name);
       if (!node) return new Map();
-      const repetition = repetitionOf(node);
-      const scope = repetition ? this.scope(module, node) : module.base;
-      return new Map(unlessInvalid(() => expand(repetition, scope))?.map((repeat) => [repeat.key, repeat]));
+      const expansion = expansionAt(node);
+      const scope = expansion ? this.scope(module, node) : module.base;
+      return new Map(unlessInvalid(() => expand(expansion, scope))?.map((repeat) => [repeat.key, repeat]));
     });
   }
 
@@ -73,8 +73,20 @@ export class LazyEvaluator {
       const made = Array.from(this.repeats(parent, `module.${name}`).values(), (repeat) =>
         this.#instantiate(parent.module.children.get(name)!, repeat, parent),
       );
-      if (made.length > 0 || parent.module.calls.get(name)?.repetition) parent.children.set(name, made);
+      if (made.length > 0 || expansionAt(this.node(parent, `module.${name}`))) parent.children.set(name, made);
       return new Map(made.map((child) => [child.key, child]));
+    });
+  }
+
+  /** Whether `enabled` is known to be false for a block, or for a module around it. */
+  isDisabled(address: InstanceAddress): boolean {
+    const names = [...address.module.map(({ name }) => `module.${name}`), resourceName(address)];
+    return names.some((name, depth) => {
+      const module = this.moduleAt(address.module.slice(0, depth));
+      const node = module && this.node(module, name);
+      const expansion = expansionAt(node);
+      if (!module || !node || expansion?.kind !== "enabled") return false;
+      return unlessInvalid(() => expand(expansion, this.scope(module, node)))?.length === 0;
     });
   }
 
@@ -138,5 +150,5 @@ export class LazyEvaluator {
   }
 }
 
-export const repetitionOf = (node: GraphNode | undefined): Repetition | undefined =>
-  node?.kind === "resource" ? node.resource.repetition : node?.kind === "module" ? node.call.repetition : undefined;
+export const expansionAt = (node: GraphNode | undefined): Expansion | undefined =>
+  node?.kind === "resource" ? expansionOf(node.resource) : node?.kind === "module" ? expansionOf(node.call) : undefined;

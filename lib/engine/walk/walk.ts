@@ -1,22 +1,24 @@
 import { append, remember } from "@/lib/collections/maps";
 import { formatAddress } from "@/lib/config/addresses/address";
 import { formatKey } from "@/lib/config/addresses/pattern";
-import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
+import { parseProviderAddress, providerBlockAddress } from "@/lib/config/addresses/provider-source";
 import { emptyBody } from "@/lib/config/blocks/body";
 import { needsOf, referenceGraph } from "@/lib/config/graph/graph";
 import type { Graph, GraphNode, NodeOf } from "@/lib/config/graph/nodes";
 import { configuresProvider } from "@/lib/config/graph/provider-resolution";
-import type { ModuleTree, Repetition } from "@/lib/config/module";
+import { type Expansion, expansionOf, type ModuleTree } from "@/lib/config/module";
 import { type Connection, type Execution, schemaOf, skipped } from "@/lib/engine/execution";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
 import type { Scope } from "@/lib/language/scope";
+import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { unknown, type Value } from "@/lib/values/value";
 import { Conditions } from "./conditions";
 import { decodeBody } from "./decode";
 import { expand, failConcealedKey, failUnknown, gather, type Repeat } from "./expansion";
 import { withLegacyAttributes } from "./legacy";
 import { evaluateCheck, evaluateLocal, evaluateOutput, evaluateVariable } from "./named-values";
+import { checkStatic, failUnknownKey, picksProviderInstance, providerKeyOf } from "./provider-instances";
 import type { Purpose } from "./purpose";
 import { runSchedule } from "./schedule";
 import { baseScope, bind, instantiate, type ModuleInstance, scopeOf } from "./scope";
@@ -28,6 +30,8 @@ export class Walk {
   readonly conditions: Conditions;
   /** By provider address. */
   readonly connections = new Map<string, Connection>();
+  /** For each provider block that has been evaluated, whether its instances are known. */
+  private readonly providerBlocks = new Map<string, boolean>();
   private readonly instances = new Map<ModuleTree, ModuleInstance[]>();
   private readonly baseScopes = new Map<string, Scope>();
   private instanceCount = 0;
@@ -58,7 +62,12 @@ export class Walk {
     const known = this.connections.get(address);
     if (known) return known;
     const { prefix, source, alias } = parseProviderAddress(address);
-    if (this.graph.has(address)) throw skipped();
+    const block = providerBlockAddress(address);
+    if (this.providerBlocks.has(block)) {
+      const detail = `State has objects that were made with ${address}. Put that instance of the provider back until they are destroyed.`;
+      fail(this.graph.get(block)!.span, "Provider instance not present", detail);
+    }
+    if (this.graph.has(block)) throw skipped();
     if (prefix || alias) {
       const detail = `State has objects that were made with ${address}. Put its block back until they are destroyed.`;
       fail(undefined, "Provider configuration not present", detail);
@@ -96,7 +105,7 @@ export class Walk {
     else if (node.kind === "check") evaluateCheck(this, node, module);
     else if (node.kind === "import") this.purpose.visitImport?.(node, module);
     else if (node.kind === "module") {
-      const repeats = this.expand(node, node.call.repetition, module, scopeOf(module, node.references));
+      const repeats = this.expand(node, expansionOf(node.call), module, scopeOf(module, node.references));
       if (repeats)
         module.children.set(
           node.call.name,
@@ -113,70 +122,91 @@ export class Walk {
 
   private expand(
     { name, span }: GraphNode,
-    repetition: Repetition | undefined,
+    expansion: Expansion | undefined,
     { prefix }: ModuleInstance,
     scope: Scope,
   ): Repeat[] | undefined {
     checkLimit("instances", this.instanceCount, span);
-    const repeats = expand(repetition, scope);
-    if (!repeats && !this.purpose.allowsUnknownInstances) failUnknown(repetition!);
+    const repeats = expand(expansion, scope);
+    if (!repeats && !this.purpose.allowsUnknownInstances) failUnknown(expansion!);
     const isRefused = ({ key, isKeyConcealed }: Repeat): unknown =>
       isKeyConcealed && this.purpose.allowsConcealedKey?.(prefix + name + formatKey(key)) === false;
-    if (repeats?.some(isRefused)) failConcealedKey(repetition!);
+    if (repeats?.some(isRefused)) failConcealedKey(expansion!);
     checkLimit("instances", (this.instanceCount += repeats?.length ?? 0), span);
     return repeats;
   }
 
-  private async visitProvider({ address, source, block, module, references, span }: NodeOf<"provider">): Promise<void> {
+  private async visitProvider(node: NodeOf<"provider">): Promise<void> {
+    const { source, block, module, references, span } = node;
+    if (block?.repetition) checkStatic(this.graph, node, block.repetition);
     const provider = await this.execution.load(source, span);
     const body = block?.body ?? emptyBody(span);
+    const isValidating = this.purpose.phase === "validate";
+    const isWritten = block !== undefined && configuresProvider(block);
     for (const instance of this.instancesOf(module)) {
-      const isValidating = this.purpose.phase === "validate";
-      const isWritten = block !== undefined && configuresProvider(block);
-      // A module is valid on its own, though its caller has yet to configure its providers.
-      const config =
-        isValidating && !isWritten
-          ? unknown()
-          : decodeBody(body, provider.schema.provider, scopeOf(instance, references));
-      if (isValidating && isWritten && provider.validateProvider)
-        await this.execution.validateProvider(provider, config, block);
-      this.connections.set(
-        address,
-        isValidating ? { address, source, provider, config } : await this.execution.connect(address, config, block),
-      );
+      const scope = scopeOf(instance, references);
+      const repeats = block?.repetition
+        ? this.expand(node, block.repetition, instance, scope)
+        : expand(undefined, scope);
+      for (const { key, binding } of repeats ?? []) {
+        const address = node.address + formatKey(key);
+        // A module is valid on its own, though its caller has yet to configure its providers.
+        const config =
+          isValidating && !isWritten ? unknown() : decodeBody(body, provider.schema.provider, bind(scope, binding));
+        if (isValidating && isWritten && provider.validateProvider)
+          await this.execution.validateProvider(provider, config, block);
+        this.connections.set(
+          address,
+          isValidating ? { address, source, provider, config } : await this.execution.connect(address, config, block),
+        );
+      }
+      this.providerBlocks.set(node.address, repeats !== undefined);
     }
+  }
+
+  /** The instance of a provider with `for_each` that a resource instance picks. Undefined if that is not known, and need not be. */
+  private pickConnection(node: NodeOf<"resource">, module: ModuleInstance, scope: Scope): Connection | undefined {
+    const picked = providerKeyOf(this.graph, node, module, scope);
+    const { key, isConcealed: concealed, span } = picked;
+    if (this.purpose.phase === "validate") return this.connections.get(node.provider);
+    if (key === undefined || !this.providerBlocks.get(node.provider))
+      return this.purpose.allowsUnknownInstances ? undefined : failUnknownKey(picked);
+    const connection = this.connections.get(node.provider + formatKey(key));
+    if (connection) return connection;
+    const shown = quoteUnlessConcealed(`key ${JSON.stringify(key)}`, [{ concealed }], "such key");
+    const detail = `The for_each of ${node.provider} has no ${shown}, which ${module.prefix}${node.name} asks for.`;
+    fail(span, "Provider instance not present", detail);
   }
 
   private async visitResource(node: NodeOf<"resource">): Promise<void> {
     const { execution, purpose } = this;
     const { mode, type, name, repetition, typeSpan } = node.resource;
-    const connection = this.connections.get(node.provider)!;
-    const schema = schemaOf(connection.provider, node.resource, typeSpan);
+    const expansion = expansionOf(node.resource);
+    const shared = picksProviderInstance(node) ? undefined : this.connections.get(node.provider)!;
+    const sharedSchema = shared && schemaOf(shared.provider, node.resource, typeSpan);
+    const starts = !purpose.allowsUnknownInstances;
 
-    if (connection.start && !purpose.allowsUnknownInstances) await connection.start();
+    if (shared?.start && starts) await shared.start();
 
     // All of them first, so that too many instances are refused before any is planned.
     const expansions = this.instancesOf(node.module).map((module) => {
       const outer = scopeOf(module, node.references);
-      return { module, outer, repeats: this.expand(node, repetition, module, outer) };
+      return { module, outer, repeats: this.expand(node, expansion, module, outer) };
     });
     await execution.each(expansions, async ({ module, outer, repeats }) => {
       const values: Value[] = [];
       await execution.each(repeats ?? [], async ({ key, binding }, index) => {
+        const scope = bind(outer, binding);
+        const connection = shared ?? this.pickConnection(node, module, scope);
+        if (!connection) return void (values[index] = unknown());
+        const schema = sharedSchema ?? schemaOf(connection.provider, node.resource, typeSpan);
+        if (!shared && starts) await connection.start?.();
         const address = { module: module.steps, mode, type, name, key };
-        const instance = {
-          node,
-          module,
-          address,
-          key: formatAddress(address),
-          scope: bind(outer, binding),
-          connection,
-          schema,
-        };
+        const instance = { node, module, address, key: formatAddress(address), scope, connection, schema };
         values[index] = withLegacyAttributes(execution, instance, await purpose.visitInstance(instance));
         execution.secrets.note(values[index], type);
       });
-      const isKnown = repeats && !(repetition && purpose.phase === "validate");
+      const isKnown = repeats && !(expansion && purpose.phase === "validate");
       module.values.set(node.name, isKnown ? gather(repetition, repeats, values) : unknown());
     });
   }

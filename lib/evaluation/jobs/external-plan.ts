@@ -55,7 +55,7 @@ export async function reviewExternalPlan(
 ): Promise<PlanResult> {
   const { problem, ...now } = open(stored);
   const { masked } = now;
-  const { plan, review, findings } = await analyseExternalPlan(now, {
+  const { plan, review, findings, diagnostics } = await analyseExternalPlan(now, {
     earlier: last && open(last),
     redact: redactor(key),
     root: stored.root,
@@ -65,7 +65,7 @@ export async function reviewExternalPlan(
     : [];
   return {
     variables: variablesOf(masked),
-    diagnostics: [...masked.diagnostics, ...unused],
+    diagnostics: [...diagnostics, ...unused],
     plan: {
       applyable: masked.applyable,
       review,

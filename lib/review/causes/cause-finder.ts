@@ -35,7 +35,7 @@ export type CauseInputs = Readonly<{
 
 export type Found = Origin & Pick<Cause, "attribute">;
 
-const LOST_INSTANCE = /^delete_because_(count_index|each_key|no_module)$/;
+const LOST_INSTANCE = /^delete_because_(count_index|each_key|enabled_false|no_module)$/;
 
 /** Whether its causes lie in what has changed since an earlier run. */
 export const looksBack = ({ action, reason }: ResourceChange): boolean =>

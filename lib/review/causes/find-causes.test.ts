@@ -172,3 +172,17 @@ test("an attribute lists at most 20 causes", async () => {
 });
 
 test("a destroy has no causes", async () => expect(await explain(web(), { mode: "destroy" })).toEqual({}));
+
+test("what makes enabled false is the cause of the delete, and of the change in what refers to the block", async () => {
+  const lifecycle = 'lifecycle { enabled = var.a == "a1" }';
+  const causes = await explain(
+    {
+      "main.tf": `${VARIABLES}${boxBlock("extra", 'name = "extra"', lifecycle)}module "m" {\nsource = "./m"\n${lifecycle}\n}
+        ${web('note = try(fake_box.extra.name, "none")')}${boxBlock("user", 'name = "user"', 'note = module.m != null ? module.m.o : "none"')}`,
+      "m/main.tf": `${boxBlock("x", 'name = "x"')}output "o" { value = "o" }`,
+    },
+    A_AND_B,
+  );
+  for (const key of ["fake_box.extra", "module.m.fake_box.x", "fake_box.web", "fake_box.user"])
+    expect([key, originsOf(causes[key])]).toEqual([key, ["var.a"]]);
+});

@@ -2,7 +2,7 @@ import { remember } from "@/lib/collections/maps";
 import { formatKey, type InstanceKey } from "@/lib/config/addresses/pattern";
 import type { GraphNode, NodeOf } from "@/lib/config/graph/nodes";
 import type { Repeat } from "@/lib/engine/walk/expansion";
-import { repetitionOf } from "@/lib/engine/walk/lazy-evaluator";
+import { expansionAt } from "@/lib/engine/walk/lazy-evaluator";
 import { bind, type ModuleInstance } from "@/lib/engine/walk/scope";
 import { withoutFlags } from "@/lib/values/flags";
 import type { Path } from "@/lib/values/value";
@@ -29,17 +29,17 @@ export const frameOf = (comparison: Comparison, modules: Modules, nodes: Pair<Gr
     bound: new Map(),
   }));
 
-/** Why the `count` or `for_each` of a resource or a module call differs. */
+/** Why the `count`, `for_each` or `enabled` of a resource or a module call differs. */
 export function traceRepetition(comparison: Comparison, modules: Modules, name: string, path: Path = []): Origin[] {
   const nodes = nodesOf(comparison, modules, name);
   if (!nodes) return [];
-  const [old, now] = both(nodes, repetitionOf);
+  const [old, now] = both(nodes, expansionAt);
   if (!old || old.kind !== now?.kind)
     return old === now ? [] : [comparison.origins.edit(undefined, now?.expression.span ?? nodes[1].span)];
   const found = trace(
     frameOf(comparison, modules, nodes),
     [old.expression, now.expression],
-    now.kind === "count" ? [] : path,
+    now.kind === "for_each" ? path : [],
   );
   return via(found, nodes[1].address);
 }
@@ -100,9 +100,14 @@ function traceResource(comparison: Comparison, modules: Modules, node: GraphNode
   const { name } = node;
   const upstream = (key: InstanceKey, rest: Path): Origin[] =>
     comparison.upstream(modules[1].prefix + name + formatKey(key), rest);
-  if (!repetitionOf(node)) return upstream(undefined, path);
+  const expansion = expansionAt(node);
+  if (!expansion) return upstream(undefined, path);
   const values = both(comparison.evaluators, (evaluator, side) => evaluator.value(modules[side], name));
   const repeats = both(comparison.evaluators, (evaluator, side) => evaluator.repeats(modules[side], name));
+  if (expansion.kind === "enabled")
+    return repeats.every((side) => side.has(undefined))
+      ? upstream(undefined, path)
+      : traceRepetition(comparison, modules, name);
   return (path.length > 0 ? path.slice(0, 1) : differingSteps(values)).flatMap((key) =>
     repeats.every((side) => side.has(key))
       ? upstream(key, path.slice(1))

@@ -72,6 +72,7 @@ const REASONS: Readonly<Record<Reason, string | undefined>> = {
   delete_because_wrong_repetition: "Its block has changed how it uses count or for_each.",
   delete_because_count_index: "Its index is now past count.",
   delete_because_each_key: "Its key is no longer in for_each.",
+  delete_because_enabled_false: "It is no longer enabled.",
   delete_because_no_move_target: "It was moved to an address that is not in the configuration.",
   read_because_config_unknown: "It is read during the apply, when its arguments are known.",
   read_because_dependency_pending: "It is read during the apply, after what it depends on has changed.",

@@ -13,6 +13,7 @@ import type { ChangeSet } from "@/lib/review/change-set";
 import { findProblems, hostlessDetectors } from "@/lib/review/findings/find-problems";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { GraphNode } from "@/lib/review/graph/graph";
+import type { DiagnosticView } from "@/lib/review/location";
 import { type Review, reviewPlan } from "@/lib/review/review";
 import type { Redactor } from "@/lib/secrets/redact";
 import { recordKey } from "@/lib/state/state";
@@ -21,6 +22,7 @@ import { causesByReference } from "./causes";
 import { type Declaration, isLocal } from "./declarations";
 import { graphOf } from "./graph";
 import { changeSetOf, type MaskedPlan, openChange, openValues } from "./masked-plan";
+import { MAY_BE_PARTIAL } from "./notices";
 import { reconciled } from "./reconcile";
 
 export type Source = Omit<Inputs, "variables"> & Readonly<{ graph: readonly GraphNode[] }>;
@@ -86,7 +88,7 @@ function isOpaque(declarations: ReadonlyMap<string, Declaration>, block: string,
 export async function analyseExternalPlan(
   { masked: given, source }: ExternalPlan,
   { earlier, redact, root }: AnalysisInputs,
-): Promise<{ plan: ChangeSet; review: Review; findings: Finding[] }> {
+): Promise<{ plan: ChangeSet; review: Review; findings: Finding[]; diagnostics: readonly DiagnosticView[] }> {
   const masked = earlier ? reconciled(given, earlier.masked, redact) : given;
   const last = earlier && reconciled(earlier.masked, given, redact);
   const bare = changeSetOf(masked);
@@ -132,5 +134,7 @@ export async function analyseExternalPlan(
     ...causesByReference({ plan, declarations, blocks: [...needs.keys()], inputAt, redact }),
     ...(evaluator && traced(evaluator)),
   };
-  return { plan, findings, review: reviewPlan(plan, graph, redact, causes) };
+  const isWhole = evaluator && masked.leftOut.every(({ address }) => evaluator.isDisabled(address));
+  const diagnostics = masked.diagnostics.filter(({ summary }) => !isWhole || summary !== MAY_BE_PARTIAL);
+  return { plan, findings, diagnostics, review: reviewPlan(plan, graph, redact, causes) };
 }

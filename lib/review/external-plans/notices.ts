@@ -1,8 +1,8 @@
-import { formatAddress } from "@/lib/config/addresses/address";
+import { blockAddress, formatAddress, parseAddress } from "@/lib/config/addresses/address";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { listed } from "@/lib/review/findings/detector";
 import type { DiagnosticView } from "@/lib/review/location";
-import type { PlanJson } from "./plan-json";
+import { type PlanJson, priorResources } from "./plan-json";
 
 const warning = (summary: string, detail: string): DiagnosticView => ({ severity: "warning", summary, detail });
 
@@ -18,6 +18,17 @@ const failedChecks = ({ checks, errored }: PlanJson): DiagnosticView[] =>
       })),
   );
 
+export const MAY_BE_PARTIAL = "This plan may cover only part of the configuration";
+
+/** From 1.11 on, OpenTofu's plan shows a block that is not enabled as it shows one that was not targeted: not at all. */
+function mayBeDisabled(plan: PlanJson, leftOut: readonly ResourceChange[]): boolean {
+  const [major, minor] = plan.terraform_version.split(".").map(Number);
+  if (plan.complete !== undefined || (major === 1 ? minor < 11 : major < 1)) return false;
+  // An object whose block is not enabled would be deleted.
+  const stored = new Set(priorResources(plan).map(({ address }) => blockAddress(parseAddress(address))));
+  return !leftOut.some(({ address }) => stored.has(blockAddress(address)));
+}
+
 /** What a plan says besides its changes. */
 export function noticesOf(plan: PlanJson, leftOut: readonly ResourceChange[]): DiagnosticView[] {
   const deferred = plan.deferred_changes.map(({ resource_change }) => resource_change.address);
@@ -32,12 +43,17 @@ export function noticesOf(plan: PlanJson, leftOut: readonly ResourceChange[]): D
     },
     !plan.errored &&
       (plan.complete === false || missing.length > 0) &&
-      warning(
-        "This plan covers only part of the configuration",
-        deferred.length > 0
-          ? `It defers ${listed(deferred)} to a later plan.`
-          : `It was made with -target or -exclude${missing.length > 0 ? `, and leaves out ${listed(missing)}` : ""}.`,
-      ),
+      (mayBeDisabled(plan, leftOut)
+        ? warning(
+            MAY_BE_PARTIAL,
+            `It leaves out ${listed(missing)}. OpenTofu does not say whether a block is not enabled, or was not planned.`,
+          )
+        : warning(
+            "This plan covers only part of the configuration",
+            deferred.length > 0
+              ? `It defers ${listed(deferred)} to a later plan.`
+              : `It was made with -target or -exclude${missing.length > 0 ? `, and leaves out ${listed(missing)}` : ""}.`,
+          )),
     actions.length > 0 &&
       warning("Its apply also invokes actions", `They are not among the changes: ${listed(actions)}.`),
   ];

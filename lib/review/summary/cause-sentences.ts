@@ -31,6 +31,7 @@ const GONE: Partial<Record<Reason, string>> = {
   delete_because_no_module: "its module was removed",
   delete_because_count_index: "count is lower",
   delete_because_each_key: "its key has left for_each",
+  delete_because_enabled_false: "it is no longer enabled",
   delete_because_wrong_repetition: "its block has changed how it uses count or for_each",
 };
 

@@ -63,7 +63,7 @@ const metaArguments = ({ repetition, dependsOn }: Resource | ModuleCall): JsonOb
 
 /** The provider configuration that a name in a module leads to, and the key that Terraform gives it. */
 function providerAt(modules: readonly ModuleTree[], user: ModuleTree, used: string) {
-  const address = resolveProvider(user, used);
+  const { address } = resolveProvider(user, used);
   const { prefix, source, alias } = parseProviderAddress(address);
   const module = modules.find((candidate) => candidate.prefix === prefix)!;
   const name =

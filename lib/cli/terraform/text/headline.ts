@@ -37,6 +37,8 @@ function explanation({ reason, address, previousAddress }: ResourceChange): stri
       return `because ${formatModule(address.module)} is not in configuration`;
     case "delete_because_wrong_repetition":
       return `because resource ${repetition ?? "uses count or for_each"}`;
+    case "delete_because_enabled_false":
+      return "because enabled is false";
     case "delete_because_count_index":
       return `because index [${key}] is out of range for count`;
     case "delete_because_each_key":
