@@ -54,14 +54,9 @@ test.each([
   ["a module above the upload", 'module "a" { source = "../other" }', /outside/],
   ["a repository on the server", 'module "a" { source = "git::file:///nowhere" }', /does not fetch from/],
   [
-    "the local provider",
-    'resource "local_file" "a" {\n filename = "a"\n content = ""\n}',
-    /not available on the server/,
-  ],
-  [
-    "a provisioner",
-    'resource "terraform_data" "a" {\n provisioner "local-exec" { command = "true" }\n}',
-    /[Pp]rovisioner/,
+    "a destroy provisioner",
+    'resource "terraform_data" "a" {\n provisioner "local-exec" {\n when = destroy\n command = "true"\n}\n}',
+    /Provisioners are not available on the server: .* run its command yourself/,
   ],
   [
     "a host that is not registered",
@@ -77,6 +72,25 @@ test.each([
   const run = await plan(text);
   expect(run.status).toBe("failed");
   expect(problems(run)).toMatch(message);
+});
+
+test("local_file and local-exec are refused with what to write in their place, and that works", async () => {
+  async function offeredFor(text) {
+    const run = await plan(text);
+    expect(run.status).toBe("failed");
+    expect(problems(run)).toMatch(/not available on the server/);
+    return problems(run)
+      .match(/^ {2}.*$/gm)
+      .join("\n");
+  }
+  const upload = await offeredFor('resource "local_file" "a" {\n filename = "a"\n content = ""\n}');
+  const job = await offeredFor('resource "terraform_data" "a" {\n provisioner "local-exec" { command = "true" }\n}');
+  const running = (command) => job.replace("echo done", command).replace("lifecycle {", `${upload}\nlifecycle {`);
+  const worked = await applied(await plan(running("grep 8080 /etc/app/app.conf")));
+  expect(worked.status, problems(worked)).toBe("applied");
+  const failed = await applied(await plan(running("false")));
+  expect([failed.status, problems(failed)]).toEqual(["failed", expect.stringContaining("The job failed.")]);
+  docker("rm", "--force", "job");
 });
 
 test("an upload sees none of the server's environment, and is told what is ignored", async () => {

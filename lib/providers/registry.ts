@@ -15,6 +15,17 @@ type Options = Readonly<{
 const loadDocker = async ({ docker }: Options): Promise<Provider> =>
   (await import("./docker/provider")).dockerProvider(docker);
 
+const INSTEAD_OF_LOCAL_FILES = `It reads and writes the files of the machine that runs it. To give a container a file, \
+write this in its docker_container block, in place of the local_file and its mount:
+
+  upload {
+    file    = "/etc/app/app.conf" # the path in the container
+    content = "port = 8080"       # the local_file's content
+  }
+
+To read one of the configuration's files, use file() or templatefile(). To hand a value to a person, use an output. \
+Or run this configuration with the CLI.`;
+
 const loaders = new Map<string, (options: Options) => Promise<Provider>>([
   [
     "terraform.io/builtin/terraform",
@@ -31,11 +42,7 @@ const loaders = new Map<string, (options: Options) => Promise<Provider>>([
     async ({ localFiles }) =>
       localFiles
         ? (await import("./local/provider")).localProvider()
-        : failCall(
-            "The local provider is not available on the server",
-            "It reads and writes the files of the machine that runs it. Use file() or templatefile() to read a " +
-              "file of the upload, and a container's upload block to write one, or run this configuration with the CLI.",
-          ),
+        : failCall("The local provider is not available on the server", INSTEAD_OF_LOCAL_FILES),
   ],
 ]);
 

@@ -30,10 +30,34 @@ type Arguments = Readonly<{
 
 export const decodeProvisioner = ({ body }: Provisioner, scope: Scope): Value => decodeBody(body, schema, scope);
 
-export function failProvisioner({ span }: Provisioner): never {
-  const detail =
-    "It would run a command on the server. Run the command in a container, or use this configuration with the CLI.";
-  fail(span, "Provisioners are not available on the server", detail);
+const JOB_INSTEAD = `It would run a command on the server. In its place, write a container that runs the command once, \
+and fails the apply if the command fails:
+
+  resource "docker_container" "job" {
+    name     = "job"
+    image    = "alpine:3.22"             # one that has the command's tools
+    command  = ["sh", "-c", "echo done"] # the provisioner's command
+    must_run = false
+    attach   = true
+    logs     = true
+
+    lifecycle {
+      postcondition {
+        condition     = self.exit_code == 0
+        error_message = "The job failed."
+      }
+    }
+  }
+
+Put the provisioner's resource in the job's depends_on, and in its replace_triggered_by to run it again when that \
+changes. Or use this configuration with the CLI.`;
+
+const NO_JOB_INSTEAD =
+  "It would run a command on the server, and no container can stand in for one that runs at a destroy. " +
+  "Remove the provisioner and run its command yourself, or use this configuration with the CLI.";
+
+export function failProvisioner({ span, when }: Provisioner): never {
+  fail(span, "Provisioners are not available on the server", when === "create" ? JOB_INSTEAD : NO_JOB_INSTEAD);
 }
 
 async function runProvisioner(execution: Execution, provisioner: Provisioner, scope: Scope, step: Step): Promise<void> {
