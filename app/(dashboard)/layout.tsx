@@ -34,7 +34,7 @@ export default async function DashboardLayout({ children }: Readonly<{ children:
           </Link>
           <NavTabs
             label="Main"
-            className="-mb-px max-sm:order-last max-sm:-mx-2.5 max-sm:w-full"
+            className="-mb-px max-[72rem]:order-last max-[72rem]:-mx-2.5 max-[72rem]:w-full"
             tabs={[
               { href: "/", label: "Workspaces", also: ["/workspaces/", "/runs/"] },
               { href: "/projects", label: "Projects", also: ["/projects/"] },
