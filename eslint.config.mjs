@@ -14,6 +14,7 @@ const layers = [
   "state",
   "engine",
   "providers",
+  "compose",
   "review",
   "jobs",
   "evaluation",

@@ -35,6 +35,7 @@ export default defineConfig({
         testTimeout: 90_000,
       }),
       project("record-release", { include: ["e2e/releases/record.ts"], ...onOneEngine }),
+      project("compose", { include: ["e2e/compose/compare.ts"], ...onOneEngine }),
       project("engine", { include: ["e2e/**/*.test.ts"], exclude: ["e2e/faults/**"], ...onOneEngine }),
       project("faults", {
         include: ["e2e/faults/*.test.ts"],

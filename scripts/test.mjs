@@ -63,6 +63,16 @@ const suites = {
   plugins: { lab: "engine", onRequest: true, run: (lab) => playWithPlugins(lab, "plugin-") },
   // The AWS and OpenStack providers and moto are 2 GB, so this one is not part of `all`.
   cloud: { lab: "engine", onRequest: true, run: (lab) => playWithPlugins(lab, "cloud-", "--cloud") },
+  // It downloads Docker Compose, and is not part of `all` either.
+  compose: {
+    lab: "engine",
+    onRequest: true,
+    run: ({ name, host }, args) =>
+      run("e2e/lab/reference-tools", ["--compose", LAB, "exec", name, node, ...vitest("compose", args)], {
+        PLANDOCK_LAB: name,
+        DOCKER_HOST: host,
+      }),
+  },
   "new-engine": {
     lab: "new",
     onRequest: true,

@@ -43,6 +43,7 @@ const commands = new Map<string, readonly [summary: string, load: () => Promise<
     "review",
     ["Say why a saved plan changes things, and what it will break", async () => (await import("./review")).review],
   ],
+  ["convert", ["Write a configuration for Compose files", async () => (await import("./convert")).convert]],
   ["state list", ["List the resources in state", async () => (await state()).list]],
   ["state show", ["Show one resource", async () => (await state()).show]],
   ["state pull", ["Print the state file", async () => (await state()).pull]],

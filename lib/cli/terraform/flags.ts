@@ -71,6 +71,8 @@ export type Command = Readonly<{
   /** What follows the options, such as `SOURCE DESTINATION` or `[ADDRESS...]`. */
   operands?: string;
   flags: readonly FlagName[];
+  /** For a flag that means something else here. */
+  help?: Partial<Record<FlagName, readonly [value: string, help: string]>>;
   /** Returns the exit code, if that is not 0. */
   run(flags: Flags, operands: readonly string[]): Promise<number | void>;
 }>;
@@ -105,9 +107,9 @@ export function parseArguments(title: string, command: Command, words: readonly 
   return [new Flags(given), rest];
 }
 
-export function commandHelp(title: string, summary: string, { flags, operands = "" }: Command): string {
+export function commandHelp(title: string, summary: string, { flags, operands = "", help: own }: Command): string {
   const options = [...flags, "no-color" as const].sort().map((name) => {
-    const [value, help] = flagTable[name];
+    const [value, help] = own?.[name] ?? flagTable[name];
     return `  ${`-${name}${value && `=${value}`}`.padEnd(26)}${help}`;
   });
   const usage = `Usage: plandock [-chdir=DIR] ${title} [options] ${operands}`.trimEnd();

@@ -1,0 +1,8 @@
+services:
+  app:
+    command: ["sleep", "700"]
+    environment: { SHARED: override, OWN: !reset null }
+    ports: ["18090:80", "18091:81"]
+    dns: 192.0.2.2
+    volumes: ["two:/data"]
+    labels: !reset {}

@@ -1,0 +1,46 @@
+import type { Entry } from "./entry";
+import { block, type Body, Identifiers, literal } from "./hcl";
+
+/** The profiles that turn something on. With none, it is always on. */
+export type Profiles = readonly string[];
+
+export function whenOn(profiles: Profiles): string | undefined {
+  if (profiles.length === 0) return undefined;
+  if (profiles.length === 1) return `contains(var.profiles, ${literal(profiles[0])})`;
+  return `length(setintersection(var.profiles, [${profiles.map(literal).join(", ")}])) > 0`;
+}
+
+/** The profiles in which at least one of the users runs. */
+export const profilesOf = (users: readonly Readonly<{ profiles: Profiles }>[]): Profiles =>
+  users.some(({ profiles }) => profiles.length === 0) ? [] : [...new Set(users.flatMap(({ profiles }) => profiles))];
+
+export const labelBlocks = (labels: Entry | undefined): string[] =>
+  labels?.entries().map(([name, value]) => labelBlock(value.string(name), value.string())) ?? [];
+
+export const labelBlock = (name: string, value: string): string =>
+  block("labels", [`label = ${name}`, `value = ${value}`]);
+
+/** The blocks of `main.tf`, by type. */
+export class Resources {
+  private readonly types = new Map<string, Readonly<{ identifiers: Identifiers; blocks: string[] }>>(
+    ["docker_network", "docker_volume", "docker_registry_image", "docker_image", "docker_container"].map((type) => [
+      type,
+      { identifiers: new Identifiers(), blocks: [] },
+    ]),
+  );
+
+  identifier = (type: string, wanted: string): string => this.types.get(type)!.identifiers.take(wanted);
+
+  write(mode: "resource" | "data", type: string, identifier: string, body: Body): void {
+    this.types.get(type)!.blocks.push(block(`${mode} "${type}" "${identifier}"`, body));
+  }
+
+  /** Writes something that exists once while one of the profiles is on, and gives the reference to it. */
+  add(mode: "resource" | "data", type: string, wanted: string, profiles: Profiles, body: Body): string {
+    const [identifier, condition] = [this.identifier(type, wanted), whenOn(profiles)];
+    this.write(mode, type, identifier, [condition && `count = ${condition} ? 1 : 0\n`, body]);
+    return `${mode === "data" ? "data." : ""}${type}.${identifier}${condition ? "[0]" : ""}`;
+  }
+
+  blocks = (): string[] => [...this.types.values()].flatMap(({ blocks }) => blocks);
+}
