@@ -76,7 +76,11 @@ function healthcheckBlock(check: Entry | undefined): string | undefined {
 
 /** What makes the apply hold back the services that wait for this one. */
 function waitArguments({ entry, conditions }: Service): Body {
-  if (conditions.has("service_completed_successfully")) return ["attach = true", "must_run = false"];
+  if (conditions.has("service_completed_successfully")) {
+    if (conditions.has("service_healthy"))
+      entry.warn("Not carried over", "is awaited to its end, also by the services that waited for its health");
+    return ["attach = true", "must_run = false"];
+  }
   if (!conditions.has("service_healthy"))
     return [/^(no|false)$/.test(entry.get("restart")?.text() ?? "") && "must_run = false"];
   // Compose waits until Docker gives up on the container. The fallbacks are Docker's.

@@ -75,6 +75,7 @@ test.each([
   ],
   ["pull_policy: always", "pull_triggers = [data.docker_registry_image.web.sha256_digest]"],
   ["build: ./app", 'build { context = "${path.module}/../app" }'],
+  ["build: {dockerfile_inline: FROM a}", 'dockerfile = abspath("${path.module}/web.Dockerfile")'],
   ["gpus: all", 'gpus = "all"'],
 ])("converts %s", (line, expected) => expect(convert(web(line)).main).toContain(expected));
 

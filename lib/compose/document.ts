@@ -22,7 +22,7 @@ export const isList = (value: Node["value"] | undefined): value is readonly Node
 export const childOf = (node: Node | undefined, key: string): Node | undefined =>
   isMapping(node?.value) ? node.value.get(key) : undefined;
 
-const [MAX_NODES, MAX_DEPTH] = [200_000, 64];
+const [MAX_NODES, MAX_DEPTH] = [100_000, 64];
 
 /** Compose's YAML library still reads `0440` as octal and `1_000` as a number, as YAML 1.1 did. */
 function scalarOf({ value, source = "", type, tag }: Scalar): Pick<Node, "value" | "isNumber"> {

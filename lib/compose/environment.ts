@@ -13,7 +13,8 @@ function readFiles(project: Project, files: Entry | undefined, own?: Entry): Ass
   const found: Assignments = new Map();
   for (const entry of files?.items() ?? []) {
     const named = entry.isMapping ? entry.need("path") : entry;
-    if (HOLE.test(named.text())) named.warn("Variable replaced by its value", "is read now, so its name is no longer a variable");
+    if (HOLE.test(named.text()))
+      named.warn("Variable replaced by its value", "is read now, so its name is no longer a variable");
     const path = posix.resolve(entry.node.folder, named.current());
     const isOptional = entry.isMapping && entry.get("required")?.isOn() === false;
     const isRaw = entry.isMapping && entry.get("format")?.settled() === "raw";

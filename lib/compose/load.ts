@@ -224,10 +224,7 @@ export class Project implements Reading {
       childOf(services, name) ?? entry.refuse(`names the service ${name}, which ${file || "this file"} does not have`);
     const value = new Map(service.value as Map<string, Node>);
     value.delete("extends");
-    return merge(
-      this.extend(base, services!, settings, depth + 1),
-      { ...service, value, tag: undefined },
-      ".services.*",
-    );
+    const own = { ...service, value, tag: undefined };
+    return { ...merge(this.extend(base, services!, settings, depth + 1), own, ".services.*"), tag: service.tag };
   }
 }

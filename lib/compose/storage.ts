@@ -64,7 +64,12 @@ export function writeVolumes(stack: Stack): Map<string, string> {
     const isBind = entry.get("driver_opts", "o")?.current().split(",").includes("bind");
     const options = (entry.get("driver_opts")?.entries() ?? []).map(([option, value]) => {
       const isPath = isBind && option === "device";
-      return [literal(option), isPath ? pathOf(stack.project, value, value.text(), true) : value.string(guarded(stack.project, `${key}_${option}`, value))] as const;
+      return [
+        literal(option),
+        isPath
+          ? pathOf(stack.project, value, value.text(), true)
+          : value.string(guarded(stack.project, `${key}_${option}`, value)),
+      ] as const;
     });
     // A volume has no count, as turning a profile off must not erase its data.
     const volume = stack.resources.add(

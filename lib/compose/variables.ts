@@ -91,7 +91,10 @@ export class Variables {
     return this.add(JSON.stringify([key, reference]), () => {
       variable.uses.push(reference);
       variable.isSecret ||= looksSecret(name, value ?? (operator.endsWith("-") ? operand : ""));
-      return { variable, operand, value: substitute(value, operator, this.current(operand)),
+      return {
+        variable,
+        operand,
+        value: substitute(value, operator, this.current(operand)),
         expression: () => this.expressionOf(variable, reference),
       };
     });

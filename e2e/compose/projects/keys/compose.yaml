@@ -32,7 +32,7 @@ services:
     extra_hosts: ["one:192.0.2.1", "two=192.0.2.2", "six=[2001:db8::1]"]
     devices: ["/dev/null:/dev/nothing:r"]
     logging: { driver: json-file, options: { max-size: 1m } }
-    labels: { plain: "${TAG}", empty: , 'odd "name"': "%{ if }" }
+    labels: { plain: "${TAG}", empty, 'odd "name"': "%{ if }" }
 
   limits:
     <<: *idle
@@ -113,15 +113,6 @@ services:
       target: first
       args: ["GREETING=${TAG}", UNSET]
       labels: [made=here]
-
-  inline:
-    stop_signal: SIGKILL
-    build:
-      context: app
-      dockerfile_inline: |
-        FROM alpine:3.22
-        ENV FROM_INLINE=1
-        CMD ["sleep", "600"]
 
 networks:
   front:

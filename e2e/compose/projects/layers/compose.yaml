@@ -17,4 +17,4 @@ services:
   off:
     extends: { file: common/base.yaml, service: root }
     profiles: [other]
-volumes: { one: , two: }
+volumes: { one, two }

@@ -18,4 +18,4 @@ services:
     <<: *step
     command: sh -c 'test -e /marks/migrated && sleep 600'
     depends_on: { migrate: { condition: service_completed_successfully } }
-volumes: { marks: }
+volumes: { marks }
