@@ -46,6 +46,7 @@ function engineState(project) {
       ),
       MountOptions: sorted(HostConfig.Mounts?.flatMap(({ TmpfsOptions }) => TmpfsOptions ?? [])),
       NetworkMode: /^(none|host|container:)/.test(HostConfig.NetworkMode) && HostConfig.NetworkMode,
+      RestartPolicy: { ...HostConfig.RestartPolicy, Name: HostConfig.RestartPolicy.Name || "no" },
       ...Object.fromEntries(["ExtraHosts", "Ulimits", "Dns"].map((key) => [key, sorted(HostConfig[key])])),
       ...Object.fromEntries(
         ["CapAdd", "CapDrop"].map((key) => [key, HostConfig[key]?.map((name) => name.replace("CAP_", ""))]),

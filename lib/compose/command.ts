@@ -2,6 +2,8 @@ import type { Entry } from "./entry";
 import { list } from "./hcl";
 import { HOLE } from "./variables";
 
+const unescaped = (letter: string): string => (letter === "n" ? "\n" : letter === "t" ? "\t" : letter);
+
 /** Splits a command as Compose does, which runs no shell. A variable stays one while its value is within a word. */
 function wordsOf(entry: Entry): Readonly<{ text: string; isQuoted: boolean }[]> {
   const words = [];
@@ -23,7 +25,7 @@ function wordsOf(entry: Entry): Readonly<{ text: string; isQuoted: boolean }[]> 
       break;
     } else {
       if (!word) words.push((word = { text: "", isQuoted: false }));
-      if (next === "\\" && quote !== "'") word.text += rest.pop() ?? entry.refuse("ends in a backslash");
+      if (next === "\\" && quote !== "'") word.text += unescaped(rest.pop() ?? entry.refuse("ends in a backslash"));
       else if (next === quote) quote = "";
       else if (!quote && /["']/.test(next)) [quote, word.isQuoted] = [next, true];
       else word.text += next;

@@ -10,7 +10,7 @@ services:
     container_name: own-name
     entrypoint: ["sh", "-c"]
     command: >
-      'sleep 600' "two words" back\ slash "a \"quote\" \t" $$HOME '$${x} %{y}' ${UNSET} "" ${WORDS}
+      'sleep 600' "two words" back\ slash "a \"quote\" \t\n\r" $$HOME '$${x} %{y}' ${UNSET} "" ${WORDS}
     hostname: box
     domainname: example.test
     user: "1000:1000"
@@ -85,12 +85,10 @@ services:
       - data:/data
       - named:/named:ro
       - data:/uncopied:nocopy
-      - /anonymous
       - ./conf:/conf/:ro
       - ${CONF:-./conf}:/conf2
       - { type: bind, source: ./conf, target: /long, read_only: true }
       - { type: volume, source: data, target: /long-volume }
-      - { type: tmpfs, target: /scratch, tmpfs: { size: 2m } }
     secrets: [from-file, { source: from-variable, target: renamed, mode: 0400 }]
     configs: [inline, { source: from-file, target: /etc/site.conf }]
 
@@ -98,11 +96,12 @@ services:
     <<: *idle
     network_mode: service:web
     pid: service:web
-    volumes_from: ["storage:ro"]
+    volumes_from: [storage]
 
   alone:
     <<: *idle
     network_mode: none
+    volumes: [/anonymous, { type: tmpfs, target: /scratch, tmpfs: { size: 2m } }]
     entrypoint: []
 
   built:
