@@ -47,7 +47,7 @@ export function readEnvFile(file: SourceFile, outer: Settings, warnings: Diagnos
         refuse,
       );
     };
-    let value = single?.replaceAll("\\'", "'");
+    let value: string | undefined = single?.replaceAll("\\'", "'");
     if (double !== undefined) value = expand(unescape(double));
     if (plain !== undefined) value = isRaw ? plain : expand(plain.split(" #")[0].trimEnd());
     value ??= outer.get(name);
