@@ -60,7 +60,7 @@ export const init: Command = {
 
     const needs = neededPlugins(flags, configuration);
     if (needs.size > 0) {
-      const { installPlugins } = await import("@/lib/cli/terraform/folder/install-plugins");
+      const { installPlugins } = await import("@/lib/cli/terraform/folder/install/plugins");
       await installPlugins(needs, { upgrade, isReadOnly: Boolean(mode), folders: flags.all("plugin-dir") });
       print();
     }

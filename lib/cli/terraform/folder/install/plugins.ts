@@ -9,8 +9,16 @@ import type { Fetched } from "@/lib/providers/plugin/install/fetch";
 import { addressesOf, hashOfPackage } from "@/lib/providers/plugin/install/package";
 import { selectPlugin } from "@/lib/providers/plugin/install/select";
 import { isBuiltin } from "@/lib/providers/registry";
-import { LOCK_FILE, type Locked, lockedFor, locksText, packageFolder, readLocks, writeLocks } from "./lock-file";
-import { rememberingHasher } from "./plugin-cache";
+import {
+  LOCK_FILE,
+  type Locked,
+  lockedFor,
+  locksText,
+  packageFolder,
+  readLocks,
+  writeLocks,
+} from "@/lib/cli/terraform/folder/lock-file";
+import { rememberingHasher } from "@/lib/cli/terraform/folder/plugin-cache";
 import { findCache, installThroughCache, linkCached } from "./shared-packages";
 
 type Options = Readonly<{ upgrade: boolean; isReadOnly: boolean; folders: readonly string[] }>;

@@ -8,8 +8,8 @@ import { type Fetched, installPlugin } from "@/lib/providers/plugin/install/fetc
 import { folderMirror } from "@/lib/providers/plugin/install/mirrors";
 import { hashOfPackage, platform } from "@/lib/providers/plugin/install/package";
 import type { Selection } from "@/lib/providers/plugin/install/select";
-import { packageFolder } from "./lock-file";
-import { rememberingHasher as hasher } from "./plugin-cache";
+import { packageFolder } from "@/lib/cli/terraform/folder/lock-file";
+import { rememberingHasher as hasher } from "@/lib/cli/terraform/folder/plugin-cache";
 
 type Release = Omit<Selection, "origin">;
 
