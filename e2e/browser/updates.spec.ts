@@ -61,7 +61,7 @@ test("a pushed tag shows as an update, and ships with one click and one approval
     await button(update("Major"), "Skip").click();
     await expect(update("")).toHaveText([/Minor/]);
     await button(update("Minor"), "Plan this update").click();
-    await expect(page.getByText("to 1.1 in main.tf:1")).toBeVisible();
+    await expect(page.getByRole("heading", { name: "to 1.1 in main.tf:1" })).toBeVisible();
     await approveAndApply(page);
     expect(running()).toBe("second");
     await page.goto(`${server.url}/updates`);
