@@ -6,7 +6,7 @@ import { refuse } from "@/lib/server/errors";
 import { log } from "@/lib/server/log";
 import { settings } from "@/lib/server/settings";
 import { databaseFile } from "./client";
-import { withPostgres, WRITE_LOCK } from "./postgres";
+import { connection, withPostgres, WRITE_LOCK } from "./postgres";
 import { BUSY_TIMEOUT_MS } from "./sqlite";
 
 /** The SQL that a database still needs, after the first `applied` migrations. */
@@ -78,7 +78,7 @@ const migratePostgres = (url: string): Promise<void> =>
         INSERT INTO "_Migration" VALUES (${++applied}); COMMIT`);
     }
     const { runMigrations } = await import("graphile-worker");
-    await runMigrations({ connectionString: url });
+    await runMigrations({ connectionString: connection(url).connectionString });
   });
 
 export async function migrate(): Promise<void> {

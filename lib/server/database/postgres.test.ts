@@ -12,6 +12,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { settings } from "@/lib/server/settings";
 import { withDatabase } from "@/lib/server/testing";
 import { db, transaction } from "./client";
+import { migrate } from "./migrate";
 import { SerialPostgres, withPostgres, WRITE_LOCK } from "./postgres";
 
 const data = withDatabase();
@@ -92,11 +93,12 @@ test("sslmode means what it means to libpq, on a server with a private authority
   );
   await once(front.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void front.close());
-  const outcome = (options) =>
-    withPostgres(
-      `postgresql://postgres@127.0.0.1:${front.address().port}${pathname}?${options}`,
-      async () => "works",
-    ).catch(String);
+  const { databaseUrl } = settings();
+  onTestFinished(() => void vi.stubEnv("DATABASE_URL", databaseUrl));
+  function outcome(options) {
+    vi.stubEnv("DATABASE_URL", `postgresql://postgres@127.0.0.1:${front.address().port}${pathname}?${options}`);
+    return migrate().then(() => "works", String);
+  }
 
   for (const options of [
     "sslmode=require&channel_binding=require",
