@@ -191,3 +191,26 @@ test.each([
   [`x-0: &a0 a\n${bomb}\nservices: *a9`, "too large"],
   [{}, "No Compose file"],
 ])("refuses bad input %#", (given, expected) => expect(refusal(given)).toContain(expected));
+
+test("a password that is written out beside a variable leaves main.tf", () => {
+  const { main, variables, values } = convert(
+    web("environment:", "  DB_URL: postgres://app:hunter2@${HOST:-db}/app", "  API_TOKEN: pre-${REST:-x}"),
+  );
+  expect(main).toContain("postgres://app:${var.db_url_password}@${var.host}/app");
+  expect(values).toBe('db_url_password = "hunter2"');
+  expect(variables.match(/"\w+"(?= \{[^}]*sensitive)/g).sort()).toEqual(['"db_url_password"', '"rest"']);
+});
+
+test("a variable in the project's name is read from the shell too, and must have a value", () => {
+  const named = (name) => `name: ${name}\n${web()}`;
+  expect(convert(named("shop-${STAGE:-dev}"), { environment: { STAGE: "prod" } }).main).toContain(
+    '"shop-prod_default"',
+  );
+  expect(refusal(named("${STACK:?}"))).toContain("It needs STACK");
+});
+
+test("an anonymous volume is not erased, and it and a folder that is not made are warned of", () => {
+  const { main, warnings } = convert(web("volumes: [/data, '/srv:/srv:rshared']"));
+  expect(main).toContain("remove_volumes = false");
+  expect(warnings).toEqual([expect.stringContaining("Volume has no name"), expect.stringContaining("is not made")]);
+});

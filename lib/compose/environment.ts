@@ -32,13 +32,18 @@ function readFiles(project: Project, files: Entry | undefined, own?: Entry): Ass
   return found;
 }
 
+/** In a URL, or in a connection string. */
+const WRITTEN_PASSWORD = /(?<=:\/\/[^\s/:@]*:)[^\s/@]+(?=@)|(?<=\b(?:password|pwd)=)[^\s;&]+/giu;
+
 /** A likely secret that is written out moves to a sensitive variable, and a variable that stands for one is marked. */
 export function guarded({ variables }: Project, name: string, entry: Entry): string {
   const text = entry.text();
   if (!text || HOLE.test(name)) return text;
   if (!HOLE.test(text)) return looksSecret(name, text) ? variables.lift(name, text, entry.node.span) : text;
-  if (text.length === 2 && looksSecret(name, entry.current())) variables.markSecret(text);
-  return text;
+  if (looksSecret(name, text.length === 2 ? entry.current() : "")) variables.markSecret(text);
+  return text.replace(WRITTEN_PASSWORD, (password) =>
+    HOLE.test(password) ? password : variables.lift(`${name}_PASSWORD`, password, entry.node.span),
+  );
 }
 
 export function envOf(project: Project, service: Entry): string | undefined {

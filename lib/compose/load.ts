@@ -74,7 +74,17 @@ export class Project implements Reading {
       typeof written?.value === "string" &&
       interpolate(
         written.value,
-        ({ name, operator, operand }) => substitute(settings.get(name), operator, operand),
+        ({ name, operator, operand }) => {
+          // The name decides whose volumes are taken over, so here the shell counts too.
+          const value = environment[name] ?? settings.get(name);
+          if (!value && !/[-+]/.test(operator) && !own("COMPOSE_PROJECT_NAME"))
+            fail(
+              written.span,
+              "The project's name is not known",
+              `It needs ${name}. Set that, or COMPOSE_PROJECT_NAME.`,
+            );
+          return substitute(value, operator, operand);
+        },
         (problem) => fail(written.span, "Invalid interpolation", problem),
       );
     this.name = (own("COMPOSE_PROJECT_NAME") || given || posix.basename(this.folder))

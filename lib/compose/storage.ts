@@ -144,6 +144,11 @@ function mountBlocks(
     return uploads;
   }
 
+  if (type === "volume" && !source)
+    entry.warn(
+      "Volume has no name",
+      "starts empty in each new container, where Compose would carry its data over. Give it a name",
+    );
   const from = type === "bind" ? pathOf(project, entry, source, true) : volumes.get(source);
   const path = entry.string(tidy(target));
   const shortPropagation = modes?.find((mode) => PROPAGATION.test(mode));
@@ -178,6 +183,7 @@ function mountBlocks(
       ]),
     ];
   }
+  if (makesFolder) entry.warn("Not carried over", "has options, so its folder is not made if the host lacks it");
   if (relabel) entry.warn("Not carried over", "loses its SELinux label, which cannot go with its other options");
   return [
     block("mounts", [
@@ -253,6 +259,8 @@ export function storageBlocks(stack: Stack, service: Service, volumes: ReadonlyM
     });
   return [
     argument("tmpfs", object(lastOfEach(tmpfs, ([path]) => path))),
+    // As after `docker compose down`, an anonymous volume outlives its container.
+    mountsOf(service).some(({ type, source }) => type === "volume" && !source) && "remove_volumes = false",
     mountsOf(service).map((mount) => mountBlocks(project, mount, volumes)),
     shared,
     fileBlocks(project, entry, "secrets"),
