@@ -41,23 +41,39 @@ export function VirtualList<Item>({
     useFlushSync: false,
   });
 
-  const bringIntoView = useEffectEvent((key: string) => {
+  const [drawn, height] = [list.getVirtualItems(), list.getTotalSize()];
+  /** The item that was scrolled to, until the reader takes over. */
+  const followed = useRef<string>(undefined);
+  const letGo = (): void => (followed.current = undefined);
+
+  const bringIntoView = useEffectEvent((key: string): boolean => {
     const index = items.findIndex((item) => keyOf(item) === key);
     const { startIndex = 0, endIndex = 0 } = list.range ?? {};
-    if (index >= 0 && (index < startIndex || index >= endIndex)) list.scrollToIndex(index, { align: "start" });
+    const isOutOfView = index >= 0 && (index < startIndex || index >= endIndex);
+    if (isOutOfView) list.scrollToIndex(index, { align: "start" });
+    return isOutOfView;
   });
   useEffect(() => {
-    if (reveal) bringIntoView(reveal);
+    followed.current = reveal && bringIntoView(reveal) ? reveal : undefined;
   }, [reveal]);
 
-  const drawn = list.getVirtualItems();
+  // Items grow as their details load, which near the list's end pushes the followed one out of view.
+  const follow = useEffectEvent(() => {
+    const key = followed.current;
+    if (key && drawn.some((item) => item.key === key)) bringIntoView(key);
+  });
+  useEffect(() => follow(), [height]);
+
   return (
     <div
       ref={scroller}
       tabIndex={0}
+      onWheel={letGo}
+      onPointerDown={letGo}
+      onKeyDown={letGo}
       className="min-h-0 flex-1 overflow-y-auto bg-surface -outline-offset-2 will-change-scroll contain-strict [overflow-anchor:none]"
     >
-      <ul aria-label={label} style={{ height: list.getTotalSize(), paddingTop: drawn[0]?.start }}>
+      <ul aria-label={label} style={{ height, paddingTop: drawn[0]?.start }}>
         {drawn.map(({ key, index }) => (
           <li
             key={key}
