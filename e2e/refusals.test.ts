@@ -210,7 +210,18 @@ holds(
     pool({ aux_address: { router: "10.79.0.2" } }),
     { ipam_config: [{ subnet: "10.78.0.0/24" }, { subnet: "10.79.0.0/24" }] },
   ],
-  [{ name: "a", ...pool({ gateway: "10.78.0.254", ip_range: "10.78.0.128/25", aux_address: { a: "10.78.0.2" } }) }],
+  // A subnet of its own, since the engine may still hold the one that it has just refused.
+  [
+    {
+      name: "a",
+      ...pool({
+        subnet: "10.86.0.0/24",
+        gateway: "10.86.0.254",
+        ip_range: "10.86.0.128/25",
+        aux_address: { a: "10.86.0.2" },
+      }),
+    },
+  ],
 );
 
 holds(

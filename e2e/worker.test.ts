@@ -14,6 +14,7 @@ import {
   person,
   queueRun,
   settled as settledFor,
+  viewRun,
   withDatabase,
 } from "@/lib/server/testing";
 import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
