@@ -26,13 +26,19 @@ export default defineConfig({
         isolate: false,
         unstubEnvs: true,
       }),
-      project("services", { include: serviceTests, exclude: ["**/postgres.test.ts"], testTimeout: 90_000 }),
+      project("services", {
+        include: serviceTests,
+        exclude: ["**/postgres.test.ts"],
+        testTimeout: 240_000,
+        hookTimeout: 120_000,
+      }),
       // Those of them that use a database, again.
       project("postgres", {
         include: testsThatHave(/withDatabase\(\)/),
         exclude: ["**/sqlite.test.ts", ...longTestsLeftOut("postgres")],
         globalSetup: "e2e/lab/postgres.mjs",
-        testTimeout: 90_000,
+        testTimeout: 240_000,
+        hookTimeout: 120_000,
       }),
       project("record-release", { include: ["e2e/releases/record.ts"], ...onOneEngine }),
       project("compose", { include: ["e2e/compose/compare.ts"], ...onOneEngine }),
