@@ -103,5 +103,6 @@ export async function finishSingleSignOn(request: Request): Promise<Response> {
   const next = new URL(response.headers.get("Location") ?? "", settings().url);
   const error = next.pathname === "/sign-in" && next.searchParams.get("error");
   if (error) await auditRefusal(visitor.email, visitor.refusal ?? error);
-  return visitor.refusal ? Response.redirect(`${settings().url}/sign-in?error=${visitor.refusal}`) : response;
+  if (visitor.refusal) response.headers.set("Location", `/sign-in?error=${visitor.refusal}`);
+  return response;
 }
