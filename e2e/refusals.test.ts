@@ -210,19 +210,18 @@ holds(
     pool({ aux_address: { router: "10.79.0.2" } }),
     { ipam_config: [{ subnet: "10.78.0.0/24" }, { subnet: "10.79.0.0/24" }] },
   ],
-  // A subnet of its own, since the engine may still hold the one that it has just refused.
-  [
-    {
-      name: "a",
-      ...pool({
-        subnet: "10.86.0.0/24",
-        gateway: "10.86.0.254",
-        ip_range: "10.86.0.128/25",
-        aux_address: { a: "10.86.0.2" },
-      }),
-    },
-  ],
+  [{ name: "a", ...pool({ gateway: "10.78.0.254", ip_range: "10.78.0.128/25", aux_address: { a: "10.78.0.2" } }) }],
 );
+
+test("a network can be named as the ids of two others start", async () => {
+  const starts = [];
+  while (new Set(starts).size === starts.length) starts.push(docker("network", "create", `other-${starts.length}`)[0]);
+  // The network named a exists by now, and a name counts before an id.
+  docker("network", "rm", "a");
+  const { check, apply } = await attempt("docker_network", { name: starts.at(-1) });
+  await check();
+  await expect(apply()).resolves.toBeDefined();
+});
 
 holds(
   "docker_volume",

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { NetworkInspectInfo } from "dockerode";
 import ipaddr from "ipaddr.js";
-import type { DockerClient } from "@/lib/providers/docker/connection/client";
+import type { DockerClient, Failure } from "@/lib/providers/docker/connection/client";
 import { whoseAt } from "@/lib/providers/docker/ownership/locate";
 import { stranger } from "@/lib/providers/docker/ownership/whose";
 import { networkAsDockers } from "@/lib/providers/docker/podman";
@@ -23,8 +23,15 @@ const addressPools = ({ IPAM }: NetworkInspectInfo) =>
     aux_address: (pool.AuxiliaryAddresses ?? {}) as Record<string, string>,
   }));
 
+/** Docker reads a name that no network has as the start of an id, and refuses one such as `a` that several ids have. */
+function unlessStartOfIds(cause: Failure): undefined {
+  if (!/based on ID prefix/.test(cause.json?.message ?? "")) throw cause;
+}
+
 const creation = byName("docker_network", async (docker, name) => {
-  const found = await inspectNetwork(docker, name);
+  const found = await docker.find(`read network ${name}`, (api) =>
+    api.getNetwork(name).inspect().catch(unlessStartOfIds),
+  );
   return found?.Name === name ? { id: found.Id, created: found.Created } : undefined;
 });
 
