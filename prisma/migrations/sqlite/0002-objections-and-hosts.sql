@@ -678,3 +678,32 @@ CREATE TABLE "UncheckedImage" (
     PRIMARY KEY ("workspaceId", "name"),
     CONSTRAINT "UncheckedImage_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
+
+-- Retention, and indexes for long lists.
+ALTER TABLE "Workspace" ADD COLUMN "sortName" TEXT;
+ALTER TABLE "Project" ADD COLUMN "sortName" TEXT;
+ALTER TABLE "Upload" ADD COLUMN "pruned" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "Run" ADD COLUMN "prunedAt" DATETIME;
+CREATE TABLE "UnusedBlob" (
+    "hash" TEXT NOT NULL PRIMARY KEY,
+    "since" DATETIME NOT NULL
+);
+DROP INDEX "Run_status_idx";
+CREATE INDEX "Run_status_createdAt_workspaceId_idx" ON "Run"("status", "createdAt", "workspaceId");
+CREATE INDEX "Run_workspaceId_status_number_idx" ON "Run"("workspaceId", "status", "number");
+CREATE INDEX "Run_uploadId_idx" ON "Run"("uploadId");
+CREATE INDEX "Run_emergencyReason_idx" ON "Run"("emergencyReason");
+CREATE INDEX "Run_hasOldCopies_idx" ON "Run"("hasOldCopies");
+CREATE INDEX "Upload_workspaceId_manifestHash_idx" ON "Upload"("workspaceId", "manifestHash");
+CREATE INDEX "Upload_originalId_idx" ON "Upload"("originalId");
+CREATE INDEX "Blob_baseHash_idx" ON "Blob"("baseHash");
+CREATE INDEX "Member_userId_idx" ON "Member"("userId");
+CREATE INDEX "Workspace_projectId_idx" ON "Workspace"("projectId");
+CREATE INDEX "AuditEntry_action_idx" ON "AuditEntry"("action");
+CREATE INDEX "AuditEntry_actor_idx" ON "AuditEntry"("actor");
+CREATE INDEX "Objection_runId_idx" ON "Objection"("runId");
+CREATE INDEX "Workload_problem_idx" ON "Workload"("problem");
+CREATE INDEX "Workload_hostId_idx" ON "Workload"("hostId");
+CREATE INDEX "QueuedJob_leaseId_dueAt_idx" ON "QueuedJob"("leaseId", "dueAt");
+CREATE INDEX "PolicyException_runId_idx" ON "PolicyException"("runId");
+CREATE INDEX "ImageUpdate_runId_idx" ON "ImageUpdate"("runId");
