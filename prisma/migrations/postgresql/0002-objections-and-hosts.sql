@@ -701,3 +701,20 @@ CREATE INDEX "Workload_hostId_idx" ON "Workload"("hostId");
 CREATE INDEX "QueuedJob_leaseId_dueAt_idx" ON "QueuedJob"("leaseId", "dueAt");
 CREATE INDEX "PolicyException_runId_idx" ON "PolicyException"("runId");
 CREATE INDEX "ImageUpdate_runId_idx" ON "ImageUpdate"("runId");
+
+-- Large blobs and logs, in parts.
+CREATE TABLE "BlobPart" (
+    "position" INTEGER NOT NULL,
+    "hash" TEXT NOT NULL,
+    "sealed" BYTEA NOT NULL,
+
+    CONSTRAINT "BlobPart_pkey" PRIMARY KEY ("hash", "position"),
+    CONSTRAINT "BlobPart_hash_fkey" FOREIGN KEY ("hash") REFERENCES "Blob" ("hash") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE TABLE "LogPart" (
+    "logId" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "sealed" BYTEA NOT NULL,
+
+    CONSTRAINT "LogPart_pkey" PRIMARY KEY ("logId", "position")
+);
