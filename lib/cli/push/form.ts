@@ -8,7 +8,7 @@ import type { Flags } from "@/lib/cli/terraform/flags";
 import { diskFiles } from "@/lib/cli/terraform/folder/disk";
 import { installModules, warnOfMissingCliConfig } from "@/lib/cli/terraform/folder/modules";
 import { flagInputs } from "@/lib/cli/terraform/folder/variables";
-import { isVariableFile } from "@/lib/config/load/file-kinds";
+import { isComposeFile, isVariableFile } from "@/lib/config/load/file-kinds";
 import { loadConfiguration } from "@/lib/config/load/load";
 import type { Configuration } from "@/lib/config/module";
 import { SENT_VARIABLES } from "@/lib/language/files";
@@ -69,6 +69,11 @@ export async function runForm(
   warnOfMissingCliConfig();
   await installModules({ upgrade: false });
   const configuration = loadConfiguration(diskFiles);
+  if (configuration.sources.length === 0 && diskFiles.list(".").some(isComposeFile))
+    refuse(
+      "invalid",
+      "Compose files must be converted first. Run plandock convert -out=., read what it writes, and push again.",
+    );
   if (configuration.sources.length === 0)
     refuse("invalid", "This folder has no .tf file. Change to the one that has, or use plandock -chdir=DIR push.");
 

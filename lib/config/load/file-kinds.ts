@@ -15,6 +15,10 @@ export const isSource = (path: string): boolean =>
 
 export const isDockerfile = (path: string): boolean => /(docker|container)file[^/]*$/i.test(path);
 
+/** By the names that people give them, such as `docker-compose.prod.yml` and `stack.yaml`. */
+export const isComposeFile = (path: string): boolean =>
+  /(compose|stack)[^/]*\.ya?ml$/i.test(path) && !/(^|\/)(\.|node_modules\/)/.test(path);
+
 export const isState = (path: string): boolean => /\.tfstate([./]|$)/.test(path);
 export const holdsOnlyValues = (path: string): boolean => isState(path) || isVariableFile(path);
 

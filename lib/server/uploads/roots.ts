@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type FileSet, isConfiguration } from "@/lib/config/load/file-kinds";
+import { type FileSet, isComposeFile, isConfiguration } from "@/lib/config/load/file-kinds";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { destinationOf, withLinksFollowed } from "./links";
@@ -35,11 +35,22 @@ export function rootFolders(files: FileSet): string[] {
   return uncalled.length > 0 ? uncalled : folders;
 }
 
+/** Compose files with no configuration beside them. */
+export const needsConverting = (files: FileSet): boolean =>
+  [...files.keys()].some(isComposeFile) && rootFolders(files).length === 0;
+
+export const refuseUnconverted = (): never =>
+  refuse(
+    "invalid",
+    "Compose files must be converted before they are planned. Drop them on New run, or run plandock convert -out=. in their folder and send that.",
+  );
+
 export const rootsOf = async ({ id }: Upload): Promise<string[]> => rootFolders(await readFiles(id, isConfiguration));
 
 export async function chooseRoot(upload: Upload, wanted: string | undefined): Promise<string> {
   const files = await readFiles(upload.id, isConfiguration);
   const roots = rootFolders(files);
+  if (roots.length === 0) refuseUnconverted();
   if (wanted === undefined) {
     return roots.length === 1
       ? roots[0]

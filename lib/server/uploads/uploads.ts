@@ -14,7 +14,7 @@ import { destinationOf, withLinksFollowed } from "./links";
 import { readManifest, readModules, readUpload, storeFiles } from "./manifest";
 import { recognise } from "./plan-file";
 import { restoreSecrets } from "./restoring";
-import { rootFolders, rootsOf, withoutTopFolder } from "./roots";
+import { needsConverting, refuseUnconverted, rootFolders, rootsOf, withoutTopFolder } from "./roots";
 import { isPlanJson, MAX_PLAN_BYTES } from "./rules";
 
 type Planner = Grant<"workspace.plan" | "run.plan-again">;
@@ -48,7 +48,10 @@ export async function insertUpload(tx: Transaction, grant: Planner, files: FileS
 }
 
 function store(grant: Planner, files: FileSet, origin: Origin): Promise<Upload> {
-  if (rootFolders(files).length === 0) {
+  if (needsConverting(files)) {
+    // Only New run converts them, as someone has to read the result.
+    if (grant.actor.token) refuseUnconverted();
+  } else if (rootFolders(files).length === 0) {
     const [path] = files.keys();
     const what =
       files.size === 1 && files.get(path)!.content.length <= MAX_PLAN_BYTES / 10
@@ -76,12 +79,12 @@ export function refuseIfPurged({ purged }: Upload): void {
   if (purged) refuse("conflict", "An admin has purged those files, so they cannot be planned again.");
 }
 
-/** With `keepPaths` the paths stay as sent, for a sender that names the root by one of them. */
+/** With `keepPaths` the paths stay as sent, for a sender that names the root by one of them. A Compose project's do too, as its folder names it. */
 export const createUpload = (
   grant: Planner,
   files: FileSet,
   { keepPaths, source }: Readonly<{ keepPaths?: boolean; source?: UploadSource }> = {},
-): Promise<Upload> => store(grant, keepPaths ? files : withoutTopFolder(files), { source });
+): Promise<Upload> => store(grant, keepPaths || needsConverting(files) ? files : withoutTopFolder(files), { source });
 
 /** A new upload: an earlier one with the editor's changes. */
 export async function editUpload(
