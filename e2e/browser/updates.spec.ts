@@ -35,6 +35,11 @@ test("a pushed tag shows as an update, and ships with one click and one approval
 
   const update = (text) => row(page, "Updates of app", text);
   const tab = page.getByRole("link", { name: /^Updates/ });
+  async function openUpdates() {
+    await tab.click();
+    // The page before may have a button of the same name, as the git settings have Check now.
+    await expect(page.getByRole("heading", { name: "Updates", exact: true })).toBeVisible();
+  }
   const running = () => docker("inspect", "--format", "{{.Config.Labels.release}}", "shop");
   for (const [tag, release] of [
     ["1.0", "rebuilt"],
@@ -44,7 +49,7 @@ test("a pushed tag shows as an update, and ships with one click and one approval
     publish(`updated-shop:${tag}`, release);
   // Publishing took the host's own tag, and a host that has a tag is not made to pull it.
   docker("tag", docker("inspect", "--format", "{{.Image}}", "shop"), `${SHOP}:1.0`);
-  await tab.click();
+  await openUpdates();
   await button(page, "Check now").click();
   await expect(update("")).toHaveText([/New digest/, /:1.0 → 1.1\s*Minor/, /:1.0 → 2.0\s*Major/]);
   await expect(tab).toHaveText("Updates 3");
@@ -57,7 +62,7 @@ test("a pushed tag shows as an update, and ships with one click and one approval
   });
 
   await test.step("a newer tag", async () => {
-    await tab.click();
+    await openUpdates();
     await button(update("Major"), "Skip").click();
     await expect(update("")).toHaveText([/Minor/]);
     await button(update("Minor"), "Plan this update").click();
@@ -83,7 +88,7 @@ test("a pushed tag shows as an update, and ships with one click and one approval
     await expect.poll(() => api.json("GET", "/workspaces/app/runs")).toHaveLength(4);
 
     publish("updated-shop:1.2", "fourth");
-    await tab.click();
+    await openUpdates();
     await button(page, "Check now").click();
     await button(update("→ 1.2"), "Plan this update").click();
     const patch = await update("→ 1.2").getByRole("link", { name: "Download the patch" }).getAttribute("href");
@@ -98,7 +103,7 @@ test("a pushed tag shows as an update, and ships with one click and one approval
     await page.getByLabel("API token").fill(token);
     await button(page, "Plan pull requests").click();
     await expect(page.getByText("dev posts the result")).toBeVisible();
-    await tab.click();
+    await openUpdates();
     await button(update("→ 1.2"), "Plan this update").click();
     await expect(page.getByRole("link", { name: "See the pull request" })).toHaveAttribute(
       "href",
