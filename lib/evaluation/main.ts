@@ -9,6 +9,7 @@ import { DockerClient } from "@/lib/providers/docker/connection/client";
 import { listObjects } from "@/lib/providers/docker/inventory";
 import { Evaluation } from "./evaluation";
 import { fromHost, probe } from "./hosts";
+import { findImages } from "./images";
 import { apply, settle } from "./jobs/apply";
 import { evaluateLine } from "./jobs/console";
 import { checkDrift } from "./jobs/drift";
@@ -63,6 +64,7 @@ const evaluator: Evaluator = {
   discardSnapshot,
   probe,
   engineId,
+  findImages,
   listObjects: (hostId, endpoint) =>
     fromHost(() => listObjects(new DockerClient(withRegister(reporter, hostId, endpoint)))),
   findVacancies: (job, state) => findVacancies(evaluation(job), state),

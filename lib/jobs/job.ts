@@ -5,6 +5,7 @@ import type { Decision } from "@/lib/engine/release/watch";
 import type { ApplyStage, EngineEvent, PlanOptions, Step } from "@/lib/engine/types";
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
 import type { Restartable } from "@/lib/providers/docker/health/restart";
+import type { TaggedImage, TagHolder } from "@/lib/providers/docker/image/tags";
 import type { Adoption, DockerObject, Vacancy } from "@/lib/providers/docker/inventory";
 import type { Finding } from "@/lib/review/findings/finding";
 import type { RecordedImages } from "@/lib/review/images/pin";
@@ -87,6 +88,7 @@ export type Evaluator = {
   discardSnapshot(endpoint: DockerEndpoint, id: string): Promise<FromHost<void>>;
   probe(endpoint: DockerEndpoint): Promise<Probe>;
   engineId(endpoint: DockerEndpoint): Promise<string | undefined>;
+  findImages(hosts: readonly UsableHost[], holders: readonly TagHolder[]): Promise<(TaggedImage | undefined)[]>;
   listObjects(hostId: string, endpoint: DockerEndpoint): Promise<FromHost<DockerObject[]>>;
   findVacancies(job: Job, state: EncodedState): Promise<Vacancy[]>;
   writeAdoption(

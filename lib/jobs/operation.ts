@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { TaggedImage } from "@/lib/providers/docker/image/tags";
+import type { RunningImages } from "@/lib/review/images/running";
 
 const address = z.string().trim().min(1, "Give an address.").max(2000);
 
@@ -28,13 +28,8 @@ export type Revert = z.output<typeof revertSchema> & Readonly<{ isUnedited?: tru
 export type StateEdit = z.output<typeof moveInSchema | typeof addressEditSchema>;
 
 /** The workspace, version and run that a release is taken from, with the image that each resource had there. */
-export type Promotion = Readonly<{
-  kind: "promotion";
-  workspaceId: string;
-  serial: number;
-  runId: string;
-  images: readonly (TaggedImage & Readonly<{ key: string }>)[];
-}>;
+export type Promotion = RunningImages &
+  Readonly<{ kind: "promotion"; workspaceId: string; serial: number; runId: string }>;
 
 export type Operation =
   Revert | StateEdit | Promotion | Readonly<{ kind: "restore"; restores: z.output<typeof restores> }>;

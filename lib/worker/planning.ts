@@ -21,6 +21,7 @@ import { keyFor } from "@/lib/server/storage/vault";
 import { readFiles } from "@/lib/server/uploads/manifest";
 import { loadJob } from "./jobs";
 import type { Installed } from "./modules/install";
+import { planPromotion } from "./promotion";
 import { planRevert } from "./revert";
 import { refusedRestores } from "./snapshots";
 
@@ -113,10 +114,7 @@ export const preparePlan: Readonly<Record<RunKind, Prepare>> = {
   destroy: planFiles,
   revert: inWorkspace((_evaluator, inputs) => planRevert(inputs, inputs.run.operation as Revert)),
   restore: planFiles,
-  promotion: inWorkspace((_evaluator, { job, run, plan }) => {
-    const { images } = run.operation as Promotion;
-    return plan({ ...job, promotedImages: new Map(images.map(({ key, ...image }) => [key, image])) });
-  }),
+  promotion: inWorkspace((evaluator, inputs) => planPromotion(evaluator, inputs, inputs.run.operation as Promotion)),
   stateEdit: inWorkspace((evaluator, { job, state, run }) =>
     evaluator.reviewEdit(job, state, run.operation as StateEdit),
   ),

@@ -33,6 +33,7 @@ type Draft = Readonly<{
   base?: Run;
   files: Pick<Run, "root" | "varFiles"> & ({ uploadId: string } | { entries: readonly ManifestEntry[] });
   images: Promotion["images"];
+  unrecorded: Promotion["unrecorded"];
   values: readonly VariableView[];
   secretNames: readonly string[];
 }>;
@@ -120,7 +121,7 @@ async function draftFor(actor: Actor, target: Workspace): Promise<Draft> {
     from,
     base,
     files: (await branchFiles(source, from, target)) ?? (await copiedFiles(source, from, target, base)),
-    images: await imagesOf(source),
+    ...(await imagesOf(source, from)),
     values: promoted.filter(({ masked }) => !masked),
     secretNames: promoted.filter(({ masked }) => masked).map(({ name }) => name),
   };
@@ -140,10 +141,10 @@ export type PromotionOffer =
 
 export async function offerPromotion(actor: Actor, target: Workspace): Promise<PromotionOffer> {
   try {
-    const { source, from, files, images, values, secretNames } = await draftFor(actor, target);
+    const { source, from, files, images, unrecorded, values, secretNames } = await draftFor(actor, target);
     const [run, names] = [
       { id: from.id, number: from.number },
-      [...new Set(images.map(({ name }) => name).filter((name) => !name.includes("@")))],
+      [...new Set([...images, ...unrecorded].map(({ name }) => name).filter((name) => !name.includes("@")))],
     ];
     return { serial: source.serial, run, images: names, branch: "uploadId" in files, values, secretNames };
   } catch (error) {
@@ -196,7 +197,7 @@ const asGiven = ({ name, type, text }: VariableView): NewRun["variables"][number
 export async function promote(grant: Planner, serial?: number): Promise<Run> {
   const { workspace: target, actor } = grant;
   const draft = await draftFor(actor, target);
-  const { source, from, base, files, images, secretNames } = draft;
+  const { source, from, base, files, images, unrecorded, secretNames } = draft;
   const hasMoved = `${source.name} has changed since you looked. Reload the page to see what would be promoted.`;
   if (serial !== undefined && serial !== source.serial) refuse("outdated", hasMoved);
 
@@ -214,7 +215,7 @@ export async function promote(grant: Planner, serial?: number): Promise<Run> {
     ...newRunSchema.parse({ uploadId, root: files.root, varFiles: files.varFiles, basedOnId: base?.id, message }),
     commit: "uploadId" in files ? undefined : (from.commit ?? undefined),
     variables: draft.values.map(asGiven),
-    operation: { kind: "promotion", workspaceId: source.id, serial: source.serial, runId: from.id, images },
+    operation: { kind: "promotion", workspaceId: source.id, serial: source.serial, runId: from.id, images, unrecorded },
     modules,
     authorIds,
   };

@@ -8,6 +8,9 @@ export type RunningImage = Readonly<{ id: string; digest?: string }>;
 /** An image's name, and what it stood for. */
 export type TaggedImage = RunningImage & Readonly<{ name: string }>;
 
+/** A resource that names a tag: an image by its id, or a container or a service by its own. */
+export type TagHolder = Readonly<{ name: string; imageId?: string; objectId?: string }>;
+
 /** The digest under which the repository of that name has the image. */
 export const digestOf = ({ RepoDigests }: ImageInspectInfo, name: string): string | undefined =>
   RepoDigests?.find((other) => repositoryOf(other) === repositoryOf(name))?.split("@")[1];
