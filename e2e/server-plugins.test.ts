@@ -115,6 +115,37 @@ test("a plugin sees its binary, the upload, certificates, the resolver and its w
   expect(others).toEqual(["HOME", "PROBE_REGION", "PWD", "TMPDIR"]);
 });
 
+test("functions work in runs, causes and the console, and an ephemeral login reaches nothing that is kept", async () => {
+  const main = (size) => `${NEEDS}locals { size = "${size}" }
+    ephemeral "probe_lease" "login" { name = "login" }
+    provider "probe" {
+      alias = "leased"
+      token = ephemeral.probe_lease.login.token
+    }
+    resource "probe_thing" "a" {
+      provider = probe.leased
+      name = provider::probe::join("-", "alpha", local.size)
+      password_wo = ephemeral.probe_lease.login.token
+    }`;
+  const first = await applied(plan(main("s")));
+  const second = await plan(main("l"));
+  const review = await team.review(second);
+  expect(JSON.stringify(review.changes[0].causes ?? review.causes)).toContain("local.size");
+  const answer = await evaluateExpression(
+    await may("workspace.plan"),
+    '[provider::probe::join("+", probe_thing.a.id, 1), ephemeral.probe_lease.login.token]',
+  );
+  expect(JSON.stringify(answer)).toContain("id-alpha-s+1");
+
+  const events = JSON.stringify(await db().runEvent.findMany({ where: { runId: { in: [first.id, second.id] } } }));
+  const ended = (action) => events.split(`"action":"${action}","state":"done"`).length - 1;
+  expect(ended("open"), "two plans and an apply").toBe(3);
+  expect(ended("close")).toBe(3);
+  const state = await downloadState(await may("workspace.download-state"), 1);
+  expect(JSON.parse(state).resources[0].instances[0].attributes.password_length).toBe(43);
+  expect(JSON.stringify([first, second, review, answer, events, state])).not.toContain("leased-");
+});
+
 test("a plugin's resources have drift, a console, pages, search, and a state that moves out and in", async () => {
   await setEnvironment("PROBE_KEY", KEY);
   const main = `${thing('secret = "kept-in-state"')}data "probe_view" "own" {}

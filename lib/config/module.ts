@@ -15,7 +15,7 @@ export type Enabled = Readonly<{ kind: "enabled"; expression: Expression }>;
 /** What decides which instances a block has. */
 export type Expansion = Repetition | Enabled;
 
-export const expansionOf = ({ repetition, enabled }: Resource | ModuleCall): Expansion | undefined =>
+export const expansionOf = ({ repetition, enabled }: Resource | Ephemeral | ModuleCall): Expansion | undefined =>
   repetition ?? enabled;
 
 export type Variable = TypeConstraint &
@@ -80,6 +80,9 @@ export type Resource = Readonly<{
   typeSpan: Span;
 }>;
 
+/** An `ephemeral` block. It has no object on record, so of `lifecycle` only the conditions and `enabled` are ever set. */
+export type Ephemeral = Omit<Resource, "mode"> & Readonly<{ mode: "ephemeral" }>;
+
 export type ModuleCall = Readonly<{
   name: string;
   source: string;
@@ -135,6 +138,8 @@ export type Module = Readonly<{
   outputs: ReadonlyMap<string, Output>;
   /** By `type.name` or `data.type.name`. */
   resources: ReadonlyMap<string, Resource>;
+  /** By `ephemeral.type.name`. */
+  ephemerals: ReadonlyMap<string, Ephemeral>;
   calls: ReadonlyMap<string, ModuleCall>;
   providers: ReadonlyMap<string, ProviderBlock>;
   requirements: ReadonlyMap<string, Requirement>;

@@ -6,6 +6,7 @@ import { Execution } from "./execution";
 import { atPresent, type Snapshot, walkState } from "./inspect";
 import type { ResourceChange } from "./plan/changes";
 import { PriorState } from "./plan/prior";
+import { closeEphemerals } from "./walk/open-ephemerals";
 
 /** Which of the records' objects differ from them, or are gone. Unlike a plan, it evaluates only what providers need. */
 export async function findDrift(
@@ -23,5 +24,6 @@ export async function findDrift(
       prior.object(recordKey(record), await walk.connection(record.provider)),
     );
   });
+  await closeEphemerals(environment.providers);
   return { drift: prior.drift, diagnostics: execution.diagnostics() };
 }

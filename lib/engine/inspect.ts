@@ -1,6 +1,6 @@
 import { reachable } from "@/lib/collections/graphs";
 import { parseProviderAddress } from "@/lib/config/addresses/provider-source";
-import { needsOf } from "@/lib/config/graph/graph";
+import { needsOf, referenceGraph } from "@/lib/config/graph/graph";
 import { type GraphNode, targetOf } from "@/lib/config/graph/nodes";
 import { resolveReference } from "@/lib/config/graph/references";
 import type { Expression } from "@/lib/hcl/ast";
@@ -14,6 +14,7 @@ import { Execution, schemaOf } from "./execution";
 import { openRecord } from "./objects";
 import { type AddressedValue, blockValue, isDeclared, storedBlock, withValueAt } from "./only-in-state";
 import type { Provider, ProviderFactory } from "./provider";
+import { startFunctions } from "./provider-functions";
 import { decodeRecord } from "./records";
 import { blockType, type ResourceSchema } from "./schema/schema";
 import type { Instance, Purpose } from "./walk/purpose";
@@ -52,7 +53,7 @@ export async function storedValue(
   return record ? (await openRecord(execution, connection, record)).value : unknown(blockType(schema));
 }
 
-/** Evaluates some nodes, and all that they need, with resources as state has them. It reads and changes nothing. */
+/** Evaluates some nodes, and all that they need, with resources as state has them. It changes nothing. */
 export async function walkState(
   execution: Execution,
   { records }: State,
@@ -60,14 +61,17 @@ export async function walkState(
   wanted: (graph: Walk["graph"]) => GraphNode[],
   veil: Veil = (value) => value,
 ): Promise<Walk> {
+  const roots = wanted(referenceGraph(execution.environment.configuration));
   const walk = new Walk(execution, {
     ...purpose,
+    // A provider that is about to be called needs its login. A mere look at values opens nothing.
+    opensEphemerals: roots.every(({ kind }) => kind === "provider"),
     phase: "apply",
     failedCondition: "none",
     allowsUnknownInstances: true,
     visitInstance: async (instance) => veil(await storedValue(execution, records, instance)),
   });
-  const included = reachable(wanted(walk.graph), needsOf);
+  const included = reachable(roots, needsOf);
   await walk.run((node) => included.has(node));
   return walk;
 }
@@ -94,6 +98,7 @@ export async function evaluateInState(
 ): Promise<Value> {
   const { root } = environment.configuration;
   const execution = new Execution(environment);
+  await startFunctions(environment, expression.span.file.text);
   const named = traversals(expression).map((traversal) => ({ traversal, block: storedBlock(stored, traversal) }));
   const references = named.flatMap(({ traversal, block }) =>
     block && !isDeclared(block, root) ? [] : (resolveReference(traversal, root, {}) ?? []),

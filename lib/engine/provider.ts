@@ -2,11 +2,12 @@ import type { DiagnosticCode } from "@/lib/hcl/diagnostic";
 import type { Files } from "@/lib/language/files";
 import type { StateRecord } from "@/lib/state/state";
 import type { Json } from "@/lib/values/json";
+import type { Type } from "@/lib/values/type";
 import type { Path, Value } from "@/lib/values/value";
 import type { Need, Offer, Upset, Use } from "./links/links";
 import type { ImagePin } from "./plan/changes";
 import type { Condition } from "./release/condition";
-import type { ProviderSchema } from "./schema/schema";
+import type { BlockSchema, ProviderSchema } from "./schema/schema";
 
 /** A problem as a provider sees it. The engine turns `path` into a place in the source. */
 export type Problem = Readonly<{
@@ -153,8 +154,39 @@ export type Provider = Readonly<{
   /** Which of its objects use which. */
   links?: Links;
   release?: ReleaseCalls;
+  ephemerals?: EphemeralCalls;
+  functions?: FunctionCalls;
   /** Attributes of older releases that expressions may still read. They never reach a plan or state. */
   legacyAttributes?: Readonly<Record<string, Readonly<Record<string, LegacyAttribute>>>>;
+}>;
+
+/** One open ephemeral resource. `renew` answers with the time of the next renewal. */
+export type Opened = Readonly<{
+  value: Value;
+  renewAt?: Date;
+  renew?(context: CallContext): Promise<Date | undefined>;
+  close?(context: CallContext): Promise<void>;
+}>;
+
+export type EphemeralCalls = Readonly<{
+  schemas: Readonly<Record<string, BlockSchema>>;
+  validate(type: string, config: Value): Promise<readonly Problem[]>;
+  open(type: string, config: Value, context: CallContext): Promise<Opened>;
+}>;
+
+export type Signature = Readonly<{
+  parameters: readonly Readonly<{ name: string; type: Type; nullable: boolean; takesUnknown: boolean }>[];
+  /** The last parameter takes any number of arguments. */
+  variadic: boolean;
+  returns: Type;
+}>;
+
+/** A plugin's functions, which need no configuration. Expressions do not wait, so `start` does that for every `call`. */
+export type FunctionCalls = Readonly<{
+  signatures: Readonly<Record<string, Signature>>;
+  start(): Promise<void>;
+  /** Throws a FunctionError if the function refuses its arguments. */
+  call(name: string, args: readonly Value[]): Value;
 }>;
 
 export type LegacyAttribute = Readonly<{ replacement: string; read(resource: Value): Value }>;

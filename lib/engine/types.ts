@@ -58,10 +58,25 @@ export type Plan = Readonly<{
   timestamp: string;
 }>;
 
-/** `key` is a `recordKey`. A replacement is a create and a delete. An undo's steps are "remove" and "restore". */
+/**
+ * `key` is a `recordKey`. A replacement is a create and a delete. An undo's steps are "remove" and "restore". The last
+ * three are an ephemeral resource's, and have its address.
+ */
 export type Step = Readonly<{
   key: string;
-  action: "create" | "update" | "delete" | "read" | "refresh" | "import" | "set-aside" | "remove" | "restore";
+  action:
+    | "create"
+    | "update"
+    | "delete"
+    | "read"
+    | "refresh"
+    | "import"
+    | "set-aside"
+    | "remove"
+    | "restore"
+    | "open"
+    | "renew"
+    | "close";
 }>;
 
 export type ApplyStage = "prepare" | "change" | "watch" | "finish" | "undo";

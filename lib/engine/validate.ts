@@ -1,5 +1,5 @@
 import { keysOf } from "@/lib/config/addresses/pattern";
-import { type GraphNode, targetOf } from "@/lib/config/graph/nodes";
+import { type GraphNode, targetOf, usesProvider } from "@/lib/config/graph/nodes";
 import { admits } from "@/lib/config/load/versions";
 import { Report } from "@/lib/config/report";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
@@ -96,7 +96,7 @@ export async function validateIn(execution: Execution): Promise<boolean> {
       return validateInstance(execution, instance);
     },
   });
-  const used = new Set([...walk.graph.values()].flatMap((node) => (node.kind === "resource" ? node.provider : [])));
+  const used = new Set([...walk.graph.values()].flatMap((node) => (usesProvider(node) ? node.provider : [])));
   const isValid = await walk.run(
     (node) => node.kind !== "provider" || used.has(node.address) || !!node.block?.repetition,
   );

@@ -15,7 +15,8 @@ export function call(node: Node<"call">, context: Context): Value {
   const name = node.name.replace(/^core::(?!provider::)/, "");
   const special = specialForm(name, node, context);
   if (special) return special;
-  const callee = functions.get(name);
+  const callee = (name.startsWith("provider::") && context.scope.providerFunction?.(name)) || functions.get(name);
+  if (typeof callee === "string") return report(context, node.nameSpan, "Unknown provider function", callee);
   if (!callee) return unknownFunction(node, context);
   const before = context.problems.length;
   const args = argumentValues(node, context);
@@ -56,7 +57,7 @@ function unknownFunction({ name, nameSpan }: Node<"call">, context: Context): Va
     );
   }
   if (name.includes("::")) {
-    const detail = `Plandock has no "${name}".${didYouMean(name, functions.keys())} Only the built-in terraform, time and local providers have functions here: a plugin's own cannot be called yet.`;
+    const detail = `There is no function "${name}".${didYouMean(name, functions.keys())} A plugin's functions need its name in this module's required_providers.`;
     return report(context, nameSpan, "Unknown provider function", detail);
   }
   const suggestion = didYouMean(name, ["try", "can", ...functions.keys()]);

@@ -1,5 +1,6 @@
 import type { Value } from "@/lib/values/value";
 import type { Files } from "./files";
+import type { TerraformFunction } from "./functions/define";
 
 export type Scope = Readonly<{
   variables: ReadonlyMap<string, Value>;
@@ -8,4 +9,6 @@ export type Scope = Readonly<{
   phase: "validate" | "plan" | "apply";
   planTime: string;
   constant?: boolean;
+  /** Looks up `provider::NAME::FUNCTION`. A text says why there is none; undefined leaves it to the built-in table. */
+  providerFunction?(name: string): TerraformFunction | string | undefined;
 }>;

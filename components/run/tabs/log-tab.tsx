@@ -17,6 +17,9 @@ const STEP_WORDS = {
   "set-aside": ["setting the old one aside", "old one set aside"],
   remove: ["removing", "removed"],
   restore: ["restoring", "restored"],
+  open: ["opening", "opened"],
+  renew: ["renewing", "renewed"],
+  close: ["closing", "closed"],
 } as const;
 
 const REVIEW_WORDS = {

@@ -10,6 +10,9 @@ const wording = {
   "set-aside": ["Setting the old one aside", "Setting aside complete"],
   remove: ["Removing", "Removal complete"],
   restore: ["Restoring", "Restoration complete"],
+  open: ["Opening", "Opening complete"],
+  renew: ["Renewing", "Renewing complete"],
+  close: ["Closing", "Closing complete"],
 } as const;
 
 const stageLines: Partial<Record<ApplyStage, string>> = {

@@ -38,6 +38,8 @@ function readTrigger(item: Expression, report: Report): Expression {
   const all = traversals(trigger);
   for (const traversal of all) {
     const { root, span } = traversal;
+    if (root === "ephemeral")
+      report.error(span, "Invalid replace_triggered_by expression", "An ephemeral resource has no change to follow.");
     if (namesResource(root) || ["count.index", "each.key"].includes(headOf(traversal))) continue;
     const kind = root === "count" || root === "each" ? `${root} reference` : "reference";
     report.error(span, `Invalid ${kind} in replace_triggered_by expression`, detail);
@@ -63,16 +65,16 @@ export function readCallLifecycle(owner: Content, report: Report): Enabled | und
 
 export function readLifecycle(
   owner: Content,
-  mode: Resource["mode"],
+  mode: Resource["mode"] | "ephemeral",
   report: Report,
 ): Pick<Resource, keyof typeof unset | "enabled"> {
   const block = lifecycleOf(owner, report);
   if (!block) return unset;
   const content = readContent(block.body, shape, report);
   const { attributes } = content;
-  for (const { name, nameSpan } of mode === "data" ? attributes.values() : []) {
+  for (const { name, nameSpan } of mode === "managed" ? [] : attributes.values()) {
     if (name === "enabled") continue;
-    report.error(nameSpan, "Invalid data resource lifecycle argument", `"${name}" is for resource blocks only.`);
+    report.error(nameSpan, `Invalid ${mode} resource lifecycle argument`, `"${name}" is for resource blocks only.`);
   }
   return {
     enabled: readEnabled(attributes.get("enabled"), owner, report),

@@ -1,4 +1,4 @@
-import type { Check, Resource } from "@/lib/config/module";
+import type { Check, Ephemeral, Resource } from "@/lib/config/module";
 import type { Report } from "@/lib/config/report";
 import type { Block } from "@/lib/hcl/ast";
 import { blocksOfType, readContent, takeContent } from "./body";
@@ -8,19 +8,29 @@ import { readProviderUse } from "./provider";
 import { readProvisioners } from "./provisioner";
 
 const optional = ["count", "for_each", "provider", "depends_on"];
-const shapes = {
-  managed: { optional, blocks: { lifecycle: [], locals: [], provisioner: ["type"], connection: [] } },
-  data: { optional, blocks: { lifecycle: [], locals: [] } },
+const blocks = { lifecycle: [], locals: [] };
+const modes = {
+  managed: {
+    shape: { optional, blocks: { ...blocks, provisioner: ["type"], connection: [] } },
+    noun: "resource",
+    labels: ["resource type name", "resource name"],
+  },
+  data: { shape: { optional, blocks }, noun: "data source", labels: ["data source name", "data resource name"] },
+  ephemeral: {
+    shape: { optional, blocks },
+    noun: "ephemeral resource",
+    labels: ["ephemeral resource type", "ephemeral resource name"],
+  },
 };
 
-export function readResource(block: Block, report: Report): Resource {
-  const [mode, noun] = block.type === "data" ? (["data", "data source"] as const) : (["managed", "resource"] as const);
-  const content = takeContent(block.body, shapes[mode], report);
-  const type = readName(
-    block.labels[0],
-    mode === "data" ? "Invalid data source name" : "Invalid resource type name",
-    report,
-  );
+function readAs<Mode extends keyof typeof modes>(
+  mode: Mode,
+  block: Block,
+  report: Report,
+): Omit<Resource, "mode"> & { mode: Mode } {
+  const { shape, noun, labels } = modes[mode];
+  const content = takeContent(block.body, shape, report);
+  const type = readName(block.labels[0], `Invalid ${labels[0]}`, report);
   const provider = content.attributes.get("provider");
   for (const { header } of blocksOfType(content, "locals")) {
     report.error(header, `Reserved block type name in ${noun} block`, "Move this locals block to the top level.");
@@ -28,7 +38,7 @@ export function readResource(block: Block, report: Report): Resource {
   return {
     mode,
     type,
-    name: readName(block.labels[1], mode === "data" ? "Invalid data resource name" : "Invalid resource name", report),
+    name: readName(block.labels[1], `Invalid ${labels[1]}`, report),
     body: content.rest,
     repetition: readRepetition(content, report),
     provider: provider ? readProviderUse(provider.value, report) : { name: type.split("_")[0], span: block.header },
@@ -39,6 +49,11 @@ export function readResource(block: Block, report: Report): Resource {
     typeSpan: block.labels[0].span,
   };
 }
+
+export const readResource = (block: Block, report: Report): Resource =>
+  readAs(block.type === "data" ? "data" : "managed", block, report);
+
+export const readEphemeral = (block: Block, report: Report): Ephemeral => readAs("ephemeral", block, report);
 
 export function readCheck(block: Block, report: Report): Check & { sources: Resource[] } {
   const content = readContent(block.body, { blocks: { assert: [], data: ["type", "name"] } }, report);

@@ -73,10 +73,11 @@ function inExpression(steps: readonly string[], block: ScannedBlock | undefined,
   if (steps.length === 0) return [...each("reference", names), ...each("function", scope.schemas.functions)];
   const [first, second] = steps;
   if (first === "module" && steps.length === 2) return each("reference", scope.ofModule(second, "output"));
-  if (first === "data" && steps.length > 2) return attributesOf(scope.schemaOf("data", second), steps.slice(3));
+  const hasMode = first === "data" || first === "ephemeral";
+  if (hasMode && steps.length > 2) return attributesOf(scope.schemaOf(first, second), steps.slice(3));
   if (first === "self")
     return attributesOf(scope.schemaOf("resource", ancestors(block).at(-1)?.labels[0]), steps.slice(1));
-  if (first !== "data" && steps.length > 1) return attributesOf(scope.schemaOf("resource", first), steps.slice(2));
+  if (!hasMode && steps.length > 1) return attributesOf(scope.schemaOf("resource", first), steps.slice(2));
   return each("reference", after(`${steps.join(".")}.`, names));
 }
 

@@ -13,14 +13,14 @@ type Declaration = Pick<ScannedBlock, "type" | "labels" | "arguments">;
 function namesOf({ type, labels, arguments: given }: Declaration): string[] {
   if (type === "locals") return Array.from(given.keys(), (name) => `local.${name}`);
   if (type === "resource") return labels.length === 2 ? [labels.join(".")] : [];
-  const isNamed = ["variable", "module", "output", "data"].includes(type) && labels.length > 0;
+  const isNamed = ["variable", "module", "output", "data", "ephemeral"].includes(type) && labels.length > 0;
   return isNamed ? [[type === "variable" ? "var" : type, ...labels].join(".")] : [];
 }
 
 const membersOf = (json: unknown): [string, unknown][] =>
   Array.isArray(json) ? json.flatMap(membersOf) : json && typeof json === "object" ? Object.entries(json) : [];
 
-const LABEL_COUNTS = new Map(Object.entries({ resource: 2, data: 2, locals: 0 }));
+const LABEL_COUNTS = new Map(Object.entries({ resource: 2, data: 2, ephemeral: 2, locals: 0 }));
 
 function jsonBlocks(type: string, json: unknown, labels: readonly string[] = []): Declaration[] {
   if (labels.length < (LABEL_COUNTS.get(type) ?? 1))

@@ -11,7 +11,13 @@ import { LANGUAGE, named, type Shape } from "./shapes";
 const WITHOUT_REFERENCES = new Set(["variable", "terraform", "moved", "removed", "import"]);
 const MOST_BAD_REFERENCES = 50;
 const KINDS = new Map(
-  Object.entries({ var: "input variable", local: "local value", module: "module", data: "resource" }),
+  Object.entries({
+    var: "input variable",
+    local: "local value",
+    module: "module",
+    data: "resource",
+    ephemeral: "resource",
+  }),
 );
 
 function* expressionsIn(node: unknown): Generator<Expression> {
@@ -37,7 +43,9 @@ function checkExpression(expression: Expression, scope: Scope): Diagnostic[] {
     ];
   }
   const steps = stepsOf(expression);
-  const [block, type, length] = steps[0] === "data" ? ["data", steps[1], 3] : ["resource", steps[0], 2];
+  const [block, type, length] = ["data", "ephemeral"].includes(steps[0])
+    ? [steps[0], steps[1], 3]
+    : ["resource", steps[0], 2];
   const kind = KINDS.get(steps[0]) ?? (scope.types.has(`${block}.${type}`) ? "resource" : undefined);
   const name = steps.slice(0, length).join(".");
   if (kind && steps.length === length && !scope.names.has(name)) {
@@ -108,7 +116,8 @@ function checkTopBlock(block: Block, scope: Scope): Diagnostic[] {
   const siblings = scope.schemas.types.flatMap((type) => (type.startsWith(prefix) ? type.split(".")[1] : []));
   if (siblings.length === 0 || siblings.includes(label.text)) return [];
   const detail = `The provider has no "${label.text}".${didYouMean(label.text, siblings)}`;
-  return [error(label.span, block.type === "data" ? "Invalid data source" : "Invalid resource type", detail)];
+  const noun = { data: "data source", ephemeral: "ephemeral resource" }[block.type] ?? "resource type";
+  return [error(label.span, `Invalid ${noun}`, detail)];
 }
 
 /** What can be found wrong with a file without evaluating it. A plan finds the rest. */

@@ -62,4 +62,4 @@ export class Scope {
 
 /** The types that these names need a schema for. */
 export const typesIn = (names: Iterable<string>): string[] =>
-  Array.from(names, (name) => (name.startsWith("data.") ? name : `resource.${name}`).split(".", 2).join("."));
+  Array.from(names, (name) => (/^(data|ephemeral)\./.test(name) ? name : `resource.${name}`).split(".", 2).join("."));

@@ -41,6 +41,7 @@ export const LANGUAGE: Readonly<Record<string, Shape>> = {
     connection: shape(""),
   }),
   data: shape("count for_each provider depends_on", { lifecycle: shape("enabled", conditions) }),
+  ephemeral: shape("count for_each provider depends_on", { lifecycle: shape("enabled", conditions) }),
   provider: shape("alias version for_each"),
   variable: shape("type default description sensitive nullable ephemeral deprecated", { validation: condition }),
   output: shape("value! description sensitive ephemeral depends_on", { precondition: condition }),

@@ -48,7 +48,7 @@ function refer(
   return references;
 }
 
-function linkResource(node: NodeOf<"resource">): void {
+function linkResource(node: NodeOf<"resource" | "ephemeral">): void {
   const { resource, name } = node;
   const { repetition, check } = resource;
   const own = (references: readonly Reference[]): Reference[] => references.filter((other) => other.name === name);
@@ -112,6 +112,7 @@ function link(node: GraphNode): void {
       refer(node, within([node.block?.repetition?.expression]));
       return void refer(node, node.block ? bodyTraversals(node.block.body) : [], node.block);
     case "resource":
+    case "ephemeral":
       return linkResource(node);
   }
 }
@@ -136,6 +137,10 @@ export function declare(module: ModuleTree): GraphNode[] {
     if (!providers.has(wanted)) providers.set(wanted, resolveProvider(module, wanted));
     const { address: provider, passedKey } = providers.get(wanted)!;
     add({ kind: "resource", resource, provider, passedKey }, name, resource.span);
+  }
+  for (const [name, resource] of module.ephemerals) {
+    const { address: provider, passedKey } = resolveProvider(module, resource.provider.name);
+    add({ kind: "ephemeral", resource, provider, passedKey }, name, resource.span);
   }
   for (const [name, call] of module.calls) {
     add({ kind: "module", call, child: module.children.get(name)! }, `module.${name}`, call.span);

@@ -4,14 +4,14 @@ import type { Configuration } from "@/lib/config/module";
 import { Report } from "@/lib/config/report";
 import type { Span } from "@/lib/hcl/source";
 import { declare, newNode } from "./declare";
-import { endOf, type Graph, type GraphNode, targetOf } from "./nodes";
+import { endOf, type Graph, type GraphNode, targetOf, usesProvider } from "./nodes";
 
 export const needsOf = (node: GraphNode): readonly GraphNode[] => node.needs;
 
 /** A provider without a block has an empty one, unless it goes by an alias. */
 function addDefaultProviders(nodes: Map<string, GraphNode>, { root }: Configuration, report: Report): void {
   for (const node of nodes.values()) {
-    if (node.kind !== "resource" || nodes.has(node.provider)) continue;
+    if (!usesProvider(node) || nodes.has(node.provider)) continue;
     const { source, alias } = parseProviderAddress(node.provider);
     const detail = `${node.address} uses ${node.provider}. Add a provider block with that alias.`;
     if (alias) report.error(undefined, "Provider configuration not present", detail);
@@ -23,7 +23,7 @@ function join(node: GraphNode, nodes: Graph): void {
   const { module } = node;
   const addresses = new Set([...node.references, ...node.orderings].map((reference) => targetOf(reference, module)));
   addresses.delete(node.address);
-  if (node.kind === "resource") addresses.add(node.provider);
+  if (usesProvider(node)) addresses.add(node.provider);
   if (node.kind === "module-end") addresses.add(node.address.split(" ")[0]);
   if (node.kind === "import") nodes.get(node.import.block)?.needs.push(node);
   if (module.caller) {
@@ -68,7 +68,7 @@ export function referenceGraph(configuration: Configuration): Graph {
 
 export type Declaration = Readonly<{
   address: string;
-  kind: "variable" | "local" | "output" | "resource" | "data" | "module" | "provider";
+  kind: "variable" | "local" | "output" | "resource" | "data" | "ephemeral" | "module" | "provider";
   span: Span;
   dependsOn: string[];
 }>;

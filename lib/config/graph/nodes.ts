@@ -1,6 +1,7 @@
 import { providerBlockAddress } from "@/lib/config/addresses/provider-source";
 import type {
   Check,
+  Ephemeral,
   Import,
   ModuleCall,
   ModuleTree,
@@ -20,6 +21,7 @@ export type Subject = Readonly<
   | { kind: "local"; local: Attribute }
   | { kind: "output"; output: Output }
   | { kind: "resource"; resource: Resource; provider: string; passedKey?: PassedKey }
+  | { kind: "ephemeral"; resource: Ephemeral; provider: string; passedKey?: PassedKey }
   | { kind: "provider"; source: string; block?: ProviderBlock }
   | { kind: "check"; check: Check }
   | { kind: "import"; import: Import }
@@ -49,6 +51,9 @@ export type GraphNode = Subject &
   }>;
 
 export type NodeOf<Kind extends Subject["kind"]> = Extract<GraphNode, { kind: Kind }>;
+
+export const usesProvider = (node: GraphNode): node is NodeOf<"resource" | "ephemeral"> =>
+  node.kind === "resource" || node.kind === "ephemeral";
 
 /** By address, each node after those that it needs. */
 export type Graph = ReadonlyMap<string, GraphNode>;

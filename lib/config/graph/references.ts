@@ -27,7 +27,7 @@ const builtins = new Map([
 ]);
 
 function leadingNames({ root, steps, span }: Traversal): string[] {
-  const count = root === "data" || root === "resource" ? 2 : 1;
+  const count = root === "data" || root === "resource" || root === "ephemeral" ? 2 : 1;
   const names = steps.slice(0, count).flatMap((step) => (step.kind === "attribute" ? [step.name] : []));
   if (names.length === count) return [root, ...names];
   const detail = `A reference looks like var.NAME or TYPE.NAME. If you meant the text "${root}", put it in quotes.`;
@@ -48,11 +48,11 @@ function checkBuiltin([root, name]: readonly string[], span: Span, { repetition 
 }
 
 function checkResource({ name, rest: [step], span }: Reference, module: ModuleTree, { check }: Surroundings): void {
-  const resource = module.resources.get(name);
+  const resource = module.resources.get(name) ?? module.ephemerals.get(name);
   if (!resource) {
     const hint = name.startsWith("locals.")
       ? ` Did you mean "${name.replace("locals", "local")}"?`
-      : didYouMean(name, module.resources.keys());
+      : didYouMean(name, [...module.resources.keys(), ...module.ephemerals.keys()]);
     fail(span, "Reference to undeclared resource", `This module has no ${name}.${hint}`);
   }
   if (resource.check && resource.check !== check) {

@@ -10,6 +10,7 @@ const missingBase = new Map([
   ["module", "Missing module call to override"],
   ["resource", "Missing resource to override"],
   ["data", "Missing data resource to override"],
+  ["ephemeral", "Missing ephemeral resource to override"],
 ]);
 
 function identity({ type, labels, body }: Block): string {

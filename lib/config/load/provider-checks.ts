@@ -26,7 +26,8 @@ export function checkProviderKeys(module: ModuleTree, report: Report): void {
       report.warn(repetition.expression.span, `Provider configuration for_each matches ${user}`, detail);
     }
   }
-  for (const { provider, repetition } of module.resources.values()) check("resource", provider, repetition);
+  for (const { provider, repetition } of [...module.resources.values(), ...module.ephemerals.values()])
+    check("resource", provider, repetition);
   for (const { providers, repetition } of module.calls.values())
     for (const passed of providers.values()) check("module", passed, repetition);
 }

@@ -6,7 +6,7 @@ import { readCall } from "@/lib/config/blocks/module-call";
 import { readOutput } from "@/lib/config/blocks/output";
 import { readProvider } from "@/lib/config/blocks/provider";
 import { readImport, readMove, readRemoval } from "@/lib/config/blocks/refactoring";
-import { readCheck, readResource } from "@/lib/config/blocks/resource";
+import { readCheck, readEphemeral, readResource } from "@/lib/config/blocks/resource";
 import { readSettings } from "@/lib/config/blocks/terraform";
 import { readVariable } from "@/lib/config/blocks/variable";
 import type { Module } from "@/lib/config/module";
@@ -16,7 +16,7 @@ import { positionAt, type SourceFile, type Span } from "@/lib/hcl/source";
 import { isOverride, parseSource } from "./folder";
 import { applyOverrides } from "./overrides";
 
-const unsupported = { ephemeral: ["type", "name"], action: ["type", "name"] };
+const unsupported = { action: ["type", "name"] };
 const blockLabels = {
   terraform: [],
   provider: ["name"],
@@ -26,6 +26,7 @@ const blockLabels = {
   module: ["name"],
   resource: ["type", "name"],
   data: ["type", "name"],
+  ephemeral: ["type", "name"],
   moved: [],
   removed: [],
   import: [],
@@ -100,6 +101,11 @@ export function readModule(directory: string, sources: readonly SourceFile[], re
       [...read("resource", readResource), ...read("data", readResource), ...checks.flatMap(({ sources }) => sources)],
       ({ mode, type }) => `${mode === "data" ? "data" : "resource"} "${type}" configuration`,
       resourceName,
+    ),
+    ephemerals: index(
+      read("ephemeral", readEphemeral),
+      ({ type }) => `ephemeral "${type}" configuration`,
+      ({ type, name }) => `ephemeral.${type}.${name}`,
     ),
     checks: index(checks, ({ name }) => `check "${name}" configuration`),
     moves: read("moved", readMove),

@@ -15,7 +15,8 @@ export function requiredProviders({ modules }: Configuration): Map<string, Need>
   for (const module of modules) {
     for (const { source, span, pin } of module.requirements.values()) note(source, span, pin);
     for (const { name, span, pin } of module.providers.values()) note(sourceOf(module, name), span, pin);
-    for (const { provider, span } of module.resources.values()) note(sourceOf(module, provider.name), span);
+    for (const { provider, span } of [...module.resources.values(), ...module.ephemerals.values()])
+      note(sourceOf(module, provider.name), span);
   }
   return needs;
 }

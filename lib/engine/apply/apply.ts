@@ -18,6 +18,7 @@ import type { UndoReport } from "@/lib/engine/release/undo-report";
 import type { WatchOptions } from "@/lib/engine/release/watch";
 import type { Journal, Plan } from "@/lib/engine/types";
 import { createdFirst } from "@/lib/engine/walk/dependencies";
+import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
 import { outputValue, withOutputs } from "@/lib/engine/walk/outputs";
 import { runSchedule } from "@/lib/engine/walk/schedule";
 import { Walk } from "@/lib/engine/walk/walk";
@@ -187,6 +188,7 @@ async function begin(
       planTime: plan.timestamp,
       variables: plan.variables,
       failedCondition: "error",
+      opensEphemerals: true,
       visitInstance: inTurns(plan.order, (instance) =>
         applyInstance(applying, instance, selection.hasInstance(instance.node, instance.address)),
       ),
@@ -215,6 +217,7 @@ export async function apply(environment: Environment, input: ApplyInput): Promis
     ending = await conclude(applying, plan, resultsOf(applying, plan), watch);
   });
   await execution.attempt(() => ledger.commit());
+  await closeEphemerals(environment.providers);
   if (!select(referenceGraph(environment.configuration), plan.options).isWhole) {
     execution.report.warn(
       undefined,

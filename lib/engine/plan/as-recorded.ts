@@ -69,6 +69,7 @@ export async function surveyState(
     phase: "plan",
     failedCondition: "none",
     allowsUnknownInstances: true,
+    opensEphemerals: true,
     async visitInstance(instance) {
       const { key, address, connection } = instance;
       const record = address.mode === "managed" ? records.get(key) : undefined;

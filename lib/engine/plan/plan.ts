@@ -19,6 +19,7 @@ import { forgetTakenOver, noteFollows, offersIn } from "@/lib/engine/links/follo
 import type { Plan, PlanOptions } from "@/lib/engine/types";
 import { validateIn } from "@/lib/engine/validate";
 import { createdFirst } from "@/lib/engine/walk/dependencies";
+import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
 import { outputChanges } from "@/lib/engine/walk/outputs";
 import type { Instance } from "@/lib/engine/walk/purpose";
 import { Walk } from "@/lib/engine/walk/walk";
@@ -133,6 +134,7 @@ function startPlanning(
       variables,
       variableSpans,
       failedCondition: ({ normal: "error", "refresh-only": "warning", destroy: "none" } as const)[mode],
+      opensEphemerals: true,
       allowsUnknownInstances: mode !== "normal",
       allowsConcealedKey: environment.conceals
         ? (address) => (addresses ??= addressesIn(records)).has(address)
@@ -298,6 +300,7 @@ export async function plan(
   const execution = new Execution(environment);
   let made: Plan | undefined;
   await execution.attempt(async () => (made = await makePlan(execution, input)));
+  await closeEphemerals(environment.providers);
   const diagnostics = execution.diagnostics();
   return { plan: hasErrors(diagnostics) ? undefined : made, diagnostics };
 }

@@ -36,7 +36,7 @@ function wording(source: string, name: string): Readonly<{ readOnly: string; req
   };
 }
 
-function schemaProblems(schema: BlockSchema, config: Value, connection: Connection, parent: Path): Problem[] {
+export function schemaProblems(schema: BlockSchema, config: Value, connection: Connection, parent: Path): Problem[] {
   const { source, provider } = connection;
   const problems: Problem[] = [];
   for (const [name, value] of config.kind === "object" ? config.entries : []) {

@@ -9,16 +9,18 @@ import type { Environment } from "@/lib/engine/environment";
 import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import type { Scope } from "@/lib/language/scope";
 import { unknown, type Value } from "@/lib/values/value";
+import { unopened } from "./ephemeral";
 import { expand, gather, type Repeat } from "./expansion";
 import { baseScope, bind, instantiate, type ModuleInstance, scopeOf } from "./scope";
 import { valueOfLocal, valueOfOutput, valueOfVariable } from "./values";
 
 /** What a plan is made from, besides state. */
 export type Inputs = Pick<Environment, "configuration" | "files" | "workspace" | "conceals"> &
+  Partial<Pick<Environment, "providers">> &
   Readonly<{ variables: ReadonlyMap<string, Value> }>;
 
 /**
- * A configuration's values, each worked out when it is first asked for, with no provider. Unlike a walk it goes on
+ * A configuration's values, each worked out when it is first asked for. Of providers it calls only functions. Unlike a walk it goes on
  * past a mistake, which stands as an unknown: old inputs need not fit a new configuration.
  */
 export class LazyEvaluator {
@@ -134,6 +136,7 @@ export class LazyEvaluator {
         argumentScope: (parent) => this.argumentScope(parent, node),
       });
     }
+    if (node?.kind === "ephemeral") return unopened();
     if (node?.kind !== "resource") return undefined;
     const repeats = [...this.repeats(module, name).values()];
     const objects = repeats.map(({ key }) => this.objectAt(module.prefix + name + formatKey(key)) ?? unknown());

@@ -41,13 +41,13 @@ function evaluateKey(expression: Expression, scope: Scope): ProviderKey {
   return { key: key.value, isConcealed: value.concealed, span };
 }
 
-export const picksProviderInstance = ({ resource, passedKey }: NodeOf<"resource">): boolean =>
+export const picksProviderInstance = ({ resource, passedKey }: NodeOf<"resource" | "ephemeral">): boolean =>
   resource.provider.key !== undefined || passedKey !== undefined;
 
 /** The key that a resource instance gives its provider, or that a module call above it does. */
 export function providerKeyOf(
   graph: Graph,
-  { resource, passedKey }: NodeOf<"resource">,
+  { resource, passedKey }: NodeOf<"resource" | "ephemeral">,
   module: ModuleInstance,
   scope: Scope,
 ): ProviderKey {

@@ -30,6 +30,8 @@ export type Purpose = Readonly<{
   failedCondition: FailureReport["severity"];
   /** A walk that changes nothing can go on without the instances of a block whose `count` is unknown. */
   allowsUnknownInstances?: boolean;
+  /** Without this, ephemeral resources are unknown. Whoever sets it calls `closeEphemerals` in the end. */
+  opensEphemerals?: boolean;
   /** Gives the value that references to the instance see. */
   visitInstance(instance: Instance): Promise<Value>;
   visitImport?(node: NodeOf<"import">, module: ModuleInstance): void;

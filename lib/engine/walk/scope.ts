@@ -4,6 +4,7 @@ import { formatKey } from "@/lib/config/addresses/pattern";
 import type { Reference } from "@/lib/config/graph/references";
 import type { ModuleTree } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
+import { providerFunctions } from "@/lib/engine/provider-functions";
 import type { Scope } from "@/lib/language/scope";
 import { withFlags } from "@/lib/values/flags";
 import { t } from "@/lib/values/type";
@@ -24,18 +25,21 @@ export type ModuleInstance = Repeat &
     children: Map<string, readonly ModuleInstance[]>;
   }>;
 
+type ScopeSources = Pick<Environment, "files" | "expressionFiles" | "workspace"> &
+  Partial<Pick<Environment, "providers">>;
+
 /** The scope of an expression in the module that refers to no declaration. */
 export function baseScope(
-  { files: all, expressionFiles: files = all, workspace }: Pick<Environment, "files" | "expressionFiles" | "workspace">,
-  { directory }: ModuleTree,
+  { files: all, expressionFiles: files = all, workspace, providers }: ScopeSources,
+  module: ModuleTree,
   { phase, planTime }: Pick<Scope, "phase" | "planTime">,
 ): Scope {
   const applying = withFlags(bool(phase === "apply"), { ephemeral: true });
   const variables = new Map([
-    ["path", object({ module: string(directory), root: string("."), cwd: string(files.cwd) })],
+    ["path", object({ module: string(module.directory), root: string("."), cwd: string(files.cwd) })],
     ["terraform", object({ workspace: string(workspace), applying })],
   ]);
-  return { variables, files, phase, planTime };
+  return { variables, files, phase, planTime, providerFunction: providerFunctions(providers, module) };
 }
 
 export function instantiate(

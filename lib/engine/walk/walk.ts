@@ -8,6 +8,7 @@ import type { Graph, GraphNode, NodeOf } from "@/lib/config/graph/nodes";
 import { configuresProvider } from "@/lib/config/graph/provider-resolution";
 import { type Expansion, expansionOf, type ModuleTree } from "@/lib/config/module";
 import { type Connection, type Execution, schemaOf, skipped } from "@/lib/engine/execution";
+import { startFunctions } from "@/lib/engine/provider-functions";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
 import type { Scope } from "@/lib/language/scope";
@@ -15,6 +16,7 @@ import { quoteUnlessConcealed } from "@/lib/values/flags";
 import { unknown, type Value } from "@/lib/values/value";
 import { Conditions } from "./conditions";
 import { decodeBody } from "./decode";
+import { visitEphemeral } from "./ephemeral";
 import { expand, failConcealedKey, failUnknown, gather, type Repeat } from "./expansion";
 import { withLegacyAttributes } from "./legacy";
 import { evaluateCheck, evaluateLocal, evaluateOutput, evaluateVariable } from "./named-values";
@@ -48,7 +50,8 @@ export class Walk {
   }
 
   /** Visits the given nodes, which must include all that they need. */
-  run(includes: (node: GraphNode) => boolean = () => true): Promise<boolean> {
+  async run(includes: (node: GraphNode) => boolean = () => true): Promise<boolean> {
+    await startFunctions(this.execution.environment);
     const items = [...this.graph.values()].filter(includes);
     return runSchedule(this.execution, { items, needs: needsOf, run: (node) => this.visit(node) });
   }
@@ -94,6 +97,7 @@ export class Walk {
     this.purpose.inspect?.(node);
     this.conditions.reach(node);
     if (node.kind === "resource") return this.visitResource(node);
+    if (node.kind === "ephemeral") return visitEphemeral(this, node);
     if (node.kind === "provider") return this.visitProvider(node);
     return this.execution.each(this.instancesOf(node.module), (module) => this.evaluate(node, module));
   }
@@ -120,7 +124,7 @@ export class Walk {
     return instance;
   }
 
-  private expand(
+  expand(
     { name, span }: GraphNode,
     expansion: Expansion | undefined,
     { prefix }: ModuleInstance,
@@ -165,7 +169,7 @@ export class Walk {
   }
 
   /** The instance of a provider with `for_each` that a resource instance picks. Undefined if that is not known, and need not be. */
-  private pickConnection(node: NodeOf<"resource">, module: ModuleInstance, scope: Scope): Connection | undefined {
+  pickConnection(node: NodeOf<"resource" | "ephemeral">, module: ModuleInstance, scope: Scope): Connection | undefined {
     const picked = providerKeyOf(this.graph, node, module, scope);
     const { key, isConcealed: concealed, span } = picked;
     if (this.purpose.phase === "validate") return this.connections.get(node.provider);

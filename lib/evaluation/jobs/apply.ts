@@ -5,6 +5,7 @@ import { Ledger } from "@/lib/engine/recovery/ledger";
 import { settle as settleJournal } from "@/lib/engine/recovery/settle";
 import type { Decision, WatchOptions } from "@/lib/engine/release/watch";
 import type { Journal } from "@/lib/engine/types";
+import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
 import { accountFor } from "@/lib/evaluation/account";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { guardOf } from "@/lib/evaluation/guard";
@@ -26,7 +27,7 @@ function watchOf({ job: { watch }, link }: Evaluation): WatchOptions | undefined
   };
 }
 
-export async function apply(evaluation: Evaluation, approved: ApprovedPlan): Promise<ApplyResult> {
+async function applyUnlessStale(evaluation: Evaluation, approved: ApprovedPlan): Promise<ApplyResult> {
   const plan = decodePlan(approved.encoded);
   const environment = keepingSnapshots(evaluation, plan, approved.snapshots);
   const { whyStale, beforeStep, afterStep } = await guardOf(evaluation, environment, plan, approved);
@@ -55,6 +56,10 @@ export async function apply(evaluation: Evaluation, approved: ApprovedPlan): Pro
     undo: undone,
   };
 }
+
+/** The guard configures providers, which may open ephemeral resources, even if the apply then never begins. */
+export const apply = (evaluation: Evaluation, approved: ApprovedPlan): Promise<ApplyResult> =>
+  applyUnlessStale(evaluation, approved).finally(closeEphemerals);
 
 export async function settle(
   evaluation: Evaluation,

@@ -32,13 +32,14 @@ const shapeOf = ({ attributes, blocks = {}, legacy }: Typed[1]): Shape => ({
   blocks: mapValues(blocks, shapeOf),
 });
 
-const typesOf = (source: string, { schema, legacyAttributes }: Provider): Typed[] => [
+const typesOf = (source: string, { schema, legacyAttributes, ephemerals }: Provider): Typed[] => [
   [`provider.${source.split("/").at(-1)}`, schema.provider],
   ...Object.entries(schema.resources).map(([type, block]): Typed => {
     const legacy = mapValues(legacyAttributes?.[type] ?? {}, ({ replacement }) => replacement);
     return [`resource.${type}`, { ...block, legacy }];
   }),
   ...Object.entries(schema.dataSources).map(([type, block]) => [`data.${type}`, block] as const),
+  ...Object.entries(ephemerals?.schemas ?? {}).map(([type, block]) => [`ephemeral.${type}`, block] as const),
 ];
 
 /** Files that do not load, and a plugin that does not start, give nothing here. The plan says why. */

@@ -1,5 +1,6 @@
 import { reconnect } from "@/lib/engine/apply/recheck";
 import { decodePlan } from "@/lib/engine/plan/file";
+import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
 import { fromHost } from "@/lib/evaluation/hosts";
 import type { FromHost } from "@/lib/jobs/hosts";
@@ -43,6 +44,7 @@ export async function checkRestores(
 ): Promise<DiagnosticView[]> {
   const plan = decodePlan(encoded);
   const { connections } = await reconnect(evaluation.environment(), plan);
+  await closeEphemerals();
 
   async function whyNot({ snapshotId, address }: Restore): Promise<string | undefined> {
     const change = plan.changes.find((one) => recordKey(one) === address);

@@ -4,6 +4,7 @@ import { connectProviders } from "@/lib/engine/apply/recheck";
 import type { Snapshot } from "@/lib/engine/inspect";
 import { decodePlan } from "@/lib/engine/plan/file";
 import { recordedId } from "@/lib/engine/records";
+import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
 import type { Takeovers } from "@/lib/jobs/plan";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
@@ -23,7 +24,9 @@ export async function refusedTakeovers(
   const byAddress = groupBy(snapshot.state.records.values(), ({ address }) => formatAddress(address));
   const records = [...new Set(addresses)].flatMap((address) => byAddress.get(address) ?? []);
   const providers = records.map(({ provider }) => provider);
-  const { connections } = await connectProviders(evaluation.environment(), snapshot, planTime, providers);
+  const environment = evaluation.environment();
+  const { connections } = await connectProviders(environment, snapshot, planTime, providers);
+  await closeEphemerals(environment.providers);
   const clients = evaluation.job.hosts.map(({ endpoint }) => new DockerClient(endpoint));
 
   async function check(record: StateRecord): Promise<DiagnosticView[]> {

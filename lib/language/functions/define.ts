@@ -147,7 +147,11 @@ export function fn<const Signature extends Record<string, Declared>>(
   };
 }
 
-function admit(value: Value, { type, nullable, check }: Parameter<unknown>, position: number): Value {
+export function admit(
+  value: Value,
+  { type, nullable, check }: Omit<Parameter<unknown>, "read">,
+  position: number,
+): Value {
   if (value.kind === "null" && !nullable) failFunction("it is null", position);
   if (value.type.kind !== "dynamic") check?.(value.type, position);
   return convertArgument(value, type, position);

@@ -1,4 +1,6 @@
+import type { ConnectionOptions } from "node:tls";
 import grpc from "@grpc/grpc-js";
+import { BlockingCalls } from "./blocking-calls";
 import { type Identity, toPem } from "./certificate";
 import { type Answer, type Method, type Version, decodeMessage, messageType, route } from "./protocol";
 
@@ -8,6 +10,8 @@ const asItIs = (bytes: Buffer): Buffer => bytes;
 /** gRPC to one plugin. Each end trusts the other's certificate and nothing else. */
 export class Channel {
   private readonly client: grpc.Client;
+  private readonly socket: ConnectionOptions;
+  private blocking?: BlockingCalls;
   private output?: grpc.ClientReadableStream<Buffer>;
 
   constructor(
@@ -17,6 +21,11 @@ export class Channel {
     ours: Identity,
   ) {
     const [trusted, key, certificate] = [toPem(theirs), ours.key, ours.certificate].map((pem) => Buffer.from(pem));
+    const [, host, port] = /^\[?(.*?)\]?:(\d+)$/.exec(target) ?? [];
+    this.socket = {
+      ...(target.startsWith("unix:") ? { path: target.slice("unix:".length) } : { host, port: Number(port) }),
+      ...{ ca: toPem(theirs), key: ours.key, cert: ours.certificate, servername: "localhost", ALPNProtocols: ["h2"] },
+    };
     this.client = new grpc.Client(target, grpc.credentials.createSsl(trusted, key, certificate), {
       "grpc.ssl_target_name_override": "localhost",
       "grpc.default_authority": "localhost",
@@ -54,6 +63,20 @@ export class Channel {
     }
   }
 
+  /** Blocks until the answer is there. Undefined if it is not within `seconds`. */
+  callNow(method: Method, fields: object, seconds: number, meanwhile: () => void): Answer | undefined {
+    const { path, request, answer } = route(this.version, method);
+    // The encoder's bytes are a view of a shared buffer, all of which would be copied to the thread.
+    const bytes = Uint8Array.from(messageType(this.version, request).encode(fields).finish());
+    const reply = (this.blocking ??= new BlockingCalls(this.socket, LARGEST_MESSAGE)).request(
+      path,
+      bytes,
+      seconds,
+      meanwhile,
+    );
+    return reply && decodeMessage(this.version, answer, reply);
+  }
+
   /** Even a refusal shows that the process is running. */
   async ping(): Promise<void> {
     await this.request("/grpc.health.v1.Health/Check", new Uint8Array()).catch(() => {});
@@ -68,6 +91,7 @@ export class Channel {
   }
 
   close(): void {
+    this.blocking?.close();
     this.output?.cancel();
     this.client.close();
   }

@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -27,7 +27,7 @@ export type ProcessOptions = Readonly<{
 }>;
 
 /** In seconds. Providers have their own, shorter timeouts; some databases take hours to make. */
-const patience = { silence: 60, call: 30 * 60, apply: 12 * 3600 };
+const patience = { silence: 60, function: 30, call: 30 * 60, apply: 12 * 3600 };
 
 /** Leaves a subshell that waits for our end of standard input to close, as it does however we die, and kills the group. */
 const GUARDED = `exec 3<&0; (read _ <&3; command -p rm -rf -- "$1"; kill -9 0) >/dev/null 2>&1 & shift; exec "$@" </dev/null 3<&-`;
@@ -40,6 +40,7 @@ const HANDSHAKE = /^1\|(\d+)\|(unix|tcp)\|([^|]+)(?:\|(\w+))?(?:\|([^|]*))?/;
 /** One running plugin. Once it has crashed or hung, every call fails with an Unanswered that says so. */
 export class PluginProcess {
   private readonly output = new LastOutput();
+  private readonly readErrors = this.output.reader();
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly folder: string;
   private readonly exited: Promise<unknown>;
@@ -86,7 +87,7 @@ export class PluginProcess {
       await Promise.race([drained, sleep(1000, undefined, { ref: false })]);
       this.fail("Plugin crashed", signal ? `was killed by ${signal}` : `exited with status ${code}`);
     });
-    child.stderr.on("data", this.output.reader());
+    child.stderr.on("data", this.readErrors);
     this.channel = this.within(this.connect(identity), patience.silence, "did not finish starting in");
     this.channel.catch(() => {});
   }
@@ -131,7 +132,7 @@ export class PluginProcess {
 
   private seconds(usual: number): number {
     const { timeoutSeconds = usual } = this.options;
-    return usual === patience.silence ? Math.min(usual, timeoutSeconds) : timeoutSeconds;
+    return usual <= patience.silence ? Math.min(usual, timeoutSeconds) : timeoutSeconds;
   }
 
   /** Settles as the work does, unless the plugin dies or runs out of time first. */
@@ -197,6 +198,34 @@ export class PluginProcess {
 
   call(method: Method, request: object): Promise<Answer> {
     return this.ask(method === "apply" ? patience.apply : patience.call, (channel) => channel.call(method, request));
+  }
+
+  /** Resolves, once the plugin has started, to a way of calling it that blocks. */
+  async blocking(): Promise<(method: Method, request: object) => Answer> {
+    const [channel, seconds] = [await this.channel, this.seconds(patience.function)];
+    return (method, request) => {
+      if (this.failure) throw this.failure;
+      let answer: Answer | undefined;
+      try {
+        answer = channel.callNow(method, request, seconds, () => this.drainErrors());
+      } catch (thrown) {
+        this.drainErrors();
+        throw this.fail("Plugin did not respond", `broke off a call: ${(thrown as Error).message}`);
+      }
+      if (answer) return answer;
+      throw this.fail("Plugin did not respond", `did not answer a function call in ${seconds} s, and was stopped`);
+    };
+  }
+
+  /** While a call blocks, Node reads no pipe, and a plugin that logs would wait for ever at a full one. */
+  private drainErrors(): void {
+    const { fd = -1 } = (this.child.stderr as { _handle?: { fd: number } })._handle ?? {};
+    const chunk = Buffer.allocUnsafe(1 << 18);
+    try {
+      this.readErrors(chunk.subarray(0, readSync(fd, chunk)));
+    } catch {
+      // There is nothing to read.
+    }
   }
 
   /** The protocol's version as one byte, and the schemas as they came. */

@@ -23,6 +23,9 @@ const definition = (version: Version): string => `
     string name = 1; bytes type = 2; bool required = 4; bool optional = 5; bool computed = 6; bool sensitive = 7;
     ${version === 5 ? "bool writeOnly = 10;" : "Structure structure = 10; bool writeOnly = 11;"}
   }
+  message Parameter { string name = 1; bytes type = 2; bool nullable = 3; bool takesUnknown = 4; }
+  message Returns { bytes type = 1; }
+  message Signature { repeated Parameter parameters = 1; Parameter rest = 2; Returns returns = 3; }
   message Offers { bool plansDeletes = 1; bool startsWithoutSchema = 2; bool moves = 3; }
 
   message Empty {}
@@ -30,7 +33,7 @@ const definition = (version: Version): string => `
   message Notes { repeated Note notes = 1; }
   message Schemas {
     bytes provider = 1; map<string, bytes> resources = 2; map<string, bytes> dataSources = 3; repeated Note notes = 4;
-    bytes meta = 5; Offers offers = 6;
+    bytes meta = 5; Offers offers = 6; map<string, bytes> functions = 7; map<string, bytes> ephemerals = 8;
   }
   message CheckProvider { Packed config = 1; }
   message ProviderChecked { repeated Note notes = 2; }
@@ -52,6 +55,13 @@ const definition = (version: Version): string => `
   message ImportedObject { string type = 1; Packed value = 2; bytes private = 3; }
   message Imported { repeated ImportedObject objects = 1; repeated Note notes = 2; }
   message Move { string provider = 1; string from = 2; int32 version = 3; Raw raw = 4; string type = 5; bytes private = 6; }
+  message Time { int64 seconds = 1; int32 nanos = 2; }
+  message Opened { repeated Note notes = 1; Time renewAt = 2; Packed value = 3; bytes private = 4; }
+  message Held { string type = 1; bytes private = 2; }
+  message Renewed { repeated Note notes = 1; Time renewAt = 2; bytes private = 3; }
+  message Call { string name = 1; repeated Packed args = 2; }
+  message Refusal { string text = 1; optional int32 argument = 2; }
+  message Called { Packed value = 1; Refusal refusal = 2; }
 `;
 
 /** Each call's name in protocol 6, its two messages, and its name in protocol 5 if that differs. */
@@ -68,6 +78,11 @@ export const methods = {
   apply: ["ApplyResourceChange", "Apply", "Applied"],
   import: ["ImportResourceState", "Import", "Imported"],
   move: ["MoveResourceState", "Move", "Found"],
+  checkEphemeral: ["ValidateEphemeralResourceConfig", "Check", "Notes"],
+  open: ["OpenEphemeralResource", "Check", "Opened"],
+  renew: ["RenewEphemeralResource", "Held", "Renewed"],
+  close: ["CloseEphemeralResource", "Held", "Notes"],
+  callFunction: ["CallFunction", "Call", "Called"],
   stop: ["StopProvider", "Empty", "Empty", "Stop"],
 } as const satisfies Record<string, readonly string[]>;
 
@@ -86,6 +101,9 @@ export type Answer = WireObject &
     notes: readonly Note[];
     replace: readonly WirePath[];
     isLegacy: boolean;
+    /** `seconds` is a Long where that package is installed. */
+    renewAt?: Readonly<{ seconds: number | object; nanos: number }> | null;
+    refusal?: Readonly<{ text: string; argument: number | null }> | null;
     objects: readonly (WireObject & Readonly<{ type: string }>)[];
   }>;
 

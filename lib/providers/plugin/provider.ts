@@ -20,6 +20,8 @@ import { t } from "@/lib/values/type";
 import { withoutUnknowns } from "@/lib/values/unknowns";
 import type { Value } from "@/lib/values/value";
 import { hasErrors, objectOf, pathOf, pluginBug, problemsOf, throwErrors, tidy } from "./answers";
+import { pluginEphemerals } from "./ephemerals";
+import { pluginFunctions } from "./functions";
 import { pack } from "./packing";
 import { unfaithfulPath } from "./plan-check";
 import type { Pool } from "./pool";
@@ -98,6 +100,8 @@ export function pluginProvider(source: string, description: Description, pool: P
     isPlugin: true,
     // The protocol has no way to say what is unique.
     claims: nameClaims,
+    ephemerals: pluginEphemerals(description.ephemerals, { check, ask }),
+    functions: pluginFunctions(description.functions, pool),
     validateProvider: (config) => check("checkProvider", { config: pack(config, blockType(schema.provider)) }),
     validate: (mode, type, config) =>
       mode === "data"

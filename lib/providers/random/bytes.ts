@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { computed, derivedFrom, optional, replacing } from "@/lib/providers/sdk/fields";
-import { defineResource, type Resource } from "@/lib/providers/sdk/resource";
+import { defineDataSource, defineResource, type Resource } from "@/lib/providers/sdk/resource";
 import { triggers as keepers } from "@/lib/providers/sdk/triggers";
 import { t } from "@/lib/values/type";
 import { length, failImport } from "./shared";
@@ -42,6 +42,11 @@ export const bytes = defineResource({
   create: (_client, planned) => byteEncodings(randomBytes(planned.length)),
   import: (_client, id) =>
     /^[A-Za-z0-9+/]+={0,2}$/.test(id) ? byteEncodings(Buffer.from(id, "base64")) : failImport("Base64"),
+});
+
+export const ephemeralBytes = defineDataSource({
+  schema: { length, base64: secret, hex: secret },
+  read: (_client, wanted) => byteEncodings(randomBytes(wanted.length)),
 });
 
 const dashed = (hex: string): string => hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");

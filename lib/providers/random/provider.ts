@@ -5,10 +5,10 @@ import { defineResource } from "@/lib/providers/sdk/resource";
 import { triggers as keepers } from "@/lib/providers/sdk/triggers";
 import { failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
-import { bytes, id, uuid, uuid4, uuid7 } from "./bytes";
+import { bytes, ephemeralBytes, id, uuid, uuid4, uuid7 } from "./bytes";
 import { adjectives, adverbs, animals } from "./pet-names";
 import { failImport, picker, shuffled, withinLimit } from "./shared";
-import { password, string } from "./strings";
+import { ephemeralPassword, password, string } from "./strings";
 
 /** Any range within this bound has a length that a JavaScript number holds exactly. */
 const largest = 2 ** 52 - 1;
@@ -89,4 +89,5 @@ export const randomProvider = (): Provider =>
       random_uuid4: uuid4,
       random_uuid7: uuid7,
     },
+    ephemerals: { random_bytes: ephemeralBytes, random_password: ephemeralPassword },
   });

@@ -7,7 +7,7 @@ import {
   replacing,
 } from "@/lib/providers/sdk/fields";
 import type { Draft } from "@/lib/providers/sdk/plain";
-import { defineResource } from "@/lib/providers/sdk/resource";
+import { defineDataSource, defineResource } from "@/lib/providers/sdk/resource";
 import { triggers as keepers } from "@/lib/providers/sdk/triggers";
 import { atLeast, badCombination, invalid, failCall } from "@/lib/providers/sdk/validation";
 import { t } from "@/lib/values/type";
@@ -35,7 +35,7 @@ const recipe = {
 };
 type Recipe = Attributes<typeof recipe>;
 
-function validate(config: Draft<typeof recipe>): Complaint | undefined {
+function validate(config: Omit<Draft<typeof recipe>, "id" | "keepers">): Complaint | undefined {
   const minimums = [config.min_upper, config.min_lower, config.min_numeric, config.min_special];
   const needed = minimums.reduce<number>((sum, count) => sum + (typeof count === "number" ? count : 0), 0);
   if (typeof config.length === "number" && config.length < needed) {
@@ -50,7 +50,7 @@ function bothNames({ numeric, number }: Draft<typeof recipe>): Pick<Draft<typeof
   return numeric === true ? { numeric: number, number } : { numeric, number: numeric };
 }
 
-function generate(wanted: Recipe): string {
+function generate(wanted: Omit<Recipe, "id" | "keepers" | "number">): string {
   const classes = [
     [wanted.upper, wanted.min_upper, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"],
     [wanted.lower, wanted.min_lower, "abcdefghijklmnopqrstuvwxyz"],
@@ -95,4 +95,15 @@ export const password = defineResource({
   plan: (_client, { planned }) => ({ planned: bothNames(planned) }),
   create: (_client, planned) => asPassword(generate(planned)),
   import: (_client, id) => asPassword(id),
+});
+
+const { id: _id, keepers: _keepers, number: _number, ...ingredients } = recipe;
+
+export const ephemeralPassword = defineDataSource({
+  schema: { ...ingredients, result: secret, bcrypt_hash: secret },
+  validate: (config) => validate({ ...config, number: true }),
+  async read(_client, wanted) {
+    const { result, bcrypt_hash } = await asPassword(generate(wanted));
+    return { result, bcrypt_hash };
+  },
 });

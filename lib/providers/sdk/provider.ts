@@ -1,4 +1,4 @@
-import type { CallContext, Provider } from "@/lib/engine/provider";
+import type { CallContext, Problem, Provider } from "@/lib/engine/provider";
 import type { Value } from "@/lib/values/value";
 import { blockSchema, type Fields } from "./fields";
 import { applyChange, importResource, planChange, readResource, upgradeState } from "./lifecycle";
@@ -17,6 +17,8 @@ type ProviderDefinition<Of, Client> = Rules &
     prepare?(client: Client, ...call: Parameters<NonNullable<Provider["prepare"]>>): Promise<void>;
     resources: Readonly<Record<string, Resource<Client>>>;
     dataSources?: Readonly<Record<string, DataSource<Client>>>;
+    /** One that needs no closing is opened as a data source is read. */
+    ephemerals?: Readonly<Record<string, DataSource<Client>>>;
   }>;
 
 const schemas = (definitions: Readonly<Record<string, { schema: Fields; version?: number }>>) =>
@@ -24,23 +26,41 @@ const schemas = (definitions: Readonly<Record<string, { schema: Fields; version?
     Object.entries(definitions).map(([type, { schema, version }]) => [type, { ...blockSchema(schema), version }]),
   );
 
+function problemsOf({ schema, validate }: Pick<DataSource<unknown>, "schema" | "validate">, config: Value): Problem[] {
+  const complaint = validate?.(toDraft(schema, config));
+  return [...validateFields(schema, config), ...(complaint ? [{ severity: "error", ...complaint } as const] : [])];
+}
+
 export function defineProvider<const Of extends Fields, Client = undefined>(
   definition: ProviderDefinition<Of, Client>,
 ): Provider {
-  const { schema = {} as Of, resources, dataSources = {}, version, legacyAttributes, move, prepare } = definition;
+  const {
+    schema = {} as Of,
+    resources,
+    dataSources = {},
+    ephemerals,
+    version,
+    legacyAttributes,
+    move,
+    prepare,
+  } = definition;
   let client: Client;
   const bind = (type: string) => ({ resource: resources[type], client, rules: definition });
+  async function read(source: DataSource<Client>, config: Value, context: CallContext): Promise<Value> {
+    const planned = planFields(source.schema, config, config, {});
+    return withAttributes(
+      source.schema,
+      planned,
+      await source.read(client, toAttributes(source.schema, config), context),
+    );
+  }
 
   return {
     version,
     legacyAttributes,
     move,
     schema: { provider: blockSchema(schema), resources: schemas(resources), dataSources: schemas(dataSources) },
-    async validate(mode, type, config) {
-      const { schema, validate } = (mode === "data" ? dataSources : resources)[type];
-      const complaint = validate?.(toDraft(schema, config));
-      return [...validateFields(schema, config), ...(complaint ? [{ severity: "error", ...complaint } as const] : [])];
-    },
+    validate: async (mode, type, config) => problemsOf((mode === "data" ? dataSources : resources)[type], config),
     async configure(config, context) {
       if (definition.configure) client = definition.configure(toDraft(schema, config), context);
     },
@@ -55,10 +75,11 @@ export function defineProvider<const Of extends Fields, Client = undefined>(
     planChange: (type, change, context) => planChange(bind(type), change, context),
     applyChange: (change, context) => applyChange(bind(change.type), change, context),
     import: (type, id, context) => importResource(bind(type), type, id, context),
-    async readData(type, config, context): Promise<Value> {
-      const source = dataSources[type];
-      const found = await source.read(client, toAttributes(source.schema, config), context);
-      return withAttributes(source.schema, planFields(source.schema, config, config, {}), found);
+    readData: (type, config, context) => read(dataSources[type], config, context),
+    ephemerals: ephemerals && {
+      schemas: schemas(ephemerals),
+      validate: async (type, config) => problemsOf(ephemerals[type], config),
+      open: async (type, config, context) => ({ value: await read(ephemerals[type], config, context) }),
     },
     prepare: prepare && ((...call) => prepare(client, ...call)),
     release: releaseCalls(bind),

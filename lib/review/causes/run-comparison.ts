@@ -49,8 +49,8 @@ export class RunComparison {
       this.#steps = [compare([now, now], true)];
       return;
     }
-    const { configuration } = now.inputs;
-    const old = then ?? now.inputs;
+    const { configuration, providers } = now.inputs;
+    const old = { ...(then ?? now.inputs), providers };
     // A variable that is new since then is taken to have had its default.
     const variables = new Map(
       [...now.inputs.variables].map(([name, value]) => [

@@ -155,6 +155,8 @@ export function traceName(frame: Frame, root: string, path: Path): Origin[] {
   const { comparison, modules, scopes, bound } = frame;
   const { origins } = comparison;
   if (bound.has(root)) return bound.get(root)!(path);
+  // What is kept holds nothing of an ephemeral resource, so none is the cause of a change.
+  if (root === "ephemeral") return [];
   if (root === "module") return traceModule(frame, String(path[0]), path.slice(1));
   if (root === "path" || root === "terraform") {
     const values = both(scopes, ({ variables }) => variables.get(root)!);

@@ -11,6 +11,7 @@ export type BlockLines = Readonly<{ name: string; from: number; to: number }>;
 const PREFIXES = new Map([
   ["resource", ""],
   ["data", "data."],
+  ["ephemeral", "ephemeral."],
   ["variable", "var."],
   ["output", "output."],
   ["module", "module."],

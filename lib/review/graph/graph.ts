@@ -5,7 +5,7 @@ import type { Location } from "@/lib/review/location";
 export type GraphNode = Readonly<{
   /** A block's address. */
   id: string;
-  kind: "resource" | "data" | "variable" | "local" | "output" | "module" | "provider";
+  kind: "resource" | "data" | "ephemeral" | "variable" | "local" | "output" | "module" | "provider";
   needs: readonly string[];
   /** Absent for a block that is no longer in the configuration. */
   location?: Location;

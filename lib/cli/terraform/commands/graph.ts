@@ -7,7 +7,7 @@ import { loadConfiguration } from "@/lib/config/load/load";
 
 type Declaration = ReturnType<typeof declarationGraph>[number];
 
-const isResource = ({ kind }: Declaration): boolean => kind === "resource" || kind === "data";
+const isResource = ({ kind }: Declaration): boolean => ["resource", "data", "ephemeral"].includes(kind);
 
 /** Each resource's dependencies among the resources, without those that another of them already implies. */
 function resourceEdges(declarations: readonly Declaration[]): Map<string, string[]> {

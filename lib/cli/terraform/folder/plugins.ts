@@ -6,6 +6,7 @@ import { requiredProviders } from "@/lib/config/load/required-providers";
 import { admits } from "@/lib/config/load/versions";
 import type { Configuration } from "@/lib/config/module";
 import type { Provider } from "@/lib/engine/provider";
+import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
 import { openPlugin, type Plugin } from "@/lib/providers/plugin/host";
 import { inspectPackage } from "@/lib/providers/plugin/install/package";
 import { LOCK_FILE, type Locked, lockedFor, packageFolder, readLocks } from "./lock-file";
@@ -58,7 +59,7 @@ async function open(source: string, configuration?: Configuration): Promise<Plug
     cache: schemaCache(binaryHash),
     timeoutSeconds: timeoutSeconds(),
   });
-  atCommandEnd(plugin.close);
+  atCommandEnd(() => closeEphemerals().then(plugin.close));
   return plugin;
 }
 
@@ -71,6 +72,7 @@ export async function installedProvider(source: string, configuration?: Configur
 
 /** An apply starts its plugins afresh, as what they read when they were configured may have changed. */
 export async function stopPlugins(): Promise<void> {
+  await closeEphemerals();
   await Promise.allSettled(Array.from(opened.values(), async (plugin) => (await plugin).close()));
 }
 

@@ -20,7 +20,7 @@ const sourceText = ({ span }: Expression): string => span.file.text.slice(span.s
 /** Each reference, then its shorter forms down to the object that it names. */
 function traversalForms({ root, steps }: Traversal): string[] {
   const texts = steps.map((step) => (step.kind === "attribute" ? `.${step.name}` : formatKey(step.key)));
-  const shortest = root === "self" ? 0 : root === "data" ? 2 : 1;
+  const shortest = root === "self" ? 0 : root === "data" || root === "ephemeral" ? 2 : 1;
   return Array.from(
     { length: texts.length - shortest + 1 },
     (_, cut) => root + texts.slice(0, texts.length - cut).join(""),

@@ -5,7 +5,7 @@ import { applySummary, isNotable, planSummary, tally } from "@/lib/cli/terraform
 import type { View } from "@/lib/cli/terraform/view";
 import { formatAddress, formatModule, type InstanceAddress, parseAddress } from "@/lib/config/addresses/address";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
-import type { Plan } from "@/lib/engine/types";
+import type { Plan, Step } from "@/lib/engine/types";
 import { containsSensitive } from "@/lib/values/flags";
 import { type JsonObject, stringifyJson } from "@/lib/values/json";
 import { diagnosticJson } from "./diagnostics";
@@ -33,7 +33,21 @@ const resourceJson = (address: InstanceAddress): JsonObject => ({
 
 const stages = { started: "start", waiting: "progress", done: "complete", failed: "errored" };
 
-function emitProgress({ kind, step, line, id, seconds }: Progress): void {
+function emitEphemeral({ kind, line, seconds }: Progress, { key, action }: Step): void {
+  if (kind === "progress") return emit("log", line, {});
+  // No record has such an address, so it is read as a data source's.
+  const address = parseAddress(
+    key.replace(/^((?:module\.[^.[]+(?:\[(?:\d+|"(?:\\.|[^"\\])*")\])?\.)*)ephemeral/, "$1data"),
+  );
+  const name = formatAddress({ ...address, module: [] }).replace("data", "ephemeral");
+  const resource = { ...resourceJson(address), addr: key, resource: name };
+  const elapsed_seconds = kind === "started" ? undefined : seconds;
+  emit(`ephemeral_op_${stages[kind]}`, line, { hook: { resource, action, elapsed_seconds } });
+}
+
+function emitProgress(progress: Progress): void {
+  const { kind, step, line, id, seconds } = progress;
+  if (step && ["open", "renew", "close"].includes(step.action)) return emitEphemeral(progress, step);
   // Terraform's messages have no words for the steps that only Plandock makes.
   if (!step || ["set-aside", "remove", "restore"].includes(step.action)) return emit("log", line, {});
   const resource = resourceJson(parseAddress(step.key.replace(/ \(deposed object \w+\)$/, "")));

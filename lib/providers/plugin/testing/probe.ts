@@ -1,5 +1,6 @@
 // A provider plugin of protocol 6 that keeps nothing outside, and fails on request. Terraform can run it too.
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { connect } from "node:net";
 import grpc from "@grpc/grpc-js";
@@ -50,6 +51,17 @@ const view = [
   ...["cwd", "token"].map((name) => attribute(name, "string", computed)),
   attribute("environment", ["map", "string"], computed),
 ];
+
+const lease = [
+  attribute("name", "string", required),
+  attribute("fault", "string", optional),
+  attribute("renew_after_ms", "number", optional),
+  attribute("token", "string", computed),
+];
+const signature = (returns, parameters, rest?) =>
+  messageType(6, "Signature")
+    .encode({ returns: attribute("", returns), parameters, rest })
+    .finish();
 
 const packed = (value) => ({ msgpack: encode(value) });
 const unpacked = ({ msgpack }) => decode(msgpack) as Record<string, never>;
@@ -118,11 +130,23 @@ const faults = {
   inconsistent: (made) => ({ value: packed({ ...made, name: "other" }), private: PRIVATE }),
 };
 
+/** What happens to leases and tokens goes to a file, where there is one to write to. */
+const record = (line) => attempt(() => fs.appendFileSync("probe.log", `${line}\n`));
+const timeIn = (milliseconds) => {
+  const at = Date.now() + milliseconds;
+  return { seconds: Math.floor(at / 1000), nanos: (at % 1000) * 1e6 };
+};
+
 const handlers = {
   schemas: () => ({
     provider: schema([attribute("token", "string", optional, { sensitive: true })]),
     resources: { probe_thing: schema(thing, thingBlocks, 1) },
     dataSources: { probe_view: schema(view) },
+    ephemerals: { probe_lease: schema(lease) },
+    functions: {
+      join: signature("string", [attribute("glue", "string")], attribute("parts", "string", { nullable: true })),
+      same: signature("dynamic", [attribute("value", "dynamic", { takesUnknown: true })]),
+    },
     offers: { startsWithoutSchema: true, plansDeletes: true, moves: true },
   }),
   checkProvider: () => ({}),
@@ -130,7 +154,30 @@ const handlers = {
   checkResource: ({ config }) => (unpacked(config).name === "" ? refusal("Empty name", "Give a name.", "name") : {}),
   configure({ config }) {
     ({ token } = unpacked(config));
+    if (String(token).startsWith("leased-")) record(`login ${token}`);
     return token === "expired" ? refusal("Login refused", `The token ${token} is no good.`, "token") : {};
+  },
+  checkEphemeral: ({ config }) => (unpacked(config).name === "" ? refusal("Empty name", "Give a name.", "name") : {}),
+  open({ config }) {
+    const given = unpacked(config);
+    if (given.fault === "open") return refusal("No lease", `There is none for ${given.name}.`, "name");
+    const made = { ...given, token: `leased-${randomUUID()}`, ...(given.fault === "unfaithful" && { name: "other" }) };
+    record(`open ${given.name} ${made.token}`);
+    const renewAt = given.renew_after_ms ? timeIn(given.renew_after_ms) : undefined;
+    return { value: packed(made), renewAt, private: Buffer.from(`${given.name} ${made.token} ${given.fault}`) };
+  },
+  renew: ({ private: kept }) => (record(`renew ${kept}`), { private: Buffer.from(`${kept} renewed`) }),
+  close: ({ private: kept }) => (record(`close ${kept}`), /close$/.test(kept) ? refusal("Still open", `${kept}.`) : {}),
+  callFunction({ name, args }) {
+    if (name === "same") return { value: args[0] };
+    const [glue, ...parts] = args.map(({ msgpack }) => decode(msgpack));
+    if (glue === "crash") faults.crash({ secret: "nothing" });
+    if (glue === "freeze") faults.freeze();
+    // As the plugins do that log each call.
+    if (glue === "loud") process.stderr.write(`[DEBUG] ${"x".repeat(2000)}\n`.repeat(50));
+    const bad = parts.findIndex((part) => String(part).startsWith("bad"));
+    if (bad >= 0) return { refusal: { text: `${parts[bad]} is no good.`, argument: bad + 1 } };
+    return glue === "" ? { refusal: { text: "It needs glue" } } : { value: packed(parts.join(glue)) };
   },
   stop: () => (onStop(), {}),
   upgrade({ version, raw }) {
