@@ -1,5 +1,7 @@
-# Plandock on PostgreSQL. It reads PLANDOCK_KEY and POSTGRES_PASSWORD from a file .env beside it: see docs/operations.md.
+# Plandock on PostgreSQL. Its settings go in a file .env beside this one: see docs/operations.md.
 name: plandock
+
+x-authorities: &authorities ${PLANDOCK_CA_FILE:-/dev/null}:/etc/plandock/authorities.pem:ro
 
 x-plandock: &plandock
   build:
@@ -12,7 +14,11 @@ x-plandock: &plandock
   depends_on:
     database:
       condition: service_healthy
+  env_file:
+    - path: .env
+      required: false
   environment:
+    PLANDOCK_CA_FILE: ${PLANDOCK_CA_FILE:+/etc/plandock/authorities.pem}
     DATABASE_URL: postgresql://plandock@database/plandock
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in .env}
     PLANDOCK_KEY: ${PLANDOCK_KEY:?Set it in .env, to the output of openssl rand -hex 32}
@@ -30,6 +36,8 @@ services:
   web:
     <<: *plandock
     command: [serve, --host, 0.0.0.0, --no-worker]
+    volumes:
+      - *authorities
     ports:
       - 127.0.0.1:3000:3000
     healthcheck:
@@ -42,6 +50,7 @@ services:
     # Whoever has the socket is root on the host, whatever user it runs as.
     user: "0:0"
     volumes:
+      - *authorities
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
     # Time for an apply's calls in flight to finish.
     stop_grace_period: 5m

@@ -39,6 +39,7 @@ const inChildOnly = {
   group: folders(["evaluation"]),
   message: "evaluation/ runs in a child process. Call it through the Evaluator of jobs/.",
 };
+const ONE_CLIENT = "Call out through @/lib/network/http, which knows the proxy and the certificate authorities.";
 const restrict = (files, ...patterns) => ({
   files,
   ignores: tests,
@@ -67,6 +68,23 @@ export default defineConfig(
     files: ["{app,components,lib}/**/*.{ts,tsx}"],
     ignores: tests,
     rules: { "@typescript-eslint/explicit-module-boundary-types": "error" },
+  },
+  {
+    files: ["{app,lib}/**"],
+    ignores: [...tests, "lib/network/**"],
+    rules: {
+      "no-restricted-globals": ["error", { name: "fetch", message: ONE_CLIENT }],
+      "no-restricted-properties": ["error", { object: "globalThis", property: "fetch", message: ONE_CLIENT }],
+      "no-restricted-imports": [
+        "error",
+        { name: "undici", message: ONE_CLIENT },
+        ...["node:http", "node:https"].map((name) => ({
+          name,
+          importNames: ["default", "get", "request"],
+          message: ONE_CLIENT,
+        })),
+      ],
+    },
   },
   layerRules,
   restrict(["app/**", "components/**"], engineTypesOnly, {

@@ -7,6 +7,7 @@ import type { EngineEvent } from "@/lib/engine/types";
 import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
 import type { Job, JobEvent, Parent } from "@/lib/jobs/job";
 import { type Files, memoryFiles } from "@/lib/language/files";
+import { proxySecrets } from "@/lib/network/proxy";
 import { builtinProviders } from "@/lib/providers/registry";
 import { graphOfSource } from "@/lib/review/graph/declared";
 import type { GraphNode } from "@/lib/review/graph/graph";
@@ -45,7 +46,10 @@ export class Evaluation {
     readonly link: Link,
   ) {
     this.files = memoryFiles(job.files, { root: job.root, cwd: job.workingDirectory });
-    this.environmentSecrets = job.environment.flatMap(({ value, masked }) => (masked ? value : []));
+    this.environmentSecrets = [
+      ...job.environment.flatMap(({ value, masked }) => (masked ? value : [])),
+      ...(job.plugins.length > 0 ? proxySecrets() : []),
+    ];
     this.redact = redactor(job.redactionKey);
     this.sources = new SharedSources(job.sharedOutputs);
   }

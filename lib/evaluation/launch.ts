@@ -3,6 +3,8 @@ import { dirname, join, posix } from "node:path";
 import type { Job } from "@/lib/jobs/job";
 import type { Installed } from "@/lib/jobs/plugins";
 import { followLinks } from "@/lib/language/links";
+import { extraAuthorities } from "@/lib/network/authorities";
+import { proxyVariables } from "@/lib/network/proxy";
 import type { Launch } from "@/lib/providers/plugin/host";
 
 /** Where each link of an upload ends. One that leaves the upload is left out. */
@@ -31,6 +33,8 @@ export function launchInSandbox(
     // No file of an upload is executable.
     if (link === undefined) writeFileSync(join(upload, path), content, { mode: 0o600 });
   }
+  const [authorities, authoritiesFile] = [extraAuthorities(), join(scratch, "authorities.pem")];
+  writeFileSync(authoritiesFile, authorities.join("\n"));
   // Links come after the files and the listing, so that nothing is written or handed over through one.
   const names = readdirSync(scratch, { recursive: true, encoding: "utf8" });
   // The sandbox has the upload at several paths, and at this one too.
@@ -47,13 +51,17 @@ export function launchInSandbox(
     ["--bind", upload, "/upload"],
     ["--bind", scratch, scratch],
     ["--ro-bind", folder, "/plugin"],
+    // Go trusts every file in this folder.
+    authorities.length > 0 ? ["--ro-bind", authoritiesFile, "/etc/pki/tls/certs/plandock.pem"] : [],
     ["--remount-ro", "/", "--remount-ro", "/dev", "--chdir", posix.join("/upload", root)],
   ].flat();
+  const own = environment.map(({ name, value }) => [name, value]);
+  const proxies = Object.entries(proxyVariables()).filter(([name]) => !own.some(([its]) => its.toUpperCase() === name));
   return {
     command,
     args: [...isolation, ...mounts, "--", `/plugin/${binary}`],
     // Not as arguments, which every user of the machine can read.
-    env: { HOME: "/tmp", ...handshake, ...Object.fromEntries(environment.map(({ name, value }) => [name, value])) },
+    env: { HOME: "/tmp", ...handshake, ...Object.fromEntries([...proxies, ...own]) },
     cwd: "/",
   };
 }

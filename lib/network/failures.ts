@@ -1,7 +1,22 @@
-/** `what` follows the name of whatever was called, as in "tcp://db:2376 refused the connection". */
-export type NetworkFailure = Readonly<{ what: string; advice?: string }>;
+/**
+ * `what` follows the name of whatever was called, as in "tcp://db:2376 refused the connection". `isOnTheWay` says that
+ * the fault is not that host's, but a proxy's or a setting's.
+ */
+export type NetworkFailure = Readonly<{ what: string; advice?: string; isOnTheWay?: boolean }>;
 
-type Thrown = Readonly<{ code?: unknown; message?: string; cause?: Thrown }>;
+type Thrown = Readonly<{ code?: unknown; message?: string; cause?: Thrown; failure?: NetworkFailure }>;
+
+/** A call that did not get as far as its host. */
+export class RouteFailure extends Error {
+  readonly failure: NetworkFailure;
+
+  constructor(what: string, advice: string, cause?: unknown) {
+    super(`The host ${what}. ${advice}`, { cause });
+    this.failure = { what, advice, isOnTheWay: true };
+  }
+}
+
+export class AddressRefused extends Error {}
 
 const RUNNING = "Check the address and the port, and that the service is running there.";
 
@@ -47,12 +62,17 @@ const failures: readonly (readonly [pattern: RegExp, what: string, advice?: stri
     "Check the certificates, and the TLS versions that it allows.",
   ],
   [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)/, "closed the connection before it had answered"],
-  [/^HPE_/, "does not answer in HTTP", "Check the port, and whether it expects TLS."],
+  [
+    /^HPE_|does not match the HTTP\/1.1 protocol/,
+    "does not answer in HTTP",
+    "Check the port, and whether it expects TLS.",
+  ],
 ];
 
 /** Words for what Node, OpenSSL or `fetch` threw about a connection. Undefined for any other error. */
 export function networkFailure(thrown: unknown): NetworkFailure | undefined {
-  const { code, message, cause } = (thrown ?? {}) as Thrown;
+  const { code, message, cause, failure } = (thrown ?? {}) as Thrown;
+  if (failure) return failure;
   const found = failures.find(([pattern]) => pattern.test(`${code} ${message}`));
   return found ? { what: found[1], advice: found[2] } : cause && networkFailure(cause);
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { limitSettings } from "@/lib/hcl/limits";
+import { authorityProblem } from "@/lib/network/authorities";
 import type { Role } from "./access/permissions";
 import { parseInput, refuse } from "./errors";
 import type { UploadLimits } from "./uploads/rules";
@@ -197,7 +198,16 @@ export type Settings = Readonly<{
   languageLimits: Readonly<Record<string, number>>;
 }>;
 
+let checkedAuthorities: string | undefined;
+
+function checkAuthorities(): void {
+  const problem = process.env.PLANDOCK_CA_FILE !== checkedAuthorities && authorityProblem();
+  if (problem) refuse("invalid", `${problem}.`);
+  checkedAuthorities = process.env.PLANDOCK_CA_FILE;
+}
+
 export function settings(): Settings {
+  checkAuthorities();
   const values = parseInput(
     environment,
     Object.fromEntries(Object.keys(environment.shape).map((name) => [name, process.env[name] || undefined])),

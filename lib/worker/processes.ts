@@ -2,6 +2,8 @@ import { type ChildProcess, fork } from "node:child_process";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { authorityVariables } from "@/lib/network/authorities";
+import { proxyVariables } from "@/lib/network/proxy";
 import { Refusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 
@@ -18,7 +20,7 @@ function start(): EvaluationProcess {
     join(home, "bin/plandock.js"),
     [JSON.stringify({ ...limits, languageLimits, parent: process.pid }), "evaluation"],
     {
-      env: {} as NodeJS.ProcessEnv,
+      env: { ...proxyVariables(), ...authorityVariables() } as NodeJS.ProcessEnv,
       execArgv: [`--max-old-space-size=${memoryMb}`],
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],

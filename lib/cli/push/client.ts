@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { printError } from "@/lib/cli/terminal";
-import { networkFailure } from "@/lib/network/failures";
+import { explainNetworkFailure, networkFailure } from "@/lib/network/failures";
+import { send } from "@/lib/network/http";
 import { Refusal, type RefusalCode, refuse } from "@/lib/server/errors";
 
 const RETRY_MS = 2000;
@@ -22,14 +23,15 @@ export class Client {
 
   /** A GET, or with a form a POST. */
   async call<Reply>(path: string, form?: FormData): Promise<Reply> {
-    const response = await fetch(`${this.url}/api/v1${path}`, {
+    const response = await send(`${this.url}/api/v1${path}`, {
       method: form ? "POST" : "GET",
       headers: { Authorization: `Bearer ${this.token}` },
       body: form,
       redirect: "manual",
     }).catch((error: unknown) => {
       const failure = networkFailure(error);
-      const advice = this.url.startsWith("https:") ? ", and NODE_EXTRA_CA_CERTS if its authority is your own" : "";
+      if (failure?.isOnTheWay) refuse("unavailable", explainNetworkFailure(this.url, error));
+      const advice = this.url.startsWith("https:") ? ", and PLANDOCK_CA_FILE if its authority is your own" : "";
       return refuse(
         "unavailable",
         `Cannot reach ${this.url}${failure ? `: it ${failure.what}` : ""}. Check PLANDOCK_URL${advice}.`,

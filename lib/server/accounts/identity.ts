@@ -1,6 +1,8 @@
 // Whom an identity provider has signed in, and what that makes them here.
 import { decodeJwt } from "jose";
 import { z } from "zod";
+import { explainNetworkFailure, networkFailure } from "@/lib/network/failures";
+import { send } from "@/lib/network/http";
 import { roles } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit/audit";
 import { transaction } from "@/lib/server/database/client";
@@ -22,7 +24,7 @@ export const discoveryUrl = ({ issuer }: Oidc): string =>
 
 async function getClaims(url: string, accessToken?: string): Promise<Claims> {
   const headers = accessToken ? { Authorization: `Bearer ${accessToken}` } : undefined;
-  const response = await fetch(url, { headers, signal: AbortSignal.timeout(ANSWER_MS) });
+  const response = await send(url, { headers, signal: AbortSignal.timeout(ANSWER_MS) });
   if (!response.ok) throw new Error(`It answered ${response.status}.`);
   // JSON's own error would quote the reply.
   return z.record(z.string(), z.unknown()).parse(await response.json().catch(() => undefined));
@@ -35,7 +37,8 @@ async function askUserInfo(oidc: Oidc, accessToken: string | undefined, sub: unk
     if (claims.sub !== sub) throw new Error("It is about someone else.");
     return claims;
   } catch (error) {
-    log().warn({ reason: (error as Error).message }, "The single sign-on provider's UserInfo could not be read");
+    const reason = networkFailure(error) ? explainNetworkFailure("It", error) : (error as Error).message;
+    log().warn({ reason }, "The single sign-on provider's UserInfo could not be read");
     return undefined;
   }
 }

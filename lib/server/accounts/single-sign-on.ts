@@ -3,6 +3,7 @@ import { betterAuth, type OAuth2Tokens } from "better-auth";
 import { isAPIError } from "better-auth/api";
 import { nextCookies } from "better-auth/next-js";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
+import { routeGlobalFetch } from "@/lib/network/http";
 import { sessionOptions } from "@/lib/server/access/auth";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
@@ -69,6 +70,7 @@ const singleSignOn = singleton("single-sign-on", () => {
 
 /** Returns the provider's address to go to, and sets the cookie that ties its answer to this browser. */
 export async function startSingleSignOn(headers: Headers, next: string): Promise<string> {
+  await routeGlobalFetch();
   const body = { provider: PROVIDER, callbackURL: settings().url + next, disableRedirect: true };
   const started = await singleSignOn()
     .api.signInSocial({ body, headers })
@@ -98,6 +100,7 @@ async function auditRefusal(email: string | undefined, error: string): Promise<v
 }
 
 export async function finishSingleSignOn(request: Request): Promise<Response> {
+  await routeGlobalFetch();
   const visitor: Visitor = {};
   const response = await visitors().run(visitor, () => singleSignOn().handler(request));
   const next = new URL(response.headers.get("Location") ?? "", settings().url);

@@ -1,3 +1,4 @@
+import { hasOwnAuthority, trustedAuthorities } from "@/lib/network/authorities";
 import { networkFailure } from "@/lib/network/failures";
 import type { Transaction } from "@/lib/server/database/client";
 import { enqueue } from "@/lib/server/queue/jobs";
@@ -43,6 +44,7 @@ export async function sendEmail(id: string, { to, subject, text }: Email): Promi
     secure: smtp.security === "tls",
     requireTLS: smtp.security === "starttls",
     ignoreTLS: smtp.security === "none",
+    tls: hasOwnAuthority() ? { ca: trustedAuthorities() } : undefined,
     connectionTimeout: SEND_MS,
     greetingTimeout: SEND_MS,
     socketTimeout: SEND_MS,

@@ -1,4 +1,5 @@
 import { explainNetworkFailure } from "@/lib/network/failures";
+import * as http from "@/lib/network/http";
 import type { Webhook } from "@/lib/server/database/generated/client";
 import { unsealJson } from "@/lib/server/storage/vault";
 import { letterOf, messageBody, signatureHeaders } from "./bodies";
@@ -28,7 +29,7 @@ export async function send(
   const body = messageBody(format, notification);
   const at = new Date().toISOString();
   try {
-    const response = await fetch(url, {
+    const response = await http.send(url, {
       method: "POST",
       headers: { "Content-Type": "application/json", "User-Agent": "Plandock", ...signatureHeaders(secret, id, body) },
       body,

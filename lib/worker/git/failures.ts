@@ -1,3 +1,5 @@
+import { explainNetworkFailure } from "@/lib/network/failures";
+import { type Proxy, proxyFailure, proxyRefusal } from "@/lib/network/proxy";
 import { Refusal } from "@/lib/server/errors";
 import type { Remote } from "@/lib/server/git/remote";
 import { parseGitUrl } from "@/lib/server/git/url";
@@ -33,20 +35,31 @@ function causeOf(errors: string, { url, token }: Remote): string | undefined {
     [/Could not resolve host/, `The name ${host} was not found.`],
     [
       /certificate/i,
-      `The certificate of ${host} is not trusted. For an authority of your own, set NODE_EXTRA_CA_CERTS for the worker.`,
+      `The certificate of ${host} is not trusted. For an authority of your own, set PLANDOCK_CA_FILE for the worker.`,
     ],
     [/Connection refused|Failed to connect|timed out|Operation too slow|unreachable/, `${host} does not answer.`],
   ];
   return causes.find(([pattern]) => pattern.test(errors))?.[1];
 }
 
+/** Behind a proxy git connects to nothing else, so a connection that fails is the proxy's. */
+function proxyCauseOf(errors: string, { url }: Remote, proxy: Proxy): string | undefined {
+  const status = /(?:CONNECT tunnel failed, response|HTTP code(?= \d+ from proxy)|returned error:(?= 407)) (\d+)/.exec(
+    errors,
+  )?.[1];
+  const isDown = /Could not resolve proxy|Failed to connect|Connection refused|Proxy CONNECT aborted/.test(errors);
+  const failure = status ? proxyRefusal(proxy, Number(status)) : isDown && proxyFailure(proxy, "does not answer");
+  return failure ? explainNetworkFailure(parseGitUrl(url)!.host, failure) : undefined;
+}
+
 /** A failure of git, in words for a user. The other side writes part of `errors`, and may echo `secrets` there. */
-export function explainFailure(errors: string, remote: Remote, secrets: readonly string[]): Refusal {
+export function explainFailure(errors: string, remote: Remote, secrets: readonly string[], proxy?: Proxy): Refusal {
   const missing = /couldn't find remote ref (\S+)|not our ref (\w+)/.exec(errors);
   const scrubbed = (text: string): string =>
     secrets.reduce((rest, secret) => rest.replaceAll(secret, "…"), text).replace(/\p{Cc}/gu, " ");
   const quote = (text: string): string => scrubbed(text).slice(0, LONGEST_QUOTE).trim();
   if (missing) return new Refusal("not-found", `The repository has no ${quote(missing[1] ?? missing[2])}.`);
   const line = /^(?:fatal|error|ssh): (.*)/m.exec(errors)?.[1] ?? errors;
-  return new Refusal("unavailable", causeOf(errors, remote) ?? `git failed: ${quote(line)}`);
+  const cause = (proxy && proxyCauseOf(errors, remote, proxy)) ?? causeOf(errors, remote);
+  return new Refusal("unavailable", cause ?? `git failed: ${quote(line)}`);
 }

@@ -1,8 +1,11 @@
 // An empty bare repository in which git can reach one remote and nothing else. Nothing is ever checked out, so no hook,
 // filter, link or submodule of the remote's has any effect.
-import { mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
+import { extraAuthorities } from "@/lib/network/authorities";
+import { explainNetworkFailure } from "@/lib/network/failures";
+import { type Proxy, proxyFor, proxySecrets } from "@/lib/network/proxy";
 import { Refusal, refuse } from "@/lib/server/errors";
 import type { Remote } from "@/lib/server/git/remote";
 import { parseGitUrl } from "@/lib/server/git/url";
@@ -62,20 +65,33 @@ export type Git = (args: readonly string[], call?: GitCall) => Promise<Buffer>;
 const basicOf = ({ username, token }: Remote): string =>
   Buffer.from(`${username || "x-access-token"}:${token}`).toString("base64");
 
+type Way = Readonly<{ proxy?: Proxy; authorities: readonly string[] }>;
+
+function wayTo({ url }: Remote, protocol: string): Way {
+  try {
+    return protocol === "ssh"
+      ? { authorities: [] }
+      : { proxy: proxyFor(new URL(url)), authorities: extraAuthorities() };
+  } catch (error) {
+    refuse("unavailable", explainNetworkFailure("The repository", error));
+  }
+}
+
 /** Credentials go in files, as a process list shows arguments and may show the environment. */
-async function prepare(folder: string, remote: Remote): Promise<void> {
-  const authorities = process.env.NODE_EXTRA_CA_CERTS;
+async function prepare(folder: string, remote: Remote, { proxy, authorities }: Way): Promise<void> {
+  const trusted = JSON.stringify(join(folder, "authorities"));
   const files = {
     HEAD: "ref: refs/heads/none\n",
     config: [
       GIT_CONFIG,
       remote.token && `extraHeader = "Authorization: Basic ${basicOf(remote)}"`,
-      authorities && `sslCAInfo = ${JSON.stringify(join(folder, "authorities"))}`,
+      authorities.length > 0 && `sslCAInfo = ${trusted}\nproxySSLCAInfo = ${trusted}`,
+      proxy && `proxy = ${JSON.stringify(proxy.withLogin)}\nproxyAuthMethod = basic`,
       `[remote "origin"]\nurl = "${remote.url}"\n`,
     ]
       .filter(Boolean)
       .join("\n"),
-    authorities: authorities && [...rootCertificates, await readFile(authorities, "utf8").catch(() => "")].join("\n"),
+    authorities: authorities.length > 0 && [...rootCertificates, ...authorities].join("\n"),
     ssh_config: SSH_CONFIG,
     key: remote.privateKey,
     known_hosts: remote.hostKey && `remote ${remote.hostKey}\n`,
@@ -99,8 +115,9 @@ export async function withGit<Result>(
   const { protocol } = parseGitUrl(remote.url) ?? refuse("invalid", "Plandock fetches only over HTTPS, SSH and HTTP.");
   if (remote.token && protocol !== "https") refuse("invalid", "A token is sent only over HTTPS.");
   const mostMb = Math.ceil(settings().limits.uploadMb) + SPARE_MB;
+  const way = wayTo(remote, protocol);
   return inPrivateFolder(async (folder) => {
-    await prepare(folder, remote);
+    await prepare(folder, remote, way);
     return work(async (args, { download, okCodes = [0], ...call } = {}) => {
       const full = new AbortController();
       const before = await storedBytes(folder);
@@ -132,7 +149,8 @@ export async function withGit<Result>(
           `The repository is too large: unpacking a file or commit takes over ${mostMb} MB. ${ADVICE}`,
         );
       if (okCodes.includes(code!)) return output;
-      throw explainFailure(errors, remote, remote.token ? [basicOf(remote), remote.token] : []);
+      const secrets = [...(remote.token ? [basicOf(remote), remote.token] : []), ...proxySecrets()];
+      throw explainFailure(errors, remote, secrets, way.proxy);
     });
   });
 }

@@ -1,7 +1,6 @@
-import { lookup } from "node:dns";
-import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
-import { isIP, type LookupFunction } from "node:net";
+import type { IncomingHttpHeaders } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { type RawAnswer, sendRaw } from "@/lib/network/http";
 import { version } from "@/package.json";
 
 const answerSeconds = 30;
@@ -32,26 +31,11 @@ export type Route = Readonly<{
   admits?(address: string): boolean;
 }>;
 
-/** `address` is the IP address that answered. */
-export type Answer = Readonly<{ status: number; headers: IncomingHttpHeaders; body: Buffer; address: string }>;
+export type Answer = RawAnswer;
 
-export class AddressRefused extends Error {}
-
-const lookupAdmitted =
-  (admits: (address: string) => boolean): LookupFunction =>
-  (host, options, done) =>
-    lookup(host, options, (error, found, family) => {
-      const addresses = typeof found === "string" ? [found] : (found ?? []).map(({ address }) => address);
-      done(error ?? (addresses.every(admits) ? null : new AddressRefused()), found, family);
-    });
-
-/** `fetch` cannot be told to skip the check of a certificate. */
-async function exchangeOnce(url: URL, { method, authorization, body }: Call, route: Route): Promise<Answer> {
-  const { checksCertificate, admits } = route;
-  const literal = url.hostname.replace(/^\[|\]$/g, "");
-  if (admits && isIP(literal) && !admits(literal)) throw new AddressRefused();
-  const { request } = await (url.protocol === "http:" ? import("node:http") : import("node:https"));
-  const options = {
+function exchangeOnce(url: URL, { method, authorization, body }: Call, route: Route): Promise<Answer> {
+  return sendRaw(url, {
+    ...route,
     method,
     headers: {
       accept,
@@ -59,22 +43,10 @@ async function exchangeOnce(url: URL, { method, authorization, body }: Call, rou
       ...(authorization && { authorization }),
       ...(body && { "content-type": body.type }),
     },
-    rejectUnauthorized: checksCertificate,
+    body: body?.content,
     signal: AbortSignal.timeout(answerSeconds * 1000),
-    // A pooled connection would skip the look-up.
-    ...(admits && { lookup: lookupAdmitted(admits), agent: false }),
-  };
-  const response = await new Promise<IncomingMessage>((resolve, reject) =>
-    request(url, options, resolve).on("error", reject).end(body?.content),
-  );
-  const address = response.socket.remoteAddress ?? "";
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response) {
-    if ((size += chunk.length) > largestAnswer) throw new Error("the answer is too large");
-    chunks.push(chunk);
-  }
-  return { status: response.statusCode!, headers: response.headers, body: Buffer.concat(chunks), address };
+    mostBytes: largestAnswer,
+  });
 }
 
 /** `Retry-After` holds seconds, or a date on the server's own clock. */

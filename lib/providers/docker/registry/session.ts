@@ -1,9 +1,9 @@
-import { networkFailure } from "@/lib/network/failures";
+import { AddressRefused, networkFailure } from "@/lib/network/failures";
 import type { DockerEndpoint } from "@/lib/providers/docker/connection/access";
 import { type RegistryLogin, tokenUser } from "@/lib/providers/docker/connection/config-file";
 import { registryOf } from "@/lib/providers/docker/image/reference";
 import { failHost, isAllowed, mayRedirect, requireAllowed } from "./allowed";
-import { AddressRefused, type Answer, type Call, exchange, type Route } from "./exchange";
+import { type Answer, type Call, exchange, type Route } from "./exchange";
 import { loginFor } from "./logins";
 
 const mostRedirects = 5;
@@ -107,7 +107,9 @@ export class Session {
     const admits = isListed ? undefined : (address: string) => mayRedirect(sentBy!, address);
     return exchange(url, call, { checksCertificate, signal, admits }).catch((cause: Error) => {
       if (cause instanceof AddressRefused) return failHost(url.host);
-      const what = networkFailure(cause)?.what ?? `cannot be reached: "${cause.message.trim()}"`;
+      const failure = networkFailure(cause);
+      if (failure?.isOnTheWay) return fail(`${failure.what}. ${failure.advice}`);
+      const what = failure?.what ?? `cannot be reached: "${cause.message.trim()}"`;
       const orList = endpoint.allowedRegistries ? ", or have an admin list it that way under Settings" : "";
       return fail(
         `${what}. For a registry without TLS, give a registry_auth block whose address starts with http://${orList}.`,

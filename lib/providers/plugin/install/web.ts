@@ -5,6 +5,7 @@ import { pipeline } from "node:stream/promises";
 import * as z from "zod/mini";
 import { type Diagnostic, DiagnosticError, error } from "@/lib/hcl/diagnostic";
 import { networkFailure } from "@/lib/network/failures";
+import { send } from "@/lib/network/http";
 import type { CliConfig } from "./cli-config";
 import { isTransientFailure, isTransientStatus, TransientError, withRetries } from "./retries";
 
@@ -62,7 +63,7 @@ async function getOnce(
   }
   const signal = guard.signal ? AbortSignal.any([guard.signal, controller.signal]) : controller.signal;
   const request = { headers: token ? { authorization: `Bearer ${token}` } : undefined, signal };
-  const response = await fetch(url, { ...request, redirect: "manual" }).catch(unreachable);
+  const response = await send(url, { ...request, redirect: "manual" }).catch(unreachable);
   const { status, headers } = response;
   async function* body(): AsyncIterable<Uint8Array> {
     let size = 0;

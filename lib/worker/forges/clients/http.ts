@@ -1,5 +1,6 @@
 // Each forge's library sends its requests through here, so all have the same time limit, errors and respect for rate limits.
 import { explainNetworkFailure } from "@/lib/network/failures";
+import { send } from "@/lib/network/http";
 import { Refusal } from "@/lib/server/errors";
 
 const CALL_SECONDS = 15;
@@ -78,7 +79,7 @@ export const guardedFetch =
     const timeout = AbortSignal.timeout(CALL_SECONDS * 1000);
     let response: Response, reply: string | undefined;
     try {
-      response = await fetch(url, {
+      response = await send(String(url), {
         ...init,
         redirect: "manual",
         signal: AbortSignal.any([timeout, ...(signal ? [signal] : [])]),
