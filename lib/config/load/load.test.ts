@@ -37,7 +37,7 @@ test.each([
 test.each([
   ['terraform { required_version = ">= 1.16" }', "main.tf:1 Unsupported Terraform Core version"],
   ['terraform { required_version = "~> 2" }', "main.tf:1 Unsupported Terraform Core version"],
-  ['ephemeral "random_password" "a" {}', "main.tf:1 Unsupported block type"],
+  ['action "local_command" "a" {}', "main.tf:1 Unsupported block type"],
   ['resource "a" "b" {\n provisioner "remote-exec" {}\n}', "main.tf:2 Unsupported provisioner"],
   ['module "m" { source = "./${var.x}" }', "main.tf:1 Unknown module source"],
   ['module "m" { source = "./" }', "main.tf:1 Limit exceeded"],
