@@ -39,6 +39,9 @@ const [cache, mirrored] = [
 ];
 vi.stubEnv("PLANDOCK_PLUGIN_CACHE", cache);
 vi.stubEnv("PLANDOCK_MAX_MEMORY_MB", "600");
+// No call here takes it: each is to loopback.
+const PROXY = "http://ada:proxys-own-password@127.0.0.1:3128";
+vi.stubEnv("HTTPS_PROXY", PROXY);
 vi.stubEnv("WORKERS_OWN", "not for plugins");
 
 const team = withWorker();
@@ -102,7 +105,7 @@ test("a plugin sees its binary, the upload, certificates, the resolver and its w
   output "views" { value = { for path, view in data.probe_view.of : path => merge(view, { token = null }) } }`;
   const files = { "stack/main.tf": main, "stack/notes.txt": "", "top.txt": "" };
   const links = { "stack/link": { link: "../top.txt" }, "stack/app/Dockerfile": "", "stack/app/out": { link: data } };
-  await applied(plan("", { root: "stack" }, { ...files, ...links }));
+  const run = await applied(plan("", { root: "stack" }, { ...files, ...links }));
   expect(fs.statSync(data).uid, "no owner is changed through a link").toBe(process.getuid!());
 
   const views = JSON.parse(await downloadState(await may("workspace.download-state"), 1)).outputs.views.value;
@@ -111,8 +114,12 @@ test("a plugin sees its binary, the upload, certificates, the resolver and its w
   const { uid, processes, environment } = views["/plugin"];
   expect(uid).not.toBe(0);
   expect(processes, "itself and the sandbox's init").toBe(2);
-  const others = Object.keys(environment).filter((name) => !/^(PLUGIN_|TF_PLUGIN_|TF_LOG_)/.test(name));
-  expect(others).toEqual(["HOME", "PROBE_REGION", "PWD", "TMPDIR"]);
+  const others = Object.keys(environment).filter(
+    (name) => !/^(PLUGIN_|TF_PLUGIN_|TF_LOG_|HTTP_PROXY|NO_PROXY)/.test(name),
+  );
+  expect(environment.HTTPS_PROXY).toBe(PROXY);
+  expect(JSON.stringify([run, await team.review(run)])).not.toContain("proxys-own-password");
+  expect(others).toEqual(["HOME", "HTTPS_PROXY", "PROBE_REGION", "PWD", "TMPDIR"]);
 });
 
 test("functions work in runs, causes and the console, and an ephemeral login reaches nothing that is kept", async () => {
@@ -124,7 +131,7 @@ test("functions work in runs, causes and the console, and an ephemeral login rea
     }
     resource "probe_thing" "a" {
       provider = probe.leased
-      name = provider::probe::join("-", "alpha", local.size)
+      name = provider::probe::join("-", "gamma", local.size)
       password_wo = ephemeral.probe_lease.login.token
     }`;
   const first = await applied(plan(main("s")));
@@ -135,7 +142,7 @@ test("functions work in runs, causes and the console, and an ephemeral login rea
     await may("workspace.plan"),
     '[provider::probe::join("+", probe_thing.a.id, 1), ephemeral.probe_lease.login.token]',
   );
-  expect(JSON.stringify(answer)).toContain("id-alpha-s+1");
+  expect(JSON.stringify(answer)).toContain("id-gamma-s+1");
 
   const events = JSON.stringify(await db().runEvent.findMany({ where: { runId: { in: [first.id, second.id] } } }));
   const ended = (action) => events.split(`"action":"${action}","state":"done"`).length - 1;

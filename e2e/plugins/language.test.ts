@@ -95,8 +95,9 @@ test("a call that fails says where and why, and a plugin that dies in one is no 
   writeFiles({ "main.tf": 'output "o" { value = try(provider::probe::join("crash"), 1) }' });
   expect(await said("validate")).toMatch(/The plugin example\/probe broke off a call.* panic: probe was asked/);
   writeFiles({ "main.tf": 'output "o" { value = provider::probe::join("freeze") }' });
-  vi.stubEnv("PLANDOCK_PLUGIN_TIMEOUT", "3");
-  expect(await said("validate")).toMatch(/did not (answer a function call|finish starting) in 3 s/);
+  vi.stubEnv("PLANDOCK_PLUGIN_TIMEOUT", "2");
+  // On a busy machine, its start alone may take that long.
+  expect(await said("validate")).toMatch(/did not (answer a (function )?call|finish starting) in 2 s/);
 });
 
 test("an ephemeral resource is opened for each plan and apply, renewed, closed last first, and written nowhere", async () => {
