@@ -18,10 +18,10 @@ export const bundleServices = (benchmark, files) =>
     format: "esm",
   });
 
-/** All that the bundle exports, on the SQLite database in the folder `data`. */
-export async function openServices(benchmark, data) {
+/** All that the bundle exports, on the SQLite database in the folder `data`, or on the one that `env` names. */
+export async function openServices(benchmark, data, env = {}) {
   const settings = { PLANDOCK_HOME: home, PLANDOCK_DATA: data, DATABASE_URL: "", PLANDOCK_LOG_LEVEL: "warn" };
-  Object.assign(process.env, settings);
+  Object.assign(process.env, settings, env);
   const services = await import(pathToFileURL(bundleOf(benchmark)));
   await services.openData();
   return services;

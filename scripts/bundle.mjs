@@ -20,6 +20,7 @@ const server = {
   ...common,
   entryPoints: {
     "server-main": "lib/cli/server-main.ts",
+    masking: "lib/server/external-plans/masking-main.ts",
     watchdog: "lib/evaluation/watchdog.ts",
   },
   outdir: "dist",

@@ -1,12 +1,17 @@
 "use client";
 import { diffLines } from "diff";
-import { applyEdits, format } from "jsonc-parser";
-import { type ReactNode, useMemo } from "react";
+import { format } from "jsonc-parser";
+import { type ReactNode, useMemo, useState } from "react";
 import { useToggles } from "@/components/hooks/use-toggles";
+import { plural } from "@/components/ui/plural";
 
 /** Past this, the two texts are shown whole rather than compared. */
 const MAX_EDITS = 2000;
 const CONTEXT_LINES = 3;
+/** So much of a large value is drawn at first, and twice as much with each click. */
+const [FIRST_LINES, FIRST_CHARACTERS] = [500, 20_000];
+
+const FOLD = "min-h-6 w-full bg-subtle pl-5 text-left font-sans text-muted hover:text-ink";
 
 function isJson(text: string): boolean {
   try {
@@ -19,8 +24,16 @@ function isJson(text: string): boolean {
 export const hasLines = (text = ""): boolean => text.trimEnd().includes("\n") || isJson(text);
 
 /** Only the spacing changes: parsing it and writing it out again would round long numbers, and hide a change in one. */
-const spread = (text: string): string =>
-  isJson(text) ? applyEdits(text, format(text, undefined, { insertSpaces: true, tabSize: 2, eol: "\n" })) : text;
+function spread(text: string): string {
+  if (!isJson(text)) return text;
+  // The library's own way to apply edits copies the text for each one.
+  let [spaced, at] = ["", 0];
+  for (const { offset, length, content } of format(text, undefined, { insertSpaces: true, tabSize: 2, eol: "\n" })) {
+    spaced += text.slice(at, offset) + content;
+    at = offset + length;
+  }
+  return spaced + text.slice(at);
+}
 
 function compare(before: string, after: string): ReturnType<typeof diffLines> {
   const spaced = [spread(before), spread(after)];
@@ -29,12 +42,29 @@ function compare(before: string, after: string): ReturnType<typeof diffLines> {
 }
 
 function Lines({ lines, symbol = " " }: Readonly<{ lines: readonly string[]; symbol?: string }>): ReactNode {
-  return lines.map((line, number) => (
-    <div key={number} className="flex pr-2">
-      <span className="w-5 shrink-0 text-center text-tone select-none">{symbol}</span>
-      <span className="min-h-lh min-w-0 whitespace-pre-wrap">{line}</span>
-    </div>
-  ));
+  const [scale, setScale] = useState(1);
+  const shown: string[] = [];
+  let room = scale * FIRST_CHARACTERS;
+  for (const line of lines.slice(0, scale * FIRST_LINES)) {
+    shown.push(line.length > room ? `${line.slice(0, room)}…` : line);
+    if ((room -= line.length) < 0) break;
+  }
+  const left = lines.length - shown.length;
+  return (
+    <>
+      {shown.map((line, number) => (
+        <div key={number} className="flex pr-2">
+          <span className="w-5 shrink-0 text-center text-tone select-none">{symbol}</span>
+          <span className="min-h-lh min-w-0 whitespace-pre-wrap">{line}</span>
+        </div>
+      ))}
+      {(left > 0 || room < 0) && (
+        <button type="button" onClick={() => setScale(2 * scale)} className={FOLD}>
+          {left > 0 ? plural(left, "more line") : "More of this line"}
+        </button>
+      )}
+    </>
+  );
 }
 
 export function LineDiff({ before = "", after = "" }: Readonly<{ before?: string; after?: string }>): ReactNode {
@@ -56,11 +86,7 @@ export function LineDiff({ before = "", after = "" }: Readonly<{ before?: string
         return (
           <div key={index}>
             <Lines lines={lines.slice(0, from)} />
-            <button
-              type="button"
-              onClick={() => unfold(index)}
-              className="min-h-6 w-full bg-subtle pl-5 text-left font-sans text-muted hover:text-ink"
-            >
+            <button type="button" onClick={() => unfold(index)} className={FOLD}>
               {to - from} unchanged lines
             </button>
             <Lines lines={lines.slice(to)} />

@@ -4,6 +4,9 @@ import type { VariableView } from "@/lib/review/variables";
 import type { Shown } from "@/lib/secrets/redacted";
 import { SECRET_TEXT } from "@/lib/values/flags";
 import { type Naming, WithIds } from "./ids";
+import { LargeValue } from "./large-value";
+
+const START_LENGTH = 1000;
 
 const isUrl = (text: string): boolean => /^https?:\/\/\S+$/.test(text) && URL.canParse(text);
 
@@ -32,7 +35,19 @@ export function ValueText({ value: { kind, text }, linked, naming }: Props): Rea
   );
 }
 
-export function VariableValue({ type, masked, text }: Pick<VariableView, "type" | "masked" | "text">): ReactNode {
+export function VariableValue({
+  type,
+  masked,
+  text,
+  whole,
+}: Pick<VariableView, "type" | "masked" | "text" | "whole">): ReactNode {
   if (masked) return <ValueText value={{ kind: "secret", text: SECRET_TEXT }} />;
-  return text === undefined ? "null" : <ValueText value={{ kind: type === "string" ? "string" : "literal", text }} />;
+  if (text === undefined) return "null";
+  const value: Shown = { kind: type === "string" ? "string" : "literal", text, whole };
+  return whole ? <LargeValue change="same" after={value} /> : <ValueText value={value} />;
 }
+
+/** For a place that shows only a few lines of it. */
+export const VariableStart = ({ text, ...variable }: Pick<VariableView, "type" | "masked" | "text">): ReactNode => (
+  <VariableValue {...variable} text={text && text.length > START_LENGTH ? `${text.slice(0, START_LENGTH)}…` : text} />
+);

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { VariableValue } from "@/components/diff/value";
+import { VariableStart } from "@/components/diff/value";
 import { ContainerBadge } from "@/components/health/badges";
 import { shortImage } from "@/components/health/image-name";
 import { Badge } from "@/components/ui/badge";
@@ -73,7 +73,7 @@ export function Differences({
             cell={(value) =>
               value ? (
                 <span className="line-clamp-6 font-mono text-xs leading-5 whitespace-pre-wrap">
-                  <VariableValue {...value} />
+                  <VariableStart {...value} />
                 </span>
               ) : (
                 absent("Not here")

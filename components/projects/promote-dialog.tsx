@@ -1,7 +1,7 @@
 import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { promoteAction } from "@/app/actions/projects";
-import { VariableValue } from "@/components/diff/value";
+import { VariableStart } from "@/components/diff/value";
 import { LinkToRun } from "@/components/run/run-link";
 import { Notice } from "@/components/ui/notice";
 import { RunDialog } from "@/components/workspace/run-starters";
@@ -47,7 +47,7 @@ export function PromoteDialog({ name, health, next }: Column): ReactNode {
           <>
             {offer.values.map((value) => (
               <span key={value.name} className="line-clamp-3 font-mono text-xs leading-5 text-ink">
-                {value.name} = <VariableValue {...value} />
+                {value.name} = <VariableStart {...value} />
               </span>
             ))}
             {next.name} keeps {offer.values.length > 0 ? "its own for the rest" : "all of its own"}.

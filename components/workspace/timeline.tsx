@@ -7,6 +7,7 @@ import { MomentLine } from "@/components/history/container-entry";
 import { Select } from "@/components/ui/fields";
 import { Section } from "@/components/ui/page";
 import type { ChangeKind } from "@/lib/review/diff/kinds";
+import type { DiffRow } from "@/lib/review/diff/rows";
 import type { ContainerMoment } from "@/lib/server/history/moments";
 import type { TimelineEntry } from "@/lib/server/history/timeline";
 import { VersionLine } from "./version-line";
@@ -41,7 +42,10 @@ type Entry = TimelineEntry | ContainerMoment;
 function narrowed(entry: Entry, attribute: string, isShort = false): Entry[] {
   if (!("rows" in entry)) return attribute ? [] : [entry];
   if (isShort && !attribute && entry.kind === "create") return [{ ...entry, rows: [] }];
-  const rows = entry.rows.filter(({ path, folded }) => (attribute ? path === attribute : !folded));
+  // The attribute may be among the rows that have not been loaded.
+  const mayBe = ({ path, more }: DiffRow): boolean =>
+    more ? attribute.startsWith(path.split("[")[0]) : path === attribute;
+  const rows = entry.rows.filter((row) => (attribute ? mayBe(row) : !row.folded));
   return attribute && rows.length === 0 ? [] : [{ ...entry, rows }];
 }
 
@@ -49,7 +53,9 @@ function narrowed(entry: Entry, attribute: string, isShort = false): Entry[] {
 export function Timeline({ entries, isShort }: Readonly<{ entries: readonly Entry[]; isShort?: boolean }>): ReactNode {
   const [attribute, setAttribute] = useState("");
   const paths = [
-    ...new Set(entries.flatMap((entry) => ("rows" in entry ? entry.rows.map(({ path }) => path) : []))),
+    ...new Set(
+      entries.flatMap((entry) => ("rows" in entry ? entry.rows.flatMap(({ path, more }) => (more ? [] : path)) : [])),
+    ),
   ].sort();
   return (
     <Section

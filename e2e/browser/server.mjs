@@ -99,5 +99,5 @@ export function startWorker(env) {
   const exited = once(child, "exit");
   let log = "";
   child.stderr.on("data", (text) => (log += text));
-  return { log: () => log, stop: (signal) => (child.kill(signal), exited) };
+  return { pid: child.pid, log: () => log, stop: (signal) => (child.kill(signal), exited) };
 }

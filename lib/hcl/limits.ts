@@ -10,6 +10,8 @@ const limits = {
   elements: { most: 1_000_000, of: "elements in one collection", setting: "PLANDOCK_MAX_ELEMENTS" },
   parts: { most: 10_000_000, of: "parts in one value, at all depths together", setting: "PLANDOCK_MAX_PARTS" },
   characters: { most: 64_000_000, of: "characters in one string", setting: "PLANDOCK_MAX_CHARACTERS" },
+  attribute: { most: 8_000_000, of: "characters in one attribute or output", setting: "PLANDOCK_MAX_VALUE_CHARACTERS" },
+  log: { most: 1_000_000, of: "bytes of a container's log", setting: "PLANDOCK_MAX_LOG_BYTES" },
   steps: { most: 5_000_000, of: "loop steps in one expression", setting: "PLANDOCK_MAX_STEPS" },
   digits: { most: 10_000, of: "digits in one number" },
   bcryptCost: { most: 16, of: "as the cost of bcrypt" },
@@ -45,9 +47,13 @@ export function adjustLimits(settings: Readonly<Record<string, string | number |
 /** `try` and `can` let this through: falling back would give a value that Terraform does not. */
 export class LimitError extends DiagnosticError {}
 
-export function checkLimit(name: keyof typeof limits, amount: number, span?: Span): void {
+export const limitOf = (name: keyof typeof limits): number => limits[name].most;
+
+export function describeLimit(name: keyof typeof limits): string {
   const { most, of, setting }: Limit = limits[name];
-  if (amount <= most) return;
-  const detail = `Plandock allows at most ${most.toLocaleString("en-US")} ${of}.${setting ? ` ${setting} sets this limit.` : ""}`;
-  throw new LimitError([error(span, "Limit exceeded", detail)]);
+  return `Plandock allows at most ${most.toLocaleString("en-US")} ${of}.${setting ? ` ${setting} sets this limit.` : ""}`;
+}
+
+export function checkLimit(name: keyof typeof limits, amount: number, span?: Span): void {
+  if (amount > limits[name].most) throw new LimitError([error(span, "Limit exceeded", describeLimit(name))]);
 }

@@ -1,3 +1,4 @@
+import type { Abridged } from "@/lib/secrets/redacted";
 import type { DiagnosticView } from "./location";
 
 export const variableTypes = ["string", "number", "bool", "expression"] as const;
@@ -27,7 +28,8 @@ export type VariableView = Readonly<{
   overrides?: string;
   /** Absent for a secret. */
   text?: string;
-}>;
+}> &
+  Abridged;
 
 export type Inspection = Readonly<{
   variables: readonly VariableView[];

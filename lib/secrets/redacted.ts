@@ -8,8 +8,11 @@ export type Redacted =
   | Readonly<{ kind: "list" | "set"; items: readonly Redacted[] }>
   | Readonly<{ kind: "map" | "object"; entries: readonly (readonly [string, Redacted])[] }>;
 
+/** Set on a value whose text is only an excerpt: where a page gets all of it, and how many characters that is. */
+export type Abridged = Readonly<{ whole?: Readonly<{ url: string; length: number }> }>;
+
 /** A value as a page shows it. The text of a string is its content, without quotes. */
-export type Shown = Readonly<{ kind: "string" | "literal" | "unknown" | "secret"; text: string }>;
+export type Shown = Readonly<{ kind: "string" | "literal" | "unknown" | "secret"; text: string }> & Abridged;
 
 export const isIdentifier = (name: string): boolean => /^[A-Za-z_][\w-]*$/.test(name);
 

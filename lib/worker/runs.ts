@@ -17,7 +17,7 @@ import { finishApply, finishPlan, readFullPlan, readJournal } from "@/lib/server
 import { closeWatch } from "@/lib/server/runs/watch";
 import { settings } from "@/lib/server/settings";
 import { snapshotsOf } from "@/lib/server/snapshots/restores";
-import { stageBlobs } from "@/lib/server/storage/blobs";
+import { stageBlobs } from "@/lib/server/storage/staging";
 import { inChild, planTime } from "./child";
 import type { HeldLease } from "./held-lease";
 import { loadJob } from "./jobs";

@@ -1,6 +1,7 @@
 "use client";
 import { type ChangeEvent, type ReactNode, useState } from "react";
 import { setFromTfvarsAction, setVariableAction } from "@/app/actions/variables";
+import { useJson } from "@/components/hooks/use-json";
 import { Checkbox, Input, Select, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { NEW } from "@/lib/server/new-version";
@@ -32,15 +33,20 @@ export function VariableDialog({
 }
 
 export function VariableFields({ variable }: Readonly<{ variable?: VariableListing }>): ReactNode {
+  const { data: loaded, error } = useJson<string>(variable?.whole?.url);
+  // An excerpt must never be saved in the value's place.
+  const isAwaited = !!variable?.whole && loaded === undefined;
   return (
     <>
       <Input name="name" label="Name" defaultValue={variable?.name} readOnly={!!variable} required code />
       <Select name="type" label="Type" options={TYPES} defaultValue={variable?.type} />
       <Textarea
+        key={String(isAwaited)}
         name="text"
         label="Value"
-        defaultValue={variable?.text ?? ""}
-        required={variable?.text === null}
+        placeholder={isAwaited ? (error?.message ?? "Loading…") : undefined}
+        defaultValue={isAwaited ? "" : (loaded ?? variable?.text ?? "")}
+        required={isAwaited || variable?.text === null}
         code
         className="max-h-72"
       />

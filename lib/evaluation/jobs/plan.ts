@@ -17,6 +17,7 @@ import {
 } from "@/lib/evaluation/shared-outputs/reads";
 import { withConcealment } from "@/lib/evaluation/state";
 import { TouchedHosts } from "@/lib/evaluation/touched-hosts";
+import { checkValues } from "@/lib/evaluation/value-limit";
 import { resolve, variableInputs } from "@/lib/evaluation/variables";
 import { type Diagnostic, warning } from "@/lib/hcl/diagnostic";
 import type { RunOptions } from "@/lib/jobs/inputs";
@@ -88,6 +89,7 @@ export async function plan(
       return { variables, diagnostics, hosts: touched.list(), reads: bareReads(sources) };
 
     checkAddresses(plan);
+    checkValues(plan);
     const hosts = await touched.withProviders(environment, plan);
     const snapshots = { areTaken: options.snapshots !== "none", restores: options.restores };
     const earlier = earlierInputs(evaluation, plan, runs);

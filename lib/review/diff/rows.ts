@@ -11,6 +11,8 @@ export type DiffRow = Readonly<{
   forcesReplacement?: boolean;
   /** Unchanged, a default, or the provider's to fill in. */
   folded?: boolean;
+  /** Set on a row that stands for the rest of a large attribute's: where a page gets them, and how many they are. */
+  more?: Readonly<{ url: string; count: number }>;
 }>;
 
 type Child = Readonly<{ step: string | number; label: string; value: Redacted }>;

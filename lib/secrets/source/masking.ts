@@ -11,9 +11,11 @@ import { stateCredentials } from "./state-credentials";
 import type { SecretVariables } from "./variables";
 
 export const PLACEHOLDER = /\(sensitive default of ([^\s)]+)\s*\)/g;
-const MAX_SHOWN_BYTES = 1024 * 1024;
+export const MAX_SHOWN_BYTES = 1024 * 1024;
 
 export type Source = Readonly<{ text: string } | { /** Why it is not shown. */ withheld: string }>;
+
+export const TOO_LARGE: Source = { withheld: "This file is over 1 MB, too large to show." };
 
 type Declaration = Readonly<{ name: string; default?: Expression }>;
 
@@ -61,7 +63,7 @@ export function maskSource(
       withheld: "This file may hold secrets, so it is never shown. Once it can be read, its values show as variables.",
     };
   if (!isUtf8(content)) return { withheld: "This file is not UTF-8 text." };
-  if (content.length > MAX_SHOWN_BYTES) return { withheld: "This file is over 1 MB, too large to show." };
+  if (content.length > MAX_SHOWN_BYTES) return TOO_LARGE;
 
   const file = decode(path, content);
   const forPlanners =

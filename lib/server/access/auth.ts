@@ -4,12 +4,16 @@ import { APIError } from "better-auth/api";
 import { nextCookies } from "better-auth/next-js";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
+import { writeUnawaited } from "@/lib/server/database/unawaited";
 import { settings } from "@/lib/server/settings";
 import { singleton } from "@/lib/server/singleton";
 import { keyFor } from "@/lib/server/storage/vault";
 import { CLIENT_ADDRESS_HEADER } from "./headers";
 
-/** Every way of signing in ends by creating a session, so that is where it is checked and audited. */
+/**
+ * Every way of signing in ends by creating a session, so that is where it is checked and audited. Better Auth also
+ * writes as it reads a session, to prolong it or to delete an expired one, and no page may wait for that.
+ */
 const auditedDatabase = (): object =>
   db().$extends({
     query: {
@@ -21,8 +25,15 @@ const auditedDatabase = (): object =>
             await audit(tx, { actor: user }, "sign-in", args.data.ipAddress ?? "");
             // An invitation that was taken up through single sign-on must not stay open.
             await tx.passwordLink.deleteMany({ where: { userId: user.id } });
+            await tx.session.deleteMany({ where: { userId: user.id, expiresAt: { lt: new Date() } } });
             return tx.session.create({ data: args.data });
           }),
+        findFirst: ({ args, query }) => query({ ...args, where: { ...args.where, expiresAt: { gte: new Date() } } }),
+        async update({ args: { where, data } }) {
+          const session = await db().session.findUnique({ where });
+          if (session) writeUnawaited(session.id, () => db().session.updateMany({ where: { id: session.id }, data }));
+          return session && { ...session, ...data };
+        },
       },
     },
   });

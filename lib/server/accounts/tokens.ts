@@ -3,6 +3,7 @@ import { type Role, roles } from "@/lib/server/access/permissions";
 import { audit, type AuditSubject } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import type { ApiToken } from "@/lib/server/database/generated/client";
+import { writeUnawaited } from "@/lib/server/database/unawaited";
 import { refuse } from "@/lib/server/errors";
 import { keyedHash, randomToken } from "@/lib/server/storage/vault";
 
@@ -46,7 +47,7 @@ export async function tokenActor(text: string): Promise<Actor | undefined> {
   const token = await db().apiToken.findUnique({ where: { hash: keyedHash(text) }, include: { user: true } });
   if (!token || token.user.disabled || (token.expiresAt && token.expiresAt <= now)) return undefined;
   if (now.getTime() - (token.lastUsedAt?.getTime() ?? 0) > LAST_USED_PRECISION_MS) {
-    await db().apiToken.updateMany({ where: { id: token.id }, data: { lastUsedAt: now } });
+    writeUnawaited(token.id, () => db().apiToken.updateMany({ where: { id: token.id }, data: { lastUsedAt: now } }));
   }
   const { id, email, role } = token.user;
   return { id, email, role, token: { name: token.name, role: token.role } };

@@ -1,11 +1,12 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { settings } from "@/lib/server/settings";
 import { singleton } from "@/lib/server/singleton";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { PrismaClient as PostgresClient } from "./generated/postgresql/client";
 import { SerialPostgres } from "./postgres";
-import { BUSY_TIMEOUT_MS, SafeSqlite } from "./sqlite";
+import { BUSY_TIMEOUT_MS, RETRY_MS, SafeSqlite } from "./sqlite";
 
 export type Transaction = Prisma.TransactionClient;
 
@@ -33,3 +34,12 @@ const turns = singleton("transactions", () => pLimit(1));
  */
 export const transaction = <Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> =>
   turns()(() => db().$transaction(work));
+
+/** Moves SQLite's log into the database, and empties it. That takes a moment in which no other process reads or writes. */
+export async function emptyWriteLog(): Promise<void> {
+  if (settings().databaseUrl) return;
+  for (const deadline = performance.now() + BUSY_TIMEOUT_MS; performance.now() < deadline; await sleep(RETRY_MS)) {
+    const [{ busy }] = await db().$queryRaw<{ busy: bigint }[]>`PRAGMA wal_checkpoint(TRUNCATE)`;
+    if (Number(busy) === 0) return;
+  }
+}

@@ -40,6 +40,17 @@ test("reads go on while a transaction waits for another process's lock", async (
   expect((await waiting).value).toBe("first");
 });
 
+test("reads go on while a lone write waits for another process's lock", async () => {
+  const other = new Database(databaseFile());
+  other.exec("BEGIN IMMEDIATE");
+  const waiting = db()
+    .setting.createMany({ data: { name: "lone", value: "" } })
+    .then();
+  for (let turn = 0; turn < 20; turn++) expect(await db().setting.count({ where: { name: "lone" } })).toBe(0);
+  other.exec("COMMIT").close();
+  expect(await waiting).toEqual({ count: 1 });
+});
+
 test("commits are synced to disk", async () => {
   expect(Number((await db().$queryRaw`PRAGMA synchronous`)[0].synchronous)).toBe(2);
 });
@@ -47,7 +58,7 @@ test("commits are synced to disk", async () => {
 test.each([
   ["journal_mode", "wal"],
   ["secure_delete", "1"],
-  ["busy_timeout", "30000"],
+  ["busy_timeout", "0"],
 ])("after a transaction, the connection's %s is %s", async (name, expected) => {
   await transaction((tx) => tx.setting.count());
   const [row] = await db().$queryRawUnsafe(`PRAGMA ${name}`);

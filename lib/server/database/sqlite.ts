@@ -4,27 +4,32 @@ import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 type Adapter = Awaited<ReturnType<PrismaBetterSqlite3["connect"]>>;
 
 export const BUSY_TIMEOUT_MS = 30_000;
-const RETRY_MS = 5;
+export const RETRY_MS = 5;
 
 const isBusy = (error: unknown): boolean => (error as { cause?: { kind: string } }).cause?.kind === "SocketTimeout";
 
-async function lockAtOnce(adapter: Adapter): Promise<void> {
-  try {
-    await adapter.executeScript("COMMIT; PRAGMA busy_timeout=0; BEGIN IMMEDIATE");
-  } finally {
-    await adapter.executeScript(`PRAGMA busy_timeout=${BUSY_TIMEOUT_MS}`);
+/** SQLite's own wait for the write lock would stop the whole process, and every reader with it. */
+async function onceFree<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  for (const deadline = performance.now() + BUSY_TIMEOUT_MS; ; await sleep(RETRY_MS)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!isBusy(error) || performance.now() > deadline) throw error;
+    }
   }
 }
 
 /**
  * Prisma's adapter has one connection, so a plain query joins any open transaction and is rolled back with it; and
  * its deferred BEGIN fails when another process writes first. Here queries take turns and BEGIN takes the write lock.
+ * A write that finds the lock taken gives up its turn, and tries again.
  */
 export class SafeSqlite extends PrismaBetterSqlite3 {
   override async connect(): Promise<Adapter> {
     const adapter = await super.connect();
     // With secure_delete, what is purged does not stay in the file's free pages.
     await adapter.executeScript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON");
+    await adapter.executeScript("PRAGMA busy_timeout=0");
 
     let lastTurn = Promise.resolve();
     const takeTurn = (): Promise<() => void> =>
@@ -33,10 +38,11 @@ export class SafeSqlite extends PrismaBetterSqlite3 {
       });
     const inTurn =
       <Query, Result>(run: (query: Query) => Promise<Result>) =>
-      async (query: Query): Promise<Result> => {
-        const release = await takeTurn();
-        return run(query).finally(release);
-      };
+      (query: Query): Promise<Result> =>
+        onceFree(async () => {
+          const release = await takeTurn();
+          return run(query).finally(release);
+        });
 
     adapter.queryRaw = inTurn(adapter.queryRaw.bind(adapter));
     adapter.executeRaw = inTurn(adapter.executeRaw.bind(adapter));
@@ -53,23 +59,14 @@ export class SafeSqlite extends PrismaBetterSqlite3 {
         transaction[name] = () => end().finally(release);
       }
       try {
-        await lockAtOnce(adapter);
+        await adapter.executeScript("COMMIT; BEGIN IMMEDIATE");
         return transaction;
       } catch (error) {
         await transaction.rollback();
         throw error;
       }
     }
-    // SQLite's own wait for the lock would stop the whole process, and every reader with it.
-    adapter.startTransaction = async () => {
-      for (const deadline = performance.now() + BUSY_TIMEOUT_MS; ; await sleep(RETRY_MS)) {
-        try {
-          return await tryToBegin();
-        } catch (error) {
-          if (!isBusy(error) || performance.now() > deadline) throw error;
-        }
-      }
-    };
+    adapter.startTransaction = () => onceFree(tryToBegin);
     return adapter;
   }
 }

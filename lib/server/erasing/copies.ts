@@ -4,12 +4,11 @@ import type { DiagnosticView } from "@/lib/review/location";
 import { maskReview } from "@/lib/review/masking";
 import type { Review } from "@/lib/review/review";
 import type { Scrubber } from "@/lib/secrets/scrubber";
-import { db, transaction, type Transaction } from "@/lib/server/database/client";
+import { emptyWriteLog, transaction, type Transaction } from "@/lib/server/database/client";
 import { Prisma, type ResourceRevision, type Run, type StateVersion } from "@/lib/server/database/generated/client";
 import { sealLog } from "@/lib/server/runs/logs";
 import { withWords } from "@/lib/server/runs/summary";
 import { findable } from "@/lib/server/search/terms";
-import { settings } from "@/lib/server/settings";
 import { deleteBlobs, type NewBlob, readFull, readRedacted, storeBlobs } from "@/lib/server/storage/blobs";
 
 /** The hash of the run's plan, with its review rewritten. `variables` replaces the encrypted half. */
@@ -104,5 +103,5 @@ export async function deleteOldCopies(): Promise<void> {
       unnamed.map(({ hash }) => hash),
     );
   });
-  if (!settings().databaseUrl) await db().$queryRaw`PRAGMA wal_checkpoint(TRUNCATE)`;
+  await emptyWriteLog();
 }

@@ -5,6 +5,7 @@ import type { GitConnection, Run, Workspace } from "@/lib/server/database/genera
 import { refuse } from "@/lib/server/errors";
 import { findLastApplied } from "@/lib/server/history/versions";
 import { createRun, type NewRun, newRunSchema } from "@/lib/server/runs/create";
+import { stageFiles } from "@/lib/server/uploads/manifest";
 import { isPlanJson } from "@/lib/server/uploads/rules";
 import { findUpload, insertUpload } from "@/lib/server/uploads/uploads";
 import { addAuthors } from "./authors";
@@ -51,8 +52,9 @@ export async function createCommitRun(
   const kept = new Map([...files].filter(([, { content }]) => !isPlanJson(content)));
   const isLong = origin.commits.length > MOST_COMMITS;
   const git = isLong ? { ...origin, commits: origin.commits.slice(0, MOST_COMMITS), since: undefined } : origin;
+  const entries = await stageFiles(grant.workspace.id, kept);
   const uploadId = await transaction(async (tx) => {
-    const upload = await insertUpload(tx, grant, kept, { source: "git", git, authorIds: [...authorIds] });
+    const upload = await insertUpload(tx, grant, entries, { source: "git", git, authorIds: [...authorIds] });
     await addAuthors(tx, upload, origin);
     return upload.id;
   });

@@ -64,11 +64,18 @@ async function stepsOf(workspaceId: string, revisions: readonly ResourceRevision
 /** How the resource at an address came to be as it is in a version, newest first, through moves and replacements. */
 export async function resourceTimeline(
   grant: Grant<"workspace.read">,
-  { key, serial, page }: Readonly<{ key: string; serial: number; page: Page }>,
+  {
+    key,
+    serial,
+    page,
+    at,
+  }: Readonly<{ key: string; serial: number; page: Page; /** Only this version. */ at?: number }>,
 ): Promise<{ entries: TimelineEntry[]; hasMore: boolean }> {
   const workspaceId = grant.workspace.id;
   const all = await stepsOf(workspaceId, await revisionsOf(workspaceId, key, serial), serial);
-  const steps = all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  const steps = all
+    .filter((step) => at === undefined || step.serial === at)
+    .slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
   const views = await readViews(steps.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
   const serials = steps.map(({ serial }) => serial);
   const [versions, handover] = [await describeVersions(grant, serials), await handovers(workspaceId, serials)];

@@ -6,6 +6,7 @@ import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction } from "@/lib/server/database/client";
 import type { Run, StateVersion, Workspace } from "@/lib/server/database/generated/client";
+import { withWholeLogs } from "@/lib/server/erasing/long-logs";
 import { refuse } from "@/lib/server/errors";
 import { plansEverything } from "@/lib/server/gate/authors";
 import { type Page, pageQuery } from "@/lib/server/paging";
@@ -123,5 +124,5 @@ export const byKey = (a: Readonly<{ key: string }>, b: Readonly<{ key: string }>
 export async function downloadState(grant: Grant<"workspace.download-state">, serial: number): Promise<string> {
   await findVersion(grant.workspace.id, serial);
   await transaction((tx) => audit(tx, grant, "state.download", `serial ${serial}`));
-  return writeStateFile(decodeState(await readState(grant.workspace, serial)));
+  return withWholeLogs(writeStateFile(decodeState(await readState(grant.workspace, serial))));
 }

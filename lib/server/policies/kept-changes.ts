@@ -8,7 +8,7 @@ import { seal, unseal } from "@/lib/server/storage/vault";
 export const RUNS_KEPT = 10;
 
 export async function keepChanges(tx: Transaction, { id: runId, workspaceId }: Run, packed: Uint8Array): Promise<void> {
-  await tx.keptChanges.create({ data: { runId, sealed: seal(packed) } });
+  await tx.keptChanges.createMany({ data: { runId, sealed: seal(packed) } });
   const older = await tx.keptChanges.findMany({
     where: { run: { workspaceId } },
     select: { runId: true },

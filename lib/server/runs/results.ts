@@ -14,7 +14,7 @@ import { dropClaims, updateHoldings } from "@/lib/server/ownership/holdings";
 import { queuePolicyChecks } from "@/lib/server/policies/checks";
 import { keepChanges } from "@/lib/server/policies/kept-changes";
 import { type RunLease, underLease } from "@/lib/server/queue/leases";
-import { storeBlobs } from "@/lib/server/storage/blobs";
+import { requireBlobs, stageBlobs } from "@/lib/server/storage/staging";
 import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/storage/vault";
 import { type EventData, recordEvents } from "./events";
 import { sealLog } from "./logs";
@@ -38,29 +38,42 @@ async function readFromWorkspace(
   };
 }
 
+/** What takes long for a large plan, and is done before the write lock is taken. */
+async function prepare(run: Run, plan: NonNullable<PlanResult["plan"]>) {
+  const series = `${run.workspaceId} plan`;
+  const [planHash] = await stageBlobs([{ full: plan.encodedVariables ?? "", redacted: plan.review, series }]);
+  return {
+    planHash,
+    sealed: plan.encoded && plan.applyable && !run.planOnly ? seal(plan.encoded) : undefined,
+    // The plan holds the variables, the options, the state's lineage and serial, and the changes.
+    subject: run.externalHash ?? keyedHash(plan.encoded ?? JSON.stringify(run.operation)),
+    summary: withWords({ ...run, ...plan }, plan.review),
+  };
+}
+
 /** `revision` is the workspace's from before its variables and state were read, or null if the plan read neither. */
-export function finishPlan(lease: RunLease, revision: number | null, result: PlanResult): Promise<void> {
+export async function finishPlan(lease: RunLease, revision: number | null, result: PlanResult): Promise<void> {
+  const { diagnostics, variables: variableOrigins } = result;
+  const plan = result.plan && { ...result.plan, ...(await prepare(lease.run, result.plan)) };
   return underLease(lease, async (tx, run) => {
-    const { diagnostics, variables: variableOrigins, plan } = result;
     const read = revision === null ? {} : await readFromWorkspace(tx, run, result);
     const outcome = { ...read, revision, variableOrigins, diagnostics: diagnostics.map(sealLog) };
     await recordReads(tx, run, result.reads);
     if (!plan) return advance(tx, run, "fail", { data: outcome });
 
-    const series = `${run.workspaceId} plan`;
-    const [planHash] = await storeBlobs(tx, [{ full: plan.encodedVariables ?? "", redacted: plan.review, series }]);
-    if (plan.encoded && !run.planOnly)
-      await tx.fullPlan.create({ data: { runId: run.id, sealed: seal(plan.encoded) } });
+    const { planHash, sealed, subject } = plan;
+    await requireBlobs(tx, [planHash]);
+    // Prisma's own insert makes more copies of the bytes.
+    if (sealed) await tx.$executeRaw`INSERT INTO "FullPlan" ("runId", "sealed") VALUES (${run.id}, ${sealed})`;
     if (plan.packedChanges) await keepChanges(tx, run, plan.packedChanges);
-    // The plan holds the variables, the options, the state's lineage and serial, and the changes. The revision stands for the hosts.
-    const subject = run.externalHash ?? keyedHash(plan.encoded ?? JSON.stringify(run.operation));
+    // The revision stands for the hosts.
     const covered = [subject, planHash, run.uploadId, run.root, JSON.stringify(run.modules), revision];
     const digest = keyedHash([...covered, randomBytes(32).toString("hex")].join("\n"));
     const data = {
       ...outcome,
       planHash,
       digest,
-      summary: withWords({ ...run, ...plan }, plan.review),
+      summary: plan.summary,
       findings: plan.findings,
       policyHash: plan.policyHash,
       outlook: plan.outlook,

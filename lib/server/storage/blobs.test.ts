@@ -1,8 +1,11 @@
-import { createHash } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { db, transaction } from "@/lib/server/database/client";
 import { withDatabase } from "@/lib/server/testing";
-import { readFull, readRedacted, storeBlobs } from "./blobs";
+import { blobHash, deleteBlobs, readFull, readRedacted, storeBlobs } from "./blobs";
+import { addPart } from "./parts";
+import { requireBlobs, stageBlobs } from "./staging";
+import { keyedHash, seal } from "./vault";
 
 withDatabase();
 
@@ -34,4 +37,24 @@ test("so does a file that is not text", async () => {
   for (const full of files) hashes.push(...(await transaction((tx) => storeBlobs(tx, [{ full, series: "two" }]))));
   expect(await readFull(hashes)).toEqual(files);
   expect(await bytesOf(hashes[1])).toBeLessThan(1500);
+});
+
+test("a large blob is stored in parts, also after a write of it was cut off, and goes with them", async () => {
+  const [staged, inOneGo, old] = [1, 2, 3].map((extra) => randomBytes(2 ** 20 + extra));
+  const hashes = [staged, inOneGo, old].map((full) => blobHash(keyedHash(full)));
+  await transaction(async (tx) => {
+    await addPart(tx, hashes[0], staged);
+    await addPart(tx, hashes[1], inOneGo);
+    await tx.blob.createMany({ data: { hash: hashes[2], sealed: seal(old) } });
+  });
+  await db().unusedBlob.createMany({ data: hashes.map((hash) => ({ hash, since: new Date() })) });
+  expect(await stageBlobs([{ full: staged }, { full: old }])).toEqual([hashes[0], hashes[2]]);
+  expect(await transaction((tx) => storeBlobs(tx, [{ full: inOneGo }]))).toEqual([hashes[1]]);
+  expect((await readFull(hashes)).map((full) => blobHash(keyedHash(full)))).toEqual(hashes);
+  expect(await db().blobPart.count()).toBe(6);
+  expect(await db().unusedBlob.count()).toBe(0);
+
+  await transaction((tx) => deleteBlobs(tx, hashes));
+  expect(await db().blobPart.count()).toBe(0);
+  await expect(transaction((tx) => requireBlobs(tx, hashes))).rejects.toThrow("Send them again");
 });

@@ -1,7 +1,8 @@
 import { batches } from "@/lib/server/database/batches";
-import { db, transaction, type Transaction } from "@/lib/server/database/client";
+import { db, type Transaction } from "@/lib/server/database/client";
 import type { Blob } from "@/lib/server/database/generated/client";
 import { deltaAllowance, deltaBetween, expandFull, expandRedacted, type Forms } from "./deltas";
+import { addPart, readParts } from "./parts";
 import { keyedHash, seal, unseal } from "./vault";
 
 /**
@@ -9,6 +10,13 @@ import { keyedHash, seal, unseal } from "./vault";
  * `series` names what it is the latest edition of, such as one file of one workspace: a large one then stores what differs.
  */
 export type NewBlob = Readonly<{ full: string | Uint8Array; redacted?: unknown; series?: string }>;
+
+/** A larger one with no redacted form is stored in parts, and never as a delta. */
+export const LARGEST_IN_ONE_ROW = 2 ** 20;
+
+/** A blob's name, from the keyed hash of its full form. */
+export const blobHash = (ofFull: string, redacted: string | null = null): string =>
+  keyedHash(ofFull + (redacted ?? ""));
 
 const sealForms = ({ full, redacted }: Forms): Pick<Blob, "sealed" | "redacted"> => ({ sealed: seal(full), redacted });
 
@@ -22,15 +30,31 @@ async function nextOfSeries(tx: Transaction, series: string, forms: Forms): Prom
   return { ...sealForms(forms), baseHash: null, series };
 }
 
+type NamedBlob = Omit<NewBlob, "redacted"> & Readonly<{ hash: string; redacted: string | null }>;
+
+/** The part of storing a blob that needs no transaction. */
+export function nameBlob({ full, redacted: shown, series }: NewBlob): NamedBlob {
+  const redacted = JSON.stringify(shown) ?? null;
+  return { hash: blobHash(keyedHash(full), redacted), full, redacted, series };
+}
+
 /** Stores each blob that is not there yet, and returns their hashes in order. */
-export async function storeBlobs(tx: Transaction, blobs: readonly NewBlob[]): Promise<string[]> {
-  const rows = blobs.map(({ full, redacted: shown, series }) => {
-    const redacted = JSON.stringify(shown) ?? null;
-    return { hash: keyedHash(keyedHash(full) + (redacted ?? "")), full, redacted, series };
-  });
-  const suitsDeltas = deltaAllowance();
+export const storeBlobs = (tx: Transaction, blobs: readonly NewBlob[]): Promise<string[]> =>
+  storeNamed(tx, blobs.map(nameBlob), deltaAllowance());
+
+export async function storeNamed(
+  tx: Transaction,
+  rows: readonly NamedBlob[],
+  suitsDeltas: (forms: Forms) => boolean,
+): Promise<string[]> {
   for (const batch of batches(rows)) {
     const fresh = new Map(batch.map((row) => [row.hash, row]));
+    await tx.unusedBlob.deleteMany({ where: { hash: { in: [...fresh.keys()] } } });
+    for (const { hash, full, redacted } of fresh.values()) {
+      if (redacted !== null || full.length <= LARGEST_IN_ONE_ROW) continue;
+      const bytes = Buffer.from(full);
+      while (await addPart(tx, hash, bytes));
+    }
     const stored = await tx.blob.findMany({ where: { hash: { in: [...fresh.keys()] } }, select: { hash: true } });
     for (const { hash } of stored) fresh.delete(hash);
     const data = [];
@@ -42,11 +66,6 @@ export async function storeBlobs(tx: Transaction, blobs: readonly NewBlob[]): Pr
     await tx.blob.createMany({ data });
   }
   return rows.map(({ hash }) => hash);
-}
-
-/** Stores blobs a few at a time, so that the transaction which then needs them holds no one else up for long. */
-export async function stageBlobs(blobs: readonly NewBlob[]): Promise<void> {
-  for (const batch of batches(blobs)) await transaction((tx) => storeBlobs(tx, batch));
 }
 
 /** By hash, with the bases of those that are deltas. Only the one column is read. */
@@ -67,8 +86,11 @@ async function readRows(
 
 export async function readFull(hashes: readonly string[], from: Transaction = db()): Promise<Buffer[]> {
   const rows = await readRows(from, "sealed", hashes);
+  const large = new Map<string, Buffer>();
+  for (const { hash, sealed } of rows.values()) if (sealed.length === 0) large.set(hash, await readParts(from, hash));
   return hashes.map((hash) => {
     const { sealed, baseHash } = rows.get(hash)!;
+    if (sealed.length === 0) return large.get(hash)!;
     return baseHash ? expandFull(unseal(rows.get(baseHash)!.sealed), unseal(sealed)) : unseal(sealed);
   });
 }

@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHmac, type DecipherGCM, randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { settings } from "@/lib/server/settings";
@@ -17,8 +17,9 @@ const masterKey = singleton("key", () => settings().key ?? readFileSync(keyFile(
 export const keyFor = (use: "sealing" | "hashing" | "redaction" | "sessions"): Buffer =>
   createHmac("sha256", masterKey()).update(use).digest();
 
-export const keyedHash = (content: string | Uint8Array): string =>
-  createHmac("sha256", keyFor("hashing")).update(content).digest("hex");
+export const keyedHasher = (): ReturnType<typeof createHmac> => createHmac("sha256", keyFor("hashing"));
+
+export const keyedHash = (content: string | Uint8Array): string => keyedHasher().update(content).digest("hex");
 
 export const randomToken = (): string => randomBytes(32).toString("base64url");
 
@@ -32,6 +33,22 @@ export function unseal(sealed: Uint8Array): Buffer {
   const decipher = createDecipheriv("aes-256-gcm", keyFor("sealing"), sealed.subarray(0, NONCE_BYTES));
   decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
   return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
+}
+
+/** For what is too large to hold. Nothing that it gives is known to be sound until it has ended. */
+export async function* unsealSlices(slices: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
+  let decipher: DecipherGCM | undefined;
+  let rest = Buffer.alloc(0);
+  for await (const slice of slices) {
+    rest = Buffer.concat([rest, slice]);
+    if (!decipher) {
+      decipher = createDecipheriv("aes-256-gcm", keyFor("sealing"), rest.subarray(0, NONCE_BYTES));
+      rest = rest.subarray(NONCE_BYTES);
+    }
+    yield decipher.update(rest.subarray(0, -TAG_BYTES));
+    rest = rest.subarray(-TAG_BYTES);
+  }
+  decipher?.setAuthTag(rest).final();
 }
 
 export const sealJson = (value: unknown): Sealed => seal(JSON.stringify(value));

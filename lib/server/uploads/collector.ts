@@ -4,8 +4,10 @@ import { refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 import { destinationOf, foldersAbove, withLinksFollowed } from "./links";
 import { isClutter, whyTooLarge } from "./rules";
+import { bytesOf, type Spool } from "./spool";
 
 const MAX_PATH_LENGTH = 1024;
+const MOST_BYTES_IN_MEMORY = 4 * 2 ** 20;
 
 type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>;
 
@@ -29,16 +31,25 @@ export class Collector {
   private readonly limits = settings().limits;
   private bytes = 0;
 
+  /** With a spool, only the start of an upload stays in memory. */
+  constructor(private readonly spool?: Spool) {}
+
   /** Reads nothing of a file that is clutter. */
   async addFile(name: string, open: () => Chunks | Promise<Chunks>, mode = 0o644): Promise<void> {
     const path = uploadPath(name);
     if (isClutter(path)) return;
-    const chunks: Buffer[] = [];
+    const { spool } = this;
+    const [chunks, start] = [[] as Buffer[], spool?.length ?? 0];
     for await (const chunk of await open()) {
       this.countBytes(chunk.length);
       chunks.push(chunk);
+      if (spool && this.bytes > MOST_BYTES_IN_MEMORY) for (const held of chunks.splice(0)) spool.append(held);
     }
-    this.put(path, { content: Buffer.concat(chunks), mode: mode & 0o111 ? 0o755 : 0o644 });
+    const kept = mode & 0o111 ? 0o755 : 0o644;
+    this.put(
+      path,
+      spool && spool.length > start ? spool.fileFrom(start, kept) : { content: Buffer.concat(chunks), mode: kept },
+    );
   }
 
   /** A symbolic link stays one. Nothing is ever read through it but the upload's own files. */
@@ -60,7 +71,7 @@ export class Collector {
         "invalid",
         `The link ${path} points to ${original}, which is not in the upload. Add that, or remove the link.`,
       );
-    this.countBytes(file.content.length);
+    this.countBytes(bytesOf(file).length);
     this.put(path, file);
   }
 
@@ -95,7 +106,8 @@ export class Collector {
     this.check(this.files.set(path, file).size);
   }
 
-  private countBytes(count: number): void {
+  /** Also for files that belong to the upload, and are not read. */
+  countBytes(count: number): void {
     this.bytes += count;
     this.check(this.files.size);
   }

@@ -3,33 +3,45 @@ import type { RunModules } from "@/lib/jobs/modules";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { readFull, storeBlobs } from "@/lib/server/storage/blobs";
+import { requireBlobs, stageBlobs } from "@/lib/server/storage/staging";
 import { withLinksFollowed } from "./links";
+import { bytesOf } from "./spool";
 
 export type ManifestEntry = Readonly<{ path: string; hash: string; mode: number; size: number; link?: string }>;
 
-/** Returns the hash of the list of files, which is the same for the same files. */
-export async function storeFiles(tx: Transaction, workspaceId: string, files: FileSet): Promise<string> {
-  const sorted = [...files].sort(([a], [b]) => (a < b ? -1 : 1));
-  const hashes = await storeBlobs(
-    tx,
-    sorted.map(([path, { content }]) => ({ full: content, series: `${workspaceId} file ${path}` })),
-  );
-  const entries: ManifestEntry[] = sorted.map(([path, { mode, content, link }], index) => ({
+const seriesOf = (workspaceId: string, path: string): string => `${workspaceId} file ${path}`;
+
+const listed = (files: FileSet, hashes: readonly string[]): ManifestEntry[] =>
+  Array.from(files, ([path, file], index) => ({
     path,
     hash: hashes[index],
-    mode,
-    size: content.length,
-    link,
+    mode: file.mode,
+    size: bytesOf(file).length,
+    link: file.link,
   }));
-  return storeManifest(tx, workspaceId, entries);
+
+/** Stores files without holding anyone up. A transaction can then name them. */
+export async function stageFiles(workspaceId: string, files: FileSet): Promise<ManifestEntry[]> {
+  const blobs = Array.from(files, ([path, file]) => ({ full: bytesOf(file), series: seriesOf(workspaceId, path) }));
+  return listed(files, await stageBlobs(blobs));
 }
 
-/** The same, for files that are stored already. */
+/** Stores files and their list in one transaction. */
+export async function storeFiles(tx: Transaction, workspaceId: string, files: FileSet): Promise<string> {
+  const blobs = Array.from(files, ([path, { content }]) => ({ full: content, series: seriesOf(workspaceId, path) }));
+  return storeManifest(tx, workspaceId, listed(files, await storeBlobs(tx, blobs)));
+}
+
+/** Returns the hash of the list of files, which is the same for the same files. They are stored already. */
 export async function storeManifest(
   tx: Transaction,
   workspaceId: string,
   entries: readonly ManifestEntry[],
 ): Promise<string> {
+  await requireBlobs(
+    tx,
+    entries.map(({ hash }) => hash),
+  );
   const full = JSON.stringify(entries.toSorted((a, b) => (a.path < b.path ? -1 : 1)));
   return (await storeBlobs(tx, [{ full, series: `${workspaceId} files` }]))[0];
 }
@@ -65,7 +77,7 @@ export async function entriesOf(uploadId: string, modules?: Modules): Promise<En
   return withModules(byPath(await readManifest(upload)), byPath(await readModulesManifest(modules)));
 }
 
-async function withContents(entries: readonly (readonly [string, ManifestEntry])[]): Promise<FileSet> {
+export async function withContents(entries: readonly (readonly [string, ManifestEntry])[]): Promise<FileSet> {
   const contents = await readFull(entries.map(([, { hash }]) => hash));
   return new Map(
     entries.map(([path, { mode, link }], index) => [path, { content: contents[index], mode, ...(link && { link }) }]),

@@ -12,6 +12,7 @@ import { Refusal, refuse } from "@/lib/server/errors";
 import { unpack } from "./archives";
 import { Collector } from "./collector";
 import { isArchive, MAX_BYTES_WITH_CLUTTER, MAX_PLAN_BYTES, PLAN_TOO_LARGE, TOO_MUCH_CLUTTER } from "./rules";
+import type { Spool } from "./spool";
 
 const LIMITS = { fields: 10_000, fieldSize: 1024 * 1024 };
 
@@ -39,8 +40,15 @@ async function* limited(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Ar
   }
 }
 
-async function readParts(request: Request, spool: string, unpackArchive: boolean): Promise<Form> {
-  const collector = new Collector();
+/** Files that come with a `spool` can be read only until it is closed. */
+type Options = Readonly<{ unpackArchive?: boolean; spool?: Spool }>;
+
+async function readParts(
+  request: Request,
+  archiveFile: string,
+  { unpackArchive = true, spool }: Options,
+): Promise<Form> {
+  const collector = new Collector(spool);
   const fields = new URLSearchParams();
   const parser = busboy({
     headers: Object.fromEntries(request.headers),
@@ -73,20 +81,20 @@ async function readParts(request: Request, spool: string, unpackArchive: boolean
     if (field !== "files") refuse("invalid", `Each file must be in a part named files, not ${field}.`);
     if (count++ === 0 && unpackArchive && isArchive(filename)) {
       archive = filename;
-      await pipeline(content, createWriteStream(spool));
+      await pipeline(content, createWriteStream(archiveFile));
     } else await collector.addFile(filename, () => content);
     content.resume();
   }
-  if (archive && count === 1) await unpack(spool, archive, collector);
-  else if (archive) await collector.addFile(archive, () => createReadStream(spool));
+  if (archive && count === 1) await unpack(archiveFile, archive, collector);
+  else if (archive) await collector.addFile(archive, () => createReadStream(archiveFile));
   return { files: collector.finish(), fields, plan };
 }
 
 /** Reads a multipart request whose parts named `files` have relative paths as their file names, and any part named `plan`. */
-export async function readForm(request: Request, { unpackArchive = true } = {}): Promise<Form> {
+export async function readForm(request: Request, options: Options = {}): Promise<Form> {
   const folder = await mkdtemp(join(tmpdir(), "plandock-upload-"));
   try {
-    return await readParts(request, join(folder, "archive"), unpackArchive);
+    return await readParts(request, join(folder, "archive"), options);
   } catch (error) {
     if (error instanceof Refusal || "syscall" in (error as object)) throw error;
     return refuse("invalid", `The request is not a whole multipart/form-data upload (${(error as Error).message}).`);

@@ -1,12 +1,13 @@
 import type { RunModules } from "@/lib/jobs/modules";
 import type { DiagnosticView } from "@/lib/review/location";
-import { maskSource, type Source } from "@/lib/secrets/source/masking";
+import { maskSource, MAX_SHOWN_BYTES, type Source, TOO_LARGE } from "@/lib/secrets/source/masking";
 import type { Grant } from "@/lib/server/access/authorize";
 import { allows, type WorkspacePermission } from "@/lib/server/access/permissions";
 import { refuse } from "@/lib/server/errors";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { openLog } from "@/lib/server/runs/logs";
-import { entriesOf, readFiles } from "./manifest";
+import { withLinksFollowed } from "./links";
+import { entriesOf, withContents } from "./manifest";
 import { secretVariablesOf } from "./secret-variables";
 import { findUpload } from "./uploads";
 
@@ -26,9 +27,15 @@ async function readSources(
 ): Promise<Map<string, Source>> {
   const upload = await findUpload(grant, uploadId);
   const reader = allows(grant.role, "workspace.plan") ? "planner" : "viewer";
-  const files = await readFiles(upload.id, (path) => paths.has(path), modules);
+  const entries = [...withLinksFollowed(await entriesOf(upload.id, modules))].filter(([path]) => paths.has(path));
+  const files = await withContents(entries.filter(([, { size }]) => size <= MAX_SHOWN_BYTES));
   const secrets = await secretVariablesOf(upload, modules);
-  return new Map(Array.from(files, ([path, { content }]) => [path, maskSource(path, content, reader, secrets)]));
+  return new Map(
+    entries.map(([path]) => [
+      path,
+      files.has(path) ? maskSource(path, files.get(path)!.content, reader, secrets) : TOO_LARGE,
+    ]),
+  );
 }
 
 export async function readSource(

@@ -1,4 +1,5 @@
-import type { FileSet } from "@/lib/config/load/file-kinds";
+import type { FileSet, UploadedFile } from "@/lib/config/load/file-kinds";
+import { tellsOfSecrets } from "@/lib/secrets/source/variables";
 import { type Grant, plandock } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit/audit";
@@ -11,11 +12,20 @@ import { lastModulesOf } from "@/lib/server/modules/run-modules";
 import { Collector } from "./collector";
 import { withEndingsOf } from "./line-endings";
 import { destinationOf, withLinksFollowed } from "./links";
-import { readManifest, readModules, readUpload, storeFiles } from "./manifest";
+import {
+  entriesOf,
+  type ManifestEntry,
+  readManifest,
+  readModules,
+  stageFiles,
+  storeManifest,
+  withContents,
+} from "./manifest";
 import { recognise } from "./plan-file";
 import { restoreSecrets } from "./restoring";
 import { needsConverting, refuseUnconverted, rootFolders, rootsOf, withoutTopFolder } from "./roots";
-import { isPlanJson, MAX_PLAN_BYTES } from "./rules";
+import { isPlanJson, MAX_PLAN_BYTES, PLAN_START_BYTES, startsLikePlan } from "./rules";
+import { bytesOf } from "./spool";
 
 type Planner = Grant<"workspace.plan" | "run.plan-again">;
 
@@ -39,39 +49,55 @@ type Origin = Partial<
 >;
 
 /** Unless `origin` says otherwise, the actor tells the source. */
-export async function insertUpload(tx: Transaction, grant: Planner, files: FileSet, origin?: Origin): Promise<Upload> {
+export async function insertUpload(
+  tx: Transaction,
+  grant: Planner,
+  files: readonly ManifestEntry[],
+  origin?: Origin,
+): Promise<Upload> {
   const [{ id, token }, workspaceId] = [grant.actor, grant.workspace.id];
   const source = origin?.source ?? (id === plandock.id ? "generated" : token ? "api" : "browser");
   const authorIds = [...new Set([id, ...(origin?.authorIds ?? [])])];
-  const manifestHash = await storeFiles(tx, workspaceId, files);
+  const manifestHash = await storeManifest(tx, workspaceId, files);
   return tx.upload.create({ data: { ...origin, workspaceId, source, authorIds, manifestHash } });
 }
 
-function store(grant: Planner, files: FileSet, origin: Origin): Promise<Upload> {
+const holdsPlan = (file: UploadedFile): boolean =>
+  startsLikePlan(bytesOf(file).subarray(0, PLAN_START_BYTES)) && isPlanJson(file.content);
+
+/** `unread` are more of its files, which are stored already. */
+async function store(
+  grant: Planner,
+  files: FileSet,
+  origin: Origin,
+  unread: readonly ManifestEntry[] = [],
+): Promise<Upload> {
   if (needsConverting(files)) {
     // Only New run converts them, as someone has to read the result.
     if (grant.actor.token) refuseUnconverted();
   } else if (rootFolders(files).length === 0) {
     const [path] = files.keys();
     const what =
-      files.size === 1 && files.get(path)!.content.length <= MAX_PLAN_BYTES / 10
+      files.size === 1 && bytesOf(files.get(path)!).length <= MAX_PLAN_BYTES / 10
         ? recognise(files.get(path)!.content)
         : "";
     if (typeof what === "object")
       refuse("invalid", `${path} is a plan made elsewhere. Import it: the API takes it in a part named plan.`);
+    const paths = [...files.keys(), ...unread.map(({ path }) => path)];
     const has = /state|plan/.test(what)
       ? `${path} ${what}.`
-      : files.size === 0
+      : paths.length === 0
         ? "It is empty."
-        : `It has ${[...files.keys()].slice(0, 5).join(", ")}${files.size > 5 ? " and more" : ""}.`;
+        : `It has ${paths.slice(0, 5).join(", ")}${paths.length > 5 ? " and more" : ""}.`;
     refuse("invalid", `The upload has no .tf file. ${has} Upload the folder that holds your Terraform configuration.`);
   }
   // A plan's JSON holds every secret, and no configuration reads one.
-  files = new Map([...files].filter(([, { content }]) => !isPlanJson(content)));
+  const kept = new Map([...files].filter(([, file]) => !holdsPlan(file)));
+  const entries = [...unread, ...(await stageFiles(grant.workspace.id, kept))];
   return transaction(async (tx) => {
-    const count = `${files.size} ${files.size === 1 ? "file" : "files"}`;
+    const count = `${entries.length} ${entries.length === 1 ? "file" : "files"}`;
     await audit(tx, grant, origin.originalId ? "upload.edit" : "upload.create", count);
-    return insertUpload(tx, grant, files, origin);
+    return insertUpload(tx, grant, entries, origin);
   });
 }
 
@@ -86,6 +112,24 @@ export const createUpload = (
   { keepPaths, source }: Readonly<{ keepPaths?: boolean; source?: UploadSource }> = {},
 ): Promise<Upload> => store(grant, keepPaths || needsConverting(files) ? files : withoutTopFolder(files), { source });
 
+/** The files of an upload that an edit has to read. The others are empty in `files`, and listed in `unread`. */
+async function openForEdit(
+  uploadId: string,
+  edited: FileSet,
+  removed: readonly string[],
+): Promise<{ files: Map<string, UploadedFile>; unread: ManifestEntry[] }> {
+  const entries = new Map([...(await entriesOf(uploadId))].filter(([path]) => !removed.includes(path)));
+  const needed = new Set(
+    [...withLinksFollowed(entries)].flatMap(([path, entry]) => (tellsOfSecrets(path) || edited.has(path) ? entry : [])),
+  );
+  const read = await withContents(
+    [...entries].filter(([path, entry]) => entry.link || needed.has(entry) || edited.has(path)),
+  );
+  const unread = [...entries.values()].filter(({ path }) => !read.has(path));
+  const empty = unread.map(({ path, mode }) => [path, { content: Buffer.alloc(0), mode }] as const);
+  return { files: new Map([...read, ...empty]), unread };
+}
+
 /** A new upload: an earlier one with the editor's changes. */
 export async function editUpload(
   grant: Planner,
@@ -96,8 +140,7 @@ export async function editUpload(
 ): Promise<Upload> {
   const base = await findUpload(grant, baseId);
   refuseIfPurged(base);
-  const before = await readUpload(base.id);
-  const files = new Map([...before].filter(([path]) => !removed.includes(path)));
+  const { files, unread } = await openForEdit(base.id, edited, removed);
   const originals = withLinksFollowed(files);
   const fetched = await readModules(await lastModulesOf(base));
   for (const [path, file] of restoreSecrets(edited, new Map([...fetched, ...originals]))) {
@@ -115,13 +158,18 @@ export async function editUpload(
     else await collector.addFile(path, () => [content], mode);
   }
 
+  for (const { size } of unread) collector.countBytes(size);
+  const read = new Map(collector.finish());
+  for (const { path } of unread) read.delete(path);
+
   const runs = await db().run.findMany({ where: { uploadId: base.id }, orderBy: { number: "desc" } });
   const settled = runs.some(wasAppliedWhole);
-  return store(grant, collector.finish(), {
+  const origin = {
     source,
     originalId: base.originalId ?? base.id,
     parentId: base.id,
     editedRunId: settled ? null : (runs[0]?.id ?? base.editedRunId),
     authorIds: settled ? [] : base.authorIds,
-  });
+  };
+  return store(grant, read, origin, unread);
 }

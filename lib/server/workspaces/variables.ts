@@ -3,6 +3,7 @@ import { remember } from "@/lib/collections/maps";
 import type { WorkspaceVariable } from "@/lib/jobs/inputs";
 import { listed } from "@/lib/review/findings/detector";
 import { originInSet, variableTypes } from "@/lib/review/variables";
+import type { Abridged } from "@/lib/secrets/redacted";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, type Transaction } from "@/lib/server/database/client";
@@ -29,7 +30,8 @@ export const variableSchema = z.object({
 });
 
 /** The text is null if the variable is sensitive, or if the configuration makes it secret. */
-export type VariableListing = Readonly<Omit<WorkspaceVariable, "text"> & { text: string | null; version: string }>;
+export type VariableListing = Readonly<Omit<WorkspaceVariable, "text"> & { text: string | null; version: string }> &
+  Abridged;
 
 const rowsOf = (tx: Transaction, workspaceId: string, name?: string): Promise<Variable[]> =>
   tx.variable.findMany({ where: { workspaceId, name, sealedText: { not: null } }, orderBy: { name: "asc" } });

@@ -3,18 +3,14 @@ import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { KeepLive } from "@/components/live/keep-live";
 import { RunView } from "@/components/run/run-view";
-import { type DiffRow, listValue } from "@/lib/review/diff/rows";
-import type { Grant } from "@/lib/server/access/authorize";
 import { changeVersion } from "@/lib/server/health/change-version";
-import { outputRows } from "@/lib/server/history/versions";
+import { abridgedRun } from "@/lib/server/large-values/runs";
 import { describeRunOutputs } from "@/lib/server/outputs/run-outputs";
 import { promotedFrom } from "@/lib/server/projects/promotion";
 import { describeTrackRecord } from "@/lib/server/projects/track-record";
 import { listThreads } from "@/lib/server/runs/comments";
-import { describeRun, readReview, type RunDetails } from "@/lib/server/runs/details";
 import { listEvents } from "@/lib/server/runs/events";
 import { describeFiles } from "@/lib/server/runs/files";
-import { describeLineage } from "@/lib/server/runs/lineage";
 import { describeSnapshots } from "@/lib/server/snapshots/run-snapshots";
 
 type Props = Readonly<{ params: Promise<{ id: string }> }>;
@@ -24,18 +20,11 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: `Run ${run.number} · ${workspace.name}` };
 }
 
-async function outputsOf(grant: Grant<"run.read">, { serial, progress }: RunDetails): Promise<DiffRow[] | undefined> {
-  if (serial !== null) return outputRows(grant, serial);
-  const watched = progress?.stage !== "undo" && progress?.outputs;
-  if (watched && "entries" in watched) return watched.entries.flatMap(([name, value]) => listValue(value, name));
-  return (await readReview(grant))?.outputs.flatMap(({ rows }) => rows);
-}
-
 export default async function RunPage({ params }: Props): Promise<ReactNode> {
   const grant = await authorizePage("run.read", { runId: (await params).id });
   // Events come first: whatever happens after them reaches the page live, and loads the rest again.
   const events = await listEvents(grant);
-  const run = await describeRun(grant);
+  const { run, outputs, lineage } = await abridgedRun(grant);
   const version = grant.workspace.projectId && (await changeVersion(await authorizePage("server.read", {})));
   const trackRecord = await describeTrackRecord(grant);
   return (
@@ -47,12 +36,12 @@ export default async function RunPage({ params }: Props): Promise<ReactNode> {
         run={run}
         events={events}
         threads={await listThreads(grant)}
-        lineage={await describeLineage(grant)}
+        lineage={lineage}
         promotedFrom={await promotedFrom(grant)}
         trackRecord={trackRecord}
         snapshots={await describeSnapshots(grant)}
         files={await describeFiles(grant)}
-        outputs={await outputsOf(grant, run)}
+        outputs={outputs}
         shared={await describeRunOutputs(grant)}
         role={grant.role}
         userId={grant.actor.id}

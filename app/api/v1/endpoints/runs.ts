@@ -13,6 +13,7 @@ import { listChanges } from "@/lib/server/runs/export";
 import { listRuns } from "@/lib/server/runs/listing";
 import { decideWatch } from "@/lib/server/runs/watch";
 import { readForm } from "@/lib/server/uploads/multipart";
+import { withSpool } from "@/lib/server/uploads/spool";
 import { createUpload } from "@/lib/server/uploads/uploads";
 
 const EVENTS_PER_PAGE = 1000;
@@ -116,13 +117,14 @@ export const runEndpoints = [
     }),
     status: 201,
     response: runId,
-    async handle({ grant, request }) {
-      const { files, fields, plan } = await readForm(request);
-      if (plan) return createExternalRun(grant, plan, files, readExternalPlanFields(fields));
-      const wanted = readRunFields(fields);
-      const upload = await createUpload(grant, files, { keepPaths: wanted.root !== undefined });
-      return createRun(grant, { ...wanted, uploadId: upload.id });
-    },
+    handle: ({ grant, request }) =>
+      withSpool(async (spool) => {
+        const { files, fields, plan } = await readForm(request, { spool });
+        if (plan) return createExternalRun(grant, plan, files, readExternalPlanFields(fields));
+        const wanted = readRunFields(fields);
+        const upload = await createUpload(grant, files, { keepPaths: wanted.root !== undefined });
+        return createRun(grant, { ...wanted, uploadId: upload.id });
+      }),
   }),
   endpoint({
     method: "GET",

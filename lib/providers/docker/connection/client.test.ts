@@ -91,7 +91,7 @@ test("only Docker's own 404 means that an object is gone", async () => {
 
 test("a log that happens to be JSON comes back as its bytes", async () => {
   const { docker, seen } = await engine((response) => response.end('{ "a": 1 }'));
-  expect(String(await readLog(docker, "web", { stdout: true }))).toBe('{ "a": 1 }');
+  expect((await readLog(docker, "web", { stdout: true }, true)).text).toBe('{ "a": 1 }');
   expect(seen[0].url).toBe("/v1.51/containers/web/logs?stdout=true");
 });
 

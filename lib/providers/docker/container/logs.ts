@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import type Dockerode from "dockerode";
+import type { CallContext } from "@/lib/engine/provider";
+import { describeLimit, limitOf } from "@/lib/hcl/limits";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { failTaken } from "@/lib/providers/docker/ownership/claims";
 import { whoseAt } from "@/lib/providers/docker/ownership/locate";
@@ -22,24 +23,58 @@ export function openLog(api: Dockerode, id: string, options: LogOptions): Promis
   );
 }
 
-/** The bytes as Docker sends them, or none if the container is gone. */
-export async function readLog(docker: DockerClient, id: string, options: LogOptions): Promise<Buffer> {
-  const log = await docker.find(
-    `read the log of ${id}`,
-    async (api) => buffer(await openLog(api, id, options)),
-    options.follow ? timeoutSeconds(undefined) : undefined,
-  );
-  return log ?? Buffer.alloc(0);
+/** `isCut` if the log was past the limit, so that `text` is only its last whole lines. */
+export type Log = Readonly<{ text: string; isCut: boolean }>;
+
+const HEADER_BYTES = 8;
+
+/** Without a terminal, each piece follows a header that ends with its length. */
+async function* withoutHeaders(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let [rest, awaited]: [Buffer, number] = [Buffer.alloc(0), 0];
+  for await (const chunk of chunks) {
+    rest = Buffer.concat([rest, chunk]);
+    const pieces = [];
+    while (rest.length >= (awaited > 0 ? 1 : HEADER_BYTES)) {
+      if (awaited === 0) [awaited, rest] = [rest.readUInt32BE(4), rest.subarray(HEADER_BYTES)];
+      const piece = rest.subarray(0, awaited);
+      [awaited, rest] = [awaited - piece.length, rest.subarray(piece.length)];
+      pieces.push(piece);
+    }
+    yield Buffer.concat(pieces);
+  }
 }
 
-/** Without a terminal, each piece follows an 8-byte header that ends with its length. */
-export function logText(log: Buffer, tty: boolean): string {
-  if (tty) return log.toString();
-  const pieces = [];
-  for (let at = 0; at + 8 <= log.length; at += 8 + log.readUInt32BE(at + 4)) {
-    pieces.push(log.subarray(at + 8, at + 8 + log.readUInt32BE(at + 4)));
+/** Reads a log to its end, and never holds much more than the limit of it. */
+export async function collectLog(stream: AsyncIterable<Buffer>, tty: boolean): Promise<Log> {
+  const most = limitOf("log");
+  let [pieces, bytes]: [Buffer[], number] = [[], 0];
+  // One byte more shows whether the limit falls at the start of a line.
+  const end = (): Buffer => Buffer.concat(pieces).subarray(-most - 1);
+  for await (const piece of tty ? stream : withoutHeaders(stream)) {
+    pieces.push(piece);
+    if ((bytes += piece.length) > 2 * most) [pieces, bytes] = [[end()], most + 1];
   }
-  return Buffer.concat(pieces).toString();
+  // A part of a line could start inside a secret, which no scrubber would then find.
+  return bytes > most
+    ? { text: String(end()).replace(/^[^\n]*\n?/, ""), isCut: true }
+    : { text: String(end()), isCut: false };
+}
+
+/** Empty if the container is gone. */
+export async function readLog(docker: DockerClient, id: string, options: LogOptions, tty: boolean): Promise<Log> {
+  const log = await docker.find(
+    `read the log of ${id}`,
+    async (api) => collectLog(await openLog(api, id, options), tty),
+    options.follow ? timeoutSeconds(undefined) : undefined,
+  );
+  return log ?? { text: "", isCut: false };
+}
+
+/** The text of a log that is to be a value. */
+export function warnIfCut({ text, isCut }: Log, container: string, context: CallContext): string {
+  const detail = `Container ${container} printed more than can be kept, so the value has only its last lines. ${describeLimit("log")}`;
+  if (isCut) context.warn({ summary: "The log was cut", detail });
+  return text;
 }
 
 /** Docker takes seconds since 1970; a configuration may also give a date, or how long ago. */
@@ -68,7 +103,11 @@ export const logsDataSource = defineDataSource({
     logs_list_string_enabled: on,
     logs_list_string: { ...computed(t.list(t.string)), concealed: true },
   },
-  async read(docker: DockerClient, { name, since = "", until = "", tail, timestamps, follow, details, ...config }) {
+  async read(
+    docker: DockerClient,
+    { name, since = "", until = "", tail, timestamps, follow, details, ...config },
+    context,
+  ) {
     const found = await docker.find(`read container ${name}`, (api) => api.getContainer(name).inspect());
     if (!found)
       failCall("Could not find the container", `Docker has no container ${name}. Correct the name.`, ["name"]);
@@ -77,8 +116,9 @@ export const logsDataSource = defineDataSource({
     if (!config.logs_list_string_enabled) return { id: found.Id };
     const streams = { stdout: config.show_stdout, stderr: config.show_stderr };
     const range = { since: unixTime(since), until: unixTime(until), tail: tail || "all" };
-    const log = await readLog(docker, found.Id, { ...streams, ...range, timestamps, follow, details });
-    const lines = logText(log, found.Config.Tty || !config.discard_headers).split(/\r?\n/);
+    const options = { ...streams, ...range, timestamps, follow, details };
+    const log = await readLog(docker, found.Id, options, found.Config.Tty || !config.discard_headers);
+    const lines = warnIfCut(log, name, context).split(/\r?\n/);
     return { id: found.Id, logs_list_string: lines.at(-1) ? lines : lines.slice(0, -1) };
   },
 });

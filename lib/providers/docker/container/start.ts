@@ -1,4 +1,3 @@
-import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ContainerInspectInfo } from "dockerode";
 import { type ApplyContext, ProviderError } from "@/lib/engine/provider";
@@ -6,7 +5,7 @@ import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { type Asked, containerAsDockers } from "@/lib/providers/docker/podman";
 import { timeoutSeconds } from "@/lib/providers/docker/shared";
 import { failCall } from "@/lib/providers/sdk/validation";
-import { logText, readLog } from "./logs";
+import { collectLog, readLog, warnIfCut } from "./logs";
 import type { Container } from "./schema";
 
 /** A container that ends at once can still show as running 160 ms after its start. */
@@ -28,7 +27,7 @@ export async function inspectAsked(
 }
 
 const lastLines = async (docker: DockerClient, id: string, { tty }: Container): Promise<string> =>
-  logText(await readLog(docker, id, { stdout: true, stderr: true, tail: 20 }), tty).trimEnd();
+  (await readLog(docker, id, { stdout: true, stderr: true, tail: 20 }, tty)).text.trimEnd();
 
 /** The end of a container's log, and what its healthcheck last said if that failed. */
 export async function evidenceOf(docker: DockerClient, container: Container): Promise<string | undefined> {
@@ -100,6 +99,7 @@ async function runAttached(
   docker: DockerClient,
   id: string,
   { name, logs, tty, timeouts }: Container,
+  context: ApplyContext,
 ): Promise<string | undefined> {
   const seconds = timeoutSeconds(timeouts?.create);
   const options = { _query: { stream: true, stdout: true, stderr: true }, _body: {} };
@@ -107,12 +107,12 @@ async function runAttached(
     `run container ${name}`,
     async (api) => {
       const stream = logs ? await api.getContainer(id).attach(options as object) : undefined;
-      return Promise.all([stream && buffer(stream), api.getContainer(id).start()]);
+      return Promise.all([stream && collectLog(stream as AsyncIterable<Buffer>, tty), api.getContainer(id).start()]);
     },
     seconds,
   );
   await docker.find(`wait for container ${name}`, (api) => api.getContainer(id).wait(), seconds);
-  return output && logText(output, tty);
+  return output && warnIfCut(output, name, context);
 }
 
 /** Starts a container and waits for whatever its arguments ask: its end, its health, or that it stays up. */
@@ -122,7 +122,7 @@ export async function startContainer(
   container: Container,
   context: ApplyContext,
 ): Promise<Pick<Container, "container_logs">> {
-  if (container.attach) return { container_logs: await runAttached(docker, id, container) };
+  if (container.attach) return { container_logs: await runAttached(docker, id, container, context) };
   await docker.call(`start container ${container.name}`, (api) => api.getContainer(id).start());
   if (container.wait) await awaitHealthy(docker, id, container, context.isWatched);
   else if (container.must_run) await watchStart(docker, id, container, context);

@@ -20,6 +20,8 @@ import { mayPlanIn } from "@/components/workspace/version-actions";
 import type { DriftResult } from "@/lib/jobs/drift";
 import { allows } from "@/lib/server/access/permissions";
 import { describeDrift, DRIFT_SCHEDULES } from "@/lib/server/drift/drift";
+import { abridgeRows } from "@/lib/server/large-values/abridge";
+import { sourceOf } from "@/lib/server/large-values/places";
 
 const MOST_SHOWN = 200;
 
@@ -27,7 +29,8 @@ function Result({
   workspace,
   result,
   mayPlan,
-}: Readonly<{ workspace: string; result: DriftResult; mayPlan: boolean }>): ReactNode {
+  source,
+}: Readonly<{ workspace: string; result: DriftResult; mayPlan: boolean; source: string }>): ReactNode {
   if (result.status === "clean") return <Notice tone="green">No drift: the host matches state.</Notice>;
   if (result.status !== "drifted") {
     return (
@@ -73,7 +76,7 @@ function Result({
                 {kind === "destroy" ? "is gone from the host" : "in state → on the host"}
               </span>
             </div>
-            <Rows rows={rows} />
+            <Rows rows={abridgeRows(rows, source)} />
           </li>
         ))}
         {changes.length > MOST_SHOWN && (
@@ -125,7 +128,7 @@ export default async function DriftPage({ params }: WorkspaceParams): Promise<Re
         )}
       </div>
       {last ? (
-        <Result {...{ workspace, mayPlan }} result={last.result} />
+        <Result {...{ workspace, mayPlan }} result={last.result} source={sourceOf(grant, { in: "drift" })} />
       ) : (
         <EmptyState title="Has anyone changed the host by hand?">
           A check compares each object of Docker or a plugin with state. A restart or a new IP address is not drift.

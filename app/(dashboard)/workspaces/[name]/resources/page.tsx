@@ -29,6 +29,8 @@ import { describeResource, goneAddresses, type VersionContents, versionContents 
 import { mayReveal, secretNames } from "@/lib/server/history/reveal";
 import { resourceTimeline } from "@/lib/server/history/timeline";
 import { describeVersions, outputRows, readOutputs } from "@/lib/server/history/versions";
+import { abridgeRows, withRowsAbridged } from "@/lib/server/large-values/abridge";
+import { sourceOf } from "@/lib/server/large-values/places";
 
 type Shown = Readonly<{
   grant: Grant<"workspace.read">;
@@ -60,7 +62,7 @@ async function OldVersion({ grant, serial, place }: Shown): Promise<ReactNode> {
 }
 
 async function Overview({ grant, serial, contents, troubles, place }: Shown): Promise<ReactNode> {
-  const outputs = await outputRows(grant, serial);
+  const outputs = abridgeRows(await outputRows(grant, serial), sourceOf(grant, { in: "outputs", serial }));
   const secrets = mayReveal(grant) && place.serial === undefined ? secretNames(await readOutputs(grant)) : [];
   const adopt = mayPlanIn(grant) && allows(grant.role, "workspace.adopt") && place.serial === undefined && (
     <ButtonLink href={`/workspaces/${place.workspace}/adopt`} className="justify-self-start">
@@ -110,6 +112,12 @@ async function OneAddress({
   const { entries, hasMore } = container
     ? await containerTimeline(grant, { key: address, page })
     : await resourceTimeline(grant, { key: address, serial, page });
+  const attributes = abridgeRows(resource.attributes, sourceOf(grant, { in: "attributes", serial, address }));
+  const history = entries.map((entry) =>
+    "rows" in entry
+      ? withRowsAbridged(entry, sourceOf(grant, { in: "history", serial, address, at: entry.version.serial }))
+      : entry,
+  );
   const snapshots = place.serial === undefined && (
     <SnapshotList {...{ grant, address }} isPresent={resource.isVolume && !resource.gone} />
   );
@@ -119,12 +127,13 @@ async function OneAddress({
       <Resource
         key={address}
         {...place}
-        {...{ address, resource, container, snapshots }}
+        {...{ address, container, snapshots }}
+        resource={{ ...resource, attributes }}
         mayPlan={mayPlanIn(grant)}
         mayRestart={allows(grant.role, "workspace.restart")}
         mayReveal={mayReveal(grant)}
       >
-        <Timeline entries={entries} isShort={!!container} />
+        <Timeline entries={history} isShort={!!container} />
         <Pager page={page} hasMore={hasMore} query={{ address, ...(place.serial && { serial: String(serial) }) }} />
       </Resource>
     </>

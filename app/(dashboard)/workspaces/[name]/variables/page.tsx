@@ -9,12 +9,16 @@ import { SharedVariables } from "@/components/variable-sets/shared-variables";
 import { VariableRow } from "@/components/variable-sets/variable-row";
 import { TfvarsDialog, VariableDialog } from "@/components/workspace/settings/variable-dialogs";
 import { allows } from "@/lib/server/access/permissions";
+import { abridgeText } from "@/lib/server/large-values/abridge";
+import { sourceOf } from "@/lib/server/large-values/places";
 import { listShared, listVariables, versionOfAll } from "@/lib/server/workspaces/variables";
 
 export default async function VariablesPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.read", { workspace: (await params).name });
   const workspace = grant.workspace.name;
-  const variables = await listVariables(grant);
+  const source = sourceOf(grant, { in: "variables" });
+  const variables = (await listVariables(grant)).map((variable) => abridgeText(variable, source));
+  const shared = (await listShared(grant)).map((variable) => abridgeText(variable, source));
   const mayEdit = allows(grant.role, "workspace.variables");
   return (
     <>
@@ -61,7 +65,7 @@ export default async function VariablesPage({ params }: WorkspaceParams): Promis
           })}
         </ul>
       </Section>
-      <SharedVariables variables={await listShared(grant)} mayManage={allows(grant.role, "server.settings")} />
+      <SharedVariables variables={shared} mayManage={allows(grant.role, "server.settings")} />
     </>
   );
 }

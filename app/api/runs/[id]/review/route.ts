@@ -8,5 +8,5 @@ export const GET = (request: Request, { params }: Readonly<{ params: Promise<{ i
   respond(async () => {
     const grant = await authorizeRequest(request, "run.read", { runId: (await params).id });
     const open = await openPlan(grant.run);
-    return reviewPart(request, grant, open, () => sceneOfRun(grant, open.review));
+    return reviewPart(request, grant, open, { in: "run", run: grant.run.id }, () => sceneOfRun(grant, open.review));
   });

@@ -10,5 +10,6 @@ export const GET = (request: Request, { params }: Pick<WorkspaceParams, "params"
     const grant = await authorizeRequest(request, "workspace.read", { workspace: (await params).name });
     const range = await rangeOf(grant, serialsIn(new URL(request.url).searchParams.getAll("version")));
     const open = await openComparison(grant, range);
-    return reviewPart(request, grant, open, () => sceneOfComparison(grant, range, open.review));
+    const place = { in: "comparison", earlier: range.from, later: range.to } as const;
+    return reviewPart(request, grant, open, place, () => sceneOfComparison(grant, range, open.review));
   });

@@ -1,0 +1,53 @@
+import { fork } from "node:child_process";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import pLimit from "p-limit";
+import { Refusal, type RefusalCode, refuse } from "@/lib/server/errors";
+import { settings } from "@/lib/server/settings";
+import { singleton } from "@/lib/server/singleton";
+import { type Import, type MaskedImport, maskImport } from "./masking";
+
+export type Reply = Readonly<{ masked: MaskedImport } | { code: RefusalCode; message: string }>;
+
+/** This much is masked sooner than a process starts. */
+const MOST_BYTES_IN_PLACE = 2 ** 18;
+
+const oneAtATime = singleton("masking", () => pLimit(1));
+
+const overLimit = (what: string, setting: string): Refusal =>
+  new Refusal("too-large", `Reading the plan ${what}. Plan a part with -target, or ask an admin to raise ${setting}.`);
+
+async function maskInChild(sent: Import): Promise<MaskedImport> {
+  const { home, limits, languageLimits } = settings();
+  const child = fork(join(home, "dist/masking.js"), [JSON.stringify(languageLimits)], {
+    env: {} as NodeJS.ProcessEnv,
+    execArgv: [`--max-old-space-size=${limits.memoryMb}`],
+    serialization: "advanced",
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+    timeout: limits.planMinutes * 60_000,
+  });
+  // What it printed as it died could quote the plan, so none of that is passed on.
+  function explain(output: string): Error {
+    if (child.killed) return overLimit(`took longer than ${limits.planMinutes} min`, "PLANDOCK_MAX_PLAN_MINUTES");
+    return output.includes("out of memory")
+      ? overLimit(`needed more than ${limits.memoryMb} MB of memory`, "PLANDOCK_MAX_MEMORY_MB")
+      : new Error(`The process that masks a plan ended early.${output.match(/\n {4}at .*/g)?.join("") ?? ""}`);
+  }
+  try {
+    const reply = await new Promise<Reply>((resolve, reject) => {
+      child.on("message", resolve).on("error", reject);
+      text(child.stderr as Readable).then((output) => reject(explain(output)), reject);
+      child.send(sent, () => {});
+    });
+    return "masked" in reply ? reply.masked : refuse(reply.code, reply.message);
+  } finally {
+    child.kill("SIGKILL");
+  }
+}
+
+/** Masking a large plan takes seconds and much memory, which a process that serves pages cannot spare. */
+export async function maskWithoutStalling(sent: Import): Promise<MaskedImport> {
+  const bytes = [sent.plan, ...sent.source.values()].reduce((sum, { content }) => sum + content.length, 0);
+  return bytes <= MOST_BYTES_IN_PLACE ? maskImport(sent) : oneAtATime()(maskInChild, sent);
+}

@@ -1,0 +1,167 @@
+import { randomBytes } from "node:crypto";
+import { beforeAll, beforeEach, expect, test } from "vitest";
+import { largeValue } from "@/app/api/large-value";
+import { adjustLimits } from "@/lib/hcl/limits";
+import { authorize } from "@/lib/server/access/authorize";
+import { db } from "@/lib/server/database/client";
+import { shortenOldLogs } from "@/lib/server/erasing/long-logs";
+import { findLongStrings } from "@/lib/server/erasing/long-strings";
+import { readState } from "@/lib/server/history/store";
+import { downloadState } from "@/lib/server/history/versions";
+import { readFull, readRedacted } from "@/lib/server/storage/blobs";
+import { keyedHash, seal } from "@/lib/server/storage/vault";
+import { fileSet, newWorkspace, person, queueRun, withDatabase } from "@/lib/server/testing";
+import { readUpload } from "@/lib/server/uploads/manifest";
+import { readForm } from "@/lib/server/uploads/multipart";
+import { withSpool } from "@/lib/server/uploads/spool";
+import { createUpload, editUpload } from "@/lib/server/uploads/uploads";
+import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
+import { takeTo } from "@/lib/worker/testing";
+import { abridgeRows, abridgeText } from "./abridge";
+import { contentsOf } from "./contents";
+import { placeSchema, sourceOf } from "./places";
+
+withDatabase();
+let admin, workspace;
+beforeAll(async () => void (admin = await person("admin")));
+beforeEach(async () => void (workspace = await newWorkspace(admin)));
+
+const may = (permission, name = workspace) => authorize(admin, permission, { workspace: name });
+const run = (status, text, request?) => takeTo(status, admin, queueRun(admin, workspace, { "main.tf": text }, request));
+const holding = (input) => `resource "terraform_data" "it" { input = ${input} }\n`;
+
+/** As the route answers it. */
+async function load(url, name = workspace) {
+  const [request, grant] = [new Request(`http://localhost${url}`), await may("workspace.read", name)];
+  const place = placeSchema.parse(Object.fromEntries(new URL(request.url).searchParams));
+  return largeValue(request, await contentsOf(grant, place), sourceOf(grant, place)).json();
+}
+
+test("a long text is shown from its first difference, and is found wherever it is shown", async () => {
+  const [first, second] = ["first", "second"].map((end) => "-".repeat(20_000) + end);
+  const output = 'output "it" { value = terraform_data.it.input }';
+  await run("applied", holding(`"${first}"`) + output);
+  const { id } = await run("applied", holding(`"${second}"`) + output);
+  const [grant, address] = [await may("workspace.read"), "terraform_data.it"];
+  async function shownIn(place) {
+    const { lists } = await contentsOf(grant, place);
+    return abridgeRows(lists[0].rows, sourceOf(grant, place)).find(({ after }) => after?.whole);
+  }
+
+  const changes = [
+    { in: "run", run: id },
+    { in: "comparison", earlier: 1, later: 2 },
+    { in: "history", serial: 2, address, at: 2 },
+  ];
+  for (const place of changes) {
+    const { before, after } = await shownIn(place);
+    expect([before.text, after.text]).toEqual([`…${first.slice(-45)}`, `…${second.slice(-46)}`]);
+    expect([await load(before.whole.url), await load(after.whole.url)]).toEqual([first, second]);
+  }
+  for (const place of [
+    { in: "outputs", serial: 1 },
+    { in: "attributes", serial: 1, address },
+  ])
+    expect(await load((await shownIn(place)).after.whole.url)).toBe(first);
+
+  const { url } = (await shownIn(changes[0])).after.whole;
+  await expect(load(url, await newWorkspace(admin))).rejects.toThrow("There is no such run.");
+});
+
+test("a variable's address gives nothing once the variable is secret", async () => {
+  const variable = variableSchema.parse({ name: "long", text: "v".repeat(20_000) });
+  await setVariable(await may("workspace.variables"), variable);
+  const { url } = abridgeText(variable, sourceOf(await may("workspace.read"), { in: "variables" })).whole;
+  expect(await load(url)).toBe(variable.text);
+  await setVariable(await may("workspace.variables"), { ...variable, sensitive: true });
+  await expect(load(url)).rejects.toThrow("no longer here");
+});
+
+test("a large map comes some rows at a time, and its one change is not among those left out", async () => {
+  const map = (last) =>
+    holding(`{ for n in range(1000) : "key-\${1000 + n}" => n == 999 ? "${last}" : "${"=".repeat(50)}" }`);
+  await run("applied", map("old"));
+  const { id } = await run("planned", map("new"));
+  const [grant, place] = [await may("workspace.read"), { in: "run", run: id } as const];
+  const [{ rows }] = (await contentsOf(grant, place)).lists;
+  const shown = abridgeRows(rows, sourceOf(grant, place));
+  expect(shown.length).toBeLessThan(300);
+  expect(shown.find(({ path }) => path === "input.key-1999").after.text).toBe("new");
+
+  const expand = async (some) =>
+    (await Promise.all(some.map(async (row) => (row.more ? expand(await load(row.more.url)) : row.path)))).flat();
+  expect((await expand(shown)).sort()).toEqual(rows.map(({ path }) => path).sort());
+});
+
+test("a plan is refused for a value past the limit, unless state has it already", async ({ onTestFinished }) => {
+  const large = holding(`["${"a".repeat(600)}", "${"b".repeat(600)}"]`);
+  await run("applied", large);
+  adjustLimits({ PLANDOCK_MAX_VALUE_CHARACTERS: 1000 });
+  onTestFinished(() => adjustLimits({ PLANDOCK_MAX_VALUE_CHARACTERS: 8_000_000 }));
+  await run("unchanged", large);
+  const limit =
+    "Plandock allows at most 1,000 characters in one attribute or output. PLANDOCK_MAX_VALUE_CHARACTERS sets this limit.";
+  for (const [text, what] of [
+    [large.replace("aa", "cc"), "terraform_data.it.input"],
+    [`${large}output "copy" { value = terraform_data.it.input }`, "The output copy"],
+  ])
+    expect((await run("failed", text)).diagnostics[0].detail).toBe(`${what} is too large. ${limit}`);
+  await run("planned", large, { options: { mode: "destroy" } });
+});
+
+test("long strings are found however the text is cut into chunks", async () => {
+  const long = String.raw`one\ntwo \\n \"three\"\nfour\\`;
+  const json = Buffer.from(`{"short":"a\\n","log":"${long}"}`);
+  for (const size of [1, 7, 100]) {
+    async function* chunks() {
+      for (let at = 0; at < json.length; at += size) yield json.subarray(at, at + size);
+    }
+    const [start, lead] = [json.indexOf(long), String.raw`{"short":"a\n","log":"`];
+    expect(await findLongStrings(chunks(), 10, 22)).toEqual([
+      { start, end: start + long.length, tailStart: json.indexOf("\\nfour"), lead, hash: keyedHash(long) },
+    ]);
+  }
+});
+
+test("a huge log that release 0.1.0 stored is cut for plans, and whole in a download", async () => {
+  await run("applied", `${holding('{ container_logs = "LOG" }')}output "log" { value = "LOG" }`);
+  const { workspace: row } = await may("workspace.read");
+  const where = { workspaceId: row.id };
+  const hashes = [
+    (await db().resourceRevision.findFirst({ where })).recordHash,
+    (await db().stateVersion.findFirst({ where })).outputsHash,
+  ];
+  const log = `"цена" \\n ${"x".repeat(990)}\n`.repeat(8500);
+  for (const hash of hashes) {
+    const forms = [String((await readFull([hash]))[0]), JSON.stringify((await readRedacted([hash]))[0])];
+    const [full, redacted] = forms.map((json) => json.replace('"LOG"', JSON.stringify(log)));
+    await db().blob.updateMany({ where: { hash }, data: { sealed: seal(full), redacted } });
+  }
+  await db().run.updateMany({ where, data: { hasOldCopies: true } });
+
+  await shortenOldLogs();
+  const { records, outputs } = await readState(row, 1);
+  for (const json of [...records, outputs, ...(await readRedacted(hashes)).map((shown) => JSON.stringify(shown))])
+    expect(json.length).toBeLessThan(1_010_000);
+  const state = JSON.parse(await downloadState(await may("workspace.download-state"), 1));
+  expect(state.resources[0].instances[0].attributes.input.value.container_logs === log).toBe(true);
+  expect(state.outputs.log.value === log).toBe(true);
+});
+
+test("an upload that goes through a spool is stored as it was sent, and an edit keeps what it does not read", async () => {
+  const sent = { "large.bin": randomBytes(4_500_001), empty: "", "odd.bin": randomBytes(33), "main.tf": "locals {}" };
+  const body = new FormData();
+  for (const [path, content] of Object.entries(sent)) body.append("files", new Blob([content]), `top/${path}`);
+  body.append("files", new Blob(['{"format_version":"1.2","resource_changes":[]}']), "top/plan.json");
+  const grant = await may("workspace.plan");
+  const { id } = await withSpool(async (spool) =>
+    createUpload(grant, (await readForm(new Request("http://localhost", { method: "POST", body }), { spool })).files),
+  );
+  const hashesOf = (files) =>
+    Object.fromEntries(Array.from(files, ([path, { content }]) => [path, keyedHash(content)]));
+  expect(hashesOf(await readUpload(id))).toEqual(hashesOf(fileSet(sent)));
+
+  const edited = await editUpload(grant, id, fileSet({ "odd.bin": "new" }), ["empty"]);
+  const { empty, ...kept } = sent;
+  expect(hashesOf(await readUpload(edited.id))).toEqual(hashesOf(fileSet({ ...kept, "odd.bin": "new" })));
+});
