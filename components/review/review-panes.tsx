@@ -3,6 +3,7 @@ import clsx from "clsx";
 import { PanelLeftClose, PanelLeftOpen } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type CSSProperties, type ReactNode, useState } from "react";
+import { useHydrated } from "@/components/hooks/use-hydrated";
 import { useTabInView } from "@/components/hooks/use-tab-in-view";
 import { useUrlState } from "@/components/hooks/use-url-state";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -37,6 +38,7 @@ export function ReviewPanes({ place: given, tabs = [], ...list }: Props): ReactN
   ).length;
   const all: Tab[] = [{ id: "changes", label: "Changes", count }, { id: "graph", label: "Graph" }, ...tabs];
   const tab = all.some(({ id }) => id === place.tab) ? place.tab : "changes";
+  const hydrated = useHydrated();
   const tabRow = useTabInView<HTMLDivElement>(tab);
 
   const [settled, settle] = useUrlState("split", String(SPLIT.usual));
@@ -64,7 +66,12 @@ export function ReviewPanes({ place: given, tabs = [], ...list }: Props): ReactN
       <div className="flex border-b bg-surface lg:col-start-3">
         <Tabs.List ref={tabRow} aria-label="Review" className="flex min-w-0 flex-1 overflow-x-auto px-1.5 pb-px">
           {all.map(({ id, label, count }) => (
-            <Tabs.Trigger key={id} value={id} className={clsx("tab max-sm:px-2", id === "graph" && "lg:hidden")}>
+            <Tabs.Trigger
+              key={id}
+              value={id}
+              disabled={!hydrated}
+              className={clsx("tab max-sm:px-2", id === "graph" && "lg:hidden")}
+            >
               {label}{" "}
               {!!count && <span className="rounded-full bg-subtle px-1.5 text-xs">{count.toLocaleString("en")}</span>}
             </Tabs.Trigger>

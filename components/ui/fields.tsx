@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import { type ChangeEvent, type ComponentProps, type ElementType, type ReactNode, useId } from "react";
+import { CheckboxInput } from "./checkbox-input";
 
 type Labelled = Readonly<{ label: ReactNode; hint?: ReactNode; error?: string }>;
 /** A control in a toolbar has no room for a label. */
@@ -88,7 +89,7 @@ export function Checkbox({ label, hint, onValue, ...props }: CheckboxProps): Rea
   const onChange = onValue && (({ target }: ChangeEvent<HTMLInputElement>) => onValue(target.checked));
   return (
     <label className="flex items-start gap-2 text-sm">
-      <input type="checkbox" onChange={onChange} {...props} className="mt-0.5 size-3.5 shrink-0" />
+      <CheckboxInput onChange={onChange} {...props} className="mt-0.5 size-3.5 shrink-0" />
       <span className="min-w-0">
         {label}
         {hint && <span className="block text-xs text-muted">{hint}</span>}

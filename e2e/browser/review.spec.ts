@@ -231,6 +231,7 @@ test("comments carry over to a narrower plan, which tells each reviewer what dif
   await button(thread, "Reply").click();
   await thread.getByLabel("Your reply").fill("Not today.");
   await button(thread, "Send reply").click();
+  await expect(thread.getByLabel("Your reply")).toHaveCount(0);
   await expect(thread).toContainText(/Is <i>this<\/i> needed\?.*Not today\./);
   await button(thread, "Show the change").click();
   await expect(row(page, DISK)).toContainText("Is <i>this</i> needed?");

@@ -85,6 +85,7 @@ test("a pushed tag shows as an update, and ships with one click and one approval
     await page.getByLabel("Repository URL").fill(`${gitea.url}/dev/app.git`);
     await page.getByLabel("Forge").selectOption("gitea");
     await button(page, "Connect").click();
+    await expect(button(page, "Disconnect")).toBeVisible();
     await expect.poll(() => api.json("GET", "/workspaces/app/runs")).toHaveLength(4);
 
     publish("updated-shop:1.2", "fourth");
