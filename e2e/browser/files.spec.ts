@@ -84,7 +84,9 @@ test("changed files are stacked as diffs, lead to their changes, and take commen
   await test.step("a click selects a block, keys move on, and a link keeps the line", async () => {
     await line(page, "prod/main.tf", 'file("site.conf")').click();
     await expect(page).toHaveURL(/select=terraform_data.site/);
+    const clicked = page.url();
     await page.keyboard.press("ArrowUp");
+    await expect(page).not.toHaveURL(clicked);
     await page.goto(page.url());
     await expect(marked(page)).toContainText('"site" {');
     await page.keyboard.press("j");
