@@ -18,17 +18,22 @@ type Store<Key, Item> = Readonly<{
 
 /** What the store has at the key, which is made the first time. */
 export function remember<Key, Item>(store: Store<Key, Item>, key: Key, make: () => NoInfer<Item>): Item {
-  if (!store.has(key)) store.set(key, make());
-  return store.get(key)!;
+  const known = store.get(key);
+  if (known !== undefined || store.has(key)) return known!;
+  const made = make();
+  store.set(key, made);
+  return made;
 }
 
-/** Gives a `remember` for pairs of objects. What it keeps goes when either object does. */
+/** Gives a `remember` for pairs of objects. What it keeps goes when the first does. */
 export function pairCache<Item>(): (first: object, second: object, make: () => Item) => Item {
-  const stores = new WeakMap<object, WeakMap<object, Item>>();
-  return (first, second, make) => {
-    const store = remember(stores, first, () => new WeakMap());
-    return remember(store, second, make);
-  };
+  const stores = new WeakMap<object, Map<object, Item>>();
+  return (first, second, make) =>
+    remember(
+      remember(stores, first, () => new Map()),
+      second,
+      make,
+    );
 }
 
 export function sameEntries<T>(

@@ -40,6 +40,7 @@ export class Evaluation {
   readonly environmentSecrets: readonly string[];
   readonly redact: Redactor;
   readonly sources: SharedSources;
+  #configuration?: Configuration;
 
   constructor(
     readonly job: Job,
@@ -55,7 +56,7 @@ export class Evaluation {
   }
 
   environment(docker = registeredHostsOnly(this.job.hosts)): Environment {
-    const configuration = loadConfiguration(this.files);
+    const configuration = (this.#configuration ??= loadConfiguration(this.files));
     const plugins = workspacePlugins(this.job, configuration, this.link.reporter);
     return {
       configuration,

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { remember } from "@/lib/collections/maps";
 import { followLinks } from "./links";
 
 export type FileInfo = Readonly<{ kind: "file" | "directory"; mode: number }>;
@@ -68,7 +69,9 @@ export function memoryFiles(
     const destination = followLinks(inside, (path) => files.get(path)?.link);
     return "path" in destination ? destination.path : undefined;
   }
-  const locate = (path: string): string => follow(fromTop(path)) ?? "";
+  // Thousands of instances may read one template.
+  const places = new Map<string, string>();
+  const locate = (path: string): string => remember(places, path, () => follow(fromTop(path)) ?? "");
 
   function infoAt(inside: string): FileInfo | undefined {
     if (directories.has(inside)) return { kind: "directory", mode: DIRECTORY_MODE };

@@ -104,7 +104,7 @@ export class CauseFinder {
     const sinceRun = this.#sinceRun(this.inputs.earlier(change));
     if (!alters(action)) return [["", sinceRun.absence(address)]];
     const parts = changedParts(change).map(({ attribute, paths, needsCause }): [string, Origin[]] => {
-      const written = sinceRun.arguments(address, previousAddress, paths);
+      const written = sinceRun.arguments(address, previousAddress, paths, [change.before, after]);
       const isOwn = needsCause || action === "update" || configured.includes(attribute);
       const found = [...written, ...(isOwn ? this.#drifted(change, attribute) : [])];
       const isFollowed = change.follows?.some((follow) => follow.attribute === attribute);

@@ -22,7 +22,9 @@ const LONGEST_PATH = 40;
 const LONGEST_VALUE = 60;
 
 export const distinct = (origins: readonly Origin[]): Origin[] =>
-  [...new Map(origins.map((origin) => [origin.sentence, origin])).values()].slice(0, MOST_ORIGINS);
+  origins.length < 2
+    ? origins.slice()
+    : [...new Map(origins.map((origin) => [origin.sentence, origin])).values()].slice(0, MOST_ORIGINS);
 
 /** The same origins, having reached one more node. */
 export const via = (origins: readonly Origin[], node: string): Origin[] =>

@@ -6,9 +6,9 @@ import { nullOf, type Path, type Value } from "@/lib/values/value";
 /** Something as it was, and as it is. */
 export type Pair<Item> = readonly [old: Item, now: Item];
 
-export const both = <From, To>([old, now]: Pair<From>, map: (item: From, side: 0 | 1) => To): Pair<To> => [
-  map(old, 0),
-  map(now, 1),
+export const both = <From, To>(pair: Pair<From>, map: (item: From, side: 0 | 1) => To): Pair<To> => [
+  map(pair[0], 0),
+  map(pair[1], 1),
 ];
 
 export const pick = <Item, Key extends keyof Item>(pair: Pair<Item>, key: Key): Pair<Item[Key]> =>

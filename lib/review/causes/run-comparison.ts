@@ -1,12 +1,16 @@
 import { type InstanceAddress, resourceName } from "@/lib/config/addresses/address";
+import { expressionOf } from "@/lib/config/blocks/body";
 import type { NodeOf } from "@/lib/config/graph/nodes";
 import type { Configuration } from "@/lib/config/module";
+import type { Repeat } from "@/lib/engine/walk/expansion";
 import { type Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
+import type { ModuleInstance } from "@/lib/engine/walk/scope";
+import { isKnown, sameValue } from "@/lib/values/compare";
 import { containsConcealed } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
-import type { Comparison } from "./frame";
+import { type Comparison, scopeAt, valueIn } from "./frame";
 import type { Origin, Origins } from "./origins";
-import { both, type Pair } from "./pairs";
+import { both, type Pair, partAt } from "./pairs";
 import { membersOf, traceMember } from "./trace-body";
 import { frameOf, repeated, traceRepetition } from "./trace-reference";
 
@@ -16,6 +20,15 @@ const EARLIER = "1970-01-01T00:00:00Z";
 const sameSource = (old: Configuration, now: Configuration): boolean =>
   old.sources.length === now.sources.length &&
   old.sources.every(({ name, text }, at) => name === now.sources[at].name && text === now.sources[at].text);
+
+type Located = Readonly<{ module: ModuleInstance; node: NodeOf<"resource">; repeat: Repeat }>;
+
+function instanceIn(evaluator: LazyEvaluator, address: InstanceAddress): Located | undefined {
+  const module = evaluator.moduleAt(address.module);
+  const name = resourceName(address);
+  const repeat = module && evaluator.repeats(module, name).get(address.key);
+  return repeat && { module, repeat, node: evaluator.node(module, name) as NodeOf<"resource"> };
+}
 
 export type ComparisonInputs = Readonly<{
   now: LazyEvaluator;
@@ -68,25 +81,33 @@ export class RunComparison {
     ];
   }
 
-  /** Why parts of an instance's arguments differ; without `paths`, why any do. `was` is its address before a move. */
-  arguments(address: InstanceAddress, was = address, paths?: readonly Path[]): Origin[] {
+  /**
+   * Why parts of an instance's arguments differ; without `paths`, why any do. `was` is its address before a move, and
+   * `objects` has it before and after the plan.
+   */
+  arguments(address: InstanceAddress, was = address, paths?: readonly Path[], objects?: Pair<Value>): Origin[] {
     return this.#steps.flatMap((comparison, step) => {
-      const addresses: Pair<InstanceAddress> = [step === 0 ? address : was, address];
-      const [old, now] = both(comparison.evaluators, (evaluator, side) => {
-        const [module, name] = [evaluator.moduleAt(addresses[side].module), resourceName(addresses[side])];
-        const [node, repeat] = module
-          ? [evaluator.node(module, name), evaluator.repeats(module, name).get(addresses[side].key)]
-          : [];
-        return module && repeat && { module, repeat, node: node as NodeOf<"resource"> };
-      });
+      if (objects && paths?.every(([name]) => this.#isHalfwayAt(address, String(name), objects[1 - step]))) return [];
+      const old = instanceIn(comparison.evaluators[0], step === 0 ? address : was);
+      const now = instanceIn(comparison.evaluators[1], address);
       if (!old || !now) return [];
       const outer = frameOf(comparison, [old.module, now.module], [old.node, now.node]);
       const frame = repeated(outer, now.node.name, [old.repeat, now.repeat]);
       const bodies = both([old, now], ({ node }) => node.resource.body);
-      return (paths ?? membersOf(...bodies).map((name) => [name])).flatMap(([name, ...path]) =>
-        traceMember(frame, bodies, String(name), path),
+      return (paths ?? membersOf(...bodies).map((name) => [name])).flatMap((path) =>
+        traceMember(frame, bodies, String(path[0]), path.slice(1)),
       );
     });
+  }
+
+  /** Whether an argument, between the two steps, is as an object has it. The step on that object's side then changes nothing. */
+  #isHalfwayAt(address: InstanceAddress, name: string, object: Value): boolean {
+    const [between, held] = [this.#steps.at(1)?.evaluators[1], partAt(object, [name])];
+    const instance = between && isKnown(held) && instanceIn(between, address);
+    const written = instance && instance.node.resource.body.attributes.get(name);
+    if (!written) return false;
+    const scope = scopeAt(between.scope(instance.module, instance.node), instance.repeat);
+    return sameValue(valueIn(scope, expressionOf(written)), held);
   }
 
   /** Why a block no longer has an instance. */

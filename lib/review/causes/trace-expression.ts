@@ -20,15 +20,18 @@ function shapeOf(node: Expression): unknown {
   return "name" in node ? node.name : "operator" in node ? node.operator : undefined;
 }
 
+const operandLists = new WeakMap<Expression, readonly Expression[]>();
+const operandsOf = (node: Expression): readonly Expression[] => remember(operandLists, node, () => operands(node));
+
 const isSameShape = (old: Expression, now: Expression): boolean =>
   old === now ||
-  (old.kind === now.kind && shapeOf(old) === shapeOf(now) && operands(old).length === operands(now).length);
+  (old.kind === now.kind && shapeOf(old) === shapeOf(now) && operandsOf(old).length === operandsOf(now).length);
 
 /** Why the part of an expression's value at `path` differs. It follows only the operands that differ themselves. */
 export function trace(frame: Frame, nodes: Pair<Expression>, wanted: Path = []): Origin[] {
   const values = valuesIn(frame, nodes);
-  const path = narrow(values, wanted);
-  if (!differs(both(values, (value) => partAt(value, path)))) return [];
+  const path = wanted.length > 0 ? narrow(values, wanted) : wanted;
+  if (!differs(path.length > 0 ? both(values, (value) => partAt(value, path)) : values)) return [];
   const [old, now] = nodes;
   const edited = (): Origin[] => [frame.comparison.origins.edit(old.span, now.span)];
   const entry = path.length > 0 && both(nodes, (node, side) => entryAt(frame, node, side, path[0]));
@@ -54,8 +57,8 @@ export function trace(frame: Frame, nodes: Pair<Expression>, wanted: Path = []):
     case "for":
       return traceFor(frame, as(now.kind), path);
     default: {
-      const olds = operands(old);
-      return distinct(operands(now).flatMap((operand, at) => trace(frame, [olds[at], operand])));
+      const olds = operandsOf(old);
+      return distinct(operandsOf(now).flatMap((operand, at) => trace(frame, [olds[at], operand])));
     }
   }
 }

@@ -3,10 +3,10 @@ import { formatKey, type InstanceKey } from "@/lib/config/addresses/pattern";
 import type { GraphNode, NodeOf } from "@/lib/config/graph/nodes";
 import type { Repeat } from "@/lib/engine/walk/expansion";
 import { expansionAt } from "@/lib/engine/walk/lazy-evaluator";
-import { bind, type ModuleInstance } from "@/lib/engine/walk/scope";
+import type { ModuleInstance } from "@/lib/engine/walk/scope";
 import { withoutFlags } from "@/lib/values/flags";
 import type { Path } from "@/lib/values/value";
-import type { Comparison, Frame } from "./frame";
+import { type Comparison, type Frame, scopeAt } from "./frame";
 import { distinct, type Origin, via } from "./origins";
 import { both, differingSteps, differs, narrow, type Pair, partAt } from "./pairs";
 import { stepOf, trace } from "./trace-expression";
@@ -56,7 +56,7 @@ export function repeated(frame: Frame, name: string, repeats: Pair<Repeat>): Fra
   }
   return {
     ...frame,
-    scopes: both(frame.scopes, (scope, side) => bind(scope, repeats[side].binding)),
+    scopes: both(frame.scopes, (scope, side) => scopeAt(scope, repeats[side])),
     bound: new Map([[binding?.[0] ?? "", why]]),
   };
 }
