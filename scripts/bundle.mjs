@@ -1,8 +1,7 @@
 // Bundles the CLI and the worker into dist/.
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { setFlagsFromString } from "node:v8";
-import { Script } from "node:vm";
+import { existsSync, rmSync } from "node:fs";
 import { build, context } from "esbuild";
+import { compileAhead } from "./compile-ahead.mjs";
 
 if (!existsSync("lib/server/database/generated/postgresql")) await import("./generate-client.mjs");
 
@@ -28,14 +27,6 @@ const server = {
   format: "esm",
 };
 
-/** V8 otherwise compiles each function at its first call, which is a fifth of a small plan's time. */
-function compileAhead() {
-  setFlagsFromString("--no-lazy");
-  const script = new Script(readFileSync("dist/cli.js", "utf8"), { filename: "plandock/dist/cli.js" });
-  setFlagsFromString("--lazy");
-  writeFileSync("dist/cli.cache", script.createCachedData());
-}
-
 /** One function for bin/plandock.js to call: Node 20 can keep the compiled form of a script, but not of a module. */
 const cli = {
   ...common,
@@ -48,13 +39,15 @@ const cli = {
     birpc: "./node_modules/birpc/dist/index.mjs",
     "p-limit": "./node_modules/p-limit/index.js",
     "yocto-queue": "./node_modules/yocto-queue/index.js",
+    // Every plan needs it, and finding it in its package takes longer than it runs.
+    "diff/lib/diff/array.js": "./node_modules/diff/libesm/diff/array.js",
   },
   format: "cjs",
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "bundleUrl" },
   banner: { js: "(function (require, bundleUrl) {" },
   footer: { js: "})" },
-  plugins: [{ name: "compile ahead", setup: ({ onEnd }) => onEnd(compileAhead) }],
+  plugins: [{ name: "compile ahead", setup: ({ onEnd }) => onEnd(() => compileAhead("dist")) }],
 };
 
 if (process.argv.includes("--watch")) for (const options of [server, cli]) await (await context(options)).watch();
