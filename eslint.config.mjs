@@ -64,6 +64,7 @@ export default defineConfig(
   { files: ["app/**", "components/**"], extends: [next] },
   typescript.configs.recommended,
   { rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }] } },
+  { files: ["bin/**"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   {
     files: ["{app,components,lib}/**/*.{ts,tsx}"],
     ignores: tests,

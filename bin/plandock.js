@@ -1,15 +1,18 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { Script } from "node:vm";
+// This folder's package.json makes this a script, so that a command does not wait for Node's module loader.
+const { readFileSync } = require("node:fs");
+const { createRequire } = require("node:module");
+const { join } = require("node:path");
+const { pathToFileURL } = require("node:url");
+const { Script } = require("node:vm");
 
 // The compiled form fits only V8's default flags. An evaluation's heap has its limit by now, and keeps it.
-if (process.execArgv.length > 0) (await import("node:v8")).setFlagsFromString("--max-old-space-size=0");
+if (process.execArgv.length > 0) require("node:v8").setFlagsFromString("--max-old-space-size=0");
 
 // scripts/bundle.mjs writes both files. Another version of V8 ignores the compiled one.
-const url = new URL("../dist/cli.js", import.meta.url);
-const cachedData = readFileSync(new URL("cli.cache", url));
-new Script(readFileSync(url, "utf8"), { filename: "plandock/dist/cli.js", cachedData }).runInThisContext()(
-  createRequire(url),
-  url.href,
+const path = join(__dirname, "../dist/cli.js");
+const cachedData = readFileSync(join(path, "../cli.cache"));
+new Script(readFileSync(path, "utf8"), { filename: "plandock/dist/cli.js", cachedData }).runInThisContext()(
+  createRequire(path),
+  pathToFileURL(path).href,
 );

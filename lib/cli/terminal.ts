@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline";
 import { styleText } from "node:util";
 
 type Style = Parameters<typeof styleText>[0];
@@ -51,6 +50,7 @@ export async function ask(question: string, description: string, { secret = fals
   const explanation = description && `${description.replace(/^/gm, "  ")}\n\n`;
   write(`${paint("bold", question)}\n${explanation}  ${paint("bold", "Enter a value:")} `);
   flush();
+  const { createInterface } = await import("node:readline");
   let answer: string | undefined;
   if (process.stdin.isTTY) {
     // With no output to draw on, an interface in terminal mode shows nothing that is typed.

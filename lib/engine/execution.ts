@@ -134,6 +134,8 @@ export class Execution {
     items: readonly Item[],
     work: (item: Item, index: number) => Promise<unknown> | void,
   ): Promise<void> {
+    // Most blocks have one instance, whose failure is the caller's too.
+    if (items.length === 1) return void (await work(items[0], 0));
     const outcomes = await Promise.all(items.map((item, index) => this.attempt(() => work(item, index))));
     if (outcomes.includes(false)) throw skipped();
   }

@@ -99,7 +99,8 @@ function term(tokens: Tokens): Expression {
       return numeral(tokens, first);
     case "name": {
       if (tokens.at("(") || tokens.at("::")) return call(tokens, first);
-      const [name, span] = [tokens.text(first), tokens.span(first)];
+      const name = tokens.text(first);
+      const span = tokens.span(first);
       const value = keywords.get(name);
       return value === undefined ? { kind: "variable", name, span } : { kind: "literal", value, span };
     }

@@ -15,7 +15,7 @@ type Mode = "braces" | "sequence" | "quotes" | "template" | { marker: string };
 
 const NAME = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
 const NUMBER = /\d(?:\.*(?:\d+|[eE][+-]?\d))*/y;
-const PUNCTUATION = /\.\.\.|::|=>|[=!<>]=|&&|\|\||[-+*/%<>=!?:.,()[\]]/y;
+const PUNCTUATION = /\.\.\.|::|=>|[=!<>]=|&&|\|\||[-+*/%<>=!?:.]/y;
 const LINE_COMMENT = /(?:#|\/\/)[^\n]*?(?=\r?\n|$)/y;
 const NEWLINE = /\r?\n/y;
 const HEREDOC = new RegExp(`<<-?${NAME.source}\\r?\\n`, "uy");
@@ -47,7 +47,7 @@ export class Lexer {
   }
 
   next(): Token {
-    const mode = this.modes.at(-1);
+    const mode = this.modes.length > 0 ? this.modes[this.modes.length - 1] : undefined;
     if (mode === undefined || mode === "braces" || mode === "sequence") return this.inCode(mode);
     if (this.offset >= this.text.length) return this.take("end", 0);
     return mode === "quotes" ? this.inQuotes() : this.inLines(mode);
@@ -88,6 +88,7 @@ export class Lexer {
     if (character === "{") return this.enter("braces", this.take("{", 1));
     if (character === "}") return this.leave(this.take(mode === "sequence" ? "close-sequence" : "}", 1));
     if (character === "~" && text[this.offset + 1] === "}") return this.leave(this.take("close-sequence", 2));
+    if ("(),[]".includes(character)) return this.take(character as Punctuation, 1);
     return (
       this.match("name", NAME) ??
       this.match("number", NUMBER) ??
@@ -100,8 +101,9 @@ export class Lexer {
 
   private punctuation(): Token | undefined {
     PUNCTUATION.lastIndex = this.offset;
-    const found = PUNCTUATION.exec(this.text)?.[0] as Punctuation | undefined;
-    return found && this.take(found, found.length);
+    if (!PUNCTUATION.test(this.text)) return undefined;
+    const found = this.text.slice(this.offset, PUNCTUATION.lastIndex) as Punctuation;
+    return this.take(found, found.length);
   }
 
   private comment(): Token | undefined {

@@ -54,6 +54,8 @@ export function describeLimit(name: keyof typeof limits): string {
   return `Plandock allows at most ${most.toLocaleString("en-US")} ${of}.${setting ? ` ${setting} sets this limit.` : ""}`;
 }
 
+export const isWithinLimit = (name: keyof typeof limits, amount: number): boolean => amount <= limits[name].most;
+
 export function checkLimit(name: keyof typeof limits, amount: number, span?: Span): void {
-  if (amount > limits[name].most) throw new LimitError([error(span, "Limit exceeded", describeLimit(name))]);
+  if (!isWithinLimit(name, amount)) throw new LimitError([error(span, "Limit exceeded", describeLimit(name))]);
 }

@@ -17,7 +17,8 @@ export function template(tokens: Tokens, open: Token): Expression {
   const pieces = tokens.withNewlines(false, () => readPieces(tokens, open));
   const span = tokens.since(open);
   if (open.type === "open-heredoc" && tokens.text(open).startsWith("<<-")) removeIndentation(pieces);
-  const [first] = pieces;
+  const first = pieces[0];
+  if (pieces.length === 2 && first.kind === "text") return { kind: "literal", value: first.text, span };
   if (pieces.length === 2 && first.kind === "interpolation") return { kind: "parentheses", inner: first.value, span };
   return { ...section(tokens, pieces.reverse(), ["end"]).content, span };
 }
@@ -64,7 +65,9 @@ const escapes: Readonly<Record<string, string>> = {
 };
 
 export function unescapeQuoted(tokens: Tokens, token: Token): string {
-  return tokens.text(token).replace(/\$\$\{|%%\{|\\(?:u[\da-fA-F]{4}|U[\da-fA-F]{8}|[^]?)/g, (escape, at: number) => {
+  const text = tokens.text(token);
+  if (!/[\\{]/.test(text)) return text;
+  return text.replace(/\$\$\{|%%\{|\\(?:u[\da-fA-F]{4}|U[\da-fA-F]{8}|[^]?)/g, (escape, at: number) => {
     if (escape in escapes) return escapes[escape];
     const code = parseInt(escape.slice(2), 16);
     if (code < 0xd800 || (code > 0xdfff && code <= 0x10ffff)) return String.fromCodePoint(code);

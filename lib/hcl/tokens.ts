@@ -1,6 +1,6 @@
 import { type Diagnostic, DiagnosticError, error } from "./diagnostic";
 import { Lexer, type Token, type TokenType } from "./lexer";
-import { checkLimit } from "./limits";
+import { checkLimit, isWithinLimit } from "./limits";
 import { syntaxError } from "./slips";
 import type { SourceFile, Span } from "./source";
 
@@ -79,7 +79,7 @@ export class Tokens {
   nested<T>(parse: (tokens: Tokens) => T): T {
     const outer = this.height;
     this.height = 0;
-    checkLimit("nesting", ++this.depth, this.span(this.ahead));
+    this.check("nesting", ++this.depth);
     const result = parse(this);
     this.depth--;
     this.height = Math.max(outer, this.height + 1);
@@ -96,7 +96,11 @@ export class Tokens {
   }
 
   lengthen(): void {
-    checkLimit("chain", ++this.height, this.span(this.ahead));
+    this.check("chain", ++this.height);
+  }
+
+  private check(limit: "nesting" | "chain", amount: number): void {
+    if (!isWithinLimit(limit, amount)) checkLimit(limit, amount, this.span(this.ahead));
   }
 
   /** A problem after which parsing can go on. */

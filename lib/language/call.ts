@@ -12,7 +12,7 @@ import { functions } from "./functions/table";
 export function call(node: Node<"call">, context: Context): Value {
   if (context.scope.constant)
     return report(context, node.span, "Function calls not allowed", "Only a fixed value can go here.");
-  const name = node.name.replace(/^core::(?!provider::)/, "");
+  const name = node.name.startsWith("core::") ? node.name.replace(/^core::(?!provider::)/, "") : node.name;
   const special = specialForm(name, node, context);
   if (special) return special;
   const callee = (name.startsWith("provider::") && context.scope.providerFunction?.(name)) || functions.get(name);

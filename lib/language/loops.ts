@@ -20,9 +20,17 @@ import { type Context, bind, report, within } from "./context";
 import { compute } from "./evaluate";
 import { checkSize } from "./size";
 
-function pairs(collection: Sequence | Mapping): [Value, Value][] {
-  if ("entries" in collection) return Array.from(collection.entries, ([key, item]) => [string(key), item]);
-  return collection.items.map((item, position) => [collection.kind === "set" ? item : number(position), item]);
+type Turn = Readonly<{ position: Value; item: Value }>;
+
+function turnsOf(collection: Sequence | Mapping): Turn[] {
+  if ("items" in collection)
+    return collection.items.map((item, index) => ({
+      position: collection.kind === "set" ? item : number(index),
+      item,
+    }));
+  const turns: Turn[] = [];
+  collection.entries.forEach((item, key) => turns.push({ position: string(key), item }));
+  return turns;
 }
 
 function enter({ keyName, valueName }: Node<"for">, context: Context, key: Value, item: Value): Context {
@@ -68,9 +76,9 @@ export function loop(node: Node<"for">, outer: Context): Value {
   const groups = new Map<string, Value[]>();
   let known = context.problems.length === before;
   let isFilteredBySecret = false;
-  const elements = known ? pairs(collection) : [];
+  const elements = known ? turnsOf(collection) : [];
   checkLimit("steps", (context.work.steps += elements.length), node.span);
-  for (const [position, item] of elements) {
+  for (const { position, item } of elements) {
     const inner = enter(node, context, position, item);
     const condition = node.condition && test(node.condition, inner, "Invalid 'for' condition");
     if (condition) flags = joinFlags(flags, { sensitive: condition.sensitive, ephemeral: condition.ephemeral });

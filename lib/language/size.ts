@@ -1,5 +1,4 @@
 import { checkLimit } from "@/lib/hcl/limits";
-import { children } from "@/lib/values/parts";
 import type { Value } from "@/lib/values/value";
 
 type Size = Readonly<{ count: number; depth: number }>;
@@ -14,11 +13,11 @@ export function checkSize(value: Value): Size {
   const remembered = content ? sizes.get(content) : LEAF;
   if (remembered) return remembered;
   const size = { count: 1, depth: 1 };
-  for (const child of children(value)) {
+  content!.forEach((child: Value) => {
     const inner = checkSize(child);
     size.count += inner.count;
     size.depth = Math.max(size.depth, inner.depth + 1);
-  }
+  });
   checkLimit("parts", size.count);
   checkLimit("nesting", size.depth);
   if (size.count >= WORTH_REMEMBERING) sizes.set(content!, size);

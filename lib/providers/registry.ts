@@ -4,7 +4,8 @@ import type { DockerAccess } from "./docker/connection/access";
 import { failCall } from "./sdk/validation";
 
 type Options = Readonly<{
-  docker: DockerAccess;
+  /** `local` reaches Docker as its own CLI would. */
+  docker: DockerAccess | "local";
   localFiles: boolean;
   /** Answers `terraform_remote_state`, in place of the local backend. */
   readOutputs?: ReadOutputs;
@@ -13,7 +14,9 @@ type Options = Readonly<{
 }>;
 
 const loadDocker = async ({ docker }: Options): Promise<Provider> =>
-  (await import("./docker/provider")).dockerProvider(docker);
+  (await import("./docker/provider")).dockerProvider(
+    docker === "local" ? (await import("./docker/connection/local-access")).localDockerAccess : docker,
+  );
 
 const INSTEAD_OF_LOCAL_FILES = `It reads and writes the files of the machine that runs it. To give a container a file, \
 write this in its docker_container block, in place of the local_file and its mount:

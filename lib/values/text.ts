@@ -3,6 +3,7 @@ export const normalize = (text: string): string => (/[^\0-\u02ff]/.test(text) ? 
 
 /** By code point, as UTF-8 bytes sort; `<` would put emoji before U+E000 to U+FFFF. */
 export function compareStrings(left: string, right: string): number {
+  if (left === right) return 0;
   const shared = Math.min(left.length, right.length);
   for (let index = 0; index < shared; index++) {
     if (left.charCodeAt(index) !== right.charCodeAt(index)) return left.codePointAt(index)! - right.codePointAt(index)!;
@@ -19,6 +20,7 @@ export function unicodeEscape(character: string): string {
 
 /** In double quotes with whatever is unprintable escaped, as Terraform shows strings. */
 export function quote(text: string): string {
+  if (/^[ !#-[\]-~]*$/.test(text)) return `"${text}"`;
   const escaped = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (character) => {
     if (shortEscapes.has(character)) return `\\${shortEscapes.get(character)}`;
     return character < "\x80" ? unicodeEscape(character).replace("u00", "x") : unicodeEscape(character);

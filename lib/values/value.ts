@@ -88,10 +88,13 @@ function inKeyOrder(entries: Entries): Map<string, Value> {
   const result = new Map<string, Value>();
   let previous = "";
   let isSorted = true;
-  for (const [name, value] of Symbol.iterator in entries ? entries : Object.entries(entries)) {
-    const key = normalize(name);
+  for (const entry of Symbol.iterator in entries ? entries : Object.entries(entries)) {
+    const key = normalize(entry[0]);
     isSorted &&= compareStrings(previous, key) <= 0;
-    result.set((previous = key), value);
+    result.set((previous = key), entry[1]);
   }
-  return isSorted ? result : new Map([...result].sort((a, b) => compareStrings(a[0], b[0])));
+  if (isSorted) return result;
+  const sorted = new Map<string, Value>();
+  for (const key of Array.from(result.keys()).sort(compareStrings)) sorted.set(key, result.get(key)!);
+  return sorted;
 }

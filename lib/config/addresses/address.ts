@@ -18,7 +18,7 @@ export const resourceName = ({ mode, type, name }: Pick<InstanceAddress, "mode" 
 
 /** What goes before the address of everything in a module instance: nothing at the root, else `module.a["x"].`. */
 export const modulePrefix = (steps: readonly ModuleStep[]): string =>
-  steps.map(({ name, key }) => `module.${name}${formatKey(key)}.`).join("");
+  steps.reduce((prefix, { name, key }) => `${prefix}module.${name}${formatKey(key)}.`, "");
 
 export const formatModule = (steps: readonly ModuleStep[]): string => modulePrefix(steps).slice(0, -1);
 
@@ -27,7 +27,7 @@ export const formatAddress = (address: InstanceAddress): string =>
 
 /** The block that declares an instance: its address without any key. */
 export const blockAddress = (address: InstanceAddress): string =>
-  address.module.map(({ name }) => `module.${name}.`).join("") + resourceName(address);
+  address.module.reduce((prefix, { name }) => `${prefix}module.${name}.`, "") + resourceName(address);
 
 export const toPattern = (address: InstanceAddress): AddressPattern => [
   ...address.module.map(({ name, key }) => ({ name: `module.${name}`, key })),
@@ -81,7 +81,8 @@ function compareKeys(a: InstanceKey, b: InstanceKey): number {
 /** Terraform's order: outer modules first, and data sources before resources. */
 export function compareAddresses(a: InstanceAddress, b: InstanceAddress): number {
   if (a.module.length !== b.module.length) return a.module.length - b.module.length;
-  for (const [index, { name, key }] of a.module.entries()) {
+  for (let index = 0; index < a.module.length; index++) {
+    const { name, key } = a.module[index];
     const order = compareStrings(name, b.module[index].name) || compareKeys(key, b.module[index].key);
     if (order !== 0) return order;
   }

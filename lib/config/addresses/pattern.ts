@@ -12,8 +12,8 @@ export const namesResource = (root: string): boolean =>
   !["var", "local", "module", "count", "each", "self", "path", "terraform"].includes(root);
 
 export function formatKey(key: InstanceKey): string {
-  if (typeof key === "string") return `[${JSON.stringify(key).replace(/([$%])\{/g, "$1$1{")}]`;
-  return key === undefined ? "" : `[${key}]`;
+  if (typeof key !== "string") return key === undefined ? "" : `[${key}]`;
+  return /^[\w-]*$/.test(key) ? `["${key}"]` : `[${JSON.stringify(key).replace(/([$%])\{/g, "$1$1{")}]`;
 }
 
 export const formatPattern = (pattern: AddressPattern): string =>

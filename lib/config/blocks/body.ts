@@ -20,14 +20,14 @@ export function takeContent(body: Body, shape: Shape, report: Report): Content {
   const attributes = new Map<string, Attribute>();
   const blocks: Block[] = [];
   const rest = { attributes: new Map<string, Attribute>(), blocks: [] as Block[], span: body.span };
-  for (const [key, attribute] of body.attributes) {
+  body.attributes.forEach((attribute, key) => {
     const { name, nameSpan } = attribute;
     if (Object.hasOwn(labelNames, name) && isJson(nameSpan)) {
       for (const block of report.attempt(() => jsonBlocks(attribute, labelNames[name])) ?? []) blocks.push(block);
     } else if (!required.includes(name) && !optional.includes(name)) rest.attributes.set(key, attribute);
     else if (attributes.has(name)) report.error(nameSpan, "Duplicate argument", `Set "${name}" only once.`);
     else attributes.set(name, attribute);
-  }
+  });
   for (const block of body.blocks) {
     if (!Object.hasOwn(labelNames, block.type)) rest.blocks.push(block);
     else if (hasLabels(block, labelNames[block.type], report)) blocks.push(block);

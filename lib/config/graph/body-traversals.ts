@@ -14,7 +14,9 @@ export function bodyTraversals({ attributes, blocks }: Body): Traversal[] {
     // The collection is evaluated outside the loop, where the iterator's name may mean something else.
     return [...inside, ...(forEach ? traversals(forEach.value).filter(({ root }) => root === iterator) : [])];
   });
-  return [...attributes.values()].flatMap(attributeTraversals).concat(nested);
+  const own: Traversal[] = [];
+  attributes.forEach((attribute) => attributeTraversals(attribute).forEach((traversal) => own.push(traversal)));
+  return own.concat(nested);
 }
 
 function attributeTraversals(attribute: Attribute): Traversal[] {

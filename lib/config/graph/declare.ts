@@ -21,15 +21,17 @@ function resolveAll(
   where: Surroundings,
   problems: Diagnostic[],
 ): Reference[] {
-  return found.flatMap((traversal) => {
+  const references: Reference[] = [];
+  for (const traversal of found) {
     try {
-      return resolveReference(traversal, module, where) ?? [];
+      const reference = resolveReference(traversal, module, where);
+      if (reference) references.push(reference);
     } catch (thrown) {
       if (!(thrown instanceof DiagnosticError)) throw thrown;
       problems.push(...thrown.diagnostics);
-      return [];
     }
-  });
+  }
+  return references;
 }
 
 const within = (expressions: readonly (Expression | undefined)[]): Traversal[] =>
@@ -52,17 +54,20 @@ function linkResource(node: NodeOf<"resource" | "ephemeral">): void {
   const { resource, name } = node;
   const { repetition, check } = resource;
   const own = (references: readonly Reference[]): Reference[] => references.filter((other) => other.name === name);
-  refer(node, within([expansionOf(resource)?.expression]));
-  refer(node, within([resource.provider.key]), { repetition });
+  const expansion = expansionOf(resource);
+  if (expansion) refer(node, traversals(expansion.expression));
+  if (resource.provider.key) refer(node, traversals(resource.provider.key), { repetition });
   refer(node, bodyTraversals(resource.body), { repetition, check });
-  refer(node, within(resource.dependsOn), {}, node.orderings);
-  for (const { span } of own([...node.references, ...node.orderings])) {
+  if (resource.dependsOn.length > 0) refer(node, within(resource.dependsOn), {}, node.orderings);
+  for (const { span } of own(node.references.concat(node.orderings))) {
     node.planProblems.push(
       error(span, "Self-referential block", `${name} cannot use its own value. Use a local value.`),
     );
   }
   for (const kind of ["precondition", "postcondition"] as const) {
-    const found = refer(node, inConditions(resource[`${kind}s`]), {
+    const conditions = kind === "precondition" ? resource.preconditions : resource.postconditions;
+    if (conditions.length === 0) continue;
+    const found = refer(node, inConditions(conditions), {
       repetition,
       check,
       self: kind === "postcondition",
@@ -72,6 +77,7 @@ function linkResource(node: NodeOf<"resource" | "ephemeral">): void {
     }
   }
   for (const { body } of resource.provisioners) refer(node, bodyTraversals(body), { repetition, self: true });
+  if (resource.replaceTriggeredBy.length === 0) return;
   const triggers = resolveAll(within(resource.replaceTriggeredBy), node.module, { repetition }, node.planProblems);
   node.references.push(...triggers.map((trigger) => ({ ...trigger, rest: [] })));
 }

@@ -28,8 +28,9 @@ const builtins = new Map([
 
 function leadingNames({ root, steps, span }: Traversal): string[] {
   const count = root === "data" || root === "resource" || root === "ephemeral" ? 2 : 1;
-  const names = steps.slice(0, count).flatMap((step) => (step.kind === "attribute" ? [step.name] : []));
-  if (names.length === count) return [root, ...names];
+  const names = [root];
+  for (const step of steps.slice(0, count)) if (step.kind === "attribute") names.push(step.name);
+  if (names.length > count) return names;
   const detail = `A reference looks like var.NAME or TYPE.NAME. If you meant the text "${root}", put it in quotes.`;
   fail(span, "Invalid reference", detail);
 }
@@ -47,7 +48,8 @@ function checkBuiltin([root, name]: readonly string[], span: Span, { repetition 
   }
 }
 
-function checkResource({ name, rest: [step], span }: Reference, module: ModuleTree, { check }: Surroundings): void {
+function checkResource({ name, rest, span }: Reference, module: ModuleTree, { check }: Surroundings): void {
+  const step = rest.at(0);
   const resource = module.resources.get(name) ?? module.ephemerals.get(name);
   if (!resource) {
     const hint = name.startsWith("locals.")

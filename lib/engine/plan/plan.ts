@@ -127,7 +127,7 @@ function startPlanning(
       options.replaces.map((text) => formatAddress(parseAddress(text, `Invalid force-replace address "${text}"`))),
     ),
     createdFirst: createdFirst(graph, options),
-    progress: new Progress(records),
+    progress: new Progress(records, graph),
     walk: new Walk(execution, {
       phase: "plan",
       planTime: timestamp(),

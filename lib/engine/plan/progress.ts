@@ -1,8 +1,8 @@
 import { blockAddress, modulePrefix } from "@/lib/config/addresses/address";
-import type { GraphNode } from "@/lib/config/graph/nodes";
-import { dependenciesOf } from "@/lib/engine/walk/dependencies";
+import type { Graph, GraphNode } from "@/lib/config/graph/nodes";
+import { dependenciesOf, dependencyBounds } from "@/lib/engine/walk/dependencies";
 import type { Instance } from "@/lib/engine/walk/purpose";
-import { checkLimit } from "@/lib/hcl/limits";
+import { checkLimit, isWithinLimit } from "@/lib/hcl/limits";
 import type { State } from "@/lib/state/state";
 import type { Action } from "./changes";
 
@@ -15,9 +15,14 @@ export class Progress {
   private readonly pending = new Map<string, Map<string, string>>();
   /** Blocks, within their module instances, of which an instance is updated or replaced. */
   private readonly altered = new Set<string>();
+  private readonly bounds: ReadonlyMap<GraphNode, number>;
+  /** A node for each instance whose dependencies are only in `dependencyBound`. */
+  private readonly uncounted: GraphNode[] = [];
   private dependencyCount = 0;
+  private dependencyBound = 0;
 
-  constructor(records: State["records"]) {
+  constructor(records: State["records"], graph: Graph) {
+    this.bounds = dependencyBounds(graph);
     for (const [key, { address }] of records)
       this.pendingOf(blockAddress(address)).set(key, modulePrefix(address.module));
   }
@@ -26,7 +31,7 @@ export class Progress {
     if (action === "no-op") this.pendingOf(node.address).delete(key);
     else this.pendingOf(node.address).set(key, module.prefix);
     if (alters(action)) this.altered.add(module.prefix + node.name);
-    checkLimit("dependencies", (this.dependencyCount += dependenciesOf(node).length));
+    this.countDependencies(node);
   }
 
   /** In one module instance, or without `prefix` in any. */
@@ -37,6 +42,15 @@ export class Progress {
 
   isAltered(block: string): boolean {
     return this.altered.has(block);
+  }
+
+  /** A plan of new objects has no other use for their dependencies, so those are listed only near the limit. */
+  private countDependencies(node: GraphNode): void {
+    this.uncounted.push(node);
+    if (isWithinLimit("dependencies", (this.dependencyBound += this.bounds.get(node)!))) return;
+    for (const one of this.uncounted.splice(0))
+      checkLimit("dependencies", (this.dependencyCount += dependenciesOf(one).length));
+    this.dependencyBound = this.dependencyCount;
   }
 
   private pendingOf(block: string): Map<string, string> {

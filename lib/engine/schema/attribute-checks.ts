@@ -13,8 +13,10 @@ import { type BlockSchema, blockType, own } from "./schema";
 const unsupported = (span: Span, name: string | number, known: Iterable<string>): never =>
   fail(span, "Unsupported attribute", `There is no attribute "${name}" here.${didYouMean(String(name), known)}`);
 
-function checkTypePath(type: Type, [step, ...rest]: Path, span: Span): void {
-  if (step === undefined || type.kind === "dynamic" || type.kind === "tuple") return;
+function checkTypePath(type: Type, path: Path, span: Span): void {
+  if (path.length === 0 || type.kind === "dynamic" || type.kind === "tuple") return;
+  const step = path[0];
+  const rest = path.slice(1);
   if (type.kind === "set") fail(span, "Invalid index", "A set has no order. Use a for expression, or tolist().");
   if (type.kind === "object")
     return checkTypePath(
@@ -29,9 +31,9 @@ function checkTypePath(type: Type, [step, ...rest]: Path, span: Span): void {
 }
 
 export function checkSchemaPath(schema: BlockSchema, path: Path, span: Span): void {
+  const nested = path.length > 1 ? own(schema.blocks, String(path[0])) : undefined;
+  if (!nested) return checkTypePath(blockType(schema), path, span);
   const [name, next, ...rest] = path;
-  const nested = name === undefined ? undefined : own(schema.blocks, String(name));
-  if (!nested || next === undefined) return checkTypePath(blockType(schema), path, span);
   if (nested.nesting === "single") return checkSchemaPath(nested, [next, ...rest], span);
   if (nested.nesting === "set") {
     fail(span, "Cannot index a set value", `The ${name} blocks have no order. Use a for expression, or tolist().`);

@@ -22,6 +22,16 @@ export function dependenciesOf(node: GraphNode): readonly string[] {
   return recorded.get(node)!;
 }
 
+/** For each node, no fewer than `dependenciesOf` would list, in one pass: what is reached in two ways counts twice. */
+export function dependencyBounds(graph: Graph): ReadonlyMap<GraphNode, number> {
+  const bounds = new Map<GraphNode, number>();
+  graph.forEach((node) => {
+    const sum = node.needs.reduce((sum, need) => sum + bounds.get(need)! + Number(need.kind === "resource"), 0);
+    bounds.set(node, Math.min(sum, graph.size));
+  });
+  return bounds;
+}
+
 /** The nodes that ask for `create_before_destroy`, and all that they need. What is restored must go first, with its users. */
 export function createdFirst(graph: Graph, { restores = [] }: PlanOptions): ReadonlySet<GraphNode> {
   const restored = restores.map((key) => blockAddress(parseAddress(key)));

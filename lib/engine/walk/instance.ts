@@ -39,11 +39,14 @@ function wording(source: string, name: string): Readonly<{ readOnly: string; req
 export function schemaProblems(schema: BlockSchema, config: Value, connection: Connection, parent: Path): Problem[] {
   const { source, provider } = connection;
   const problems: Problem[] = [];
-  for (const [name, value] of config.kind === "object" ? config.entries : []) {
-    const [attribute, nested, path] = [own(schema.attributes, name), innerSchema(schema, name), [...parent, name]];
+  if (config.kind !== "object") return problems;
+  config.entries.forEach((value, name) => {
+    const attribute = own(schema.attributes, name);
+    if (attribute?.writeOnly || (value.kind === "null" && !attribute?.required)) return;
+    const nested = innerSchema(schema, name);
+    const path = [...parent, name];
     const addProblem = (summary: string, detail: string, code?: Problem["code"]): number =>
       problems.push({ severity: "error", code, summary, detail, path });
-    if (attribute?.writeOnly) continue;
     if (nested && !(attribute && value.ephemeral)) {
       const blocks = nested.nesting === "single" ? [value] : children(value);
       blocks.forEach((block, index) => problems.push(...schemaProblems(nested, block, connection, [...path, index])));
@@ -61,7 +64,7 @@ export function schemaProblems(schema: BlockSchema, config: Value, connection: C
     } else if (attribute?.deprecated) {
       problems.push({ severity: "warning", summary: "Argument is deprecated", detail: attribute.deprecated, path });
     }
-  }
+  });
   return problems;
 }
 

@@ -77,23 +77,26 @@ function moduleValue(parent: ModuleInstance, name: string, references: readonly 
 }
 
 /** Small objects that hold only what is referenced. */
-function nest(instance: ModuleInstance, references: readonly Reference[], depth: number): [string, Value][] {
-  const members: [string, Value][] = [];
+function nest(
+  instance: ModuleInstance,
+  references: readonly Reference[],
+  depth: number,
+  into: Map<string, Value>,
+): Map<string, Value> {
   groupBy(references, ({ names }) => names[depth]).forEach((group, name) => {
     const { names, name: declared } = group[0];
-    if (depth < names.length - 1) members.push([name, object(nest(instance, group, depth + 1))]);
-    else if (names[0] === "module") members.push([name, moduleValue(instance, name, group)]);
-    else members.push([name, instance.values.get(declared) ?? unknown()]);
+    if (depth < names.length - 1) into.set(name, object(nest(instance, group, depth + 1, new Map())));
+    else if (names[0] === "module") into.set(name, moduleValue(instance, name, group));
+    else into.set(name, instance.values.get(declared) ?? unknown());
   });
-  return members;
+  return into;
 }
 
 export function scopeOf(instance: ModuleInstance, references: readonly Reference[]): Scope {
   const { base } = instance;
-  if (references.length === 0) return base;
-  const variables = new Map(base.variables);
-  for (const [name, value] of nest(instance, references, 0)) variables.set(name, value);
-  return { ...base, variables };
+  return references.length === 0
+    ? base
+    : { ...base, variables: nest(instance, references, 0, new Map(base.variables)) };
 }
 
 export const bind = (scope: Scope, binding: Repeat["binding"]): Scope =>

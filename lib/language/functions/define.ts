@@ -1,6 +1,6 @@
 import { isKnown } from "@/lib/values/compare";
 import { ConversionError, convert } from "@/lib/values/convert";
-import { deepFlags, joinFlags, ownFlags, withFlags, withoutFlags, withoutOwnFlags } from "@/lib/values/flags";
+import { deepFlags, hasFlags, joinFlags, ownFlags, withFlags, withoutFlags, withoutOwnFlags } from "@/lib/values/flags";
 import type { Num } from "@/lib/values/number";
 import { type Type, t } from "@/lib/values/type";
 import {
@@ -142,6 +142,7 @@ export function fn<const Signature extends Record<string, Declared>>(
       const args = given.map((value, position) => admit(value, at(position), position));
       if (options.flags === "manual") return run(args, context);
       const flags = args.reduce<Flags>((joined, value) => joinFlags(joined, flagsOf(value)), {});
+      if (!hasFlags(flags)) return run(args, context);
       return withFlags(run(args.map(strip), within(context, flags)), flags);
     },
   };

@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { gzipSync } from "node:zlib";
 import { t } from "@/lib/values/type";
 import { fn, failFunction } from "./define";
 import { library } from "./libraries";
@@ -25,7 +24,7 @@ function deflate(text: string): Uint8Array[] {
 function gzip(text: string): Buffer {
   const header = Buffer.from("1f8b08000000000000ff", "hex");
   const lastBlock = Buffer.from("010000ffff", "hex");
-  const checksumAndSize = gzipSync(text, { level: 0 }).subarray(-8);
+  const checksumAndSize = library("node:zlib").gzipSync(text, { level: 0 }).subarray(-8);
   return Buffer.concat([header, ...deflate(text), lastBlock, checksumAndSize]);
 }
 

@@ -5,6 +5,7 @@ type Libraries = {
   "csv-parse/sync": typeof import("csv-parse/sync");
   "iconv-lite": typeof import("iconv-lite");
   "ipaddr.js": typeof import("ipaddr.js");
+  "node:zlib": typeof import("node:zlib");
   pako: typeof import("pako");
   picomatch: typeof import("picomatch");
   re2js: typeof import("re2js");

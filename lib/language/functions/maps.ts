@@ -23,7 +23,8 @@ const mergedType = (maps: readonly Value[]): Type =>
   maps.length > 0 && maps.every(({ type }) => sameType(type, maps[0].type)) ? maps[0].type : t.dynamic;
 
 function merge(maps: readonly Value[]): Value {
-  const entries = maps.flatMap((value) => ("entries" in value ? [...value.entries] : []));
+  const entries = new Map<string, Value>();
+  for (const given of maps) if ("entries" in given) given.entries.forEach((value, key) => entries.set(key, value));
   const type = mergedType(maps);
   return type.kind === "map" ? map(type.element, entries) : object(entries);
 }

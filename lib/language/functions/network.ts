@@ -8,20 +8,30 @@ type Network = Readonly<{ first: bigint; length: number; bits: number }>;
 
 const size = ({ bits, length }: Network): bigint => 1n << BigInt(bits - length);
 
+/** Terraform reads "010" as ten, where the library would read octal. */
+function ipv4Bytes(text: string): number[] | undefined {
+  const bytes = /^\d+\.\d+\.\d+\.\d+$/.test(text) ? text.split(".").map(Number) : undefined;
+  return bytes?.every((byte) => byte < 256) ? bytes : undefined;
+}
+
+function ipv6Bytes(text: string): number[] | undefined {
+  const { IPv6 } = library("ipaddr.js");
+  return IPv6.isValid(text) ? IPv6.parse(text).toByteArray() : undefined;
+}
+
 function parseNetwork(text: string, argument?: number): Network {
-  const { IPv4, IPv6 } = library("ipaddr.js");
-  const [, written = "", length] = /^([\da-fA-F:.]+)\/(\d+)$/.exec(text) ?? [];
-  // Terraform reads "010" as ten, where the library would read octal.
-  const address = written.includes(":") ? written : written.replace(/\b0+(?=\d)/g, "");
-  const family = IPv4.isValidFourPartDecimal(address) ? IPv4 : IPv6.isValid(address) ? IPv6 : undefined;
-  const bytes = Buffer.from(family?.parse(address).toByteArray() ?? []);
-  if (!family || Number(length) > bytes.length * 8)
-    failFunction('a prefix such as "10.0.0.0/16" is required', argument);
-  const network = { first: BigInt(`0x${bytes.toString("hex")}`), length: Number(length), bits: bytes.length * 8 };
-  return { ...network, first: network.first - (network.first % size(network)) };
+  const [, address = "", written] = /^([\da-fA-F:.]+)\/(\d+)$/.exec(text) ?? [];
+  const bytes = address.includes(":") ? ipv6Bytes(address) : ipv4Bytes(address);
+  const length = Number(written);
+  if (!bytes || length > bytes.length * 8) failFunction('a prefix such as "10.0.0.0/16" is required', argument);
+  const bits = bytes.length * 8;
+  const hostBits = BigInt(bits - length);
+  const first = (bytes.reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n) >> hostBits) << hostBits;
+  return { first, length, bits };
 }
 
 function formatAddress(address: bigint, bits: number): string {
+  if (bits === 32) return [24, 16, 8, 0].map((shift) => (Number(address) >>> shift) & 255).join(".");
   const bytes = Buffer.from(address.toString(16).padStart(bits / 4, "0"), "hex");
   return library("ipaddr.js")
     .fromByteArray([...bytes])

@@ -7,7 +7,6 @@ import type { Configuration } from "@/lib/config/module";
 import type { Environment } from "@/lib/engine/environment";
 import type { ProviderFactory } from "@/lib/engine/provider";
 import type { Plan } from "@/lib/engine/types";
-import { localDockerAccess } from "@/lib/providers/docker/connection/local-access";
 import { builtinProviders, isBuiltin } from "@/lib/providers/registry";
 import { diskFiles, evaluationFiles } from "./disk";
 import { currentWorkspace } from "./location";
@@ -17,7 +16,7 @@ let plugins: typeof import("./plugins") | undefined;
 
 const providersOf = (configuration?: Configuration): ProviderFactory =>
   builtinProviders({
-    docker: localDockerAccess,
+    docker: "local",
     localFiles: true,
     plugins: async (source) => (plugins ??= await import("./plugins")).installedProvider(source, configuration),
   });

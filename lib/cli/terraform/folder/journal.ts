@@ -1,5 +1,4 @@
-import { rmSync } from "node:fs";
-import { appendFile } from "node:fs/promises";
+import { promises, rmSync } from "node:fs";
 import type { Journal } from "@/lib/engine/types";
 import type { State } from "@/lib/state/state";
 import { readIfPresent, writeAtomically } from "./disk";
@@ -29,7 +28,7 @@ export function openJournal(path: string, base: Base, openEntries: readonly stri
     async append(entry) {
       if (!isStarted) writeAtomically(path, lines([header(base), ...openEntries]));
       isStarted = true;
-      await appendFile(path, lines([entry]), { flush: true });
+      await promises.appendFile(path, lines([entry]), { flush: true });
     },
   };
 }

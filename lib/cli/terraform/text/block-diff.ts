@@ -8,6 +8,7 @@ import {
   containerMark,
   type Diff,
   diffAttribute,
+  entriesMark,
   entryPair,
   isEitherPresent,
   isForcing,
@@ -88,10 +89,8 @@ export function diffBlock(pair: Pair, schema: BlockSchema): Diff {
   const blocks: [string, Diff][] = [];
   for (const name of keysOf(pair)) {
     const { before, after, forcing } = entryPair(pair, name);
-    const [member, attribute] = [
-      { before: present(before), after: present(after), forcing },
-      own(schema.attributes, name),
-    ];
+    const member = { before: present(before), after: present(after), forcing };
+    const attribute = own(schema.attributes, name);
     if (attribute?.writeOnly)
       entries.push([name, { kind: "write-only", mark: markOf(pair, () => false), forces: isForcing(member) }]);
     else if (!isEitherPresent(member)) continue;
@@ -99,9 +98,5 @@ export function diffBlock(pair: Pair, schema: BlockSchema): Diff {
     else if (attribute) entries.push([name, diffAttribute(member, attribute.type)]);
     else for (const diff of diffNested(member, schema.blocks![name])) blocks.push([name, diff]);
   }
-  const mark = containerMark(
-    pair,
-    [...entries, ...blocks].map(([, diff]) => diff),
-  );
-  return { kind: "block", mark, forces: isForcing(pair), entries, blocks };
+  return { kind: "block", mark: entriesMark(pair, entries, blocks), forces: isForcing(pair), entries, blocks };
 }

@@ -33,7 +33,8 @@ export type Pair = Readonly<{ before?: Value; after?: Value; forcing: readonly P
 
 const below = (paths: readonly Path[], step: string | number): readonly Path[] =>
   paths.length === 0 ? paths : paths.filter(([first]) => first === step).map((path) => path.slice(1));
-export const isForcing = ({ forcing }: Pair): boolean => forcing.some((path) => path.length === 0);
+export const isForcing = ({ forcing }: Pair): boolean =>
+  forcing.length > 0 && forcing.some((path) => path.length === 0);
 export const present = (value: Value | undefined): Value | undefined => (value?.kind === "null" ? undefined : value);
 export const isEitherPresent = ({ before, after }: Pair): boolean => Boolean(present(before) ?? present(after));
 const entryOf = (value: Value | undefined, key: string): Value | undefined =>
@@ -52,6 +53,9 @@ export function markOf({ before, after }: Pair, isChanged: () => boolean): Mark 
 }
 export const containerMark = (pair: Pair, inside: readonly Diff[]): Mark =>
   markOf(pair, () => inside.some(({ mark }) => mark !== "same"));
+
+export const entriesMark = (pair: Pair, ...groups: readonly Entries[]): Mark =>
+  markOf(pair, () => groups.some((entries) => entries.some(([, { mark }]) => mark !== "same")));
 
 /** A sensitive value shows only that it changed, and an unknown one only what it was. */
 export function concealed(pair: Pair, diffOpenly: (pair: Pair) => Diff): Diff | undefined {
@@ -127,8 +131,10 @@ export const entryPair = ({ before, after, forcing }: Pair, key: string): Pair =
 });
 
 export function keysOf({ before, after }: Pair): string[] {
-  const [old, next] = [before, after].map((value) => (value && "entries" in value ? [...value.entries.keys()] : []));
-  return old.length && next.length ? [...new Set([...old, ...next])].sort() : [...old, ...next];
+  const old = before && "entries" in before ? Array.from(before.entries.keys()) : [];
+  const next = after && "entries" in after ? Array.from(after.entries.keys()) : [];
+  if (old.length === 0 || next.length === 0) return old.length > 0 ? old : next;
+  return [...new Set([...old, ...next])].sort();
 }
 
 const shapeOf = (value: Value): string => ("items" in value ? "sequence" : "entries" in value ? "mapping" : value.kind);
@@ -158,21 +164,14 @@ export function diffValues(pair: Pair, type: Type = t.dynamic): Diff {
     return { kind, mark: containerMark(pair, items), forces, items };
   }
   if (sample && "entries" in sample) {
-    const isShown = (key: string): boolean => type.kind !== "object" || isEitherPresent(entryPair(pair, key));
-    const entries = keysOf(pair)
-      .filter(isShown)
-      .map((key) => {
-        const declared = type.kind === "object" && type.attributes.get(key);
-        return [
-          key,
-          declared ? diffAttribute(entryPair(pair, key), declared) : diffValues(entryPair(pair, key), element),
-        ] as const;
-      });
-    const mark = containerMark(
-      pair,
-      entries.map(([, diff]) => diff),
-    );
-    return { kind: type.kind === "map" ? "map" : "object", mark, forces, entries };
+    const entries: [string, Diff][] = [];
+    for (const key of keysOf(pair)) {
+      const entry = entryPair(pair, key);
+      if (type.kind === "object" && !isEitherPresent(entry)) continue;
+      const declared = type.kind === "object" && type.attributes.get(key);
+      entries.push([key, declared ? diffAttribute(entry, declared) : diffValues(entry, element)]);
+    }
+    return { kind: type.kind === "map" ? "map" : "object", mark: entriesMark(pair, entries), forces, entries };
   }
   return { kind: "scalar", mark: markOf(pair, () => !sameValue(before!, after!)), forces, before, after };
 }

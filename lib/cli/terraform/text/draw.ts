@@ -9,19 +9,20 @@ import { arrow, deeper, forcesNote, type Layout, margin, nullNote } from "./marg
 
 type Of<Kind> = Diff & { kind: Kind };
 
+const bare = (layout: Layout): Layout => ({ ...layout, hidesNull: true });
+
 export function draw(diff: Diff, layout: Layout): string {
-  const bare = { ...layout, hidesNull: true };
   switch (diff.kind) {
     case "scalar":
       return drawScalar(diff, layout);
     case "unknown":
-      return `${diff.before ? `${draw(diff.before, bare)} -> ` : ""}(known after apply)${forcesNote(diff)}`;
+      return `${diff.before ? `${draw(diff.before, bare(layout))} -> ` : ""}(known after apply)${forcesNote(diff)}`;
     case "sensitive":
       return `(sensitive value)${nullNote(diff, layout)}${forcesNote(diff)}`;
     case "write-only":
       return `(write-only attribute)${nullNote(diff, layout)}${forcesNote(diff)}`;
     case "retyped":
-      return draw(diff.before, bare) + arrow() + draw(diff.after, bare);
+      return draw(diff.before, bare(layout)) + arrow() + draw(diff.after, bare(layout));
     case "list":
     case "set":
       return enclose("[", drawItems(diff, deeper(layout, true)), "]", diff, layout);
@@ -40,7 +41,7 @@ export function draw(diff: Diff, layout: Layout): string {
         layout,
       );
     case "block":
-      return enclose("{", drawBody(diff, deeper(layout, false)), "}", diff, bare);
+      return enclose("{", drawBody(diff, deeper(layout, false)), "}", diff, bare(layout));
   }
 }
 
@@ -85,14 +86,16 @@ function drawItems({ items, isNested, ...diff }: Of<"list" | "set">, layout: Lay
 /** These attributes say which object it is, so they show even when they are unchanged. */
 const identifying = new Set(["id", "name", "tags"]);
 
-export const attributeName = (name: string): string => (/^[\p{L}_][\p{L}\p{N}_-]*$/u.test(name) ? name : quote(name));
+export const attributeName = (name: string): string =>
+  /^[a-z_]+$/.test(name) || /^[\p{L}_][\p{L}\p{N}_-]*$/u.test(name) ? name : quote(name);
 
 function drawEntries(entries: Entries, kind: "map" | "object", layout: Layout, isListed = false): string {
-  const names = entries.map(([key]) => (kind === "map" ? quote(key) : attributeName(key)));
-  const width = names.reduce((widest, name) => Math.max(widest, name.length), 0);
-  let [text, skipped] = ["", 0];
+  const names = entries.map((entry) => (kind === "map" ? quote : attributeName)(entry[0]));
+  const width = isListed ? 0 : names.reduce((widest, name) => Math.max(widest, name.length), 0);
+  let text = "";
+  let skipped = 0;
   entries.forEach(([key, diff], at) => {
-    const label = `${names[at].padEnd(isListed ? 0 : width)} = `;
+    const label = `${names[at].padEnd(width)} = `;
     if (kind === "object" && identifying.has(key)) text += line(label, diff, { ...layout, showsUnchanged: true });
     else if (layout.showsUnchanged || diff.mark !== "same") text += line(label, diff, layout) + (isListed ? "," : "");
     else skipped++;
@@ -111,6 +114,7 @@ function drawNested(name: string, diff: Diff, layout: Layout): string {
 }
 
 function drawBody({ entries, blocks }: Of<"block">, layout: Layout): string {
+  if (blocks.length === 0) return drawEntries(entries, "object", layout);
   const shown = blocks.filter(([, { mark }]) => layout.showsUnchanged || mark !== "same");
   const nested = shown.map(([name, diff], at) => {
     const gap = entries.length > 0 && shown[at - 1]?.[0] !== name ? "\n" : "";
@@ -129,6 +133,8 @@ function asJson(value: Value | undefined): Value | undefined {
   }
 }
 
+const hasLines = (value: Value | undefined): boolean => value?.kind === "string" && value.value.includes("\n");
+
 function plainText(value: Value | undefined): string {
   if (value?.kind === "string") return quote(value.value);
   return value?.kind === "number" ? formatNumber(value.value) : value?.kind === "bool" ? String(value.value) : "null";
@@ -136,14 +142,14 @@ function plainText(value: Value | undefined): string {
 
 function drawScalar(diff: Of<"scalar">, layout: Layout): string {
   const { before, after, mark } = diff;
-  const [oldJson, newJson] = [asJson(before), asJson(after)];
+  const oldJson = asJson(before);
+  const newJson = asJson(after);
   if (mark === "update" && !oldJson !== !newJson) {
     const [old, next] = [diffValues({ before, forcing: [] }), diffValues({ after, forcing: [] })];
     return draw({ kind: "retyped", mark, forces: false, before: old, after: { ...next, forces: diff.forces } }, layout);
   }
   if (oldJson || newJson) return drawJson(diff, diffValues({ before: oldJson, after: newJson, forcing: [] }), layout);
-  if ([before, after].some((value) => value?.kind === "string" && value.value.includes("\n")))
-    return drawLines(diff, layout);
+  if (hasLines(before) || hasLines(after)) return drawLines(diff, layout);
   const text = mark === "update" ? plainText(before) + arrow() + plainText(after) : plainText(after ?? before);
   return text + nullNote(diff, layout) + forcesNote(diff);
 }
@@ -162,15 +168,19 @@ function drawJson(outer: Diff, inner: Diff, layout: Layout): string {
 function drawLines(diff: Of<"scalar">, layout: Layout): string {
   const linesOf = (value: Value | undefined): string[] =>
     value?.kind === "string" ? (value.value.includes("\n") ? value.value.trim() : value.value).split("\n") : ["null"];
-  const isEdit = diff.mark === "update";
   const after = linesOf(diff.after ?? diff.before);
-  const before = isEdit ? linesOf(diff.before) : after;
   const inside = deeper(layout, false);
-  const lines = align(before, after, Object.is).map(([from = -1, to = -1]) => {
+  const lines =
+    diff.mark === "update"
+      ? editedLines(linesOf(diff.before), after, inside)
+      : after.map((text) => margin(inside) + text);
+  return `<<-EOT${forcesNote(diff)}${lines.join("")}${margin(layout)}EOT${nullNote(diff, layout)}`;
+}
+
+const editedLines = (before: readonly string[], after: readonly string[], inside: Layout): string[] =>
+  align(before, after, Object.is).map(([from = -1, to = -1]) => {
     if (before[from] === after[to]) return margin(inside) + after[to];
     return (
       (from < 0 ? "" : margin(inside, "delete") + before[from]) + (to < 0 ? "" : margin(inside, "create") + after[to])
     );
   });
-  return `<<-EOT${forcesNote(diff)}${lines.join("")}${margin(layout)}EOT${nullNote(diff, layout)}`;
-}

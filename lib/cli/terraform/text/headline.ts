@@ -59,7 +59,8 @@ export function headline(change: ResourceChange): string {
     previousAddress && `moved from ${formatAddress(previousAddress)}`,
     isImportedToo && `imported from ${JSON.stringify(importId)}`,
   ];
-  const lines = [`${name} ${verdict}`, ...notes.flatMap((note) => (note ? `(${note})` : []))];
+  const lines = [`${name} ${verdict}`];
+  for (const note of notes) if (note) lines.push(`(${note})`);
   if (isImportedToo && action.includes("delete"))
     lines.push(paint("yellow", "Warning: this will destroy the imported resource"));
   // Terraform indents the two lines that say so by one space less when it forgets an object.

@@ -8,13 +8,18 @@ const symbols = { create: ["green", "+"], delete: ["red", "-"], update: ["yellow
 
 export const symbol = (mark: Mark): string => (mark === "same" ? " " : paint(symbols[mark][0], symbols[mark][1]));
 
+/** By depth. They are made after the command has chosen its colours. */
+const margins: Partial<Record<Mark | "unmarked", string>>[] = [];
+
 /** A new line, up to where its text starts. */
 export const margin = ({ depth, hasMarks }: Layout, mark: Mark = "same"): string =>
-  `\n${"    ".repeat(depth)}${hasMarks ? `  ${symbol(mark)} ` : ""}`;
+  ((margins[depth] ??= {})[hasMarks ? mark : "unmarked"] ??=
+    `\n${"    ".repeat(depth)}${hasMarks ? `  ${symbol(mark)} ` : ""}`);
 
-export const deeper = (layout: Layout, hidesNull: boolean): Layout => ({
-  ...layout,
-  depth: layout.depth + 1,
+export const deeper = ({ depth, hasMarks, showsUnchanged }: Layout, hidesNull: boolean): Layout => ({
+  depth: depth + 1,
+  hasMarks,
+  showsUnchanged,
   hidesNull,
 });
 
