@@ -3,30 +3,37 @@ import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { signOutAction } from "@/app/actions/session";
 import { Logo } from "@/app/logo";
+import { waitingForReader } from "@/app/waiting";
 import { WaitingBadge } from "@/components/live/waiting-badge";
 import { SearchPalette } from "@/components/search/palette";
+import { TroubleBanner } from "@/components/storage/trouble-banner";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { NavTabs } from "@/components/ui/nav-tabs";
 import { allows } from "@/lib/server/access/permissions";
-import { idsWaitingFor } from "@/lib/server/gate/waiting";
+import { findTrouble, tryWriting } from "@/lib/server/database/condition";
+import { countText } from "@/lib/server/gate/waiting";
 import { changeVersion } from "@/lib/server/health/change-version";
 import { hasHost } from "@/lib/server/hosts/hosts";
 import { settings } from "@/lib/server/settings";
-import { countUpdates } from "@/lib/server/updates/listing";
+import { countUpdates, MOST_COUNTED } from "@/lib/server/updates/listing";
 
 const NO_HOST =
   "There is no Docker host. A first plan that reads nothing from Docker works, but applying needs a host: an admin can add one under Settings.";
 
 export default async function DashboardLayout({ children }: Readonly<{ children: ReactNode }>): Promise<ReactNode> {
   const grant = await authorizePage("server.read", {});
+  // No page waits for a write. If this one fails in time, this page says so, and otherwise the next.
+  void tryWriting();
   const version = await changeVersion(grant);
-  const waiting = (await idsWaitingFor(grant)).length;
+  const waiting = countText(await waitingForReader());
   const updates = await countUpdates(grant);
   const notice = settings().notice ?? ((await hasHost()) ? undefined : NO_HOST);
+  const trouble = findTrouble();
   return (
     <div className="flex min-h-dvh flex-col">
       <header className="border-b bg-surface">
+        {trouble && <TroubleBanner {...trouble} isAdmin={allows(grant.role, "server.settings")} />}
         {notice && <p className="border-b bg-amber/10 px-4 py-1.5 text-center text-xs">{notice}</p>}
         <div className="flex flex-wrap items-center gap-x-4 px-4">
           <Link href="/" className="py-2">
@@ -46,7 +53,12 @@ export default async function DashboardLayout({ children }: Readonly<{ children:
                   </>
                 ),
               },
-              { href: "/updates", label: <>Updates {updates > 0 && <Badge>{updates}</Badge>}</> },
+              {
+                href: "/updates",
+                label: (
+                  <>Updates {updates > 0 && <Badge>{updates > MOST_COUNTED ? `${MOST_COUNTED}+` : updates}</Badge>}</>
+                ),
+              },
               { href: "/resources", label: "Resources" },
               { href: "/hosts", label: "Hosts" },
               { href: "/policies", label: "Policies", also: ["/policies/"] },

@@ -2,6 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { pageParam, type SearchParams, textParams } from "@/app/params";
+import { waitingForReader } from "@/app/waiting";
 import { NeedsAttention } from "@/components/home/attention";
 import { WorkspaceList } from "@/components/home/workspace-list";
 import { KeepLive } from "@/components/live/keep-live";
@@ -19,7 +20,6 @@ import { listHostHealth } from "@/lib/server/health/hosts";
 import { needsAttention } from "@/lib/server/overview/attention";
 import { workspaceFilterSchema, workspaceRows } from "@/lib/server/overview/workspaces";
 import { listExamples } from "@/lib/server/uploads/examples";
-import { listProjects } from "@/lib/server/workspaces/workspaces";
 
 export const metadata: Metadata = { title: "Workspaces" };
 
@@ -34,9 +34,9 @@ export default async function WorkspacesPage({ searchParams }: SearchParams): Pr
   const grant = await authorizePage("server.read", {});
   const version = await changeVersion(grant);
   const [filter, page] = [workspaceFilterSchema.parse(await textParams(searchParams)), await pageParam(searchParams)];
-  const { rows, count, hasMore } = await workspaceRows(grant, filter, page);
+  const { rows, hasMore } = await workspaceRows(grant, filter, page);
   const mayCreate = allows(grant.role, "server.create-workspace");
-  if (count === 0 && !Object.values(filter).some(Boolean)) {
+  if (rows.length === 0 && page === 1 && !Object.values(filter).some(Boolean)) {
     return (
       <Page
         title="Workspaces"
@@ -52,9 +52,9 @@ export default async function WorkspacesPage({ searchParams }: SearchParams): Pr
   }
   const hosts = (await listHostHealth(grant)).map(({ name }) => name);
   return (
-    <Page title="Workspaces" actions={mayCreate && <NewWorkspace hosts={hosts} projects={await listProjects(grant)} />}>
+    <Page title="Workspaces" actions={mayCreate && <NewWorkspace hosts={hosts} />}>
       <KeepLive version={version} />
-      <NeedsAttention {...await needsAttention(grant)} />
+      <NeedsAttention {...await needsAttention(grant, await waitingForReader())} />
       <div className="grid grid-cols-1 gap-3">
         <FilterBar label="Filter the workspaces">
           <SearchInput name="q" label="Filter by workspace or project" defaultValue={filter.q} className="basis-72!" />

@@ -1,6 +1,7 @@
 "use server";
 import { z } from "zod";
 import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
+import { deleteWorkspace } from "@/lib/server/workspaces/deletion";
 import {
   accessSchema,
   engineSettingsSchema,
@@ -13,7 +14,7 @@ import {
   watchSettingsSchema,
 } from "@/lib/server/workspaces/settings";
 import { workspaceNameSchema } from "@/lib/server/workspaces/workspaces";
-import { settingsAction } from "./action";
+import { action, settingsAction } from "./action";
 
 export const renameWorkspaceAction = settingsAction(
   "workspace.settings",
@@ -25,6 +26,12 @@ export const setArchivedAction = settingsAction(
   "workspace.settings",
   z.object({ archived: z.boolean() }),
   (grant, { archived }) => setArchived(grant, archived),
+);
+
+export const deleteWorkspaceAction = action(
+  "workspace.settings",
+  z.object({ name: z.string().trim() }),
+  (grant, { name }) => deleteWorkspace(grant, name),
 );
 
 export const setApprovalRuleAction = settingsAction("workspace.settings", approvalRuleSchema, setApprovalRule);

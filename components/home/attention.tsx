@@ -32,10 +32,14 @@ function Item({ href, badge, title, detail, when }: ItemProps): ReactNode {
 function More({ href, of, noun }: Readonly<{ href: string; of: Attention[Kind]; noun: string }>): ReactNode {
   const rest = of.count - of.shown.length;
   return (
-    rest > 0 && (
+    (rest > 0 || of.mayBeMore) && (
       <li>
         <Link href={href} className={`${itemStyle} text-accent sm:pl-51`}>
-          {plural(rest, `more ${noun}`)}
+          {!of.mayBeMore
+            ? plural(rest, `more ${noun}`)
+            : rest > 0
+              ? `At least ${plural(rest, `more ${noun}`)}`
+              : `More ${noun}s may wait for you`}
         </Link>
       </li>
     )
@@ -45,7 +49,7 @@ function More({ href, of, noun }: Readonly<{ href: string; of: Attention[Kind]; 
 type Kind = "hosts" | "problems" | "runs";
 
 export function NeedsAttention({ hosts, problems, runs, waits }: Attention): ReactNode {
-  if (hosts.count + problems.count + runs.count === 0)
+  if (hosts.count + problems.count + runs.count === 0 && !runs.mayBeMore)
     return (
       <p className="flex items-center gap-2 text-sm text-muted">
         <CircleCheck className="text-green" /> Nothing is broken, and nothing waits for you.

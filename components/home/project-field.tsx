@@ -1,11 +1,15 @@
-import { type ReactNode, useId } from "react";
+"use client";
+import { type ReactNode, useId, useState } from "react";
+import { useChoices } from "@/components/choices/use-choices";
 import { Input } from "@/components/ui/fields";
 
-type Props = Readonly<{ projects: readonly string[]; project?: string | null }>;
+type Props = Readonly<{ project?: string | null }>;
 
 /** It suggests the projects that there are, and takes a new name too. */
-export function ProjectField({ projects, project }: Props): ReactNode {
+export function ProjectField({ project }: Props): ReactNode {
   const id = useId();
+  const [typed, setTyped] = useState("");
+  const { rows = [] } = useChoices({ of: "projects", q: typed });
   return (
     <>
       <Input
@@ -13,12 +17,13 @@ export function ProjectField({ projects, project }: Props): ReactNode {
         label="Project"
         hint="Optional. It becomes the project's last workspace, as production comes after staging. A new name makes a project."
         defaultValue={project ?? ""}
+        onValue={setTyped}
         list={id}
         maxLength={63}
         autoComplete="off"
       />
       <datalist id={id}>
-        {projects.map((name) => (
+        {rows.map(({ name }) => (
           <option key={name} value={name} />
         ))}
       </datalist>

@@ -1,15 +1,14 @@
 "use client";
 import { type ReactNode, useState } from "react";
 import { saveHostAction } from "@/app/actions/hosts";
+import { WorkspaceBoxes } from "@/components/choices/workspace-boxes";
 import { Checkbox, Input, Textarea } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
-import type { Footprint } from "@/lib/server/hosts/footprints";
 import type { HostListing } from "@/lib/server/hosts/hosts";
-import { strandedByEdit } from "@/lib/server/hosts/stranding";
 import { NEW } from "@/lib/server/new-version";
-import { Stranding } from "./stranding";
+import { HostStranding } from "./host-stranding";
 
-type Props = Readonly<{ host?: HostListing; workspaces: readonly string[]; footprints?: readonly Footprint[] }>;
+type Props = Readonly<{ host?: HostListing }>;
 
 function Pem({ name, label, stored }: Readonly<{ name: string; label: string; stored?: boolean }>): ReactNode {
   return (
@@ -17,11 +16,10 @@ function Pem({ name, label, stored }: Readonly<{ name: string; label: string; st
   );
 }
 
-function HostFields({ host, workspaces, footprints = [] }: Props): ReactNode {
+function HostFields({ host }: Props): ReactNode {
   const [address, setAddress] = useState(host?.address ?? "");
   const [useTls, setUseTls] = useState(host?.usesTls ?? true);
   const [guests, setGuests] = useState(host?.guests ?? []);
-  const others = workspaces.filter((name) => !host?.workspaces.includes(name) || host.guests.includes(name));
   return (
     <>
       <Input name="name" label="Name" placeholder="prod-1" defaultValue={host?.name} required autoComplete="off" />
@@ -60,33 +58,20 @@ function HostFields({ host, workspaces, footprints = [] }: Props): ReactNode {
         defaultValue={host?.aliases.join("\n")}
         code
       />
-      {others.length > 0 && (
-        <fieldset className="grid gap-2">
-          <legend className="mb-1 text-sm font-medium">Workspaces that may name it in a provider block</legend>
-          {others.map((name) => (
-            <Checkbox
-              key={name}
-              name="guests"
-              value={name}
-              label={name}
-              checked={guests.includes(name)}
-              onValue={(allowed) => setGuests(allowed ? [...guests, name] : guests.filter((one) => one !== name))}
-            />
-          ))}
-        </fieldset>
-      )}
-      {host && (
-        <Stranding
-          host={host.address}
-          footprints={strandedByEdit(host, { address: address.trim(), guests }, footprints)}
-        />
-      )}
+      <WorkspaceBoxes
+        legend="Workspaces that may name it in a provider block"
+        name="guests"
+        query={{ of: "workspaces", offHost: host?.id }}
+        chosen={host?.guests}
+        onChange={setGuests}
+      />
+      {host && <HostStranding host={host} edit={{ address: address.trim(), guests }} />}
     </>
   );
 }
 
 /** Adds a host, or edits the one given. */
-export function HostDialog({ host, ...fields }: Props): ReactNode {
+export function HostDialog({ host }: Props): ReactNode {
   return (
     <FormDialog
       opener={host ? "Edit" : "Add a host"}
@@ -98,7 +83,7 @@ export function HostDialog({ host, ...fields }: Props): ReactNode {
       version={host?.version ?? NEW}
       submit="Save host"
     >
-      <HostFields host={host} {...fields} />
+      <HostFields host={host} />
     </FormDialog>
   );
 }

@@ -9,8 +9,6 @@ import { Time } from "@/components/ui/time";
 import { sizeText } from "@/lib/review/size-text";
 import type { HostRow } from "@/lib/server/overview/hosts";
 
-const MOST_WORKSPACES = 30;
-
 function Disk({ images, containers, volumes, buildCache, measuredAt }: NonNullable<HostRow["disk"]>): ReactNode {
   const parts = Object.entries({ images, containers, volumes, "build cache": buildCache });
   return (
@@ -24,11 +22,11 @@ function Disk({ images, containers, volumes, buildCache, measuredAt }: NonNullab
   );
 }
 
-function Tenants({ name: host, workspaces }: HostRow): ReactNode {
+function Tenants({ name: host, workspaces, workspaceCount }: HostRow): ReactNode {
   if (workspaces.length === 0) return <span className="text-muted">None. Choose this host for a new workspace.</span>;
   return (
     <ul aria-label={`Workspaces on ${host}`} className="flex flex-wrap items-center gap-1.5">
-      {workspaces.slice(0, MOST_WORKSPACES).map(({ name, problems }) => (
+      {workspaces.map(({ name, problems }) => (
         <li key={name}>
           <Link
             href={`/workspaces/${name}`}
@@ -44,10 +42,10 @@ function Tenants({ name: host, workspaces }: HostRow): ReactNode {
           </Link>
         </li>
       ))}
-      {workspaces.length > MOST_WORKSPACES && (
+      {workspaceCount > workspaces.length && (
         <li>
           <Link href={{ pathname: "/", query: { host } }} className="link">
-            and {workspaces.length - MOST_WORKSPACES} more
+            and {workspaceCount - workspaces.length} more
           </Link>
         </li>
       )}

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Checkbox } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import type { Footprint } from "@/lib/server/hosts/footprints";
+import { summariesOf } from "@/lib/server/hosts/stranding";
 
 /** Says what a form would strand on a host, and holds the form back until that is accepted. */
 export function Stranding({
@@ -17,8 +18,8 @@ export function Stranding({
           workspace reaches that engine by another address.
         </p>
         <ul className="mt-1 grid gap-1 font-medium">
-          {footprints.map(({ workspace, summary }) => (
-            <li key={workspace}>{summary}</li>
+          {summariesOf(footprints).map((summary) => (
+            <li key={summary}>{summary}</li>
           ))}
         </ul>
       </Notice>

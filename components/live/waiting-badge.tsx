@@ -5,10 +5,10 @@ import { useJson } from "@/components/hooks/use-json";
 import { Badge } from "@/components/ui/badge";
 
 /** How many runs wait for the reader. `count` is as of `version`, and the badge follows by itself, with no new page. */
-export function WaitingBadge({ count, version }: Readonly<{ count: number; version: string }>): ReactNode {
+export function WaitingBadge({ count, version }: Readonly<{ count: string; version: string }>): ReactNode {
   const latest = useChangeVersion() ?? version;
   const url = latest === version ? undefined : `/api/changes/waiting?version=${latest}`;
-  const { data } = useJson<{ count: number }>(url, { keepPreviousData: true });
+  const { data } = useJson<{ count: string }>(url, { keepPreviousData: true });
   const shown = (url ? data?.count : undefined) ?? count;
-  return shown > 0 && <Badge tone="amber">{shown}</Badge>;
+  return shown && <Badge tone="amber">{shown}</Badge>;
 }

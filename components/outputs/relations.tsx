@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { shareOutputsAction, stopSharingAction } from "@/app/actions/outputs";
+import { ChoiceSelect } from "@/components/choices/choice-select";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Checkbox, Select } from "@/components/ui/fields";
+import { Checkbox } from "@/components/ui/fields";
 import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";
@@ -55,15 +56,15 @@ const SensitiveBox = ({ isChecked }: Readonly<{ isChecked?: boolean }>): ReactNo
   />
 );
 
-type ReadersProps = Readonly<{ workspace: string; readers: readonly Relation[]; choices: readonly [string, string][] }>;
+type ReadersProps = Readonly<{ workspace: string; readers: readonly Relation[]; hasChoices: boolean }>;
 
-export function Readers({ workspace, readers, choices }: ReadersProps): ReactNode {
+export function Readers({ workspace, readers, hasChoices }: ReadersProps): ReactNode {
   return (
     <Section
       title="Who may read these outputs"
       description="A reader is planned again when an output that it uses changes."
       actions={
-        choices.length > 0 && (
+        hasChoices && (
           <FormDialog
             openerLook="primary"
             title="Share with a workspace"
@@ -73,7 +74,7 @@ export function Readers({ workspace, readers, choices }: ReadersProps): ReactNod
             version={NEW}
             submit="Share outputs"
           >
-            <Select name="readerId" label="Workspace" options={choices} />
+            <ChoiceSelect name="readerId" label="Workspace" query={{ forOutputsOf: workspace }} />
             <SensitiveBox />
           </FormDialog>
         )
@@ -81,8 +82,8 @@ export function Readers({ workspace, readers, choices }: ReadersProps): ReactNod
     >
       {readers.length === 0 && (
         <EmptyState title="Shared with no workspace">
-          {choices.length > 0 ? "Share them with a workspace" : "Create another workspace and share them with it"}, and
-          its configuration can read them as shown below.
+          {hasChoices ? "Share them with a workspace" : "Create another workspace and share them with it"}, and its
+          configuration can read them as shown below.
         </EmptyState>
       )}
       <ul aria-label="Readers" className="divide-y">

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { ChoiceSelect } from "@/components/choices/choice-select";
 import { PROBLEM_LOOKS } from "@/components/health/badges";
 import { ContainerTable } from "@/components/health/container-table";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -6,9 +7,9 @@ import { SearchInput, Select } from "@/components/ui/fields";
 import { ButtonLink } from "@/components/ui/link";
 import { Section } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
-import type { ContainerHealth } from "@/lib/server/health/health";
-import { type ContainerQuery, selectContainers } from "@/lib/server/overview/containers";
-import { type Page, takePage } from "@/lib/server/paging";
+import type { ContainerQuery } from "@/lib/server/overview/containers";
+import type { Everywhere as Found } from "@/lib/server/overview/everywhere";
+import type { Page } from "@/lib/server/paging";
 import { FilterBar } from "./filter-bar";
 
 const HEALTH_OPTIONS = [
@@ -19,21 +20,17 @@ const HEALTH_OPTIONS = [
   ["well", "No problem"],
 ] as const;
 
-type Props = Readonly<{ containers: readonly ContainerHealth[]; query: ContainerQuery; page: Page }>;
+type Props = Found & Readonly<{ query: ContainerQuery; page: Page }>;
 
 /** What runs in every workspace. */
-export function Everywhere({ containers, query, page }: Props): ReactNode {
-  if (containers.length === 0)
+export function Everywhere({ rows, hasMore, hosts, query, page, ...counts }: Props): ReactNode {
+  if (counts.total === 0)
     return (
       <EmptyState title="No containers yet" action={<ButtonLink href="/">Choose a workspace</ButtonLink>}>
         Apply a run, and its containers are listed here with their health.
       </EmptyState>
     );
-  const found = selectContainers(containers, query);
-  const { rows, hasMore } = takePage(found, page);
-  const choices = (key: "host" | "workspace"): string[] =>
-    [...new Set([...containers, query].flatMap((one) => one[key] || []))].sort();
-  const [count, total] = [found, containers].map(({ length }) => length.toLocaleString("en"));
+  const [count, total] = [counts.count, counts.total].map((number) => number.toLocaleString("en"));
   return (
     <>
       <Section
@@ -43,16 +40,19 @@ export function Everywhere({ containers, query, page }: Props): ReactNode {
         <div className="border-b px-4 py-2.5">
           <FilterBar label="Filter the containers">
             <Select name="health" aria-label="Health" options={HEALTH_OPTIONS} defaultValue={query.health} />
-            <Select
+            <ChoiceSelect
               name="workspace"
-              aria-label="Workspace"
-              options={[["", "Any workspace"], ...choices("workspace")]}
-              defaultValue={query.workspace}
+              label="Workspace"
+              hasNoRoom
+              query={{ of: "workspaces" }}
+              by="name"
+              first={["", "Any workspace"]}
+              chosen={query.workspace ? [query.workspace, query.workspace] : undefined}
             />
             <Select
               name="host"
               aria-label="Host"
-              options={[["", "Any host"], ...choices("host")]}
+              options={[["", "Any host"], ...new Set(hosts.concat(query.host || []))]}
               defaultValue={query.host}
             />
             <SearchInput name="image" label="Filter by image" defaultValue={query.image} />

@@ -40,7 +40,10 @@ export function FilterBar({ label, children }: Readonly<{ label: string; childre
   }
   return (
     <form ref={form} role="search" aria-label={label} onChange={sendSoon} onSubmit={sendSoon}>
-      <fieldset disabled={!useHydrated()} className="flex min-w-0 flex-wrap gap-2 *:w-auto! *:flex-1 *:basis-36">
+      <fieldset
+        disabled={!useHydrated()}
+        className="flex min-w-0 flex-wrap items-start gap-2 *:w-auto! *:flex-1 *:basis-36"
+      >
         {children}
       </fieldset>
     </form>

@@ -1,6 +1,7 @@
 "use client";
 import { type ReactNode, useId, useState } from "react";
 import { Checkbox, Input, Select } from "@/components/ui/fields";
+import { ScopeSelect } from "./scope-select";
 
 const DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
@@ -32,13 +33,13 @@ function WeeklyFields(): ReactNode {
 }
 
 /** It is rendered only in an open dialog, so it may ask the browser for its time zone. */
-export function FreezeFields({ scopes }: Readonly<{ scopes: readonly (readonly [string, string])[] }>): ReactNode {
+export function FreezeFields(): ReactNode {
   const [kind, setKind] = useState("weekly");
   const zones = useId();
   return (
     <>
       <Input name="reason" label="Reason" placeholder="No releases over the weekend" required />
-      <Select name="scope" label="Holds for" options={scopes} />
+      <ScopeSelect name="scope" label="Holds for" />
       <Select name="kind" label="When" value={kind} onValue={setKind} options={KINDS} />
       {kind === "weekly" ? (
         <WeeklyFields />

@@ -7,31 +7,36 @@ import { useLeaveQuestion } from "@/components/hooks/use-leave-question";
 import { ActionForm } from "@/components/ui/action-form";
 import { Input, Select } from "@/components/ui/fields";
 import type { LevelsView } from "@/lib/server/policies/levels";
+import { ScopeSelect } from "./scope-select";
 
 const LEVEL_NAMES = { off: "Off", warn: "Warn", block: "Block" } as const;
 
 type Choice = keyof typeof LEVEL_NAMES;
-type Props = Readonly<{ scope: string; scopes: readonly (readonly [string, string])[]; view: LevelsView }>;
+type Props = Readonly<{ scope: string; scopeLabel: string; view: LevelsView }>;
 
 /** Give it a `key` for each scope. */
-export function LevelsForm({ scope, scopes, view }: Props): ReactNode {
+export function LevelsForm({ scope, scopeLabel, view }: Props): ReactNode {
   const router = useRouter();
   const isWidest = scope === "all";
   const [levels, setLevels] = useState(() => new Map(view.rules.map(({ name, level }) => [name, level])));
   const [isUnsaved, setIsUnsaved] = useState(false);
+  // Staying puts the choice of scope back.
+  const [refusals, setRefusals] = useState(0);
   useLeaveQuestion(isUnsaved);
   function showScope(next: string): void {
     if (!isUnsaved || confirm("Leave without saving your changes?")) router.push(`?scope=${next}`);
+    else setRefusals(refusals + 1);
   }
   const chosen = Object.fromEntries([...levels].flatMap(([name, level]) => (level ? [[name, level]] : [])));
   return (
     <div className="grid grid-cols-1 gap-4 p-4">
       <div className="max-w-sm">
-        <Select
+        <ScopeSelect
+          key={refusals}
           label="Rules for"
-          value={scope}
+          chosen={[scope, scopeLabel]}
           onValue={showScope}
-          options={scopes.map(([id, label]) => [id, view.scopesInUse.includes(id) ? `${label} (has its own)` : label])}
+          notes={Object.fromEntries(view.scopesInUse.map((id) => [id, " (has its own)"]))}
           hint="A workspace’s own level wins over its project’s, and that over the one for all."
         />
       </div>

@@ -7,12 +7,13 @@ import { useLeaveQuestion } from "@/components/hooks/use-leave-question";
 import { dataOf, useTask } from "@/components/hooks/use-task";
 import { ActionForm } from "@/components/ui/action-form";
 import { Button } from "@/components/ui/button";
-import { Checkbox, Input, Select } from "@/components/ui/fields";
+import { Checkbox, Input } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { NEW } from "@/lib/server/new-version";
 import type { PolicyView } from "@/lib/server/policies/custom";
 import type { Trial } from "@/lib/server/policies/trials";
+import { ScopeSelect } from "./scope-select";
 import { TrialResults } from "./trial-results";
 
 const RulesEditor = dynamic(() => import("./rules-editor"), { ssr: false });
@@ -26,9 +27,9 @@ const EXAMPLE = `rule "not_root" {
 }
 `;
 
-type Props = Readonly<{ policy?: PolicyView; scopes: readonly (readonly [string, string])[] }>;
+type Props = Readonly<{ policy?: PolicyView; scopeLabel: string }>;
 
-export function PolicyForm({ policy, scopes }: Props): ReactNode {
+export function PolicyForm({ policy, scopeLabel }: Props): ReactNode {
   const router = useRouter();
   const first = { name: policy?.name ?? "", scope: policy?.scope ?? "all", source: policy?.source ?? EXAMPLE };
   const [draft, setDraft] = useState({ ...first, isOn: policy?.isOn ?? true });
@@ -59,15 +60,12 @@ export function PolicyForm({ policy, scopes }: Props): ReactNode {
           >
             <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
               <Input name="name" label="Name" required value={draft.name} onValue={(name) => edit({ name })} />
-              <Select
+              <ScopeSelect
                 name="scope"
                 label="Holds for"
-                value={scope}
+                chosen={[first.scope, scopeLabel]}
                 onValue={(scope) => edit({ scope })}
-                options={scopes}
-              >
-                {!scopes.some(([id]) => id === scope) && <option value={scope}>A removed project</option>}
-              </Select>
+              />
             </div>
             <div className="flex h-64 min-w-0 resize-y flex-col overflow-hidden rounded-md border border-edge/60">
               <RulesEditor text={first.source} onChange={(source) => edit({ source })} />

@@ -3,32 +3,33 @@ import { ArrowDown, ArrowUp, X } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { changeProjectAction, createProjectAction } from "@/app/actions/projects";
+import { useChoices } from "@/components/choices/use-choices";
 import { Badge } from "@/components/ui/badge";
 import { Input, Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { iconButtonStyle } from "@/components/ui/menu";
-import type { Candidate, ProjectSettings } from "@/lib/server/projects/projects";
+import type { ProjectSettings } from "@/lib/server/projects/projects";
 
-type Props = Readonly<{ candidates: readonly Candidate[]; project?: ProjectSettings }>;
+type Props = Readonly<{ project?: ProjectSettings }>;
 
-function WorkspaceOrder({ candidates, project }: Props): ReactNode {
-  const [ids, setIds] = useState(project?.workspaceIds ?? []);
-  const chosen = ids.flatMap((id) => candidates.find((one) => one.id === id) ?? []);
-  const others = candidates.filter(({ id, archived }) => !archived && !ids.includes(id));
-  const control = (label: string, icon: ReactNode, next: readonly string[] | false): ReactNode => (
+function WorkspaceOrder({ project }: Props): ReactNode {
+  const [chosen, setChosen] = useState(project?.workspaces ?? []);
+  const { rows, finder } = useChoices({ forProject: project?.id ?? "new" });
+  const others = rows?.filter(({ id }) => !chosen.some((one) => one.id === id)) ?? [];
+  const control = (label: string, icon: ReactNode, next: typeof chosen | false): ReactNode => (
     <button
       type="button"
       aria-label={label}
       title={label}
       aria-disabled={!next}
-      onClick={() => next && setIds(next)}
+      onClick={() => next && setChosen(next)}
       className={`${iconButtonStyle} aria-disabled:opacity-30`}
     >
       {icon}
     </button>
   );
-  const moved = (from: number, to: number): string[] | false =>
-    to >= 0 && to < ids.length && ids.toSpliced(from, 1).toSpliced(to, 0, ids[from]);
+  const moved = (from: number, to: number): typeof chosen | false =>
+    to >= 0 && to < chosen.length && chosen.toSpliced(from, 1).toSpliced(to, 0, chosen[from]);
   return (
     <fieldset className="grid min-w-0 grid-cols-1 gap-2">
       <legend className="mb-1 text-sm font-medium">Workspaces, in the order of promotion</legend>
@@ -41,7 +42,7 @@ function WorkspaceOrder({ candidates, project }: Props): ReactNode {
             {archived && <Badge>Archived</Badge>}
             {control(`Move ${name} up`, <ArrowUp />, moved(index, index - 1))}
             {control(`Move ${name} down`, <ArrowDown />, moved(index, index + 1))}
-            {control(`Take ${name} out`, <X />, ids.toSpliced(index, 1))}
+            {control(`Take ${name} out`, <X />, chosen.toSpliced(index, 1))}
           </li>
         ))}
       </ol>
@@ -50,22 +51,25 @@ function WorkspaceOrder({ candidates, project }: Props): ReactNode {
         value=""
         disabled={others.length === 0}
         options={[
-          ["", others.length > 0 ? "Add a workspace…" : "No other workspace is without a project"],
+          ["", others.length > 0 || !rows || finder ? "Add a workspace…" : "No other workspace is without a project"],
           ...others.map(({ id, name }) => [id, name] as const),
         ]}
-        onValue={(id) => id && setIds([...ids, id])}
+        onValue={(id) =>
+          setChosen([...chosen, ...others.filter((one) => one.id === id).map((one) => ({ ...one, archived: false }))])
+        }
       />
+      {finder}
     </fieldset>
   );
 }
 
 /** Makes a project, or edits the one given. */
-export function ProjectDialog({ candidates, project }: Props): ReactNode {
+export function ProjectDialog({ project }: Props): ReactNode {
   const router = useRouter();
   const fields = (
     <>
       <Input name="name" label="Name" defaultValue={project?.name} maxLength={63} required autoComplete="off" />
-      <WorkspaceOrder {...{ candidates, project }} />
+      <WorkspaceOrder project={project} />
       <Input
         name="promotedNames"
         label="Promoted variables"

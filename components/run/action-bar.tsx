@@ -153,7 +153,7 @@ export function ActionBar({ run, role, userId, events }: RunPage): ReactNode {
   const look = waiting ? "quiet" : "plain";
   const isPurged = !!purgeOf(events);
   const { plannedHere, appliedHere } = runKinds[run.kind];
-  const mayPlan = allows(role, "run.plan-again") && plannedHere && !isPurged;
+  const mayPlan = allows(role, "run.plan-again") && plannedHere && !isPurged && !run.prunedAt;
   return (
     <footer className="sticky bottom-0 z-20 flex min-h-12 flex-wrap items-center justify-end gap-x-2 gap-y-1 border-t bg-surface px-4 py-2 text-sm max-sm:pt-1">
       {waiting && (

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { purgeRunAction } from "@/app/actions/runs";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Notice } from "@/components/ui/notice";
+import { Time } from "@/components/ui/time";
 import type { RunEvent } from "@/lib/server/runs/events";
 import type { RunPage } from "./run-page";
 
@@ -54,6 +55,20 @@ export function PurgeNotice({ events }: RunPage): ReactNode {
             </ul>
           </>
         )}
+      </Notice>
+    )
+  );
+}
+
+export function PrunedNotice({ run }: RunPage): ReactNode {
+  return (
+    run.prunedAt && (
+      <Notice>
+        <b className="font-semibold">
+          <Time label="Retention deleted this run’s files and log" at={run.prunedAt} />.
+        </b>{" "}
+        It was never applied. Its {run.digest ? "plan" : "errors"} and comments stay. To plan it again, upload the files
+        anew.
       </Notice>
     )
   );

@@ -33,15 +33,19 @@ function WithoutPlan({ run, role, events }: RunPage): ReactNode {
           </p>
         )}
         <Diagnostics diagnostics={run.diagnostics} />
-        {run.status === "failed" && plannedHere && !purgeOf(events) && allows(role, "workspace.plan") && (
-          <ButtonLink
-            href={`/workspaces/${run.workspace}/new?from=${run.id}`}
-            look="primary"
-            className="justify-self-start"
-          >
-            Fix it in the editor
-          </ButtonLink>
-        )}
+        {run.status === "failed" &&
+          plannedHere &&
+          !purgeOf(events) &&
+          !run.prunedAt &&
+          allows(role, "workspace.plan") && (
+            <ButtonLink
+              href={`/workspaces/${run.workspace}/new?from=${run.id}`}
+              look="primary"
+              className="justify-self-start"
+            >
+              Fix it in the editor
+            </ButtonLink>
+          )}
         <div className="card flex h-56 flex-col">
           <LogTab run={run} events={events} />
         </div>

@@ -6,45 +6,43 @@ import {
   deleteVariableSetAction,
   setSharedVariableAction,
 } from "@/app/actions/variable-sets";
-import { Checkbox, Input, Select } from "@/components/ui/fields";
+import { ChoiceSelect } from "@/components/choices/choice-select";
+import { WorkspaceBoxes } from "@/components/choices/workspace-boxes";
+import { Input } from "@/components/ui/fields";
 import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
 import { VariableFields } from "@/components/workspace/settings/variable-dialogs";
 import { listed } from "@/lib/review/findings/detector";
 import { NEW } from "@/lib/server/new-version";
-import type { listTakers, SetListing } from "@/lib/server/variable-sets/sets";
+import type { SetListing } from "@/lib/server/variable-sets/sets";
 import { VariableRow } from "./variable-row";
-
-type Takers = Awaited<ReturnType<typeof listTakers>>;
 
 const GOES_STALE = "Plans that wait for approval go stale, in each workspace whose variables change.";
 
-export function SetFields({ set, takers }: Readonly<{ set?: SetListing; takers: Takers }>): ReactNode {
-  const shared = new Set(set?.workspaces.map(({ id }) => id));
+export function SetFields({ set }: Readonly<{ set?: SetListing }>): ReactNode {
   return (
     <>
       <Input name="name" label="Name" defaultValue={set?.name} maxLength={63} required autoComplete="off" />
-      <Select
+      <ChoiceSelect
         name="projectId"
         label="Share it with a project"
         hint="Every workspace in the project gets it, those that join later too."
-        options={[["", "None"], ...takers.projects.map(({ id, name }) => [id, name] as const)]}
-        defaultValue={set?.project?.id}
+        query={{ of: "projects" }}
+        first={["", "None"]}
+        chosen={set?.project ? [set.project.id, set.project.name] : undefined}
       />
-      <fieldset className="min-w-0">
-        <legend className="text-sm font-medium">Share it with workspaces</legend>
-        <p className="mb-1.5 text-xs text-muted">There it wins over the sets of their project.</p>
-        <div className="grid max-h-52 gap-1.5 overflow-y-auto p-0.5">
-          {takers.workspaces.map(({ id, name }) => (
-            <Checkbox key={id} name="workspaceIds" value={id} label={name} defaultChecked={shared.has(id)} />
-          ))}
-        </div>
-      </fieldset>
+      <WorkspaceBoxes
+        legend="Share it with workspaces"
+        hint="There it wins over the sets of their project."
+        name="workspaceIds"
+        by="id"
+        chosen={set?.workspaces}
+      />
     </>
   );
 }
 
-export function SetSection({ set, takers }: Readonly<{ set: SetListing; takers: Takers }>): ReactNode {
+export function SetSection({ set }: Readonly<{ set: SetListing }>): ReactNode {
   const { id: setId, name, project, workspaces, variables, version } = set;
   const sharers = [...(project ? [`the project ${project.name}`] : []), ...workspaces.map(({ name }) => name)];
   const setting = { description: GOES_STALE, action: setSharedVariableAction, input: { setId }, submit: "Save" };
@@ -66,7 +64,7 @@ export function SetSection({ set, takers }: Readonly<{ set: SetListing; takers: 
             version={version}
             submit="Save set"
           >
-            <SetFields {...{ set, takers }} />
+            <SetFields set={set} />
           </FormDialog>
           <DangerDialog
             opener="Delete set"

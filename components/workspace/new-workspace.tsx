@@ -6,9 +6,9 @@ import { ProjectField } from "@/components/home/project-field";
 import { Input, Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 
-type Props = Readonly<{ hosts: readonly string[]; projects: readonly string[] }>;
+type Props = Readonly<{ hosts: readonly string[] }>;
 
-export function NewWorkspace({ hosts, projects }: Props): ReactNode {
+export function NewWorkspace({ hosts }: Props): ReactNode {
   const router = useRouter();
   return (
     <FormDialog
@@ -21,7 +21,7 @@ export function NewWorkspace({ hosts, projects }: Props): ReactNode {
     >
       <Input name="name" label="Name" placeholder="shop" required autoComplete="off" />
       {hosts.length > 0 && <Select name="host" label="Host" hint="Where its containers will run." options={hosts} />}
-      <ProjectField projects={projects} />
+      <ProjectField />
     </FormDialog>
   );
 }

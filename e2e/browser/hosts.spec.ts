@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { adminWithWorkspace, approveAndApply, button, expect, test } from "./fixtures";
-import { alertIn, submitDialog } from "./team";
+import { submitDialog } from "./team";
 
 const ALIAS = "ssh://deploy@prod.example.com";
 const ACCEPT = "I understand that these are left behind";
@@ -76,7 +76,8 @@ test("a run names the hosts that it touched, and a host says what losing it woul
   const older = await page.context().newPage();
   await older.goto(hosts);
   await approveAndApply(page);
-  await expect(alertIn(await submitDialog(older, button(older, "Remove").last()))).toContainText(
+  // The dialog holds the form back once it has loaded this, and until then the server refuses in the same words.
+  await expect(await submitDialog(older, button(older, "Remove").last())).toContainText(
     "app has docker_volume.far there.",
   );
 

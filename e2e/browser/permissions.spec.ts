@@ -21,6 +21,7 @@ const DOORS = {
     "GET /api/v1/openapi.json",
     "GET /api/metrics",
     "GET /api/search",
+    "GET /api/choices",
     "GET /api/changes",
     "GET /api/changes/waiting",
     "/",
@@ -70,6 +71,10 @@ const DOORS = {
     "deleteVariableSetAction",
     "setSharedVariableAction",
     "deleteSharedVariableAction",
+    "setRetentionAction",
+    "cleanUpAction",
+    "GET /api/footprints",
+    "/settings/storage",
     "/settings/variables",
     "/settings/hosts",
     "/settings/plugins",
@@ -150,6 +155,7 @@ const DOORS = {
     "correctNameAction",
     "setProjectAction",
     "setArchivedAction",
+    "deleteWorkspaceAction",
     "setApprovalRuleAction",
     "setAccessAction",
     "setEngineSettingsAction",
@@ -321,7 +327,15 @@ test("every page, route and server action answers each caller as the permission 
   expect(wrong).toEqual([]);
 
   const outsider = await sessionOf(server.url, people.approver);
-  for (const path of ["/", "/approvals", "/projects", `/projects/${project}`, "/api/v1/workspaces", "/api/search"]) {
+  for (const path of [
+    "/",
+    "/approvals",
+    "/projects",
+    `/projects/${project}`,
+    "/api/v1/workspaces",
+    "/api/search",
+    "/api/choices",
+  ]) {
     expect(await (await fetch(server.url + path, { headers: outsider })).text()).not.toContain("private");
   }
 });

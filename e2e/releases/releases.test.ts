@@ -17,6 +17,7 @@ import { credentialsOf } from "@/lib/server/hosts/connections";
 import { messageBody } from "@/lib/server/notifications/bodies";
 import { readEnvironment } from "@/lib/server/plugins/environment";
 import { usablePlugins } from "@/lib/server/plugins/plugins";
+import { readRetention } from "@/lib/server/retention/settings";
 import { listThreads } from "@/lib/server/runs/comments";
 import { exportPlan, planText } from "@/lib/server/runs/export";
 import { search } from "@/lib/server/search/search";
@@ -83,6 +84,11 @@ describe.each(readdirSync(RELEASES).filter((name) => /^\d/.test(name)))("what re
       await apply(admin, runs[3]);
       expect(await settled(admin, runs[3])).toMatchObject({ status: "applied", serial: 3 });
       expect((await readState(await workspaceNamed("app-2"), 3)).records.join()).toMatch(/from the workspace.*next/);
+    });
+
+    test("has retention off only if it is from before there was any, and can give space back", async () => {
+      expect((await readRetention()).isOn).toBe(release !== "0.1.0");
+      if (!postgres) expect(await db().$queryRaw`PRAGMA auto_vacuum`).toEqual([{ auto_vacuum: 2n }]);
     });
 
     test("has its password, token and other secrets", async () => {

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { isOutage, isOutOfRange } from "./database/failures";
+import { isOutage, isOutOfRange, noteFailure, writeFailureOf } from "./database/failures";
 import { inputMessage } from "./input-messages";
 import { logError } from "./log";
 
@@ -37,7 +37,10 @@ export function toRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   if (isOutOfRange(error)) return new Refusal("invalid", "A number in the request is too large.");
   logError(error);
-  if (isOutage(error))
+  noteFailure(error);
+  if (writeFailureOf(error) === "read-only")
+    return new Refusal("unavailable", "Plandock cannot save that just now: its database is read-only.");
+  if (isOutage(error) || writeFailureOf(error))
     return new Refusal("unavailable", "Plandock cannot use its database just now: it is down, or its disk is full.");
   return new Refusal("internal", "Plandock hit a fault of its own. The server's log has the details.");
 }

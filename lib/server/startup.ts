@@ -4,8 +4,10 @@ import { migrate } from "./database/migrate";
 import { refuse } from "./errors";
 import { log } from "./log";
 import { fillHoldings } from "./ownership/holdings";
+import { startRetention } from "./retention/settings";
 import { settings } from "./settings";
 import { keyedHash, keyFile, randomToken } from "./storage/vault";
+import { fillSortNames } from "./workspaces/sort-names";
 
 /** The setting that tells which key a database was encrypted with. */
 export const KEY_CHECK = "key-check";
@@ -45,6 +47,8 @@ export async function openData(): Promise<void> {
     if (check) return requireKey(check.value, databaseUrl ? "The database" : `The data in ${data}`);
     if (!hasKey()) writeFileSync(keyFile(), `${randomToken()}\n`, { mode: 0o600, flush: true });
     await tx.setting.create({ data: { name: KEY_CHECK, value: keyedHash(KEY_CHECK) } });
+    await startRetention(tx);
   });
   await fillHoldings();
+  await fillSortNames();
 }

@@ -57,7 +57,7 @@ describe("an emergency rollback", () => {
   const rollBack = async (run) =>
     rollBackAlone(await as(onCall, "run.approve", run), { digest: run.digest, reason: "The shop is down" });
   const waitsFor = async (actor, { id }) =>
-    (await runsWaitingFor(await as(actor, "server.read"))).some((run) => run.id === id);
+    (await runsWaitingFor(await as(actor, "server.read"))).runs.some((run) => run.id === id);
 
   test("passes the approvals and a lock, and is marked until a second approver has read it", async () => {
     const run = await takeTo("planned", admin, planAgain(await as(onCall, "run.plan-again", await revert())));

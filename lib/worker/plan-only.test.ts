@@ -3,7 +3,7 @@ import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { startDraft } from "@/lib/server/drafts/start";
 import { rollBackAlone } from "@/lib/server/gate/emergency";
-import { idsWaitingFor } from "@/lib/server/gate/waiting";
+import { findWaiting } from "@/lib/server/gate/waiting";
 import { createRun, newRunSchema, planAgain } from "@/lib/server/runs/create";
 import { readReview } from "@/lib/server/runs/details";
 import { apply, approve, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
@@ -28,7 +28,7 @@ test("a plan-only run has a review, and no way to an apply", async () => {
   const run = await preview("b", { operation: { kind: "revert", serial: 1 } });
   const as = (permission) => authorize(admin, permission, { runId: run.id });
   expect(run).toMatchObject({ planOnly: true, summary: { change: 1 }, emergencyOffer: undefined });
-  expect(await idsWaitingFor(await authorize(admin, "server.read", {}))).toEqual([]);
+  expect((await findWaiting(await authorize(admin, "server.read", {}))).ids).toEqual([]);
   expect(await db().fullPlan.count({ where: { runId: run.id } })).toBe(0);
   await expect(approve(admin, run)).rejects.toThrow("plan-only");
   await expect(apply(admin, run)).rejects.toThrow("plan-only");

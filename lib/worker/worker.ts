@@ -9,6 +9,8 @@ import { sweepPolicyChecks } from "@/lib/server/policies/checks";
 import { giveUp } from "@/lib/server/queue/give-up";
 import { answerQuestion } from "@/lib/server/queue/questions";
 import { announceWorker, PRESENCE_MS, retireWorker } from "@/lib/server/queue/workers";
+import { cleanUp } from "@/lib/server/retention/clean-up";
+import { queueDueCleanUp } from "@/lib/server/retention/settings";
 import { settings } from "@/lib/server/settings";
 import { answers } from "./answers";
 import { deliver, RETRY_SECONDS } from "./deliveries";
@@ -18,7 +20,7 @@ import { followRepository } from "./git/follow";
 import { removeAbandonedFolders } from "./git/program";
 import { followHost } from "./health/follow";
 import { checkPolicies } from "./policies";
-import { repeat } from "./polling";
+import { pause, repeat } from "./polling";
 import { keepSpareProcess } from "./processes";
 import { type Handlers, serveJobs } from "./queue";
 import { workOn } from "./runs";
@@ -44,6 +46,7 @@ export const jobHandlers = (runSlots: number): Handlers => ({
   snapshot: { slots: 4, perLane: () => 2, attempts: 3, work: tendSnapshot, giveUp: giveUpSnapshot },
   delivery: { slots: 16, perLane: () => 4, attempts: RETRY_SECONDS.length + 1, work: deliver },
   updates: { slots: 1, perLane: () => 1, attempts: 3, work: checkForUpdates },
+  retention: { slots: 1, perLane: () => 1, attempts: 3, work: ({ lease }, shutdown) => cleanUp(lease, shutdown) },
   follow: { slots: Infinity, perLane: () => 1, attempts: Infinity, work: followHost },
   fetch: { slots: 8, perLane: () => 4, attempts: Infinity, work: followRepository },
   forge: { slots: 8, perLane: () => 2, attempts: Infinity, work: followForge },
@@ -64,7 +67,9 @@ export async function runWorker(shutdown: AbortSignal): Promise<void> {
   const presence = repeat(PRESENCE_MS, () => announceWorker(id, slots), shutdown);
   const tidying = repeat(TIDY_MS, () => removeAbandonedFolders().then(forgetUnusedKeys), shutdown);
   const policing = repeat(POLICIES_MS, sweepPolicyChecks, shutdown);
+  const retaining = pause(TIDY_MS, shutdown).then(() => repeat(TIDY_MS, queueDueCleanUp, shutdown));
   await Promise.all([
+    retaining,
     presence,
     policing,
     tidying,

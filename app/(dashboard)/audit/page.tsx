@@ -3,6 +3,7 @@ import Form from "next/form";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { pageParam, type SearchParams, textParams } from "@/app/params";
+import { ChoiceSelect } from "@/components/choices/choice-select";
 import { buttonStyle } from "@/components/ui/button-style";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Input, Select } from "@/components/ui/fields";
@@ -10,7 +11,7 @@ import { ButtonLink, Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
-import { auditChoices, auditFilterSchema, type AuditListing, listAudit } from "@/lib/server/audit/log";
+import { auditActions, auditFilterSchema, type AuditListing, listAudit } from "@/lib/server/audit/log";
 import { splitPage } from "@/lib/server/paging";
 
 export const metadata: Metadata = { title: "Audit" };
@@ -45,7 +46,7 @@ export default async function AuditPage({ searchParams }: SearchParams): Promise
   const query = new URLSearchParams(filter).toString();
   const page = await pageParam(searchParams);
   const { rows, hasMore } = splitPage(await listAudit(grant, filter, page));
-  const { actions, workspaces } = await auditChoices(grant);
+  const actions = await auditActions(grant);
   return (
     <Page
       title="Audit"
@@ -56,18 +57,24 @@ export default async function AuditPage({ searchParams }: SearchParams): Promise
         </a>
       ))}
     >
-      <Form key={query} action="/audit" className="grid grid-cols-2 items-end gap-3 lg:grid-cols-[repeat(5,1fr)_auto]">
+      <Form
+        key={query}
+        action="/audit"
+        className="grid grid-cols-2 items-start gap-3 lg:grid-cols-[repeat(5,1fr)_auto]"
+      >
         <Input name="person" label="Person" placeholder="Email" defaultValue={filter.person} />
         <Select name="action" label="Action" options={choices(actions, filter.action)} defaultValue={filter.action} />
         <Input name="from" type="date" label="From" defaultValue={filter.from} />
         <Input name="to" type="date" label="To" defaultValue={filter.to} />
-        <Select
+        <ChoiceSelect
           name="workspace"
           label="Workspace"
-          options={choices(workspaces, filter.workspace)}
-          defaultValue={filter.workspace}
+          query={{ of: "workspaces" }}
+          by="name"
+          first={["", "Any"]}
+          chosen={filter.workspace ? [filter.workspace, filter.workspace] : undefined}
         />
-        <div className="flex gap-2">
+        <div className="mt-6 flex gap-2">
           <button className={buttonStyle("primary")}>Filter</button>
           {query && (
             <ButtonLink href="/audit" look="quiet">

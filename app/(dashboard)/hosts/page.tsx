@@ -11,7 +11,6 @@ import { Pager } from "@/components/ui/pager";
 import { allows } from "@/lib/server/access/permissions";
 import { changeVersion } from "@/lib/server/health/change-version";
 import { hostRows } from "@/lib/server/overview/hosts";
-import { takePage } from "@/lib/server/paging";
 
 export const metadata: Metadata = { title: "Hosts" };
 
@@ -19,7 +18,7 @@ export default async function HostsPage({ searchParams }: SearchParams): Promise
   const grant = await authorizePage("server.read", {});
   const version = await changeVersion(grant);
   const page = await pageParam(searchParams);
-  const { rows, hasMore } = takePage(await hostRows(grant), page);
+  const { rows, hasMore } = await hostRows(grant, page);
   const isAdmin = allows(grant.role, "server.settings");
   return (
     <Page title="Hosts" actions={isAdmin && <ButtonLink href="/settings/hosts">Add or edit hosts</ButtonLink>}>

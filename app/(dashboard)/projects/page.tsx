@@ -12,7 +12,7 @@ import { Page } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
 import { allows } from "@/lib/server/access/permissions";
 import { changeVersion } from "@/lib/server/health/change-version";
-import { listCandidates, projectRows } from "@/lib/server/projects/projects";
+import { projectRows } from "@/lib/server/projects/projects";
 
 export const metadata: Metadata = { title: "Projects" };
 
@@ -20,9 +20,9 @@ export default async function ProjectsPage({ searchParams }: SearchParams): Prom
   const grant = await authorizePage("server.read", {});
   const [version, page] = [await changeVersion(grant), await pageParam(searchParams)];
   const { rows, hasMore } = await projectRows(grant, page);
-  const admin = allows(grant.role, "server.settings") && (await authorizePage("server.settings", {}));
+  const admin = allows(grant.role, "server.settings");
   return (
-    <Page title="Projects" actions={admin && <ProjectDialog candidates={await listCandidates(admin)} />}>
+    <Page title="Projects" actions={admin && <ProjectDialog />}>
       <KeepLive version={version} />
       {rows.length === 0 ? (
         <EmptyState title="No projects">

@@ -12,8 +12,8 @@ import { SearchInput } from "@/components/ui/fields";
 import { ButtonLink, Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { changeVersion } from "@/lib/server/health/change-version";
-import { listContainers } from "@/lib/server/health/health";
 import { containerQuerySchema } from "@/lib/server/overview/containers";
+import { listEverywhere } from "@/lib/server/overview/everywhere";
 import { type Found, search } from "@/lib/server/search/search";
 
 export const metadata: Metadata = { title: "Resources" };
@@ -47,7 +47,8 @@ function Results({ hits, hasMore }: Found): ReactNode {
 
 export default async function ResourcesPage({ searchParams }: SearchParams): Promise<ReactNode> {
   const grant = await authorizePage("server.read", {});
-  const { q = "", ...query } = await textParams(searchParams);
+  const { q = "", ...rest } = await textParams(searchParams);
+  const [query, page] = [containerQuerySchema.parse(rest), await pageParam(searchParams)];
   const version = await changeVersion(grant);
   return (
     <Page
@@ -62,11 +63,7 @@ export default async function ResourcesPage({ searchParams }: SearchParams): Pro
       {q ? (
         <Results {...await search(grant, q)} />
       ) : (
-        <Everywhere
-          containers={await listContainers(grant)}
-          query={containerQuerySchema.parse(query)}
-          page={await pageParam(searchParams)}
-        />
+        <Everywhere {...await listEverywhere(grant, query, page)} query={query} page={page} />
       )}
     </Page>
   );

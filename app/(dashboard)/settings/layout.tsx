@@ -19,6 +19,7 @@ export default async function SettingsLayout({ children }: Readonly<{ children: 
           { href: "/settings/plugins", label: "Plugins" },
           { href: "/settings/modules", label: "Modules" },
           { href: "/settings/notifications", label: "Notifications" },
+          { href: "/settings/storage", label: "Storage" },
         ]}
       />
       {children}

@@ -10,7 +10,7 @@ import { TrackRecord } from "@/components/projects/track-record";
 import type { Place } from "@/components/review/use-place";
 import { Findings } from "@/components/run/findings";
 import { OutputLinks } from "@/components/run/output-links";
-import { PurgeNotice } from "@/components/run/purge";
+import { PrunedNotice, PurgeNotice } from "@/components/run/purge";
 import { LinkToRun } from "@/components/run/run-link";
 import type { RunPage } from "@/components/run/run-page";
 import { Summary } from "@/components/run/summary";
@@ -110,6 +110,7 @@ export function RunNotices({ place, ...page }: RunPage & Readonly<{ place: Place
       )}
     >
       <PurgeNotice {...page} />
+      <PrunedNotice {...page} />
       {run.undo && <UndoNotice {...page} undo={run.undo} place={place} />}
       <EmergencyNotice {...page} />
       <StageNotice {...page} place={place} />

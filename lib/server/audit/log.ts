@@ -8,6 +8,7 @@ import { audit } from "./audit";
 import { auditSentence } from "./sentences";
 
 const BATCH_SIZE = 1000;
+const MOST_ACTORS = 100;
 const COLUMNS = ["id", "at", "actor", "token", "action", "workspace", "runId", "detail"] satisfies (keyof AuditEntry)[];
 
 type Auditor = Grant<"server.audit">;
@@ -32,10 +33,28 @@ type Filter = z.output<typeof auditFilterSchema>;
 /** `sentence` follows the actor's name. */
 export type AuditListing = AuditEntry & Readonly<{ sentence: string }>;
 
+/** A column's values in order. It hops along the column's index, where DISTINCT would read every row. */
+async function valuesOf(name: "action" | "actor"): Promise<string[]> {
+  const rows = await db().$queryRawUnsafe<{ value: string }[]>(`
+    WITH RECURSIVE found (value) AS (
+      SELECT min("${name}") FROM "AuditEntry"
+      UNION ALL
+      SELECT (SELECT min("${name}") FROM "AuditEntry" WHERE "${name}" > value) FROM found WHERE value IS NOT NULL
+    )
+    SELECT value FROM found WHERE value IS NOT NULL`);
+  return rows.map(({ value }) => value);
+}
+
+/** A part of an email that few have is rare in the log too, so only the index finds it quickly. */
+async function actorsLike(part: string): Promise<Prisma.StringFilter> {
+  const actors = (await valuesOf("actor")).filter((actor) => actor.toLowerCase().includes(part));
+  return actors.length > MOST_ACTORS ? { contains: part } : { in: actors };
+}
+
 async function matching({ person, action, workspace, from, to }: Filter): Promise<Prisma.AuditEntryWhereInput> {
   const current = workspace ? await db().workspace.findUnique({ where: { name: workspace } }) : null;
   return {
-    actor: z.email().safeParse(person).success ? person : { contains: person },
+    actor: !person ? undefined : z.email().safeParse(person).success ? person : await actorsLike(person),
     action,
     // A name that no workspace has any more still finds what was written under it.
     ...(current ? { workspaceId: current.id } : { workspace }),
@@ -43,13 +62,14 @@ async function matching({ person, action, workspace, from, to }: Filter): Promis
   };
 }
 
-const workspaceNames = async (): Promise<Map<string | null, string>> =>
-  new Map((await db().workspace.findMany({ select: { id: true, name: true } })).map(({ id, name }) => [id, name]));
-
 export async function listAudit(_grant: Auditor, filter: Filter, page: Page): Promise<AuditListing[]> {
   const where = await matching(filter);
   const entries = await db().auditEntry.findMany({ where, orderBy: { id: "desc" }, ...pageQuery(page) });
-  const names = await workspaceNames();
+  const workspaces = await db().workspace.findMany({
+    where: { id: { in: entries.flatMap(({ workspaceId }) => workspaceId ?? []) } },
+    select: { id: true, name: true },
+  });
+  const names = new Map<string | null, string>(workspaces.map(({ id, name }) => [id, name]));
   const ids = entries.flatMap(({ runId }) => runId ?? []);
   const runs = await db().run.findMany({ where: { id: { in: ids } }, select: { id: true, number: true } });
   return entries.map((entry) => {
@@ -62,14 +82,8 @@ export async function listAudit(_grant: Auditor, filter: Filter, page: Page): Pr
   });
 }
 
-/** The actions that the log has, and the workspaces, to filter by. */
-export async function auditChoices(_grant: Auditor): Promise<Record<"actions" | "workspaces", string[]>> {
-  const actions = await db().auditEntry.groupBy({ by: "action" });
-  return {
-    actions: actions.map(({ action }) => action).sort(),
-    workspaces: [...(await workspaceNames()).values()].sort(),
-  };
-}
+/** The actions that the log has, to filter by. */
+export const auditActions = (_grant: Auditor): Promise<string[]> => valuesOf("action");
 
 async function* batchesOf(filter: Filter): AsyncGenerator<AuditEntry[]> {
   const wanted = await matching(filter);

@@ -107,6 +107,7 @@ const sentences = {
   "workspace.rename": ({ workspace, detail }) => `renamed the workspace ${workspace} ${detail}`,
   "workspace.project": ({ workspace, detail }) =>
     detail ? `put ${workspace} in the project ${detail}` : `took ${workspace} out of its project`,
+  "workspace.delete": ({ workspace, detail }) => `deleted ${workspace} (${detail})`,
   "workspace.archive": ({ workspace }) => `archived ${workspace}`,
   "workspace.restore": ({ workspace }) => `brought ${workspace} back from the archive`,
   "workspace.lock": ({ workspace, detail }) => `locked ${workspace}${quoted(detail)}`,
@@ -145,6 +146,8 @@ const sentences = {
   "git.webhook-secret": ({ detail }) => `made a new secret for the webhook of ${detail}`,
   "pull-request.turn-on": ({ workspace, detail }) => `set up the pull requests of ${workspace} (${detail})`,
   "pull-request.turn-off": ({ detail }) => `stopped planning the pull requests of ${detail}`,
+  "retention.change": ({ detail }) => (detail ? `set retention (${detail})` : "turned retention off"),
+  "retention.clean-up": ({ detail }) => `cleaned up, as retention is set to (${detail})`,
   "updates.schedule": ({ detail }) => `set images to be checked for updates ${detail.toLowerCase()}`,
   "update.skip": ({ workspace, detail }) => `skipped the update of ${detail} in ${workspace}`,
   "update.unskip": ({ workspace, detail }) => `had the update of ${detail} offered again in ${workspace}`,

@@ -51,6 +51,8 @@ export function migrateSqlite(file: string, { name = file, version = 0 } = {}): 
   try {
     // Prisma's SQL rebuilds tables, and its own pragma does nothing inside a transaction.
     database.pragma("foreign_keys = OFF");
+    // So that retention can shrink the file. A database that has tables takes it on at its next VACUUM.
+    if (!database.pragma("auto_vacuum", { simple: true })) database.pragma("auto_vacuum = INCREMENTAL");
     // Free pages keep what the earlier release deleted, secrets included.
     if (applyMissing.immediate()) database.exec("VACUUM");
   } catch (error) {

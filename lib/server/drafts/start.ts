@@ -3,7 +3,8 @@ import type { Revert } from "@/lib/jobs/operation";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
-import { readGates, type WaitsFor, waitsFor } from "@/lib/server/gate/gate";
+import type { WaitsFor } from "@/lib/server/gate/gate";
+import { waitsOf } from "@/lib/server/gate/waiting";
 import { findLastApplied } from "@/lib/server/history/versions";
 import { planOptionsSchema } from "@/lib/server/runs/create";
 import { kindIs, runKinds } from "@/lib/server/runs/kinds";
@@ -47,10 +48,9 @@ export type DraftStart = Readonly<{
 }>;
 
 async function nameRuns(workspaceId: string, ids: readonly string[]): Promise<NamedRun[]> {
-  const where = { workspaceId, id: { in: [...ids] } };
-  const runs = await db().run.findMany({ where, include: runListing, orderBy: { number: "desc" } });
-  const gates = await readGates(db(), { ...where, status: "planned" });
-  const waits = new Map(gates.map((gate) => [gate.run.id, waitsFor(gate)]));
+  const found = await db().run.findMany({ where: { id: { in: [...ids] } }, include: runListing });
+  const runs = found.filter((run) => run.workspaceId === workspaceId);
+  const waits = await waitsOf(runs);
   return runs.map((run) => {
     const { findings, ...listing } = toRunListing(run);
     return { ...listing, uploadId: run.uploadId, waitsFor: waits.get(run.id) };
@@ -79,7 +79,7 @@ async function freshContent(grant: Planner, entry: Entry, from: Run | null, appl
 
 /** What the New run form opens with: the person's draft for this entry, if they have one. */
 export async function startDraft(grant: Planner, entry: Entry): Promise<DraftStart> {
-  const own = { workspaceId: grant.workspace.id, ...kindIs("plannedHere"), upload: { purged: false } };
+  const own = { workspaceId: grant.workspace.id, ...kindIs("plannedHere"), prunedAt: null, upload: { purged: false } };
   const from = entry.fromRunId ? await db().run.findUnique({ where: { id: entry.fromRunId, ...own } }) : null;
   const applied = await findLastApplied(grant.workspace);
   const key = entryKey({ ...entry, fromRunId: from?.id });

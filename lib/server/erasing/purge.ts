@@ -83,8 +83,9 @@ export async function purgeRun(grant: Grant<"run.purge">): Promise<void> {
   const { workspace, actor } = grant;
   const whyNot = await whyCannotPurge(workspace, grant.run);
   if (whyNot) refuse("conflict", whyNot);
-  if ((await db().upload.findUniqueOrThrow({ where: { id: grant.run.uploadId } })).purged)
-    refuse("conflict", "This run has been purged already.");
+  const { purged, pruned } = await db().upload.findUniqueOrThrow({ where: { id: grant.run.uploadId } });
+  // A pruned run still has its values.
+  if (purged && !pruned) refuse("conflict", "This run has been purged already.");
   // History is purged first, because that reads the run's values, and can be done again if the rest fails.
   await purgeFromHistory(workspace, grant.run);
   await transaction(async (tx) => {

@@ -7,7 +7,7 @@ import type { Freeze } from "@/lib/server/database/generated/client";
 import { Refusal, refuse } from "@/lib/server/errors";
 import { countChange } from "@/lib/server/health/change-count";
 import { findScopeName, scopeName, scopeSchema, workspacesIn } from "@/lib/server/policies/scopes";
-import { recordEvents } from "@/lib/server/runs/events";
+import { noteOnWaitingRuns } from "@/lib/server/runs/events";
 import { type Frozen, readFrozen } from "./in-force";
 import { comingPeriod, type FreezeWindow, momentText, scheduleText } from "./windows";
 
@@ -69,8 +69,7 @@ export const describeFrozen = ({ workspace }: Grant<"workspace.read">): Promise<
 /** So that the open pages of its workspaces and their waiting runs follow. */
 async function announce(tx: Transaction, { actor }: Admin, { scope }: Freeze, note: string): Promise<void> {
   const workspace = workspacesIn(scope);
-  for (const { id } of await tx.run.findMany({ where: { workspace, status: "planned" }, select: { id: true } }))
-    await recordEvents(tx, id, [{ kind: "note", by: actor.email, note }]);
+  await noteOnWaitingRuns(tx, workspace, actor.email, note);
   await countChange(tx, workspace);
 }
 

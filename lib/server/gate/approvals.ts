@@ -5,7 +5,7 @@ import { transaction, type Transaction } from "@/lib/server/database/client";
 import { refuse } from "@/lib/server/errors";
 import { logExceptions } from "@/lib/server/policies/exceptions";
 import { startApply } from "@/lib/server/runs/apply";
-import { type EventData, recordEvents } from "@/lib/server/runs/events";
+import { type EventData, recordEvents, recordNotes } from "@/lib/server/runs/events";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { nameState } from "@/lib/server/runs/state-names";
 import { advance } from "@/lib/server/runs/status";
@@ -46,17 +46,20 @@ async function tellingOtherRuns(
 ): Promise<void> {
   const others = await tx.run.findMany({
     where: { workspaceId: run.workspaceId, status: "planned", id: { not: run.id } },
+    select: { id: true, status: true, workspaceId: true },
   });
   const before = await objectionsTo(tx, others);
   await work();
+  const notes: [string, string][] = [];
   for (const [id, after] of await objectionsTo(tx, others)) {
     const added = after.find((one) => !before.get(id)!.some((old) => old.id === one.id));
     if (!added && after.length === before.get(id)!.length) continue;
     const note = added
       ? `A request for changes on run ${added.madeOn.number} holds for this run too: ${added.reason}`
       : `A request for changes was ended on run ${run.number}, and so for this run too.`;
-    await recordEvents(tx, id, [{ kind: "note", by: actor.email, note }]);
+    notes.push([id, note]);
   }
+  await recordNotes(tx, actor.email, notes);
 }
 
 /** An external plan has no apply to wait for: it ends as soon as it could have been applied. */

@@ -8,8 +8,10 @@ import type { Run, Workspace } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { configurationOf, lastApplied } from "@/lib/server/history/versions";
 import { announceEmergency } from "@/lib/server/notifications/queue";
+import { PAGE_SIZE } from "@/lib/server/paging";
 import { lockAndQueue } from "@/lib/server/runs/apply";
 import { recordEvents } from "@/lib/server/runs/events";
+import { unreadEmergency } from "@/lib/server/runs/listing";
 import { openPlan } from "@/lib/server/runs/plans";
 import { restoresOf } from "@/lib/server/snapshots/restores";
 import { readFull } from "@/lib/server/storage/blobs";
@@ -129,8 +131,13 @@ export function markEmergencyRead(grant: Grant<"run.approve">): Promise<void> {
 }
 
 export async function idsToRead({ actor }: Grant<"server.read">): Promise<string[]> {
-  const where = { emergencyReason: { not: null }, emergencyReadBy: null, workspace: visibleTo(actor) };
+  const where = { ...unreadEmergency, workspace: visibleTo(actor) };
+  // Every page asks, and Prisma queries each included table even when no run matches.
   if (!(await db().run.findFirst({ where, select: { id: true } }))) return [];
   const runs = await db().run.findMany({ where, include: { workspace: { include: { members: true } } } });
-  return runs.filter((run) => mayRead(run, actor, roleIn(run.workspace, actor))).map(({ id }) => id);
+  const readable = runs.filter((run) => mayRead(run, actor, roleIn(run.workspace, actor)));
+  return readable
+    .sort((one, other) => +one.createdAt - +other.createdAt)
+    .slice(0, PAGE_SIZE)
+    .map(({ id }) => id);
 }

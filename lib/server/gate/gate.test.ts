@@ -170,7 +170,7 @@ describe("approvals", () => {
   test("are asked of those whose approval would count, and an approved run waits for any approver to apply it", async () => {
     const run = await planned(first);
     const waitsFor = async (actor) =>
-      (await runsWaitingFor(await as(actor, "server.read"))).some(({ id }) => id === run.id);
+      (await runsWaitingFor(await as(actor, "server.read"))).runs.some(({ id }) => id === run.id);
     expect([await waitsFor(planner), await waitsFor(first), await waitsFor(second)]).toEqual([false, false, true]);
     await approve(admin, run);
     expect([await waitsFor(planner), await waitsFor(first), await waitsFor(second)]).toEqual([false, true, true]);
@@ -315,7 +315,7 @@ describe("a request for changes", () => {
   test("is lifted by its maker, even one who may not approve, for every run and on record", async () => {
     const [run, twin] = [await planned(first), await planned(first)];
     await object(first, run);
-    expect((await runsWaitingFor(await as(first, "server.read"))).map(({ id }) => id)).toEqual([run.id, twin.id]);
+    expect((await runsWaitingFor(await as(first, "server.read"))).runs.map(({ id }) => id)).toEqual([run.id, twin.id]);
     await expect(lift(second, twin)).rejects.toThrow(`Only ${first.email} can lift`);
     await lift(first, twin);
     expect(await obstacle(run)).toBe("Needs 1 more approval.");

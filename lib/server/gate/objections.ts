@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { inBatches } from "@/lib/server/database/batches";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run } from "@/lib/server/database/generated/client";
 import { inputsOf } from "@/lib/server/runs/inputs";
@@ -31,12 +32,14 @@ async function readFamily(tx: Transaction, workspaceId: string, runIds: readonly
   const family: Family = new Map();
   const seen = new Set<string>();
   for (let wanted = runIds; wanted.length > 0;) {
-    const named = await tx.run.findMany({ where: { id: { in: [...wanted] } }, select: relative });
+    const named = await inBatches(wanted, (ids) => tx.run.findMany({ where: { id: { in: ids } }, select: relative }));
     const hashes = new Set(named.filter((run) => !wasLetThrough(run)).map(({ upload }) => upload.manifestHash));
-    const runs = await tx.run.findMany({
-      where: { workspaceId, upload: { manifestHash: { in: [...hashes] } } },
-      select: relative,
-    });
+    const uploads = await inBatches([...hashes], (some) =>
+      tx.upload.findMany({ where: { workspaceId, manifestHash: { in: some } }, select: { id: true } }),
+    );
+    const runs = await inBatches(uploads, (some) =>
+      tx.run.findMany({ where: { uploadId: { in: some.map(({ id }) => id) } }, select: relative }),
+    );
     for (const hash of hashes) family.set(hash, []);
     for (const run of runs) family.get(run.upload.manifestHash)!.push(run);
     for (const { id } of [...named, ...runs]) seen.add(id);
@@ -46,7 +49,10 @@ async function readFamily(tx: Transaction, workspaceId: string, runIds: readonly
 }
 
 /** The open requests for changes that hold for each of these runs, by its id, oldest first. */
-export async function objectionsTo(tx: Transaction, runs: readonly Run[]): Promise<Map<string, Objection[]>> {
+export async function objectionsTo(
+  tx: Transaction,
+  runs: readonly Pick<Run, "id" | "status" | "workspaceId">[],
+): Promise<Map<string, Objection[]>> {
   const waiting = runs.filter(({ status }) => status === "planned");
   const found = new Map(waiting.map(({ id }): [string, Objection[]] => [id, []]));
   // Few workspaces have a request, so a list of many runs does not ask about each.

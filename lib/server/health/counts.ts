@@ -15,8 +15,13 @@ export const countWorkspaces = async (): Promise<Tally> =>
   tally((await summarise(workspace)).values(), ({ status }) => status);
 
 export async function countContainers(): Promise<Tally> {
-  const workloads = await db().workload.findMany({ where: { workspace }, select: { problem: true, outdated: true } });
-  return tally(workloads, ({ problem, outdated }) => (!outdated && problem) || "none");
+  const groups = await db().workload.groupBy({ by: ["problem", "outdated"], where: { workspace }, _count: true });
+  const counts = new Map<string, number>();
+  for (const { problem, outdated, _count } of groups) {
+    const key = (!outdated && problem) || "none";
+    counts.set(key, (counts.get(key) ?? 0) + _count);
+  }
+  return counts;
 }
 
 export const countHosts = async (): Promise<Tally> =>

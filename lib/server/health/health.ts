@@ -61,18 +61,17 @@ function statusOf(containers: readonly Readonly<{ problem: Problem | null; stale
 const readWorkspaces = (where: Prisma.WorkspaceWhereInput) =>
   db().workspace.findMany({ where, select: { id: true, name: true, applyingRunId: true }, orderBy: { name: "asc" } });
 
+type Some = Pick<Prisma.WorkloadFindManyArgs, "orderBy" | "skip" | "take">;
+
 /** By workspace and address, in four queries however many there are. */
-async function readContainers(
+export async function readContainers(
   workspace: Prisma.WorkspaceWhereInput,
   wanted: Prisma.WorkloadWhereInput = {},
-  latest?: number,
+  some?: Some,
 ): Promise<ContainerHealth[]> {
-  const rows = await db().workload.findMany({
-    where: { ...wanted, workspace },
-    ...(latest && { orderBy: [{ since: "desc" }, { workspaceId: "asc" }, { key: "asc" }], take: latest }),
-  });
+  const rows = await db().workload.findMany({ where: { ...wanted, workspace }, ...some });
   if (rows.length === 0) return [];
-  const holders = latest ? { id: { in: rows.map(({ workspaceId }) => workspaceId) } } : workspace;
+  const holders = some ? { id: { in: [...new Set(rows.map(({ workspaceId }) => workspaceId))] } } : workspace;
   const [hostState, namesOf] = [await readHosts(), await readNames(db(), holders)];
   const rowsOf = groupBy(rows.sort(byKey), ({ workspaceId }) => workspaceId);
   return (await readWorkspaces(holders)).flatMap(({ id, name, applyingRunId }) =>
@@ -105,10 +104,6 @@ export async function workspaceHealth({ workspace }: Grant<"workspace.read" | "r
   return { status: statusOf(containers), containers };
 }
 
-/** Every container that the reader may see. */
-export const listContainers = ({ actor }: Grant<"server.read">): Promise<ContainerHealth[]> =>
-  readContainers(visibleTo(actor));
-
 export const troubled = { problem: { not: null }, outdated: false } satisfies Prisma.WorkloadWhereInput;
 
 /** How many of them have a problem, and the latest few of those. Archived workspaces are left out. */
@@ -118,7 +113,8 @@ export async function listProblems(
 ): Promise<Readonly<{ count: number; containers: ContainerHealth[] }>> {
   const workspace = { ...visibleTo(actor), archived: false };
   const count = await db().workload.count({ where: { ...troubled, workspace } });
-  return { count, containers: count > 0 ? await readContainers(workspace, troubled, latest) : [] };
+  const some: Some = { orderBy: [{ since: "desc" }, { workspaceId: "asc" }, { key: "asc" }], take: latest };
+  return { count, containers: count > 0 ? await readContainers(workspace, troubled, some) : [] };
 }
 
 /** By the workspace's name. The database does the counting. */

@@ -3,9 +3,9 @@ import { z } from "zod";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { WaitsFor } from "@/lib/server/gate/gate";
-import { listWaits } from "@/lib/server/gate/waiting";
+import { waitsOf } from "@/lib/server/gate/waiting";
 import { readNames } from "@/lib/server/health/names";
-import { type Page, PAGE_SIZE } from "@/lib/server/paging";
+import { type Page, SHORT_PAGE_SIZE } from "@/lib/server/paging";
 import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
 import { type ImageChange, imageChanges } from "./image-changes";
 import {
@@ -48,7 +48,7 @@ type Query = Readonly<{ kind: keyof typeof sources; page: Page; size?: number }>
 /** Newest first. A run and the version that it wrote are one entry. */
 export async function listActivity(
   grant: Grant<"workspace.read">,
-  { kind, page, size = PAGE_SIZE }: Query,
+  { kind, page, size = SHORT_PAGE_SIZE }: Query,
 ): Promise<Readonly<{ entries: ActivityEntry[]; hasMore: boolean }>> {
   const workspaceId = grant.workspace.id;
   const all = merge(await Promise.all(sources[kind].map((read) => read(workspaceId, page * size + 1))));
@@ -58,7 +58,7 @@ export async function listActivity(
     where: { id: { in: ofRuns.map(({ id }) => id) } },
     include: { ...runListing, version: true },
   });
-  const waits = runs.some(({ status }) => status === "planned") ? await listWaits(grant) : undefined;
+  const waits = await waitsOf(runs);
   const images = await imageChanges(
     workspaceId,
     runs.flatMap(({ version }) => version?.serial ?? []),
@@ -69,7 +69,7 @@ export async function listActivity(
     if (moment.kind !== "run") return { ...moment, name: namesOf!({ workspaceId, key: moment.address }).name };
     const stored = runs.find(({ id }) => id === moment.id)!;
     const run = toRunListing(stored);
-    if (!stored.version) return { ...moment, run, waitsFor: waits?.get(run.id) };
+    if (!stored.version) return { ...moment, run, waitsFor: waits.get(run.id) };
     const { serial, resourceCount, added, changed, removed, stayedHealthy, createdAt } = stored.version;
     const counts = { resourceCount, added, changed, removed };
     const version = {

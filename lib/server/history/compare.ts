@@ -99,6 +99,6 @@ export async function compareVersions(grant: Reader, { from, to }: Range): Promi
 export async function openComparison(grant: Reader, range: Range): Promise<OpenReview> {
   const workspaceId = grant.workspace.id;
   // A purge is the one thing that changes a version.
-  const purges = await db().upload.count({ where: { workspaceId, purged: true } });
+  const purges = await db().auditEntry.count({ where: { workspaceId, action: "run.purge" } });
   return openReview(`${workspaceId} ${range.from} ${range.to} ${purges}`, () => compareVersions(grant, range));
 }

@@ -1,15 +1,17 @@
 // What workspaces have on a host, and so what is left with nothing to manage it if they lose that host.
 import { listed } from "@/lib/review/findings/detector";
+import { inBatches } from "@/lib/server/database/batches";
 import { db } from "@/lib/server/database/client";
 import type { Prisma } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
 import { readFull } from "@/lib/server/storage/blobs";
 import { decodeRecord } from "@/lib/state/encoding";
+import { summariesOf } from "./stranding";
 
 const RUNS_CONSULTED = 50;
 
 /** `summary` is a sentence that names the workspace and its objects. */
-export type Footprint = Readonly<{ hostId: string; workspace: string; summary: string }>;
+export type Footprint = Readonly<{ hostId: string; workspace: string; isOwnHost: boolean; summary: string }>;
 
 type Place = Readonly<{ key: string; hostIds: readonly string[] }>;
 
@@ -54,12 +56,20 @@ function summaryOf(workspace: string, places: readonly Place[]): string {
 /** A footprint for each host on which one of these workspaces has containers, volumes, networks or swarm objects. */
 export async function listFootprints(where: Prisma.WorkspaceWhereInput = {}): Promise<Footprint[]> {
   const footprints: Footprint[] = [];
-  for (const workspace of await db().workspace.findMany({ where, include: holder, orderBy: { name: "asc" } })) {
+  const ids = await db().workspace.findMany({ where, select: { id: true }, orderBy: { name: "asc" } });
+  const read = (some: typeof ids) =>
+    db().workspace.findMany({
+      where: { id: { in: some.map(({ id }) => id) } },
+      include: holder,
+      orderBy: { name: "asc" },
+    });
+  for (const workspace of await inBatches(ids, read)) {
     if (workspace.resources.length === 0) continue;
     const places = await placesOf(workspace);
     for (const hostId of new Set(places.flatMap(({ hostIds }) => hostIds))) {
       const there = places.filter(({ hostIds }) => hostIds.includes(hostId));
-      footprints.push({ hostId, workspace: workspace.name, summary: summaryOf(workspace.name, there) });
+      const isOwnHost = hostId === workspace.hostId;
+      footprints.push({ hostId, workspace: workspace.name, isOwnHost, summary: summaryOf(workspace.name, there) });
     }
   }
   return footprints;
@@ -68,6 +78,6 @@ export async function listFootprints(where: Prisma.WorkspaceWhereInput = {}): Pr
 /** A form asks first, so this refuses only when it did not know, as after an apply since it was opened. */
 export function refuseStranding(stranded: readonly Footprint[]): void {
   if (stranded.length === 0) return;
-  const summaries = stranded.map(({ summary }) => summary).join(" ");
+  const summaries = summariesOf(stranded).join(" ");
   refuse("outdated", `This would leave objects on the host that nothing manages, so nothing was saved. ${summaries}`);
 }

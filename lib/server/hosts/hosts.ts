@@ -1,8 +1,9 @@
 import type { Probe } from "@/lib/jobs/hosts";
+import { listed } from "@/lib/review/findings/detector";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
-import type { Prisma, Workspace } from "@/lib/server/database/generated/client";
+import type { Host, Prisma, Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, loadUnchanged, type Setting, versionOf } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { followAnew } from "@/lib/server/health/following";
@@ -21,6 +22,9 @@ type Admin = Grant<"server.settings">;
 
 const users = { workspaces: { orderBy: { name: "asc" } }, guests: { orderBy: { name: "asc" } } } as const;
 type HostInUse = Prisma.HostGetPayload<{ include: typeof users }>;
+type Named = Pick<Workspace, "name">;
+
+const MOST_NAMED = 15;
 
 /** A listing says which credentials there are, and never what they are. */
 export type HostListing = Readonly<{
@@ -32,28 +36,26 @@ export type HostListing = Readonly<{
   hasSshKey: boolean;
   fingerprint: string | null;
   logins: readonly LoginListing[];
-  workspaces: readonly string[];
   guests: readonly string[];
   version: string;
 }>;
 
 /** What decides which engine is reached, and as whom. Keys are too long to guess, so it may cover their text. */
-function connectionVersion(host: HostInUse): string {
+function connectionVersion(host: Host): string {
   const { tls, sshKey } = credentialsOf(host);
   return versionOf([host.address, host.fingerprint, tls, sshKey]);
 }
 
-function toListing(host: HostInUse): HostListing {
+function toListing(host: Host & Readonly<{ guests: readonly Named[] }>): HostListing {
   const { id, name, address, aliases, fingerprint } = host;
   const { tls, sshKey } = credentialsOf(host);
-  const [workspaces, guests] = [host.workspaces, host.guests].map((list) => list.map(({ name }) => name));
+  const guests = host.guests.map(({ name }) => name);
   return {
     id,
     name,
     address,
     aliases,
     fingerprint,
-    workspaces,
     guests,
     usesTls: !!tls,
     hasSshKey: !!sshKey,
@@ -71,10 +73,26 @@ const hostOf = (id: string): Setting<HostInUse> => ({
 
 export const hasHost = async (): Promise<boolean> => (await db().host.count()) > 0;
 
-export const listHosts = async (_grant: Admin | Grant<"workspace.settings">): Promise<HostListing[]> =>
-  (await db().host.findMany({ include: users, orderBy: { createdAt: "asc" } })).map(toListing);
+export async function listHosts(_grant: Admin | Grant<"workspace.settings">): Promise<HostListing[]> {
+  const guests = { ...users.guests, select: { name: true } };
+  return (await db().host.findMany({ include: { guests }, orderBy: { createdAt: "asc" } })).map(toListing);
+}
 
-const footprintsOn = async (id: string): Promise<Footprint[]> =>
+/** The first few workspaces whose own host it is, and how many more there are. */
+export async function tenantsOf(_grant: Admin, hostId: string): Promise<Readonly<{ names: string[]; more: number }>> {
+  const where = { hostId };
+  const first = await db().workspace.findMany({
+    where,
+    select: { name: true },
+    orderBy: { sortName: "asc" },
+    take: MOST_NAMED,
+  });
+  const more = first.length < MOST_NAMED ? 0 : (await db().workspace.count({ where })) - first.length;
+  return { names: first.map(({ name }) => name), more };
+}
+
+/** It reads every workspace's state, so a form asks only once it is open. */
+export const footprintsOn = async (_grant: Admin, id: string): Promise<Footprint[]> =>
   (await listFootprints()).filter(({ hostId }) => hostId === id);
 
 const usersOf = ({ workspaces, guests }: HostInUse): Workspace[] => [
@@ -85,7 +103,8 @@ const usersOf = ({ workspaces, guests }: HostInUse): Workspace[] => [
 function affectedBy(before: HostInUse, after: HostInUse): Workspace[] {
   const lostAlias = before.aliases.some((alias) => !after.aliases.includes(alias));
   if (lostAlias || connectionVersion(before) !== connectionVersion(after)) return usersOf(before);
-  return usersOf(before).filter(({ id }) => !usersOf(after).some((user) => user.id === id));
+  const staying = new Set(usersOf(after).map(({ id }) => id));
+  return usersOf(before).filter(({ id }) => !staying.has(id));
 }
 
 /** A plan was approved for the host as it was, and an apply must find it the same if it has to be settled. */
@@ -139,7 +158,7 @@ function addHost(grant: Admin, form: HostForm): Promise<void> {
 export async function saveHost(grant: Admin, form: HostForm): Promise<void> {
   const { id } = form;
   if (!id) return addHost(grant, form);
-  const footprints = form.acceptsStranding ? [] : await footprintsOn(id);
+  const footprints = form.acceptsStranding ? [] : await footprintsOn(grant, id);
   await editSetting(grant, hostOf(id), {
     async write(tx, old) {
       const { data, guests } = await readForm(tx, form, old);
@@ -159,13 +178,13 @@ export async function removeHost(
   grant: Admin,
   { id, acceptsStranding }: Readonly<{ id: string; acceptsStranding: boolean }>,
 ): Promise<void> {
-  const stranded = acceptsStranding ? [] : await footprintsOn(id);
+  const stranded = acceptsStranding ? [] : await footprintsOn(grant, id);
   await transaction(async (tx) => {
     const host = await loadUnchanged(tx, grant, hostOf(id));
     if (host.workspaces.length > 0)
       refuse(
         "conflict",
-        `It is the host of ${host.workspaces.map(({ name }) => name).join(", ")}. Give them another first.`,
+        `It is the host of ${listed(host.workspaces.map(({ name }) => name))}. Give them another first.`,
       );
     refuseStranding(stranded);
     await outdateUsers(tx, host, host.guests);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { groupBy } from "@/lib/collections/maps";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
-import { db, type Transaction } from "@/lib/server/database/client";
+import { type Transaction } from "@/lib/server/database/client";
 import type { OutputShare } from "@/lib/server/database/generated/client";
 import { editSetting, type Saved, type Setting, versionOf } from "@/lib/server/editing";
 import { Refusal } from "@/lib/server/errors";
@@ -83,14 +83,4 @@ export function stopSharing(grant: Admin, { readerId }: z.output<typeof readerSc
       await audit(tx, grant, "outputs.stop-sharing", await nameOf(tx, readerId));
     },
   });
-}
-
-/** The workspaces that this one does not yet share with, as ids and names. */
-export async function possibleReaders({ workspace }: Admin): Promise<[string, string][]> {
-  const others = await db().workspace.findMany({
-    where: { id: { not: workspace.id }, archived: false, sharedWith: { none: { sourceId: workspace.id } } },
-    select: { id: true, name: true },
-    orderBy: { name: "asc" },
-  });
-  return others.map(({ id, name }) => [id, name]);
 }

@@ -1,20 +1,19 @@
 import type { Grant } from "@/lib/server/access/authorize";
-import type { WaitsFor } from "@/lib/server/gate/gate";
-import { runsWaitingFor, waitsIn } from "@/lib/server/gate/waiting";
+import { listRunsById, type Waiting, type Waits } from "@/lib/server/gate/waiting";
 import { type ContainerHealth, listProblems } from "@/lib/server/health/health";
 import { type HostHealth, listHostHealth } from "@/lib/server/health/hosts";
 import type { RunListing } from "@/lib/server/runs/listing";
 
 const MOST_OF_A_KIND = 5;
 
-type Some<Item> = Readonly<{ shown: readonly Item[]; count: number }>;
+type Some<Item> = Readonly<{ shown: readonly Item[]; count: number; mayBeMore?: boolean }>;
 
 export type Attention = Readonly<{
   hosts: Some<HostHealth>;
   problems: Some<ContainerHealth>;
   /** Unread emergency rollbacks come first. */
   runs: Some<RunListing>;
-  waits: ReadonlyMap<string, WaitsFor | undefined>;
+  waits: Waits;
 }>;
 
 const firstOf = <Item>(all: readonly Item[]): Some<Item> => ({
@@ -27,13 +26,15 @@ const isSilent = ({ reachability, seenAt }: HostHealth): boolean =>
   reachability === "unreachable" || (reachability === "unknown" && seenAt !== null);
 
 /** What is broken or waits for this reader: the first few of each kind. */
-export async function needsAttention(grant: Grant<"server.read">): Promise<Attention> {
+export async function needsAttention(
+  grant: Grant<"server.read">,
+  { ids, waits, mayBeMore }: Waiting,
+): Promise<Attention> {
   const { count, containers } = await listProblems(grant, MOST_OF_A_KIND);
-  const runs = firstOf((await runsWaitingFor(grant)).sort((one, other) => +!one.emergency - +!other.emergency));
   return {
     hosts: firstOf((await listHostHealth(grant)).filter(isSilent)),
     problems: { shown: containers, count },
-    runs,
-    waits: runs.count > 0 ? await waitsIn({ name: { in: runs.shown.map(({ workspace }) => workspace) } }) : new Map(),
+    runs: { shown: await listRunsById(firstOf(ids).shown), count: ids.length, mayBeMore },
+    waits,
   };
 }

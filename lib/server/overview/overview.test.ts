@@ -1,11 +1,13 @@
 import { beforeAll, expect, test } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
+import { findWaiting } from "@/lib/server/gate/waiting";
 import { addVersion, newRecord } from "@/lib/server/history/testing";
 import { hostFormSchema } from "@/lib/server/hosts/form";
 import { saveHost } from "@/lib/server/hosts/hosts";
 import { person, withDatabase } from "@/lib/server/testing";
-import { createWorkspace, listProjects, newWorkspaceSchema } from "@/lib/server/workspaces/workspaces";
+import { findChoices } from "@/lib/server/workspaces/choices";
+import { createWorkspace, newWorkspaceSchema } from "@/lib/server/workspaces/workspaces";
 import { needsAttention } from "./attention";
 import { selectContainers } from "./containers";
 import { hostRows } from "./hosts";
@@ -15,6 +17,7 @@ withDatabase();
 let admin, viewer;
 
 const as = (actor) => authorize(actor, "server.read", {});
+const attentionOf = async (actor) => needsAttention(await as(actor), await findWaiting(await as(actor)));
 const names = async (actor, filter = {}, page = 1) =>
   (await workspaceRows(await as(actor), filter, page)).rows.map(({ name }) => name);
 
@@ -63,6 +66,8 @@ test("workspaces are listed by project, then without one, then archived, a page 
 test.each([
   [{ q: "SHOP pr" }, ["prod"]],
   [{ q: "%" }, []],
+  [{ q: "00" }, []],
+  [{ q: "app 20" }, ["app-20"]],
   [{ q: "merger" }, []],
   [{ host: "second" }, ["prod"]],
   [{ show: "problems" }, ["prod", "old"]],
@@ -70,15 +75,16 @@ test.each([
 ])("a viewer's filter %o finds %o", async (filter, found) => expect(await names(viewer, filter)).toEqual(found));
 
 test("attention and hosts count only what the reader may see", async () => {
-  const { problems } = await needsAttention(await as(viewer));
+  const { problems } = await attentionOf(viewer);
   expect(problems.count).toBe(7);
   expect(problems.shown.map(({ workspace }) => workspace)).toEqual(Array(5).fill("prod"));
-  expect((await needsAttention(await as(admin))).problems.count).toBe(8);
-  expect((await hostRows(await as(viewer)))[1]).toMatchObject({
+  expect((await attentionOf(admin)).problems.count).toBe(8);
+  expect((await hostRows(await as(viewer), 1)).rows[1]).toMatchObject({
     containers: 7,
     workspaces: [{ name: "prod", problems: 7 }],
   });
-  expect(await listProjects(await as(viewer))).toEqual(["Blog", "Shop"]);
+  const { rows } = await findChoices(await as(viewer), { of: "projects" });
+  expect(rows.map(({ name }) => name)).toEqual(["Blog", "Shop"]);
 });
 
 test("what is live is not the run that was undone", async () => {

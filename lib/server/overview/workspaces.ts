@@ -1,14 +1,14 @@
-// The list on the Workspaces page. It takes the same queries however many workspaces there are, and only one reads them all.
+// The list on the Workspaces page. The database filters and sorts, and all else is read for one page.
 import { z } from "zod";
-import { groupBy } from "@/lib/collections/maps";
 import { type Grant, visibleTo } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import type { Prisma } from "@/lib/server/database/generated/client";
-import { currentResult } from "@/lib/server/drift/drift";
 import type { WaitsFor } from "@/lib/server/gate/gate";
-import { waitsIn } from "@/lib/server/gate/waiting";
+import { waitsOf } from "@/lib/server/gate/waiting";
 import { type HealthSummary, summarise, troubled } from "@/lib/server/health/health";
-import type { Page } from "@/lib/server/paging";
+import { type Page, pageQuery, splitPage } from "@/lib/server/paging";
+import { settings } from "@/lib/server/settings";
+import { nameHas, wordsOf } from "@/lib/server/workspaces/sort-names";
 import { findWorkspaces, type WorkspaceListing } from "@/lib/server/workspaces/workspaces";
 import { type Live, readLive } from "./live";
 import { type RunMark, runMark, toRunMark } from "./run-marks";
@@ -34,80 +34,72 @@ export type WorkspaceRow = WorkspaceListing &
     waiting: number;
   }>;
 
-const collator = new Intl.Collator("en", { numeric: true });
+/** The two databases spell a path into JSON differently. */
+const drifted = (): Prisma.DriftCheckWhereInput => ({
+  serial: { gt: 0 },
+  result: { path: (settings().databaseUrl ? ["status"] : "$.status") as string, equals: "drifted" },
+});
 
-async function matching(where: Prisma.WorkspaceWhereInput, { q = "", host, show }: Filter) {
-  const all = await db().workspace.findMany({
-    where: {
-      ...where,
-      ...(show === "problems" && { workloads: { some: troubled } }),
-      ...(show === "waiting" && { runs: { some: { status: "planned" } } }),
-    },
-    select: {
-      id: true,
-      name: true,
-      project: { select: { name: true } },
-      projectId: true,
-      position: true,
-      archived: true,
-      serial: true,
-      runCount: true,
-      drift: show === "drifted",
-      host: !!host && { select: { name: true } },
-      otherHosts: !!host && { select: { name: true } },
-    },
-  });
-  const words = q.normalize().toLowerCase().split(/\s+/);
-  return all
-    .filter(({ name, project }) => words.every((word) => `${name} ${project?.name ?? ""}`.toLowerCase().includes(word)))
-    .filter((one) => !host || [one.host, ...one.otherHosts].some((used) => used?.name === host))
-    .filter(({ drift }) => show !== "drifted" || currentResult(drift)?.status === "drifted")
-    .sort(
-      (one, other) =>
-        +one.archived - +other.archived ||
-        +!one.project - +!other.project ||
-        collator.compare(one.project?.name ?? "", other.project?.name ?? "") ||
-        one.position - other.position ||
-        collator.compare(one.name, other.name),
-    );
-}
+const matching = ({ q = "", host, show }: Filter): Prisma.WorkspaceWhereInput[] => [
+  ...wordsOf(q).map((word) => ({ OR: [nameHas(word), { project: nameHas(word) }] })),
+  host ? { OR: [{ host: { name: host } }, { otherHosts: { some: { name: host } } }] } : {},
+  show === "problems" ? { workloads: { some: troubled } } : {},
+  show === "waiting" ? { runs: { some: { status: "planned" } } } : {},
+  show === "drifted" ? { drift: drifted() } : {},
+];
 
-/** By project, then those with none, then the archived. `count` is of all that match. */
+/** By project, then those with none, then the archived. */
 export async function workspaceRows(
   { actor }: Grant<"server.read">,
   filter: Filter,
   page: Page,
-): Promise<Readonly<{ rows: WorkspaceRow[]; count: number; hasMore: boolean }>> {
-  const all = await matching(visibleTo(actor), filter);
-  const shown = all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+): Promise<Readonly<{ rows: WorkspaceRow[]; hasMore: boolean }>> {
+  const found = await db().workspace.findMany({
+    where: { AND: [visibleTo(actor), ...matching(filter)] },
+    select: { id: true, name: true, projectId: true, serial: true, runCount: true, applyingRunId: true },
+    orderBy: [
+      { archived: "asc" },
+      { project: { sortName: { sort: "asc", nulls: "last" } } },
+      { projectId: "asc" },
+      { position: "asc" },
+      { sortName: "asc" },
+      { name: "asc" },
+    ],
+    ...pageQuery(page, PAGE_SIZE),
+  });
+  const { rows: shown, hasMore } = splitPage(found, PAGE_SIZE);
   const ids = { in: shown.map(({ id }) => id) };
-  const listings = new Map((await findWorkspaces({ id: ids })).map((listing) => [listing.name, listing]));
-  const [health, live, waits] = [await summarise({ id: ids }), await readLive(shown), await waitsIn({ id: ids })];
+  const listings = new Map((await findWorkspaces({ id: ids }, 1)).map((listing) => [listing.name, listing]));
+  const [health, live] = [await summarise({ id: ids }), await readLive(shown)];
+  const groups = await db().run.groupBy({
+    by: "workspaceId",
+    where: { workspaceId: ids, status: "planned" },
+    _count: true,
+    _max: { number: true },
+  });
+  const waiting = new Map(groups.map((group) => [group.workspaceId, group]));
   const runs = await db().run.findMany({
     where: {
-      OR: [
-        { workspaceId: ids, status: { in: ["planned", "applying", "stopping"] } },
-        ...shown.map(({ id, runCount }) => ({ workspaceId: id, number: runCount, planOnly: false })),
-      ],
+      OR: shown.map(({ id, runCount, applyingRunId }) =>
+        applyingRunId ? { id: applyingRunId } : { workspaceId: id, number: waiting.get(id)?._max.number ?? runCount },
+      ),
     },
-    select: runMark,
-    orderBy: { number: "desc" },
+    select: { ...runMark, planOnly: true },
   });
-  const runsOf = groupBy(runs, ({ workspaceId }) => workspaceId);
+  const waits = await waitsOf(runs);
   const rows = shown.flatMap(({ id, name, projectId }): WorkspaceRow | [] => {
-    const [listing, summary, own = []] = [listings.get(name), health.get(name), runsOf.get(id)];
+    const [listing, summary] = [listings.get(name), health.get(name)];
     // It has been renamed between two of the queries.
     if (!listing || !summary) return [];
-    const waiting = own.filter(({ status }) => status === "planned");
-    const run = own.find(({ status }) => status === "applying" || status === "stopping") ?? waiting.at(0) ?? own.at(0);
+    const run = runs.find(({ workspaceId, planOnly }) => workspaceId === id && !planOnly);
     return {
       ...listing,
       projectId,
       health: summary,
       live: live.get(id),
       run: run && { ...toRunMark(run), waitsFor: waits.get(run.id) },
-      waiting: waiting.length,
+      waiting: waiting.get(id)?._count ?? 0,
     };
   });
-  return { rows, count: all.length, hasMore: all.length > page * PAGE_SIZE };
+  return { rows, hasMore };
 }

@@ -1,5 +1,6 @@
 // A run's texts are stored once for all readers, so they mention another workspace by a sealed token, opened for each.
 import { type Actor, visibleTo } from "@/lib/server/access/authorize";
+import { inBatches } from "@/lib/server/database/batches";
 import { db } from "@/lib/server/database/client";
 import { sealJson, unsealJson } from "@/lib/server/storage/vault";
 import type { Holder } from "./holders";
@@ -35,7 +36,10 @@ export const withoutMentions = <Shown>(shown: Shown): Shown => replacing(shown, 
 export async function withMentionsFor<Shown>(reader: Actor, shown: Shown): Promise<Shown> {
   const tokens = new Map(Array.from(JSON.stringify(shown).matchAll(MENTION), ([, token]) => [token, open(token)]));
   if (tokens.size === 0) return shown;
-  const visible = await db().workspace.findMany({ where: visibleTo(reader), select: { id: true, name: true } });
+  const ids = new Set([...tokens.values()].flatMap((mentioned) => mentioned?.workspaceId ?? []));
+  const visible = await inBatches([...ids], (some) =>
+    db().workspace.findMany({ where: { id: { in: some }, ...visibleTo(reader) }, select: { id: true, name: true } }),
+  );
   return replacing(shown, (token) => {
     const { workspaceId, address } = tokens.get(token) ?? {};
     const workspace = visible.find(({ id }) => id === workspaceId);

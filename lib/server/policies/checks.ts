@@ -1,7 +1,9 @@
 // A workspace's one `policies` job asks today's rules of its waiting plans, and of what is applied.
+import { groupBy } from "@/lib/collections/maps";
 import { type Finding, POLICY, worstFirst } from "@/lib/review/findings/finding";
 import type { PolicySet } from "@/lib/review/policies/policy-set";
 import { plandock } from "@/lib/server/access/authorize";
+import { inBatches } from "@/lib/server/database/batches";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Prisma, Run } from "@/lib/server/database/generated/client";
 import { countChange } from "@/lib/server/health/change-count";
@@ -13,18 +15,28 @@ import { readInForce } from "./in-force";
 
 export const waitingUnderRules = { status: "planned", NOT: kindIs("editsState") } as const;
 
-async function findOutdated(tx: Transaction, where: Prisma.WorkspaceWhereInput): Promise<string[]> {
-  const runs = { where: waitingUnderRules, select: { policyHash: true } };
+async function outdatedAmong(tx: Transaction, ids: string[]): Promise<string[]> {
   const workspaces = await tx.workspace.findMany({
-    where: { AND: [where, { archived: false }, { NOT: { policyCheck: { job: { isNot: null } } } }] },
-    select: { id: true, name: true, projectId: true, serial: true, policyCheck: true, runs },
+    where: { id: { in: ids } },
+    select: { id: true, name: true, projectId: true, serial: true, policyCheck: true },
   });
+  const asked = await tx.run.groupBy({
+    by: ["workspaceId", "policyHash"],
+    where: { workspaceId: { in: ids }, ...waitingUnderRules },
+  });
+  const askedIn = groupBy(asked, ({ workspaceId }) => workspaceId);
   const rules = await readInForce(tx, workspaces);
-  return workspaces.flatMap(({ id, serial, policyCheck, runs }) => {
+  return workspaces.flatMap(({ id, serial, policyCheck }) => {
     const hash = rules.get(id)!.set?.hash ?? null;
     const isStateAsked = (policyCheck?.policyHash ?? null) === hash && (!hash || policyCheck?.serial === serial);
-    return isStateAsked && runs.every(({ policyHash }) => policyHash === hash) ? [] : id;
+    return isStateAsked && (askedIn.get(id) ?? []).every(({ policyHash }) => policyHash === hash) ? [] : id;
   });
+}
+
+async function findOutdated(tx: Transaction, wanted: Prisma.WorkspaceWhereInput): Promise<string[]> {
+  const where = { AND: [wanted, { archived: false }, { NOT: { policyCheck: { job: { isNot: null } } } }] };
+  const ids = (await tx.workspace.findMany({ where, select: { id: true } })).map(({ id }) => id);
+  return inBatches(ids, (batch) => outdatedAmong(tx, batch));
 }
 
 /** Call it with any change to which rules hold for these workspaces, or to what they read. */

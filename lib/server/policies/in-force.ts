@@ -31,9 +31,9 @@ function switchedOn<Name extends string>(rows: readonly BuiltInLevels[], names: 
   });
 }
 
-/** The rules of each workspace, by its id, in two queries however many there are. */
+/** The rules of each workspace, by its id, in two queries. Give it no more workspaces than one batch. */
 export async function readInForce(tx: Transaction, workspaces: readonly Placed[]): Promise<Map<string, InForce>> {
-  const where = workspaces.length === 1 ? { scope: { in: scopesOf(workspaces[0]) } } : {};
+  const where = { scope: { in: [...new Set(workspaces.flatMap(scopesOf))] } };
   const levels = new Map((await tx.builtInLevels.findMany({ where })).map((row) => [row.scope, row]));
   const custom = await tx.customPolicy.findMany({ where: { ...where, isOn: true }, orderBy: { name: "asc" } });
   return new Map(

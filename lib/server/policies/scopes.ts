@@ -23,7 +23,7 @@ export function workspacesIn(scope: string): Prisma.WorkspaceWhereInput {
   return kind === "project" ? { projectId: id } : kind === "workspace" ? { id } : {};
 }
 
-/** Undefined for a project that has been removed. */
+/** Undefined for a project or a workspace that has been removed. */
 export async function findScopeName(tx: Transaction, scope: string): Promise<string | undefined> {
   if (scope === EVERYWHERE) return "all workspaces";
   const [kind, id] = scope.split(":");
@@ -35,13 +35,20 @@ export async function findScopeName(tx: Transaction, scope: string): Promise<str
 export const scopeName = async (tx: Transaction, scope: string): Promise<string> =>
   (await findScopeName(tx, scope)) ?? refuse("invalid", "That project or workspace is no longer there.");
 
-/** Each scope with its label, for a list to choose from. */
-export async function listScopes(_grant: Grant<"server.policies">): Promise<[string, string][]> {
-  const query = { select: { id: true, name: true }, orderBy: { name: "asc" } } as const;
-  const [projects, workspaces] = [await db().project.findMany(query), await db().workspace.findMany(query)];
-  return [
-    [EVERYWHERE, "All workspaces"],
-    ...projects.map(({ id, name }): [string, string] => [`project:${id}`, `Project ${name}`]),
-    ...workspaces.map(({ id, name }): [string, string] => [`workspace:${id}`, `Workspace ${name}`]),
-  ];
+/** A label for each of a page's scopes, as a list to choose from has it. */
+export async function labelScopes(
+  _grant: Grant<"server.policies">,
+  scopes: readonly string[],
+): Promise<Map<string, string>> {
+  const labels = new Map<string, string>();
+  for (const scope of new Set(scopes)) {
+    const name = (await findScopeName(db(), scope))?.replace(/^the /, "") ?? `a removed ${scope.split(":")[0]}`;
+    labels.set(scope, name[0].toUpperCase() + name.slice(1));
+  }
+  return labels;
+}
+
+export async function scopeOrEverywhere(_grant: Grant<"server.policies">, asked?: string): Promise<string> {
+  const scope = scopeSchema.catch(EVERYWHERE).parse(asked);
+  return (await findScopeName(db(), scope)) ? scope : EVERYWHERE;
 }

@@ -65,7 +65,7 @@ export async function readStandings(tx: Transaction, runs: readonly PlacedRun[])
   if (asked.length === 0) return standings;
   const workspaces = [...new Map(asked.map(({ workspace }) => [workspace.id, workspace])).values()];
   const rules = await readInForce(tx, workspaces);
-  const workspaceId = workspaces.length === 1 ? workspaces[0].id : undefined;
+  const workspaceId = { in: workspaces.map(({ id }) => id) };
   const granted = await tx.policyException.findMany({
     where: { workspaceId, ...inForceNow() },
     orderBy: { id: "asc" },

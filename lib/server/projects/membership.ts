@@ -2,6 +2,7 @@ import { type Actor, visibleTo } from "@/lib/server/access/authorize";
 import type { Transaction } from "@/lib/server/database/client";
 import type { Prisma, Workspace } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { named } from "@/lib/server/workspaces/sort-names";
 
 /** A project's page shows them side by side. */
 export const MOST_WORKSPACES = 20;
@@ -16,7 +17,11 @@ type Place = Pick<Workspace, "projectId" | "position">;
 /** The last place in the project of that name, which is made if there is none. */
 export async function placeIn(tx: Transaction, name: string | null | undefined, workspaceId?: string): Promise<Place> {
   if (!name) return { projectId: null, position: 0 };
-  const { id } = await tx.project.upsert({ where: { name }, create: { name, promotedNames: [] }, update: {} });
+  const { id } = await tx.project.upsert({
+    where: { name },
+    create: { ...named(name), promotedNames: [] },
+    update: {},
+  });
   const members = await tx.workspace.findMany({ where: { projectId: id }, select: { id: true, position: true } });
   const own = members.find((member) => member.id === workspaceId);
   if (!own && members.length >= MOST_WORKSPACES) refuse("too-large", TOO_MANY);

@@ -7,10 +7,11 @@ import { editSetting, type Saved, type Setting, versionOf } from "@/lib/server/e
 import { refuse } from "@/lib/server/errors";
 import { countChange } from "@/lib/server/health/change-count";
 import { type HealthSummary, summarise } from "@/lib/server/health/health";
-import { type Page, pageQuery, splitPage } from "@/lib/server/paging";
+import { type Page, pageQuery, SHORT_PAGE_SIZE, splitPage } from "@/lib/server/paging";
 import { queuePolicyChecks } from "@/lib/server/policies/checks";
 import { variableNameSchema } from "@/lib/server/runs/inputs";
 import { changingShared } from "@/lib/server/variable-sets/shared";
+import { named } from "@/lib/server/workspaces/sort-names";
 import { projectSchema } from "@/lib/server/workspaces/workspaces";
 import { MOST_WORKSPACES, projectsVisibleTo, TOO_MANY } from "./membership";
 
@@ -30,7 +31,9 @@ export const projectFormSchema = z.object({
 
 type ProjectForm = z.output<typeof projectFormSchema>;
 
-const include = { workspaces: { select: { id: true, name: true }, orderBy: { position: "asc" } } } as const;
+const include = {
+  workspaces: { select: { id: true, name: true, archived: true }, orderBy: { position: "asc" } },
+} as const;
 
 type Row = Prisma.ProjectGetPayload<{ include: typeof include }>;
 
@@ -48,8 +51,8 @@ export async function projectRows(
   const found = await db().project.findMany({
     where: projectsVisibleTo(actor),
     include: { workspaces: { ...include.workspaces, where: shown } },
-    orderBy: { name: "asc" },
-    ...pageQuery(page),
+    orderBy: { sortName: "asc" },
+    ...pageQuery(page, SHORT_PAGE_SIZE),
   });
   const health = await summarise({ ...shown, projectId: { in: found.map(({ id }) => id) } });
   return splitPage(
@@ -58,6 +61,7 @@ export async function projectRows(
       name,
       workspaces: workspaces.map(({ name }) => ({ name, health: health.get(name) })),
     })),
+    SHORT_PAGE_SIZE,
   );
 }
 
@@ -73,24 +77,13 @@ const oneProject = (id: string): Setting<Row | null> => ({
 const requireProject = async (tx: Transaction, id: string): Promise<Row> =>
   (await oneProject(id).load(tx)) ?? refuse("not-found", "There is no such project.");
 
-export type Candidate = Readonly<{ id: string; name: string; archived: boolean }>;
-export type ProjectSettings = Readonly<
-  Pick<Row, "id" | "name" | "promotedNames"> & { workspaceIds: readonly string[]; version: string }
->;
+export type ProjectSettings = Readonly<Pick<Row, "id" | "name" | "promotedNames" | "workspaces"> & { version: string }>;
 
 export async function describeSettings(_grant: Admin, id: string): Promise<ProjectSettings> {
   const project = await requireProject(db(), id);
   const { name, promotedNames, workspaces } = project;
-  return { id, name, promotedNames, workspaceIds: workspaces.map(({ id }) => id), version: versionOfProject(project) };
+  return { id, name, promotedNames, workspaces, version: versionOfProject(project) };
 }
-
-/** The workspaces that are in this project, or in none. */
-export const listCandidates = (_grant: Admin, projectId: string | null = null): Promise<Candidate[]> =>
-  db().workspace.findMany({
-    where: { OR: [{ projectId: null }, { projectId }] },
-    select: { id: true, name: true, archived: true },
-    orderBy: { name: "asc" },
-  });
 
 async function checkNameIsFree(tx: Transaction, name: string): Promise<void> {
   if (await tx.project.count({ where: { name } })) refuse("conflict", `There is already a project named ${name}.`);
@@ -117,7 +110,7 @@ const describe = ({ name, workspaces, promotedNames }: Row): string =>
 export function createProject(grant: Admin, { workspaceIds, ...data }: ProjectForm): Promise<Readonly<{ id: string }>> {
   return transaction(async (tx) => {
     await checkNameIsFree(tx, data.name);
-    const { id } = await tx.project.create({ data });
+    const { id } = await tx.project.create({ data: { ...data, ...named(data.name) } });
     await setMembers(tx, grant, id, workspaceIds);
     await audit(tx, grant, "project.create", describe(await requireProject(tx, id)));
     return { id };
@@ -128,7 +121,7 @@ export function changeProject(grant: Admin, id: string, { workspaceIds, ...data 
   return editSetting(grant, oneProject(id), {
     async write(tx) {
       if ((await requireProject(tx, id)).name !== data.name) await checkNameIsFree(tx, data.name);
-      await tx.project.update({ where: { id }, data });
+      await tx.project.update({ where: { id }, data: { ...data, ...named(data.name) } });
       await setMembers(tx, grant, id, workspaceIds);
     },
     onChange: (tx, _before, after) => audit(tx, grant, "project.change", describe(after!)),

@@ -251,9 +251,11 @@ export async function promotedFrom({
   actor,
 }: Grant<"run.read">): Promise<PromotedFrom | undefined> {
   if (operation?.kind !== "promotion") return undefined;
-  const { id, number, workspace } = await db().run.findUniqueOrThrow({
+  const source = await db().run.findUnique({
     where: { id: operation.runId },
     select: { id: true, number: true, workspace: { include: { members: true } } },
   });
-  return roleIn(workspace, actor) ? { workspace: workspace.name, run: { id, number } } : {};
+  // Its workspace may have been deleted.
+  if (!source || !roleIn(source.workspace, actor)) return {};
+  return { workspace: source.workspace.name, run: { id: source.id, number: source.number } };
 }

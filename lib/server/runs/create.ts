@@ -15,6 +15,7 @@ import { configurationOf } from "@/lib/server/history/versions";
 import { keptModules } from "@/lib/server/modules/run-modules";
 import { continuedPromotion, withPromotedValues } from "@/lib/server/projects/carrying";
 import { enqueueRun } from "@/lib/server/queue/jobs";
+import { refuseIfPruned } from "@/lib/server/retention/pruned";
 import { restoresOf, whyNotRestorable } from "@/lib/server/snapshots/restores";
 import { checkEdit } from "@/lib/server/state-edits/check-edit";
 import { sealJson } from "@/lib/server/storage/vault";
@@ -116,6 +117,8 @@ export async function insertRun(
   data: Omit<Prisma.RunUncheckedCreateInput, Given> & { kind: RunKind },
 ): Promise<Run> {
   const { id: uploadId, workspaceId } = upload;
+  // Retention may have taken the files since they were looked at.
+  refuseIfPruned(await tx.upload.findUniqueOrThrow({ where: { id: uploadId } }));
   const { runCount } = await tx.workspace.update({ where: { id: workspaceId }, data: { runCount: { increment: 1 } } });
   const blank = { findings: [], variableOrigins: [], diagnostics: [], approvedBy: [] };
   const createdById = actor.id === plandock.id ? null : actor.id;
@@ -199,7 +202,8 @@ export function runLike(run: Run, changes: Partial<NewRun>): NewRun {
 }
 
 /** The same files, variables and options, against today's state. Modules are fetched afresh, unless they were kept or promoted. */
-export function planAgain(grant: Grant<"run.plan-again">, transact?: Transact): Promise<Run> {
+export async function planAgain(grant: Grant<"run.plan-again">, transact?: Transact): Promise<Run> {
+  refuseIfPruned(grant.run);
   const { message, commit, options, operation, planOnly } = grant.run;
   const keepsModules = grant.run.modules?.keptFromRun || operation?.kind === "promotion";
   const modules = (keepsModules && grant.run.modules) || undefined;

@@ -114,7 +114,7 @@ export async function describeRun(grant: Grant<"run.read">): Promise<RunDetails>
     run.status === "applied" || run.status === "approved"
       ? null
       : await db().run.findFirst({
-          where: { workspaceId: workspace.id, number: { gt: run.number }, basedOnId: run.id, planOnly: run.planOnly },
+          where: { basedOnId: run.id, planOnly: run.planOnly },
           select: { id: true, number: true },
           orderBy: { number: "desc" },
         });

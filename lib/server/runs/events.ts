@@ -2,8 +2,9 @@ import type { Decision } from "@/lib/engine/release/watch";
 import type { JobEvent } from "@/lib/jobs/job";
 import type { Grant } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
+import { batches } from "@/lib/server/database/batches";
 import { db, type Transaction } from "@/lib/server/database/client";
-import type { RunStatus } from "@/lib/server/database/generated/client";
+import type { Prisma, RunStatus } from "@/lib/server/database/generated/client";
 import { countChange } from "@/lib/server/health/change-count";
 import { withMentionsFor } from "@/lib/server/ownership/mentions";
 import { openLog, sealLog } from "./logs";
@@ -31,8 +32,9 @@ export async function recordEvents(
   events: readonly (EventData & Readonly<{ at?: Date }>)[],
 ): Promise<void> {
   await tx.runEvent.createMany({ data: events.map(({ at, ...data }) => ({ runId, at, data: sealLog(data) })) });
-  if (events.some(({ kind }) => ["status", "review", "note"].includes(kind)))
-    await countChange(tx, { runs: { some: { id: runId } } });
+  if (!events.some(({ kind }) => ["status", "review", "note"].includes(kind))) return;
+  const { workspaceId } = await tx.run.findUniqueOrThrow({ where: { id: runId }, select: { workspaceId: true } });
+  await countChange(tx, { id: workspaceId });
 }
 
 export async function listEvents(grant: Grant<"run.read">, afterId = 0, take?: number): Promise<RunEvent[]> {
@@ -45,13 +47,35 @@ export async function listEvents(grant: Grant<"run.read">, afterId = 0, take?: n
   return withMentionsFor(grant.actor, events);
 }
 
-/** Logs a change to the workspace that bears on whether its waiting runs may be applied, so that their pages follow it. */
-export async function tellWaitingRuns(
+/** Logs a note on each of many runs at once. The caller counts the change. */
+export async function recordNotes(
+  tx: Transaction,
+  by: string,
+  notes: readonly (readonly [runId: string, note: string])[],
+): Promise<void> {
+  for (const batch of batches(notes))
+    await tx.runEvent.createMany({ data: batch.map(([runId, note]) => ({ runId, data: { kind: "note", by, note } })) });
+}
+
+/** Logs a note on each waiting run of these workspaces, so that their pages follow. */
+export async function noteOnWaitingRuns(
+  tx: Transaction,
+  workspace: Prisma.WorkspaceWhereInput,
+  by: string,
+  note: string,
+): Promise<void> {
+  const runs = await tx.run.findMany({ where: { workspace, status: "planned" }, select: { id: true } });
+  await recordNotes(
+    tx,
+    by,
+    runs.map(({ id }) => [id, note]),
+  );
+  if (runs.length > 0) await countChange(tx, workspace);
+}
+
+/** For a change to the workspace that bears on whether its waiting runs may be applied. */
+export const tellWaitingRuns = (
   tx: Transaction,
   { workspace, actor }: Grant<WorkspacePermission>,
   note: string,
-): Promise<void> {
-  for (const { id } of await tx.run.findMany({ where: { workspaceId: workspace.id, status: "planned" } })) {
-    await recordEvents(tx, id, [{ kind: "note", by: actor.email, note }]);
-  }
-}
+): Promise<void> => noteOnWaitingRuns(tx, { id: workspace.id }, actor.email, note);

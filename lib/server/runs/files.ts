@@ -3,6 +3,7 @@ import type { Source } from "@/lib/secrets/source/masking";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { Prisma, type Run, type Upload } from "@/lib/server/database/generated/client";
+import { refuseIfPruned } from "@/lib/server/retention/pruned";
 import { entriesOf } from "@/lib/server/uploads/manifest";
 import { readSource } from "@/lib/server/uploads/sources";
 import { runKinds } from "./kinds";
@@ -40,9 +41,12 @@ export const lastAppliedBefore = ({ workspaceId, number, kind }: Run): Promise<(
     include: { upload: true },
   });
 
-const hashesOf = async ({ uploadId, modules }: Run): Promise<Map<string, string>> =>
+const hashesOf = async ({ uploadId, modules, prunedAt }: Run): Promise<Map<string, string>> =>
   new Map(
-    Array.from(await entriesOf(uploadId, modules), ([path, { hash, link }]) => [path, link ? `link to ${link}` : hash]),
+    Array.from(prunedAt ? [] : await entriesOf(uploadId, modules), ([path, { hash, link }]) => [
+      path,
+      link ? `link to ${link}` : hash,
+    ]),
   );
 
 /** Each path's hash in the run's files, and in those that they are compared with. */
@@ -74,6 +78,7 @@ export async function describeFiles(grant: Grant<"run.read">): Promise<RunFiles>
 }
 
 export async function readRunFile(grant: Grant<"run.read">, path: string): Promise<RunFile> {
+  refuseIfPruned(grant.run);
   const { now, then, lastApplied } = await fileHashes(grant);
   const change = changeOf(then.get(path), now.get(path));
   async function read({ uploadId, modules }: Run): Promise<FileVersion> {

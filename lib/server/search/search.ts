@@ -5,10 +5,10 @@ import { batches } from "@/lib/server/database/batches";
 import { db } from "@/lib/server/database/client";
 import type { Address, Prisma } from "@/lib/server/database/generated/client";
 import { pageQuery, splitPage } from "@/lib/server/paging";
+import { nameHas } from "@/lib/server/workspaces/sort-names";
 import { type Live, placeOf, readLive } from "./live";
 import { formatPort, isPort } from "./ports";
 import { type Term, termsOf } from "./query";
-import { plain } from "./terms";
 
 const MOST_TERMS = 10;
 const MOST_WORKSPACES = 5;
@@ -72,7 +72,10 @@ async function findCandidates(
 ): Promise<{ rows: Row[]; lives: Map<string, Live> }> {
   const indexed = await findRows({ workspace, AND: terms.map(inIndex) }, 1);
   if (!terms.some(({ port, problem }) => port || problem))
-    return { rows: indexed, lives: await readLive({ workspace, key: { in: indexed.map(({ key }) => key) } }) };
+    return {
+      rows: indexed,
+      lives: await readLive({ OR: indexed.map(({ workspaceId, key }) => ({ workspaceId, key })) }),
+    };
 
   const lives = await readLive({ workspace });
   const holders = [...lives.values()].filter((live) => terms.some((term) => hasNow(term, live)));
@@ -93,9 +96,10 @@ async function findCandidates(
 export async function search({ actor }: Grant<"server.read">, query: string): Promise<Found> {
   const terms = termsOf(query).slice(0, MOST_TERMS);
   const visible = await db().workspace.findMany({
-    where: visibleTo(actor),
+    where: { AND: [visibleTo(actor), ...terms.map(({ words }) => nameHas(words))] },
     select: { name: true },
-    orderBy: { name: "asc" },
+    orderBy: { sortName: "asc" },
+    take: MOST_WORKSPACES,
   });
   const { rows: candidates, lives } = await findCandidates(visibleTo(actor), terms);
   const ranked = candidates
@@ -107,10 +111,7 @@ export async function search({ actor }: Grant<"server.read">, query: string): Pr
     .sort((a, b) => +!!a.row.goneAt - +!!b.row.goneAt || a.rank - b.rank);
   const { rows, hasMore } = splitPage(ranked);
   return {
-    workspaces: visible
-      .map(({ name }) => name)
-      .filter((name) => terms.every(({ words }) => plain(name).includes(words)))
-      .slice(0, MOST_WORKSPACES),
+    workspaces: visible.map(({ name }) => name),
     hits: rows.map(({ row, live }) => {
       const { workspace, key, goneAt, movedTo } = row;
       return {

@@ -4,7 +4,7 @@ import { audit } from "@/lib/server/audit/audit";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { ImageUpdate, Prisma } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
-import { type Page, PAGE_SIZE, pageQuery, splitPage } from "@/lib/server/paging";
+import { type Page, PAGE_SIZE, pageQuery, SHORT_PAGE_SIZE, splitPage } from "@/lib/server/paging";
 import type { RunLink } from "@/lib/server/runs/lineage";
 import { hasEnded } from "@/lib/server/runs/status";
 import { isChecking, readSchedule, scheduleSetting } from "./schedule";
@@ -36,8 +36,11 @@ const offeredTo = (actor: Actor, isSkipped: boolean): Prisma.ImageUpdateWhereInp
   NOT: { step: "digest", run: { is: { status: { in: ["applied", "unchanged"] } } } },
 });
 
+export const MOST_COUNTED = 99;
+
+/** It stops at one more than `MOST_COUNTED`. */
 export const countUpdates = ({ actor }: Grant<"server.read">): Promise<number> =>
-  db().imageUpdate.count({ where: offeredTo(actor, false) });
+  db().imageUpdate.count({ where: offeredTo(actor, false), take: MOST_COUNTED + 1 });
 
 /** What is on its way to bring an update. */
 export async function underWay(
@@ -65,8 +68,9 @@ export async function listUpdates(
       where: offeredTo(actor, areSkipped),
       include: { workspace: { include: { members: true } } },
       orderBy: [{ workspace: { name: "asc" } }, { name: "asc" }, { id: "asc" }],
-      ...pageQuery(page),
+      ...pageQuery(page, SHORT_PAGE_SIZE),
     }),
+    SHORT_PAGE_SIZE,
   );
   const updates = rows.map(async (row): Promise<UpdateView> => {
     const { id, name, digest, target, step, isSkipped, note, workspace } = row;

@@ -10,6 +10,7 @@ import { audit } from "@/lib/server/audit/audit";
 import { transaction } from "@/lib/server/database/client";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { refuse } from "@/lib/server/errors";
+import { refuseIfPruned } from "@/lib/server/retention/pruned";
 import { withEndingsOf } from "./line-endings";
 import { changedFiles, type FileChange, readUpload } from "./manifest";
 import { secretVariablesOf } from "./secret-variables";
@@ -37,6 +38,7 @@ async function withoutSecrets(upload: Upload): Promise<FileSet> {
 
 /** As a .tar.gz. */
 export async function downloadFiles(grant: Downloader): Promise<Buffer> {
+  refuseIfPruned(grant.run);
   const archive = pack();
   for (const [name, { content, mode, link }] of await withoutSecrets(await findUpload(grant, grant.run.uploadId))) {
     if (link) archive.entry({ name, mode, type: "symlink", linkname: link });
@@ -70,6 +72,7 @@ function patchOf(path: string, old?: Buffer, edited?: Buffer): string {
  * lines at its top, which say what it leaves out.
  */
 export async function downloadPatch(grant: Downloader): Promise<string> {
+  refuseIfPruned(grant.run);
   const upload = await findUpload(grant, grant.run.uploadId);
   if (!upload.originalId) refuse("not-found", "This run's files were not edited in the browser.");
   const original = await findUpload(grant, upload.originalId);

@@ -9,6 +9,7 @@ import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import type { GitOrigin } from "@/lib/server/git/origin";
 import { lastModulesOf } from "@/lib/server/modules/run-modules";
+import { refuseIfPruned } from "@/lib/server/retention/pruned";
 import { Collector } from "./collector";
 import { withEndingsOf } from "./line-endings";
 import { destinationOf, withLinksFollowed } from "./links";
@@ -101,8 +102,9 @@ async function store(
   });
 }
 
-export function refuseIfPurged({ purged }: Upload): void {
-  if (purged) refuse("conflict", "An admin has purged those files, so they cannot be planned again.");
+export function refuseIfPurged(upload: Upload): void {
+  refuseIfPruned(upload);
+  if (upload.purged) refuse("conflict", "An admin has purged those files, so they cannot be planned again.");
 }
 
 /** With `keepPaths` the paths stay as sent, for a sender that names the root by one of them. A Compose project's do too, as its folder names it. */

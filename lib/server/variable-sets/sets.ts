@@ -78,12 +78,6 @@ export async function listSets(_grant: Admin, page: Page): Promise<{ rows: SetLi
   return { rows, hasMore };
 }
 
-/** What a set can be shared with. */
-export async function listTakers(_grant: Admin): Promise<Readonly<{ projects: Named[]; workspaces: Named[] }>> {
-  const query = { select: { id: true, name: true }, orderBy: { name: "asc" } } as const;
-  return { projects: await db().project.findMany(query), workspaces: await db().workspace.findMany(query) };
-}
-
 async function store(tx: Transaction, id: string, { name, projectId, workspaceIds }: SetForm): Promise<void> {
   const ids = [...new Set(workspaceIds)];
   if (projectId && !(await tx.project.count({ where: { id: projectId } })))

@@ -18,6 +18,7 @@ import { outdatePlans } from "@/lib/server/runs/status";
 import { LONGEST_WATCH_SECONDS, settings as serverSettings } from "@/lib/server/settings";
 import { changingShared } from "@/lib/server/variable-sets/shared";
 import { workspacePart } from "./parts";
+import { named } from "./sort-names";
 import { checkNameIsFree } from "./workspaces";
 
 type Admin = Grant<"workspace.settings">;
@@ -75,7 +76,7 @@ export function renameWorkspace(grant: Admin, name: string): Promise<Saved> {
   return editSetting(grant, workspacePart(grant.workspace, "name"), {
     async write(tx, old) {
       if (name !== old.name) await checkNameIsFree(tx, name);
-      await tx.workspace.update({ where: { id: old.id }, data: { name } });
+      await tx.workspace.update({ where: { id: old.id }, data: named(name) });
     },
     async onChange(tx, before) {
       await keepFormerName(tx, before);

@@ -3,7 +3,6 @@ import type { DriftResult } from "@/lib/jobs/drift";
 import { type Grant, visibleTo } from "@/lib/server/access/authorize";
 import type { WorkspacePermission } from "@/lib/server/access/permissions";
 import { audit } from "@/lib/server/audit/audit";
-import { batches } from "@/lib/server/database/batches";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Prisma, StateVersion } from "@/lib/server/database/generated/client";
 import { currentResult } from "@/lib/server/drift/drift";
@@ -11,10 +10,11 @@ import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
 import { type Page, pageQuery } from "@/lib/server/paging";
-import { placeIn, projectsVisibleTo } from "@/lib/server/projects/membership";
+import { placeIn } from "@/lib/server/projects/membership";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
 import { type Lock, lockOf } from "./lock";
 import { workspacePart } from "./parts";
+import { named } from "./sort-names";
 
 export const workspaceNameSchema = z
   .string()
@@ -65,30 +65,25 @@ const toListing = (
   drift: currentResult(workspace.drift)?.status,
 });
 
-export async function findWorkspaces(where: Prisma.WorkspaceWhereInput, page?: Page): Promise<WorkspaceListing[]> {
+export async function findWorkspaces(where: Prisma.WorkspaceWhereInput, page: Page): Promise<WorkspaceListing[]> {
   const workspaces = await db().workspace.findMany({
     where,
     include: listing,
     orderBy: [{ archived: "asc" }, { name: "asc" }],
     ...pageQuery(page),
   });
-  const versions = new Map<string, StateVersion>();
   // To include the latest of each, Prisma would read every version that there is.
-  for (const batch of batches(workspaces)) {
-    const current = { OR: batch.map(({ id, serial }) => ({ workspaceId: id, serial })) };
-    for (const version of await db().stateVersion.findMany({ where: current }))
-      versions.set(version.workspaceId, version);
-  }
+  const current = { OR: workspaces.map(({ id, serial }) => ({ workspaceId: id, serial })) };
+  const found = await db().stateVersion.findMany({
+    where: current,
+    select: { workspaceId: true, resourceCount: true },
+  });
+  const versions = new Map(found.map((version) => [version.workspaceId, version]));
   return workspaces.map((workspace) => toListing(workspace, versions.get(workspace.id)));
 }
 
-export const listWorkspaces = ({ actor }: Grant<"server.read">, page?: Page): Promise<WorkspaceListing[]> =>
+export const listWorkspaces = ({ actor }: Grant<"server.read">, page: Page): Promise<WorkspaceListing[]> =>
   findWorkspaces(visibleTo(actor), page);
-
-export async function listProjects({ actor }: Grant<"server.read" | "workspace.settings">): Promise<string[]> {
-  const where = projectsVisibleTo(actor);
-  return (await db().project.findMany({ where, orderBy: { name: "asc" } })).map(({ name }) => name);
-}
 
 export const describeWorkspace = async ({
   workspace: { id, serial },
@@ -115,7 +110,12 @@ export function createWorkspace(
     if (hostName !== undefined && !host)
       refuse("invalid", "No host has that name. An admin adds hosts under Settings.");
     const workspace = await tx.workspace.create({
-      data: { name, ...(await placeIn(tx, project)), hostId: host?.id, approvalRule: approvalRuleSchema.parse({}) },
+      data: {
+        ...named(name),
+        ...(await placeIn(tx, project)),
+        hostId: host?.id,
+        approvalRule: approvalRuleSchema.parse({}),
+      },
       include: listing,
     });
     await audit(tx, { ...grant, workspace }, "workspace.create");

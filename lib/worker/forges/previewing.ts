@@ -91,7 +91,7 @@ async function record(tx: Transaction, pull: Tracked, target: Target, reach: Rea
 async function plannedWith(inputs: string, { preview }: Target): Promise<string | undefined> {
   if (preview?.state !== "planned" || !preview.basis) return undefined;
   const upload = await db().upload.findUniqueOrThrow({ where: { id: preview.uploadId! } });
-  return upload.git?.pullRequest?.inputs === inputs ? upload.id : undefined;
+  return !upload.pruned && upload.git?.pullRequest?.inputs === inputs ? upload.id : undefined;
 }
 
 async function previewFor(

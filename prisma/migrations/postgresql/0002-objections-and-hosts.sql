@@ -209,7 +209,7 @@ UPDATE "Upload" SET "source" = 'api' WHERE "id" IN (
 );
 
 -- CreateEnum
-CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow', 'fetch', 'forge', 'updates', 'replan', 'policies');
+CREATE TYPE "JobKind" AS ENUM ('run', 'question', 'drift', 'delivery', 'snapshot', 'follow', 'fetch', 'forge', 'updates', 'replan', 'policies', 'retention');
 
 -- CreateTable
 CREATE TABLE "QueuedJob" (
@@ -686,7 +686,10 @@ DROP INDEX "Run_status_idx";
 CREATE INDEX "Run_status_createdAt_workspaceId_idx" ON "Run"("status", "createdAt", "workspaceId");
 CREATE INDEX "Run_workspaceId_status_number_idx" ON "Run"("workspaceId", "status", "number");
 CREATE INDEX "Run_uploadId_idx" ON "Run"("uploadId");
-CREATE INDEX "Run_emergencyReason_idx" ON "Run"("emergencyReason");
+CREATE INDEX "Run_workspaceId_planOnly_number_idx" ON "Run"("workspaceId", "planOnly", "number");
+CREATE INDEX "Run_basedOnId_number_idx" ON "Run"("basedOnId", "number");
+CREATE INDEX "Run_emergencyReadBy_emergencyReason_idx" ON "Run"("emergencyReadBy", "emergencyReason");
+CREATE INDEX "AuditEntry_workspaceId_action_idx" ON "AuditEntry"("workspaceId", "action");
 CREATE INDEX "Run_hasOldCopies_idx" ON "Run"("hasOldCopies");
 CREATE INDEX "Upload_workspaceId_manifestHash_idx" ON "Upload"("workspaceId", "manifestHash");
 CREATE INDEX "Upload_originalId_idx" ON "Upload"("originalId");

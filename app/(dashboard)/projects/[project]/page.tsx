@@ -13,7 +13,7 @@ import { Page } from "@/components/ui/page";
 import { allows } from "@/lib/server/access/permissions";
 import { changeVersion } from "@/lib/server/health/change-version";
 import { compareProject } from "@/lib/server/projects/comparison";
-import { describeSettings, listCandidates } from "@/lib/server/projects/projects";
+import { describeSettings } from "@/lib/server/projects/projects";
 
 type Props = SearchParams & Readonly<{ params: Promise<{ project: string }> }>;
 
@@ -24,7 +24,7 @@ async function AdminButtons({ id }: Readonly<{ id: string }>): Promise<ReactNode
   const project = await orNotFound(describeSettings(admin, id));
   return (
     <>
-      <ProjectDialog project={project} candidates={await listCandidates(admin, id)} />
+      <ProjectDialog project={project} />
       <DangerDialog
         opener="Delete"
         title={`Delete ${project.name}`}

@@ -10,7 +10,7 @@ import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";
 import { type FreezeListing, listFreezes } from "@/lib/server/freezes/freezes";
-import { listScopes } from "@/lib/server/policies/scopes";
+import { labelScopes } from "@/lib/server/policies/scopes";
 
 export const metadata: Metadata = { title: "Freezes" };
 
@@ -26,7 +26,7 @@ function FreezeRow({ freeze, place }: Readonly<{ freeze: FreezeListing; place?: 
     );
   const detail = (
     <>
-      {place ?? "A removed project"} · {schedule}
+      {place} · {schedule}
       {until && (
         <p>
           {status === "now" ? "Ends" : "Begins"} on {until}
@@ -50,8 +50,11 @@ function FreezeRow({ freeze, place }: Readonly<{ freeze: FreezeListing; place?: 
 
 export default async function FreezesPage(): Promise<ReactNode> {
   const grant = await authorizePage("server.policies", {});
-  const [scopes, freezes] = [await listScopes(grant), await listFreezes(grant)];
-  const places = new Map(scopes);
+  const freezes = await listFreezes(grant);
+  const places = await labelScopes(
+    grant,
+    freezes.map(({ scope }) => scope),
+  );
   return (
     <Section
       title="Freezes"
@@ -64,7 +67,7 @@ export default async function FreezesPage(): Promise<ReactNode> {
           action={addFreezeAction}
           submit="Add freeze"
         >
-          <FreezeFields scopes={scopes} />
+          <FreezeFields />
         </FormDialog>
       }
     >

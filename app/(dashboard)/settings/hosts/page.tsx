@@ -4,25 +4,26 @@ import { authorizePage } from "@/app/access";
 import { removeHostAction, setRegistriesAction } from "@/app/actions/hosts";
 import { ConnectionTest } from "@/components/hosts/connection-test";
 import { HostDialog } from "@/components/hosts/host-dialog";
+import { HostStranding } from "@/components/hosts/host-stranding";
 import { Logins } from "@/components/hosts/logins";
-import { Stranding } from "@/components/hosts/stranding";
 import { Textarea } from "@/components/ui/fields";
 import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
-import { type Footprint, listFootprints } from "@/lib/server/hosts/footprints";
-import { type HostListing, listHosts } from "@/lib/server/hosts/hosts";
+import type { Grant } from "@/lib/server/access/authorize";
+import { type HostListing, listHosts, tenantsOf } from "@/lib/server/hosts/hosts";
 import { listedRegistries, registryList } from "@/lib/server/hosts/registries";
-import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
 
 export const metadata: Metadata = { title: "Hosts" };
 
-type CardProps = Readonly<{ host: HostListing; workspaces: readonly string[]; footprints: readonly Footprint[] }>;
-
-function HostCard({ host, workspaces, footprints }: CardProps): ReactNode {
+async function HostCard({
+  grant,
+  host,
+}: Readonly<{ grant: Grant<"server.settings">; host: HostListing }>): Promise<ReactNode> {
+  const { names, more } = await tenantsOf(grant, host.id);
   const facts = {
     Aliases: host.aliases.join(", "),
     "Host key": host.address.startsWith("ssh://") && (host.fingerprint ?? "Not confirmed yet. Test the connection."),
-    "Host of": host.workspaces.join(", ") || "no workspace",
+    "Host of": more > 0 ? `${names.join(", ")} and ${more} more` : names.join(", ") || "no workspace",
     "Also usable by": host.guests.join(", "),
     "Registry logins": <Logins host={host} />,
   };
@@ -34,7 +35,7 @@ function HostCard({ host, workspaces, footprints }: CardProps): ReactNode {
       }
       actions={
         <>
-          <HostDialog {...{ host, workspaces, footprints }} />
+          <HostDialog host={host} />
           <DangerDialog
             opener="Remove"
             title={`Remove ${host.name}`}
@@ -44,7 +45,7 @@ function HostCard({ host, workspaces, footprints }: CardProps): ReactNode {
             version={host.version}
             submit="Remove host"
           >
-            <Stranding host={host.name} footprints={footprints} />
+            <HostStranding host={host} />
           </DangerDialog>
         </>
       }
@@ -67,10 +68,8 @@ function HostCard({ host, workspaces, footprints }: CardProps): ReactNode {
 }
 
 export default async function HostsPage(): Promise<ReactNode> {
-  const hosts = await listHosts(await authorizePage("server.settings", {}));
-  const workspaces = (await listWorkspaces(await authorizePage("server.read", {}))).map(({ name }) => name);
-  const registries = await listedRegistries();
-  const footprints = await listFootprints();
+  const grant = await authorizePage("server.settings", {});
+  const [hosts, registries] = [await listHosts(grant), await listedRegistries()];
   return (
     <>
       <div className="flex flex-wrap items-center justify-between gap-2">
@@ -79,15 +78,10 @@ export default async function HostsPage(): Promise<ReactNode> {
             ? "A new workspace starts on the first host."
             : "Add a Docker host, and plans can be applied."}
         </p>
-        <HostDialog workspaces={workspaces} />
+        <HostDialog />
       </div>
       {hosts.map((host) => (
-        <HostCard
-          key={host.id}
-          host={host}
-          workspaces={workspaces}
-          footprints={footprints.filter(({ hostId }) => hostId === host.id)}
-        />
+        <HostCard key={host.id} grant={grant} host={host} />
       ))}
       <Section
         title="Registries that a plan may contact"

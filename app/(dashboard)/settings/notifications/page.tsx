@@ -2,13 +2,14 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { addWebhookAction, chooseKindsAction, removeWebhookAction, testWebhookAction } from "@/app/actions/webhooks";
+import { ChoiceSelect } from "@/components/choices/choice-select";
 import { targetFormats } from "@/components/notifications/formats";
 import { KindBoxes } from "@/components/notifications/kind-boxes";
 import { TargetFields } from "@/components/notifications/target-fields";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Input, Select } from "@/components/ui/fields";
+import { Input } from "@/components/ui/fields";
 import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";
@@ -18,11 +19,10 @@ import { Time } from "@/components/ui/time";
 import { allKinds } from "@/lib/server/notifications/kinds";
 import { listWebhooks, type WebhookListing } from "@/lib/server/notifications/webhooks";
 import { settings } from "@/lib/server/settings";
-import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
 
 export const metadata: Metadata = { title: "Notifications" };
 
-function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ name: string }>[] }>): ReactNode {
+function AddTarget(): ReactNode {
   return (
     <SecretDialog
       opener="Add target"
@@ -38,10 +38,12 @@ function AddTarget({ workspaces }: Readonly<{ workspaces: readonly Readonly<{ na
     >
       <Input name="name" label="Name" placeholder="#deploys" required autoComplete="off" />
       <TargetFields hasEmail={!!settings().smtp} />
-      <Select
+      <ChoiceSelect
         name="workspace"
         label="Workspace"
-        options={[["", "All workspaces"], ...workspaces.map(({ name }) => name)]}
+        query={{ of: "workspaces" }}
+        by="name"
+        first={["", "All workspaces"]}
       />
       <KindBoxes chosen={allKinds} />
     </SecretDialog>
@@ -117,12 +119,11 @@ function TargetRow({
 
 export default async function NotificationsPage(): Promise<ReactNode> {
   const webhooks = await listWebhooks(await authorizePage("server.settings", {}));
-  const workspaces = await listWorkspaces(await authorizePage("server.read", {}));
   return (
     <Section
       title="Notifications"
       description="Where to tell of runs, drift, and the health of containers and hosts."
-      actions={<AddTarget workspaces={workspaces} />}
+      actions={<AddTarget />}
     >
       {webhooks.length === 0 ? (
         <EmptyState title="No targets yet">

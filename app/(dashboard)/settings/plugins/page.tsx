@@ -2,33 +2,21 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
 import { addPluginAction, removePluginAction, setPluginUsersAction } from "@/app/actions/plugins";
+import { WorkspaceBoxes } from "@/components/choices/workspace-boxes";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Checkbox, Input } from "@/components/ui/fields";
+import { Input } from "@/components/ui/fields";
 import { DangerDialog, FormDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { listPlugins, type PluginListing } from "@/lib/server/plugins/plugins";
-import { listWorkspaces } from "@/lib/server/workspaces/workspaces";
 
 export const metadata: Metadata = { title: "Plugins" };
 
-type Names = readonly string[];
+const USERS = { legend: "Workspaces that may use it", name: "workspaces" };
 
-function WorkspaceChoice({ all, chosen = [] }: Readonly<{ all: Names; chosen?: Names }>): ReactNode {
-  return (
-    <fieldset className="grid gap-2">
-      <legend className="mb-1 text-sm font-medium">Workspaces that may use it</legend>
-      {all.length === 0 && <p className="text-sm text-muted">There is no workspace yet.</p>}
-      {[...new Set([...all, ...chosen])].map((name) => (
-        <Checkbox key={name} name="workspaces" value={name} label={name} defaultChecked={chosen.includes(name)} />
-      ))}
-    </fieldset>
-  );
-}
-
-function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names }>): ReactNode {
+function PluginRow({ plugin }: Readonly<{ plugin: PluginListing }>): ReactNode {
   const { id, source, version, checksum, isSigned, workspaces, usersVersion } = plugin;
   return (
     <ListRow
@@ -58,7 +46,7 @@ function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names
         version={usersVersion}
         submit="Save workspaces"
       >
-        <WorkspaceChoice all={all} chosen={workspaces} />
+        <WorkspaceBoxes {...USERS} chosen={workspaces} />
       </FormDialog>
       <DangerDialog
         opener="Remove"
@@ -75,7 +63,6 @@ function PluginRow({ plugin, all }: Readonly<{ plugin: PluginListing; all: Names
 
 export default async function PluginsPage(): Promise<ReactNode> {
   const plugins = await listPlugins(await authorizePage("server.settings", {}));
-  const all = (await listWorkspaces(await authorizePage("server.read", {}))).map(({ name }) => name);
   return (
     <>
       <Section
@@ -91,7 +78,7 @@ export default async function PluginsPage(): Promise<ReactNode> {
           >
             <Input name="source" label="Address" placeholder="hashicorp/aws" required code />
             <Input name="version" label="Version" placeholder="6.0.0" required code />
-            <WorkspaceChoice all={all} />
+            <WorkspaceBoxes {...USERS} />
           </FormDialog>
         }
       >
@@ -102,7 +89,7 @@ export default async function PluginsPage(): Promise<ReactNode> {
         )}
         <ul className="divide-y">
           {plugins.map((plugin) => (
-            <PluginRow key={plugin.id} plugin={plugin} all={all} />
+            <PluginRow key={plugin.id} plugin={plugin} />
           ))}
         </ul>
       </Section>

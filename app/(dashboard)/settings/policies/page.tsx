@@ -12,7 +12,7 @@ import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";
 import { listPolicies, type PolicyListing } from "@/lib/server/policies/custom";
 import { describeLevels } from "@/lib/server/policies/levels";
-import { EVERYWHERE, listScopes } from "@/lib/server/policies/scopes";
+import { labelScopes, scopeOrEverywhere } from "@/lib/server/policies/scopes";
 
 export const metadata: Metadata = { title: "Policies" };
 
@@ -20,7 +20,7 @@ function PolicyRow({ policy, place }: Readonly<{ policy: PolicyListing; place?: 
   const { id, name, isOn, rules, version } = policy;
   const levels = rules.map((rule) => `${rule.name} ${rule.level}s`).join(", ");
   return (
-    <ListRow title={name} badge={!isOn && <Badge>Off</Badge>} detail={`${place ?? "A removed project"} · ${levels}`}>
+    <ListRow title={name} badge={!isOn && <Badge>Off</Badge>} detail={`${place} · ${levels}`}>
       <ButtonLink href={`/settings/policies/edit?id=${id}`}>Edit</ButtonLink>
       <DangerDialog
         opener="Remove"
@@ -37,17 +37,21 @@ function PolicyRow({ policy, place }: Readonly<{ policy: PolicyListing; place?: 
 
 export default async function PolicySettingsPage({ searchParams }: SearchParams): Promise<ReactNode> {
   const grant = await authorizePage("server.policies", {});
-  const [scopes, policies] = [await listScopes(grant), await listPolicies(grant)];
-  const places = new Map(scopes);
-  const { scope: asked = "" } = await textParams(searchParams);
-  const scope = places.has(asked) ? asked : EVERYWHERE;
+  const policies = await listPolicies(grant);
+  const scope = await scopeOrEverywhere(grant, (await textParams(searchParams)).scope);
+  const places = await labelScopes(grant, [scope, ...policies.map(({ scope }) => scope)]);
   return (
     <>
       <Section
         title="Built-in rules"
         description="A rule that blocks stops Approve and Apply, for plans that already wait too."
       >
-        <LevelsForm key={scope} {...{ scope, scopes }} view={await describeLevels(grant, scope)} />
+        <LevelsForm
+          key={scope}
+          scope={scope}
+          scopeLabel={places.get(scope)!}
+          view={await describeLevels(grant, scope)}
+        />
       </Section>
       <Section
         title="Custom policies"

@@ -8,14 +8,14 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { Notice } from "@/components/ui/notice";
 import { Pager } from "@/components/ui/pager";
 import { SetFields, SetSection } from "@/components/variable-sets/set-section";
-import { listSets, listTakers } from "@/lib/server/variable-sets/sets";
+import { listSets } from "@/lib/server/variable-sets/sets";
 
 export const metadata: Metadata = { title: "Variable sets" };
 
 export default async function VariableSetsPage({ searchParams }: SearchParams): Promise<ReactNode> {
   const grant = await authorizePage("server.settings", {});
   const page = await pageParam(searchParams);
-  const [{ rows, hasMore }, takers] = [await listSets(grant, page), await listTakers(grant)];
+  const { rows, hasMore } = await listSets(grant, page);
   return (
     <>
       <div className="flex flex-wrap items-center gap-2">
@@ -30,7 +30,7 @@ export default async function VariableSetsPage({ searchParams }: SearchParams): 
           action={createVariableSetAction}
           submit="Create set"
         >
-          <SetFields takers={takers} />
+          <SetFields />
         </FormDialog>
       </div>
       {rows.length === 0 ? (
@@ -40,7 +40,7 @@ export default async function VariableSetsPage({ searchParams }: SearchParams): 
       ) : (
         <>
           {rows.map((set) => (
-            <SetSection key={set.id} {...{ set, takers }} />
+            <SetSection key={set.id} set={set} />
           ))}
           <Notice tone="amber">Whoever may plan in a workspace can work out the secrets that a set gives it.</Notice>
         </>

@@ -16,7 +16,7 @@ import { Section } from "@/components/ui/page";
 import { resourcesHref } from "@/components/workspace/links";
 import { mayPlanIn } from "@/components/workspace/version-actions";
 import { listPullRequests } from "@/lib/server/forges/views";
-import { listWaits } from "@/lib/server/gate/waiting";
+import { waitsOf } from "@/lib/server/gate/waiting";
 import { branchStatus } from "@/lib/server/git/status";
 import { workspaceHealth } from "@/lib/server/health/health";
 import { describeServices } from "@/lib/server/health/services";
@@ -74,7 +74,7 @@ export default async function OverviewPage({ params, searchParams }: WorkspacePa
         <Section title="Open runs" actions={open.length > MOST_RUNS && seeAll(`${base}/history?kind=runs`, "All runs")}>
           <RunList
             runs={open.slice(0, MOST_RUNS)}
-            waits={await listWaits(grant)}
+            waits={await waitsOf(open)}
             reads={await listNamedReads(grant.actor, open)}
           />
         </Section>

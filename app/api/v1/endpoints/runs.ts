@@ -51,6 +51,10 @@ const runListing = z.object({
   createdBy: z.string(),
   approvedBy: z.array(z.string()).describe("Whose approvals let it through. Empty until then"),
   createdAt: z.iso.datetime(),
+  prunedAt: z.iso
+    .datetime()
+    .nullable()
+    .describe("When retention deleted its files, and all but the last of its events"),
   digest: z.string().nullable(),
   summary: z.object({ add: z.int(), change: z.int(), destroy: z.int() }).nullable(),
   findings: z.array(

@@ -4,7 +4,7 @@ import { authorizePage, orNotFound } from "@/app/access";
 import { type SearchParams, textParams } from "@/app/params";
 import { PolicyForm } from "@/components/policies/policy-form";
 import { describePolicy } from "@/lib/server/policies/custom";
-import { listScopes } from "@/lib/server/policies/scopes";
+import { EVERYWHERE, labelScopes } from "@/lib/server/policies/scopes";
 
 export const metadata: Metadata = { title: "Policy" };
 
@@ -12,5 +12,6 @@ export default async function PolicyPage({ searchParams }: SearchParams): Promis
   const grant = await authorizePage("server.policies", {});
   const { id } = await textParams(searchParams);
   const policy = id ? await orNotFound(describePolicy(grant, id)) : undefined;
-  return <PolicyForm key={id} policy={policy} scopes={await listScopes(grant)} />;
+  const [scopeLabel] = (await labelScopes(grant, [policy?.scope ?? EVERYWHERE])).values();
+  return <PolicyForm key={id} policy={policy} scopeLabel={scopeLabel} />;
 }

@@ -3,6 +3,7 @@ import { authorizePage } from "@/app/access";
 import type { WorkspaceParams } from "@/app/params";
 import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";
+import { DeleteDialog } from "@/components/workspace/settings/delete-dialog";
 import {
   ArchiveButton,
   ChangeHostDialog,
@@ -13,8 +14,9 @@ import {
 } from "@/components/workspace/settings/settings-forms";
 import { listHosts } from "@/lib/server/hosts/hosts";
 import { footprintsOnOwnHost } from "@/lib/server/hosts/workspace-host";
+import { whyCannotDelete } from "@/lib/server/workspaces/deletion";
 import { partVersion } from "@/lib/server/workspaces/parts";
-import { describeWorkspace, listProjects } from "@/lib/server/workspaces/workspaces";
+import { describeWorkspace } from "@/lib/server/workspaces/workspaces";
 
 export default async function GeneralSettingsPage({ params }: WorkspaceParams): Promise<ReactNode> {
   const grant = await authorizePage("workspace.settings", { workspace: (await params).name });
@@ -22,6 +24,7 @@ export default async function GeneralSettingsPage({ params }: WorkspaceParams): 
   const { project } = await describeWorkspace(grant);
   const hosts = await listHosts(grant);
   const host = hosts.find(({ id }) => id === grant.workspace.hostId);
+  const whyNot = await whyCannotDelete(grant);
   const form = (part: Parameters<typeof partVersion>[1]): FormProps => ({
     workspace,
     version: partVersion(grant.workspace, part),
@@ -34,7 +37,7 @@ export default async function GeneralSettingsPage({ params }: WorkspaceParams): 
             <RenameDialog {...form("name")} />
           </ListRow>
           <ListRow title="Project" detail={project ?? "It is in none."}>
-            <ProjectDialog {...form("project")} project={project} projects={await listProjects(grant)} />
+            <ProjectDialog {...form("project")} project={project} />
           </ListRow>
           <ListRow
             title="Docker host"
@@ -60,6 +63,16 @@ export default async function GeneralSettingsPage({ params }: WorkspaceParams): 
             }
           >
             <ArchiveButton {...form("archived")} archived={archived} />
+          </ListRow>
+          <ListRow
+            title="Delete"
+            detail={
+              whyNot
+                ? `Only an empty workspace can be deleted. ${whyNot}`
+                : "It is empty. Deleting it erases its runs and history."
+            }
+          >
+            {!whyNot && <DeleteDialog workspace={workspace} />}
           </ListRow>
         </ul>
       </Section>
