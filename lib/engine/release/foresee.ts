@@ -8,6 +8,7 @@ import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { declaringNode } from "@/lib/engine/plan/deletes";
 import type { Retirement } from "@/lib/engine/provider";
 import type { Plan } from "@/lib/engine/types";
+import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
 import { recordKey } from "@/lib/state/state";
 import { isKnown } from "@/lib/values/compare";
 import { planRetirements, standing } from "./begin";
@@ -26,8 +27,14 @@ export type Foreseen = Readonly<{
   runsProvisioner: boolean;
 }>;
 
-/** Asks what an apply asks as it begins, and changes nothing. An object that cannot be looked at is taken to run. */
-export async function foresee(environment: Environment, plan: Plan): Promise<Foreseen[]> {
+/**
+ * Asks what an apply asks as it begins, and changes nothing. An object that cannot be looked at is taken to run. It is
+ * a review's last question, so it closes the ephemeral resources that the review's providers have logged in with.
+ */
+export const foresee = (environment: Environment, plan: Plan): Promise<Foreseen[]> =>
+  lookAhead(environment, plan).finally(() => closeEphemerals(environment.providers));
+
+async function lookAhead(environment: Environment, plan: Plan): Promise<Foreseen[]> {
   const changes = plan.changes.filter((change) => writes(change) || deletes(change));
   if (changes.length === 0) return [];
   const execution = new Execution({ ...environment, onEvent: undefined });
