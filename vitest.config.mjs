@@ -41,7 +41,7 @@ export default defineConfig({
         hookTimeout: 120_000,
       }),
       project("record-release", { include: ["e2e/releases/record.ts"], ...onOneEngine }),
-      project("compose", { include: ["e2e/compose/compare.ts"], ...onOneEngine }),
+      project("compose", { include: ["e2e/compose/{compare,adopt}.ts"], ...onOneEngine }),
       project("engine", { include: ["e2e/**/*.test.ts"], exclude: ["e2e/faults/**"], ...onOneEngine }),
       project("faults", {
         include: ["e2e/faults/*.test.ts"],

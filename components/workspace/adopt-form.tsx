@@ -8,16 +8,20 @@ import type { UnmanagedObject } from "@/lib/server/adoption/adopt";
 
 const TITLES = { docker_container: "Containers", docker_network: "Networks", docker_volume: "Volumes" };
 
-export function AdoptForm({
-  workspace,
-  unmanaged,
-}: Readonly<{ workspace: string; unmanaged: readonly UnmanagedObject[] }>): ReactNode {
+type Props = Readonly<{
+  workspace: string;
+  unmanaged: readonly UnmanagedObject[];
+  /** The Compose project that they are. It is adopted whole, unless some are unticked. */
+  project?: string;
+}>;
+
+export function AdoptForm({ workspace, unmanaged, project }: Props): ReactNode {
   const router = useRouter();
   return (
     <ActionForm
       action={adoptAction}
       input={{ workspace }}
-      submit="Write the configuration"
+      submit={project ? `Adopt ${project}` : "Write the configuration"}
       onDone={({ uploadId, path }) =>
         router.push(`/workspaces/${workspace}/new?${new URLSearchParams({ upload: uploadId, open: path })}`)
       }
@@ -33,6 +37,7 @@ export function AdoptForm({
                   key={objectId}
                   name="objectIds"
                   value={objectId}
+                  defaultChecked={!!project}
                   label={<span className="font-mono">{name}</span>}
                   hint={detail}
                 />

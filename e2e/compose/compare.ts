@@ -1,12 +1,10 @@
 // Starts each project with Docker Compose, then from its conversion, and compares what the engine says of the two.
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { docker, resetEngine } from "@/e2e/lab/engine";
+import { copyOf, inspect, PROJECTS } from "./projects";
 
-const PROJECTS = "e2e/compose/projects";
+/** The names that the conversion gives anonymous volumes. */
+const NAMED = /keys_alone_anonymous|data_web_cache_\d/g;
 const UPLOADED = { keys: ["keys-storage-1", "/run/secrets/renamed", "/inline"] };
 
 /** Without what is empty, as the engine takes null, "" and [] alike. */
@@ -19,12 +17,6 @@ function pruned(value) {
   return entries.length ? Object.fromEntries(entries) : undefined;
 }
 
-const inspect = (kind, ...filter) => {
-  const ids = docker(kind, "ls", "--quiet", ...filter)
-    .split("\n")
-    .filter(Boolean);
-  return ids.length ? JSON.parse(docker(kind, "inspect", ...ids)) : [];
-};
 const byName = (objects, describe) =>
   Object.fromEntries(objects.map((object) => [object.Name, pruned(describe(object))]));
 const sorted = (items) => items?.map((item) => JSON.stringify(item)).sort();
@@ -71,7 +63,7 @@ function engineState(project) {
       }),
     ),
     volumes: byName(
-      inspect("volume").filter(({ Name }) => Name.length < 64),
+      inspect("volume").filter(({ Name }) => Name.length < 64 && !Name.match(NAMED)),
       ({ Driver, Options, Labels }) => ({ Driver, Options, Labels }),
     ),
     files: files.map((file) => docker("exec", container, "sh", "-c", `ls -l ${file} | cut -c1-10; cat ${file}`)),
@@ -80,21 +72,14 @@ function engineState(project) {
     (text, { Id, Name }) => text.replaceAll(Id, Name).replaceAll(Id.slice(0, 12), Name),
     JSON.stringify(state),
   );
-  return JSON.parse(named.replace(/[0-9a-f]{64}/g, "anonymous"));
+  return JSON.parse(named.replace(/[0-9a-f]{64}/g, "anonymous").replace(NAMED, "anonymous"));
 }
 
-test.each(readdirSync(PROJECTS))("%s comes out as it does with Docker Compose", (project) => {
-  const cwd = mkdtempSync(join(tmpdir(), "plandock-compose-"));
-  onTestFinished(() => rmSync(cwd, { recursive: true }));
-  cpSync(join(PROJECTS, project), cwd, { recursive: true });
-  // Git ignores files named .env.
-  for (const path of readdirSync(cwd, { recursive: true }))
-    if (path.endsWith("dot.env")) renameSync(join(cwd, path), join(cwd, path.replace("dot.env", ".env")));
-  const run = (command, ...args) => execFileSync(command, args, { cwd, stdio: ["ignore", "inherit", "inherit"] });
-  const plandock = (...args) => run(process.execPath, resolve("bin/plandock.js"), ...args);
+test.each(PROJECTS)("%s comes out as it does with Docker Compose", (project) => {
+  const { compose, plandock } = copyOf(project);
 
   resetEngine();
-  run("docker-compose", "--progress=quiet", "up", "--detach");
+  compose("up", "--detach");
   const expected = engineState(project);
   expect(Object.keys(expected.containers).length).toBeGreaterThan(2);
 

@@ -1,9 +1,12 @@
 import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { convertCompose, VALUES_FILE } from "@/lib/compose/convert";
+import { convertCompose, lineOf, VALUES_FILE } from "@/lib/compose/convert";
 import type { Source } from "@/lib/compose/load";
-import { type Diagnostic, DiagnosticError } from "@/lib/hcl/diagnostic";
-import { positionAt } from "@/lib/hcl/source";
+import { ProviderError } from "@/lib/engine/provider";
+import { DiagnosticError } from "@/lib/hcl/diagnostic";
+import { type ExistingObject, listExisting } from "@/lib/providers/docker/adoption/existing";
+import { DockerClient } from "@/lib/providers/docker/connection/client";
+import { contextAddress, currentContext, defaultAddress } from "@/lib/providers/docker/connection/context";
 import { print, printError } from "./terminal";
 import { abort } from "./terraform/abort";
 import type { Command } from "./terraform/flags";
@@ -18,10 +21,9 @@ const source: Source = {
 /** The way back from the output goes through real folders, whatever links led there. */
 const real = (path: string): string => (stat(path) ? realpathSync(path) : join(real(dirname(path)), basename(path)));
 
-/** The line itself is not quoted, as it may hold a password. */
-function lineOf({ severity, summary, detail, span }: Diagnostic): string {
-  const place = span ? `${span.file.name}:${positionAt(span.file, span.start).line}: ` : "";
-  return `${severity === "error" ? "Error" : "Warning"}: ${place}${summary}: ${detail}`;
+async function listOnHost(): Promise<ExistingObject[]> {
+  const context = currentContext();
+  return listExisting(new DockerClient(context === "default" ? defaultAddress() : contextAddress(context)));
 }
 
 function write(out: string, files: ReadonlyMap<string, string>): void {
@@ -39,7 +41,7 @@ function write(out: string, files: ReadonlyMap<string, string>): void {
 
 export const convert: Command = {
   operands: "[FILE...]",
-  flags: ["out"],
+  flags: ["adopt", "out"],
   help: { out: ["DIR", "The folder to write to. Required."] },
   async run(flags, named) {
     const out =
@@ -52,14 +54,20 @@ export const convert: Command = {
         out: real(resolve(out)),
         files: named,
         environment: process.env,
+        existing: flags.isOn("adopt") ? await listOnHost() : undefined,
       });
       write(out, files);
-      for (const warning of warnings) print(lineOf(warning));
+      for (const warning of warnings) print(`Warning: ${lineOf(warning)}`);
       print(`${warnings.length ? "\n" : ""}Wrote ${[...files.keys()].join(", ")} to ${out}.`);
       if (files.has(VALUES_FILE)) print(`${VALUES_FILE} may hold secrets: keep it out of version control.`);
+      if (flags.isOn("adopt"))
+        print(
+          "A plan now imports what runs, and replaces only what differs from the Compose files. Delete imports.tf after the apply.",
+        );
     } catch (cause) {
+      if (cause instanceof ProviderError) abort("Cannot list what runs", cause.message);
       if (!(cause instanceof DiagnosticError)) throw cause;
-      for (const diagnostic of cause.diagnostics) printError(lineOf(diagnostic));
+      for (const diagnostic of cause.diagnostics) printError(`Error: ${lineOf(diagnostic)}`);
       return 1;
     }
   },

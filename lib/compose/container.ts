@@ -1,19 +1,22 @@
+import { waitTimeout } from "@/lib/providers/docker/compose";
 import { commandOf } from "./command";
 import type { Entry } from "./entry";
 import { envOf, labelsOf } from "./environment";
 import { argument, block, blockIfAny, type Body, list, literal } from "./hcl";
+import type { Image } from "./images";
 import { deviceBlocks, limitArguments, ulimitBlocks } from "./limits";
 import { extraHosts, networkBlocks, portBlocks } from "./networks";
 import { pathOf } from "./paths";
 import { whenOn } from "./resources";
 import { containerOf, type Service, type Stack } from "./services";
-import { storageBlocks } from "./storage";
+import { storageBlocks } from "./storage/blocks";
+import type { Volumes } from "./storage/volumes";
 
 /** The expressions for what containers refer to. */
 export type Shared = Readonly<{
   networks: ReadonlyMap<string, string>;
-  volumes: ReadonlyMap<string, string>;
-  images: ReadonlyMap<Service, string>;
+  volumes: Volumes;
+  images: ReadonlyMap<Service, Image>;
 }>;
 
 /** Keys that need only another name, if that. */
@@ -39,8 +42,6 @@ const PLAIN: readonly (readonly [key: string, read: "string" | "bool" | "strings
   ["sysctls", "stringMap"],
   ["storage_opt", "stringMap", "storage_opts"],
 ];
-
-const DEFAULT_WAIT_SECONDS = 60;
 
 function restartArguments(service: Entry): Body {
   const [plain, policy] = [service.get("restart"), service.get("deploy", "restart_policy")];
@@ -75,22 +76,30 @@ function healthcheckBlock(check: Entry | undefined): string | undefined {
 }
 
 /** What makes the apply hold back the services that wait for this one. */
-function waitArguments({ entry, conditions }: Service): Body {
+function waitArguments({ entry, conditions, existing }: Service): Body {
   if (conditions.has("service_completed_successfully")) {
     if (conditions.has("service_healthy"))
       entry.warn("Not carried over", "is awaited to its end, also by the services that waited for its health");
     return ["attach = true", "must_run = false"];
   }
-  if (!conditions.has("service_healthy"))
-    return [/^(no|false)$/.test(entry.get("restart")?.text() ?? "") && "must_run = false"];
-  // Compose waits until Docker gives up on the container. The fallbacks are Docker's.
-  const seconds = (key: string, fallback: number): number => {
+  if (!conditions.has("service_healthy")) {
+    const isJob = /^(no|false)$/.test(entry.get("restart")?.text() ?? "") || existing.some((one) => one?.isDone);
+    return [isJob && "must_run = false"];
+  }
+  const seconds = (key: string): number | undefined => {
     const given = entry.get("healthcheck", key);
-    return (given?.current() && given.seconds()) || fallback;
+    return given?.current() ? given.seconds() : undefined;
   };
-  const tries = Number(entry.get("healthcheck", "retries")?.current()) || 3;
-  const longest = Math.ceil(seconds("start_period", 0) + tries * (seconds("interval", 30) + seconds("timeout", 30)));
-  return ["wait = true", longest > DEFAULT_WAIT_SECONDS && `wait_timeout = ${longest}`];
+  const timeout = waitTimeout(seconds, Number(entry.get("healthcheck", "retries")?.current()));
+  return ["wait = true", argument("wait_timeout", timeout?.toString())];
+}
+
+/** One that is adopted keeps its name. Compose's first releases put underscores where it now has dashes. */
+function usualName({ project }: Stack, { name, replicas, existing }: Service): string {
+  const found = existing.find(Boolean)?.name;
+  if (!replicas) return literal(found ?? `${project.name}-${name}-1`);
+  const dash = found?.startsWith(`${project.name}_${name}_`) ? "_" : "-";
+  return `"${[project.name, name, "${count.index + 1}"].join(dash)}"`;
 }
 
 function namespaceOf(stack: Stack, service: Service, key: string): string | undefined {
@@ -118,18 +127,36 @@ function commandArguments(service: Entry): Body {
   return [entrypoint && `entrypoint = ${program ?? '[""]'}`, argument("command", words)];
 }
 
+/** What the `lifecycle` block needs, for the first apply to leave an adopted container alone. */
+function adoptionArguments({ existing, linkAliases }: Service, { address, isMadeAnew }: Image): Body {
+  const hasLinks = linkAliases.length > 0;
+  const ignored = list([...(isMadeAnew ? ["image"] : []), ...(hasLinks ? ["networks_advanced"] : [])]);
+  if (!existing.some(Boolean) || !ignored) return [];
+  return [
+    isMadeAnew && "# The adopted container keeps the image that it runs, until a later apply makes another.",
+    hasLinks && "# The adopted container lacks the aliases that stand for links. It gets them when it is replaced.",
+    `ignore_changes = ${ignored}`,
+    isMadeAnew && `replace_triggered_by = [${address}.image_id]`,
+  ];
+}
+
 export function writeContainer(stack: Stack, service: Service, { networks, volumes, images }: Shared): void {
   const { project, resources } = stack;
   const { entry, replicas, name, identifier } = service;
   const given = entry.get("container_name");
   if (given && Number(replicas) > 1) given.refuse("cannot be the name of several replicas");
   const condition = whenOn(service.profiles);
+  const image = images.get(service)!;
   const grace = entry.get("stop_grace_period");
   const dependencies = Array.from(service.dependencies, (other) => `docker_container.${other.identifier}`);
+  for (const [index, container] of service.existing.entries())
+    if (container)
+      resources.adopt(`docker_container.${identifier}${condition || replicas ? `[${index}]` : ""}`, container.id);
   resources.write("resource", "docker_container", identifier, [
     (condition || replicas) && `count = ${condition ? `${condition} ? ${replicas ?? 1} : 0` : replicas}\n`,
-    `name = ${given?.string() ?? `"${project.name}-${name}-${replicas ? "${count.index + 1}" : 1}"`}`,
-    `image = ${images.get(service)}`,
+    `name = ${given?.string() ?? usualName(stack, service)}`,
+    // An image cannot be imported, so the first plan does not know its id, and would replace an adopted container.
+    `image = ${image.address}.${service.existing.some(Boolean) && !image.isMadeAnew ? "name" : "image_id"}`,
     commandArguments(entry),
     restartArguments(entry),
     argument("network_mode", namespaceOf(stack, service, "network_mode")),
@@ -157,12 +184,13 @@ export function writeContainer(stack: Stack, service: Service, { networks, volum
     deviceBlocks(entry),
     labelsOf(project, entry),
     argument("depends_on", list(dependencies)),
-    service.conditions.has("service_completed_successfully") &&
-      block("lifecycle", [
+    blockIfAny("lifecycle", [
+      adoptionArguments(service, image),
+      service.conditions.has("service_completed_successfully") &&
         block("postcondition", [
           "condition = self.exit_code == 0",
           `error_message = "${name} did not complete successfully."`,
         ]),
-      ]),
+    ]),
   ]);
 }

@@ -23,10 +23,10 @@ function convert(given, options = {}) {
     out: "/shop/tf",
     ...options,
   });
-  const [main, variables, values] = ["main.tf", "variables.tf", "terraform.tfvars"].map((name) =>
+  const [main, variables, values, imports] = ["main.tf", "variables.tf", "terraform.tfvars", "imports.tf"].map((name) =>
     files.get(name)?.replace(/\s+/g, " ").trim(),
   );
-  return { main, variables, values, warnings: warnings.map(lineOf) };
+  return { main, variables, values, imports, warnings: warnings.map(lineOf) };
 }
 
 /** A project whose service `web` has these lines, from line 4 on. */
@@ -160,14 +160,67 @@ test("reads a byte order mark and CRLF as any other file", () => {
   expect(convert(windows)).toEqual(convert(files));
 });
 
-test("copies the files of relative bind mounts when asked to", () => {
-  const files = { "compose.yaml": web('volumes: ["./site:/srv:ro", "/var/log:/log"]'), "site/a/run.sh": "#!/bin/sh" };
-  const { main } = convert(files, { uploads: true, out: "/shop" });
-  expect(main).toContain(
-    'upload { file = "/srv/a/run.sh" source = "${path.module}/site/a/run.sh" source_hash = filesha256("${path.module}/site/a/run.sh") permissions = "0755" }',
+describe("for a host that lacks the files", () => {
+  const copying = (files) => convert(files, { uploads: true, out: "/shop" });
+
+  test.each(["./site", "${PWD}/site"])("copies %s in", (source) => {
+    const { main } = copying({
+      "compose.yaml": web(`volumes: ["${source}:/srv:ro", "/var/log:/log"]`),
+      "site/a/run.sh": "#!/bin/sh",
+    });
+    expect(main).toContain(
+      'upload { file = "/srv/a/run.sh" source = "${path.module}/site/a/run.sh" source_hash = filesha256("${path.module}/site/a/run.sh") permissions = "0755" }',
+    );
+    expect(main).toContain('host_path = "/var/log"');
+  });
+
+  test("makes a volume of a folder that is written to, which its readers share", () => {
+    const { main, warnings } = copying({
+      "compose.yaml": `${web('volumes: ["./data:/data", "./db:/db"]')}  reader: {image: a, volumes: ["./data:/in:ro"]}`,
+      "data/seed": "",
+      "db/.gitkeep": "",
+    });
+    expect(main).toContain('resource "docker_volume" "db" { name = "shop_db" }');
+    expect(main).toContain('volume_name = docker_volume.data.name container_path = "/in" read_only = true');
+    expect(main.match(/(?<=upload \{ file = )\S+/g)).toEqual(['"/data/seed"']);
+    expect(warnings).toEqual([expect.stringContaining("copied in"), expect.stringContaining("starts empty")]);
+  });
+
+  test.each([
+    ["./nginx.conf:/etc/nginx.conf", "compose.yaml:4 Invalid Compose file: services.web.volumes[0] needs nginx.conf"],
+    ["./site:/srv:ro", "needs site, which is not among the files"],
+    ["~/a:/a", "is in a home folder"],
+    ["$HOME/a:/a", "is in a home folder"],
+  ])("refuses %s", (mount, expected) =>
+    expect(refusal(web(`volumes: ["${mount}"]`), { uploads: true })).toContain(expected),
   );
-  expect(main).toContain('host_path = "/var/log"');
-  expect(refusal(web('volumes: ["./data:/data"]'), { uploads: true })).toContain("has no files to copy");
+});
+
+describe("adopting", () => {
+  const container = (key, replica, more = {}) => ({
+    ...{ type: "docker_container", id: `${key}${replica}`, name: `shop_${key}_${replica}` },
+    ...{ compose: { project: "shop", key, replica }, ...more },
+  });
+  const network = { type: "docker_network", id: "net", name: "shop_default" };
+
+  test("imports what runs under the names that it has, and turns its profiles on", () => {
+    const { main, imports, values, warnings } = convert(
+      `${web("scale: 2")}  debug: {image: a, profiles: [debug]}\n  off: {image: a, profiles: [off]}`,
+      { existing: [network, container("web", 2), container("web", 3), container("debug", 4, { isDone: true })] },
+    );
+    expect(imports.match(/to = \S+ id = \S+/g)).toEqual([
+      'to = docker_network.default id = "net"',
+      'to = docker_container.web[1] id = "web2"',
+      'to = docker_container.debug[0] id = "debug4"',
+    ]);
+    expect(main).toContain('name = "shop_web_${count.index + 1}" image = docker_image.web.name');
+    expect(main).toMatch(/name = "shop_debug_4" image = \S+ must_run = false/);
+    expect(values).toBe('profiles = ["debug"]');
+    expect(warnings).toEqual([expect.stringContaining("Not adopted: The container shop_web_3")]);
+  });
+
+  test("refuses a host that has nothing of the project", () =>
+    expect(refusal(web(), { existing: [] })).toContain("nothing of the project shop"));
 });
 
 const bomb = Array.from({ length: 9 }, (_, n) => `x-${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`).join("\n");
@@ -189,6 +242,7 @@ test.each([
   [{ "compose.yaml": web(), ".env": 'A=1\nB="open' }, ".env:2: Write NAME=value"],
   [{ "compose.yaml": web("command: run $PASSWORD"), ".env": "PASSWORD=a b" }, "A secret cannot be converted here"],
   [`x-0: &a0 a\n${bomb}\nservices: *a9`, "too large"],
+  [`x-a: &a ${"a".repeat(500_000)}\n${web(`dns: [${Array(9).fill("*a")}]`)}`, "too large"],
   [{}, "No Compose file"],
 ])("refuses bad input %#", (given, expected) => expect(refusal(given)).toContain(expected));
 
@@ -209,8 +263,21 @@ test("a variable in the project's name is read from the shell too, and must have
   expect(refusal(named("${STACK:?}"))).toContain("It needs STACK");
 });
 
-test("an anonymous volume is not erased, and it and a folder that is not made are warned of", () => {
-  const { main, warnings } = convert(web("volumes: [/data, '/srv:/srv:rshared']"));
-  expect(main).toContain("remove_volumes = false");
-  expect(warnings).toEqual([expect.stringContaining("Volume has no name"), expect.stringContaining("is not made")]);
+test("an anonymous volume gets a name that no other has, and it and a folder that is not made are warned of", () => {
+  const { main, warnings } = convert(
+    `${web("volumes: [/data, 'web_data:/other', '/srv:/srv:rshared']")}volumes: {web_data}`,
+  );
+  expect(main).toContain('resource "docker_volume" "web_data_2" { name = "shop_web_data_2" }');
+  expect(main).toContain('volume_name = docker_volume.web_data_2.name container_path = "/data"');
+  expect(warnings).toEqual([expect.stringContaining("Volume named"), expect.stringContaining("is not made")]);
 });
+
+test.each([
+  ["image: 'postgres:17.2-alpine'", ["/var/lib/postgresql/data"]],
+  ["image: docker.io/library/postgres", ["/var/lib/postgresql"]],
+  ["image: postgres, volumes: ['/srv:/var/lib/postgresql/data']", ["/var/lib/postgresql/data"]],
+  ["image: mysql, tmpfs: /var/lib/mysql", null],
+  ["image: acme/mysql", null],
+])("a service with %s has volumes at %j", (keys, expected) =>
+  expect(convert(`services: {db: {${keys}}}`).main.match(/(?<=container_path = ")[^"]+/g)).toEqual(expected),
+);

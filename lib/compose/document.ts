@@ -22,7 +22,7 @@ export const isList = (value: Node["value"] | undefined): value is readonly Node
 export const childOf = (node: Node | undefined, key: string): Node | undefined =>
   isMapping(node?.value) ? node.value.get(key) : undefined;
 
-const [MAX_NODES, MAX_DEPTH] = [100_000, 64];
+const [MAX_NODES, MAX_DEPTH, MAX_CHARACTERS] = [100_000, 64, 4 << 20];
 
 /** Compose's YAML library still reads `0440` as octal and `1_000` as a number, as YAML 1.1 did. */
 function scalarOf({ value, source = "", type, tag }: Scalar): Pick<Node, "value" | "isNumber"> {
@@ -53,13 +53,14 @@ export function readDocument(file: SourceFile, folder: string, expand: (text: st
     },
   });
 
-  let count = 0;
+  let [count, characters] = [0, 0];
   function read(source: unknown, span: Span, depth: number): Node {
-    if (++count > MAX_NODES || depth > MAX_DEPTH)
+    if (isScalar(source)) characters += source.source?.length ?? 0;
+    if (++count > MAX_NODES || characters > MAX_CHARACTERS || depth > MAX_DEPTH)
       fail(
         span,
         "The file is too large",
-        `With its aliases written out, it may have ${MAX_NODES} values, ${MAX_DEPTH} deep.`,
+        `With its aliases written out, it may have ${MAX_NODES} values, ${MAX_DEPTH} deep, of 4 MB in all.`,
       );
     if (isAlias(source)) {
       const target =

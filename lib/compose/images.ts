@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { groupBy } from "@/lib/collections/maps";
 import type { Entry } from "./entry";
 import { buildArgsOf } from "./environment";
@@ -7,12 +8,45 @@ import { extraHosts } from "./networks";
 import { pathOf } from "./paths";
 import { profilesOf } from "./resources";
 import type { Service, Stack } from "./services";
-import { definitionOf } from "./storage";
+import { definitionOf } from "./storage/blocks";
 import { ulimitBlocks } from "./limits";
+
+const REMOTE = /^(\w+:\/\/|git@|github\.com\/)/;
+
+/** The folder that a build sends to Docker, if that is one of the project's. */
+function contextOf(build: Entry): string | undefined {
+  const given = build.get("context")?.current() ?? ".";
+  return REMOTE.test(given) ? undefined : posix.resolve((build.get("context") ?? build).node.folder, given);
+}
+
+/**
+ * A `COPY . .` must not put the values file, with its secrets, in an image. Where the project's files are a copy, its
+ * `.dockerignore` is added to `files` with one more line.
+ */
+export function checkContexts({ project, services }: Stack, files: Map<string, string>, valuesFile: string): void {
+  const { source, out, uploads } = project.options;
+  for (const build of [...services.values()].flatMap(({ entry }) => entry.get("build") ?? [])) {
+    const context = contextOf(build);
+    if (!context) continue;
+    if (uploads && !source.list(context))
+      build.warn("Nothing to build from", "has a context that is not among the files. Drop a folder that holds it too");
+    if (uploads && project.absorbed.has(posix.join(context, ".env")))
+      build.warn("File left out", "has no .env in its context now, as its values are variables");
+
+    const inside = posix.relative(context, posix.join(out, valuesFile));
+    if (!files.has(valuesFile) || inside.startsWith("../") || !source.list(context)) continue;
+    const ownRules = posix.resolve(context, `${build.get("dockerfile")?.current() ?? "Dockerfile"}.dockerignore`);
+    const path = source.read(ownRules) ? ownRules : posix.join(context, ".dockerignore");
+    const rules = new TextDecoder().decode(source.read(path)).trimEnd();
+    if (uploads) files.set(posix.relative(out, path), `${rules}\n${inside}\n`.trimStart());
+    else if (!rules.includes(inside))
+      build.warn("Secrets in a build's context", `could copy ${inside} into the image. List it in .dockerignore`);
+  }
+}
 
 function buildBlock(project: Project, build: Entry, inline: (text: Entry) => string): string {
   const context = build.get("context");
-  const isRemote = /^(\w+:\/\/|git@|github\.com\/)/.test(context?.current() ?? "");
+  const isRemote = REMOTE.test(context?.current() ?? "");
   const secrets = build
     .get("secrets")
     ?.items()
@@ -47,12 +81,15 @@ function buildBlock(project: Project, build: Entry, inline: (text: Entry) => str
   ]);
 }
 
+/** With `isMadeAnew`, the first apply builds or pulls it even if the host has an image of its name. */
+export type Image = Readonly<{ address: string; isMadeAnew: boolean }>;
+
 /** Writes one image for each name, and gives each service's. An inline Dockerfile is added to `files`. */
-export function writeImages({ project, resources, services }: Stack, files: Map<string, string>): Map<Service, string> {
+export function writeImages({ project, resources, services }: Stack, files: Map<string, string>): Map<Service, Image> {
   const nameOf = ({ entry, name }: Service): string =>
     entry.get("image")?.string() ??
     (entry.get("build") ? literal(`${project.name}-${name}`.toLowerCase()) : entry.refuse("needs image or build"));
-  const images = new Map<Service, string>();
+  const images = new Map<Service, Image>();
   for (const [name, users] of groupBy([...services.values()], nameOf)) {
     const builds = users.flatMap((service) => {
       const build = service.entry.get("build");
@@ -87,7 +124,7 @@ export function writeImages({ project, resources, services }: Stack, files: Map<
       latest && `pull_triggers = [${latest}.sha256_digest]`,
       built && (platform ? built.text.replace("\n", () => `\nplatform = ${platform}\n`) : built.text),
     ]);
-    for (const service of users) images.set(service, `${image}.image_id`);
+    for (const service of users) images.set(service, { address: image, isMadeAnew: !!built || isFresh });
   }
   return images;
 }

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { fail } from "@/lib/hcl/diagnostic";
 import type { SourceFile, Span } from "@/lib/hcl/source";
 import { sourceFile } from "@/lib/hcl/text";
+import type { ExistingObject } from "@/lib/providers/docker/adoption/existing";
 import { childOf, isList, isMapping, type Node, readDocument } from "./document";
 import { Entry, type Reading, settle } from "./entry";
 import { readEnvFile, type Settings } from "./env-file";
@@ -30,9 +31,11 @@ export type Options = Readonly<{
   environment?: Readonly<Record<string, string | undefined>>;
   /** Copy the files of relative bind mounts, secrets and configs into containers, for a host that does not have them. */
   uploads?: boolean;
+  /** What a host has. Whatever of it is the project's gets an `import` block. */
+  existing?: readonly ExistingObject[];
 }>;
 
-const NAMES = ["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
+export const NAMES = ["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
 const OVERRIDES = ["compose", "docker-compose"].flatMap((name) => [`${name}.override.yml`, `${name}.override.yaml`]);
 const [MAX_BYTES, MAX_READS, MAX_EXTENDS] = [1 << 20, 1000, 50];
 
@@ -43,7 +46,15 @@ export class Project implements Reading {
   readonly name: string = "";
   readonly profiles: readonly string[];
   readonly root: Entry;
-  private readonly folder: string;
+  readonly folder: string;
+  /** The files that were merged, in order. */
+  readonly files: readonly string[];
+  /** Those, and the ones that they include or extend. */
+  readonly documents = new Set<string>();
+  /** The files whose content is now in the configuration. */
+  readonly absorbed = new Set<string>();
+  /** The files that `upload` blocks read. */
+  readonly copied = new Set<string>();
   /** What `.env` gave the files of each folder. */
   private readonly scopes = new Map<string, Settings>();
   private reads = 0;
@@ -58,7 +69,7 @@ export class Project implements Reading {
       ? files
       : setting("COMPOSE_FILE", folder)?.split(setting("COMPOSE_PATH_SEPARATOR", folder) ?? ":");
     const paths = named?.map((file) => posix.resolve(folder, file)) ?? this.find(folder);
-    this.folder = posix.dirname(paths[0]);
+    [this.files, this.folder] = [paths, posix.dirname(paths[0])];
     const settings = new Map([...dotEnv(this.folder), ...(files.length ? [] : dotEnv(folder))]);
     const own = (name: string): string | undefined => environment[name] || settings.get(name) || undefined;
 
@@ -127,6 +138,7 @@ export class Project implements Reading {
     const { text, lossy } = sourceFile(name, bytes);
     if (lossy || HOLE.test(text))
       fail(span, "Invalid character encoding", `${name} must be UTF-8, with no character from U+100000 on.`);
+    this.absorbed.add(path);
     return { name, text: text.replaceAll("\r\n", "\n") };
   }
 
@@ -149,12 +161,13 @@ export class Project implements Reading {
     // Every shell sets these two.
     if (!settings.has(name) && !operator.endsWith("+")) {
       if (name === "PWD") return this.variables.computed(`abspath(${this.pathExpression(this.folder)})`, this.folder);
-      if (name === "HOME") return this.variables.computed('pathexpand("~")', this.options.environment?.HOME ?? "/");
+      if (name === "HOME") return this.variables.computed('pathexpand("~")', this.options.environment?.HOME ?? "~");
     }
     return this.variables.refer(reference, settings.get(name), span);
   }
 
   private parse(path: string, folder: string, settings: Settings, from?: Span): Node {
+    this.documents.add(path);
     if (!this.scopes.has(folder)) this.scopes.set(folder, settings);
     const document = readDocument(this.read(path, from), folder, (text, span) =>
       interpolate(

@@ -10,11 +10,12 @@ export function identityOf(
   { project }: Stack,
   key: string,
   entry?: Entry,
-): Readonly<{ name: string; isExternal: boolean }> {
+): Readonly<{ name: string; current: string; isExternal: boolean }> {
   const external = entry?.get("external");
   const isExternal = !!external && (external.isMapping || external.isOn());
   const given = (external?.isMapping && external.get("name")) || entry?.get("name");
-  return { name: given?.string() ?? literal(isExternal ? key : `${project.name}_${key}`), isExternal };
+  const usual = isExternal ? key : `${project.name}_${key}`;
+  return { name: given?.string() ?? literal(usual), current: given?.current() ?? usual, isExternal };
 }
 
 function joinedBy({ entry }: Service): [string, Entry | undefined][] {
@@ -44,7 +45,7 @@ export function writeNetworks(stack: Stack): Map<string, string> {
   for (const [key, users] of groupBy(joins, (join) => join.key)) {
     const entry = declared.get(key);
     if (!entry && key !== "default") users[0].at!.refuse("is not among the project's networks");
-    const { name, isExternal } = identityOf(stack, key, entry);
+    const { name, current, isExternal } = identityOf(stack, key, entry);
     const body = (): Body => [
       `name = ${name}`,
       argument("driver", entry?.get("driver")?.string()),
@@ -56,10 +57,10 @@ export function writeNetworks(stack: Stack): Map<string, string> {
       poolBlocks(entry?.get("ipam")),
       labelBlocks(entry?.get("labels")),
     ];
-    names.set(
-      key,
-      `${stack.resources.add(isExternal ? "data" : "resource", "docker_network", key, profilesOf(users), isExternal ? [`name = ${name}`] : body())}.name`,
-    );
+    const network = isExternal
+      ? stack.resources.add("data", "docker_network", key, profilesOf(users), [`name = ${name}`])
+      : stack.resources.add("resource", "docker_network", key, profilesOf(users), body(), current);
+    names.set(key, `${network}.name`);
   }
   for (const [key, entry] of declared)
     if (!names.has(key)) entry.leaveOut("is joined by no service, so Compose would not make it either");

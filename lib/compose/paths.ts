@@ -21,6 +21,8 @@ export function pathOf(project: Project, entry: Entry, text = entry.text(), isFo
 /** Where a path leads among the project's files, if it is a relative one. */
 export function projectPath(project: Project, entry: Entry, text: string): string | undefined {
   const current = project.variables.current(text);
+  // `$PWD/site`
+  if (text.search(HOLE) === 0 && `${current}/`.startsWith(`${project.folder}/`)) return posix.resolve(current);
   if (!current || current.startsWith("~") || ABSOLUTE.test(current)) return undefined;
   return posix.resolve(entry.node.folder, entry.settled(text));
 }

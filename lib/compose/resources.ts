@@ -1,3 +1,5 @@
+import type { ExistingObject } from "@/lib/providers/docker/adoption/existing";
+import { importBlock } from "@/lib/providers/sdk/write-block";
 import type { Entry } from "./entry";
 import { block, type Body, Identifiers, literal } from "./hcl";
 
@@ -9,6 +11,9 @@ export function whenOn(profiles: Profiles): string | undefined {
   if (profiles.length === 1) return `contains(var.profiles, ${literal(profiles[0])})`;
   return `length(setintersection(var.profiles, [${profiles.map(literal).join(", ")}])) > 0`;
 }
+
+export const isOn = (profiles: Profiles, active: Profiles): boolean =>
+  profiles.length === 0 || active.includes("*") || profiles.some((profile) => active.includes(profile));
 
 /** The profiles in which at least one of the users runs. */
 export const profilesOf = (users: readonly Readonly<{ profiles: Profiles }>[]): Profiles =>
@@ -29,17 +34,37 @@ export class Resources {
     ]),
   );
 
+  /** The blocks of `imports.tf`. */
+  readonly imports: string[] = [];
+
+  /** The profiles that are on. */
+  readonly active: string[];
+
+  constructor(
+    private readonly existing: readonly ExistingObject[],
+    active: Profiles,
+  ) {
+    this.active = [...active];
+  }
+
+  adopt(address: string, id: string): void {
+    this.imports.push(importBlock(address, id));
+  }
+
   identifier = (type: string, wanted: string): string => this.types.get(type)!.identifiers.take(wanted);
 
   write(mode: "resource" | "data", type: string, identifier: string, body: Body): void {
     this.types.get(type)!.blocks.push(block(`${mode} "${type}" "${identifier}"`, body));
   }
 
-  /** Writes something that exists once while one of the profiles is on, and gives the reference to it. */
-  add(mode: "resource" | "data", type: string, wanted: string, profiles: Profiles, body: Body): string {
+  /** Writes something that exists once while one of the profiles is on, and gives the reference to it. A host's object of that `name` is adopted. */
+  add(mode: "resource" | "data", type: string, wanted: string, profiles: Profiles, body: Body, name?: string): string {
     const [identifier, condition] = [this.identifier(type, wanted), whenOn(profiles)];
     this.write(mode, type, identifier, [condition && `count = ${condition} ? 1 : 0\n`, body]);
-    return `${mode === "data" ? "data." : ""}${type}.${identifier}${condition ? "[0]" : ""}`;
+    const address = `${mode === "data" ? "data." : ""}${type}.${identifier}${condition ? "[0]" : ""}`;
+    const found = this.existing.find((object) => object.type === type && object.name === name);
+    if (found && isOn(profiles, this.active)) this.adopt(address, found.id);
+    return address;
   }
 
   blocks = (): string[] => [...this.types.values()].flatMap(({ blocks }) => blocks);

@@ -1,6 +1,8 @@
+import { warning } from "@/lib/hcl/diagnostic";
+import type { ExistingObject } from "@/lib/providers/docker/adoption/existing";
 import type { Entry } from "./entry";
 import type { Project } from "./load";
-import type { Profiles, Resources } from "./resources";
+import { isOn, type Profiles, type Resources } from "./resources";
 
 export type Service = Readonly<{
   name: string;
@@ -17,6 +19,8 @@ export type Service = Readonly<{
   conditions: Set<string>;
   /** The names that other services' `links` give it. */
   linkAliases: string[];
+  /** The container that is adopted for each replica. */
+  existing: readonly (ExistingObject | undefined)[];
 }>;
 
 export type Stack = Readonly<{ project: Project; resources: Resources; services: ReadonlyMap<string, Service> }>;
@@ -31,6 +35,30 @@ export function containerOf(stack: Stack, user: Service, name: string, at: Entry
   const service = serviceNamed(stack, name, at);
   user.needs.add(service);
   return `docker_container.${service.identifier}${service.replicas || service.profiles.length ? "[0]" : ""}`;
+}
+
+const containersOf = ({ name, options }: Project): ExistingObject[] =>
+  options.existing?.filter(({ type, compose }) => type === "docker_container" && compose?.project === name) ?? [];
+
+/** Compose leaves gaps in a service's numbers, so a single container is adopted whichever it has. */
+function adoptedFor(project: Project, service: string, count: number): Service["existing"] {
+  const own = containersOf(project).filter(({ compose }) => compose!.key === service);
+  const numbered = (replica: number): ExistingObject | undefined =>
+    own.find(({ compose }) => compose!.replica === replica);
+  if (count === 1) return own.length ? [numbered(1) ?? own[0]] : [];
+  const last = Math.max(0, ...own.map(({ compose }) => compose!.replica));
+  return Array.from({ length: Math.min(count, last) }, (_, index) => numbered(index + 1));
+}
+
+/** Turns on the profiles of what is adopted, and names the project's containers that are not. */
+function settleAdoption({ project, resources, services }: Stack): void {
+  for (const { profiles, existing } of services.values())
+    if (existing.some(Boolean) && !isOn(profiles, resources.active)) resources.active.push(profiles[0]);
+  for (const container of containersOf(project)) {
+    if (services.get(container.compose!.key)?.existing.includes(container)) continue;
+    const detail = `The container ${container.name} is of this project, but the files have no place for it.`;
+    project.warnings.push(warning(undefined, "Not adopted", detail));
+  }
 }
 
 export function readServices(project: Project, resources: Resources): Stack {
@@ -59,9 +87,11 @@ export function readServices(project: Project, resources: Resources): Stack {
       needs: new Set(),
       conditions: new Set(),
       linkAliases: [],
+      existing: adoptedFor(project, name, Number((scale ?? deployed)?.current() ?? 1)),
     });
   }
   if (services.size === 0) project.root.refuse("has no services");
+  settleAdoption(stack);
 
   for (const { entry, dependencies, needs } of services.values()) {
     for (const [name, dependency] of entry.get("depends_on")?.entries() ?? []) {

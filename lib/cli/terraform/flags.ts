@@ -3,6 +3,7 @@ import { abort } from "./abort";
 
 /** Every flag of every command: what its value is called (a switch has none), and its help. */
 const flagTable = {
+  adopt: ["", "Ask Docker what runs of the project, and add import blocks for it."],
   "allow-missing": ["", "Succeed even if the resource is not in state."],
   "auto-approve": ["", "Do not ask for approval."],
   backend: ["", "With =false, do not check the backend."],

@@ -1,3 +1,4 @@
+import { type Membership, membershipOf } from "./compose";
 import type { DockerClient } from "./connection/client";
 import { withoutStrangers } from "./ownership/whose";
 import { isReserved } from "./volume/reserved";
@@ -7,6 +8,8 @@ export type DockerObject = Readonly<{
   id: string;
   name: string;
   detail: string;
+  /** Set if Compose made it. */
+  compose?: Membership;
 }>;
 
 /** An instance that files declare with this name, and that state lacks. */
@@ -27,12 +30,20 @@ export async function listObjects(docker: DockerClient): Promise<DockerObject[]>
     // A link gives a container further names, each below another's.
     const name = Names.find((name) => name.lastIndexOf("/") === 0)?.slice(1);
     if (name && !Labels?.["com.docker.swarm.task.id"])
-      objects.push({ type: "docker_container", id, name, detail: `${Image} · ${Status}` });
+      objects.push({
+        type: "docker_container",
+        id,
+        name,
+        detail: `${Image} · ${Status}`,
+        compose: membershipOf("docker_container", Labels),
+      });
   }
-  for (const { Id: id, Name: name, Driver: detail } of networks)
-    if (!ENGINE_NETWORKS.includes(name)) objects.push({ type: "docker_network", id, name, detail });
-  for (const { Name: name, Driver: detail } of volumes ?? [])
-    if (!/^[0-9a-f]{64}$/.test(name)) objects.push({ type: "docker_volume", id: name, name, detail });
+  for (const { Id: id, Name: name, Driver: detail, Labels } of networks)
+    if (!ENGINE_NETWORKS.includes(name))
+      objects.push({ type: "docker_network", id, name, detail, compose: membershipOf("docker_network", Labels) });
+  for (const { Name: name, Driver: detail, Labels } of volumes ?? [])
+    if (!/^[0-9a-f]{64}$/.test(name))
+      objects.push({ type: "docker_volume", id: name, name, detail, compose: membershipOf("docker_volume", Labels) });
   const offered = objects.filter(({ name }) => !isReserved(name));
   return (await withoutStrangers(docker, offered, (object) => object)).sort((a, b) =>
     a.name.localeCompare(b.name, "en"),

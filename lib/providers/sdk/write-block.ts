@@ -32,8 +32,8 @@ function goesWithoutSaying(field: Field, value: unknown): boolean {
   return isDeepStrictEqual(value, field.default) || !!field.equivalent?.(value as never, field.default as never);
 }
 
-/** A block that gives these attributes, less those that are computed or have their default. It needs formatting. */
-export function writeBlock(header: string, fields: Fields, attributes: object): string {
+/** A block that gives these attributes, less those that are computed or have their default, and ends in `meta`. It needs formatting. */
+export function writeBlock(header: string, fields: Fields, attributes: object, meta: readonly string[] = []): string {
   const [lines, blocks]: string[][] = [[], []];
   for (const [name, field] of Object.entries(fields)) {
     const value: unknown = Reflect.get(attributes, name);
@@ -41,5 +41,8 @@ export function writeBlock(header: string, fields: Fields, attributes: object): 
     if (!isBlock(field)) lines.push(`${name} = ${literal(value)}\n`);
     else for (const inner of [value].flat()) blocks.push(`\n${writeBlock(name, field.fields, inner as object)}`);
   }
-  return `${header} {\n${[...lines, ...blocks].join("").trimStart()}}\n`;
+  return `${header} {\n${[...lines, ...blocks, ...meta.map((text) => `\n${text}\n`)].join("").trimStart()}}\n`;
 }
+
+export const importBlock = (address: string, id: string): string =>
+  `import {\nto = ${address}\nid = ${literal(id)}\n}\n`;

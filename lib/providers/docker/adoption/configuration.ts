@@ -1,70 +1,26 @@
-import { isDeepStrictEqual } from "node:util";
-import type { CallContext } from "@/lib/engine/provider";
 import { format } from "@/lib/hcl/format";
-import { type Fields, isBlock } from "@/lib/providers/sdk/fields";
-import { importResource, readResource } from "@/lib/providers/sdk/lifecycle";
-import { toAttributes } from "@/lib/providers/sdk/plain";
-import { Code, isZero, literal, writeBlock } from "@/lib/providers/sdk/write-block";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
-import { container } from "@/lib/providers/docker/container/container";
-import { requestedPorts } from "@/lib/providers/docker/container/ports";
-import { readConfig } from "@/lib/providers/docker/container/read";
-import type { Container } from "@/lib/providers/docker/container/schema";
-import { inspectContainer } from "@/lib/providers/docker/container/start";
-import { inspectImage } from "@/lib/providers/docker/image/pull";
 import type { Adoption, DockerObject, Vacancy } from "@/lib/providers/docker/inventory";
-import { network } from "@/lib/providers/docker/network/network";
-import { nothingToImport } from "@/lib/providers/docker/shared";
-import { volume } from "@/lib/providers/docker/volume/volume";
+import { type Fields, isBlock } from "@/lib/providers/sdk/fields";
+import { Code, importBlock, isZero, literal, writeBlock } from "@/lib/providers/sdk/write-block";
+import {
+  type AddressOf,
+  containerArguments,
+  networkArguments,
+  readAttributes,
+  RESOURCES,
+  volumeArguments,
+} from "./arguments";
 import { findLeftOut } from "./left-out";
+import { instanceOf, membersOf } from "./members";
+import { startOrder } from "./start-order";
 
-const RESOURCES = { docker_network: network, docker_volume: volume, docker_container: container };
-
-/** What an engine gives a container that did not ask. */
-const ENGINE_DEFAULTS = {
-  ipc_mode: "private",
-  log_driver: "json-file",
-  runtime: "runc",
-  shm_size: 64,
-  platform: "linux",
-};
-
-type Refer = (type: DockerObject["type"], name: string | undefined) => Code | string | undefined;
-
-/** Exactly what an import will find. Neither call uses its context. */
-async function readAttributes(client: DockerClient, { type, id }: DockerObject): Promise<object> {
-  const [bound, context] = [{ resource: RESOURCES[type], client, rules: { zeroIsUnset: true } }, {} as CallContext];
-  const found = await readResource(bound, await importResource(bound, type, id, context), context);
-  return toAttributes(bound.resource.schema, (found ?? nothingToImport(type, id)).value);
+const MUST_SUCCEED = `lifecycle {
+postcondition {
+condition = self.exit_code == 0
+error_message = "This job did not complete successfully."
 }
-
-/** Less what the image or the engine chose, and with references in place of the names of what is adopted with it. */
-async function askedFor(docker: DockerClient, found: Container, refer: Refer): Promise<object> {
-  const info = (await inspectContainer(docker, found.id!)) ?? nothingToImport("container", found.name);
-  const image = readConfig((await inspectImage(docker, info.Image))?.Config);
-  const { CgroupVersion } = await docker.call("read the engine's settings", (api) => api.info());
-  const unasked = {
-    ...image,
-    ...ENGINE_DEFAULTS,
-    // Docker drops the image's command for a container with an entry point of its own.
-    command: isDeepStrictEqual(found.entrypoint, image.entrypoint) ? image.command : undefined,
-    hostname: info.Id.slice(0, 12),
-    cgroupns_mode: CgroupVersion === "2" ? "private" : "host",
-  };
-  return {
-    ...Object.fromEntries(
-      Object.entries(found).filter(([name, value]) => !isDeepStrictEqual(value, Reflect.get(unasked, name))),
-    ),
-    ports: requestedPorts(info),
-    network_mode: refer("docker_network", found.network_mode),
-    networks_advanced: found.networks_advanced.map((block) => ({
-      ...block,
-      name: refer("docker_network", block.name),
-    })),
-    volumes: found.volumes.map((block) => ({ ...block, volume_name: refer("docker_volume", block.volume_name) })),
-    mounts: found.mounts.map((block) => ({ ...block, source: refer("docker_volume", block.source) })),
-  };
-}
+}`;
 
 /** `replace` gets each value that may be secret, and a name for it. */
 function withSecretsReplaced(
@@ -82,8 +38,6 @@ function withSecretsReplaced(
   });
   return Object.fromEntries(entries);
 }
-
-const importBlock = (address: string, id: string): string => `import {\nto = ${address}\nid = ${literal(id)}\n}\n`;
 
 /**
  * Configuration, with `import` blocks, whose plan takes the objects over as they are. It avoids the `declared` addresses.
@@ -109,37 +63,54 @@ export async function writeAdoption(
     taken.add(`${prefix}.${name}`);
     return name;
   }
-  const labelled = Object.keys(RESOURCES)
-    .flatMap((type) => objects.filter((object) => object.type === type && !homes.has(object)))
-    .map((object) => ({ ...object, label: freeName(object.type, object.name) }));
-  const refer: Refer = (type, name) => {
-    const adopted = labelled.find((object) => object.type === type && object.name === name);
-    return adopted ? new Code(`${type}.${adopted.label}.name`) : name;
-  };
+  const homeless = objects.filter((object) => !homes.has(object));
+  const all = await membersOf(docker, homeless, freeName);
+  const instances = all.flatMap((member) =>
+    member.objects.map((object, index) => ({ ...object, address: instanceOf(member, index) })),
+  );
+  const addressOf: AddressOf = (type, reference) =>
+    instances.find((one) => one.type === type && [one.name, one.id].includes(reference!))?.address;
+  const hasFixedAddress = ({ name }: DockerObject): boolean =>
+    all.some(({ info }) => info?.NetworkSettings.Networks?.[name]?.IPAMConfig?.IPv4Address);
 
-  const blocks = Array.from(homes, ([{ id }, address]) => importBlock(address, id));
-  for (const object of labelled) {
-    const { type, id, label } = object;
+  const [resources, variables]: string[][] = [[], []];
+  const names = new Map<string, string>();
+  for (const member of all) {
+    const { object, info, kept, label, address } = member;
+    const { type, id, compose } = object;
     const found = await readAttributes(docker, object);
-    const attributes = {
-      ...(type === "docker_container" ? await askedFor(docker, found as Container, refer) : found),
-      id: undefined,
-    };
+    const attributes = info
+      ? { ...(await containerArguments(docker, found, { info, kept }, addressOf)), ...startOrder(member, all) }
+      : type === "docker_network"
+        ? networkArguments(found, !!compose && !hasFixedAddress(object))
+        : volumeArguments(found);
     // Marking it sensitive in state as well would make the import an update.
     function inVariable(name: string, value: unknown): Code {
-      const variable = freeName("var", `${label}_${name}`);
-      const valueType = typeof value === "string" ? "string" : Array.isArray(value) ? "list(string)" : "map(string)";
-      blocks.push(`variable "${variable}" {\ntype = ${valueType}\nsensitive = true\ndefault = ${literal(value)}\n}\n`);
-      return new Code(`nonsensitive(var.${variable})`);
+      // The replicas of a service share its variables.
+      const key = JSON.stringify([compose ? [type, compose.project, compose.key] : address, name, value]);
+      if (!names.has(key)) {
+        const variable = freeName("var", `${label}_${name}`);
+        const kind = typeof value === "string" ? "string" : Array.isArray(value) ? "list(string)" : "map(string)";
+        names.set(key, variable);
+        variables.push(`variable "${variable}" {\ntype = ${kind}\nsensitive = true\ndefault = ${literal(value)}\n}\n`);
+      }
+      return new Code(`nonsensitive(var.${names.get(key)})`);
     }
     const { schema } = RESOURCES[type];
-    const written = withSecretsReplaced(schema, attributes, inVariable);
+    const count = member.objects.length;
+    const name = count > 1 ? new Code(`"${object.name.slice(0, -1)}\${count.index + 1}"`) : object.name;
+    const written = withSecretsReplaced(schema, { ...attributes, name }, inVariable);
+    const { depends_on: before, attach: isJob } = attributes as Readonly<{ depends_on?: Code[]; attach?: boolean }>;
+    const meta = [...(before?.length ? [`depends_on = ${literal(before)}`] : []), ...(isJob ? [MUST_SUCCEED] : [])];
     const leftOut = (await findLeftOut(docker, type, id)).join(", ");
     const comment = leftOut && `# No configuration can hold these, so a replacement goes without them: ${leftOut}\n`;
-    blocks.push(
-      comment + writeBlock(`resource "${type}" "${label}"`, schema, written),
-      importBlock(`${type}.${label}`, id),
-    );
+    const block = writeBlock(`resource "${type}" "${label}"`, schema, written, meta);
+    resources.push(comment + (count > 1 ? block.replace("\n", `\ncount = ${count}\n\n`) : block));
   }
-  return { text: format({ name: "adopted.tf", text: blocks.join("\n") }), filled: [...homes.values()] };
+  const imports = [
+    ...Array.from(homes, ([{ id }, address]) => importBlock(address, id)),
+    ...instances.map(({ address, id }) => importBlock(address, id)),
+  ];
+  const text = [...resources, ...variables, ...imports].join("\n");
+  return { text: format({ name: "adopted.tf", text }), filled: [...homes.values()] };
 }

@@ -113,7 +113,9 @@ export const container = defineResource({
   delete: deleteContainer,
   async import(docker, id) {
     const found = (await inspectContainer(docker, id)) ?? nothingToImport("container", id);
-    return { ...describe(found, await inspectImage(docker, found.Image)), [NOTES]: IMPORTED };
+    // A read takes an exit code of 0 for no change from none.
+    const exit_code = found.State.Status === "exited" ? found.State.ExitCode : undefined;
+    return { ...describe(found, await inspectImage(docker, found.Image)), exit_code, [NOTES]: IMPORTED };
   },
   settle: creation.settle,
   release: {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ContainerInspectInfo } from "dockerode";
+import { isComposeLabel } from "@/lib/providers/docker/compose";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { inspectImage } from "@/lib/providers/docker/image/pull";
 import { fullName, isImageId } from "@/lib/providers/docker/image/reference";
@@ -58,7 +59,9 @@ async function removedArguments({ docker, prior, config, isAdopted, inspect }: U
   const info = isAdopted && unset.length > 0 && docker.refreshed.has(prior.id!) ? await inspect() : undefined;
   const image = info && (await inspectImage(docker, info.Image));
   if (!image) return {};
-  const [actual, inherited] = [describe(info, image), { ...readConfig(image.Config), env: [], labels: [] }];
+  const found = describe(info, image);
+  const actual = { ...found, labels: found.labels!.filter(({ label }) => !isComposeLabel(label)) };
+  const inherited = { ...readConfig(image.Config), env: [], labels: [] };
   const tidy = (value: unknown): unknown => (typeof value === "string" ? value.replace(/\/+$/, "") : value);
   const removed = unset.filter(
     (name) => !isEmpty(actual[name]) && !isDeepStrictEqual(tidy(actual[name]), tidy(inherited[name])),

@@ -8,9 +8,10 @@ import { isInUse, removeHelpersOn } from "@/lib/providers/docker/volume/helpers"
 import type { Container } from "./schema";
 import { inspectContainer } from "./start";
 import { stopContainer } from "./stop";
+import { anonymousVolumesOf } from "./storage";
 
 const randomlyNamed = (info: ContainerInspectInfo | undefined): string[] =>
-  info?.Mounts?.flatMap(({ Name = "" }) => (/^[0-9a-f]{64}$/.test(Name) ? Name : [])) ?? [];
+  anonymousVolumesOf(info).map(({ name }) => name);
 
 const anonymousVolumes = async (docker: DockerClient, id: string): Promise<string[]> =>
   randomlyNamed(await inspectContainer(docker, id));

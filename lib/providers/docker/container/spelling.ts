@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ContainerInspectInfo, ImageInspectInfo } from "dockerode";
+import { sameButForCompose } from "@/lib/providers/docker/compose";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
 import { inspectImage } from "@/lib/providers/docker/image/pull";
 import { labelsToDocker, tidyPath } from "@/lib/providers/docker/shared";
@@ -9,7 +10,8 @@ import { deviceRequestsOf } from "./gpus";
 import { isOnNetworks } from "./same-networks";
 import type { Container, containerSchema } from "./schema";
 import { inspectContainer } from "./start";
-import { mountsOf } from "./storage";
+import { anonymousVolumesOf, type Mount, mountsOf } from "./storage";
+import { hasUploads } from "./upload";
 
 // Docker has several ways to ask for one thing. An import records the way that `docker run` was given, and the
 // configuration may have another.
@@ -76,12 +78,20 @@ async function sameLenders({ docker, prior, planned }: Comparison): Promise<bool
 
 async function sameStorage(comparison: Comparison): Promise<boolean> {
   const declared = Object.keys((await comparison.importedImage())?.Config?.Volumes ?? {}).map(tidyPath);
+  // An anonymous volume may be mounted by the name that Docker gave it, unless it would be erased with the container.
+  const kept = comparison.planned.remove_volumes === false ? anonymousVolumesOf(await comparison.inspect()) : [];
+  const unnamed = (mount: Mount): Mount =>
+    kept.some(({ name, target }) => name === mount.source && target === mount.target)
+      ? { ...mount, source: "" }
+      : mount;
   const beyondImage = (container: Container): string[] =>
     inAnyOrder(
-      mountsOf(container).filter(
-        ({ type, source, target, options }) =>
-          type !== "volume" || source || options.length > 0 || !declared.includes(target),
-      ),
+      mountsOf(container)
+        .map(unnamed)
+        .filter(
+          ({ type, source, target, options }) =>
+            type !== "volume" || source || options.length > 0 || !declared.includes(target),
+        ),
     );
   return sameBy(comparison, beyondImage) && sameLenders(comparison);
 }
@@ -91,10 +101,23 @@ async function sameEnvironment(comparison: Comparison): Promise<boolean> {
   return sameBy(comparison, ({ env = [] }) => env.filter((entry) => !inherited.includes(entry)));
 }
 
-async function sameLabels(comparison: Comparison): Promise<boolean> {
-  const inherited = (await comparison.importedImage())?.Config?.Labels;
-  return sameBy(comparison, ({ labels }) => ({ ...inherited, ...labelsToDocker(labels) }));
+async function sameLabels({ prior, planned, importedImage }: Comparison): Promise<boolean> {
+  const image = await importedImage();
+  const [actual, wanted] = [prior, planned].map(({ labels }) => ({
+    ...image?.Config?.Labels,
+    ...labelsToDocker(labels),
+  }));
+  return image ? sameButForCompose(actual, wanted) : isDeepStrictEqual(actual, wanted);
 }
+
+/** An import records no uploads, but the container may have those files already, as Compose copies secrets in. */
+async function sameUploads({ docker, prior, planned, importedImage }: Comparison): Promise<boolean> {
+  return prior.upload.length === 0 && !!(await importedImage()) && hasUploads(docker, prior.id!, planned.upload);
+}
+
+/** Docker takes one empty word to mean no entry point, and records none. */
+const sameEntrypoint = (comparison: Comparison): boolean =>
+  sameBy(comparison, ({ entrypoint }) => (isDeepStrictEqual(entrypoint, [""]) ? [] : entrypoint));
 
 /** Docker reports only a container's system, such as `linux`. */
 async function samePlatform({ prior, planned, importedImage }: Comparison): Promise<boolean> {
@@ -128,8 +151,10 @@ const spellings: readonly Spelling[] = [
   { names: ["volumes", "mounts", "tmpfs"], isSame: sameStorage },
   { names: ["gpus", "device_requests"], isSame: (comparison) => sameBy(comparison, deviceRequests) },
   { names: ["cpus", "cpu_period", "cpu_quota"], isSame: (comparison) => sameBy(comparison, processorTime) },
+  { names: ["entrypoint"], isSame: sameEntrypoint },
   { names: ["env"], isSame: sameEnvironment },
   { names: ["labels"], isSame: sameLabels },
+  { names: ["upload"], isSame: sameUploads },
   { names: ["platform"], isSame: samePlatform },
   namespace("pid_mode"),
   namespace("ipc_mode"),

@@ -1,3 +1,4 @@
+import type { ContainerInspectInfo } from "dockerode";
 import { tidyPath } from "@/lib/providers/docker/shared";
 import type { Container } from "./schema";
 
@@ -64,3 +65,13 @@ export const mountsOf = ({ volumes, mounts, tmpfs = {} }: Storage): Mount[] => [
   ...mounts.map(fromMounts),
   ...Object.entries(tmpfs).map(fromTmpfs),
 ];
+
+export type AnonymousVolume = Readonly<{ name: string; target: string }>;
+
+/** The volumes that Docker has named, whether the container or its image asked for them. */
+export const anonymousVolumesOf = (info: ContainerInspectInfo | undefined): AnonymousVolume[] =>
+  (info?.Mounts ?? [])
+    .flatMap(({ Name: name = "", Destination }) =>
+      /^[0-9a-f]{64}$/.test(name) ? { name, target: tidyPath(Destination) } : [],
+    )
+    .sort((one, other) => one.target.localeCompare(other.target, "en"));

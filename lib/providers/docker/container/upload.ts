@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { groupBy } from "@/lib/collections/maps";
 import type { Files } from "@/lib/language/files";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
@@ -25,12 +26,40 @@ function contentOf({ file, content, content_base64, source }: Container["upload"
 
 export type Upload = Readonly<{ path: string; mode: number; content: Buffer }>;
 
+const modeOf = ({ permissions, executable }: Container["upload"][number]): number =>
+  permissions ? parseInt(permissions, 8) : executable ? 0o744 : 0o644;
+
 export const readUploads = ({ upload }: Container, files: Files): Upload[] =>
   upload.map((block) => ({
     path: block.file,
-    mode: block.permissions ? parseInt(block.permissions, 8) : block.executable ? 0o744 : 0o644,
+    mode: modeOf(block),
     content: contentOf(block, files),
   }));
+
+async function hasFile(docker: DockerClient, id: string, { path, mode, content }: Upload): Promise<boolean> {
+  const entries = (await import("tar-stream")).default.extract();
+  const found = await docker.find(`read ${path} in container ${id}`, async (api) => {
+    const archive = await api.getContainer(id).getArchive({ path });
+    // Leaving the loop ends the download, and a download that fails ends the loop.
+    pipeline(archive, entries as unknown as NodeJS.WritableStream).catch(() => {});
+    for await (const entry of entries) {
+      const { type, size, mode: actual = 0 } = entry.header;
+      const fits = type === "file" && size === content.length && (actual & 0o777) === mode;
+      return fits && content.equals(await buffer(entry as AsyncIterable<Buffer>));
+    }
+  });
+  return found === true;
+}
+
+/** Whether a container has each of these files, with the `content` that its block gives. */
+export async function hasUploads(docker: DockerClient, id: string, blocks: Container["upload"]): Promise<boolean> {
+  for (const block of blocks) {
+    if (typeof block.content !== "string") return false;
+    const upload = { path: block.file, mode: modeOf(block), content: Buffer.from(block.content) };
+    if (!(await hasFile(docker, id, upload))) return false;
+  }
+  return true;
+}
 
 type Place = Pick<Mount, "type" | "target" | "isReadOnly">;
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { NetworkInspectInfo } from "dockerode";
 import ipaddr from "ipaddr.js";
+import { sameButForCompose } from "@/lib/providers/docker/compose";
 import type { DockerClient, Failure } from "@/lib/providers/docker/connection/client";
 import { whoseAt } from "@/lib/providers/docker/ownership/locate";
 import { stranger } from "@/lib/providers/docker/ownership/whose";
@@ -53,7 +54,7 @@ const poolsKey = (pools: Pool[]): string =>
     .join(" ");
 
 /** Newer engines record these among a network's options, unasked. */
-const ownOptions = (options: Record<string, string>): string =>
+export const ownOptions = (options: Record<string, string>): string =>
   JSON.stringify(
     Object.entries(options)
       .filter(([name]) => !/^com\.docker\.network\.(enable_ipv[46]|driver\.overlay\.vxlanid_list)$/.test(name))
@@ -114,6 +115,10 @@ export const network = defineResource({
       },
     }),
   },
+  plan: (_docker: DockerClient, { prior, planned: { labels } }) =>
+    prior && labels !== UNKNOWN && sameButForCompose(labelsToDocker(prior.labels), labelsToDocker(labels))
+      ? { planned: { labels: prior.labels } }
+      : undefined,
   async create(docker: DockerClient, planned, context) {
     const pools = planned.ipam_config.map(({ subnet, ip_range, gateway, aux_address }) => ({
       Subnet: subnet,

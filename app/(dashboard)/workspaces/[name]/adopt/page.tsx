@@ -5,6 +5,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { AdoptForm } from "@/components/workspace/adopt-form";
+import { groupBy } from "@/lib/collections/maps";
 import { listUnmanaged } from "@/lib/server/adoption/adopt";
 import { toRefusal } from "@/lib/server/errors";
 
@@ -18,14 +19,33 @@ export default async function AdoptPage({ params }: WorkspaceParams): Promise<Re
         The host has no container, network or volume that is outside every workspace.
       </EmptyState>
     );
+  const groups = groupBy(unmanaged, ({ compose }) => compose?.project);
+  const projects = [...groups.keys()].filter((project) => project !== undefined).sort();
+  const others = groups.get(undefined);
+  const form = (project?: string): ReactNode => (
+    <div className="p-4">
+      <AdoptForm workspace={grant.workspace.name} unmanaged={groups.get(project)!} project={project} />
+    </div>
+  );
   return (
-    <Section
-      title="Adopt what already runs"
-      description="No workspace manages these. Pick some to get their configuration and import blocks, whose plan changes nothing on the host."
-    >
-      <div className="p-4">
-        <AdoptForm workspace={grant.workspace.name} unmanaged={unmanaged} />
+    <>
+      <div>
+        <h2 className="text-lg font-semibold">Adopt what already runs</h2>
+        <p className="text-sm text-muted">
+          No workspace manages these. Adopting writes their configuration and import blocks, whose plan restarts
+          nothing.
+        </p>
       </div>
-    </Section>
+      {projects.map((project) => (
+        <Section key={project} title={project} description="A Compose project. Its start order is kept.">
+          {form(project)}
+        </Section>
+      ))}
+      {others && (
+        <Section title="In no Compose project" description="Pick those to adopt.">
+          {form()}
+        </Section>
+      )}
+    </>
   );
 }
