@@ -1,5 +1,7 @@
 "use server";
 import { z } from "zod";
+import { composeChoicesSchema } from "@/lib/jobs/compose";
+import { convertUpload } from "@/lib/server/drafts/compose";
 import { entryKeySchema } from "@/lib/server/drafts/content";
 import { inspectDraft, planDraft, savedPartSchema } from "@/lib/server/drafts/drafts";
 import { readDraftSource, showBrokenFile } from "@/lib/server/drafts/mending";
@@ -15,6 +17,12 @@ export const uploadExampleAction = action(
   "workspace.plan",
   z.object({ example: z.string() }),
   async (grant, { example }) => describeUpload(await createUpload(grant, await exampleFiles(example))),
+);
+
+export const convertComposeAction = action(
+  "workspace.plan",
+  composeChoicesSchema.extend({ uploadId: z.string() }),
+  (grant, { uploadId, name, files }) => convertUpload(grant, uploadId, { name, files }),
 );
 
 export const readSourceAction = action(

@@ -10,6 +10,8 @@ import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import type { DraftStart } from "@/lib/server/drafts/start";
 import type { Example } from "@/lib/server/uploads/examples";
+import { ConversionPanel } from "./compose/conversion-panel";
+import { useConversion } from "./compose/use-conversion";
 import { DifferenceList } from "./differences";
 import { DraftNotices } from "./draft-notices";
 import { fileChanges } from "./file-changes";
@@ -43,6 +45,7 @@ export function NewRunForm({ workspace, examples, paste, external, open, ...prop
   const planning = useTask({ refresh: false, onError: setError });
   const files = useDraftFiles(workspace, start.upload, start.content.edits, paste);
   const draft = useDraft(workspace, start, files, planning.busy);
+  const conversion = useConversion(workspace, files);
   const [picking, setPicking] = useState<"files" | "plan" | undefined>(external ? "plan" : undefined);
   const [options, setOptions] = useState(start.content.options);
   const [message, setMessage] = useState(start.content.message);
@@ -150,6 +153,13 @@ export function NewRunForm({ workspace, examples, paste, external, open, ...prop
           )}
           <OtherStarts {...{ workspace, start }} />
         </section>
+        {conversion && (
+          <ConversionPanel
+            key={`${files.generation} ${!conversion.report}`}
+            {...{ conversion, draft }}
+            hasEdits={files.edits.size > 0 || files.upload?.id !== conversion.uploadId}
+          />
+        )}
         <DraftNotices {...{ start, draft }} destroys={options.mode === "destroy"} />
         {inspection?.stateOffer && <StateOffer offer={inspection.stateOffer} taken={movesIn} onChange={setMovesIn} />}
         <Diagnostics diagnostics={diagnostics} />
@@ -161,7 +171,9 @@ export function NewRunForm({ workspace, examples, paste, external, open, ...prop
             <Button look="quiet" onClick={() => setPicking("plan")}>
               Import a plan
             </Button>
-            <Button onClick={() => setPicking("files")}>Upload other files</Button>
+            <Button disabled={conversion?.busy} onClick={() => setPicking("files")}>
+              Upload other files
+            </Button>
           </div>
         }
       >
@@ -170,7 +182,7 @@ export function NewRunForm({ workspace, examples, paste, external, open, ...prop
           {...{ workspace, files, applied }}
           root={draft.root}
           first={open}
-          mark={diagnostics[0]?.location}
+          mark={(conversion?.isPending ? conversion.report?.diagnostics : diagnostics)?.[0]?.location}
         />
       </Section>
       <div className="grid grid-cols-1 gap-4 lg:row-span-2">
@@ -188,7 +200,7 @@ export function NewRunForm({ workspace, examples, paste, external, open, ...prop
             </Select>
           </div>
         )}
-        <VariablesSection {...{ draft, files }} busy={uploading.busy} onRead={readEdits} />
+        {!conversion?.isPending && <VariablesSection {...{ draft, files }} busy={uploading.busy} onRead={readEdits} />}
         <div className="card grid grid-cols-1 gap-4 p-4">
           <PlanOptionFields options={options} onChange={setOptions} />
           <Checkbox
@@ -203,7 +215,7 @@ export function NewRunForm({ workspace, examples, paste, external, open, ...prop
       <div className="card grid grid-cols-1 gap-2 p-3">
         <div className="flex items-center gap-3">
           <Input aria-label="Message" placeholder="What is this change for?" value={message} onValue={setMessage} />
-          <Button look="primary" busy={planning.busy} onClick={plan}>
+          <Button look="primary" busy={planning.busy} disabled={conversion?.isPending} onClick={plan}>
             Plan
           </Button>
         </div>

@@ -62,7 +62,7 @@ export function SourcePicker({ examples, busy, external, workspace, onChoose, on
         )}
         <p className="mt-1 font-semibold">{busy ? "Uploading…" : "Drop a Terraform configuration here"}</p>
         <p className="text-sm text-muted">
-          Files, a folder, a .zip or a .tar.gz. Or the JSON of a plan made elsewhere.
+          Files, a folder, a .zip or a .tar.gz. Or a Compose project to convert, or the JSON of a plan made elsewhere.
         </p>
         <div className="mt-3 flex flex-wrap justify-center gap-2">
           <FileButton takes="files" label="Files to upload" disabled={busy} onChoose={take}>

@@ -55,6 +55,7 @@ export function useDraft(
   const choices = { ...chosen, typed: chosen.typed.map(described) };
 
   const rootIn = ({ roots, paths }: UploadView): string | undefined => {
+    if (roots.length === 0) return undefined;
     const stands = roots.includes(choices.root ?? "") || paths.some((path) => path.startsWith(`${choices.root}/`));
     return stands ? choices.root : roots.length === 1 ? roots[0] : undefined;
   };

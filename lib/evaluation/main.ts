@@ -41,6 +41,7 @@ function evaluation(job: Job): Evaluation {
 
 const evaluator: Evaluator = {
   inspect: async (job) => inspect(evaluation(job)),
+  convert: async (...given) => (await import("./jobs/convert")).convertUpload(...given),
   findMissingModules: async (files, root) => findMissingModules(files, root),
   readSchemas: async (job, wanted) => (await import("./jobs/schemas")).readSchemas(job && evaluation(job), wanted),
   plan: (job, state, options, earlier) => plan(evaluation(job), state, options, earlier),

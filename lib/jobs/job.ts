@@ -15,6 +15,7 @@ import type { PolicySet } from "@/lib/review/policies/policy-set";
 import type { Inspection } from "@/lib/review/variables";
 import type { Redacted } from "@/lib/secrets/redacted";
 import type { ApplyResult, ApprovedPlan } from "./apply";
+import type { ComposeChoices, Converted } from "./compose";
 import type { DriftResult } from "./drift";
 import type { FromHost, Probe, UsableHost } from "./hosts";
 import type { RunInputs, RunOptions, WorkspaceVariable } from "./inputs";
@@ -58,6 +59,7 @@ export type Job = RunInputs &
 /** What the worker calls in the child process. */
 export type Evaluator = {
   inspect(job: Job): Promise<Inspection>;
+  convert(files: FileSet, workspace: string, choices: ComposeChoices): Promise<Converted>;
   findMissingModules(files: FileSet, root: string): Promise<MissingModule[]>;
   readSchemas(job: Job | undefined, wanted: readonly string[]): Promise<Schemas>;
   plan(job: Job, state: EncodedState, options: PlanOptions & RunOptions, earlier: EarlierRuns): Promise<PlanResult>;

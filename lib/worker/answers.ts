@@ -4,6 +4,7 @@ import { readState } from "@/lib/server/history/store";
 import { readEndpoint } from "@/lib/server/hosts/connections";
 import type { Questions } from "@/lib/server/queue/questions";
 import { settings } from "@/lib/server/settings";
+import { readFiles } from "@/lib/server/uploads/manifest";
 import { inChild } from "./child";
 import { propose } from "./forges/propose";
 import { gitAnswers } from "./git/questions";
@@ -33,6 +34,10 @@ export const answers: Questions = {
         evaluator.readSchemas((await installForDraft(evaluator, inputs!)).job, wanted),
       );
     return (builtinSchemas ??= await inChild(BRIEFLY, (evaluator) => evaluator.readSchemas(undefined, [])));
+  },
+  async convert({ uploadId, workspace, choices }) {
+    const files = await readFiles(uploadId);
+    return inChild(BRIEFLY, (evaluator) => evaluator.convert(files, workspace, choices));
   },
   async evaluate({ inputs, expression }) {
     const { job, workspace } = await loadJob(inputs);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Schemas } from "@/lib/config/editing/shapes";
+import type { ComposeChoices, Converted } from "@/lib/jobs/compose";
 import type { FromHost, Probe } from "@/lib/jobs/hosts";
 import type { RunInputs } from "@/lib/jobs/inputs";
 import type { ContainerPlace, Live, LiveQuestion } from "@/lib/jobs/live";
@@ -28,6 +29,8 @@ const POLL_MS = 40;
 export type Questions = {
   inspect(inputs: RunInputs): Promise<Inspection>;
   schemas(asked: Readonly<{ inputs?: RunInputs; wanted: readonly string[] }>): Promise<Schemas>;
+  /** `workspace` is a name. */
+  convert(asked: Readonly<{ uploadId: string; workspace: string; choices: ComposeChoices }>): Promise<Converted>;
   /** The argument is a host's id. */
   probe(hostId: string): Promise<Probe>;
   evaluate(asked: Readonly<{ inputs: RunInputs; expression: string }>): Promise<ConsoleAnswer>;

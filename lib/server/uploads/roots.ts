@@ -6,7 +6,9 @@ import { destinationOf, withLinksFollowed } from "./links";
 import { readFiles } from "./manifest";
 
 /** An archive or a dropped folder wraps everything in a folder whose name means nothing. */
-export function withoutTopFolder(files: FileSet): FileSet {
+export function withoutTopFolder<File extends Readonly<{ link?: string }>>(
+  files: ReadonlyMap<string, File>,
+): ReadonlyMap<string, File> {
   const tops = new Set(Array.from(files.keys(), (path) => path.slice(0, path.indexOf("/") + 1)));
   const [top] = tops;
   if (tops.size !== 1 || !top) return files;
