@@ -27,7 +27,7 @@ export type PlanResult = Readonly<{
   hosts?: readonly RunHost[];
   reads?: readonly SourceRead[];
   plan?: Readonly<{
-    /** What an apply reads. An external plan and a state edit have none. */
+    /** What an apply reads. An external plan, a state edit and a plan with nothing to apply have none. */
     encoded?: string;
     /** The variables outlast `encoded`, for later plans to find their causes by. */
     encodedVariables?: string;

@@ -102,6 +102,8 @@ export async function plan(
     });
     const review = reviewPlan(plan, evaluation.graph(configuration), evaluation.redact, causes);
     const { policies } = evaluation.job;
+    // What was settled above reaches the stored state only through an apply.
+    const applyable = plan.applyable || records !== stored.records || !!onlyReads;
     const foreseen = await foresee(environment, plan);
     return {
       variables,
@@ -109,10 +111,9 @@ export async function plan(
       hosts,
       reads: await describeReads(sources, environment, plan.priorState, plan),
       plan: {
-        encoded: encodePlan(plan, { keepsEphemeral: true }),
+        encoded: applyable ? encodePlan(plan, { keepsEphemeral: true }) : undefined,
         encodedVariables: encodeVariables(plan),
-        // What was settled above reaches the stored state only through an apply.
-        applyable: plan.applyable || records !== stored.records || !!onlyReads,
+        applyable,
         review,
         summary: summarize(plan.changes),
         artifacts: artifactsOf(plan.changes),

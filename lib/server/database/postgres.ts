@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import pg from "pg";
 import { refuse } from "@/lib/server/errors";
 import { logError } from "@/lib/server/log";
+import { withLentValues } from "./lending";
 
 type Adapter = Awaited<ReturnType<PrismaPg["connect"]>>;
 type Queryable = Pick<Adapter, "queryRaw" | "executeRaw">;
@@ -39,7 +40,7 @@ export const withoutNul = (value: unknown): unknown =>
 function adapt<Target extends Queryable>(target: Target, queriesAtOnce: number): Target {
   const inTurn = pLimit(queriesAtOnce);
   const [queryRaw, executeRaw] = [target.queryRaw.bind(target), target.executeRaw.bind(target)];
-  const cleaned = (query: Query): Query => ({ ...query, args: query.args.map(withoutNul) });
+  const cleaned = (query: Query): Query => ({ ...query, args: withLentValues(query).args.map(withoutNul) });
   target.queryRaw = (query) => inTurn(queryRaw, cleaned(query));
   target.executeRaw = (query) => inTurn(executeRaw, cleaned(query));
   return target;

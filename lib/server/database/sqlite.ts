@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
+import { withLentValues } from "./lending";
 
 type Adapter = Awaited<ReturnType<PrismaBetterSqlite3["connect"]>>;
 
@@ -54,6 +55,8 @@ export class SafeSqlite extends PrismaBetterSqlite3 {
         release();
         throw error;
       });
+      const execute = transaction.executeRaw.bind(transaction);
+      transaction.executeRaw = (query) => execute(withLentValues(query));
       for (const name of ["commit", "rollback"] as const) {
         const end = transaction[name].bind(transaction);
         transaction[name] = () => end().finally(release);

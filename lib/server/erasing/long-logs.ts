@@ -2,6 +2,7 @@
 // is moved out of each blob that has it. A note stands in its place, and a download of the state puts it back.
 import { limitOf } from "@/lib/hcl/limits";
 import { db, transaction } from "@/lib/server/database/client";
+import { lending } from "@/lib/server/database/lending";
 import { log, logError } from "@/lib/server/log";
 import { settings } from "@/lib/server/settings";
 import { PART_BYTES } from "@/lib/server/storage/parts";
@@ -41,7 +42,7 @@ const jsonOf = (form: Form): AsyncGenerator<Buffer> =>
 async function storePart(logId: string, position: number, bytes: Buffer): Promise<void> {
   await transaction(async (tx) => {
     if (await tx.logPart.count({ where: { logId, position } })) return;
-    await tx.$executeRaw`INSERT INTO "LogPart" ("logId", "position", "sealed") VALUES (${logId}, ${position}, ${seal(bytes)})`;
+    await lending((lend) => tx.logPart.createMany({ data: { logId, position, sealed: lend(seal(bytes)) } }));
   });
 }
 

@@ -9,6 +9,8 @@ import type { Run, StateVersion, Workspace } from "@/lib/server/database/generat
 import { withWholeLogs } from "@/lib/server/erasing/long-logs";
 import { refuse } from "@/lib/server/errors";
 import { plansEverything } from "@/lib/server/gate/authors";
+import { abridgeRows } from "@/lib/server/large-values/abridge";
+import { sourceOf } from "@/lib/server/large-values/places";
 import { type Page, pageQuery } from "@/lib/server/paging";
 import { runKinds } from "@/lib/server/runs/kinds";
 import { runListing, type RunListing, toRunListing } from "@/lib/server/runs/listing";
@@ -106,8 +108,12 @@ export async function readOutputs(
   return outputs && "entries" in outputs ? outputs.entries : [];
 }
 
-export const outputRows = async (grant: Reader, serial?: number): Promise<DiffRow[]> =>
+export const wholeOutputRows = async (grant: Reader, serial?: number): Promise<DiffRow[]> =>
   (await readOutputs(grant, serial)).flatMap(([name, value]) => listValue(value, name));
+
+/** For a page. */
+export const outputRows = async (grant: Reader, serial = grant.workspace.serial): Promise<DiffRow[]> =>
+  abridgeRows(await wholeOutputRows(grant, serial), sourceOf(grant, { in: "outputs", serial }));
 
 export async function readResources({ workspace }: Reader, serial: number): Promise<ResourceView[]> {
   await findVersion(workspace.id, serial);

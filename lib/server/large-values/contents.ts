@@ -6,7 +6,7 @@ import { mergedPullRequests } from "@/lib/server/forges/views";
 import { openComparison, rangeOf } from "@/lib/server/history/compare";
 import { describeResource, versionContents } from "@/lib/server/history/resources";
 import { resourceTimeline } from "@/lib/server/history/timeline";
-import { outputRows } from "@/lib/server/history/versions";
+import { wholeOutputRows } from "@/lib/server/history/versions";
 import { revisionsSinceSeen } from "@/lib/server/runs/lineage";
 import { openPlan } from "@/lib/server/runs/plans";
 import { listShared, listVariables } from "@/lib/server/workspaces/variables";
@@ -41,7 +41,7 @@ export async function contentsOf(grant: Reader, place: Place): Promise<Contents>
     case "comparison":
       return { lists: (await openComparison(grant, await rangeOf(grant, [place.earlier, place.later]))).details };
     case "outputs":
-      return { lists: [{ rows: await outputRows(grant, place.serial) }] };
+      return { lists: [{ rows: await wholeOutputRows(grant, place.serial) }] };
     case "attributes": {
       const resource = await describeResource(
         grant,

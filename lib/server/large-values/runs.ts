@@ -1,7 +1,7 @@
 import { type DiffRow, listValue } from "@/lib/review/diff/rows";
 import type { Grant } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { outputRows } from "@/lib/server/history/versions";
+import { wholeOutputRows } from "@/lib/server/history/versions";
 import { describeRun, readReview, type RunDetails } from "@/lib/server/runs/details";
 import { describeLineage, type Lineage } from "@/lib/server/runs/lineage";
 import { abridgeRows, abridgeText, withRowsAbridged } from "./abridge";
@@ -13,7 +13,7 @@ export async function outputsOfRun(grant: Grant<"run.read">): Promise<DiffRow[] 
     where: { id: grant.run.id },
     select: { progress: true, version: { select: { serial: true } } },
   });
-  if (version) return outputRows(grant, version.serial);
+  if (version) return wholeOutputRows(grant, version.serial);
   const watched = progress?.stage !== "undo" && progress?.outputs;
   if (watched && "entries" in watched) return watched.entries.flatMap(([name, value]) => listValue(value, name));
   return (await readReview(grant))?.outputs.flatMap(({ rows }) => rows);

@@ -1,6 +1,7 @@
 import type { StoredChanges } from "@/lib/jobs/policies";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Run } from "@/lib/server/database/generated/client";
+import { lending } from "@/lib/server/database/lending";
 import { readFull } from "@/lib/server/storage/blobs";
 import { seal, unseal } from "@/lib/server/storage/vault";
 
@@ -8,7 +9,7 @@ import { seal, unseal } from "@/lib/server/storage/vault";
 export const RUNS_KEPT = 10;
 
 export async function keepChanges(tx: Transaction, { id: runId, workspaceId }: Run, packed: Uint8Array): Promise<void> {
-  await tx.keptChanges.createMany({ data: { runId, sealed: seal(packed) } });
+  await lending((lend) => tx.keptChanges.createMany({ data: { runId, sealed: lend(seal(packed)) } }));
   const older = await tx.keptChanges.findMany({
     where: { run: { workspaceId } },
     select: { runId: true },

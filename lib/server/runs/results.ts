@@ -3,6 +3,7 @@ import type { ApplyResult } from "@/lib/jobs/apply";
 import type { PlanResult } from "@/lib/jobs/plan";
 import { db, type Transaction } from "@/lib/server/database/client";
 import { Prisma, type Run } from "@/lib/server/database/generated/client";
+import { lending } from "@/lib/server/database/lending";
 import { recheckDrift } from "@/lib/server/drift/checks";
 import { plansEverything, variableAuthors } from "@/lib/server/gate/authors";
 import { judgeVersion } from "@/lib/server/health/verdict";
@@ -44,7 +45,7 @@ async function prepare(run: Run, plan: NonNullable<PlanResult["plan"]>) {
   const [planHash] = await stageBlobs([{ full: plan.encodedVariables ?? "", redacted: plan.review, series }]);
   return {
     planHash,
-    sealed: plan.encoded && plan.applyable && !run.planOnly ? seal(plan.encoded) : undefined,
+    sealed: plan.encoded && !run.planOnly ? seal(plan.encoded) : undefined,
     // The plan holds the variables, the options, the state's lineage and serial, and the changes.
     subject: run.externalHash ?? keyedHash(plan.encoded ?? JSON.stringify(run.operation)),
     summary: withWords({ ...run, ...plan }, plan.review),
@@ -63,8 +64,7 @@ export async function finishPlan(lease: RunLease, revision: number | null, resul
 
     const { planHash, sealed, subject } = plan;
     await requireBlobs(tx, [planHash]);
-    // Prisma's own insert makes more copies of the bytes.
-    if (sealed) await tx.$executeRaw`INSERT INTO "FullPlan" ("runId", "sealed") VALUES (${run.id}, ${sealed})`;
+    if (sealed) await lending((lend) => tx.fullPlan.createMany({ data: { runId: run.id, sealed: lend(sealed) } }));
     if (plan.packedChanges) await keepChanges(tx, run, plan.packedChanges);
     // The revision stands for the hosts.
     const covered = [subject, planHash, run.uploadId, run.root, JSON.stringify(run.modules), revision];
@@ -106,7 +106,9 @@ export function recordProgress(
   return underLease(lease, async (tx, { id: runId, progress }) => {
     if (news) await tx.run.update({ where: { id: runId }, data: { progress: { ...progress, ...news } } });
     await recordEvents(tx, runId, events);
-    await tx.journalEntry.createMany({ data: journal.map((entry) => ({ runId, sealed: seal(entry) })) });
+    await lending((lend) =>
+      tx.journalEntry.createMany({ data: journal.map((entry) => ({ runId, sealed: lend(seal(entry)) })) }),
+    );
   });
 }
 

@@ -1,6 +1,7 @@
 import { batches } from "@/lib/server/database/batches";
 import { db, type Transaction } from "@/lib/server/database/client";
-import type { Blob } from "@/lib/server/database/generated/client";
+import type { Blob, Prisma } from "@/lib/server/database/generated/client";
+import { lending } from "@/lib/server/database/lending";
 import { deltaAllowance, deltaBetween, expandFull, expandRedacted, type Forms } from "./deltas";
 import { addPart, readParts } from "./parts";
 import { keyedHash, seal, unseal } from "./vault";
@@ -57,13 +58,17 @@ export async function storeNamed(
     }
     const stored = await tx.blob.findMany({ where: { hash: { in: [...fresh.keys()] } }, select: { hash: true } });
     for (const { hash } of stored) fresh.delete(hash);
-    const data = [];
+    const data: Prisma.BlobCreateManyInput[] = [];
     for (const { hash, full, redacted, series } of fresh.values()) {
       const forms = { full: Buffer.from(full), redacted };
       const inSeries = series && suitsDeltas(forms);
       data.push({ hash, ...(inSeries ? await nextOfSeries(tx, keyedHash(series), forms) : sealForms(forms)) });
     }
-    await tx.blob.createMany({ data });
+    await lending((lend) =>
+      tx.blob.createMany({
+        data: data.map((row) => ({ ...row, sealed: lend(row.sealed), redacted: lend(row.redacted ?? null) })),
+      }),
+    );
   }
   return rows.map(({ hash }) => hash);
 }

@@ -1,4 +1,5 @@
 import type { Transaction } from "@/lib/server/database/client";
+import { lending } from "@/lib/server/database/lending";
 import { seal, unseal } from "./vault";
 
 /** What a Buffer has, and what bytes that are not in memory can have too. */
@@ -19,8 +20,7 @@ export async function addPart(tx: Transaction, hash: string, bytes: Bytes): Prom
   const start = position * PART_BYTES;
   if (start >= bytes.length) return false;
   const sealed = seal(bytes.subarray(start, start + PART_BYTES));
-  // Prisma's own insert makes more copies of the bytes, and takes twice as long.
-  await tx.$executeRaw`INSERT INTO "BlobPart" ("hash", "position", "sealed") VALUES (${hash}, ${position}, ${sealed})`;
+  await lending((lend) => tx.blobPart.createMany({ data: { hash, position, sealed: lend(sealed) } }));
   return true;
 }
 

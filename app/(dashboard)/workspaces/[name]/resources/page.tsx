@@ -62,7 +62,7 @@ async function OldVersion({ grant, serial, place }: Shown): Promise<ReactNode> {
 }
 
 async function Overview({ grant, serial, contents, troubles, place }: Shown): Promise<ReactNode> {
-  const outputs = abridgeRows(await outputRows(grant, serial), sourceOf(grant, { in: "outputs", serial }));
+  const outputs = await outputRows(grant, serial);
   const secrets = mayReveal(grant) && place.serial === undefined ? secretNames(await readOutputs(grant)) : [];
   const adopt = mayPlanIn(grant) && allows(grant.role, "workspace.adopt") && place.serial === undefined && (
     <ButtonLink href={`/workspaces/${place.workspace}/adopt`} className="justify-self-start">
