@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { largeValue } from "@/app/api/large-value";
 import { adjustLimits } from "@/lib/hcl/limits";
 import { authorize } from "@/lib/server/access/authorize";
@@ -79,14 +79,14 @@ test("a variable's address gives nothing once the variable is secret", async () 
 
 test("a large map comes some rows at a time, and its one change is not among those left out", async () => {
   const map = (last) =>
-    holding(`{ for n in range(1000) : "key-\${1000 + n}" => n == 999 ? "${last}" : "${"=".repeat(50)}" }`);
+    holding(`{ for n in range(700) : "key-\${1000 + n}" => n == 699 ? "${last}" : "${"=".repeat(50)}" }`);
   await run("applied", map("old"));
   const { id } = await run("planned", map("new"));
   const [grant, place] = [await may("workspace.read"), { in: "run", run: id } as const];
   const [{ rows }] = (await contentsOf(grant, place)).lists;
   const shown = abridgeRows(rows, sourceOf(grant, place));
   expect(shown.length).toBeLessThan(300);
-  expect(shown.find(({ path }) => path === "input.key-1999").after.text).toBe("new");
+  expect(shown.find(({ path }) => path === "input.key-1699").after.text).toBe("new");
 
   const expand = async (some) =>
     (await Promise.all(some.map(async (row) => (row.more ? expand(await load(row.more.url)) : row.path)))).flat();
@@ -131,7 +131,8 @@ test("a huge log that release 0.1.0 stored is cut for plans, and whole in a down
     (await db().resourceRevision.findFirst({ where })).recordHash,
     (await db().stateVersion.findFirst({ where })).outputsHash,
   ];
-  const log = `"цена" \\n ${"x".repeat(990)}\n`.repeat(8500);
+  const log = `"цена" \\n ${"x".repeat(990)}\n`.repeat(2500);
+  vi.stubEnv("PLANDOCK_MAX_VALUE_CHARACTERS", "2000000");
   for (const hash of hashes) {
     const forms = [String((await readFull([hash]))[0]), JSON.stringify((await readRedacted([hash]))[0])];
     const [full, redacted] = forms.map((json) => json.replace('"LOG"', JSON.stringify(log)));

@@ -11,6 +11,13 @@ export type ManifestEntry = Readonly<{ path: string; hash: string; mode: number;
 
 const seriesOf = (workspaceId: string, path: string): string => `${workspaceId} file ${path}`;
 
+const LONG_LIST = 500;
+
+const manifestBlob = (workspaceId: string, entries: readonly ManifestEntry[]): { full: string; series: string } => ({
+  full: JSON.stringify(entries.toSorted((a, b) => (a.path < b.path ? -1 : 1))),
+  series: `${workspaceId} files`,
+});
+
 const listed = (files: FileSet, hashes: readonly string[]): ManifestEntry[] =>
   Array.from(files, ([path, file], index) => ({
     path,
@@ -42,8 +49,12 @@ export async function storeManifest(
     tx,
     entries.map(({ hash }) => hash),
   );
-  const full = JSON.stringify(entries.toSorted((a, b) => (a.path < b.path ? -1 : 1)));
-  return (await storeBlobs(tx, [{ full, series: `${workspaceId} files` }]))[0];
+  return (await storeBlobs(tx, [manifestBlob(workspaceId, entries)]))[0];
+}
+
+/** Takes the writing of a long list out of the transaction that will store it. */
+export async function stageManifest(workspaceId: string, entries: readonly ManifestEntry[]): Promise<void> {
+  if (entries.length > LONG_LIST) await stageBlobs([manifestBlob(workspaceId, entries)]);
 }
 
 export const readManifest = async (
