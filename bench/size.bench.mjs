@@ -272,7 +272,7 @@ output "log" { value = docker_container.job.container_logs }`;
       return Math.round(slowest);
     }
     await slowestRead(1);
-    const unlocked = await slowestRead(10);
+    const unlocked = await slowestRead(4);
 
     // Reading these now makes a write of each.
     await services.db().apiToken.updateMany({ data: { lastUsedAt: null } });
@@ -282,9 +282,9 @@ output "log" { value = docker_container.job.container_logs }`;
       await other.connect().then(() => other.query(`SELECT pg_advisory_lock(${services.WRITE_LOCK})`));
     else other.exec("BEGIN IMMEDIATE");
     const write = api.json("POST", "/workspaces", { name: "waits" });
-    const locked = await slowestRead(10).finally(() => (env.DATABASE_URL ? other.end() : other.close()));
+    const locked = await slowestRead(4).finally(() => (env.DATABASE_URL ? other.end() : other.close()));
     await write;
-    console.log(`The slowest of 50 reads: ${unlocked} ms, and ${locked} ms while another process has the write lock`);
+    console.log(`The slowest of 20 reads: ${unlocked} ms, and ${locked} ms while another process has the write lock`);
   },
 };
 
