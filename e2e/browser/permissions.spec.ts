@@ -45,6 +45,7 @@ const DOORS = {
     "/settings",
   ],
   "server.settings": [
+    "GET /api/variable-sets/value",
     "addWebhookAction",
     "chooseKindsAction",
     "testWebhookAction",
@@ -98,7 +99,7 @@ const DOORS = {
     ...["", "/runs", "/outputs", "/states", "/variables", "/snapshots", "/health"].map(
       (path) => `GET /api/v1/workspaces/{workspace}${path}`,
     ),
-    ...["/comparison", "/container", "/volume"].map((path) => `GET /api/workspaces/[name]${path}`),
+    ...["/comparison", "/container", "/value", "/volume"].map((path) => `GET /api/workspaces/[name]${path}`),
     ...["", "/history", "/history/compare", "/resources", "/drift", "/variables"].map(
       (path) => `/workspaces/[name]${path}`,
     ),

@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { transaction } from "./database/client";
 import { migrate } from "./database/migrate";
+import { shortenOldLogs } from "./erasing/long-logs";
 import { refuse } from "./errors";
 import { log } from "./log";
 import { fillHoldings } from "./ownership/holdings";
@@ -49,6 +50,7 @@ export async function openData(): Promise<void> {
     await tx.setting.create({ data: { name: KEY_CHECK, value: keyedHash(KEY_CHECK) } });
     await startRetention(tx);
   });
+  await shortenOldLogs();
   await fillHoldings();
   await fillSortNames();
 }

@@ -19,6 +19,7 @@ import {
   readManifest,
   readModules,
   stageFiles,
+  stageManifest,
   storeManifest,
   withContents,
 } from "./manifest";
@@ -95,6 +96,7 @@ async function store(
   // A plan's JSON holds every secret, and no configuration reads one.
   const kept = new Map([...files].filter(([, file]) => !holdsPlan(file)));
   const entries = [...unread, ...(await stageFiles(grant.workspace.id, kept))];
+  await stageManifest(grant.workspace.id, entries);
   return transaction(async (tx) => {
     const count = `${entries.length} ${entries.length === 1 ? "file" : "files"}`;
     await audit(tx, grant, origin.originalId ? "upload.edit" : "upload.create", count);

@@ -8,6 +8,8 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { Notice } from "@/components/ui/notice";
 import { Pager } from "@/components/ui/pager";
 import { SetFields, SetSection } from "@/components/variable-sets/set-section";
+import { abridgeText } from "@/lib/server/large-values/abridge";
+import { sourceOfSets } from "@/lib/server/large-values/places";
 import { listSets } from "@/lib/server/variable-sets/sets";
 
 export const metadata: Metadata = { title: "Variable sets" };
@@ -40,7 +42,10 @@ export default async function VariableSetsPage({ searchParams }: SearchParams): 
       ) : (
         <>
           {rows.map((set) => (
-            <SetSection key={set.id} set={set} />
+            <SetSection
+              key={set.id}
+              set={{ ...set, variables: set.variables.map((variable) => abridgeText(variable, sourceOfSets(page))) }}
+            />
           ))}
           <Notice tone="amber">Whoever may plan in a workspace can work out the secrets that a set gives it.</Notice>
         </>
