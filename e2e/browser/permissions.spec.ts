@@ -106,6 +106,7 @@ const DOORS = {
   ],
   "workspace.plan": [
     "uploadExampleAction",
+    "convertComposeAction",
     "inspectDraftAction",
     "readDraftSourceAction",
     "showBrokenFileAction",

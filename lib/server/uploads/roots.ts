@@ -38,8 +38,8 @@ export function rootFolders(files: FileSet): string[] {
 }
 
 /** Compose files with no configuration beside them. */
-export const needsConverting = (files: FileSet): boolean =>
-  [...files.keys()].some(isComposeFile) && rootFolders(files).length === 0;
+export const needsConverting = (files: FileSet, otherPaths: readonly string[] = []): boolean =>
+  [...files.keys(), ...otherPaths].some(isComposeFile) && rootFolders(files).length === 0;
 
 export const refuseUnconverted = (): never =>
   refuse(

@@ -74,7 +74,8 @@ async function store(
   origin: Origin,
   unread: readonly ManifestEntry[] = [],
 ): Promise<Upload> {
-  if (needsConverting(files)) {
+  const otherPaths = unread.map(({ path }) => path);
+  if (needsConverting(files, otherPaths)) {
     // Only New run converts them, as someone has to read the result.
     if (grant.actor.token) refuseUnconverted();
   } else if (rootFolders(files).length === 0) {
@@ -85,7 +86,7 @@ async function store(
         : "";
     if (typeof what === "object")
       refuse("invalid", `${path} is a plan made elsewhere. Import it: the API takes it in a part named plan.`);
-    const paths = [...files.keys(), ...unread.map(({ path }) => path)];
+    const paths = [...files.keys(), ...otherPaths];
     const has = /state|plan/.test(what)
       ? `${path} ${what}.`
       : paths.length === 0
