@@ -118,7 +118,9 @@ networks:
     labels: [tier=front]
     driver_opts: { com.docker.network.driver.mtu: 1400 }
     ipam: { config: [{ subnet: 172.29.7.0/24, gateway: 172.29.7.254 }] }
-  back: { name: own-network, internal: true, attachable: true }
+  # Were Docker to choose these pools, it could take the one that front is in.
+  back: { name: own-network, internal: true, attachable: true, ipam: { config: [{ subnet: 172.29.8.0/24 }] } }
+  default: { ipam: { config: [{ subnet: 172.29.9.0/24 }] } }
 volumes:
   data:
   named: { name: own-volume, labels: { kept: "yes" } }
