@@ -8,7 +8,7 @@ import { recordKey, type StateRecord } from "@/lib/state/state";
 import { encodeValue } from "@/lib/values/encoding";
 import { type Json, parseJson, stringifyJson } from "@/lib/values/json";
 import { mapChildren } from "@/lib/values/parts";
-import { nullOf, type Value } from "@/lib/values/value";
+import { nullOf, unknown, type Value } from "@/lib/values/value";
 
 /** A call that may have changed something outside, with all that it takes to find out. */
 export type Intent = Readonly<{
@@ -31,7 +31,13 @@ type Operation = Readonly<{ put?: Json; remove?: string; open?: Json; close?: st
 const withoutEphemeral = (value: Value): Value =>
   value.ephemeral ? nullOf(value.type) : mapChildren(value, withoutEphemeral);
 
-export const journalledConfig = (config: Value): Json => encodeValue(withoutEphemeral(config));
+/** An ephemeral `host` is unknown to a recovery. As null it would mean the default host, where every object is gone. */
+export const journalledConfig = (config: Value): Json =>
+  encodeValue(
+    mapChildren(config, (argument) =>
+      argument.ephemeral && argument.kind === "string" ? unknown(argument.type) : withoutEphemeral(argument),
+    ),
+  );
 
 const opening = (intent: Intent): Operation => ({ open: { ...intent, record: recordToJson(intent.record) } });
 
