@@ -40,6 +40,9 @@ export async function planPromotion(
 ): Promise<PlanResult> {
   const promotedImages = await recordImages(evaluator, promotion);
   for (const { key, ...image } of promotion.images) promotedImages.set(key, image);
+  for (const { key, name, namesake } of promotion.unrecorded)
+    if (namesake && !promotedImages.has(key))
+      promotedImages.set(key, { name, id: namesake.id, digest: namesake.digest });
   const unknown = promotion.unrecorded.filter(({ key }) => !promotedImages.has(key));
   if (unknown.length === 0) return plan({ ...job, promotedImages });
   const detail = `The previous workspace has no record of the digest behind ${listed([...new Set(unknown.map(({ name }) => name))])}, and its hosts could not tell. Check that they answer and that it has no drift, and then promote again.`;

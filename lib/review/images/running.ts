@@ -10,10 +10,15 @@ import { IMAGE_PATHS } from "./needs";
 
 type Keyed = Readonly<{ key: string }>;
 
+/**
+ * A resource whose image only its host knows, such as one that release 0.1.0 made. A job's container is gone by then,
+ * so `namesake` has what the version or its plan knows by that name.
+ */
+type Unrecorded = TagHolder & Keyed & Readonly<{ namesake?: TaggedImage }>;
+
 export type RunningImages = Readonly<{
   images: readonly (TaggedImage & Keyed)[];
-  /** The resources whose image only their host knows, such as those that release 0.1.0 made. */
-  unrecorded: readonly (TagHolder & Keyed)[];
+  unrecorded: readonly Unrecorded[];
 }>;
 
 const partOf = (value: Redacted | undefined, step: string | number): Redacted | undefined =>
@@ -35,18 +40,16 @@ export function runningIn(
   others: readonly ResourceView[],
   planned: readonly PlannedImage[],
 ): RunningImages {
-  // A job that removes its container leaves no record, but the plan pinned its image.
   const pinned = planned.flatMap(({ name, digest, id = digest }) => (id ? { name, id, digest } : []));
   const known = new Map([...pinned, ...recorded].map((image) => [fullName(image.name), image]));
-  const [images, unrecorded] = [[...recorded], [] as (TagHolder & Keyed)[]];
+  const [images, unrecorded] = [[...recorded], [] as Unrecorded[]];
   for (const view of others) {
     const holder = holderOf(view);
     if (!holder || isImageId(holder.name)) continue;
     const [{ name }, { key }] = [holder, view];
     const digest = name.split("@").at(1);
-    const found = digest ? { id: digest, digest } : known.get(fullName(name));
-    if (found) images.push({ ...found, name, key });
-    else unrecorded.push({ ...holder, key });
+    if (digest) images.push({ name, key, id: digest, digest });
+    else unrecorded.push({ ...holder, key, namesake: known.get(fullName(name)) });
   }
   return { images, unrecorded };
 }
