@@ -32,7 +32,7 @@ function sourcesCalledIn({ modules }: Configuration, texts: readonly string[]): 
   const required = modules.flatMap(({ requirements }) => [...requirements]);
   const isCalled = (name: string): boolean =>
     texts.some(
-      (text) => text.includes("templatefile") || (text.includes("::") && RegExp(`::\\s*${name}\\s*::`).test(text)),
+      (text) => /templatefile\s*\(/.test(text) || (text.includes("::") && RegExp(`::\\s*${name}\\s*::`).test(text)),
     );
   const names = new Set([...new Set(required.map(([name]) => name))].filter(isCalled));
   const sources = required.flatMap(([name, { source }]) => (names.has(name) && !BUILT_IN.has(source) ? source : []));

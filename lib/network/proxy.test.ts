@@ -9,6 +9,7 @@ test.each([
   ["", "https://example.com", true],
   ["", "http://example.com", false],
   ["", "https://localhost:8443", false],
+  ["", "https://0.0.0.0:3000", false],
   ["", "https://127.8.0.1", false],
   ["", "https://[::1]", false],
   ["", "https://[::ffff:127.0.0.1]", false],

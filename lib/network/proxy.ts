@@ -4,7 +4,8 @@ import { domainToASCII } from "node:url";
 import { RouteFailure } from "./failures";
 
 const NAMES = ["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"] as const;
-const LOOPBACK = "127.0.0.0/8,::1";
+/** Next calls its own server at the address that it listens on, which may be the unspecified one. */
+const LOOPBACK = "127.0.0.0/8,::1,0.0.0.0,::";
 
 /** `origin` has no login, so it can be shown. */
 export type Proxy = Readonly<{ variable: string; origin: string; login?: string; withLogin: string }>;
