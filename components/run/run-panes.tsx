@@ -41,6 +41,12 @@ function Downloads({ runId }: Readonly<{ runId: string }>): ReactNode {
   );
 }
 
+const Pruned = (): ReactNode => (
+  <EmptyState title="Its files have been deleted">
+    Retention keeps them only for a while, unless a run is applied.
+  </EmptyState>
+);
+
 const NoSource = (): ReactNode => (
   <EmptyState title="This plan came without its configuration">
     Import the next one with it, to see each change’s line, and the causes that lie in locals and edits.
@@ -99,7 +105,13 @@ export function RunPanes({ place, ...page }: RunPage & Readonly<{ place: Place }
       id: "source",
       label: "Files",
       count: page.files.files.filter(({ change }) => change).length,
-      content: place.hasSource ? <FilesTab {...page} {...{ url, place, commenter }} /> : <NoSource />,
+      content: place.hasSource ? (
+        <FilesTab {...page} {...{ url, place, commenter }} />
+      ) : run.prunedAt ? (
+        <Pruned />
+      ) : (
+        <NoSource />
+      ),
     },
     {
       id: "variables",

@@ -16,7 +16,7 @@ export function TroubleBanner({ database, problem, isAdmin }: Trouble & Readonly
     >
       <b className="font-semibold">{problem}</b> {isAdmin ? ADVICE[database] : "Tell an admin."}{" "}
       {isAdmin && database !== "read-only" && (
-        <Link href="/settings/storage" className="underline">
+        <Link href="/settings/storage" className="whitespace-nowrap underline">
           See storage
         </Link>
       )}
