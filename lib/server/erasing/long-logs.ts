@@ -1,8 +1,10 @@
 // Release 0.1.0 kept all that a job printed in state, and every plan then held that many times over. The start of such a log
 // is moved out of each blob that has it. A note stands in its place, and a download of the state puts it back.
+import Database from "better-sqlite3";
 import { limitOf } from "@/lib/hcl/limits";
-import { db, transaction } from "@/lib/server/database/client";
+import { databaseFile, db, transaction } from "@/lib/server/database/client";
 import { lending } from "@/lib/server/database/lending";
+import { withPostgres } from "@/lib/server/database/postgres";
 import { log, logError } from "@/lib/server/log";
 import { settings } from "@/lib/server/settings";
 import { PART_BYTES } from "@/lib/server/storage/parts";
@@ -20,19 +22,30 @@ const BEFORE_LOG = /"container_logs"(:|,\{"kind":"string","text":)"$/;
 /** One of the two forms of a blob. */
 type Form = Readonly<{ hash: string; column: "sealed" | "redacted"; length: number }>;
 
-async function* slicesOf({ hash, column, length }: Form): AsyncGenerator<Buffer> {
-  const isPostgres = !!settings().databaseUrl;
-  const text = isPostgres ? `convert_to("redacted", 'UTF8')` : `CAST("redacted" AS BLOB)`;
-  for (let start = 0; start < length; start += SLICE_BYTES) {
-    const slice = `substr(${column === "sealed" ? `"sealed"` : text}, ${start + 1}, ${SLICE_BYTES})`;
-    // Prisma cannot read bytes that are not a whole column of SQLite's.
-    const [row] = await db().$queryRawUnsafe<{ hex: string }[]>(
-      `SELECT ${isPostgres ? `encode(${slice}, 'hex')` : `hex(${slice})`} AS "hex" FROM "Blob"
-       WHERE "hash" = ${isPostgres ? "$1" : "?"} AND octet_length("${column}") = ${length}`,
-      hash,
+/** Prisma would copy each slice many times, so the drivers are asked directly. Undefined if the blob has changed. */
+async function readSlice({ hash, column, length }: Form, start: number): Promise<Buffer | undefined> {
+  const { databaseUrl } = settings();
+  const query = (text: string, parameter: string): string =>
+    `SELECT substr(${column === "sealed" ? `"sealed"` : text}, ${start + 1}, ${SLICE_BYTES}) AS "slice" FROM "Blob"
+     WHERE "hash" = ${parameter} AND octet_length("${column}") = ${length}`;
+  if (databaseUrl)
+    return withPostgres(
+      databaseUrl,
+      async (client) => (await client.query(query(`convert_to("redacted", 'UTF8')`, "$1"), [hash])).rows[0]?.slice,
     );
-    if (!row) throw new Error("Another process has changed a blob with a long log.");
-    yield Buffer.from(row.hex, "hex");
+  const file = new Database(databaseFile(), { readonly: true });
+  try {
+    return file.prepare<[string], Buffer>(query(`CAST("redacted" AS BLOB)`, "?")).pluck().get(hash);
+  } finally {
+    file.close();
+  }
+}
+
+async function* slicesOf(form: Form): AsyncGenerator<Buffer> {
+  for (let start = 0; start < form.length; start += SLICE_BYTES) {
+    const slice = await readSlice(form, start);
+    if (!slice) throw new Error("Another process has changed a blob with a long log.");
+    yield slice;
   }
 }
 
