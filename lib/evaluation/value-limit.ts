@@ -1,7 +1,7 @@
 import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
 import { describeLimit, limitOf } from "@/lib/hcl/limits";
-import { recordKey } from "@/lib/state/state";
+import { recordKey, type State } from "@/lib/state/state";
 import { sameValue } from "@/lib/values/compare";
 import { isJsonObject, type Json } from "@/lib/values/json";
 import { valueAt } from "@/lib/values/path";
@@ -33,7 +33,7 @@ function check(what: () => string, value: Value, before: Value | undefined): voi
  * The server holds each value many times over, in plans, reviews and state. Only a plan is refused, and only for a value that
  * it brings: one that state has already stays, and so does one that an apply comes back with.
  */
-export function checkValues({ changes, outputs, priorState, options }: Plan): void {
+export function checkValues({ changes, outputs, priorState, options }: Plan, stored: State): void {
   if (options.mode === "destroy") return;
   for (const change of changes) {
     if (change.action === "no-op" || !("entries" in change.after)) continue;
@@ -43,6 +43,10 @@ export function checkValues({ changes, outputs, priorState, options }: Plan): vo
   for (const { name, before, after } of outputs) check(() => `The output ${name}`, after, before);
   for (const [key, { address, attributes }] of priorState.records) {
     if (address.mode !== "data" || !isJsonObject(attributes)) continue;
-    for (const [name, json] of Object.entries(attributes)) if (isPastLimit(json)) refuse(`${key}.${name}`);
+    const held = stored.records.get(key)?.attributes ?? null;
+    for (const [name, json] of Object.entries(attributes)) {
+      const isHeld = (): boolean => isJsonObject(held) && JSON.stringify(held[name]) === JSON.stringify(json);
+      if (isPastLimit(json) && !isHeld()) refuse(`${key}.${name}`);
+    }
   }
 }

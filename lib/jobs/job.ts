@@ -48,6 +48,7 @@ export type Job = RunInputs &
     redactionKey: Uint8Array;
     policies?: PolicySet;
     sharedOutputs?: SharedOutputs;
+    isUneditedRevert?: boolean;
     /** For a revert: where each record that has moved since was, by its key. */
     movesBack?: ReadonlyMap<string, InstanceAddress>;
     /** For a revert. */

@@ -19,7 +19,7 @@ const filesMayDiffer = (serial: number): DiagnosticView => ({
 /** Has `plan` plan the job with the old version's images and the moves since reversed, and warns of what will not come back. */
 export async function planRevert(
   { job, workspace, plan }: Readonly<{ job: Job; workspace: Workspace; plan(job: Job): Promise<PlanResult> }>,
-  { serial, restores = [] }: Revert,
+  { serial, isUnedited, restores = [] }: Revert,
 ): Promise<PlanResult> {
   const then = await db().resourceRevision.findMany({
     where: heldBy(workspace.id, serial),
@@ -32,7 +32,7 @@ export async function planRevert(
   const recordedImages = new Map(
     then.flatMap(({ key, image, objectId }) => (image ? [[key, { ...image, objectId: objectId ?? undefined }]] : [])),
   );
-  const result = await plan({ ...job, movesBack, recordedImages });
+  const result = await plan({ ...job, isUneditedRevert: isUnedited, movesBack, recordedImages });
   // Putting the host back goes to no older version.
   if (!result.plan || serial === workspace.serial) return result;
 

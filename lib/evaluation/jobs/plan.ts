@@ -89,7 +89,8 @@ export async function plan(
       return { variables, diagnostics, hosts: touched.list(), reads: bareReads(sources) };
 
     checkAddresses(plan);
-    checkValues(plan);
+    // A revert brings back what state has held, and may be the way out of an emergency.
+    if (!evaluation.job.isUneditedRevert) checkValues(plan, stored);
     const hosts = await touched.withProviders(environment, plan);
     const snapshots = { areTaken: options.snapshots !== "none", restores: options.restores };
     const earlier = earlierInputs(evaluation, plan, runs);

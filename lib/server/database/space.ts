@@ -45,7 +45,7 @@ async function shrinkSqlite(signal: AbortSignal): Promise<void> {
 /** Hands deleted rows' space back. PostgreSQL uses it again, and returns to the disk only what is at a table's end. */
 export async function giveSpaceBack(signal: AbortSignal): Promise<void> {
   if (!settings().databaseUrl) return shrinkSqlite(signal);
-  await db().$executeRaw`VACUUM (SKIP_LOCKED) "Blob", "BlobPart", "RunEvent", "KeptChanges"`;
+  await db().$executeRaw`VACUUM (SKIP_LOCKED) "Blob", "BlobPart", "LogPart", "RunEvent", "KeptChanges"`;
 }
 
 export async function databaseBytes(): Promise<number> {

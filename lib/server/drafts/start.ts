@@ -125,7 +125,7 @@ export async function startDraft(grant: Planner, entry: Entry): Promise<DraftSta
     revert: from?.operation?.kind === "revert" ? from.operation : undefined,
     diagnostics: await quoteDiagnostics(
       grant,
-      from?.uploadId ?? "",
+      from?.uploadId,
       errors.filter(({ severity }) => severity === "error"),
       from?.modules,
     ),

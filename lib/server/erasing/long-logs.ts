@@ -59,6 +59,17 @@ async function storePart(logId: string, position: number, bytes: Buffer): Promis
   });
 }
 
+/** Later records carry a note on, so a log stays as long as any workspace whose state had the blob with it. */
+async function recordHolders(logId: string, hash: string): Promise<void> {
+  const holders = await db().$queryRaw<{ workspaceId: string }[]>`
+    SELECT "workspaceId" FROM "ResourceRevision" WHERE "recordHash" = ${hash}
+    UNION SELECT "workspaceId" FROM "StateVersion" WHERE "outputsHash" = ${hash}`;
+  for (const { workspaceId } of holders) {
+    const data = { logId, workspaceId };
+    await transaction((tx) => tx.logHolder.upsert({ where: { workspaceId_logId: data }, create: data, update: {} }));
+  }
+}
+
 /** Stores the start of a log in parts of one size, so that doing it again, from any blob, gives the same ones. */
 async function storeStart(form: Form, { start, tailStart, hash }: LongString): Promise<void> {
   let [offset, position, rest] = [0, 0, Buffer.alloc(0)];
@@ -90,9 +101,11 @@ async function withNotes(form: Form, logs: readonly LongString[]): Promise<Buffe
 
 async function shorten(): Promise<void> {
   const longest = Number(settings().languageLimits.PLANDOCK_MAX_VALUE_CHARACTERS ?? limitOf("attribute"));
+  // Release 0.1.0 made no deltas. Neither one nor its base can be rewritten, as a delta copies bytes by their places.
   const large = await db().$queryRaw<{ hash: string; sealed: bigint; redacted: bigint }[]>`
     SELECT "hash", octet_length("sealed") AS "sealed", octet_length("redacted") AS "redacted" FROM "Blob"
-    WHERE "redacted" IS NOT NULL AND (octet_length("sealed") > ${longest} OR octet_length("redacted") > ${longest})`;
+    WHERE "redacted" IS NOT NULL AND (octet_length("sealed") > ${longest} OR octet_length("redacted") > ${longest})
+      AND "baseHash" IS NULL AND NOT EXISTS (SELECT 1 FROM "Blob" delta WHERE delta."baseHash" = "Blob"."hash")`;
   const blobs = [];
   for (const { hash, ...lengths } of large) {
     const forms = [];
@@ -111,13 +124,20 @@ async function shorten(): Promise<void> {
     for (const { form, strings } of forms) {
       const logs = strings.filter(({ hash }) => known.has(hash));
       if (logs.length === 0) continue;
-      if (form.column === "sealed") for (const one of logs) await storeStart(form, one);
+      if (form.column === "sealed")
+        for (const one of logs) {
+          await recordHolders(one.hash, hash);
+          await storeStart(form, one);
+        }
       const json = await withNotes(form, logs);
       Object.assign(data, form.column === "sealed" ? { sealed: seal(json) } : { redacted: String(json) });
     }
     if (Object.keys(data).length === 0) continue;
-    await transaction((tx) => tx.blob.updateMany({ where: { hash }, data }));
-    log().info("Moved the start of a long log out of what release 0.1.0 stored");
+    const isMoved = await transaction(async (tx) => {
+      if (await tx.blob.count({ where: { baseHash: hash } })) return false;
+      return (await tx.blob.updateMany({ where: { hash, baseHash: null }, data })).count > 0;
+    });
+    if (isMoved) log().info("Moved the start of a long log out of what release 0.1.0 stored");
   }
 }
 

@@ -8,13 +8,14 @@ import type { Run, Workspace } from "@/lib/server/database/generated/client";
 import { purgeDrafts } from "@/lib/server/drafts/saved";
 import { refuse } from "@/lib/server/errors";
 import { findLastApplied } from "@/lib/server/history/versions";
+import { collectAtOnce } from "@/lib/server/retention/collect";
 import { recordEvents } from "@/lib/server/runs/events";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { advance, hasEnded } from "@/lib/server/runs/status";
 import { deleteBlobs } from "@/lib/server/storage/blobs";
 import { sealJson } from "@/lib/server/storage/vault";
 import { deleteOldCopies, rewritePlan } from "./copies";
-import { purgeFiles } from "./purge-files";
+import { prunedButListed, purgeFiles } from "./purge-files";
 import { purgeFromHistory } from "./purge-history";
 
 const MOST_LISTED = 50;
@@ -88,6 +89,11 @@ export async function purgeRun(grant: Grant<"run.purge">): Promise<void> {
   if (purged && !pruned) refuse("conflict", "This run has been purged already.");
   // History is purged first, because that reads the run's values, and can be done again if the rest fails.
   await purgeFromHistory(workspace, grant.run);
+  // Nothing says any more which blobs were a pruned run's. Its lists of files are left for `purgeFiles` to read.
+  if (grant.run.prunedAt) {
+    const lists = (await prunedButListed(db(), grant.run.uploadId)).map(({ manifestHash }) => manifestHash);
+    await collectAtOnce(grant.run.prunedAt, lists);
+  }
   await transaction(async (tx) => {
     const run = await tx.run.findUniqueOrThrow({ where: { id: grant.run.id } });
     if (run.status !== grant.run.status || run.uploadId !== grant.run.uploadId)

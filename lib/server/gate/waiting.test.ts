@@ -62,6 +62,7 @@ test("Approvals has each run once, oldest first, and finds the one that waits fo
     countText(await findWaiting(await everywhere(one))),
   );
   expect(await Promise.all(badges)).toEqual(["20+", "1+", ""]);
+  expect(countText({ ids: [], waits: new Map(), mayBeMore: true })).toBe("0+");
 });
 
 test("with over 1,000 waiting runs and workspaces, the lists, the worker's sweep and a reviewer's actions work", async () => {

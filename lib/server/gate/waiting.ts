@@ -108,7 +108,7 @@ export async function findWaiting(grant: Grant<"server.read">): Promise<Waiting>
 }
 
 export const countText = ({ ids, mayBeMore }: Waiting): string =>
-  ids.length > 0 ? `${ids.length}${mayBeMore ? "+" : ""}` : "";
+  ids.length > 0 || mayBeMore ? `${ids.length}${mayBeMore ? "+" : ""}` : "";
 
 /** In the order given. */
 export async function listRunsById(ids: readonly string[]): Promise<RunListing[]> {

@@ -1,11 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { largeValue } from "@/app/api/large-value";
+import { Evaluation } from "@/lib/evaluation/evaluation";
+import { plan } from "@/lib/evaluation/jobs/plan";
+import { checkValues } from "@/lib/evaluation/value-limit";
 import { adjustLimits } from "@/lib/hcl/limits";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { shortenOldLogs } from "@/lib/server/erasing/long-logs";
 import { findLongStrings } from "@/lib/server/erasing/long-strings";
+import { revertTo } from "@/lib/server/history/revert";
 import { readState } from "@/lib/server/history/store";
 import { downloadState } from "@/lib/server/history/versions";
 import { readFull, readRedacted } from "@/lib/server/storage/blobs";
@@ -16,6 +20,7 @@ import { readForm } from "@/lib/server/uploads/multipart";
 import { withSpool } from "@/lib/server/uploads/spool";
 import { createUpload, editUpload } from "@/lib/server/uploads/uploads";
 import { setVariable, variableSchema } from "@/lib/server/workspaces/variables";
+import { preparePlan } from "@/lib/worker/planning";
 import { takeTo } from "@/lib/worker/testing";
 import { abridgeRows, abridgeText } from "./abridge";
 import { contentsOf } from "./contents";
@@ -107,6 +112,25 @@ test("a plan is refused for a value past the limit, unless state has it already"
   ])
     expect((await run("failed", text)).diagnostics[0].detail).toBe(`${what} is too large. ${limit}`);
   await run("planned", large, { options: { mode: "destroy" } });
+  await run("applied", holding(1));
+  const revert = await preparePlan.revert(await revertTo(await may("workspace.plan"), 1));
+  const evaluator = { plan: (job, state, options, runs) => plan(new Evaluation(job, hooks), state, options, runs) };
+  const hooks = { reporter: { event() {}, async journal() {} }, signal: new AbortController().signal };
+  const reverted = await revert.plan(evaluator as never, async (job) => ({ job, diagnostics: [] }));
+  expect(reverted.plan).toMatchObject({ applyable: true });
+});
+
+test("a data source past the limit is refused only when it changes", () => {
+  const stateWith = (letter) => ({
+    records: new Map([["data.a.b", { address: { mode: "data" }, attributes: { logs: letter.repeat(8_000_001) } }]]),
+  });
+  const read = (letter) =>
+    checkValues(
+      { changes: [], outputs: [], options: {}, priorState: stateWith(letter) } as never,
+      stateWith("a") as never,
+    );
+  expect(() => read("a")).not.toThrow();
+  expect(() => read("b")).toThrow();
 });
 
 test("long strings are found however the text is cut into chunks", async () => {
@@ -140,7 +164,13 @@ test("a huge log that release 0.1.0 stored is cut for plans, and whole in a down
   }
   await db().run.updateMany({ where, data: { hasOldCopies: true } });
 
+  const delta = await db().blob.create({ data: { hash: "delta", baseHash: hashes[0], sealed: seal("") } });
   await shortenOldLogs();
+  expect((await readFull(hashes))[0].length).toBeGreaterThan(log.length);
+  await db().blob.delete({ where: { hash: delta.hash } });
+
+  await shortenOldLogs();
+  expect(await db().logHolder.count({ where })).toBe(1);
   const { records, outputs } = await readState(row, 1);
   for (const json of [...records, outputs, ...(await readRedacted(hashes)).map((shown) => JSON.stringify(shown))])
     expect(json.length).toBeLessThan(1_010_000);

@@ -4,7 +4,7 @@ import { plandock } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { giveSpaceBack } from "@/lib/server/database/space";
 import { type Lease, releaseLease, underLease } from "@/lib/server/queue/leases";
-import { collectBlobs } from "./collect";
+import { collectBlobs, collectLogs } from "./collect";
 import { prune } from "./prune";
 import { DAY_MS, HOUR_MS, readRetention, recordCleanUp } from "./settings";
 import type { Step } from "./steps";
@@ -20,7 +20,8 @@ async function work(lease: Lease, shutdown: AbortSignal): Promise<void> {
   const { isOn, runDays, blobHours } = await readRetention();
   if (isOn) {
     const runs = await prune(new Date(Date.now() - runDays * DAY_MS), step);
-    const bytes = await collectBlobs(new Date(Date.now() - blobHours * HOUR_MS), step);
+    const blobs = await collectBlobs(new Date(Date.now() - blobHours * HOUR_MS), step);
+    const bytes = { ...blobs, freedBytes: blobs.freedBytes + (await collectLogs(step)) };
     await step(async (tx) => {
       await recordCleanUp(tx, { at: new Date().toISOString(), runs, ...bytes });
       if (runs + bytes.freedBytes > 0)

@@ -1,12 +1,15 @@
 // Deletes the blobs that nothing names. A blob is stored before it is named, and may be stored again at any moment. So one
-// look only notes it as unused; storing it strikes the note out; and it goes when a look hours later finds it unused still.
+// look only notes it as unused; storing or naming it strikes the note out; and it goes when a look hours
+// later finds it unused still.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { batches } from "@/lib/server/database/batches";
-import { db, type Transaction } from "@/lib/server/database/client";
+import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Prisma } from "@/lib/server/database/generated/client";
 import { walk } from "@/lib/server/database/walk";
 import { settings } from "@/lib/server/settings";
+import { deleteBlobs } from "@/lib/server/storage/blobs";
 import { blobsOfFiles } from "@/lib/server/uploads/named-blobs";
+import { readLastCleanUp } from "./settings";
 import type { Step } from "./steps";
 
 /** SQLite overwrites what it deletes, so a step's time goes by its bytes. */
@@ -46,14 +49,19 @@ const allBlobs = (where: Prisma.BlobWhereInput = {}): AsyncGenerator<Stored[]> =
     }),
   );
 
-async function readNeeded(): Promise<Set<string>> {
-  const needed = new Set<string>();
+async function readNamed(): Promise<Set<string>> {
+  const named = new Set<string>();
   for (const source of [blobsOfFiles(db()), blobsInColumns()])
     for await (const hashes of source) {
-      for (const hash of hashes) if (hash) needed.add(startOf(hash));
+      for (const hash of hashes) if (hash) named.add(startOf(hash));
       // SQLite answers without leaving the event loop, where the worker's leases are renewed.
       await nextTurn();
     }
+  return named;
+}
+
+async function readNeeded(): Promise<Set<string>> {
+  const needed = await readNamed();
   for await (const deltas of allBlobs({ baseHash: { not: null } })) {
     for (const { hash, baseHash } of deltas) if (needed.has(startOf(hash))) needed.add(startOf(baseHash!));
     await nextTurn();
@@ -134,7 +142,8 @@ export async function collectBlobs(
     const [wrong, fresh] = [notes.filter(isNeeded), unused.filter(({ hash }) => !since.has(hash))];
     if (wrong.length + fresh.length > 0)
       await step(async (tx) => {
-        await tx.unusedBlob.deleteMany({ where: { hash: { in: wrong.map(({ hash }) => hash) } } });
+        // A purge may have noted a fresh one meanwhile.
+        await tx.unusedBlob.deleteMany({ where: { hash: { in: [...wrong, ...fresh].map(({ hash }) => hash) } } });
         await tx.unusedBlob.createMany({ data: fresh.map(({ hash }) => ({ hash, since: new Date() })) });
       });
     for (const { hash, baseHash } of unused) if (since.get(hash)! <= before) (baseHash ? deltas : wholes).push(hash);
@@ -145,4 +154,51 @@ export async function collectBlobs(
   for (const hashes of [...batches(deltas), ...batches(wholes)])
     for (const group of groupsOf(await measure(hashes))) freedBytes += await deleteGroup(group, before, step);
   return { freedBytes, unusedBytes: unusedBytes - freedBytes };
+}
+
+async function* unnamedBlobs(): AsyncGenerator<string[]> {
+  const named = await readNamed();
+  for await (const blobs of allBlobs()) yield blobs.flatMap(({ hash }) => (named.has(startOf(hash)) ? [] : hash));
+}
+
+async function notedAmong(tx: Transaction, hashes: readonly string[]): Promise<string[]> {
+  return (await tx.unusedBlob.findMany({ where: { hash: { in: [...hashes] } } })).map(({ hash }) => hash);
+}
+
+/**
+ * For a purge: deletes what was let go of at `prunedAt` with no wait, along with all else that is noted as unused, and the
+ * unnamed bases of deltas. What is being uploaded has no note, and stays. Only if no clean-up has ended since then is there
+ * no telling the two apart, and such an upload is asked for again.
+ */
+export async function collectAtOnce(prunedAt: Date, spared: readonly string[]): Promise<void> {
+  const last = await readLastCleanUp();
+  const isAllNoted = !!last && new Date(last.at) >= prunedAt;
+  for await (const hashes of unnamedBlobs())
+    await transaction(async (tx) => {
+      const bases = await tx.blob.groupBy({ by: "baseHash", where: { baseHash: { in: hashes } } });
+      const noted = new Set(await notedAmong(tx, hashes));
+      const fresh = (isAllNoted ? bases.map(({ baseHash }) => baseHash!) : hashes).filter((hash) => !noted.has(hash));
+      await tx.unusedBlob.createMany({ data: fresh.map((hash) => ({ hash, since: new Date() })) });
+    });
+  // The second look finds what was named during the first. Whatever is named after it loses its note.
+  for await (const hashes of unnamedBlobs())
+    for (const group of groupsOf(await measure(hashes.filter((hash) => !spared.includes(hash)))))
+      await transaction(async (tx) => {
+        const doomed = await notedAmong(
+          tx,
+          group.map(({ hash }) => hash),
+        );
+        await deleteBlobs(tx, doomed);
+        await tx.unusedBlob.deleteMany({ where: { hash: { in: doomed } } });
+      });
+}
+
+/** Deletes the starts of old logs that no workspace has any more, and returns their bytes. */
+export async function collectLogs(step: Step): Promise<number> {
+  const parts = await db().$queryRaw<{ logId: string; position: number | bigint; bytes: number | bigint }[]>`
+    SELECT "logId", "position", octet_length("sealed") AS "bytes" FROM "LogPart"
+    WHERE "logId" NOT IN (SELECT "logId" FROM "LogHolder")`;
+  for (const { logId, position } of parts)
+    await step((tx) => tx.logPart.deleteMany({ where: { logId, position: Number(position) } }));
+  return parts.reduce((sum, { bytes }) => sum + Number(bytes), 0);
 }

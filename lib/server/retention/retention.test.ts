@@ -14,6 +14,8 @@ import { createRun, newRunSchema, planAgain } from "@/lib/server/runs/create";
 import { listEvents } from "@/lib/server/runs/events";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { openData } from "@/lib/server/startup";
+import { readFull } from "@/lib/server/storage/blobs";
+import { stageBlobs } from "@/lib/server/storage/staging";
 import { newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
 import { downloadFiles } from "@/lib/server/uploads/downloads";
 import { readUpload } from "@/lib/server/uploads/manifest";
@@ -95,6 +97,37 @@ test("an old run that was never applied loses its files and events, the space co
   await expect(purgeRun(await may("run.purge", old))).rejects.toThrow("purged already");
 });
 
+test.for([
+  ["before", [100]],
+  ["after", [100, 2]],
+] as const)("a purge %s a pruned run's blobs are due erases them, and spares an upload", async ([when, waits]) => {
+  const padding = Array.from({ length: 600 }, (_, line) => `# line ${line} of ${when}\n`).join("");
+  const secret = `hunter2-${when}`;
+  const old = await discarded({ "main.tf": `${padding}# ${secret}\n${config(1)}`, "key.txt": secret });
+  const [externalHash] = await stageBlobs([{ full: `plan with ${secret}` }]);
+  await db().run.update({ where: { id: old.id }, data: { externalHash } });
+  const applied = await run("applied", { "main.tf": padding + config(2) });
+  for (const days of waits) await cleanUpAfter(days);
+  const [uploading] = await stageBlobs([{ full: `on its way ${when}` }]);
+  const stored = async () =>
+    (await readFull((await db().blob.findMany({ select: { hash: true } })).map(({ hash }) => hash))).join();
+  expect((await stored()).includes(secret)).toBe(true);
+
+  await purgeRun(await may("run.purge", old));
+  expect((await stored()).includes(secret)).toBe(false);
+  expect(await db().blob.count({ where: { hash: uploading } })).toBe(1);
+  expect(await textOf(applied)).toBe(padding + config(2));
+});
+
+test("a pruned run quotes no source, though another run keeps its files", async () => {
+  const old = await run("failed", { "main.tf": config("var.none") });
+  const newest = await run("failed", { "main.tf": config("var.other") });
+  await db().run.update({ where: { id: newest.id }, data: { uploadId: (await rowOf(old)).uploadId } });
+  expect((await viewRun(admin, old)).diagnostics[0].quote).toBeDefined();
+  await cleanUpAfter(100);
+  expect((await viewRun(admin, old)).diagnostics.map(({ quote }) => quote)).toEqual([undefined]);
+});
+
 test("a value that an applied run inherited still wins over a variable file that has not changed", async () => {
   const files = (more) => ({
     "main.tf": `variable "v" {}\n${config("var.v")}${more}`,
@@ -138,6 +171,21 @@ test("only an empty workspace can be deleted, and nothing but the audit log is l
   await db().webhook.create({
     data: { workspaceId, name: "own", format: "json", kinds: [], sealedTarget: Buffer.from("") },
   });
+  const failed = await rowOf(await run("failed", { "main.tf": config("var.none") }));
+  const copy = Object.fromEntries(Object.entries(failed).filter(([, value]) => value !== null)) as typeof failed;
+  await db().run.createMany({
+    data: Array.from({ length: 30 }, (_, index) => ({ ...copy, id: `copy-${index}`, number: 5 + index })),
+  });
+  const other = await db().workspace.findUniqueOrThrow({ where: { name: await newWorkspace(admin) } });
+  await db().logPart.createMany({
+    data: ["own", "shared"].map((logId) => ({ logId, position: 0, sealed: Buffer.from("log") })),
+  });
+  await db().logHolder.createMany({
+    data: [
+      { logId: "own", workspaceId },
+      ...[workspaceId, other.id].map((id) => ({ logId: "shared", workspaceId: id })),
+    ],
+  });
   await expect(remove("another")).rejects.toThrow(`Type ${workspace} to delete it.`);
   await remove();
 
@@ -146,10 +194,11 @@ test("only an empty workspace can be deleted, and nothing but the audit log is l
   const entries = await db().auditEntry.findMany({ where: { workspaceId }, orderBy: { id: "asc" } });
   expect([entries[0].action, entries.at(-1)]).toMatchObject([
     "workspace.create",
-    { action: "workspace.delete", detail: "3 runs" },
+    { action: "workspace.delete", detail: "34 runs" },
   ]);
   for (const days of [200, 2]) await cleanUpAfter(days);
   expect(await db().blob.count({ where: { hash: planHash } })).toBe(0);
+  expect(await db().logPart.findMany()).toMatchObject([{ logId: "shared" }]);
 });
 
 test("turning it off stops a clean-up, and a database with no such setting deletes nothing until it is turned on", async () => {

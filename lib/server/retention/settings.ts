@@ -47,6 +47,8 @@ export const startRetention = (tx: Transaction): Promise<void> => store(tx, POLI
 
 export const recordCleanUp = (tx: Transaction, result: CleanUp): Promise<void> => store(tx, LAST, result);
 
+export const readLastCleanUp = (tx: Transaction = db()): Promise<CleanUp | undefined> => read(tx, LAST);
+
 const isCleaning = async (tx: Transaction): Promise<boolean> =>
   (await tx.queuedJob.count({ where: { kind: "retention" } })) > 0;
 
@@ -56,7 +58,7 @@ export type RetentionView = Retention & Readonly<{ version: string; last?: Clean
 
 export async function describeRetention(_grant: Admin): Promise<RetentionView> {
   const retention = await readRetention();
-  const last = await read<CleanUp>(db(), LAST);
+  const last = await readLastCleanUp();
   return { ...retention, version: setting.version(retention), last, isCleaning: await isCleaning(db()) };
 }
 
@@ -83,7 +85,7 @@ export const requestCleanUp = (_grant: Admin): Promise<void> =>
 
 /** Once a day, and sooner if what the last one found unused can go. */
 async function isDue(tx: Transaction): Promise<boolean> {
-  const [{ isOn, blobHours }, last] = [await readRetention(tx), await read<CleanUp>(tx, LAST)];
+  const [{ isOn, blobHours }, last] = [await readRetention(tx), await readLastCleanUp(tx)];
   if (!isOn || !last) return isOn;
   const waitMs = last.unusedBytes > 0 ? Math.min(DAY_MS, blobHours * HOUR_MS) : DAY_MS;
   return Math.abs(Date.now() - Date.parse(last.at)) >= waitMs;

@@ -83,7 +83,8 @@ export async function describeOutcome(grant: Grant<"run.read">, known?: Standing
     ...toRunListing({ ...run, workspace, createdBy }),
     findings: await withMentionsFor(grant.actor, policy.findings),
     blockedBy: blockingRules(policy),
-    diagnostics: await quoteDiagnostics(grant, run.uploadId, run.diagnostics, run.modules),
+    // A pruned run has lost its modules, which say what to mask in its files.
+    diagnostics: await quoteDiagnostics(grant, run.prunedAt ? undefined : run.uploadId, run.diagnostics, run.modules),
     sentences: sentencesOf(run),
     stage: run.progress?.stage ?? (run.status === "applying" ? "prepare" : null),
     editedInBrowser: upload.originalId !== null,

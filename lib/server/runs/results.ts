@@ -15,6 +15,7 @@ import { dropClaims, updateHoldings } from "@/lib/server/ownership/holdings";
 import { queuePolicyChecks } from "@/lib/server/policies/checks";
 import { keepChanges } from "@/lib/server/policies/kept-changes";
 import { type RunLease, underLease } from "@/lib/server/queue/leases";
+import { storeBlobs } from "@/lib/server/storage/blobs";
 import { requireBlobs, stageBlobs } from "@/lib/server/storage/staging";
 import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/storage/vault";
 import { type EventData, recordEvents } from "./events";
@@ -41,9 +42,10 @@ async function readFromWorkspace(
 
 /** What takes long for a large plan, and is done before the write lock is taken. */
 async function prepare(run: Run, plan: NonNullable<PlanResult["plan"]>) {
-  const series = `${run.workspaceId} plan`;
-  const [planHash] = await stageBlobs([{ full: plan.encodedVariables ?? "", redacted: plan.review, series }]);
+  const blob = { full: plan.encodedVariables ?? "", redacted: plan.review, series: `${run.workspaceId} plan` };
+  const [planHash] = await stageBlobs([blob]);
   return {
+    blob,
     planHash,
     sealed: plan.encoded && !run.planOnly ? seal(plan.encoded) : undefined,
     // The plan holds the variables, the options, the state's lineage and serial, and the changes.
@@ -63,7 +65,9 @@ export async function finishPlan(lease: RunLease, revision: number | null, resul
     if (!plan) return advance(tx, run, "fail", { data: outcome });
 
     const { planHash, sealed, subject } = plan;
-    await requireBlobs(tx, [planHash]);
+    // A purge deletes every review that no run names yet.
+    if (await tx.blob.count({ where: { hash: planHash } })) await requireBlobs(tx, [planHash]);
+    else await storeBlobs(tx, [plan.blob]);
     if (sealed) await lending((lend) => tx.fullPlan.createMany({ data: { runId: run.id, sealed: lend(sealed) } }));
     if (plan.packedChanges) await keepChanges(tx, run, plan.packedChanges);
     // The revision stands for the hosts.

@@ -66,10 +66,12 @@ export async function stageBlobs(blobs: readonly Staged[]): Promise<string[]> {
 
 /** For the transaction that names staged blobs. Until then, whatever deletes unused ones may have taken them. */
 export async function requireBlobs(tx: Transaction, hashes: readonly string[]): Promise<void> {
-  for (const batch of batches([...new Set(hashes)]))
+  for (const batch of batches([...new Set(hashes)])) {
+    await tx.unusedBlob.deleteMany({ where: { hash: { in: batch } } });
     if ((await tx.blob.count({ where: { hash: { in: batch } } })) < batch.length)
       refuse(
         "conflict",
         "Some of these files were deleted from the server while they were being stored. Send them again.",
       );
+  }
 }

@@ -53,21 +53,17 @@ export async function readSource(
 /** Adds to each diagnostic its lines of source, and keeps its container's log, where this reader may see them. */
 export async function quoteDiagnostics(
   grant: Reader,
-  uploadId: string,
+  uploadId: string | undefined,
   diagnostics: readonly DiagnosticView[],
   modules?: RunModules | null,
 ): Promise<QuotedDiagnostic[]> {
   if (diagnostics.length === 0) return [];
-  const sources = await readSources(
-    grant,
-    uploadId,
-    new Set(diagnostics.map(({ location }) => location?.file)),
-    modules,
-  );
+  const paths = new Set(diagnostics.map(({ location }) => location?.file));
+  const sources = uploadId ? await readSources(grant, uploadId, paths, modules) : undefined;
   return (await withMentionsFor(grant.actor, diagnostics)).map((stored) => {
     const diagnostic = openLog(grant, stored);
     const { location } = diagnostic;
-    const source = location && sources.get(location.file);
+    const source = location && sources?.get(location.file);
     if (!source || !("text" in source)) return diagnostic;
     const firstLine = Math.max(1, location.line - CONTEXT_LINES);
     const lastLine = Math.min(location.endLine + CONTEXT_LINES, firstLine + MAX_QUOTED_LINES - 1);

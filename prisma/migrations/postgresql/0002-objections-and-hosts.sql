@@ -673,8 +673,8 @@ CREATE TABLE "UncheckedImage" (
 );
 
 -- Retention, and indexes for long lists.
-ALTER TABLE "Workspace" ADD COLUMN "sortName" TEXT;
-ALTER TABLE "Project" ADD COLUMN "sortName" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "sortName" TEXT COLLATE "C";
+ALTER TABLE "Project" ADD COLUMN "sortName" TEXT COLLATE "C";
 ALTER TABLE "Upload" ADD COLUMN "pruned" BOOLEAN NOT NULL DEFAULT false;
 ALTER TABLE "Run" ADD COLUMN "prunedAt" TIMESTAMP(3);
 CREATE TABLE "UnusedBlob" (
@@ -713,6 +713,13 @@ CREATE TABLE "BlobPart" (
 
     CONSTRAINT "BlobPart_pkey" PRIMARY KEY ("hash", "position"),
     CONSTRAINT "BlobPart_hash_fkey" FOREIGN KEY ("hash") REFERENCES "Blob" ("hash") ON DELETE CASCADE ON UPDATE CASCADE
+);
+CREATE TABLE "LogHolder" (
+    "logId" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+
+    CONSTRAINT "LogHolder_pkey" PRIMARY KEY ("workspaceId", "logId"),
+    CONSTRAINT "LogHolder_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 CREATE TABLE "LogPart" (
     "logId" TEXT NOT NULL,

@@ -720,6 +720,13 @@ CREATE TABLE "BlobPart" (
     PRIMARY KEY ("hash", "position"),
     CONSTRAINT "BlobPart_hash_fkey" FOREIGN KEY ("hash") REFERENCES "Blob" ("hash") ON DELETE CASCADE ON UPDATE CASCADE
 );
+CREATE TABLE "LogHolder" (
+    "logId" TEXT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+
+    PRIMARY KEY ("workspaceId", "logId"),
+    CONSTRAINT "LogHolder_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
 CREATE TABLE "LogPart" (
     "logId" TEXT NOT NULL,
     "position" INTEGER NOT NULL,
