@@ -134,7 +134,10 @@ function adoptionArguments({ existing, linkAliases }: Service, { address, isMade
   if (!existing.some(Boolean) || !ignored) return [];
   return [
     isMadeAnew && "# The adopted container keeps the image that it runs, until a later apply makes another.",
-    hasLinks && "# The adopted container lacks the aliases that stand for links. It gets them when it is replaced.",
+    hasLinks && [
+      "# The adopted container lacks the aliases that stand for links. It gets them when it is replaced.",
+      "# After that, delete networks_advanced here: while it is listed, a change to the networks is not applied.",
+    ],
     `ignore_changes = ${ignored}`,
     isMadeAnew && `replace_triggered_by = [${address}.image_id]`,
   ];

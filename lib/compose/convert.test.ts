@@ -112,6 +112,21 @@ describe("variables", () => {
     expect(main).toContain('"PASSWORD_FILE=/run/x"');
   });
 
+  test("that are made from a secret are sensitive, however far from it", () => {
+    const { variables } = convert({
+      "compose.yaml": web(
+        "env_file: app.env",
+        "user: $ARGS $MORE $PLAIN $LATE",
+        "environment: {OWN: $MORE, API_KEY: $K}",
+      ),
+      ".env": "REDIS_PASSWORD=hush\nARGS=--requirepass ${REDIS_PASSWORD}\nMORE=$ARGS -v\nK=k\nLATE=-$K\nN=1\nPLAIN=$N",
+      "app.env":
+        "TOKEN=hush\nHEADER=Bearer $TOKEN\nOUTER=$ARGS\nVIA=$OWN\nFALLBACK=${DB_PASSWORD:-hush}\nFLAG=${TOKEN:+on}",
+    });
+    expect(variables.match(/\w+(?=" \{ type = string \})/g).sort()).toEqual(["flag", "plain"]);
+    expect(variables.match(/sensitive/g)).toHaveLength(9);
+  });
+
   test("of one name in two files stay apart", () => {
     const files = {
       "compose.yaml": `${web("env_file: a.env")}  db: {image: db, env_file: b.env}`,
@@ -176,15 +191,38 @@ describe("for a host that lacks the files", () => {
 
   test("makes a volume of a folder that is written to, which its readers share", () => {
     const { main, warnings } = copying({
-      "compose.yaml": `${web('volumes: ["./data:/data", "./db:/db"]')}  reader: {image: a, volumes: ["./data:/in:ro"]}`,
-      "data/seed": "",
+      "compose.yaml": `${web('volumes: ["./data:/app", "./db:/db"]')}  reader: {image: a, volumes: ["./data:/in:ro"]}`,
+      "data/seed.py": "",
       "db/.gitkeep": "",
     });
     expect(main).toContain('resource "docker_volume" "db" { name = "shop_db" }');
     expect(main).toContain('volume_name = docker_volume.data.name container_path = "/in" read_only = true');
-    expect(main.match(/(?<=upload \{ file = )\S+/g)).toEqual(['"/data/seed"']);
+    expect(main.match(/(?<=upload \{ file = )\S+/g)).toEqual(['"/app/seed.py"']);
     expect(warnings).toEqual([expect.stringContaining("copied in"), expect.stringContaining("starts empty")]);
   });
+
+  test.each([
+    ["./data:/data", "data/app.db"],
+    ["./acme.json:/etc/traefik/acme.json", "acme.json"],
+    ["./settings.json:/app/settings.json", "settings.json"],
+    ["./conf:/config", "conf/app.conf"],
+    ["./app:/code", "app/db.sqlite3"],
+    ["./app:/code", "app/uploads/a.png"],
+  ])("does not let %s copy %s over what the container wrote", (mount, path) => {
+    const files = (mode) => ({ "compose.yaml": web(`volumes: ["${mount}${mode}"]`), "app/Dockerfile": "", [path]: "" });
+    expect(refusal(files(""), { uploads: true })).toMatch(new RegExp(`write to ${path},.*add :ro.*named volume`));
+    expect(copying(files(":ro")).main).toContain(`/${path}"`);
+  });
+
+  test.each([
+    ["./nginx.conf:/tmp/nginx.conf", "nginx.conf"],
+    ["./prometheus:/etc/prometheus", "prometheus/prometheus.yml"],
+    ["./app:/code", "app/logo.png"],
+  ])("copies configuration or sources in for %s", (mount, path) =>
+    expect(copying({ "compose.yaml": web(`volumes: ["${mount}"]`), "app/Dockerfile": "", [path]: "" }).main).toContain(
+      `/${path}"`,
+    ),
+  );
 
   test.each([
     ["./nginx.conf:/etc/nginx.conf", "compose.yaml:4 Invalid Compose file: services.web.volumes[0] needs nginx.conf"],
@@ -217,6 +255,16 @@ describe("adopting", () => {
     expect(main).toMatch(/name = "shop_debug_4" image = \S+ must_run = false/);
     expect(values).toBe('profiles = ["debug"]');
     expect(warnings).toEqual([expect.stringContaining("Not adopted: The container shop_web_3")]);
+  });
+
+  test("never replaces a volume for its driver, and says when to stop ignoring a link's networks", () => {
+    const { main } = convert(
+      `${web("volumes: [old:/old, new:/new]")}  app: {image: a, links: ["web:site"]}\nvolumes: {old: {driver: nfs}, new}`,
+      { existing: [{ type: "docker_volume", id: "shop_old", name: "shop_old" }, container("web", 1)] },
+    );
+    expect(main).toMatch(/driver = "nfs" lifecycle \{ [^}]* ignore_changes = \[driver, driver_opts\] \}/);
+    expect(main).toContain('"new" { name = "shop_new" }');
+    expect(main).toContain("delete networks_advanced here");
   });
 
   test("refuses a host that has nothing of the project", () =>
@@ -276,6 +324,7 @@ test.each([
   ["image: 'postgres:17.2-alpine'", ["/var/lib/postgresql/data"]],
   ["image: docker.io/library/postgres", ["/var/lib/postgresql"]],
   ["image: postgres, volumes: ['/srv:/var/lib/postgresql/data']", ["/var/lib/postgresql/data"]],
+  ["image: redis, volumes: ['./redis.conf:/data/redis.conf']", ["/data/redis.conf", "/data"]],
   ["image: mysql, tmpfs: /var/lib/mysql", null],
   ["image: acme/mysql", null],
 ])("a service with %s has volumes at %j", (keys, expected) =>

@@ -23,7 +23,7 @@ export type Conversion = Readonly<{
   merged: readonly string[];
   /** The files that the configuration has no more need of. */
   absorbed: readonly string[];
-  /** Those that its `upload` blocks read. */
+  /** Those that its `upload` blocks and its builds' secrets read. */
   copied: ReadonlySet<string>;
   profiles: readonly string[];
   activeProfiles: readonly string[];

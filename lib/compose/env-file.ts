@@ -1,5 +1,6 @@
-import { type Diagnostic, fail, warning } from "@/lib/hcl/diagnostic";
+import { fail, warning } from "@/lib/hcl/diagnostic";
 import type { SourceFile } from "@/lib/hcl/source";
+import type { Reading } from "./entry";
 import { interpolate, substitute } from "./interpolation";
 
 export type Settings = ReadonlyMap<string, string>;
@@ -14,7 +15,12 @@ const unescape = (text: string): string =>
   });
 
 /** Reads `.env` or an `env_file`. In a reference, `outer` comes before the file's own earlier lines. */
-export function readEnvFile(file: SourceFile, outer: Settings, warnings: Diagnostic[], isRaw = false): Settings {
+export function readEnvFile(
+  file: SourceFile,
+  outer: Settings,
+  { variables, warnings }: Reading,
+  isRaw = false,
+): Settings {
   const { text, name: origin } = file;
   const settings = new Map<string, string>();
   const line = isRaw
@@ -29,6 +35,7 @@ export function readEnvFile(file: SourceFile, outer: Settings, warnings: Diagnos
     const match = line.exec(text) ?? refuse("Write NAME=value, and close any quote.");
     const { name, double, single, plain } = match.groups!;
     if (!name) continue;
+    const sources: [string, string][] = [];
     const expand = (template: string): string => {
       let size = 0;
       return interpolate(
@@ -42,6 +49,7 @@ export function readEnvFile(file: SourceFile, outer: Settings, warnings: Diagnos
             warnings.push(warning(undefined, "Variable is not set", detail));
           }
           const result = substitute(value, operator, operand);
+          if (result && !operator.endsWith("+")) sources.push([wanted, result]);
           return (size += result.length) > MAX_VALUE ? refuse(`${name} comes to more than 1 MB.`) : result;
         },
         refuse,
@@ -51,6 +59,7 @@ export function readEnvFile(file: SourceFile, outer: Settings, warnings: Diagnos
     if (double !== undefined) value = expand(unescape(double));
     if (plain !== undefined) value = isRaw ? plain : expand(plain.split(" #")[0].trimEnd());
     value ??= outer.get(name);
+    if (value) variables.derive(name, value, sources);
     if (value !== undefined) settings.set(name, value);
     else if (!settings.has(name)) {
       const detail = `${origin}:${number()}: ${name} takes its value from the shell, and is left out.`;

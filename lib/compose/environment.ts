@@ -22,11 +22,11 @@ function readFiles(project: Project, files: Entry | undefined, own?: Entry): Ass
     const outer = new Map([
       ...Array.from(found, ([name, [value]]) => [name, value] as const),
       ...(own?.entries() ?? []).flatMap(([name, value]) =>
-        value.node.isInherited ? [] : [[name, value.current()] as const],
+        value.node.isInherited ? [] : [[name, project.variables.assign(name, value.text())] as const],
       ),
       ...project.settingsAt(entry.node),
     ]);
-    for (const [name, value] of readEnvFile(project.read(path, entry.node.span), outer, project.warnings, isRaw))
+    for (const [name, value] of readEnvFile(project.read(path, entry.node.span), outer, project, isRaw))
       found.set(name, [value, entry]);
   }
   return found;

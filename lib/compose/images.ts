@@ -56,6 +56,10 @@ function buildBlock(project: Project, build: Entry, inline: (text: Entry) => str
       if (!file && !variable) return use.leaveOut("has neither file nor environment");
       if (!file)
         use.warn("Secret comes from the shell", "is read from the environment of the apply, and not from a variable");
+      else if (project.options.uploads) {
+        project.copied.add(posix.resolve(file.node.folder, file.current()));
+        use.warn("Secret stays a file", "is read by the build, so its file stays in the upload for planners to open");
+      }
       return block("secrets", [
         `id = ${(use.isMapping && use.get("target")?.string()) || literal(name)}`,
         file ? `src = ${pathOf(project, file)}` : `env = ${variable!.string()}`,

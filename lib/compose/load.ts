@@ -53,7 +53,7 @@ export class Project implements Reading {
   readonly documents = new Set<string>();
   /** The files whose content is now in the configuration. */
   readonly absorbed = new Set<string>();
-  /** The files that `upload` blocks read. */
+  /** The files that `upload` blocks and builds' secrets read. */
   readonly copied = new Set<string>();
   /** What `.env` gave the files of each folder. */
   private readonly scopes = new Map<string, Settings>();
@@ -144,7 +144,7 @@ export class Project implements Reading {
 
   private dotEnv(folder: string, outer: Settings): Settings {
     const path = posix.join(folder, ".env");
-    return this.options.source.read(path) ? readEnvFile(this.read(path), outer, this.warnings) : new Map();
+    return this.options.source.read(path) ? readEnvFile(this.read(path), outer, this) : new Map();
   }
 
   settingsAt = ({ folder }: Node): Settings => this.scopes.get(folder)!;
@@ -229,7 +229,7 @@ export class Project implements Reading {
     const base = directory ? pathsIn(directory)[0] : posix.dirname(paths[0]);
     let own = envFiles ? new Map() : this.dotEnv(base, outer);
     for (const path of envFiles ? pathsIn(envFiles).filter((path) => path !== "/dev/null") : [])
-      own = new Map([...own, ...readEnvFile(this.read(path, span), new Map([...own, ...outer]), this.warnings)]);
+      own = new Map([...own, ...readEnvFile(this.read(path, span), new Map([...own, ...outer]), this)]);
     return this.load(paths, base, new Map([...own, ...outer]), including, span);
   }
 

@@ -51,6 +51,9 @@ export class Resources {
     this.imports.push(importBlock(address, id));
   }
 
+  find = (type: string, name: string | undefined): ExistingObject | undefined =>
+    this.existing.find((object) => object.type === type && object.name === name);
+
   identifier = (type: string, wanted: string): string => this.types.get(type)!.identifiers.take(wanted);
 
   write(mode: "resource" | "data", type: string, identifier: string, body: Body): void {
@@ -62,7 +65,7 @@ export class Resources {
     const [identifier, condition] = [this.identifier(type, wanted), whenOn(profiles)];
     this.write(mode, type, identifier, [condition && `count = ${condition} ? 1 : 0\n`, body]);
     const address = `${mode === "data" ? "data." : ""}${type}.${identifier}${condition ? "[0]" : ""}`;
-    const found = this.existing.find((object) => object.type === type && object.name === name);
+    const found = this.find(type, name);
     if (found && isOn(profiles, this.active)) this.adopt(address, found.id);
     return address;
   }

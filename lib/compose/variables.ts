@@ -12,12 +12,30 @@ export const HOLE = /[\u{100000}-\u{10fffd}]/u;
 const [FIRST_HOLE, MAX_HOLES] = [0x100000, 0xfffe];
 const HOLES = new RegExp(HOLE, "gu");
 
+/** A name with one value. `derived` are those whose values were made from it. */
+type Setting = { isSecret: boolean; readonly derived: Setting[] };
+
+/** What is made from a secret is one too. */
+function conceal(first: Setting): void {
+  const waiting = [first];
+  for (const setting of waiting) {
+    if (setting.isSecret) continue;
+    setting.isSecret = true;
+    for (const other of setting.derived) waiting.push(other);
+  }
+}
+
+function connect(from: Setting, to: Setting): void {
+  from.derived.push(to);
+  if (from.isSecret) conceal(to);
+}
+
 type Variable = {
   readonly name: string;
   readonly value?: string;
   readonly uses: Reference[];
   readonly span: Span;
-  isSecret: boolean;
+  readonly setting: Setting;
   /** Given when the output first refers to it. */
   identifier?: string;
 };
@@ -66,6 +84,26 @@ export class Variables {
   private readonly variables = new Map<string, Variable>();
   private readonly known = new Map<string, string>();
   private readonly identifiers = new Identifiers(RESERVED);
+  private readonly settings = new Map<string, Map<string | undefined, Setting>>();
+
+  private settingOf(name: string, value: string | undefined): Setting {
+    const byValue = this.settings.get(name) ?? new Map<string | undefined, Setting>();
+    const setting = byValue.get(value) ?? { isSecret: value !== undefined && looksSecret(name, value), derived: [] };
+    this.settings.set(name, byValue.set(value, setting));
+    return setting;
+  }
+
+  /** Notes that a line of an environment file took its value from these others. */
+  derive(name: string, value: string, sources: Iterable<readonly [name: string, value: string]>): void {
+    for (const source of sources) connect(this.settingOf(...source), this.settingOf(name, value));
+  }
+
+  /** The value that a text gives a name now, for an environment file to refer to. */
+  assign(name: string, text: string): string {
+    const value = this.current(text);
+    for (const { setting } of this.variablesIn(text)) connect(setting, this.settingOf(name, value));
+    return value;
+  }
 
   private add(key: string, make: () => Hole): string {
     if (!this.known.has(key)) {
@@ -86,11 +124,11 @@ export class Variables {
   refer(reference: Reference, value: string | undefined, span: Span): string {
     const { name, operator, operand } = reference;
     const key = JSON.stringify([name, value]);
-    const variable = this.variables.get(key) ?? { name, value, uses: [], span, isSecret: false };
+    const variable = this.variables.get(key) ?? { name, value, uses: [], span, setting: this.settingOf(name, value) };
     this.variables.set(key, variable);
     return this.add(JSON.stringify([key, reference]), () => {
       variable.uses.push(reference);
-      variable.isSecret ||= looksSecret(name, value ?? (operator.endsWith("-") ? operand : ""));
+      if (value === undefined && looksSecret(name, operator.endsWith("-") ? operand : "")) conceal(variable.setting);
       return {
         variable,
         operand,
@@ -111,10 +149,10 @@ export class Variables {
   }
 
   markSecret(text: string): void {
-    for (const variable of this.variablesIn(text)) variable.isSecret = true;
+    for (const variable of this.variablesIn(text)) conceal(variable.setting);
   }
 
-  hasSecret = (text: string): boolean => this.variablesIn(text).some(({ isSecret }) => isSecret);
+  hasSecret = (text: string): boolean => this.variablesIn(text).some(({ setting }) => setting.isSecret);
 
   /** The text with the values that its variables have now. */
   current = (text: string): string => text.replace(HOLES, (hole) => this.holeOf(hole).value);
@@ -167,7 +205,7 @@ export class Variables {
   declare(warnings: Diagnostic[]): Readonly<{ blocks: string[]; values: string[] }> {
     const [blocks, values]: string[][] = [[], []];
     for (const variable of this.variables.values()) {
-      const { identifier, name, uses, value, span, isSecret } = variable;
+      const { identifier, name, uses, value, span, setting } = variable;
       if (!identifier) continue;
       const fallback = defaultOf(variable);
       const demand = uses.find(isDemand);
@@ -177,7 +215,7 @@ export class Variables {
           argument("description", reason ? literal(reason) : undefined),
           "type = string",
           fallback !== undefined && `default = ${fallback === null ? "null" : literal(fallback)}`,
-          isSecret && "sensitive = true",
+          setting.isSecret && "sensitive = true",
           uses.some((use) => isDemand(use) && use.operator === ":?") &&
             block("validation", [
               `condition = var.${identifier} != ""`,

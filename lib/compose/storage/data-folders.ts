@@ -1,4 +1,5 @@
 import type { Service } from "@/lib/compose/services";
+import { tidyPath } from "@/lib/providers/docker/shared";
 import { mountsOf, placeOf } from "./mounts";
 
 /** The `VOLUME` in which each of Docker's official databases has its data. Of other images, only a host can tell. */
@@ -11,13 +12,15 @@ const DATA_FOLDERS: readonly (readonly [image: RegExp, folder: string])[] = [
   [/^rabbitmq:/, "/var/lib/rabbitmq"],
 ];
 
-/** Where a service's image is known to keep data, unless the service mounts something there itself. */
+/** Where a service's image is known to keep data, unless the service mounts that very folder itself. */
 export function unmountedDataFolder(service: Service): string | undefined {
   const { entry } = service;
   const image = `${entry.get("image")?.current()}:`.replace(/^(docker\.io\/)?(library\/)?/, "");
   const [, folder] = DATA_FOLDERS.find(([pattern]) => pattern.test(image)) ?? [];
   if (!folder || entry.get("volumes_from")) return undefined;
-  const temporary = (entry.get("tmpfs")?.items() ?? []).map((item) => item.current().split(":")[0]);
-  const overlaps = (place: string): boolean => `${place}/`.startsWith(`${folder}/`);
+  const temporary = (entry.get("tmpfs")?.items() ?? []).map((item) => tidyPath(item.current().split(":")[0]));
+  // With a tag that does not tell the version, a mount at the older PostgreSQL's place does.
+  const overlaps = (place: string): boolean =>
+    place === folder || (folder === "/var/lib/postgresql" && place === `${folder}/data`);
   return [...mountsOf(service).map(placeOf), ...temporary].some(overlaps) ? undefined : folder;
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { groupBy } from "@/lib/collections/maps";
 import { guarded } from "@/lib/compose/environment";
-import { argument, Identifiers, list, literal, object } from "@/lib/compose/hcl";
+import { argument, block, Identifiers, list, literal, object } from "@/lib/compose/hcl";
 import { identityOf } from "@/lib/compose/networks";
 import { pathOf } from "@/lib/compose/paths";
 import { labelBlocks } from "@/lib/compose/resources";
@@ -55,6 +55,11 @@ function writeNamed(stack: Stack): Map<string, string> {
         argument("driver", entry.get("driver")?.string()),
         argument("driver_opts", object(options)),
         labelBlocks(entry.get("labels")),
+        stack.resources.find("docker_volume", current) &&
+          block("lifecycle", [
+            "# The adopted volume keeps those that it has. To change them would replace it, and erase its data.",
+            "ignore_changes = [driver, driver_opts]",
+          ]),
       ],
       current,
     );

@@ -49,6 +49,34 @@ test("leaves secrets in the values file alone, and that out of builds", () => {
   expect(changes[".dockerignore"]).toBe("node_modules\nterraform.tfvars\n");
 });
 
+test("leaves no secret in a mounted folder, behind a link, or in a Compose file that is not merged", () => {
+  const texts = {
+    "compose.yaml": `${web('volumes: ["./conf:/conf:ro"]')}  db: {image: a, env_file: conf/vars, secrets: [key]}\nsecrets: {key: {file: conf/key}}`,
+    "conf/vars": "PASSWORD=hush1",
+    "conf/key": "hush2",
+    "conf/compose.old.yaml": web("user: hush3"),
+    "conf/site": "plain",
+    // A link comes with the content of its target.
+    ".env": "PASSWORD=hush4",
+    ".env.production": "PASSWORD=hush4",
+    "stack.prod.yaml": web("user: hush5"),
+    "localstack.yaml": "port: 1",
+  };
+  const { changes } = convert(texts);
+  expect(Object.keys(texts).filter((path) => changes[path] !== null)).toEqual(["conf/site", "localstack.yaml"]);
+  expect(changes["main.tf"].match(/(?<=source += ).*/g)).toEqual(['"${path.module}/conf/site"']);
+  expect(changes["main.tf"] + changes["variables.tf"]).not.toContain("hush");
+});
+
+test("keeps a secret's file that a build reads, though a service has it too", () => {
+  const { changes } = convert({
+    "compose.yaml": `${web("build: {secrets: [key]}, secrets: [key]")}secrets: {key: {file: key.txt}}`,
+    "key.txt": "hush",
+  });
+  expect(changes["main.tf"]).toMatch(/Secret stays a file[^]*src += "\$\{path.module\}\/key.txt"/);
+  expect(changes).not.toHaveProperty(["key.txt"]);
+});
+
 test("a warning has its place in the upload, and stays one comment in main.tf", () => {
   const { report, changes } = convert({ "shop/compose.yaml": web('"a\\nb": 1') });
   expect(report.diagnostics).toMatchObject([{ location: { file: "shop/compose.yaml", line: 2 } }]);

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { convertCompose, lineOf } from "@/lib/compose/convert";
+import { type Conversion, convertCompose, lineOf } from "@/lib/compose/convert";
 import { NAMES, type Source } from "@/lib/compose/load";
+import { fingerprintOf, hasServices } from "@/lib/compose/storage/uploads";
 import { type FileSet, isComposeFile } from "@/lib/config/load/file-kinds";
 import { type Diagnostic, DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import type { ComposeChoices, Converted } from "@/lib/jobs/compose";
@@ -38,6 +39,21 @@ const byLikelihood = (one: string, other: string): number =>
 const asComments = (warnings: readonly Diagnostic[]): string =>
   warnings.map((warning) => `# ${lineOf(warning).replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, " ")}\n`).join("");
 
+/** The files that hold their secrets in plain text, which any planner could open, under each name that they have. */
+function leaving(files: FileSet, top: string, { absorbed, copied }: Conversion): string[] {
+  const prints = new Map(Array.from(files, ([path, { content }]) => [posix.join(top, path), fingerprintOf(content)]));
+  const unmerged = [...files].flatMap(([path, { content }]) =>
+    hasServices(path, content) ? posix.join(top, path) : [],
+  );
+  const named = new Set([...absorbed, ...unmerged]);
+  const [secret, needed] = [named, copied].map(
+    (paths) => new Set([...paths].flatMap((path) => prints.get(path) ?? [])),
+  );
+  return [...prints]
+    .filter(([path, print]) => (print ? secret.has(print) && !needed.has(print) : named.has(path) && !copied.has(path)))
+    .map(([path]) => posix.relative(top, path));
+}
+
 /** Converts an upload's Compose project. One that has no folder and no name of its own is named after the workspace. */
 export function convertUpload(files: FileSet, workspace: string, choices: ComposeChoices): Converted {
   const top = `/${workspace}`;
@@ -66,12 +82,7 @@ export function convertUpload(files: FileSet, workspace: string, choices: Compos
       return [posix.join(root, file), notes + text] as const;
     });
     const merged = made.merged.map(inUpload);
-    const unmerged = candidates.filter(
-      (path) =>
-        posix.dirname(path) === root && /compose/i.test(posix.basename(path)) && !made.copied.has(`${top}/${path}`),
-    );
-    // These hold their secrets in plain text, which any planner could open.
-    const gone = [...made.absorbed.map(inUpload), ...unmerged];
+    const gone = leaving(files, top, made);
     return {
       changes: [...gone.map((path) => [path, null] as const), ...written],
       report: {
