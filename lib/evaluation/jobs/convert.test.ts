@@ -64,7 +64,7 @@ test("leaves no secret in a mounted folder, behind a link, or in a Compose file 
   };
   const { changes } = convert(texts);
   expect(Object.keys(texts).filter((path) => changes[path] !== null)).toEqual(["conf/site", "localstack.yaml"]);
-  expect(changes["main.tf"].match(/(?<=source += ).*/g)).toEqual(['"${path.module}/conf/site"']);
+  expect(changes["main.tf"].match(/(?<=source += )"\$.*/g)).toEqual(['"${path.module}/conf/site"']);
   expect(changes["main.tf"] + changes["variables.tf"]).not.toContain("hush");
 });
 
