@@ -46,7 +46,8 @@ export async function convertUpload(
   const listed = Array.from(withoutTopFolder(entries), ([path, entry]) => ({ ...entry, path }));
   const upload = await transaction(async (tx) => {
     await audit(tx, grant, "upload.create", "files converted from Compose");
-    return insertUpload(tx, grant, listed);
+    // A purge follows `parentId` to the Compose files. As their original, they could be read in the run's patch.
+    return insertUpload(tx, grant, listed, { parentId: uploadId });
   });
   return { report, upload: await describeUpload(upload) };
 }

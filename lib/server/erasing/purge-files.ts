@@ -18,6 +18,13 @@ export async function prunedButListed(tx: Transaction, id: string): Promise<Uplo
   return listed;
 }
 
+/** The uploads with the Compose files that this one was converted from, if it was. */
+async function sourcesOf(tx: Transaction, id: string): Promise<(string | null)[]> {
+  const { parentId } = await tx.upload.findUniqueOrThrow({ where: { id } });
+  const source = parentId && (await tx.upload.findUnique({ where: { id: parentId } }));
+  return source ? [source.id, source.originalId] : [];
+}
+
 /** Takes a run's upload away from it, and deletes each file that no other run needs, with the drafts that hold one. */
 export async function purgeFiles(tx: Transaction, run: Run): Promise<SharedFile[]> {
   const { id, originalId, createdAt, git, ...kept } = await tx.upload.findUniqueOrThrow({
@@ -52,7 +59,8 @@ export async function purgeFiles(tx: Transaction, run: Run): Promise<SharedFile[
     );
 
   const planned = here.filter(({ runs }) => runs.length > 0);
-  const [own, inRuns] = [blobsOf(here.filter((upload) => [id, originalId].includes(upload.id))), blobsOf(planned)];
+  const lineage = [id, originalId, ...(await sourcesOf(tx, originalId ?? id))];
+  const [own, inRuns] = [blobsOf(here.filter((upload) => lineage.includes(upload.id))), blobsOf(planned)];
   const doomed = here.filter(
     (upload) => upload.runs.length === 0 && [...blobsOf([upload])].some((hash) => own.has(hash) && !inRuns.has(hash)),
   );
