@@ -2,6 +2,7 @@
 import { Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
 import type { Decision } from "@/lib/engine/release/watch";
+import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
 import { adjustLimits } from "@/lib/hcl/limits";
 import type { Registrar } from "@/lib/jobs/hosts";
 import type { Evaluator, Job, Parent } from "@/lib/jobs/job";
@@ -44,7 +45,7 @@ const evaluator: Evaluator = {
   convert: async (...given) => (await import("./jobs/convert")).convertUpload(...given),
   findMissingModules: async (files, root) => findMissingModules(files, root),
   readSchemas: async (job, wanted) => (await import("./jobs/schemas")).readSchemas(job && evaluation(job), wanted),
-  plan: (job, state, options, earlier) => plan(evaluation(job), state, options, earlier),
+  plan: (job, state, options, earlier) => plan(evaluation(job), state, options, earlier).finally(closeEphemerals),
   apply: (job, approved) => apply(evaluation(job), approved),
   settle: (job, approved, journal) => settle(evaluation(job), approved, journal),
   reviewEdit: (job, state, edit) => reviewEdit(evaluation(job), state, edit),

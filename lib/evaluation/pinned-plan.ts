@@ -1,7 +1,5 @@
 import type { Environment } from "@/lib/engine/environment";
 import { plan as makePlan } from "@/lib/engine/plan/plan";
-import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
-import { hasErrors } from "@/lib/hcl/diagnostic";
 import type { RunOptions } from "@/lib/jobs/inputs";
 import type { Job } from "@/lib/jobs/job";
 import { imageWarnings, strandedWarnings } from "@/lib/review/images/describe";
@@ -30,7 +28,5 @@ export async function makePinnedPlan(
   const lost = promotedImages
     ? [...promotionDiagnostics(plan.changes, recorded, stranded), ...digestDiagnostics(plan.changes, promotedImages)]
     : strandedWarnings(stranded);
-  // No review follows a plan that is refused, to close what the pinning has opened.
-  if (hasErrors(lost)) await closeEphemerals(environment.providers);
   return { plan, diagnostics: [...result.diagnostics, ...lost, ...imageWarnings(plan.changes, recordedImages)] };
 }
