@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { db } from "@/lib/server/database/client";
 import { giveUpDriftCheck } from "@/lib/server/drift/checks";
 import { forgetUnusedKeys } from "@/lib/server/git/connections";
@@ -53,6 +54,8 @@ export const jobHandlers = (runSlots: number): Handlers => ({
 });
 
 export async function runWorker(shutdown: AbortSignal): Promise<void> {
+  // Each loop and each job listens for it, and Node takes more than ten listeners for a leak.
+  setMaxListeners(0, shutdown);
   const [id, slots] = [randomUUID(), settings().workerRuns];
   // Runs get their slots once the states that they start from are upgraded.
   const handlers = jobHandlers(0);
