@@ -88,7 +88,7 @@ output "o" { value = provider::probe::anything() }`,
   for (const text of [
     'attribute "port" is required',
     "Invalid use of ephemeral value",
-    "a plugin's own cannot be called",
+    'example/probe has no function "anything"',
   ])
     expect(problems).toContain(text);
 });
