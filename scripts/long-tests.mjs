@@ -10,6 +10,12 @@ export const LONG_TESTS = {
     "on-call",
     "external-plans",
     "shared-outputs",
+    "promotion",
+    "policies",
+    "variable-sets",
+    "drafts",
+    "plan-only",
+    "own-runs",
   ].map((name) => `lib/worker/${name}.test.ts`),
   faults: ["e2e/faults/snapshots.test.ts", "e2e/faults/watch.test.ts"],
   // `scenarios` plays these on Debian's engine.
