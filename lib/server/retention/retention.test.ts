@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, expect, inject, test, vi } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
-import { db } from "@/lib/server/database/client";
+import { db, transaction } from "@/lib/server/database/client";
 import { databaseBytes } from "@/lib/server/database/space";
 import { saveDraft } from "@/lib/server/drafts/saved";
 import { startDraft } from "@/lib/server/drafts/start";
@@ -187,6 +188,17 @@ test("only an empty workspace can be deleted, and nothing but the audit log is l
     ],
   });
   await expect(remove("another")).rejects.toThrow(`Type ${workspace} to delete it.`);
+  await db().runEvent.createMany({ data: Array(2100).fill({ runId: "copy-29", data: {} }) });
+
+  // Transactions take turns, so this one comes right after the deletion's first step.
+  const bringBack = (tx) =>
+    tx.workspace.updateMany({ where: { id: workspaceId, archived: true }, data: { archived: false } });
+  const stopped = expect(remove()).rejects.toThrow("Someone has brought the workspace back");
+  while ((await transaction(bringBack)).count === 0) await nextTurn();
+  await stopped;
+  expect(await db().run.count({ where: { workspaceId } })).toBe(34);
+  expect(await db().runEvent.count({ where: { runId: "copy-29" } })).toBe(100);
+  expect(await db().stateVersion.findMany({ where: { workspaceId } })).toMatchObject([{ serial: 2 }]);
   await remove();
 
   await expect(may("workspace.read")).rejects.toThrow("There is no such workspace.");

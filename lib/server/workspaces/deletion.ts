@@ -1,17 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
-import { batches } from "@/lib/server/database/batches";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Workspace } from "@/lib/server/database/generated/client";
 import { RETRY_MS } from "@/lib/server/database/sqlite";
 import { Refusal, refuse } from "@/lib/server/errors";
 import { restartPolling } from "@/lib/server/git/polling";
 import { AT_WORK } from "@/lib/server/runs/listing";
-import { settings } from "@/lib/server/settings";
 import { unsealJson } from "@/lib/server/storage/vault";
-
-const RUNS_IN_A_STEP = 20;
+import { sweepStep } from "./sweeping";
 
 type Admin = Grant<"workspace.settings">;
 
@@ -35,17 +32,6 @@ async function whyNotEmpty(tx: Transaction, workspaceId: string): Promise<string
 /** Undefined if it can be deleted now. */
 export const whyCannotDelete = ({ workspace }: Admin): Promise<string | undefined> => whyNotEmpty(db(), workspace.id);
 
-/** Prisma's own join would look at every row of each table. */
-async function deleteRowsOf(tx: Transaction, runIds: readonly string[], tables: readonly string[]): Promise<void> {
-  const places = runIds.map((_, index) => (settings().databaseUrl ? `$${index + 1}` : "?"));
-  for (const table of tables)
-    await tx.$executeRawUnsafe(`DELETE FROM "${table}" WHERE "runId" IN (${places})`, ...runIds);
-}
-
-/** The tables that hold most of a run's bytes, and that it can be read without. */
-const BULK = ["RunEvent", "Comment", "KeptChanges", "Sighting"];
-const REST = ["Approval", "Objection", "JournalEntry", "FullPlan", "OutputRead", "PolicyException"];
-
 async function requireDeletable(tx: Transaction, id: string, confirmation: string): Promise<Workspace> {
   const workspace =
     (await tx.workspace.findUnique({ where: { id } })) ?? refuse("not-found", "There is no such workspace.");
@@ -54,82 +40,52 @@ async function requireDeletable(tx: Transaction, id: string, confirmation: strin
   return whyNot ? refuse("conflict", whyNot) : workspace;
 }
 
-/**
- * Deletes the runs that came to nothing, and the logs of the others, a few at a time. If that stops halfway, what is left is
- * an archived workspace with all of its state history, which can be deleted again.
- */
-async function deleteBulk(grant: Admin, confirmation: string, runIds: readonly string[]): Promise<void> {
-  for (let start = 0; start < runIds.length; start += RUNS_IN_A_STEP) {
-    const some = runIds.slice(start, start + RUNS_IN_A_STEP);
-    await transaction(async (tx) => {
-      const { id, archived } = await requireDeletable(tx, grant.workspace.id, confirmation);
-      if (!archived) {
-        if (start > 0) refuse("conflict", "Someone has brought the workspace back while it was being deleted.");
-        await tx.workspace.update({ where: { id }, data: { archived: true } });
-        await audit(tx, grant, "workspace.archive", "to delete it");
-      }
-      await deleteRowsOf(tx, some, BULK);
-      const unapplied = await tx.run.findMany({
-        where: {
-          id: { in: some },
-          status: { in: ["failed", "discarded", "stale", "canceled", "previewed"] },
-          version: null,
-          snapshots: { none: {} },
-          imageUpdates: { none: {} },
-        },
-        select: { id: true },
-      });
-      const ids = unapplied.map((run) => run.id);
-      if (ids.length > 0) await deleteRowsOf(tx, ids, REST);
-      await tx.run.deleteMany({ where: { id: { in: ids } } });
-    });
-    await sleep(RETRY_MS);
-  }
-}
-
-/** Newest first, as a run needs only earlier ones. */
-async function runIdsOf(tx: Transaction, workspaceId: string): Promise<string[]> {
-  const runs = await tx.run.findMany({ where: { workspaceId }, select: { id: true }, orderBy: { number: "desc" } });
-  return runs.map(({ id }) => id);
-}
-
-async function deleteRuns(tx: Transaction, workspaceId: string): Promise<void> {
-  const own = { where: { workspaceId } };
-  for (const batch of batches(await runIdsOf(tx, workspaceId))) await deleteRowsOf(tx, batch, [...BULK, ...REST]);
-  await tx.snapshot.deleteMany(own);
-  await tx.imageUpdate.deleteMany(own);
-  await tx.policyException.deleteMany(own);
-  await tx.stateVersion.deleteMany(own);
-  await tx.run.deleteMany(own);
-  await tx.upload.deleteMany(own);
-}
-
-/** Deletes an empty workspace, with its runs and its history. The audit log keeps its rows, and retention frees its blobs. */
-export async function deleteWorkspace(grant: Admin, confirmation: string): Promise<void> {
-  const workspaceId = grant.workspace.id;
+/** What people have set up, of which there is never much. */
+async function deleteSettings(tx: Transaction, workspaceId: string): Promise<void> {
   const [own, scoped] = [{ where: { workspaceId } }, { where: { scope: `workspace:${workspaceId}` } }];
-  const runIds = await runIdsOf(db(), workspaceId);
-  const runs = runIds.length;
-  if (runs > RUNS_IN_A_STEP) await deleteBulk(grant, confirmation, runIds);
-  return transaction(async (tx) => {
-    const workspace = await requireDeletable(tx, workspaceId, confirmation);
-    const git = await tx.gitConnection.findUnique({ ...own, include: { repository: true } });
-    await deleteRuns(tx, workspaceId);
-    await tx.gitConnection.deleteMany(own);
-    if (git) await restartPolling(tx, git.repository);
-    await tx.outputRead.deleteMany({ where: { sourceId: workspaceId } });
-    await tx.outputShare.deleteMany({ where: { readerId: workspaceId } });
-    // A target that was left without its workspace would hear of all the others.
-    await tx.webhook.deleteMany(own);
-    await tx.policyBreach.deleteMany(own);
-    await tx.builtInLevels.deleteMany(scoped);
-    await tx.freeze.deleteMany(scoped);
-    const tables: { deleteMany(query: typeof own): Promise<unknown> }[] = [
-      ...[tx.member, tx.variable, tx.sharedEdit, tx.environmentVariable, tx.savedDraft, tx.stateAlias, tx.policyCheck],
-      ...[tx.resourceRevision, tx.holding, tx.address, tx.driftCheck, tx.workload, tx.healthChange, tx.uncheckedImage],
-    ];
-    for (const table of tables) await table.deleteMany(own);
-    await tx.workspace.delete({ where: { id: workspaceId } });
-    await audit(tx, { ...grant, workspace }, "workspace.delete", `${runs} ${runs === 1 ? "run" : "runs"}`);
-  });
+  await tx.outputShare.deleteMany({ where: { readerId: workspaceId } });
+  // A target that was left without its workspace would hear of all the others.
+  await tx.webhook.deleteMany(own);
+  await tx.builtInLevels.deleteMany(scoped);
+  await tx.freeze.deleteMany(scoped);
+  const tables: { deleteMany(query: typeof own): Promise<unknown> }[] = [
+    ...[tx.member, tx.variable, tx.sharedEdit, tx.environmentVariable, tx.savedDraft, tx.stateAlias, tx.policyCheck],
+    ...[tx.holding, tx.driftCheck, tx.workload, tx.uncheckedImage],
+  ];
+  for (const table of tables) await table.deleteMany(own);
+}
+
+async function disconnectGit(tx: Transaction, workspaceId: string): Promise<void> {
+  const git = await tx.gitConnection.findUnique({ where: { workspaceId }, include: { repository: true } });
+  if (!git) return;
+  await tx.gitConnection.delete({ where: { workspaceId } });
+  await restartPolling(tx, git.repository);
+}
+
+/**
+ * Deletes an empty workspace, with its runs and its history. The audit log keeps its rows, and retention frees its blobs. If that
+ * takes several steps and stops halfway, what is left is an archived workspace with less history, which can be deleted again.
+ */
+export async function deleteWorkspace(grant: Admin, confirmation: string): Promise<void> {
+  const { id } = grant.workspace;
+  const runs = await db().run.count({ where: { workspaceId: id } });
+  async function step(tx: Transaction, isFirst: boolean): Promise<boolean> {
+    const workspace = await requireDeletable(tx, id, confirmation);
+    if (!isFirst && !workspace.archived)
+      refuse("conflict", "Someone has brought the workspace back while it was being deleted.");
+    // A connection names an upload, so it goes before those do.
+    await disconnectGit(tx, id);
+    const isLast = await sweepStep(tx, workspace);
+    if (isLast) {
+      await deleteSettings(tx, id);
+      await tx.workspace.delete({ where: { id } });
+      await audit(tx, { ...grant, workspace }, "workspace.delete", `${runs} ${runs === 1 ? "run" : "runs"}`);
+    } else if (isFirst) {
+      // No plan that waits may be applied from now on, as a run whose objection held it back may go before it does.
+      await tx.workspace.update({ where: { id }, data: { archived: true, revision: { increment: 1 } } });
+      if (!workspace.archived) await audit(tx, grant, "workspace.archive", "to delete it");
+    }
+    return isLast;
+  }
+  for (let isFirst = true; !(await transaction((tx) => step(tx, isFirst))); isFirst = false) await sleep(RETRY_MS);
 }

@@ -1,0 +1,24 @@
+// For what Prisma's queries cannot say, such as an order by a part of a JSON column. The SQL must suit both databases.
+import { settings } from "@/lib/server/settings";
+import { db } from "./client";
+import { Prisma } from "./generated/client";
+
+export type Sql = Prisma.Sql;
+
+export const { sql, raw, join, empty } = Prisma;
+
+export const allOf = (conditions: readonly (Sql | false | undefined)[]): Sql =>
+  sql`(${join([sql`TRUE`, ...conditions.flatMap((condition) => (condition ? sql`(${condition})` : []))], " AND ")})`;
+
+export const contains = (text: Sql, part: string): Sql =>
+  sql`${text} LIKE ${`%${part.replace(/[!%_]/g, "!$&")}%`} ESCAPE '!'`;
+
+/** A table with a `value` for each item of a JSON array. */
+export const itemsOf = (array: Sql): Sql =>
+  settings().databaseUrl ? sql`json_array_elements(${array})` : sql`json_each(${array})`;
+
+/** `rows` starts at FROM. */
+export async function countRows(rows: Sql): Promise<number> {
+  const [{ count }] = await db().$queryRaw<{ count: bigint }[]>(sql`SELECT count(*) AS "count" ${rows}`);
+  return Number(count);
+}
