@@ -91,7 +91,7 @@ export function fill(file, workspaces, named) {
     return { run, upload, events: own("RunEvent"), entries: own("AuditEntry"), approvals: own("Approval") };
   });
 
-  const sample = {};
+  const sample = { host: rows.Workspace[0].hostId };
   let projectId;
   for (const [index, counts] of workspaces.entries()) {
     const [workspaceId, name] = [randomUUID(), `app-${index}`];

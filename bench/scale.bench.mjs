@@ -31,6 +31,10 @@ const PATHS = [
   ...pages,
   ...["/runs/[applied]", "/?q=app", "/?show=waiting", "/resources?q=nginx", "/audit?person=nobody"],
   ...["/api/changes", "/api/changes/waiting", "/api/search?q=web-1", "/api/choices?q=app", "/api/v1/workspaces"],
+  ...["image=nginx", ...["name", "workspace", "host", "image", "uptime"].map((key) => `sort=${key}`)].map(
+    (query) => `/resources?${query}`,
+  ),
+  ...["/api/search?q=8080", "/api/search?q=stopped", "/api/footprints?host=[host]"],
   ...["runs", "states"].map((list) => `/api/v1/workspaces/[name]/${list}`),
 ];
 
@@ -70,8 +74,9 @@ async function load({ url, log, sample, sessions }, person, path) {
     redirect: "manual",
   });
   const { byteLength } = await response.arrayBuffer();
-  const isHidden = person === "member" && /\/(settings|audit)/.test(path);
-  if (response.status !== (isHidden ? 404 : 200)) throw new Error(`${path} answered ${response.status}.\n${log()}`);
+  const isHidden = person === "member" && /\/(settings|audit|footprints)/.test(path);
+  if (response.status !== (!isHidden ? 200 : path.startsWith("/api") ? 403 : 404))
+    throw new Error(`${path} answered ${response.status}.\n${log()}`);
   return isHidden ? undefined : { ms: performance.now() - start, kB: byteLength / 1000 };
 }
 

@@ -1,14 +1,9 @@
 import type { ReactNode } from "react";
 import { Checkbox } from "@/components/ui/fields";
 import { Notice } from "@/components/ui/notice";
-import type { Footprint } from "@/lib/server/hosts/footprints";
-import { summariesOf } from "@/lib/server/hosts/stranding";
 
 /** Says what a form would strand on a host, and holds the form back until that is accepted. */
-export function Stranding({
-  host,
-  footprints,
-}: Readonly<{ host: string; footprints: readonly Footprint[] }>): ReactNode {
+export function Stranding({ host, footprints }: Readonly<{ host: string; footprints: readonly string[] }>): ReactNode {
   if (footprints.length === 0) return null;
   return (
     <>
@@ -18,13 +13,13 @@ export function Stranding({
           workspace reaches that engine by another address.
         </p>
         <ul className="mt-1 grid gap-1 font-medium">
-          {summariesOf(footprints).map((summary) => (
+          {footprints.map((summary) => (
             <li key={summary}>{summary}</li>
           ))}
         </ul>
       </Notice>
       <Checkbox
-        key={footprints.length}
+        key={footprints.join()}
         name="acceptsStranding"
         label="I understand that these are left behind"
         required

@@ -5,5 +5,7 @@ import { footprintsOn } from "@/lib/server/hosts/hosts";
 export const GET = (request: Request): Promise<Response> =>
   respond(async () => {
     const grant = await authorizeRequest(request, "server.settings", {});
-    return Response.json(await footprintsOn(grant, new URL(request.url).searchParams.get("host") ?? ""));
+    const query = new URL(request.url).searchParams;
+    const guests = query.has("guest") ? query.getAll("guest") : undefined;
+    return Response.json(await footprintsOn(grant, query.get("host") ?? "", guests));
   });

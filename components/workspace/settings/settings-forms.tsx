@@ -18,7 +18,6 @@ import { Checkbox, Input, Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { memberRoles } from "@/lib/server/access/permissions";
 import type { Saved } from "@/lib/server/editing";
-import type { Footprint } from "@/lib/server/hosts/footprints";
 import type { Person } from "@/lib/server/workspaces/settings";
 
 export type FormProps = Readonly<{ workspace: string; version: string }>;
@@ -113,7 +112,7 @@ export function EngineSettingsForm({
 type HostChoice = Readonly<{
   hosts: readonly Readonly<{ id: string; name: string }>[];
   current?: Readonly<{ id: string; name: string }>;
-  footprints: readonly Footprint[];
+  footprints: readonly string[];
 }>;
 
 function HostFields({ hosts, current, footprints }: HostChoice): ReactNode {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { db } from "@/lib/server/database/client";
 import type { Member, Prisma, Run, Workspace } from "@/lib/server/database/generated/client";
+import { type Sql, sql } from "@/lib/server/database/sql";
 import { refuse } from "@/lib/server/errors";
 import {
   allows,
@@ -87,3 +88,9 @@ export async function authorize<P extends Permission>(
 /** `roleIn`, as a query. */
 export const visibleTo = ({ id, role }: Actor): Prisma.WorkspaceWhereInput =>
   role === "admin" ? {} : { OR: [{ restricted: false }, { members: { some: { userId: id } } }] };
+
+/** `visibleTo`, for SQL that calls the workspace `w`. */
+export const visibleInSql = ({ id, role }: Actor): Sql =>
+  role === "admin"
+    ? sql`TRUE`
+    : sql`(NOT w."restricted" OR w."id" IN (SELECT "workspaceId" FROM "Member" WHERE "userId" = ${id}))`;

@@ -3,7 +3,6 @@ import { beforeAll, expect, test } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
 import { listActivity } from "@/lib/server/history/activity";
-import { listFootprints } from "@/lib/server/hosts/footprints";
 import { needsAttention } from "@/lib/server/overview/attention";
 import { workspaceRows } from "@/lib/server/overview/workspaces";
 import { sweepPolicyChecks } from "@/lib/server/policies/checks";
@@ -75,7 +74,6 @@ test("with over 1,000 waiting runs and workspaces, the lists, the worker's sweep
   expect((await listOpenRuns(here, 2)).map(({ number }) => number)).toEqual([MANY + 1, MANY]);
   expect(await listActivity(here, { kind: "all", page: 2 })).toMatchObject({ hasMore: true });
   expect(await findChoices(grant, { q: "OTHER-1000" })).toMatchObject({ rows: [{ name: "other-1000" }] });
-  expect(await listFootprints()).toEqual([]);
   await sweepPolicyChecks();
 
   await lockWorkspace(await authorize(admin, "workspace.lock", { workspace }), "Moving");

@@ -18,7 +18,7 @@ export async function tellOfContainers(
   if (archived) return;
   const { url } = settings();
   const named = workloads.slice(0, MOST_NAMED);
-  const namesOf = await readNames(tx, { id: workspaceId });
+  const namesOf = await readNames(tx, { workspaceId });
   const runs = await tx.run.findMany({
     where: { workspaceId, id: { in: named.flatMap(({ runId }) => runId ?? []) } },
     select: { id: true, number: true, message: true },

@@ -6,7 +6,7 @@ import { db } from "@/lib/server/database/client";
 import type { Prisma, Workload } from "@/lib/server/database/generated/client";
 import { byKey } from "@/lib/server/history/versions";
 import { reachabilityOf } from "./hosts";
-import { type Names, readNames } from "./names";
+import { among, type Names, readNames } from "./names";
 
 export const problems = ["unhealthy", "crash-loop", "stopped", "out-of-memory", "missing"] as const satisfies Problem[];
 
@@ -61,7 +61,7 @@ function statusOf(containers: readonly Readonly<{ problem: Problem | null; stale
 const readWorkspaces = (where: Prisma.WorkspaceWhereInput) =>
   db().workspace.findMany({ where, select: { id: true, name: true, applyingRunId: true }, orderBy: { name: "asc" } });
 
-type Some = Pick<Prisma.WorkloadFindManyArgs, "orderBy" | "skip" | "take">;
+type Some = Pick<Prisma.WorkloadFindManyArgs, "orderBy" | "take">;
 
 /** By workspace and address, in four queries however many there are. */
 export async function readContainers(
@@ -71,8 +71,8 @@ export async function readContainers(
 ): Promise<ContainerHealth[]> {
   const rows = await db().workload.findMany({ where: { ...wanted, workspace }, ...some });
   if (rows.length === 0) return [];
-  const holders = some ? { id: { in: [...new Set(rows.map(({ workspaceId }) => workspaceId))] } } : workspace;
-  const [hostState, namesOf] = [await readHosts(), await readNames(db(), holders)];
+  const holders = some ? { id: among(rows).workspaceId } : workspace;
+  const [hostState, namesOf] = [await readHosts(), await readNames(db(), some ? among(rows) : { workspace })];
   const rowsOf = groupBy(rows.sort(byKey), ({ workspaceId }) => workspaceId);
   return (await readWorkspaces(holders)).flatMap(({ id, name, applyingRunId }) =>
     (rowsOf.get(id) ?? []).map((row): ContainerHealth => {

@@ -6,14 +6,20 @@ export type Names = Readonly<{ name: string | null; image: string | null }>;
 
 type Place = Pick<Workload, "workspaceId" | "key">;
 
-/** The names of these workspaces' workloads. They come from the search index, which has no secret and which a purge masks. */
+/** For a page of workloads or addresses. It may match more than them, but Prisma is slow to compile a condition for each. */
+export const among = (places: readonly Place[]): Record<keyof Place, { in: string[] }> => ({
+  workspaceId: { in: [...new Set(places.map(({ workspaceId }) => workspaceId))] },
+  key: { in: [...new Set(places.map(({ key }) => key))] },
+});
+
+/** The names of the workloads at these addresses. They come from the search index, which has no secret and which a purge masks. */
 export async function readNames(
   tx: Transaction,
-  workspace: Prisma.WorkspaceWhereInput,
+  wanted: Prisma.AddressWhereInput,
 ): Promise<(workload: Place) => Names> {
   const addresses = await tx.address.findMany({
     where: {
-      workspace,
+      ...wanted,
       goneAt: null,
       OR: ["docker_container.", "docker_service."].map((contains) => ({ key: { contains } })),
     },

@@ -63,7 +63,7 @@ export async function listActivity(
     workspaceId,
     runs.flatMap(({ version }) => version?.serial ?? []),
   );
-  const namesOf = ofRuns.length < moments.length ? await readNames(db(), { id: workspaceId }) : undefined;
+  const namesOf = ofRuns.length < moments.length ? await readNames(db(), { workspaceId }) : undefined;
 
   const entries = moments.map((moment): ActivityEntry => {
     if (moment.kind !== "run") return { ...moment, name: namesOf!({ workspaceId, key: moment.address }).name };

@@ -1,17 +1,14 @@
 // What workspaces have on a host, and so what is left with nothing to manage it if they lose that host.
 import { listed } from "@/lib/review/findings/detector";
-import { inBatches } from "@/lib/server/database/batches";
 import { db } from "@/lib/server/database/client";
 import type { Prisma } from "@/lib/server/database/generated/client";
+import { allOf, contains, countRows, join, sql } from "@/lib/server/database/sql";
 import { refuse } from "@/lib/server/errors";
 import { readFull } from "@/lib/server/storage/blobs";
 import { decodeRecord } from "@/lib/state/encoding";
-import { summariesOf } from "./stranding";
 
 const RUNS_CONSULTED = 50;
-
-/** `summary` is a sentence that names the workspace and its objects. */
-export type Footprint = Readonly<{ hostId: string; workspace: string; isOwnHost: boolean; summary: string }>;
+const MOST_NAMED = 5;
 
 type Place = Readonly<{ key: string; hostIds: readonly string[] }>;
 
@@ -53,31 +50,37 @@ function summaryOf(workspace: string, places: readonly Place[]): string {
   return `${workspace} ${places.every(({ hostIds }) => hostIds.length === 1) ? "has" : "may have"} ${listed(keys)} there.`;
 }
 
-/** A footprint for each host on which one of these workspaces has containers, volumes, networks or swarm objects. */
-export async function listFootprints(where: Prisma.WorkspaceWhereInput = {}): Promise<Footprint[]> {
-  const footprints: Footprint[] = [];
-  const ids = await db().workspace.findMany({ where, select: { id: true }, orderBy: { name: "asc" } });
-  const read = (some: typeof ids) =>
-    db().workspace.findMany({
-      where: { id: { in: some.map(({ id }) => id) } },
-      include: holder,
-      orderBy: { name: "asc" },
-    });
-  for (const workspace of await inBatches(ids, read)) {
-    if (workspace.resources.length === 0) continue;
-    const places = await placesOf(workspace);
-    for (const hostId of new Set(places.flatMap(({ hostIds }) => hostIds))) {
-      const there = places.filter(({ hostIds }) => hostIds.includes(hostId));
-      const isOwnHost = hostId === workspace.hostId;
-      footprints.push({ hostId, workspace: workspace.name, isOwnHost, summary: summaryOf(workspace.name, there) });
-    }
+/**
+ * A sentence for each workspace that has containers, volumes, networks or swarm objects on a host, or for the first few and one
+ * for the rest. With `names` it looks only at those workspaces.
+ */
+export async function listFootprints(hostId: string, names?: readonly string[]): Promise<string[]> {
+  if (names?.length === 0) return [];
+  // A workspace that has left the host still has there what its last apply made.
+  const candidates = sql`FROM "Workspace" w WHERE ${allOf([
+    names && sql`w."name" IN (${join(names)})`,
+    sql`w."hostId" = ${hostId} OR w."id" IN (SELECT "B" FROM "_guests" WHERE "A" = ${hostId}) OR EXISTS (
+      SELECT 1 FROM "StateVersion" v JOIN "Run" r ON r."id" = v."runId"
+      WHERE v."workspaceId" = w."id" AND v."serial" = w."serial" AND ${contains(sql`CAST(r."hosts" AS TEXT)`, hostId)})`,
+    sql`EXISTS (SELECT 1 FROM "ResourceRevision" WHERE "workspaceId" = w."id" AND "untilSerial" IS NULL AND "objectId" IS NOT NULL)`,
+  ])}`;
+  const count = await countRows(candidates);
+  const first = await db().$queryRaw<{ id: string }[]>(
+    sql`SELECT w."id" ${candidates} ORDER BY w."name" LIMIT ${count > MOST_NAMED + 1 ? MOST_NAMED : count}`,
+  );
+  const where = { id: { in: first.map(({ id }) => id) } };
+  const summaries: string[] = [];
+  for (const workspace of await db().workspace.findMany({ where, include: holder, orderBy: { name: "asc" } })) {
+    const there = (await placesOf(workspace)).filter(({ hostIds }) => hostIds.includes(hostId));
+    if (there.length > 0) summaries.push(summaryOf(workspace.name, there));
   }
-  return footprints;
+  const more = count - first.length;
+  return more > 1 ? [...summaries, `${more} other workspaces may have objects there.`] : summaries;
 }
 
 /** A form asks first, so this refuses only when it did not know, as after an apply since it was opened. */
-export function refuseStranding(stranded: readonly Footprint[]): void {
-  if (stranded.length === 0) return;
-  const summaries = summariesOf(stranded).join(" ");
+export function refuseStranding(footprints: readonly string[]): void {
+  if (footprints.length === 0) return;
+  const summaries = footprints.join(" ");
   refuse("outdated", `This would leave objects on the host that nothing manages, so nothing was saved. ${summaries}`);
 }

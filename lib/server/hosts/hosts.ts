@@ -12,10 +12,10 @@ import { ask } from "@/lib/server/queue/questions";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { sealJson } from "@/lib/server/storage/vault";
 import { credentialsOf } from "./connections";
-import { type Footprint, listFootprints, refuseStranding } from "./footprints";
+import { listFootprints, refuseStranding } from "./footprints";
 import { credentialsFrom, type HostForm } from "./form";
 import { listLogins, type LoginListing } from "./logins";
-import { strandedByEdit } from "./stranding";
+import { guestsLosing } from "./stranding";
 import { adoptHostless } from "./workspace-host";
 
 type Admin = Grant<"server.settings">;
@@ -91,9 +91,18 @@ export async function tenantsOf(_grant: Admin, hostId: string): Promise<Readonly
   return { names: first.map(({ name }) => name), more };
 }
 
-/** It reads every workspace's state, so a form asks only once it is open. */
-export const footprintsOn = async (_grant: Admin, id: string): Promise<Footprint[]> =>
-  (await listFootprints()).filter(({ hostId }) => hostId === id);
+/** What would be stranded if these guests lost the host, or with none given if every workspace did. */
+export async function footprintsOn(_grant: Admin, id: string, guests?: readonly string[]): Promise<string[]> {
+  if (!guests) return listFootprints(id);
+  const named = await db().workspace.findMany({
+    where: { name: { in: [...guests] } },
+    select: { name: true, hostId: true },
+  });
+  return listFootprints(
+    id,
+    named.flatMap(({ name, hostId }) => (hostId === id ? [] : name)),
+  );
+}
 
 const usersOf = ({ workspaces, guests }: HostInUse): Workspace[] => [
   ...new Map([...workspaces, ...guests].map((workspace) => [workspace.id, workspace])).values(),
@@ -158,11 +167,12 @@ function addHost(grant: Admin, form: HostForm): Promise<void> {
 export async function saveHost(grant: Admin, form: HostForm): Promise<void> {
   const { id } = form;
   if (!id) return addHost(grant, form);
-  const footprints = form.acceptsStranding ? [] : await footprintsOn(grant, id);
+  const losing = guestsLosing(toListing(await hostOf(id).load(db())), form);
+  const stranded = form.acceptsStranding ? [] : await footprintsOn(grant, id, losing);
   await editSetting(grant, hostOf(id), {
     async write(tx, old) {
       const { data, guests } = await readForm(tx, form, old);
-      refuseStranding(strandedByEdit(toListing(old), form, footprints));
+      refuseStranding(stranded);
       const fingerprint = old.address === form.address ? undefined : null;
       await tx.host.update({ where: { id }, data: { ...data, guests: { set: guests }, fingerprint } });
     },

@@ -6,7 +6,7 @@ import { refuse } from "@/lib/server/errors";
 import { moveWorkloads } from "@/lib/server/health/workloads";
 import { outdatePlans } from "@/lib/server/runs/status";
 import { workspacePart } from "@/lib/server/workspaces/parts";
-import { type Footprint, listFootprints, refuseStranding } from "./footprints";
+import { listFootprints, refuseStranding } from "./footprints";
 
 type Admin = Grant<"workspace.settings">;
 
@@ -23,8 +23,8 @@ export async function adoptHostless(tx: Transaction, hostId: string): Promise<vo
     await moveWorkspace(tx, id, hostId);
 }
 
-export const footprintsOnOwnHost = async ({ workspace }: Admin): Promise<Footprint[]> =>
-  (await listFootprints({ id: workspace.id })).filter(({ hostId }) => hostId === workspace.hostId);
+export const footprintsOnOwnHost = async ({ workspace: { hostId, name } }: Admin): Promise<string[]> =>
+  hostId ? listFootprints(hostId, [name]) : [];
 
 export async function chooseHost(
   grant: Admin,

@@ -1,13 +1,12 @@
-// A page of the containers of every workspace that a reader may see.
-import { type Grant, visibleTo } from "@/lib/server/access/authorize";
+// A page of the containers of every workspace that a reader may see. The database does what `selectContainers` does for one workspace.
+import { type Grant, visibleInSql, visibleTo } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import type { Prisma } from "@/lib/server/database/generated/client";
-import { type ContainerHealth, readContainers, troubled } from "@/lib/server/health/health";
+import { allOf, contains, countRows, empty, join, raw, type Sql, sql } from "@/lib/server/database/sql";
+import { type ContainerHealth, readContainers } from "@/lib/server/health/health";
 import { listHostHealth } from "@/lib/server/health/hosts";
-import { type Page, PAGE_SIZE, takePage } from "@/lib/server/paging";
-import { type ContainerQuery, selectContainers } from "./containers";
-
-type Where = Prisma.WorkloadWhereInput;
+import { among } from "@/lib/server/health/names";
+import { type Page, PAGE_SIZE } from "@/lib/server/paging";
+import type { ContainerQuery, SortKey } from "./containers";
 
 /** `count` is of those that match, and `total` of all. */
 export type Everywhere = Readonly<{
@@ -18,47 +17,79 @@ export type Everywhere = Readonly<{
   hosts: readonly string[];
 }>;
 
-const untroubled: Where = { OR: [{ problem: null }, { outdated: true }] };
+// Below, `w` is a workspace, `l` its workload, and `a` that workload's address in the search index.
 
-/** The conditions that sorting by health puts one after the other, or those of them that the filter leaves. */
-function partsOf({ health }: ContainerQuery, reachable: string[]): Where[] {
-  const stale = { OR: [{ unreadable: true }, { hostId: null }, { hostId: { notIn: reachable } }] };
-  const well = { AND: [untroubled, { unreadable: false, hostId: { in: reachable } }] };
-  if (!health) return [troubled, { AND: [untroubled, stale] }, well];
-  if (health === "stale") return [{ AND: [troubled, stale] }, { AND: [untroubled, stale] }];
-  return [health === "well" ? well : health === "problem" ? troubled : { ...troubled, problem: health }];
+const factAt = (index: number, label: "name" | "image"): Sql =>
+  raw(`CASE WHEN a."facts" -> ${index} ->> 'label' = '${label}' THEN a."facts" -> ${index} ->> 'text' END`);
+
+/** `searchFacts` puts the one name first, if there is any, and then the image. */
+const name = sql`coalesce(${factAt(0, "name")}, l."key")`;
+const image = sql`coalesce(${factAt(0, "image")}, ${factAt(1, "image")}, '')`;
+
+const problem = sql`CASE WHEN NOT l."outdated" THEN l."problem" END`;
+const health = sql`CASE WHEN NOT l."outdated" THEN l."health" END`;
+
+function hasHealth(wanted: NonNullable<ContainerQuery["health"]>, isStale: Sql): Sql {
+  if (wanted === "problem") return sql`${problem} IS NOT NULL`;
+  if (wanted === "stale") return isStale;
+  return wanted === "well" ? sql`${problem} IS NULL AND NOT ${isStale}` : sql`${problem} = ${wanted}`;
+}
+
+const sortValues = (isStale: Sql): Record<SortKey, Sql> => ({
+  health: sql`CASE WHEN ${problem} IS NOT NULL THEN 0 WHEN ${isStale} THEN 1 ELSE 2 END`,
+  name: sql`lower(${name})`,
+  workspace: sql`w."sortName"`,
+  host: sql`coalesce((SELECT lower("name") FROM "Host" WHERE "id" = l."hostId"), '')`,
+  image: sql`lower(${image})`,
+  uptime: sql`coalesce(CASE WHEN ${health} ->> 'state' = 'running' THEN l."health" ->> 'startedAt' END, '9999')`,
+  restarts: sql`-coalesce(CAST(${health} ->> 'restarts' AS INTEGER), 0)`,
+});
+
+/** A number at the end of a text counts as one, so that web-2 is before web-10. */
+function orderOf(sort: SortKey, isReversed: boolean): Sql {
+  const isText = ["name", "host", "image"].includes(sort);
+  const keys = [...(isText ? [`rtrim("value", '0123456789')`, `length("value")`] : []), `"value"`];
+  return raw(keys.map((key) => `${key} ${isReversed === (sort === "uptime") ? "ASC" : "DESC"}`).join(", "));
 }
 
 export async function listEverywhere(
   grant: Grant<"server.read">,
-  query: ContainerQuery,
+  { sort = "health", ...query }: ContainerQuery,
   page: Page,
 ): Promise<Everywhere> {
-  const visible = visibleTo(grant.actor);
   const hosts = await listHostHealth(grant);
-  const common = {
-    total: await db().workload.count({ where: { workspace: visible } }),
+  const reachable = hosts.flatMap(({ id, reachability }) => (reachability === "reachable" ? id : []));
+  const isStale = sql`(l."unreadable" OR coalesce(l."hostId", '') NOT IN (${join(["none", ...reachable])}))`;
+  const part = query.image?.trim().toLowerCase();
+  const filters = [
+    !!query.workspace && sql`w."name" = ${query.workspace}`,
+    !!query.host && sql`l."hostId" IN (SELECT "id" FROM "Host" WHERE "name" = ${query.host})`,
+    query.health && hasHealth(query.health, isStale),
+    !!part && contains(sql`lower(${image})`, part),
+  ];
+  const workloads = (conditions: typeof filters, hasNames: boolean): Sql => sql`
+    FROM "Workspace" w CROSS JOIN "Workload" l
+    ${hasNames ? sql`LEFT JOIN "Address" a ON a."workspaceId" = l."workspaceId" AND a."key" = l."key"` : empty}
+    WHERE l."workspaceId" = w."id" AND ${allOf([visibleInSql(grant.actor), ...conditions])}`;
+  const total = await countRows(workloads([], false));
+  const count = filters.some(Boolean) ? await countRows(workloads(filters, !!part)) : total;
+
+  // With an OFFSET, neither database merges the inner query into the outer, which would work out its value for each use.
+  const places = await db().$queryRaw<{ workspaceId: string; workspace: string; key: string }[]>(sql`
+    SELECT "workspaceId", "workspace", "key" FROM (
+      SELECT l."workspaceId", w."name" AS "workspace", l."key", ${sortValues(isStale)[sort]} AS "value"
+      ${workloads(filters, !!part || sort === "name" || sort === "image")} LIMIT ${2 ** 30} OFFSET 0
+    ) matching
+    ORDER BY ${orderOf(sort, !!query.order)}, "workspace", rtrim("key", '0123456789]'), length("key"), "key"
+    LIMIT ${PAGE_SIZE} OFFSET ${(page - 1) * PAGE_SIZE}`);
+  const found = await readContainers(visibleTo(grant.actor), among(places), {});
+  return {
+    rows: places.flatMap(({ workspace, key }) =>
+      found.filter((one) => one.workspace === workspace && one.address === key),
+    ),
+    hasMore: count > page * PAGE_SIZE,
+    count,
+    total,
     hosts: hosts.map(({ name }) => name).sort(),
   };
-  const workspace = { ...visible, name: query.workspace || undefined };
-  const onHost = query.host ? { host: { name: query.host } } : {};
-  const reachable = hosts.flatMap(({ id, reachability }) => (reachability === "reachable" ? id : []));
-  const parts = partsOf(query, reachable).map((part) => ({ AND: [part, onHost] }));
-
-  // Names, images and uptimes have no column, so for another order, or an image, all that the other filters leave is read.
-  if (query.image?.trim() || (query.sort ?? "health") !== "health") {
-    const found = selectContainers(await readContainers(workspace, { OR: parts }), query);
-    return { ...common, ...takePage(found, page), count: found.length };
-  }
-
-  const rows: ContainerHealth[] = [];
-  let count = 0;
-  for (const part of query.order ? parts.toReversed() : parts) {
-    const size = await db().workload.count({ where: { ...part, workspace } });
-    const [skip, take] = [Math.max(0, (page - 1) * PAGE_SIZE - count), PAGE_SIZE - rows.length];
-    const orderBy = [{ workspace: { name: "asc" as const } }, { key: "asc" as const }];
-    if (skip < size && take > 0) rows.push(...(await readContainers(workspace, part, { orderBy, skip, take })));
-    count += size;
-  }
-  return { ...common, rows, count, hasMore: count > page * PAGE_SIZE };
 }

@@ -12,17 +12,7 @@ export function parsePort(word: string): PortQuery | undefined {
   return { ip: ip?.replace(/[[\]]/g, ""), external: +external, internal: internal ? +internal : undefined, protocol };
 }
 
-const isEveryAddress = (ip?: string | null): boolean => !ip || ip === "0.0.0.0" || ip === "::";
-
-export function isPort(wanted: PortQuery, { ip, external, internal, protocol }: PublishedPort): boolean {
-  const addresses = wanted.ip === "localhost" ? ["127.0.0.1", "::1"] : [wanted.ip];
-  return (
-    wanted.external === external &&
-    (wanted.internal ?? internal) === internal &&
-    (wanted.protocol ?? protocol) === protocol &&
-    (isEveryAddress(wanted.ip) || isEveryAddress(ip) || addresses.includes(ip!))
-  );
-}
+export const isEveryAddress = (ip?: string | null): boolean => !ip || ip === "0.0.0.0" || ip === "::";
 
 export function formatPort({ ip, external, internal, protocol }: PublishedPort): string {
   const address = isEveryAddress(ip) ? "" : ip!.includes(":") ? `[${ip}]:` : `${ip}:`;

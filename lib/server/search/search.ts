@@ -1,13 +1,12 @@
-import type { Problem } from "@/lib/providers/docker/health/health";
+import type { Problem, PublishedPort } from "@/lib/providers/docker/health/health";
 import type { SearchFact } from "@/lib/review/search-facts";
-import { type Grant, visibleTo } from "@/lib/server/access/authorize";
-import { batches } from "@/lib/server/database/batches";
+import { type Actor, type Grant, visibleInSql, visibleTo } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import type { Address, Prisma } from "@/lib/server/database/generated/client";
-import { pageQuery, splitPage } from "@/lib/server/paging";
+import { allOf, empty, join, sql } from "@/lib/server/database/sql";
+import { PAGE_SIZE, splitPage } from "@/lib/server/paging";
 import { nameHas } from "@/lib/server/workspaces/sort-names";
-import { type Live, placeOf, readLive } from "./live";
-import { formatPort, isPort } from "./ports";
+import { isDown, livePorts, rankOf } from "./matching";
+import { formatPort } from "./ports";
 import { type Term, termsOf } from "./query";
 
 const MOST_TERMS = 10;
@@ -28,65 +27,38 @@ export type Hit = Readonly<{
 
 export type Found = Readonly<{ workspaces: readonly string[]; hits: readonly Hit[]; hasMore: boolean }>;
 
-type Row = Address & Readonly<{ workspace: Readonly<{ name: string }> }>;
+/** `facts` and `ports` are JSON. */
+type Row = Omit<Hit, "facts"> & Readonly<{ facts: string; ports: string | null; isDown: boolean | bigint }>;
 
-/** The ways to match a term, best first. */
-const MATCHES = { has: 0, had: 1, mentions: 2, none: Infinity };
-
-const hasNow = ({ port, problem }: Term, live: Live | undefined): boolean =>
-  (!!problem && live?.problem === problem) || (!!port && !!live?.ports?.some((held) => isPort(port, held)));
-
-function matchOf(term: Term, row: Row, live: Live | undefined): number {
-  if (hasNow(term, live)) return MATCHES.has;
-  if (row.codes.includes(term.codes) && !(term.port && live?.ports))
-    return !term.port ? MATCHES.mentions : live?.isDown ? MATCHES.had : MATCHES.has;
-  return row.words.includes(term.words) ? MATCHES.mentions : MATCHES.none;
-}
-
-function factsOf({ facts }: Row, live: Live | undefined): readonly HitFact[] {
-  if (live?.isDown) return facts.map((fact) => (fact.label === "port" ? { ...fact, label: "last port" } : fact));
-  if (!live?.ports) return facts;
+function factsOf(row: Row): readonly HitFact[] {
+  const facts: SearchFact[] = JSON.parse(row.facts);
+  if (row.isDown) return facts.map((fact) => (fact.label === "port" ? { ...fact, label: "last port" } : fact));
+  if (!row.ports) return facts;
+  const ports: PublishedPort[] = JSON.parse(row.ports);
   return [
     ...facts.filter(({ label }) => label !== "port" && label !== "id"),
-    ...Array.from(new Set(live.ports.map(formatPort)), (text): HitFact => ({ label: "port", text })),
+    ...Array.from(new Set(ports.map(formatPort)), (text): HitFact => ({ label: "port", text })),
     ...facts.filter(({ label }) => label === "id"),
   ];
 }
 
-const findRows = (where: Prisma.AddressWhereInput, page?: number): Promise<Row[]> =>
-  db().address.findMany({
-    where,
-    include: { workspace: { select: { name: true } } },
-    orderBy: [{ goneAt: { sort: "desc", nulls: "first" } }, { workspace: { name: "asc" } }, { key: "asc" }],
-    ...pageQuery(page),
-  });
+const withWorkload = sql`LEFT JOIN "Workload" l ON l."workspaceId" = a."workspaceId" AND l."key" = a."key" AND NOT l."outdated"`;
 
-const inIndex = ({ words, codes }: Term): Prisma.AddressWhereInput => ({
-  OR: [{ words: { contains: words } }, { codes: { contains: codes } }],
-});
-
-/** Holders are looked up apart, so that no number of names can push one off the page. */
-async function findCandidates(
-  workspace: Prisma.WorkspaceWhereInput,
-  terms: readonly Term[],
-): Promise<{ rows: Row[]; lives: Map<string, Live> }> {
-  const indexed = await findRows({ workspace, AND: terms.map(inIndex) }, 1);
-  if (!terms.some(({ port, problem }) => port || problem))
-    return {
-      rows: indexed,
-      lives: await readLive({ OR: indexed.map(({ workspaceId, key }) => ({ workspaceId, key })) }),
-    };
-
-  const lives = await readLive({ workspace });
-  const holders = [...lives.values()].filter((live) => terms.some((term) => hasNow(term, live)));
-  const lists: Row[][] = [];
-  for (const keys of batches([...new Set(holders.map(({ key }) => key))]))
-    lists.push(await findRows({ workspace, key: { in: keys }, goneAt: null }));
-  if (terms.some(({ port }) => port)) {
-    const onRecord = terms.map((term) => (term.port ? { codes: { contains: term.codes } } : inIndex(term)));
-    lists.push(await findRows({ workspace, AND: onRecord }, 1));
-  }
-  return { rows: [...new Map([...lists.flat(), ...indexed].map((row) => [placeOf(row), row])).values()], lives };
+/** One row more than a page. Workloads are joined to the page alone, unless a term needs them. */
+function findRows(actor: Actor, terms: readonly Term[]): Promise<Row[]> {
+  const ranks = terms.filter(({ port, problem }) => port || problem).map(rankOf);
+  const order = sql`ORDER BY "isGone", "rank", "goneAt" DESC, "workspace", a."key"`;
+  return db().$queryRaw(sql`
+    SELECT a."workspace", a."key", a."goneAt", a."movedTo", CAST(a."facts" AS TEXT) AS "facts",
+      l."problem", CAST(${livePorts} AS TEXT) AS "ports", ${isDown} AS "isDown"
+    FROM (
+      SELECT a."workspaceId", w."name" AS "workspace", a."key" AS "key", a."goneAt", a."movedTo", a."facts",
+        a."goneAt" IS NOT NULL AS "isGone", ${join([sql`0`, ...ranks], " + ")} AS "rank"
+      FROM "Workspace" w CROSS JOIN "Address" a ${ranks.length > 0 ? withWorkload : empty}
+      WHERE a."workspaceId" = w."id" AND ${visibleInSql(actor)}
+        AND ${allOf(terms.map((term) => sql`${rankOf(term)} IS NOT NULL`))}
+      ${order} LIMIT ${PAGE_SIZE + 1}
+    ) a ${withWorkload} ${order}`);
 }
 
 /**
@@ -101,27 +73,12 @@ export async function search({ actor }: Grant<"server.read">, query: string): Pr
     orderBy: { sortName: "asc" },
     take: MOST_WORKSPACES,
   });
-  const { rows: candidates, lives } = await findCandidates(visibleTo(actor), terms);
-  const ranked = candidates
-    .map((row) => {
-      const live = lives.get(placeOf(row));
-      return { row, live, rank: terms.reduce((sum, term) => sum + matchOf(term, row, live), 0) };
-    })
-    .filter(({ rank }) => rank < MATCHES.none)
-    .sort((a, b) => +!!a.row.goneAt - +!!b.row.goneAt || a.rank - b.rank);
-  const { rows, hasMore } = splitPage(ranked);
+  const { rows, hasMore } = splitPage(await findRows(actor, terms));
   return {
     workspaces: visible.map(({ name }) => name),
-    hits: rows.map(({ row, live }) => {
-      const { workspace, key, goneAt, movedTo } = row;
-      return {
-        workspace: workspace.name,
-        key,
-        facts: factsOf(row, live),
-        problem: live?.problem ?? null,
-        goneAt,
-        movedTo,
-      };
+    hits: rows.map((row) => {
+      const { workspace, key, problem, goneAt, movedTo } = row;
+      return { workspace, key, facts: factsOf(row), problem, goneAt: goneAt && Number(goneAt), movedTo };
     }),
     hasMore,
   };
