@@ -10,6 +10,13 @@ export function append<Item, Key>(groups: Map<Key, Item[]>, key: Key, item: Item
   else groups.set(key, [item]);
 }
 
+/** `new Map(map)` makes a pair for each entry, and takes several times as long. */
+export function copyOf<Key, Item>(map: ReadonlyMap<Key, Item>): Map<Key, Item> {
+  const copy = new Map<Key, Item>();
+  map.forEach((item, key) => copy.set(key, item));
+  return copy;
+}
+
 type Store<Key, Item> = Readonly<{
   get(key: Key): Item | undefined;
   has(key: Key): boolean;
@@ -28,12 +35,8 @@ export function remember<Key, Item>(store: Store<Key, Item>, key: Key, make: () 
 /** Gives a `remember` for pairs of objects. What it keeps goes when the first does. */
 export function pairCache<Item>(): (first: object, second: object, make: () => Item) => Item {
   const stores = new WeakMap<object, Map<object, Item>>();
-  return (first, second, make) =>
-    remember(
-      remember(stores, first, () => new Map()),
-      second,
-      make,
-    );
+  const newStore = (): Map<object, Item> => new Map();
+  return (first, second, make) => remember(remember(stores, first, newStore), second, make);
 }
 
 export function sameEntries<T>(

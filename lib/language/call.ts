@@ -4,7 +4,7 @@ import { deepFlags, ownFlags, quoteUnlessConcealed, withFlags } from "@/lib/valu
 import { isPrimitive } from "@/lib/values/type";
 import { type Value, unknown } from "@/lib/values/value";
 import { type Context, report } from "./context";
-import { compute } from "./evaluate";
+import { computeAll } from "./evaluate";
 import { specialForm } from "./forms";
 import { FunctionError, type TerraformFunction } from "./functions/define";
 import { functions } from "./functions/table";
@@ -66,7 +66,7 @@ function unknownFunction({ name, nameSpan }: Node<"call">, context: Context): Va
 
 /** Undefined if a final `...` is wrong, or stands for an unknown number of arguments. */
 export function argumentValues(node: Node<"call">, context: Context): Value[] | undefined {
-  const args = node.args.map((argument) => compute(argument, context));
+  const args = computeAll(node.args, context);
   if (!node.expandFinal) return args;
   const last = args.pop()!;
   if ("items" in last) return args.concat(last.items.map((item) => withFlags(item, ownFlags(last))));

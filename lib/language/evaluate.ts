@@ -75,11 +75,11 @@ export function compute(node: Expression, context: Context): Value {
     case "parentheses":
       return compute(node.inner, context);
     case "tuple":
-      return tuple(node.items.map((item) => compute(item, context)));
+      return tuple(computeAll(node.items, context));
     case "object":
       return objectOf(node, context);
     case "template":
-      return concatenate(node.parts.map((part) => templatePart(part, context)));
+      return template(node, context);
     case "join": {
       const items = compute(node.items, context);
       return withFlags("items" in items ? concatenate(items.items) : unknown(t.string), items);
@@ -102,6 +102,9 @@ export function compute(node: Expression, context: Context): Value {
       return loop(node, context);
   }
 }
+
+export const computeAll = (nodes: readonly Expression[], context: Context): Value[] =>
+  nodes.map((node) => compute(node, context));
 
 function read(value: Value, { work }: Context): Value {
   if (value.concealed) work.secretsRead++;
@@ -149,6 +152,9 @@ function objectKey(node: Expression, context: Context): Value {
     report(context, node.span, "Incorrect key type", `A key must be a string, but this is ${typeName(key.type)}.`)
   );
 }
+
+const template = ({ parts }: Node<"template">, context: Context): Value =>
+  concatenate(parts.map((part) => templatePart(part, context)));
 
 function templatePart(node: Expression, context: Context): Value {
   const value = compute(node, context);

@@ -18,8 +18,9 @@ export function mapChildren(value: Value, change: (child: Value, step: string | 
 /** Whether the value, or anything inside it, passes the test. */
 export function someValue(value: Value, test: (value: Value) => boolean): boolean {
   if (test(value)) return true;
-  if ("items" in value) return value.items.some((child) => someValue(child, test));
-  if ("entries" in value) for (const child of value.entries.values()) if (someValue(child, test)) return true;
+  const { kind } = value;
+  const inside = kind === "map" || kind === "object" ? value.entries.values() : "items" in value && value.items;
+  if (inside) for (const child of inside) if (someValue(child, test)) return true;
   return false;
 }
 

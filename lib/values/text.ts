@@ -1,5 +1,7 @@
+const MAY_COMPOSE = /[^\0-\u02ff]/;
+
 /** Terraform holds every string in Unicode's composed form, which text below U+0300 already has. */
-export const normalize = (text: string): string => (/[^\0-\u02ff]/.test(text) ? text.normalize() : text);
+export const normalize = (text: string): string => (MAY_COMPOSE.test(text) ? text.normalize() : text);
 
 /** By code point, as UTF-8 bytes sort; `<` would put emoji before U+E000 to U+FFFF. */
 export function compareStrings(left: string, right: string): number {

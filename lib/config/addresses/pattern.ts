@@ -11,9 +11,11 @@ export const headOf = (traversal: Traversal): string => keysOf(traversal).slice(
 export const namesResource = (root: string): boolean =>
   !["var", "local", "module", "count", "each", "self", "path", "terraform"].includes(root);
 
+const PLAIN_KEY = /^[\w-]*$/;
+
 export function formatKey(key: InstanceKey): string {
   if (typeof key !== "string") return key === undefined ? "" : `[${key}]`;
-  return /^[\w-]*$/.test(key) ? `["${key}"]` : `[${JSON.stringify(key).replace(/([$%])\{/g, "$1$1{")}]`;
+  return PLAIN_KEY.test(key) ? `["${key}"]` : `[${JSON.stringify(key).replace(/([$%])\{/g, "$1$1{")}]`;
 }
 
 export const formatPattern = (pattern: AddressPattern): string =>

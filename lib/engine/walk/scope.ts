@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/collections/maps";
+import { copyOf, groupBy } from "@/lib/collections/maps";
 import type { ModuleStep } from "@/lib/config/addresses/address";
 import { formatKey } from "@/lib/config/addresses/pattern";
 import type { Reference } from "@/lib/config/graph/references";
@@ -94,10 +94,8 @@ function nest(
 
 export function scopeOf(instance: ModuleInstance, references: readonly Reference[]): Scope {
   const { base } = instance;
-  return references.length === 0
-    ? base
-    : { ...base, variables: nest(instance, references, 0, new Map(base.variables)) };
+  return references.length === 0 ? base : { ...base, variables: nest(instance, references, 0, copyOf(base.variables)) };
 }
 
 export const bind = (scope: Scope, binding: Repeat["binding"]): Scope =>
-  binding ? { ...scope, variables: new Map(scope.variables).set(...binding) } : scope;
+  binding ? { ...scope, variables: copyOf(scope.variables).set(binding[0], binding[1]) } : scope;

@@ -30,6 +30,14 @@ function parsed(file: SourceFile, { scope }: Context): Template {
   return templates.get(file.name)!;
 }
 
+const decoded = new WeakMap<Buffer, SourceFile>();
+
+function templateFile(path: string, context: Context): SourceFile {
+  const bytes = readFile(path, context, 0);
+  if (decoded.get(bytes)?.name !== path) decoded.set(bytes, sourceFile(path, bytes));
+  return decoded.get(bytes)!;
+}
+
 function render(
   { tree, references }: Template,
   { entries: variables }: Mapping,
@@ -66,7 +74,7 @@ export const templateFunctions = {
     { path: t.string, vars: mapping("argument") },
     t.dynamic,
     ({ path, vars }, context) => {
-      const template = reading(() => parsed(sourceFile(path, readFile(path, context, 0)), context));
+      const template = reading(() => parsed(templateFile(path, context), context));
       return render(template, vars, context, "file");
     },
     { unknowns: "inside" },

@@ -9,6 +9,7 @@ import type { Scope } from "@/lib/language/scope";
 import { object, type Path, tuple, unknown, type Value } from "@/lib/values/value";
 import type { Origin, Origins } from "./origins";
 import { both, type Pair } from "./pairs";
+import { isUntouched } from "./untouched";
 
 /** Two evaluators that differ either in their source alone, or in everything but their source. */
 export type Comparison = Readonly<{
@@ -27,6 +28,8 @@ export type Frame = Readonly<{
   scopes: Pair<Scope>;
   /** For each name that a loop binds, why a part of its value differs. */
   bound: ReadonlyMap<string, (path: Path) => Origin[]>;
+  /** The frame of the whole block, around that of one instance. */
+  block?: Frame;
 }>;
 
 // Thousands of instances may each read one element of the same list, so nothing is evaluated or compared twice.
@@ -59,3 +62,8 @@ export const scopeAt = (scope: Scope, repeat: Repeat): Scope =>
 
 export const valuesIn = ({ scopes }: Frame, expressions: Pair<Expression>): Pair<Value> =>
   both(scopes, (scope, side) => valueIn(scope, expressions[side]));
+
+export const isEdit = ({ evaluators }: Comparison): boolean => evaluators[0].graph !== evaluators[1].graph;
+
+export const mayDiffer = ({ scopes, comparison }: Frame, expressions: Pair<Expression>): boolean =>
+  !isUntouched(expressions, scopes, isEdit(comparison));

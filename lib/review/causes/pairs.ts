@@ -20,16 +20,21 @@ const ABSENT = nullOf();
 export const partAt = (value: Value, path: Path): Value => valueAt(value, path) ?? ABSENT;
 
 /** A value that is not yet known may turn out to differ. */
-export function differs([old, now]: Pair<Value>): boolean {
-  const compare = (): boolean => !sameValue(old, now) || !isKnown(now);
-  return "items" in now || "entries" in now ? verdicts(old, now, compare) : compare();
+export function differs(pair: Pair<Value>): boolean {
+  const now = pair[1];
+  return "items" in now || "entries" in now ? verdicts(pair[0], now, () => compare(pair)) : compare(pair);
 }
 
+const compare = (pair: Pair<Value>): boolean => !sameValue(pair[0], pair[1]) || !isKnown(pair[1]);
+
 /** As much of the path as leads somewhere. The elements of a set have no positions to compare. */
-export function narrow([old, now]: Pair<Value>, path: Path): Path {
-  const end = path.findIndex((_, length) => {
-    const kinds = [old, now].map((value) => partAt(value, path.slice(0, length)).kind);
-    return kinds.includes("set") || kinds[1] === "unknown";
+export function narrow(whole: Pair<Value>, path: Path): Path {
+  let [old, now] = whole;
+  const end = path.findIndex((step) => {
+    if (old.kind === "set" || now.kind === "set" || now.kind === "unknown") return true;
+    old = partAt(old, [step]);
+    now = partAt(now, [step]);
+    return false;
   });
   return end < 0 ? path : path.slice(0, end);
 }

@@ -8,14 +8,12 @@ import type { ModuleInstance } from "@/lib/engine/walk/scope";
 import { isKnown, sameValue } from "@/lib/values/compare";
 import { containsConcealed } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
+import { EarlierEvaluator } from "./earlier-evaluator";
 import { type Comparison, scopeAt, valueIn } from "./frame";
 import type { Origin, Origins } from "./origins";
 import { both, type Pair, partAt } from "./pairs";
 import { membersOf, traceMember } from "./trace-body";
 import { frameOf, repeated, traceRepetition } from "./trace-reference";
-
-// `plantimestamp()` gave some other time then. Which one does not matter.
-const EARLIER = "1970-01-01T00:00:00Z";
 
 const sameSource = (old: Configuration, now: Configuration): boolean =>
   old.sources.length === now.sources.length &&
@@ -73,11 +71,11 @@ export class RunComparison {
           value,
       ]),
     );
-    const between = new LazyEvaluator({ ...old, configuration, variables }, stored, EARLIER);
+    const between = new EarlierEvaluator({ ...old, configuration, variables }, stored, now);
     const isEdited = !sameSource(old.configuration, configuration);
     this.#steps = [
       compare([between, now], true),
-      ...(isEdited ? [compare([new LazyEvaluator(old, storedBeforeMoves, EARLIER), between], false)] : []),
+      ...(isEdited ? [compare([new EarlierEvaluator(old, storedBeforeMoves, between), between], false)] : []),
     ];
   }
 

@@ -6,7 +6,7 @@ import { isKnown } from "@/lib/values/compare";
 import { containsConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import { changedFiles } from "./changed-files";
-import { type Frame, valueIn, valuesIn } from "./frame";
+import { type Frame, isEdit, mayDiffer, valueIn, valuesIn } from "./frame";
 import { distinct, type Origin } from "./origins";
 import { both, differs, type Pair, partAt } from "./pairs";
 import { trace, traceLookup } from "./trace-expression";
@@ -35,7 +35,9 @@ function traceArguments(frame: Frame, nodes: Pair<Node<"call">>, name: string, p
     if (found.length > 0) return found;
   }
   const result = partAt(valuesIn(frame, nodes)[1], path);
-  const changed = [...args.keys()].filter((at) => differs(valuesIn(frame, argument(at))));
+  const changed = [...args.keys()].filter(
+    (at) => mayDiffer(frame, argument(at)) && differs(valuesIn(frame, argument(at))),
+  );
   const matters = (at: number): boolean => differs([partAt(withOldArgument(frame, nodes, at), path), result]);
   const needed = changed.length > 1 ? changed.filter(matters) : changed;
   const inner = TRANSPARENT.includes(name) && !expandFinal ? path : [];
@@ -58,11 +60,11 @@ function traceFiles(frame: Frame, call: Node<"call">, name: string): Origin[] {
 }
 
 export function traceCall(frame: Frame, nodes: Pair<Node<"call">>, path: Path): Origin[] {
-  const { origins, evaluators } = frame.comparison;
+  const { origins } = frame.comparison;
   const [, call] = nodes;
   const name = call.name.replace(/^core::/, "");
   const found = distinct([...traceArguments(frame, nodes, name, path), ...traceFiles(frame, call, name)]);
-  if (evaluators[0].graph !== evaluators[1].graph) return found;
+  if (isEdit(frame.comparison)) return found;
 
   const isImpureTemplate = () =>
     name.startsWith("template") &&

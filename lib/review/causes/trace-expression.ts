@@ -1,37 +1,57 @@
 import { isDeepStrictEqual } from "node:util";
-import { remember } from "@/lib/collections/maps";
+import { pairCache, remember } from "@/lib/collections/maps";
 import type { Expression, Node } from "@/lib/hcl/ast";
-import { operands } from "@/lib/language/traversals";
 import { isConcealed, withoutFlags } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
 import type { Path, Value } from "@/lib/values/value";
-import { type Frame, valueIn, valuesIn } from "./frame";
+import { type Frame, isEdit, mayDiffer, valueIn, valuesIn } from "./frame";
 import { distinct, type Origin } from "./origins";
 import { both, differingSteps, differs, narrow, type Pair, partAt, pick } from "./pairs";
+import { isSameShape, operandsOf } from "./shape";
 import { traceCall } from "./trace-call";
 import { traceFor } from "./trace-loop";
 import { traceName } from "./trace-reference";
+import { callsOutside, sourcesOf } from "./untouched";
 
-/** All of a node but the expressions in it. */
-function shapeOf(node: Expression): unknown {
-  if (node.kind === "literal") return node.value;
-  if (node.kind === "number") return node.text;
-  if (node.kind === "for") return [node.keyName, node.valueName, !node.key, !node.condition, node.grouped].join();
-  return "name" in node ? node.name : "operator" in node ? node.operator : undefined;
-}
-
-const operandLists = new WeakMap<Expression, readonly Expression[]>();
-const operandsOf = (node: Expression): readonly Expression[] => remember(operandLists, node, () => operands(node));
-
-const isSameShape = (old: Expression, now: Expression): boolean =>
-  old === now ||
-  (old.kind === now.kind && shapeOf(old) === shapeOf(now) && operandsOf(old).length === operandsOf(now).length);
+const shared = pairCache<Origin[]>();
 
 /** Why the part of an expression's value at `path` differs. It follows only the operands that differ themselves. */
-export function trace(frame: Frame, nodes: Pair<Expression>, wanted: Path = []): Origin[] {
+export function trace(frame: Frame, nodes: Pair<Expression>, path: Path = []): Origin[] {
+  if (path.length > 0) return tracePart(frame, nodes, path);
+  const { block, bound } = frame;
+  const [old, now] = nodes;
+  const unedited = sourcesOf(old, now);
+  // What reads no `each` or `count` has the same origins in every instance.
+  if (block && unedited?.reads.every(({ root }) => !bound.has(root)))
+    return shared(block, now, () => trace(block, nodes));
+  if (!mayDiffer(frame, nodes)) return [];
+  const isWrittenOut = now.kind === "object" || now.kind === "tuple";
+  return unedited && isWrittenOut ? traceOperands(frame, nodes) : tracePart(frame, nodes, path);
+}
+
+function operandPairs([old, now]: Pair<Expression>): Pair<Expression>[] {
+  const olds = operandsOf(old);
+  return operandsOf(now).map((operand, at) => [olds[at], operand]);
+}
+
+const traceOperands = (frame: Frame, nodes: Pair<Expression>): Origin[] =>
+  distinct(operandPairs(nodes).flatMap((pair) => trace(frame, pair)));
+
+/** Where a call's result differs and only one argument can, that one does, and need not be evaluated to see it. */
+function soleSuspect(frame: Frame, nodes: Pair<Expression>): Pair<Expression> {
+  const [old, now] = nodes;
+  if (now.kind !== "call" || /lookup$|element$/.test(now.name) || !sourcesOf(old, now)) return nodes;
+  if (callsOutside(now) && !isEdit(frame.comparison)) return nodes;
+  const suspects = operandPairs(nodes).filter((pair) => mayDiffer(frame, pair));
+  return suspects.length === 1 ? soleSuspect(frame, suspects[0]) : nodes;
+}
+
+function tracePart(frame: Frame, nodes: Pair<Expression>, wanted: Path): Origin[] {
   const values = valuesIn(frame, nodes);
   const path = wanted.length > 0 ? narrow(values, wanted) : wanted;
   if (!differs(path.length > 0 ? both(values, (value) => partAt(value, path)) : values)) return [];
+  const suspect = path.length === 0 ? soleSuspect(frame, nodes) : nodes;
+  if (suspect !== nodes) return trace(frame, suspect);
   const [old, now] = nodes;
   const edited = (): Origin[] => [frame.comparison.origins.edit(old.span, now.span)];
   const entry = path.length > 0 && both(nodes, (node, side) => entryAt(frame, node, side, path[0]));
@@ -45,7 +65,7 @@ export function trace(frame: Frame, nodes: Pair<Expression>, wanted: Path = []):
     case "parentheses":
       return trace(frame, pick(as(now.kind), "inner"), path);
     case "attribute":
-      return trace(frame, pick(as(now.kind), "object"), [now.name, ...path]);
+      return traceAttribute(frame, as(now.kind), path);
     case "index":
       return traceLookup(frame, pick(as(now.kind), "collection"), pick(as(now.kind), "key"), path);
     case "conditional":
@@ -56,11 +76,18 @@ export function trace(frame: Frame, nodes: Pair<Expression>, wanted: Path = []):
       return traceCall(frame, as(now.kind), path);
     case "for":
       return traceFor(frame, as(now.kind), path);
-    default: {
-      const olds = operandsOf(old);
-      return distinct(operandsOf(now).flatMap((operand, at) => trace(frame, [olds[at], operand])));
-    }
+    default:
+      return traceOperands(frame, nodes);
   }
+}
+
+/** Of `a.b.c`, only `a` is evaluated. */
+function traceAttribute(frame: Frame, nodes: Pair<Node<"attribute">>, path: Path): Origin[] {
+  const [old, now] = pick(nodes, "object");
+  const longer = [nodes[1].name, ...path];
+  return old.kind === "attribute" && now.kind === "attribute" && old.name === now.name
+    ? traceAttribute(frame, [old, now], longer)
+    : trace(frame, [old, now], longer);
 }
 
 const entryMaps = new WeakMap<Expression, ReadonlyMap<unknown, Expression>>();

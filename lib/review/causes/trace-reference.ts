@@ -55,7 +55,9 @@ export function repeated(frame: Frame, name: string, repeats: Pair<Repeat>): Fra
     return [comparison.origins.edit(undefined, span, () => `a moved block gives ${name} another key`)];
   }
   return {
-    ...frame,
+    comparison,
+    modules,
+    block: frame,
     scopes: both(frame.scopes, (scope, side) => scopeAt(scope, repeats[side])),
     bound: new Map([[binding?.[0] ?? "", why]]),
   };
