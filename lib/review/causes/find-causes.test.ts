@@ -101,6 +101,21 @@ test("a cause is traced into a module's instances and out again", async () => {
   expect(originsOf(causes["fake_box.web"])).toEqual(["var.b"]);
 });
 
+test("instances of one block each get their own causes, and an edit that changes nothing for one is not among them", async () => {
+  const texts = (floor) =>
+    `${VARIABLES}locals { floor = ${floor} }\n` +
+    web("for_each = { low = 1, high = 9 }", "note = jsonencode([max(each.value, abs(local.floor)), var.a])");
+  const causes = await explain(texts(2), { ...edit(texts(3)), ...A_AND_B });
+  expect(originsOf(causes['fake_box.web["low"]'])).toEqual(["main.tf:4", "var.a"]);
+  expect(originsOf(causes['fake_box.web["high"]'])).toEqual(["var.a"]);
+});
+
+test("a local that is written as it was still changes with the file that it reads", async () => {
+  const main = (more) => `locals { page = upper(file("page")) }\n${web("note = local.page")}${more}`;
+  const causes = await explain({ "main.tf": main(""), page: "old" }, edit({ "main.tf": main("# more"), page: "new" }));
+  expect(originsOf(causes["fake_box.web"])).toEqual(["page"]);
+});
+
 test.each([
   ['count = var.a == "a1" ? 1 : 0', "fake_box.web[0]", ["var.a"]],
   ["for_each = { (var.b) = 1 }", 'fake_box.web["b1"]', ["var.b"]],
@@ -119,6 +134,18 @@ test.each([
     `${web("note = local.x")}locals { x = 1 }`,
     `${web("note = local.x")}locals { x = 2 }`,
     ["main.tf:5"],
+  ],
+  [
+    "an argument is expanded",
+    web("note = length(concat([[1, 2]]))"),
+    web("note = length(concat([[1, 2]]...))"),
+    ["main.tf:3"],
+  ],
+  [
+    "one line's indent changes that of a heredoc's others",
+    web("note = <<-END\n  a\n  %{if true}b\n  c%{endif}\n  END"),
+    web("note = <<-END\n a\n  %{if true}b\n  c%{endif}\n  END"),
+    ["main.tf:4", "main.tf:5"],
   ],
   ["only the layout changes", web('note = "a"'), `\n\n${web('note   = "a"')}`, undefined],
 ])("when %s", async (_, before, after, expected) =>
