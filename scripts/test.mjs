@@ -115,11 +115,11 @@ await main(async () => {
   const outcomes = [];
   let stopping = false;
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => (stopping = true));
-  // These come last, to fill the core that the longest lane, the browser's, leaves idle at its end.
+  // These follow the CLI's suites, which end long before the engine's and the browser's.
   const late = chosen.length > 1 ? ["services", "postgres"] : [];
   async function runOn(lab) {
     const own = chosen.filter((name) => suites[name].lab === lab?.purpose && !late.includes(name));
-    for (const name of lab?.purpose === "engine" ? [...own, ...late] : own) {
+    for (const name of lab?.purpose === "cli" ? [...own, ...late] : own) {
       if (stopping) return;
       const start = Date.now();
       const error = await suites[name].run(lab, args).catch((error) => error);
