@@ -5,15 +5,21 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer as plainServer } from "node:http";
 import { createServer } from "node:https";
+import { makeSignature } from "better-auth/crypto";
+import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Client } from "@/lib/cli/push/client";
 import { explainNetworkFailure } from "@/lib/network/failures";
-import { routeGlobalFetch, send, sendRaw } from "@/lib/network/http";
+import { send, sendRaw } from "@/lib/network/http";
 import { Repository } from "@/lib/providers/docker/registry/client";
 import { getExisting } from "@/lib/providers/plugin/install/web";
+import { sessionOptions } from "@/lib/server/access/auth";
 import { authorize } from "@/lib/server/access/authorize";
+import { finishSingleSignOn, startSingleSignOn } from "@/lib/server/accounts/single-sign-on";
 import { setRegistries } from "@/lib/server/hosts/registries";
+import { send as notify } from "@/lib/server/notifications/send";
 import { settings } from "@/lib/server/settings";
+import { sealJson } from "@/lib/server/storage/vault";
 import { guardedFetch } from "@/lib/worker/forges/clients/http";
 import { withGit } from "@/lib/worker/git/session";
 import { startInLab } from "./lab/engine";
@@ -32,13 +38,13 @@ async function listen(server) {
   return server.address().port;
 }
 
-/** A proxy, and behind it one server with a private authority and one without TLS. `seen` has the paths asked for. */
+/** A proxy, and behind it one server with a private authority and one without TLS. `seen` has the paths asked for, and `answers` the JSON for some. */
 async function setUp() {
   const { path, write } = folder();
   const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=ca -keyout key -out ca";
   const names = "subjectAltName=DNS:behind.test,DNS:pinned.test";
   execFileSync("openssl", [...request.split(" "), "-addext", names], { cwd: path, stdio: "ignore" });
-  const seen = [];
+  const [seen, answers] = [[], {}];
   async function answer(request, response) {
     const { url, headers } = request;
     seen.push(url);
@@ -48,7 +54,7 @@ async function setUp() {
     if (location) return response.writeHead(307, { location: `https://${location.replace("_", ":")}/inside` }).end();
     if (url.includes("/info/refs")) return response.writeHead(404).end();
     response.writeHead(200, { "content-type": "application/json", "docker-content-digest": "sha256:1" });
-    response.end(JSON.stringify({ host: headers.host }));
+    response.end(JSON.stringify(answers[url] ?? { host: headers.host }));
   }
   const port = await listen(
     createServer({ key: readFileSync(`${path}/key`), cert: readFileSync(`${path}/ca`) }, answer),
@@ -61,7 +67,7 @@ async function setUp() {
   await startInLab(/Accepting connections/, "proxy", path);
   vi.stubEnv("HTTPS_PROXY", withLogin()).stubEnv("http_proxy", withLogin()).stubEnv("PLANDOCK_CA_FILE", `${path}/ca`);
   onTestFinished(() => void vi.unstubAllEnvs());
-  return { seen, port, plain, host: `behind.test:${port}` };
+  return { seen, answers, port, plain, host: `behind.test:${port}` };
 }
 
 const repository = (host, name = "app") =>
@@ -74,6 +80,11 @@ const callers = (host) => ({
   forge: () => guardedFetch()(`https://${host}/forge`),
   push: () =>
     new Client({ PLANDOCK_URL: `https://${host}`, PLANDOCK_TOKEN: "t" } as never).call("/push", new FormData()),
+  webhook: async () => {
+    const sealedTarget = sealJson({ url: `https://${host}/webhook`, secret: "whsec_a2V5" });
+    const { delivered, detail } = await notify({ format: "json", sealedTarget }, "1", { type: "test", timestamp: "" });
+    if (!delivered) throw new Error(detail);
+  },
   git: () =>
     withGit({ url: `https://${host}/git` }, undefined, (git) => git(["ls-remote", "origin"], { download: 1000 })).catch(
       (error) => error.message.includes("has no repository") || Promise.reject(error),
@@ -83,7 +94,7 @@ const callers = (host) => ({
 test("every caller goes through the proxy and trusts the authority, the child that plans too", async () => {
   const { seen, host, plain } = await setUp();
   for (const call of Object.values(callers(host))) await call();
-  expect(seen.map((path) => path.split("/")[1])).toEqual(["download", "v2", "forge", "api", "git"]);
+  expect(seen.map((path) => path.split("/")[1])).toEqual(["download", "v2", "forge", "api", "webhook", "git"]);
   expect(await (await send(`http://behind.test:${plain}/`)).json()).toEqual({ host: `behind.test:${plain}` });
 
   await setRegistries(await authorize(team.admin, "server.settings", {}), [host]);
@@ -146,8 +157,36 @@ test("a registry behind a proxy on loopback cannot send the server to loopback, 
     admits: () => true,
   });
   expect(String(answer.body)).toContain(`pinned.test:${port}`);
+});
 
-  // As single sign-on's library calls its provider. This comes last, as it lasts.
-  await routeGlobalFetch();
-  expect((await fetch(`https://${host}/`)).status).toBe(200);
+// This comes last, as it gives the global fetch its proxy for good.
+test("single sign-on reaches its provider through the proxy", async () => {
+  const { seen, answers, host } = await setUp();
+  const issuer = `https://${host}`;
+  for (const [name, value] of Object.entries({ ISSUER: issuer, CLIENT_ID: "plandock", CLIENT_SECRET: "secret" }))
+    vi.stubEnv(`PLANDOCK_OIDC_${name}`, value);
+  const { publicKey, privateKey } = await generateKeyPair("ES256");
+  answers["/keys"] = { keys: [{ ...(await exportJWK(publicKey)), kid: "1", alg: "ES256" }] };
+  answers["/me"] = { sub: "1", email: team.admin.email, email_verified: true };
+  answers["/.well-known/openid-configuration"] = {
+    issuer,
+    authorization_endpoint: `${issuer}/authorize`,
+    token_endpoint: `${issuer}/token`,
+    userinfo_endpoint: `${issuer}/me`,
+    jwks_uri: `${issuer}/keys`,
+    id_token_signing_alg_values_supported: ["ES256"],
+  };
+
+  const { state, nonce } = Object.fromEntries(new URL(await startSingleSignOn(new Headers(), "/next")).searchParams);
+  const token = new SignJWT({ sub: "1", iss: issuer, aud: "plandock", nonce }).setIssuedAt().setExpirationTime("1h");
+  const id_token = await token.setProtectedHeader({ alg: "ES256", kid: "1" }).sign(privateKey);
+  answers["/token"] = { access_token: "access", token_type: "Bearer", id_token };
+  // Outside Next, nothing takes the cookie that the start sets.
+  const { secret, advanced } = sessionOptions();
+  const signed = encodeURIComponent(`${state}.${await makeSignature(state, secret)}`);
+  const callback = new Request(`${settings().url}/api/auth/callback/oidc?code=code&state=${state}`, {
+    headers: { cookie: `${advanced.cookiePrefix}.state=${signed}` },
+  });
+  expect((await finishSingleSignOn(callback)).headers.get("Location")).toBe(`${settings().url}/next`);
+  expect(new Set(seen)).toEqual(new Set(Object.keys(answers)));
 });

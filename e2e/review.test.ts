@@ -1,11 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { containerNames, docker } from "@/e2e/lab/engine";
-import { container, withWorker } from "@/e2e/with-worker";
+import { container, problems, withWorker } from "@/e2e/with-worker";
+import { convertUpload } from "@/lib/evaluation/jobs/convert";
 import { authorize } from "@/lib/server/access/authorize";
 import { listEvents } from "@/lib/server/runs/events";
 import { planWithMoves } from "@/lib/server/runs/moves";
-import { apply, approve } from "@/lib/server/testing";
+import { apply, approve, fileSet } from "@/lib/server/testing";
+import { setWatchSettings } from "@/lib/server/workspaces/settings";
 
 const team = withWorker();
 
@@ -56,6 +58,38 @@ test("the host tells what a destroy erases, and what a volume leads to", async (
     "data-loss docker_volume.v: The volume orders (1.5 MB, mounted by docker_container.db) will be erased.",
     "exposure docker_container.spy: It can change the host's /etc/ssh.",
   ]);
+});
+
+test("what a converted project has written is not lost without consent, even if it writes as it stops", async () => {
+  const script = "trap 'echo last > /a.conf; exit' TERM; sleep 600 & wait";
+  const files = { "a.conf": "first", "site/index": "first" };
+  const compose = `services: {app: {image: "alpine:3.22", container_name: app, network_mode: none,
+    command: [sh, -c, "${script}"], volumes: ["./a.conf:/a.conf", "./site:/site"]}}`;
+  const converted = convertUpload(fileSet({ ...files, "compose.yaml": compose }), "shop", {});
+  const plan = (request?) => team.plan(new Map(converted.changes).get("main.tf"), request, files);
+  const replace = () => plan({ options: { replaces: ["docker_container.app"] } });
+  await team.applied(plan());
+  docker("exec", "app", "sh", "-c", "echo new > /site/own");
+
+  await setWatchSettings(await team.may("workspace.settings"), { watchSeconds: 1, leavesFailure: false });
+  const unaware = await replace();
+  expect(unaware.findings).toEqual([]);
+  await approve(team.admin, unaware);
+  await apply(team.admin, unaware);
+  expect(problems(await team.settled(unaware))).toMatch(/An uploaded file has just changed: .* \/a\.conf/);
+  expect(docker("exec", "app", "cat", "/a.conf")).toBe("last");
+
+  docker("exec", "app", "sh", "-c", "echo FIRS > /site/index");
+  docker("kill", "app");
+  const run = await replace();
+  expect(said(run)).toEqual([
+    "data-loss docker_container.app: What has been written to /a.conf and /site/index since the upload will be lost.",
+  ]);
+  await expect(approve(team.admin, run)).rejects.toThrow("erases data");
+  await approve(team.admin, run, { acceptsDataLoss: true });
+  await apply(team.admin, run);
+  expect((await team.settled(run)).status).toBe("applied");
+  expect(docker("exec", "app", "cat", "/a.conf", "/site/index", "/site/own")).toBe("firstfirstnew");
 });
 
 test("the server warns of a mount from the upload, and asks no registry that is not listed", async () => {

@@ -21,7 +21,8 @@ const VolumeLink = ({ run, address }: Readonly<{ run: RunDetails; address: strin
 
 function Planned({ run, snapshots: { days } }: Props): ReactNode {
   const { snapshots: scope } = run.options;
-  if (scope === "none" || (scope !== "replaced" && !erasesData(run.findings))) return null;
+  const erasesVolumes = erasesData(run.findings.filter(({ isUploaded }) => !isUploaded));
+  if (scope === "none" || (scope !== "replaced" && !erasesVolumes)) return null;
   return (
     <p className="text-sm text-muted">
       {scope === "replaced" &&

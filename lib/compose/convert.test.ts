@@ -201,28 +201,17 @@ describe("for a host that lacks the files", () => {
     expect(warnings).toEqual([expect.stringContaining("copied in"), expect.stringContaining("starts empty")]);
   });
 
-  test.each([
-    ["./data:/data", "data/app.db"],
-    ["./acme.json:/etc/traefik/acme.json", "acme.json"],
-    ["./settings.json:/app/settings.json", "settings.json"],
-    ["./conf:/config", "conf/app.conf"],
-    ["./app:/code", "app/db.sqlite3"],
-    ["./app:/code", "app/uploads/a.png"],
-  ])("does not let %s copy %s over what the container wrote", (mount, path) => {
-    const files = (mode) => ({ "compose.yaml": web(`volumes: ["${mount}${mode}"]`), "app/Dockerfile": "", [path]: "" });
-    expect(refusal(files(""), { uploads: true })).toMatch(new RegExp(`write to ${path},.*add :ro.*named volume`));
-    expect(copying(files(":ro")).main).toContain(`/${path}"`);
+  test("gives each copy of a writable mount the digest by which a plan tells that it has changed", () => {
+    const { main } = copying({
+      "compose.yaml": web('volumes: ["./acme.json:/acme.json", "./conf:/config"]'),
+      "acme.json": "{}",
+      "conf/app.conf": "",
+    });
+    expect(main.match(/(?<=source_hash = filesha256\("\$\{path.module\}\/)[^"]+/g)).toEqual([
+      "acme.json",
+      "conf/app.conf",
+    ]);
   });
-
-  test.each([
-    ["./nginx.conf:/tmp/nginx.conf", "nginx.conf"],
-    ["./prometheus:/etc/prometheus", "prometheus/prometheus.yml"],
-    ["./app:/code", "app/logo.png"],
-  ])("copies configuration or sources in for %s", (mount, path) =>
-    expect(copying({ "compose.yaml": web(`volumes: ["${mount}"]`), "app/Dockerfile": "", [path]: "" }).main).toContain(
-      `/${path}"`,
-    ),
-  );
 
   test.each([
     ["./nginx.conf:/etc/nginx.conf", "compose.yaml:4 Invalid Compose file: services.web.volumes[0] needs nginx.conf"],

@@ -6,11 +6,13 @@ import { fail } from "@/lib/hcl/diagnostic";
 import type { ApprovedPlan } from "@/lib/jobs/apply";
 import { subjectOf } from "@/lib/review/analyse";
 import { listed } from "@/lib/review/findings/detector";
+import { changedUploads } from "@/lib/review/findings/detectors/changed-uploads";
 import { dangerDetectors, findProblems, hostDetectors } from "@/lib/review/findings/find-problems";
 import { type Finding, newSince, NOT_CHECKED } from "@/lib/review/findings/finding";
 import { Enforcer } from "@/lib/review/policies/enforcer";
 import { blockedText } from "@/lib/review/policies/exceptions";
 import { rulesOf } from "@/lib/review/policies/policy-set";
+import { recordKey } from "@/lib/state/state";
 import type { Evaluation } from "./evaluation";
 
 /** Keeps an apply to what its approvers saw, and to the rules as they are now. */
@@ -20,6 +22,8 @@ export type Guard = Readonly<{
   /** A value that was unknown to the approvers must not bring in a danger that they did not see. */
   beforeStep(change: ResourceChange): Promise<void>;
   afterStep(change: ResourceChange): void;
+  /** A program may write its files only as it stops. */
+  afterSetAside(change: ResourceChange): Promise<void>;
 }>;
 
 function failIfBlocked(block: Finding | undefined, summary: string): void {
@@ -43,7 +47,18 @@ export async function guardOf(
       { workspace: policies.workspace, changes: plan.changes, findings: approved },
       exceptions,
     );
+  const planned = new Map(plan.changes.map((change) => [recordKey(change), change]));
+
+  async function guardUploads(step: ResourceChange): Promise<void> {
+    const changes = [planned.get(recordKey(step))!];
+    const [fresh] = unapproved(await findProblems({ ...subject, changes, wholePlan: plan.changes }, [changedUploads]));
+    if (!fresh) return;
+    const detail = `${fresh.address} has a data-loss finding that the plan could not show, so the apply has stopped. ${fresh.message} Plan again to review it.`;
+    fail(undefined, "An uploaded file has just changed", detail);
+  }
+
   return {
+    afterSetAside: guardUploads,
     afterStep: (change) => failIfBlocked(enforcer?.afterStep(change), "A policy blocks what this step made"),
     async whyStale() {
       const block = enforcer?.atStart();
@@ -58,6 +73,7 @@ export async function guardOf(
     },
     async beforeStep(change) {
       failIfBlocked(enforcer?.beforeStep(change), "A policy blocks this step");
+      await guardUploads(change);
       const fresh = unapproved(await findProblems({ ...subject, changes: [change] }, dangerDetectors));
       if (fresh.length === 0) return;
       const messages = fresh.map(({ message }) => message).join(" ");

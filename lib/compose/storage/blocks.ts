@@ -7,7 +7,6 @@ import { tidyPath } from "@/lib/providers/docker/shared";
 import { type Mount, mountsOf, placeOf, readOnlyOf } from "./mounts";
 import { copiedPath, requireUploads, uploadBlocks } from "./uploads";
 import type { Volumes } from "./volumes";
-import { refuseData } from "./writable";
 
 const PROPAGATION = /^r?(private|shared|slave)$/;
 
@@ -18,15 +17,17 @@ const volumeBlock = (name: string, path: string, readOnly?: string): string =>
 function copyBlocks(project: Project, mount: Mount, path: string, volume: string | undefined): Body {
   const { entry, target } = mount;
   const readOnly = readOnlyOf(mount);
-  const check = readOnly === "true" ? undefined : (file: string) => refuseData(project, mount, path, file);
   if (!volume) {
     if (readOnly !== "true")
-      entry.warn("File is copied", "is now a copy. What the container writes to it is lost when it is replaced");
-    return requireUploads(project, entry, path, target, { check });
+      entry.warn(
+        "File is copied",
+        "is now a copy. A plan that would lose what the container writes to it needs your consent",
+      );
+    return requireUploads(project, entry, path, target);
   }
-  const uploads = readOnly === "true" ? [] : uploadBlocks(project, entry, path, target, { check });
+  const uploads = readOnly === "true" ? [] : uploadBlocks(project, entry, path, target);
   const start = uploads.length
-    ? "Each new container gets the files copied in, and old ones stay. If it only reads them, mount the folder with :ro"
+    ? "Each new container gets the files copied in, and a plan that would overwrite a changed one needs your consent. If it only reads them, mount the folder with :ro"
     : "It starts empty. For data that the Docker host has, write its whole path there";
   if (readOnly !== "true") entry.warn("Folder is now a volume", `keeps what the container writes. ${start}`);
   return [volumeBlock(volume, entry.string(tidyPath(target)), readOnly), uploads];
@@ -115,8 +116,7 @@ function fileBlocks(project: Project, service: Entry, kind: "secrets" | "configs
     const [file, variable, content] = ["file", "environment", "content"].map((key) => definition.get(key));
     if (file) {
       const copied = copiedPath(project, file, file.text());
-      if (copied)
-        return requireUploads(project, file, copied, target, { secret: kind === "secrets" ? name : undefined });
+      if (copied) return requireUploads(project, file, copied, target, kind === "secrets" ? name : undefined);
       return block("mounts", [
         'type = "bind"',
         `source = ${pathOf(project, file, file.text(), true)}`,

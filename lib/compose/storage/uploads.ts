@@ -60,17 +60,8 @@ function contentOf(project: Project, entry: Entry, path: string, bytes: Uint8Arr
   return [`source = ${from}`, `source_hash = filesha256(${from})`];
 }
 
-/** `secret` is the name of the secret that is copied, if it is one. `check` is called with each file's path. */
-type Copying = Readonly<{ secret?: string; check?(path: string): void }>;
-
-/** A block for each file at or below `root`. */
-export function uploadBlocks(
-  project: Project,
-  entry: Entry,
-  root: string,
-  target: string,
-  { secret, check }: Copying,
-): string[] {
+/** A block for each file at or below `root`. `secret` is the name of the secret that is copied, if it is one. */
+export function uploadBlocks(project: Project, entry: Entry, root: string, target: string, secret?: string): string[] {
   const { source } = project.options;
   const secrets = secretFiles(project);
   const blocks: string[] = [];
@@ -85,7 +76,6 @@ export function uploadBlocks(
     const bytes = source.read(path);
     if (!bytes) return;
     const isScript = bytes[0] === 0x23 && bytes[1] === 0x21;
-    check?.(path);
     const isSecret = ENV_FILE.test(path) || secrets.has(fingerprintOf(bytes));
     const name = secret ?? (isSecret ? `${posix.basename(path).replace(/^\./, "")}_file` : undefined);
     const content = contentOf(project, entry, path, bytes, name);
@@ -100,9 +90,9 @@ export function requireUploads(
   entry: Entry,
   root: string,
   target: string,
-  copying: Copying,
+  secret?: string,
 ): string[] {
-  const blocks = uploadBlocks(project, entry, root, target, copying);
+  const blocks = uploadBlocks(project, entry, root, target, secret);
   if (blocks.length > 0) return blocks;
   const name = posix.relative(project.folder, root);
   entry.refuse(`needs ${name}, which is not among the files. Add it, or write its whole path on the Docker host`);

@@ -44,6 +44,8 @@ type ApplyInput = Readonly<{
   beforeStep?(change: ResourceChange): Promise<void>;
   /** Sees each again with the object that came of it, and may throw a DiagnosticError to fail the apply. */
   afterStep?(change: ResourceChange): void;
+  /** Sees each change whose old object has stopped but is still there, and may throw a DiagnosticError to fail the apply. */
+  afterSetAside?(change: ResourceChange): Promise<void>;
   /** Without it nothing is watched, and a failure is not undone. */
   watch?: WatchOptions;
 }>;
@@ -163,7 +165,7 @@ function resultingState({ records }: Ledger, plan: Plan, { outputs, checks }: Re
 /** The Prepare stage. If it throws, nothing that serves has been touched. */
 async function begin(
   changing: Changing,
-  { plan, runId = randomUUID(), beforeStep, afterStep, watch }: ApplyInput,
+  { plan, runId = randomUUID(), beforeStep, afterStep, afterSetAside, watch }: ApplyInput,
 ): Promise<Applying> {
   const { execution, ledger } = changing;
   execution.emit({ kind: "stage", stage: "prepare" });
@@ -179,6 +181,7 @@ async function begin(
     runId,
     beforeStep,
     afterStep,
+    afterSetAside,
     done: new Set(),
     notes: new ReleaseNotes(ledger),
     retirements: watch ? retirements : withoutUndo(retirements),

@@ -28,6 +28,7 @@ export type Applying = Changing &
     runId: string;
     beforeStep?(change: ResourceChange): Promise<void>;
     afterStep?(change: ResourceChange): void;
+    afterSetAside?(change: ResourceChange): Promise<void>;
     /** The creates, updates and reads that have succeeded. */
     done: Set<string>;
     notes: ReleaseNotes;

@@ -101,6 +101,8 @@ export async function setAside(applying: Applying, key: string, held: Held, rele
       deposed.set(key, aside.deposed ? aside : ledger.depose(aside));
     },
   });
+  // A refusal leaves the object out of those that Finish deletes.
+  await applying.afterSetAside?.(applying.changes.get(key)!);
   retired.add(key);
 }
 

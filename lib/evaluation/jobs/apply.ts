@@ -30,7 +30,7 @@ function watchOf({ job: { watch }, link }: Evaluation): WatchOptions | undefined
 async function applyUnlessStale(evaluation: Evaluation, approved: ApprovedPlan): Promise<ApplyResult> {
   const plan = decodePlan(approved.encoded);
   const environment = keepingSnapshots(evaluation, plan, approved.snapshots);
-  const { whyStale, beforeStep, afterStep } = await guardOf(evaluation, environment, plan, approved);
+  const { whyStale, ...checks } = await guardOf(evaluation, environment, plan, approved);
   try {
     const stale = await whyStale();
     if (stale) return { diagnostics: [], stale };
@@ -42,8 +42,7 @@ async function applyUnlessStale(evaluation: Evaluation, approved: ApprovedPlan):
     runId: approved.runId,
     openEntries: evaluation.job.openIntents,
     journal: journalOf(evaluation),
-    beforeStep,
-    afterStep,
+    ...checks,
     watch: watchOf(evaluation),
   });
   const settled = await settleJournal(environment, { state, entries: openEntries, isPatient: true });

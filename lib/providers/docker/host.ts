@@ -2,6 +2,7 @@ import type Dockerode from "dockerode";
 import pLimit from "p-limit";
 import { remember } from "@/lib/collections/maps";
 import type { DockerClient, Failure } from "./connection/client";
+import { digestsAt } from "./container/upload";
 import { systemDf } from "./health/disk";
 import { offeredDigest } from "./image/lookup";
 import { inspectImage } from "./image/pull";
@@ -159,6 +160,11 @@ export class Host {
       })),
     );
     return (await Promise.all(paths)).flat();
+  }
+
+  /** As the function of that name. No answer is kept, as a container may write at any time. */
+  digestsAt(id: string, path: string): Promise<string[] | undefined> {
+    return this.#inTurn(() => digestsAt(this.docker, id, path));
   }
 
   async hasImage(name: string): Promise<boolean> {

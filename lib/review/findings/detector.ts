@@ -14,6 +14,8 @@ import type { Finding } from "./finding";
 export type PlanUnderReview = Readonly<{
   /** No-ops too. */
   changes: readonly ResourceChange[];
+  /** All of the plan's changes, where `changes` has only those of one step. */
+  wholePlan?: readonly ResourceChange[];
   outputs?: readonly OutputChange[];
   source?: LazyEvaluator;
   /** The root module's folder in the upload. */
@@ -44,7 +46,7 @@ export type Context = PlanUnderReview &
     ask<Answer>(change: ResourceChange, question: (host: Host) => Promise<Answer>): Promise<Answer | undefined>;
   }>;
 
-export type Detection = Pick<Finding, "message" | "fix" | "moves" | "port"> &
+export type Detection = Pick<Finding, "message" | "fix" | "moves" | "port" | "isUploaded"> &
   Readonly<{
     /** Instances of one block, or an address that is no resource's. */
     about: readonly ResourceChange[] | string;

@@ -9,6 +9,7 @@ import { recordKey } from "@/lib/state/state";
 import { isConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import { valueAt } from "@/lib/values/path";
 import { type Context, type Detection, type Detector, listed, type PlanUnderReview, textAt } from "./detector";
+import { changedUploads } from "./detectors/changed-uploads";
 import { dataLoss } from "./detectors/data-loss";
 import { exposure } from "./detectors/exposure";
 import { hiddenDependency } from "./detectors/hidden-dependency";
@@ -25,7 +26,14 @@ import { type Finding, NOT_CHECKED, worstFirst } from "./finding";
 /** The detectors that guard the gate, which see each value again once it is known. */
 export const dangerDetectors: readonly Detector[] = [dataLoss, exposure];
 /** The detectors whose findings depend on the host, and so can be new by the time of the apply. */
-export const hostDetectors: readonly Detector[] = [...dangerDetectors, nameConflict, portConflict, imageMissing, inUse];
+export const hostDetectors: readonly Detector[] = [
+  ...dangerDetectors,
+  changedUploads,
+  nameConflict,
+  portConflict,
+  imageMissing,
+  inUse,
+];
 const everyProviderDetectors = [indexShift, rename, literalInterpolation, hiddenDependency];
 /** The detectors that have something to say with no host to ask. */
 export const hostlessDetectors: readonly Detector[] = [
@@ -66,7 +74,7 @@ function toFinding(
   { code, severity }: Pick<Detector, "code" | "severity">,
   detection: Detection,
 ): Finding {
-  const { about, message, fix, moves, port } = detection;
+  const { about, message, fix, moves, port, isUploaded } = detection;
   const span = placeOf(subject, detection);
   const location = span && locate(span, subject.root ?? "");
   return {
@@ -79,6 +87,7 @@ function toFinding(
     fix,
     moves,
     port,
+    isUploaded,
   };
 }
 

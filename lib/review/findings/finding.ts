@@ -16,6 +16,8 @@ export type Finding = Readonly<{
   moves?: readonly Move[];
   /** For an `exposure` that publishes a port: its number, on the host where that is known. */
   port?: string;
+  /** For `data-loss`: what is lost is in files that `upload` blocks write, so no snapshot is taken for it. */
+  isUploaded?: boolean;
   /** For `not-checked`: the codes of the checks that could not run. */
   skipped?: readonly string[];
   /** For `policy`: the rule's name. A rule about the whole run has an empty `address`. */

@@ -63,7 +63,9 @@ const wasSkipped = (findings: readonly Finding[], code: string): boolean =>
   findings.some(({ skipped }) => skipped?.includes(code));
 
 function data({ changes, findings, takesSnapshots }: ImpactInputs, find: Find): Impact[] {
-  const losers = find(findings.flatMap(({ code, address }) => (code === "data-loss" ? address : [])));
+  const losses = findings.filter(({ code }) => code === "data-loss");
+  const losers = find(losses.flatMap(({ address, isUploaded }) => (isUploaded ? [] : address)));
+  const rewritten = find(losses.flatMap(({ address, isUploaded }) => (isUploaded ? address : [])));
   const [anonymous, volumes] = [losers.filter(isWorkload), losers.filter((change) => !isWorkload(change))];
   const unknown = changes.filter((change) => goes(change) && !UNDERSTOOD.test(typeOfBlock(change.block)));
   const snapshot = takesSnapshots ? "after taking a snapshot" : "with no snapshot";
@@ -71,6 +73,8 @@ function data({ changes, findings, takesSnapshots }: ImpactInputs, find: Find): 
     volumes.length > 0 && line("data", "grave", say`Erases the data in ${objectsPhrase(volumes)}, ${snapshot}.`),
     anonymous.length > 0 &&
       line("data", "grave", say`Erases the anonymous volumes of ${objectsPhrase(anonymous)}, ${snapshot}.`),
+    rewritten.length > 0 &&
+      line("data", "grave", say`Loses any changes to the uploaded files of ${objectsPhrase(rewritten)}.`),
     unknown.length > 0 && line("data", "some", say`Any data in ${objectsPhrase(unknown)} may be lost.`),
     wasSkipped(findings, "data-loss") && line("data", "some", ["Whether other data is erased could not be checked."]),
   ].filter((one) => one !== false);

@@ -149,6 +149,11 @@ describe("impact", () => {
     ]);
   });
 
+  test("no snapshot is promised for uploaded files", () => {
+    const findings = [{ code: "data-loss", severity: "danger", address: "docker_container.web", isUploaded: true }];
+    expect(impactOf([web], { findings })[1]).toBe("Loses any changes to the uploaded files of web.");
+  });
+
   test("a renamed volume is erased under its old name", () => {
     const renamed = changeOf("docker_volume.db", "delete-create", object("orders"), object("orders-v2"));
     const findings = [{ code: "data-loss", severity: "danger", address: "docker_volume.db" }];

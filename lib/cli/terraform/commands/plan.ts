@@ -20,6 +20,7 @@ import { plan as planChanges } from "@/lib/engine/plan/plan";
 import type { Plan, PlanOptions } from "@/lib/engine/types";
 import { type Diagnostic, DiagnosticError, hasErrors } from "@/lib/hcl/diagnostic";
 import { pinImages } from "@/lib/review/images/pin";
+import { lossWarnings } from "@/lib/review/loss-warnings";
 
 export const planningFlags: readonly FlagName[] = [
   ...storeFlags,
@@ -70,8 +71,9 @@ export async function makePlan(
       { ...goal, state: store.state, variables: values, variableSpans: spans },
     ),
   );
+  const losses = plan && !hasErrors(diagnostics) ? await lossWarnings(environment, plan) : [];
   await stopPlugins();
-  const all = [...warnings, ...diagnostics];
+  const all = [...warnings, ...diagnostics, ...losses];
   if (!plan || hasErrors(all)) throw new DiagnosticError(all);
   return { plan, warnings: all };
 }

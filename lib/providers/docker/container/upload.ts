@@ -1,6 +1,8 @@
+import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import type { Headers } from "tar-stream";
 import { groupBy } from "@/lib/collections/maps";
 import type { Files } from "@/lib/language/files";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
@@ -36,20 +38,42 @@ export const readUploads = ({ upload }: Container, files: Files): Upload[] =>
     content: contentOf(block, files),
   }));
 
-async function hasFile(docker: DockerClient, id: string, { path, mode, content }: Upload): Promise<boolean> {
+/** Undefined if there is nothing at the path, or no such container. It need not run. */
+async function readPath<Result>(
+  docker: DockerClient,
+  id: string,
+  path: string,
+  read: (header: Headers, content: AsyncIterable<Buffer>) => Promise<Result>,
+): Promise<Result | undefined> {
   const entries = (await import("tar-stream")).default.extract();
-  const found = await docker.find(`read ${path} in container ${id}`, async (api) => {
+  return docker.find(`read ${path} in container ${id}`, async (api) => {
     const archive = await api.getContainer(id).getArchive({ path });
     // Leaving the loop ends the download, and a download that fails ends the loop.
     pipeline(archive, entries as unknown as NodeJS.WritableStream).catch(() => {});
-    for await (const entry of entries) {
-      const { type, size, mode: actual = 0 } = entry.header;
-      const fits = type === "file" && size === content.length && (actual & 0o777) === mode;
-      return fits && content.equals(await buffer(entry as AsyncIterable<Buffer>));
-    }
+    for await (const entry of entries) return await read(entry.header, entry as AsyncIterable<Buffer>);
   });
-  return found === true;
 }
+
+const hasFile = (docker: DockerClient, id: string, { path, mode, content }: Upload): Promise<boolean | undefined> =>
+  readPath(docker, id, path, async ({ type, size, mode: actual = 0 }, found) => {
+    const fits = type === "file" && size === content.length && (actual & 0o777) === mode;
+    return fits && content.equals(await buffer(found));
+  });
+
+const MOST_HASHED_BYTES = 256 * 1024 * 1024;
+
+/**
+ * A file's digests in hex, of each kind that a `source_hash` may be. A folder, a link or a huge file has none.
+ * Undefined if the path holds nothing to lose.
+ */
+export const digestsAt = (docker: DockerClient, id: string, path: string): Promise<string[] | undefined> =>
+  readPath(docker, id, path, async ({ type, size = 0 }, content) => {
+    if (type !== "file" || size > MOST_HASHED_BYTES) return [];
+    if (size === 0) return undefined;
+    const hashes = ["md5", "sha1", "sha256", "sha512"].map((algorithm) => createHash(algorithm));
+    for await (const chunk of content) for (const hash of hashes) hash.update(chunk);
+    return hashes.map((hash) => hash.digest("hex"));
+  });
 
 /** Whether a container has each of these files, with the `content` that its block gives. */
 export async function hasUploads(docker: DockerClient, id: string, blocks: Container["upload"]): Promise<boolean> {
