@@ -1,7 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
-import { signOutAction } from "@/app/actions/session";
+import { signOutAction } from "@/app/actions/account";
 import { Logo } from "@/app/logo";
 import { waitingForReader } from "@/app/waiting";
 import { WaitingBadge } from "@/components/live/waiting-badge";

@@ -1,9 +1,15 @@
 "use server";
+import { headers } from "next/headers";
 import { z } from "zod";
+import { ownPath } from "@/app/params";
 import { roles } from "@/lib/server/access/permissions";
 import { changePassword, revokeSession } from "@/lib/server/accounts/own-account";
+import { redeemPasswordLink } from "@/lib/server/accounts/password-links";
+import { openSession, signIn, signOut } from "@/lib/server/accounts/sign-in";
+import { startSingleSignOn } from "@/lib/server/accounts/single-sign-on";
 import { issueToken, revokeToken } from "@/lib/server/accounts/tokens";
-import { action } from "./action";
+import { emailSchema } from "@/lib/server/accounts/users";
+import { action, nothing, publicAction } from "./action";
 
 const byId = z.object({ id: z.string() });
 
@@ -26,3 +32,18 @@ export const createTokenAction = action(
 );
 
 export const revokeTokenAction = action("server.own-account", byId, (grant, { id }) => revokeToken(grant, id));
+
+export const signInAction = publicAction(z.object({ email: emailSchema, password: z.string() }), async (credentials) =>
+  signIn(await headers(), credentials),
+);
+
+export const choosePasswordAction = publicAction(
+  z.object({ token: z.string(), email: z.string(), password: z.string() }),
+  async (input) => openSession(await headers(), { email: await redeemPasswordLink(input), password: input.password }),
+);
+
+export const singleSignOnAction = publicAction(z.object({ next: z.string().max(2000).optional() }), async ({ next }) =>
+  startSingleSignOn(await headers(), ownPath(next)),
+);
+
+export const signOutAction = action("server.own-account", nothing, async () => signOut(await headers()));

@@ -1,10 +1,12 @@
 "use server";
 import { z } from "zod";
-import { revertSchema } from "@/lib/jobs/operation";
+import { restoreSchema, revertSchema } from "@/lib/jobs/operation";
 import { adoptUnmanaged } from "@/lib/server/adoption/adopt";
 import { evaluateExpression, expressionSchema } from "@/lib/server/console/console";
 import { requestDriftCheck, scheduleDriftChecks, scheduleSchema } from "@/lib/server/drift/drift";
 import { revertTo } from "@/lib/server/history/revert";
+import { restoreSnapshot } from "@/lib/server/snapshots/restore-runs";
+import { deleteSnapshot, requestSnapshot } from "@/lib/server/snapshots/snapshots";
 import { addressChangeSchema, changeAddress, resolveDrift } from "@/lib/server/state-edits/state-runs";
 import { action, newRunAction, nothing, settingsAction } from "./action";
 
@@ -43,3 +45,17 @@ export const scheduleDriftAction = settingsAction(
   z.object({ minutes: scheduleSchema }),
   (grant, { minutes }) => scheduleDriftChecks(grant, minutes),
 );
+
+export const takeSnapshotAction = action(
+  "workspace.snapshot",
+  restoreSchema.pick({ address: true }),
+  (grant, { address }) => requestSnapshot(grant, address),
+);
+
+export const deleteSnapshotAction = action(
+  "workspace.snapshot",
+  restoreSchema.pick({ snapshotId: true }),
+  (grant, { snapshotId }) => deleteSnapshot(grant, snapshotId),
+);
+
+export const restoreSnapshotAction = newRunAction("workspace.plan", restoreSchema, restoreSnapshot);

@@ -1,6 +1,8 @@
 "use server";
 import { z } from "zod";
 import { approvalRuleSchema } from "@/lib/server/gate/approval-rule";
+import { addAlias, aliasSchema, removeAlias } from "@/lib/server/outputs/aliases";
+import { readerSchema, shareOutputs, shareSchema, stopSharing } from "@/lib/server/outputs/shares";
 import { deleteWorkspace } from "@/lib/server/workspaces/deletion";
 import {
   accessSchema,
@@ -41,3 +43,15 @@ export const setAccessAction = settingsAction("workspace.settings", accessSchema
 export const setEngineSettingsAction = settingsAction("workspace.settings", engineSettingsSchema, setEngineSettings);
 
 export const setWatchSettingsAction = settingsAction("workspace.settings", watchSettingsSchema, setWatchSettings);
+
+export const shareOutputsAction = settingsAction("workspace.settings", shareSchema, shareOutputs);
+
+export const stopSharingAction = settingsAction("workspace.settings", readerSchema, stopSharing);
+
+export const addAliasAction = action("workspace.settings", aliasSchema, addAlias);
+
+export const removeAliasAction = action(
+  "workspace.settings",
+  z.object({ place: z.string().max(2000) }),
+  (grant, { place }) => removeAlias(grant, place),
+);

@@ -1,6 +1,6 @@
 "use client";
 import type { ReactNode } from "react";
-import { singleSignOnAction } from "@/app/actions/session";
+import { singleSignOnAction } from "@/app/actions/account";
 import { ActionButton } from "@/components/ui/action-button";
 
 export function SingleSignOn({ next, isOnlyWay }: Readonly<{ next?: string; isOnlyWay: boolean }>): ReactNode {

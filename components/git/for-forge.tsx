@@ -2,7 +2,7 @@
 import { Copy } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
-import { copy } from "@/components/ui/copy";
+import { copy } from "@/components/hooks/copy";
 import { Textarea } from "@/components/ui/fields";
 
 /** A text to paste into the forge. */

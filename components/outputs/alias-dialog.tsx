@@ -1,6 +1,6 @@
 "use client";
 import { type ReactNode, useState } from "react";
-import { addAliasAction } from "@/app/actions/outputs";
+import { addAliasAction } from "@/app/actions/workspace-settings";
 import { Input, Select } from "@/components/ui/fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { type BackendName, backendNames, backends, takesWorkspace } from "@/lib/state/backends";

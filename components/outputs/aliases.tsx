@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { removeAliasAction } from "@/app/actions/outputs";
+import { removeAliasAction } from "@/app/actions/workspace-settings";
 import { DangerDialog } from "@/components/ui/form-dialog";
 import { ListRow } from "@/components/ui/list-row";
 import { Section } from "@/components/ui/page";

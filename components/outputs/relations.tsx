@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { shareOutputsAction, stopSharingAction } from "@/app/actions/outputs";
+import { shareOutputsAction, stopSharingAction } from "@/app/actions/workspace-settings";
 import { ChoiceSelect } from "@/components/choices/choice-select";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";

@@ -7,7 +7,7 @@ import { KIND_LOOKS, KindSymbol } from "@/components/diff/kinds";
 import { Path } from "@/components/diff/rows";
 import type { Progress } from "@/components/run/progress";
 import { ProgressLabel } from "@/components/run/progress-label";
-import { copy } from "@/components/ui/copy";
+import { copy } from "@/components/hooks/copy";
 import { iconButtonStyle, Menu, MenuItem } from "@/components/ui/menu";
 import { groupBy } from "@/lib/collections/maps";
 import { ChangeDetail } from "./change-detail";

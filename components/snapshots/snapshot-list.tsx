@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { deleteSnapshotAction, restoreSnapshotAction, takeSnapshotAction } from "@/app/actions/snapshots";
+import { deleteSnapshotAction, restoreSnapshotAction, takeSnapshotAction } from "@/app/actions/history";
 import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { Input } from "@/components/ui/fields";

@@ -3,7 +3,7 @@ import { Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { ActionForm, type ActionFormProps } from "./action-form";
 import { Button } from "./button";
-import { copy } from "./copy";
+import { copy } from "@/components/hooks/copy";
 import { Textarea } from "./fields";
 import { type DialogProps, Modal } from "./form-dialog";
 

@@ -5,7 +5,7 @@ import {
   deleteSharedVariableAction,
   deleteVariableSetAction,
   setSharedVariableAction,
-} from "@/app/actions/variable-sets";
+} from "@/app/actions/variables";
 import { ChoiceSelect } from "@/components/choices/choice-select";
 import { WorkspaceBoxes } from "@/components/choices/workspace-boxes";
 import { Input } from "@/components/ui/fields";

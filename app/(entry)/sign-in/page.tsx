@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { signInAction } from "@/app/actions/session";
+import { signInAction } from "@/app/actions/account";
 import { ownPath, type SearchParams, textParams } from "@/app/params";
 import { SingleSignOn } from "@/components/account/single-sign-on";
 import { ActionForm } from "@/components/ui/action-form";

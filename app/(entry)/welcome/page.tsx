@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { choosePasswordAction } from "@/app/actions/session";
+import { choosePasswordAction } from "@/app/actions/account";
 import { type SearchParams, textParams } from "@/app/params";
 import { SingleSignOn } from "@/components/account/single-sign-on";
 import { ActionForm } from "@/components/ui/action-form";

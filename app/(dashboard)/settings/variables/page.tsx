@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { authorizePage } from "@/app/access";
-import { createVariableSetAction } from "@/app/actions/variable-sets";
+import { createVariableSetAction } from "@/app/actions/variables";
 import { pageParam, type SearchParams } from "@/app/params";
 import { EmptyState } from "@/components/ui/empty-state";
 import { FormDialog } from "@/components/ui/form-dialog";
