@@ -3,6 +3,7 @@ import type { Finding } from "@/lib/review/findings/finding";
 
 const TITLES: Readonly<Record<string, string>> = {
   "data-loss": "Erases data",
+  "volume-left-behind": "Leaves a volume behind",
   "name-conflict": "Name is taken",
   "port-conflict": "Port is taken",
   "image-missing": "Image not found",

@@ -45,7 +45,7 @@ test("names things as Compose does, and refers from one to another", () => {
   expect(main).toContain('resource "docker_network" "default" { name = "shop_default" }');
   expect(main).toContain('resource "docker_volume" "data" { name = "shop_data" }');
   expect(main).toContain(
-    'name = "shop-web-1" image = docker_image.web.image_id volumes { volume_name = docker_volume.data.name',
+    'name = "shop-web-1" image = docker_image.web.image_id remove_volumes = false volumes { volume_name = docker_volume.data.name',
   );
   expect(main).toContain('networks_advanced { name = docker_network.default.name aliases = ["web"] }');
   expect(warnings).toEqual([]);
@@ -163,7 +163,7 @@ test("merges files in order, whichever syntax each uses", () => {
   };
   const { main } = convert(files, { files: ["a.yaml", "b.yaml"] });
   expect(main).toContain(
-    'command = ["two"] env = [ "A=1", "B=2", ] volumes { host_path = "/b" container_path = "/x" } ports { internal = 81 } networks',
+    'command = ["two"] env = [ "A=1", "B=2", ] remove_volumes = false volumes { host_path = "/b" container_path = "/x" } ports { internal = 81 } networks',
   );
 });
 

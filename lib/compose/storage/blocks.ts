@@ -163,8 +163,8 @@ export function storageBlocks(stack: Stack, service: Service, volumes: Volumes):
   const ofImage = [...volumes.anonymous.get(service)!].filter(([place]) => !mounts.map(placeOf).includes(place));
   return [
     argument("tmpfs", object(lastOfEach(tmpfs, ([path]) => path))),
-    // Docker would erase the anonymous volumes of an adopted container with it, though they are now mounted by name.
-    service.existing.some((container) => container?.anonymous?.length) && "remove_volumes = false",
+    // Docker would erase a volume that only the image declares, as Compose does not. The server asks first, and takes a snapshot.
+    !project.options.uploads && "remove_volumes = false",
     mounts.map((mount) => mountBlocks(project, service, mount, volumes)),
     ofImage.map(([place, name]) => volumeBlock(name, literal(place))),
     shared,

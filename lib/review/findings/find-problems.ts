@@ -21,6 +21,7 @@ import { nameConflict } from "./detectors/name-conflict";
 import { portConflict } from "./detectors/port-conflict";
 import { rename } from "./detectors/rename";
 import { uploadNotOnHost } from "./detectors/upload-not-on-host";
+import { volumeLeftBehind } from "./detectors/volume-left-behind";
 import { type Finding, NOT_CHECKED, worstFirst } from "./finding";
 
 /** The detectors that guard the gate, which see each value again once it is known. */
@@ -42,7 +43,7 @@ export const hostlessDetectors: readonly Detector[] = [
   portConflict,
   ...everyProviderDetectors,
 ];
-const allDetectors = [...hostDetectors, uploadNotOnHost, ...everyProviderDetectors];
+const allDetectors = [...hostDetectors, uploadNotOnHost, volumeLeftBehind, ...everyProviderDetectors];
 
 function contextOf(subject: PlanUnderReview, skip: Context["skip"]): Context {
   return {

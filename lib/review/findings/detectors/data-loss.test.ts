@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { deleted, forgotten, hostWith, kept, replaced, said } from "@/lib/review/findings/testing";
 import { dataLoss } from "./data-loss";
+import { volumeLeftBehind } from "./volume-left-behind";
 
 const generated = "a".repeat(64);
 const mounting = (id, name) => ({ id, name: id, volumes: [{ name, target: "/data" }] });
@@ -27,6 +28,17 @@ test("a volume that only the image asks for is erased too, unless another contai
   expect(await said(dataLoss, changes, { host: alone })).toContain("anonymous volume at /data (0 B)");
   const shared = hostWith({ container: [mounting("db", generated), mounting("other", generated)] });
   expect(await said(dataLoss, changes, { host: shared })).toBe("");
+});
+
+test("an anonymous volume that is kept is named, unless the new container mounts it", async () => {
+  const host = hostWith({ container: [mounting("db", generated)] });
+  const before = '{ id = "db", remove_volumes = false }';
+  const after = `{ volumes = [{ container_path = "/data", volume_name = "${generated}" }] }`;
+  expect(await said(volumeLeftBehind, [replaced("docker_container.db", before)], { host })).toContain(
+    `at /data. The data stays behind in the volume ${generated}.`,
+  );
+  expect(await said(volumeLeftBehind, [replaced("docker_container.db", before, after)], { host })).toBe("");
+  expect(await said(volumeLeftBehind, [replaced("docker_container.db", '{ id = "db" }')], { host })).toBe("");
 });
 
 test("with no host, what is declared is found, and the rest is said to be unchecked", async () => {

@@ -17,7 +17,7 @@ import { sizeText } from "@/lib/review/size-text";
 import { recordKey } from "@/lib/state/state";
 import { string, type Value } from "@/lib/values/value";
 
-const GENERATED_NAME = /^[0-9a-f]{64}$/;
+export const GENERATED_NAME = /^[0-9a-f]{64}$/;
 
 export function mayEraseData({ address: { type }, before }: ResourceChange): boolean {
   if (type === "docker_container")
