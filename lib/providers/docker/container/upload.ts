@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import type { Headers } from "tar-stream";
+import type { Header } from "tar-stream";
 import { groupBy } from "@/lib/collections/maps";
 import type { Files } from "@/lib/language/files";
 import type { DockerClient } from "@/lib/providers/docker/connection/client";
@@ -43,7 +43,7 @@ async function readPath<Result>(
   docker: DockerClient,
   id: string,
   path: string,
-  read: (header: Headers, content: AsyncIterable<Buffer>) => Promise<Result>,
+  read: (header: Header, content: AsyncIterable<Buffer>) => Promise<Result>,
 ): Promise<Result | undefined> {
   const entries = (await import("tar-stream")).default.extract();
   return docker.find(`read ${path} in container ${id}`, async (api) => {
