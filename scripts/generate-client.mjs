@@ -20,6 +20,7 @@ const generate = (schema) =>
 
 rmSync(GENERATED, { recursive: true, force: true });
 generate("prisma/schema.prisma");
-const generator = 'generator client {\n  provider = "prisma-client"\n  output = "postgresql"\n}\n';
+const generator =
+  'generator client {\n  provider = "prisma-client"\n  output = "postgresql"\n  compilerBuild = "small"\n}\n';
 writeFileSync(`${GENERATED}/postgresql.prisma`, generator + forPostgres(readSchema()));
 generate(`${GENERATED}/postgresql.prisma`);

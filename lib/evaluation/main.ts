@@ -1,9 +1,11 @@
 // The child process in which one configuration is evaluated.
+import { Socket } from "node:net";
 import { Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
 import type { Decision } from "@/lib/engine/release/watch";
 import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
 import { adjustLimits } from "@/lib/hcl/limits";
+import { CHANNEL_FD, channelOver } from "@/lib/jobs/channel";
 import type { Registrar } from "@/lib/jobs/hosts";
 import type { Evaluator, Job, Parent } from "@/lib/jobs/job";
 import { DockerClient } from "@/lib/providers/docker/connection/client";
@@ -83,8 +85,7 @@ const evaluator: Evaluator = {
 };
 
 const reporter: Parent & Registrar = createBirpc<Parent & Registrar, Evaluator>(evaluator, {
-  post: (message) => process.send?.(message),
-  on: (listener) => process.on("message", listener),
+  ...channelOver(new Socket({ fd: CHANNEL_FD }).on("error", () => process.exit(1))),
   eventNames: ["event", "openWatch"],
   timeout: -1,
 });

@@ -39,7 +39,7 @@ export async function openSnapshot(
 
 export function encodeOutputs({ redact }: Evaluation, state: State): NewState["outputs"] {
   const outputs = object(state.outputs);
-  return { full: stringifyJson(encodeValue(outputs)), redacted: redact.value(outputs) };
+  return { full: Buffer.from(stringifyJson(encodeValue(outputs))), redacted: redact.value(outputs) };
 }
 
 /** What an apply of `plan` has left, ready to be stored. An undo has taken the plan's moves back. */
@@ -74,7 +74,7 @@ export async function encodeState(
     lineage: state.lineage,
     serial: state.serial,
     records: records.map(({ record, value }, index) => ({
-      full: encodeRecord(record),
+      full: Buffer.from(encodeRecord(record)),
       objectId: record.address.mode === "managed" ? storedIdOf(record.address.type, value) : undefined,
       redacted: views[index],
       movedFrom: origins.get(recordKey(record)),

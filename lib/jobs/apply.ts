@@ -9,7 +9,7 @@ import type { NewState } from "./state";
 
 export type ApprovedPlan = Readonly<{
   runId: string;
-  encoded: string;
+  encoded: Buffer;
   findings: readonly Finding[];
   /** Those in force as the apply starts. */
   exceptions?: readonly Exception[];

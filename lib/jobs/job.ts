@@ -69,7 +69,7 @@ export type Evaluator = {
   reviewEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<PlanResult>;
   applyEdit(job: Job, state: EncodedState, edit: StateEdit): Promise<ApplyResult>;
   checkTakeovers(job: Job, takeovers: Takeovers): Promise<DiagnosticView[]>;
-  checkRestores(job: Job, encodedPlan: string, restores: readonly Restore[]): Promise<DiagnosticView[]>;
+  checkRestores(job: Job, encodedPlan: Buffer, restores: readonly Restore[]): Promise<DiagnosticView[]>;
   reviewExternalPlan(
     now: StoredExternalPlan,
     last: StoredExternalPlan | undefined,

@@ -19,7 +19,7 @@ export type EarlierRun = Readonly<{ id: string; root: string; files?: FileSet; e
 export type EarlierRuns = Readonly<{ whole?: EarlierRun; partial: readonly EarlierRun[]; wasEdited: boolean }>;
 
 /** `masked` is a MaskedPlan as JSON. */
-export type StoredExternalPlan = Readonly<{ masked: string; files: FileSet; root: string }>;
+export type StoredExternalPlan = Readonly<{ masked: Buffer; files: FileSet; root: string }>;
 
 export type PlanResult = Readonly<{
   diagnostics: readonly DiagnosticView[];
@@ -28,7 +28,7 @@ export type PlanResult = Readonly<{
   reads?: readonly SourceRead[];
   plan?: Readonly<{
     /** What an apply reads. An external plan, a state edit and a plan with nothing to apply have none. */
-    encoded?: string;
+    encoded?: Buffer;
     /** The variables outlast `encoded`, for later plans to find their causes by. */
     encodedVariables?: string;
     applyable: boolean;
@@ -46,4 +46,4 @@ export type PlanResult = Readonly<{
 }>;
 
 /** The addresses at which a plan takes existing objects into state. Its apply `claims` them. */
-export type Takeovers = Readonly<{ encoded: string; addresses: readonly string[]; claims: boolean }>;
+export type Takeovers = Readonly<{ encoded: Buffer; addresses: readonly string[]; claims: boolean }>;

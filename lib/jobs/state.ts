@@ -8,7 +8,7 @@ import { parseJson } from "@/lib/values/json";
 import type { Mapping } from "@/lib/values/value";
 
 export type NewRecord = Readonly<{
-  full: string;
+  full: Buffer;
   redacted: ResourceView;
   objectId?: string;
   /** The key that the record had in the version before. */
@@ -22,15 +22,15 @@ export type NewState = Readonly<{
   serial: number;
   records: readonly NewRecord[];
   /** An object of all the outputs. */
-  outputs: Readonly<{ full: string; redacted: Redacted }>;
+  outputs: Readonly<{ full: Buffer; redacted: Redacted }>;
 }>;
 
 /** A state in its full form, still encoded, as it is handed to an evaluation. */
-export type EncodedState = Readonly<{ lineage: string; serial: number; records: readonly string[]; outputs?: string }>;
+export type EncodedState = Readonly<{ lineage: string; serial: number; records: readonly Buffer[]; outputs?: Buffer }>;
 
 export const decodeState = ({ lineage, serial, records, outputs }: EncodedState): State => ({
   lineage,
   serial,
-  records: new Map(records.map(decodeRecord).map((record) => [recordKey(record), record])),
-  outputs: outputs ? (decodeValue(parseJson(outputs)) as Mapping).entries : new Map(),
+  records: new Map(records.map((bytes) => decodeRecord(String(bytes))).map((record) => [recordKey(record), record])),
+  outputs: outputs ? (decodeValue(parseJson(String(outputs))) as Mapping).entries : new Map(),
 });

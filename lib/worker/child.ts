@@ -1,5 +1,6 @@
 import { createBirpc } from "birpc";
 import type { Decision } from "@/lib/engine/release/watch";
+import { channelOver } from "@/lib/jobs/channel";
 import type { Registrar } from "@/lib/jobs/hosts";
 import type { Evaluator, Parent, Reporter } from "@/lib/jobs/job";
 import type { SnapshotRecorder } from "@/lib/jobs/snapshots";
@@ -48,18 +49,13 @@ export async function inChild<Result>(
   { minutes, setting, reporter = silent, registrar, recorder, stop, decided, kill }: Options,
   work: (evaluator: Evaluator) => Promise<Result>,
 ): Promise<Result> {
-  const { child, ended } = takeProcess();
+  const { child, socket, ended } = takeProcess();
   const evaluator = createBirpc<
     Evaluator,
     Omit<Parent, keyof SnapshotRecorder> & Partial<Registrar & SnapshotRecorder>
   >(
     { ...reporter, ...registrar, ...recorder, install },
-    {
-      post: (message) => child.send(message, () => {}),
-      on: (listener) => child.on("message", listener),
-      eventNames: ["stop", "decide"],
-      timeout: -1,
-    },
+    { ...channelOver(socket), eventNames: ["stop", "decide"], timeout: -1 },
   );
   const end = (reason: Error): void => {
     evaluator.$close(reason);

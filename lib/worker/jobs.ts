@@ -7,23 +7,23 @@ import { outputsSharedWith } from "@/lib/server/outputs/sources";
 import { readEnvironment } from "@/lib/server/plugins/environment";
 import { usablePlugins } from "@/lib/server/plugins/plugins";
 import { readPolicySet } from "@/lib/server/policies/in-force";
+import { settings } from "@/lib/server/settings";
 import { keyFor, unsealJson } from "@/lib/server/storage/vault";
-import { readUpload } from "@/lib/server/uploads/manifest";
-import { watchSettingsOf } from "@/lib/server/workspaces/settings";
+import { type Contents, readUpload } from "@/lib/server/uploads/manifest";
 import { concealedInSets, readVariables } from "@/lib/server/workspaces/variables";
 
 /** The workspace is read first, so a change to anything else while this runs shows as a newer revision. */
-export async function loadJob(inputs: RunInputs): Promise<{ job: Job; workspace: Workspace }> {
+export async function loadJob(inputs: RunInputs, contents?: Contents): Promise<{ job: Job; workspace: Workspace }> {
   const workspace = await db().workspace.findUniqueOrThrow({ where: { id: inputs.workspaceId } });
   const concealed = (await concealedInSets(workspace.id)).map(({ name }) => name);
   const job: Job = {
     ...inputs,
     concealedNames: [...new Set([...inputs.concealedNames, ...concealed])],
-    files: await readUpload(inputs.uploadId, inputs.modules),
+    files: await readUpload(inputs.uploadId, inputs.modules, contents),
     workspaceVariables: await readVariables(workspace.id),
     terraformWorkspace: workspace.terraformWorkspace,
     workingDirectory: workspace.workingDirectory,
-    watch: watchSettingsOf(workspace),
+    watch: { seconds: workspace.watchSeconds ?? settings().watchSeconds, leavesFailure: workspace.leavesFailure },
     hosts: await usableHosts(workspace),
     plugins: await usablePlugins(workspace),
     environment: await readEnvironment(workspace.id),

@@ -18,7 +18,7 @@ import { restoresOf } from "@/lib/server/snapshots/restores";
 import { findStateOffer } from "@/lib/server/state-edits/state-offer";
 import { readFull } from "@/lib/server/storage/blobs";
 import { keyFor } from "@/lib/server/storage/vault";
-import { readFiles } from "@/lib/server/uploads/manifest";
+import { type Contents, readFiles } from "@/lib/server/uploads/manifest";
 import { loadJob } from "./jobs";
 import type { Installed } from "./modules/install";
 import { planPromotion } from "./promotion";
@@ -46,7 +46,7 @@ type Inputs = Readonly<{
 export async function refusedTakeovers(
   evaluator: Evaluator,
   job: Job,
-  { encoded, summary }: Readonly<{ encoded?: string; summary: Run["summary"] }>,
+  { encoded, summary }: Readonly<{ encoded?: Buffer; summary: Run["summary"] }>,
   claims: boolean,
 ): Promise<DiagnosticView[]> {
   const addresses = summary?.imports.map(({ address }) => address) ?? [];
@@ -71,8 +71,9 @@ function withCommits(result: PlanResult, commits: readonly Commit[]): PlanResult
 
 function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<PlanResult>): Prepare {
   return async (run) => {
-    const { job: loaded, workspace } = await loadJob(inputsOf(run));
-    const [state, earlier] = [await readState(workspace, workspace.serial), await readEarlierRuns(run)];
+    const contents: Contents = new Map();
+    const { job: loaded, workspace } = await loadJob(inputsOf(run), contents);
+    const [state, earlier] = [await readState(workspace, workspace.serial), await readEarlierRuns(run, contents)];
     const setbacks = await readSetbacks(workspace.id);
     const commits = await commitsSinceApplied(run);
     const restores = restoresOf(run.operation).map(({ address }) => address);
@@ -103,7 +104,7 @@ const planFiles = inWorkspace(async (_evaluator, { job, workspace, plan }) => {
 });
 
 export const readExternalPlan = async ({ externalHash, uploadId, root }: Run): Promise<StoredExternalPlan> => ({
-  masked: String((await readFull([externalHash!]))[0]),
+  masked: (await readFull([externalHash!]))[0],
   files: await readFiles(uploadId),
   root,
 });

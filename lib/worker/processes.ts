@@ -1,14 +1,15 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
+import type { Duplex, Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { CHANNEL_FD } from "@/lib/jobs/channel";
 import { authorityVariables } from "@/lib/network/authorities";
 import { proxyVariables } from "@/lib/network/proxy";
 import { Refusal } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
 
 /** `ended` tells why, should the process end by itself. */
-export type EvaluationProcess = Readonly<{ child: ChildProcess; ended: Promise<Error> }>;
+export type EvaluationProcess = Readonly<{ child: ChildProcess; socket: Duplex; ended: Promise<Error> }>;
 
 export const overLimit = (what: string, setting: string): Refusal =>
   new Refusal("too-large", `It ${what}. If that is as intended, an admin can raise ${setting}.`);
@@ -22,8 +23,8 @@ function start(): EvaluationProcess {
     {
       env: { ...proxyVariables(), ...authorityVariables() } as NodeJS.ProcessEnv,
       execArgv: [`--max-old-space-size=${memoryMb}`],
-      serialization: "advanced",
-      stdio: ["ignore", "ignore", "pipe", "ipc"],
+      // Node's IPC only tells each side that the other has gone.
+      stdio: ["ignore", "ignore", "pipe", "ipc", "pipe"],
     },
   );
 
@@ -40,7 +41,8 @@ function start(): EvaluationProcess {
     child.on("error", resolve);
     text(child.stderr as Readable).then((output) => resolve(explain(output)), resolve);
   });
-  return { child, ended };
+  // A write to a process that has ended fails, and `ended` says why better.
+  return { child, socket: (child.stdio[CHANNEL_FD] as Duplex).on("error", () => {}), ended };
 }
 
 let spare: EvaluationProcess | undefined;

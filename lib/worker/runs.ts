@@ -13,10 +13,11 @@ import { readExceptions } from "@/lib/server/policies/standing";
 import { LeaseLost, releaseLease } from "@/lib/server/queue/leases";
 import { inputsOf } from "@/lib/server/runs/inputs";
 import { runKinds } from "@/lib/server/runs/kinds";
-import { finishApply, finishPlan, readFullPlan, readJournal } from "@/lib/server/runs/results";
+import { finishApply, finishPlan, readJournal } from "@/lib/server/runs/results";
 import { closeWatch } from "@/lib/server/runs/watch";
 import { settings } from "@/lib/server/settings";
 import { snapshotsOf } from "@/lib/server/snapshots/restores";
+import { readFullPlan } from "@/lib/server/storage/full-plans";
 import { stageBlobs } from "@/lib/server/storage/staging";
 import { inChild, planTime } from "./child";
 import type { HeldLease } from "./held-lease";
@@ -114,7 +115,7 @@ async function applyRun(held: HeldLease, shutdown: AbortSignal): Promise<ApplyRe
   const { job, workspace } = await loadJob(inputsOf(run));
   const approved = {
     runId: run.id,
-    encoded: await readFullPlan(lease),
+    encoded: await readFullPlan(run.id),
     findings: run.findings,
     exceptions: await readExceptions(db(), run),
     snapshots: await snapshotsOf(run),

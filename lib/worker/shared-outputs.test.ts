@@ -240,7 +240,7 @@ describe("reading", () => {
 
     const more = `resource "terraform_data" "name" { input = "${proxy}" }`;
     const run = await runShop("applied", { source: byName("${terraform_data.name.output}"), more });
-    expect((await readState(await rowOf(shop), 1)).outputs).toContain("edge");
+    expect(String((await readState(await rowOf(shop), 1)).outputs)).toContain("edge");
     expect((await describeRunOutputs(await reading(run))).reads).toMatchObject([{ names: ["network"] }]);
     await shipProxy({ network: "front" });
     expect(await replan()).toHaveLength(1);

@@ -34,7 +34,7 @@ export async function refusedRestores(
   evaluator: Evaluator,
   job: Job,
   { operation }: Run,
-  encoded: string,
+  encoded: Buffer,
 ): Promise<DiagnosticView[]> {
   const restores = restoresOf(operation);
   if (restores.length === 0) return [];

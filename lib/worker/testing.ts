@@ -7,7 +7,8 @@ import { readState } from "@/lib/server/history/store";
 import { readExceptions } from "@/lib/server/policies/standing";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
 import { inputsOf } from "@/lib/server/runs/inputs";
-import { finishApply, finishPlan, readFullPlan, recordProgress } from "@/lib/server/runs/results";
+import { finishApply, finishPlan, recordProgress } from "@/lib/server/runs/results";
+import { readFullPlan } from "@/lib/server/storage/full-plans";
 import { apply, approve, claimRun, viewRun } from "@/lib/server/testing";
 import { loadJob } from "./jobs";
 import { snapshotsOf } from "@/lib/server/snapshots/restores";
@@ -24,7 +25,7 @@ export async function workInProcess(run) {
     ? await plan(evaluation, await readState(workspace, workspace.serial), run.options, await readEarlierRuns(run))
     : await applyPlan(evaluation, {
         runId: run.id,
-        encoded: await readFullPlan(lease),
+        encoded: await readFullPlan(run.id),
         findings: [],
         exceptions: await readExceptions(db(), lease.run),
         snapshots: await snapshotsOf(lease.run),

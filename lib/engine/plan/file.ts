@@ -1,3 +1,4 @@
+import { foldRepeats, unfoldRepeats } from "@/lib/collections/repeats";
 import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
 import { recordFromJson, recordToJson } from "@/lib/state/encoding";
@@ -48,12 +49,12 @@ export function encodePlan(plan: Plan, { keepsEphemeral = false } = {}): string 
     drift: mapSides(plan.drift, encodeValue),
     outputs: mapSides(plan.outputs, encodeValue),
   };
-  return stringifyJson(file);
+  return stringifyJson(foldRepeats(file) as Json);
 }
 
 function readFile(text: string): PlanFile {
   try {
-    const json = parseJson(text);
+    const json = unfoldRepeats<Json>(parseJson(text));
     if (isJsonObject(json) && json.format === FORMAT) return json as unknown as PlanFile;
   } catch (thrown) {
     if (!(thrown instanceof SyntaxError)) throw thrown;
@@ -65,12 +66,13 @@ export const encodeVariables = ({ variables }: Pick<Plan, "variables">): string 
   stringifyJson(encodePairs(variables));
 export const decodeVariables = (text: string): Plan["variables"] => decodePairs(parseJson(text) as unknown as Pairs);
 
-export const encodeChanges = (changes: Plan["changes"]): string => JSON.stringify(mapSides(changes, encodeValue));
+export const encodeChanges = (changes: Plan["changes"]): string =>
+  JSON.stringify(foldRepeats(mapSides(changes, encodeValue)));
 export const decodeChanges = (text: string): Plan["changes"] =>
-  mapSides(parseJson(text) as unknown as PlanFile["changes"], decodeValue);
+  mapSides(unfoldRepeats<PlanFile["changes"]>(parseJson(text)), decodeValue);
 
-export function decodePlan(text: string): Plan {
-  const { format, ...file } = readFile(text);
+export function decodePlan(encoded: string | Buffer): Plan {
+  const { format, ...file } = readFile(String(encoded));
   const records = file.priorState.records.map(recordFromJson);
   return {
     ...file,

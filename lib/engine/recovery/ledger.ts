@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
+import { foldRepeats, unfoldRepeats } from "@/lib/collections/repeats";
 import { recordedId } from "@/lib/engine/records";
 import type { Journal } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
@@ -135,7 +136,7 @@ export class Ledger {
   private replay(entry: string): void {
     let operations: Json = [];
     try {
-      operations = parseJson(entry);
+      operations = unfoldRepeats(parseJson(entry));
     } catch (thrown) {
       if (!(thrown instanceof SyntaxError)) throw thrown;
     }
@@ -158,7 +159,7 @@ export class Ledger {
     const operations = this.waiting;
     this.waiting = [];
     try {
-      if (!this.failure) await this.journal?.append(stringifyJson(operations));
+      if (!this.failure) await this.journal?.append(stringifyJson(foldRepeats(operations) as Json));
     } catch (thrown) {
       this.failure = thrown as Error;
       this.onFailure?.();

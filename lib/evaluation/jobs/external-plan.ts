@@ -15,8 +15,8 @@ import { expressionText } from "@/lib/secrets/redacted";
 import { withBreaches } from "./policies";
 
 /** `problem` says why its source is of no use. The plan can be reviewed all the same. */
-function open({ masked: text, files: uploaded, root }: StoredExternalPlan): ExternalPlan & { problem?: string } {
-  const masked: MaskedPlan = JSON.parse(text);
+function open({ masked: json, files: uploaded, root }: StoredExternalPlan): ExternalPlan & { problem?: string } {
+  const masked: MaskedPlan = JSON.parse(String(json));
   if (uploaded.size === 0) return { masked };
   try {
     const files = memoryFiles(uploaded, { root, cwd: "/workspace" });

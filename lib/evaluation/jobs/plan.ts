@@ -112,7 +112,7 @@ export async function plan(
       hosts,
       reads: await describeReads(sources, environment, plan.priorState, plan),
       plan: {
-        encoded: applyable ? encodePlan(plan, { keepsEphemeral: true }) : undefined,
+        encoded: applyable ? Buffer.from(encodePlan(plan, { keepsEphemeral: true })) : undefined,
         encodedVariables: encodeVariables(plan),
         applyable,
         review,

@@ -45,7 +45,8 @@ export async function remake(
   const records: Remade["records"][number][] = [];
   for (const record of found.state.records.values()) {
     const value = await open(record);
-    if (value) records.push({ full: encodeRecord(record), redacted: viewResource(record, redact.value(value)) });
+    if (value)
+      records.push({ full: Buffer.from(encodeRecord(record)), redacted: viewResource(record, redact.value(value)) });
   }
   const earlier = await Promise.all(Array.from(before ? decodeState(before).records.values() : [], open));
   const earlierOutputs = before ? [...decodeState(before).outputs.values()] : [];

@@ -39,7 +39,7 @@ export const discardSnapshot = (endpoint: DockerEndpoint, id: string): Promise<F
 /** An error for each snapshot that a plan would not restore. Asked again before its apply stops anything. */
 export async function checkRestores(
   evaluation: Evaluation,
-  encoded: string,
+  encoded: Buffer,
   restores: readonly Restore[],
 ): Promise<DiagnosticView[]> {
   const plan = decodePlan(encoded);

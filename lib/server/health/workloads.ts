@@ -38,7 +38,7 @@ export async function updateWorkloads(
   const earlier = await tx.workload.findMany({ where: { workspaceId } });
   const wanted = records
     .filter(({ objectId }) => ID_PREFIXES.some((prefix) => objectId?.startsWith(prefix)))
-    .map((one) => ({ ...one, record: decodeRecord(one.full) }))
+    .map((one) => ({ ...one, record: decodeRecord(String(one.full)) }))
     .filter(({ record }) => !record.deposed);
   if (earlier.length + wanted.length === 0) return;
 
@@ -94,7 +94,7 @@ export async function fillWorkloads(): Promise<void> {
       const [full, views] = [await readFull(hashes, tx), await readRedacted<ResourceView>(hashes, tx)];
       const records = revisions.map(({ objectId }, index) => ({
         objectId: objectId!,
-        full: String(full[index]),
+        full: full[index],
         redacted: views[index],
       }));
       await updateWorkloads(tx, id, records, []);

@@ -23,7 +23,7 @@ export const secretNames = (entries: readonly (readonly [string, Redacted])[]): 
 
 async function readOutput(workspaceId: string, serial: number, name: string): Promise<Json | undefined> {
   const version = await findVersion(workspaceId, serial);
-  const [outputs] = (await readFull(version ? [version.outputsHash] : [])).map(String);
+  const [outputs] = await readFull(version ? [version.outputsHash] : []);
   const value = decodeState({ lineage: "", serial, records: [], outputs }).outputs.get(name);
   return value && toJson(value);
 }

@@ -16,9 +16,7 @@ export async function readState({ id: workspaceId, lineage }: Workspace, serial:
   const version = await db().stateVersion.findUnique({ where: { workspaceId_serial: { workspaceId, serial } } });
   if (!version) return { lineage, serial, records: [] };
   const revisions = await db().resourceRevision.findMany({ where: heldBy(workspaceId, serial) });
-  const [outputs, ...records] = (
-    await readFull([version.outputsHash, ...revisions.map(({ recordHash }) => recordHash)])
-  ).map(String);
+  const [outputs, ...records] = await readFull([version.outputsHash, ...revisions.map(({ recordHash }) => recordHash)]);
   return { lineage: version.lineage ?? lineage, serial, records, outputs };
 }
 

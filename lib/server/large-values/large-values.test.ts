@@ -73,6 +73,28 @@ test("a long text is shown from its first difference, and is found wherever it i
   await expect(load(url, await newWorkspace(admin))).rejects.toThrow("There is no such run.");
 });
 
+test("a value is stored once in a plan and its review, and a plan reads a file of two uploads once", async () => {
+  const text = "-".repeat(600_000);
+  const files = (more) => ({ "main.tf": holding('file("text")') + more, text });
+  const output = 'output "it" { value = terraform_data.it.input }';
+  await takeTo("applied", admin, queueRun(admin, workspace, files(output)));
+  const row = await db().workspace.findUnique({ where: { name: workspace } });
+  expect(JSON.parse((await readState(row, 1)).records[0]).attributes.output.value === text).toBe(true);
+
+  const { id } = await takeTo("planned", admin, queueRun(admin, workspace, files(output.replace("it", "renamed"))));
+  const stored = await db().run.findUnique({ where: { id }, include: { fullPlan: true } });
+  expect(stored.fullPlan.sealed.length).toBeLessThan(610_000);
+  const { redacted } = await db().blob.findUnique({ where: { hash: stored.planHash } });
+  expect(redacted.length).toBeLessThan(610_000);
+  const [{ outputs }] = await readRedacted([stored.planHash]);
+  expect(outputs.map(({ rows: [{ before, after }] }) => (after?.text ?? before.text) === text)).toEqual([true, true]);
+
+  const plan = vi.fn(async () => ({ diagnostics: [] }));
+  await (await preparePlan.plan(stored)).plan({ plan }, async (job) => ({ job, diagnostics: [] }));
+  const [[job, , , { whole }]] = plan.mock.calls;
+  expect(whole.files.get("text").content === job.files.get("text").content).toBe(true);
+});
+
 test("a variable's address gives nothing once the variable is secret", async () => {
   const variable = variableSchema.parse({ name: "long", text: "v".repeat(20_000) });
   await setVariable(await may("workspace.variables"), variable);

@@ -21,7 +21,7 @@ export async function visibleOutputs(
   const version = await tx.stateVersion.findUnique({
     where: { workspaceId_serial: { workspaceId: sourceId, serial } },
   });
-  const [outputs] = (await readFull(version ? [version.outputsHash] : [], tx)).map(String);
+  const [outputs] = await readFull(version ? [version.outputsHash] : [], tx);
   const visible: Visible = { outputs: new Map(), withheld: [] };
   for (const [name, value] of decodeState({ lineage: "", serial, records: [], outputs }).outputs) {
     if (includesSensitive || !containsConcealed(value)) visible.outputs.set(name, stringifyJson(encodeValue(value)));

@@ -3,7 +3,7 @@ import { db } from "@/lib/server/database/client";
 import { Prisma, type Run, type Upload } from "@/lib/server/database/generated/client";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import { readFull } from "@/lib/server/storage/blobs";
-import { readUpload } from "@/lib/server/uploads/manifest";
+import { type Contents, readUpload } from "@/lib/server/uploads/manifest";
 import { runKinds } from "./kinds";
 
 const MOST_PARTIAL_APPLIES = 10;
@@ -18,7 +18,7 @@ async function latestWriters(where: Prisma.StateVersionWhereInput): Promise<(Run
   return versions.map(({ run }) => run);
 }
 
-export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<EarlierRuns> {
+export async function readEarlierRuns({ workspaceId, uploadId }: Run, contents?: Contents): Promise<EarlierRuns> {
   const runs = await latestWriters({ workspaceId, run: { undo: { equals: Prisma.DbNull } } });
   const at = runs.findIndex(wasAppliedWhole);
   // An undone run stands only for the objects that it left behind, however many such runs there have been.
@@ -33,14 +33,13 @@ export async function readEarlierRuns({ workspaceId, uploadId }: Run): Promise<E
   const { manifestHash } = await db().upload.findUniqueOrThrow({ where: { id: uploadId } });
 
   async function load({ id, root, upload, modules, planHash }: (typeof runs)[number]): Promise<EarlierRun> {
-    const files = upload.manifestHash === manifestHash && !modules ? undefined : await readUpload(upload.id, modules);
+    const files =
+      upload.manifestHash === manifestHash && !modules ? undefined : await readUpload(upload.id, modules, contents);
     return { id, root, files, encodedVariables: String((await readFull([planHash!]))[0]) };
   }
-  return {
-    whole: at < 0 || runs[at].upload.purged ? undefined : await load(runs[at]),
-    partial: await Promise.all(
-      since.filter(({ kind, upload }) => !runKinds[kind].editsState && !upload.purged).map(load),
-    ),
-    wasEdited: since.some(({ kind }) => runKinds[kind].editsState),
-  };
+  const whole = at < 0 || runs[at].upload.purged ? undefined : await load(runs[at]);
+  // One after another, so that each finds in `contents` what the others have read.
+  const partial: EarlierRun[] = [];
+  for (const run of since) if (!runKinds[run.kind].editsState && !run.upload.purged) partial.push(await load(run));
+  return { whole, partial, wasEdited: since.some(({ kind }) => runKinds[kind].editsState) };
 }

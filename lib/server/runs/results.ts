@@ -116,9 +116,6 @@ export function recordProgress(
   });
 }
 
-export const readFullPlan = async ({ run }: RunLease): Promise<string> =>
-  String(unseal((await db().fullPlan.findUniqueOrThrow({ where: { runId: run.id } })).sealed));
-
 export async function readJournal({ run }: RunLease): Promise<string[]> {
   const rows = await db().journalEntry.findMany({ where: { runId: run.id }, orderBy: { id: "asc" } });
   return rows.map(({ sealed }) => unseal(sealed).toString());
@@ -137,7 +134,9 @@ export function finishApply(
         await outdateReaders(tx, run.workspaceId);
       }
       await judgeVersion(tx, run.workspaceId);
-      const records = state.records.map(({ full }) => full);
+      const records = state.records.flatMap(({ full, redacted }) =>
+        redacted.block.includes("docker_") ? String(full) : [],
+      );
       await updateHoldings(tx, run.workspaceId, records, run.hosts ?? []);
     }
     await recheckDrift(tx, run.workspaceId);

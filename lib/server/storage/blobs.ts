@@ -1,10 +1,11 @@
+import { foldRepeats, unfoldRepeats } from "@/lib/collections/repeats";
 import { batches } from "@/lib/server/database/batches";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Blob, Prisma } from "@/lib/server/database/generated/client";
 import { lending } from "@/lib/server/database/lending";
-import { deltaAllowance, deltaBetween, expandFull, expandRedacted, type Forms } from "./deltas";
+import { deltaAllowance, deltaBetween, expandFull, expandRedacted, type Forms, MOST_BYTES } from "./deltas";
 import { addPart, readParts } from "./parts";
-import { keyedHash, seal, unseal } from "./vault";
+import { keyedHash, keyedHasher, seal, unseal } from "./vault";
 
 /**
  * `full` is encrypted. `redacted` is what pages may read, and is stored as plain JSON.
@@ -12,12 +13,17 @@ import { keyedHash, seal, unseal } from "./vault";
  */
 export type NewBlob = Readonly<{ full: string | Uint8Array; redacted?: unknown; series?: string }>;
 
-/** A larger one with no redacted form is stored in parts, and never as a delta. */
+/** A larger full form is stored in parts, and never as a delta. */
 export const LARGEST_IN_ONE_ROW = 2 ** 20;
 
 /** A blob's name, from the keyed hash of its full form. */
 export const blobHash = (ofFull: string, redacted: string | null = null): string =>
-  keyedHash(ofFull + (redacted ?? ""));
+  keyedHasher()
+    .update(ofFull)
+    .update(redacted ?? "")
+    .digest("hex");
+
+const redactedJson = (shown: unknown): string | null => JSON.stringify(foldRepeats(shown)) ?? null;
 
 const sealForms = ({ full, redacted }: Forms): Pick<Blob, "sealed" | "redacted"> => ({ sealed: seal(full), redacted });
 
@@ -35,9 +41,13 @@ type NamedBlob = Omit<NewBlob, "redacted"> & Readonly<{ hash: string; redacted: 
 
 /** The part of storing a blob that needs no transaction. */
 export function nameBlob({ full, redacted: shown, series }: NewBlob): NamedBlob {
-  const redacted = JSON.stringify(shown) ?? null;
+  const redacted = redactedJson(shown);
   return { hash: blobHash(keyedHash(full), redacted), full, redacted, series };
 }
+
+/** A review or a set of outputs stays in one row for as long as it may be a delta. */
+const isInParts = ({ full, redacted, series }: NamedBlob): boolean =>
+  full.length > (redacted !== null && series ? MOST_BYTES : LARGEST_IN_ONE_ROW);
 
 /** Stores each blob that is not there yet, and returns their hashes in order. */
 export const storeBlobs = (tx: Transaction, blobs: readonly NewBlob[]): Promise<string[]> =>
@@ -51,13 +61,17 @@ export async function storeNamed(
   for (const batch of batches(rows)) {
     const fresh = new Map(batch.map((row) => [row.hash, row]));
     await tx.unusedBlob.deleteMany({ where: { hash: { in: [...fresh.keys()] } } });
-    for (const { hash, full, redacted } of fresh.values()) {
-      if (redacted !== null || full.length <= LARGEST_IN_ONE_ROW) continue;
-      const bytes = Buffer.from(full);
-      while (await addPart(tx, hash, bytes));
-    }
     const stored = await tx.blob.findMany({ where: { hash: { in: [...fresh.keys()] } }, select: { hash: true } });
-    for (const { hash } of stored) fresh.delete(hash);
+    for (const { hash } of stored) {
+      // A file is staged part by part, and that may have been cut off.
+      const row = fresh.get(hash)!;
+      if (row.redacted !== null || !isInParts(row)) fresh.delete(hash);
+    }
+    for (const { hash, full, redacted } of [...fresh.values()].filter(isInParts)) {
+      const bytes = Buffer.isBuffer(full) ? full : Buffer.from(full);
+      while (await addPart(tx, hash, bytes, redacted));
+      fresh.delete(hash);
+    }
     const data: Prisma.BlobCreateManyInput[] = [];
     for (const { hash, full, redacted, series } of fresh.values()) {
       const forms = { full: Buffer.from(full), redacted };
@@ -104,7 +118,7 @@ export async function readRedacted<Shown>(hashes: readonly string[], from: Trans
   const rows = await readRows(from, "redacted", hashes);
   return hashes.map((hash) => {
     const { redacted, baseHash } = rows.get(hash)!;
-    return JSON.parse(baseHash ? expandRedacted(rows.get(baseHash)!.redacted, redacted!) : redacted!);
+    return unfoldRepeats(JSON.parse(baseHash ? expandRedacted(rows.get(baseHash)!.redacted, redacted!) : redacted!));
   });
 }
 
@@ -118,7 +132,7 @@ export async function deleteBlobs(tx: Transaction, hashes: readonly string[]): P
     });
     for (const { hash, redacted: delta } of deltas.filter(({ hash }) => !doomed.has(hash))) {
       const [full] = await readFull([hash], tx);
-      const redacted = delta && JSON.stringify((await readRedacted([hash], tx))[0]);
+      const redacted = delta && redactedJson((await readRedacted([hash], tx))[0]);
       await tx.blob.update({
         where: { hash },
         data: { ...sealForms({ full, redacted }), baseHash: null, series: null },

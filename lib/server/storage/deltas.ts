@@ -6,7 +6,7 @@ export type Forms = Readonly<{ full: Buffer; redacted: string | null }>;
 const SMALLEST = 2048;
 
 /** Everyone waits for the transaction that makes them. */
-const [MOST_DELTAS, MOST_BYTES] = [32, 6 * 2 ** 20];
+export const [MOST_DELTAS, MOST_BYTES] = [32, 6 * 2 ** 20];
 
 /** So that no delta is made between two that have little in common. */
 const HEAD_START = 7;

@@ -9,13 +9,18 @@ export type Bytes = Readonly<{ length: number; subarray(start: number, end: numb
 export const PART_BYTES = 2 ** 19;
 
 /** Writes the next part that a large blob lacks. False if it lacks none. Nothing may name the blob until then. */
-export async function addPart(tx: Transaction, hash: string, bytes: Bytes): Promise<boolean> {
+export async function addPart(
+  tx: Transaction,
+  hash: string,
+  bytes: Bytes,
+  redacted: string | null = null,
+): Promise<boolean> {
   await tx.unusedBlob.deleteMany({ where: { hash } });
   const position = await tx.blobPart.count({ where: { hash } });
   if (position === 0) {
     // Release 0.1.0 stored every blob in one row.
     if (await tx.blob.count({ where: { hash } })) return false;
-    await tx.blob.createMany({ data: { hash, sealed: new Uint8Array() } });
+    await lending((lend) => tx.blob.createMany({ data: { hash, sealed: new Uint8Array(), redacted: lend(redacted) } }));
   }
   const start = position * PART_BYTES;
   if (start >= bytes.length) return false;

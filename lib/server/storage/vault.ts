@@ -1,4 +1,11 @@
-import { createCipheriv, createDecipheriv, createHmac, type DecipherGCM, randomBytes } from "node:crypto";
+import {
+  createCipheriv,
+  createDecipheriv,
+  createHmac,
+  type DecipherGCM,
+  randomBytes,
+  randomFillSync,
+} from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { settings } from "@/lib/server/settings";
@@ -6,6 +13,7 @@ import { singleton } from "@/lib/server/singleton";
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
+const SLICE_BYTES = 2 ** 16;
 
 export type Sealed = Uint8Array<ArrayBuffer>;
 
@@ -23,16 +31,27 @@ export const keyedHash = (content: string | Uint8Array): string => keyedHasher()
 
 export const randomToken = (): string => randomBytes(32).toString("base64url");
 
+/** Encrypts in place, slice by slice, so that large content is copied once. */
 export function seal(content: string | Uint8Array): Sealed {
-  const nonce = randomBytes(NONCE_BYTES);
+  const sealed = Buffer.alloc(NONCE_BYTES + Buffer.byteLength(content) + TAG_BYTES);
+  const [nonce, body] = [randomFillSync(sealed.subarray(0, NONCE_BYTES)), sealed.subarray(NONCE_BYTES, -TAG_BYTES)];
+  if (typeof content === "string") body.write(content);
+  else body.set(content);
   const cipher = createCipheriv("aes-256-gcm", keyFor("sealing"), nonce);
-  return Buffer.concat([nonce, cipher.update(content), cipher.final(), cipher.getAuthTag()]);
+  for (let start = 0; start < body.length; start += SLICE_BYTES)
+    body.set(cipher.update(body.subarray(start, start + SLICE_BYTES)), start);
+  // In GCM this only works out the tag, and gives no more bytes.
+  cipher.final();
+  sealed.set(cipher.getAuthTag(), NONCE_BYTES + body.length);
+  return sealed;
 }
 
 export function unseal(sealed: Uint8Array): Buffer {
   const decipher = createDecipheriv("aes-256-gcm", keyFor("sealing"), sealed.subarray(0, NONCE_BYTES));
   decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
-  return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
+  const content = decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES));
+  decipher.final();
+  return content;
 }
 
 /** For what is too large to hold. Nothing that it gives is known to be sound until it has ended. */

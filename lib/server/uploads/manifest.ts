@@ -2,7 +2,7 @@ import type { FileSet } from "@/lib/config/load/file-kinds";
 import type { RunModules } from "@/lib/jobs/modules";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Upload } from "@/lib/server/database/generated/client";
-import { readFull, storeBlobs } from "@/lib/server/storage/blobs";
+import { LARGEST_IN_ONE_ROW, readFull, storeBlobs } from "@/lib/server/storage/blobs";
 import { requireBlobs, stageBlobs } from "@/lib/server/storage/staging";
 import { withLinksFollowed } from "./links";
 import { bytesOf } from "./spool";
@@ -88,16 +88,49 @@ export async function entriesOf(uploadId: string, modules?: Modules): Promise<En
   return withModules(byPath(await readManifest(upload)), byPath(await readModulesManifest(modules)));
 }
 
-export async function withContents(entries: readonly (readonly [string, ManifestEntry])[]): Promise<FileSet> {
-  const contents = await readFull(entries.map(([, { hash }]) => hash));
+/** Files that have been read, by their hashes. Uploads that are read with one of these share what they have in common. */
+export type Contents = Map<string, Buffer>;
+
+/** The files share one allocation, which goes back to the system whole. Thousands of small ones would stay with the process. */
+async function readInto(contents: Contents, entries: readonly ManifestEntry[]): Promise<void> {
+  let room = Buffer.alloc(entries.reduce((sum, { size }) => sum + size, 0));
+  let [hashes, bytes] = [[] as string[], 0];
+  for (const [index, { hash, size }] of entries.entries()) {
+    hashes.push(hash);
+    if ((bytes += size) < LARGEST_IN_ONE_ROW && index < entries.length - 1) continue;
+    // A few at a time, as Prisma holds several copies of all that one query reads.
+    for (const [at, content] of (await readFull(hashes)).entries()) {
+      room.set(content);
+      contents.set(hashes[at], room.subarray(0, content.length));
+      room = room.subarray(content.length);
+    }
+    [hashes, bytes] = [[], 0];
+  }
+}
+
+export async function withContents(
+  entries: readonly (readonly [string, ManifestEntry])[],
+  contents: Contents = new Map(),
+): Promise<FileSet> {
+  const byHash = new Map(entries.map(([, entry]) => [entry.hash, entry]));
+  const unread = [...byHash.values()].filter(({ hash }) => !contents.has(hash));
+  const isLarge = ({ size }: ManifestEntry): boolean => size > LARGEST_IN_ONE_ROW;
+  for (const { hash } of unread.filter(isLarge)) contents.set(hash, (await readFull([hash]))[0]);
+  await readInto(
+    contents,
+    unread.filter((entry) => !isLarge(entry)),
+  );
   return new Map(
-    entries.map(([path, { mode, link }], index) => [path, { content: contents[index], mode, ...(link && { link }) }]),
+    entries.map(([path, { hash, mode, link }]) => [
+      path,
+      { content: contents.get(hash)!, mode, ...(link && { link }) },
+    ]),
   );
 }
 
 /** All of an upload as it was sent, links included. */
-export const readUpload = async (uploadId: string, modules?: Modules): Promise<FileSet> =>
-  withContents([...(await entriesOf(uploadId, modules))]);
+export const readUpload = async (uploadId: string, modules?: Modules, contents?: Contents): Promise<FileSet> =>
+  withContents([...(await entriesOf(uploadId, modules))], contents);
 
 export const readModules = async (modules: Modules): Promise<FileSet> =>
   withContents([...byPath(await readModulesManifest(modules))]);

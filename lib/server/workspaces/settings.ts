@@ -1,11 +1,9 @@
 import { z } from "zod";
-import type { WatchSettings } from "@/lib/review/outlook";
 import type { Grant } from "@/lib/server/access/authorize";
 import { memberRoles, type Role, roleIn } from "@/lib/server/access/permissions";
 import { type Person as Account, readPeople } from "@/lib/server/accounts/people";
 import { audit } from "@/lib/server/audit/audit";
 import type { Transaction } from "@/lib/server/database/client";
-import type { Workspace } from "@/lib/server/database/generated/client";
 import { editSetting, type Saved } from "@/lib/server/editing";
 import { refuse } from "@/lib/server/errors";
 import type { ApprovalRule } from "@/lib/server/gate/approval-rule";
@@ -15,7 +13,7 @@ import { keepFormerName } from "@/lib/server/outputs/aliases";
 import { queueReplan } from "@/lib/server/outputs/readers";
 import { tellWaitingRuns } from "@/lib/server/runs/events";
 import { outdatePlans } from "@/lib/server/runs/status";
-import { LONGEST_WATCH_SECONDS, settings as serverSettings } from "@/lib/server/settings";
+import { LONGEST_WATCH_SECONDS } from "@/lib/server/settings";
 import { changingShared } from "@/lib/server/variable-sets/shared";
 import { workspacePart } from "./parts";
 import { named } from "./sort-names";
@@ -50,11 +48,6 @@ export const watchSettingsSchema = z.object({
 });
 
 export const onCallSettingsSchema = z.object({ allowsEmergencyRollback: z.boolean(), allowsReveal: z.boolean() });
-
-export const watchSettingsOf = ({ watchSeconds, leavesFailure }: Workspace): WatchSettings => ({
-  seconds: watchSeconds ?? serverSettings().watchSeconds,
-  leavesFailure,
-});
 
 /** `roleHere` is undefined for someone who cannot see the workspace. `memberRole` is kept while the workspace is open. */
 export type Person = Account & Readonly<{ roleHere?: Role; memberRole?: Role }>;
