@@ -13,6 +13,10 @@ export const allOf = (conditions: readonly (Sql | false | undefined)[]): Sql =>
 export const contains = (text: Sql, part: string): Sql =>
   sql`${text} LIKE ${`%${part.replace(/[!%_]/g, "!$&")}%`} ESCAPE '!'`;
 
+/** A field of an item of a JSON array, as text. One path takes half the time of two steps. */
+export const fieldOfItem = (array: Sql, index: number, field: string): Sql =>
+  sql`(${array} ${raw(settings().databaseUrl ? `#>> '{${index},${field}}'` : `->> '$[${index}].${field}'`)})`;
+
 /** A table with a `value` for each item of a JSON array. */
 export const itemsOf = (array: Sql): Sql =>
   settings().databaseUrl ? sql`json_array_elements(${array})` : sql`json_each(${array})`;

@@ -1,7 +1,7 @@
 // A page of the containers of every workspace that a reader may see. The database does what `selectContainers` does for one workspace.
 import { type Grant, visibleInSql, visibleTo } from "@/lib/server/access/authorize";
 import { db } from "@/lib/server/database/client";
-import { allOf, contains, countRows, empty, join, raw, type Sql, sql } from "@/lib/server/database/sql";
+import { allOf, contains, countRows, empty, fieldOfItem, join, raw, type Sql, sql } from "@/lib/server/database/sql";
 import { type ContainerHealth, readContainers } from "@/lib/server/health/health";
 import { listHostHealth } from "@/lib/server/health/hosts";
 import { among } from "@/lib/server/health/names";
@@ -19,12 +19,14 @@ export type Everywhere = Readonly<{
 
 // Below, `w` is a workspace, `l` its workload, and `a` that workload's address in the search index.
 
-const factAt = (index: number, label: "name" | "image"): Sql =>
-  raw(`CASE WHEN a."facts" -> ${index} ->> 'label' = '${label}' THEN a."facts" -> ${index} ->> 'text' END`);
+function factAt(index: number, label: "name" | "image"): Sql {
+  const field = (name: string): Sql => fieldOfItem(sql`a."facts"`, index, name);
+  return sql`CASE WHEN ${field("label")} = ${label} THEN ${field("text")} END`;
+}
 
 /** `searchFacts` puts the one name first, if there is any, and then the image. */
-const name = sql`coalesce(${factAt(0, "name")}, l."key")`;
-const image = sql`coalesce(${factAt(0, "image")}, ${factAt(1, "image")}, '')`;
+const name = (): Sql => sql`lower(coalesce(${factAt(0, "name")}, l."key"))`;
+const image = (): Sql => sql`lower(coalesce(${factAt(1, "image")}, ${factAt(0, "image")}, ''))`;
 
 const problem = sql`CASE WHEN NOT l."outdated" THEN l."problem" END`;
 const health = sql`CASE WHEN NOT l."outdated" THEN l."health" END`;
@@ -37,10 +39,10 @@ function hasHealth(wanted: NonNullable<ContainerQuery["health"]>, isStale: Sql):
 
 const sortValues = (isStale: Sql): Record<SortKey, Sql> => ({
   health: sql`CASE WHEN ${problem} IS NOT NULL THEN 0 WHEN ${isStale} THEN 1 ELSE 2 END`,
-  name: sql`lower(${name})`,
+  name: name(),
   workspace: sql`w."sortName"`,
   host: sql`coalesce((SELECT lower("name") FROM "Host" WHERE "id" = l."hostId"), '')`,
-  image: sql`lower(${image})`,
+  image: image(),
   uptime: sql`coalesce(CASE WHEN ${health} ->> 'state' = 'running' THEN l."health" ->> 'startedAt' END, '9999')`,
   restarts: sql`-coalesce(CAST(${health} ->> 'restarts' AS INTEGER), 0)`,
 });
@@ -65,7 +67,7 @@ export async function listEverywhere(
     !!query.workspace && sql`w."name" = ${query.workspace}`,
     !!query.host && sql`l."hostId" IN (SELECT "id" FROM "Host" WHERE "name" = ${query.host})`,
     query.health && hasHealth(query.health, isStale),
-    !!part && contains(sql`lower(${image})`, part),
+    !!part && contains(image(), part),
   ];
   const workloads = (conditions: typeof filters, hasNames: boolean): Sql => sql`
     FROM "Workspace" w CROSS JOIN "Workload" l

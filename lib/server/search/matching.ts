@@ -1,5 +1,5 @@
-// The SQL that matches an address `a` with a term. Its workload `l`, if it has one, gives what state does not know: a problem,
-// and the port that Docker picked at the last start.
+// The SQL that matches an address `a` with a term. Its workload `l`, if it has one, gives what state does not know: the port
+// that Docker picked at the last start.
 import { allOf, contains, itemsOf, join, type Sql, sql } from "@/lib/server/database/sql";
 import { isEveryAddress, type PortQuery } from "./ports";
 import type { Term } from "./query";
@@ -29,5 +29,7 @@ export function rankOf({ words, codes, port, problem }: Term): Sql {
       WHEN ${inCodes} AND ${livePorts} IS NULL THEN CASE WHEN ${isDown} THEN 1 ELSE 0 END
       WHEN ${inWords} THEN 2 END`;
   const mention = sql`WHEN ${inWords} OR ${inCodes} THEN 2`;
-  return problem ? sql`CASE WHEN l."problem" = ${problem} THEN 0 ${mention} END` : sql`CASE ${mention} END`;
+  if (!problem) return sql`CASE ${mention} END`;
+  const troubled = sql`SELECT "workspaceId", "key" FROM "Workload" WHERE "problem" = ${problem} AND NOT "outdated"`;
+  return sql`CASE WHEN (a."workspaceId", a."key") IN (${troubled}) THEN 0 ${mention} END`;
 }

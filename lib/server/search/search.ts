@@ -44,7 +44,7 @@ function factsOf(row: Row): readonly HitFact[] {
 
 const withWorkload = sql`LEFT JOIN "Workload" l ON l."workspaceId" = a."workspaceId" AND l."key" = a."key" AND NOT l."outdated"`;
 
-/** One row more than a page. Workloads are joined to the page alone, unless a term needs them. */
+/** One row more than a page. Workloads are joined to the page alone, unless a term is a port. */
 function findRows(actor: Actor, terms: readonly Term[]): Promise<Row[]> {
   const ranks = terms.filter(({ port, problem }) => port || problem).map(rankOf);
   const order = sql`ORDER BY "isGone", "rank", "goneAt" DESC, "workspace", a."key"`;
@@ -54,7 +54,7 @@ function findRows(actor: Actor, terms: readonly Term[]): Promise<Row[]> {
     FROM (
       SELECT a."workspaceId", w."name" AS "workspace", a."key" AS "key", a."goneAt", a."movedTo", a."facts",
         a."goneAt" IS NOT NULL AS "isGone", ${join([sql`0`, ...ranks], " + ")} AS "rank"
-      FROM "Workspace" w CROSS JOIN "Address" a ${ranks.length > 0 ? withWorkload : empty}
+      FROM "Workspace" w CROSS JOIN "Address" a ${terms.some(({ port }) => port) ? withWorkload : empty}
       WHERE a."workspaceId" = w."id" AND ${visibleInSql(actor)}
         AND ${allOf(terms.map((term) => sql`${rankOf(term)} IS NOT NULL`))}
       ${order} LIMIT ${PAGE_SIZE + 1}
