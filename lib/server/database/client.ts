@@ -35,6 +35,18 @@ const turns = singleton("transactions", () => pLimit(1));
 export const transaction = <Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> =>
   turns()(() => db().$transaction(work));
 
+const turnsAside = singleton("transactions aside", () => pLimit(1));
+
+/**
+ * Only for adding blobs, which are the same whoever writes them. On PostgreSQL it takes no write lock, since a commit of many bytes
+ * can wait long for the disk. So what it has read may change before it commits.
+ */
+export function transactionAside<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
+  if (!settings().databaseUrl) return transaction(work);
+  const isolationLevel = "ReadCommitted" as Prisma.TransactionIsolationLevel;
+  return turnsAside()(() => db().$transaction(work, { isolationLevel }));
+}
+
 /** Moves SQLite's log into the database, and empties it. That takes a moment in which no other process reads or writes. */
 export async function emptyWriteLog(): Promise<void> {
   if (settings().databaseUrl) return;

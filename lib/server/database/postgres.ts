@@ -46,7 +46,7 @@ function adapt<Target extends Queryable>(target: Target, queriesAtOnce: number):
   return target;
 }
 
-/** Gives transactions the guarantee that they have on SQLite: no other one writes until this one ends. */
+/** Gives transactions the guarantee that they have on SQLite: no other one writes until this one ends. One that names an isolation level goes without. */
 export class SerialPostgres extends PrismaPg {
   constructor(url: string) {
     // An idle connection must not keep a finished command from exiting.
@@ -62,9 +62,8 @@ export class SerialPostgres extends PrismaPg {
       const execute = (sql: string): Promise<number> => transaction.executeRaw({ sql, args: [], argTypes: [] });
       try {
         // A process that freezes, or a machine that vanishes, must not keep the lock.
-        await execute(
-          `SELECT set_config('idle_in_transaction_session_timeout', '15s', true), pg_advisory_xact_lock(${WRITE_LOCK})`,
-        );
+        const lock = level ? "" : `, pg_advisory_xact_lock(${WRITE_LOCK})`;
+        await execute(`SELECT set_config('idle_in_transaction_session_timeout', '15s', true)${lock}`);
       } catch (error) {
         await execute("ROLLBACK").catch(() => {});
         await transaction.rollback();

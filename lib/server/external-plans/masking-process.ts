@@ -4,6 +4,7 @@ import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import pLimit from "p-limit";
 import { Refusal, type RefusalCode, refuse } from "@/lib/server/errors";
+import { letOthersIn } from "@/lib/server/pacing";
 import { settings } from "@/lib/server/settings";
 import { singleton } from "@/lib/server/singleton";
 import { type Import, type MaskedImport, maskImport } from "./masking";
@@ -20,6 +21,8 @@ const overLimit = (what: string, setting: string): Refusal =>
 
 async function maskInChild(sent: Import): Promise<MaskedImport> {
   const { home, limits, languageLimits } = settings();
+  // Starting a process takes a while, and so does copying the plan for it.
+  await letOthersIn();
   const child = fork(join(home, "dist/masking.js"), [JSON.stringify(languageLimits)], {
     env: {} as NodeJS.ProcessEnv,
     execArgv: [`--max-old-space-size=${limits.memoryMb}`],
@@ -38,7 +41,9 @@ async function maskInChild(sent: Import): Promise<MaskedImport> {
     const reply = await new Promise<Reply>((resolve, reject) => {
       child.on("message", resolve).on("error", reject);
       text(child.stderr as Readable).then((output) => reject(explain(output)), reject);
-      child.send(sent, () => {});
+      letOthersIn()
+        .then(() => child.send(sent, () => {}))
+        .catch(reject);
     });
     return "masked" in reply ? reply.masked : refuse(reply.code, reply.message);
   } finally {

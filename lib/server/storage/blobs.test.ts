@@ -1,8 +1,9 @@
 import { createHash, randomBytes } from "node:crypto";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { db, transaction } from "@/lib/server/database/client";
 import { withDatabase } from "@/lib/server/testing";
 import { blobHash, deleteBlobs, readFull, readRedacted, storeBlobs } from "./blobs";
+import * as deltas from "./deltas";
 import { addPart } from "./parts";
 import { requireBlobs, stageBlobs } from "./staging";
 import { keyedHash, seal } from "./vault";
@@ -57,4 +58,47 @@ test("a large blob is stored in parts, also after a write of it was cut off, and
   await transaction((tx) => deleteBlobs(tx, hashes));
   expect(await db().blobPart.count()).toBe(0);
   await expect(transaction((tx) => requireBlobs(tx, hashes))).rejects.toThrow("Send them again");
+});
+
+test("a long redacted form is compressed, and is a base like any other", async () => {
+  const long = asObjects([3, 4, 5, 6, 7, 8, 9, 10].flatMap(lines));
+  const editions = [long, long.slice(1)];
+  const hashes = [];
+  for (const redacted of editions) hashes.push(...(await stageBlobs([{ full: "", redacted, series: "long" }])));
+  expect(await readRedacted(hashes)).toEqual(editions);
+  expect(await bytesOf(hashes[0])).toBeLessThan(JSON.stringify(long).length);
+  expect(await bytesOf(hashes[1])).toBeLessThan(1000);
+  await transaction((tx) => deleteBlobs(tx, [hashes[0]]));
+  expect(await readRedacted([hashes[1]])).toEqual([editions[1]]);
+});
+
+test("the same blobs can be stored by several at once", async () => {
+  const blobs = [randomBytes(2 ** 20 + 1), ...lines(11).map((line) => Buffer.from(line))].map((full) => ({ full }));
+  const [hashes] = await Promise.all([
+    stageBlobs(blobs),
+    stageBlobs(blobs),
+    transaction((tx) => storeBlobs(tx, blobs)),
+  ]);
+  expect((await readFull(hashes)).map(keyedHash)).toEqual(blobs.map(({ full }) => keyedHash(full)));
+});
+
+test("an edition whose base is deleted while its delta is made is stored whole", async () => {
+  const [first, second] = [lines(12), lines(12).with(7, "edited")].map((edition) => edition.join("\n"));
+  const bases = await stageBlobs([{ full: first, series: "gone" }]);
+  const { deltaBetween } = deltas;
+  vi.spyOn(deltas, "deltaBetween").mockImplementationOnce((...forms) => {
+    void transaction((tx) => deleteBlobs(tx, bases));
+    return deltaBetween(...forms);
+  });
+  const [hash] = await stageBlobs([{ full: second, series: "gone" }]);
+  expect(await db().blob.findUnique({ where: { hash } })).toMatchObject({ baseHash: null });
+  expect(String(await readFull([hash]))).toBe(second);
+});
+
+test("a large record that retention has begun to delete is whole once it is stored again", async () => {
+  const record = { full: "x".repeat(2 ** 20 + 1), redacted: {} };
+  const [hash] = await stageBlobs([record]);
+  await db().blobPart.deleteMany({ where: { hash, position: 2 } });
+  await stageBlobs([record]);
+  expect((await readFull([hash]))[0].length).toBe(record.full.length);
 });

@@ -1,14 +1,14 @@
 import { foldRepeats, unfoldRepeats } from "@/lib/collections/repeats";
 import { batches } from "@/lib/server/database/batches";
 import { db, type Transaction } from "@/lib/server/database/client";
-import type { Blob, Prisma } from "@/lib/server/database/generated/client";
-import { lending } from "@/lib/server/database/lending";
+import type { Blob } from "@/lib/server/database/generated/client";
 import { deltaAllowance, deltaBetween, expandFull, expandRedacted, type Forms, MOST_BYTES } from "./deltas";
-import { addPart, readParts } from "./parts";
+import { addPart, PART_BYTES, readParts } from "./parts";
+import { endSeries, insertRows, packRedacted, unpackRedacted } from "./rows";
 import { keyedHash, keyedHasher, seal, unseal } from "./vault";
 
 /**
- * `full` is encrypted. `redacted` is what pages may read, and is stored as plain JSON.
+ * `full` is encrypted. `redacted` is what pages may read, and is stored as JSON that is not encrypted.
  * `series` names what it is the latest edition of, such as one file of one workspace: a large one then stores what differs.
  */
 export type NewBlob = Readonly<{ full: string | Uint8Array; redacted?: unknown; series?: string }>;
@@ -25,19 +25,23 @@ export const blobHash = (ofFull: string, redacted: string | null = null): string
 
 const redactedJson = (shown: unknown): string | null => JSON.stringify(foldRepeats(shown)) ?? null;
 
-const sealForms = ({ full, redacted }: Forms): Pick<Blob, "sealed" | "redacted"> => ({ sealed: seal(full), redacted });
+const sealForms = ({ full, redacted }: Forms): Pick<Blob, "sealed" | "redacted"> => ({
+  sealed: seal(full),
+  redacted: packRedacted(redacted),
+});
 
 /** A delta against the base of its series, or else the new base. So no read takes more than two rows. */
-async function nextOfSeries(tx: Transaction, series: string, forms: Forms): Promise<Omit<Blob, "hash">> {
-  const base = await tx.blob.findFirst({ where: { series, baseHash: null } });
-  const editions = await tx.blob.count({ where: { series } });
-  const delta = base && deltaBetween({ full: unseal(base.sealed), redacted: base.redacted }, forms, editions);
-  if (delta) return { ...sealForms(delta), baseHash: base.hash, series };
-  await tx.blob.updateMany({ where: { series }, data: { series: null } });
+async function nextOfSeries(from: Transaction, series: string, forms: Forms): Promise<Omit<Blob, "hash">> {
+  const base = await from.blob.findFirst({ where: { series, baseHash: null } });
+  if (base) {
+    const editions = await from.blob.count({ where: { series } });
+    const delta = deltaBetween({ full: unseal(base.sealed), redacted: unpackRedacted(base.redacted) }, forms, editions);
+    if (delta) return { ...sealForms(delta), baseHash: base.hash, series };
+  }
   return { ...sealForms(forms), baseHash: null, series };
 }
 
-type NamedBlob = Omit<NewBlob, "redacted"> & Readonly<{ hash: string; redacted: string | null }>;
+export type NamedBlob = Omit<NewBlob, "redacted"> & Readonly<{ hash: string; redacted: string | null }>;
 
 /** The part of storing a blob that needs no transaction. */
 export function nameBlob({ full, redacted: shown, series }: NewBlob): NamedBlob {
@@ -46,8 +50,20 @@ export function nameBlob({ full, redacted: shown, series }: NewBlob): NamedBlob 
 }
 
 /** A review or a set of outputs stays in one row for as long as it may be a delta. */
-const isInParts = ({ full, redacted, series }: NamedBlob): boolean =>
+export const isInParts = ({ full, redacted, series }: NamedBlob): boolean =>
   full.length > (redacted !== null && series ? MOST_BYTES : LARGEST_IN_ONE_ROW);
+
+/** For a blob that is not in parts. It only reads. */
+export async function rowFor(
+  from: Transaction,
+  { hash, full, redacted, series }: NamedBlob,
+  suitsDeltas: (forms: Forms) => boolean,
+): Promise<Blob> {
+  const forms = { full: Buffer.from(full), redacted };
+  return series && suitsDeltas(forms)
+    ? { hash, ...(await nextOfSeries(from, keyedHash(series), forms)) }
+    : { hash, ...sealForms(forms), baseHash: null, series: null };
+}
 
 /** Stores each blob that is not there yet, and returns their hashes in order. */
 export const storeBlobs = (tx: Transaction, blobs: readonly NewBlob[]): Promise<string[]> =>
@@ -61,28 +77,18 @@ export async function storeNamed(
   for (const batch of batches(rows)) {
     const fresh = new Map(batch.map((row) => [row.hash, row]));
     await tx.unusedBlob.deleteMany({ where: { hash: { in: [...fresh.keys()] } } });
-    const stored = await tx.blob.findMany({ where: { hash: { in: [...fresh.keys()] } }, select: { hash: true } });
-    for (const { hash } of stored) {
-      // A file is staged part by part, and that may have been cut off.
-      const row = fresh.get(hash)!;
-      if (row.redacted !== null || !isInParts(row)) fresh.delete(hash);
-    }
     for (const { hash, full, redacted } of [...fresh.values()].filter(isInParts)) {
+      // It may lack its last parts, if staging or retention was cut off.
+      if ((await tx.blobPart.count({ where: { hash } })) * PART_BYTES >= Buffer.byteLength(full)) continue;
       const bytes = Buffer.isBuffer(full) ? full : Buffer.from(full);
       while (await addPart(tx, hash, bytes, redacted));
-      fresh.delete(hash);
     }
-    const data: Prisma.BlobCreateManyInput[] = [];
-    for (const { hash, full, redacted, series } of fresh.values()) {
-      const forms = { full: Buffer.from(full), redacted };
-      const inSeries = series && suitsDeltas(forms);
-      data.push({ hash, ...(inSeries ? await nextOfSeries(tx, keyedHash(series), forms) : sealForms(forms)) });
-    }
-    await lending((lend) =>
-      tx.blob.createMany({
-        data: data.map((row) => ({ ...row, sealed: lend(row.sealed), redacted: lend(row.redacted ?? null) })),
-      }),
-    );
+    const stored = await tx.blob.findMany({ where: { hash: { in: [...fresh.keys()] } }, select: { hash: true } });
+    for (const { hash } of stored) fresh.delete(hash);
+    const data: Blob[] = [];
+    for (const blob of fresh.values()) data.push(await rowFor(tx, blob, suitsDeltas));
+    await endSeries(tx, data);
+    await insertRows(tx, data);
   }
   return rows.map(({ hash }) => hash);
 }
@@ -99,7 +105,7 @@ async function readRows(
     rows.push(...((await from.blob.findMany({ where: { hash: { in: batch } }, select })) as Blob[]));
   const bases = rows.flatMap(({ baseHash }) => baseHash ?? []);
   const found = bases.length > 0 ? await readRows(from, column, bases) : new Map<string, Blob>();
-  for (const row of rows) found.set(row.hash, row);
+  for (const row of rows) found.set(row.hash, { ...row, redacted: unpackRedacted(row.redacted) });
   return found;
 }
 

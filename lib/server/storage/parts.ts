@@ -1,5 +1,8 @@
 import type { Transaction } from "@/lib/server/database/client";
 import { lending } from "@/lib/server/database/lending";
+import { empty, sql } from "@/lib/server/database/sql";
+import { settings } from "@/lib/server/settings";
+import { insertRows, packRedacted } from "./rows";
 import { seal, unseal } from "./vault";
 
 /** What a Buffer has, and what bytes that are not in memory can have too. */
@@ -8,24 +11,31 @@ export type Bytes = Readonly<{ length: number; subarray(start: number, end: numb
 /** A write that was cut off goes on by counting parts, so this must never change. */
 export const PART_BYTES = 2 ** 19;
 
-/** Writes the next part that a large blob lacks. False if it lacks none. Nothing may name the blob until then. */
+/**
+ * Writes the next part that a large blob lacks. False if it lacks none. Nothing may name the blob until then.
+ * The caller has struck out any note that it is unused.
+ */
 export async function addPart(
   tx: Transaction,
   hash: string,
   bytes: Bytes,
   redacted: string | null = null,
 ): Promise<boolean> {
-  await tx.unusedBlob.deleteMany({ where: { hash } });
-  const position = await tx.blobPart.count({ where: { hash } });
-  if (position === 0) {
-    // Release 0.1.0 stored every blob in one row.
-    if (await tx.blob.count({ where: { hash } })) return false;
-    await lending((lend) => tx.blob.createMany({ data: { hash, sealed: new Uint8Array(), redacted: lend(redacted) } }));
-  }
+  // Where the transaction has no write lock, the row's own keeps the count true.
+  const lock = settings().databaseUrl ? sql`FOR UPDATE` : empty;
+  const [row] = await tx.$queryRaw<unknown[]>(sql`SELECT "hash" FROM "Blob" WHERE "hash" = ${hash} ${lock}`);
+  const position = row ? await tx.blobPart.count({ where: { hash } }) : 0;
+  // Release 0.1.0 stored every blob in one row.
+  if (row && position === 0) return false;
+  const head = { hash, sealed: new Uint8Array(), baseHash: null, series: null };
+  if (!row) await insertRows(tx, [{ ...head, redacted: packRedacted(redacted) }]);
   const start = position * PART_BYTES;
   if (start >= bytes.length) return false;
   const sealed = seal(bytes.subarray(start, start + PART_BYTES));
-  await lending((lend) => tx.blobPart.createMany({ data: { hash, position, sealed: lend(sealed) } }));
+  await lending(
+    (lend) => tx.$executeRaw`
+    INSERT INTO "BlobPart" ("hash", "position", "sealed") VALUES (${hash}, ${position}, ${lend(sealed)}) ON CONFLICT DO NOTHING`,
+  );
   return true;
 }
 

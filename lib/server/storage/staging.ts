@@ -1,33 +1,90 @@
-// Stores blobs ahead of the transaction that names them, in so many short ones that nobody else is held up.
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { batches } from "@/lib/server/database/batches";
-import { transaction, type Transaction } from "@/lib/server/database/client";
-import { RETRY_MS } from "@/lib/server/database/sqlite";
+// Stores blobs ahead of the transaction that names them, in so many short steps that nobody else is held up.
+import { db, transaction, type Transaction, transactionAside } from "@/lib/server/database/client";
+import type { Blob } from "@/lib/server/database/generated/client";
+import { countRows, listOf, sql } from "@/lib/server/database/sql";
 import { refuse } from "@/lib/server/errors";
-import { blobHash, LARGEST_IN_ONE_ROW, nameBlob, type NewBlob, storeNamed } from "./blobs";
-import { deltaAllowance } from "./deltas";
+import { letOthersIn, pacer } from "@/lib/server/pacing";
+import {
+  blobHash,
+  isInParts,
+  LARGEST_IN_ONE_ROW,
+  nameBlob,
+  type NamedBlob,
+  type NewBlob,
+  rowFor,
+  storeNamed,
+} from "./blobs";
+import { deltaAllowance, type Forms } from "./deltas";
 import { addPart, type Bytes, PART_BYTES } from "./parts";
+import { endSeries, insertRows } from "./rows";
 import { keyedHasher } from "./vault";
 
 const MOST_IN_A_GROUP = 200;
 
 type Staged = Omit<NewBlob, "full"> & Readonly<{ full: string | Bytes }>;
 
-/** Whoever waits for the write lock asks for it only this often. */
-const letOthersIn = (): Promise<void> => sleep(RETRY_MS);
-
 const isLarge = (blob: Staged): blob is Staged & { full: Bytes } =>
   typeof blob.full !== "string" && blob.redacted === undefined && blob.full.length > LARGEST_IN_ONE_ROW;
 
+/**
+ * Retention deletes only what it has long noted as unused, and under the write lock. So after this, those of the blobs that are
+ * there stay there.
+ */
+async function strikeNotes(hashes: readonly string[]): Promise<void> {
+  const where = { hash: { in: [...hashes] } };
+  if (await db().unusedBlob.count({ where })) await transaction((tx) => tx.unusedBlob.deleteMany({ where }));
+}
+
 async function stageLarge(bytes: Bytes): Promise<string> {
-  const hasher = keyedHasher();
+  const [hasher, pace] = [keyedHasher(), pacer()];
   for (let start = 0; start < bytes.length; start += PART_BYTES) {
     hasher.update(bytes.subarray(start, start + PART_BYTES));
-    await nextTurn();
+    await pace();
   }
   const hash = blobHash(hasher.digest("hex"));
-  while (await transaction((tx) => addPart(tx, hash, bytes))) await letOthersIn();
+  await strikeNotes([hash]);
+  while (await transactionAside((tx) => addPart(tx, hash, bytes))) await letOthersIn();
   return hash;
+}
+
+/** The deltas were made with no lock. One whose base has been deleted since is stored whole. */
+async function storeDeltas(tx: Transaction, deltas: readonly Blob[], blobs: readonly NamedBlob[]): Promise<void> {
+  if (deltas.length === 0) return;
+  const where = { hash: { in: deltas.map(({ baseHash }) => baseHash!) }, baseHash: null };
+  const bases = new Set((await tx.blob.findMany({ where, select: { hash: true } })).map(({ hash }) => hash));
+  const lost = new Set(deltas.flatMap(({ hash, baseHash }) => (bases.has(baseHash!) ? [] : hash)));
+  await insertRows(
+    tx,
+    deltas.filter(({ hash }) => !lost.has(hash)),
+  );
+  await storeNamed(
+    tx,
+    blobs.filter(({ hash }) => lost.has(hash)),
+    () => false,
+  );
+}
+
+async function stageGroup(blobs: readonly NamedBlob[], suitsDeltas: (forms: Forms) => boolean): Promise<void> {
+  const inParts = blobs.filter(isInParts);
+  if (inParts.length > 0) await transaction((tx) => storeNamed(tx, inParts, suitsDeltas));
+  const fresh = new Map(blobs.filter((blob) => !isInParts(blob)).map((blob) => [blob.hash, blob]));
+  const hashes = [...fresh.keys()];
+  await strikeNotes(hashes);
+  for (const { hash } of await db().blob.findMany({ where: { hash: { in: hashes } }, select: { hash: true } }))
+    fresh.delete(hash);
+
+  const [rows, pace] = [[] as Blob[], pacer()];
+  for (const blob of fresh.values()) {
+    rows.push(await rowFor(db(), blob, suitsDeltas));
+    await pace();
+  }
+  const [deltas, wholes] = [rows.filter(({ baseHash }) => baseHash), rows.filter(({ baseHash }) => !baseHash)];
+  if (rows.some(({ series }) => series))
+    await transaction(async (tx) => {
+      await endSeries(tx, wholes);
+      await storeDeltas(tx, deltas, blobs);
+    });
+  if (wholes.length > 0) await transactionAside((tx) => insertRows(tx, wholes));
 }
 
 /** A large blob is in a group of its own. */
@@ -58,7 +115,8 @@ export async function stageBlobs(blobs: readonly Staged[]): Promise<string[]> {
     if (isLarge(first)) hashes.push(await stageLarge(first.full));
     else {
       const named = group.map(inMemory).map(nameBlob);
-      hashes.push(...(await transaction((tx) => storeNamed(tx, named, suitsDeltas))));
+      await stageGroup(named, suitsDeltas);
+      hashes.push(...named.map(({ hash }) => hash));
     }
   }
   return hashes;
@@ -66,12 +124,12 @@ export async function stageBlobs(blobs: readonly Staged[]): Promise<string[]> {
 
 /** For the transaction that names staged blobs. Until then, whatever deletes unused ones may have taken them. */
 export async function requireBlobs(tx: Transaction, hashes: readonly string[]): Promise<void> {
-  for (const batch of batches([...new Set(hashes)])) {
-    await tx.unusedBlob.deleteMany({ where: { hash: { in: batch } } });
-    if ((await tx.blob.count({ where: { hash: { in: batch } } })) < batch.length)
-      refuse(
-        "conflict",
-        "Some of these files were deleted from the server while they were being stored. Send them again.",
-      );
-  }
+  const distinct = [...new Set(hashes)];
+  const named = sql`"hash" IN ${listOf(distinct)}`;
+  await tx.$executeRaw(sql`DELETE FROM "UnusedBlob" WHERE ${named}`);
+  if ((await countRows(sql`FROM "Blob" WHERE ${named}`, tx)) < distinct.length)
+    refuse(
+      "conflict",
+      "Some of these files were deleted from the server while they were being stored. Send them again.",
+    );
 }

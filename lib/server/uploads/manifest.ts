@@ -3,6 +3,7 @@ import type { RunModules } from "@/lib/jobs/modules";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Upload } from "@/lib/server/database/generated/client";
 import { LARGEST_IN_ONE_ROW, readFull, storeBlobs } from "@/lib/server/storage/blobs";
+import { letOthersIn } from "@/lib/server/pacing";
 import { requireBlobs, stageBlobs } from "@/lib/server/storage/staging";
 import { withLinksFollowed } from "./links";
 import { bytesOf } from "./spool";
@@ -11,7 +12,7 @@ export type ManifestEntry = Readonly<{ path: string; hash: string; mode: number;
 
 const seriesOf = (workspaceId: string, path: string): string => `${workspaceId} file ${path}`;
 
-const LONG_LIST = 500;
+export const LONG_LIST = 500;
 
 const manifestBlob = (workspaceId: string, entries: readonly ManifestEntry[]): { full: string; series: string } => ({
   full: JSON.stringify(entries.toSorted((a, b) => (a.path < b.path ? -1 : 1))),
@@ -54,7 +55,10 @@ export async function storeManifest(
 
 /** Takes the writing of a long list out of the transaction that will store it. */
 export async function stageManifest(workspaceId: string, entries: readonly ManifestEntry[]): Promise<void> {
-  if (entries.length > LONG_LIST) await stageBlobs([manifestBlob(workspaceId, entries)]);
+  if (entries.length <= LONG_LIST) return;
+  await letOthersIn();
+  await stageBlobs([manifestBlob(workspaceId, entries)]);
+  await letOthersIn();
 }
 
 export const readManifest = async (

@@ -9,10 +9,14 @@ import type { ReadableStream } from "node:stream/web";
 import busboy, { type FileInfo } from "busboy";
 import type { FileSet } from "@/lib/config/load/file-kinds";
 import { Refusal, refuse } from "@/lib/server/errors";
+import { pacer } from "@/lib/server/pacing";
 import { unpack } from "./archives";
 import { Collector } from "./collector";
 import { isArchive, MAX_BYTES_WITH_CLUTTER, MAX_PLAN_BYTES, PLAN_TOO_LARGE, TOO_MUCH_CLUTTER } from "./rules";
 import type { Spool } from "./spool";
+
+/** All the files in one chunk are taken in without a break. */
+const CHUNK_BYTES = 2 ** 15;
 
 const LIMITS = { fields: 10_000, fieldSize: 1024 * 1024 };
 
@@ -32,11 +36,15 @@ async function readPlan(name: string, content: Readable): Promise<PlanFile> {
 }
 
 async function* limited(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const pace = pacer();
   let bytes = 0;
   for await (const chunk of body) {
     bytes += chunk.length;
     if (bytes > MAX_BYTES_WITH_CLUTTER) refuse("too-large", TOO_MUCH_CLUTTER);
-    yield chunk;
+    for (let start = 0; start < chunk.length; start += CHUNK_BYTES) {
+      yield chunk.subarray(start, start + CHUNK_BYTES);
+      await pace();
+    }
   }
 }
 

@@ -9,12 +9,14 @@ import { refuse } from "@/lib/server/errors";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
 import type { GitOrigin } from "@/lib/server/git/origin";
 import { lastModulesOf } from "@/lib/server/modules/run-modules";
+import { letOthersIn, pacer } from "@/lib/server/pacing";
 import { refuseIfPruned } from "@/lib/server/retention/pruned";
 import { Collector } from "./collector";
 import { withEndingsOf } from "./line-endings";
 import { destinationOf, withLinksFollowed } from "./links";
 import {
   entriesOf,
+  LONG_LIST,
   type ManifestEntry,
   readManifest,
   readModules,
@@ -67,6 +69,16 @@ export async function insertUpload(
 const holdsPlan = (file: UploadedFile): boolean =>
   startsLikePlan(bytesOf(file).subarray(0, PLAN_START_BYTES)) && isPlanJson(file.content);
 
+/** A plan's JSON holds every secret, and no configuration reads one. */
+async function withoutPlans(files: FileSet): Promise<FileSet> {
+  const [kept, pace] = [new Map<string, UploadedFile>(), pacer()];
+  for (const [path, file] of files) {
+    await pace();
+    if (!holdsPlan(file)) kept.set(path, file);
+  }
+  return kept;
+}
+
 /** `unread` are more of its files, which are stored already. */
 async function store(
   grant: Planner,
@@ -94,15 +106,16 @@ async function store(
         : `It has ${paths.slice(0, 5).join(", ")}${paths.length > 5 ? " and more" : ""}.`;
     refuse("invalid", `The upload has no .tf file. ${has} Upload the folder that holds your Terraform configuration.`);
   }
-  // A plan's JSON holds every secret, and no configuration reads one.
-  const kept = new Map([...files].filter(([, file]) => !holdsPlan(file)));
-  const entries = [...unread, ...(await stageFiles(grant.workspace.id, kept))];
+  const entries = [...unread, ...(await stageFiles(grant.workspace.id, await withoutPlans(files)))];
   await stageManifest(grant.workspace.id, entries);
-  return transaction(async (tx) => {
+  const upload = await transaction(async (tx) => {
     const count = `${entries.length} ${entries.length === 1 ? "file" : "files"}`;
     await audit(tx, grant, origin.originalId ? "upload.edit" : "upload.create", count);
     return insertUpload(tx, grant, entries, origin);
   });
+  // Whoever asked for the upload goes on to read its list.
+  if (entries.length > LONG_LIST) await letOthersIn();
+  return upload;
 }
 
 export function refuseIfPurged(upload: Upload): void {

@@ -1,11 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Grant } from "@/lib/server/access/authorize";
 import { audit } from "@/lib/server/audit/audit";
 import { db, transaction, type Transaction } from "@/lib/server/database/client";
 import type { Workspace } from "@/lib/server/database/generated/client";
-import { RETRY_MS } from "@/lib/server/database/sqlite";
 import { Refusal, refuse } from "@/lib/server/errors";
 import { restartPolling } from "@/lib/server/git/polling";
+import { letOthersIn } from "@/lib/server/pacing";
 import { AT_WORK } from "@/lib/server/runs/listing";
 import { unsealJson } from "@/lib/server/storage/vault";
 import { sweepStep } from "./sweeping";
@@ -87,5 +86,5 @@ export async function deleteWorkspace(grant: Admin, confirmation: string): Promi
     }
     return isLast;
   }
-  for (let isFirst = true; !(await transaction((tx) => step(tx, isFirst))); isFirst = false) await sleep(RETRY_MS);
+  for (let isFirst = true; !(await transaction((tx) => step(tx, isFirst))); isFirst = false) await letOthersIn();
 }
