@@ -394,7 +394,7 @@ describe("a change of outputs", () => {
     async function undoneTo(network) {
       const run = await takeTo("planned", admin, queueRun(planner, proxy, proxyFiles({ network: "front" })));
       const { evaluation, state } = await evaluationOf(await lastApplied(await rowOf(proxy)));
-      const left = decodeState({ ...state, outputs: state.outputs.replace("edge", network) });
+      const left = decodeState({ ...state, outputs: Buffer.from(String(state.outputs).replace("edge", network)) });
       await startApply(run);
       await finishApply(await claimRun(run.id), {
         diagnostics: [],
