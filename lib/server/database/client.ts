@@ -35,6 +35,9 @@ const turns = singleton("transactions", () => pLimit(1));
 export const transaction = <Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> =>
   turns()(() => db().$transaction(work));
 
+/** For work that keeps the process busy. A transaction that was open meanwhile would hold the write lock for all that time. */
+export const betweenTransactions = <Result>(work: () => Result | Promise<Result>): Promise<Result> => turns()(work);
+
 const turnsAside = singleton("transactions aside", () => pLimit(1));
 
 /**

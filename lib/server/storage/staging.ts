@@ -1,5 +1,5 @@
 // Stores blobs ahead of the transaction that names them, in so many short steps that nobody else is held up.
-import { db, transaction, type Transaction, transactionAside } from "@/lib/server/database/client";
+import { betweenTransactions, db, transaction, type Transaction, transactionAside } from "@/lib/server/database/client";
 import type { Blob } from "@/lib/server/database/generated/client";
 import { countRows, listOf, sql } from "@/lib/server/database/sql";
 import { refuse } from "@/lib/server/errors";
@@ -75,7 +75,7 @@ async function stageGroup(blobs: readonly NamedBlob[], suitsDeltas: (forms: Form
 
   const [rows, pace] = [[] as Blob[], pacer()];
   for (const blob of fresh.values()) {
-    rows.push(await rowFor(db(), blob, suitsDeltas));
+    rows.push(await betweenTransactions(() => rowFor(db(), blob, suitsDeltas)));
     await pace();
   }
   const [deltas, wholes] = [rows.filter(({ baseHash }) => baseHash), rows.filter(({ baseHash }) => !baseHash)];
@@ -114,7 +114,7 @@ export async function stageBlobs(blobs: readonly Staged[]): Promise<string[]> {
     const [first] = group;
     if (isLarge(first)) hashes.push(await stageLarge(first.full));
     else {
-      const named = group.map(inMemory).map(nameBlob);
+      const named = await betweenTransactions(() => group.map(inMemory).map(nameBlob));
       await stageGroup(named, suitsDeltas);
       hashes.push(...named.map(({ hash }) => hash));
     }
