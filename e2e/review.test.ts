@@ -92,6 +92,40 @@ test("what a converted project has written is not lost without consent, even if 
   expect(docker("exec", "app", "cat", "/a.conf", "/site/index", "/site/own")).toBe("firstfirstnew");
 });
 
+test("a file in a volume is looked at after the stop, and only then overwritten", async () => {
+  const script = "trap 'test -e /flush && echo last >> /conf/key; exit' TERM; sleep 600 & wait";
+  const plan = (length) =>
+    team.plan(`resource "random_password" "key" { length = ${length} }
+      resource "docker_volume" "conf" { name = "uploaded" }
+      resource "docker_container" "app" {
+        count        = 2
+        name         = "app-\${count.index}"
+        image        = "alpine:3.22"
+        network_mode = "none"
+        command      = ["sh", "-c", "${script}"]
+        volumes {
+          volume_name    = docker_volume.conf.name
+          container_path = "/conf"
+        }
+        upload {
+          file    = "/conf/key"
+          content = random_password.key.result
+        }
+      }`);
+  await team.applied(plan(8));
+  await setWatchSettings(await team.may("workspace.settings"), { watchSeconds: 1, leavesFailure: false });
+  await team.applied(plan(9));
+  expect(docker("exec", "app-0", "stat", "-c%s", "/conf/key")).toBe("9");
+
+  for (const name of containerNames()) docker("exec", name, "touch", "/flush");
+  const run = await plan(10);
+  expect(run.findings).toEqual([]);
+  await approve(team.admin, run);
+  await apply(team.admin, run);
+  expect(problems(await team.settled(run))).toContain("An uploaded file has just changed");
+  expect(docker("exec", "app-0", "cat", "/conf/key")).toMatch(/^.{9}last/);
+});
+
 test("the server warns of a mount from the upload, and asks no registry that is not listed", async () => {
   const images = { hub: "alpine:3.21", typo: "alpine:0.0", unlisted: "127.0.0.1:5000/library/alpine:0.0" };
   const run = await team.plan(

@@ -310,6 +310,26 @@ test("a container is not stopped if its successor cannot be made, with or withou
   await app.plansNothing();
 });
 
+test("uploads into a volume go back before the old container starts, also if one of them fails", async () => {
+  const app = project(
+    container(
+      "app",
+      'command = ["sh", "-c", "grep good /conf/a && exec sleep 600"]',
+      'volumes {\n volume_name = "conf"\n container_path = "/conf"\n}',
+      'upload {\n file = "/conf/a"\n source = "${var.v}.txt"\n}',
+      'upload {\n file = var.v == "worse" ? "/conf/good/x" : "/conf/${var.v}"\n content = "x"\n}',
+    ),
+  );
+  app.write({ "good.txt": "good", "bad.txt": "bad", "worse.txt": "worse" });
+  await app.apply();
+  const before = look("app");
+  expect(await bad(app, "-watch=1s")).toMatch(
+    /and is well\. The release's upload of \/conf\/bad could not be taken back/,
+  );
+  expect(await app.failedApply("-watch=1s", "-var", "v=worse")).toMatch(/Unable to upload.*app is back .* and is well/);
+  expect([containerNames(), look("app"), docker("exec", "app", "cat", "/conf/a")]).toEqual([["app"], before, "good"]);
+});
+
 test("a container that ends at once is not taken for a job", async () => {
   const app = project(container("app", 'command = var.v == "bad" ? ["false"] : ["sleep", "600"]'));
   await app.apply();

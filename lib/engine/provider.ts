@@ -228,6 +228,8 @@ export type ReleaseCalls = Readonly<{
   evidence(type: string, object: Stored, context: CallContext): Promise<string | undefined>;
   /** Why undo must not delete this new object, if it must not. */
   whyKept(type: string, object: Stored, context: CallContext): Promise<string | undefined>;
+  /** Before undo deletes a new object: reverses what its create did outside it, and says in a sentence what it could not. */
+  takeBack(type: string, made: Stored, old: Stored | undefined, context: CallContext): Promise<string | undefined>;
   /** Tells, before an undo's first step, of an object that it will restore. */
   expectRestore?(type: string, object: Value): void;
   /** Makes the object what its record says, whatever was done to it, or answers false if it is gone. */

@@ -9,6 +9,7 @@ import { listed } from "@/lib/review/findings/detector";
 import { changedUploads } from "@/lib/review/findings/detectors/changed-uploads";
 import { dangerDetectors, findProblems, hostDetectors } from "@/lib/review/findings/find-problems";
 import { type Finding, newSince, NOT_CHECKED } from "@/lib/review/findings/finding";
+import { uploadsOf } from "@/lib/review/findings/uploaded-files";
 import { Enforcer } from "@/lib/review/policies/enforcer";
 import { blockedText } from "@/lib/review/policies/exceptions";
 import { rulesOf } from "@/lib/review/policies/policy-set";
@@ -37,7 +38,8 @@ export async function guardOf(
   { findings: approved, exceptions = [] }: ApprovedPlan,
 ): Promise<Guard> {
   const reconnection = await reconnect(environment, plan);
-  const subject = subjectOf(plan, reconnection);
+  const sent = new Set<string>();
+  const subject = { ...subjectOf(plan, reconnection), sent };
   const unapproved = newSince(approved);
   const { policies } = evaluation.job;
   const enforcer =
@@ -73,6 +75,8 @@ export async function guardOf(
     },
     async beforeStep(change) {
       failIfBlocked(enforcer?.beforeStep(change), "A policy blocks this step");
+      if (change.address.type === "docker_container")
+        for (const { digest } of uploadsOf(change, subject.files).next) if (digest) sent.add(digest);
       await guardUploads(change);
       const fresh = unapproved(await findProblems({ ...subject, changes: [change] }, dangerDetectors));
       if (fresh.length === 0) return;

@@ -22,13 +22,14 @@ import { findProblems } from "./findings/find-problems";
 import type { Finding } from "./findings/finding";
 
 /** A plan of our own engine, as the checks against the host take it. */
-export function subjectOf(plan: Plan, { connections }: Reconnection): PlanUnderReview {
+export function subjectOf(plan: Plan, { execution, connections }: Reconnection): PlanUnderReview {
   const hosts = [...connections].flatMap(([address, { provider }]) =>
     "host" in provider ? [[address, (provider as DockerProvider).host()] as const] : [],
   );
   return {
     changes: plan.changes,
     hosts: new Map(hosts),
+    files: execution.environment.files,
     deletedLast: deletedLast(plan.order),
   };
 }

@@ -64,7 +64,7 @@ function downtimeOf({ outcome, downSeconds }: Undone): string {
 }
 
 function Objects({ objects, place }: Pick<UndoReport, "objects"> & Readonly<{ place: Place }>): ReactNode {
-  const isQuiet = ({ outcome, runs }: Undone): boolean => outcome in QUIET && !runs;
+  const isQuiet = ({ outcome, runs, left }: Undone): boolean => outcome in QUIET && !runs && !left;
   const isWrong = ({ outcome, isWell }: Undone): number => Number(outcome === "failed" || isWell === false);
   return (
     <ul aria-label="What the undo did" className="divide-y self-start rounded-md border text-sm empty:hidden">
@@ -83,6 +83,7 @@ function Objects({ objects, place }: Pick<UndoReport, "objects"> & Readonly<{ pl
               {undone.trouble && `; it ${undone.trouble}`}
             </span>
             <Health undone={undone} />
+            {undone.left && <p className="min-w-0 basis-full text-muted wrap-anywhere">{undone.left}</p>}
           </li>
         ))}
       {Object.entries(QUIET).map(([outcome, label]) => {

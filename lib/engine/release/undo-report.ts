@@ -16,7 +16,9 @@ export type Undone = Readonly<{
   trouble?: string;
   /** For an object that runs: which one does now. Absent if its host could not be asked. */
   runs?: "old" | "new" | "none";
-  /** All of the above as a sentence. */
+  /** What the new object did outside itself, and undo could not reverse, as a sentence. */
+  left?: string;
+  /** All of the above in words. */
   text: string;
 }>;
 
@@ -26,6 +28,7 @@ export type UndoReport = Readonly<{ cause: UndoCause; isWhole: boolean; objects:
 /** What a try at an undo has found, by key. Until it `isThrough`, no object is known to be back. */
 export type Tried = Readonly<{
   kept: Map<string, string>;
+  left: Map<string, string>;
   failed: Set<string>;
   wellness: Map<string, Wellness>;
   runs: Map<string, Undone["runs"]>;
@@ -58,8 +61,9 @@ export function reportUndo(notes: ReleaseNotes, tried: Tried, problems: readonly
       isWell: wellness && wellness.verdict === "well",
       trouble: wellness?.reason,
       runs: tried.runs.get(key),
+      left: tried.left.get(key),
     };
-    return [{ ...undone, text: `${key} ${describeUndone(undone)}.` }];
+    return [{ ...undone, text: `${key} ${describeUndone(undone)}. ${undone.left ?? ""}`.trim() }];
   });
   return { cause: notes.get("undo")!, isWhole: !hasErrors(problems), objects };
 }

@@ -3,6 +3,7 @@ import { deleteRecord } from "@/lib/engine/apply/delete";
 import type { Environment } from "@/lib/engine/environment";
 import type { Execution } from "@/lib/engine/execution";
 import type { Snapshot } from "@/lib/engine/inspect";
+import { forProvider } from "@/lib/engine/plan/diff";
 import { recordedId } from "@/lib/engine/records";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { recordKey, type State, type StateRecord } from "@/lib/state/state";
@@ -31,7 +32,7 @@ const addressKey = ({ address }: StateRecord): string => recordKey({ address });
  * follow a crash at any point, its own included.
  */
 class Undoing {
-  readonly tried: Tried = { kept: new Map(), failed: new Set(), wellness: new Map(), runs: new Map() };
+  readonly tried: Tried = { kept: new Map(), left: new Map(), failed: new Set(), wellness: new Map(), runs: new Map() };
   private readonly reversals: ReadonlyMap<string, Reversal>;
   /** By the names that they are used under: the keys of the objects that hold data and could not be put back. */
   private readonly lacking = new Map<string, string>();
@@ -99,13 +100,28 @@ class Undoing {
     return Promise.all(old.map((record) => this.hold("old", record)));
   }
 
+  /** The apply's own connection remembers what it overwrote. */
+  private async takeBack(key: string, made: Held): Promise<void> {
+    const { execution, notes } = this;
+    const { before } = this.reversals.get(key)!;
+    const old = before && forProvider((await this.hold("old", before)).object);
+    const connection = notes.liveConnection("new", made.record) ?? made.connection;
+    const left = await askAbout(execution, { ...made, connection }, (calls, type, object, context) =>
+      calls.takeBack(type, object, old, context),
+    );
+    if (left) this.tried.left.set(key, execution.secrets.scrub([made.object.value], { left }).left);
+  }
+
   private async remove(objects: readonly Held[]): Promise<void> {
     const { execution, notes } = this;
     await inUndoOrder(execution, objects, "users first", (held) => {
       const key = addressKey(held.record);
       return this.noting(key, held, async () => {
         const why = await askAbout(execution, held, (calls, ...call) => calls.whyKept(...call));
-        if (!why) return deleteRecord(changingWith(execution, notes), held, { key, action: "remove" });
+        if (!why) {
+          await this.takeBack(key, held);
+          return deleteRecord(changingWith(execution, notes), held, { key, action: "remove" });
+        }
         if (why === WAS_THERE) notes.ledger.remove(recordKey(held.record));
         if (why !== WAS_THERE || !this.reversals.get(key)!.before) this.tried.kept.set(key, why);
       });

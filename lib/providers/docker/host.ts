@@ -1,6 +1,7 @@
 import type Dockerode from "dockerode";
 import pLimit from "p-limit";
 import { remember } from "@/lib/collections/maps";
+import { Unanswered } from "@/lib/engine/provider";
 import type { DockerClient, Failure } from "./connection/client";
 import { digestsAt } from "./container/upload";
 import { systemDf } from "./health/disk";
@@ -95,6 +96,8 @@ export class Host {
   readonly #lists = new Map<ExclusiveType, Promise<readonly HostObject[]>>();
   readonly #shared = new Map<string, Promise<string[]>>();
   readonly #inTurn = pLimit(CONCURRENT_READS);
+  /** The latest read of a file that got no answer. */
+  #silence?: Unanswered;
   #sizes?: Promise<ReadonlyMap<string, number>>;
 
   constructor(private readonly docker: DockerClient) {}
@@ -164,7 +167,15 @@ export class Host {
 
   /** As the function of that name. No answer is kept, as a container may write at any time. */
   digestsAt(id: string, path: string): Promise<string[] | undefined> {
-    return this.#inTurn(() => digestsAt(this.docker, id, path));
+    const earlier = this.#silence;
+    return this.#inTurn(async () => {
+      // Each read in the queue would wait as long for a host that has gone silent.
+      if (this.#silence !== earlier) throw this.#silence;
+      return digestsAt(this.docker, id, path).catch((thrown: unknown) => {
+        if (thrown instanceof Unanswered) this.#silence = thrown;
+        throw thrown;
+      });
+    });
   }
 
   async hasImage(name: string): Promise<boolean> {

@@ -38,6 +38,8 @@ export function releaseCalls<Client>(bind: (type: string) => Bound<Client>): Rel
     evidence: async (type, object) => definition(type).evidence?.(...about(type, object)),
     whyKept: async (type, object) =>
       definition(type).whyKept?.(...about(type, object), readPrivate(object).notes ?? {}),
+    takeBack: async (type, made, old, context) =>
+      definition(type).takeBack?.(...about(type, made), old && plain(type, old), context),
     async restore(type, object, shouldRun, context) {
       const { restore } = definition(type);
       if (restore) return restore(...about(type, object), shouldRun, context);

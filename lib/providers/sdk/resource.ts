@@ -80,6 +80,12 @@ export type ReleaseDefinition<Of, Client> = Readonly<{
   look?(client: Client, object: Attributes<Of>): Promise<Condition>;
   evidence?(client: Client, object: Attributes<Of>): Promise<string | undefined>;
   whyKept?(client: Client, object: Attributes<Of>, notes: Notes): Promise<string | undefined>;
+  takeBack?(
+    client: Client,
+    made: Attributes<Of>,
+    old: Attributes<Of> | undefined,
+    context: CallContext,
+  ): Promise<string | undefined>;
   /** Without it, an object that `read` finds changed gets an `update`. */
   restore?(client: Client, object: Attributes<Of>, shouldRun: boolean, context: ApplyContext): Promise<boolean>;
 }>;

@@ -24,6 +24,10 @@ export type PlanUnderReview = Readonly<{
   hosts?: ReadonlyMap<string, Host>;
   /** The configuration's files, where the host does not have them. */
   upload?: Files;
+  /** What an `upload` block's `source` is read from. */
+  files?: Files;
+  /** During an apply: the digests of what its steps upload, which the plan may not have known. */
+  sent?: ReadonlySet<string>;
   /** The keys of the objects that stay until their block's new ones are there. */
   deletedLast?: ReadonlySet<string>;
   /** Every block that one depends on, however indirectly. */
@@ -46,7 +50,7 @@ export type Context = PlanUnderReview &
     ask<Answer>(change: ResourceChange, question: (host: Host) => Promise<Answer>): Promise<Answer | undefined>;
   }>;
 
-export type Detection = Pick<Finding, "message" | "fix" | "moves" | "port" | "isUploaded"> &
+export type Detection = Pick<Finding, "message" | "fix" | "moves" | "port" | "isUploaded" | "uploads"> &
   Readonly<{
     /** Instances of one block, or an address that is no resource's. */
     about: readonly ResourceChange[] | string;

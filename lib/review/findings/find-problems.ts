@@ -75,7 +75,7 @@ function toFinding(
   { code, severity }: Pick<Detector, "code" | "severity">,
   detection: Detection,
 ): Finding {
-  const { about, message, fix, moves, port, isUploaded } = detection;
+  const { about, message, fix, moves, port, isUploaded, uploads } = detection;
   const span = placeOf(subject, detection);
   const location = span && locate(span, subject.root ?? "");
   return {
@@ -89,6 +89,7 @@ function toFinding(
     moves,
     port,
     isUploaded,
+    uploads,
   };
 }
 

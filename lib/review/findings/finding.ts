@@ -18,6 +18,8 @@ export type Finding = Readonly<{
   port?: string;
   /** For `data-loss`: what is lost is in files that `upload` blocks write, so no snapshot is taken for it. */
   isUploaded?: boolean;
+  /** With `isUploaded`: which of the container's uploaded files, by number, as a path may be secret. */
+  uploads?: readonly number[];
   /** For `not-checked`: the codes of the checks that could not run. */
   skipped?: readonly string[];
   /** For `policy`: the rule's name. A rule about the whole run has an empty `address`. */
@@ -47,13 +49,19 @@ export const worstFirst = (findings: readonly Finding[]): Finding[] =>
 
 /**
  * Gives a function that picks, from later findings, the kinds that there are now more of. They are counted and not compared,
- * since a message may hold a size, or name a value that was unknown. Each kind of problem has its own fix.
+ * since a message may hold a size, or name a value that was unknown. Each kind of problem has its own fix, and each
+ * uploaded file is a kind of its own.
  */
 export function newSince(seen: readonly Finding[]): (findings: readonly Finding[]) => Finding[] {
-  const kindOf = ({ code, address, fix }: Finding): string => JSON.stringify([code, address, fix]);
-  const before = groupBy(seen, kindOf);
-  return (findings) =>
-    [...groupBy(findings, kindOf)].flatMap(([kind, alike]) =>
-      alike[0].code !== NOT_CHECKED && alike.length > (before.get(kind)?.length ?? 0) ? alike : [],
+  const byKind = (findings: readonly Finding[]): Map<string, { finding: Finding }[]> =>
+    groupBy(
+      findings.flatMap((finding) => (finding.uploads ?? [0]).map((upload) => ({ finding, upload }))),
+      ({ finding: { code, address, fix }, upload }) => JSON.stringify([code, address, fix, upload]),
     );
+  const before = byKind(seen);
+  return (findings) => {
+    const more = [...byKind(findings)].filter(([kind, alike]) => alike.length > (before.get(kind)?.length ?? 0));
+    const fresh = new Set(more.flatMap(([, alike]) => alike.map(({ finding }) => finding)));
+    return [...fresh].filter(({ code }) => code !== NOT_CHECKED);
+  };
 }

@@ -15,7 +15,8 @@ import { type Container, containerSchema } from "./schema";
 import { deleteContainer, renameContainer, restoreContainer, setAside } from "./set-aside";
 import { IMPORTED } from "./spelling";
 import { evidenceOf, inspectAsked, inspectContainer, startContainer } from "./start";
-import { readUploads, sendUploads } from "./upload";
+import { sendStored, storedAmong, takeBackUploads } from "./stored-uploads";
+import { readUpload, sendUploads, type Upload } from "./upload";
 
 const creation = byName("docker_container", async (docker, name) => {
   const found = await inspectContainer(docker, name);
@@ -72,7 +73,7 @@ export const container = defineResource({
   async create(docker, planned, context) {
     await requireEngineSupport(docker, planned);
     const request = createRequest(planned);
-    const uploads = readUploads(planned, context.files);
+    const uploads = planned.upload.map((block) => readUpload(block, context.files));
     const Image = await obtainImage(docker, planned, context);
     const { predecessor } = context;
     const name = await nameToStartWith(docker, planned.name, context);
@@ -81,9 +82,16 @@ export const container = defineResource({
       api.createContainer({ ...request, Image, name }),
     );
     await context.identify(id);
+    let stored: Map<Upload, string>;
     try {
       await joinNetworks(docker, id, planned);
-      await sendUploads(docker, id, planned, uploads);
+      stored = await storedAmong(docker, id, uploads);
+      await sendUploads(
+        docker,
+        id,
+        planned,
+        uploads.filter((upload) => !stored.has(upload)),
+      );
     } catch (thrown) {
       // The old container has not been touched, and goes on as if nothing had been tried.
       if (predecessor) await removeContainer(docker, { ...planned, id }, context);
@@ -92,6 +100,8 @@ export const container = defineResource({
     await predecessor?.setAside();
     if (name !== planned.name) await renameContainer(docker, id, planned.name);
     await docker.endpoint.snapshots?.beforeStart(context);
+    // Until it stopped, the old container was using the files that these overwrite.
+    await sendStored(docker, { ...planned, id }, stored, context);
     return { id, ...(planned.start && (await startContainer(docker, id, planned, context))) };
   },
   async read(docker, prior) {
@@ -125,6 +135,7 @@ export const container = defineResource({
     look: lookAtContainer,
     evidence: evidenceOf,
     restore: restoreContainer,
+    takeBack: takeBackUploads,
     async whyKept(docker, made, { role }) {
       const job = serves(made) || role === SERVICE.role ? undefined : await inspectContainer(docker, made.id!);
       if (job?.State.Status !== "exited") return undefined;

@@ -26,20 +26,19 @@ function contentOf({ file, content, content_base64, source }: Container["upload"
   }
 }
 
-export type Upload = Readonly<{ path: string; mode: number; content: Buffer }>;
+export type Upload = Readonly<{ path: string; mode: number; content: Buffer; uid?: number; gid?: number }>;
 
 const modeOf = ({ permissions, executable }: Container["upload"][number]): number =>
   permissions ? parseInt(permissions, 8) : executable ? 0o744 : 0o644;
 
-export const readUploads = ({ upload }: Container, files: Files): Upload[] =>
-  upload.map((block) => ({
-    path: block.file,
-    mode: modeOf(block),
-    content: contentOf(block, files),
-  }));
+export const readUpload = (block: Container["upload"][number], files: Files): Upload => ({
+  path: block.file,
+  mode: modeOf(block),
+  content: contentOf(block, files),
+});
 
 /** Undefined if there is nothing at the path, or no such container. It need not run. */
-async function readPath<Result>(
+export async function readPath<Result>(
   docker: DockerClient,
   id: string,
   path: string,
@@ -54,7 +53,11 @@ async function readPath<Result>(
   });
 }
 
-const hasFile = (docker: DockerClient, id: string, { path, mode, content }: Upload): Promise<boolean | undefined> =>
+export const hasFile = (
+  docker: DockerClient,
+  id: string,
+  { path, mode, content }: Upload,
+): Promise<boolean | undefined> =>
   readPath(docker, id, path, async ({ type, size, mode: actual = 0 }, found) => {
     const fits = type === "file" && size === content.length && (actual & 0o777) === mode;
     return fits && content.equals(await buffer(found));
@@ -87,10 +90,10 @@ export async function hasUploads(docker: DockerClient, id: string, blocks: Conta
 
 type Place = Pick<Mount, "type" | "target" | "isReadOnly">;
 
-const absolute = (path: string): string => posix.resolve("/", path);
+export const absolute = (path: string): string => posix.resolve("/", path);
 
 /** The innermost of the mounts that a file is in. */
-const mountOf = (path: string, mounts: readonly Place[]): Place | undefined =>
+export const mountOf = <One extends Pick<Place, "target">>(path: string, mounts: readonly One[]): One | undefined =>
   mounts
     .filter(({ target }) => absolute(path).startsWith(`${absolute(target)}/`))
     .sort((one, other) => other.target.length - one.target.length)[0];
@@ -124,8 +127,8 @@ export async function checkUploads(docker: DockerClient, planned: Draft<typeof c
 
 async function archiveOf(uploads: readonly Upload[], folder: string): Promise<Buffer> {
   const archive = (await import("tar-stream")).default.pack();
-  for (const { path, mode, content } of uploads)
-    archive.entry({ name: folder === "/" ? path : posix.relative(folder, absolute(path)), mode }, content);
+  for (const { path, content, ...header } of uploads)
+    archive.entry({ name: folder === "/" ? path : posix.relative(folder, absolute(path)), ...header }, content);
   archive.finalize();
   return buffer(archive);
 }

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { append, groupBy, remember } from "@/lib/collections/maps";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
+import type { Files } from "@/lib/language/files";
 import {
   type Context,
   creates,
@@ -17,7 +18,7 @@ import {
   attachmentsOf,
   storedAt,
   type UploadedFile,
-  uploadedFiles,
+  uploadsOf,
 } from "@/lib/review/findings/uploaded-files";
 
 type Stored = NonNullable<UploadedFile["stored"]>;
@@ -34,11 +35,12 @@ class Storage {
   /** The volumes that the plan deletes. */
   readonly erased = new Set<string | undefined>();
 
-  constructor(changes: readonly ResourceChange[]) {
+  constructor(changes: readonly ResourceChange[], files?: Files) {
     for (const change of changes)
       if (change.address.type === "docker_volume" && deletes(change)) this.erased.add(textAt(change.before, "name"));
-    for (const { before, after } of changes.filter(isContainer)) {
-      for (const { stored, digest } of [...uploadedFiles(before), ...uploadedFiles(after).filter((one) => one.digest)])
+    for (const change of changes.filter(isContainer)) {
+      const [{ before }, { old, next }] = [change, uploadsOf(change, files)];
+      for (const { stored, digest } of [...old, ...next.filter((one) => one.digest)])
         if (stored) append(this.#versions, keyOf(stored), digest);
       const [id, attachments] = [textAt(before, "id"), attachmentsOf(before)];
       for (const mount of attachments)
@@ -69,22 +71,23 @@ function storageOf(context: Context, change: ResourceChange): Storage {
     new Map(
       Array.from(
         groupBy(all, (one) => hostKey(context, one)),
-        ([host, some]) => [host, new Storage(some)],
+        ([host, some]) => [host, new Storage(some, context.files)],
       ),
     );
   return remember(storages, all, byHost).get(hostKey(context, change))!;
 }
 
 async function ofContainer(context: Context, change: ResourceChange): Promise<Detection[]> {
-  const { ask, mention } = context;
-  const next = creates(change) ? uploadedFiles(change.after) : [];
+  const { ask, mention, sent } = context;
+  const uploads = uploadsOf(change, context.files);
+  const next = creates(change) ? uploads.next : [];
   const nextDigests = new Map(next.map(({ path, digest }) => [path, digest ?? []]));
   const id = textAt(change.before, "id");
 
   /** Where one of the versions is not known, no change can be told from it. */
   async function isChanged({ id, path }: Reader, versions: readonly (string | undefined)[]): Promise<boolean> {
     const found = versions.includes(undefined) ? undefined : await ask(change, (host) => host.digestsAt(id, path));
-    return !!found && !found.some((digest) => versions.includes(digest));
+    return !!found && !found.some((digest) => versions.includes(digest) || sent?.has(digest));
   }
 
   async function holdsData(volume: string): Promise<boolean> {
@@ -108,14 +111,21 @@ async function ofContainer(context: Context, change: ResourceChange): Promise<De
     return (await isChanged(reader, storage.versionsOf(stored))) && "changed";
   }
 
-  const old = id && deletes(change) ? uploadedFiles(change.before) : [];
+  const old = id && deletes(change) ? uploads.old : [];
   const fates = await Promise.all([...old.map(fateOfOld), ...next.map(fateOfStored)]);
   const files = groupBy([...old, ...next].entries(), ([at]) => fates[at]);
+  const numbers = new Map(
+    [...old, ...next]
+      .map(({ path }) => path)
+      .sort()
+      .map((path, at) => [path, at]),
+  );
   const detection = (fate: "changed" | "unseen", say: (names: string) => string, fix: string): Detection[] => {
-    const names = [...new Set(files.get(fate)?.map(([, { block }]) => mention(block, "file")))].sort();
-    return names.length > 0
-      ? [{ about: [change], at: "upload", message: say(listed(names)), fix, isUploaded: true }]
-      : [];
+    const found = files.get(fate)?.map(([, file]) => file);
+    if (!found) return [];
+    const message = say(listed([...new Set(found.map(({ block }) => mention(block, "file")))].sort()));
+    const uploads = [...new Set(found.map(({ path }) => numbers.get(path)!))];
+    return [{ about: [change], at: "upload", message, fix, isUploaded: true, uploads }];
   };
   return [
     ...detection(
