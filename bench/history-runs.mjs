@@ -73,7 +73,9 @@ export async function copierOfLastRun(server) {
       { full: variables, redacted: shown, series: `${workspaceId} plan` },
       { full: retag(String(record)), redacted: retag(view) },
     ]);
-    const manifestHash = await server.storeFiles(tx, workspaceId, filesOf(number));
+    const [[path, { content, mode }]] = filesOf(number);
+    const [hash] = await server.storeBlobs(tx, [{ full: content, series: `${workspaceId} file ${path}` }]);
+    const manifestHash = await server.storeManifest(tx, workspaceId, [{ path, hash, mode, size: content.length }]);
     const digest = randomBytes(32).toString("hex");
     const copies = (rows) => ({ data: rows.map(({ id, ...row }) => ({ ...row, runId: row.runId && runId })) });
     const key = retag(revision.key);

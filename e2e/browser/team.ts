@@ -42,7 +42,8 @@ export async function expectRefusal(dialog, text) {
 export function storedBytes({ data }) {
   const files = readdirSync(data).filter((name) => name.startsWith("plandock.db"));
   const database = new Database(join(data, "plandock.db"), { readonly: true });
-  const query = "SELECT redacted FROM Blob WHERE baseHash IS NOT NULL AND redacted IS NOT NULL";
+  const query =
+    "SELECT ltrim(redacted, '~') FROM Blob WHERE baseHash IS NOT NULL AND redacted IS NOT NULL OR redacted LIKE '~%'";
   const deltas = database.prepare<[], string>(query).pluck().all();
   database.close();
   // Closing a file drops this process's locks on it, so another one reads them.

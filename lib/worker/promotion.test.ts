@@ -21,7 +21,7 @@ import { verdictText } from "@/lib/server/projects/verdict-text";
 import { createRun, newRunSchema, planAgain } from "@/lib/server/runs/create";
 import { storeBlobs } from "@/lib/server/storage/blobs";
 import { apply, approve, fileSet, newWorkspace, person, queueRun, viewRun, withDatabase } from "@/lib/server/testing";
-import { readUpload, storeFiles } from "@/lib/server/uploads/manifest";
+import { readUpload, stageFiles, storeManifest } from "@/lib/server/uploads/manifest";
 import { createUpload, editUpload } from "@/lib/server/uploads/uploads";
 import { setVariable } from "@/lib/server/workspaces/variables";
 import { takeTo } from "./testing";
@@ -116,7 +116,8 @@ test("an edited promotion stays one, a newer one replaces it, and fetched module
   await ship(prod, files, { root: "envs/prod" });
   const applied = await ship(staging, files, { root: "envs/staging", ...given({ tag: "2" }) });
   const module = fileSet({ "envs/staging/.terraform/modules/web/main.tf": "# as fetched" });
-  const filesHash = await transaction(async (tx) => storeFiles(tx, "modules", module));
+  const entries = await stageFiles("modules", module);
+  const filesHash = await transaction((tx) => storeManifest(tx, "modules", entries));
   const fetched = [{ address: "module.web", source: "git::web", commit: "abc" }];
   await db().run.update({ where: { id: applied.id }, data: { modules: { filesHash, fetched } } });
 

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { settings } from "@/lib/server/settings";
 import { singleton } from "@/lib/server/singleton";
+import { isDeadlock } from "./failures";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { PrismaClient as PostgresClient } from "./generated/postgresql/client";
 import { SerialPostgres } from "./postgres";
@@ -42,12 +43,14 @@ const turnsAside = singleton("transactions aside", () => pLimit(1));
 
 /**
  * Only for adding blobs, which are the same whoever writes them. On PostgreSQL it takes no write lock, since a commit of many bytes
- * can wait long for the disk. So what it has read may change before it commits.
+ * can wait long for the disk. So what it has read may change before it commits, and it is tried again if it deadlocks
+ * with a writer of the same blobs.
  */
 export function transactionAside<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
   if (!settings().databaseUrl) return transaction(work);
   const isolationLevel = "ReadCommitted" as Prisma.TransactionIsolationLevel;
-  return turnsAside()(() => db().$transaction(work, { isolationLevel }));
+  const attempt = (): Promise<Result> => db().$transaction(work, { isolationLevel });
+  return turnsAside()(() => attempt().catch((error) => (isDeadlock(error) ? attempt() : Promise.reject(error))));
 }
 
 /** Moves SQLite's log into the database, and empties it. That takes a moment in which no other process reads or writes. */

@@ -10,6 +10,8 @@ const OUTAGE_WORDS =
 export const isOutage = (error: unknown): boolean =>
   OUTAGE_CODES.test((error as Failure)?.code ?? "") || OUTAGE_WORDS.test((error as Failure)?.message ?? "");
 
+export const isDeadlock = (error: unknown): boolean => /Code: `40P01`/.test((error as Failure)?.message ?? "");
+
 type WriteFailure = "full" | "read-only";
 
 /** PostgreSQL may speak another language, but Prisma passes its SQLSTATE on too. */

@@ -11,7 +11,7 @@ import pg from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { settings } from "@/lib/server/settings";
 import { withDatabase } from "@/lib/server/testing";
-import { db, transaction } from "./client";
+import { db, transaction, transactionAside } from "./client";
 import { migrate } from "./migrate";
 import { SerialPostgres, withPostgres, WRITE_LOCK } from "./postgres";
 
@@ -35,6 +35,15 @@ const isLockFree = () =>
 test("Prisma's own adapter fails on a NUL, so the patch is still needed", async () => {
   const adapter = await connect(new PrismaPg(settings().databaseUrl));
   await expect(adapter.queryRaw(query("SELECT $1::text", "a\0b"))).rejects.toThrow("0x00");
+});
+
+test("a transaction aside is tried again after a deadlock, and after nothing else", async () => {
+  const failingOnce = (code) =>
+    vi
+      .fn(async () => "stored")
+      .mockImplementationOnce((tx) => tx.$executeRawUnsafe(`DO $$ BEGIN RAISE ${code}; END $$`));
+  expect(await transactionAside(failingOnce("deadlock_detected"))).toBe("stored");
+  await expect(transactionAside(failingOnce("disk_full"))).rejects.toThrow("53100");
 });
 
 test("a NUL is replaced inside a transaction too", async () => {

@@ -3,7 +3,7 @@ import { viewResource } from "@/lib/review/resources";
 import { redactor } from "@/lib/secrets/redact";
 import { db, transaction } from "@/lib/server/database/client";
 import { sealJson } from "@/lib/server/storage/vault";
-import { storeFiles } from "@/lib/server/uploads/manifest";
+import { stageFiles, storeManifest } from "@/lib/server/uploads/manifest";
 import { encodeRecord } from "@/lib/state/encoding";
 import { encodeValue } from "@/lib/values/encoding";
 import { markSensitive } from "@/lib/values/flags";
@@ -50,12 +50,9 @@ export async function addVersion(name, user, records, state = {}) {
     diagnostics: [],
     approvedBy: [user.email],
   };
+  const entries = await stageFiles(workspaceId, new Map([["main.tf", { content: Buffer.from(""), mode: 0o644 }]]));
   await transaction(async (tx) => {
-    const manifestHash = await storeFiles(
-      tx,
-      workspaceId,
-      new Map([["main.tf", { content: Buffer.from(""), mode: 0o644 }]]),
-    );
+    const manifestHash = await storeManifest(tx, workspaceId, entries);
     const { id: uploadId } = await tx.upload.create({ data: { workspaceId, manifestHash, authorIds: [user.id] } });
     const run = await tx.run.create({
       data: {

@@ -26,7 +26,7 @@ function factAt(index: number, label: "name" | "image"): Sql {
 
 /** `searchFacts` puts the one name first, if there is any, and then the image. */
 const name = (): Sql => sql`lower(coalesce(${factAt(0, "name")}, l."key"))`;
-const image = (): Sql => sql`lower(coalesce(${factAt(1, "image")}, ${factAt(0, "image")}, ''))`;
+const image = (): Sql => sql`lower(coalesce(${factAt(0, "image")}, ${factAt(1, "image")}, ''))`;
 
 const problem = sql`CASE WHEN NOT l."outdated" THEN l."problem" END`;
 const health = sql`CASE WHEN NOT l."outdated" THEN l."health" END`;

@@ -16,7 +16,7 @@ export const packRedacted = (redacted: string | null): string | null =>
 export const unpackRedacted = (stored: string | null): string | null =>
   stored?.startsWith(PACKED_MARK) ? String(inflateRawSync(Buffer.from(stored.slice(1), "base64"))) : stored;
 
-/** A row that someone else has added meanwhile stays. All writers take the same order, so that no two wait for each other. */
+/** A row that someone else has added meanwhile stays. The rows go in order, so that two such statements cannot deadlock. */
 export async function insertRows(tx: Transaction, rows: readonly Blob[]): Promise<void> {
   if (rows.length === 0) return;
   await lending((lend) => {

@@ -34,12 +34,6 @@ export async function stageFiles(workspaceId: string, files: FileSet): Promise<M
   return listed(files, await stageBlobs(blobs));
 }
 
-/** Stores files and their list in one transaction. */
-export async function storeFiles(tx: Transaction, workspaceId: string, files: FileSet): Promise<string> {
-  const blobs = Array.from(files, ([path, { content }]) => ({ full: content, series: seriesOf(workspaceId, path) }));
-  return storeManifest(tx, workspaceId, listed(files, await storeBlobs(tx, blobs)));
-}
-
 /** Returns the hash of the list of files, which is the same for the same files. They are stored already. */
 export async function storeManifest(
   tx: Transaction,

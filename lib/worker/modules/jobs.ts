@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { RunInputs } from "@/lib/jobs/inputs";
 import type { Job } from "@/lib/jobs/job";
 import { underLease } from "@/lib/server/queue/leases";
-import { storeFiles } from "@/lib/server/uploads/manifest";
+import { stageFiles, storeManifest } from "@/lib/server/uploads/manifest";
 import type { HeldLease } from "@/lib/worker/held-lease";
 import { loadJob } from "@/lib/worker/jobs";
 import type { Download } from "./downloader";
@@ -21,12 +21,13 @@ export async function installForRun(held: HeldLease, finder: Finder, job: Job, k
   const installed = await installModules(finder, job, { kill });
   if (!installed.modules) return installed;
   const { files, fetched } = installed.modules;
-  await held.persist(() =>
-    underLease(held.lease, async (tx, { id, workspaceId }) => {
-      const filesHash = await storeFiles(tx, workspaceId, files);
+  await held.persist(async () => {
+    const entries = await stageFiles(held.lease.run.workspaceId, files);
+    await underLease(held.lease, async (tx, { id, workspaceId }) => {
+      const filesHash = await storeManifest(tx, workspaceId, entries);
       await tx.run.update({ where: { id }, data: { modules: { ...job.modules, filesHash, fetched } } });
-    }),
-  );
+    });
+  });
   return installed;
 }
 
