@@ -32,7 +32,7 @@ const addressKey = ({ address }: StateRecord): string => recordKey({ address });
  * follow a crash at any point, its own included.
  */
 class Undoing {
-  readonly tried: Tried = { kept: new Map(), left: new Map(), failed: new Set(), wellness: new Map(), runs: new Map() };
+  readonly tried: Tried;
   private readonly reversals: ReadonlyMap<string, Reversal>;
   /** By the names that they are used under: the keys of the objects that hold data and could not be put back. */
   private readonly lacking = new Map<string, string>();
@@ -40,7 +40,10 @@ class Undoing {
   constructor(
     private readonly execution: Execution,
     private readonly notes: ReleaseNotes,
+    /** An object that an earlier try removed is not seen again. */
+    left: Tried["left"],
   ) {
+    this.tried = { kept: new Map(), left, failed: new Set(), wellness: new Map(), runs: new Map() };
     const reversible = notes.get("release")!.reversals.filter(({ isFinal }) => !isFinal);
     this.reversals = new Map(reversible.map((reversal) => [reversal.key, reversal]));
   }
@@ -238,8 +241,9 @@ export async function undo(
   notes.set("undo", cause);
   environment.onEvent?.({ kind: "stage", stage: "undo" });
   let undoing!: Undoing;
+  const left: Tried["left"] = new Map();
   const problems = await despiteOutages(environment, async (execution) => {
-    undoing = new Undoing(execution, notes);
+    undoing = new Undoing(execution, notes, left);
     await notes.ledger.commit();
     await undoing.run();
   });

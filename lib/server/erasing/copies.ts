@@ -1,5 +1,6 @@
 // Rewrites the unencrypted copies that the database holds of a run and of a state.
 import { isDeepStrictEqual } from "node:util";
+import type { Undone } from "@/lib/engine/release/undo-report";
 import type { DiagnosticView } from "@/lib/review/location";
 import { maskReview } from "@/lib/review/masking";
 import type { Review } from "@/lib/review/review";
@@ -24,12 +25,19 @@ export async function rewritePlan(
   return (await storeBlobs(tx, [blob]))[0];
 }
 
-/** Masks a run's review, findings, diagnostics, variables and progress lines. */
+/** Masks a run's review, findings, diagnostics, undo, variables and progress lines. */
 export async function maskRun(tx: Transaction, run: Run, scrub: Scrubber): Promise<void> {
   const maskDiagnostic = ({ summary, detail, log, ...rest }: DiagnosticView): DiagnosticView =>
     sealLog({ ...rest, summary, detail: scrub(detail), log: log && scrub(log) });
   const planHash = await rewritePlan(tx, run, (review) => maskReview(review, scrub));
-  const { summary } = run;
+  const { summary, undo } = run;
+  const maskUndone = ({ why, trouble, left, text, ...rest }: Undone): Undone => ({
+    ...rest,
+    why: why && scrub(why),
+    trouble: trouble && scrub(trouble),
+    left: left && scrub(left),
+    text: scrub(text),
+  });
   const findings = run.findings.map(({ message, port, ...rest }) => ({
     ...rest,
     message: scrub(message),
@@ -42,6 +50,7 @@ export async function maskRun(tx: Transaction, run: Run, scrub: Scrubber): Promi
       summary && {
         summary: withWords({ ...run, summary, findings }, (await readRedacted<Review>([planHash], tx))[0]),
       }),
+    ...(undo && { undo: { ...undo, objects: undo.objects.map(maskUndone) } }),
     findings,
     diagnostics: run.diagnostics.map(maskDiagnostic),
     variableOrigins: run.variableOrigins.map(({ text, ...variable }) =>

@@ -106,6 +106,9 @@ test("an applied run can be purged once it is superseded, and history then shows
   await expect(purge(mistake)).rejects.toThrow("Apply a run without the secret first");
   const mended = await run("applied", main, given("afterwards"));
   expect(await seenBy(admin, mended)).toContain("was-applied");
+  const left = "The release's upload of /conf/was-applied could not be taken back.";
+  const undo = { cause: "failure", isWhole: true, objects: [{ key: "a.b", outcome: "restored", left, text: left }] };
+  await db().run.update({ where: { id: mended.id }, data: { undo } });
 
   await purge(mistake);
   expect((await unencryptedData()).includes("was-applied")).toBe(false);

@@ -1,11 +1,11 @@
 import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import tar from "tar-stream";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { sendStored, storedAmong, takeBackUploads } from "./stored-uploads";
 
 /** A stopped container with a volume at /conf, and `files` by path. */
-function engineWith(files) {
+function engineWith(files, header = {}) {
   const Mounts = [
     { Type: "volume", Name: "conf", Source: "/volumes/conf", Destination: "/conf", RW: true },
     { Type: "bind", Source: "/srv", Destination: "/conf/fixed", RW: false },
@@ -14,18 +14,21 @@ function engineWith(files) {
     inspect: async () => ({ Id: "new", State: {}, HostConfig: {}, Mounts }),
     async getArchive({ path }) {
       const archive = tar.pack();
-      if (path in files) archive.entry({ name: path, mode: 0o644 }, files[path]);
+      if (path in files) archive.entry({ name: path, mode: 0o644, ...header }, files[path]);
       archive.finalize();
       return Readable.from([await buffer(archive)]);
     },
     async putArchive(archive) {
       const entries = tar.extract();
       entries.end(archive);
-      for await (const entry of entries) files[entry.header.name] = await text(entry);
+      for await (const entry of entries) {
+        Object.assign(header, { mode: entry.header.mode, uid: entry.header.uid });
+        files[entry.header.name] = await text(entry);
+      }
     },
   };
   const call = (_doing, request) => request({ getContainer: () => container });
-  return { call, find: call, endpoint: {} };
+  return { call, find: call, endpoint: {}, container };
 }
 const upload = (path) => ({ path, mode: 0o644, content: Buffer.from("v2") });
 const having = (block) => ({ id: "new", upload: [{ file: "/conf/a", ...block }] });
@@ -50,6 +53,43 @@ test.each([
   files["/conf/a"] = now;
   expect(await takeBackUploads(docker, having({ content: "v2" }), undefined, {})).toBe(said);
   expect(files["/conf/a"]).toBe(after);
+});
+
+const send = async (docker) =>
+  sendStored(docker, { id: "new" }, await storedAmong(docker, "new", [upload("/conf/a")]), { isWatched: true });
+const takeBack = (docker) => takeBackUploads(docker, having({ content: "v2" }), having({ content: "v1" }), {});
+
+test("an undo leaves a file that the apply did not get to, though it has the new content", async () => {
+  const files = { "/conf/a": "v2" };
+  const docker = engineWith(files);
+  await storedAmong(docker, "new", [upload("/conf/a")]);
+  expect(await takeBack(docker)).toBeUndefined();
+  expect(files["/conf/a"]).toBe("v2");
+});
+
+test.each(["v1", "v2"])(
+  "an undo gives %s its owner and mode again, also after the release's chmod",
+  async (content) => {
+    const [files, header] = [{ "/conf/a": content }, { uid: 1000, mode: 0o2640 }];
+    const docker = engineWith(files, header);
+    await send(docker);
+    header.mode = 0o600;
+    expect(await takeBack(docker)).toBeUndefined();
+    expect(files["/conf/a"]).toBe(content);
+    expect(header).toEqual({ uid: 1000, mode: 0o2640 });
+  },
+);
+
+test("an undo puts back a file whose upload was cut off", async () => {
+  const files = { "/conf/a": "v1" };
+  const docker = engineWith(files);
+  vi.spyOn(docker.container, "putArchive").mockImplementationOnce(async () => {
+    files["/conf/a"] = "v";
+    throw new Error("no space left on device");
+  });
+  await expect(send(docker)).rejects.toThrow("no space");
+  expect(await takeBack(docker)).toBeUndefined();
+  expect(files["/conf/a"]).toBe("v1");
 });
 
 test.each([

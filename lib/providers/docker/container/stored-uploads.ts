@@ -18,13 +18,15 @@ const MOST_KEPT_BYTES = 8 * 1024 * 1024;
 type Writes = Readonly<{
   /** By place, what a file was before the first upload over it. A missing, large or unreadable one is undefined. */
   overwritten: Map<string, Promise<Upload | undefined>>;
+  /** The containers that this connection made, and so knows all the uploads of. True if those failed part-way. */
+  made: Map<string, boolean>;
   /** Docker removes a file before it writes it, so two uploads of one file at once can fail. */
   inTurn: LimitFunction;
 }>;
 
 const writes = new WeakMap<DockerClient, Writes>();
 const writesOf = (docker: DockerClient): Writes =>
-  remember(writes, docker, () => ({ overwritten: new Map(), inTurn: pLimit(1) }));
+  remember(writes, docker, () => ({ overwritten: new Map(), made: new Map(), inTurn: pLimit(1) }));
 
 function unlessRefused(thrown: unknown): undefined {
   if (!(thrown instanceof ProviderError) || thrown instanceof Unanswered) throw thrown;
@@ -53,6 +55,7 @@ export async function storedAmong(
 ): Promise<Map<Upload, string>> {
   const info = uploads.length > 0 && (await inspectContainer(docker, id));
   if (!info) return new Map();
+  writesOf(docker).made.set(id, false);
   const placeOf = placesIn(info, await ownVolumes(docker, id));
   return new Map(uploads.flatMap((upload) => (placeOf(upload.path) ? [[upload, placeOf(upload.path)!]] : [])));
 }
@@ -60,7 +63,7 @@ export async function storedAmong(
 const readOld = (docker: DockerClient, id: string, { path, content }: Upload): Promise<Upload | undefined> =>
   readPath(docker, id, path, async ({ type, size = 0, mode = 0, uid, gid }, found) =>
     type === "file" && size <= Math.max(MOST_KEPT_BYTES, content.length)
-      ? { path, mode: mode & 0o777, uid, gid, content: await buffer(found) }
+      ? { path, mode: mode & 0o7777, uid, gid, content: await buffer(found) }
       : undefined,
   ).catch(unlessRefused);
 
@@ -72,10 +75,12 @@ export async function sendStored(
   { isWatched }: Pick<ApplyContext, "isWatched">,
 ): Promise<void> {
   if (stored.size === 0) return;
-  const [id, { overwritten, inTurn }] = [container.id!, writesOf(docker)];
+  const [id, { overwritten, made, inTurn }] = [container.id!, writesOf(docker)];
   if (isWatched)
     for (const [upload, place] of stored) await remember(overwritten, place, () => readOld(docker, id, upload));
+  made.set(id, true);
   await inTurn(() => sendUploads(docker, id, container, [...stored.keys()]));
+  made.set(id, false);
 }
 
 /**
@@ -93,6 +98,7 @@ export async function takeBackUploads(
   const info = (await inspectContainer(docker, made.id!)) ?? (old && (await inspectContainer(docker, old.id!)));
   if (!info) return undefined;
   const [id, { overwritten, inTurn }] = [info.Id, writesOf(docker)];
+  const wasCutOff = writesOf(docker).made.get(made.id!);
   const replaced = (info.Mounts ?? []).flatMap(({ Name }) =>
     Name && docker.endpoint.snapshots?.mayGiveWay(Name) ? Name : [],
   );
@@ -101,18 +107,20 @@ export async function takeBackUploads(
 
   async function isBack(block: Container["upload"][number], place: string): Promise<boolean> {
     const [kept, prior] = [overwritten.get(place), priors.get(block.file)];
-    if (!kept && isDeepStrictEqual(prior, block)) return true;
+    if (!kept && (wasCutOff !== undefined || isDeepStrictEqual(prior, block))) return true;
     const sent = readUpload(block, context.files);
     // After a crash, there is only the old record to go by.
     const found = kept ? await kept.catch(() => undefined) : prior && !prior.source && readUpload(prior, context.files);
     const was = found ? { ...found, path: sent.path } : undefined;
-    if (was?.content.equals(sent.content) && was.mode === sent.mode) return true;
+    if (was?.content.equals(sent.content) && was.mode === sent.mode && !was.uid && !was.gid) return true;
     // It may write the file as it stops.
     if (was && !made.rm) await stopContainer(docker, made, { releaseSlot() {} });
     return inTurn(async () => {
-      const isAsSent = await hasFile(docker, id, sent);
+      // A container's chmod loses no data.
+      const has = ({ path, content }: Upload): Promise<boolean | undefined> => hasFile(docker, id, { path, content });
+      const isAsSent = (wasCutOff && !!was) || (await has(sent));
       // The upload may not have been reached, or another container's turn has put the file back.
-      if (!isAsSent) return !kept || (was ? !!(await hasFile(docker, id, was)) : isAsSent === undefined);
+      if (!isAsSent) return !kept || (was ? !!(await has(was)) : isAsSent === undefined);
       if (was) await sendUploads(docker, id, made, [was]);
       return !!was;
     });

@@ -53,13 +53,14 @@ export async function readPath<Result>(
   });
 }
 
+/** Without a `mode`, any will do. */
 export const hasFile = (
   docker: DockerClient,
   id: string,
-  { path, mode, content }: Upload,
+  { path, mode, content }: Omit<Upload, "mode"> & Partial<Upload>,
 ): Promise<boolean | undefined> =>
   readPath(docker, id, path, async ({ type, size, mode: actual = 0 }, found) => {
-    const fits = type === "file" && size === content.length && (actual & 0o777) === mode;
+    const fits = type === "file" && size === content.length && (mode === undefined || (actual & 0o777) === mode);
     return fits && content.equals(await buffer(found));
   });
 
