@@ -98,6 +98,20 @@ test("a request for changes still holds for the same files", async () => {
   expect((await viewRun(admin, twin)).tally.objections).toHaveLength(1);
 });
 
+function undoneWith({ id }, name) {
+  const left = `The release's upload of /conf/${name} could not be taken back.`;
+  const objects = [{ key: "a.b", outcome: "restored", left, text: `a.b is back. ${left}` }];
+  return db().run.update({ where: { id }, data: { undo: { cause: "failure", isWhole: true, objects } } });
+}
+
+test("a purged run's undo still says what came back, but names no file", async () => {
+  const undone = await run("planned", { "main.tf": holding('"undone"') });
+  await undoneWith(undone, "secret");
+  await purge(undone);
+  const { undo } = await db().run.findUnique({ where: { id: undone.id } });
+  expect(undo.objects).toEqual([{ key: "a.b", outcome: "restored", text: "a.b is back." }]);
+});
+
 test("an applied run can be purged once it is superseded, and history then shows its values nowhere", async () => {
   const main = { "main.tf": `variable "v" {}\n${holding('{ kept = "unrelated", env = ["KEY=${var.v}"] }')}` };
   const given = (text) => ({ variables: [{ name: "v", text }] });
@@ -106,9 +120,7 @@ test("an applied run can be purged once it is superseded, and history then shows
   await expect(purge(mistake)).rejects.toThrow("Apply a run without the secret first");
   const mended = await run("applied", main, given("afterwards"));
   expect(await seenBy(admin, mended)).toContain("was-applied");
-  const left = "The release's upload of /conf/was-applied could not be taken back.";
-  const undo = { cause: "failure", isWhole: true, objects: [{ key: "a.b", outcome: "restored", left, text: left }] };
-  await db().run.update({ where: { id: mended.id }, data: { undo } });
+  await undoneWith(await run("unchanged", main, given("afterwards")), "was-applied");
 
   await purge(mistake);
   expect((await unencryptedData()).includes("was-applied")).toBe(false);

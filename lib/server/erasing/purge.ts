@@ -1,3 +1,4 @@
+import type { UndoReport } from "@/lib/engine/release/undo-report";
 import { listed } from "@/lib/review/findings/detector";
 import { withoutValues } from "@/lib/review/masking";
 import type { Grant } from "@/lib/server/access/authorize";
@@ -39,6 +40,12 @@ async function sharedValues(tx: Transaction, run: Run): Promise<{ path: string; 
   });
 }
 
+/** What an undo left behind is told by its path, which is a value. */
+const withoutPaths = (undo: UndoReport): UndoReport => ({
+  ...undo,
+  objects: undo.objects.map(({ left = "", text, ...rest }) => ({ ...rest, text: text.replace(left, "").trim() })),
+});
+
 async function purgeValues(tx: Transaction, run: Run): Promise<void> {
   const planHash = await rewritePlan(tx, run, withoutValues, "[]");
   const data = {
@@ -49,6 +56,7 @@ async function purgeValues(tx: Transaction, run: Run): Promise<void> {
     summary: run.summary ? { ...run.summary, words: undefined } : undefined,
     artifacts: { images: [] },
     operation: run.operation?.kind === "promotion" ? { ...run.operation, images: [] } : undefined,
+    undo: run.undo ? withoutPaths(run.undo) : undefined,
     findings: [],
     diagnostics: [],
   };
