@@ -38,6 +38,8 @@ async function listenToPostgres(url: string, take: (id: string) => Promise<void>
       pgPool,
       noHandleSignals: true,
       parsedCronItems: [],
+      // Without a batch, nothing awaits the write that completes a job, and its failure would end the process.
+      preset: { worker: { completeJobBatchDelay: 0 } },
       logger: new Logger(() => (level, message) => log()[level === "error" ? "error" : "debug"](message)),
       taskList: { run: (id) => take(id as string).catch(logError) },
     });
