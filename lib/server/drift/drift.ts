@@ -40,13 +40,16 @@ const scheduleOf = (workspaceId: string): Setting<number> => ({
 });
 
 export async function describeDrift({ workspace }: Grant<"workspace.read">): Promise<DriftView> {
-  const check = await db().driftCheck.findUnique({ where: { workspaceId: workspace.id }, include: { job: true } });
+  const where = { workspaceId: workspace.id };
+  // Read first: a page stops asking once a check has ended, so it must then have what the check found.
+  const job = await db().driftCheck.findUnique({ where }).job();
+  const check = await db().driftCheck.findUnique({ where });
   const result = currentResult(check);
   const everyMinutes = check?.everyMinutes ?? 0;
   return {
     everyMinutes,
     scheduleVersion: scheduleOf(workspace.id).version(everyMinutes),
-    checking: !workspace.archived && !!check?.job && (!check.job.dueAt || check.job.dueAt <= new Date()),
+    checking: !workspace.archived && !!job && (!job.dueAt || job.dueAt <= new Date()),
     last: result && check?.checkedAt ? { at: check.checkedAt.toISOString(), result } : undefined,
   };
 }

@@ -57,9 +57,11 @@ const setting: Setting<Retention> = { what: "Retention", load: readRetention, ve
 export type RetentionView = Retention & Readonly<{ version: string; last?: CleanUp; isCleaning: boolean }>;
 
 export async function describeRetention(_grant: Admin): Promise<RetentionView> {
+  // Read first: a page stops asking once a clean-up has ended, so it must then have the result.
+  const isUnderWay = await isCleaning(db());
   const retention = await readRetention();
   const last = await readLastCleanUp();
-  return { ...retention, version: setting.version(retention), last, isCleaning: await isCleaning(db()) };
+  return { ...retention, version: setting.version(retention), last, isCleaning: isUnderWay };
 }
 
 export const setRetention = (grant: Admin, retention: Retention): Promise<Saved> =>

@@ -63,6 +63,8 @@ export async function listUpdates(
   page: Page,
   areSkipped: boolean,
 ): Promise<UpdateList> {
+  // Read first: a page stops asking once a check has ended, so it must then have what the check found.
+  const checking = await isChecking();
   const { rows, hasMore } = splitPage(
     await db().imageUpdate.findMany({
       where: offeredTo(actor, areSkipped),
@@ -100,7 +102,7 @@ export async function listUpdates(
     hasMore,
     skipped: await db().imageUpdate.count({ where: offeredTo(actor, true) }),
     unchecked: unchecked.map((row) => ({ ...row, workspace: row.workspace.name })),
-    schedule: { everyHours, checkedAt, version: scheduleSetting.version(everyHours), checking: await isChecking() },
+    schedule: { everyHours, checkedAt, version: scheduleSetting.version(everyHours), checking },
   };
 }
 
