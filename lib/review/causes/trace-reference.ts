@@ -16,7 +16,7 @@ type Modules = Pair<ModuleInstance>;
 const idOf = ([old, now]: Modules, name: string): string => `${old.prefix} ${now.prefix} ${name}`;
 
 /** Undefined unless both evaluators declare it. */
-export function nodesOf({ evaluators }: Comparison, modules: Modules, name: string): Pair<GraphNode> | undefined {
+function nodesOf({ evaluators }: Comparison, modules: Modules, name: string): Pair<GraphNode> | undefined {
   const [old, now] = both(evaluators, (evaluator, side) => evaluator.node(modules[side], name));
   return old && now && [old, now];
 }
