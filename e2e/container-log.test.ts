@@ -33,7 +33,8 @@ test("a log is bounded, and has no part of a secret that Docker stores in two en
     ),
   );
   for (const name of ["split", "typed"]) {
-    await until(() => download(name)).toMatch(/\.\(sensitive value\)[^]*\.\(sensitive value\)\n$/);
+    // Docker copies each stream by itself, so the line on stderr may be anywhere.
+    await until(async () => (await download(name)).match(/\.\(sensitive value\)/g)?.length).toBe(2);
     expect(await download(name)).not.toMatch(/QWE|UIOP|CVB/);
   }
 
