@@ -49,11 +49,12 @@ export async function watch(execution: Execution, options: Watch): Promise<Map<H
       for (const held of pending()) await revive(held).then(() => found.delete(held));
       [start, awaySince] = [performance.now(), undefined];
     }
+    const askedAt = performance.now() - start;
     const looks = await Promise.all(pending().map(async (held) => [held, (await lookAt(execution, held))!] as const));
     const now = performance.now() - start;
     for (const [held, condition] of looks) {
       const [earlier, key] = [found.get(held), recordKey(held.record)];
-      const next = judge(earlier, condition, now, milliseconds);
+      const next = judge(earlier, condition, { askedAt, now }, milliseconds);
       found.set(held, next);
       const { verdict, quietSince } = next;
       if (
@@ -62,7 +63,7 @@ export async function watch(execution: Execution, options: Watch): Promise<Map<H
         condition.status === earlier.condition.status
       )
         continue;
-      const secondsLeft = quietSince === undefined ? undefined : Math.max(quietSince + milliseconds - now, 0) / 1000;
+      const secondsLeft = quietSince === undefined ? undefined : Math.max(milliseconds - (now - quietSince), 0) / 1000;
       execution.emit({ kind: "condition", key, status: condition.status, verdict, secondsLeft });
     }
   }

@@ -5,7 +5,12 @@ import { judge } from "./wellness";
 function after(...looks) {
   let wellness;
   for (const [second, status, startedAt = "a"] of looks.map((look) => look.split(" ")))
-    wellness = judge(wellness, { status, startedAt, phrase: `is ${status}`, patienceSeconds: 10 }, second * 1000, 5000);
+    wellness = judge(
+      wellness,
+      { status, startedAt, phrase: `is ${status}`, patienceSeconds: 10 },
+      { askedAt: second * 1000, now: second * 1000 },
+      5000,
+    );
   return wellness.reason ?? wellness.verdict;
 }
 
@@ -24,3 +29,10 @@ test.each([
   [["0 running", "6 running", "7 ended"], "is ended"],
   [["0 missing"], "is missing"],
 ])("%j gives %s", (looks, verdict) => expect(after(...looks)).toBe(verdict));
+
+test("an answer that was held up does not count the delay as steady running", () => {
+  const running = { status: "running", startedAt: "first", phrase: "is running", patienceSeconds: 10 };
+  const first = judge(undefined, running, { askedAt: 0, now: 2000 }, 5000);
+  expect(judge(first, running, { askedAt: 6000, now: 60_000 }, 5000).verdict).toBe("waiting");
+  expect(judge(first, running, { askedAt: 7000, now: 7000 }, 5000).verdict).toBe("well");
+});

@@ -10,8 +10,16 @@ export type Wellness = Readonly<{
   reason?: string;
 }>;
 
+/** When a condition was asked for, and when the answer came. It held at some moment between the two. */
+type Look = Readonly<{ askedAt: number; now: number }>;
+
 /** An object is well once it has run for `length` with no restart. It may restart until its patience runs out. */
-export function judge(earlier: Wellness | undefined, condition: Condition, now: number, length: number): Wellness {
+export function judge(
+  earlier: Wellness | undefined,
+  condition: Condition,
+  { askedAt, now }: Look,
+  length: number,
+): Wellness {
   const { status, phrase, startedAt, patienceSeconds } = condition;
   if (status === "unhealthy" || status === "ended" || status === "missing")
     return { condition, verdict: "failed", reason: phrase };
@@ -23,5 +31,5 @@ export function judge(earlier: Wellness | undefined, condition: Condition, now: 
   }
   if (status !== "running") return { condition, verdict: "waiting" };
   const quietSince = (hasRestarted ? undefined : earlier?.quietSince) ?? now;
-  return { condition, verdict: now - quietSince >= length ? "well" : "waiting", quietSince };
+  return { condition, verdict: Math.max(askedAt - quietSince, 0) >= length ? "well" : "waiting", quietSince };
 }
