@@ -67,11 +67,11 @@ test("polls take one process in all, and a planner gets usage but no output", as
   expect(taken).toHaveBeenCalledOnce();
 
   const planner = await person("planner");
-  const seen = await live("web", planner);
-  expect(seen.usage).toMatchObject({
+  await until(async () => (await live("web", planner)).usage).toMatchObject({
     memoryLimit: { amount: 64 * 2 ** 20, isOwn: true },
     cpuLimit: { amount: 0.5, isOwn: true },
   });
+  const seen = await live("web", planner);
   expect(seen.log).toBeUndefined();
   expect(seen.healthcheck).toEqual({ at: expect.any(String), exitCode: 1, failures: expect.any(Number) });
   expect((await live("shy", planner)).usage.memoryLimit).toBeUndefined();

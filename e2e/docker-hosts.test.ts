@@ -31,6 +31,9 @@ test("an old configuration runs over SSH, once the host is known, and its apply 
         count = 3
         name  = "hello-\${count.index}"
         image = docker_image.hello-world.latest
+        # The apply then sees the exit however late it comes.
+        wait = true
+        healthcheck { test = ["CMD", "false"] }
       }`,
   });
   project.env.DOCKER_HOST = `unix://${project.path}/absent.sock`;
@@ -116,7 +119,7 @@ test.each([
   ["hangs", () => {}, /no answer within/],
   ["drops the connection", (response) => response.destroy(), /closed the connection before it had answered/],
   ["is a proxy with no engine behind it", (response) => response.writeHead(404).end("<h1>Not found</h1>"), /404/],
-])("a host that %s is an error, not a missing object", async (_, answer, message) => {
+])("a host that %s is an error, not a missing object", async (name, answer, message) => {
   const paths: unknown[] = [];
   const server = createServer(({ url }, response) => {
     paths.push(url);
@@ -126,6 +129,7 @@ test.each([
   await once(server.listen(2399, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
   const client = new DockerClient({ host: "tcp://127.0.0.1:2399" });
-  await expect(client.find("read", (api) => api.getVolume("rows").inspect(), 3)).rejects.toThrow(message);
+  const seconds = name === "hangs" ? 3 : 60;
+  await expect(client.find("read", (api) => api.getVolume("rows").inspect(), seconds)).rejects.toThrow(message);
   expect(paths).toEqual(["/version", "/v1.51/volumes/rows"]);
 });

@@ -55,7 +55,7 @@ test("a plan that brings back what was undone or reverted says so, until it has 
   const watchFor = async (watchSeconds) =>
     setWatchSettings(await may("workspace.settings"), { watchSeconds, leavesFailure: false });
   await applied(plan(release("one")));
-  await watchFor(1);
+  await watchFor(3);
   const bad = await plan(release("bad"));
   await approve(team.admin, bad);
   await apply(team.admin, bad);

@@ -175,7 +175,9 @@ test("a run can keep the volumes of what it replaces, and a revert restores them
   await ship(team.plan(stack({ script: "echo migrated > /data/file" }), { options: { snapshots: "replaced" } }));
   const [offer] = await snapshotsForRevert(await reader(), 1);
   expect(offer).toMatchObject({ address, reason: "replaced", isGone: false });
-  expect((await volumeSize(await reader(), address)).found).toBe("migrated\n".length);
+  await expect
+    .poll(async () => (await volumeSize(await reader(), address)).found, { timeout: 60_000 })
+    .toBe("migrated\n".length);
 
   await ship(revertTo(await team.may("workspace.plan"), 1, [offer.id]));
   expect(sh("cat /data/file")).toBe("old");

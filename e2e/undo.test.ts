@@ -323,9 +323,7 @@ test("uploads into a volume go back before the old container starts, also if one
   app.write({ "good.txt": "good", "bad.txt": "bad", "worse.txt": "worse" });
   await app.apply();
   const before = look("app");
-  expect(await bad(app, "-watch=1s")).toMatch(
-    /and is well\. The release's upload of \/conf\/bad could not be taken back/,
-  );
+  expect(await bad(app)).toMatch(/and is well\. The release's upload of \/conf\/bad could not be taken back/);
   expect(await app.failedApply("-watch=1s", "-var", "v=worse")).toMatch(/Unable to upload.*app is back .* and is well/);
   expect([containerNames(), look("app"), docker("exec", "app", "cat", "/conf/a")]).toEqual([["app"], before, "good"]);
 });
@@ -334,7 +332,7 @@ test("a container that ends at once is not taken for a job", async () => {
   const app = project(container("app", 'command = var.v == "bad" ? ["false"] : ["sleep", "600"]'));
   await app.apply();
   const before = look("app");
-  await bad(app, "-watch=1s");
+  await bad(app);
   expect([containerNames(), look("app")]).toEqual([["app"], before]);
 });
 

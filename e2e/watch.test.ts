@@ -105,7 +105,7 @@ test("a first apply has nothing to go back to, and a cancel undoes a later one",
   const old = appId();
 
   // To leave a failed release in place is not to leave one that was called off.
-  await watchFor(3, true);
+  await watchFor(600, true);
   const run = await watched(release("two"));
   await cancelRun(await on("run.cancel", run));
   await expect

@@ -175,7 +175,9 @@ test("a danger that was unknown to the approvers stops its step, until it is rev
 });
 
 test("a container's log is for approvers", async () => {
-  const run = await applied(await plan(container("brief", "", '["sh", "-c", "echo private$((1+1)); exit 3"]')));
+  // With `wait`, the apply sees the exit however late it comes.
+  const waits = 'wait = true\nhealthcheck { test = ["CMD", "false"] }';
+  const run = await applied(await plan(container("brief", waits, '["sh", "-c", "echo private$((1+1)); exit 3"]')));
   expect(run.diagnostics).toMatchObject([{ detail: expect.stringContaining("exit code 3"), log: "private2" }]);
   expect(JSON.stringify(await viewRun(await person("planner"), run))).not.toContain("private2");
 });

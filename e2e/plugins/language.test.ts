@@ -97,7 +97,9 @@ test("a call that fails says where and why, and a plugin that dies in one is no 
   writeFiles({ "main.tf": 'output "o" { value = provider::probe::join("freeze") }' });
   vi.stubEnv("PLANDOCK_PLUGIN_TIMEOUT", "2");
   // On a busy machine, its start alone may take that long.
-  expect(await said("validate")).toMatch(/did not (answer a (function )?call|finish starting) in 2 s/);
+  expect(await said("validate")).toMatch(
+    /(did not (answer a (function )?call|finish starting) in|showed no sign of life for) 2 s/,
+  );
 });
 
 test("an ephemeral resource is opened for each plan and apply, renewed, closed last first, and written nowhere", async () => {

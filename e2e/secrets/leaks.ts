@@ -92,7 +92,12 @@ export const LEAKS = [
   },
   {
     name: "the log of a container that fails",
-    play: (team) => failedApply(team, team.plan(job("echo dying-$((6 * 7))-words; exit 1", ""))),
+    // With `wait`, the apply sees the exit however late it comes.
+    play: (team) =>
+      failedApply(
+        team,
+        team.plan(job("echo dying-$((6 * 7))-words; exit 1", 'wait = true\nhealthcheck { test = ["CMD", "false"] }')),
+      ),
     forms: () => ["dying-42-words"],
     areForApprovers: true,
   },

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, expect, inject, test, vi } from "vitest";
 import { authorize } from "@/lib/server/access/authorize";
 import { db, transaction } from "@/lib/server/database/client";
@@ -9,6 +8,7 @@ import { startDraft } from "@/lib/server/drafts/start";
 import { purgeRun } from "@/lib/server/erasing/purge";
 import { seenBy } from "@/lib/server/erasing/testing";
 import { downloadState } from "@/lib/server/history/versions";
+import * as pacing from "@/lib/server/pacing";
 import { claimJob, LeaseLost } from "@/lib/server/queue/leases";
 import { discardRun } from "@/lib/server/runs/apply";
 import { createRun, newRunSchema, planAgain } from "@/lib/server/runs/create";
@@ -190,12 +190,9 @@ test("only an empty workspace can be deleted, and nothing but the audit log is l
   await expect(remove("another")).rejects.toThrow(`Type ${workspace} to delete it.`);
   await db().runEvent.createMany({ data: Array(2100).fill({ runId: "copy-29", data: {} }) });
 
-  // Transactions take turns, so this one comes right after the deletion's first step.
-  const bringBack = (tx) =>
-    tx.workspace.updateMany({ where: { id: workspaceId, archived: true }, data: { archived: false } });
-  const stopped = expect(remove()).rejects.toThrow("Someone has brought the workspace back");
-  while ((await transaction(bringBack)).count === 0) await nextTurn();
-  await stopped;
+  const bringBack = (tx) => tx.workspace.update({ where: { id: workspaceId }, data: { archived: false } });
+  vi.spyOn(pacing, "letOthersIn").mockImplementationOnce(async () => void (await transaction(bringBack)));
+  await expect(remove()).rejects.toThrow("Someone has brought the workspace back");
   expect(await db().run.count({ where: { workspaceId } })).toBe(34);
   expect(await db().runEvent.count({ where: { runId: "copy-29" } })).toBe(100);
   expect(await db().stateVersion.findMany({ where: { workspaceId } })).toMatchObject([{ serial: 2 }]);
