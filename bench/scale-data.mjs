@@ -63,6 +63,12 @@ export async function makeTemplate(server) {
   await server.fillWorkloads();
 }
 
+const running = (port) => ({
+  ...{ state: "running", problem: null, startedAt: new Date(1.7e12 + port * 1000).toISOString(), exitCode: null },
+  ...{ restarts: port % 3, healthcheck: "healthy", tasks: null },
+  ports: [{ ip: "0.0.0.0", external: port, internal: 80, protocol: "tcp" }],
+});
+
 const COPIED = ["Workspace", "Run", "Upload", "RunEvent", "AuditEntry", "Approval", "StateVersion"];
 const OF_STATE = ["ResourceRevision", "Address", "Workload"];
 
@@ -142,7 +148,10 @@ export function fill(file, workspaces, named) {
     for (const row of rows.ResourceRevision.filter(({ untilSerial }) => !untilSerial))
       insert("ResourceRevision", { ...row, workspaceId, fromSerial: 1 });
     for (const row of rows.Address.filter(({ goneAt }) => !goneAt)) insert("Address", { ...row, workspaceId });
-    for (const row of rows.Workload) insert("Workload", { ...row, workspaceId, outdated: 0, runId: null });
+    for (const [place, row] of rows.Workload.entries()) {
+      const health = JSON.stringify(running(8000 + index * CONTAINERS + place));
+      insert("Workload", { ...row, workspaceId, outdated: 0, runId: null, health });
+    }
   }
   database.exec("COMMIT");
   database.close();

@@ -31,10 +31,12 @@ const PATHS = [
   ...pages,
   ...["/runs/[applied]", "/?q=app", "/?show=waiting", "/resources?q=nginx", "/audit?person=nobody"],
   ...["/api/changes", "/api/changes/waiting", "/api/search?q=web-1", "/api/choices?q=app", "/api/v1/workspaces"],
-  ...["image=nginx", ...["name", "workspace", "host", "image", "uptime"].map((key) => `sort=${key}`)].map(
-    (query) => `/resources?${query}`,
-  ),
-  ...["/api/search?q=8080", "/api/search?q=stopped", "/api/footprints?host=[host]"],
+  ...[
+    "image=nginx",
+    "image=redis",
+    ...["name", "workspace", "host", "image", "uptime", "restarts"].map((key) => `sort=${key}`),
+  ].map((query) => `/resources?${query}`),
+  ...["/api/search?q=8080", "/api/search?q=80", "/api/search?q=stopped", "/api/footprints?host=[host]"],
   ...["runs", "states"].map((list) => `/api/v1/workspaces/[name]/${list}`),
 ];
 

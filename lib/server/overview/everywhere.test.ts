@@ -64,6 +64,7 @@ test.each([
   expect(expected).not.toEqual([]);
   expect(places([...first.rows, ...second.rows])).toEqual(places(expected));
   expect(first).toMatchObject({ count: expected.length, total: 53, hasMore: expected.length > 50 });
+  expect(second).toMatchObject({ count: expected.length, total: 53, hasMore: false });
 });
 
 test("a limited workspace's containers are counted only for those who may see it", async () => {

@@ -17,6 +17,8 @@ export type Everywhere = Readonly<{
   hosts: readonly string[];
 }>;
 
+type Place = Readonly<{ workspaceId: string; workspace: string; key: string; count: bigint }>;
+
 // Below, `w` is a workspace, `l` its workload, and `a` that workload's address in the search index.
 
 function factAt(index: number, label: "name" | "image"): Sql {
@@ -73,17 +75,17 @@ export async function listEverywhere(
     FROM "Workspace" w CROSS JOIN "Workload" l
     ${hasNames ? sql`LEFT JOIN "Address" a ON a."workspaceId" = l."workspaceId" AND a."key" = l."key"` : empty}
     WHERE l."workspaceId" = w."id" AND ${allOf([visibleInSql(grant.actor), ...conditions])}`;
-  const total = await countRows(workloads([], false));
-  const count = filters.some(Boolean) ? await countRows(workloads(filters, !!part)) : total;
-
-  // With an OFFSET, neither database merges the inner query into the outer, which would work out its value for each use.
-  const places = await db().$queryRaw<{ workspaceId: string; workspace: string; key: string }[]>(sql`
-    SELECT "workspaceId", "workspace", "key" FROM (
-      SELECT l."workspaceId", w."name" AS "workspace", l."key", ${sortValues(isStale)[sort]} AS "value"
-      ${workloads(filters, !!part || sort === "name" || sort === "image")} LIMIT ${2 ** 30} OFFSET 0
-    ) matching
+  const matching = workloads(filters, !!part || sort === "name" || sort === "image");
+  // Materialised, a row's filter and value are worked out once, for the count and for each key of the order.
+  const places = await db().$queryRaw<Place[]>(sql`
+    WITH matching AS MATERIALIZED (
+      SELECT l."workspaceId", w."name" AS "workspace", l."key", ${sortValues(isStale)[sort]} AS "value" ${matching}
+    )
+    SELECT "workspaceId", "workspace", "key", (SELECT count(*) FROM matching) AS "count" FROM matching
     ORDER BY ${orderOf(sort, !!query.order)}, "workspace", rtrim("key", '0123456789]'), length("key"), "key"
     LIMIT ${PAGE_SIZE} OFFSET ${(page - 1) * PAGE_SIZE}`);
+  const count = Number(places[0]?.count ?? (page > 1 ? await countRows(matching) : 0));
+  const total = filters.some(Boolean) ? await countRows(workloads([], false)) : count;
   const found = await readContainers(visibleTo(grant.actor), among(places), {});
   return {
     rows: places.flatMap(({ workspace, key }) =>

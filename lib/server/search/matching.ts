@@ -13,7 +13,9 @@ export const livePorts = sql`CASE WHEN NOT l."hidesPorts" AND NOT ${isDown} THEN
 
 function hasPort({ ip, external, internal, protocol }: PortQuery): Sql {
   const addresses = ["", "0.0.0.0", "::", ...(ip === "localhost" ? ["127.0.0.1", "::1"] : [ip])];
-  return sql`NOT l."hidesPorts" AND EXISTS (SELECT 1 FROM ${itemsOf(ports)} p WHERE ${allOf([
+  // Both databases keep JSON as it was written, and looking at that text is far quicker than parsing it.
+  const mayHave = contains(sql`CAST(l."health" AS TEXT)`, `"external":${external}`);
+  return sql`${mayHave} AND NOT l."hidesPorts" AND EXISTS (SELECT 1 FROM ${itemsOf(ports)} p WHERE ${allOf([
     sql`CAST(p.value ->> 'external' AS INTEGER) = ${external}`,
     internal !== undefined && sql`CAST(p.value ->> 'internal' AS INTEGER) = ${internal}`,
     !!protocol && sql`p.value ->> 'protocol' = ${protocol}`,
