@@ -1,4 +1,5 @@
 // Large things: `npm run bench -- size [logs] [values] [uploads] [lock] [sqlite] [postgres]`. See docs/performance.md.
+import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -307,6 +308,8 @@ for (const database of chosen(DATABASES)) {
   try {
     for (const name of chosen(Object.keys(parts))) {
       console.log(`\n${name} on ${database}, at a load average of ${loadavg()[0]}`);
+      // What the build or the last part wrote would otherwise reach the disk during this one.
+      execFileSync("sync");
       await withServer(postgres, parts[name]);
     }
   } finally {
