@@ -2,7 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { RETRY_MS } from "@/lib/server/database/sqlite";
 
 /** A request waits for a turn of the event loop after each of its queries, so it waits this long many times over. */
-const SLICE_MS = 3;
+const SLICE_MS = 1;
 
 /** For a long loop of short steps to await, as a promise that is ready gives no other request a turn. */
 export function pacer(): () => Promise<void> {

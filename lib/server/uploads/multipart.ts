@@ -16,7 +16,7 @@ import { isArchive, MAX_BYTES_WITH_CLUTTER, MAX_PLAN_BYTES, PLAN_TOO_LARGE, TOO_
 import type { Spool } from "./spool";
 
 /** All the files in one chunk are taken in without a break. */
-const CHUNK_BYTES = 2 ** 15;
+const CHUNK_BYTES = 2 ** 14;
 
 const LIMITS = { fields: 10_000, fieldSize: 1024 * 1024 };
 
@@ -73,7 +73,7 @@ async function readParts(
   // A part fails only when the parser does, which the loop below reports.
   parser.on("file", (_name, content) => content.on("error", () => {}));
   const parts = on(parser, "file", { close: ["close"] }) as AsyncIterable<[string, Readable, FileInfo]>;
-  Readable.from(limited(Readable.fromWeb(request.body as ReadableStream)))
+  Readable.from(limited(Readable.fromWeb(request.body as ReadableStream)), { highWaterMark: 1 })
     .on("error", (error) => parser.destroy(error))
     .pipe(parser);
 
