@@ -30,9 +30,11 @@ test.each([
   [["0 missing"], "is missing"],
 ])("%j gives %s", (looks, verdict) => expect(after(...looks)).toBe(verdict));
 
-test("an answer that was held up does not count the delay as steady running", () => {
+test("an answer that was held up counts the delay neither for nor against a release", () => {
   const running = { status: "running", startedAt: "first", phrase: "is running", patienceSeconds: 10 };
   const first = judge(undefined, running, { askedAt: 0, now: 2000 }, 5000);
   expect(judge(first, running, { askedAt: 6000, now: 60_000 }, 5000).verdict).toBe("waiting");
   expect(judge(first, running, { askedAt: 7000, now: 7000 }, 5000).verdict).toBe("well");
+  const starting = { ...running, status: "starting" };
+  expect(judge(undefined, starting, { askedAt: 9000, now: 60_000 }, 5000).verdict).toBe("waiting");
 });

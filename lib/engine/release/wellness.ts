@@ -25,7 +25,7 @@ export function judge(
     return { condition, verdict: "failed", reason: phrase };
 
   const hasRestarted = earlier !== undefined && earlier.condition.startedAt !== startedAt;
-  if ((status !== "running" || hasRestarted) && now > patienceSeconds * 1000) {
+  if ((status !== "running" || hasRestarted) && askedAt > patienceSeconds * 1000) {
     const what = status === "starting" && !hasRestarted ? phrase : "keeps restarting";
     return { condition, verdict: "failed", reason: `${what} after ${Math.round(now / 1000)} s` };
   }
