@@ -73,7 +73,7 @@ async function readParts(
   // A part fails only when the parser does, which the loop below reports.
   parser.on("file", (_name, content) => content.on("error", () => {}));
   const parts = on(parser, "file", { close: ["close"] }) as AsyncIterable<[string, Readable, FileInfo]>;
-  Readable.from(limited(Readable.fromWeb(request.body as ReadableStream)), { highWaterMark: 1 })
+  Readable.from(limited(Readable.fromWeb(request.body as ReadableStream)))
     .on("error", (error) => parser.destroy(error))
     .pipe(parser);
 
