@@ -16,16 +16,19 @@ const workloads = process.argv.length > 2 ? process.argv.slice(2) : ["language:1
 const home = join(import.meta.dirname, "..");
 const folder = mkdtempSync(join(tmpdir(), "plandock-bench-"));
 
-/** A copy of the build whose evaluations neither read the earlier run nor look for causes. */
+/** A copy of the build whose evaluations keep no workings, read no earlier run and look for no causes. */
 function buildWithoutCauses() {
   const copy = join(folder, "build");
   for (const name of ["bin", "dist", "package.json"]) cpSync(join(home, name), join(copy, name), { recursive: true });
   for (const name of ["node_modules", "prisma"]) symlinkSync(join(home, name), join(copy, name));
   let text = readFileSync(join(copy, "dist/cli.js"), "utf8");
-  for (const [name, result] of Object.entries({ findCauses: "{}", earlierInputs: "new Map()" })) {
-    const start = new RegExp(`^function ${name}\\(.*\\{$`, "m");
-    if (!start.test(text)) throw new Error(`The build has no function ${name}.`);
-    text = text.replace(start, `$& return ${result};`);
+  for (const [found, replacement] of [
+    [/^function findCauses\(.*\{$/m, "$& return {};"],
+    [/^function earlierInputs\(.*\{$/m, "$& return new Map();"],
+    [/new Workings\(.*\);$/m, "undefined;"],
+  ]) {
+    if (!found.test(text)) throw new Error(`The build has nothing like ${found}.`);
+    text = text.replace(found, replacement);
   }
   writeFileSync(join(copy, "dist/cli.js"), text);
   compileAhead(join(copy, "dist"));

@@ -36,7 +36,8 @@ export function remember<Key, Item>(store: Store<Key, Item>, key: Key, make: () 
 export function pairCache<Item>(): (first: object, second: object, make: () => Item) => Item {
   const stores = new WeakMap<object, Map<object, Item>>();
   const newStore = (): Map<object, Item> => new Map();
-  return (first, second, make) => remember(remember(stores, first, newStore), second, make);
+  return (first, second, make) =>
+    stores.get(first)?.get(second) ?? remember(remember(stores, first, newStore), second, make);
 }
 
 export function sameEntries<T>(

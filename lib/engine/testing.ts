@@ -14,6 +14,7 @@ import { plan } from "./plan/plan";
 import { ProviderError } from "./provider";
 import { settle } from "./recovery/settle";
 import { blockType } from "./schema/schema";
+import { Workings } from "./walk/workings";
 
 const box = {
   attributes: {
@@ -103,14 +104,18 @@ export class Project {
     return { configuration: loadConfiguration(files), files, providers, workspace: "default", ...this.extras };
   }
 
-  async plan({ variables = {}, ...options } = {}) {
+  async plan({ variables = {}, keepsWorkings = false, ...options } = {}) {
     const { environment, state } = this;
     const inputs = Object.entries(variables).map(([name, text]) => ({ name, text, origin: "flag", source: "-var" }));
-    return plan(environment, {
+    const { values } = resolveVariables(environment.configuration, inputs);
+    const workings = keepsWorkings ? new Workings({ ...environment, variables: values }) : undefined;
+    const result = await plan(environment, {
       state,
-      variables: resolveVariables(environment.configuration, inputs).values,
+      variables: values,
       options: { mode: "normal", refresh: true, targets: [], excludes: [], replaces: [], ...options },
+      workings,
     });
+    return workings ? { ...result, environment, workings } : result;
   }
 
   /** What a plan would do, or else why there is none. */

@@ -1,3 +1,4 @@
+import type { Expression } from "@/lib/hcl/ast";
 import type { Value } from "@/lib/values/value";
 import type { Files } from "./files";
 import type { TerraformFunction } from "./functions/define";
@@ -9,6 +10,8 @@ export type Scope = Readonly<{
   phase: "validate" | "plan" | "apply";
   planTime: string;
   constant?: boolean;
+  /** Takes the value of each argument that is decoded in this scope, from before its conversion. */
+  noted?: Map<Expression, Value>;
   /** Looks up `provider::NAME::FUNCTION`. A text says why there is none; undefined leaves it to the built-in table. */
   providerFunction?(name: string): TerraformFunction | string | undefined;
 }>;

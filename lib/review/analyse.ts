@@ -11,6 +11,7 @@ import { decodeBody } from "@/lib/engine/walk/decode";
 import { dependenciesOf } from "@/lib/engine/walk/dependencies";
 import { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import { bind } from "@/lib/engine/walk/scope";
+import type { Workings } from "@/lib/engine/walk/workings";
 import type { DockerProvider } from "@/lib/providers/docker/provider";
 import { recordKey, type StateRecord } from "@/lib/state/state";
 import type { Causes } from "./causes/cause";
@@ -60,17 +61,26 @@ async function survives(
 
 export type AnalysisInputs = Pick<CauseInputs, "earlier" | "redact" | "root"> &
   Pick<PlanUnderReview, "upload"> &
-  Readonly<{ /** The records from before the plan read its data sources again. */ stored: Iterable<StateRecord> }>;
+  Readonly<{
+    /** The records from before the plan read its data sources again. */
+    stored: Iterable<StateRecord>;
+    workings?: Workings;
+  }>;
 
 /** Why each change of a plan comes about, and what it will break. */
 export async function analysePlan(
   environment: Environment,
   plan: Plan,
-  { stored, earlier, redact, root, upload }: AnalysisInputs,
+  { stored, earlier, redact, root, upload, workings }: AnalysisInputs,
 ): Promise<{ findings: Finding[]; causes: Causes }> {
   if ([...plan.changes, ...plan.outputs].every(({ action }) => action === "no-op")) return { findings: [], causes: {} };
   const objects = await objectsOf(plan, stored, environment.providers);
-  const source = new LazyEvaluator({ ...environment, variables: plan.variables }, objects.planned, plan.timestamp);
+  const source = new LazyEvaluator(
+    { ...environment, variables: plan.variables },
+    objects.planned,
+    plan.timestamp,
+    workings,
+  );
   const reconnection = await reconnect(environment, plan);
   const findings = await findProblems({
     ...subjectOf(plan, reconnection),

@@ -23,6 +23,7 @@ import { closeEphemerals } from "@/lib/engine/walk/open-ephemerals";
 import { outputChanges } from "@/lib/engine/walk/outputs";
 import type { Instance } from "@/lib/engine/walk/purpose";
 import { Walk } from "@/lib/engine/walk/walk";
+import type { Workings } from "@/lib/engine/walk/workings";
 import { type Diagnostic, fail, hasErrors } from "@/lib/hcl/diagnostic";
 import type { Span } from "@/lib/hcl/source";
 import { encodeRecord } from "@/lib/state/encoding";
@@ -56,6 +57,8 @@ type PlanInput = Readonly<{
   imports?: readonly ImportRequest[];
   /** Moves to make before those of `moved` blocks: the new address of a record, by its key. */
   moves?: ReadonlyMap<string, InstanceAddress>;
+  /** Takes what the plan works out. */
+  workings?: Workings;
 }>;
 
 type Prepared = PlanInput & Pick<Planning, "recorded">;
@@ -89,7 +92,7 @@ const addressesIn = (records: State["records"]): Set<string> =>
 
 function startPlanning(
   execution: Execution,
-  { state, variables, variableSpans, options, imports = [], moves = new Map(), recorded }: Prepared,
+  { state, variables, variableSpans, options, imports = [], moves = new Map(), recorded, workings }: Prepared,
   { follows, readings }: Pick<Planning, "follows" | "readings"> = { follows: new Map(), readings: new Readings() },
 ): Planning {
   const { environment, report } = execution;
@@ -135,6 +138,7 @@ function startPlanning(
       variableSpans,
       failedCondition: ({ normal: "error", "refresh-only": "warning", destroy: "none" } as const)[mode],
       opensEphemerals: true,
+      workings,
       allowsUnknownInstances: mode !== "normal",
       allowsConcealedKey: environment.conceals
         ? (address) => (addresses ??= addressesIn(records)).has(address)

@@ -54,7 +54,9 @@ function shapeOf(schema: BlockSchema): Shape {
 }
 
 function decodeAttribute(attribute: Attribute, type: Type, scope: Scope): Value {
-  const value = evaluate(expressionOf(attribute), scope);
+  const written = expressionOf(attribute);
+  const value = evaluate(written, scope);
+  scope.noted?.set(written, value);
   try {
     return convert(value, type);
   } catch (thrown) {

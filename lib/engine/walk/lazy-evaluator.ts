@@ -13,6 +13,7 @@ import { unopened } from "./ephemeral";
 import { expand, gather, type Repeat } from "./expansion";
 import { baseScope, bind, instantiate, type ModuleInstance, scopeOf } from "./scope";
 import { valueOfLocal, valueOfOutput, valueOfVariable } from "./values";
+import type { Workings } from "./workings";
 
 /** What a plan is made from, besides state. */
 export type Inputs = Pick<Environment, "configuration" | "files" | "workspace" | "conceals"> &
@@ -26,6 +27,7 @@ export type Inputs = Pick<Environment, "configuration" | "files" | "workspace" |
 export class LazyEvaluator {
   readonly graph: Graph;
   readonly root: ModuleInstance;
+  readonly #bases = new Map<ModuleTree, Scope>();
   readonly #scopes = new Map<string, Scope>();
   readonly #repeats = new Map<string, ReadonlyMap<InstanceKey, Repeat>>();
   readonly #children = new Map<string, ReadonlyMap<InstanceKey, ModuleInstance>>();
@@ -34,6 +36,8 @@ export class LazyEvaluator {
     readonly inputs: Inputs,
     private readonly objectAt: (key: string) => Value | undefined,
     private readonly planTime: string,
+    /** Those of a walk that had the same inputs. */
+    readonly workings?: Workings,
   ) {
     this.graph = referenceGraph(inputs.configuration);
     this.root = this.#instantiate(inputs.configuration.root, { key: undefined });
@@ -114,6 +118,11 @@ export class LazyEvaluator {
     return remember(module.values, name, () => unlessInvalid(() => this.#evaluate(module, name)) ?? unknown());
   }
 
+  /** A value that has been worked out elsewhere. */
+  protected known(module: ModuleInstance, node: GraphNode): Value | undefined {
+    return this.workings?.valueOf(module, node);
+  }
+
   #load(module: ModuleInstance, references: readonly Reference[]): Scope {
     for (const { names, name, output } of references) {
       if (names[0] !== "module") this.value(module, name);
@@ -126,6 +135,8 @@ export class LazyEvaluator {
 
   #evaluate(module: ModuleInstance, name: string): Value | undefined {
     const node = this.node(module, name);
+    const known = node && this.known(module, node);
+    if (known) return known;
     if (node?.kind === "local") return valueOfLocal(node, this.scope(module, node));
     if (node?.kind === "output") return valueOfOutput(node, module, this.scope(module, node));
     if (node?.kind === "variable") {
@@ -144,12 +155,10 @@ export class LazyEvaluator {
   }
 
   #instantiate(module: ModuleTree, repeat: Repeat, parent?: ModuleInstance): ModuleInstance {
-    return instantiate(
-      module,
+    const base = remember(this.#bases, module, () =>
       baseScope(this.inputs, module, { phase: "plan", planTime: this.planTime }),
-      repeat,
-      parent,
     );
+    return instantiate(module, base, repeat, parent);
   }
 }
 

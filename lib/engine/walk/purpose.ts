@@ -7,6 +7,7 @@ import type { Scope } from "@/lib/language/scope";
 import type { Value } from "@/lib/values/value";
 import type { FailureReport } from "./conditions";
 import type { ModuleInstance } from "./scope";
+import type { Workings } from "./workings";
 
 /** One instance of a resource or a data source, with all that it refers to evaluated. */
 export type Instance = Readonly<{
@@ -32,6 +33,7 @@ export type Purpose = Readonly<{
   allowsUnknownInstances?: boolean;
   /** Without this, ephemeral resources are unknown. Whoever sets it calls `closeEphemerals` in the end. */
   opensEphemerals?: boolean;
+  workings?: Workings;
   /** Gives the value that references to the instance see. */
   visitInstance(instance: Instance): Promise<Value>;
   visitImport?(node: NodeOf<"import">, module: ModuleInstance): void;

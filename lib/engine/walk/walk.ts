@@ -86,8 +86,10 @@ export class Walk {
   }
 
   baseScope(module: ModuleTree): Scope {
+    const { environment } = this.execution;
+    const expressionFiles = this.purpose.workings?.files ?? environment.expressionFiles;
     return remember(this.baseScopes, module.directory, () =>
-      baseScope(this.execution.environment, module, this.purpose),
+      baseScope({ ...environment, expressionFiles }, module, this.purpose),
     );
   }
 
@@ -121,6 +123,7 @@ export class Walk {
   private instantiate(module: ModuleTree, repeat: Repeat, parent?: ModuleInstance): ModuleInstance {
     const instance = instantiate(module, this.baseScope(module), repeat, parent);
     append(this.instances, module, instance);
+    this.purpose.workings?.noteModule(instance);
     return instance;
   }
 
@@ -206,7 +209,9 @@ export class Walk {
         const schema = sharedSchema ?? schemaOf(connection.provider, node.resource, typeSpan);
         if (!shared && starts) await connection.start?.();
         const address = { module: module.steps, mode, type, name, key };
-        const instance = { node, module, address, key: formatAddress(address), scope, connection, schema };
+        const printed = formatAddress(address);
+        const noting = purpose.workings?.noting(printed, scope) ?? scope;
+        const instance = { node, module, address, key: printed, scope: noting, connection, schema };
         values[index] = withLegacyAttributes(execution, instance, await purpose.visitInstance(instance));
         execution.secrets.note(values[index], type);
       });

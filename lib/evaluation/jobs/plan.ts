@@ -3,6 +3,7 @@ import { encodePlan, encodeVariables } from "@/lib/engine/plan/file";
 import { settle } from "@/lib/engine/recovery/settle";
 import { foresee } from "@/lib/engine/release/foresee";
 import type { PlanOptions } from "@/lib/engine/types";
+import { Workings } from "@/lib/engine/walk/workings";
 import { checkAddresses } from "@/lib/evaluation/address-limit";
 import { earlierInputs } from "@/lib/evaluation/earlier";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
@@ -61,6 +62,7 @@ export async function plan(
     const settled = await settle(environment, { state: stored, entries: evaluation.job.openIntents });
     const { records } = settled.state;
     if (options.mode === "destroy") await fallBackOnState(sources, environment, stored);
+    const workings = new Workings({ ...environment, variables: values });
     const result = await makePinnedPlan(
       environment,
       {
@@ -69,6 +71,7 @@ export async function plan(
         variableSpans: spans,
         moves: evaluation.job.movesBack,
         options,
+        workings,
       },
       evaluation.job,
     );
@@ -100,6 +103,7 @@ export async function plan(
       redact: evaluation.redact,
       root: evaluation.job.root,
       upload: evaluation.files,
+      workings,
     });
     const review = reviewPlan(plan, evaluation.graph(configuration), evaluation.redact, causes);
     const { policies } = evaluation.job;

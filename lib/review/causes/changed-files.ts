@@ -1,16 +1,8 @@
 import { posix } from "node:path";
 import { remember } from "@/lib/collections/maps";
 import type { Files } from "@/lib/language/files";
+import { answer } from "@/lib/language/watched-files";
 import type { Pair } from "./pairs";
-
-/** Undefined where the files cannot say. */
-function answer<Answer>(ask: () => Answer): Answer | undefined {
-  try {
-    return ask();
-  } catch {
-    return undefined;
-  }
-}
 
 const edits = new WeakMap<Files, Map<string, boolean>>();
 

@@ -1,3 +1,4 @@
+import type { GraphNode } from "@/lib/config/graph/nodes";
 import { type Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { ModuleInstance } from "@/lib/engine/walk/scope";
 import type { Value } from "@/lib/values/value";
@@ -13,19 +14,20 @@ export class EarlierEvaluator extends LazyEvaluator {
     objectAt: (key: string) => Value | undefined,
     private readonly later: LazyEvaluator,
   ) {
-    super(inputs, objectAt, EARLIER);
+    const { workings } = later;
+    const isSameSource = inputs.configuration === later.inputs.configuration;
+    super(inputs, objectAt, EARLIER, isSameSource && workings?.holdFor(inputs) ? workings : undefined);
   }
 
-  override value(module: ModuleInstance, name: string): Value {
-    if (module.values.has(name) || !name.startsWith("local.")) return super.value(module, name);
+  protected override known(module: ModuleInstance, old: GraphNode): Value | undefined {
+    const known = super.known(module, old);
+    if (known || old.kind !== "local") return known;
     const { later } = this;
     const twin = later.moduleAt(module.steps);
-    const [old, now] = [this.node(module, name), twin && later.node(twin, name)];
-    if (twin && old?.kind === "local" && now?.kind === "local") {
-      const scopes = [this.scope(module, old), later.scope(twin, now)] as const;
-      if (isUntouched([old.local.value, now.local.value], scopes, later instanceof EarlierEvaluator))
-        module.values.set(name, later.value(twin, name));
-    }
-    return super.value(module, name);
+    const now = twin && later.node(twin, old.name);
+    if (!twin || now?.kind !== "local") return undefined;
+    const scopes = [this.scope(module, old), later.scope(twin, now)] as const;
+    const isSame = isUntouched([old.local.value, now.local.value], scopes, later instanceof EarlierEvaluator);
+    return isSame ? later.value(twin, old.name) : undefined;
   }
 }

@@ -1,13 +1,13 @@
 // What is expected comes from the table of origins in docs/review.md.
 import { randomBytes } from "node:crypto";
-import { expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { boxBlock, Project } from "@/lib/engine/testing";
 import { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import { redactor } from "@/lib/secrets/redact";
 import { findCauses } from "./find-causes";
 import { objectsOf } from "./objects";
 
-/** Applies the texts, lets `meanwhile` change the project, and explains the next plan. */
+/** Applies the texts, lets `meanwhile` change the project, and explains the next plan, with its workings and without. */
 async function explain(texts, { meanwhile = () => {}, root = "", isOnRecord = true, ...options } = {}) {
   const project = new Project(texts);
   const first = await project.plan();
@@ -15,14 +15,20 @@ async function explain(texts, { meanwhile = () => {}, root = "", isOnRecord = tr
   const applied = { ...project.environment, variables: first.plan.variables };
   await project.applyPlan(first.plan);
   meanwhile(project);
-  const { environment, state } = project;
-  const { plan, diagnostics } = await project.plan(options);
+  const { state } = project;
+  const { plan, diagnostics, environment, workings } = await project.plan({ ...options, keepsWorkings: true });
   expect(diagnostics).toEqual([]);
   const objects = await objectsOf(plan, state.records.values(), environment.providers);
-  const now = new LazyEvaluator({ ...environment, variables: plan.variables }, objects.planned, plan.timestamp);
   const earlier = () => (isOnRecord ? applied : undefined);
-  return findCauses({ plan, now, objects, earlier, root, redact: redactor(randomBytes(32)) });
+  const [causes, afresh] = [workings, undefined].map((kept) => {
+    const now = new LazyEvaluator({ ...environment, variables: plan.variables }, objects.planned, plan.timestamp, kept);
+    return findCauses({ plan, now, objects, earlier, root, redact: redactor(randomBytes(32)) });
+  });
+  expect(causes).toEqual(afresh);
+  return causes;
 }
+
+afterEach(() => vi.useRealTimers());
 
 const originsOf = (causes) => causes?.map(({ origin }) => origin).sort();
 const edit = (texts) => ({ meanwhile: (project) => (project.texts = texts) });
@@ -116,6 +122,17 @@ test("a local that is written as it was still changes with the file that it read
   expect(originsOf(causes["fake_box.web"])).toEqual(["page"]);
 });
 
+test("a file and an edit that change one argument are both named, and so is a source file that is read", async () => {
+  const main = (tag, path) =>
+    `locals { tag = "${tag}" }\n${web(`note = templatefile("${path}", { tag = local.tag })`)}`;
+  const both = edit({ "main.tf": main("b", "page"), page: "new ${tag}" });
+  const causes = await explain({ "main.tf": main("a", "page"), page: "old ${tag}" }, both);
+  expect(originsOf(causes["fake_box.web"])).toEqual(["main.tf:1", "page"]);
+
+  const hashed = web('note = filesha1("main.tf")');
+  expect(originsOf((await explain(hashed, edit(`${hashed}# more`)))["fake_box.web"])).toEqual(["main.tf"]);
+});
+
 test.each([
   ['count = var.a == "a1" ? 1 : 0', "fake_box.web[0]", ["var.a"]],
   ["for_each = { (var.b) = 1 }", 'fake_box.web["b1"]', ["var.b"]],
@@ -170,6 +187,7 @@ const taint = ({ state }) => state.records.set("fake_box.web", { ...state.record
 
 test.each([
   ["timestamp()", web("note = timestamp()"), {}],
+  ["plantimestamp()", web("note = plantimestamp()"), { meanwhile: () => vi.setSystemTime(Date.now() + 60_000) }],
   ["uuid()", web("note = uuid()"), {}],
   ["taint", web(), { meanwhile: taint }],
   ["-replace", web(), { replaces: ["fake_box.web"] }],

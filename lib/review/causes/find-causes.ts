@@ -23,7 +23,14 @@ export function findCauses(inputs: CauseInputs): Causes {
   }
   return Object.fromEntries(
     plan.changes.flatMap((change) => {
-      const causes = (found.get(change) ?? []).map(({ root, isLastResort, ...cause }) => cause);
+      const causes = (found.get(change) ?? []).map(({ kind, origin, sentence, location, path, attribute }) => ({
+        kind,
+        origin,
+        sentence,
+        location,
+        path,
+        attribute,
+      }));
       return causes.length > 0 ? [[recordKey(change), causes]] : [];
     }),
   );

@@ -1,5 +1,6 @@
-import { pairCache } from "@/lib/collections/maps";
-import { isKnown, sameValue } from "@/lib/values/compare";
+import { remember } from "@/lib/collections/maps";
+import { sameValue } from "@/lib/values/compare";
+import { someValue } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
 import { nullOf, type Path, type Value } from "@/lib/values/value";
 
@@ -13,30 +14,43 @@ export const both = <From, To>(pair: Pair<From>, map: (item: From, side: 0 | 1) 
 
 export const pick = <Item, Key extends keyof Item>(pair: Pair<Item>, key: Key): Pair<Item[Key]> =>
   both(pair, (item) => item[key]);
-const verdicts = pairCache<boolean>();
+
+const PARTS_WORTH_REMEMBERING = 30;
+const verdicts = new WeakMap<Value, Map<Value, boolean>>();
 
 const ABSENT = nullOf();
 
 export const partAt = (value: Value, path: Path): Value => valueAt(value, path) ?? ABSENT;
 
+/** Without the flags of the whole, which no comparison looks at. */
+const childAt = (value: Value, step: Path[number]): Value =>
+  (typeof step === "number" ? "items" in value && value.items[step] : "entries" in value && value.entries.get(step)) ||
+  ABSENT;
+
 /** A value that is not yet known may turn out to differ. */
 export function differs(pair: Pair<Value>): boolean {
   const now = pair[1];
-  return "items" in now || "entries" in now ? verdicts(pair[0], now, () => compare(pair)) : compare(pair);
+  if ("value" in now) return !sameValue(pair[0], now);
+  const known = verdicts.get(now)?.get(pair[0]);
+  if (known !== undefined) return known;
+  let parts = 0;
+  const hasUnknown = someValue(now, ({ kind }) => (parts++, kind === "unknown"));
+  const verdict = hasUnknown || !sameValue(pair[0], now);
+  // Thousands of instances may each read the same large value.
+  if (parts >= PARTS_WORTH_REMEMBERING) remember(verdicts, now, () => new Map()).set(pair[0], verdict);
+  return verdict;
 }
 
-const compare = (pair: Pair<Value>): boolean => !sameValue(pair[0], pair[1]) || !isKnown(pair[1]);
-
-/** As much of the path as leads somewhere. The elements of a set have no positions to compare. */
-export function narrow(whole: Pair<Value>, path: Path): Path {
-  let [old, now] = whole;
-  const end = path.findIndex((step) => {
-    if (old.kind === "set" || now.kind === "set" || now.kind === "unknown") return true;
-    old = partAt(old, [step]);
-    now = partAt(now, [step]);
-    return false;
-  });
-  return end < 0 ? path : path.slice(0, end);
+/** As much of the path as leads somewhere, if what is there differs. The elements of a set have no positions to compare. */
+export function differingPath(whole: Pair<Value>, path: Path): Path | undefined {
+  let old = whole[0];
+  let now = whole[1];
+  let depth = 0;
+  for (; depth < path.length && old.kind !== "set" && now.kind !== "set" && now.kind !== "unknown"; depth++) {
+    old = childAt(old, path[depth]);
+    now = childAt(now, path[depth]);
+  }
+  return differs([old, now]) ? (depth < path.length ? path.slice(0, depth) : path) : undefined;
 }
 
 export const stepsOf = (value: Value): Path =>
@@ -44,6 +58,6 @@ export const stepsOf = (value: Value): Path =>
 
 /** The keys or positions at which two collections differ. */
 export const differingSteps = (pair: Pair<Value>): Path =>
-  [...new Set([...stepsOf(pair[1]), ...stepsOf(pair[0])])].filter((step) =>
-    differs(both(pair, (value) => partAt(value, [step]))),
+  [...new Set(stepsOf(pair[1]).concat(stepsOf(pair[0])))].filter((step) =>
+    differs([childAt(pair[0], step), childAt(pair[1], step)]),
   );

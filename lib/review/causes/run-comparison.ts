@@ -1,4 +1,5 @@
 import { type InstanceAddress, resourceName } from "@/lib/config/addresses/address";
+import { formatKey } from "@/lib/config/addresses/pattern";
 import { expressionOf } from "@/lib/config/blocks/body";
 import type { NodeOf } from "@/lib/config/graph/nodes";
 import type { Configuration } from "@/lib/config/module";
@@ -9,9 +10,10 @@ import { isKnown, sameValue } from "@/lib/values/compare";
 import { containsConcealed } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import { EarlierEvaluator } from "./earlier-evaluator";
-import { type Comparison, scopeAt, valueIn } from "./frame";
+import type { Comparison } from "./frame";
 import type { Origin, Origins } from "./origins";
 import { both, type Pair, partAt } from "./pairs";
+import { type Site, siteOf } from "./site";
 import { membersOf, traceMember } from "./trace-body";
 import { frameOf, repeated, traceRepetition } from "./trace-reference";
 
@@ -19,13 +21,25 @@ const sameSource = (old: Configuration, now: Configuration): boolean =>
   old.sources.length === now.sources.length &&
   old.sources.every(({ name, text }, at) => name === now.sources[at].name && text === now.sources[at].text);
 
-type Located = Readonly<{ module: ModuleInstance; node: NodeOf<"resource">; repeat: Repeat }>;
+type Located = Readonly<{ module: ModuleInstance; node: NodeOf<"resource">; repeat: Repeat; site: Site }>;
 
 function instanceIn(evaluator: LazyEvaluator, address: InstanceAddress): Located | undefined {
   const module = evaluator.moduleAt(address.module);
-  const name = resourceName(address);
-  const repeat = module && evaluator.repeats(module, name).get(address.key);
-  return repeat && { module, repeat, node: evaluator.node(module, name) as NodeOf<"resource"> };
+  const node = module && evaluator.node(module, resourceName(address));
+  if (!module || node?.kind !== "resource") return undefined;
+  const repeat = evaluator.repeats(module, node.name).get(address.key);
+  if (!repeat) return undefined;
+  const site = siteOf(evaluator.scope(module, node)).bind(repeat.binding);
+  const key = module.prefix + node.name + formatKey(address.key);
+  evaluator.workings?.eachArgument(key, node, (written, value) => site.learn(written, value));
+  return { module, node, repeat, site };
+}
+
+/** Whether an argument is as an object has it. */
+function isWrittenAs({ node, site }: Located, name: string, object: Value): boolean {
+  const written = node.resource.body.attributes.get(name);
+  const held = partAt(object, [name]);
+  return !!written && isKnown(held) && sameValue(site.value(expressionOf(written)), held);
 }
 
 export type ComparisonInputs = Readonly<{
@@ -84,28 +98,23 @@ export class RunComparison {
    * `objects` has it before and after the plan.
    */
   arguments(address: InstanceAddress, was = address, paths?: readonly Path[], objects?: Pair<Value>): Origin[] {
+    const between = instanceIn(this.#steps[0].evaluators[0], address);
+    if (!between) return [];
     return this.#steps.flatMap((comparison, step) => {
-      if (objects && paths?.every(([name]) => this.#isHalfwayAt(address, String(name), objects[1 - step]))) return [];
-      const old = instanceIn(comparison.evaluators[0], step === 0 ? address : was);
-      const now = instanceIn(comparison.evaluators[1], address);
+      // Where the arguments are already, or still, as the object on its side has them, a step changes nothing.
+      const held = this.#steps.length > 1 && objects?.[1 - step];
+      if (held && paths?.every((path) => isWrittenAs(between, String(path[0]), held))) return [];
+      const { evaluators } = comparison;
+      const old = step === 0 ? between : instanceIn(evaluators[0], was);
+      const now = step === 0 ? instanceIn(evaluators[1], address) : between;
       if (!old || !now) return [];
       const outer = frameOf(comparison, [old.module, now.module], [old.node, now.node]);
-      const frame = repeated(outer, now.node.name, [old.repeat, now.repeat]);
-      const bodies = both([old, now], ({ node }) => node.resource.body);
+      const frame = repeated(outer, now.node.name, [old.repeat, now.repeat], [old.site, now.site]);
+      const bodies = [old.node.resource.body, now.node.resource.body] as const;
       return (paths ?? membersOf(...bodies).map((name) => [name])).flatMap((path) =>
         traceMember(frame, bodies, String(path[0]), path.slice(1)),
       );
     });
-  }
-
-  /** Whether an argument, between the two steps, is as an object has it. The step on that object's side then changes nothing. */
-  #isHalfwayAt(address: InstanceAddress, name: string, object: Value): boolean {
-    const [between, held] = [this.#steps.at(1)?.evaluators[1], partAt(object, [name])];
-    const instance = between && isKnown(held) && instanceIn(between, address);
-    const written = instance && instance.node.resource.body.attributes.get(name);
-    if (!written) return false;
-    const scope = scopeAt(between.scope(instance.module, instance.node), instance.repeat);
-    return sameValue(valueIn(scope, expressionOf(written)), held);
   }
 
   /** Why a block no longer has an instance. */

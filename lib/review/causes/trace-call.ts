@@ -1,14 +1,13 @@
 import { pairCache } from "@/lib/collections/maps";
-import { bind } from "@/lib/engine/walk/scope";
 import type { Expression, Node } from "@/lib/hcl/ast";
-import type { Scope } from "@/lib/language/scope";
 import { isKnown } from "@/lib/values/compare";
 import { containsConcealed, SECRET_TEXT } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import { changedFiles } from "./changed-files";
-import { type Frame, isEdit, mayDiffer, valueIn, valuesIn } from "./frame";
+import { type Frame, isEdit, mayDiffer, valuesIn } from "./frame";
 import { distinct, type Origin } from "./origins";
-import { both, differs, type Pair, partAt } from "./pairs";
+import { both, differs, type Pair, partAt, pick } from "./pairs";
+import { Site } from "./site";
 import { trace, traceLookup } from "./trace-expression";
 
 const IMPURE = ["timestamp", "plantimestamp", "uuid", "bcrypt"];
@@ -22,8 +21,8 @@ function withOldArgument(frame: Frame, nodes: Pair<Node<"call">>, at: number): V
   const [old, now] = nodes;
   return undone(frame, now.args[at], () => {
     const stand: Expression = { kind: "variable", name: "(old)", span: now.span };
-    const scope: Scope = bind(frame.scopes[1], [stand.name, valueIn(frame.scopes[0], old.args[at])]);
-    return valueIn(scope, { ...now, args: now.args.with(at, stand) });
+    const site = frame.sites[1].bind([stand.name, frame.sites[0].value(old.args[at])]);
+    return site.value({ ...now, args: now.args.with(at, stand) });
   });
 }
 
@@ -47,14 +46,14 @@ function traceArguments(frame: Frame, nodes: Pair<Node<"call">>, name: string, p
 
 function traceFiles(frame: Frame, call: Node<"call">, name: string): Origin[] {
   const { origins } = frame.comparison;
-  const [old, now] = frame.scopes;
+  const [old, now] = pick(frame.sites, "scope");
   if (old.files === now.files || !/^(file|templatefile)|direxists$/.test(name)) return [];
   const changed = changedFiles(
     [old.files, now.files],
-    (files) => valueIn({ ...now, files }, call),
+    (files) => new Site({ ...now, files }).value(call),
     /set$|exists$/.test(name),
   );
-  if (changed.length > 0 && containsConcealed(valueIn(now, call.args[0])))
+  if (changed.length > 0 && containsConcealed(frame.sites[1].value(call.args[0])))
     return [origins.of("file", SECRET_TEXT, "a file with a sensitive name changed", call.span)];
   return changed.map(([path, verb]) => origins.file(path, verb));
 }
@@ -68,11 +67,11 @@ export function traceCall(frame: Frame, nodes: Pair<Node<"call">>, path: Path): 
 
   const isImpureTemplate = () =>
     name.startsWith("template") &&
-    !isKnown(valueIn(frame.scopes[1], call)) &&
-    call.args.every((arg) => isKnown(valueIn(frame.scopes[1], arg)));
+    !isKnown(frame.sites[1].value(call)) &&
+    call.args.every((arg) => isKnown(frame.sites[1].value(arg)));
   if (IMPURE.includes(name) || isImpureTemplate())
     return [...found, origins.of("impure", `${name}()`, `${name}() gives a new value in every run`, call.span)];
-  if (name === "abspath" && frame.scopes[0].files.cwd !== frame.scopes[1].files.cwd)
+  if (name === "abspath" && frame.sites[0].scope.files.cwd !== frame.sites[1].scope.files.cwd)
     return [...found, origins.of("setting", "path.cwd", "the configuration is in another folder", call.span)];
   return found;
 }

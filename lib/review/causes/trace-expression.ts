@@ -4,9 +4,9 @@ import type { Expression, Node } from "@/lib/hcl/ast";
 import { isConcealed, withoutFlags } from "@/lib/values/flags";
 import { formatNumber } from "@/lib/values/number";
 import type { Path, Value } from "@/lib/values/value";
-import { type Frame, isEdit, mayDiffer, valueIn, valuesIn } from "./frame";
+import { boundAs, type Frame, isEdit, mayDiffer, valuesIn } from "./frame";
 import { distinct, type Origin } from "./origins";
-import { both, differingSteps, differs, narrow, type Pair, partAt, pick } from "./pairs";
+import { both, differingPath, differingSteps, differs, type Pair, partAt, pick } from "./pairs";
 import { isSameShape, operandsOf } from "./shape";
 import { traceCall } from "./trace-call";
 import { traceFor } from "./trace-loop";
@@ -19,10 +19,10 @@ const shared = pairCache<Origin[]>();
 export function trace(frame: Frame, nodes: Pair<Expression>, path: Path = []): Origin[] {
   if (path.length > 0) return tracePart(frame, nodes, path);
   const { block, bound } = frame;
-  const [old, now] = nodes;
-  const unedited = sourcesOf(old, now);
+  const now = nodes[1];
+  const unedited = sourcesOf(nodes[0], now);
   // What reads no `each` or `count` has the same origins in every instance.
-  if (block && unedited?.reads.every(({ root }) => !bound.has(root)))
+  if (block && unedited?.reads.every(({ root }) => !boundAs(bound, root)))
     return shared(block, now, () => trace(block, nodes));
   if (!mayDiffer(frame, nodes)) return [];
   const isWrittenOut = now.kind === "object" || now.kind === "tuple";
@@ -47,12 +47,17 @@ function soleSuspect(frame: Frame, nodes: Pair<Expression>): Pair<Expression> {
 }
 
 function tracePart(frame: Frame, nodes: Pair<Expression>, wanted: Path): Origin[] {
-  const values = valuesIn(frame, nodes);
-  const path = wanted.length > 0 ? narrow(values, wanted) : wanted;
-  if (!differs(path.length > 0 ? both(values, (value) => partAt(value, path)) : values)) return [];
+  const old = nodes[0];
+  const now = nodes[1];
+  // Of `a.b.c`, only `a` is evaluated.
+  if (old.kind === "attribute" && now.kind === "attribute" && old.name === now.name)
+    return tracePart(frame, [old.object, now.object], [now.name, ...wanted]);
+  const value = frame.sites[1].value(now);
+  // An unknown differs from whatever there was.
+  const path = value.kind === "unknown" ? [] : differingPath([frame.sites[0].value(old), value], wanted);
+  if (!path) return [];
   const suspect = path.length === 0 ? soleSuspect(frame, nodes) : nodes;
   if (suspect !== nodes) return trace(frame, suspect);
-  const [old, now] = nodes;
   const edited = (): Origin[] => [frame.comparison.origins.edit(old.span, now.span)];
   const entry = path.length > 0 && both(nodes, (node, side) => entryAt(frame, node, side, path[0]));
   if (entry && entry[0] && entry[1]) return trace(frame, [entry[0], entry[1]], path.slice(1));
@@ -64,14 +69,12 @@ function tracePart(frame: Frame, nodes: Pair<Expression>, wanted: Path): Origin[
       return traceName(frame, now.name, path);
     case "parentheses":
       return trace(frame, pick(as(now.kind), "inner"), path);
-    case "attribute":
-      return traceAttribute(frame, as(now.kind), path);
     case "index":
       return traceLookup(frame, pick(as(now.kind), "collection"), pick(as(now.kind), "key"), path);
     case "conditional":
       return traceConditional(frame, as(now.kind), path);
     case "splat":
-      return traceSplat(frame, as(now.kind), values, path) ?? edited();
+      return traceSplat(frame, as(now.kind), path) ?? edited();
     case "call":
       return traceCall(frame, as(now.kind), path);
     case "for":
@@ -81,19 +84,10 @@ function tracePart(frame: Frame, nodes: Pair<Expression>, wanted: Path): Origin[
   }
 }
 
-/** Of `a.b.c`, only `a` is evaluated. */
-function traceAttribute(frame: Frame, nodes: Pair<Node<"attribute">>, path: Path): Origin[] {
-  const [old, now] = pick(nodes, "object");
-  const longer = [nodes[1].name, ...path];
-  return old.kind === "attribute" && now.kind === "attribute" && old.name === now.name
-    ? traceAttribute(frame, [old, now], longer)
-    : trace(frame, [old, now], longer);
-}
-
 const entryMaps = new WeakMap<Expression, ReadonlyMap<unknown, Expression>>();
 
 /** The item of a tuple or an object that is written at one position or key. */
-function entryAt({ scopes }: Frame, node: Expression, side: 0 | 1, step: Path[number]): Expression | undefined {
+function entryAt({ sites }: Frame, node: Expression, side: 0 | 1, step: Path[number]): Expression | undefined {
   if (node.kind === "tuple") return node.items[Number(step)];
   if (node.kind !== "object") return undefined;
   const plain = remember(
@@ -102,7 +96,7 @@ function entryAt({ scopes }: Frame, node: Expression, side: 0 | 1, step: Path[nu
     () => new Map(node.entries.map(({ key, value }) => [key.kind === "literal" && key.value, value])),
   );
   if (plain.has(step) || !plain.has(false)) return plain.get(step);
-  return node.entries.findLast(({ key }) => stepOf(valueIn(scopes[side], key)) === step)?.value;
+  return node.entries.findLast(({ key }) => stepOf(sites[side].value(key)) === step)?.value;
 }
 
 /** A known key as a step into a collection. A secret one is not followed, since a sentence would show it. */
@@ -137,7 +131,7 @@ function traceConditional(frame: Frame, nodes: Pair<Node<"conditional">>, path: 
   const branch = taken === undefined ? [] : trace(frame, branches, path);
   // Where both branches now give the same, the branch alone accounts for the difference.
   const isMoot = !differs(
-    both([nodes[1].whenTrue, nodes[1].whenFalse], (node) => partAt(valueIn(frame.scopes[1], node), path)),
+    both([nodes[1].whenTrue, nodes[1].whenFalse], (node) => partAt(frame.sites[1].value(node), path)),
   );
   return isMoot && branch.length > 0 ? branch : [...trace(frame, conditions), ...branch];
 }
@@ -154,13 +148,13 @@ function stepsOfEach(node: Expression): Path {
   ];
 }
 
-function traceSplat(frame: Frame, nodes: Pair<Node<"splat">>, values: Pair<Value>, path: Path): Origin[] | undefined {
+function traceSplat(frame: Frame, nodes: Pair<Node<"splat">>, path: Path): Origin[] | undefined {
   if (!isDeepStrictEqual(...both(nodes, ({ each }) => stepsOfEach(each)))) return undefined;
   const sources = pick(nodes, "source");
   const written = stepsOfEach(nodes[1].each);
   const steps = written.includes(NaN) ? [] : written;
   const source = valuesIn(frame, sources)[1];
   if (!("items" in source)) return trace(frame, sources, source.kind === "null" ? [] : steps);
-  const positions = path.length > 0 ? path.slice(0, 1) : differingSteps(values);
+  const positions = path.length > 0 ? path.slice(0, 1) : differingSteps(valuesIn(frame, nodes));
   return distinct(positions.flatMap((position) => trace(frame, sources, [position, ...steps])));
 }

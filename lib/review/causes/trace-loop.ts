@@ -1,13 +1,12 @@
 import { groupBy, pairCache } from "@/lib/collections/maps";
-import { bind } from "@/lib/engine/walk/scope";
 import type { Expression, Node } from "@/lib/hcl/ast";
-import type { Scope } from "@/lib/language/scope";
 import { withFlags, withoutFlags } from "@/lib/values/flags";
 import { stringifyJson, toJson } from "@/lib/values/json";
 import { number, type Path, string, type Value } from "@/lib/values/value";
-import { type Frame, valueIn, valuesIn } from "./frame";
+import { type Frame, valuesIn } from "./frame";
 import { distinct, type Origin } from "./origins";
 import { both, differingSteps, type Pair, pick } from "./pairs";
+import type { Site } from "./site";
 import { stepOf, trace } from "./trace-expression";
 
 /** One turn of a loop. `step` is where its element is in the collection, which for a set is the element as text. */
@@ -29,30 +28,27 @@ export function turnsOf(collection: Value): Turn[] {
 /** The frame inside a loop. `why` tells why a part of the bound value differs. */
 export const within = (frame: Frame, name: string, values: Pair<Value>, why: (path: Path) => Origin[]): Frame => ({
   ...frame,
-  scopes: both(frame.scopes, (scope, side) => bind(scope, [name, values[side]])),
-  bound: new Map(frame.bound).set(name, why),
+  sites: both(frame.sites, (site, side) => site.bind([name, values[side]])),
+  bound: { name, why, outer: frame.bound },
 });
 
 /** The turns of a `for`, by the key or position that each has in the result. */
-function resultsOf(
-  scope: Scope,
-  { collection, keyName, valueName, key, condition }: Node<"for">,
-): Map<unknown, Turn[]> {
-  const inside = (turn: Turn): Scope => bind(bind(scope, [keyName ?? "", turn.key]), [valueName, turn.value]);
-  const text = (turn: Turn, part: Expression): unknown => stepOf(withoutFlags(valueIn(inside(turn), part)));
-  const kept = turnsOf(valueIn(scope, collection)).filter((turn) => !condition || text(turn, condition) === "true");
+function resultsOf(site: Site, { collection, keyName, valueName, key, condition }: Node<"for">): Map<unknown, Turn[]> {
+  const inside = (turn: Turn): Site =>
+    site.bind(keyName === undefined ? undefined : [keyName, turn.key]).bind([valueName, turn.value]);
+  const text = (turn: Turn, part: Expression): unknown => stepOf(withoutFlags(inside(turn).value(part)));
+  const kept = turnsOf(site.value(collection)).filter((turn) => !condition || text(turn, condition) === "true");
   let position = 0;
   return groupBy(kept, (turn) => (key ? text(turn, key) : position++));
 }
 
-type Loop = { results: Pair<Map<unknown, Turn[]>>; turns: Pair<Map<Turn["step"], Turn>>; whole?: Origin[] };
+type Loop = { results?: Pair<Map<unknown, Turn[]>>; turns: Pair<Map<Turn["step"], Turn>>; whole?: Origin[] };
 const loops = pairCache<Loop>();
 
 export function traceFor(frame: Frame, nodes: Pair<Node<"for">>, path: Path): Origin[] {
   const collections = pick(nodes, "collection");
   const { keyName = "", valueName, key, condition, grouped } = nodes[1];
   const loop = loops(frame, nodes[1], () => ({
-    results: both(frame.scopes, (scope, side) => resultsOf(scope, nodes[side])),
     turns: both(
       valuesIn(frame, collections),
       (collection) => new Map(turnsOf(collection).map((turn) => [turn.step, turn])),
@@ -77,6 +73,7 @@ export function traceFor(frame: Frame, nodes: Pair<Node<"for">>, path: Path): Or
   }
 
   function traceResult(at: Path[number], rest: Path): Origin[] {
+    loop.results ??= both(frame.sites, (site, side) => resultsOf(site, nodes[side]));
     const [old, now] = both(loop.results, (results) => new Set(results.get(at)?.map(({ step }) => step)));
     return [...new Set([...now, ...old])].flatMap((step) =>
       traceTurn(step, grouped ? [] : rest, old.has(step) && now.has(step)),

@@ -6,9 +6,10 @@ import { expansionAt } from "@/lib/engine/walk/lazy-evaluator";
 import type { ModuleInstance } from "@/lib/engine/walk/scope";
 import { withoutFlags } from "@/lib/values/flags";
 import type { Path } from "@/lib/values/value";
-import { type Comparison, type Frame, scopeAt } from "./frame";
+import { boundAs, type Comparison, type Frame } from "./frame";
 import { distinct, type Origin, via } from "./origins";
-import { both, differingSteps, differs, narrow, type Pair, partAt } from "./pairs";
+import { both, differingPath, differingSteps, type Pair, partAt } from "./pairs";
+import { siteOf } from "./site";
 import { stepOf, trace } from "./trace-expression";
 
 type Modules = Pair<ModuleInstance>;
@@ -25,8 +26,9 @@ export const frameOf = (comparison: Comparison, modules: Modules, nodes: Pair<Gr
   remember(comparison.frames, idOf(modules, nodes[1].name), () => ({
     comparison,
     modules,
-    scopes: both(comparison.evaluators, (evaluator, side) => evaluator.scope(modules[side], nodes[side])),
-    bound: new Map(),
+    sites: both(comparison.evaluators, (evaluator, side) => siteOf(evaluator.scope(modules[side], nodes[side]))),
+    bound: undefined,
+    block: undefined,
   }));
 
 /** Why the `count`, `for_each` or `enabled` of a resource or a module call differs. */
@@ -45,7 +47,12 @@ export function traceRepetition(comparison: Comparison, modules: Modules, name: 
 }
 
 /** The frame of one instance of the resource or module call `name`. */
-export function repeated(frame: Frame, name: string, repeats: Pair<Repeat>): Frame {
+export function repeated(
+  frame: Frame,
+  name: string,
+  repeats: Pair<Repeat>,
+  sites = both(frame.sites, (site, side) => site.bind(repeats[side].binding)),
+): Frame {
   const { comparison, modules } = frame;
   const [old, { key, binding }] = repeats;
   if (!binding && !old.binding) return frame;
@@ -54,13 +61,7 @@ export function repeated(frame: Frame, name: string, repeats: Pair<Repeat>): Fra
     const { span } = comparison.evaluators[1].node(modules[1], name)!;
     return [comparison.origins.edit(undefined, span, () => `a moved block gives ${name} another key`)];
   }
-  return {
-    comparison,
-    modules,
-    block: frame,
-    scopes: both(frame.scopes, (scope, side) => scopeAt(scope, repeats[side])),
-    bound: new Map([[binding?.[0] ?? "", why]]),
-  };
+  return { comparison, modules, sites, bound: { name: binding?.[0] ?? "", why, outer: undefined }, block: frame };
 }
 
 function traceVariable(
@@ -86,9 +87,9 @@ function traceVariable(
   }
   const parents = both(modules, ({ parent }) => parent!);
   const frame = remember(comparison.frames, idOf(modules, `${name} given`), () => {
-    const scopes = both(evaluators, (evaluator, side) => evaluator.argumentScope(parents[side], nodes[side]));
+    const sites = both(evaluators, (evaluator, side) => siteOf(evaluator.argumentScope(parents[side], nodes[side])));
     return repeated(
-      { comparison, modules: parents, scopes, bound: new Map() },
+      { comparison, modules: parents, sites, bound: undefined, block: undefined },
       `module.${now.module.caller!.call.name}`,
       modules,
     );
@@ -121,8 +122,8 @@ function traceResource(comparison: Comparison, modules: Modules, node: GraphNode
 function traceDeclared(comparison: Comparison, modules: Modules, name: string, wanted: Path): Origin[] {
   const nodes = nodesOf(comparison, modules, name);
   const values = both(comparison.evaluators, (evaluator, side) => evaluator.value(modules[side], name));
-  const path = narrow(values, wanted);
-  if (!nodes || !differs(both(values, (value) => partAt(value, path)))) return [];
+  const path = differingPath(values, wanted);
+  if (!nodes || !path) return [];
   return remember(comparison.traced, idOf(modules, name + JSON.stringify(path)), () => {
     const [old, now] = nodes;
     if (now.kind === "resource") return distinct(traceResource(comparison, modules, now, path));
@@ -136,9 +137,9 @@ function traceDeclared(comparison: Comparison, modules: Modules, name: string, w
   });
 }
 
-function traceModule({ comparison, modules, scopes }: Frame, name: string, path: Path): Origin[] {
+function traceModule({ comparison, modules, sites }: Frame, name: string, path: Path): Origin[] {
   const children = both(comparison.evaluators, (evaluator, side) => evaluator.children(modules[side], name));
-  const values = both(scopes, ({ variables }) => partAt(variables.get("module")!, [name]));
+  const values = both(sites, ({ scope }) => partAt(scope.variables.get("module")!, [name]));
   const isRepeated = modules[1].module.calls.get(name)?.repetition !== undefined;
   const keys = !isRepeated ? [undefined] : path.length > 0 ? path.slice(0, 1) : differingSteps(values);
   const [output, ...rest] = path.slice(isRepeated ? 1 : 0);
@@ -154,14 +155,15 @@ function traceModule({ comparison, modules, scopes }: Frame, name: string, path:
 
 /** Why a reference differs. `path` holds all that follows its first name. */
 export function traceName(frame: Frame, root: string, path: Path): Origin[] {
-  const { comparison, modules, scopes, bound } = frame;
+  const { comparison, modules, sites } = frame;
   const { origins } = comparison;
-  if (bound.has(root)) return bound.get(root)!(path);
+  const bound = boundAs(frame.bound, root);
+  if (bound) return bound.why(path);
   // What is kept holds nothing of an ephemeral resource, so none is the cause of a change.
   if (root === "ephemeral") return [];
   if (root === "module") return traceModule(frame, String(path[0]), path.slice(1));
   if (root === "path" || root === "terraform") {
-    const values = both(scopes, ({ variables }) => variables.get(root)!);
+    const values = both(sites, ({ scope }) => scope.variables.get(root)!);
     if (path[0] !== "module")
       return [origins.of("setting", `${root}.${path[0]}`, origins.difference(root, "changed", values, path))];
     const { caller } = modules[1].module;

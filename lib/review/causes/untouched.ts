@@ -17,7 +17,10 @@ const looksOutside = (node: Expression): boolean => callsOutside(node) || operan
 
 /** The first two names of a reference, such as `var` and `tags`. */
 type Read = Readonly<{ root: string; name?: string }>;
-type Sources = Readonly<{ reads: readonly Read[]; looksOutside: boolean }>;
+type Sources = Readonly<{
+  reads: readonly Read[];
+  looksOutside: boolean;
+}>;
 
 const sources = pairCache<Sources | undefined>();
 

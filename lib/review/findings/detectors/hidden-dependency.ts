@@ -3,7 +3,7 @@ import { blockAddress, formatAddress, type InstanceAddress } from "@/lib/config/
 import { expressionOf } from "@/lib/config/blocks/body";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import type { LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
-import { valueIn } from "@/lib/review/causes/frame";
+import { Site } from "@/lib/review/causes/site";
 import {
   type Context,
   creates,
@@ -39,7 +39,7 @@ function namedElsewhere(source: LazyEvaluator, planned: ReadonlySet<string>): Na
     const argument = nameArguments(node.resource.type).find((name) => attributes.has(name));
     if (!argument) return [];
     return source.instances(node).flatMap(({ address, scope }) => {
-      const name = textAt(valueIn(scope, expressionOf(attributes.get(argument)!)));
+      const name = textAt(new Site(scope).value(expressionOf(attributes.get(argument)!)));
       return name ? { address, block: node.address, provider: node.provider, argument, name } : [];
     });
   });
