@@ -108,7 +108,8 @@ function expandDynamic(block: Block, schema: NestedBlockSchema, scope: Scope, re
   }
   const flags = ownFlags(collection);
   return iterations(collection).map(([key, value]) => {
-    const inner = bind(scope, [iterator, withFlags(object({ key, value }), flags)]);
+    // An argument has a value for each element here, so none is noted.
+    const inner = { ...bind(scope, [iterator, withFlags(object({ key, value }), flags)]), noted: undefined };
     const decoded = decode(content.body, schema, inner, report);
 
     if (collection.kind === "unknown") return { block };

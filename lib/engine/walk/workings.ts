@@ -1,6 +1,6 @@
 import { remember, sameEntries } from "@/lib/collections/maps";
 import { referenceGraph } from "@/lib/config/graph/graph";
-import { type Graph, type GraphNode, type NodeOf, usesProvider } from "@/lib/config/graph/nodes";
+import { type GraphNode, type NodeOf, usesProvider } from "@/lib/config/graph/nodes";
 import { expansionOf } from "@/lib/config/module";
 import type { Expression } from "@/lib/hcl/ast";
 import type { Scope } from "@/lib/language/scope";
@@ -18,17 +18,13 @@ import type { ModuleInstance } from "./scope";
 export class Workings {
   /** For the walk's expressions to read. */
   readonly files: WatchedFiles;
-  readonly #graph: Graph;
-  readonly #varying = new Set<GraphNode>();
   readonly #modules = new Map<string, ModuleInstance>();
   readonly #arguments = new Map<string, Map<Expression, Value>>();
   readonly #constants = new Map<GraphNode, Map<Expression, boolean>>();
+  #varying?: Set<GraphNode>;
 
   constructor(private readonly inputs: Inputs) {
     this.files = watchFiles(inputs.files);
-    this.#graph = referenceGraph(inputs.configuration);
-    for (const node of this.#graph.values())
-      if (usesProvider(node) || node.needs.some((need) => this.#varying.has(need))) this.#varying.add(node);
   }
 
   noteModule(module: ModuleInstance): void {
@@ -44,7 +40,7 @@ export class Workings {
 
   /** Of a variable, a local or an output. */
   valueOf({ prefix }: ModuleInstance, node: GraphNode): Value | undefined {
-    return this.#varying.has(node) ? undefined : this.#modules.get(prefix)?.values.get(node.name);
+    return this.#varies(node) ? undefined : this.#modules.get(prefix)?.values.get(node.name);
   }
 
   eachArgument(key: string, node: NodeOf<"resource">, take: (written: Expression, value: Value) => void): void {
@@ -63,6 +59,15 @@ export class Workings {
     );
   }
 
+  #varies(node: GraphNode): boolean {
+    if (!this.#varying) {
+      const varying = (this.#varying = new Set());
+      for (const one of referenceGraph(this.inputs.configuration).values())
+        if (usesProvider(one) || one.needs.some((need) => varying.has(need))) varying.add(one);
+    }
+    return this.#varying.has(node);
+  }
+
   #isConstant(node: NodeOf<"resource">, written: Expression): boolean {
     return remember(
       remember(this.#constants, node, () => new Map()),
@@ -72,8 +77,10 @@ export class Workings {
           if (root === "each" || root === "count")
             return this.#isConstant(node, expansionOf(node.resource)!.expression);
           if (root !== "var" && root !== "local") return root === "path" || root === "terraform";
-          const named = step?.kind === "attribute" && this.#graph.get(`${node.module.prefix}${root}.${step.name}`);
-          return !!named && !this.#varying.has(named);
+          const named =
+            step?.kind === "attribute" &&
+            referenceGraph(this.inputs.configuration).get(`${node.module.prefix}${root}.${step.name}`);
+          return !!named && !this.#varies(named);
         }),
     );
   }

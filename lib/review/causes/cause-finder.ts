@@ -210,7 +210,7 @@ export class CauseFinder {
     const { now, objects } = this.inputs;
     const address = parseAddress(key);
     const block = blockAddress(address);
-    const asked = sinceRun.arguments(address);
+    const asked = sinceRun.question(key);
     if (asked.length > 0) return via(asked, block);
     const [stored, planned] = [objects.stored(key)!, objects.planned(key)!];
     const sentences = !isKnown(planned)

@@ -16,6 +16,7 @@ export const pick = <Item, Key extends keyof Item>(pair: Pair<Item>, key: Key): 
   both(pair, (item) => item[key]);
 
 const PARTS_WORTH_REMEMBERING = 30;
+const CHARACTERS_PER_PART = 100;
 const verdicts = new WeakMap<Value, Map<Value, boolean>>();
 
 const ABSENT = nullOf();
@@ -33,11 +34,14 @@ export function differs(pair: Pair<Value>): boolean {
   if ("value" in now) return !sameValue(pair[0], now);
   const known = verdicts.get(now)?.get(pair[0]);
   if (known !== undefined) return known;
-  let parts = 0;
-  const hasUnknown = someValue(now, ({ kind }) => (parts++, kind === "unknown"));
+  let size = 0;
+  const hasUnknown = someValue(now, (part) => {
+    size += part.kind === "string" ? 1 + part.value.length / CHARACTERS_PER_PART : 1;
+    return part.kind === "unknown";
+  });
   const verdict = hasUnknown || !sameValue(pair[0], now);
   // Thousands of instances may each read the same large value.
-  if (parts >= PARTS_WORTH_REMEMBERING) remember(verdicts, now, () => new Map()).set(pair[0], verdict);
+  if (size >= PARTS_WORTH_REMEMBERING) remember(verdicts, now, () => new Map()).set(pair[0], verdict);
   return verdict;
 }
 

@@ -1,4 +1,5 @@
-import { type InstanceAddress, resourceName } from "@/lib/config/addresses/address";
+import { remember } from "@/lib/collections/maps";
+import { type InstanceAddress, parseAddress, resourceName } from "@/lib/config/addresses/address";
 import { formatKey } from "@/lib/config/addresses/pattern";
 import { expressionOf } from "@/lib/config/blocks/body";
 import type { NodeOf } from "@/lib/config/graph/nodes";
@@ -57,6 +58,7 @@ export type ComparisonInputs = Readonly<{
  */
 export class RunComparison {
   readonly #steps: readonly Comparison[];
+  readonly #questions = new Map<string, Origin[]>();
 
   /**
    * `then` holds the earlier run's inputs. If those were not kept, the comparison finds only what state and the plan tell.
@@ -115,6 +117,11 @@ export class RunComparison {
         traceMember(frame, bodies, String(path[0]), path.slice(1)),
       );
     });
+  }
+
+  /** Why any argument of a data source differs. Thousands of instances may each read another part of its result. */
+  question(key: string): Origin[] {
+    return remember(this.#questions, key, () => this.arguments(parseAddress(key)));
   }
 
   /** Why a block no longer has an instance. */
