@@ -39,7 +39,8 @@ const cli = {
     birpc: "./node_modules/birpc/dist/index.mjs",
     "p-limit": "./node_modules/p-limit/index.js",
     "yocto-queue": "./node_modules/yocto-queue/index.js",
-    // Every plan needs it, and finding it in its package takes longer than it runs.
+    // Every plan needs these, and finding them in their packages takes longer than they run.
+    "better-sqlite3": "./node_modules/better-sqlite3/lib/index.js",
     "diff/lib/diff/array.js": "./node_modules/diff/libesm/diff/array.js",
   },
   format: "cjs",

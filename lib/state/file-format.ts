@@ -1,6 +1,8 @@
 import * as z from "zod/mini";
 import { type Json, isJsonObject } from "@/lib/values/json";
 
+/** Terraform's state file, as far as Plandock reads it. Built on first use, which most commands in a new folder spare. */
+export const stateFile = z.lazy(() => {
 const json = z.custom<Json>((value) => value !== undefined);
 const key = z.union([z.string(), z.number()]);
 const status = z.enum(["pass", "fail", "error", "unknown"]);
@@ -43,8 +45,7 @@ const checkResult = z.object({
   objects: z.nullish(z.array(z.object({ object_addr: z.string(), status, failure_messages: names }))),
 });
 
-/** Terraform's state file, as far as Plandock reads it. */
-export const stateFile = z.object({
+return z.object({
   version: z.literal(4),
   serial: z.int(),
   lineage: z.string(),
@@ -55,6 +56,7 @@ export const stateFile = z.object({
   ),
   resources: z._default(z.array(resource), []),
   check_results: z.nullish(z.array(checkResult)),
+});
 });
 
 export type StateFile = z.infer<typeof stateFile>;

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type Database from "better-sqlite3";
+import Database from "better-sqlite3";
 import { explainSqliteFailure } from "@/lib/cli/sqlite-binary";
 import { abort } from "@/lib/cli/terraform/abort";
 
@@ -8,9 +8,10 @@ import { abort } from "@/lib/cli/terraform/abort";
  * Node has no call for that, but an exclusive SQLite transaction is just such a lock, on every platform.
  */
 export function lockFile(path: string, waitMilliseconds: number): () => void {
-  const Sqlite: typeof Database = createRequire(import.meta.url)("better-sqlite3");
   try {
-    const database = new Sqlite(path, { timeout: Math.min(Math.ceil(waitMilliseconds), 2 ** 31 - 1) });
+    // Bundled, the package would search for its binary in the wrong place.
+    const nativeBinding = createRequire(import.meta.url).resolve("better-sqlite3/build/Release/better_sqlite3.node");
+    const database = new Database(path, { nativeBinding, timeout: Math.min(Math.ceil(waitMilliseconds), 2 ** 31 - 1) });
     database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     return () => database.close();
   } catch (cause) {
