@@ -3,17 +3,18 @@ import type { Span } from "@/lib/hcl/source";
 
 /** Gathers problems, so that one mistake does not hide the next. */
 export class Report {
-  private readonly found = new Map<string, Diagnostic>();
+  /** Most reports stay empty, and there are several for each instance. */
+  private found?: Map<string, Diagnostic>;
 
   get diagnostics(): Diagnostic[] {
-    return [...this.found.values()];
+    return [...(this.found?.values() ?? [])];
   }
 
   /** A repeat is dropped: a module that is called twice has its mistakes once. */
   add(diagnostics: readonly Diagnostic[]): void {
     for (const diagnostic of diagnostics) {
       const { summary, detail, span, address } = diagnostic;
-      this.found.set([summary, detail, span?.file.name, span?.start, address].join("\n"), diagnostic);
+      (this.found ??= new Map()).set([summary, detail, span?.file.name, span?.start, address].join("\n"), diagnostic);
     }
   }
 
@@ -40,6 +41,6 @@ export class Report {
   }
 
   throwErrors(): void {
-    if (this.found.size > 0 && hasErrors(this.diagnostics)) throw new DiagnosticError(this.diagnostics);
+    if (this.found && hasErrors(this.diagnostics)) throw new DiagnosticError(this.diagnostics);
   }
 }

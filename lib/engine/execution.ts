@@ -50,10 +50,10 @@ export function schemaOf(
   span?: Span,
 ): ResourceSchema {
   const { resources, dataSources } = provider.schema;
-  const [schemas, others, noun] =
-    mode === "data" ? [dataSources, resources, "data source"] : [resources, dataSources, "resource type"];
+  const schemas = mode === "data" ? dataSources : resources;
   const schema = own(schemas, type);
   if (schema) return schema;
+  const [others, noun] = mode === "data" ? [resources, "data source"] : [dataSources, "resource type"];
   const hint = own(others, type)
     ? ` Use a ${mode === "data" ? "resource" : "data"} block.`
     : didYouMean(type, Object.keys(schemas));

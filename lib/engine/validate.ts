@@ -1,6 +1,8 @@
 import { keysOf } from "@/lib/config/addresses/pattern";
 import { type GraphNode, targetOf, usesProvider } from "@/lib/config/graph/nodes";
+import type { Reference } from "@/lib/config/graph/references";
 import { admits } from "@/lib/config/load/versions";
+import type { ModuleTree } from "@/lib/config/module";
 import { Report } from "@/lib/config/report";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { evaluate } from "@/lib/language/evaluate";
@@ -9,7 +11,7 @@ import { decodeProvisioner } from "./apply/provisioners";
 import type { Environment } from "./environment";
 import { Execution } from "./execution";
 import { evaluateImport } from "./plan/imports";
-import { attributePath, checkSchemaPath, placedReferences } from "./schema/attribute-checks";
+import { attributePath, checkSchemaPath } from "./schema/attribute-checks";
 import { blockType, isReadOnly, own } from "./schema/schema";
 import { evaluateConfig, withSelf } from "./walk/instance";
 import { legacyAttributes, noteLegacyUse, withLegacyAttributes } from "./walk/legacy";
@@ -19,21 +21,25 @@ import { Walk } from "./walk/walk";
 /** Each resource as validation saw it, for checking the references to it. */
 type Seen = Map<GraphNode, Instance>;
 
+function checkReference(walk: Walk, seen: Seen, reference: Reference, module: ModuleTree, report: Report): void {
+  const target = walk.graph.get(targetOf(reference, module))!;
+  if (target.kind === "output" && target.output.deprecated) {
+    walk.execution.report.warn(reference.span, "Deprecated value used", target.output.deprecated);
+  }
+  const instance = seen.get(target);
+  if (!instance || reference.rest.length === 0) return;
+  const path = attributePath(reference, instance.node);
+  if (own(legacyAttributes(instance), String(path[0]))) noteLegacyUse(target, String(path[0]), reference.span);
+  else if (path[0] === "count" && !own(instance.schema.attributes, "count")) {
+    report.error(reference.span, "Invalid resource count attribute", `Write length(${reference.name}) instead.`);
+  } else report.attempt(() => checkSchemaPath(instance.schema, path, reference.span));
+}
+
 function checkReferences(walk: Walk, seen: Seen, node: GraphNode): void {
   const report = new Report();
-  for (const [reference, module] of placedReferences(node)) {
-    const target = walk.graph.get(targetOf(reference, module))!;
-    if (target.kind === "output" && target.output.deprecated) {
-      walk.execution.report.warn(reference.span, "Deprecated value used", target.output.deprecated);
-    }
-    const instance = seen.get(target);
-    if (!instance || reference.rest.length === 0) continue;
-    const path = attributePath(reference, instance.node);
-    if (own(legacyAttributes(instance), String(path[0]))) noteLegacyUse(target, String(path[0]), reference.span);
-    else if (path[0] === "count" && !own(instance.schema.attributes, "count")) {
-      report.error(reference.span, "Invalid resource count attribute", `Write length(${reference.name}) instead.`);
-    } else report.attempt(() => checkSchemaPath(instance.schema, path, reference.span));
-  }
+  const { references, argumentReferences, module } = node;
+  references.forEach((reference) => checkReference(walk, seen, reference, module, report));
+  argumentReferences.forEach((reference) => checkReference(walk, seen, reference, module.caller!.module, report));
   for (const { name, rest, span } of node.orderings) {
     if (name.startsWith("module.") || !rest.some(({ kind }) => kind === "attribute")) continue;
     report.error(span, "Invalid depends_on reference", `List ${name} itself, not one of its attributes.`);
@@ -41,14 +47,11 @@ function checkReferences(walk: Walk, seen: Seen, node: GraphNode): void {
   report.throwErrors();
 }
 
-async function validateInstance(execution: Execution, instance: Instance): Promise<Value> {
+function checkLifecycle(execution: Execution, instance: Instance, value: Value, report: Report): void {
   const { node, schema, scope } = instance;
   const { preconditions, postconditions, provisioners, ignoreChanges } = node.resource;
-  const value = unknown(blockType(schema));
   const self = withLegacyAttributes(execution, instance, value);
-  const report = new Report();
-  await evaluateConfig(execution, instance).catch((thrown) => report.caught(thrown));
-  for (const { condition, message } of [...preconditions, ...postconditions]) {
+  for (const { condition, message } of preconditions.concat(postconditions)) {
     for (const expression of [condition, message]) report.attempt(() => evaluate(expression, withSelf(scope, self)));
   }
   for (const provisioner of provisioners) report.attempt(() => decodeProvisioner(provisioner, withSelf(scope, self)));
@@ -64,6 +67,13 @@ async function validateInstance(execution: Execution, instance: Instance): Promi
       );
     }
   }
+}
+
+async function validateInstance(execution: Execution, instance: Instance): Promise<Value> {
+  const value = unknown(blockType(instance.schema));
+  const report = new Report();
+  await evaluateConfig(execution, instance).catch((thrown) => report.caught(thrown));
+  checkLifecycle(execution, instance, value, report);
   report.throwErrors();
   return value;
 }

@@ -21,7 +21,7 @@ const keywords = new Map([
 ]);
 
 export function expression(tokens: Tokens): Expression {
-  const condition = tokens.apart(() => binary(tokens, 0));
+  const condition = tokens.apart(binary);
   if (!tokens.accept("?")) return condition;
   const whenTrue = tokens.nested(expression);
   tokens.expect(":", "Missing false expression in conditional", "Write a conditional as `test ? one : other`.");
@@ -29,7 +29,7 @@ export function expression(tokens: Tokens): Expression {
   return { kind: "conditional", condition, whenTrue, whenFalse, span: tokens.since(condition.span) };
 }
 
-function binary(tokens: Tokens, lowest: number): Expression {
+function binary(tokens: Tokens, lowest = 0): Expression {
   let left = tokens.nested(operand);
   for (;;) {
     const level = precedence.get(tokens.peek().type);

@@ -88,7 +88,9 @@ export class Lexer {
     if (character === "{") return this.enter("braces", this.take("{", 1));
     if (character === "}") return this.leave(this.take(mode === "sequence" ? "close-sequence" : "}", 1));
     if (character === "~" && text[this.offset + 1] === "}") return this.leave(this.take("close-sequence", 2));
-    if ("(),[]".includes(character)) return this.take(character as Punctuation, 1);
+    if (character === "." && text[this.offset + 1] !== ".") return this.take(".", 1);
+    if (character === "(" || character === ")" || character === "," || character === "[" || character === "]")
+      return this.take(character, 1);
     return (
       this.match("name", NAME) ??
       this.match("number", NUMBER) ??

@@ -29,7 +29,10 @@ function readPieces(tokens: Tokens, open: Token): Piece[] {
   let stripsNext = false;
   for (;;) {
     const token = tokens.read();
-    if (token.type === close) return [...pieces, { kind: "end", span: tokens.span(token) }];
+    if (token.type === close) {
+      pieces.push({ kind: "end", span: tokens.span(token) });
+      return pieces;
+    }
     if (token.type === "text") {
       const text = textOf(tokens, token, open);
       pieces.push({ kind: "text", text: stripsNext ? text.trimStart() : text, span: tokens.span(token) });

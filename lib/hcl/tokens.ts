@@ -47,7 +47,7 @@ export class Tokens {
   }
 
   accept(type: TokenType): Token | undefined {
-    return this.at(type) ? this.read() : undefined;
+    return this.peek().type === type ? this.read() : undefined;
   }
 
   expect(type: TokenType, summary: string, detail: string): Token {
@@ -87,10 +87,10 @@ export class Tokens {
   }
 
   /** Parses a chain whose length owes nothing to the expressions before it. */
-  apart<T>(parse: () => T): T {
+  apart<T>(parse: (tokens: Tokens) => T): T {
     const before = this.height;
     this.height = 0;
-    const result = parse();
+    const result = parse(this);
     this.height = Math.max(before, this.height);
     return result;
   }

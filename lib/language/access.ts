@@ -40,8 +40,10 @@ export function attribute(node: Node<"attribute">, context: Context): Value {
   const name = normalize(node.name);
   const found =
     container.kind === "null" ? undefined : container.type.kind === "dynamic" ? unknown() : member(container, name);
-  if (found) return withFlags(found, container);
+  return found ? withFlags(found, container) : missingAttribute(node, container, name, context);
+}
 
+function missingAttribute(node: Node<"attribute">, container: Value, name: string, context: Context): Value {
   const fail = (summary: string, detail: string): Value =>
     report(context, stepSpan(node.span, node.object.span), summary, detail);
   const { kind } = container.type;

@@ -5,10 +5,10 @@ import { checkLimit, LimitError } from "@/lib/hcl/limits";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";
-import { joinFlags, withFlags } from "@/lib/values/flags";
+import { joinFlags, NO_FLAGS, withFlags } from "@/lib/values/flags";
 import { parseNumber } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
-import { bool, type Flags, nullOf, number, object, string, tuple, unknown, type Value } from "@/lib/values/value";
+import { bool, nullOf, number, object, string, tuple, unknown, type Value } from "@/lib/values/value";
 import { attribute, index, splat, SPLAT_ITEM } from "./access";
 import { call } from "./call";
 import { type Context, report } from "./context";
@@ -129,7 +129,7 @@ function variable(name: string, { span }: Expression, context: Context): Value {
 
 function objectOf(node: Node<"object">, context: Context): Value {
   const entries: [string, Value][] = [];
-  let flags: Flags = {};
+  let flags = NO_FLAGS;
   for (const entry of node.entries) {
     const key = objectKey(entry.key, context);
     const value = compute(entry.value, context);
@@ -145,6 +145,7 @@ function objectKey(node: Expression, context: Context): Value {
     return report(context, node.span, "Ambiguous attribute key", detail);
   }
   const key = compute(node, context);
+  if (key.kind === "string") return key;
   if (key.kind === "null")
     return report(context, node.span, "Null value as key", "A key must be a string, but this is null.");
   return (
@@ -158,7 +159,8 @@ const template = ({ parts }: Node<"template">, context: Context): Value =>
 
 function templatePart(node: Expression, context: Context): Value {
   const value = compute(node, context);
-  const text = value.kind === "null" ? undefined : value.kind === "unknown" ? value : tryConvert(value, t.string);
+  if (value.kind === "string" || value.kind === "unknown") return value;
+  const text = value.kind === "null" ? undefined : tryConvert(value, t.string);
   if (text) return text;
   const detail =
     value.kind === "null"
@@ -174,5 +176,5 @@ function concatenate(parts: readonly Value[]): Value {
     if (part.kind !== "string") known = false;
     else if (known) checkLimit("characters", (text += part.value).length);
   }
-  return withFlags(known ? string(text) : startingWith(text), parts.reduce<Flags>(joinFlags, {}));
+  return withFlags(known ? string(text) : startingWith(text), parts.reduce(joinFlags, NO_FLAGS));
 }

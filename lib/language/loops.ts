@@ -46,6 +46,7 @@ function test(condition: Expression, context: Context, summaryIfNull: string): V
 
 function keyOf(node: Expression, context: Context): Value {
   const value = compute(node, context);
+  if (value.kind === "string") return value;
   const key = value.kind === "null" ? undefined : tryConvert(value, t.string);
   const found = value.kind === "null" ? "null" : typeName(value.type);
   return key ?? report(context, node.span, "Invalid object key", `A key must be a string, but this is ${found}.`);

@@ -35,7 +35,7 @@ export function traversals(expression: Expression): Traversal[] {
       visit(node.collection, bound);
       const inner = [...bound, node.keyName, node.valueName];
       for (const part of [node.key, node.value, node.condition]) if (part) visit(part, inner);
-    } else for (const part of operands(node)) visit(part, bound);
+    } else operands(node).forEach((part) => visit(part, bound));
   };
   visit(expression, []);
   return found;
@@ -53,7 +53,7 @@ export function operands(node: Expression): readonly Expression[] {
       return [node.source, node.each];
     case "call":
       // The second argument of `convert` is a type, whose words are not references.
-      return /^(core::)?convert$/.test(node.name) ? node.args.slice(0, 1) : node.args;
+      return node.name === "convert" || node.name === "core::convert" ? node.args.slice(0, 1) : node.args;
     case "unary":
       return [node.operand];
     case "binary":

@@ -34,7 +34,7 @@ export class ConversionError extends Error {
 }
 
 export function convert(value: Value, type: Type): Value {
-  if (type.kind === "dynamic" || sameType(value.type, type)) return value;
+  if (value.type === type || type.kind === "dynamic" || sameType(value.type, type)) return value;
   // Only a set that stays a set can keep flags on its elements alone.
   if (type.kind === "set" || value.kind !== "set") return withFlags(convertContent(value, type), value);
   return withFlags(convertContent(withoutFlags(value), type), deepFlags(value));

@@ -2,7 +2,7 @@ import { append } from "@/lib/collections/maps";
 import { mapChildren, someValue, stepsInto } from "./parts";
 import type { Flags, Mapping, Path, Value } from "./value";
 
-const NONE: Flags = {};
+export const NO_FLAGS: Flags = {};
 
 export const SECRET_TEXT = "(sensitive value)";
 
@@ -32,7 +32,7 @@ export function joinFlags(a: Flags, b: Flags): Flags {
 
 /** Adds flags; none is ever taken away. */
 export const withFlags = <V extends Value>(value: V, flags: Flags): V =>
-  hasFlags(flags) ? { ...value, ...joinFlags(NONE, flags) } : value;
+  hasFlags(flags) ? { ...value, ...joinFlags(NO_FLAGS, flags) } : value;
 
 /** Each instance of a module may take the same large map as a secret. */
 const concealedEntries = new WeakMap<Mapping["entries"], Mapping["entries"]>();
@@ -56,7 +56,7 @@ export const withDeclaredFlags = (value: Value, { sensitive, ephemeral }: Flags)
 
 /** Every flag on the value or inside it. */
 export function deepFlags(value: Value): Flags {
-  if (!someValue(value, hasFlags)) return NONE;
+  if (!someValue(value, hasFlags)) return NO_FLAGS;
   const holds = (flag: keyof Flags): boolean => someValue(value, (inner) => inner[flag] === true);
   return { sensitive: holds("sensitive"), ephemeral: holds("ephemeral"), concealed: holds("concealed") };
 }

@@ -19,8 +19,12 @@ export function mapChildren(value: Value, change: (child: Value, step: string | 
 export function someValue(value: Value, test: (value: Value) => boolean): boolean {
   if (test(value)) return true;
   const { kind } = value;
-  const inside = kind === "map" || kind === "object" ? value.entries.values() : "items" in value && value.items;
-  if (inside) for (const child of inside) if (someValue(child, test)) return true;
+  if (kind === "map" || kind === "object") return someOf(value.entries.values(), test);
+  return (kind === "list" || kind === "set" || kind === "tuple") && someOf(value.items, test);
+}
+
+function someOf(values: Iterable<Value>, test: (value: Value) => boolean): boolean {
+  for (const value of values) if (someValue(value, test)) return true;
   return false;
 }
 

@@ -37,7 +37,8 @@ export function innerTypes(type: Type): readonly Type[] {
   return type.kind === "object" ? [...type.attributes.values()] : [];
 }
 
-export const hasDynamic = (type: Type): boolean => type.kind === "dynamic" || innerTypes(type).some(hasDynamic);
+export const hasDynamic = (type: Type): boolean =>
+  !isPrimitive(type) && (type.kind === "dynamic" || innerTypes(type).some(hasDynamic));
 
 /** Which attributes are optional does not count. */
 export function sameType(a: Type, b: Type): boolean {

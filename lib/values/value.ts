@@ -29,7 +29,8 @@ export type Value =
 /** Attribute names and map keys are strings; positions in a list, set or tuple are numbers. */
 export type Path = readonly (string | number)[];
 
-type Entries = Iterable<readonly [string, Value]> | Readonly<Record<string, Value>>;
+export type Entry = readonly [string, Value];
+type Entries = Iterable<Entry> | Readonly<Record<string, Value>>;
 
 const TRUE: Value = { kind: "bool", type: t.bool, value: true };
 const FALSE: Value = { kind: "bool", type: t.bool, value: false };
@@ -83,18 +84,19 @@ function sortedObject(sorted: ReadonlyMap<string, Value>): Mapping {
   return { kind: "object", type: { kind: "object", attributes }, entries: sorted };
 }
 
+const isList = (entries: Entries): entries is readonly Entry[] => Array.isArray(entries);
+const normalized = (entry: Entry): Entry => {
+  const key = normalize(entry[0]);
+  return key === entry[0] ? entry : [key, entry[1]];
+};
+const byKey = (a: Entry, b: Entry): number => compareStrings(a[0], b[0]);
+
 /** Of two entries with one key, the later wins. */
 function inKeyOrder(entries: Entries): Map<string, Value> {
-  const result = new Map<string, Value>();
-  let previous = "";
-  let isSorted = true;
-  for (const entry of Symbol.iterator in entries ? entries : Object.entries(entries)) {
-    const key = normalize(entry[0]);
-    isSorted &&= compareStrings(previous, key) <= 0;
-    result.set((previous = key), entry[1]);
-  }
-  if (isSorted) return result;
+  const given = isList(entries) ? entries : Symbol.iterator in entries ? Array.from(entries) : Object.entries(entries);
+  const pairs = given.map(normalized);
+  if (pairs.some((pair, at) => at > 0 && byKey(pairs[at - 1], pair) > 0)) pairs.sort(byKey);
   const sorted = new Map<string, Value>();
-  for (const key of Array.from(result.keys()).sort(compareStrings)) sorted.set(key, result.get(key)!);
+  pairs.forEach((pair) => sorted.set(pair[0], pair[1]));
   return sorted;
 }

@@ -12,10 +12,10 @@ export type Shape = Readonly<{
   blocks?: Readonly<Record<string, readonly string[]>>;
 }>;
 
-export type Content = Readonly<{ attributes: ReadonlyMap<string, Attribute>; blocks: readonly Block[]; rest: Body }>;
+export type Content = Readonly<{ attributes: ReadonlyMap<string, Attribute>; blocks: readonly Block[] }>;
 
 /** Takes what the shape names, and leaves everything else in `rest`. */
-export function takeContent(body: Body, shape: Shape, report: Report): Content {
+export function takeContent(body: Body, shape: Shape, report: Report): Content & Readonly<{ rest: Body }> {
   const { required = [], optional = [], blocks: labelNames = {} } = shape;
   const attributes = new Map<string, Attribute>();
   const blocks: Block[] = [];
@@ -38,8 +38,19 @@ export function takeContent(body: Body, shape: Shape, report: Report): Content {
   return { attributes, blocks, rest };
 }
 
+/** Whether the body has only arguments, in native syntax, and just those that the shape allows. */
+function fits({ attributes, blocks }: Body, { required = [], optional = [] }: Shape): boolean {
+  let isPlain = blocks.length === 0;
+  attributes.forEach(
+    ({ name, nameSpan }) => (isPlain &&= !isJson(nameSpan) && (optional.includes(name) || required.includes(name))),
+  );
+  return isPlain && required.every((name) => attributes.has(name));
+}
+
 /** Like `takeContent`, but anything else is an error. */
 export function readContent(body: Body, shape: Shape, report: Report): Content {
+  // Every instance's body comes through here, and most need no sorting out.
+  if (fits(body, shape)) return body;
   const content = takeContent(body, shape, report);
   if (content.rest.attributes.size + content.rest.blocks.length === 0) return content;
   const argumentNames = [...(shape.required ?? []), ...(shape.optional ?? [])];

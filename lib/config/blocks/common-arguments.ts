@@ -13,7 +13,8 @@ export function readName({ text, span }: Label, summary: string, report: Report)
 }
 
 export function readRepetition({ attributes }: Content, report: Report): Repetition | undefined {
-  const [count, forEach] = [attributes.get("count"), attributes.get("for_each")];
+  const count = attributes.get("count");
+  const forEach = attributes.get("for_each");
   if (count && forEach) {
     report.error(forEach.nameSpan, 'Invalid combination of "count" and "for_each"', "Keep only one of the two.");
   }

@@ -11,8 +11,22 @@ import { addressOf, configuresProvider, type ResolvedProvider, resolveProvider, 
 import { type Reference, resolveReference, type Surroundings } from "./references";
 
 export function newNode(subject: Subject, module: ModuleTree, name: string, span: Span): GraphNode {
-  const lists = { references: [], argumentReferences: [], orderings: [], needs: [], problems: [], planProblems: [] };
-  return Object.assign({ address: module.prefix + name, name, module, span, ...lists }, subject);
+  const address = module.prefix + name;
+  return Object.assign(
+    {
+      address,
+      name,
+      module,
+      span,
+      references: [],
+      argumentReferences: [],
+      orderings: [],
+      needs: [],
+      problems: [],
+      planProblems: [],
+    },
+    subject,
+  );
 }
 
 function resolveAll(

@@ -21,7 +21,7 @@ function addDefaultProviders(nodes: Map<string, GraphNode>, { root }: Configurat
 
 function join(node: GraphNode, nodes: Graph): void {
   const { module } = node;
-  const addresses = new Set([...node.references, ...node.orderings].map((reference) => targetOf(reference, module)));
+  const addresses = new Set(node.references.concat(node.orderings).map((reference) => targetOf(reference, module)));
   addresses.delete(node.address);
   if (usesProvider(node)) addresses.add(node.provider);
   if (node.kind === "module-end") addresses.add(node.address.split(" ")[0]);

@@ -27,10 +27,12 @@ const builtins = new Map([
 ]);
 
 function leadingNames({ root, steps, span }: Traversal): string[] {
-  const count = root === "data" || root === "resource" || root === "ephemeral" ? 2 : 1;
-  const names = [root];
-  for (const step of steps.slice(0, count)) if (step.kind === "attribute") names.push(step.name);
-  if (names.length > count) return names;
+  const first = steps.at(0);
+  const second = steps.at(1);
+  if (first?.kind === "attribute") {
+    if (root !== "data" && root !== "resource" && root !== "ephemeral") return [root, first.name];
+    if (second?.kind === "attribute") return [root, first.name, second.name];
+  }
   const detail = `A reference looks like var.NAME or TYPE.NAME. If you meant the text "${root}", put it in quotes.`;
   fail(span, "Invalid reference", detail);
 }
@@ -70,6 +72,13 @@ function checkResource({ name, rest, span }: Reference, module: ModuleTree, { ch
   }
 }
 
+function declared(reference: Reference, noun: string, among: ReadonlyMap<string, unknown>): Reference {
+  const name = reference.names[1];
+  if (among.has(name)) return reference;
+  const detail = `This module has no ${noun} "${name}".${didYouMean(name, among.keys())}`;
+  fail(reference.span, `Reference to undeclared ${noun}`, detail);
+}
+
 /** Undefined for what no block declares, such as `path.module`. Throws a DiagnosticError for what does not exist. */
 export function resolveReference(
   traversal: Traversal,
@@ -81,7 +90,7 @@ export function resolveReference(
     if (surroundings.self) return undefined;
     fail(span, 'Invalid "self" reference', "self exists only in a provisioner or a postcondition.");
   }
-  if (["template", "lazy", "arg"].includes(root)) {
+  if (root === "template" || root === "lazy" || root === "arg") {
     fail(span, "Reserved symbol name", `Write a resource of this type as resource.${root}.NAME.`);
   }
   const names = leadingNames(traversal);
@@ -89,14 +98,10 @@ export function resolveReference(
 
   const name = (root === "resource" ? names.slice(1) : names).join(".");
   const reference = { names, name, rest: steps.slice(names.length - 1), span };
-  function declared(noun: string, among: ReadonlyMap<string, unknown>): Reference {
-    if (among.has(names[1])) return reference;
-    const detail = `This module has no ${noun} "${names[1]}".${didYouMean(names[1], among.keys())}`;
-    fail(span, `Reference to undeclared ${noun}`, detail);
-  }
-  if (root === "var") return declared("input variable", module.variables);
-  if (root === "local") return declared("local value", module.locals);
-  if (root === "module") return { ...declared("module", module.calls), output: outputRead(reference, module) };
+  if (root === "var") return declared(reference, "input variable", module.variables);
+  if (root === "local") return declared(reference, "local value", module.locals);
+  if (root === "module")
+    return { ...declared(reference, "module", module.calls), output: outputRead(reference, module) };
   checkResource(reference, module, surroundings);
   return reference;
 }

@@ -36,7 +36,8 @@ export async function diff(
 ): Promise<Diff> {
   const { schema, node, address, connection } = instance;
   const config = prior ? ignoringChanges(schema, node.resource.ignoreChanges, prior.value, written) : written;
-  const [stored, plain] = [prior && forProvider(prior), withoutFlags(config)];
+  const stored = prior && forProvider(prior);
+  const plain = withoutFlags(config);
   const needs = prior && follows.map(({ need }) => need);
   const change = { prior: stored, config: plain, proposed: propose(schema, stored?.value, plain), needs };
   const site = siteOf(instance, config, prior?.value ?? config);

@@ -204,12 +204,11 @@ async function planChanges(planning: Planning): Promise<GraphNode[]> {
       selection.hasNode(node) &&
       !(isDestroy && (node.kind === "check" || prior.records.size === 0)),
   );
-  const needed = reachable(wanted, needsOf);
   const stranded = [...prior.records.values()].filter((record) => isSelected(planning, record));
   const providers = new Set(
     Array.from(new Set([...stranded, ...doomed].map(({ provider }) => provider)), providerBlockAddress),
   );
-  const included = reachable([...needed, ...all.filter(({ address }) => providers.has(address))], needsOf);
+  const included = reachable([...wanted, ...all.filter(({ address }) => providers.has(address))], needsOf);
   if (!(await walk.run((node) => included.has(node)))) throw skipped();
   checkRequests(planning);
   if (!options.keepsToState) await planUnclaimed(planning, unclaimedRecords(planning));

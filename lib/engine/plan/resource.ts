@@ -109,7 +109,7 @@ export async function planResource(planning: Planning, instance: Instance): Prom
     return before?.value ?? unknown(blockType(schema));
   }
 
-  const [provisioner] = node.resource.provisioners;
+  const provisioner = node.resource.provisioners.at(0);
   if (provisioner && !walk.execution.environment.runCommand) failProvisioner(provisioner);
   const change = await planChange(planning, instance, before);
   planning.progress.note(instance, change.action);

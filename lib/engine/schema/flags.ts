@@ -1,5 +1,5 @@
 // Providers see no flags, so the engine puts them back on all that a provider returns.
-import { groupBy } from "@/lib/collections/maps";
+import { groupBy, remember } from "@/lib/collections/maps";
 import { sameValue } from "@/lib/values/compare";
 import { conceal, containsConcealed, containsSensitive, markAt, sensitive, withFlags } from "@/lib/values/flags";
 import { mapChildren, someValue, stepsInto } from "@/lib/values/parts";
@@ -10,15 +10,15 @@ import { type AttributeSchema, type BlockSchema, innerSchema, mapBlocks, own } f
 
 const secretive = new WeakMap<BlockSchema, boolean>();
 
-function hasSecrets(schema: BlockSchema): boolean {
-  const flags = ({ sensitive, concealed, copyOf, derivedFrom, nested }: AttributeSchema): unknown =>
-    sensitive || concealed || copyOf || derivedFrom || (nested && hasSecrets(nested));
-  const answer =
-    secretive.get(schema) ??
-    (Object.values(schema.attributes).some(flags) || Object.values(schema.blocks ?? {}).some(hasSecrets));
-  secretive.set(schema, answer);
-  return answer;
-}
+const isSecret = ({ sensitive, concealed, nested }: AttributeSchema): unknown =>
+  sensitive || concealed || (nested && hasSecrets(nested));
+
+const hasSecrets = (schema: BlockSchema): boolean =>
+  remember(
+    secretive,
+    schema,
+    () => Object.values(schema.attributes).some(isSecret) || Object.values(schema.blocks ?? {}).some(hasSecrets),
+  );
 
 function withAttributeFlags(attribute: AttributeSchema, value: Value, block: Value): Value {
   const { concealed, copyOf, derivedFrom } = attribute;
@@ -33,7 +33,8 @@ function withAttributeFlags(attribute: AttributeSchema, value: Value, block: Val
 
 /** Flags the attributes that the schema calls secret, and those that it says are made from a secret one. */
 export function withSchemaFlags(schema: BlockSchema, value: Value): Value {
-  if (!hasSecrets(schema)) return value;
+  // An attribute that is made from another is flagged only if that one is.
+  if (!hasSecrets(schema) && !containsConcealed(value)) return value;
   return mapChildren(value, (child, name) => {
     const attribute = own(schema.attributes, String(name));
     const flagged = attribute ? withAttributeFlags(attribute, child, value) : child;
@@ -72,7 +73,8 @@ const inheritSensitive = inheriting("sensitive", sensitive);
 export const inheritConcealed = inheriting("concealed", (value) => withFlags(value, { concealed: true }));
 
 /** What a provider returns takes its flags from what it was given. */
-export const inheritFlags = (value: Value, from: Value): Value => inheritConcealed(inheritSensitive(value, from), from);
+export const inheritFlags = (value: Value, from: Value): Value =>
+  containsConcealed(from) ? inheritConcealed(inheritSensitive(value, from), from) : value;
 
 /** As a state record lists them: Terraform's paths, and within a set those of the elements too. */
 export function recordedPaths(value: Value): Path[] {

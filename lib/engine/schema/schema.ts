@@ -75,13 +75,14 @@ export function emptyBlocks(schema: NestedBlockSchema): Value {
 
 /** The type of the object that a block with this schema stands for. */
 export function blockType(schema: BlockSchema): ObjectType {
-  if (!blockTypes.has(schema)) {
-    const attributes = Object.entries(schema.attributes).map(([name, { type }]) => [name, type] as const);
-    const blocks = Object.entries(schema.blocks ?? {}).map(([name, nested]) => [name, nestedType(nested)] as const);
-    const sorted = [...attributes, ...blocks].sort(([a], [b]) => compareStrings(a, b));
-    blockTypes.set(schema, { kind: "object", attributes: new Map(sorted) });
-  }
-  return blockTypes.get(schema)!;
+  return blockTypes.get(schema) ?? blockTypes.set(schema, makeBlockType(schema)).get(schema)!;
+}
+
+function makeBlockType(schema: BlockSchema): ObjectType {
+  const attributes = Object.entries(schema.attributes).map(([name, { type }]) => [name, type] as const);
+  const blocks = Object.entries(schema.blocks ?? {}).map(([name, nested]) => [name, nestedType(nested)] as const);
+  const sorted = [...attributes, ...blocks].sort(([a], [b]) => compareStrings(a, b));
+  return { kind: "object", attributes: new Map(sorted) };
 }
 
 /** Looks up a name that a user wrote, which may be `constructor`. */

@@ -73,24 +73,24 @@ export async function evaluateConfig(execution: Execution, instance: Instance): 
   const { node, address, schema, scope, connection } = instance;
   const config = decodeBody(node.resource.body, schema, scope);
   const site = siteOf(instance, config);
-  const problems = [
-    ...schemaProblems(schema, config, connection, []),
-    ...(await execution.call(site, () =>
-      connection.provider.validate(address.mode, address.type, withoutFlags(config)),
-    )),
-  ];
-  if (problems.length === 0) return config;
+  const problems = schemaProblems(schema, config, connection, []).concat(
+    await execution.call(site, () => connection.provider.validate(address.mode, address.type, withoutFlags(config))),
+  );
+  if (problems.length > 0) reportProblems(execution, instance, site, problems);
+  return config;
+}
+
+function reportProblems(execution: Execution, instance: Instance, site: CallSite, problems: readonly Problem[]): void {
   const diagnostics = problems.map((problem) => {
     const placed = execution.place(problem, site);
     // A warning is about the block, and is given once for all instances. Terraform gives its own provider's errors no place.
     if (problem.severity === "warning") return { ...placed, address: undefined };
-    return problem.code === "read-only-attribute" && connection.source === BUILTIN
+    return problem.code === "read-only-attribute" && instance.connection.source === BUILTIN
       ? { ...placed, span: undefined, detail: `${instance.key}: ${placed.detail}` }
       : placed;
   });
   if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
   execution.report.add(diagnostics);
-  return config;
 }
 
 export function checkPreconditions({ conditions, purpose }: Walk, { node, key, scope }: Instance): void {
@@ -109,7 +109,11 @@ export function checkPostconditions({ execution, conditions, purpose }: Walk, in
 
 /** The top-level arguments and blocks that a configuration sets. */
 export function configuredNames(schema: BlockSchema, config: Value): string[] {
-  const isSet = ([name, value]: [string, Value]): boolean =>
-    value.kind !== "null" && (!own(schema.blocks, name) || value.kind === "unknown" || children(value).length > 0);
-  return config.kind === "object" ? [...config.entries].filter(isSet).map(([name]) => name) : [];
+  if (config.kind !== "object") return [];
+  return Array.from(config.entries.keys()).filter((name) => {
+    const value = config.entries.get(name)!;
+    return (
+      value.kind !== "null" && (!own(schema.blocks, name) || value.kind === "unknown" || children(value).length > 0)
+    );
+  });
 }

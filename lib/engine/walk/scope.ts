@@ -8,7 +8,7 @@ import { providerFunctions } from "@/lib/engine/provider-functions";
 import type { Scope } from "@/lib/language/scope";
 import { withFlags } from "@/lib/values/flags";
 import { t } from "@/lib/values/type";
-import { bool, object, string, unknown, type Value } from "@/lib/values/value";
+import { bool, type Entry, object, string, unknown, type Value } from "@/lib/values/value";
 import { gather, type Repeat } from "./expansion";
 
 export type ModuleInstance = Repeat &
@@ -76,25 +76,25 @@ function moduleValue(parent: ModuleInstance, name: string, references: readonly 
   return parent.values.get(key)!;
 }
 
-/** Small objects that hold only what is referenced. */
-function nest(
-  instance: ModuleInstance,
-  references: readonly Reference[],
-  depth: number,
-  into: Map<string, Value>,
-): Map<string, Value> {
-  groupBy(references, ({ names }) => names[depth]).forEach((group, name) => {
-    const { names, name: declared } = group[0];
-    if (depth < names.length - 1) into.set(name, object(nest(instance, group, depth + 1, new Map())));
-    else if (names[0] === "module") into.set(name, moduleValue(instance, name, group));
-    else into.set(name, instance.values.get(declared) ?? unknown());
-  });
-  return into;
+/** The members of a small object that holds only what is referenced. The references agree in the names above `depth`. */
+function members(instance: ModuleInstance, references: readonly Reference[], depth: number): Entry[] {
+  const { names } = references[0];
+  const isLast = depth === names.length - 1;
+  if (isLast && names[0] !== "module")
+    return references.map(({ names, name }) => [names[depth], instance.values.get(name) ?? unknown()]);
+  const entries: Entry[] = [];
+  groupBy(references, ({ names }) => names[depth]).forEach((group, name) =>
+    entries.push([name, isLast ? moduleValue(instance, name, group) : object(members(instance, group, depth + 1))]),
+  );
+  return entries;
 }
 
 export function scopeOf(instance: ModuleInstance, references: readonly Reference[]): Scope {
   const { base } = instance;
-  return references.length === 0 ? base : { ...base, variables: nest(instance, references, 0, copyOf(base.variables)) };
+  if (references.length === 0) return base;
+  const variables = copyOf(base.variables);
+  members(instance, references, 0).forEach((entry) => variables.set(entry[0], entry[1]));
+  return { ...base, variables };
 }
 
 export const bind = (scope: Scope, binding: Repeat["binding"]): Scope =>

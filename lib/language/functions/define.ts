@@ -1,6 +1,15 @@
 import { isKnown } from "@/lib/values/compare";
 import { ConversionError, convert } from "@/lib/values/convert";
-import { deepFlags, hasFlags, joinFlags, ownFlags, withFlags, withoutFlags, withoutOwnFlags } from "@/lib/values/flags";
+import {
+  deepFlags,
+  hasFlags,
+  joinFlags,
+  NO_FLAGS,
+  ownFlags,
+  withFlags,
+  withoutFlags,
+  withoutOwnFlags,
+} from "@/lib/values/flags";
 import type { Num } from "@/lib/values/number";
 import { type Type, t } from "@/lib/values/type";
 import {
@@ -114,11 +123,12 @@ export function fn<const Signature extends Record<string, Declared>>(
   const parameters: Parameter<unknown>[] = Object.values(signature).map(parameter);
   const at = (position: number): Parameter<unknown> => parameters[Math.min(position, names.length - 1)];
   const [flagsOf, strip] = options.flags === "outer" ? [ownFlags, withoutOwnFlags] : [deepFlags, withoutFlags];
+  const addFlags = (joined: Flags, value: Value): Flags => joinFlags(joined, flagsOf(value));
   const isReady = options.unknowns === "inside" ? (value: Value): boolean => value.kind !== "unknown" : isKnown;
 
   function resultType(args: readonly Value[], context: Context): Type {
-    const shells = args.map(withUnknownParts);
-    if (options.unknowns === "inside" && shells.every(isReady)) return run(shells, context).type;
+    const shells = options.unknowns === "inside" && args.map(withUnknownParts);
+    if (shells && shells.every(isReady)) return run(shells, context).type;
     if (args.some(({ kind, type }) => kind === "unknown" && type.kind === "dynamic")) return t.dynamic;
     return typeof returns === "function" ? returns(args) : returns;
   }
@@ -141,7 +151,7 @@ export function fn<const Signature extends Record<string, Declared>>(
     call(given, context) {
       const args = given.map((value, position) => admit(value, at(position), position));
       if (options.flags === "manual") return run(args, context);
-      const flags = args.reduce<Flags>((joined, value) => joinFlags(joined, flagsOf(value)), {});
+      const flags = args.reduce(addFlags, NO_FLAGS);
       if (!hasFlags(flags)) return run(args, context);
       return withFlags(run(args.map(strip), within(context, flags)), flags);
     },

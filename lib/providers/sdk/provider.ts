@@ -28,7 +28,8 @@ const schemas = (definitions: Readonly<Record<string, { schema: Fields; version?
 
 function problemsOf({ schema, validate }: Pick<DataSource<unknown>, "schema" | "validate">, config: Value): Problem[] {
   const complaint = validate?.(toDraft(schema, config));
-  return [...validateFields(schema, config), ...(complaint ? [{ severity: "error", ...complaint } as const] : [])];
+  const problems = validateFields(schema, config);
+  return complaint ? [...problems, { severity: "error", ...complaint }] : problems;
 }
 
 export function defineProvider<const Of extends Fields, Client = undefined>(

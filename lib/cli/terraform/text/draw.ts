@@ -9,7 +9,13 @@ import { arrow, deeper, forcesNote, type Layout, margin, nullNote } from "./marg
 
 type Of<Kind> = Diff & { kind: Kind };
 
-const bare = (layout: Layout): Layout => ({ ...layout, hidesNull: true });
+/** A spread that adds a property is many times slower. */
+const bare = ({ depth, hasMarks, showsUnchanged }: Layout): Layout => ({
+  depth,
+  hasMarks,
+  showsUnchanged,
+  hidesNull: true,
+});
 
 export function draw(diff: Diff, layout: Layout): string {
   switch (diff.kind) {

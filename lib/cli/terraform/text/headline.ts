@@ -20,6 +20,7 @@ function outcome({ action, reason, importId }: ResourceChange): string {
 }
 
 function explanation({ reason, address, previousAddress }: ResourceChange): string | undefined {
+  if (!reason) return undefined;
   const { key } = address;
   const repetition = { number: "does not use count", string: "does not use for_each" }[typeof key as string];
   switch (reason) {
@@ -49,12 +50,13 @@ function explanation({ reason, address, previousAddress }: ResourceChange): stri
 /** The `# …` lines above a change. */
 export function headline(change: ResourceChange): string {
   const { action, previousAddress, importId, deposed } = change;
-  const [name, verdict] = [paint("bold", recordKey(change)), outcome(change)];
+  const name = paint("bold", recordKey(change));
+  const verdict = outcome(change);
   if (!verdict) return `  # ${paint("bold", formatAddress(previousAddress!))} has moved to ${name}`;
   const isImportedToo = importId !== undefined && action !== "no-op";
   const notes = [
     action === "forget" ? "destroy = false is set in the configuration" : explanation(change),
-    ...followClauses(change),
+    ...(change.follows ? followClauses(change) : []),
     deposed && "left over from a partially-failed replacement of this instance",
     previousAddress && `moved from ${formatAddress(previousAddress)}`,
     isImportedToo && `imported from ${JSON.stringify(importId)}`,
