@@ -10,6 +10,4 @@ else
   void dispatch(process.argv.slice(2)).then((exitCode) => {
     process.exitCode = exitCode;
     flush();
-    // A plan leaves nothing to finish. Node would first wait for V8's compiler, and then take the heap apart.
-    if (process.argv[2] === "plan") process.stdout.write("", () => process.stderr.write("", () => process.exit()));
   });

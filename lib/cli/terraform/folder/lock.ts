@@ -1,6 +1,5 @@
-import { createRequire } from "node:module";
 import Database from "better-sqlite3";
-import { explainSqliteFailure } from "@/lib/cli/sqlite-binary";
+import { explainSqliteFailure, sqliteBinary } from "@/lib/cli/sqlite-binary";
 import { abort } from "@/lib/cli/terraform/abort";
 
 /**
@@ -9,9 +8,8 @@ import { abort } from "@/lib/cli/terraform/abort";
  */
 export function lockFile(path: string, waitMilliseconds: number): () => void {
   try {
-    // Bundled, the package would search for its binary in the wrong place.
-    const nativeBinding = createRequire(import.meta.url).resolve("better-sqlite3/build/Release/better_sqlite3.node");
-    const database = new Database(path, { nativeBinding, timeout: Math.min(Math.ceil(waitMilliseconds), 2 ** 31 - 1) });
+    const timeout = Math.min(Math.ceil(waitMilliseconds), 2 ** 31 - 1);
+    const database = new Database(path, { nativeBinding: sqliteBinary(), timeout });
     database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     return () => database.close();
   } catch (cause) {
