@@ -28,6 +28,9 @@ export type Connection = Readonly<{
   start?(): Promise<void>;
 }>;
 
+/** What work gives that may be over when it returns. It may then throw, too. */
+export type Pending = Promise<unknown> | void;
+
 /** Whom a provider call is about: where its problems point, and what they must not reveal. */
 export type CallSite = Readonly<{
   key?: string;
@@ -119,7 +122,7 @@ export class Execution {
   }
 
   /** Whether the work succeeded. A fault of ours is reported too: an apply must return its state whatever happens. */
-  async attempt(work: () => Promise<unknown> | void): Promise<boolean> {
+  async attempt(work: () => Pending): Promise<boolean> {
     try {
       await work();
       return true;
@@ -130,14 +133,12 @@ export class Execution {
   }
 
   /** Does all of the work that can be done, then fails if any did. */
-  async each<Item>(
-    items: readonly Item[],
-    work: (item: Item, index: number) => Promise<unknown> | void,
-  ): Promise<void> {
+  each<Item>(items: readonly Item[], work: (item: Item, index: number) => Pending): Pending {
     // Most blocks have one instance, whose failure is the caller's too.
-    if (items.length === 1) return void (await work(items[0], 0));
-    const outcomes = await Promise.all(items.map((item, index) => this.attempt(() => work(item, index))));
-    if (outcomes.includes(false)) throw skipped();
+    if (items.length === 1) return work(items[0], 0);
+    return Promise.all(items.map((item, index) => this.attempt(() => work(item, index)))).then((outcomes) => {
+      if (outcomes.includes(false)) throw skipped();
+    });
   }
 
   async load(source: string, span?: Span): Promise<Provider> {

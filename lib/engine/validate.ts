@@ -19,7 +19,7 @@ import type { Instance } from "./walk/purpose";
 import { Walk } from "./walk/walk";
 
 /** Each resource as validation saw it, for checking the references to it. */
-type Seen = Map<GraphNode, Instance>;
+type Seen = Map<GraphNode, Pick<Instance, "node" | "address" | "schema" | "connection">>;
 
 function checkReference(walk: Walk, seen: Seen, reference: Reference, module: ModuleTree, report: Report): void {
   const target = walk.graph.get(targetOf(reference, module))!;
@@ -102,7 +102,8 @@ export async function validateIn(execution: Execution): Promise<boolean> {
     inspect: (node) => checkReferences(walk, seen, node),
     visitImport: evaluateImport,
     visitInstance(instance) {
-      seen.set(instance.node, instance);
+      const { node, address, schema, connection } = instance;
+      seen.set(node, { node, address, schema, connection });
       return validateInstance(execution, instance);
     },
   });

@@ -2,7 +2,7 @@
 import { formatKey } from "@/lib/config/addresses/pattern";
 import type { NodeOf } from "@/lib/config/graph/nodes";
 import { type Ephemeral, expansionOf } from "@/lib/config/module";
-import type { Connection } from "@/lib/engine/execution";
+import type { Connection, Pending } from "@/lib/engine/execution";
 import type { Provider } from "@/lib/engine/provider";
 import { withSchemaFlags } from "@/lib/engine/schema/flags";
 import { type BlockSchema, blockType, own } from "@/lib/engine/schema/schema";
@@ -71,7 +71,7 @@ async function visitInstance(
   return value;
 }
 
-export function visitEphemeral(walk: Walk, node: NodeOf<"ephemeral">): Promise<void> {
+export function visitEphemeral(walk: Walk, node: NodeOf<"ephemeral">): Pending {
   const { execution, purpose } = walk;
   const expansion = expansionOf(node.resource);
   return execution.each(walk.instancesOf(node.module), async (module) => {

@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
-import type { Execution } from "@/lib/engine/execution";
+import type { Execution, Pending } from "@/lib/engine/execution";
 
 type Schedule<Item> = Readonly<{
   /** Each after those that it needs. */
   items: Iterable<Item>;
   needs(item: Item): readonly Item[];
-  run(item: Item): Promise<void>;
+  run(item: Item): Pending;
   /** Whether the item can sort out for itself which of its parts the failure of a need affects. */
   survives?(item: Item, failed: Item): boolean;
 }>;
@@ -27,8 +27,11 @@ export async function runSchedule<Item>(
       if ((await outcomes.get(need)) === false && !survives?.(item, need)) isReady = false;
     if (++starts % STARTS_PER_TURN === 0) turn = turn.then(() => setImmediate());
     if (starts >= STARTS_PER_TURN) await turn;
-    return isReady && !execution.isStopped && execution.attempt(() => run(item));
+    return isReady && !execution.isStopped && (await execution.attempt(() => run(item)));
   }
-  for (const item of items) outcomes.set(item, start(item));
+  for (const item of items) {
+    outcomes.set(item, start(item));
+    if (outcomes.size % STARTS_PER_TURN === 0) await setImmediate();
+  }
   return !(await Promise.all(outcomes.values())).includes(false);
 }

@@ -7,7 +7,7 @@ import { needsOf, referenceGraph } from "@/lib/config/graph/graph";
 import type { Graph, GraphNode, NodeOf } from "@/lib/config/graph/nodes";
 import { configuresProvider } from "@/lib/config/graph/provider-resolution";
 import { type Expansion, expansionOf, type ModuleTree } from "@/lib/config/module";
-import { type Connection, type Execution, schemaOf, skipped } from "@/lib/engine/execution";
+import { type Connection, type Execution, type Pending, schemaOf, skipped } from "@/lib/engine/execution";
 import { startFunctions } from "@/lib/engine/provider-functions";
 import { DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { checkLimit } from "@/lib/hcl/limits";
@@ -93,8 +93,8 @@ export class Walk {
     );
   }
 
-  async visit(node: GraphNode): Promise<void> {
-    const problems = this.purpose.phase === "validate" ? node.problems : [...node.problems, ...node.planProblems];
+  visit(node: GraphNode): Pending {
+    const problems = this.purpose.phase === "validate" ? node.problems : node.problems.concat(node.planProblems);
     if (problems.length > 0) throw new DiagnosticError(problems);
     this.purpose.inspect?.(node);
     this.conditions.reach(node);
