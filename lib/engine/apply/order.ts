@@ -77,13 +77,10 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
   const stages = new Map<string, { after: Set<string>; deletes?: string[] }>(
     nodes.map(({ address, needs }) => [address, { after: new Set(needs.map((need) => need.address)) }]),
   );
-  const changing = groupBy(
-    input.changes.filter((change) => deletes(change) || writes(change)),
-    blockOf,
-  );
   const deleting = groupBy(input.changes.filter(deletes), blockOf);
+  const changing = deleting.size > 0 ? input.changes.filter((change) => deletes(change) || writes(change)) : [];
   const writing = new Set(input.changes.filter(writes).map(blockOf));
-  const [recorded, dependencies] = blockDependencies(input, deleting.size > 0 ? changing : new Map());
+  const [recorded, dependencies] = blockDependencies(input, groupBy(changing, blockOf));
   const edges = deleteEdges(deleting, recorded, dependencies);
   const doomedDependencies = (block: string): readonly string[] => edges.get(block)!;
 
@@ -133,8 +130,9 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
       wait(blockOf(change), deleteStage(holder, false));
   }
   // A check's data source looks at the outcome.
-  const dependants = dependantsOf(nodes, needsOf);
-  for (const node of nodes.filter((node) => node.kind === "resource" && node.resource.check)) {
+  const checking = nodes.filter((node) => node.kind === "resource" && node.resource.check);
+  const dependants = dependantsOf(checking.length > 0 ? nodes : [], needsOf);
+  for (const node of checking) {
     const later = reachable([node], dependants);
     for (const block of writing) if (!later.has(input.graph.get(block)!)) wait(node.address, block);
   }
