@@ -46,6 +46,12 @@ test("a transaction aside is tried again after a deadlock, and after nothing els
   await expect(transactionAside(failingOnce("disk_full"))).rejects.toThrow("53100");
 });
 
+test("only a transaction aside has its pages flushed early", async () => {
+  const show = (tx) => tx.$queryRaw`SHOW backend_flush_after`;
+  expect(await transactionAside(show)).toEqual([{ backend_flush_after: "256kB" }]);
+  expect(await transaction(show)).toEqual([{ backend_flush_after: "0" }]);
+});
+
 test("a NUL is replaced inside a transaction too", async () => {
   await transaction(async (tx) => {
     expect((await tx.setting.create({ data: { name: "nul", value: "a\0b" } })).value).toBe("a\uFFFDb");

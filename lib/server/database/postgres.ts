@@ -12,6 +12,9 @@ type Query = Parameters<Adapter["queryRaw"]>[0];
 /** The advisory lock that every writing transaction takes. The number is arbitrary. */
 export const WRITE_LOCK = 7_526_362;
 
+/** For transactions that add blobs. Their pages would pile up in the system's cache, and commits wait while it writes them out. */
+const FLUSH_EARLY = "set_config('backend_flush_after', '256kB', true)";
+
 /** Managed databases hand out URLs for libpq, where `require` encrypts and checks no certificate. pg reads them so only if asked. */
 function asLibpqReads(url: string): string {
   const [, address, query = ""] = /^([^?]*)(?:\?(.*))?$/s.exec(url)!;
@@ -62,8 +65,8 @@ export class SerialPostgres extends PrismaPg {
       const execute = (sql: string): Promise<number> => transaction.executeRaw({ sql, args: [], argTypes: [] });
       try {
         // A process that freezes, or a machine that vanishes, must not keep the lock.
-        const lock = level ? "" : `, pg_advisory_xact_lock(${WRITE_LOCK})`;
-        await execute(`SELECT set_config('idle_in_transaction_session_timeout', '15s', true)${lock}`);
+        const timeout = "set_config('idle_in_transaction_session_timeout', '15s', true)";
+        await execute(`SELECT ${timeout}, ${level ? FLUSH_EARLY : `pg_advisory_xact_lock(${WRITE_LOCK})`}`);
       } catch (error) {
         await execute("ROLLBACK").catch(() => {});
         await transaction.rollback();

@@ -1,11 +1,15 @@
 import { type Cipher, createCipheriv, randomBytes } from "node:crypto";
-import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
+import { close, fdatasync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import type { UploadedFile } from "@/lib/config/load/file-kinds";
 import type { Bytes } from "@/lib/server/storage/parts";
 
 const BLOCK_BYTES = 16;
+
+/** Left to itself, the system writes a whole spool out at once, and every commit to that disk waits until it has. */
+const FLUSH_BYTES = 2 * 2 ** 20;
 
 const spooled = new WeakMap<UploadedFile, Bytes>();
 
@@ -20,12 +24,17 @@ export class Spool {
   private readonly key = randomBytes(32);
   private descriptor: number | undefined;
   private isClosed = false;
+  private unflushedBytes = 0;
+  private flushes = Promise.resolve();
+  private failure: unknown;
   length = 0;
 
   append(chunk: Buffer): void {
     // A write that was awaited would let a sender's small files pile up in memory behind it.
     writeFileSync(this.open(), this.cipherAt(this.length).update(chunk));
     this.length += chunk.length;
+    this.unflushedBytes += chunk.length;
+    if (this.unflushedBytes >= FLUSH_BYTES) this.flushInBackground();
   }
 
   /** What has been appended since `start`, as a file whose `content` is read each time that it is asked for. */
@@ -42,9 +51,19 @@ export class Spool {
     return file;
   }
 
-  close(): void {
+  /** Closing deletes the file, which takes too long for the main thread. */
+  async close(): Promise<void> {
     this.isClosed = true;
-    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    await this.flushes;
+    if (this.descriptor !== undefined) await promisify(close)(this.descriptor);
+  }
+
+  private flushInBackground(): void {
+    const descriptor = this.open();
+    this.unflushedBytes = 0;
+    this.flushes = this.flushes
+      .then(() => (this.isClosed ? undefined : promisify(fdatasync)(descriptor)))
+      .catch((error: unknown) => void (this.failure = error));
   }
 
   private read(position: number, length: number): Buffer {
@@ -55,6 +74,8 @@ export class Spool {
 
   private open(): number {
     if (this.isClosed) throw new Error("A spool was used after its request had ended.");
+    // After a failed flush, a read may give other bytes than were written.
+    if (this.failure) throw this.failure;
     if (this.descriptor === undefined) {
       const path = join(tmpdir(), `plandock-spool-${randomBytes(12).toString("hex")}`);
       this.descriptor = openSync(path, "wx+", 0o600);
@@ -78,6 +99,6 @@ export async function withSpool<Result>(work: (spool: Spool) => Promise<Result>)
   try {
     return await work(spool);
   } finally {
-    spool.close();
+    await spool.close();
   }
 }
