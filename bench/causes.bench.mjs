@@ -7,7 +7,7 @@ import { setTimeout } from "node:timers/promises";
 import { compileAhead } from "../scripts/compile-ahead.mjs";
 import { bundleServices, openServices } from "./services.mjs";
 
-const ROUNDS = 5;
+const ROUNDS = 21;
 const SPARE_MS = 600;
 /** Each is an edit to one line that most instances read. */
 const EDITS = { language: ['"platform"', '"payments"'], chain: ['["n0"]', '["edited"]'] };
