@@ -29,9 +29,12 @@ export async function inUndoOrder(
   }
   const nodes: Node[] = [...objects, ...named.keys()];
   const needs = direction === "needs first" ? needsOf : dependantsOf(nodes, needsOf);
+  const { order } = inDependencyOrder(nodes, needs);
+  const places = new Map(order.map((node, place) => [node, place]));
   await runSchedule(execution, {
-    items: inDependencyOrder(nodes, needs).order,
-    needs,
+    items: order,
+    // Records that were written at different times can need each other. The edge that closes a cycle is dropped.
+    needs: (node) => needs(node).filter((need) => places.get(need)! < places.get(node)!),
     run: async (node) => (typeof node === "string" ? undefined : work(node)),
     // Whatever can still go back should.
     survives: () => true,
