@@ -7,8 +7,8 @@ import { Spool, withSpool } from "./spool";
 const MEGABYTE = randomBytes(2 ** 20);
 
 /** Unit tests share their modules, so `vi.mock` might come too late. */
-function flushWith(flush) {
-  const spy = vi.spyOn(fs, "fdatasync").mockImplementation(flush);
+function replace(name, implementation) {
+  const spy = vi.spyOn(fs, name).mockImplementation(implementation);
   syncBuiltinESMExports();
   onTestFinished(() => {
     spy.mockRestore();
@@ -18,7 +18,7 @@ function flushWith(flush) {
 }
 
 test("a spool is flushed as it grows, and can be read meanwhile", async () => {
-  const flush = flushWith(fs.fdatasync);
+  const flush = replace("fdatasync", (_descriptor, done) => setImmediate(done, null));
   await withSpool(async (spool) => {
     for (let count = 0; count < 5; count++) spool.append(MEGABYTE);
     expect(spool.fileFrom(4 * MEGABYTE.length, 0o644).content.equals(MEGABYTE)).toBe(true);
@@ -27,21 +27,23 @@ test("a spool is flushed as it grows, and can be read meanwhile", async () => {
 });
 
 test("a closed spool waits for the flush that has begun, and starts no other", async () => {
-  const flush = flushWith(() => {});
+  const flush = replace("fdatasync", () => {});
+  const close = replace("close", fs.close);
   const spool = new Spool();
   for (let count = 0; count < 4; count++) spool.append(MEGABYTE);
   await vi.waitFor(() => expect(flush).toHaveBeenCalled());
   const closed = spool.close();
   const [descriptor, done] = flush.mock.lastCall;
-  expect(fs.fstatSync(descriptor).size).toBe(spool.length);
+  await new Promise(setImmediate);
+  expect(close).not.toHaveBeenCalledWith(descriptor, expect.anything());
   done(null);
   await closed;
-  expect(() => fs.fstatSync(descriptor)).toThrow("EBADF");
+  expect(close).toHaveBeenCalledWith(descriptor, expect.anything());
   expect(flush).toHaveBeenCalledOnce();
 });
 
 test("after a flush has failed, a spool gives nothing back", async () => {
-  flushWith((_descriptor, done) => done(new Error("EIO")));
+  replace("fdatasync", (_descriptor, done) => done(new Error("EIO")));
   await withSpool(async (spool) => {
     spool.append(Buffer.concat([MEGABYTE, MEGABYTE]));
     await vi.waitFor(() => expect(() => spool.fileFrom(0, 0o644).content).toThrow("EIO"));
