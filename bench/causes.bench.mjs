@@ -84,7 +84,7 @@ function filesOf(kind, size, edit = (text) => text) {
 }
 
 const builds = [buildWithoutCauses(), home];
-const median = (plans) => plans.toSorted((one, other) => one.milliseconds - other.milliseconds)[ROUNDS >> 1];
+const median = (figures) => figures.toSorted((one, other) => one - other)[ROUNDS >> 1];
 
 console.log("| workload | changes with a cause | without causes | with | added |\n| --- | --- | --- | --- | --- |");
 for (const workload of workloads) {
@@ -95,10 +95,12 @@ for (const workload of workloads) {
   await apply(workspace, filesOf(kind, size));
   for (let round = 0; round < ROUNDS; round++)
     for (const [index, build] of builds.entries()) plans[index].push(await plan(workspace, edited, build));
-  const [bare, full] = plans.map(median);
+  const [[bare], [full]] = plans;
   if (bare.explained > 0 || full.explained === 0) throw new Error("The two builds do not differ in their causes.");
-  const times = [bare, full].map(({ milliseconds }) => `${(milliseconds / 1000).toFixed(2)} s`);
-  const added = `${Math.round((full.milliseconds / bare.milliseconds - 1) * 100)}%`;
+  const [without, withCauses] = plans.map((runs) => runs.map(({ milliseconds }) => milliseconds));
+  const times = [without, withCauses].map((figures) => `${(median(figures) / 1000).toFixed(2)} s`);
+  // A shared machine's speed drifts, so each plan is compared with the one just before it.
+  const added = `${Math.round((median(withCauses.map((figure, round) => figure / without[round])) - 1) * 100)}%`;
   console.log(`| ${[`${kind} ${size}`, full.explained, ...times, added].join(" | ")} |`);
 }
 await server.db().$disconnect();
