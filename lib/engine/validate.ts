@@ -11,7 +11,7 @@ import { decodeProvisioner } from "./apply/provisioners";
 import type { Environment } from "./environment";
 import { Execution } from "./execution";
 import { evaluateImport } from "./plan/imports";
-import { attributePath, checkSchemaPath } from "./schema/attribute-checks";
+import { attributePath, checkSchemaPath, placedReferences } from "./schema/attribute-checks";
 import { blockType, isReadOnly, own } from "./schema/schema";
 import { evaluateConfig, withSelf } from "./walk/instance";
 import { legacyAttributes, noteLegacyUse, withLegacyAttributes } from "./walk/legacy";
@@ -37,9 +37,7 @@ function checkReference(walk: Walk, seen: Seen, reference: Reference, module: Mo
 
 function checkReferences(walk: Walk, seen: Seen, node: GraphNode): void {
   const report = new Report();
-  const { references, argumentReferences, module } = node;
-  references.forEach((reference) => checkReference(walk, seen, reference, module, report));
-  argumentReferences.forEach((reference) => checkReference(walk, seen, reference, module.caller!.module, report));
+  for (const [reference, module] of placedReferences(node)) checkReference(walk, seen, reference, module, report);
   for (const { name, rest, span } of node.orderings) {
     if (name.startsWith("module.") || !rest.some(({ kind }) => kind === "attribute")) continue;
     report.error(span, "Invalid depends_on reference", `List ${name} itself, not one of its attributes.`);

@@ -56,7 +56,7 @@ export function headline(change: ResourceChange): string {
   const isImportedToo = importId !== undefined && action !== "no-op";
   const notes = [
     action === "forget" ? "destroy = false is set in the configuration" : explanation(change),
-    ...(change.follows ? followClauses(change) : []),
+    ...followClauses(change),
     deposed && "left over from a partially-failed replacement of this instance",
     previousAddress && `moved from ${formatAddress(previousAddress)}`,
     isImportedToo && `imported from ${JSON.stringify(importId)}`,
