@@ -13,22 +13,27 @@ export function inDependencyOrder<Item>(
   items: Iterable<Item>,
   needs: (item: Item) => Iterable<Item>,
 ): { order: Item[]; inCycles: Item[] } {
-  const placed = new Set<Item>();
-  const entered = new Set<Item>();
+  const isPlaced = new Map<Item, boolean>();
+  const order: Item[] = [];
   const inCycles: Item[] = [];
-  const stack: { item?: Item; rest: Iterator<Item> }[] = [{ rest: items[Symbol.iterator]() }];
+  const stack: { item?: Item; needed: readonly Item[]; done: number }[] = [{ needed: Array.from(items), done: 0 }];
   while (stack.length > 0) {
-    const { item, rest } = stack[stack.length - 1];
-    const { done, value: next } = rest.next();
-    if (done) {
+    const top = stack[stack.length - 1];
+    if (top.done === top.needed.length) {
       stack.pop();
-      if (item !== undefined) placed.add(item);
-    } else if (!entered.has(next)) {
-      entered.add(next);
-      stack.push({ item: next, rest: needs(next)[Symbol.iterator]() });
-    } else if (!placed.has(next)) inCycles.push(next);
+      if (top.item === undefined) continue;
+      isPlaced.set(top.item, true);
+      order.push(top.item);
+      continue;
+    }
+    const next = top.needed[top.done++];
+    const state = isPlaced.get(next);
+    if (state === false) inCycles.push(next);
+    if (state !== undefined) continue;
+    isPlaced.set(next, false);
+    stack.push({ item: next, needed: Array.from(needs(next)), done: 0 });
   }
-  return { order: [...placed], inCycles };
+  return { order, inCycles };
 }
 
 /** Turns the edges around: what needs each item. */

@@ -2,24 +2,25 @@ import { keysOf } from "@/lib/config/addresses/pattern";
 import { type GraphNode, targetOf, usesProvider } from "@/lib/config/graph/nodes";
 import type { Reference } from "@/lib/config/graph/references";
 import { admits } from "@/lib/config/load/versions";
-import type { ModuleTree } from "@/lib/config/module";
+import type { ModuleTree, Resource } from "@/lib/config/module";
 import { Report } from "@/lib/config/report";
 import type { Diagnostic } from "@/lib/hcl/diagnostic";
 import { evaluate } from "@/lib/language/evaluate";
-import { unknown, type Value } from "@/lib/values/value";
+import { type Path, unknown, type Value } from "@/lib/values/value";
 import { decodeProvisioner } from "./apply/provisioners";
 import type { Environment } from "./environment";
 import { Execution } from "./execution";
 import { evaluateImport } from "./plan/imports";
-import { attributePath, checkSchemaPath, placedReferences } from "./schema/attribute-checks";
+import { attributePath, checkSchemaPath } from "./schema/attribute-checks";
 import { blockType, isReadOnly, own } from "./schema/schema";
 import { evaluateConfig, withSelf } from "./walk/instance";
 import { legacyAttributes, noteLegacyUse, withLegacyAttributes } from "./walk/legacy";
 import type { Instance } from "./walk/purpose";
 import { Walk } from "./walk/walk";
 
-/** Each resource as validation saw it, for checking the references to it. */
-type Seen = Map<GraphNode, Pick<Instance, "node" | "address" | "schema" | "connection">>;
+/** A resource as validation saw it, for checking the references to it. */
+type Validated = Pick<Instance, "node" | "address" | "schema" | "connection">;
+type Seen = Map<GraphNode, Validated>;
 
 function checkReference(walk: Walk, seen: Seen, reference: Reference, module: ModuleTree, report: Report): void {
   const target = walk.graph.get(targetOf(reference, module))!;
@@ -27,21 +28,29 @@ function checkReference(walk: Walk, seen: Seen, reference: Reference, module: Mo
     walk.execution.report.warn(reference.span, "Deprecated value used", target.output.deprecated);
   }
   const instance = seen.get(target);
-  if (!instance || reference.rest.length === 0) return;
-  const path = attributePath(reference, instance.node);
-  if (own(legacyAttributes(instance), String(path[0]))) noteLegacyUse(target, String(path[0]), reference.span);
+  const path = instance && attributePath(reference, instance.node);
+  if (!path || (path.length === 1 && own(instance.schema.attributes, String(path[0])))) return;
+  checkAttribute(instance, path, reference, report);
+}
+
+function checkAttribute(instance: Validated, path: Path, reference: Reference, report: Report): void {
+  if (own(legacyAttributes(instance), String(path[0]))) noteLegacyUse(instance.node, String(path[0]), reference.span);
   else if (path[0] === "count" && !own(instance.schema.attributes, "count")) {
     report.error(reference.span, "Invalid resource count attribute", `Write length(${reference.name}) instead.`);
   } else report.attempt(() => checkSchemaPath(instance.schema, path, reference.span));
 }
 
+function checkOrdering({ name, rest, span }: Reference, report: Report): void {
+  if (name.startsWith("module.") || !rest.some(({ kind }) => kind === "attribute")) return;
+  report.error(span, "Invalid depends_on reference", `List ${name} itself, not one of its attributes.`);
+}
+
 function checkReferences(walk: Walk, seen: Seen, node: GraphNode): void {
+  const { references, argumentReferences, orderings, module } = node;
   const report = new Report();
-  for (const [reference, module] of placedReferences(node)) checkReference(walk, seen, reference, module, report);
-  for (const { name, rest, span } of node.orderings) {
-    if (name.startsWith("module.") || !rest.some(({ kind }) => kind === "attribute")) continue;
-    report.error(span, "Invalid depends_on reference", `List ${name} itself, not one of its attributes.`);
-  }
+  references.forEach((reference) => checkReference(walk, seen, reference, module, report));
+  argumentReferences.forEach((reference) => checkReference(walk, seen, reference, module.caller!.module, report));
+  orderings.forEach((reference) => checkOrdering(reference, report));
   report.throwErrors();
 }
 
@@ -67,13 +76,24 @@ function checkLifecycle(execution: Execution, instance: Instance, value: Value, 
   }
 }
 
-async function validateInstance(execution: Execution, instance: Instance): Promise<Value> {
-  const value = unknown(blockType(instance.schema));
+const hasLifecycle = ({ preconditions, postconditions, provisioners, ignoreChanges }: Resource): boolean =>
+  preconditions.length + postconditions.length + provisioners.length + ignoreChanges.length > 0;
+
+async function validateWithLifecycle(execution: Execution, instance: Instance, value: Value): Promise<void> {
   const report = new Report();
-  await evaluateConfig(execution, instance).catch((thrown) => report.caught(thrown));
+  try {
+    await evaluateConfig(execution, instance);
+  } catch (thrown) {
+    report.caught(thrown);
+  }
   checkLifecycle(execution, instance, value, report);
   report.throwErrors();
-  return value;
+}
+
+function validateInstance(execution: Execution, instance: Instance): Promise<Value> {
+  const value = unknown(blockType(instance.schema));
+  const check = hasLifecycle(instance.node.resource) ? validateWithLifecycle : evaluateConfig;
+  return check(execution, instance, value).then(() => value);
 }
 
 function checkPins({ environment, report }: Execution, seen: Seen): void {

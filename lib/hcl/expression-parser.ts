@@ -47,9 +47,10 @@ const operand = (tokens: Tokens): Expression => steps(tokens, term(tokens));
 function steps(tokens: Tokens, start: Expression): Expression {
   let result = start;
   for (;;) {
-    if (tokens.accept(".")) result = tokens.at("*") ? attributeSplat(tokens, result) : dotStep(tokens, result);
-    else if (tokens.accept("[")) result = bracketStep(tokens, result);
-    else return result;
+    const { type } = tokens.peek();
+    if (type !== "." && type !== "[") return result;
+    tokens.read();
+    result = (type === "[" ? bracketStep : tokens.at("*") ? attributeSplat : dotStep)(tokens, result);
     tokens.lengthen();
   }
 }
@@ -97,13 +98,8 @@ function term(tokens: Tokens): Expression {
   switch (first.type) {
     case "number":
       return numeral(tokens, first);
-    case "name": {
-      if (tokens.at("(") || tokens.at("::")) return call(tokens, first);
-      const name = tokens.text(first);
-      const span = tokens.span(first);
-      const value = keywords.get(name);
-      return value === undefined ? { kind: "variable", name, span } : { kind: "literal", value, span };
-    }
+    case "name":
+      return word(tokens, first);
     case "open-quote":
     case "open-heredoc":
       return template(tokens, first);
@@ -111,17 +107,10 @@ function term(tokens: Tokens): Expression {
     case "!":
       return { kind: "unary", operator: first.type, operand: tokens.nested(operand), span: tokens.since(first) };
     case "(":
-      return tokens.withNewlines(false, () => {
-        const inner = expression(tokens);
-        tokens.expect(")", "Unbalanced parentheses", 'A closing ")" is needed here.');
-        return { kind: "parentheses", inner, span: tokens.since(first) };
-      });
+      return tokens.withNewlines(false, parentheses, first);
     case "[":
-      return tokens.withNewlines(false, () => (tokens.atWord("for") ? loop : tuple)(tokens, first));
     case "{":
-      return tokens.withNewlines(false, () =>
-        tokens.atWord("for") ? loop(tokens, first) : tokens.withNewlines(true, () => object(tokens, first)),
-      );
+      return tokens.withNewlines(false, collection, first);
     case "end":
       return tokens.fail(first, "Missing expression", "The text ends where a value is needed.");
     default:
@@ -131,6 +120,26 @@ function term(tokens: Tokens): Expression {
         "A value is needed here, such as a string, a number or a reference.",
       );
   }
+}
+
+function word(tokens: Tokens, first: Token): Expression {
+  const { type } = tokens.peek();
+  if (type === "(" || type === "::") return call(tokens, first);
+  const name = tokens.text(first);
+  const span = tokens.span(first);
+  const value = keywords.get(name);
+  return value === undefined ? { kind: "variable", name, span } : { kind: "literal", value, span };
+}
+
+function parentheses(tokens: Tokens, open: Token): Expression {
+  const inner = expression(tokens);
+  tokens.expect(")", "Unbalanced parentheses", 'A closing ")" is needed here.');
+  return { kind: "parentheses", inner, span: tokens.since(open) };
+}
+
+function collection(tokens: Tokens, open: Token): Expression {
+  if (tokens.atWord("for")) return loop(tokens, open);
+  return open.type === "[" ? tuple(tokens, open) : tokens.withNewlines(true, object, open);
 }
 
 function numeral(tokens: Tokens, token: Token): Expression {

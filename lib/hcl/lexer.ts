@@ -80,9 +80,9 @@ export class Lexer {
 
   private inCode(mode: Mode | undefined): Token {
     const { text } = this;
-    while (text[this.offset] === " " || text[this.offset] === "\t") this.offset++;
-    if (this.offset >= text.length) return this.take("end", 0);
-    const character = text[this.offset];
+    let character = text.charAt(this.offset);
+    while (character === " " || character === "\t") character = text.charAt(++this.offset);
+    if (character >= "a" && character <= "z") return this.match("name", NAME)!;
     if (character === "\n") return this.take("newline", 1);
     if (character === '"') return this.enter("quotes", this.take("open-quote", 1));
     if (character === "{") return this.enter("braces", this.take("{", 1));
@@ -91,6 +91,10 @@ export class Lexer {
     if (character === "." && text[this.offset + 1] !== ".") return this.take(".", 1);
     if (character === "(" || character === ")" || character === "," || character === "[" || character === "]")
       return this.take(character, 1);
+    return character === "" ? this.take("end", 0) : this.byPattern(character);
+  }
+
+  private byPattern(character: string): Token {
     return (
       this.match("name", NAME) ??
       this.match("number", NUMBER) ??
@@ -133,7 +137,8 @@ export class Lexer {
   private inQuotes(): Token {
     const character = this.text[this.offset];
     if (character === '"') return this.leave(this.take("close-quote", 1));
-    if (character !== "\n" && character !== "\r") return this.sequence() ?? this.literal(QUOTED_STOP);
+    if (character === "$" || character === "%") return this.sequence() ?? this.literal(QUOTED_STOP);
+    if (character !== "\n" && character !== "\r") return this.literal(QUOTED_STOP);
     const detail = 'A quoted string ends on its own line. Add the closing quote, or use "\\n" or a heredoc.';
     return this.report(this.match("invalid", /[\r\n]+/y)!, (span) => error(span, "Invalid multi-line string", detail));
   }

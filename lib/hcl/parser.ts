@@ -91,6 +91,8 @@ function block(tokens: Tokens, type: Token): Block {
 function label(tokens: Tokens): Label {
   const first = tokens.read();
   if (first.type === "name") return { text: tokens.text(first), span: tokens.span(first) };
+  const plain = tokens.acceptRestOfString();
+  if (plain !== undefined) return { text: plain, span: tokens.since(first) };
   const content = tokens.accept("text");
   if (tokens.at("${") || tokens.at("%{")) {
     tokens.fail(

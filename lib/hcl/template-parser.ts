@@ -14,7 +14,9 @@ type Piece = Text | Directive | Readonly<{ kind: "interpolation"; value: Express
 
 /** `open` is the quote or the heredoc marker just read; after any other token, the template runs to the end. */
 export function template(tokens: Tokens, open: Token): Expression {
-  const pieces = tokens.withNewlines(false, () => readPieces(tokens, open));
+  const plain = open.type === "open-quote" ? tokens.acceptRestOfString() : undefined;
+  if (plain !== undefined) return { kind: "literal", value: plain, span: tokens.since(open) };
+  const pieces = tokens.withNewlines(false, readPieces, open);
   const span = tokens.since(open);
   if (open.type === "open-heredoc" && tokens.text(open).startsWith("<<-")) removeIndentation(pieces);
   const first = pieces[0];

@@ -6,11 +6,13 @@ import type { SourceFile, Span } from "./source";
 
 type Range = Readonly<{ start: number; end: number }>;
 
+const ESCAPE = /[\\{]/;
+
 /** The parser's view of a file: one token ahead, without comments, and without newlines inside brackets. */
 export class Tokens {
   private readonly lexer: Lexer;
   private readonly problems: Diagnostic[] = [];
-  private ahead: Token;
+  private ahead!: Token;
   private lastEnd = 0;
   private depth = 0;
   private height = 0;
@@ -21,20 +23,27 @@ export class Tokens {
     isTemplate = false,
   ) {
     this.lexer = new Lexer(file, isTemplate);
-    this.ahead = this.lexer.next();
+    this.advance();
   }
 
   peek(): Token {
-    while (this.ahead.type === "comment" || (this.ahead.type === "newline" && !this.seesNewlines)) {
-      this.ahead = this.lexer.next();
-    }
+    return this.ahead.type === "newline" && !this.seesNewlines ? this.skipNewlines() : this.ahead;
+  }
+
+  private skipNewlines(): Token {
+    while (this.ahead.type === "newline") this.advance();
     return this.ahead;
+  }
+
+  private advance(): void {
+    do this.ahead = this.lexer.next();
+    while (this.ahead.type === "comment");
   }
 
   read(): Token {
     const token = this.peek();
     this.lastEnd = token.end;
-    this.ahead = this.lexer.next();
+    this.advance();
     return token;
   }
 
@@ -48,6 +57,17 @@ export class Tokens {
 
   accept(type: TokenType): Token | undefined {
     return this.peek().type === type ? this.read() : undefined;
+  }
+
+  /** After an opening quote, takes the text and the closing quote of a string that has no escape and no sequence. */
+  acceptRestOfString(): string | undefined {
+    const { type, end } = this.ahead;
+    if (type !== "text" || this.file.text[end] !== '"') return undefined;
+    const text = this.text(this.ahead);
+    if (ESCAPE.test(text)) return undefined;
+    this.advance();
+    this.read();
+    return text;
   }
 
   expect(type: TokenType, summary: string, detail: string): Token {
@@ -67,10 +87,10 @@ export class Tokens {
     return { file: this.file, start, end: this.lastEnd };
   }
 
-  withNewlines<T>(seesNewlines: boolean, parse: () => T): T {
+  withNewlines<T>(seesNewlines: boolean, parse: (tokens: Tokens, open: Token) => T, open = this.ahead): T {
     const outer = this.seesNewlines;
     this.seesNewlines = seesNewlines;
-    const result = parse();
+    const result = parse(this, open);
     this.seesNewlines = outer;
     return result;
   }

@@ -12,12 +12,8 @@ import { functions } from "./functions/table";
 export function call(node: Node<"call">, context: Context): Value {
   if (context.scope.constant)
     return report(context, node.span, "Function calls not allowed", "Only a fixed value can go here.");
-  const name = node.name.startsWith("core::") ? node.name.replace(/^core::(?!provider::)/, "") : node.name;
-  const special = specialForm(name, node, context);
-  if (special) return special;
-  const callee = (name.startsWith("provider::") && context.scope.providerFunction?.(name)) || functions.get(name);
-  if (typeof callee === "string") return report(context, node.nameSpan, "Unknown provider function", callee);
-  if (!callee) return unknownFunction(node, context);
+  const callee = calleeOf(node, context);
+  if (!("call" in callee)) return callee;
   const before = context.problems.length;
   const args = argumentValues(node, context);
   if (!args || !checkArity(node, args.length, callee, context) || context.problems.length > before) return unknown();
@@ -25,24 +21,48 @@ export function call(node: Node<"call">, context: Context): Value {
     return callee.call(args, context);
   } catch (problem) {
     if (!(problem instanceof FunctionError)) throw problem;
-    const given = args.map(deepFlags);
-    if (given.some(({ concealed }) => concealed)) context.work.secretsRead++;
-    const reason = quoteUnlessConcealed(
-      problem.message,
-      problem.quotesInput ? [context, ...given] : [],
-      "the reason is not shown, as an argument is sensitive",
-    );
-    if (problem.argument === undefined)
-      return report(context, node.nameSpan, "Error in function call", sentence(`${name}() failed: ${reason}`));
-    const parameter = callee.parameters[Math.min(problem.argument, callee.parameters.length - 1)];
-    const { span } = node.args[Math.min(problem.argument, node.args.length - 1)] ?? node;
-    return report(
-      context,
-      span,
-      "Invalid function argument",
-      sentence(`${name}() cannot use this as "${parameter}": ${reason}`),
-    );
+    return failed(node, callee, args, problem, context);
   }
+}
+
+const plainName = ({ name }: Node<"call">): string =>
+  name.startsWith("core::") ? name.replace(/^core::(?!provider::)/, "") : name;
+
+/** For a special form, or a name that is no function, the call's value instead. */
+function calleeOf(node: Node<"call">, context: Context): TerraformFunction | Value {
+  const name = plainName(node);
+  const special = specialForm(name, node, context);
+  if (special) return special;
+  const callee = (name.startsWith("provider::") && context.scope.providerFunction?.(name)) || functions.get(name);
+  if (typeof callee === "string") return report(context, node.nameSpan, "Unknown provider function", callee);
+  return callee ?? unknownFunction(node, context);
+}
+
+function failed(
+  node: Node<"call">,
+  { parameters }: TerraformFunction,
+  args: readonly Value[],
+  problem: FunctionError,
+  context: Context,
+): Value {
+  const name = plainName(node);
+  const given = args.map(deepFlags);
+  if (given.some(({ concealed }) => concealed)) context.work.secretsRead++;
+  const reason = quoteUnlessConcealed(
+    problem.message,
+    problem.quotesInput ? [context, ...given] : [],
+    "the reason is not shown, as an argument is sensitive",
+  );
+  if (problem.argument === undefined)
+    return report(context, node.nameSpan, "Error in function call", sentence(`${name}() failed: ${reason}`));
+  const parameter = parameters[Math.min(problem.argument, parameters.length - 1)];
+  const { span } = node.args[Math.min(problem.argument, node.args.length - 1)] ?? node;
+  return report(
+    context,
+    span,
+    "Invalid function argument",
+    sentence(`${name}() cannot use this as "${parameter}": ${reason}`),
+  );
 }
 
 const sentence = (text: string): string => (text.endsWith("?") ? text : `${text}.`);

@@ -1,12 +1,13 @@
 import { groupBy } from "@/lib/collections/maps";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import { type Diagnostic, DiagnosticError, fail } from "@/lib/hcl/diagnostic";
-import { checkLimit, LimitError } from "@/lib/hcl/limits";
+import { checkLimit, LimitError, limitOf } from "@/lib/hcl/limits";
 import { didYouMean } from "@/lib/hcl/suggest";
 import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";
 import { joinFlags, NO_FLAGS, withFlags } from "@/lib/values/flags";
 import { parseNumber } from "@/lib/values/number";
+import { normalize } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
 import { bool, nullOf, number, object, string, tuple, unknown, type Value } from "@/lib/values/value";
 import { attribute, index, splat, SPLAT_ITEM } from "./access";
@@ -64,12 +65,14 @@ function firstAtEachPlace(problems: readonly Diagnostic[]): Diagnostic[] {
 /** Reports problems to the context; only a limit throws. */
 export function compute(node: Expression, context: Context): Value {
   switch (node.kind) {
-    case "literal":
-      return node.value === null ? nullOf() : typeof node.value === "string" ? string(node.value) : bool(node.value);
-    case "number":
-      return number(parseNumber(node.text)!);
+    case "attribute":
+      return read(attribute(node, context), context);
     case "variable":
       return read(variable(node.name, node, context), context);
+    case "literal":
+      return literal(node);
+    case "number":
+      return number(parseNumber(node.text)!);
     case "splat-item":
       return variable(SPLAT_ITEM, node, context);
     case "parentheses":
@@ -80,12 +83,8 @@ export function compute(node: Expression, context: Context): Value {
       return objectOf(node, context);
     case "template":
       return template(node, context);
-    case "join": {
-      const items = compute(node.items, context);
-      return withFlags("items" in items ? concatenate(items.items) : unknown(t.string), items);
-    }
-    case "attribute":
-      return read(attribute(node, context), context);
+    case "join":
+      return joined(compute(node.items, context));
     case "index":
       return read(index(node, context), context);
     case "splat":
@@ -106,36 +105,51 @@ export function compute(node: Expression, context: Context): Value {
 export const computeAll = (nodes: readonly Expression[], context: Context): Value[] =>
   nodes.map((node) => compute(node, context));
 
+const literal = ({ value }: Node<"literal">): Value =>
+  value === null ? nullOf() : typeof value === "string" ? string(value) : bool(value);
+
 function read(value: Value, { work }: Context): Value {
   if (value.concealed) work.secretsRead++;
   return value;
 }
 
-function variable(name: string, { span }: Expression, context: Context): Value {
+function variable(name: string, node: Expression, context: Context): Value {
   for (let binding = context.binding; binding; binding = binding.outer) if (binding.name === name) return binding.value;
   const { variables, constant } = context.scope;
-  if (constant)
-    return report(
-      context,
-      span,
-      "Variables not allowed",
-      "Only a fixed value can go here. If this is text, put it in quotes.",
-    );
-  return (
-    variables.get(name) ??
-    report(context, span, "Unknown variable", `Nothing here is named "${name}".${didYouMean(name, variables.keys())}`)
-  );
+  return (constant ? undefined : variables.get(name)) ?? missingVariable(name, node, context);
 }
+
+function missingVariable(name: string, { span }: Expression, context: Context): Value {
+  const { variables, constant } = context.scope;
+  return constant
+    ? report(
+        context,
+        span,
+        "Variables not allowed",
+        "Only a fixed value can go here. If this is text, put it in quotes.",
+      )
+    : report(
+        context,
+        span,
+        "Unknown variable",
+        `Nothing here is named "${name}".${didYouMean(name, variables.keys())}`,
+      );
+}
+
+/** Most keys and most parts of a template are fixed text, which needs no value of its own. */
+const fixedText = (node: Expression): string | undefined =>
+  node.kind === "literal" && typeof node.value === "string" ? node.value : undefined;
 
 function objectOf(node: Node<"object">, context: Context): Value {
   const entries: [string, Value][] = [];
   let flags = NO_FLAGS;
-  for (const entry of node.entries) {
-    const key = objectKey(entry.key, context);
+  node.entries.forEach((entry) => {
+    const key = fixedText(entry.key) ?? objectKey(entry.key, context);
     const value = compute(entry.value, context);
+    if (typeof key === "string") return void entries.push([key, value]);
     flags = joinFlags(flags, key);
     if (key.kind === "string") entries.push([key.value, value]);
-  }
+  });
   return withFlags(entries.length === node.entries.length ? object(entries) : unknown(), flags);
 }
 
@@ -155,26 +169,37 @@ function objectKey(node: Expression, context: Context): Value {
 }
 
 const template = ({ parts }: Node<"template">, context: Context): Value =>
-  concatenate(parts.map((part) => templatePart(part, context)));
+  concatenate(parts.map((part) => fixedText(part) ?? templatePart(part, context)));
+
+const joined = (items: Value): Value =>
+  withFlags("items" in items ? concatenate(items.items) : unknown(t.string), items);
 
 function templatePart(node: Expression, context: Context): Value {
   const value = compute(node, context);
   if (value.kind === "string" || value.kind === "unknown") return value;
-  const text = value.kind === "null" ? undefined : tryConvert(value, t.string);
-  if (text) return text;
+  return (value.kind === "null" ? undefined : tryConvert(value, t.string)) ?? invalidPart(value, node, context);
+}
+
+function invalidPart(value: Value, { span }: Expression, context: Context): Value {
   const detail =
     value.kind === "null"
       ? "This is null, which cannot be part of a string. Give it a default, as with coalesce()."
       : `This is ${typeName(value.type)}, which cannot be part of a string. Use join() or jsonencode().`;
-  return report(context, node.span, "Invalid template interpolation value", detail);
+  return report(context, span, "Invalid template interpolation value", detail);
 }
 
-function concatenate(parts: readonly Value[]): Value {
+function concatenate(parts: readonly (Value | string)[]): Value {
+  const most = limitOf("characters");
   let text = "";
   let known = true;
-  for (const part of parts) {
-    if (part.kind !== "string") known = false;
-    else if (known) checkLimit("characters", (text += part.value).length);
+  let flags = NO_FLAGS;
+  for (let at = 0; at < parts.length && text.length <= most; at++) {
+    const part = parts[at];
+    if (typeof part !== "string") flags = joinFlags(flags, part);
+    const more = typeof part === "string" ? part : part.kind === "string" ? part.value : undefined;
+    if (more === undefined) known = false;
+    else if (known) text += more;
   }
-  return withFlags(known ? string(text) : startingWith(text), parts.reduce(joinFlags, NO_FLAGS));
+  checkLimit("characters", text.length);
+  return withFlags(known ? string(text) : startingWith(normalize(text)), flags);
 }

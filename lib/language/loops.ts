@@ -1,3 +1,4 @@
+import { append } from "@/lib/collections/maps";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import { checkLimit } from "@/lib/hcl/limits";
 import { tryConvert } from "@/lib/values/convert";
@@ -6,6 +7,7 @@ import { conceal, joinFlags, ownFlags, quoteUnlessConcealed, withFlags, withoutO
 import { quote } from "@/lib/values/text";
 import { isPrimitive, t } from "@/lib/values/type";
 import {
+  type Entry,
   type Flags,
   type Mapping,
   type Sequence,
@@ -20,17 +22,9 @@ import { type Context, bind, report, within } from "./context";
 import { compute } from "./evaluate";
 import { checkSize } from "./size";
 
-type Turn = Readonly<{ position: Value; item: Value }>;
-
-function turnsOf(collection: Sequence | Mapping): Turn[] {
-  if ("items" in collection)
-    return collection.items.map((item, index) => ({
-      position: collection.kind === "set" ? item : number(index),
-      item,
-    }));
-  const turns: Turn[] = [];
-  collection.entries.forEach((item, key) => turns.push({ position: string(key), item }));
-  return turns;
+function eachTurn(collection: Sequence | Mapping, turn: (position: Value, item: Value) => void): void {
+  if ("entries" in collection) collection.entries.forEach((item, key) => turn(string(key), item));
+  else collection.items.forEach((item, index) => turn(collection.kind === "set" ? item : number(index), item));
 }
 
 function enter({ keyName, valueName }: Node<"for">, context: Context, key: Value, item: Value): Context {
@@ -52,62 +46,79 @@ function keyOf(node: Expression, context: Context): Value {
   return key ?? report(context, node.span, "Invalid object key", `A key must be a string, but this is ${found}.`);
 }
 
+function notIterable({ kind, type }: Value, { span }: Expression, context: Context): Value {
+  if (kind === "null")
+    return report(context, span, "Iteration over null value", "This is null. Default it to [] or {} first.");
+  return report(
+    context,
+    span,
+    "Iteration over non-iterable value",
+    `A loop needs a collection, but this is a ${type.kind}.`,
+  );
+}
+
+/** What a loop has made so far. */
+type Gathered = {
+  items: Value[];
+  groups?: Map<string, Value[]>;
+  flags: Flags;
+  isKnown: boolean;
+  isFilteredBySecret: boolean;
+};
+
+function passes(node: Expression, context: Context, gathered: Gathered): boolean {
+  const condition = test(node, context, "Invalid 'for' condition");
+  gathered.flags = joinFlags(gathered.flags, { sensitive: condition.sensitive, ephemeral: condition.ephemeral });
+  if (condition.concealed) gathered.isFilteredBySecret = true;
+  if (condition.kind === "unknown") gathered.isKnown = false;
+  return condition.kind === "bool" && condition.value;
+}
+
+function addEntry(node: Node<"for">, written: Expression, context: Context, gathered: Gathered): void {
+  const key = keyOf(written, context);
+  gathered.flags = joinFlags(gathered.flags, key);
+  if (key.kind !== "string") return void (gathered.isKnown = false);
+  const value = compute(node.value, context);
+  const groups = (gathered.groups ??= new Map<string, Value[]>());
+  if (node.grouped || !groups.has(key.value)) return append(groups, key.value, value);
+  const shown = quoteUnlessConcealed(quote(key.value), [context, gathered.flags]);
+  report(
+    context,
+    written.span,
+    "Duplicate object key",
+    `Two elements give the key ${shown}. To group their values, put "..." after the value.`,
+  );
+}
+
+function resultOf(node: Node<"for">, { items, groups, flags, isKnown, isFilteredBySecret }: Gathered): Value {
+  if (!isKnown) return withFlags(unknown(), flags);
+  const members: Entry[] = [];
+  groups?.forEach((group, key) => members.push([key, node.grouped ? tuple(group) : group[0]]));
+  const result = node.key ? object(members) : tuple(items);
+  checkSize(result);
+  return withFlags(isFilteredBySecret ? conceal(result) : result, flags);
+}
+
 export function loop(node: Node<"for">, outer: Context): Value {
   const given = compute(node.collection, outer);
-  const { span } = node.collection;
-  if (given.kind === "null")
-    return report(outer, span, "Iteration over null value", "This is null. Default it to [] or {} first.");
-  if (isPrimitive(given.type)) {
-    return report(
-      outer,
-      span,
-      "Iteration over non-iterable value",
-      `A loop needs a collection, but this is a ${given.type.kind}.`,
-    );
-  }
-  let flags: Flags = ownFlags(given);
+  if (given.kind === "null" || isPrimitive(given.type)) return notIterable(given, node.collection, outer);
+  const flags: Flags = ownFlags(given);
   const collection = withoutOwnFlags(given);
   if (!("items" in collection || "entries" in collection)) return withFlags(unknown(), flags);
   const context = within(outer, flags);
   const before = context.problems.length;
   // A condition that can never work is an error even if there are no elements.
   if (node.condition) test(node.condition, enter(node, context, unknown(), unknown()), "Condition is null");
+  if (context.problems.length > before) return withFlags(unknown(), flags);
 
-  const items: Value[] = [];
-  const groups = new Map<string, Value[]>();
-  let known = context.problems.length === before;
-  let isFilteredBySecret = false;
-  const elements = known ? turnsOf(collection) : [];
-  checkLimit("steps", (context.work.steps += elements.length), node.span);
-  for (const { position, item } of elements) {
+  const gathered: Gathered = { items: [], groups: undefined, flags, isKnown: true, isFilteredBySecret: false };
+  const size = "items" in collection ? collection.items.length : collection.entries.size;
+  checkLimit("steps", (context.work.steps += size), node.span);
+  eachTurn(collection, (position, item) => {
     const inner = enter(node, context, position, item);
-    const condition = node.condition && test(node.condition, inner, "Invalid 'for' condition");
-    if (condition) flags = joinFlags(flags, { sensitive: condition.sensitive, ephemeral: condition.ephemeral });
-    if (condition?.concealed) isFilteredBySecret = true;
-    if (condition?.kind === "unknown") known = false;
-    if (condition && (condition.kind !== "bool" || !condition.value)) continue;
-    if (!node.key) {
-      items.push(compute(node.value, inner));
-      continue;
-    }
-    const key = keyOf(node.key, inner);
-    flags = joinFlags(flags, key);
-    if (key.kind !== "string") {
-      known = false;
-      continue;
-    }
-    const value = compute(node.value, inner);
-    const group = groups.get(key.value);
-    if (!group) groups.set(key.value, [value]);
-    else if (node.grouped) group.push(value);
-    else {
-      const detail = `Two elements give the key ${quoteUnlessConcealed(quote(key.value), [context, flags])}. To group their values, put "..." after the value.`;
-      report(context, node.key.span, "Duplicate object key", detail);
-    }
-  }
-  if (!known) return withFlags(unknown(), flags);
-  const members = Array.from(groups, ([key, group]) => [key, node.grouped ? tuple(group) : group[0]] as const);
-  const result = node.key ? object(members) : tuple(items);
-  checkSize(result);
-  return withFlags(isFilteredBySecret ? conceal(result) : result, flags);
+    if (node.condition && !passes(node.condition, inner, gathered)) return;
+    if (node.key) addEntry(node, node.key, inner, gathered);
+    else gathered.items.push(compute(node.value, inner));
+  });
+  return resultOf(node, gathered);
 }

@@ -1,43 +1,49 @@
-import type { Expression } from "@/lib/hcl/ast";
+import type { Expression, Node } from "@/lib/hcl/ast";
 import type { Span } from "@/lib/hcl/source";
 
 /** A name and the fixed steps after it: `a.b[0]["c"]` has the steps "b", 0 and "c". */
 export type Traversal = Readonly<{ root: string; steps: readonly Step[]; span: Span }>;
 export type Step = Readonly<{ kind: "attribute"; name: string } | { kind: "index"; key: string | number }>;
 
+/** The step that an attribute or an index takes, if it is fixed. */
+function stepOf(node: Node<"attribute" | "index">): Step | undefined {
+  if (node.kind === "attribute") return { kind: "attribute", name: node.name };
+  const { key } = node;
+  if (key.kind === "number") return { kind: "index", key: Number(key.text) };
+  return key.kind === "literal" && typeof key.value === "string" ? { kind: "index", key: key.value } : undefined;
+}
+
 export function asTraversal(node: Expression): Traversal | undefined {
   const steps: Step[] = [];
   let current = node;
-  while (current.kind !== "variable") {
-    if (current.kind === "attribute") {
-      steps.push({ kind: "attribute", name: current.name });
-      current = current.object;
-      continue;
-    }
-    if (current.kind !== "index") return undefined;
-    const { key } = current;
-    if (key.kind === "number") steps.push({ kind: "index", key: Number(key.text) });
-    else if (key.kind === "literal" && typeof key.value === "string") steps.push({ kind: "index", key: key.value });
-    else return undefined;
-    current = current.collection;
+  while (current.kind === "attribute" || current.kind === "index") {
+    const step = stepOf(current);
+    if (!step) return undefined;
+    steps.push(step);
+    current = current.kind === "attribute" ? current.object : current.collection;
   }
-  return { root: current.name, steps: steps.reverse(), span: node.span };
+  return current.kind === "variable" ? { root: current.name, steps: steps.reverse(), span: node.span } : undefined;
+}
+
+function visit(node: Expression, bound: readonly (string | undefined)[], found: Traversal[]): void {
+  const { kind } = node;
+  if (kind === "literal") return;
+  if (kind === "for") return visitLoop(node, bound, found);
+  const traversal = (kind === "attribute" || kind === "index" || kind === "variable") && asTraversal(node);
+  if (!traversal) operands(node).forEach((part) => visit(part, bound, found));
+  else if (!bound.includes(traversal.root)) found.push(traversal);
+}
+
+function visitLoop(node: Node<"for">, bound: readonly (string | undefined)[], found: Traversal[]): void {
+  visit(node.collection, bound, found);
+  const inner = [...bound, node.keyName, node.valueName];
+  for (const part of [node.key, node.value, node.condition]) if (part) visit(part, inner, found);
 }
 
 /** Every reference to a name that the expression does not bind itself. */
 export function traversals(expression: Expression): Traversal[] {
   const found: Traversal[] = [];
-  const visit = (node: Expression, bound: readonly (string | undefined)[]): void => {
-    const traversal = asTraversal(node);
-    if (traversal) {
-      if (!bound.includes(traversal.root)) found.push(traversal);
-    } else if (node.kind === "for") {
-      visit(node.collection, bound);
-      const inner = [...bound, node.keyName, node.valueName];
-      for (const part of [node.key, node.value, node.condition]) if (part) visit(part, inner);
-    } else operands(node).forEach((part) => visit(part, bound));
-  };
-  visit(expression, []);
+  visit(expression, [], found);
   return found;
 }
 

@@ -21,8 +21,9 @@ export const containsConcealed = (value: Value): boolean => someValue(value, isC
 export const quoteUnlessConcealed = (text: string, sources: readonly Flags[], instead = SECRET_TEXT): string =>
   sources.some(isConcealed) ? instead : text;
 
-export function joinFlags(a: Flags, b: Flags): Flags {
-  if (!hasFlags(b)) return a;
+export const joinFlags = (a: Flags, b: Flags): Flags => (hasFlags(b) ? bothFlags(a, b) : a);
+
+function bothFlags(a: Flags, b: Flags): Flags {
   return {
     ...((a.sensitive || b.sensitive) && { sensitive: true }),
     ...((a.ephemeral || b.ephemeral) && { ephemeral: true }),

@@ -1,4 +1,4 @@
-import type { Path, Value } from "./value";
+import type { Mapping, Path, Value } from "./value";
 
 /** The values directly inside a value. */
 export function children(value: Value): readonly Value[] {
@@ -19,12 +19,15 @@ export function mapChildren(value: Value, change: (child: Value, step: string | 
 export function someValue(value: Value, test: (value: Value) => boolean): boolean {
   if (test(value)) return true;
   const { kind } = value;
-  if (kind === "map" || kind === "object") return someOf(value.entries.values(), test);
-  return (kind === "list" || kind === "set" || kind === "tuple") && someOf(value.items, test);
+  if (kind === "list" || kind === "set" || kind === "tuple") return someItem(value.items, test);
+  return (kind === "map" || kind === "object") && someEntry(value.entries, test);
 }
 
-function someOf(values: Iterable<Value>, test: (value: Value) => boolean): boolean {
-  for (const value of values) if (someValue(value, test)) return true;
+const someItem = (items: readonly Value[], test: (value: Value) => boolean): boolean =>
+  items.some((item) => someValue(item, test));
+
+function someEntry(entries: Mapping["entries"], test: (value: Value) => boolean): boolean {
+  for (const value of entries.values()) if (someValue(value, test)) return true;
   return false;
 }
 

@@ -14,8 +14,24 @@ export type Shape = Readonly<{
 
 export type Content = Readonly<{ attributes: ReadonlyMap<string, Attribute>; blocks: readonly Block[] }>;
 
+const NO_ATTRIBUTES: Content["attributes"] = new Map();
+
+/** Whether the body has only arguments, in native syntax, and `test` holds for the name of each. */
+function hasOnlyArguments({ attributes, blocks }: Body, test: (name: string) => boolean): boolean {
+  let isPlain = blocks.length === 0;
+  attributes.forEach(({ name, nameSpan }) => (isPlain &&= !isJson(nameSpan) && test(name)));
+  return isPlain;
+}
+
 /** Takes what the shape names, and leaves everything else in `rest`. */
 export function takeContent(body: Body, shape: Shape, report: Report): Content & Readonly<{ rest: Body }> {
+  // Most resources have no meta-argument.
+  if (!shape.required && hasOnlyArguments(body, (name) => !shape.optional?.includes(name)))
+    return { attributes: NO_ATTRIBUTES, blocks: body.blocks, rest: body };
+  return sortOut(body, shape, report);
+}
+
+function sortOut(body: Body, shape: Shape, report: Report): Content & Readonly<{ rest: Body }> {
   const { required = [], optional = [], blocks: labelNames = {} } = shape;
   const attributes = new Map<string, Attribute>();
   const blocks: Block[] = [];
@@ -38,20 +54,17 @@ export function takeContent(body: Body, shape: Shape, report: Report): Content &
   return { attributes, blocks, rest };
 }
 
-/** Whether the body has only arguments, in native syntax, and just those that the shape allows. */
-function fits({ attributes, blocks }: Body, { required = [], optional = [] }: Shape): boolean {
-  let isPlain = blocks.length === 0;
-  attributes.forEach(
-    ({ name, nameSpan }) => (isPlain &&= !isJson(nameSpan) && (optional.includes(name) || required.includes(name))),
-  );
-  return isPlain && required.every((name) => attributes.has(name));
-}
+const fits = (body: Body, { required = [], optional = [] }: Shape): boolean =>
+  hasOnlyArguments(body, (name) => optional.includes(name) || required.includes(name)) &&
+  required.every((name) => body.attributes.has(name));
 
 /** Like `takeContent`, but anything else is an error. */
 export function readContent(body: Body, shape: Shape, report: Report): Content {
   // Every instance's body comes through here, and most need no sorting out.
-  if (fits(body, shape)) return body;
-  const content = takeContent(body, shape, report);
+  return fits(body, shape) ? body : refuseRest(sortOut(body, shape, report), shape, report);
+}
+
+function refuseRest(content: Content & Readonly<{ rest: Body }>, shape: Shape, report: Report): Content {
   if (content.rest.attributes.size + content.rest.blocks.length === 0) return content;
   const argumentNames = [...(shape.required ?? []), ...(shape.optional ?? [])];
   const blockTypes = Object.keys(shape.blocks ?? {});

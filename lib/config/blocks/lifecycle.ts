@@ -68,7 +68,7 @@ export function readLifecycle(
   mode: Resource["mode"] | "ephemeral",
   report: Report,
 ): Pick<Resource, keyof typeof unset | "enabled"> {
-  const block = lifecycleOf(owner, report);
+  const block = owner.blocks.length > 0 && lifecycleOf(owner, report);
   if (!block) return unset;
   const content = readContent(block.body, shape, report);
   const { attributes } = content;

@@ -36,7 +36,7 @@ function resolveAll(
   problems: Diagnostic[],
 ): Reference[] {
   const references: Reference[] = [];
-  for (const traversal of found) {
+  found.forEach((traversal) => {
     try {
       const reference = resolveReference(traversal, module, where);
       if (reference) references.push(reference);
@@ -44,7 +44,7 @@ function resolveAll(
       if (!(thrown instanceof DiagnosticError)) throw thrown;
       problems.push(...thrown.diagnostics);
     }
-  }
+  });
   return references;
 }
 
@@ -60,37 +60,41 @@ function refer(
   into = node.references,
 ): Reference[] {
   const references = resolveAll(found, node.module, where, node.problems);
-  for (const reference of references) into.push(reference);
+  references.forEach((reference) => into.push(reference));
   return references;
+}
+
+const selfReferences = (references: readonly Reference[], { name }: GraphNode): Reference[] =>
+  references.filter((other) => other.name === name);
+
+function linkConditions(
+  node: NodeOf<"resource" | "ephemeral">,
+  kind: "precondition" | "postcondition",
+  conditions: readonly Condition[],
+): void {
+  const { repetition, check } = node.resource;
+  const found = refer(node, inConditions(conditions), { repetition, check, self: kind === "postcondition" });
+  for (const { span } of selfReferences(found, node)) {
+    node.problems.push(error(span, `Invalid reference in ${kind}`, "A postcondition reaches its resource as self."));
+  }
 }
 
 function linkResource(node: NodeOf<"resource" | "ephemeral">): void {
   const { resource, name } = node;
-  const { repetition, check } = resource;
-  const own = (references: readonly Reference[]): Reference[] => references.filter((other) => other.name === name);
+  const { repetition, check, preconditions, postconditions } = resource;
   const expansion = expansionOf(resource);
   if (expansion) refer(node, traversals(expansion.expression));
   if (resource.provider.key) refer(node, traversals(resource.provider.key), { repetition });
   refer(node, bodyTraversals(resource.body), { repetition, check });
   if (resource.dependsOn.length > 0) refer(node, within(resource.dependsOn), {}, node.orderings);
-  for (const { span } of own(node.references.concat(node.orderings))) {
+  selfReferences(node.references.concat(node.orderings), node).forEach(({ span }) =>
     node.planProblems.push(
       error(span, "Self-referential block", `${name} cannot use its own value. Use a local value.`),
-    );
-  }
-  for (const kind of ["precondition", "postcondition"] as const) {
-    const conditions = kind === "precondition" ? resource.preconditions : resource.postconditions;
-    if (conditions.length === 0) continue;
-    const found = refer(node, inConditions(conditions), {
-      repetition,
-      check,
-      self: kind === "postcondition",
-    });
-    for (const { span } of own(found)) {
-      node.problems.push(error(span, `Invalid reference in ${kind}`, "A postcondition reaches its resource as self."));
-    }
-  }
-  for (const { body } of resource.provisioners) refer(node, bodyTraversals(body), { repetition, self: true });
+    ),
+  );
+  if (preconditions.length > 0) linkConditions(node, "precondition", preconditions);
+  if (postconditions.length > 0) linkConditions(node, "postcondition", postconditions);
+  resource.provisioners.forEach(({ body }) => refer(node, bodyTraversals(body), { repetition, self: true }));
   if (resource.replaceTriggeredBy.length === 0) return;
   const triggers = resolveAll(within(resource.replaceTriggeredBy), node.module, { repetition }, node.planProblems);
   node.references.push(...triggers.map((trigger) => ({ ...trigger, rest: [] })));
@@ -152,12 +156,12 @@ export function declare(module: ModuleTree): GraphNode[] {
     if (!module.caller || configuresProvider(block)) add({ kind: "provider", source, block }, ownName, block.span);
   }
   const providers = new Map<string, ResolvedProvider>();
-  for (const [name, resource] of module.resources) {
+  module.resources.forEach((resource, name) => {
     const wanted = resource.provider.name;
     if (!providers.has(wanted)) providers.set(wanted, resolveProvider(module, wanted));
     const { address: provider, passedKey } = providers.get(wanted)!;
     add({ kind: "resource", resource, provider, passedKey }, name, resource.span);
-  }
+  });
   for (const [name, resource] of module.ephemerals) {
     const { address: provider, passedKey } = resolveProvider(module, resource.provider.name);
     add({ kind: "ephemeral", resource, provider, passedKey }, name, resource.span);

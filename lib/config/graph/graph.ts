@@ -32,7 +32,7 @@ function join(node: GraphNode, nodes: Graph): void {
     for (const reference of node.argumentReferences) addresses.add(targetOf(reference, module.caller.module));
     if (node.kind !== "provider") nodes.get(endOf(call))!.needs.push(node);
   }
-  for (const address of addresses) node.needs.push(nodes.get(address)!);
+  addresses.forEach((address) => node.needs.push(nodes.get(address)!));
 }
 
 function reportCycles(nodes: Graph, inCycles: readonly GraphNode[], report: Report): void {
@@ -57,7 +57,7 @@ export function referenceGraph(configuration: Configuration): Graph {
   const nodes = new Map(configuration.modules.flatMap(declare).map((node) => [node.address, node]));
   addDefaultProviders(nodes, configuration, report);
   report.throwErrors();
-  for (const node of nodes.values()) join(node, nodes);
+  nodes.forEach((node) => join(node, nodes));
   const { order, inCycles } = inDependencyOrder(nodes.values(), needsOf);
   if (inCycles.length > 0) reportCycles(nodes, inCycles, report);
   report.throwErrors();

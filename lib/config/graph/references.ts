@@ -50,26 +50,29 @@ function checkBuiltin([root, name]: readonly string[], span: Span, { repetition 
   }
 }
 
-function checkResource({ name, rest, span }: Reference, module: ModuleTree, { check }: Surroundings): void {
-  const step = rest.at(0);
-  const resource = module.resources.get(name) ?? module.ephemerals.get(name);
-  if (!resource) {
-    const hint = name.startsWith("locals.")
-      ? ` Did you mean "${name.replace("locals", "local")}"?`
-      : didYouMean(name, [...module.resources.keys(), ...module.ephemerals.keys()]);
-    fail(span, "Reference to undeclared resource", `This module has no ${name}.${hint}`);
-  }
+function failUndeclared({ name, span }: Reference, module: ModuleTree): never {
+  const hint = name.startsWith("locals.")
+    ? ` Did you mean "${name.replace("locals", "local")}"?`
+    : didYouMean(name, [...module.resources.keys(), ...module.ephemerals.keys()]);
+  fail(span, "Reference to undeclared resource", `This module has no ${name}.${hint}`);
+}
+
+function failKey({ name, span }: Reference, step: Step, repetition: Repetition | undefined): never {
+  if (!repetition || step.kind === "index")
+    fail(span, "Unexpected resource instance key", `${name} has neither count nor for_each. Remove the key.`);
+  const { kind } = repetition;
+  const example = `${name}[${kind === "count" ? "0" : '"KEY"'}].${step.name}`;
+  fail(span, "Missing resource instance key", `${name} has ${kind}, so pick an instance, as in ${example}.`);
+}
+
+function checkResource(reference: Reference, module: ModuleTree, { check }: Surroundings): void {
+  const { name, rest, span } = reference;
+  const resource = module.resources.get(name) ?? module.ephemerals.get(name) ?? failUndeclared(reference, module);
   if (resource.check && resource.check !== check) {
     fail(span, "Reference to scoped resource", `${name} can be used only inside the check "${resource.check}".`);
   }
-  if (!resource.repetition && step?.kind === "index") {
-    fail(span, "Unexpected resource instance key", `${name} has neither count nor for_each. Remove the key.`);
-  }
-  if (resource.repetition && step?.kind === "attribute") {
-    const { kind } = resource.repetition;
-    const example = `${name}[${kind === "count" ? "0" : '"KEY"'}].${step.name}`;
-    fail(span, "Missing resource instance key", `${name} has ${kind}, so pick an instance, as in ${example}.`);
-  }
+  if (rest.length > 0 && rest[0].kind !== (resource.repetition ? "index" : "attribute"))
+    failKey(reference, rest[0], resource.repetition);
 }
 
 function declared(reference: Reference, noun: string, among: ReadonlyMap<string, unknown>): Reference {

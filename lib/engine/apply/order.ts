@@ -137,7 +137,11 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
     for (const block of writing) if (!later.has(input.graph.get(block)!)) wait(node.address, block);
   }
 
-  const { order } = inDependencyOrder(stages.keys(), (name) => stages.get(name)!.after);
+  // The nodes come in order, and only a delete or a wait upsets that.
+  const isInOrder = deleting.size + byUse.waits.size + checking.length === 0;
+  const order = isInOrder
+    ? [...stages.keys()]
+    : inDependencyOrder(stages.keys(), (name) => stages.get(name)!.after).order;
   return {
     order: order.map((name) => {
       const { after, deletes } = stages.get(name)!;

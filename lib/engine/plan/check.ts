@@ -7,14 +7,14 @@ import { type Diff, forProvider } from "./diff";
 import type { Planning } from "./planning";
 
 /** Lets the provider refuse a change that is sure to fail. `before` is the object that it updates or replaces. */
-export async function checkPlanned(
+export function checkPlanned(
   { walk, progress }: Planning,
   instance: Instance,
   { action, planned, config }: Diff,
   before: FlaggedObject | undefined,
-): Promise<void> {
+): Promise<void> | undefined {
   const { provider } = instance.connection;
-  if (!provider.check || action === "no-op") return;
+  if (!provider.check || action === "no-op") return undefined;
   const old = before && forProvider(before);
   const change = {
     type: instance.address.type,
@@ -23,5 +23,5 @@ export async function checkPlanned(
     ...(action === "update" ? { prior: old } : { replaces: old }),
   };
   const awaited = (): Set<string> => awaitedTypes(instance.node, (other) => progress.isPending(other));
-  await walk.execution.call(siteOf(instance, config), (context) => provider.check!(change, awaited, context));
+  return walk.execution.call(siteOf(instance, config), (context) => provider.check!(change, awaited, context));
 }

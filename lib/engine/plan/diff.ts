@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Execution } from "@/lib/engine/execution";
 import type { Stored } from "@/lib/engine/provider";
 import type { FlaggedObject } from "@/lib/engine/records";
-import { isWriteOnly } from "@/lib/engine/schema/schema";
+import { type BlockSchema, isWriteOnly } from "@/lib/engine/schema/schema";
 import { siteOf } from "@/lib/engine/walk/instance";
 import type { Instance } from "@/lib/engine/walk/purpose";
 import { keepConcealed } from "@/lib/secrets/spread";
@@ -26,8 +26,16 @@ export const forProvider = (held: FlaggedObject): Stored => ({
   private: held.private,
 });
 
+const at = (value: Value, path: Path): Value => valueAt(value, path) ?? nullOf();
+
+const changedPaths = (schema: BlockSchema, prior: Value, planned: Value, paths: readonly Path[]): Path[] =>
+  paths.filter((path) => !sameValue(at(prior, path), at(planned, path)) || isWriteOnly(schema, path));
+
+const isSame = (prior: Value, planned: Value): boolean =>
+  sameValue(prior, planned) && isDeepStrictEqual(sensitivePaths(prior), sensitivePaths(planned));
+
 /** Asks the provider what it takes to get from the prior object to the configuration. For "replace", ask again without one. */
-export async function diff(
+export function diff(
   execution: Execution,
   instance: Instance,
   written: Value,
@@ -41,22 +49,20 @@ export async function diff(
   const needs = prior && follows.map(({ need }) => need);
   const change = { prior: stored, config: plain, proposed: propose(schema, stored?.value, plain), needs };
   const site = siteOf(instance, config, prior?.value ?? config);
-  const answer = await execution.call(site, (context) => connection.provider.planChange(address.type, change, context));
-  const value =
-    answer.isLegacy && stored ? keepingIgnored(node.resource.ignoreChanges, stored.value, answer.value) : answer.value;
-  const flagged = execution.restoreFlags(connection, schema, keepConcealed(value, prior?.value), config);
-  const planned = { value: flagged, private: answer.private };
-  if (!prior) return { action: "create", planned, config, replacePaths: [] };
-
-  const at = (value: Value, path: Path): Value => valueAt(value, path) ?? nullOf();
-  const replacePaths = answer.replacePaths.filter(
-    (path) => !sameValue(at(prior.value, path), at(planned.value, path)) || isWriteOnly(schema, path),
-  );
-  if (replacePaths.length > 0) return { action: "replace", planned, config, replacePaths };
-  const isSame =
-    sameValue(prior.value, planned.value) &&
-    isDeepStrictEqual(sensitivePaths(prior.value), sensitivePaths(planned.value));
-  return { action: isSame ? "no-op" : "update", planned, config, replacePaths };
+  return execution
+    .call(site, (context) => connection.provider.planChange(address.type, change, context))
+    .then((answer) => {
+      const value =
+        answer.isLegacy && stored
+          ? keepingIgnored(node.resource.ignoreChanges, stored.value, answer.value)
+          : answer.value;
+      const flagged = execution.restoreFlags(connection, schema, keepConcealed(value, prior?.value), config);
+      const planned = { value: flagged, private: answer.private };
+      if (!prior) return { action: "create", planned, config, replacePaths: [] };
+      const replacePaths = changedPaths(schema, prior.value, flagged, answer.replacePaths);
+      const action = replacePaths.length > 0 ? "replace" : isSame(prior.value, flagged) ? "no-op" : "update";
+      return { action, planned, config, replacePaths };
+    });
 }
 
 /** Where a value differs from what the approved plan knew of it, if anywhere. */

@@ -18,8 +18,8 @@ import { nullOf, unknown, type Value } from "@/lib/values/value";
 import { withRecorded } from "./as-recorded";
 import type { Reason, ResourceChange } from "./changes";
 import { checkPlanned } from "./check";
-import { diff } from "./diff";
-import { withKnownKeys } from "./imports";
+import { type Diff, diff } from "./diff";
+import { type ImportRequest, withKnownKeys } from "./imports";
 import type { Planning } from "./planning";
 import { alters } from "./progress";
 
@@ -56,29 +56,48 @@ function forcedReason(planning: Planning, instance: Instance): Reason | undefine
   return planning.replaces.has(instance.key) || isRestored(planning, instance) ? "replace_by_request" : undefined;
 }
 
-async function planChange(
+/** What the provider has said of an instance. `inPlace` is its answer for the object that is there. */
+type Answers = Readonly<{ forced?: Reason; isReplaced: boolean; inPlace?: Diff; result: Diff }>;
+
+const mustFollow = ({ follows }: Planning, { key }: Instance): boolean =>
+  follows.get(key)?.some(({ need }) => need === "replace") === true;
+
+async function planExisting(
+  planning: Planning,
+  instance: Instance,
+  config: Value,
+  before: FlaggedObject,
+): Promise<Answers> {
+  const { execution } = planning.walk;
+  const { node, key } = instance;
+  const forced = forcedReason(planning, instance);
+  const inPlace =
+    forced === "replace_because_tainted"
+      ? undefined
+      : await diff(execution, instance, config, before, planning.follows.get(key));
+  const isReplaced = forced !== undefined || mustFollow(planning, instance) || inPlace?.action === "replace";
+  if (isReplaced && node.resource.preventDestroy && !isRestored(planning, instance)) failDestroy(node.resource, key);
+  const result = inPlace && !isReplaced ? inPlace : await diff(execution, instance, config);
+  return { forced, isReplaced, inPlace, result };
+}
+
+function planNew(planning: Planning, instance: Instance, config: Value): Promise<Answers> {
+  // A trigger that names nothing is a mistake here too.
+  const forced = forcedReason(planning, instance);
+  return diff(planning.walk.execution, instance, config).then((result) => ({ forced, isReplaced: false, result }));
+}
+
+function changeOf(
   planning: Planning,
   instance: Instance,
   before: FlaggedObject | undefined,
-): Promise<ResourceChange> {
-  const { execution } = planning.walk;
+  config: Value,
+  { forced, isReplaced, inPlace, result }: Answers,
+): ResourceChange {
   const { node, key, address, schema, connection } = instance;
   const recorded = planning.recorded?.get(key);
-  const config = withRecorded(await evaluateConfig(execution, instance), recorded);
-  planning.configs.set(key, config);
-  const forced = forcedReason(planning, instance);
-  const follows = planning.follows.get(key);
-  const inPlace =
-    before && forced !== "replace_because_tainted"
-      ? await diff(execution, instance, config, before, follows)
-      : undefined;
-  const mustFollow = follows?.some(({ need }) => need === "replace") === true;
-  const isReplaced = before !== undefined && (forced !== undefined || mustFollow || inPlace?.action === "replace");
-  if (isReplaced && node.resource.preventDestroy && !isRestored(planning, instance)) failDestroy(node.resource, key);
-  const result = inPlace && !isReplaced ? inPlace : await diff(execution, instance, config);
-  await checkPlanned(planning, instance, result, before);
   const replacement = planning.createdFirst.has(node) ? "create-delete" : "delete-create";
-  return {
+  const change: ResourceChange = {
     address,
     previousAddress: planning.prior.previous.get(key),
     provider: connection.address,
@@ -88,38 +107,71 @@ async function planChange(
     after: result.planned.value,
     replacePaths: inPlace?.replacePaths ?? [],
     configured: configuredNames(schema, config),
-    ...(recorded && { recorded: encodeValue(recorded) }),
-    follows: mustFollow || result.action === "update" ? follows : undefined,
+    follows: mustFollow(planning, instance) || result.action === "update" ? planning.follows.get(key) : undefined,
   };
+  return recorded ? { ...change, recorded: encodeValue(recorded) } : change;
 }
 
-export async function planResource(planning: Planning, instance: Instance): Promise<Value> {
+async function planChange(
+  planning: Planning,
+  instance: Instance,
+  before: FlaggedObject | undefined,
+): Promise<ResourceChange> {
+  const { key } = instance;
+  const config = withRecorded(await evaluateConfig(planning.walk.execution, instance), planning.recorded?.get(key));
+  planning.configs.set(key, config);
+  const answers = await (before
+    ? planExisting(planning, instance, config, before)
+    : planNew(planning, instance, config));
+  await checkPlanned(planning, instance, answers.result, before);
+  return changeOf(planning, instance, before, config, answers);
+}
+
+function noteChange(planning: Planning, instance: Instance, change: ResourceChange, hasRecord: boolean): Value {
+  const { walk, prior } = planning;
+  const { node, key, connection } = instance;
+  planning.progress.note(instance, change.action);
+  planning.changes.set(key, change);
+  if (hasRecord)
+    prior.revise(key, { provider: connection.address, createBeforeDestroy: planning.createdFirst.has(node) });
+  // No step will write this record, so it takes what the configuration says of it now.
+  if (change.action === "no-op") prior.revise(key, { dependencies: dependenciesOf(node), ...flagFields(change.after) });
+  checkPostconditions(walk, instance, change.after);
+  return change.after;
+}
+
+/** `request` is the import that has brought the object in. */
+function planFrom(
+  planning: Planning,
+  instance: Instance,
+  before?: FlaggedObject,
+  request?: ImportRequest,
+): Promise<Value> {
   const { walk, prior, options } = planning;
-  const { node, key, connection, schema } = instance;
-  const asked = prior.records.has(key) ? undefined : planning.imports.get(key);
-  const before = asked
-    ? await prior.import(instance, asked, !!options.skipsGoneImports)
-    : await prior.object(key, connection, node.resource);
-  const request = before && asked;
+  const { node, key, schema } = instance;
   if (request) prior.revise(key, { dependencies: dependenciesOf(node) });
   checkPreconditions(walk, instance);
   if (options.mode !== "normal") {
     planning.progress.note(instance, before ? "no-op" : "create");
     if (before) checkPostconditions(walk, instance, before.value);
-    return before?.value ?? unknown(blockType(schema));
+    return Promise.resolve(before?.value ?? unknown(blockType(schema)));
   }
-
   const provisioner = node.resource.provisioners.at(0);
   if (provisioner && !walk.execution.environment.runCommand) failProvisioner(provisioner);
-  const change = await planChange(planning, instance, before);
-  planning.progress.note(instance, change.action);
-  planning.changes.set(
-    key,
-    request ? { ...change, importId: request.id, isImportIdConcealed: request.isIdConcealed } : change,
-  );
-  if (before) prior.revise(key, { provider: connection.address, createBeforeDestroy: planning.createdFirst.has(node) });
-  // No step will write this record, so it takes what the configuration says of it now.
-  if (change.action === "no-op") prior.revise(key, { dependencies: dependenciesOf(node), ...flagFields(change.after) });
-  checkPostconditions(walk, instance, change.after);
-  return change.after;
+  return planChange(planning, instance, before).then((change) => {
+    const whole = request ? { ...change, importId: request.id, isImportIdConcealed: request.isIdConcealed } : change;
+    return noteChange(planning, instance, whole, before !== undefined);
+  });
+}
+
+export function planResource(planning: Planning, instance: Instance): Promise<Value> {
+  const { prior, imports, options } = planning;
+  const { node, key, connection } = instance;
+  if (prior.records.has(key))
+    return prior.object(key, connection, node.resource).then((before) => planFrom(planning, instance, before));
+  const asked = imports.get(key);
+  if (!asked) return planFrom(planning, instance);
+  return prior
+    .import(instance, asked, !!options.skipsGoneImports)
+    .then((before) => planFrom(planning, instance, before, before && asked));
 }

@@ -1,4 +1,4 @@
-import { blocksOfType, expressionOf, opening, readContent, type Shape } from "@/lib/config/blocks/body";
+import { blocksOfType, type Content, expressionOf, opening, readContent, type Shape } from "@/lib/config/blocks/body";
 import { keyword } from "@/lib/config/blocks/constants";
 import { Report } from "@/lib/config/report";
 import {
@@ -163,34 +163,49 @@ function collect(
   return withFlags(isMixed ? object(entries) : map(element, entries), flags);
 }
 
-function decode(body: Body, declared: BlockSchema, scope: Scope, report: Report): Value {
-  const schema = writtenSchema(declared, body);
-  const content = readContent(body, shapeOf(schema), report);
-  for (const {
-    labels: [{ text, span }],
-  } of blocksOfType(content, "dynamic")) {
+function checkDynamicTypes(content: Content, schema: BlockSchema, report: Report): void {
+  for (const { labels } of blocksOfType(content, "dynamic")) {
+    const [{ text, span }] = labels;
     if (own(schema.blocks, text)) continue;
     const hint = didYouMean(text, Object.keys(schema.blocks ?? {}));
     report.error(span, "Unsupported block type", `There is no block named "${text}" here.${hint}`);
   }
-  function member(name: string, type: Type): Value {
-    const nested = own(schema.blocks, name);
-    const attribute = content.attributes.get(name);
-    if (!nested)
-      return attribute
-        ? (report.attempt(() => decodeAttribute(attribute, writtenType(schema.attributes[name]), scope)) ??
-            unknown(type))
-        : nullOf(type);
-    const found = content.blocks.flatMap((block) => {
-      if (block.type === name) return [{ block, value: decode(block.body, nested, scope, report) }];
-      const generates = block.type === "dynamic" && block.labels[0].text === name;
-      return (generates && report.attempt(() => expandDynamic(block, nested, scope, report))) || [];
-    });
+}
+
+/** The blocks of one type, as written and as `dynamic` blocks generate them. */
+function decodeBlocks(
+  { blocks }: Content,
+  type: string,
+  schema: NestedBlockSchema,
+  scope: Scope,
+  report: Report,
+): Decoded[] {
+  return blocks.flatMap((block) => {
+    if (block.type === type) return [{ block, value: decode(block.body, schema, scope, report) }];
+    const generates = block.type === "dynamic" && block.labels[0].text === type;
+    return (generates && report.attempt(() => expandDynamic(block, schema, scope, report))) || [];
+  });
+}
+
+function decode(body: Body, declared: BlockSchema, scope: Scope, report: Report): Value {
+  const schema = body.blocks.length > 0 ? writtenSchema(declared, body) : declared;
+  const content = readContent(body, shapeOf(schema), report);
+  if (content.blocks.length > 0) checkDynamicTypes(content, schema, report);
+  function blocks(name: string, type: Type, nested: NestedBlockSchema): Value {
+    const found = decodeBlocks(content, name, nested, scope, report);
     // For an attribute, [] would remove what other resources have added, such as a security group's rules.
     if (found.length === 0 && own(declared.attributes, name)) return nullOf(type);
     return collect(name, nested, found, body, report);
   }
-  return objectLike(blockType(schema), member);
+  const argument = (attribute: Attribute, type: Type): Value =>
+    report.attempt(() => decodeAttribute(attribute, writtenType(schema.attributes[attribute.name]), scope)) ??
+    unknown(type);
+  return objectLike(blockType(schema), (name, type) => {
+    const nested = own(schema.blocks, name);
+    if (nested) return blocks(name, type, nested);
+    const attribute = content.attributes.get(name);
+    return attribute ? argument(attribute, type) : nullOf(type);
+  });
 }
 
 /** Evaluates a block's body as an object with every attribute of the schema. Throws a DiagnosticError. */

@@ -1,6 +1,6 @@
 import type { CallSite, Connection, Execution } from "@/lib/engine/execution";
 import type { Problem } from "@/lib/engine/provider";
-import { type BlockSchema, innerSchema, isReadOnly, own } from "@/lib/engine/schema/schema";
+import { type AttributeSchema, type BlockSchema, innerSchema, isReadOnly, own } from "@/lib/engine/schema/schema";
 import { DiagnosticError, hasErrors } from "@/lib/hcl/diagnostic";
 import type { Scope } from "@/lib/language/scope";
 import { deepFlags, withoutFlags } from "@/lib/values/flags";
@@ -36,48 +36,64 @@ function wording(source: string, name: string): Readonly<{ readOnly: string; req
   };
 }
 
+/** What the schema has against a value that is no nested block. */
+function attributeProblem(
+  name: string,
+  attribute: AttributeSchema | undefined,
+  value: Value,
+  { source, provider }: Connection,
+): Problem | undefined {
+  const error = (summary: string, detail: string, code?: Problem["code"]): Problem => ({
+    severity: "error",
+    code,
+    summary,
+    detail,
+  });
+  if (value.kind === "null")
+    return provider.isPlugin ? undefined : error(wording(source, name).required, `"${name}" cannot be null.`);
+  if (deepFlags(value).ephemeral)
+    return error("Invalid use of ephemeral value", `"${name}" is kept in state, so it cannot take an ephemeral value.`);
+  if (attribute && isReadOnly(attribute) && !provider.isPlugin) {
+    const detail = `The provider sets "${name}". Remove it from this block.`;
+    return error(wording(source, name).readOnly, detail, "read-only-attribute");
+  }
+  if (attribute?.deprecated)
+    return { severity: "warning", summary: "Argument is deprecated", detail: attribute.deprecated };
+}
+
 export function schemaProblems(schema: BlockSchema, config: Value, connection: Connection, parent: Path): Problem[] {
-  const { source, provider } = connection;
   const problems: Problem[] = [];
   if (config.kind !== "object") return problems;
-  config.entries.forEach((value, name) => {
-    const attribute = own(schema.attributes, name);
-    if (attribute?.writeOnly || (value.kind === "null" && !attribute?.required)) return;
+  function check(value: Value, name: string, attribute: AttributeSchema | undefined): void {
     const nested = innerSchema(schema, name);
-    const path = [...parent, name];
-    const addProblem = (summary: string, detail: string, code?: Problem["code"]): number =>
-      problems.push({ severity: "error", code, summary, detail, path });
     if (nested && !(attribute && value.ephemeral)) {
       const blocks = nested.nesting === "single" ? [value] : children(value);
-      blocks.forEach((block, index) => problems.push(...schemaProblems(nested, block, connection, [...path, index])));
-    } else if (value.kind === "null") {
-      if (attribute?.required && !provider.isPlugin)
-        addProblem(wording(source, name).required, `"${name}" cannot be null.`);
-    } else if (deepFlags(value).ephemeral) {
-      addProblem("Invalid use of ephemeral value", `"${name}" is kept in state, so it cannot take an ephemeral value.`);
-    } else if (attribute && isReadOnly(attribute) && !provider.isPlugin) {
-      addProblem(
-        wording(source, name).readOnly,
-        `The provider sets "${name}". Remove it from this block.`,
-        "read-only-attribute",
-      );
-    } else if (attribute?.deprecated) {
-      problems.push({ severity: "warning", summary: "Argument is deprecated", detail: attribute.deprecated, path });
+      blocks.forEach((block, at) => problems.push(...schemaProblems(nested, block, connection, [...parent, name, at])));
+    } else {
+      const problem = attributeProblem(name, attribute, value, connection);
+      if (problem) problems.push({ ...problem, path: [...parent, name] });
     }
+  }
+  config.entries.forEach((value, name) => {
+    const attribute = own(schema.attributes, name);
+    if (!attribute?.writeOnly && (value.kind !== "null" || attribute?.required)) check(value, name, attribute);
   });
   return problems;
 }
 
 /** The instance's arguments, checked by the schema and by the provider. */
-export async function evaluateConfig(execution: Execution, instance: Instance): Promise<Value> {
+export function evaluateConfig(execution: Execution, instance: Instance): Promise<Value> {
   const { node, address, schema, scope, connection } = instance;
   const config = decodeBody(node.resource.body, schema, scope);
   const site = siteOf(instance, config);
-  const problems = schemaProblems(schema, config, connection, []).concat(
-    await execution.call(site, () => connection.provider.validate(address.mode, address.type, withoutFlags(config))),
-  );
-  if (problems.length > 0) reportProblems(execution, instance, site, problems);
-  return config;
+  const bySchema = schemaProblems(schema, config, connection, []);
+  return execution
+    .call(site, () => connection.provider.validate(address.mode, address.type, withoutFlags(config)))
+    .then((byProvider) => {
+      if (bySchema.length + byProvider.length > 0)
+        reportProblems(execution, instance, site, bySchema.concat(byProvider));
+      return config;
+    });
 }
 
 function reportProblems(execution: Execution, instance: Instance, site: CallSite, problems: readonly Problem[]): void {
@@ -94,6 +110,7 @@ function reportProblems(execution: Execution, instance: Instance, site: CallSite
 }
 
 export function checkPreconditions({ conditions, purpose }: Walk, { node, key, scope }: Instance): void {
+  if (node.resource.preconditions.length === 0) return;
   const blame = { summary: "Resource precondition failed", severity: purpose.failedCondition };
   conditions.check(node, key, node.resource.preconditions, scope, blame);
 }
@@ -101,8 +118,8 @@ export function checkPreconditions({ conditions, purpose }: Walk, { node, key, s
 export function checkPostconditions({ execution, conditions, purpose }: Walk, instance: Instance, value: Value): void {
   const { node, key, scope } = instance;
   const { postconditions } = node.resource;
-  const blame = { summary: "Resource postcondition failed", severity: purpose.failedCondition };
   if (postconditions.length === 0) return;
+  const blame = { summary: "Resource postcondition failed", severity: purpose.failedCondition };
   const self = withLegacyAttributes(execution, instance, value);
   conditions.check(node, key, postconditions, withSelf(scope, self), blame);
 }

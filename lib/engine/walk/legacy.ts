@@ -55,6 +55,7 @@ export function answeringLegacy(
 /** As `answeringLegacy`, with a warning for each such attribute that is read before the apply. */
 export function withLegacyAttributes({ report }: Execution, instance: Instance, value: Value): Value {
   const { node, scope } = instance;
+  if (!instance.connection.provider.legacyAttributes) return value;
   return answeringLegacy(value, legacyAttributes(instance), (name, { replacement }) => {
     const detail = `The provider has dropped ${node.resource.type}'s "${name}", which Plandock still reads. Use ${replacement} instead.`;
     if (scope.phase !== "apply") report.warn(uses.get(node)?.get(name) ?? node.span, "Deprecated attribute", detail);

@@ -16,22 +16,36 @@ const STARTS_PER_TURN = 32;
 /** Starts each item once all that it needs has succeeded. Resolves to whether every item did. */
 export async function runSchedule<Item>(
   execution: Execution,
-  { items, needs, run, survives }: Schedule<Item>,
+  { items, needs, run: work, survives }: Schedule<Item>,
 ): Promise<boolean> {
-  const outcomes = new Map<Item, Promise<boolean>>();
+  const unfinished = new Map<Item, Promise<void>>();
+  const failed = new Set<Item>();
+  let added = 0;
   let starts = 0;
   let turn = Promise.resolve();
-  async function start(item: Item): Promise<boolean> {
-    let isReady = true;
-    for (const need of needs(item))
-      if ((await outcomes.get(need)) === false && !survives?.(item, need)) isReady = false;
+
+  function run(item: Item): Promise<void> {
+    const isReady = failed.size === 0 || needs(item).every((need) => !failed.has(need) || survives?.(item, need));
+    const outcome = isReady && !execution.isStopped ? execution.attempt(() => work(item)) : Promise.resolve(false);
+    return outcome.then((hasSucceeded) => {
+      if (!hasSucceeded) failed.add(item);
+      unfinished.delete(item);
+    });
+  }
+  function runInTurn(item: Item): Promise<void> {
     if (++starts % STARTS_PER_TURN === 0) turn = turn.then(() => setImmediate());
-    if (starts >= STARTS_PER_TURN) await turn;
-    return isReady && !execution.isStopped && (await execution.attempt(() => run(item)));
+    return turn.then(() => run(item));
   }
+  function start(item: Item): Promise<void> {
+    const awaited = needs(item).filter((need) => unfinished.has(need));
+    if (awaited.length === 0) return runInTurn(item);
+    return Promise.all(awaited.map((need) => unfinished.get(need))).then(() => runInTurn(item));
+  }
+
   for (const item of items) {
-    outcomes.set(item, start(item));
-    if (outcomes.size % STARTS_PER_TURN === 0) await setImmediate();
+    unfinished.set(item, start(item));
+    if (++added % STARTS_PER_TURN === 0) await setImmediate();
   }
-  return !(await Promise.all(outcomes.values())).includes(false);
+  await Promise.all(unfinished.values());
+  return failed.size === 0;
 }

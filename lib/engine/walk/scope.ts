@@ -1,4 +1,4 @@
-import { copyOf, groupBy } from "@/lib/collections/maps";
+import { copyOf } from "@/lib/collections/maps";
 import type { ModuleStep } from "@/lib/config/addresses/address";
 import { formatKey } from "@/lib/config/addresses/pattern";
 import type { Reference } from "@/lib/config/graph/references";
@@ -8,7 +8,7 @@ import { providerFunctions } from "@/lib/engine/provider-functions";
 import type { Scope } from "@/lib/language/scope";
 import { withFlags } from "@/lib/values/flags";
 import { t } from "@/lib/values/type";
-import { bool, type Entry, object, string, unknown, type Value } from "@/lib/values/value";
+import { bool, type Mapping, object, string, unknown, type Value } from "@/lib/values/value";
 import { gather, type Repeat } from "./expansion";
 
 export type ModuleInstance = Repeat &
@@ -76,24 +76,32 @@ function moduleValue(parent: ModuleInstance, name: string, references: readonly 
   return parent.values.get(key)!;
 }
 
-/** The members of a small object that holds only what is referenced. The references agree in the names above `depth`. */
-function members(instance: ModuleInstance, references: readonly Reference[], depth: number): Entry[] {
-  const { names } = references[0];
-  const isLast = depth === names.length - 1;
-  if (isLast && names[0] !== "module")
-    return references.map(({ names, name }) => [names[depth], instance.values.get(name) ?? unknown()]);
-  const entries: Entry[] = [];
-  groupBy(references, ({ names }) => names[depth]).forEach((group, name) =>
-    entries.push([name, isLast ? moduleValue(instance, name, group) : object(members(instance, group, depth + 1))]),
-  );
+/** `var`, `data` or a resource type. An expression can only take a member of it, so its type need not list them. */
+const NAMESPACE = t.object({});
+
+function membersOf(outer: Map<string, Value>, name: string): Map<string, Value> {
+  const known = outer.get(name) as Mapping | undefined;
+  if (known) return known.entries as Map<string, Value>;
+  const entries = new Map<string, Value>();
+  outer.set(name, { kind: "object", type: NAMESPACE, entries });
   return entries;
 }
 
+/** A scope that holds only what is referenced. */
 export function scopeOf(instance: ModuleInstance, references: readonly Reference[]): Scope {
   const { base } = instance;
   if (references.length === 0) return base;
   const variables = copyOf(base.variables);
-  members(instance, references, 0).forEach((entry) => variables.set(entry[0], entry[1]));
+  references.forEach(({ names, name }) => {
+    const root = membersOf(variables, names[0]);
+    if (names[0] !== "module") {
+      const members = names.length > 2 ? membersOf(root, names[1]) : root;
+      members.set(names[names.length - 1], instance.values.get(name) ?? unknown());
+    } else if (!root.has(names[1])) {
+      const alike = references.filter((other) => other.name === name);
+      root.set(names[1], moduleValue(instance, names[1], alike));
+    }
+  });
   return { ...base, variables };
 }
 

@@ -1,5 +1,4 @@
 import { append, remember } from "@/lib/collections/maps";
-import { formatAddress } from "@/lib/config/addresses/address";
 import { formatKey } from "@/lib/config/addresses/pattern";
 import { parseProviderAddress, providerBlockAddress } from "@/lib/config/addresses/provider-source";
 import { emptyBody } from "@/lib/config/blocks/body";
@@ -24,6 +23,16 @@ import { checkStatic, failUnknownKey, picksProviderInstance, providerKeyOf } fro
 import type { Purpose } from "./purpose";
 import { runSchedule } from "./schedule";
 import { baseScope, bind, instantiate, type ModuleInstance, scopeOf } from "./scope";
+
+/** A resource block in one instance of its module. `shared` is its provider, unless each instance picks its own. */
+type Block = Readonly<{
+  node: NodeOf<"resource">;
+  shared: Connection | undefined;
+  module: ModuleInstance;
+  scope: Scope;
+  repeats: Repeat[] | undefined;
+  values: Value[];
+}>;
 
 /** Evaluates the nodes of a configuration, each in every instance of its module. */
 export class Walk {
@@ -185,38 +194,50 @@ export class Walk {
     fail(span, "Provider instance not present", detail);
   }
 
-  private async visitResource(node: NodeOf<"resource">): Promise<void> {
-    const { execution, purpose } = this;
-    const { mode, type, name, repetition, typeSpan } = node.resource;
-    const expansion = expansionOf(node.resource);
+  private visitResource(node: NodeOf<"resource">): Pending {
     const shared = picksProviderInstance(node) ? undefined : this.connections.get(node.provider)!;
-    const sharedSchema = shared && schemaOf(shared.provider, node.resource, typeSpan);
-    const starts = !purpose.allowsUnknownInstances;
+    if (shared) schemaOf(shared.provider, node.resource, node.resource.typeSpan);
+    const started = this.start(shared);
+    return started ? started.then(() => this.visitInstances(node, shared)) : this.visitInstances(node, shared);
+  }
 
-    if (shared?.start && starts) await shared.start();
+  private start(connection: Connection | undefined): Promise<void> | undefined {
+    return this.purpose.allowsUnknownInstances ? undefined : connection?.start?.();
+  }
 
+  private visitInstances(node: NodeOf<"resource">, shared: Connection | undefined): Pending {
+    const expansion = expansionOf(node.resource);
     // All of them first, so that too many instances are refused before any is planned.
-    const expansions = this.instancesOf(node.module).map((module) => {
-      const outer = scopeOf(module, node.references);
-      return { module, outer, repeats: this.expand(node, expansion, module, outer) };
+    const blocks = this.instancesOf(node.module).map((module): Block => {
+      const scope = scopeOf(module, node.references);
+      return { node, shared, module, scope, repeats: this.expand(node, expansion, module, scope), values: [] };
     });
-    await execution.each(expansions, async ({ module, outer, repeats }) => {
-      const values: Value[] = [];
-      await execution.each(repeats ?? [], async ({ key, binding }, index) => {
-        const scope = bind(outer, binding);
-        const connection = shared ?? this.pickConnection(node, module, scope);
-        if (!connection) return void (values[index] = unknown());
-        const schema = sharedSchema ?? schemaOf(connection.provider, node.resource, typeSpan);
-        if (!shared && starts) await connection.start?.();
-        const address = { module: module.steps, mode, type, name, key };
-        const printed = formatAddress(address);
-        const noting = purpose.workings?.noting(printed, scope) ?? scope;
-        const instance = { node, module, address, key: printed, scope: noting, connection, schema };
-        values[index] = withLegacyAttributes(execution, instance, await purpose.visitInstance(instance));
-        execution.secrets.note(values[index], type);
+    return this.execution.each(blocks, (block) => {
+      const { module, repeats, values } = block;
+      const isKnown = repeats && !(expansion && this.purpose.phase === "validate");
+      const visits = this.execution.each(repeats ?? [], (repeat, index) => this.visitInstance(block, repeat, index));
+      return Promise.resolve(visits).then(() => {
+        module.values.set(node.name, isKnown ? gather(node.resource.repetition, repeats, values) : unknown());
       });
-      const isKnown = repeats && !(expansion && purpose.phase === "validate");
-      module.values.set(node.name, isKnown ? gather(repetition, repeats, values) : unknown());
+    });
+  }
+
+  private visitInstance(block: Block, { key, binding }: Repeat, index: number): Pending {
+    const { node, module, shared, values } = block;
+    const scope = bind(block.scope, binding);
+    const connection = shared ?? this.pickConnection(node, module, scope);
+    if (!connection) return void (values[index] = unknown());
+    const { mode, type, name, typeSpan } = node.resource;
+    const schema = schemaOf(connection.provider, node.resource, typeSpan);
+    const address = { module: module.steps, mode, type, name, key };
+    const printed = module.prefix + node.name + formatKey(key);
+    const noting = this.purpose.workings?.noting(printed, scope) ?? scope;
+    const instance = { node, module, address, key: printed, scope: noting, connection, schema };
+    const started = shared ? undefined : this.start(connection);
+    const visit = started?.then(() => this.purpose.visitInstance(instance)) ?? this.purpose.visitInstance(instance);
+    return visit.then((value) => {
+      values[index] = withLegacyAttributes(this.execution, instance, value);
+      this.execution.secrets.note(values[index], type);
     });
   }
 }

@@ -8,8 +8,8 @@ import { list, nullOf, type Path, unknown, type Value } from "@/lib/values/value
 import { type Field, type Fields, isBlock, mapFields, objectType } from "./fields";
 import { defaultOf, toAttributes, toDraft, withAttributes } from "./plain";
 import { completePlanned, isUnset, keepEquivalent, planFields, replacePaths, type Rules } from "./planning";
-import { type Notes, NOTES, readPrivate, withNotes, writePrivate } from "./private-data";
-import type { Resource } from "./resource";
+import { type Notes, NOTES, type PrivateData, readPrivate, withNotes, writePrivate } from "./private-data";
+import type { Planning, Resource } from "./resource";
 import { failCall } from "./validation";
 import { planZeros, storedAttributes } from "./zeros";
 
@@ -35,45 +35,67 @@ const unknownAt = (value: Value, [step, ...rest]: Path): Value =>
     ? unknown(value.type)
     : mapChildren(value, (child, at) => (at === step ? unknownAt(child, rest) : child));
 
+type Request = Readonly<{ prior?: Stored; config: Value }>;
+
+/** Makes unknown what was configured before and is no longer, and notes what is configured now. */
+function planResets(
+  fields: readonly [Path, Field][],
+  planned: Value,
+  config: Value,
+  data: PrivateData,
+): { value: Value; after: PrivateData } {
+  let value = planned;
+  const configured: string[] = [];
+  for (const [path, field] of fields) {
+    const name = path.join(".");
+    if (!isUnset(field, valueAt(config, path) ?? nullOf())) configured.push(name);
+    else if (data.configured?.includes(name)) value = unknownAt(value, path);
+  }
+  return { value, after: { ...data, configured } };
+}
+
+/** What the schema alone plans, with the private data to go with it. */
+function planBySchema(
+  schema: Fields,
+  rules: Rules,
+  { prior, config }: Request,
+  before: PrivateData,
+): { value: Value; after: PrivateData } {
+  const { value, zeros } = planZeros(schema, planFields(schema, prior?.value, config, rules), config, before.zeros);
+  const after = zeros || before.zeros ? { ...before, zeros } : before;
+  const fields = resettable(schema);
+  return fields.length > 0 ? planResets(fields, value, config, after) : { value, after };
+}
+
+const planningOf = (
+  schema: Fields,
+  { prior, config }: Request,
+  value: Value,
+  { configured, notes = {} }: PrivateData,
+): Planning<Fields> => ({
+  prior: prior && toAttributes(schema, prior.value),
+  planned: toDraft(schema, value),
+  config: toDraft(schema, config),
+  isAdopted: !configured,
+  notes,
+});
+
 export async function planChange<Client>(
   { resource, client, rules }: Bound<Client>,
-  { prior, config }: Readonly<{ prior?: Stored; config: Value }>,
+  request: Request,
   context: CallContext,
 ): Promise<PlannedChange> {
   const { schema } = resource;
+  const { prior } = request;
   const before = readPrivate(prior);
-  const withZeros = planZeros(schema, planFields(schema, prior?.value, config, rules), config, before.zeros);
-  let { value } = withZeros;
-  let after = withZeros.zeros || before.zeros ? { ...before, zeros: withZeros.zeros } : before;
-
-  const fields = resettable(schema);
-  if (fields.length > 0) {
-    const configured: string[] = [];
-    for (const [path, field] of fields) {
-      const name = path.join(".");
-      if (!isUnset(field, valueAt(config, path) ?? nullOf())) configured.push(name);
-      else if (before.configured?.includes(name)) value = unknownAt(value, path);
-    }
-    after = { ...after, configured };
-  }
-
-  const amendment = await resource.plan?.(
-    client,
-    {
-      prior: prior && toAttributes(schema, prior.value),
-      planned: toDraft(schema, value),
-      config: toDraft(schema, config),
-      isAdopted: !before.configured,
-      notes: before.notes ?? {},
-    },
-    context,
-  );
-  if (amendment?.planned) value = withAttributes(schema, value, amendment.planned);
-  const named = amendment?.replace?.map((name) => [name]) ?? [];
+  const { value: planned, after } = planBySchema(schema, rules, request, before);
+  const amendment = await resource.plan?.(client, planningOf(schema, request, planned, before), context);
+  const value = amendment?.planned ? withAttributes(schema, planned, amendment.planned) : planned;
+  const named: Path[] = amendment?.replace?.map((name) => [name]) ?? [];
   return {
     value,
     private: after === before ? prior?.private : writePrivate(after),
-    replacePaths: prior ? [...named, ...replacePaths(schema, prior.value, value, rules)] : [],
+    replacePaths: prior ? named.concat(replacePaths(schema, prior.value, value, rules)) : [],
   };
 }
 

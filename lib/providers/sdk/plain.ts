@@ -66,31 +66,37 @@ export function fromPlain(plain: unknown, type: Type): Value {
   }
 }
 
-export function toAttributes<Of extends Fields>(fields: Of, value: Value): Attributes<Of> {
+function toPlainField(field: Field, item: Value): unknown {
+  if (!isBlock(field)) return field.type.kind === "dynamic" ? item : (toPlain(item) ?? field.default);
+  if (field.nesting !== "single") return itemsOf(item).map((one) => toAttributes(field.fields, one));
+  return item.kind === "object" ? toAttributes(field.fields, item) : undefined;
+}
+
+function toRecord(fields: Fields, value: Value, convert: typeof toPlainField): object {
   const attributes: Record<string, unknown> = {};
   for (const name in fields) {
     const field = fields[name];
-    const item = attribute(value, name) ?? nullOf();
-    if (!isBlock(field)) attributes[name] = field.type.kind === "dynamic" ? item : (toPlain(item) ?? field.default);
-    else if (field.nesting !== "single") attributes[name] = itemsOf(item).map((one) => toAttributes(field.fields, one));
-    else if (item.kind === "object") attributes[name] = toAttributes(field.fields, item);
+    const plain = convert(field, attribute(value, name) ?? nullOf());
+    if (plain !== undefined || !isBlock(field)) attributes[name] = plain;
   }
-  return attributes as Attributes<Of>;
+  return attributes;
 }
+
+export const toAttributes = <Of extends Fields>(fields: Of, value: Value): Attributes<Of> =>
+  toRecord(fields, value, toPlainField) as Attributes<Of>;
+
+function toDraftField(field: Field, item: Value): unknown {
+  const isDynamic = !isBlock(field) && field.type.kind === "dynamic";
+  return isDynamic || isKnown(item) ? toPlainField(field, item) : UNKNOWN;
+}
+
+export const toDraft = <Of extends Fields>(fields: Of, value: Value): Draft<Of> =>
+  toRecord(fields, value, toDraftField) as Draft<Of>;
 
 /** What a field holds when nothing is said of it. */
 export function defaultOf(field: Field): Value {
   if (!isBlock(field)) return fromPlain(field.default, field.type);
   return fromPlain(field.nesting === "single" ? undefined : [], fieldType(field));
-}
-
-export function toDraft<Of extends Fields>(fields: Of, value: Value): Draft<Of> {
-  const draft: Record<string, unknown> = toAttributes(fields, value);
-  for (const name in fields) {
-    const item = attribute(value, name);
-    if (item && draft[name] !== item && !isKnown(item)) draft[name] = UNKNOWN;
-  }
-  return draft as Draft<Of>;
 }
 
 /** `base` with the attributes that `changes` names. What neither has takes its default. */

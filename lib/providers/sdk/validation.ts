@@ -49,19 +49,23 @@ function complain(field: Field, value: Value, siblings: Fields, config: Value): 
 
 const fieldIsNumber = (field: Field): boolean => !isBlock(field) && field.type.kind === "number";
 
+function validateField(fields: Fields, config: Value, name: string, value: Value, parent: Path): Problem[] {
+  const field = fields[name];
+  const complaint = complain(field, value, fields, config);
+  const own: Problem[] = complaint
+    ? [{ severity: "error", ...complaint, detail: `${name}: ${complaint.detail}`, path: [...parent, name] }]
+    : [];
+  if (!isBlock(field)) return own;
+  if (field.nesting === "single") return own.concat(validateFields(field.fields, value, [...parent, name]));
+  return own.concat(itemsOf(value).flatMap((block, at) => validateFields(field.fields, block, [...parent, name, at])));
+}
+
 /** Checks what the types cannot. Unknown values pass now, and are checked again once they are known. */
 export function validateFields(fields: Fields, config: Value, parent: Path = []): Problem[] {
   const problems: Problem[] = [];
   for (const name in fields) {
-    const field = fields[name];
     const value = attribute(config, name);
-    if (!value || isUnset(field, value)) continue;
-    const path = [...parent, name];
-    const complaint = complain(field, value, fields, config);
-    if (complaint) problems.push({ severity: "error", ...complaint, detail: `${name}: ${complaint.detail}`, path });
-    if (!isBlock(field)) continue;
-    if (field.nesting === "single") problems.push(...validateFields(field.fields, value, path));
-    itemsOf(value).forEach((block, at) => problems.push(...validateFields(field.fields, block, [...path, at])));
+    if (value && !isUnset(fields[name], value)) problems.push(...validateField(fields, config, name, value, parent));
   }
   return problems;
 }

@@ -1,3 +1,4 @@
+import { remember } from "@/lib/collections/maps";
 import type { Stored } from "@/lib/engine/provider";
 import type { Value } from "@/lib/values/value";
 import { type Attributes, type Fields, mapFields } from "./fields";
@@ -7,8 +8,12 @@ import { readPrivate } from "./private-data";
 // For arguments with `zeroCounts`. Terraform writes 0 for a number that was removed, and release 0.1.0 kept a 0 that
 // was, so a 0 in state counts only where the private data says that it was configured.
 
+const counting = new WeakMap<Fields, string[]>();
+const countingNames = (schema: Fields): string[] =>
+  remember(counting, schema, () => Object.keys(schema).filter((name) => schema[name].zeroCounts));
+
 const zerosIn = (schema: Fields, value: Value): string[] =>
-  Object.keys(schema).filter((name) => schema[name].zeroCounts && toPlain(attribute(value, name)!) === 0);
+  countingNames(schema).filter((name) => toPlain(attribute(value, name)!) === 0);
 
 /** Makes setting such an argument to 0, or removing a 0 that was set, a change. `zeros` is for the private data. */
 export function planZeros(
@@ -18,7 +23,7 @@ export function planZeros(
   before: readonly string[] = [],
 ): { value: Value; zeros?: string[] } {
   const zeros = zerosIn(schema, config);
-  const names = [...zeros, ...before];
+  const names = zeros.concat(before);
   if (names.length === 0) return { value: planned };
   const value = mapFields(schema, (name) => attribute(names.includes(name) ? config : planned, name)!);
   return { value, zeros: zeros.length > 0 ? zeros : undefined };

@@ -10,9 +10,9 @@ import {
   diffAttribute,
   entriesMark,
   entryPair,
-  isEitherPresent,
   isForcing,
   isSensitive,
+  isVeiled,
   itemPairs,
   keysOf,
   markOf,
@@ -42,8 +42,7 @@ function diffNestedObject(pair: Pair, schema: BlockSchema): Diff {
 function diffNestedAttribute(pair: Pair, schema: NestedBlockSchema): Diff {
   const { nesting } = schema;
   if (nesting === "single") return diffNestedObject(pair, schema);
-  const hidden = concealed(pair, (open) => diffNestedAttribute(open, schema));
-  if (hidden) return hidden;
+  if (isVeiled(pair)) return concealed(pair, diffNestedAttribute, schema);
   // In a set or a map, it is the changed elements that are said to force a replacement.
   const forcesEach = nesting !== "list" && isForcing(pair);
   function element(item: Pair): Diff {
@@ -82,21 +81,25 @@ function diffNested(pair: Pair, schema: NestedBlockSchema): Diff[] {
   return [{ kind: "unknown", mark: before ? "update" : "create", forces: isForcing(pair) }, ...blocks];
 }
 
+const writeOnly = (block: Pair, member: Pair): Diff => ({
+  kind: "write-only",
+  mark: markOf(block, () => false),
+  forces: isForcing(member),
+});
+
 export function diffBlock(pair: Pair, schema: BlockSchema): Diff {
-  const hidden = concealed(pair, (open) => diffBlock(open, schema));
-  if (hidden) return hidden;
+  if (isVeiled(pair)) return concealed(pair, diffBlock, schema);
   const entries: [string, Diff][] = [];
   const blocks: [string, Diff][] = [];
-  for (const name of keysOf(pair)) {
+  keysOf(pair).forEach((name) => {
     const { before, after, forcing } = entryPair(pair, name);
     const member = { before: present(before), after: present(after), forcing };
     const attribute = own(schema.attributes, name);
-    if (attribute?.writeOnly)
-      entries.push([name, { kind: "write-only", mark: markOf(pair, () => false), forces: isForcing(member) }]);
-    else if (!isEitherPresent(member)) continue;
+    if (attribute?.writeOnly) entries.push([name, writeOnly(pair, member)]);
+    else if (!member.before && !member.after) return;
     else if (attribute?.nested) entries.push([name, diffNestedAttribute(member, attribute.nested)]);
     else if (attribute) entries.push([name, diffAttribute(member, attribute.type)]);
-    else for (const diff of diffNested(member, schema.blocks![name])) blocks.push([name, diff]);
-  }
+    else diffNested(member, schema.blocks![name]).forEach((diff) => blocks.push([name, diff]));
+  });
   return { kind: "block", mark: entriesMark(pair, entries, blocks), forces: isForcing(pair), entries, blocks };
 }

@@ -57,18 +57,22 @@ export const containerMark = (pair: Pair, inside: readonly Diff[]): Mark =>
 export const entriesMark = (pair: Pair, ...groups: readonly Entries[]): Mark =>
   markOf(pair, () => groups.some((entries) => entries.some(([, { mark }]) => mark !== "same")));
 
+/** Whether the pair is one for `concealed`. */
+export const isVeiled = ({ before, after }: Pair): boolean =>
+  after?.kind === "unknown" || isSensitive(before) || isSensitive(after);
+
 /** A sensitive value shows only that it changed, and an unknown one only what it was. */
-export function concealed(pair: Pair, diffOpenly: (pair: Pair) => Diff): Diff | undefined {
+export function concealed<Shape>(pair: Pair, diffOpenly: (pair: Pair, shape: Shape) => Diff, shape: Shape): Diff {
   const { before, after } = pair;
   const forces = isForcing(pair);
-  if (isSensitive(before) || isSensitive(after)) {
-    const [was, is] = [isSensitive(before), isSensitive(after)];
-    const inner = diffOpenly(unflagged(pair)).mark;
+  const was = isSensitive(before);
+  const is = isSensitive(after);
+  if (was || is) {
+    const inner = diffOpenly(unflagged(pair), shape).mark;
     const becomes = before && after && was !== is ? (is ? "sensitive" : "plain") : undefined;
     return { kind: "sensitive", mark: becomes ? "update" : inner, forces, becomes, isValueSame: inner === "same" };
   }
-  if (after?.kind !== "unknown") return undefined;
-  const old = present(before) && diffOpenly({ before, forcing: [] });
+  const old = present(before) && diffOpenly({ before, forcing: [] }, shape);
   return { kind: "unknown", mark: old ? "update" : "create", forces, before: old };
 }
 
@@ -138,47 +142,49 @@ export function keysOf({ before, after }: Pair): string[] {
 }
 
 const shapeOf = (value: Value): string => ("items" in value ? "sequence" : "entries" in value ? "mapping" : value.kind);
+const elementOf = (type: Type): Type => ("element" in type ? type.element : t.dynamic);
 const areMappings = (one: Value, other: Value): boolean => "entries" in one && "entries" in other;
+
+function diffItems(pair: Pair, type: Type, forces: boolean): Diff {
+  const kind = type.kind === "set" ? "set" : "list";
+  const pairs = itemPairs(pair, kind === "set" ? alignSets : (old, next) => align(old, next, sameValue, areMappings));
+  const items = pairs.map((item) => diffValues(item, elementOf(type)));
+  return { kind, mark: containerMark(pair, items), forces, items };
+}
+
+function diffEntries(pair: Pair, type: Type, forces: boolean): Diff {
+  const entries: [string, Diff][] = [];
+  keysOf(pair).forEach((key) => {
+    const entry = entryPair(pair, key);
+    if (type.kind === "object" && !isEitherPresent(entry)) return;
+    const declared = type.kind === "object" && type.attributes.get(key);
+    entries.push([key, declared ? diffAttribute(entry, declared) : diffValues(entry, elementOf(type))]);
+  });
+  return { kind: type.kind === "map" ? "map" : "object", mark: entriesMark(pair, entries), forces, entries };
+}
+
+const isRetyped = (before: Value, after: Value, type: Type): boolean =>
+  shapeOf(before) !== shapeOf(after) &&
+  (type.kind === "dynamic" || children(before).length + children(after).length > 0);
 
 /** With a dynamic `type`, only the shape counts, as in JSON: every sequence is a list and every mapping an object. */
 export function diffValues(pair: Pair, type: Type = t.dynamic): Diff {
-  const hidden = concealed(pair, (open) => diffValues(open, type));
-  if (hidden) return hidden;
+  if (isVeiled(pair)) return concealed(pair, diffValues, type);
   const { before, after } = pair;
   const forces = type.kind !== "dynamic" && isForcing(pair);
-  if (
-    before &&
-    after &&
-    shapeOf(before) !== shapeOf(after) &&
-    (type.kind === "dynamic" || [before, after].some((one) => children(one).length))
-  ) {
-    const [old, next] = [diffValues({ before, forcing: [] }, type), diffValues({ after, forcing: [] }, type)];
-    return { kind: "retyped", mark: "update", forces, before: old, after: next };
+  if (before && after && isRetyped(before, after, type)) {
+    const old = diffValues({ before, forcing: [] }, type);
+    return { kind: "retyped", mark: "update", forces, before: old, after: diffValues({ after, forcing: [] }, type) };
   }
   const sample = present(after) ?? before ?? after;
-  const element = "element" in type ? type.element : t.dynamic;
-  if (sample && "items" in sample) {
-    const kind = type.kind === "set" ? "set" : "list";
-    const pairs = itemPairs(pair, kind === "set" ? alignSets : (old, next) => align(old, next, sameValue, areMappings));
-    const items = pairs.map((item) => diffValues(item, element));
-    return { kind, mark: containerMark(pair, items), forces, items };
-  }
-  if (sample && "entries" in sample) {
-    const entries: [string, Diff][] = [];
-    for (const key of keysOf(pair)) {
-      const entry = entryPair(pair, key);
-      if (type.kind === "object" && !isEitherPresent(entry)) continue;
-      const declared = type.kind === "object" && type.attributes.get(key);
-      entries.push([key, declared ? diffAttribute(entry, declared) : diffValues(entry, element)]);
-    }
-    return { kind: type.kind === "map" ? "map" : "object", mark: entriesMark(pair, entries), forces, entries };
-  }
+  if (sample && "items" in sample) return diffItems(pair, type, forces);
+  if (sample && "entries" in sample) return diffEntries(pair, type, forces);
   return { kind: "scalar", mark: markOf(pair, () => !sameValue(before!, after!)), forces, before, after };
 }
 
+const filled = (value: Value | undefined, type: Type): Value | undefined =>
+  type.kind === "string" && value?.kind === "string" && value.value === "" ? undefined : present(value);
+
 /** Terraform shows an attribute's empty string as if it were null, because older providers cannot tell the two apart. */
-export function diffAttribute({ before, after, forcing }: Pair, type: Type): Diff {
-  const filled = (value: Value | undefined): Value | undefined =>
-    type.kind === "string" && value?.kind === "string" && value.value === "" ? undefined : present(value);
-  return diffValues({ before: filled(before), after: filled(after), forcing }, type);
-}
+export const diffAttribute = ({ before, after, forcing }: Pair, type: Type): Diff =>
+  diffValues({ before: filled(before, type), after: filled(after, type), forcing }, type);

@@ -17,6 +17,13 @@ const bare = ({ depth, hasMarks, showsUnchanged }: Layout): Layout => ({
   hidesNull: true,
 });
 
+const showingAll = ({ depth, hasMarks, hidesNull }: Layout): Layout => ({
+  depth,
+  hasMarks,
+  showsUnchanged: true,
+  hidesNull,
+});
+
 export function draw(diff: Diff, layout: Layout): string {
   switch (diff.kind) {
     case "scalar":
@@ -59,18 +66,19 @@ const enclose = (open: string, lines: string, close: string, diff: Diff, layout:
 const hiddenNote = (count: number, noun: string, layout: Layout): string =>
   count > 0 ? margin(layout) + paint("gray", `# (${count} unchanged ${noun}${count === 1 ? "" : "s"} hidden)`) : "";
 
+function sensitivityWarning({ becomes, isValueSame }: Of<"sensitive">, { depth }: Layout): string {
+  const [first, second] =
+    becomes === "plain"
+      ? ["no longer be marked as sensitive", "after applying this change."]
+      : ["be marked as sensitive and will not", "display in UI output after applying this change."];
+  const start = `\n${"    ".repeat(depth)}  # `;
+  const warning = `${start}${paint("yellow", "Warning:")} this attribute value will ${first}${start}${second}`;
+  return isValueSame ? `${warning} The value is unchanged.` : warning;
+}
+
 function line(label: string, diff: Diff, layout: Layout): string {
-  let warning = "";
-  if (diff.kind === "sensitive" && diff.becomes) {
-    const [first, second] =
-      diff.becomes === "plain"
-        ? ["no longer be marked as sensitive", "after applying this change."]
-        : ["be marked as sensitive and will not", "display in UI output after applying this change."];
-    const start = `\n${"    ".repeat(layout.depth)}  # `;
-    warning = `${start}${paint("yellow", "Warning:")} this attribute value will ${first}${start}${second}`;
-    if (diff.isValueSame) warning += " The value is unchanged.";
-  }
-  return warning + margin(layout, diff.mark) + label + draw(diff, layout);
+  const text = margin(layout, diff.mark) + label + draw(diff, layout);
+  return diff.kind === "sensitive" && diff.becomes ? sensitivityWarning(diff, layout) + text : text;
 }
 
 /** A list shows one unchanged element on each side of a change; a set shows none. */
@@ -84,7 +92,7 @@ function drawItems({ items, isNested, ...diff }: Of<"list" | "set">, layout: Lay
       return;
     }
     if (kind === "list") [text, skipped] = [text + hiddenNote(skipped, "element", layout), 0];
-    text += `${line("", item, isChanged(at) ? layout : { ...layout, showsUnchanged: true })},`;
+    text += `${line("", item, isChanged(at) ? layout : showingAll(layout))},`;
   });
   return text + hiddenNote(skipped, "element", layout);
 }
@@ -100,9 +108,9 @@ function drawEntries(entries: Entries, kind: "map" | "object", layout: Layout, i
   const width = isListed ? 0 : names.reduce((widest, name) => Math.max(widest, name.length), 0);
   let text = "";
   let skipped = 0;
-  entries.forEach(([key, diff], at) => {
+  entries.forEach(({ 0: key, 1: diff }, at) => {
     const label = `${names[at].padEnd(width)} = `;
-    if (kind === "object" && identifying.has(key)) text += line(label, diff, { ...layout, showsUnchanged: true });
+    if (kind === "object" && identifying.has(key)) text += line(label, diff, showingAll(layout));
     else if (layout.showsUnchanged || diff.mark !== "same") text += line(label, diff, layout) + (isListed ? "," : "");
     else skipped++;
   });

@@ -47,12 +47,8 @@ function explanation({ reason, address, previousAddress }: ResourceChange): stri
   }
 }
 
-/** The `# …` lines above a change. */
-export function headline(change: ResourceChange): string {
+function notesOf(change: ResourceChange): string[] {
   const { action, previousAddress, importId, deposed } = change;
-  const name = paint("bold", recordKey(change));
-  const verdict = outcome(change);
-  if (!verdict) return `  # ${paint("bold", formatAddress(previousAddress!))} has moved to ${name}`;
   const isImportedToo = importId !== undefined && action !== "no-op";
   const notes = [
     action === "forget" ? "destroy = false is set in the configuration" : explanation(change),
@@ -60,11 +56,21 @@ export function headline(change: ResourceChange): string {
     deposed && "left over from a partially-failed replacement of this instance",
     previousAddress && `moved from ${formatAddress(previousAddress)}`,
     isImportedToo && `imported from ${JSON.stringify(importId)}`,
-  ];
-  const lines = [`${name} ${verdict}`];
-  for (const note of notes) if (note) lines.push(`(${note})`);
-  if (isImportedToo && action.includes("delete"))
-    lines.push(paint("yellow", "Warning: this will destroy the imported resource"));
+  ].flatMap((note) => (note ? `(${note})` : []));
+  const warning = paint("yellow", "Warning: this will destroy the imported resource");
+  return isImportedToo && action.includes("delete") ? [...notes, warning] : notes;
+}
+
+/** The `# …` lines above a change. */
+export function headline(change: ResourceChange): string {
+  const { action, reason, follows, deposed, previousAddress, importId } = change;
+  const name = paint("bold", recordKey(change));
+  const verdict = outcome(change);
+  if (!verdict) return `  # ${paint("bold", formatAddress(previousAddress!))} has moved to ${name}`;
+  const hasNotes = action === "forget" || (reason ?? follows ?? deposed ?? previousAddress ?? importId) !== undefined;
+  if (!hasNotes) return `  # ${name} ${verdict}`;
   // Terraform indents the two lines that say so by one space less when it forgets an object.
-  return lines.map((line, at) => `${action === "forget" && at < 2 ? " " : "  "}# ${line}`).join("\n");
+  return [`${name} ${verdict}`, ...notesOf(change)]
+    .map((line, at) => `${action === "forget" && at < 2 ? " " : "  "}# ${line}`)
+    .join("\n");
 }
