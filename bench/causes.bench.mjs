@@ -31,7 +31,7 @@ function buildWithoutCauses() {
     text = text.replace(found, replacement);
   }
   writeFileSync(join(copy, "dist/cli.js"), text);
-  compileAhead(join(copy, "dist"));
+  compileAhead(join(copy, "dist"), "cli");
   return copy;
 }
 

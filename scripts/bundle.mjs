@@ -28,11 +28,11 @@ const server = {
 };
 
 /** One function for bin/plandock.js to call: Node 20 can keep the compiled form of a script, but not of a module. */
-const cli = {
+const cli = (name, leftOut) => ({
   ...common,
   entryPoints: ["lib/cli/main.ts"],
-  outfile: "dist/cli.js",
-  external: ["./server-main"],
+  outfile: `dist/${name}.js`,
+  external: ["./server-main", ...leftOut],
   // These are ES modules: `require` warns of them on some versions of Node, and cannot give a default export.
   alias: {
     ...common.alias,
@@ -48,11 +48,15 @@ const cli = {
   define: { "import.meta.url": "bundleUrl" },
   banner: { js: "(function (require, bundleUrl) {" },
   footer: { js: "})" },
-  plugins: [{ name: "compile ahead", setup: ({ onEnd }) => onEnd(() => compileAhead("dist")) }],
-};
+  plugins: [{ name: "compile ahead", setup: ({ onEnd }) => onEnd(() => compileAhead("dist", name)) }],
+});
 
-if (process.argv.includes("--watch")) for (const options of [server, cli]) await (await context(options)).watch();
+/** bin/plandock.js names the same four, and takes the whole bundle for them. */
+const seldomRun = ["@/lib/evaluation/main", "@/lib/cli/review", "@/lib/cli/convert", "./terraform/commands/init"];
+const bundles = [server, cli("cli", []), cli("short-cli", seldomRun)];
+
+if (process.argv.includes("--watch")) for (const options of bundles) await (await context(options)).watch();
 else {
   rmSync("dist", { recursive: true, force: true });
-  await Promise.all([server, cli].map(build));
+  await Promise.all(bundles.map(build));
 }

@@ -6,12 +6,12 @@ import { Script } from "node:vm";
 const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** V8 otherwise compiles each function at its first call, which is a fifth of a small plan's time. */
-export function compileAhead(folder) {
+export function compileAhead(folder, name) {
   // ASCII is read without decoding. esbuild leaves other characters in comments, patterns and tagged templates.
-  const text = readFileSync(join(folder, "cli.js"), "utf8").replace(/[^\0-\x7f]/g, escaped);
-  writeFileSync(join(folder, "cli.js"), text);
+  const text = readFileSync(join(folder, `${name}.js`), "utf8").replace(/[^\0-\x7f]/g, escaped);
+  writeFileSync(join(folder, `${name}.js`), text);
   setFlagsFromString("--no-lazy");
-  const script = new Script(text, { filename: "plandock/dist/cli.js" });
+  const script = new Script(text, { filename: `plandock/dist/${name}.js` });
   setFlagsFromString("--lazy");
-  writeFileSync(join(folder, "cli.cache"), script.createCachedData());
+  writeFileSync(join(folder, `${name}.cache`), script.createCachedData());
 }

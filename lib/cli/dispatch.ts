@@ -41,9 +41,12 @@ const commands = new Map<string, readonly [summary: string, load: () => Promise<
   ["show", ["Show the state or a saved plan", async () => (await import("./terraform/commands/show")).show]],
   [
     "review",
-    ["Say why a saved plan changes things, and what it will break", async () => (await import("./review")).review],
+    [
+      "Say why a saved plan changes things, and what it will break",
+      async () => (await import("@/lib/cli/review")).review,
+    ],
   ],
-  ["convert", ["Write a configuration for Compose files", async () => (await import("./convert")).convert]],
+  ["convert", ["Write a configuration for Compose files", async () => (await import("@/lib/cli/convert")).convert]],
   ["state list", ["List the resources in state", async () => (await state()).list]],
   ["state show", ["Show one resource", async () => (await state()).show]],
   ["state pull", ["Print the state file", async () => (await state()).pull]],
