@@ -176,16 +176,20 @@ export class Execution {
   async call<Result>(site: CallSite, work: (context: CallContext) => Promise<Result>): Promise<Result> {
     if (this.hasPlugin) valuesOf(site).forEach((value) => this.secrets.note(value));
     try {
-      return await work({
-        files: this.environment.files,
-        signal: this.environment.signal ?? this.halter.signal,
-        progress: (message, log) =>
-          this.emit({ kind: "progress", step: site.step, ...this.secrets.scrub(valuesOf(site), { message }, log) }),
-        warn: (problem) => this.report.add([this.place({ ...problem, severity: "warning" }, site)]),
-      });
+      return await work(this.contextOf(site));
     } catch (thrown) {
       throw new DiagnosticError(this.explain(thrown, site, "Provider error"));
     }
+  }
+
+  private contextOf(site: CallSite): CallContext {
+    return {
+      files: this.environment.files,
+      signal: this.environment.signal ?? this.halter.signal,
+      progress: (message, log) =>
+        this.emit({ kind: "progress", step: site.step, ...this.secrets.scrub(valuesOf(site), { message }, log) }),
+      warn: (problem) => this.report.add([this.place({ ...problem, severity: "warning" }, site)]),
+    };
   }
 
   /** Work that reaches outside: it waits its turn, and is announced. `idOf` gives the id to announce its end with. */

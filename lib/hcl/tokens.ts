@@ -1,11 +1,13 @@
 import { type Diagnostic, DiagnosticError, error } from "./diagnostic";
 import { Lexer, type Token, type TokenType } from "./lexer";
-import { checkLimit, isWithinLimit } from "./limits";
+import { checkLimit, limitOf } from "./limits";
 import { syntaxError } from "./slips";
 import type { SourceFile, Span } from "./source";
 
 type Range = Readonly<{ start: number; end: number }>;
 
+const DEEPEST = limitOf("nesting");
+const LONGEST = limitOf("chain");
 const ESCAPE = /[\\{]/;
 
 /** The parser's view of a file: one token ahead, without comments, and without newlines inside brackets. */
@@ -99,7 +101,7 @@ export class Tokens {
   nested<T>(parse: (tokens: Tokens) => T): T {
     const outer = this.height;
     this.height = 0;
-    this.check("nesting", ++this.depth);
+    if (++this.depth > DEEPEST) checkLimit("nesting", this.depth, this.span(this.ahead));
     const result = parse(this);
     this.depth--;
     this.height = Math.max(outer, this.height + 1);
@@ -116,11 +118,7 @@ export class Tokens {
   }
 
   lengthen(): void {
-    this.check("chain", ++this.height);
-  }
-
-  private check(limit: "nesting" | "chain", amount: number): void {
-    if (!isWithinLimit(limit, amount)) checkLimit(limit, amount, this.span(this.ahead));
+    if (++this.height > LONGEST) checkLimit("chain", this.height, this.span(this.ahead));
   }
 
   /** A problem after which parsing can go on. */

@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/collections/maps";
+import { groupBy, remember } from "@/lib/collections/maps";
 import type { Expression, Node } from "@/lib/hcl/ast";
 import { type Diagnostic, DiagnosticError, fail } from "@/lib/hcl/diagnostic";
 import { checkLimit, LimitError, limitOf } from "@/lib/hcl/limits";
@@ -7,9 +7,9 @@ import { tryConvert } from "@/lib/values/convert";
 import { typeName } from "@/lib/values/describe";
 import { joinFlags, NO_FLAGS, withFlags } from "@/lib/values/flags";
 import { parseNumber } from "@/lib/values/number";
-import { normalize } from "@/lib/values/text";
+import { compareStrings, normalize } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
-import { bool, nullOf, number, object, string, tuple, unknown, type Value } from "@/lib/values/value";
+import { bool, nullOf, number, object, sortedObject, string, tuple, unknown, type Value } from "@/lib/values/value";
 import { attribute, index, splat, SPLAT_ITEM } from "./access";
 import { call } from "./call";
 import { type Context, report } from "./context";
@@ -140,16 +140,33 @@ function missingVariable(name: string, { span }: Expression, context: Context): 
 const fixedText = (node: Expression): string | undefined =>
   node.kind === "literal" && typeof node.value === "string" ? node.value : undefined;
 
+/** Each key of an object, in key order, with the entry that gives its value. Undefined if a key must be worked out. */
+const keyOrders = new WeakMap<Node<"object">, ReadonlyMap<string, number> | undefined>();
+
+function keyOrderOf({ entries }: Node<"object">): ReadonlyMap<string, number> | undefined {
+  const keys = entries.map(({ key }) => fixedText(key));
+  if (!keys.every((key) => key !== undefined)) return undefined;
+  return new Map(keys.map((key, at) => [normalize(key), at] as const).sort(([a], [b]) => compareStrings(a, b)));
+}
+
 function objectOf(node: Node<"object">, context: Context): Value {
+  const order = remember(keyOrders, node, () => keyOrderOf(node));
+  if (!order) return withComputedKeys(node, context);
+  const values = node.entries.map(({ value }) => compute(value, context));
+  const entries = new Map<string, Value>();
+  order.forEach((at, key) => entries.set(key, values[at]));
+  return sortedObject(entries);
+}
+
+function withComputedKeys(node: Node<"object">, context: Context): Value {
   const entries: [string, Value][] = [];
   let flags = NO_FLAGS;
-  node.entries.forEach((entry) => {
-    const key = fixedText(entry.key) ?? objectKey(entry.key, context);
+  for (const entry of node.entries) {
+    const key = objectKey(entry.key, context);
     const value = compute(entry.value, context);
-    if (typeof key === "string") return void entries.push([key, value]);
     flags = joinFlags(flags, key);
     if (key.kind === "string") entries.push([key.value, value]);
-  });
+  }
   return withFlags(entries.length === node.entries.length ? object(entries) : unknown(), flags);
 }
 

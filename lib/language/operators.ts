@@ -106,23 +106,30 @@ function logical(node: Node<"binary">, context: Context): Value {
 }
 
 function resultType(a: Value, b: Value): Type | undefined {
+  if (a.type === b.type) return a.type;
   if (a.type.kind === "dynamic") return a.kind === "null" ? b.type : t.dynamic;
   if (b.type.kind === "dynamic") return b.kind === "null" ? a.type : t.dynamic;
   return unify([a.type, b.type]);
+}
+
+function inconsistent({ whenTrue, whenFalse }: Node<"conditional">, a: Value, b: Value, context: Context): Value {
+  const detail = `The two results (${typeName(a.type)} and ${typeName(b.type)}) have no type in common. Give them the same shape.`;
+  return report(
+    context,
+    { ...whenTrue.span, end: whenFalse.span.end },
+    "Inconsistent conditional result types",
+    detail,
+  );
 }
 
 /** Both results are evaluated for their types and flags, but only the chosen one's errors count. */
 export function conditional(node: Node<"conditional">, context: Context): Value {
   const whenTrue = attempt(context, () => compute(node.whenTrue, context));
   const whenFalse = attempt(context, () => compute(node.whenFalse, context));
-  const [a, b] = [whenTrue.value, whenFalse.value];
-  const inconsistent = (): Value => {
-    const span = { ...node.whenTrue.span, end: node.whenFalse.span.end };
-    const detail = `The two results (${typeName(a.type)} and ${typeName(b.type)}) have no type in common. Give them the same shape.`;
-    return report(context, span, "Inconsistent conditional result types", detail);
-  };
+  const a = whenTrue.value;
+  const b = whenFalse.value;
   const type = resultType(a, b);
-  if (!type) return inconsistent();
+  if (!type) return inconsistent(node, a, b, context);
 
   const condition = compute(node.condition, context);
   const { span } = node.condition;
@@ -137,7 +144,7 @@ export function conditional(node: Node<"conditional">, context: Context): Value 
     return report(context, span, "Incorrect condition type", detail, type);
   }
   const result = tryConvert(accept(context, truth.value ? whenTrue : whenFalse), type);
-  if (!result) return inconsistent();
+  if (!result) return inconsistent(node, a, b, context);
   // A secret that only chooses between two maps is not in their keys, which can then name instances.
   return withFlags(flags.concealed ? conceal(result) : result, {
     sensitive: flags.sensitive,

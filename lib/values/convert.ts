@@ -118,26 +118,34 @@ function toObject(value: Mapping, type: ObjectType): Value {
   );
 }
 
-function toCollection(value: Value, type: CollectionType): Value {
+function convertAll(value: Value, items: readonly Value[], wanted: Type): Value[] {
   const keys = "entries" in value ? [...value.entries.keys()] : undefined;
-  const convertAll = (items: readonly Value[], wanted: Type): Value[] =>
-    items.map((item, index) => convertChild(value, keys?.[index] ?? index, item, wanted));
+  return items.map((item, index) =>
+    item.type === wanted ? item : convertChild(value, keys?.[index] ?? index, item, wanted),
+  );
+}
 
-  let items = convertAll(children(value), type.element);
-  let element = resolve(type.element, "element" in value.type ? value.type.element : t.dynamic);
-  if (items.length > 0 && hasDynamic(type.element)) {
-    const common = (type.kind === "map" ? unify : commonElement)(items.map((item) => item.type));
-    if (common) items = convertAll(items, common);
-    element = items.find((item) => item.type.kind !== "dynamic")?.type ?? t.dynamic;
-    if (!common || items.some((item) => item.type.kind !== "dynamic" && !sameType(item.type, element))) {
-      throw new ConversionError(`all elements of a ${type.kind} must have the same type`);
-    }
-    items = convertAll(items, element);
+/** For an element type with `any` in it: the one type that all the items can take, and the items in it. */
+function unifyItems(value: Value, given: readonly Value[], type: CollectionType): { element: Type; items: Value[] } {
+  const common = (type.kind === "map" ? unify : commonElement)(given.map((item) => item.type));
+  const items = common ? convertAll(value, given, common) : given;
+  const element = items.find((item) => item.type.kind !== "dynamic")?.type ?? t.dynamic;
+  if (!common || items.some((item) => item.type.kind !== "dynamic" && !sameType(item.type, element))) {
+    throw new ConversionError(`all elements of a ${type.kind} must have the same type`);
   }
-  if (keys)
+  return { element, items: convertAll(value, items, element) };
+}
+
+function toCollection(value: Value, type: CollectionType): Value {
+  const converted = convertAll(value, children(value), type.element);
+  const { element, items } =
+    converted.length > 0 && hasDynamic(type.element)
+      ? unifyItems(value, converted, type)
+      : { element: resolve(type.element, "element" in value.type ? value.type.element : t.dynamic), items: converted };
+  if ("entries" in value)
     return map(
       element,
-      keys.map((key, index) => [key, items[index]] as const),
+      Array.from(value.entries.keys(), (key, at) => [key, items[at]] as const),
     );
   if (type.kind === "set") return set(element, items);
   // Unknown elements of a set may turn out equal, so neither its length nor its order is known.

@@ -48,7 +48,8 @@ export const isInteger = (value: Num): boolean =>
 
 /** Drops any fraction. */
 export function toBigInt(value: Num): bigint {
-  const { mantissa, exponent } = toBigFloat(value);
+  if (typeof value === "number") return BigInt(value);
+  const { mantissa, exponent } = value;
   return exponent >= 0 ? mantissa << BigInt(exponent) : mantissa / (1n << BigInt(-exponent));
 }
 

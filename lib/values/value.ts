@@ -78,7 +78,8 @@ export function objectLike(type: ObjectType, member: (name: string, type: Type) 
   return fits ? { kind: "object", type, entries } : sortedObject(entries);
 }
 
-function sortedObject(sorted: ReadonlyMap<string, Value>): Mapping {
+/** For entries whose keys are normalized and in order. */
+export function sortedObject(sorted: ReadonlyMap<string, Value>): Mapping {
   const attributes = new Map<string, Type>();
   sorted.forEach((value, name) => attributes.set(name, value.type));
   return { kind: "object", type: { kind: "object", attributes }, entries: sorted };

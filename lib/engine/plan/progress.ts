@@ -1,3 +1,4 @@
+import { remember } from "@/lib/collections/maps";
 import { blockAddress, modulePrefix } from "@/lib/config/addresses/address";
 import type { Graph, GraphNode } from "@/lib/config/graph/nodes";
 import { dependenciesOf, dependencyBounds } from "@/lib/engine/walk/dependencies";
@@ -54,7 +55,6 @@ export class Progress {
   }
 
   private pendingOf(block: string): Map<string, string> {
-    if (!this.pending.has(block)) this.pending.set(block, new Map());
-    return this.pending.get(block)!;
+    return remember(this.pending, block, () => new Map());
   }
 }

@@ -119,7 +119,7 @@ async function planChange(
 ): Promise<ResourceChange> {
   const { key } = instance;
   const config = withRecorded(await evaluateConfig(planning.walk.execution, instance), planning.recorded?.get(key));
-  planning.configs.set(key, config);
+  if (before) planning.configs.set(key, config);
   const answers = await (before
     ? planExisting(planning, instance, config, before)
     : planNew(planning, instance, config));

@@ -11,7 +11,7 @@ import { typeName } from "@/lib/values/describe";
 import { ownFlags, withFlags } from "@/lib/values/flags";
 import { toJsNumber } from "@/lib/values/number";
 import { t } from "@/lib/values/type";
-import { nullOf, number, object, string, tuple, unknown, type Value } from "@/lib/values/value";
+import { nullOf, number, object, sortedObject, string, tuple, unknown, type Value } from "@/lib/values/value";
 
 /** One turn of a `count` or a `for_each`. `binding` is the variable that it adds: `count` or `each`. */
 export type Repeat = Readonly<{ key: InstanceKey; binding?: readonly [string, Value]; isKeyConcealed?: boolean }>;
@@ -19,7 +19,7 @@ export type Repeat = Readonly<{ key: InstanceKey; binding?: readonly [string, Va
 const counted = (key: InstanceKey, index: Value): Repeat => ({ key, binding: ["count", object({ index })] });
 const keyed = (key: InstanceKey, name: Value, value: Value): Repeat => ({
   key,
-  binding: ["each", object({ key: name, value })],
+  binding: ["each", sortedObject(new Map<string, Value>().set("key", name).set("value", value))],
   isKeyConcealed: name.concealed,
 });
 

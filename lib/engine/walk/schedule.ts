@@ -24,13 +24,10 @@ export async function runSchedule<Item>(
   let starts = 0;
   let turn = Promise.resolve();
 
-  function run(item: Item): Promise<void> {
+  async function run(item: Item): Promise<void> {
     const isReady = failed.size === 0 || needs(item).every((need) => !failed.has(need) || survives?.(item, need));
-    const outcome = isReady && !execution.isStopped ? execution.attempt(() => work(item)) : Promise.resolve(false);
-    return outcome.then((hasSucceeded) => {
-      if (!hasSucceeded) failed.add(item);
-      unfinished.delete(item);
-    });
+    if (!isReady || execution.isStopped || !(await execution.attempt(() => work(item)))) failed.add(item);
+    unfinished.delete(item);
   }
   function runInTurn(item: Item): Promise<void> {
     if (++starts % STARTS_PER_TURN === 0) turn = turn.then(() => setImmediate());

@@ -8,30 +8,34 @@ type Network = Readonly<{ first: bigint; length: number; bits: number }>;
 
 const size = ({ bits, length }: Network): bigint => 1n << BigInt(bits - length);
 
+const IPV4 = /^(\d+)\.(\d+)\.(\d+)\.(\d+)$/;
+
 /** Terraform reads "010" as ten, where the library would read octal. */
-function ipv4Bytes(text: string): number[] | undefined {
-  const bytes = /^\d+\.\d+\.\d+\.\d+$/.test(text) ? text.split(".").map(Number) : undefined;
-  return bytes?.every((byte) => byte < 256) ? bytes : undefined;
+function ipv4Number(text: string): bigint | undefined {
+  const bytes = IPV4.exec(text)?.slice(1).map(Number);
+  return bytes?.every((byte) => byte < 256) ? BigInt(bytes.reduce((sum, byte) => sum * 256 + byte)) : undefined;
 }
 
-function ipv6Bytes(text: string): number[] | undefined {
+function ipv6Number(text: string): bigint | undefined {
   const { IPv6 } = library("ipaddr.js");
-  return IPv6.isValid(text) ? IPv6.parse(text).toByteArray() : undefined;
+  return IPv6.isValid(text) ? BigInt(`0x${Buffer.from(IPv6.parse(text).toByteArray()).toString("hex")}`) : undefined;
 }
 
 function parseNetwork(text: string, argument?: number): Network {
-  const [, address = "", written] = /^([\da-fA-F:.]+)\/(\d+)$/.exec(text) ?? [];
-  const bytes = address.includes(":") ? ipv6Bytes(address) : ipv4Bytes(address);
-  const length = Number(written);
-  if (!bytes || length > bytes.length * 8) failFunction('a prefix such as "10.0.0.0/16" is required', argument);
-  const bits = bytes.length * 8;
+  const parts = /^([\da-fA-F:.]+)\/(\d+)$/.exec(text);
+  const bits = parts?.[1].includes(":") ? 128 : 32;
+  const address = parts ? (bits === 32 ? ipv4Number : ipv6Number)(parts[1]) : undefined;
+  const length = Number(parts?.[2]);
+  if (address === undefined || length > bits) failFunction('a prefix such as "10.0.0.0/16" is required', argument);
   const hostBits = BigInt(bits - length);
-  const first = (bytes.reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n) >> hostBits) << hostBits;
-  return { first, length, bits };
+  return { first: (address >> hostBits) << hostBits, length, bits };
 }
 
+const formatIpv4 = (address: number): string =>
+  `${address >>> 24}.${(address >>> 16) & 255}.${(address >>> 8) & 255}.${address & 255}`;
+
 function formatAddress(address: bigint, bits: number): string {
-  if (bits === 32) return [24, 16, 8, 0].map((shift) => (Number(address) >>> shift) & 255).join(".");
+  if (bits === 32) return formatIpv4(Number(address));
   const bytes = Buffer.from(address.toString(16).padStart(bits / 4, "0"), "hex");
   return library("ipaddr.js")
     .fromByteArray([...bytes])

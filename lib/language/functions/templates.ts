@@ -38,6 +38,12 @@ function templateFile(path: string, context: Context): SourceFile {
   return decoded.get(bytes)!;
 }
 
+function failMissing({ root, span }: Traversal, variables: Mapping["entries"]): never {
+  const place = `${span.file.name} line ${positionAt(span.file, span.start).line}`;
+  const hint = didYouMean(root, variables.keys());
+  failQuoting(`it has no key "${root}", which ${place} uses.${hint}`.replace(/\.$/, ""), 1);
+}
+
 function render(
   { tree, references }: Template,
   { entries: variables }: Mapping,
@@ -45,16 +51,9 @@ function render(
   template: Context["template"],
 ): Value {
   if (outer.template) failFunction("a template cannot render another template");
-  if (![...variables.keys()].every(isName)) failFunction("each key must be a name that a template can use", 1);
+  variables.forEach((_, key) => isName(key) || failFunction("each key must be a name that a template can use", 1));
   const missing = references.find(({ root }) => !variables.has(root));
-  if (missing) {
-    const { root, span } = missing;
-    const place = `${span.file.name} line ${positionAt(span.file, span.start).line}`;
-    failQuoting(
-      `it has no key "${root}", which ${place} uses.${didYouMean(root, variables.keys())}`.replace(/\.$/, ""),
-      1,
-    );
-  }
+  if (missing) failMissing(missing, variables);
   const context: Context = {
     ...outer,
     scope: { ...outer.scope, variables },
