@@ -32,10 +32,10 @@ export function remember<Key, Item>(store: Store<Key, Item>, key: Key, make: () 
   return made;
 }
 
-/** Gives a `remember` for pairs of objects. What it keeps goes when the first does. */
-export function pairCache<Item>(): (first: object, second: object, make: () => Item) => Item {
-  const stores = new WeakMap<object, Map<object, Item>>();
-  const newStore = (): Map<object, Item> => new Map();
+/** Gives a `remember` for pairs. What it keeps goes when the first does. */
+export function pairCache<Item>(): (first: object, second: unknown, make: () => Item) => Item {
+  const stores = new WeakMap<object, Map<unknown, Item>>();
+  const newStore = (): Map<unknown, Item> => new Map();
   return (first, second, make) =>
     stores.get(first)?.get(second) ?? remember(remember(stores, first, newStore), second, make);
 }

@@ -1,4 +1,4 @@
-import { remember } from "@/lib/collections/maps";
+import { pairCache, remember } from "@/lib/collections/maps";
 import { type InstanceAddress, type ModuleStep, resourceName } from "@/lib/config/addresses/address";
 import { formatKey, type InstanceKey } from "@/lib/config/addresses/pattern";
 import { referenceGraph } from "@/lib/config/graph/graph";
@@ -28,9 +28,11 @@ export class LazyEvaluator {
   readonly graph: Graph;
   readonly root: ModuleInstance;
   readonly #bases = new Map<ModuleTree, Scope>();
-  readonly #scopes = new Map<string, Scope>();
-  readonly #repeats = new Map<string, ReadonlyMap<InstanceKey, Repeat>>();
-  readonly #children = new Map<string, ReadonlyMap<InstanceKey, ModuleInstance>>();
+  readonly #nodes = pairCache<GraphNode | undefined>();
+  readonly #scopes = pairCache<Scope>();
+  readonly #argumentScopes = pairCache<Scope>();
+  readonly #repeats = pairCache<ReadonlyMap<InstanceKey, Repeat>>();
+  readonly #children = pairCache<ReadonlyMap<InstanceKey, ModuleInstance>>();
 
   constructor(
     readonly inputs: Inputs,
@@ -44,7 +46,7 @@ export class LazyEvaluator {
   }
 
   node({ module }: ModuleInstance, name: string): GraphNode | undefined {
-    return this.graph.get(module.prefix + name);
+    return this.#nodes(module, name, () => this.graph.get(module.prefix + name));
   }
 
   moduleAt(steps: readonly ModuleStep[]): ModuleInstance | undefined {
@@ -55,17 +57,17 @@ export class LazyEvaluator {
 
   /** The scope of a declaration's expressions, without `count` or `each`. */
   scope(module: ModuleInstance, { name, references }: GraphNode): Scope {
-    return remember(this.#scopes, module.prefix + name, () => this.#load(module, references));
+    return this.#scopes(module, name, () => this.#load(module, references));
   }
 
   /** The scope in which the caller gives a module's variable its value, without `count` or `each`. */
   argumentScope(parent: ModuleInstance, { address, argumentReferences }: GraphNode): Scope {
-    return remember(this.#scopes, `${parent.prefix} ${address}`, () => this.#load(parent, argumentReferences));
+    return this.#argumentScopes(parent, address, () => this.#load(parent, argumentReferences));
   }
 
   /** The instances of a resource or of a module call. */
   repeats(module: ModuleInstance, name: string): ReadonlyMap<InstanceKey, Repeat> {
-    return remember(this.#repeats, module.prefix + name, () => {
+    return this.#repeats(module, name, () => {
       const node = this.node(module, name);
       if (!node) return new Map();
       const expansion = expansionAt(node);
@@ -75,7 +77,7 @@ export class LazyEvaluator {
   }
 
   children(parent: ModuleInstance, name: string): ReadonlyMap<InstanceKey, ModuleInstance> {
-    return remember(this.#children, parent.prefix + name, () => {
+    return this.#children(parent, name, () => {
       const made = Array.from(this.repeats(parent, `module.${name}`).values(), (repeat) =>
         this.#instantiate(parent.module.children.get(name)!, repeat, parent),
       );

@@ -1,4 +1,4 @@
-import { remember, sameEntries } from "@/lib/collections/maps";
+import { pairCache, sameEntries } from "@/lib/collections/maps";
 import { referenceGraph } from "@/lib/config/graph/graph";
 import { type GraphNode, type NodeOf, usesProvider } from "@/lib/config/graph/nodes";
 import { expansionOf } from "@/lib/config/module";
@@ -20,7 +20,7 @@ export class Workings {
   readonly files: WatchedFiles;
   readonly #modules = new Map<string, ModuleInstance>();
   readonly #arguments = new Map<string, Map<Expression, Value>>();
-  readonly #constants = new Map<GraphNode, Map<Expression, boolean>>();
+  readonly #constants = pairCache<boolean>();
   #varying?: Set<GraphNode>;
 
   constructor(private readonly inputs: Inputs) {
@@ -69,19 +69,15 @@ export class Workings {
   }
 
   #isConstant(node: NodeOf<"resource">, written: Expression): boolean {
-    return remember(
-      remember(this.#constants, node, () => new Map()),
-      written,
-      () =>
-        traversals(written).every(({ root, steps: [step] }) => {
-          if (root === "each" || root === "count")
-            return this.#isConstant(node, expansionOf(node.resource)!.expression);
-          if (root !== "var" && root !== "local") return root === "path" || root === "terraform";
-          const named =
-            step?.kind === "attribute" &&
-            referenceGraph(this.inputs.configuration).get(`${node.module.prefix}${root}.${step.name}`);
-          return !!named && !this.#varies(named);
-        }),
+    return this.#constants(node, written, () =>
+      traversals(written).every(({ root, steps: [step] }) => {
+        if (root === "each" || root === "count") return this.#isConstant(node, expansionOf(node.resource)!.expression);
+        if (root !== "var" && root !== "local") return root === "path" || root === "terraform";
+        const named =
+          step?.kind === "attribute" &&
+          referenceGraph(this.inputs.configuration).get(`${node.module.prefix}${root}.${step.name}`);
+        return !!named && !this.#varies(named);
+      }),
     );
   }
 }

@@ -76,8 +76,10 @@ export class CauseFinder {
 
   causesOf(change: ResourceChange): Found[] {
     return remember(this.#found, change, () => {
-      const found = this.#explain(change).flatMap(([attribute, origins]) =>
-        via(origins, blockAddress(change.address)).map((origin) => ({ ...origin, attribute })),
+      const block = blockAddress(change.address);
+      const found: Found[] = [];
+      this.#explain(change).forEach(({ 0: attribute, 1: origins }) =>
+        via(origins, block).forEach((origin) => found.push({ ...origin, attribute })),
       );
       const firm = found.filter(({ isLastResort }) => !isLastResort);
       if (firm.length > 0) return firm;
@@ -137,6 +139,7 @@ export class CauseFinder {
 
   /** Without an attribute, whether the object is gone. */
   #drifted(change: ResourceChange, attribute?: string): Origin[] {
+    if (this.#drift.size === 0) return [];
     const key = recordKey(change);
     const [drift, { applier = "Plandock" }] = [this.#drift.get(key), this.inputs];
     if (drift?.action !== (attribute ? "update" : "delete")) return [];

@@ -38,9 +38,12 @@ export async function objectsOf(
     const change = changes.get(key);
     if (!change || value?.kind !== "object") return undefined;
     const { type } = change.address;
-    const dropped = Object.entries(own(legacy.get(change.provider), type) ?? {});
-    const added = dropped.map(([name, { read }]) => [name, read(value)] as const);
-    return added.length > 0 ? object([...value.entries, ...added]) : value;
+    const dropped = own(legacy.get(change.provider), type);
+    if (!dropped) return value;
+    return object([
+      ...value.entries,
+      ...Object.entries(dropped).map(([name, { read }]) => [name, read(value)] as const),
+    ]);
   }
   const [before, after] = [new Map<string, Value | undefined>(), new Map<string, Value | undefined>()];
   const planned: Lookup = (key) =>

@@ -1,8 +1,7 @@
-import { remember } from "@/lib/collections/maps";
+import { remember, sameEntries, sameItems } from "@/lib/collections/maps";
 import { sameValue } from "@/lib/values/compare";
-import { someValue } from "@/lib/values/parts";
 import { valueAt } from "@/lib/values/path";
-import { nullOf, type Path, type Value } from "@/lib/values/value";
+import { type Mapping, nullOf, type Path, type Sequence, type Value } from "@/lib/values/value";
 
 /** Something as it was, and as it is. */
 export type Pair<Item> = readonly [old: Item, now: Item];
@@ -28,20 +27,27 @@ const childAt = (value: Value, step: Path[number]): Value =>
   (typeof step === "number" ? "items" in value && value.items[step] : "entries" in value && value.entries.get(step)) ||
   ABSENT;
 
+/** The parts that the comparison under way has looked at. */
+let partsSeen = 0;
+
+function partsDiffer(old: Value, now: Value): boolean {
+  partsSeen += now.kind === "string" ? 1 + Math.floor(now.value.length / CHARACTERS_PER_PART) : 1;
+  if (now.kind === "unknown" || old.kind !== now.kind) return true;
+  if ("items" in now) return !sameItems((old as Sequence).items, now.items, partsAgree);
+  return "entries" in now ? !sameEntries((old as Mapping).entries, now.entries, partsAgree) : !sameValue(old, now);
+}
+
+const partsAgree = (old: Value, now: Value): boolean => !partsDiffer(old, now);
+
 /** A value that is not yet known may turn out to differ. */
-export function differs(pair: Pair<Value>): boolean {
-  const now = pair[1];
-  if ("value" in now) return !sameValue(pair[0], now);
-  const known = verdicts.get(now)?.get(pair[0]);
+export function differs({ 0: old, 1: now }: Pair<Value>): boolean {
+  if ("value" in now) return !sameValue(old, now);
+  const known = verdicts.get(now)?.get(old);
   if (known !== undefined) return known;
-  let size = 0;
-  const hasUnknown = someValue(now, (part) => {
-    size += part.kind === "string" ? 1 + part.value.length / CHARACTERS_PER_PART : 1;
-    return part.kind === "unknown";
-  });
-  const verdict = hasUnknown || !sameValue(pair[0], now);
+  partsSeen = 0;
+  const verdict = partsDiffer(old, now);
   // Thousands of instances may each read the same large value.
-  if (size >= PARTS_WORTH_REMEMBERING) remember(verdicts, now, () => new Map()).set(pair[0], verdict);
+  if (partsSeen >= PARTS_WORTH_REMEMBERING) remember(verdicts, now, () => new Map()).set(old, verdict);
   return verdict;
 }
 
@@ -61,7 +67,9 @@ export const stepsOf = (value: Value): Path =>
   "entries" in value ? [...value.entries.keys()] : "items" in value ? [...value.items.keys()] : [];
 
 /** The keys or positions at which two collections differ. */
-export const differingSteps = (pair: Pair<Value>): Path =>
-  [...new Set(stepsOf(pair[1]).concat(stepsOf(pair[0])))].filter((step) =>
-    differs([childAt(pair[0], step), childAt(pair[1], step)]),
-  );
+export function differingSteps({ 0: old, 1: now }: Pair<Value>): Path {
+  const gone = stepsOf(old).filter((step) => childAt(now, step) === ABSENT);
+  return stepsOf(now)
+    .concat(gone)
+    .filter((step) => differs([childAt(old, step), childAt(now, step)]));
+}

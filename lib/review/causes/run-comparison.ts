@@ -7,13 +7,12 @@ import type { Configuration } from "@/lib/config/module";
 import type { Repeat } from "@/lib/engine/walk/expansion";
 import { type Inputs, LazyEvaluator } from "@/lib/engine/walk/lazy-evaluator";
 import type { ModuleInstance } from "@/lib/engine/walk/scope";
-import { isKnown, sameValue } from "@/lib/values/compare";
 import { containsConcealed } from "@/lib/values/flags";
 import type { Path, Value } from "@/lib/values/value";
 import { EarlierEvaluator } from "./earlier-evaluator";
 import type { Comparison } from "./frame";
 import type { Origin, Origins } from "./origins";
-import { both, type Pair, partAt } from "./pairs";
+import { both, differs, type Pair, partAt } from "./pairs";
 import { type Site, siteOf } from "./site";
 import { membersOf, traceMember } from "./trace-body";
 import { frameOf, repeated, traceRepetition } from "./trace-reference";
@@ -31,8 +30,9 @@ function instanceIn(evaluator: LazyEvaluator, address: InstanceAddress): Located
   const repeat = evaluator.repeats(module, node.name).get(address.key);
   if (!repeat) return undefined;
   const site = siteOf(evaluator.scope(module, node)).bind(repeat.binding);
-  const key = module.prefix + node.name + formatKey(address.key);
-  evaluator.workings?.eachArgument(key, node, (written, value) => site.learn(written, value));
+  evaluator.workings?.eachArgument(module.prefix + node.name + formatKey(address.key), node, (written, value) =>
+    site.learn(written, value),
+  );
   return { module, node, repeat, site };
 }
 
@@ -40,7 +40,7 @@ function instanceIn(evaluator: LazyEvaluator, address: InstanceAddress): Located
 function isWrittenAs({ node, site }: Located, name: string, object: Value): boolean {
   const written = node.resource.body.attributes.get(name);
   const held = partAt(object, [name]);
-  return !!written && isKnown(held) && sameValue(site.value(expressionOf(written)), held);
+  return !!written && held.kind !== "unknown" && !differs([site.value(expressionOf(written)), held]);
 }
 
 export type ComparisonInputs = Readonly<{

@@ -1,11 +1,12 @@
-import { remember } from "@/lib/collections/maps";
+import { copyOf, remember } from "@/lib/collections/maps";
 import type { Repeat } from "@/lib/engine/walk/expansion";
 import { bind } from "@/lib/engine/walk/scope";
 import type { Expression } from "@/lib/hcl/ast";
 import { unlessInvalid } from "@/lib/hcl/diagnostic";
 import { evaluate } from "@/lib/language/evaluate";
 import type { Scope } from "@/lib/language/scope";
-import { object, tuple, unknown, type Value } from "@/lib/values/value";
+import { valueAt } from "@/lib/values/path";
+import { type Entry, object, tuple, unknown, type Value } from "@/lib/values/value";
 
 /** A scope in which nothing is evaluated twice, and a mistake gives an unknown. */
 export class Site {
@@ -15,6 +16,12 @@ export class Site {
 
   bind(binding: Repeat["binding"]): Site {
     return binding ? new Site(bind(this.scope, binding)) : this;
+  }
+
+  with(names: readonly Entry[]): Site {
+    const variables = copyOf(this.scope.variables);
+    names.forEach((entry) => variables.set(entry[0], entry[1]));
+    return new Site({ ...this.scope, variables });
   }
 
   value(node: Expression): Value {
@@ -41,6 +48,7 @@ export class Site {
 
   /** A trace goes on to the items of what is written out, so that is put together from them and not evaluated too. */
   #assemble(node: Expression): Value | undefined {
+    if (node.kind === "attribute") return valueAt(this.value(node.object), [node.name]);
     if (node.kind === "tuple") return tuple(node.items.map((item) => this.value(item)));
     if (node.kind !== "object") return undefined;
     const entries: [string, Value][] = [];

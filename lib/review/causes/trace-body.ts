@@ -39,7 +39,7 @@ function traceDynamic(frame: Frame, blocks: Pair<Block>): Origin[] {
     const [old, now] = both(turns, (side) => side.get(step));
     if (!old || !now) return trace(frame, collections, [step]);
     const bound = both([old, now], ({ key, value }) => object({ key, value }));
-    const inner = within(frame, iterator, bound, ([, ...path]) => trace(frame, collections, [step, ...path]));
+    const inner = within(frame, [iterator, bound, ([, ...path]) => trace(frame, collections, [step, ...path])]);
     return traceBodies(inner, contents);
   });
 }

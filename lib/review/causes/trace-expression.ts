@@ -24,15 +24,19 @@ export function trace(frame: Frame, nodes: Pair<Expression>, path: Path = []): O
   // What reads no `each` or `count` has the same origins in every instance.
   if (block && unedited?.reads.every(({ root }) => !boundAs(bound, root)))
     return shared(block, now, () => trace(block, nodes));
-  if (!mayDiffer(frame, nodes)) return [];
-  const isWrittenOut = now.kind === "object" || now.kind === "tuple";
-  return unedited && isWrittenOut ? traceOperands(frame, nodes) : tracePart(frame, nodes, path);
+  if (unedited && (now.kind === "object" || now.kind === "tuple")) return traceOperands(frame, nodes);
+  return mayDiffer(frame, nodes) ? tracePart(frame, nodes, path) : [];
 }
 
-function operandPairs([old, now]: Pair<Expression>): Pair<Expression>[] {
-  const olds = operandsOf(old);
-  return operandsOf(now).map((operand, at) => [olds[at], operand]);
-}
+const pairs = pairCache<Pair<Expression>[]>();
+
+/** Without those that are the same literal on both sides. */
+const operandPairs = ({ 0: old, 1: now }: Pair<Expression>): Pair<Expression>[] =>
+  pairs(old, now, () => {
+    const olds = operandsOf(old);
+    const all = operandsOf(now).map((operand, at): Pair<Expression> => [olds[at], operand]);
+    return all.filter((pair) => pair[1].kind !== "literal" || !sourcesOf(pair[0], pair[1]));
+  });
 
 const traceOperands = (frame: Frame, nodes: Pair<Expression>): Origin[] =>
   distinct(operandPairs(nodes).flatMap((pair) => trace(frame, pair)));
@@ -58,11 +62,18 @@ function tracePart(frame: Frame, nodes: Pair<Expression>, wanted: Path): Origin[
   if (!path) return [];
   const suspect = path.length === 0 ? soleSuspect(frame, nodes) : nodes;
   if (suspect !== nodes) return trace(frame, suspect);
-  const edited = (): Origin[] => [frame.comparison.origins.edit(old.span, now.span)];
-  const entry = path.length > 0 && both(nodes, (node, side) => entryAt(frame, node, side, path[0]));
+  const entry =
+    path.length > 0 && now.kind !== "variable" && both(nodes, (node, side) => entryAt(frame, node, side, path[0]));
   if (entry && entry[0] && entry[1]) return trace(frame, [entry[0], entry[1]], path.slice(1));
-  if (!isSameShape(old, now)) return edited();
+  return isSameShape(old, now) ? traceByKind(frame, nodes, path) : edited(frame, nodes);
+}
 
+const edited = ({ comparison }: Frame, [old, now]: Pair<Expression>): Origin[] => [
+  comparison.origins.edit(old.span, now.span),
+];
+
+function traceByKind(frame: Frame, nodes: Pair<Expression>, path: Path): Origin[] {
+  const now = nodes[1];
   const as = <Kind extends Expression["kind"]>(_kind: Kind): Pair<Node<Kind>> => nodes as Pair<Node<Kind>>;
   switch (now.kind) {
     case "variable":
@@ -74,7 +85,7 @@ function tracePart(frame: Frame, nodes: Pair<Expression>, wanted: Path): Origin[
     case "conditional":
       return traceConditional(frame, as(now.kind), path);
     case "splat":
-      return traceSplat(frame, as(now.kind), path) ?? edited();
+      return traceSplat(frame, as(now.kind), path) ?? edited(frame, nodes);
     case "call":
       return traceCall(frame, as(now.kind), path);
     case "for":

@@ -25,19 +25,37 @@ export function turnsOf(collection: Value): Turn[] {
   );
 }
 
-/** The frame inside a loop. `why` tells why a part of the bound value differs. */
-export const within = (frame: Frame, name: string, values: Pair<Value>, why: (path: Path) => Origin[]): Frame => ({
-  ...frame,
-  sites: both(frame.sites, (site, side) => site.bind([name, values[side]])),
-  bound: { name, why, outer: frame.bound },
+/** A name of a loop, its value on each side, and why a part of that differs. */
+type LoopName = readonly [name: string, values: Pair<Value>, why: (path: Path) => Origin[]];
+
+/** The frame inside a loop. */
+export const within = ({ comparison, modules, sites, bound, block }: Frame, ...names: readonly LoopName[]): Frame => ({
+  comparison,
+  modules,
+  sites: both(sites, (site, side) => site.with(names.map((one) => [one[0], one[1][side]]))),
+  bound: names.reduce<Frame["bound"]>((outer, one) => ({ name: one[0], why: one[2], outer }), bound),
+  block,
 });
 
 /** The turns of a `for`, by the key or position that each has in the result. */
-function resultsOf(site: Site, { collection, keyName, valueName, key, condition }: Node<"for">): Map<unknown, Turn[]> {
-  const inside = (turn: Turn): Site =>
-    site.bind(keyName === undefined ? undefined : [keyName, turn.key]).bind([valueName, turn.value]);
-  const text = (turn: Turn, part: Expression): unknown => stepOf(withoutFlags(inside(turn).value(part)));
-  const kept = turnsOf(site.value(collection)).filter((turn) => !condition || text(turn, condition) === "true");
+function resultsOf(
+  site: Site,
+  { keyName, valueName, key, condition }: Node<"for">,
+  turns: readonly Turn[],
+): Map<unknown, Turn[]> {
+  function text(turn: Turn, part: Expression): unknown {
+    const isKey = part.kind === "variable" && part.name === keyName && keyName !== valueName;
+    const value = isKey
+      ? turn.key
+      : site
+          .with([
+            [keyName ?? "", turn.key],
+            [valueName, turn.value],
+          ])
+          .value(part);
+    return stepOf(withoutFlags(value));
+  }
+  const kept = turns.filter((turn) => !condition || text(turn, condition) === "true");
   let position = 0;
   return groupBy(kept, (turn) => (key ? text(turn, key) : position++));
 }
@@ -59,9 +77,10 @@ export function traceFor(frame: Frame, nodes: Pair<Node<"for">>, path: Path): Or
   function traceTurn(step: Turn["step"], rest: Path, isKept: boolean): Origin[] {
     const [old, now] = both(loop.turns, (turns) => turns.get(step));
     if (!old || !now) return trace(frame, collections, [step]);
-    const keyed = within(frame, keyName, [old.key, now.key], () => trace(frame, collections, [step]));
-    const inner = within(keyed, valueName, [old.value, now.value], (path) =>
-      trace(frame, collections, [step, ...path]),
+    const inner = within(
+      frame,
+      [keyName, [old.key, now.key], () => trace(frame, collections, [step])],
+      [valueName, [old.value, now.value], (path) => trace(frame, collections, [step, ...path])],
     );
     const part = (name: "key" | "condition" | "value", path: Path = []): Origin[] =>
       trace(
@@ -73,7 +92,9 @@ export function traceFor(frame: Frame, nodes: Pair<Node<"for">>, path: Path): Or
   }
 
   function traceResult(at: Path[number], rest: Path): Origin[] {
-    loop.results ??= both(frame.sites, (site, side) => resultsOf(site, nodes[side]));
+    loop.results ??= both(frame.sites, (site, side) =>
+      resultsOf(site, nodes[side], turnsOf(site.value(collections[side]))),
+    );
     const [old, now] = both(loop.results, (results) => new Set(results.get(at)?.map(({ step }) => step)));
     return [...new Set([...now, ...old])].flatMap((step) =>
       traceTurn(step, grouped ? [] : rest, old.has(step) && now.has(step)),

@@ -32,7 +32,8 @@ export const sourcesOf = (old: Expression, now: Expression): Sources | undefined
       root,
       name: step?.kind === "attribute" ? step.name : undefined,
     }));
-    return { reads, looksOutside: looksOutside(now) };
+    const distinct = new Map(reads.map((read) => [`${read.root}.${read.name}`, read]));
+    return { reads: [...distinct.values()], looksOutside: looksOutside(now) };
   });
 
 function valueOf({ variables }: Scope, { root, name }: Read): Value | undefined {
