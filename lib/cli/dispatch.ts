@@ -10,7 +10,7 @@ const state = () => import("./terraform/commands/state");
 const stateEdits = () => import("./terraform/commands/state-edit");
 const workspace = () => import("./terraform/commands/workspace");
 
-/** Each command is loaded only when it runs. */
+/** Each command is loaded only when it runs. scripts/bundle.mjs leaves three out of one bundle, by these paths. */
 const commands = new Map<string, readonly [summary: string, load: () => Promise<Command>]>([
   [
     "init",

@@ -92,8 +92,10 @@ async function validateWithLifecycle(execution: Execution, instance: Instance, v
 
 function validateInstance(execution: Execution, instance: Instance): Promise<Value> {
   const value = unknown(blockType(instance.schema));
-  const check = hasLifecycle(instance.node.resource) ? validateWithLifecycle : evaluateConfig;
-  return check(execution, instance, value).then(() => value);
+  const checked = hasLifecycle(instance.node.resource)
+    ? validateWithLifecycle(execution, instance, value)
+    : evaluateConfig(execution, instance);
+  return checked.then(() => value);
 }
 
 function checkPins({ environment, report }: Execution, seen: Seen): void {

@@ -2,7 +2,7 @@ import type { Expression } from "./ast";
 import { expression, loopHeader } from "./expression-parser";
 import type { Token } from "./lexer";
 import type { Span } from "./source";
-import type { Tokens } from "./tokens";
+import { MAYBE_ESCAPE, type Tokens } from "./tokens";
 
 type Text = { kind: "text"; text: string; span: Span };
 type Directive =
@@ -71,7 +71,7 @@ const escapes: Readonly<Record<string, string>> = {
 
 export function unescapeQuoted(tokens: Tokens, token: Token): string {
   const text = tokens.text(token);
-  if (!/[\\{]/.test(text)) return text;
+  if (!MAYBE_ESCAPE.test(text)) return text;
   return text.replace(/\$\$\{|%%\{|\\(?:u[\da-fA-F]{4}|U[\da-fA-F]{8}|[^]?)/g, (escape, at: number) => {
     if (escape in escapes) return escapes[escape];
     const code = parseInt(escape.slice(2), 16);

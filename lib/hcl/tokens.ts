@@ -8,7 +8,8 @@ type Range = Readonly<{ start: number; end: number }>;
 
 const DEEPEST = limitOf("nesting");
 const LONGEST = limitOf("chain");
-const ESCAPE = /[\\{]/;
+/** Every escape in a quoted string has a backslash or a brace. */
+export const MAYBE_ESCAPE = /[\\{]/;
 
 /** The parser's view of a file: one token ahead, without comments, and without newlines inside brackets. */
 export class Tokens {
@@ -66,7 +67,7 @@ export class Tokens {
     const { type, end } = this.ahead;
     if (type !== "text" || this.file.text[end] !== '"') return undefined;
     const text = this.text(this.ahead);
-    if (ESCAPE.test(text)) return undefined;
+    if (MAYBE_ESCAPE.test(text)) return undefined;
     this.advance();
     this.read();
     return text;

@@ -43,10 +43,10 @@ function readAs<Mode extends keyof typeof modes>(
     repetition: readRepetition(content, report),
     provider: provider ? readProviderUse(provider.value, report) : { name: type.split("_")[0], span: block.header },
     dependsOn: readDependsOn(content, report),
-    provisioners: readProvisioners(content, report),
     span: block.header,
     typeSpan: block.labels[0].span,
     ...readLifecycle(content, mode, report),
+    provisioners: readProvisioners(content, report),
   };
 }
 

@@ -137,7 +137,7 @@ export function applyOrder(input: Input): { changes: readonly ResourceChange[]; 
     for (const block of writing) if (!later.has(input.graph.get(block)!)) wait(node.address, block);
   }
 
-  // The nodes come in order, and only a delete or a wait upsets that.
+  // The nodes come in order, and only a delete, a wait or a check upsets that.
   const isInOrder = deleting.size + byUse.waits.size + checking.length === 0;
   const order = isInOrder
     ? [...stages.keys()]

@@ -18,7 +18,7 @@ export type Planning = Readonly<{
   changes: Map<string, ResourceChange>;
   /** Every instance that the configuration has, selected or not. */
   visited: Set<string>;
-  /** The arguments of each managed instance, as written. */
+  /** The arguments of each managed instance that has an object, as written. */
   configs: Map<string, Value>;
   /** For a plan that keeps to state: the arguments that state has the say on. */
   recorded?: ReadonlyMap<string, Value>;

@@ -81,7 +81,7 @@ export function schemaProblems(schema: BlockSchema, config: Value, connection: C
   return problems;
 }
 
-/** The instance's arguments, checked by the schema and by the provider. */
+/** The instance's arguments, checked by the schema and by the provider. A mistake in an expression is thrown at once. */
 export function evaluateConfig(execution: Execution, instance: Instance): Promise<Value> {
   const { node, address, schema, scope, connection } = instance;
   const config = decodeBody(node.resource.body, schema, scope);

@@ -34,7 +34,7 @@ export type Purpose = Readonly<{
   /** Without this, ephemeral resources are unknown. Whoever sets it calls `closeEphemerals` in the end. */
   opensEphemerals?: boolean;
   workings?: Workings;
-  /** Gives the value that references to the instance see. */
+  /** Gives the value that references to the instance see. It may also throw before it returns. */
   visitInstance(instance: Instance): Promise<Value>;
   visitImport?(node: NodeOf<"import">, module: ModuleInstance): void;
   /** Whether an instance with a concealed key may exist. Without this, all may. */

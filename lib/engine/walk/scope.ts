@@ -7,6 +7,7 @@ import type { Environment } from "@/lib/engine/environment";
 import { providerFunctions } from "@/lib/engine/provider-functions";
 import type { Scope } from "@/lib/language/scope";
 import { withFlags } from "@/lib/values/flags";
+import { normalize } from "@/lib/values/text";
 import { t } from "@/lib/values/type";
 import { bool, type Mapping, object, string, unknown, type Value } from "@/lib/values/value";
 import { gather, type Repeat } from "./expansion";
@@ -76,7 +77,7 @@ function moduleValue(parent: ModuleInstance, name: string, references: readonly 
   return parent.values.get(key)!;
 }
 
-/** `var`, `data` or a resource type. An expression can only take a member of it, so its type need not list them. */
+/** `var`, `data` or a resource type. An expression can only take one of its members, so they are not sorted, nor in its type. */
 const NAMESPACE = t.object({});
 
 function membersOf(outer: Map<string, Value>, name: string): Map<string, Value> {
@@ -94,12 +95,13 @@ export function scopeOf(instance: ModuleInstance, references: readonly Reference
   const variables = copyOf(base.variables);
   references.forEach(({ names, name }) => {
     const root = membersOf(variables, names[0]);
+    const key = normalize(names[names.length - 1]);
     if (names[0] !== "module") {
-      const members = names.length > 2 ? membersOf(root, names[1]) : root;
-      members.set(names[names.length - 1], instance.values.get(name) ?? unknown());
-    } else if (!root.has(names[1])) {
+      const members = names.length > 2 ? membersOf(root, normalize(names[1])) : root;
+      members.set(key, instance.values.get(name) ?? unknown());
+    } else if (!root.has(key)) {
       const alike = references.filter((other) => other.name === name);
-      root.set(names[1], moduleValue(instance, names[1], alike));
+      root.set(key, moduleValue(instance, names[1], alike));
     }
   });
   return { ...base, variables };

@@ -25,7 +25,7 @@ import { runSchedule } from "./schedule";
 import { baseScope, bind, instantiate, type ModuleInstance, scopeOf } from "./scope";
 
 /** A resource block in one instance of its module. `shared` is its provider, unless each instance picks its own. */
-type Block = Readonly<{
+type Expanded = Readonly<{
   node: NodeOf<"resource">;
   shared: Connection | undefined;
   module: ModuleInstance;
@@ -196,6 +196,7 @@ export class Walk {
 
   private visitResource(node: NodeOf<"resource">): Pending {
     const shared = picksProviderInstance(node) ? undefined : this.connections.get(node.provider)!;
+    // An unknown type is refused before its provider starts, and though the block may have no instance.
     if (shared) schemaOf(shared.provider, node.resource, node.resource.typeSpan);
     const started = this.start(shared);
     return started ? started.then(() => this.visitInstances(node, shared)) : this.visitInstances(node, shared);
@@ -208,7 +209,7 @@ export class Walk {
   private visitInstances(node: NodeOf<"resource">, shared: Connection | undefined): Pending {
     const expansion = expansionOf(node.resource);
     // All of them first, so that too many instances are refused before any is planned.
-    const blocks = this.instancesOf(node.module).map((module): Block => {
+    const blocks = this.instancesOf(node.module).map((module): Expanded => {
       const scope = scopeOf(module, node.references);
       return { node, shared, module, scope, repeats: this.expand(node, expansion, module, scope), values: [] };
     });
@@ -222,7 +223,7 @@ export class Walk {
     });
   }
 
-  private visitInstance(block: Block, { key, binding }: Repeat, index: number): Pending {
+  private visitInstance(block: Expanded, { key, binding }: Repeat, index: number): Pending {
     const { node, module, shared, values } = block;
     const scope = bind(block.scope, binding);
     const connection = shared ?? this.pickConnection(node, module, scope);

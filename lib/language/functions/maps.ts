@@ -5,7 +5,7 @@ import { deepFlags, withFlags } from "@/lib/values/flags";
 import { children } from "@/lib/values/parts";
 import { quote } from "@/lib/values/text";
 import { sameType, t, type Type } from "@/lib/values/type";
-import { type Entry, list, map, object, string, tuple, unknown, type Value } from "@/lib/values/value";
+import { list, map, object, string, tuple, unknown, type Value } from "@/lib/values/value";
 import { convertArgument, failFunction, failQuoting, fn, rest } from "./define";
 import { elementType, rearranges, removedFor } from "./lists";
 import { anything, mapping, oneOf, ordered, strings, valueOf } from "./parameters";
@@ -23,8 +23,8 @@ const mergedType = (maps: readonly Value[]): Type =>
   maps.length > 0 && maps.every(({ type }) => sameType(type, maps[0].type)) ? maps[0].type : t.dynamic;
 
 function merge(maps: readonly Value[]): Value {
-  const entries: Entry[] = [];
-  for (const given of maps) if ("entries" in given) given.entries.forEach((value, key) => entries.push([key, value]));
+  const entries = new Map<string, Value>();
+  for (const given of maps) if ("entries" in given) given.entries.forEach((value, key) => entries.set(key, value));
   const type = mergedType(maps);
   return type.kind === "map" ? map(type.element, entries) : object(entries);
 }

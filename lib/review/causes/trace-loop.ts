@@ -38,11 +38,7 @@ export const within = ({ comparison, modules, sites, bound, block }: Frame, ...n
 });
 
 /** The turns of a `for`, by the key or position that each has in the result. */
-function resultsOf(
-  site: Site,
-  { keyName, valueName, key, condition }: Node<"for">,
-  turns: readonly Turn[],
-): Map<unknown, Turn[]> {
+function resultsOf(site: Site, { collection, keyName, valueName, key, condition }: Node<"for">): Map<unknown, Turn[]> {
   function text(turn: Turn, part: Expression): unknown {
     const isKey = part.kind === "variable" && part.name === keyName && keyName !== valueName;
     const value = isKey
@@ -55,7 +51,7 @@ function resultsOf(
           .value(part);
     return stepOf(withoutFlags(value));
   }
-  const kept = turns.filter((turn) => !condition || text(turn, condition) === "true");
+  const kept = turnsOf(site.value(collection)).filter((turn) => !condition || text(turn, condition) === "true");
   let position = 0;
   return groupBy(kept, (turn) => (key ? text(turn, key) : position++));
 }
@@ -92,9 +88,7 @@ export function traceFor(frame: Frame, nodes: Pair<Node<"for">>, path: Path): Or
   }
 
   function traceResult(at: Path[number], rest: Path): Origin[] {
-    loop.results ??= both(frame.sites, (site, side) =>
-      resultsOf(site, nodes[side], turnsOf(site.value(collections[side]))),
-    );
+    loop.results ??= both(frame.sites, (site, side) => resultsOf(site, nodes[side]));
     const [old, now] = both(loop.results, (results) => new Set(results.get(at)?.map(({ step }) => step)));
     return [...new Set([...now, ...old])].flatMap((step) =>
       traceTurn(step, grouped ? [] : rest, old.has(step) && now.has(step)),

@@ -12,7 +12,7 @@ import {
   entryPair,
   isForcing,
   isSensitive,
-  isVeiled,
+  isSensitiveOrUnknown,
   itemPairs,
   keysOf,
   markOf,
@@ -42,7 +42,7 @@ function diffNestedObject(pair: Pair, schema: BlockSchema): Diff {
 function diffNestedAttribute(pair: Pair, schema: NestedBlockSchema): Diff {
   const { nesting } = schema;
   if (nesting === "single") return diffNestedObject(pair, schema);
-  if (isVeiled(pair)) return concealed(pair, diffNestedAttribute, schema);
+  if (isSensitiveOrUnknown(pair)) return concealed(pair, diffNestedAttribute, schema);
   // In a set or a map, it is the changed elements that are said to force a replacement.
   const forcesEach = nesting !== "list" && isForcing(pair);
   function element(item: Pair): Diff {
@@ -88,7 +88,7 @@ const writeOnly = (block: Pair, member: Pair): Diff => ({
 });
 
 export function diffBlock(pair: Pair, schema: BlockSchema): Diff {
-  if (isVeiled(pair)) return concealed(pair, diffBlock, schema);
+  if (isSensitiveOrUnknown(pair)) return concealed(pair, diffBlock, schema);
   const entries: [string, Diff][] = [];
   const blocks: [string, Diff][] = [];
   keysOf(pair).forEach((name) => {

@@ -57,8 +57,7 @@ export const containerMark = (pair: Pair, inside: readonly Diff[]): Mark =>
 export const entriesMark = (pair: Pair, ...groups: readonly Entries[]): Mark =>
   markOf(pair, () => groups.some((entries) => entries.some(([, { mark }]) => mark !== "same")));
 
-/** Whether the pair is one for `concealed`. */
-export const isVeiled = ({ before, after }: Pair): boolean =>
+export const isSensitiveOrUnknown = ({ before, after }: Pair): boolean =>
   after?.kind === "unknown" || isSensitive(before) || isSensitive(after);
 
 /** A sensitive value shows only that it changed, and an unknown one only what it was. */
@@ -169,7 +168,7 @@ const isRetyped = (before: Value, after: Value, type: Type): boolean =>
 
 /** With a dynamic `type`, only the shape counts, as in JSON: every sequence is a list and every mapping an object. */
 export function diffValues(pair: Pair, type: Type = t.dynamic): Diff {
-  if (isVeiled(pair)) return concealed(pair, diffValues, type);
+  if (isSensitiveOrUnknown(pair)) return concealed(pair, diffValues, type);
   const { before, after } = pair;
   const forces = type.kind !== "dynamic" && isForcing(pair);
   if (before && after && isRetyped(before, after, type)) {
