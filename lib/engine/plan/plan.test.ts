@@ -157,3 +157,11 @@ test.each([
     expected,
   );
 });
+
+test("a name that is not in Unicode's composed form is found", async () => {
+  const name = "cafe\u0301";
+  const project = await applied(
+    `locals { ${name} = "a" }\n${boxBlock(name, `name = local.${name}`)}output "o" { value = fake_box.${name}.name }`,
+  );
+  expect(showValue(project.state.outputs.get("o"))).toBe('"a"');
+});

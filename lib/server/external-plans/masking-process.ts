@@ -9,7 +9,11 @@ import { settings } from "@/lib/server/settings";
 import { singleton } from "@/lib/server/singleton";
 import { type Import, type MaskedImport, maskImport } from "./masking";
 
-export type Reply = Readonly<{ masked: MaskedImport } | { code: RefusalCode; message: string }>;
+/** A message is copied in one step, so the plan goes by standard input, and comes back masked by standard output. */
+export type Request = Omit<Import, "plan"> & Readonly<{ name: string }>;
+export type Reply = Readonly<
+  { masked: Omit<MaskedImport, "plan">; planBytes: number } | { code: RefusalCode; message: string }
+>;
 
 /** This much is masked sooner than a process starts. */
 const MOST_BYTES_IN_PLACE = 2 ** 18;
@@ -19,15 +23,22 @@ const oneAtATime = singleton("masking", () => pLimit(1));
 const overLimit = (what: string, setting: string): Refusal =>
   new Refusal("too-large", `Reading the plan ${what}. Plan a part with -target, or ask an admin to raise ${setting}.`);
 
-async function maskInChild(sent: Import): Promise<MaskedImport> {
+/** Undefined if the stream ends first. */
+async function readBytes(stream: Readable, length: number): Promise<Buffer | undefined> {
+  const bytes = Buffer.allocUnsafe(length);
+  let filled = 0;
+  for await (const chunk of stream) if ((filled += chunk.copy(bytes, filled)) === length) return bytes;
+}
+
+async function maskInChild({ plan, ...rest }: Import): Promise<MaskedImport> {
   const { home, limits, languageLimits } = settings();
-  // Starting a process takes a while, and so does copying the plan for it.
+  // Starting a process takes a while, and so does copying the source for it.
   await letOthersIn();
   const child = fork(join(home, "dist/masking.js"), [JSON.stringify(languageLimits)], {
     env: {} as NodeJS.ProcessEnv,
     execArgv: [`--max-old-space-size=${limits.memoryMb}`],
     serialization: "advanced",
-    stdio: ["ignore", "ignore", "pipe", "ipc"],
+    stdio: ["pipe", "pipe", "pipe", "ipc"],
     timeout: limits.planMinutes * 60_000,
   });
   // What it printed as it died could quote the plan, so none of that is passed on.
@@ -37,15 +48,21 @@ async function maskInChild(sent: Import): Promise<MaskedImport> {
       ? overLimit(`needed more than ${limits.memoryMb} MB of memory`, "PLANDOCK_MAX_MEMORY_MB")
       : new Error(`The process that masks a plan ended early.${output.match(/\n {4}at .*/g)?.join("") ?? ""}`);
   }
+  const ended = text(child.stderr as Readable).then(explain);
   try {
+    // A write to a process that has ended fails, and `ended` says why better.
+    child.stdin!.on("error", () => {}).end(plan.content);
     const reply = await new Promise<Reply>((resolve, reject) => {
       child.on("message", resolve).on("error", reject);
-      text(child.stderr as Readable).then((output) => reject(explain(output)), reject);
+      ended.then(reject, reject);
       letOthersIn()
-        .then(() => child.send(sent, () => {}))
+        .then(() => child.send({ ...rest, name: plan.name } satisfies Request, () => {}))
         .catch(reject);
     });
-    return "masked" in reply ? reply.masked : refuse(reply.code, reply.message);
+    if (!("masked" in reply)) refuse(reply.code, reply.message);
+    const masked = await readBytes(child.stdout!, reply.planBytes);
+    if (!masked) throw await ended;
+    return { ...reply.masked, plan: masked };
   } finally {
     child.kill("SIGKILL");
   }
