@@ -1,4 +1,5 @@
 import { fork } from "node:child_process";
+import { once } from "node:events";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
@@ -41,6 +42,8 @@ async function maskInChild({ plan, ...rest }: Import): Promise<MaskedImport> {
     stdio: ["pipe", "pipe", "pipe", "ipc"],
     timeout: limits.planMinutes * 60_000,
   });
+  // A process that could not start has no streams, and no id to kill it by.
+  if (child.pid === undefined) throw (await once(child, "error"))[0];
   // What it printed as it died could quote the plan, so none of that is passed on.
   function explain(output: string): Error {
     if (child.killed) return overLimit(`took longer than ${limits.planMinutes} min`, "PLANDOCK_MAX_PLAN_MINUTES");
