@@ -1,4 +1,4 @@
-import { copyOf, remember } from "@/lib/collections/maps";
+import { remember } from "@/lib/collections/maps";
 import type { Repeat } from "@/lib/engine/walk/expansion";
 import { bind } from "@/lib/engine/walk/scope";
 import type { Expression } from "@/lib/hcl/ast";
@@ -19,9 +19,7 @@ export class Site {
   }
 
   with(names: readonly Entry[]): Site {
-    const variables = copyOf(this.scope.variables);
-    names.forEach((entry) => variables.set(entry[0], entry[1]));
-    return new Site({ ...this.scope, variables });
+    return new Site(names.reduce<Scope>(bind, this.scope));
   }
 
   value(node: Expression): Value {
