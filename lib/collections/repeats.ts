@@ -48,6 +48,8 @@ export function foldRepeats<Value>(value: Value): Value | Folded {
   return repeatedStrings.length > 0 ? { repeatedStrings, rest } : value;
 }
 
+export const foldedJson = (value: unknown): string => JSON.stringify(foldRepeats(value));
+
 /** Undoes `foldRepeats`, in place, on a value that has just been parsed. */
 export function unfoldRepeats<Value>(parsed: unknown): Value {
   if (!isContainer(parsed) || !("repeatedStrings" in parsed)) return parsed as Value;

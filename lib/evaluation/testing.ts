@@ -37,6 +37,6 @@ export function planText(text) {
     evaluationOf({ "main.tf": text }),
     { lineage: "", serial: 0, records: [] },
     { mode: "normal", refresh: true, targets: [], excludes: [], replaces: [] },
-    { partial: [], wasEdited: false },
+    { partial: [], wasEdited: false, commits: [], rejections: new Map() },
   );
 }

@@ -65,7 +65,7 @@ async function waitingRun() {
     encoded: "",
     encodedVariables: "",
     applyable: true,
-    review: { changes: [], drift: [], outputs: [], graph: [], causes: {} },
+    reviewJson: Buffer.from(JSON.stringify({ changes: [], drift: [], outputs: [], graph: [], causes: {} })),
     summary: summarize([]),
     findings: [],
   };

@@ -2,13 +2,9 @@ import type { Evaluator, Job } from "@/lib/jobs/job";
 import type { Promotion, Revert, StateEdit } from "@/lib/jobs/operation";
 import type { PlanResult, StoredExternalPlan } from "@/lib/jobs/plan";
 import type { EncodedState } from "@/lib/jobs/state";
-import { revertedBefore, type Setback } from "@/lib/review/findings/reverted-before";
 import type { DiagnosticView } from "@/lib/review/location";
 import { db } from "@/lib/server/database/client";
 import type { Run, RunKind, Workspace } from "@/lib/server/database/generated/client";
-import { commitsSinceApplied, namingCommits } from "@/lib/server/git/causes";
-import type { Commit } from "@/lib/server/git/origin";
-import { readSetbacks } from "@/lib/server/history/setbacks";
 import { readState } from "@/lib/server/history/store";
 import { readPolicySet } from "@/lib/server/policies/in-force";
 import { readEarlierRuns } from "@/lib/server/runs/earlier";
@@ -53,29 +49,11 @@ export async function refusedTakeovers(
   return encoded && addresses.length > 0 ? evaluator.checkTakeovers(job, { encoded, addresses, claims }) : [];
 }
 
-function withRevertedBefore({ plan, ...result }: PlanResult, setbacks: readonly Setback[]): PlanResult {
-  return {
-    ...result,
-    plan: plan && { ...plan, findings: [...plan.findings, ...revertedBefore(plan.review, setbacks)] },
-  };
-}
-
-function withCommits(result: PlanResult, commits: readonly Commit[]): PlanResult {
-  const { plan } = result;
-  if (!plan || commits.length === 0) return result;
-  return {
-    ...result,
-    plan: { ...plan, review: { ...plan.review, causes: namingCommits(plan.review.causes, commits) } },
-  };
-}
-
 function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<PlanResult>): Prepare {
   return async (run) => {
     const contents: Contents = new Map();
     const { job: loaded, workspace } = await loadJob(inputsOf(run), contents);
     const [state, earlier] = [await readState(workspace, workspace.serial), await readEarlierRuns(run, contents)];
-    const setbacks = await readSetbacks(workspace.id);
-    const commits = await commitsSinceApplied(run);
     const restores = restoresOf(run.operation).map(({ address }) => address);
     const skipsGoneImports = run.kind === "revert" || run.kind === "restore" || run.kind === "promotion";
     const options = { ...run.options, ...(restores.length > 0 && { restores }), skipsGoneImports };
@@ -88,8 +66,7 @@ function inWorkspace(work: (evaluator: Evaluator, inputs: Inputs) => Promise<Pla
         const planned = await work(evaluator, { run, job, workspace, state, plan });
         const refused = planned.plan ? await refusedTakeovers(evaluator, job, planned.plan, false) : [];
         if (planned.plan?.encoded) refused.push(...(await refusedRestores(evaluator, job, run, planned.plan.encoded)));
-        if (refused.length > 0) return { ...planned, plan: undefined, diagnostics: refused };
-        return withRevertedBefore(withCommits(planned, commits), setbacks);
+        return refused.length > 0 ? { ...planned, plan: undefined, diagnostics: refused } : planned;
       },
     };
   };

@@ -1,4 +1,4 @@
-import { foldRepeats, unfoldRepeats } from "@/lib/collections/repeats";
+import { foldedJson, foldRepeats, unfoldRepeats } from "@/lib/collections/repeats";
 import type { Plan } from "@/lib/engine/types";
 import { fail } from "@/lib/hcl/diagnostic";
 import { recordFromJson, recordToJson } from "@/lib/state/encoding";
@@ -66,8 +66,7 @@ export const encodeVariables = ({ variables }: Pick<Plan, "variables">): string 
   stringifyJson(encodePairs(variables));
 export const decodeVariables = (text: string): Plan["variables"] => decodePairs(parseJson(text) as unknown as Pairs);
 
-export const encodeChanges = (changes: Plan["changes"]): string =>
-  JSON.stringify(foldRepeats(mapSides(changes, encodeValue)));
+export const encodeChanges = (changes: Plan["changes"]): string => foldedJson(mapSides(changes, encodeValue));
 export const decodeChanges = (text: string): Plan["changes"] =>
   mapSides(unfoldRepeats<PlanFile["changes"]>(parseJson(text)), decodeValue);
 

@@ -1,4 +1,5 @@
 import { loadConfiguration } from "@/lib/config/load/load";
+import { packReview } from "@/lib/evaluation/packed-review";
 import { DiagnosticError } from "@/lib/hcl/diagnostic";
 import type { PlanResult, StoredExternalPlan } from "@/lib/jobs/plan";
 import { memoryFiles } from "@/lib/language/files";
@@ -63,15 +64,15 @@ export async function reviewExternalPlan(
   const unused: DiagnosticView[] = problem
     ? [{ severity: "warning", summary: "The configuration was not used for this review", detail: problem }]
     : [];
+  const counts = { ...summarize(plan.changes), imports: [] };
+  const reviewed = { changes: plan.changes, findings, graph: review.graph, isExternal: true };
   return {
     variables: variablesOf(masked),
     diagnostics: [...diagnostics, ...unused],
     plan: {
       applyable: masked.applyable,
-      review,
-      findings: withBreaches(policies, { changes: plan.changes, findings, graph: review.graph, isExternal: true }),
+      ...packReview(review, counts, { findings: withBreaches(policies, reviewed), takesSnapshots: false }),
       policyHash: policies?.hash,
-      summary: { ...summarize(plan.changes), imports: [] },
     },
   };
 }

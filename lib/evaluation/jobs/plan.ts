@@ -7,6 +7,7 @@ import { Workings } from "@/lib/engine/walk/workings";
 import { checkAddresses } from "@/lib/evaluation/address-limit";
 import { earlierInputs } from "@/lib/evaluation/earlier";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
+import { packReview } from "@/lib/evaluation/packed-review";
 import { makePinnedPlan } from "@/lib/evaluation/pinned-plan";
 import {
   bareReads,
@@ -25,7 +26,9 @@ import type { RunOptions } from "@/lib/jobs/inputs";
 import type { EarlierRuns, PlanResult } from "@/lib/jobs/plan";
 import { decodeState, type EncodedState } from "@/lib/jobs/state";
 import { analysePlan } from "@/lib/review/analyse";
+import { namingCommits } from "@/lib/review/causes/commits";
 import { summarize } from "@/lib/review/diff/changes";
+import { revertedBefore } from "@/lib/review/findings/reverted-before";
 import { artifactsOf } from "@/lib/review/images/artifacts";
 import { importWarnings } from "@/lib/review/import-warnings";
 import { outlookOf } from "@/lib/review/outlook";
@@ -105,11 +108,17 @@ export async function plan(
       upload: evaluation.files,
       workings,
     });
-    const review = reviewPlan(plan, evaluation.graph(configuration), evaluation.redact, causes);
+    const review = reviewPlan(
+      plan,
+      evaluation.graph(configuration),
+      evaluation.redact,
+      namingCommits(causes, runs.commits),
+    );
     const { policies } = evaluation.job;
     // What was settled above reaches the stored state only through an apply.
     const applyable = plan.applyable || records !== stored.records || !!onlyReads;
     const foreseen = await foresee(environment, plan);
+    const outlook = foreseen.length > 0 ? outlookOf(foreseen, evaluation.job.watch, snapshots) : undefined;
     return {
       variables,
       diagnostics,
@@ -119,13 +128,18 @@ export async function plan(
         encoded: applyable ? Buffer.from(encodePlan(plan, { keepsEphemeral: true })) : undefined,
         encodedVariables: encodeVariables(plan),
         applyable,
-        review,
-        summary: summarize(plan.changes),
+        ...packReview(review, summarize(plan.changes), {
+          findings: [
+            ...withBreaches(policies, { changes: plan.changes, findings, graph: review.graph }),
+            ...revertedBefore(review, runs.rejections),
+          ],
+          outlook,
+          takesSnapshots: snapshots.areTaken,
+        }),
         artifacts: artifactsOf(plan.changes),
-        findings: withBreaches(policies, { changes: plan.changes, findings, graph: review.graph }),
         policyHash: policies?.hash,
         packedChanges: plan.applyable ? packChanges(plan.changes) : undefined,
-        outlook: foreseen.length > 0 ? outlookOf(foreseen, evaluation.job.watch, snapshots) : undefined,
+        outlook,
       },
     };
   } catch (error) {

@@ -7,6 +7,7 @@ import { shownId } from "@/lib/engine/records";
 import { stillOpen } from "@/lib/engine/recovery/settle";
 import { checkAddresses } from "@/lib/evaluation/address-limit";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
+import { packReview } from "@/lib/evaluation/packed-review";
 import { type OpenRecord, openRecords } from "@/lib/evaluation/records";
 import { encodeState, openSnapshot, withConcealment } from "@/lib/evaluation/state";
 import { DiagnosticError, fail, warning } from "@/lib/hcl/diagnostic";
@@ -138,6 +139,7 @@ export async function reviewEdit(evaluation: Evaluation, encoded: EncodedState, 
   try {
     const { environment, edited, changeSet, refusals } = await outcomeOf(evaluation, encoded, edit, false);
     if (refusals.length > 0) return { variables, diagnostics: refusals };
+    const review = reviewPlan(changeSet, evaluation.graph(environment.configuration), evaluation.redact);
     return {
       variables,
       diagnostics: evaluation.view([
@@ -146,9 +148,7 @@ export async function reviewEdit(evaluation: Evaluation, encoded: EncodedState, 
       plan: {
         encodedVariables: encodeVariables(edited),
         applyable: true,
-        review: reviewPlan(changeSet, evaluation.graph(environment.configuration), evaluation.redact),
-        summary: summarize(changeSet.changes),
-        findings: [],
+        ...packReview(review, summarize(changeSet.changes), { findings: [], takesSnapshots: false }),
       },
     };
   } catch (error) {

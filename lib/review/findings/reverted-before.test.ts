@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { revertedBefore } from "./reverted-before";
+import { rejectionsOf, revertedBefore } from "./reverted-before";
 
 const shown = (text) => ({ kind: { "?": "unknown", "*": "secret" }[text] ?? "string", text });
 const change = (key, path, before, after, more = {}) => ({
@@ -14,7 +14,9 @@ const bump = (from, to, more?) => change("docker_image.web", "name", from, to, m
 const undone = (...changes) => ({ number: 4, how: "undone", changes, accepted: [] });
 const reverted = (...changes) => ({ number: 5, how: "reverted", changes, accepted: [] });
 const found = (changes, ...setbacks) =>
-  revertedBefore({ changes, graph: [] }, setbacks).map(({ address, message }) => `${address}: ${message}`);
+  revertedBefore({ changes, graph: [] }, rejectionsOf(setbacks)).map(
+    ({ address, message }) => `${address}: ${message}`,
+  );
 
 test("an undo rejects what its run brought, and a revert what it took away", () => {
   expect(found([bump("web:1", "web:2")], undone(bump("web:1", "web:2")))).toEqual([

@@ -19,6 +19,9 @@ export type Setback = Readonly<{
   accepted: readonly ChangeView[];
 }>;
 
+/** The values that were taken back, by their identities. */
+export type Rejections = ReadonlyMap<string, Pick<Setback, "number" | "how"> & Pick<Choice, "digest">>;
+
 /** A value that a change brings or takes away. `digest` tells two images of one name apart. */
 type Choice = Readonly<{ identity: string; text: string; isImage?: boolean; digest?: string }>;
 
@@ -62,25 +65,35 @@ function rejectedBy({ how, changes, accepted }: Setback): Choice[] {
   return changes.flatMap(how === "undone" ? brought : takenAway).filter(({ identity }) => !forgiven.has(identity));
 }
 
-/** A warning for each block to which a plan gives a value that was taken back. `setbacks` are newest first. */
-export function revertedBefore({ changes, graph }: Review, setbacks: readonly Setback[]): Finding[] {
-  if (setbacks.length === 0) return [];
-  const rejected = new Map<string, Readonly<{ setback: Setback; digest?: string }>>();
-  for (const setback of setbacks.toReversed())
-    for (const { identity, digest } of rejectedBy(setback)) rejected.set(identity, { setback, digest });
+/** `setbacks` are newest first, and the newest that rejected a value stands for it. */
+export const rejectionsOf = (setbacks: readonly Setback[]): Rejections =>
+  new Map(
+    setbacks
+      .toReversed()
+      .flatMap((setback) =>
+        rejectedBy(setback).map(({ identity, digest }) => [
+          identity,
+          { number: setback.number, how: setback.how, digest },
+        ]),
+      ),
+  );
+
+/** A warning for each block to which a plan gives a value that was taken back. */
+export function revertedBefore({ changes, graph }: Review, rejections: Rejections): Finding[] {
+  if (rejections.size === 0) return [];
   const returns = changes.flatMap((change) =>
     brought(change).flatMap(({ identity, text, digest }) => {
-      const earlier = rejected.get(identity);
+      const earlier = rejections.get(identity);
       // A tag that has been published again is another image.
       const isRepublished = earlier?.digest && digest && earlier.digest !== digest;
-      return earlier && !isRepublished ? { change, text, setback: earlier.setback } : [];
+      return earlier && !isRepublished ? { change, text, ...earlier } : [];
     }),
   );
   const locations = new Map(graph.map(({ id, location }) => [id, location]));
   const byBlock = groupBy(returns, ({ change }) => change.block);
   return Array.from(byBlock, ([block, all]) => {
-    const { number, how } = setbacks.find((one) => all.some(({ setback }) => setback === one))!;
-    const found = all.filter(({ setback }) => setback.number === number);
+    const { number, how } = all.reduce((latest, one) => (one.number > latest.number ? one : latest));
+    const found = all.filter((one) => one.number === number);
     const history = how === "undone" ? `as in run ${number}, which was undone` : `which run ${number} reverted`;
     const location = locations.get(block);
     return {

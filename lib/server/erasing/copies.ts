@@ -4,11 +4,12 @@ import type { Undone } from "@/lib/engine/release/undo-report";
 import type { DiagnosticView } from "@/lib/review/location";
 import { maskReview } from "@/lib/review/masking";
 import type { Review } from "@/lib/review/review";
+import { summarisePlan } from "@/lib/review/summary/summary";
 import type { Scrubber } from "@/lib/secrets/scrubber";
 import { emptyWriteLog, transaction, type Transaction } from "@/lib/server/database/client";
 import { Prisma, type ResourceRevision, type Run, type StateVersion } from "@/lib/server/database/generated/client";
+import { runKinds } from "@/lib/server/runs/kinds";
 import { sealLog } from "@/lib/server/runs/logs";
-import { withWords } from "@/lib/server/runs/summary";
 import { findable } from "@/lib/server/search/terms";
 import { deleteBlobs, type NewBlob, readFull, readRedacted, storeBlobs } from "@/lib/server/storage/blobs";
 
@@ -44,12 +45,12 @@ export async function maskRun(tx: Transaction, run: Run, scrub: Scrubber): Promi
     fix: rest.rule ? scrub(rest.fix) : rest.fix,
     port: port && scrub(port),
   }));
+  const [review] = planHash ? await readRedacted<Review>([planHash], tx) : [];
+  const takesSnapshots = runKinds[run.kind].appliedHere && run.options.snapshots !== "none";
+  const words = review && summarisePlan(review, { findings, outlook: run.outlook, takesSnapshots });
   const data = {
     planHash,
-    ...(planHash &&
-      summary && {
-        summary: withWords({ ...run, summary, findings }, (await readRedacted<Review>([planHash], tx))[0]),
-      }),
+    ...(summary && words && { summary: { ...summary, words } }),
     ...(undo && { undo: { ...undo, objects: undo.objects.map(maskUndone) } }),
     findings,
     diagnostics: run.diagnostics.map(maskDiagnostic),

@@ -56,7 +56,7 @@ async function propose({ destroy = 0, findings = [], meanwhile = async () => {} 
     encoded: "plan",
     encodedVariables: "",
     applyable: true,
-    review: { changes: [], drift: [], outputs: [], graph: [], causes: {} },
+    reviewJson: Buffer.from(JSON.stringify({ changes: [], drift: [], outputs: [], graph: [], causes: {} })),
     summary: { ...summarize([]), destroy },
     findings,
   };

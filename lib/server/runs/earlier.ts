@@ -1,7 +1,10 @@
 import type { EarlierRun, EarlierRuns } from "@/lib/jobs/plan";
+import { rejectionsOf } from "@/lib/review/findings/reverted-before";
 import { db } from "@/lib/server/database/client";
 import { Prisma, type Run, type Upload } from "@/lib/server/database/generated/client";
 import { wasAppliedWhole } from "@/lib/server/gate/authors";
+import { commitsSinceApplied } from "@/lib/server/git/causes";
+import { readSetbacks } from "@/lib/server/history/setbacks";
 import { readFull } from "@/lib/server/storage/blobs";
 import { type Contents, readUpload } from "@/lib/server/uploads/manifest";
 import { runKinds } from "./kinds";
@@ -18,7 +21,8 @@ async function latestWriters(where: Prisma.StateVersionWhereInput): Promise<(Run
   return versions.map(({ run }) => run);
 }
 
-export async function readEarlierRuns({ workspaceId, uploadId }: Run, contents?: Contents): Promise<EarlierRuns> {
+export async function readEarlierRuns(planned: Run, contents?: Contents): Promise<EarlierRuns> {
+  const { workspaceId, uploadId } = planned;
   const runs = await latestWriters({ workspaceId, run: { undo: { equals: Prisma.DbNull } } });
   const at = runs.findIndex(wasAppliedWhole);
   // An undone run stands only for the objects that it left behind, however many such runs there have been.
@@ -41,5 +45,11 @@ export async function readEarlierRuns({ workspaceId, uploadId }: Run, contents?:
   // One after another, so that each finds in `contents` what the others have read.
   const partial: EarlierRun[] = [];
   for (const run of since) if (!runKinds[run.kind].editsState && !run.upload.purged) partial.push(await load(run));
-  return { whole, partial, wasEdited: since.some(({ kind }) => runKinds[kind].editsState) };
+  return {
+    whole,
+    partial,
+    wasEdited: since.some(({ kind }) => runKinds[kind].editsState),
+    commits: await commitsSinceApplied(planned),
+    rejections: rejectionsOf(await readSetbacks(workspaceId)),
+  };
 }

@@ -21,7 +21,6 @@ import { keyedHash, seal, sealJson, unseal, unsealJson } from "@/lib/server/stor
 import { type EventData, recordEvents } from "./events";
 import { sealLog } from "./logs";
 import { advance, outdatePlans } from "./status";
-import { withWords } from "./summary";
 import type { ApplyProgress } from "./watch";
 
 /** What a run keeps of the variables and hosts that its plan read from the workspace. */
@@ -42,7 +41,7 @@ async function readFromWorkspace(
 
 /** What takes long for a large plan, and is done before the write lock is taken. */
 async function prepare(run: Run, plan: NonNullable<PlanResult["plan"]>) {
-  const blob = { full: plan.encodedVariables ?? "", redacted: plan.review, series: `${run.workspaceId} plan` };
+  const blob = { full: plan.encodedVariables ?? "", redacted: plan.reviewJson, series: `${run.workspaceId} plan` };
   const [planHash] = await stageBlobs([blob]);
   return {
     blob,
@@ -50,7 +49,6 @@ async function prepare(run: Run, plan: NonNullable<PlanResult["plan"]>) {
     sealed: plan.encoded && !run.planOnly ? seal(plan.encoded) : undefined,
     // The plan holds the variables, the options, the state's lineage and serial, and the changes.
     subject: run.externalHash ?? keyedHash(plan.encoded ?? JSON.stringify(run.operation)),
-    summary: withWords({ ...run, ...plan }, plan.review),
   };
 }
 

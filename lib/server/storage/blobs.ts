@@ -1,4 +1,4 @@
-import { foldRepeats, unfoldRepeats } from "@/lib/collections/repeats";
+import { foldedJson, unfoldRepeats } from "@/lib/collections/repeats";
 import { batches } from "@/lib/server/database/batches";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Blob } from "@/lib/server/database/generated/client";
@@ -8,7 +8,7 @@ import { endSeries, insertRows, packRedacted, unpackRedacted } from "./rows";
 import { keyedHash, keyedHasher, seal, unseal } from "./vault";
 
 /**
- * `full` is encrypted. `redacted` is what pages may read, and is stored as JSON that is not encrypted.
+ * `full` is encrypted. `redacted` is what pages may read, and is stored as JSON that is not encrypted. A Buffer is that JSON already.
  * `series` names what it is the latest edition of, such as one file of one workspace: a large one then stores what differs.
  */
 export type NewBlob = Readonly<{ full: string | Uint8Array; redacted?: unknown; series?: string }>;
@@ -23,7 +23,7 @@ export const blobHash = (ofFull: string, redacted: string | null = null): string
     .update(redacted ?? "")
     .digest("hex");
 
-const redactedJson = (shown: unknown): string | null => JSON.stringify(foldRepeats(shown)) ?? null;
+const redactedJson = (shown: unknown): string => (Buffer.isBuffer(shown) ? String(shown) : foldedJson(shown));
 
 const sealForms = ({ full, redacted }: Forms): Pick<Blob, "sealed" | "redacted"> => ({
   sealed: seal(full),
@@ -45,7 +45,7 @@ export type NamedBlob = Omit<NewBlob, "redacted"> & Readonly<{ hash: string; red
 
 /** The part of storing a blob that needs no transaction. */
 export function nameBlob({ full, redacted: shown, series }: NewBlob): NamedBlob {
-  const redacted = redactedJson(shown);
+  const redacted = shown === undefined ? null : redactedJson(shown);
   return { hash: blobHash(keyedHash(full), redacted), full, redacted, series };
 }
 

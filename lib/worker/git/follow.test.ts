@@ -5,7 +5,7 @@ import { auditSentence } from "@/lib/server/audit/sentences";
 import { db, transaction } from "@/lib/server/database/client";
 import { purgeRun } from "@/lib/server/erasing/purge";
 import { approveRun, requestChanges } from "@/lib/server/gate/approvals";
-import { commitsSinceApplied, namingCommits } from "@/lib/server/git/causes";
+import { commitsSinceApplied } from "@/lib/server/git/causes";
 import { createCommitRun, planBranch } from "@/lib/server/git/commit-runs";
 import { checkBranchNow, disconnect, forgetUnusedKeys } from "@/lib/server/git/connections";
 import { gitSettings } from "@/lib/server/git/status";
@@ -299,8 +299,7 @@ test("a commit's authors cannot approve its run, a request for changes outlasts 
   await approveAs(elsewhere);
   expect(await viewRun(admin, run)).toMatchObject({ waitsFor: "changes" });
   const { causes } = await readReview(await authorize(admin, "run.read", { runId }));
-  const named = namingCommits(causes, await commitsSinceApplied(await latest()));
-  expect(named["terraform_data.one"][0].sentence).toContain(`(commit ${edit.slice(0, 7)})`);
+  expect(causes["terraform_data.one"][0].sentence).toContain(`(commit ${edit.slice(0, 7)})`);
 });
 
 const runAgain = async ({ id }, changes) =>
@@ -413,7 +412,7 @@ test("merging an old branch brings only its own commits", async () => {
   git("checkout", "-q", "main");
   git("merge", "-q", "--no-edit", "old");
   await push({});
-  expect((await commitsSinceApplied(await latest())).map(({ id }) => id)).toEqual([own]);
+  expect((await commitsSinceApplied(await latest())).map(({ id }) => id)).toEqual([own.slice(0, 7)]);
 });
 
 test("a fault of Plandock's own is not the commit's, and is tried again", async () => {
