@@ -1,102 +1,17 @@
 // Large things: `npm run bench -- size [logs] [values] [uploads] [lock] [sqlite] [postgres]`. See docs/performance.md.
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
 import { loadavg } from "node:os";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
-import { createGzip } from "node:zlib";
 import Database from "better-sqlite3";
 import pg from "pg";
-import { pack } from "tar-stream";
-import { callAction, sessionOf } from "../e2e/browser/actions.mjs";
-import { startServer, startWorker } from "../e2e/browser/server.mjs";
-import { createDatabase, startPostgres } from "../e2e/lab/postgres.mjs";
+import { startPostgres } from "../e2e/lab/postgres.mjs";
 import { labName, startLab, stopLab } from "../scripts/lab.mjs";
 import { build } from "../scripts/setup.mjs";
-import { bundleServices, openServices } from "./services.mjs";
-
-const MB = 1_000_000;
-const range = (length) => Array.from({ length }, (_, index) => index);
-
-function check(holds, what) {
-  if (!holds) throw new Error(`It does not hold that ${what}.`);
-}
-
-/** Reads a file of /proc, of a process that may just have ended. */
-function readProc(path) {
-  try {
-    return readFileSync(`/proc/${path}`, "utf8");
-  } catch {
-    return "";
-  }
-}
-
-const megabytes = (pid, field) =>
-  Math.round((readProc(`${pid}/status`).match(`${field}:\\s*(\\d+)`)?.[1] ?? 0) * 0.001024);
-
-/** Until the returned function is called, which gives the process's size before, its peak, and its largest child's. */
-function watchMemory(pid, { fromItsStart = false } = {}) {
-  if (!fromItsStart) writeFileSync(`/proc/${pid}/clear_refs`, "5");
-  const before = megabytes(pid, "VmRSS");
-  let child = 0;
-  const timer = setInterval(() => {
-    for (const id of readProc(`${pid}/task/${pid}/children`).match(/\d+/g) ?? [])
-      child = Math.max(child, megabytes(id, "VmHWM"));
-  }, 20).unref();
-  return () => (clearInterval(timer), { before, peak: megabytes(pid, "VmHWM"), child });
-}
-
-/** Gives `work` a web process, a worker, an admin and the workspace `app`. */
-async function withServer(postgres, work) {
-  const env = {
-    DATABASE_URL: postgres ? await createDatabase(postgres.url) : "",
-    PLANDOCK_KEY: randomBytes(32).toString("hex"),
-  };
-  const server = await startServer(env, 0, ["--no-worker"]);
-  const newWorker = () => startWorker({ ...env, PLANDOCK_DATA: server.data });
-  const team = { server, env, worker: newWorker(), newWorker };
-  try {
-    const email = server.addUser("admin");
-    const [api, session] = [server.apiAs(email, 100), await sessionOf(server.url, email)];
-    await api.json("POST", "/workspaces", { name: "app" });
-    async function plan(text, status) {
-      const run = await api.plan("app", { "main.tf": text });
-      check(run.status === status, `a plan is ${status}: ${JSON.stringify(run.diagnostics)}`);
-      return run;
-    }
-    async function apply({ id, digest }) {
-      await callAction(server.url, "approveRunAction", { runId: id, digest, acceptsDataLoss: true }, session);
-      await api.json("POST", `/runs/${id}/apply`, {});
-      const run = await api.settled(id);
-      check(run.status === "applied", `a run is applied: ${JSON.stringify(run.diagnostics)}`);
-      return run;
-    }
-    async function open(path, headers = session) {
-      const response = await fetch(server.url + path, { headers, redirect: "manual" });
-      check(response.ok, `${path} opens`);
-      return response.text();
-    }
-    globalThis.plandockSingletons?.clear();
-    team.services = await openServices("size", server.data, env);
-    await work(Object.assign(team, { email, api, session, plan, apply, open }));
-  } finally {
-    await team.services?.db().$disconnect();
-    await team.worker.stop();
-    await server.stop();
-  }
-}
-
-async function inWorker({ worker }, what, work, options) {
-  const memory = watchMemory(worker.pid, options);
-  const result = await work();
-  const { peak, child } = memory();
-  console.log(`${what}: worker ${peak} MB, its evaluation ${child} MB`);
-  return result;
-}
+import { bundleServices } from "./services.mjs";
+import { check, inWorker, MAIN, MB, range, withServer } from "./size-server.mjs";
+import { uploads } from "./size-uploads.mjs";
 
 /** Makes the job's record, and the output that repeats its log, as release 0.1.0 stored them. */
 async function storeAsOldRelease({ db, readFull, readRedacted, seal }, log) {
@@ -125,35 +40,6 @@ const withValue = (length, end) => `locals {
 }
 resource "terraform_data" "text" { input = local.text }
 output "text" { value = local.text }`;
-
-/** A recorded plan for AWS, with its changes repeated in ever more modules. */
-function externalPlan(bytes) {
-  const plan = JSON.parse(readFileSync("e2e/external-plans/recorded/aws-after.terraform.json", "utf8"));
-  const changes = plan.resource_changes;
-  const copies = range(Math.ceil(bytes / JSON.stringify(changes).length)).flatMap((copy) =>
-    changes.map(({ address, previous_address, ...change }) => ({
-      ...change,
-      address: `module.copy[${copy}].${address}`,
-    })),
-  );
-  return JSON.stringify({ ...plan, resource_changes: [...changes, ...copies] });
-}
-
-function formOf(files, field = "files") {
-  const form = new FormData();
-  for (const [path, content] of files) form.append(field, new Blob([content]), path);
-  return form;
-}
-
-const MAIN = ["main.tf", 'resource "terraform_data" "one" {}'];
-const manyFiles = () => [MAIN, ...range(4500).map((index) => [`site/${index % 50}/${index}.bin`, randomBytes(20_000)])];
-
-async function archiveOf(files) {
-  const tar = pack();
-  for (const [name, content] of files) tar.entry({ name }, content);
-  tar.finalize();
-  return [["upload.tar.gz", await buffer(tar.pipe(createGzip({ level: 0 })))]];
-}
 
 const parts = {
   async logs(team) {
@@ -213,51 +99,7 @@ output "log" { value = docker_container.job.container_logs }`;
     await inWorker(team, "One of 50 MB is refused", () => plan(withValue(50 * MB, ""), "failed"));
   },
 
-  async uploads({ server, env, api, session, services, worker }) {
-    const bearer = { Authorization: `Bearer ${api.token}` };
-    async function post(path, headers, body) {
-      const response = await fetch(server.url + path, { method: "POST", headers, body });
-      check(response.ok, `${path} takes it: ${response.ok || (await response.text())}`);
-      return (await response.json()).id;
-    }
-    async function byApi(form) {
-      const { status } = await api.settled(await post("/api/v1/workspaces/app/runs", bearer, form));
-      check(status === "planned", "it is planned");
-    }
-    let base;
-    const byPage = async (form, query = "") => (base = await post(`/api/uploads?workspace=app${query}`, session, form));
-    async function measure(what, send, form) {
-      const workerData = {
-        ...{ url: `${server.url}/api/v1/workspaces/app`, headers: bearer },
-        ...{ file: join(server.data, "plandock.db"), databaseUrl: env.DATABASE_URL, lockNumber: services.WRITE_LOCK },
-      };
-      const probe = new Worker(new URL("size-probe.mjs", import.meta.url), { workerData });
-      await once(probe, "message");
-      const [web, working, start] = [watchMemory(server.pid), watchMemory(worker.pid), performance.now()];
-      await send(form);
-      const [{ before, peak, child }, seconds] = [web(), (performance.now() - start) / 1000];
-      probe.postMessage("stop");
-      const [{ slowest, locked }] = await once(probe, "message");
-      await probe.terminate();
-      console.log(
-        `${what}: ${seconds.toFixed(1)} s; web ${before} + ${peak - before} MB, its child ${child} MB, worker ${working().peak} MB; slowest request ${slowest} ms; longest wait for the write lock ${locked} ms`,
-      );
-    }
-    // A route's first request loads its code.
-    await byApi(formOf([MAIN]));
-    await byPage(formOf([MAIN]));
-    const oneFile = () => [MAIN, ["large.bin", randomBytes(90 * MB)]];
-    await measure("API, an archive with one large file", byApi, formOf(await archiveOf(oneFile())));
-    await measure("API, 4,500 files", byApi, formOf(manyFiles()));
-    await measure("New run, an archive of 4,500 files", byPage, formOf(await archiveOf(manyFiles())));
-    await measure("New run, one large file", byPage, formOf(oneFile()));
-    await measure(
-      "New run, an edit of that",
-      (form) => byPage(form, `&base=${base}`),
-      formOf([["main.tf", "locals {}"]]),
-    );
-    await measure("An external plan of 14 MB", byApi, formOf([["plan.json", externalPlan(14 * MB)]], "plan"));
-  },
+  uploads,
 
   async lock({ server, env, email, api, plan, open, services }) {
     const { id } = await plan(MAIN[1], "planned");
@@ -308,9 +150,11 @@ for (const database of chosen(DATABASES)) {
   try {
     for (const name of chosen(Object.keys(parts))) {
       console.log(`\n${name} on ${database}, at a load average of ${loadavg()[0]}`);
-      // What the build or the last part wrote would otherwise reach the disk during this one.
-      execFileSync("sync");
-      await withServer(postgres, parts[name]);
+      for (const work of [parts[name]].flat()) {
+        // What the build or the last server wrote would otherwise reach the disk during this one's work.
+        execFileSync("sync");
+        await withServer(postgres, work);
+      }
     }
   } finally {
     if (postgres) postgres.stop();

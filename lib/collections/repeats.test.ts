@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { foldRepeats, unfoldRepeats } from "./repeats";
+import { foldRepeats, parseFoldedJson, unfoldRepeats } from "./repeats";
 
 const [one, other] = ["1", "2"].map((end) => "x".repeat(100_000) + end);
 
@@ -13,7 +13,7 @@ test("a long string is written once, and is read back into each of its places", 
   const whole = JSON.stringify(value);
   const folded = JSON.stringify(foldRepeats(value));
   expect(folded.length).toBeLessThan(201_000);
-  expect(JSON.stringify(unfoldRepeats(JSON.parse(folded))) === whole).toBe(true);
+  expect(JSON.stringify(parseFoldedJson(folded)) === whole).toBe(true);
   expect(JSON.stringify(value) === whole).toBe(true);
 });
 

@@ -63,3 +63,5 @@ export function unfoldRepeats<Value>(parsed: unknown): Value {
   }
   return rest as Value;
 }
+
+export const parseFoldedJson = <Value>(json: string): Value => unfoldRepeats(JSON.parse(json));

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { RETRY_MS } from "@/lib/server/database/sqlite";
+import { collectYoungGarbage } from "./garbage";
 
 /** A request waits for a turn of the event loop after each of its queries, so it waits this long many times over. */
 const SLICE_MS = 1;
@@ -9,6 +10,7 @@ export function pacer(): () => Promise<void> {
   let start = performance.now();
   return async () => {
     if (performance.now() - start < SLICE_MS) return;
+    collectYoungGarbage();
     await nextTurn();
     start = performance.now();
   };

@@ -207,12 +207,13 @@ test("an upload that goes through a spool is stored as it was sent, and an edit 
   for (const [path, content] of Object.entries(sent)) body.append("files", new Blob([content]), `top/${path}`);
   body.append("files", new Blob(['{"format_version":"1.2","resource_changes":[]}']), "top/plan.json");
   const grant = await may("workspace.plan");
-  const { id } = await withSpool(async (spool) =>
+  const { id, manifestHash } = await withSpool(async (spool) =>
     createUpload(grant, (await readForm(new Request("http://localhost", { method: "POST", body }), { spool })).files),
   );
   const hashesOf = (files) =>
     Object.fromEntries(Array.from(files, ([path, { content }]) => [path, keyedHash(content)]));
   expect(hashesOf(await readUpload(id))).toEqual(hashesOf(fileSet(sent)));
+  expect((await createUpload(grant, fileSet(sent))).manifestHash).toBe(manifestHash);
 
   const edited = await editUpload(grant, id, fileSet({ "odd.bin": "new" }), ["empty"]);
   const { empty, ...kept } = sent;

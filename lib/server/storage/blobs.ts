@@ -1,4 +1,4 @@
-import { foldedJson, unfoldRepeats } from "@/lib/collections/repeats";
+import { foldedJson, parseFoldedJson } from "@/lib/collections/repeats";
 import { batches } from "@/lib/server/database/batches";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Blob } from "@/lib/server/database/generated/client";
@@ -23,8 +23,6 @@ export const blobHash = (ofFull: string, redacted: string | null = null): string
     .update(redacted ?? "")
     .digest("hex");
 
-const redactedJson = (shown: unknown): string => (Buffer.isBuffer(shown) ? String(shown) : foldedJson(shown));
-
 const sealForms = ({ full, redacted }: Forms): Pick<Blob, "sealed" | "redacted"> => ({
   sealed: seal(full),
   redacted: packRedacted(redacted),
@@ -44,9 +42,9 @@ async function nextOfSeries(from: Transaction, series: string, forms: Forms): Pr
 export type NamedBlob = Omit<NewBlob, "redacted"> & Readonly<{ hash: string; redacted: string | null }>;
 
 /** The part of storing a blob that needs no transaction. */
-export function nameBlob({ full, redacted: shown, series }: NewBlob): NamedBlob {
-  const redacted = shown === undefined ? null : redactedJson(shown);
-  return { hash: blobHash(keyedHash(full), redacted), full, redacted, series };
+export function nameBlob({ full, redacted: shown, series }: NewBlob, ofFull = keyedHash(full)): NamedBlob {
+  const redacted = shown === undefined ? null : Buffer.isBuffer(shown) ? String(shown) : foldedJson(shown);
+  return { hash: blobHash(ofFull, redacted), full, redacted, series };
 }
 
 /** A review or a set of outputs stays in one row for as long as it may be a delta. */
@@ -67,7 +65,11 @@ export async function rowFor(
 
 /** Stores each blob that is not there yet, and returns their hashes in order. */
 export const storeBlobs = (tx: Transaction, blobs: readonly NewBlob[]): Promise<string[]> =>
-  storeNamed(tx, blobs.map(nameBlob), deltaAllowance());
+  storeNamed(
+    tx,
+    blobs.map((blob) => nameBlob(blob)),
+    deltaAllowance(),
+  );
 
 export async function storeNamed(
   tx: Transaction,
@@ -120,13 +122,16 @@ export async function readFull(hashes: readonly string[], from: Transaction = db
   });
 }
 
-export async function readRedacted<Shown>(hashes: readonly string[], from: Transaction = db()): Promise<Shown[]> {
+export async function readRedactedJson(hashes: readonly string[], from: Transaction = db()): Promise<string[]> {
   const rows = await readRows(from, "redacted", hashes);
   return hashes.map((hash) => {
     const { redacted, baseHash } = rows.get(hash)!;
-    return unfoldRepeats(JSON.parse(baseHash ? expandRedacted(rows.get(baseHash)!.redacted, redacted!) : redacted!));
+    return baseHash ? expandRedacted(rows.get(baseHash)!.redacted, redacted!) : redacted!;
   });
 }
+
+export const readRedacted = async <Shown>(hashes: readonly string[], from?: Transaction): Promise<Shown[]> =>
+  (await readRedactedJson(hashes, from)).map(parseFoldedJson<Shown>);
 
 /** The caller knows that nothing names them any more. A delta against one of them becomes a whole blob. */
 export async function deleteBlobs(tx: Transaction, hashes: readonly string[]): Promise<void> {
@@ -138,7 +143,7 @@ export async function deleteBlobs(tx: Transaction, hashes: readonly string[]): P
     });
     for (const { hash, redacted: delta } of deltas.filter(({ hash }) => !doomed.has(hash))) {
       const [full] = await readFull([hash], tx);
-      const redacted = delta && redactedJson((await readRedacted([hash], tx))[0]);
+      const redacted = delta && (await readRedactedJson([hash], tx))[0];
       await tx.blob.update({
         where: { hash },
         data: { ...sealForms({ full, redacted }), baseHash: null, series: null },

@@ -1,12 +1,13 @@
 import type { Transaction } from "@/lib/server/database/client";
 import { lending } from "@/lib/server/database/lending";
 import { empty, sql } from "@/lib/server/database/sql";
+import { collectYoungGarbage } from "@/lib/server/garbage";
 import { settings } from "@/lib/server/settings";
 import { insertRows, packRedacted } from "./rows";
 import { seal, unseal } from "./vault";
 
-/** What a Buffer has, and what bytes that are not in memory can have too. */
-export type Bytes = Readonly<{ length: number; subarray(start: number, end: number): Buffer }>;
+/** What a Buffer has, and what bytes that are not in memory can have too. Those may know their hash. */
+export type Bytes = Readonly<{ length: number; subarray(start: number, end: number): Buffer; keyedHash?: string }>;
 
 /** A write that was cut off goes on by counting parts, so this must never change. */
 export const PART_BYTES = 2 ** 19;
@@ -46,6 +47,7 @@ export async function readParts(from: Transaction, hash: string): Promise<Buffer
   for (let position = 0; position < count; position++) {
     const { sealed } = await from.blobPart.findUniqueOrThrow({ where: { hash_position: { hash, position } } });
     length += unseal(sealed).copy(whole, length);
+    collectYoungGarbage();
   }
   return whole.subarray(0, length);
 }

@@ -35,13 +35,17 @@ async function strikeNotes(hashes: readonly string[]): Promise<void> {
   if (await db().unusedBlob.count({ where })) await transaction((tx) => tx.unusedBlob.deleteMany({ where }));
 }
 
-async function stageLarge(bytes: Bytes): Promise<string> {
+async function hashInSlices(bytes: Bytes): Promise<string> {
   const [hasher, pace] = [keyedHasher(), pacer()];
   for (let start = 0; start < bytes.length; start += PART_BYTES) {
     hasher.update(bytes.subarray(start, start + PART_BYTES));
     await pace();
   }
-  const hash = blobHash(hasher.digest("hex"));
+  return hasher.digest("hex");
+}
+
+async function stageLarge(bytes: Bytes): Promise<string> {
+  const hash = blobHash(bytes.keyedHash ?? (await hashInSlices(bytes)));
   await strikeNotes([hash]);
   while (await transactionAside((tx) => addPart(tx, hash, bytes))) await letOthersIn();
   return hash;
@@ -101,10 +105,10 @@ function* groupsOf(blobs: readonly Staged[]): Generator<Staged[]> {
   if (group.length > 0) yield group;
 }
 
-const inMemory = ({ full, ...blob }: Staged): NewBlob => ({
-  ...blob,
-  full: typeof full === "string" ? full : full.subarray(0, full.length),
-});
+const nameStaged = ({ full, ...blob }: Staged): NamedBlob =>
+  typeof full === "string"
+    ? nameBlob({ ...blob, full })
+    : nameBlob({ ...blob, full: full.subarray(0, full.length) }, full.keyedHash);
 
 /** Returns their hashes in order. */
 export async function stageBlobs(blobs: readonly Staged[]): Promise<string[]> {
@@ -114,7 +118,7 @@ export async function stageBlobs(blobs: readonly Staged[]): Promise<string[]> {
     const [first] = group;
     if (isLarge(first)) hashes.push(await stageLarge(first.full));
     else {
-      const named = await betweenTransactions(() => group.map(inMemory).map(nameBlob));
+      const named = await betweenTransactions(() => group.map(nameStaged));
       await stageGroup(named, suitsDeltas);
       hashes.push(...named.map(({ hash }) => hash));
     }

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { type FileSet, isDockerfile, type UploadedFile } from "@/lib/config/load/file-kinds";
 import { refuse } from "@/lib/server/errors";
 import { settings } from "@/lib/server/settings";
+import { keyedHasher } from "@/lib/server/storage/vault";
 import { destinationOf, foldersAbove, withLinksFollowed } from "./links";
 import { isClutter, whyTooLarge } from "./rules";
 import { bytesOf, type Spool } from "./spool";
@@ -40,16 +41,17 @@ export class Collector {
     if (isClutter(path)) return;
     const { spool } = this;
     const [chunks, start] = [[] as Buffer[], spool?.length ?? 0];
+    // To read a spooled file back at once for its hash would drop buffers faster than they are collected.
+    const hasher = spool && keyedHasher();
     for await (const chunk of await open()) {
+      hasher?.update(chunk);
       this.countBytes(chunk.length);
       chunks.push(chunk);
       if (spool && this.bytes > MOST_BYTES_IN_MEMORY) for (const held of chunks.splice(0)) spool.append(held);
     }
     const kept = mode & 0o111 ? 0o755 : 0o644;
-    this.put(
-      path,
-      spool && spool.length > start ? spool.fileFrom(start, kept) : { content: Buffer.concat(chunks), mode: kept },
-    );
+    if (spool && spool.length > start) this.put(path, spool.fileFrom(start, kept, hasher?.digest("hex")));
+    else this.put(path, { content: Buffer.concat(chunks), mode: kept });
   }
 
   /** A symbolic link stays one. Nothing is ever read through it but the upload's own files. */

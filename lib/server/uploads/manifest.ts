@@ -2,6 +2,7 @@ import type { FileSet } from "@/lib/config/load/file-kinds";
 import type { RunModules } from "@/lib/jobs/modules";
 import { db, type Transaction } from "@/lib/server/database/client";
 import type { Upload } from "@/lib/server/database/generated/client";
+import { collectYoungGarbage } from "@/lib/server/garbage";
 import { LARGEST_IN_ONE_ROW, readFull, storeBlobs } from "@/lib/server/storage/blobs";
 import { letOthersIn } from "@/lib/server/pacing";
 import { requireBlobs, stageBlobs } from "@/lib/server/storage/staging";
@@ -103,6 +104,7 @@ async function readInto(contents: Contents, entries: readonly ManifestEntry[]): 
       room = room.subarray(content.length);
     }
     [hashes, bytes] = [[], 0];
+    if (room.length > 0) collectYoungGarbage();
   }
 }
 

@@ -38,7 +38,7 @@ export class Spool {
   }
 
   /** What has been appended since `start`, as a file whose `content` is read each time that it is asked for. */
-  fileFrom(start: number, mode: number): UploadedFile {
+  fileFrom(start: number, mode: number, keyedHash?: string): UploadedFile {
     const length = this.length - start;
     const subarray = (from: number, to: number): Buffer => this.read(start + from, Math.min(to, length) - from);
     const file = {
@@ -47,7 +47,7 @@ export class Spool {
         return subarray(0, length);
       },
     };
-    spooled.set(file, { length, subarray });
+    spooled.set(file, { length, subarray, keyedHash });
     return file;
   }
 
