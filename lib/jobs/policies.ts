@@ -1,14 +1,14 @@
 import type { Finding } from "@/lib/review/findings/finding";
-import type { GraphNode } from "@/lib/review/graph/graph";
 import type { PolicySet } from "@/lib/review/policies/policy-set";
 
 /** What is left of a plan's changes: they alone, the whole plan, or a MaskedPlan as JSON. */
-export type StoredChanges = Readonly<{ packed: Uint8Array } | { encodedPlan: string } | { maskedPlan: string }>;
+export type StoredChanges = Readonly<{ packed: Uint8Array } | { encodedPlan: Buffer } | { maskedPlan: Buffer }>;
 
 export type EarlierPlan = Readonly<{
   changes: StoredChanges;
   findings: readonly Finding[];
-  graph?: readonly GraphNode[];
+  /** For its graph. */
+  reviewJson?: Buffer;
 }>;
 
 /** Rules on trial have not been saved, or audited, so they get no secret. */

@@ -20,7 +20,7 @@ import { workspacesIn } from "@/lib/server/policies/scopes";
 import type { Trial, TrialOutcome, TrialRequest } from "@/lib/server/policies/trials";
 import { type Lease, releaseLease } from "@/lib/server/queue/leases";
 import { inputsOf } from "@/lib/server/runs/inputs";
-import { openPlan } from "@/lib/server/runs/plans";
+import { readRedactedJson } from "@/lib/server/storage/blobs";
 import { inChild, planTime } from "./child";
 import type { HeldLease } from "./held-lease";
 import { loadJob } from "./jobs";
@@ -30,8 +30,8 @@ const FINDINGS_SHOWN = 20;
 
 async function askOfRun(evaluator: Evaluator, rules: RulesToAsk, run: Run): Promise<Finding[]> {
   const changes = (await readChanges(run)) ?? refuse("conflict", "Its plan is no longer kept.");
-  const graph = rules.isTrial ? undefined : (await openPlan(run)).review.graph;
-  return evaluator.askOfPlan(rules, { changes, findings: run.findings, graph });
+  const reviewJson = rules.isTrial ? undefined : Buffer.from((await readRedactedJson([run.planHash!]))[0]);
+  return evaluator.askOfPlan(rules, { changes, findings: run.findings, reviewJson });
 }
 
 async function askOfApplied(evaluator: Evaluator, rules: RulesToAsk, workspace: Workspace): Promise<StateAnswer> {

@@ -1,4 +1,5 @@
 import { deflateSync, inflateSync } from "node:zlib";
+import { parseFoldedJson } from "@/lib/collections/repeats";
 import type { ResourceChange } from "@/lib/engine/plan/changes";
 import { decodeChanges, decodePlan, encodeChanges } from "@/lib/engine/plan/file";
 import type { Evaluation } from "@/lib/evaluation/evaluation";
@@ -13,6 +14,7 @@ import { askRules, UNKNOWN_BECAUSE } from "@/lib/review/policies/ask";
 import { isContainer, lendersOf } from "@/lib/review/policies/facts";
 import { isSupplier } from "@/lib/review/policies/images";
 import { rulesOf } from "@/lib/review/policies/policy-set";
+import type { Review } from "@/lib/review/review";
 import { veil } from "@/lib/secrets/veil";
 import { nullOf } from "@/lib/values/value";
 
@@ -63,12 +65,14 @@ export function packChanges(changes: readonly ResourceChange[]): Uint8Array {
 
 function unpack(stored: StoredChanges): readonly ResourceChange[] {
   if ("packed" in stored) return decodeChanges(String(inflateSync(stored.packed)));
-  return ("encodedPlan" in stored ? decodePlan(stored.encodedPlan) : changeSetOf(JSON.parse(stored.maskedPlan)))
-    .changes;
+  if ("encodedPlan" in stored) return decodePlan(String(stored.encodedPlan)).changes;
+  return changeSetOf(JSON.parse(String(stored.maskedPlan))).changes;
 }
 
-export const askOfPlan = (rules: RulesToAsk, { changes, ...rest }: EarlierPlan): Finding[] =>
-  ask(rules, { ...rest, changes: unpack(changes), isExternal: "maskedPlan" in changes });
+export function askOfPlan(rules: RulesToAsk, { changes, findings, reviewJson }: EarlierPlan): Finding[] {
+  const graph = reviewJson && parseFoldedJson<Review>(String(reviewJson)).graph;
+  return ask(rules, { changes: unpack(changes), findings, graph, isExternal: "maskedPlan" in changes });
+}
 
 /** Asks as if each resource in state were to be created now. A rule about a whole run says nothing of that. */
 export async function askOfState(evaluation: Evaluation, rules: RulesToAsk, state: EncodedState): Promise<StateAnswer> {

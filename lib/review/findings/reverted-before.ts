@@ -1,4 +1,5 @@
 // This check compares a plan with earlier runs, so it reads their stored reviews, and is not one of the detectors.
+import { createHash } from "node:crypto";
 import { groupBy } from "@/lib/collections/maps";
 import type { ChangeView } from "@/lib/review/diff/changes";
 import type { DiffRow } from "@/lib/review/diff/rows";
@@ -9,23 +10,28 @@ import type { Finding } from "./finding";
 
 export const REVERTED_BEFORE = "reverted-before";
 
-/** A run that was taken back. */
+/**
+ * A run that was taken back, or one that was applied in spite of a warning. `changes` are those that its undo took back,
+ * or else the run's own.
+ */
 export type Setback = Readonly<{
   number: number;
-  how: "undone" | "reverted";
-  /** Those that its undo took back, or those of the revert. */
+  how: "undone" | "reverted" | "accepted";
   changes: readonly ChangeView[];
-  /** What has been applied since, in spite of a warning. */
-  accepted: readonly ChangeView[];
 }>;
 
+type Rejection = Pick<Setback, "number" | "how"> & Pick<Choice, "digest">;
+
 /** The values that were taken back, by their identities. */
-export type Rejections = ReadonlyMap<string, Pick<Setback, "number" | "how"> & Pick<Choice, "digest">>;
+export type Rejections = ReadonlyMap<string, Rejection>;
 
 /** A value that a change brings or takes away. `digest` tells two images of one name apart. */
 type Choice = Readonly<{ identity: string; text: string; isImage?: boolean; digest?: string }>;
 
 const LONGEST_VALUE = 80;
+
+/** A hash, as a value may be megabytes long. */
+const identify = (...parts: unknown[]): string => createHash("sha256").update(JSON.stringify(parts)).digest("base64");
 
 function describe(path: string, { kind, text }: Shown): string {
   if (kind === "secret" || text.length > LONGEST_VALUE || text.includes("\n")) return `the same ${path}`;
@@ -41,7 +47,7 @@ function choicesOf(change: ChangeView, side: "before" | "after"): Choice[] {
     const [value, isImage] = [row[side], namesImage(change, row)];
     if (row.change === "same" || (row.folded && !isImage) || !value || value.kind === "unknown") return [];
     if (value.kind === "secret" && side === "before") return [];
-    const identity = JSON.stringify([change.key, row.path, value.kind === "secret" ? change.secrets : value.text]);
+    const identity = identify(change.key, row.path, value.kind === "secret" ? change.secrets : value.text);
     const digest = isImage && side === "after" ? change.imageDigest : undefined;
     return { identity, text: describe(row.path, value), isImage, digest };
   });
@@ -52,31 +58,25 @@ function brought(change: ChangeView): Choice[] {
   const choices = choicesOf(change, "after");
   if (change.kind !== "create" || choices.length === 0) return choices;
   const images = choices.filter(({ isImage }) => isImage);
-  const identity = JSON.stringify([change.imageDigest, choices.map(({ identity }) => identity)]);
+  const identity = identify(
+    change.imageDigest,
+    choices.map(({ identity }) => identity),
+  );
   return choices.length === images.length ? images : [...images, { identity, text: "the same arguments" }];
 }
 
 const takenAway = (change: ChangeView): Choice[] =>
   choicesOf(change, "before").filter(({ isImage }) => isImage || change.kind !== "destroy");
 
-/** An undo rejects what its run brought, and a revert what it took away. */
-function rejectedBy({ how, changes, accepted }: Setback): Choice[] {
-  const forgiven = new Set(accepted.flatMap(brought).map(({ identity }) => identity));
-  return changes.flatMap(how === "undone" ? brought : takenAway).filter(({ identity }) => !forgiven.has(identity));
+/** An undo rejects what its run brought, and a revert what it took away. `setbacks` are oldest first, and only one is held at a time. */
+export async function rejectionsOf(setbacks: AsyncIterable<Setback>): Promise<Rejections> {
+  const rejections = new Map<string, Rejection>();
+  for await (const { number, how, changes } of setbacks)
+    for (const { identity, digest } of changes.flatMap(how === "reverted" ? takenAway : brought))
+      if (how === "accepted") rejections.delete(identity);
+      else rejections.set(identity, { number, how, digest });
+  return rejections;
 }
-
-/** `setbacks` are newest first, and the newest that rejected a value stands for it. */
-export const rejectionsOf = (setbacks: readonly Setback[]): Rejections =>
-  new Map(
-    setbacks
-      .toReversed()
-      .flatMap((setback) =>
-        rejectedBy(setback).map(({ identity, digest }) => [
-          identity,
-          { number: setback.number, how: setback.how, digest },
-        ]),
-      ),
-  );
 
 /** A warning for each block to which a plan gives a value that was taken back. */
 export function revertedBefore({ changes, graph }: Review, rejections: Rejections): Finding[] {

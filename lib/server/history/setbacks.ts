@@ -1,4 +1,3 @@
-import type { ChangeView } from "@/lib/review/diff/changes";
 import { REVERTED_BEFORE, type Setback } from "@/lib/review/findings/reverted-before";
 import { db } from "@/lib/server/database/client";
 import { Prisma, type Run } from "@/lib/server/database/generated/client";
@@ -16,11 +15,8 @@ function isSetback({ undo, operation, version }: Candidate): boolean {
   return operation?.kind === "revert" && !!version && operation.serial < version.serial - 1;
 }
 
-const changesOf = async (run: Pick<Run, "planHash">): Promise<readonly ChangeView[]> =>
-  (await openPlan(run)).review.changes;
-
-/** A workspace's latest undos and reverts, newest first. */
-export async function readSetbacks(workspaceId: string): Promise<Setback[]> {
+/** A workspace's latest undos and reverts, with what has been accepted since, oldest first. */
+export async function* readSetbacks(workspaceId: string): AsyncGenerator<Setback> {
   const candidates = await db().run.findMany({
     where: { workspaceId, OR: [{ undo: { not: Prisma.DbNull } }, { kind: "revert", status: "applied" }] },
     select: { number: true, planHash: true, undo: true, operation: true, version: { select: { serial: true } } },
@@ -28,24 +24,22 @@ export async function readSetbacks(workspaceId: string): Promise<Setback[]> {
     take: MOST_RUNS,
   });
   const setbacks = candidates.filter(isSetback).slice(0, MOST_SETBACKS);
-  if (setbacks.length === 0) return [];
+  if (setbacks.length === 0) return;
   const applied = await db().run.findMany({
     where: { workspaceId, status: "applied", number: { gt: setbacks.at(-1)!.number } },
-    select: { number: true, planHash: true, findings: true },
+    select: { number: true, planHash: true, undo: true, findings: true },
     orderBy: { number: "asc" },
     take: MOST_RUNS,
   });
   const warned = applied.filter(({ findings }) => findings.some(({ code }) => code === REVERTED_BEFORE));
-  const accepted = await Promise.all(warned.map(changesOf));
-  return Promise.all(
-    setbacks.map(async (run): Promise<Setback> => {
-      const undone = run.undo && new Set(run.undo.objects.map(({ key }) => key));
-      return {
-        number: run.number,
-        how: run.undo ? "undone" : "reverted",
-        changes: (await changesOf(run)).filter(({ key }) => undone?.has(key) ?? true),
-        accepted: accepted.filter((_, index) => warned[index].number > run.number).flat(),
-      };
-    }),
-  );
+  // The sort is stable, so a revert that was warned of is accepted before it rejects anything.
+  const runs = [
+    ...warned.map((run) => ({ ...run, how: "accepted" as const })),
+    ...setbacks.map((run) => ({ ...run, how: run.undo ? ("undone" as const) : ("reverted" as const) })),
+  ].sort((one, other) => one.number - other.number);
+  for (const { number, how, undo, planHash } of runs) {
+    const undone = undo && new Set(undo.objects.map(({ key }) => key));
+    const { changes } = (await openPlan({ planHash })).review;
+    yield { number, how, changes: changes.filter(({ key }) => undone?.has(key) ?? true) };
+  }
 }

@@ -21,9 +21,9 @@ export async function keepChanges(tx: Transaction, { id: runId, workspaceId }: R
 
 /** A run that waits always has its changes, in one of the three forms. */
 export async function readChanges({ id: runId, externalHash }: Run): Promise<StoredChanges | undefined> {
-  if (externalHash) return { maskedPlan: String((await readFull([externalHash]))[0]) };
+  if (externalHash) return { maskedPlan: (await readFull([externalHash]))[0] };
   const kept = await db().keptChanges.findUnique({ where: { runId } });
   if (kept) return { packed: unseal(kept.sealed) };
   const plan = await db().fullPlan.findUnique({ where: { runId } });
-  return plan ? { encodedPlan: String(unseal(plan.sealed)) } : undefined;
+  return plan ? { encodedPlan: unseal(plan.sealed) } : undefined;
 }

@@ -50,6 +50,6 @@ export async function readEarlierRuns(planned: Run, contents?: Contents): Promis
     partial,
     wasEdited: since.some(({ kind }) => runKinds[kind].editsState),
     commits: await commitsSinceApplied(planned),
-    rejections: rejectionsOf(await readSetbacks(workspaceId)),
+    rejections: await rejectionsOf(readSetbacks(workspaceId)),
   };
 }

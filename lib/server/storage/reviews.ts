@@ -4,9 +4,18 @@ import type { Review } from "@/lib/review/review";
 import { singleton } from "@/lib/server/singleton";
 
 const KEPT_ITEMS = 60_000;
+const CHARACTERS_PER_ITEM = 1000;
 const KEPT_MS = 10 * 60_000;
 
 export type OpenReview = Outline & Readonly<{ review: Review }>;
+
+/** Long values count too. A review of any size is kept, if need be alone. */
+function weightOf({ details, review }: OpenReview): number {
+  let characters = 0;
+  for (const { rows } of details)
+    for (const { before, after } of rows) characters += (before?.text.length ?? 0) + (after?.text.length ?? 0);
+  return Math.min(KEPT_ITEMS, 1 + details.length + review.graph.length + Math.floor(characters / CHARACTERS_PER_ITEM));
+}
 
 const open = singleton(
   "reviews",
@@ -14,7 +23,7 @@ const open = singleton(
     new LRUCache<string, OpenReview, () => Promise<Review>>({
       max: 50,
       maxSize: KEPT_ITEMS,
-      sizeCalculation: ({ entries, review }) => 1 + entries.length + review.graph.length,
+      sizeCalculation: weightOf,
       ttl: KEPT_MS,
       ttlAutopurge: true,
       ignoreFetchAbort: true,
