@@ -18,7 +18,7 @@ import { bundleServices, openServices } from "./services.mjs";
 const [MOST_KB, MOST_RATIO] = [500, 2];
 const WARM_UPS = 3;
 
-const options = { only: { type: "string" }, timings: { type: "string", default: "15" } };
+const options = { only: { type: "string" }, timings: { type: "string", default: "21" } };
 const { values } = parseArgs({ options });
 const timings = Number(values.timings);
 

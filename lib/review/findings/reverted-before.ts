@@ -20,7 +20,7 @@ export type Setback = Readonly<{
   changes: readonly ChangeView[];
 }>;
 
-type Rejection = Pick<Setback, "number" | "how"> & Pick<Choice, "digest">;
+type Rejection = Readonly<{ number: number; how: "undone" | "reverted"; digest?: string }>;
 
 /** The values that were taken back, by their identities. */
 export type Rejections = ReadonlyMap<string, Rejection>;

@@ -1,7 +1,8 @@
 import { REVERTED_BEFORE, type Setback } from "@/lib/review/findings/reverted-before";
+import type { Review } from "@/lib/review/review";
 import { db } from "@/lib/server/database/client";
 import { Prisma, type Run } from "@/lib/server/database/generated/client";
-import { openPlan } from "@/lib/server/runs/plans";
+import { readRedacted } from "@/lib/server/storage/blobs";
 
 const MOST_SETBACKS = 10;
 /** Each plan reads these, so they must not grow with a workspace's age. */
@@ -27,19 +28,19 @@ export async function* readSetbacks(workspaceId: string): AsyncGenerator<Setback
   if (setbacks.length === 0) return;
   const applied = await db().run.findMany({
     where: { workspaceId, status: "applied", number: { gt: setbacks.at(-1)!.number } },
-    select: { number: true, planHash: true, undo: true, findings: true },
+    select: { number: true, planHash: true, findings: true },
     orderBy: { number: "asc" },
     take: MOST_RUNS,
   });
   const warned = applied.filter(({ findings }) => findings.some(({ code }) => code === REVERTED_BEFORE));
   // The sort is stable, so a revert that was warned of is accepted before it rejects anything.
   const runs = [
-    ...warned.map((run) => ({ ...run, how: "accepted" as const })),
+    ...warned.map((run) => ({ ...run, undo: null, how: "accepted" as const })),
     ...setbacks.map((run) => ({ ...run, how: run.undo ? ("undone" as const) : ("reverted" as const) })),
   ].sort((one, other) => one.number - other.number);
   for (const { number, how, undo, planHash } of runs) {
     const undone = undo && new Set(undo.objects.map(({ key }) => key));
-    const { changes } = (await openPlan({ planHash })).review;
+    const [{ changes }] = await readRedacted<Review>([planHash!]);
     yield { number, how, changes: changes.filter(({ key }) => undone?.has(key) ?? true) };
   }
 }

@@ -9,11 +9,12 @@ const KEPT_MS = 10 * 60_000;
 
 export type OpenReview = Outline & Readonly<{ review: Review }>;
 
-/** Long values count too. A review of any size is kept, if need be alone. */
+/** Long values count too. Those of one length are mostly one string, repeated. A review of any size is kept, if need be alone. */
 function weightOf({ details, review }: OpenReview): number {
-  let characters = 0;
+  const lengths = new Set<number>();
   for (const { rows } of details)
-    for (const { before, after } of rows) characters += (before?.text.length ?? 0) + (after?.text.length ?? 0);
+    for (const { before, after } of rows) lengths.add(before?.text.length ?? 0).add(after?.text.length ?? 0);
+  const characters = [...lengths].reduce((sum, length) => sum + length, 0);
   return Math.min(KEPT_ITEMS, 1 + details.length + review.graph.length + Math.floor(characters / CHARACTERS_PER_ITEM));
 }
 
