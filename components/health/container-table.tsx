@@ -1,5 +1,5 @@
 "use client";
-// As a server component, the table would be sent twice: as HTML, and as elements that take six times the size of its data.
+// As a server component, the table would be sent twice: as HTML, and as elements that are far larger than its data.
 import clsx from "clsx";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";

@@ -13,7 +13,7 @@ const collector = singleton("garbage collector", (): NodeJS.GCFunction => {
 
 let lastCollected = 0;
 
-/** Frees the short-lived buffers of a long loop. It takes a millisecond or two, and does nothing if it has just done so. */
+/** Frees the short-lived buffers of a long loop. It takes a few milliseconds, and does nothing if it has just done so. */
 export function collectYoungGarbage(): void {
   if (performance.now() - lastCollected < PAUSE_MS) return;
   collector()({ type: "minor" });
